@@ -1,0 +1,3 @@
+//! A tour of uobject.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Unreal's object model for Rust.
