@@ -1,0 +1,1 @@
+//! The pages of the manual, included so that the tests compile their code.
