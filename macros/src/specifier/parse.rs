@@ -1,0 +1,449 @@
+//! Reads a list of specifiers, carrying on after each mistake.
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+
+use super::spec::Place;
+use super::suggest::{Guess, fold, guess, nearest, snake_case};
+use super::value::{self, Raw};
+use super::{Custom, Entry, Form, Spec, Specifiers, Target, Value, Word, table, unraw};
+use crate::errors::Errors;
+
+pub(super) fn list(
+    tokens: TokenStream,
+    target: Target,
+    into: &mut Specifiers,
+    errors: &mut Errors,
+) {
+    Parser {
+        target,
+        into,
+        errors,
+    }
+    .list(tokens, Place::Outside);
+}
+
+pub(super) fn is_punct(token: &TokenTree, c: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == c)
+}
+
+/// Opens the invisible groups that `macro_rules!` puts around its fragments.
+pub(super) fn flatten(tokens: &[TokenTree]) -> Vec<TokenTree> {
+    let mut flat = Vec::with_capacity(tokens.len());
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+                flat.extend(flatten(&group.stream().into_iter().collect::<Vec<_>>()));
+            }
+            _ => flat.push(token.clone()),
+        }
+    }
+    flat
+}
+
+/// The non-empty runs between commas.
+pub(super) fn split(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
+    tokens
+        .split(|token| is_punct(token, ','))
+        .filter(|item| !item.is_empty())
+}
+
+fn stream(tokens: &[TokenTree]) -> TokenStream {
+    tokens.iter().cloned().collect()
+}
+
+fn next_comma(tokens: &[TokenTree], from: usize) -> usize {
+    let mut index = from;
+    while index < tokens.len() && !is_punct(&tokens[index], ',') {
+        index += 1;
+    }
+    index
+}
+
+/// Splits `key`, `key = value` or `key(values)`.
+fn key_and_value(item: &[TokenTree]) -> Option<(&Ident, Raw<'_>)> {
+    let [TokenTree::Ident(key), rest @ ..] = item else {
+        return None;
+    };
+    let raw = match rest {
+        [] => Raw::Nothing,
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
+            Raw::Listed(rest)
+        }
+        [equals, value @ ..] if is_punct(equals, '=') => Raw::Assigned(value),
+        _ => return None,
+    };
+    Some((key, raw))
+}
+
+fn group_contents(raw: Raw<'_>) -> Option<TokenStream> {
+    match raw.tokens() {
+        [TokenTree::Group(group)] => Some(group.stream()),
+        _ => None,
+    }
+}
+
+struct Parser<'a> {
+    target: Target,
+    into: &'a mut Specifiers,
+    errors: &'a mut Errors,
+}
+
+impl Parser<'_> {
+    fn list(&mut self, tokens: TokenStream, place: Place) {
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        let mut start = 0;
+        while start < tokens.len() {
+            let end = self.end_of_item(&tokens, start);
+            self.item(&tokens[start..end], place);
+            start = end + 1;
+        }
+    }
+
+    /// An item ends at a comma, unless that is inside a value such as `Map::<K, V>::new()`.
+    fn end_of_item(&self, tokens: &[TokenTree], start: usize) -> usize {
+        let first = next_comma(tokens, start);
+        if !tokens[start..first]
+            .iter()
+            .any(|token| is_punct(token, '<') || is_punct(token, '|'))
+        {
+            return first;
+        }
+        let mut end = first;
+        while let Some((key, raw)) = key_and_value(&tokens[start..end]) {
+            let Some(spec) = table::find(&unraw(key), self.target) else {
+                break;
+            };
+            if value::read(spec.form, raw).is_some() {
+                return end;
+            }
+            if end == tokens.len() {
+                break;
+            }
+            end = next_comma(tokens, end + 1);
+        }
+        first
+    }
+
+    fn item(&mut self, item: &[TokenTree], place: Place) {
+        match (item, key_and_value(item)) {
+            ([], _) => {}
+            (_, Some((key, raw))) => self.keyed(item, key, raw, place),
+            ([TokenTree::Group(group), ..], _) if group.delimiter() == Delimiter::None => {
+                self.list(
+                    group
+                        .stream()
+                        .into_iter()
+                        .chain(item[1..].iter().cloned())
+                        .collect(),
+                    place,
+                );
+            }
+            ([TokenTree::Ident(key), next, ..], _) => {
+                let cure = match table::find(&unraw(key), self.target) {
+                    Some(spec) if !matches!(spec.form, Form::Flag | Form::Switch) => {
+                        self.into.unreadable.push(spec.name);
+                        format!(
+                            "expected `=` after `{key}`: write `{}`",
+                            spec.form.usage(spec.name)
+                        )
+                    }
+                    _ => format!("expected a comma after `{key}`"),
+                };
+                self.errors.at(next.span(), cure);
+            }
+            _ => self.errors.on(
+                stream(item),
+                "expected a specifier: `name`, `name = value` or `name(..)`",
+            ),
+        }
+    }
+
+    fn keyed(&mut self, item: &[TokenTree], key: &Ident, raw: Raw<'_>, place: Place) {
+        let name = unraw(key);
+        if name.eq_ignore_ascii_case("meta") && place == Place::Outside {
+            return self.meta(item, key, raw);
+        }
+        if name == "custom" {
+            if place == Place::Outside {
+                self.errors.at(
+                    key.span(),
+                    "a project's own keys go inside `meta`: write `meta(custom(..))`",
+                );
+            }
+            return self.custom(key, raw);
+        }
+        match table::find(&name, self.target) {
+            Some(spec) => self.known(spec, key, raw, place),
+            None => self.unknown(&name, key, raw, place),
+        }
+    }
+
+    fn meta(&mut self, item: &[TokenTree], key: &Ident, raw: Raw<'_>) {
+        let Some(contents) = group_contents(raw) else {
+            return self.errors.on(
+                stream(item),
+                "`meta` takes a list: write `meta(key = value, ..)`",
+            );
+        };
+        if key == "meta" && matches!(raw, Raw::Listed(_)) {
+            return self.list(contents, Place::Meta);
+        }
+        // Unreal's `meta = (..)` is one mistake, whatever it holds: offer the whole of it respelt.
+        let tokens: Vec<_> = contents.clone().into_iter().collect();
+        let items: Vec<_> = split(&tokens).map(|item| self.respell(item)).collect();
+        let message = format!(
+            "this is Unreal's spelling; write `meta({})`",
+            items.join(", ")
+        );
+        self.errors.on(stream(item), message);
+        let mut unheard = Errors::default();
+        Parser {
+            target: self.target,
+            into: self.into,
+            errors: &mut unheard,
+        }
+        .list(contents, Place::Meta);
+    }
+
+    /// One key of Unreal's `meta = (..)` in Rust's spelling.
+    fn respell(&self, item: &[TokenTree]) -> String {
+        let Some((key, raw)) = key_and_value(item) else {
+            return stream(item).to_string();
+        };
+        match guess(&unraw(key), self.target) {
+            Guess::Respelt(spec) | Guess::Misspelt(spec) => spelling(spec, raw),
+            Guess::Elsewhere(..) | Guess::Unknown => custom_spelling(&unraw(key), raw),
+        }
+    }
+
+    fn known(&mut self, spec: &'static Spec, key: &Ident, raw: Raw<'_>, place: Place) {
+        let name = spec.name;
+        if spec.place != Place::Either && spec.place != place {
+            let message = match spec.place {
+                Place::Meta => format!(
+                    "`{name}` is a meta key; write `meta({})`",
+                    spelling(spec, raw)
+                ),
+                _ => format!("`{name}` is not a meta key; move it out of `meta(..)`"),
+            };
+            self.errors.at(key.span(), message);
+            return self.recover(spec, key, raw);
+        }
+        if let Some(value) = value::read(spec.form, raw) {
+            return self.add(Entry {
+                spec,
+                span: key.span(),
+                value,
+            });
+        }
+        let message = if name == "extends"
+            && group_contents(raw).is_some_and(|list| list.into_iter().count() > 1)
+        {
+            "a type has only one parent; keep one in `extends = Parent`, and make the others fields or interfaces".to_owned()
+        } else {
+            format!(
+                "`{name}` {}; write `{}`",
+                expectation(spec.form),
+                spelling(spec, raw)
+            )
+        };
+        match raw.tokens() {
+            [] => self.errors.at(key.span(), message),
+            tokens => self.errors.on(stream(tokens), message),
+        }
+        self.recover(spec, key, raw);
+    }
+
+    fn unknown(&mut self, name: &str, key: &Ident, raw: Raw<'_>, place: Place) {
+        let noun = self.target.noun();
+        let kind = if place == Place::Meta {
+            "meta key"
+        } else {
+            "specifier"
+        };
+        let message = match guess(name, self.target) {
+            Guess::Respelt(spec) => {
+                self.recover(spec, key, raw);
+                let whose = if name.contains(char::is_uppercase) {
+                    "Unreal's spelling"
+                } else {
+                    "misspelt"
+                };
+                format!(
+                    "`{name}` is {whose}; write {}",
+                    placed(spec, spelling(spec, raw), place)
+                )
+            }
+            Guess::Misspelt(spec) => {
+                self.recover(spec, key, raw);
+                let meant = placed(spec, spec.name.to_owned(), place);
+                format!("unknown {kind} `{name}`; did you mean {meant}?")
+            }
+            Guess::Elsewhere(name, homes) => {
+                format!("`{name}` does not apply to {noun}; it belongs on {homes}")
+            }
+            Guess::Unknown if place == Place::Meta => format!(
+                "unknown meta key `{name}`; if it is your project's own, write `{}`",
+                custom_spelling(name, raw)
+            ),
+            Guess::Unknown if nearest(&fold(name), ["meta"]).is_some() => {
+                format!("unknown specifier `{name}`; did you mean `meta`?")
+            }
+            Guess::Unknown => format!(
+                "unknown specifier `{name}` for {noun}; remove it, or keep it as your project's own with `meta({})`",
+                custom_spelling(name, raw)
+            ),
+        };
+        self.errors.at(key.span(), message);
+    }
+
+    /// Keeps what the user meant by a specifier that has just been reported.
+    fn recover(&mut self, spec: &'static Spec, key: &Ident, raw: Raw<'_>) {
+        // A name or a type in Unreal's spelling would only fail to resolve, in a second error.
+        let exact = value::read(spec.form, raw);
+        let refers = matches!(
+            spec.form,
+            Form::Name | Form::Names | Form::Condition | Form::Types
+        ) || spec.form == Form::Type && exact.is_none();
+        let value = exact
+            .or_else(|| value::read_loosely(spec.form, raw))
+            .filter(|_| !refers);
+        match value {
+            Some(value) if self.into.written(spec.name).is_none() => {
+                self.into.entries.push(Entry {
+                    spec,
+                    span: key.span(),
+                    value,
+                });
+            }
+            _ => self.into.unreadable.push(spec.name),
+        }
+    }
+
+    fn add(&mut self, entry: Entry) {
+        let Spec { name, form, .. } = *entry.spec;
+        let Some(earlier) = self
+            .into
+            .entries
+            .iter_mut()
+            .find(|other| other.spec.name == name)
+        else {
+            return self.into.entries.push(entry);
+        };
+        match (&mut earlier.value, entry.value) {
+            (Value::Words(all), Value::Words(more)) if form == Form::Labels => all.extend(more),
+            (Value::Assignments(all), Value::Assignments(more)) => all.extend(more),
+            (first, second) if first.spelling(form) == second.spelling(form) => {}
+            _ if name == "extends" => self.errors.at(
+                entry.span,
+                "a type has only one parent; keep one `extends`, and make the others fields or interfaces",
+            ),
+            (first, _) => {
+                let first = first.spelling(form);
+                let message = format!("`{name}` is given two different values; remove this one or `{name}{first}`");
+                self.errors.at(entry.span, message);
+            }
+        }
+    }
+
+    fn custom(&mut self, key: &Ident, raw: Raw<'_>) {
+        const USAGE: &str =
+            "write `custom(key, key = value)`, where a value is a string, a number or a boolean";
+        let Some(contents) = group_contents(raw) else {
+            return self
+                .errors
+                .at(key.span(), format!("`custom` takes a list; {USAGE}"));
+        };
+        for item in split(&flatten(&contents.into_iter().collect::<Vec<_>>())) {
+            let read =
+                key_and_value(item).and_then(|(key, raw)| Some((key, value::read_any(raw)?)));
+            let Some((key, value)) = read else {
+                self.errors.on(
+                    stream(item),
+                    format!("this is not a key or a key with a value; {USAGE}"),
+                );
+                continue;
+            };
+            let key = Word {
+                text: unraw(key),
+                span: key.span(),
+            };
+            let name = &key.text;
+            // Custom keys share a namespace with ours, so one of ours would take effect unchecked.
+            if let Some(spec) = table::find(name, self.target)
+                .filter(|spec| spec.effect.is_some() || spec.place == Place::Outside)
+            {
+                let message = format!(
+                    "`{name}` is built in; write `{}` outside `custom`, or pick another name",
+                    spec.usage()
+                );
+                self.errors.at(key.span, message);
+            } else if let Some(earlier) = self
+                .into
+                .custom
+                .iter()
+                .find(|other| other.key.text == *name)
+            {
+                if earlier.value.spelling(Form::Text) != value.spelling(Form::Text) {
+                    self.errors.at(
+                        key.span,
+                        format!("`{name}` is given two different values; remove one"),
+                    );
+                }
+            } else {
+                self.into.custom.push(Custom { key, value });
+            }
+        }
+    }
+}
+
+fn expectation(form: Form) -> &'static str {
+    match form {
+        Form::Flag => "takes no value",
+        Form::Switch => "takes `true`, `false` or no value",
+        Form::Text | Form::Label => "takes a string",
+        Form::Labels => "takes one or more strings",
+        Form::Name | Form::OptionalName => "takes a name",
+        Form::Names => "takes one or more names",
+        Form::NamesOrCount => "takes names or a count",
+        Form::Number => "takes a number",
+        Form::Count => "takes a whole number that is not negative",
+        Form::Type => "takes a Rust path",
+        Form::Types => "takes one or more Rust paths",
+        Form::Expr => "takes an expression",
+        Form::Condition => "takes a condition over other fields",
+        Form::Assignments => "takes a list of assignments to fields",
+    }
+}
+
+/// The specifier with the user's value in Rust's spelling, or with a sample if that is unreadable.
+fn spelling(spec: &Spec, raw: Raw<'_>) -> String {
+    let Some(mut value) = value::read_loosely(spec.form, raw) else {
+        return spec.form.usage(spec.name);
+    };
+    match (&mut value, spec.form) {
+        (Value::Word(word), Form::Name | Form::OptionalName) => word.text = snake_case(&word.text),
+        (Value::Words(words), Form::Names | Form::NamesOrCount) => {
+            words
+                .iter_mut()
+                .for_each(|word| word.text = snake_case(&word.text));
+        }
+        _ => {}
+    }
+    format!("{}{}", spec.name, value.spelling(spec.form))
+}
+
+fn custom_spelling(name: &str, raw: Raw<'_>) -> String {
+    let value =
+        value::read_any(raw).map_or_else(|| " = ..".to_owned(), |value| value.spelling(Form::Text));
+    format!("custom({}{value})", snake_case(name))
+}
+
+/// Quotes `text`, saying where it must move to if `spec` cannot stand in `place`.
+fn placed(spec: &Spec, text: String, place: Place) -> String {
+    match (spec.place, place) {
+        (Place::Meta, Place::Outside) => format!("`meta({text})`"),
+        (Place::Outside, Place::Meta) => format!("`{text}`, outside `meta(..)`"),
+        _ => format!("`{text}`"),
+    }
+}

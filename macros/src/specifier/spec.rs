@@ -1,0 +1,135 @@
+//! The shape of a row of the specifier table.
+
+/// A kind of item that takes specifiers.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Target {
+    Class,
+    Struct,
+    Enum,
+    Variant,
+    Interface,
+    Property,
+    Function,
+    Param,
+    /// `#[uclass]` on an impl block.
+    Impl,
+}
+
+impl Target {
+    pub(crate) fn attribute(self) -> &'static str {
+        match self {
+            Self::Class | Self::Impl => "uclass",
+            Self::Struct => "ustruct",
+            Self::Enum => "uenum",
+            Self::Variant => "umeta",
+            Self::Interface => "uinterface",
+            Self::Property => "uproperty",
+            Self::Function => "ufunction",
+            Self::Param => "uparam",
+        }
+    }
+
+    /// What messages call such an item, with its article.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Class => "a class",
+            Self::Struct => "a struct",
+            Self::Enum => "an enum",
+            Self::Variant => "a variant",
+            Self::Interface => "an interface",
+            Self::Property => "a property",
+            Self::Function => "a function",
+            Self::Param => "a parameter",
+            Self::Impl => "an impl block",
+        }
+    }
+}
+
+/// What follows a specifier's name, and the [`Value`](super::Value) that it becomes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Form {
+    /// Nothing: `Flag(true)`.
+    Flag,
+    /// Nothing, `= true` or `= false`: `Flag`.
+    Switch,
+    /// A string: `Word`.
+    Text,
+    /// A string or a bare word: `Word`.
+    Label,
+    /// Strings or bare words: `Words`.
+    Labels,
+    /// A field, function or parameter, bare or quoted: `Word`.
+    Name,
+    /// The same or nothing: `Word` or `Flag(true)`.
+    OptionalName,
+    /// Several such names: `Words`.
+    Names,
+    /// Parameter names, or how many parameters stay in view: `Words` or `Number`.
+    NamesOrCount,
+    /// An integer or a float: `Number`.
+    Number,
+    /// An integer that fits a `u32`: `Number`.
+    Count,
+    /// `Type`.
+    Type,
+    /// `Types`.
+    Types,
+    /// `Expr`.
+    Expr,
+    /// An edit condition, bare or quoted: `Expr`.
+    Condition,
+    /// `(field = expr, ..)`: `Assignments`.
+    Assignments,
+}
+
+impl Form {
+    /// How the specifier `name` is written, for messages and the reference page.
+    pub(crate) fn usage(self, name: &str) -> String {
+        let value = match self {
+            Self::Flag | Self::Switch | Self::OptionalName => "",
+            Self::Text | Self::Label => " = \"text\"",
+            Self::Labels => "(\"a\", \"b\")",
+            Self::Name => " = name",
+            Self::Names | Self::NamesOrCount => "(a, b)",
+            Self::Number | Self::Count => " = 1",
+            Self::Type if name == "crate" => " = path",
+            Self::Type => " = Type",
+            Self::Types => "(A, B)",
+            Self::Expr => " = expression",
+            Self::Condition => " = \"condition\"",
+            Self::Assignments => "(field = expression)",
+        };
+        format!("{name}{value}")
+    }
+}
+
+/// Where in the attribute a specifier stands.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Place {
+    Outside,
+    Meta,
+    Either,
+}
+
+/// One row of the table.
+#[derive(Debug)]
+pub(crate) struct Spec {
+    pub(crate) name: &'static str,
+    pub(crate) targets: &'static [Target],
+    pub(crate) place: Place,
+    pub(crate) form: Form,
+    /// What it does, as the reference page says it. `None` means that it is recorded only.
+    pub(crate) effect: Option<&'static str>,
+}
+
+impl Spec {
+    /// How it is written inside an attribute, with `meta(..)` if it needs that.
+    pub(crate) fn usage(&self) -> String {
+        let usage = self.form.usage(self.name);
+        if self.place == Place::Meta {
+            format!("meta({usage})")
+        } else {
+            usage
+        }
+    }
+}
