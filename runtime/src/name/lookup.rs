@@ -1,0 +1,91 @@
+//! Forgiving look-up of names that come from text, and suggestions when it fails.
+
+/// Something that text can name.
+pub(crate) trait Named {
+    /// Its name in the source code.
+    fn current_name(&self) -> &str;
+
+    /// Whether `is_match` accepts one of its `renamed_from` names.
+    fn was_named(&self, is_match: &dyn Fn(&str) -> bool) -> bool;
+
+    /// Whether Unreal would spell it with a `b` in front.
+    fn is_boolean(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Named + ?Sized> Named for &T {
+    fn current_name(&self) -> &str {
+        (**self).current_name()
+    }
+
+    fn was_named(&self, is_match: &dyn Fn(&str) -> bool) -> bool {
+        (**self).was_named(is_match)
+    }
+
+    fn is_boolean(&self) -> bool {
+        (**self).is_boolean()
+    }
+}
+
+fn squeeze(text: &str) -> impl Iterator<Item = char> + '_ {
+    text.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
+}
+
+/// Whether two names are equal when case and underscores are ignored.
+pub(crate) fn loosely_equal(a: &str, b: &str) -> bool {
+    squeeze(a).eq(squeeze(b))
+}
+
+/// All the items that `text` names under the first rule that names any: the exact name, a former
+/// name, either without case and underscores, then without Unreal's `b` prefix on booleans.
+pub(crate) fn candidates<T: Named>(items: impl Iterator<Item = T> + Clone, text: &str) -> Vec<T> {
+    let unprefixed = text.strip_prefix(['b', 'B']);
+    let loose = |item: &T, text: &str| {
+        loosely_equal(item.current_name(), text) || item.was_named(&|old| loosely_equal(old, text))
+    };
+    let rules: [&dyn Fn(&T) -> bool; 4] = [
+        &|item| item.current_name() == text,
+        &|item| item.was_named(&|old| old == text),
+        &|item| loose(item, text),
+        &|item| item.is_boolean() && unprefixed.is_some_and(|rest| loose(item, rest)),
+    ];
+    let mut matches = rules.iter().map(|rule| items.clone().filter(rule).collect::<Vec<_>>());
+    matches.find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+/// The one item that `text` names under the rules of [`candidates`].
+pub(crate) fn find<T: Named>(items: impl Iterator<Item = T> + Clone, text: &str) -> Option<T> {
+    let mut found = candidates(items, text);
+    found.pop().filter(|_| found.is_empty())
+}
+
+/// Up to three of `names` that resemble `text`, the nearest first.
+pub(crate) fn nearest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    // The distance is quadratic, and `text` may come from a damaged file.
+    let wanted: String = squeeze(text).take(128).collect();
+    let mut scored: Vec<(usize, &str)> = Vec::new();
+    for name in names {
+        let known: String = squeeze(name).collect();
+        let distance = strsim::osa_distance(&wanted, &known);
+        if distance <= wanted.len().div_ceil(3) || (wanted.len() > 2 && known.contains(&wanted)) {
+            scored.push((distance, name));
+        }
+    }
+    scored.sort_unstable();
+    scored.dedup();
+    scored.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+/// The end of a "no such thing" message: `; did you mean ..?`, or else the choices if they are few.
+pub(crate) fn suggest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: Vec<&str> = names.into_iter().collect();
+    let near = nearest(text, names.iter().copied());
+    if !near.is_empty() {
+        format!("; did you mean `{}`?", near.join("` or `"))
+    } else if (1..=12).contains(&names.len()) {
+        format!("; choose from `{}`", names.join("`, `"))
+    } else {
+        String::new()
+    }
+}

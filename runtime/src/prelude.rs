@@ -1,0 +1,10 @@
+//! The macros, traits and types that most programs need: `use uobject::prelude::*;`.
+//!
+//! `Result` and `Error` are left out, so that they never hide a program's own.
+
+pub use crate::Name;
+pub use crate::reflect::{Adapter, Class, ClassFlags, IsA, Object, Property, PropertyFlags};
+pub use crate::reflect::{InstancedStruct, InstancedStructContainer, Text};
+pub use crate::reflect::{ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf};
+pub use crate::reflect::{PropertyPath, Reflect, UClass, UStruct, Value, ValueMut, ValueRef};
+pub use crate::reflect::{WeakObjectPtr, registry};

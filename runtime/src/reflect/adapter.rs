@@ -1,0 +1,89 @@
+//! Reflection of foreign types through a reflected stand-in.
+
+use std::any::TypeId;
+
+use super::{Kind, Reflect, Type, Value, type_of};
+use crate::Result;
+
+/// Reflects a type from another crate, for `#[uproperty(with = Adapter)]`.
+///
+/// Files, editors and scripts see the [`Repr`](Adapter::Repr), which must hold no object
+/// references. Copies use the foreign type's own `Clone`.
+pub trait Adapter<T>: 'static {
+    /// The reflected type that stands in for `T`.
+    type Repr: Reflect;
+
+    /// Converts a value to its stand-in.
+    fn to_repr(value: &T) -> Self::Repr;
+
+    /// Converts a stand-in back.
+    ///
+    /// # Errors
+    ///
+    /// If `repr` stands for no value of `T`.
+    fn from_repr(repr: Self::Repr) -> Result<T>;
+
+    /// The value of a field that has no `default = ..`, and of a new element.
+    fn default_value() -> T;
+}
+
+/// The description of a type that is reflected through an [`Adapter`].
+pub struct AdaptedType {
+    pub(super) adapter: TypeId,
+    name: fn() -> &'static str,
+    repr: &'static Type,
+    pub(super) to_repr: unsafe fn(*const u8) -> Value,
+    pub(super) assign_repr: unsafe fn(*mut u8, Value) -> Result<()>,
+}
+
+impl AdaptedType {
+    /// The reflected type that stands in for it.
+    #[must_use]
+    pub const fn repr(&self) -> &'static Type {
+        self.repr
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        (self.name)()
+    }
+}
+
+unsafe fn to_repr<T, A: Adapter<T>>(value: *const u8) -> Value {
+    // SAFETY: `AdaptedType` passes a `T`.
+    Value::new(A::to_repr(unsafe { &*value.cast() }))
+}
+
+unsafe fn assign_repr<T, A: Adapter<T>>(value: *mut u8, repr: Value) -> Result<()> {
+    let repr = repr.take().map_err(|wrong| wrong.ty().mismatch(type_of::<A::Repr>()))?;
+    let converted = A::from_repr(repr)?;
+    // SAFETY: `AdaptedType` passes a `T` that is borrowed uniquely.
+    unsafe { *value.cast::<T>() = converted };
+    Ok(())
+}
+
+unsafe fn init<T, A: Adapter<T>>(_: &'static Type, at: *mut u8) {
+    // SAFETY: the caller gives room for a `T`.
+    unsafe { at.cast::<T>().write(A::default_value()) }
+}
+
+/// The description of `T`, as the adapter `A` reflects it.
+#[doc(hidden)]
+#[must_use]
+pub const fn adapted_type<T: Clone + Send + Sync + 'static, A: Adapter<T>>() -> &'static Type {
+    &const {
+        let adapted = &const {
+            AdaptedType {
+                adapter: TypeId::of::<A>(),
+                name: std::any::type_name::<T>,
+                repr: type_of::<A::Repr>(),
+                to_repr: to_repr::<T, A>,
+                assign_repr: assign_repr::<T, A>,
+            }
+        };
+        Type::with_operations::<T>(
+            Kind::Adapted(adapted),
+            init::<T, A>,
+            super::ty::clone_native::<T>,
+        )
+    }
+}

@@ -1,0 +1,117 @@
+//! Descriptions of classes, and the root class.
+
+use std::ops::Deref;
+
+use super::declare::{Registration, class_type};
+use super::identity::by_address;
+use super::{MetaValue, ObjectId, Struct};
+
+/// A type declared with `#[uclass]`.
+///
+/// # Safety
+///
+/// `CLASS` must describe `Self`, and `Methods` must be a `repr(transparent)` wrapper of
+/// [`ObjectId`] with no invariant of its own. Only the macro implements this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a class",
+    label = "not a `#[uclass]`",
+    note = "put `#[uclass]` on `{Self}`, or name a type that has it"
+)]
+pub unsafe trait UClass: Default + Send + Sync + 'static {
+    /// The class that this one extends. That of [`Object`] is itself.
+    type Parent: UClass;
+
+    /// The functions that can be called on a handle to this class.
+    type Methods: Send + Sync + 'static;
+
+    #[doc(hidden)]
+    const CLASS: &'static Class;
+
+    /// The description of this class.
+    #[must_use]
+    #[inline]
+    fn class() -> &'static Class {
+        Self::CLASS
+    }
+}
+
+/// A class that is not `abstract`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot have instances, because it is abstract or is not a class",
+    label = "not a concrete class",
+    note = "create one of its subclasses, or remove `abstract` from its `#[uclass(..)]`"
+)]
+pub trait Concrete: UClass {}
+
+/// Holds when a class or struct is `Base` or derives from it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not derive from `{Base}`",
+    label = "not a `{Base}`",
+    note = "add `extends = {Base}` to `{Self}`; to go from a base to a subclass, use `heap.cast`"
+)]
+pub trait IsA<Base> {}
+
+/// The description of a class. It derefs to the [`Struct`] that has its name and properties.
+pub struct Class {
+    pub(super) body: Struct,
+    pub(super) parent: Option<&'static Class>,
+}
+
+by_address!(Class);
+
+impl Class {
+    /// The class that it extends; `None` only for [`Object`].
+    #[must_use]
+    #[inline]
+    pub fn parent(&self) -> Option<&'static Class> {
+        self.parent
+    }
+
+    /// This class, then each of its ancestors up to [`Object`].
+    pub fn ancestry(&'static self) -> impl Iterator<Item = &'static Class> + Clone {
+        std::iter::successors(Some(self), |class| class.parent)
+    }
+
+    /// The class that the Outer of each instance must have.
+    #[must_use]
+    pub fn within(&self) -> Option<&'static Class> {
+        self.inherited_meta("within")?.as_class()
+    }
+}
+
+impl Deref for Class {
+    type Target = Struct;
+
+    #[inline]
+    fn deref(&self) -> &Struct {
+        &self.body
+    }
+}
+
+/// The class that every other derives from. `ObjectPtr<Object>` can point at any object.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Object;
+
+/// The functions that can be called on a handle to any object.
+#[repr(transparent)]
+pub struct ObjectMethods(pub(crate) ObjectId);
+
+// SAFETY: `Object` has no fields and no parent, and `OBJECT` is this static.
+static OBJECT: Class = unsafe {
+    const META: &[super::MetaEntry] = &[("module", MetaValue::Text("CoreUObject"))];
+    Class::declare::<Object>(&OBJECT, "Object", module_path!(), None, META, &[])
+};
+
+crate::__submit!(Registration::new(class_type::<Object>));
+
+// SAFETY: `OBJECT` describes `Object`, and `ObjectMethods` is a transparent `ObjectId`.
+unsafe impl UClass for Object {
+    type Parent = Self;
+    type Methods = ObjectMethods;
+    const CLASS: &'static Class = &OBJECT;
+}
+
+impl Concrete for Object {}
+
+impl IsA<Self> for Object {}

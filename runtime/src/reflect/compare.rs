@@ -1,0 +1,77 @@
+//! Comparing values by reflection.
+
+use super::plan::{self, Op};
+use super::{MapRef, Order, Struct, ValueRef, View};
+
+impl PartialEq for ValueRef<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.ty() == other.ty() && equal(*self, *other)
+    }
+}
+
+fn equal(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+    match (a.view(), b.view()) {
+        (View::Bool(a), View::Bool(b)) => a == b,
+        (View::Char(a), View::Char(b)) => a == b,
+        (View::Number(_), View::Number(_)) => {
+            let (a, b) = (a.unboxed(), b.unboxed());
+            // SAFETY: both are numbers of one type, which have no padding.
+            unsafe { same_bytes(a, b, 0, a.ty().layout.size()) }
+        }
+        (View::String(a), View::String(b)) => a == b,
+        (View::Name(a), View::Name(b)) | (View::Soft(a), View::Soft(b)) => a.as_str() == b.as_str(),
+        (View::Text(a), View::Text(b)) => a == b,
+        (View::Option(a), View::Option(b))
+        | (View::InstancedStruct(a), View::InstancedStruct(b)) => a == b,
+        (View::List(a), View::List(b)) => a.len() == b.len() && a.iter().eq(b.iter()),
+        (View::Tuple(a), View::Tuple(b)) => a.iter().eq(b.iter()),
+        (View::Set(a), View::Set(b)) => same_entries(a.0, b.0),
+        (View::Map(a), View::Map(b)) => same_entries(a, b),
+        (View::Struct(fields), View::Struct(_)) => {
+            // SAFETY: the two have one type, which is this struct.
+            unsafe { same_fields(fields.struct_type(), a.unboxed(), b.unboxed()) }
+        }
+        (View::Enum(a), View::Enum(b)) => {
+            a.variant().index() == b.variant().index()
+                && a.fields().zip(b.fields()).all(|((_, a), (_, b))| equal(a, b))
+        }
+        (View::Object(a), View::Object(b)) | (View::Weak(a), View::Weak(b)) => a == b,
+        (View::Class(a), View::Class(b)) => a == b,
+        (View::InstancedStructContainer(a), View::InstancedStructContainer(b)) => a == b,
+        (View::Delegate(a), View::Delegate(b)) => a == b,
+        (View::MulticastDelegate(a), View::MulticastDelegate(b)) => a == b,
+        (View::Adapted(a), View::Adapted(b)) => a == b,
+        _ => unreachable!("values of one type have one kind"),
+    }
+}
+
+fn same_entries(a: MapRef<'_>, b: MapRef<'_>) -> bool {
+    a.len() == b.len()
+        && match a.map_type().order() {
+            Order::Hashed => a.iter().all(|(key, value)| b.get(key) == Some(value)),
+            Order::Sorted | Order::Inserted => a.iter().eq(b.iter()),
+        }
+}
+
+/// # Safety
+///
+/// Both values must have `len` initialised bytes at `offset`.
+unsafe fn same_bytes(a: ValueRef<'_>, b: ValueRef<'_>, offset: usize, len: usize) -> bool {
+    // SAFETY: the caller vouches for the bytes.
+    let bytes =
+        |of: ValueRef<'_>| unsafe { std::slice::from_raw_parts(of.address().add(offset), len) };
+    bytes(a) == bytes(b)
+}
+
+/// # Safety
+///
+/// Both values must be `structure`s.
+unsafe fn same_fields(structure: &'static Struct, a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+    // SAFETY: the ops name fields that both have, and a run of bytes has no padding.
+    plan::all_fields(structure).iter().all(|op| unsafe {
+        match *op {
+            Op::Bytes { offset, len } => same_bytes(a, b, offset, len),
+            Op::Field { offset, ty } => equal(a.part(offset, ty), b.part(offset, ty)),
+        }
+    })
+}

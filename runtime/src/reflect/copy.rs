@@ -1,0 +1,174 @@
+//! Copying reflected fields.
+
+use super::plan::{self, Op};
+use super::{Kind, PropertyFlags, Struct, Type, Value, ValueMut, ValueRef, View, ViewMut};
+use crate::Result;
+
+/// Which fields a copy takes from its source. The others keep what the target has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Copying {
+    /// Every property, each by its own `Clone`.
+    Properties,
+    /// What a duplicate gets: no field at any depth that is transient or is not reflected.
+    Duplicate,
+}
+
+const NOT_DUPLICATED: PropertyFlags =
+    PropertyFlags::TRANSIENT.union(PropertyFlags::DUPLICATE_TRANSIENT);
+
+impl Copying {
+    fn ops(self, structure: &'static Struct) -> &'static [Op] {
+        struct Duplicated(Box<[Op]>);
+        match self {
+            Self::Properties => plan::all_fields(structure),
+            Self::Duplicate => {
+                &structure.cached(|| Duplicated(plan::compile(structure, NOT_DUPLICATED))).0
+            }
+        }
+    }
+}
+
+/// The `clone` of a type that has no `Clone`: its default, with the source's properties.
+pub(super) unsafe fn clone_by_plan(ty: &'static Type, from: *const u8, to: *mut u8) {
+    let structure = ty.as_struct().expect("only structs and classes use this");
+    // SAFETY: `to` holds a value once `init` returns, and `from` is one. A later panic leaks it.
+    unsafe {
+        ty.init(to);
+        run(
+            structure,
+            ValueMut::from_raw(to, ty),
+            ValueRef::from_raw(from, ty),
+            Copying::Properties,
+        );
+    }
+}
+
+/// # Safety
+///
+/// Both values must be `structure`s, or derive from it.
+unsafe fn run(structure: &'static Struct, to: ValueMut<'_>, from: ValueRef<'_>, mode: Copying) {
+    for op in mode.ops(structure) {
+        // SAFETY: the ops name fields that both values have, and the two borrows are disjoint.
+        unsafe {
+            match *op {
+                Op::Bytes { offset, len } => {
+                    to.address()
+                        .add(offset)
+                        .copy_from_nonoverlapping(from.address().add(offset), len);
+                }
+                Op::Field { offset, ty } if mode == Copying::Duplicate => {
+                    duplicate(to.part(offset, ty), from.part(offset, ty));
+                }
+                Op::Field { offset, ty } => assign(to.part(offset, ty), from.part(offset, ty)),
+            }
+        }
+    }
+}
+
+#[inline]
+fn assign(mut to: ValueMut<'_>, from: ValueRef<'_>) {
+    if let (Some(from), Some(to)) = (from.downcast_ref(), to.reborrow().downcast_mut::<String>()) {
+        return to.clone_from(from);
+    }
+    drop(to.replace(from.to_value()).expect("the two fields have one type"));
+}
+
+/// Whether a struct may lie inside `ty`, where `Clone` would copy fields that a duplicate must not.
+/// Keys are copied whole, since resetting their fields could make two of them equal.
+fn may_hold_structs(ty: &Type) -> bool {
+    match ty.kind {
+        Kind::Struct(_) | Kind::InstancedStruct(_) | Kind::InstancedStructContainer => true,
+        Kind::Enum(body) => body.has_payloads(),
+        Kind::Set(_) => false,
+        Kind::Map(map) => may_hold_structs(map.value()),
+        _ => {
+            let mut found = false;
+            ty.for_each_part(&mut |part| found |= may_hold_structs(part));
+            found
+        }
+    }
+}
+
+fn fresh_duplicate(from: ValueRef<'_>) -> Value {
+    let mut copy = Value::default_of(from.ty());
+    duplicate(copy.as_mut(), from);
+    copy
+}
+
+fn duplicate(to: ValueMut<'_>, from: ValueRef<'_>) {
+    if !may_hold_structs(from.ty()) {
+        return assign(to, from);
+    }
+    duplicate_parts(to, from).expect("the two values have one type");
+}
+
+fn duplicate_parts(mut to: ValueMut<'_>, from: ValueRef<'_>) -> Result<()> {
+    if from.as_struct().is_some() {
+        return to.unboxed().copy_fields(from.unboxed(), Copying::Duplicate);
+    }
+    match (to.reborrow().view(), from.view()) {
+        (ViewMut::Option(to), View::Option(Some(from))) => duplicate(to.insert_default(), from),
+        (ViewMut::List(to), View::List(from)) if to.is_fixed() => {
+            to.elements().zip(from.iter()).for_each(|(to, from)| duplicate(to, from));
+        }
+        (ViewMut::List(mut to), View::List(from)) => {
+            to.clear()?;
+            to.reserve(from.len());
+            for element in from.iter() {
+                duplicate(to.push_default()?, element);
+            }
+        }
+        (ViewMut::Tuple(to), View::Tuple(from)) => {
+            to.elements().zip(from.iter()).for_each(|(to, from)| duplicate(to, from));
+        }
+        (ViewMut::Map(mut to), View::Map(from)) => {
+            to.drain();
+            for (key, value) in from.iter() {
+                to.insert(key.to_value(), fresh_duplicate(value))?;
+            }
+        }
+        (ViewMut::Enum(mut to), View::Enum(from)) => {
+            to.set_variant(from.variant())?;
+            for ((field, to), (_, from)) in to.fields().zip(from.fields()) {
+                if !field.flags().intersects(NOT_DUPLICATED) {
+                    duplicate(to, from);
+                }
+            }
+        }
+        (ViewMut::InstancedStruct(to), View::InstancedStruct(Some(from))) => {
+            drop(to.insert(fresh_duplicate(from))?);
+        }
+        (ViewMut::InstancedStructContainer(to), View::InstancedStructContainer(from)) => {
+            to.clear();
+            from.iter().try_for_each(|payload| to.push_value(fresh_duplicate(payload)))?;
+        }
+        _ => assign(to, from),
+    }
+    Ok(())
+}
+
+impl ValueMut<'_> {
+    /// Copies the properties that `source` has, into this struct or object, which derives from it.
+    pub(crate) fn copy_fields(&mut self, source: ValueRef<'_>, mode: Copying) -> Result<()> {
+        let (Some(to), Some(from)) = (self.ty().as_struct(), source.ty().as_struct()) else {
+            return Err(source.ty().mismatch(self.ty()));
+        };
+        to.expect_a(from)?;
+        // SAFETY: both have just been found to be `from`s.
+        unsafe { run(from, self.reborrow(), source, mode) };
+        Ok(())
+    }
+
+    /// Makes this value equal to `source`. In a struct or an object, only the properties are
+    /// written, and `source` may be of a base type.
+    ///
+    /// # Errors
+    ///
+    /// If the types differ. Then nothing changes.
+    pub fn copy_from(&mut self, source: ValueRef<'_>) -> Result<()> {
+        if self.ty().as_struct().is_some() {
+            return self.copy_fields(source, Copying::Properties);
+        }
+        self.replace(source.to_value()).map(drop)
+    }
+}

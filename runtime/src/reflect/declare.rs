@@ -1,0 +1,180 @@
+//! The tables that the macros emit.
+//!
+//! An expansion holds one `static` built by a `declare` function, the trait impls that point at
+//! it, and a [`Registration`]. All else is worked out here on first use.
+
+use std::panic::Location;
+
+use once_cell::sync::OnceCell;
+
+use super::cache::Cache;
+use super::identity::Identity;
+use super::ty::init_native;
+use super::{Class, Enum, Kind, Meta, MetaEntry, NumberKind, Struct, Type, TypeOf, UClass, copy};
+
+/// One reflected field.
+pub struct FieldDecl {
+    /// The name, without `r#`.
+    pub name: &'static str,
+    /// Its `offset_of!`. Ignored in an enum, whose `repr` gives the offsets.
+    pub offset: usize,
+    /// `type_of::<T>` or `adapted_type::<T, A>`. A function, so that types may be recursive.
+    pub ty: fn() -> &'static Type,
+    /// Every specifier and meta key.
+    pub meta: &'static [MetaEntry],
+}
+
+/// One variant of an enum.
+pub struct VariantDecl {
+    /// The name, without `r#`.
+    pub name: &'static str,
+    /// The value of its tag.
+    pub discriminant: i128,
+    /// All its fields, in order.
+    pub fields: &'static [FieldDecl],
+    /// Every specifier and meta key.
+    pub meta: &'static [MetaEntry],
+}
+
+/// What a class, a struct or an enum submits to `inventory`.
+pub struct Registration(pub(super) fn() -> &'static Type);
+
+inventory::collect!(Registration);
+
+impl Registration {
+    /// Takes `type_of::<T>` or `class_type::<T>`.
+    #[must_use]
+    pub const fn new(ty: fn() -> &'static Type) -> Self {
+        Self(ty)
+    }
+}
+
+/// The class `T` as a type, for [`Registration`] and [`MetaValue::Type`](super::MetaValue::Type).
+#[must_use]
+pub fn class_type<T: UClass>() -> &'static Type {
+    T::CLASS.ty()
+}
+
+#[track_caller]
+const fn identity(name: &'static str, home: &'static str, meta: &'static [MetaEntry]) -> Identity {
+    Identity { name, home, meta: Meta(meta), location: Some(Location::caller()) }
+}
+
+impl Struct {
+    pub(super) const fn assemble(
+        native_type: Type,
+        native_class: Option<&'static Class>,
+        identity: Identity,
+        parent: Option<&'static Struct>,
+        fields: &'static [FieldDecl],
+    ) -> Self {
+        let late = OnceCell::new();
+        let linked = OnceCell::new();
+        let cache = Cache::new();
+        Self { native_type, native_class, identity, parent, fields, late, linked, cache }
+    }
+
+    /// # Safety
+    ///
+    /// 1. The result initialises the static `this`.
+    /// 2. Each of `fields` is a distinct, aligned field of `T` with that offset and type.
+    /// 3. If there is a `parent`, `T` has a field of that struct at offset 0, not among `fields`.
+    #[doc(hidden)]
+    #[must_use]
+    #[track_caller]
+    pub const unsafe fn declare<T: Default + Clone + Send + Sync + 'static>(
+        this: &'static Self,
+        name: &'static str,
+        module_path: &'static str,
+        parent: Option<&'static Self>,
+        meta: &'static [MetaEntry],
+        fields: &'static [FieldDecl],
+    ) -> Self {
+        let ty = Type::native::<T>(Kind::Struct(this));
+        Self::assemble(ty, None, identity(name, module_path, meta), parent, fields)
+    }
+
+    /// # Safety
+    ///
+    /// This must have been made by `declare::<T>`.
+    #[doc(hidden)]
+    #[must_use]
+    pub const unsafe fn type_of<T>(&'static self) -> TypeOf<T> {
+        // SAFETY: `declare::<T>` described `T`.
+        unsafe { TypeOf::new(&self.native_type) }
+    }
+}
+
+impl Class {
+    /// # Safety
+    ///
+    /// As for `Struct::declare`. The parent `Object` needs no field.
+    #[doc(hidden)]
+    #[must_use]
+    #[track_caller]
+    pub const unsafe fn declare<T: Default + Send + Sync + 'static>(
+        this: &'static Self,
+        name: &'static str,
+        module_path: &'static str,
+        parent: Option<&'static Self>,
+        meta: &'static [MetaEntry],
+        fields: &'static [FieldDecl],
+    ) -> Self {
+        let kind = Kind::Struct(&this.body);
+        let ty = Type::with_operations::<T>(kind, init_native::<T>, copy::clone_by_plan);
+        let base = if let Some(parent) = parent { Some(&parent.body) } else { None };
+        let identity = identity(name, module_path, meta);
+        Self { body: Struct::assemble(ty, Some(this), identity, base, fields), parent }
+    }
+}
+
+impl Enum {
+    /// # Safety
+    ///
+    /// 1. The result initialises the static `this`.
+    /// 2. `T` is an enum whose only `repr` is the integer type `tag`.
+    /// 3. `variants` lists all its variants with their discriminants, and each lists all its fields
+    ///    in order with their types.
+    #[doc(hidden)]
+    #[must_use]
+    #[track_caller]
+    pub const unsafe fn declare<T: Default + Clone + Send + Sync + 'static>(
+        this: &'static Self,
+        name: &'static str,
+        module_path: &'static str,
+        tag: NumberKind,
+        meta: &'static [MetaEntry],
+        variants: &'static [VariantDecl],
+    ) -> Self {
+        Self {
+            ty: Type::native::<T>(Kind::Enum(this)),
+            identity: identity(name, module_path, meta),
+            tag,
+            declared: variants,
+            variants: OnceCell::new(),
+            cache: Cache::new(),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// This must have been made by `declare::<T>`.
+    #[doc(hidden)]
+    #[must_use]
+    pub const unsafe fn type_of<T>(&'static self) -> TypeOf<T> {
+        // SAFETY: `declare::<T>` described `T`.
+        unsafe { TypeOf::new(&self.ty) }
+    }
+}
+
+/// `inventory::submit!`, whose list of targets would otherwise warn on compilers that lack one.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __submit {
+    ($($value:tt)*) => {
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            $crate::__inventory::submit! { $($value)* }
+        };
+    };
+}

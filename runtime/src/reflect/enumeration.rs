@@ -1,0 +1,202 @@
+//! Descriptions of enums.
+
+use std::alloc::Layout;
+use std::fmt;
+
+use once_cell::sync::OnceCell;
+
+use super::cache::Cache;
+use super::declare::VariantDecl;
+use super::identity::{Identity, identity_methods};
+use super::{Meta, Number, NumberKind, Property, Type, Value};
+use crate::name::lookup::{self, Named};
+use crate::{Error, ErrorKind, Result};
+
+/// The description of a `#[uenum]`.
+pub struct Enum {
+    pub(super) ty: Type,
+    pub(super) identity: Identity,
+    /// The enum's primitive `repr`, which fixes where its tag and fields are.
+    pub(super) tag: NumberKind,
+    pub(super) declared: &'static [VariantDecl],
+    pub(super) variants: OnceCell<Box<[Variant]>>,
+    pub(super) cache: Cache,
+}
+
+/// One variant of an [`Enum`].
+pub struct Variant {
+    owner: &'static Enum,
+    name: &'static str,
+    index: usize,
+    tag: Number,
+    discriminant: i128,
+    meta: Meta,
+    fields: Box<[Property]>,
+}
+
+identity_methods!(Enum);
+
+impl Enum {
+    /// This enum as a type.
+    #[must_use]
+    pub const fn ty(&'static self) -> &'static Type {
+        &self.ty
+    }
+
+    /// The variants, in the order of declaration.
+    #[must_use]
+    #[inline]
+    pub fn variants(&'static self) -> &'static [Variant] {
+        self.variants.get_or_init(|| {
+            self.declared.iter().enumerate().map(|(at, variant)| self.link(at, variant)).collect()
+        })
+    }
+
+    /// With a primitive `repr`, a variant is laid out as a `repr(C)` struct that starts with the tag.
+    fn link(&'static self, index: usize, variant: &VariantDecl) -> Variant {
+        let mut layout: Layout = self.tag.ty().layout();
+        let fields = variant.fields.iter().map(|field| {
+            let (ty, offset);
+            ty = (field.ty)();
+            (layout, offset) = layout.extend(ty.layout()).expect("the enum exists, so it fits");
+            Property::new(field.name, offset, ty, Meta(field.meta), None)
+        });
+        Variant {
+            owner: self,
+            name: variant.name,
+            index,
+            tag: Number::I128(variant.discriminant).cast(self.tag).expect("a tag fits its repr"),
+            discriminant: variant.discriminant,
+            meta: Meta(variant.meta),
+            fields: fields.collect(),
+        }
+    }
+
+    /// The variant that `name` names: by its exact name, then by `renamed_from`, then without case
+    /// and underscores.
+    #[must_use]
+    pub fn variant(&'static self, name: &str) -> Option<&'static Variant> {
+        let variants = self.variants().iter();
+        variants
+            .clone()
+            .find(|variant| variant.name == name)
+            .or_else(|| lookup::find(variants, name))
+    }
+
+    /// [`Enum::variant`], with an error that suggests the nearest names.
+    pub(crate) fn find_variant(&'static self, name: &str) -> Result<&'static Variant> {
+        self.variant(name).ok_or_else(|| {
+            let hint = lookup::suggest(name, self.variants().iter().map(Variant::name));
+            Error::new(ErrorKind::NotFound, format!("`{self}` has no variant `{name}`{hint}"))
+        })
+    }
+
+    /// Whether any variant has fields.
+    #[must_use]
+    pub fn has_payloads(&self) -> bool {
+        self.declared.iter().any(|variant| !variant.fields.is_empty())
+    }
+
+    /// The plan of type `P` for this enum, which is built once.
+    #[inline]
+    pub(crate) fn cached<P: Send + Sync + 'static>(&self, build: impl FnOnce() -> P) -> &'static P {
+        self.cache.get_or_build(build)
+    }
+
+    /// # Safety
+    ///
+    /// `at` must hold a value of this enum.
+    #[inline]
+    pub(super) unsafe fn variant_at(&'static self, at: *const u8) -> &'static Variant {
+        // SAFETY: a primitive `repr` puts the tag first.
+        let tag = unsafe { self.tag.read(at) };
+        let variants = self.variants();
+        // Most enums have a byte for a tag and count from zero.
+        if let Number::U8(index) = tag
+            && let Some(variant) = variants.get(usize::from(index))
+            && variant.discriminant == i128::from(index)
+        {
+            return variant;
+        }
+        variants.iter().find(|variant| variant.tag == tag).expect("every variant is declared")
+    }
+}
+
+impl Variant {
+    /// The name of the variant.
+    #[must_use]
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its place in [`Enum::variants`].
+    #[must_use]
+    #[inline]
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// Its value as an integer.
+    #[must_use]
+    pub fn discriminant(&self) -> i128 {
+        self.discriminant
+    }
+
+    /// Its payload. Unnamed fields are `0`, `1` and so on.
+    #[must_use]
+    #[inline]
+    pub fn fields(&self) -> &[Property] {
+        &self.fields
+    }
+
+    /// The field that `name` names, by the rules of [`Struct::property`](super::Struct::property).
+    #[must_use]
+    pub fn field(&self, name: &str) -> Option<&Property> {
+        let exact = self.fields.iter().find(|field| field.name() == name);
+        exact.or_else(|| lookup::find(self.fields.iter(), name))
+    }
+
+    /// The specifiers and meta keys as they were written.
+    #[must_use]
+    pub fn meta(&self) -> Meta {
+        self.meta
+    }
+
+    /// `display_name`, or else the name as words.
+    #[must_use]
+    pub fn display_name(&self) -> String {
+        self.meta.display_name_or(self.name)
+    }
+
+    /// A value of this variant, with the default in each field.
+    #[must_use]
+    pub fn to_value(&self) -> Value {
+        // SAFETY: the tag and every field are written, at the offsets that the `repr` gives them.
+        // A panic in a field's `Default` leaks the earlier fields.
+        unsafe {
+            Value::build(self.owner.ty(), |at| {
+                self.tag.write(at);
+                for field in &self.fields {
+                    field.ty().init(at.add(field.offset()));
+                }
+            })
+        }
+    }
+}
+
+impl Named for Variant {
+    fn current_name(&self) -> &str {
+        self.name
+    }
+
+    fn was_named(&self, is_match: &dyn Fn(&str) -> bool) -> bool {
+        self.meta.was_named(is_match)
+    }
+}
+
+impl fmt::Debug for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{}", self.owner, self.name)
+    }
+}

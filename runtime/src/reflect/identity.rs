@@ -1,0 +1,131 @@
+//! What classes, structs and enums have in common: a name in a module, and specifiers.
+
+use std::panic::Location;
+
+use super::Meta;
+
+pub(crate) struct Identity {
+    pub(super) name: &'static str,
+    /// A Rust module path, of which only the crate counts, or the package of a run-time type.
+    pub(super) home: &'static str,
+    pub(super) meta: Meta,
+    /// `None` for a type made at run time.
+    pub(super) location: Option<&'static Location<'static>>,
+}
+
+impl Identity {
+    pub(super) fn module(&self) -> &'static str {
+        let krate = self.home.split("::").next().unwrap_or(self.home);
+        self.meta.text("module").unwrap_or(krate)
+    }
+
+    pub(super) fn package(&self) -> String {
+        let module = self.module();
+        if module.starts_with('/') { module.to_owned() } else { format!("/Script/{module}") }
+    }
+
+    pub(super) fn is_built_in(&self) -> bool {
+        self.home.split("::").next() == Some(env!("CARGO_CRATE_NAME"))
+    }
+}
+
+/// The accessors of a type that has an `identity` field, with the traits that compare by address.
+macro_rules! identity_methods {
+    ($ty:ident) => {
+        impl $ty {
+            /// The name of the type, without its module.
+            #[must_use]
+            #[inline]
+            pub fn name(&self) -> &'static str {
+                self.identity.name
+            }
+
+            /// The crate that declares it, unless `module = ".."` says otherwise.
+            #[must_use]
+            pub fn module(&self) -> &'static str {
+                self.identity.module()
+            }
+
+            /// The name that files use, such as `/Script/game.Sword`.
+            #[must_use]
+            pub fn path(&self) -> String {
+                format!("{}.{}", self.identity.package(), self.name())
+            }
+
+            /// The specifiers and meta keys as they were written.
+            #[must_use]
+            pub fn meta(&self) -> $crate::reflect::Meta {
+                self.identity.meta
+            }
+
+            /// `display_name`, or else the name as words.
+            #[must_use]
+            pub fn display_name(&self) -> String {
+                self.meta().display_name_or(self.name())
+            }
+
+            /// `tool_tip`, or else the doc comment.
+            #[must_use]
+            pub fn tool_tip(&self) -> Option<&'static str> {
+                self.meta().tool_tip()
+            }
+
+            /// Where it is declared; `None` for a type made at run time.
+            #[must_use]
+            pub fn location(&self) -> Option<&'static std::panic::Location<'static>> {
+                self.identity.location
+            }
+        }
+
+        $crate::reflect::identity::by_address!($ty);
+    };
+}
+pub(super) use identity_methods;
+
+/// The traits of a description that exists once, and that has `name()` and `path()`.
+macro_rules! by_address {
+    ($ty:ident) => {
+        impl PartialEq for $ty {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl std::hash::Hash for $ty {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self, state);
+            }
+        }
+
+        /// Sorts by name, then by module, so the order does not depend on the linker.
+        impl Ord for $ty {
+            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                let key =
+                    |of: &Self| (of.name(), of.module(), of.location(), std::ptr::from_ref(of));
+                key(self).cmp(&key(other))
+            }
+        }
+
+        impl PartialOrd for $ty {
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl std::fmt::Display for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl std::fmt::Debug for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(&self.path())
+            }
+        }
+    };
+}
+pub(super) use by_address;

@@ -1,0 +1,178 @@
+//! Descriptions of lists and arrays.
+
+use std::collections::VecDeque;
+
+use super::ty::reflect_as;
+use super::{Kind, Reflect, Type, TypeOf, type_of};
+
+/// Elements that lie next to each other: the first one's address, and their number.
+pub(super) type Run = (*mut u8, usize);
+
+/// Lends a list to a function as a buffer that `reserve` and `set_len` accept.
+type LendFn = unsafe fn(*mut u8, &mut dyn FnMut(*mut u8));
+
+/// The description of a `Vec` or a `VecDeque`.
+///
+/// Only these few operations are compiled for each element type; the rest is shared.
+pub struct ListType {
+    pub(super) element: &'static Type,
+    /// The elements, or the first part of a ring. For reading only.
+    pub(super) head: unsafe fn(*const u8) -> Run,
+    pub(super) ring: Option<Ring>,
+    /// Makes room in a buffer for more elements, and gives those it has, for writing.
+    pub(super) reserve: unsafe fn(*mut u8, usize) -> Run,
+    pub(super) set_len: unsafe fn(*mut u8, usize),
+}
+
+/// What a `VecDeque` needs beyond a `Vec`.
+#[derive(Clone, Copy)]
+pub(super) struct Ring {
+    tail: unsafe fn(*const u8) -> Run,
+    lend: LendFn,
+}
+
+impl ListType {
+    /// The type of the elements.
+    #[must_use]
+    #[inline]
+    pub const fn element(&self) -> &'static Type {
+        self.element
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        if self.ring.is_some() { "VecDeque" } else { "Vec" }
+    }
+
+    /// All the elements, for reading.
+    ///
+    /// # Safety
+    ///
+    /// `list` must be a list of this type.
+    #[inline]
+    pub(super) unsafe fn runs(&self, list: *const u8) -> [Run; 2] {
+        // SAFETY: the caller vouches for the type.
+        unsafe {
+            let head = (self.head)(list);
+            [head, self.ring.map_or((head.0, 0), |ring| (ring.tail)(list))]
+        }
+    }
+
+    /// Calls `work` with the list as a contiguous buffer, for `reserve` and `set_len`. Addresses of
+    /// elements stay good afterwards.
+    ///
+    /// # Safety
+    ///
+    /// `list` must be a list of this type that nothing else borrows.
+    #[inline]
+    pub(super) unsafe fn with_buffer<R>(
+        &self,
+        list: *mut u8,
+        work: impl FnOnce(*mut u8) -> R,
+    ) -> R {
+        let Some(ring) = self.ring else { return work(list) };
+        let (mut work, mut result) = (Some(work), None);
+        // SAFETY: the caller vouches for the type.
+        unsafe { (ring.lend)(list, &mut |buffer| result = work.take().map(|work| work(buffer))) };
+        result.expect("`lend` calls its argument")
+    }
+
+    const fn of<T: Reflect>(head: unsafe fn(*const u8) -> Run, ring: Option<Ring>) -> Self {
+        Self { element: type_of::<T>(), head, ring, reserve: reserve::<T>, set_len: set_len::<T> }
+    }
+}
+
+fn run_of<T>(elements: &[T]) -> Run {
+    (elements.as_ptr().cast_mut().cast(), elements.len())
+}
+
+unsafe fn vec_head<T>(list: *const u8) -> Run {
+    // SAFETY: `ListType` passes a `Vec<T>`.
+    run_of(unsafe { &*list.cast::<Vec<T>>() })
+}
+
+unsafe fn reserve<T>(buffer: *mut u8, more: usize) -> Run {
+    // SAFETY: the buffer of both kinds of list is a `Vec<T>`, and it is borrowed uniquely.
+    let vec = unsafe { &mut *buffer.cast::<Vec<T>>() };
+    vec.reserve(more);
+    (vec.as_mut_ptr().cast(), vec.len())
+}
+
+unsafe fn set_len<T>(buffer: *mut u8, len: usize) {
+    // SAFETY: as in `reserve`, and the caller has initialised `len` elements.
+    unsafe { (*buffer.cast::<Vec<T>>()).set_len(len) }
+}
+
+unsafe fn ring_head<T>(list: *const u8) -> Run {
+    // SAFETY: `ListType` passes a `VecDeque<T>`.
+    run_of(unsafe { &*list.cast::<VecDeque<T>>() }.as_slices().0)
+}
+
+unsafe fn ring_tail<T>(list: *const u8) -> Run {
+    // SAFETY: `ListType` passes a `VecDeque<T>`.
+    run_of(unsafe { &*list.cast::<VecDeque<T>>() }.as_slices().1)
+}
+
+unsafe fn lend_ring<T>(list: *mut u8, work: &mut dyn FnMut(*mut u8)) {
+    /// Gives the elements back even if `work` panics. Neither conversion reallocates.
+    struct Loan<'a, T>(&'a mut VecDeque<T>, Vec<T>);
+
+    impl<T> Drop for Loan<'_, T> {
+        fn drop(&mut self) {
+            *self.0 = std::mem::take(&mut self.1).into();
+        }
+    }
+
+    // SAFETY: `ListType` passes a `VecDeque<T>` that is borrowed uniquely.
+    let ring = unsafe { &mut *list.cast::<VecDeque<T>>() };
+    let vec = std::mem::take(ring).into();
+    let mut loan = Loan(ring, vec);
+    work((&raw mut loan.1).cast());
+}
+
+// SAFETY: each list type is built from the functions for `Self`.
+reflect_as!(unsafe [T: Reflect] Vec<T> => Kind::List(&const { ListType::of::<T>(vec_head::<T>, None) }));
+reflect_as!(unsafe [T: Reflect] VecDeque<T> => Kind::List(&const {
+    ListType::of::<T>(ring_head::<T>, Some(Ring { tail: ring_tail::<T>, lend: lend_ring::<T> }))
+}));
+
+/// The description of `[T; N]`.
+pub struct ArrayType {
+    element: &'static Type,
+    length: usize,
+}
+
+impl ArrayType {
+    /// The type of the elements.
+    #[must_use]
+    #[inline]
+    pub const fn element(&self) -> &'static Type {
+        self.element
+    }
+
+    /// The number of elements.
+    #[must_use]
+    #[inline]
+    pub const fn length(&self) -> usize {
+        self.length
+    }
+}
+
+/// `Default` stops at 32 elements, so arrays are filled through reflection.
+unsafe fn init_array(ty: &'static Type, at: *mut u8) {
+    let Kind::Array(array) = ty.kind else { unreachable!("only arrays use this") };
+    for index in 0..array.length {
+        // SAFETY: the element is inside the array. A panic leaks the earlier ones.
+        unsafe { array.element.init(at.add(index * array.element.layout.size())) };
+    }
+}
+
+impl<T: Reflect, const N: usize> Reflect for [T; N] {
+    const TYPE: TypeOf<Self> = {
+        let ty = &const {
+            let kind = Kind::Array(&const { ArrayType { element: type_of::<T>(), length: N } });
+            Type::with_operations::<Self>(kind, init_array, super::ty::clone_native::<Self>)
+        };
+        // SAFETY: the kind has the element type and the length of `Self`.
+        unsafe { TypeOf::new(ty) }
+    };
+}

@@ -1,0 +1,216 @@
+//! Descriptions of maps and sets, and their operations without types.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
+
+use super::{Kind, Reflect, Type, TypeOf, Value, ValueMut, ValueRef, type_of};
+
+/// The order in which a map or a set gives its entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// An order that differs between runs.
+    Hashed,
+    /// The order of the keys.
+    Sorted,
+    /// The order of insertion, which is part of the value.
+    Inserted,
+}
+
+pub(crate) type Entries<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
+
+/// A map whose types are known only to itself. Arguments always have its key and value types.
+///
+/// A set is a map to `()`.
+pub(crate) trait AnyMap: Send + Sync + 'static {
+    fn len(&self) -> usize;
+    fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)>;
+    fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)>;
+    fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
+    fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>>;
+    /// Replaces any value under `key`, and tells whether the key is new.
+    fn insert(&mut self, key: Value, value: Value) -> bool;
+    fn remove(&mut self, key: ValueRef<'_>) -> Option<Value>;
+    /// Empties the map.
+    fn drain(&mut self) -> Vec<(Value, Value)>;
+}
+
+/// The description of a map.
+pub struct MapType {
+    pub(super) name: &'static str,
+    key: &'static Type,
+    value: &'static Type,
+    order: Order,
+    pub(super) erase: fn(*mut u8) -> *mut dyn AnyMap,
+}
+
+/// The description of a set.
+#[repr(transparent)]
+pub struct SetType(pub(super) MapType);
+
+impl MapType {
+    const fn of<M: MapShape>() -> Self {
+        let (key, value) = (type_of::<M::Key>(), type_of::<M::Value>());
+        Self { name: M::NAME, key, value, order: M::ORDER, erase: |map| map.cast::<M>() }
+    }
+
+    /// The type of the keys.
+    #[must_use]
+    pub const fn key(&self) -> &'static Type {
+        self.key
+    }
+
+    /// The type of the values.
+    #[must_use]
+    pub const fn value(&self) -> &'static Type {
+        self.value
+    }
+
+    /// The order of the entries.
+    #[must_use]
+    pub const fn order(&self) -> Order {
+        self.order
+    }
+}
+
+impl SetType {
+    /// The type of the elements.
+    #[must_use]
+    pub const fn element(&self) -> &'static Type {
+        self.0.key
+    }
+
+    /// The order of the elements.
+    #[must_use]
+    pub const fn order(&self) -> Order {
+        self.0.order
+    }
+}
+
+/// What, besides [`AnyMap`], lets any floor reflect a map of its own with [`map_type`].
+pub(crate) trait MapShape: AnyMap + Default + Clone {
+    type Key: Reflect;
+    type Value: Reflect;
+    const NAME: &'static str;
+    const ORDER: Order;
+}
+
+/// The `Reflect::TYPE` of a map.
+pub(crate) const fn map_type<M: MapShape>() -> TypeOf<M> {
+    let ty = &const { Type::native::<M>(Kind::Map(&const { MapType::of::<M>() })) };
+    // SAFETY: the kind's only raw operation is `erase`, which is a cast to `M`.
+    unsafe { TypeOf::new(ty) }
+}
+
+const fn set_type<M: MapShape<Value = ()>>() -> TypeOf<M> {
+    let ty = &const { Type::native::<M>(Kind::Set(&const { SetType(MapType::of::<M>()) })) };
+    // SAFETY: as in `map_type`.
+    unsafe { TypeOf::new(ty) }
+}
+
+/// Unwraps an argument of an [`AnyMap`].
+pub(crate) fn typed<T: Reflect>(value: Value) -> T {
+    value.take().unwrap_or_else(|_| unreachable!("the view checks the type"))
+}
+
+macro_rules! map {
+    ([$($generics:tt)*] $map:ty, $name:literal, $order:ident) => {
+        impl<$($generics)*> AnyMap for $map {
+            fn len(&self) -> usize {
+                self.len()
+            }
+
+            fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
+                Box::new(self.iter().map(|(key, value)| (ValueRef::new(key), ValueRef::new(value))))
+            }
+
+            fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
+                Box::new(self.iter_mut().map(|(key, value)| (ValueRef::new(key), ValueMut::new(value))))
+            }
+
+            fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+                self.get(key.downcast_ref::<K>()?).map(ValueRef::new)
+            }
+
+            fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
+                self.get_mut(key.downcast_ref::<K>()?).map(ValueMut::new)
+            }
+
+            fn insert(&mut self, key: Value, value: Value) -> bool {
+                self.insert(typed(key), typed(value)).is_none()
+            }
+
+            fn remove(&mut self, key: ValueRef<'_>) -> Option<Value> {
+                self.remove(key.downcast_ref::<K>()?).map(Value::new)
+            }
+
+            fn drain(&mut self) -> Vec<(Value, Value)> {
+                let entries = std::mem::take(self).into_iter();
+                entries.map(|(key, value)| (Value::new(key), Value::new(value))).collect()
+            }
+        }
+
+        map!(@shape [$($generics)*] $map, V, $name, $order, map_type);
+    };
+    (set [$($generics:tt)*] $set:ty, $name:literal, $order:ident) => {
+        impl<$($generics)*> AnyMap for $set {
+            fn len(&self) -> usize {
+                self.len()
+            }
+
+            fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
+                Box::new(self.iter().map(|key| (ValueRef::new(key), ValueRef::new(&()))))
+            }
+
+            fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
+                Box::new(std::iter::empty())
+            }
+
+            fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+                self.contains(key.downcast_ref::<K>()?).then(|| ValueRef::new(&()))
+            }
+
+            fn get_mut(&mut self, _: ValueRef<'_>) -> Option<ValueMut<'_>> {
+                None
+            }
+
+            fn insert(&mut self, key: Value, _: Value) -> bool {
+                self.insert(typed(key))
+            }
+
+            fn remove(&mut self, key: ValueRef<'_>) -> Option<Value> {
+                self.remove(key.downcast_ref::<K>()?).then(|| Value::new(()))
+            }
+
+            fn drain(&mut self) -> Vec<(Value, Value)> {
+                let keys = std::mem::take(self).into_iter();
+                keys.map(|key| (Value::new(key), Value::new(()))).collect()
+            }
+        }
+
+        map!(@shape [$($generics)*] $set, (), $name, $order, set_type);
+    };
+    (@shape [$($generics:tt)*] $map:ty, $value:ty, $name:literal, $order:ident, $describe:ident) => {
+        impl<$($generics)*> MapShape for $map {
+            type Key = K;
+            type Value = $value;
+            const NAME: &'static str = $name;
+            const ORDER: Order = Order::$order;
+        }
+
+        impl<$($generics)*> Reflect for $map {
+            const TYPE: TypeOf<Self> = $describe::<Self>();
+        }
+    };
+}
+
+map!([K: Reflect + Ord, V: Reflect] BTreeMap<K, V>, "BTreeMap", Sorted);
+map!(set [K: Reflect + Ord] BTreeSet<K>, "BTreeSet", Sorted);
+map!(
+    [K: Reflect + Eq + Hash, V: Reflect, S: BuildHasher + Default + Clone + Send + Sync + 'static]
+    HashMap<K, V, S>, "HashMap", Hashed
+);
+map!(
+    set [K: Reflect + Eq + Hash, S: BuildHasher + Default + Clone + Send + Sync + 'static]
+    HashSet<K, S>, "HashSet", Hashed
+);

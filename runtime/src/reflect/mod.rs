@@ -1,0 +1,78 @@
+//! Reflection: handles, descriptions of types, and views of values.
+//!
+//! The macros emit static tables. This module links them on first use, and compiles them into the
+//! plans that copy, compare and trace values.
+
+// One of the crate's two rooms for unsafe code: raw access to values.
+#![allow(unsafe_code)]
+
+mod adapter;
+mod cache;
+mod class;
+mod collection_mut;
+mod column;
+mod compare;
+mod convert;
+mod copy;
+mod debug;
+pub(crate) mod declare;
+mod delegate;
+pub(crate) mod dynamic;
+mod enumeration;
+mod flags;
+mod handle;
+mod identity;
+mod instanced;
+mod list;
+pub(crate) mod map;
+mod meta;
+mod number;
+mod packed;
+pub(crate) mod path;
+mod plan;
+mod property;
+mod references;
+mod registry;
+mod soft;
+mod structure;
+mod subclass;
+mod text;
+mod ty;
+pub(crate) mod validate;
+mod value;
+mod view;
+mod view_mut;
+mod wrapper;
+
+pub use adapter::{AdaptedType, Adapter, adapted_type};
+pub use class::{Class, Concrete, IsA, Object, ObjectMethods, UClass};
+pub(crate) use collection_mut::out_of_range;
+pub use collection_mut::{ListMut, MapMut, SetMut};
+pub(crate) use column::Column;
+pub(crate) use convert::{NoObjects, ObjectLookup};
+pub(crate) use copy::Copying;
+pub use delegate::{Binding, Interface, Signature};
+pub use enumeration::{Enum, Variant};
+pub use flags::{ClassFlags, PropertyFlags};
+pub use handle::{ObjectId, ObjectPtr, WeakObjectPtr};
+pub use instanced::{AnyStruct, InstancedStruct, StructBase};
+pub use list::{ArrayType, ListType};
+pub use map::{MapType, Order, SetType};
+pub use meta::{Meta, MetaEntry, MetaValue};
+pub use number::{Number, NumberKind};
+pub use packed::InstancedStructContainer;
+pub use path::{PathRef, PropertyPath, Segment};
+pub use property::Property;
+pub(crate) use references::Hold;
+pub use registry::{Registry, registry};
+pub use soft::{SoftClassPtr, SoftObjectPtr};
+pub use structure::{Struct, UStruct};
+pub use subclass::SubclassOf;
+pub use text::{Text, TextIdentity};
+pub use ty::{Kind, Reflect, Type, TypeOf, type_of};
+pub use value::Value;
+pub use view::{EnumRef, ListRef, MapRef, SetRef, StructRef, TupleRef, ValueRef, View};
+pub use view_mut::{
+    AdaptedMut, EnumMut, InstancedMut, NumberMut, OptionMut, StructMut, TupleMut, ValueMut, ViewMut,
+};
+pub use wrapper::{OptionType, TupleField, default_of};

@@ -1,0 +1,131 @@
+//! The syntax of property paths.
+
+use super::Segment;
+use crate::reflect::Value;
+use crate::{Error, ErrorKind, Result};
+
+/// A borrowed [`Segment`].
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    Field(&'a str),
+    Index(usize),
+    /// A key as it is written, with any quotes.
+    KeyText(&'a str),
+    Key(&'a Value),
+}
+
+impl Step<'_> {
+    pub(super) fn to_segment(self) -> Segment {
+        match self {
+            Self::Field(name) => Segment::Field(name.into()),
+            Self::Index(index) => Segment::Index(index),
+            Self::KeyText(text) => Segment::Key(Value::new(unquote(text))),
+            Self::Key(key) => Segment::Key(key.clone()),
+        }
+    }
+}
+
+impl<'a> From<&'a Segment> for Step<'a> {
+    fn from(segment: &'a Segment) -> Self {
+        match segment {
+            Segment::Field(name) => Self::Field(name),
+            Segment::Index(index) => Self::Index(*index),
+            Segment::Key(key) => Self::Key(key),
+        }
+    }
+}
+
+fn unquote(text: &str) -> String {
+    let Some(inner) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return text.to_owned();
+    };
+    let mut chars = inner.chars();
+    std::iter::from_fn(|| chars.next().and_then(|c| if c == '\\' { chars.next() } else { Some(c) }))
+        .collect()
+}
+
+/// Splits text into steps without allocating.
+#[derive(Clone)]
+pub(super) struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Parser<'a> {
+    #[inline]
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text, at: 0 }
+    }
+
+    #[cold]
+    fn fail(&mut self, at: usize, expected: &str) -> Error {
+        let (text, column) = (self.text, self.text[..at].chars().count() + 1);
+        self.at = text.len();
+        let message = format!(
+            "`{text}` is not a property path: expected {expected} at column {column}, as in `a.b[3]`"
+        );
+        Error::new(ErrorKind::Syntax, message)
+    }
+
+    #[inline]
+    fn field(&mut self, start: usize) -> Result<Step<'a>> {
+        let rest = &self.text.as_bytes()[start..];
+        let len = rest.iter().position(|b| matches!(b, b'.' | b'[' | b']')).unwrap_or(rest.len());
+        if len == 0 {
+            return Err(self.fail(start, "a field name"));
+        }
+        self.at = start + len;
+        Ok(Step::Field(&self.text[start..self.at]))
+    }
+
+    #[inline]
+    fn bracket(&mut self, start: usize) -> Result<Step<'a>> {
+        let rest = &self.text.as_bytes()[start..];
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        // Nine digits fit any `usize`. A leading zero makes a key, so that `[007]` finds "007".
+        if rest.get(digits) == Some(&b']')
+            && (digits == 1 || ((2..=9).contains(&digits) && rest[0] != b'0'))
+        {
+            self.at = start + digits + 1;
+            let index =
+                rest[..digits].iter().fold(0, |n, digit| n * 10 + usize::from(digit - b'0'));
+            return Ok(Step::Index(index));
+        }
+        self.key(start)
+    }
+
+    fn key(&mut self, start: usize) -> Result<Step<'a>> {
+        let rest = &self.text.as_bytes()[start..];
+        let len = if rest.first() == Some(&b'"') {
+            let mut at = 1;
+            while rest.get(at).is_some_and(|&byte| byte != b'"') {
+                at += if rest[at] == b'\\' { 2 } else { 1 };
+            }
+            at + 1
+        } else {
+            rest.iter().position(|&byte| byte == b']').unwrap_or(rest.len())
+        };
+        if len == 0 {
+            return Err(self.fail(start, "an index or a key"));
+        }
+        if rest.get(len) != Some(&b']') {
+            return Err(self.fail(start + len.min(rest.len()), "`]`"));
+        }
+        self.at = start + len + 1;
+        Ok(Step::KeyText(&self.text[start..start + len]))
+    }
+}
+
+impl<'a> Iterator for Parser<'a> {
+    type Item = Result<Step<'a>>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(match *self.text.as_bytes().get(self.at)? {
+            b'[' => self.bracket(self.at + 1),
+            _ if self.at == 0 => self.field(0),
+            b'.' => self.field(self.at + 1),
+            _ => Err(self.fail(self.at, "`.` or `[`")),
+        })
+    }
+}

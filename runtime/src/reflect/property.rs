@@ -1,0 +1,120 @@
+//! Reflected fields.
+
+use std::fmt;
+
+use super::{ClassFlags, Kind, Meta, PropertyFlags, Struct, Type};
+use crate::name::lookup::Named;
+
+/// A reflected field of a class, a struct or an enum variant.
+#[derive(Clone)]
+pub struct Property {
+    name: &'static str,
+    offset: usize,
+    ty: &'static Type,
+    flags: PropertyFlags,
+    meta: Meta,
+    owner: Option<&'static Struct>,
+}
+
+/// Whether `ty` is a reference to a `default_to_instanced` class, or a container of them.
+fn targets_instanced_class(ty: &Type) -> bool {
+    match ty.kind() {
+        Kind::Object(class) => class.flags().contains(ClassFlags::DEFAULT_TO_INSTANCED),
+        // The fields of these have flags of their own.
+        Kind::Struct(_) | Kind::Enum(_) => false,
+        _ => {
+            let mut found = false;
+            ty.for_each_part(&mut |part| found |= targets_instanced_class(part));
+            found
+        }
+    }
+}
+
+impl Property {
+    pub(super) fn new(
+        name: &'static str,
+        offset: usize,
+        ty: &'static Type,
+        meta: Meta,
+        owner: Option<&'static Struct>,
+    ) -> Self {
+        let flags = PropertyFlags::resolve(meta, targets_instanced_class(ty));
+        Self { name, offset, ty, flags, meta, owner }
+    }
+
+    /// The name of the field, without any `r#`. The fields of a tuple struct are `0`, `1` and so on.
+    #[must_use]
+    #[inline]
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The type of the field.
+    #[must_use]
+    #[inline]
+    pub fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    /// The specifiers in force.
+    #[must_use]
+    #[inline]
+    pub fn flags(&self) -> PropertyFlags {
+        self.flags
+    }
+
+    /// The specifiers and meta keys as they were written.
+    #[must_use]
+    pub fn meta(&self) -> Meta {
+        self.meta
+    }
+
+    /// The class or struct that declares it; `None` for a field of an enum variant.
+    #[must_use]
+    pub fn owner(&self) -> Option<&'static Struct> {
+        self.owner
+    }
+
+    /// `display_name`, or else the name as words.
+    #[must_use]
+    pub fn display_name(&self) -> String {
+        self.meta.display_name_or(self.name)
+    }
+
+    /// `tool_tip`, or else the doc comment.
+    #[must_use]
+    pub fn tool_tip(&self) -> Option<&'static str> {
+        self.meta.tool_tip()
+    }
+
+    /// `category`, whose levels are separated by bars.
+    #[must_use]
+    pub fn category(&self) -> Option<&'static str> {
+        self.meta.text("category")
+    }
+
+    #[inline]
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+}
+
+impl Named for Property {
+    fn current_name(&self) -> &str {
+        self.name
+    }
+
+    fn was_named(&self, is_match: &dyn Fn(&str) -> bool) -> bool {
+        self.meta.was_named(is_match)
+    }
+
+    fn is_boolean(&self) -> bool {
+        matches!(self.ty.kind(), Kind::Bool)
+    }
+}
+
+impl fmt::Debug for Property {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name, self.ty)
+    }
+}

@@ -1,0 +1,239 @@
+//! The list of every reflected type in the program.
+
+use std::sync::{PoisonError, RwLock};
+
+use foldhash::HashMap;
+use once_cell::sync::{Lazy, OnceCell};
+
+use super::declare::Registration;
+use super::identity::Identity;
+use super::{Class, Enum, Kind, Struct, Type};
+use crate::name::lookup::{self, Named};
+use crate::{Error, ErrorKind, Result};
+
+/// Every annotated type in the program. It is built on first use.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[uclass]
+/// pub struct Door;
+///
+/// assert_eq!(registry().class("Door"), Some(Door::class()));
+/// let error = registry().find_class("Dor").unwrap_err();
+/// assert!(error.to_string().contains("did you mean `Door`?"));
+/// ```
+#[must_use]
+pub fn registry() -> &'static Registry {
+    static REGISTRY: Lazy<Registry> = Lazy::new(Registry::collect);
+    &REGISTRY
+}
+
+/// The classes, structs and enums of a program, sorted by name. See [`registry`].
+///
+/// A type is named `Type` or `/Script/Module.Type`. A look-up tries the exact name, then
+/// `renamed_from`, then ignores case and underscores. A short name that several modules have is
+/// ambiguous, except that a user's type hides one of `uobject`'s own.
+pub struct Registry {
+    native: Vec<Entry>,
+    by_name: HashMap<&'static str, Vec<Entry>>,
+    run_time: RwLock<Vec<Entry>>,
+    pub(super) validation: OnceCell<Result<()>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) ty: &'static Type,
+    pub(super) identity: &'static Identity,
+}
+
+impl Entry {
+    fn new(ty: &'static Type) -> Option<Self> {
+        match ty.kind {
+            Kind::Struct(body) => Some(Self { ty, identity: &body.identity }),
+            Kind::Enum(body) => Some(Self { ty, identity: &body.identity }),
+            _ => None,
+        }
+    }
+
+    pub(super) fn path(self) -> String {
+        format!("{}.{}", self.identity.package(), self.identity.name)
+    }
+
+    fn class(self) -> Option<&'static Class> {
+        self.ty.as_struct()?.as_class()
+    }
+
+    fn structure(self) -> Option<&'static Struct> {
+        self.ty.as_struct().filter(|body| body.as_class().is_none())
+    }
+}
+
+/// An entry as a look-up within one package sees it.
+#[derive(Clone, Copy)]
+struct Within<'a>(Entry, Option<&'a str>);
+
+impl Within<'_> {
+    fn is_in(&self, package: &str) -> bool {
+        self.1.is_none_or(|wanted| lookup::loosely_equal(wanted, package))
+    }
+}
+
+impl Named for Within<'_> {
+    fn current_name(&self) -> &str {
+        // No name has a dot, so this matches nothing.
+        if self.is_in(&self.0.identity.package()) { self.0.identity.name } else { "." }
+    }
+
+    fn was_named(&self, is_match: &dyn Fn(&str) -> bool) -> bool {
+        self.0.identity.meta.was_named(&|old| match old.rsplit_once('.') {
+            Some((package, name)) => is_match(name) && self.is_in(package),
+            None => is_match(old) && self.is_in(&self.0.identity.package()),
+        })
+    }
+}
+
+impl Registry {
+    fn collect() -> Self {
+        let types = inventory::iter::<Registration>().map(|registration| (registration.0)());
+        let mut native: Vec<_> = types.filter_map(Entry::new).collect();
+        native.sort_by_key(|at| (at.identity.name, at.identity.module(), at.identity.location));
+        native.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
+        let mut by_name = HashMap::<_, Vec<_>>::default();
+        for entry in &native {
+            by_name.entry(entry.identity.name).or_default().push(*entry);
+        }
+        Self { native, by_name, run_time: RwLock::default(), validation: OnceCell::new() }
+    }
+
+    pub(super) fn native(&self) -> &[Entry] {
+        &self.native
+    }
+
+    fn entries(&self) -> Vec<Entry> {
+        let run_time = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = [&self.native[..], &run_time[..]].concat();
+        entries.sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
+        entries
+    }
+
+    /// Lists a struct or class made at run time, in place of any such one with the same path.
+    pub(crate) fn add_run_time(&self, body: &'static Struct) {
+        let entry = Entry { ty: body.ty(), identity: &body.identity };
+        let mut run_time = self.run_time.write().unwrap_or_else(PoisonError::into_inner);
+        run_time.retain(|old| old.identity.name != body.name() || old.path() != entry.path());
+        run_time.push(entry);
+    }
+
+    fn find<T>(&self, noun: &str, text: &str, select: fn(Entry) -> Option<T>) -> Result<T> {
+        let (package, name) =
+            text.rsplit_once('.').map_or((None, text), |(at, name)| (Some(at), name));
+        let is_exact = |entry: &&Entry| {
+            entry.identity.name == name
+                && select(**entry).is_some()
+                && package.is_none_or(|package| entry.identity.package() == package)
+        };
+        let mut found: Vec<Entry> = {
+            let run_time = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
+            let native = self.by_name.get(name).into_iter().flatten();
+            native.chain(run_time.iter()).filter(is_exact).copied().collect()
+        };
+        let all = || self.entries().into_iter().filter(|entry| select(*entry).is_some());
+        if found.is_empty() {
+            let all: Vec<_> = all().map(|entry| Within(entry, package)).collect();
+            found = lookup::candidates(all.iter(), name).into_iter().map(|found| found.0).collect();
+        }
+        if found.iter().any(|entry| !entry.identity.is_built_in()) {
+            found.retain(|entry| !entry.identity.is_built_in());
+        }
+        match found[..] {
+            [entry] => Ok(select(entry).expect("the entry was selected")),
+            [] => Err(unknown(noun, text, name, &all().collect::<Vec<_>>())),
+            _ => {
+                let paths: Vec<_> = found.iter().map(|entry| entry.describe()).collect();
+                let message = format!("`{text}` could be {}; use a full path", paths.join(" or "));
+                Err(Error::new(ErrorKind::Ambiguous, message))
+            }
+        }
+    }
+
+    /// The class with this name or path.
+    #[must_use]
+    pub fn class(&self, name: &str) -> Option<&'static Class> {
+        self.find_class(name).ok()
+    }
+
+    /// The class with this name or path.
+    ///
+    /// # Errors
+    ///
+    /// If there is none, with the nearest names; or if there are several.
+    pub fn find_class(&self, name: &str) -> Result<&'static Class> {
+        self.find("class", name, Entry::class)
+    }
+
+    /// The struct with this name or path.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Registry::find_class`].
+    pub fn find_struct(&self, name: &str) -> Result<&'static Struct> {
+        self.find("struct", name, Entry::structure)
+    }
+
+    /// The enum with this name or path.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Registry::find_class`].
+    pub fn find_enum(&self, name: &str) -> Result<&'static Enum> {
+        self.find("enum", name, |entry| entry.ty.as_enum())
+    }
+
+    /// Every class.
+    pub fn classes(&self) -> impl Iterator<Item = &'static Class> + Clone + use<> {
+        self.entries().into_iter().filter_map(Entry::class)
+    }
+
+    /// Every struct.
+    pub fn structs(&self) -> impl Iterator<Item = &'static Struct> + Clone + use<> {
+        self.entries().into_iter().filter_map(Entry::structure)
+    }
+
+    /// Every enum.
+    pub fn enums(&self) -> impl Iterator<Item = &'static Enum> + Clone + use<> {
+        self.entries().into_iter().filter_map(|entry| entry.ty.as_enum())
+    }
+}
+
+impl Entry {
+    /// The path, and where the type is declared.
+    pub(super) fn describe(self) -> String {
+        match self.identity.location {
+            Some(location) => format!("`{}` ({location})", self.path()),
+            None => format!("`{}`", self.path()),
+        }
+    }
+}
+
+#[cold]
+fn unknown(noun: &str, text: &str, name: &str, known: &[Entry]) -> Error {
+    let nearest = lookup::nearest(name, known.iter().map(|entry| entry.identity.name));
+    let spell = |near: &str| match known.iter().find(|entry| entry.identity.name == near) {
+        Some(entry) if text != name => entry.path(),
+        _ => near.to_owned(),
+    };
+    let nearest: Vec<_> = nearest.into_iter().map(spell).collect();
+    let guess = if nearest.is_empty() {
+        ".".to_owned()
+    } else {
+        format!("; did you mean `{}`?", nearest.join("` or `"))
+    };
+    let module = text.strip_prefix("/Script/").and_then(|rest| rest.split_once('.'));
+    let krate = module.map_or("that_crate", |(module, _)| module);
+    let message = format!(
+        "there is no {noun} `{text}`{guess} If it is in a crate that the program never mentions, \
+         link that with `use {krate} as _;`"
+    );
+    Error::new(ErrorKind::NotFound, message)
+}

@@ -1,0 +1,201 @@
+//! Descriptions of structs, which are also the bodies of classes.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use once_cell::sync::OnceCell;
+
+use super::cache::Cache;
+use super::declare::FieldDecl;
+use super::identity::{Identity, identity_methods};
+use super::{Class, ClassFlags, Meta, MetaValue, Property, Reflect, Type};
+use crate::name::{NameTable, lookup};
+use crate::{Error, ErrorKind, Result};
+
+/// A type declared with `#[ustruct]`.
+///
+/// # Safety
+///
+/// `STRUCT` must describe `Self`. Only the macro implements this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a reflected struct",
+    label = "not a `#[ustruct]`",
+    note = "put `#[ustruct]` on `{Self}`, or name a struct that has it"
+)]
+pub unsafe trait UStruct: Reflect + Default {
+    #[doc(hidden)]
+    const STRUCT: &'static Struct;
+
+    /// The description of this struct.
+    #[must_use]
+    fn static_struct() -> &'static Struct {
+        Self::STRUCT
+    }
+}
+
+/// The description of a struct, or of the fields of a class.
+pub struct Struct {
+    /// Use [`Struct::ty`]: a struct made at run time has its real one in `late`.
+    pub(super) native_type: Type,
+    pub(super) native_class: Option<&'static Class>,
+    pub(super) identity: Identity,
+    pub(super) parent: Option<&'static Struct>,
+    pub(super) fields: &'static [FieldDecl],
+    pub(super) late: OnceCell<Box<Late>>,
+    pub(super) linked: OnceCell<Linked>,
+    pub(super) cache: Cache,
+}
+
+/// The parts of a struct made at run time that point back at it.
+pub(super) struct Late {
+    pub(super) ty: Type,
+    pub(super) class: Option<&'static Class>,
+}
+
+/// What is worked out on first use.
+pub(super) struct Linked {
+    index: usize,
+    /// From the root down to the struct itself.
+    ancestors: Box<[&'static Struct]>,
+    properties: &'static [Property],
+    by_name: NameTable<&'static Property>,
+}
+
+impl Linked {
+    pub(super) fn new(this: &'static Struct, own: impl Iterator<Item = Property>) -> Self {
+        static NEXT_INDEX: AtomicUsize = AtomicUsize::new(0);
+        let inherited = this.parent.map_or(&[][..], Struct::properties);
+        let properties = &*inherited.iter().cloned().chain(own).collect::<Vec<_>>().leak();
+        let above = this.parent.map_or(&[][..], |parent| &parent.linked().ancestors);
+        Self {
+            index: NEXT_INDEX.fetch_add(1, Ordering::Relaxed),
+            ancestors: above.iter().copied().chain([this]).collect(),
+            properties,
+            by_name: NameTable::new(properties.iter().map(|property| (property.name(), property))),
+        }
+    }
+}
+
+identity_methods!(Struct);
+
+impl Struct {
+    #[inline]
+    fn linked(&'static self) -> &'static Linked {
+        self.linked.get().unwrap_or_else(|| self.link())
+    }
+
+    #[cold]
+    fn link(&'static self) -> &'static Linked {
+        let own = self.fields.iter().map(|field| {
+            Property::new(field.name, field.offset, (field.ty)(), Meta(field.meta), Some(self))
+        });
+        self.linked.get_or_init(|| Linked::new(self, own))
+    }
+
+    /// This struct as a type.
+    #[must_use]
+    #[inline]
+    pub fn ty(&'static self) -> &'static Type {
+        self.late.get().map_or(&self.native_type, |late| &late.ty)
+    }
+
+    /// The class that this is the body of, if it is one.
+    #[must_use]
+    #[inline]
+    pub fn as_class(&self) -> Option<&'static Class> {
+        self.native_class.or_else(|| self.late.get()?.class)
+    }
+
+    /// The struct that it extends.
+    #[must_use]
+    #[inline]
+    pub fn parent(&self) -> Option<&'static Struct> {
+        self.parent
+    }
+
+    /// Whether it is `base` or derives from it. This takes constant time.
+    #[must_use]
+    #[inline]
+    pub fn is_a(&'static self, base: &'static Struct) -> bool {
+        self == base || {
+            let depth = base.linked().ancestors.len() - 1;
+            self.linked().ancestors.get(depth).is_some_and(|&ancestor| ancestor == base)
+        }
+    }
+
+    /// [`Struct::is_a`], as an error that says so.
+    pub(crate) fn expect_a(&'static self, base: &'static Struct) -> Result<()> {
+        if self.is_a(base) {
+            return Ok(());
+        }
+        let message = format!("`{self}` is not a `{base}`; use `{base}` or a type that extends it");
+        Err(Error::new(ErrorKind::TypeMismatch, message))
+    }
+
+    /// Every property, inherited ones first, in the order of declaration.
+    #[must_use]
+    #[inline]
+    pub fn properties(&'static self) -> &'static [Property] {
+        self.linked().properties
+    }
+
+    /// The properties that it declares itself.
+    #[must_use]
+    pub fn own_properties(&'static self) -> &'static [Property] {
+        &self.properties()[self.parent.map_or(0, |parent| parent.properties().len())..]
+    }
+
+    /// The property that `name` names: by its exact name, then by `renamed_from`, then without
+    /// case and underscores, then without Unreal's `b` prefix on a boolean.
+    #[must_use]
+    #[inline]
+    pub fn property(&'static self, name: &str) -> Option<&'static Property> {
+        self.exact_property(name).or_else(|| self.loose_property(name))
+    }
+
+    #[inline(always)]
+    pub(crate) fn exact_property(&'static self, name: &str) -> Option<&'static Property> {
+        self.linked().by_name.get(name)
+    }
+
+    #[cold]
+    fn loose_property(&'static self, name: &str) -> Option<&'static Property> {
+        lookup::find(self.properties().iter(), name)
+    }
+
+    /// [`Struct::property`], with an error that suggests the nearest names.
+    pub(crate) fn find_property(&'static self, name: &str) -> Result<&'static Property> {
+        self.property(name).ok_or_else(|| {
+            let hint = lookup::suggest(name, self.properties().iter().map(Property::name));
+            Error::new(ErrorKind::NotFound, format!("`{self}` has no property `{name}`{hint}"))
+        })
+    }
+
+    /// The specifiers in force, inherited ones too.
+    #[must_use]
+    pub fn flags(&self) -> ClassFlags {
+        // Not part of `Linked`: a property asks its target for these while it is being linked.
+        *self.cached(|| {
+            let inherited = self.parent.map(Self::flags).unwrap_or_default();
+            ClassFlags::resolve(self.meta(), inherited)
+        })
+    }
+
+    /// The value of `key` on this type, or else on the nearest ancestor that has it.
+    #[must_use]
+    pub fn inherited_meta(&self, key: &str) -> Option<MetaValue> {
+        self.meta().get(key).or_else(|| self.parent?.inherited_meta(key))
+    }
+
+    /// A small number that no other struct or class in the process has, for side tables. It
+    /// depends on the order of first use, so nothing that is saved or shown may depend on it.
+    #[inline]
+    pub(crate) fn index(&'static self) -> usize {
+        self.linked().index
+    }
+
+    /// The plan of type `P` for this struct, which is built once.
+    #[inline]
+    pub(crate) fn cached<P: Send + Sync + 'static>(&self, build: impl FnOnce() -> P) -> &'static P {
+        self.cache.get_or_build(build)
+    }
+}

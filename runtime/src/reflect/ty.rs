@@ -1,0 +1,364 @@
+//! Descriptions of reflected types.
+
+use std::alloc::Layout;
+use std::any::TypeId;
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::{
+    AdaptedType, ArrayType, Class, Enum, Interface, ListType, MapType, NumberKind, OptionType,
+    SetType, Signature, Struct, TupleField,
+};
+
+/// A value that can be a property, a parameter or an element of a reflected container.
+///
+/// `#[ustruct]` and `#[uenum]` implement this. Classes do not: a property holds an
+/// [`ObjectPtr`](super::ObjectPtr) to one. For a type from another crate, see
+/// [`Adapter`](super::Adapter).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a reflected type",
+    label = "not reflected",
+    note = "mark your own type with `#[ustruct]` or `#[uenum]`, and hold a class as `ObjectPtr<{Self}>`",
+    note = "for a type from another crate, write `#[uproperty(with = Adapter)]` or `#[uproperty(serde)]`"
+)]
+pub trait Reflect: Clone + Send + Sync + 'static {
+    #[doc(hidden)]
+    const TYPE: TypeOf<Self>;
+}
+
+/// The description of `T`.
+#[must_use]
+#[inline]
+pub const fn type_of<T: Reflect>() -> &'static Type {
+    T::TYPE.0
+}
+
+/// A [`Type`] that is known to describe `T`. Making one is what is unsafe, so [`Reflect`] is not.
+#[doc(hidden)]
+pub struct TypeOf<T>(&'static Type, PhantomData<fn(T) -> T>);
+
+impl<T> TypeOf<T> {
+    /// # Safety
+    ///
+    /// The layout, kind and operations of `ty` must be those of `T`.
+    #[must_use]
+    pub const unsafe fn new(ty: &'static Type) -> Self {
+        Self(ty, PhantomData)
+    }
+}
+
+/// The shape of a reflected type.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Kind {
+    /// `bool`.
+    Bool,
+    /// `char`.
+    Char,
+    /// Any integer or float.
+    Number(NumberKind),
+    /// `String`.
+    String,
+    /// [`Name`](crate::Name).
+    Name,
+    /// [`Text`](super::Text).
+    Text,
+    /// `Option<T>`.
+    Option(&'static OptionType),
+    /// `Box<T>`. Views, paths and files see straight through it.
+    Box(&'static Type),
+    /// `[T; N]`.
+    Array(&'static ArrayType),
+    /// A tuple.
+    Tuple(&'static [TupleField]),
+    /// `Vec<T>` or `VecDeque<T>`.
+    List(&'static ListType),
+    /// `HashSet<T>` or `BTreeSet<T>`.
+    Set(&'static SetType),
+    /// `HashMap<K, V>`, `BTreeMap<K, V>` or a data table.
+    Map(&'static MapType),
+    /// A `#[ustruct]`, or the fields of an object.
+    Struct(&'static Struct),
+    /// A `#[uenum]`.
+    Enum(&'static Enum),
+    /// [`ObjectPtr`](super::ObjectPtr) to this class.
+    Object(&'static Class),
+    /// [`WeakObjectPtr`](super::WeakObjectPtr) to this class.
+    Weak(&'static Class),
+    /// A strong reference to any object that implements this interface.
+    Interface(&'static Interface),
+    /// [`SoftObjectPtr`](super::SoftObjectPtr) to this class.
+    Soft(&'static Class),
+    /// [`SubclassOf`](super::SubclassOf) this class.
+    Class(&'static Class),
+    /// [`SoftClassPtr`](super::SoftClassPtr) to this class.
+    SoftClass(&'static Class),
+    /// [`InstancedStruct`](super::InstancedStruct) with this base, or with none.
+    InstancedStruct(Option<&'static Struct>),
+    /// [`InstancedStructContainer`](super::InstancedStructContainer).
+    InstancedStructContainer,
+    /// A delegate with one binding.
+    Delegate(&'static Signature),
+    /// A delegate with a list of bindings.
+    MulticastDelegate(&'static Signature),
+    /// A foreign type, seen through an [`Adapter`](super::Adapter).
+    Adapted(&'static AdaptedType),
+}
+
+pub(super) type InitFn = unsafe fn(&'static Type, *mut u8);
+pub(super) type CloneFn = unsafe fn(&'static Type, *const u8, *mut u8);
+pub(super) type DropFn = unsafe fn(&'static Type, *mut u8);
+
+/// The description of a reflected type: its shape, and how to make, copy and drop its values.
+///
+/// Its `Display` is the type as it is written in Rust.
+///
+/// ```
+/// use uobject::reflect::{Kind, type_of};
+///
+/// let ty = type_of::<Vec<Option<u8>>>();
+/// assert_eq!(ty.to_string(), "Vec<Option<u8>>");
+/// assert!(matches!(ty.kind(), Kind::List(_)));
+/// ```
+pub struct Type {
+    pub(super) kind: Kind,
+    pub(super) layout: Layout,
+    /// The Rust type that values may be cast to. Some types made at run time have none.
+    pub(super) id: TypeId,
+    /// A type made at run time equals only itself, whatever its `id`.
+    pub(super) made_at_run_time: bool,
+    pub(super) init: InitFn,
+    pub(super) clone: CloneFn,
+    pub(super) drop: Option<DropFn>,
+}
+
+pub(super) unsafe fn init_native<T: Default>(_: &'static Type, at: *mut u8) {
+    // SAFETY: the caller gives room for a `T`.
+    unsafe { at.cast::<T>().write(T::default()) }
+}
+
+pub(super) unsafe fn clone_native<T: Clone>(_: &'static Type, from: *const u8, to: *mut u8) {
+    // SAFETY: the caller gives a valid `T`, and room for another.
+    unsafe { to.cast::<T>().write(T::clone(&*from.cast::<T>())) }
+}
+
+unsafe fn drop_native<T>(_: &'static Type, at: *mut u8) {
+    // SAFETY: the caller gives up a valid `T`.
+    unsafe { at.cast::<T>().drop_in_place() }
+}
+
+impl Type {
+    /// Describes `T`. Nothing relies on `kind` until the result is passed to [`TypeOf::new`].
+    pub(super) const fn native<T: Default + Clone + 'static>(kind: Kind) -> Self {
+        Self::with_operations::<T>(kind, init_native::<T>, clone_native::<T>)
+    }
+
+    pub(super) const fn with_operations<T: 'static>(
+        kind: Kind,
+        init: InitFn,
+        clone: CloneFn,
+    ) -> Self {
+        Self {
+            kind,
+            layout: Layout::new::<T>(),
+            id: TypeId::of::<T>(),
+            made_at_run_time: false,
+            init,
+            clone,
+            drop: if std::mem::needs_drop::<T>() { Some(drop_native::<T>) } else { None },
+        }
+    }
+
+    /// The shape of the type.
+    #[must_use]
+    #[inline]
+    pub const fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The size and alignment of a value.
+    #[must_use]
+    #[inline]
+    pub const fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Whether values of this type are Rust values of type `T`.
+    #[must_use]
+    #[inline]
+    pub fn is<T: 'static>(&self) -> bool {
+        self.id == TypeId::of::<T>()
+    }
+
+    /// The struct or class that this type is, if it is one.
+    #[must_use]
+    #[inline]
+    pub fn as_struct(&self) -> Option<&'static Struct> {
+        if let Kind::Struct(structure) = self.kind { Some(structure) } else { None }
+    }
+
+    /// The enum that this type is, if it is one.
+    #[must_use]
+    pub fn as_enum(&self) -> Option<&'static Enum> {
+        if let Kind::Enum(enumeration) = self.kind { Some(enumeration) } else { None }
+    }
+
+    #[inline]
+    pub(crate) const fn needs_drop(&self) -> bool {
+        self.drop.is_some()
+    }
+
+    /// Writes the default value. If that panics, `at` is left uninitialised.
+    ///
+    /// # Safety
+    ///
+    /// `at` must be writable memory with this type's layout.
+    #[inline]
+    pub(crate) unsafe fn init(&'static self, at: *mut u8) {
+        // SAFETY: this is the contract of `InitFn`.
+        unsafe { (self.init)(self, at) }
+    }
+
+    /// Writes a deep copy of `from`. If that panics, `to` is left uninitialised.
+    ///
+    /// # Safety
+    ///
+    /// `from` must be a value of this type, and `to` other, writable memory with its layout.
+    #[inline]
+    pub(crate) unsafe fn clone_to(&'static self, from: *const u8, to: *mut u8) {
+        // SAFETY: this is the contract of `CloneFn`.
+        unsafe { (self.clone)(self, from, to) }
+    }
+
+    /// # Safety
+    ///
+    /// `at` must be a value of this type that is never used again, even if this panics.
+    #[inline]
+    pub(crate) unsafe fn drop_in_place(&'static self, at: *mut u8) {
+        if let Some(drop) = self.drop {
+            // SAFETY: this is the contract of `DropFn`.
+            unsafe { drop(self, at) }
+        }
+    }
+
+    /// Calls `each` with the types directly inside this one. Instanced structs have no fixed ones.
+    pub(crate) fn for_each_part(&self, each: &mut dyn FnMut(&'static Type)) {
+        match self.kind {
+            Kind::Option(option) => each(option.inner()),
+            Kind::Box(inner) => each(inner),
+            Kind::Array(array) => each(array.element()),
+            Kind::Tuple(fields) => fields.iter().for_each(|field| each(field.ty())),
+            Kind::List(list) => each(list.element()),
+            Kind::Set(set) => each(set.element()),
+            Kind::Map(map) => [map.key(), map.value()].into_iter().for_each(each),
+            Kind::Struct(body) => body.properties().iter().for_each(|field| each(field.ty())),
+            Kind::Enum(body) => {
+                let fields = body.variants().iter().flat_map(|variant| variant.fields());
+                fields.for_each(|field| each(field.ty()));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether this type, or any type inside it at any depth, passes `test`.
+    pub(crate) fn contains(&'static self, test: impl Fn(&'static Type) -> bool) -> bool {
+        let mut seen = foldhash::HashSet::default();
+        let mut pending = vec![self];
+        while let Some(ty) = pending.pop() {
+            if test(ty) {
+                return true;
+            }
+            if seen.insert(std::ptr::from_ref(ty)) {
+                ty.for_each_part(&mut |part| pending.push(part));
+            }
+        }
+        false
+    }
+}
+
+/// Equal types have interchangeable values. A generic type may be described at several addresses.
+impl PartialEq for Type {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || (self.id == other.id && !self.made_at_run_time && !other.made_at_run_time && {
+                match (self.kind, other.kind) {
+                    (Kind::Adapted(a), Kind::Adapted(b)) => a.adapter == b.adapter,
+                    (Kind::Adapted(_), _) | (_, Kind::Adapted(_)) => false,
+                    _ => true,
+                }
+            })
+    }
+}
+
+impl Eq for Type {}
+
+impl std::hash::Hash for Type {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        if self.made_at_run_time { std::ptr::hash(self, state) } else { self.id.hash(state) }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            Kind::Bool => f.write_str("bool"),
+            Kind::Char => f.write_str("char"),
+            Kind::Number(number) => f.write_str(number.name()),
+            Kind::String => f.write_str("String"),
+            Kind::Name => f.write_str("Name"),
+            Kind::Text => f.write_str("Text"),
+            Kind::Option(option) => write!(f, "Option<{}>", option.inner()),
+            Kind::Box(inner) => write!(f, "Box<{inner}>"),
+            Kind::Array(array) => write!(f, "[{}; {}]", array.element(), array.length()),
+            Kind::Tuple(fields) => {
+                let parts: Vec<_> = fields.iter().map(|field| field.ty().to_string()).collect();
+                write!(f, "({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
+            }
+            Kind::List(list) => write!(f, "{}<{}>", list.name(), list.element()),
+            Kind::Set(set) => write!(f, "{}<{}>", set.0.name, set.element()),
+            Kind::Map(map) => write!(f, "{}<{}, {}>", map.name, map.key(), map.value()),
+            Kind::Struct(structure) => f.write_str(structure.name()),
+            Kind::Enum(enumeration) => f.write_str(enumeration.name()),
+            Kind::Object(class) => write!(f, "ObjectPtr<{}>", class.name()),
+            Kind::Weak(class) => write!(f, "WeakObjectPtr<{}>", class.name()),
+            Kind::Interface(interface) => write!(f, "InterfacePtr<dyn {}>", interface.name()),
+            Kind::Soft(class) => write!(f, "SoftObjectPtr<{}>", class.name()),
+            Kind::Class(class) => write!(f, "SubclassOf<{}>", class.name()),
+            Kind::SoftClass(class) => write!(f, "SoftClassPtr<{}>", class.name()),
+            Kind::InstancedStruct(Some(base)) => write!(f, "InstancedStruct<{}>", base.name()),
+            Kind::InstancedStruct(None) => f.write_str("InstancedStruct"),
+            Kind::InstancedStructContainer => f.write_str("InstancedStructContainer"),
+            Kind::Delegate(signature) => write!(f, "Delegate<{signature}>"),
+            Kind::MulticastDelegate(signature) => write!(f, "MulticastDelegate<{signature}>"),
+            Kind::Adapted(adapted) => f.write_str(adapted.name()),
+        }
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Implements [`Reflect`] for a type with `Default` and `Clone`. The caller vouches for the kind.
+macro_rules! reflect_as {
+    (unsafe [$($generics:tt)*] $ty:ty => $kind:expr) => {
+        impl<$($generics)*> $crate::reflect::Reflect for $ty {
+            const TYPE: $crate::reflect::TypeOf<Self> = {
+                let ty = &const { $crate::reflect::Type::native::<Self>($kind) };
+                // SAFETY: the operations are those of `Self`; each use of this macro says why the kind is.
+                unsafe { $crate::reflect::TypeOf::new(ty) }
+            };
+        }
+    };
+}
+pub(super) use reflect_as;
+
+// SAFETY: each of these kinds stands for exactly this type.
+reflect_as!(unsafe [] bool => Kind::Bool);
+reflect_as!(unsafe [] char => Kind::Char);
+reflect_as!(unsafe [] String => Kind::String);
+reflect_as!(unsafe [] crate::Name => Kind::Name);
+reflect_as!(unsafe [] super::Text => Kind::Text);

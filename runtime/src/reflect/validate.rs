@@ -1,0 +1,48 @@
+//! Start-up validation: the rules that no single macro can see.
+
+use super::Registry;
+use crate::{Error, ErrorKind, Result};
+
+/// A rule that an upper floor adds, through `inventory`. It appends each fault that it finds.
+pub(crate) struct Rule(pub(crate) fn(&Registry, &mut Vec<Error>));
+
+inventory::collect!(Rule);
+
+impl Registry {
+    /// Checks the rules that span declarations, such as that no two types have one path.
+    ///
+    /// `Heap::new` calls this and panics on an error, so call it first to handle one yourself.
+    ///
+    /// # Errors
+    ///
+    /// One error that lists every fault with its source locations.
+    pub fn validate(&self) -> Result<()> {
+        let check = || {
+            let mut faults = Vec::new();
+            inventory::iter::<Rule>().for_each(|rule| (rule.0)(self, &mut faults));
+            if faults.is_empty() {
+                return Ok(());
+            }
+            // The rules come in the linker's order.
+            faults.sort_by_cached_key(ToString::to_string);
+            let heading = "the annotated types of this program are not valid";
+            Err(Error::several(ErrorKind::InvalidDeclaration, heading, faults))
+        };
+        self.validation.get_or_init(check).clone()
+    }
+}
+
+crate::__submit!(Rule(paths_are_unique));
+
+fn paths_are_unique(registry: &Registry, faults: &mut Vec<Error>) {
+    let mut seen = foldhash::HashMap::default();
+    for entry in registry.native() {
+        if let Some(first) = seen.insert(entry.path().to_lowercase(), *entry) {
+            let (first, second) = (first.describe(), entry.describe());
+            let message = format!(
+                "two types have one name: {first} and {second}; rename one, or give it `module = \"..\"`"
+            );
+            faults.push(Error::new(ErrorKind::InvalidDeclaration, message));
+        }
+    }
+}
