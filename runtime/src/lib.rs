@@ -4,13 +4,20 @@
 extern crate self as uobject;
 
 mod error;
+mod gc;
+mod heap;
 #[cfg(doctest)]
 mod manual;
 mod name;
 pub mod prelude;
 pub mod reflect;
+mod store;
 
 pub use error::{Error, ErrorKind, Position, Result};
+pub use gc::{ClassCount, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
+pub use heap::{DisjointHandles, Objects};
+#[doc(hidden)]
+pub use heap::{HookEntry, HooksOf};
 #[doc(hidden)]
 pub use inventory as __inventory;
 pub use name::Name;

@@ -3,6 +3,8 @@
 //! `Result` and `Error` are left out, so that they never hide a program's own.
 
 pub use crate::Name;
+pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
+pub use crate::heap::{Heap, ObjectHooks, PropertyChange};
 pub use crate::reflect::{Adapter, Class, ClassFlags, IsA, Object, Property, PropertyFlags};
 pub use crate::reflect::{InstancedStruct, InstancedStructContainer, Text};
 pub use crate::reflect::{ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf};

@@ -71,10 +71,7 @@ impl Specifiers {
                 }
                 syn::Meta::NameValue(_) => errors.on(
                     attr,
-                    format!(
-                        "specifiers go in parentheses: `#[{}(..)]`",
-                        target.attribute()
-                    ),
+                    format!("specifiers go in parentheses: `#[{}(..)]`", target.attribute()),
                 ),
             }
             false
@@ -84,8 +81,7 @@ impl Specifiers {
 
     /// The entry called `name`, unless it is absent or a flag set to `false`.
     pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
-        self.written(name)
-            .filter(|entry| !matches!(entry.value, Value::Flag(false)))
+        self.written(name).filter(|entry| !matches!(entry.value, Value::Flag(false)))
     }
 
     /// The entry called `name`, even if it is a flag set to `false`.
@@ -140,9 +136,7 @@ impl Specifiers {
 
     /// The path of the runtime crate: `crate = path`, or else `::uobject`.
     pub(crate) fn crate_path(&self) -> TokenStream {
-        self.tokens("crate")
-            .cloned()
-            .unwrap_or_else(|| quote!(::uobject))
+        self.tokens("crate").cloned().unwrap_or_else(|| quote!(::uobject))
     }
 
     /// Reports each of `names` that follows another of them. `cure` ends the message.
@@ -151,20 +145,14 @@ impl Specifiers {
         let Some(first) = present.next() else { return };
         for entry in present {
             let (this, other) = (entry.spec.name, first.spec.name);
-            errors.at(
-                entry.span,
-                format!("`{this}` contradicts `{other}`; {cure}"),
-            );
+            errors.at(entry.span, format!("`{this}` contradicts `{other}`; {cure}"));
         }
     }
 }
 
 /// Whether `attr` is `#[name]` or `#[some::path::name]`.
 pub(crate) fn is_attribute(attr: &Attribute, name: &str) -> bool {
-    attr.path()
-        .segments
-        .last()
-        .is_some_and(|segment| segment.ident == name)
+    attr.path().segments.last().is_some_and(|segment| segment.ident == name)
 }
 
 /// The name that reflection gives an identifier: `r#type` is `type`.

@@ -14,12 +14,7 @@ pub(super) fn list(
     into: &mut Specifiers,
     errors: &mut Errors,
 ) {
-    Parser {
-        target,
-        into,
-        errors,
-    }
-    .list(tokens, Place::Outside);
+    Parser { target, into, errors }.list(tokens, Place::Outside);
 }
 
 pub(super) fn is_punct(token: &TokenTree, c: char) -> bool {
@@ -42,9 +37,7 @@ pub(super) fn flatten(tokens: &[TokenTree]) -> Vec<TokenTree> {
 
 /// The non-empty runs between commas.
 pub(super) fn split(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
-    tokens
-        .split(|token| is_punct(token, ','))
-        .filter(|item| !item.is_empty())
+    tokens.split(|token| is_punct(token, ',')).filter(|item| !item.is_empty())
 }
 
 fn stream(tokens: &[TokenTree]) -> TokenStream {
@@ -102,10 +95,7 @@ impl Parser<'_> {
     /// An item ends at a comma, unless that is inside a value such as `Map::<K, V>::new()`.
     fn end_of_item(&self, tokens: &[TokenTree], start: usize) -> usize {
         let first = next_comma(tokens, start);
-        if !tokens[start..first]
-            .iter()
-            .any(|token| is_punct(token, '<') || is_punct(token, '|'))
-        {
+        if !tokens[start..first].iter().any(|token| is_punct(token, '<') || is_punct(token, '|')) {
             return first;
         }
         let mut end = first;
@@ -130,11 +120,7 @@ impl Parser<'_> {
             (_, Some((key, raw))) => self.keyed(item, key, raw, place),
             ([TokenTree::Group(group), ..], _) if group.delimiter() == Delimiter::None => {
                 self.list(
-                    group
-                        .stream()
-                        .into_iter()
-                        .chain(item[1..].iter().cloned())
-                        .collect(),
+                    group.stream().into_iter().chain(item[1..].iter().cloned()).collect(),
                     place,
                 );
             }
@@ -151,10 +137,9 @@ impl Parser<'_> {
                 };
                 self.errors.at(next.span(), cure);
             }
-            _ => self.errors.on(
-                stream(item),
-                "expected a specifier: `name`, `name = value` or `name(..)`",
-            ),
+            _ => self
+                .errors
+                .on(stream(item), "expected a specifier: `name`, `name = value` or `name(..)`"),
         }
     }
 
@@ -180,10 +165,9 @@ impl Parser<'_> {
 
     fn meta(&mut self, item: &[TokenTree], key: &Ident, raw: Raw<'_>) {
         let Some(contents) = group_contents(raw) else {
-            return self.errors.on(
-                stream(item),
-                "`meta` takes a list: write `meta(key = value, ..)`",
-            );
+            return self
+                .errors
+                .on(stream(item), "`meta` takes a list: write `meta(key = value, ..)`");
         };
         if key == "meta" && matches!(raw, Raw::Listed(_)) {
             return self.list(contents, Place::Meta);
@@ -191,18 +175,11 @@ impl Parser<'_> {
         // Unreal's `meta = (..)` is one mistake, whatever it holds: offer the whole of it respelt.
         let tokens: Vec<_> = contents.clone().into_iter().collect();
         let items: Vec<_> = split(&tokens).map(|item| self.respell(item)).collect();
-        let message = format!(
-            "this is Unreal's spelling; write `meta({})`",
-            items.join(", ")
-        );
+        let message = format!("this is Unreal's spelling; write `meta({})`", items.join(", "));
         self.errors.on(stream(item), message);
         let mut unheard = Errors::default();
-        Parser {
-            target: self.target,
-            into: self.into,
-            errors: &mut unheard,
-        }
-        .list(contents, Place::Meta);
+        Parser { target: self.target, into: self.into, errors: &mut unheard }
+            .list(contents, Place::Meta);
     }
 
     /// One key of Unreal's `meta = (..)` in Rust's spelling.
@@ -220,32 +197,23 @@ impl Parser<'_> {
         let name = spec.name;
         if spec.place != Place::Either && spec.place != place {
             let message = match spec.place {
-                Place::Meta => format!(
-                    "`{name}` is a meta key; write `meta({})`",
-                    spelling(spec, raw)
-                ),
+                Place::Meta => {
+                    format!("`{name}` is a meta key; write `meta({})`", spelling(spec, raw))
+                }
                 _ => format!("`{name}` is not a meta key; move it out of `meta(..)`"),
             };
             self.errors.at(key.span(), message);
             return self.recover(spec, key, raw);
         }
         if let Some(value) = value::read(spec.form, raw) {
-            return self.add(Entry {
-                spec,
-                span: key.span(),
-                value,
-            });
+            return self.add(Entry { spec, span: key.span(), value });
         }
         let message = if name == "extends"
             && group_contents(raw).is_some_and(|list| list.into_iter().count() > 1)
         {
             "a type has only one parent; keep one in `extends = Parent`, and make the others fields or interfaces".to_owned()
         } else {
-            format!(
-                "`{name}` {}; write `{}`",
-                expectation(spec.form),
-                spelling(spec, raw)
-            )
+            format!("`{name}` {}; write `{}`", expectation(spec.form), spelling(spec, raw))
         };
         match raw.tokens() {
             [] => self.errors.at(key.span(), message),
@@ -256,11 +224,7 @@ impl Parser<'_> {
 
     fn unknown(&mut self, name: &str, key: &Ident, raw: Raw<'_>, place: Place) {
         let noun = self.target.noun();
-        let kind = if place == Place::Meta {
-            "meta key"
-        } else {
-            "specifier"
-        };
+        let kind = if place == Place::Meta { "meta key" } else { "specifier" };
         let message = match guess(name, self.target) {
             Guess::Respelt(spec) => {
                 self.recover(spec, key, raw);
@@ -269,10 +233,7 @@ impl Parser<'_> {
                 } else {
                     "misspelt"
                 };
-                format!(
-                    "`{name}` is {whose}; write {}",
-                    placed(spec, spelling(spec, raw), place)
-                )
+                format!("`{name}` is {whose}; write {}", placed(spec, spelling(spec, raw), place))
             }
             Guess::Misspelt(spec) => {
                 self.recover(spec, key, raw);
@@ -301,20 +262,12 @@ impl Parser<'_> {
     fn recover(&mut self, spec: &'static Spec, key: &Ident, raw: Raw<'_>) {
         // A name or a type in Unreal's spelling would only fail to resolve, in a second error.
         let exact = value::read(spec.form, raw);
-        let refers = matches!(
-            spec.form,
-            Form::Name | Form::Names | Form::Condition | Form::Types
-        ) || spec.form == Form::Type && exact.is_none();
-        let value = exact
-            .or_else(|| value::read_loosely(spec.form, raw))
-            .filter(|_| !refers);
+        let refers = matches!(spec.form, Form::Name | Form::Names | Form::Condition | Form::Types)
+            || spec.form == Form::Type && exact.is_none();
+        let value = exact.or_else(|| value::read_loosely(spec.form, raw)).filter(|_| !refers);
         match value {
             Some(value) if self.into.written(spec.name).is_none() => {
-                self.into.entries.push(Entry {
-                    spec,
-                    span: key.span(),
-                    value,
-                });
+                self.into.entries.push(Entry { spec, span: key.span(), value });
             }
             _ => self.into.unreadable.push(spec.name),
         }
@@ -322,11 +275,7 @@ impl Parser<'_> {
 
     fn add(&mut self, entry: Entry) {
         let Spec { name, form, .. } = *entry.spec;
-        let Some(earlier) = self
-            .into
-            .entries
-            .iter_mut()
-            .find(|other| other.spec.name == name)
+        let Some(earlier) = self.into.entries.iter_mut().find(|other| other.spec.name == name)
         else {
             return self.into.entries.push(entry);
         };
@@ -350,24 +299,17 @@ impl Parser<'_> {
         const USAGE: &str =
             "write `custom(key, key = value)`, where a value is a string, a number or a boolean";
         let Some(contents) = group_contents(raw) else {
-            return self
-                .errors
-                .at(key.span(), format!("`custom` takes a list; {USAGE}"));
+            return self.errors.at(key.span(), format!("`custom` takes a list; {USAGE}"));
         };
         for item in split(&flatten(&contents.into_iter().collect::<Vec<_>>())) {
             let read =
                 key_and_value(item).and_then(|(key, raw)| Some((key, value::read_any(raw)?)));
             let Some((key, value)) = read else {
-                self.errors.on(
-                    stream(item),
-                    format!("this is not a key or a key with a value; {USAGE}"),
-                );
+                self.errors
+                    .on(stream(item), format!("this is not a key or a key with a value; {USAGE}"));
                 continue;
             };
-            let key = Word {
-                text: unraw(key),
-                span: key.span(),
-            };
+            let key = Word { text: unraw(key), span: key.span() };
             let name = &key.text;
             // Custom keys share a namespace with ours, so one of ours would take effect unchecked.
             if let Some(spec) = table::find(name, self.target)
@@ -378,11 +320,8 @@ impl Parser<'_> {
                     spec.usage()
                 );
                 self.errors.at(key.span, message);
-            } else if let Some(earlier) = self
-                .into
-                .custom
-                .iter()
-                .find(|other| other.key.text == *name)
+            } else if let Some(earlier) =
+                self.into.custom.iter().find(|other| other.key.text == *name)
             {
                 if earlier.value.spelling(Form::Text) != value.spelling(Form::Text) {
                     self.errors.at(
@@ -424,9 +363,7 @@ fn spelling(spec: &Spec, raw: Raw<'_>) -> String {
     match (&mut value, spec.form) {
         (Value::Word(word), Form::Name | Form::OptionalName) => word.text = snake_case(&word.text),
         (Value::Words(words), Form::Names | Form::NamesOrCount) => {
-            words
-                .iter_mut()
-                .for_each(|word| word.text = snake_case(&word.text));
+            words.iter_mut().for_each(|word| word.text = snake_case(&word.text));
         }
         _ => {}
     }

@@ -126,10 +126,6 @@ impl Spec {
     /// How it is written inside an attribute, with `meta(..)` if it needs that.
     pub(crate) fn usage(&self) -> String {
         let usage = self.form.usage(self.name);
-        if self.place == Place::Meta {
-            format!("meta({usage})")
-        } else {
-            usage
-        }
+        if self.place == Place::Meta { format!("meta({usage})") } else { usage }
     }
 }

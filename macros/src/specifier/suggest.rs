@@ -4,10 +4,7 @@ use super::{Spec, Target, table};
 
 /// A name without its case and underscores, which is all that tells Unreal's spelling from ours.
 pub(super) fn fold(name: &str) -> String {
-    name.chars()
-        .filter(|&c| c != '_')
-        .flat_map(char::to_lowercase)
-        .collect()
+    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
@@ -31,9 +28,7 @@ pub(crate) fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> String {
-    nearest(name, candidates)
-        .map(|name| format!("; did you mean `{name}`?"))
-        .unwrap_or_default()
+    nearest(name, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
 /// What to say about a key that `target` does not take.
@@ -51,19 +46,14 @@ pub(super) fn guess(name: &str, target: Target) -> Guess {
     if let Some(spec) = table::of(target).find(|spec| fold(spec.name) == folded) {
         return Guess::Respelt(spec);
     }
-    let homes: Vec<_> = table::all()
-        .filter(|spec| fold(spec.name) == folded)
-        .collect();
+    let homes: Vec<_> = table::all().filter(|spec| fold(spec.name) == folded).collect();
     if let Some(first) = homes.first() {
         let mut places: Vec<_> = (homes.iter().flat_map(|spec| spec.targets))
             .map(|home| format!("{} (`#[{}]`)", home.noun(), home.attribute()))
             .collect();
         let last = places.pop().unwrap_or_default();
-        let places = if places.is_empty() {
-            last
-        } else {
-            format!("{} or {last}", places.join(", "))
-        };
+        let places =
+            if places.is_empty() { last } else { format!("{} or {last}", places.join(", ")) };
         return Guess::Elsewhere(first.name, places);
     }
     nearest(name, table::of(target).map(|spec| spec.name))

@@ -29,9 +29,7 @@ impl Word {
 /// Whether `text` could name a field or function, perhaps as a raw identifier.
 fn is_name(text: &str) -> bool {
     let mut chars = text.chars();
-    chars
-        .next()
-        .is_some_and(|c| c == '_' || c.is_ascii_alphabetic())
+    chars.next().is_some_and(|c| c == '_' || c.is_ascii_alphabetic())
         && chars.all(|c| c == '_' || c.is_ascii_alphanumeric())
         && !matches!(text, "_" | "self" | "Self" | "super" | "crate")
 }
@@ -63,11 +61,7 @@ impl Value {
     pub(super) fn spelling(&self, form: Form) -> String {
         let quoted = matches!(form, Form::Text | Form::Label | Form::Labels);
         let word = |word: &Word| {
-            if quoted {
-                format!("{:?}", word.text)
-            } else {
-                word.text.clone()
-            }
+            if quoted { format!("{:?}", word.text) } else { word.text.clone() }
         };
         let list = |items: Vec<String>| match items.as_slice() {
             [only] => format!(" = {only}"),
@@ -84,10 +78,8 @@ impl Value {
             Self::Type(tokens) => list(vec![source_text(tokens)]),
             Self::Types(types) => list(types.iter().map(source_text).collect()),
             Self::Assignments(pairs) => {
-                let pairs: Vec<_> = pairs
-                    .iter()
-                    .map(|(to, from)| format!("{to} = {from}"))
-                    .collect();
+                let pairs: Vec<_> =
+                    pairs.iter().map(|(to, from)| format!("{to} = {from}")).collect();
                 format!("({})", pairs.join(", "))
             }
         }
@@ -145,9 +137,7 @@ pub(super) fn read(form: Form, raw: Raw<'_>) -> Option<Value> {
         Form::Label => label(tokens).map(Value::Word),
         Form::Name | Form::OptionalName => name(tokens).map(Value::Word),
         Form::Labels => words(tokens).map(Value::Words),
-        Form::Names => words(tokens)
-            .filter(|all| all.iter().all(can_be_name))
-            .map(Value::Words),
+        Form::Names => words(tokens).filter(|all| all.iter().all(can_be_name)).map(Value::Words),
         Form::NamesOrCount => read(Form::Count, raw).or_else(|| read(Form::Names, raw)),
         Form::Number => number(tokens).map(Value::Number),
         Form::Count => number(tokens)
@@ -164,42 +154,26 @@ pub(super) fn read(form: Form, raw: Raw<'_>) -> Option<Value> {
 /// Reads a value as Unreal would write it, to offer the Rust spelling of it.
 pub(super) fn read_loosely(form: Form, raw: Raw<'_>) -> Option<Value> {
     let tokens = raw.tokens();
-    read(form, raw)
-        .or_else(|| read(form, Raw::Assigned(tokens)))
-        .or_else(|| {
-            let word = label(tokens)?;
-            let text = match form {
-                Form::Text => return Some(Value::Word(word)),
-                Form::Flag => {
-                    return word
-                        .text
-                        .eq_ignore_ascii_case("true")
-                        .then_some(Value::Flag(true));
-                }
-                Form::Switch => word.text.to_lowercase(),
-                Form::Number => word
-                    .text
-                    .trim_end_matches(['f', 'F'])
-                    .trim_end_matches('.')
-                    .to_owned(),
-                // `/Script/Module.Type` is `Type`.
-                Form::Type | Form::Types => {
-                    let names = word
-                        .text
-                        .split(',')
-                        .filter_map(|path| path.rsplit('.').next());
-                    let names = names.collect::<Vec<_>>().join(",");
-                    if form == Form::Types {
-                        format!("({names})")
-                    } else {
-                        names
-                    }
-                }
-                _ => word.text,
-            };
-            let tokens: Vec<_> = lex(&text, word.span)?.into_iter().collect();
-            read(form, Raw::Assigned(&tokens))
-        })
+    read(form, raw).or_else(|| read(form, Raw::Assigned(tokens))).or_else(|| {
+        let word = label(tokens)?;
+        let text = match form {
+            Form::Text => return Some(Value::Word(word)),
+            Form::Flag => {
+                return word.text.eq_ignore_ascii_case("true").then_some(Value::Flag(true));
+            }
+            Form::Switch => word.text.to_lowercase(),
+            Form::Number => word.text.trim_end_matches(['f', 'F']).trim_end_matches('.').to_owned(),
+            // `/Script/Module.Type` is `Type`.
+            Form::Type | Form::Types => {
+                let names = word.text.split(',').filter_map(|path| path.rsplit('.').next());
+                let names = names.collect::<Vec<_>>().join(",");
+                if form == Form::Types { format!("({names})") } else { names }
+            }
+            _ => word.text,
+        };
+        let tokens: Vec<_> = lex(&text, word.span)?.into_iter().collect();
+        read(form, Raw::Assigned(&tokens))
+    })
 }
 
 /// The value of a project's own key, whose form nobody has declared.
@@ -222,20 +196,14 @@ fn string(tokens: &[TokenTree]) -> Option<Word> {
         return None;
     };
     match Lit::new(literal.clone()) {
-        Lit::Str(string) => Some(Word {
-            text: string.value(),
-            span: literal.span(),
-        }),
+        Lit::Str(string) => Some(Word { text: string.value(), span: literal.span() }),
         _ => None,
     }
 }
 
 fn label(tokens: &[TokenTree]) -> Option<Word> {
     match flatten(tokens).as_slice() {
-        [TokenTree::Ident(ident)] => Some(Word {
-            text: unraw(ident),
-            span: ident.span(),
-        }),
+        [TokenTree::Ident(ident)] => Some(Word { text: unraw(ident), span: ident.span() }),
         _ => string(tokens),
     }
 }
@@ -271,10 +239,7 @@ fn words(tokens: &[TokenTree]) -> Option<Vec<Word>> {
     let mut words = Vec::new();
     for item in split(&contents(tokens)) {
         let Word { text, span } = label(item)?;
-        words.extend(text.split(',').map(|part| Word {
-            text: part.trim().to_owned(),
-            span,
-        }));
+        words.extend(text.split(',').map(|part| Word { text: part.trim().to_owned(), span }));
     }
     (!words.is_empty() && words.iter().all(|word| !word.text.is_empty())).then_some(words)
 }
@@ -291,15 +256,8 @@ fn number(tokens: &[TokenTree]) -> Option<Number> {
         Lit::Float(float) => format!("{sign}{}", float.base10_digits()),
         _ => return None,
     };
-    let float = digits
-        .parse()
-        .ok()
-        .filter(|float: &f64| float.is_finite())?;
-    Some(Number {
-        integer: digits.parse().ok(),
-        float,
-        tokens: flat.into_iter().collect(),
-    })
+    let float = digits.parse().ok().filter(|float: &f64| float.is_finite())?;
+    Some(Number { integer: digits.parse().ok(), float, tokens: flat.into_iter().collect() })
 }
 
 /// The tokens inside a string, all placed on that string.
@@ -340,10 +298,7 @@ fn types(tokens: &[TokenTree]) -> Option<Vec<TokenStream>> {
         Some(word) => lex(&word.text, word.span)?.into_iter().collect(),
         None => contents(tokens),
     };
-    split(&tokens)
-        .map(ty)
-        .collect::<Option<Vec<_>>>()
-        .filter(|types| !types.is_empty())
+    split(&tokens).map(ty).collect::<Option<Vec<_>>>().filter(|types| !types.is_empty())
 }
 
 fn expr(tokens: &[TokenTree]) -> Option<TokenStream> {
@@ -366,10 +321,9 @@ fn assignments(tokens: &[TokenTree]) -> Option<Vec<(TokenStream, TokenStream)>> 
     let parser = syn::punctuated::Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated;
     let items = syn::parse::Parser::parse2(parser, contents(tokens).into_iter().collect()).ok()?;
     let pair = |item| match item {
-        syn::Expr::Assign(assign) if is_field_path(&assign.left) => Some((
-            assign.left.into_token_stream(),
-            assign.right.into_token_stream(),
-        )),
+        syn::Expr::Assign(assign) if is_field_path(&assign.left) => {
+            Some((assign.left.into_token_stream(), assign.right.into_token_stream()))
+        }
         _ => None,
     };
     items.into_iter().map(pair).collect()

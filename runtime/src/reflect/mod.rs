@@ -37,6 +37,7 @@ mod soft;
 mod structure;
 mod subclass;
 mod text;
+pub(crate) mod trace;
 mod ty;
 pub(crate) mod validate;
 mod value;

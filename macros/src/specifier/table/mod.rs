@@ -18,18 +18,8 @@ const fn row(
     form: Form,
     effect: &'static str,
 ) -> Spec {
-    let effect = if effect.is_empty() {
-        None
-    } else {
-        Some(effect)
-    };
-    Spec {
-        name,
-        targets,
-        place,
-        form,
-        effect,
-    }
+    let effect = if effect.is_empty() { None } else { Some(effect) };
+    Spec { name, targets, place, form, effect }
 }
 
 /// Writes rows as `place name targets form effect;`, one a line.
@@ -47,10 +37,7 @@ macro_rules! rows {
 use rows;
 
 pub(super) fn all() -> impl Iterator<Item = &'static Spec> {
-    properties::ROWS
-        .iter()
-        .chain(types::ROWS)
-        .chain(functions::ROWS)
+    properties::ROWS.iter().chain(types::ROWS).chain(functions::ROWS)
 }
 
 pub(super) fn of(target: Target) -> impl Iterator<Item = &'static Spec> {

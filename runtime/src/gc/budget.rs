@@ -1,0 +1,90 @@
+//! How much one step may do.
+
+use std::time::{Duration, Instant};
+
+/// Units of work between two readings of the clock. A unit is about one object, so this keeps the
+/// clock's cost near one percent and the overshoot within some tens of microseconds.
+const UNITS_PER_READING: usize = 256;
+
+#[derive(Clone, Copy)]
+enum Limit {
+    None,
+    Until(Instant),
+    /// One piece of work, of the smallest size.
+    Least,
+}
+
+/// A step's allowance. It is never spent before some work has been done.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    limit: Limit,
+    units: usize,
+    spent: bool,
+}
+
+impl Budget {
+    pub(crate) const UNLIMITED: Self = Self { limit: Limit::None, units: 0, spent: false };
+
+    pub(crate) fn new(start: Instant, time: Duration) -> Self {
+        let limit = match start.checked_add(time) {
+            _ if time.is_zero() => Limit::Least,
+            Some(deadline) => Limit::Until(deadline),
+            None => Limit::None,
+        };
+        Self { limit, ..Self::UNLIMITED }
+    }
+
+    pub(crate) fn is_least(&self) -> bool {
+        matches!(self.limit, Limit::Least)
+    }
+
+    #[inline]
+    pub(crate) fn is_spent(&self) -> bool {
+        self.spent
+    }
+
+    /// Records work whose cost is known to be small.
+    #[inline]
+    pub(crate) fn charge(&mut self, units: usize) {
+        self.units += units;
+        if self.units >= UNITS_PER_READING || self.is_least() {
+            self.charge_unknown();
+        }
+    }
+
+    /// Records work that prepares a piece of work but is not one.
+    pub(crate) fn charge_overhead(&mut self, units: usize) {
+        if !self.is_least() {
+            self.charge(units);
+        }
+    }
+
+    /// How many calls of user code, each probably short, may run before the next charge.
+    pub(crate) fn burst(&self) -> usize {
+        match self.limit {
+            Limit::None => usize::MAX,
+            Limit::Until(_) => 8,
+            Limit::Least => 1,
+        }
+    }
+
+    /// Records work that may have taken any time, such as user code.
+    pub(crate) fn charge_unknown(&mut self) {
+        self.units = 0;
+        self.spent = match self.limit {
+            Limit::None => false,
+            Limit::Until(deadline) => Instant::now() >= deadline,
+            Limit::Least => true,
+        };
+    }
+
+    /// Runs a phase under this budget if it is incremental, and else to its end.
+    pub(crate) fn phase<R>(&mut self, incremental: bool, run: impl FnOnce(&mut Self) -> R) -> R {
+        if incremental {
+            return run(self);
+        }
+        let result = run(&mut { Self::UNLIMITED });
+        self.charge_unknown();
+        result
+    }
+}

@@ -1,0 +1,154 @@
+//! Clusters: groups of objects that are marked as one.
+//!
+//! A cluster records its members as bitmap words and its outgoing references as a list. Both are
+//! true only while no member changes, so a write to a member dissolves it.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::scan::Scene;
+use super::{Collector, Gc};
+use crate::reflect::{ObjectId, trace};
+use crate::store::{
+    ClassTraits, ObjectFlags, ObjectRef, SideArray, Store, Watch, slots_in, word_and_bit,
+};
+
+pub(crate) struct Cluster {
+    root: ObjectId,
+    members: Box<[(usize, u64)]>,
+    outgoing: Collector,
+    /// The last cycle that marked it.
+    marked: AtomicU64,
+}
+
+impl Cluster {
+    pub(crate) fn root(&self) -> ObjectId {
+        self.root
+    }
+
+    pub(crate) fn members(&self) -> impl Iterator<Item = u32> {
+        self.members.iter().flat_map(|&(word, mask)| slots_in(word, mask))
+    }
+
+    /// Returns the units of work that it took.
+    #[inline(never)]
+    pub(super) fn mark<const SHARED: bool>(
+        &self,
+        scene: Scene<'_>,
+        found: &mut Collector,
+    ) -> usize {
+        if self.marked.swap(scene.cycle, Relaxed) == scene.cycle {
+            return 1;
+        }
+        for &(word, mask) in &self.members {
+            scene.white.claim::<SHARED>(word, mask);
+        }
+        found.add_all(&self.outgoing);
+        1 + (self.members.len() + self.outgoing.strong.len()) / 4
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Clusters {
+    all: Vec<Option<Cluster>>,
+    vacant: Vec<usize>,
+    /// One more than the position in `all`, or zero.
+    numbers: SideArray<u32>,
+}
+
+impl Clusters {
+    #[inline(always)]
+    pub(crate) fn of(&self, index: u32) -> Option<&Cluster> {
+        let position = self.numbers.entry(index)?.checked_sub(1)?;
+        self.all[position as usize].as_ref()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    fn add(&mut self, store: &mut Store, cluster: Cluster) {
+        let position = self.vacant.pop().unwrap_or_else(|| {
+            self.all.push(None);
+            self.all.len() - 1
+        });
+        for index in cluster.members() {
+            self.numbers.set(index, position as u32 + 1);
+            store.watches.arm(index, Watch::Frozen);
+        }
+        self.all[position] = Some(cluster);
+    }
+
+    /// Makes ordinary objects of the slot's cluster. Returns whether it had one.
+    pub(crate) fn dissolve(&mut self, store: &mut Store, index: u32) -> bool {
+        let Some(position) = self.numbers.get(index).checked_sub(1) else { return false };
+        let Some(cluster) = self.all[position as usize].take() else { return false };
+        for &(word, mask) in &cluster.members {
+            self.numbers.reset(word, mask);
+            store.watches.disarm_word(word, mask, Watch::Frozen);
+        }
+        self.vacant.push(position as usize);
+        if self.vacant.len() == self.all.len() {
+            *self = Self::default();
+        }
+        true
+    }
+}
+
+impl Gc {
+    /// Whether a cluster or the pool may take the object on trust.
+    pub(crate) fn can_freeze(&self, store: &Store, id: ObjectId) -> bool {
+        let reports = ClassTraits::REPORTS_REFERENCES;
+        store.traced(id, false).is_some_and(|(_, traits)| !traits.contains(reports))
+            && !self.pool.members.contains(id.index())
+    }
+
+    /// Clusters `root` with what it reaches through objects that may join, if that makes at least
+    /// the smallest size. Returns the size either way.
+    pub(crate) fn create_cluster(
+        &mut self,
+        store: &mut Store,
+        root: ObjectId,
+        is_willing: fn(ObjectRef<'_>) -> bool,
+    ) -> usize {
+        let may_join = |id: ObjectId| {
+            self.can_freeze(store, id)
+                && self.clusters.of(id.index()).is_none()
+                && !self.root_set.contains(id.index())
+                && !store.flags(id.index()).intersects(ObjectFlags::UNLISTED | ObjectFlags::PACKAGE)
+                && store.object(id, false).is_some_and(is_willing)
+        };
+        let mut seen = foldhash::HashSet::from_iter([root]);
+        let mut members = vec![root];
+        let mut outgoing = Collector::new();
+        let mut references = Vec::new();
+        let mut next = 0;
+        while let Some(object) = members.get(next).and_then(|&id| store.object(id, false)) {
+            next += 1;
+            trace::append_references(object.value(), &mut references);
+            for id in references.drain(..).filter(|&id| store.exists(id) && seen.insert(id)) {
+                if may_join(id) { members.push(id) } else { outgoing.add_id(id) }
+            }
+        }
+        if members.len() < self.settings.min_cluster_size {
+            return members.len();
+        }
+
+        members.sort_unstable_by_key(|id| id.index());
+        let is_member =
+            |id: &ObjectId| members.binary_search_by_key(&id.index(), |id| id.index()).is_ok();
+        let outers = members.iter().map(|id| store.outer(id.index()));
+        outgoing.kept.extend(outers.filter(|outer| !outer.is_null() && !is_member(outer)));
+        outgoing.kept.sort_unstable_by_key(|id| id.index());
+        outgoing.kept.dedup();
+
+        let words = members.chunk_by(|a, b| a.index() / 64 == b.index() / 64).map(|ids| {
+            let bits = ids.iter().map(|id| word_and_bit(id.index()));
+            bits.fold((0, 0), |(_, mask), (word, bit)| (word, mask | bit))
+        });
+        let cluster =
+            Cluster { root, members: words.collect(), outgoing, marked: AtomicU64::new(0) };
+        self.clusters.add(store, cluster);
+        members.len()
+    }
+}

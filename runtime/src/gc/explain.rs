@@ -1,0 +1,215 @@
+//! Answers to "who holds this object?".
+
+use std::fmt::{self, Write};
+
+use super::Root;
+use super::graph::{Edge, Graph, Source};
+use crate::reflect::{ObjectId, trace};
+
+/// Gives an object's name for people to read.
+pub(crate) type Describe<'a> = &'a dyn Fn(ObjectId) -> String;
+
+/// What holds a [`Reference`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Holder {
+    /// Something outside the objects.
+    Root(Root),
+    /// An object, in this way.
+    Object(ObjectId, Via),
+}
+
+/// How one object keeps another alive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Via {
+    /// A property with this path, such as `slots[2].item`.
+    Property(String),
+    /// Its `add_referenced_objects` reports the other.
+    Reported,
+    /// The other is its Outer.
+    Outer,
+    /// The other is the root of its cluster.
+    Cluster,
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Property(path) => path,
+            Self::Reported => "(add_referenced_objects)",
+            Self::Outer => "(outer)",
+            Self::Cluster => "(cluster)",
+        })
+    }
+}
+
+/// One strong reference. Its `Display` names both ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    holder: Holder,
+    holder_name: String,
+    target: ObjectId,
+    target_name: String,
+}
+
+impl Reference {
+    fn new(holder: Holder, target: ObjectId, describe: Describe<'_>) -> Self {
+        let holder_name = match &holder {
+            Holder::Root(root) => root.to_string(),
+            Holder::Object(id, _) => describe(*id),
+        };
+        Self { holder, holder_name, target, target_name: describe(target) }
+    }
+
+    /// Where the reference is.
+    #[must_use]
+    pub fn holder(&self) -> &Holder {
+        &self.holder
+    }
+
+    /// The object that it keeps alive.
+    #[must_use]
+    pub fn target(&self) -> ObjectId {
+        self.target
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.holder_name)?;
+        if let Holder::Object(_, via) = &self.holder {
+            write!(f, ": {via}")?;
+        }
+        write!(f, " -> {}", self.target_name)
+    }
+}
+
+/// A shortest chain of references from a root to an object. It prints one link a line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReferenceChain {
+    root: Root,
+    links: Vec<Reference>,
+}
+
+impl ReferenceChain {
+    /// Where the chain starts.
+    #[must_use]
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// The links in order: the root holds the first, and the last points at the object.
+    #[must_use]
+    pub fn links(&self) -> &[Reference] {
+        &self.links
+    }
+}
+
+impl fmt::Display for ReferenceChain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.links.iter().try_for_each(|link| match &link.holder {
+            Holder::Root(_) => write!(f, "{link}"),
+            Holder::Object(_, via) => write!(f, "\n  {via} -> {}", link.target_name),
+        })
+    }
+}
+
+impl Graph<'_> {
+    /// Each way in which `holder` keeps `target` by edges of one kind.
+    fn vias(&self, holder: ObjectId, edge: Edge, target: ObjectId) -> Vec<Via> {
+        match edge {
+            Edge::Property => {
+                let mut vias = Vec::new();
+                self.paths(holder, &mut |id, path| vias.extend((id == target).then(path)));
+                vias
+            }
+            Edge::Reported => vec![Via::Reported],
+            Edge::Outer => vec![Via::Outer],
+            Edge::Cluster => vec![Via::Cluster],
+        }
+    }
+
+    fn paths(&self, holder: ObjectId, each: &mut dyn FnMut(ObjectId, &dyn Fn() -> Via)) {
+        if let Some(object) = self.store.object(holder, true) {
+            trace::for_each_path(object.value(), &mut |id, path| {
+                each(id, &|| Via::Property(path.to_owned()));
+            });
+        }
+    }
+
+    pub(super) fn explain(
+        &self,
+        chain: Vec<(Source, ObjectId)>,
+        describe: Describe<'_>,
+    ) -> ReferenceChain {
+        let mut root = Root::RootSet;
+        let links = chain.into_iter().filter_map(|(source, target)| {
+            let holder = match source {
+                Source::Root(position) => {
+                    root = self.roots[position].0.clone();
+                    Holder::Root(root.clone())
+                }
+                Source::Object(id, edge) => {
+                    Holder::Object(id, self.vias(id, edge, target).into_iter().next()?)
+                }
+            };
+            Some(Reference::new(holder, target, describe))
+        });
+        let links = links.collect();
+        ReferenceChain { root, links }
+    }
+
+    pub(crate) fn why_alive(
+        &self,
+        target: ObjectId,
+        describe: Describe<'_>,
+    ) -> Option<ReferenceChain> {
+        Some(self.explain(self.search(true, |id| id == target)?, describe))
+    }
+
+    pub(crate) fn referencers(&self, target: ObjectId, describe: Describe<'_>) -> Vec<Reference> {
+        let roots = self.roots.iter().filter(|(_, targets)| targets.contains(&target));
+        let mut holders: Vec<_> = roots.map(|(root, _)| Holder::Root(root.clone())).collect();
+        for holder in self.store.ids() {
+            let mut edges = Vec::new();
+            self.edges(holder, &mut |id, edge| edges.extend((id == target).then_some(edge)));
+            edges.dedup();
+            let vias = edges.into_iter().flat_map(|edge| self.vias(holder, edge, target));
+            holders.extend(vias.map(|via| Holder::Object(holder, via)));
+        }
+        holders.into_iter().map(|holder| Reference::new(holder, target, describe)).collect()
+    }
+
+    pub(crate) fn to_graphviz(&self, describe: Describe<'_>) -> String {
+        let quoted = |text: &dyn fmt::Display| {
+            format!("\"{}\"", text.to_string().replace('\\', "\\\\").replace('"', "\\\""))
+        };
+        let mut dot = String::from("digraph heap {\n  node [shape=box];\n");
+        // Writing to a `String` cannot fail.
+        let mut line = |line: fmt::Arguments<'_>| _ = writeln!(dot, "  {line};");
+        for (n, (root, targets)) in
+            self.roots.iter().enumerate().filter(|(_, root)| !root.1.is_empty())
+        {
+            line(format_args!("root{n} [shape=ellipse, label={}]", quoted(root)));
+            targets.iter().for_each(|id| line(format_args!("root{n} -> o{}", id.index())));
+        }
+        for holder in self.store.ids() {
+            let from = holder.index();
+            let style = if self.store.is_garbage(holder) { ", style=dotted" } else { "" };
+            line(format_args!("o{from} [label={}{style}]", quoted(&describe(holder))));
+            self.paths(holder, &mut |id, via| {
+                if self.store.is_valid(id) {
+                    line(format_args!("o{from} -> o{} [label={}]", id.index(), quoted(&via())));
+                }
+            });
+            self.edges(holder, &mut |id, edge| {
+                if edge != Edge::Property {
+                    let label = quoted(&self.vias(holder, edge, id)[0]);
+                    line(format_args!("o{from} -> o{} [label={label}, style=dashed]", id.index()));
+                }
+            });
+        }
+        dot + "}\n"
+    }
+}

@@ -1,0 +1,243 @@
+//! The course of marking: roots, a first pass, rescans, and the last step.
+
+use super::scan::{Scanner, Scene, Work};
+use super::white::White;
+use super::{Budget, Collector, Gc, Reporters};
+use crate::reflect::ObjectId;
+use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
+
+/// Rounds of rescans after which marking finishes in one step, whatever the budget.
+const MOST_ROUNDS: u32 = 8;
+
+/// Roots or rescans moved to the work list at a time.
+const FEED: usize = 256;
+
+/// Marking that has begun and not ended.
+pub(super) struct Marking {
+    white: White,
+    work: Work,
+    /// The next words of the root set and of the pool's remembered set to read.
+    next_root: usize,
+    next_remembered: usize,
+    /// Slots written or filled since the current round began.
+    pub(super) dirty: Vec<u32>,
+    /// What is left of the current round of rescans.
+    round: Vec<u32>,
+    rounds: u32,
+    last_round_len: usize,
+    /// Marked objects with `add_referenced_objects`.
+    reporters: Bitmap,
+    /// Whether the program has run since marking began. Until then no barrier is needed.
+    paused: bool,
+}
+
+impl Marking {
+    pub(super) fn shade(&mut self, id: ObjectId) {
+        self.work.found.add_even_if_garbage(id);
+    }
+
+    /// The slot's object is gone, and the next one there is not to be taken for unreached.
+    pub(super) fn forget(&mut self, index: u32) {
+        let (word, bit) = word_and_bit(index);
+        self.white.claim::<false>(word, bit);
+    }
+
+    /// Makes an object that counts as marked go through the scanner. It is sure to be marked again,
+    /// even as garbage, for a marked child may name it as its Outer.
+    fn rescan(&mut self, store: &Store, index: u32) {
+        let id = store.id_at(index);
+        if store.exists(id) && self.white.insert(index) {
+            self.work.found.add_even_if_garbage(id);
+        }
+    }
+
+    /// Counts a round, and says whether the program keeps marking from ever catching up.
+    fn is_outrun(&mut self, round_len: Option<usize>) -> bool {
+        self.rounds += 1;
+        let growing =
+            round_len.is_some_and(|len| len >= std::mem::replace(&mut self.last_round_len, len));
+        self.rounds > MOST_ROUNDS || growing && self.rounds > 2
+    }
+}
+
+impl Gc {
+    fn start(&mut self, store: &mut Store) -> Box<Marking> {
+        self.abandon_marking(store);
+        self.cycle += 1;
+        self.pacer.cycle_started(store.allocated());
+        self.owners.start_cycle();
+        let page_bytes = |page: usize| {
+            let words = page * PAGE_WORDS..(page + 1) * PAGE_WORDS;
+            let objects: u32 = words.map(|word| store.existing(word).count_ones()).sum();
+            u64::from(objects) * store.page_weight(page) as u64
+        };
+        self.bytes_at_start = (0..store.page_count()).map(page_bytes).sum();
+        let words = 0..store.page_count() * PAGE_WORDS;
+        Box::new(Marking {
+            white: White::new(
+                words.map(|word| store.existing(word) & !self.pool.members.word(word)),
+            ),
+            work: Work::new(),
+            next_root: 0,
+            next_remembered: 0,
+            dirty: Vec::new(),
+            round: Vec::new(),
+            rounds: 0,
+            last_round_len: usize::MAX,
+            reporters: Bitmap::default(),
+            paused: false,
+        })
+    }
+
+    pub(crate) fn abandon_marking(&mut self, store: &mut Store) {
+        self.marking = None;
+        store.watches.disarm_all(Watch::Marking);
+    }
+
+    /// Starts or continues marking. At its end, returns the unreached.
+    ///
+    /// The state is taken out meanwhile, so if user code panics the next call starts afresh.
+    pub(super) fn mark(
+        &mut self,
+        store: &mut Store,
+        reporters: &mut Reporters<'_>,
+        budget: &mut Budget,
+    ) -> Option<Bitmap> {
+        let mut marking = self.marking.take().unwrap_or_else(|| {
+            let mut marking = self.start(store);
+            self.report_owners(&mut marking.work.found, reporters);
+            marking
+        });
+        // Owners bypass the barrier, so marking may end only in a step that has heard from them.
+        let mut owners_heard = !marking.paused;
+        let mut unlimited = Budget::UNLIMITED;
+        let mut outrun = false;
+        loop {
+            let budget = if outrun { &mut unlimited } else { &mut *budget };
+            if self.has_work(&marking) {
+                if budget.is_spent() {
+                    if !std::mem::replace(&mut marking.paused, true) {
+                        store.watch_all(Watch::Marking);
+                    }
+                    self.marking = Some(marking);
+                    return None;
+                }
+                self.advance(&mut marking, store, reporters, budget);
+            } else if !marking.dirty.is_empty() {
+                std::mem::swap(&mut marking.round, &mut marking.dirty);
+                outrun |= marking.is_outrun(Some(marking.round.len()));
+            } else if !owners_heard {
+                owners_heard = true;
+                self.hear_owners_again(&mut marking, store, reporters);
+                outrun |= marking.work.has_scans() && marking.is_outrun(None);
+            } else {
+                break;
+            }
+        }
+        if outrun {
+            budget.charge_unknown();
+        }
+        store.watches.disarm_all(Watch::Marking);
+        self.stats.scanned = marking.work.scanned;
+        Some(marking.white.into_bitmap())
+    }
+
+    fn report_owners(&mut self, found: &mut Collector, reporters: &mut Reporters<'_>) {
+        self.owners.report_changes(found);
+        (reporters.roots)(found);
+    }
+
+    fn hear_owners_again(
+        &mut self,
+        marking: &mut Marking,
+        store: &Store,
+        reporters: &mut Reporters<'_>,
+    ) {
+        let found = &mut marking.work.found;
+        self.report_owners(found, reporters);
+        for object in
+            marking.reporters.iter().filter_map(|index| store.object(store.id_at(index), true))
+        {
+            (reporters.object)(object, found);
+        }
+        let is_news = |id: &ObjectId| marking.white.contains(id.index());
+        found.strong.retain(|id| is_news(id) && store.is_valid(*id));
+        found.kept.retain(|id| is_news(id) && store.exists(*id));
+    }
+
+    fn has_work(&self, marking: &Marking) -> bool {
+        marking.work.has_scans()
+            || !marking.work.reporters.is_empty()
+            || marking.next_root < self.root_set.word_count()
+            || marking.next_remembered < self.pool.remembered.word_count()
+            || !marking.round.is_empty()
+    }
+
+    fn advance(
+        &mut self,
+        marking: &mut Marking,
+        store: &mut Store,
+        reporters: &Reporters<'_>,
+        budget: &mut Budget,
+    ) {
+        if marking.work.has_scans() {
+            let scene =
+                Scene { store, white: &marking.white, clusters: &self.clusters, cycle: self.cycle };
+            drain(scene, &mut marking.work, budget, self.settings.parallel_marking);
+        } else if !marking.work.reporters.is_empty() {
+            let rest = marking.work.reporters.len().saturating_sub(budget.burst());
+            for id in marking.work.reporters.drain(rest..) {
+                if let Some(object) = store.object(id, true) {
+                    marking.reporters.insert(id.index());
+                    (reporters.object)(object, &mut marking.work.found);
+                }
+            }
+            budget.charge_unknown();
+        } else if marking.next_root < self.root_set.word_count() {
+            // With no limit on time, all at once: that gives other threads something to share.
+            let most = budget.burst().saturating_mul(FEED);
+            while marking.next_root < self.root_set.word_count()
+                && marking.work.found.strong.len() < most
+            {
+                let word = marking.next_root;
+                marking.next_root += 1;
+                let roots = slots_in(word, self.root_set.word(word));
+                marking.work.found.strong.extend(roots.map(|index| store.id_at(index)));
+            }
+        } else if marking.next_remembered < self.pool.remembered.word_count() {
+            let word = marking.next_remembered;
+            marking.next_remembered += 1;
+            let reviewed = self.pool.review(store, word);
+            slots_in(word, self.pool.remembered.word(word))
+                .for_each(|index| marking.rescan(store, index));
+            budget.charge_overhead(1 + 4 * reviewed);
+        } else {
+            for _ in 0..FEED {
+                let Some(index) = marking.round.pop() else { break };
+                store.watches.arm(index, Watch::Marking);
+                marking.rescan(store, index);
+            }
+            budget.charge_overhead(FEED);
+        }
+    }
+}
+
+/// Scans until the work or the budget runs out.
+fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget, parallel: bool) {
+    /// Objects scanned alone before other threads are woken, which costs about as much as these.
+    const SOLO: usize = 2048;
+
+    let mut scanner = Scanner::<false>::new(scene);
+    let mut call_for_help = if parallel { work.scanned + SOLO } else { usize::MAX };
+    while work.has_scans() && !budget.is_spent() {
+        if work.scanned >= call_for_help {
+            #[cfg(feature = "parallel")]
+            if work.found.strong.len() >= super::parallel::SPLIT && super::parallel::is_available()
+            {
+                return super::parallel::drain(scene, work, budget);
+            }
+            call_for_help = work.scanned + SOLO / 8;
+        }
+        scanner.advance(work, budget);
+    }
+}

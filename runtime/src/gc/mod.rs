@@ -1,0 +1,201 @@
+//! Marking, gathering, pacing, clusters and reports.
+//!
+//! This floor finds the dead and returns them; the heap runs their hooks and drops them.
+
+mod budget;
+mod cluster;
+mod collector;
+mod explain;
+mod graph;
+mod mark;
+mod owners;
+mod pace;
+#[cfg(feature = "parallel")]
+mod parallel;
+mod pool;
+mod scan;
+mod settings;
+mod stats;
+mod white;
+
+pub(crate) use budget::Budget;
+pub use collector::{Collector, Root};
+pub use explain::{Holder, Reference, ReferenceChain, Via};
+pub(crate) use graph::Graph;
+pub use owners::{GcObject, Rooted, StrongObjectPtr};
+pub use pace::DeltaTime;
+pub use settings::GcSettings;
+pub(crate) use stats::class_counts;
+pub use stats::{ClassCount, GcStats};
+
+use crate::reflect::ObjectId;
+use crate::store::{Bitmap, ClassTraits, ObjectRef, PAGE_WORDS, Store, slots_in, word_and_bit};
+
+/// The references that only the heap can report.
+pub(crate) struct Reporters<'a> {
+    /// Extension slots, and the roots given for one call.
+    pub(crate) roots: &'a mut dyn FnMut(&mut Collector),
+    /// Runs an object's `add_referenced_objects`.
+    pub(crate) object: fn(ObjectRef<'_>, &mut Collector),
+}
+
+/// Objects that no handle reaches any more, and that still hold their values.
+#[derive(Default)]
+pub(crate) struct Dead {
+    /// The slots of those with destruction hooks.
+    pub(crate) hooked: Vec<u32>,
+    /// The rest, as bitmap words.
+    pub(crate) plain: Vec<(usize, u64)>,
+}
+
+struct Gathering {
+    killed: Bitmap,
+    next_word: usize,
+    dead: Dead,
+}
+
+#[derive(Default)]
+pub(crate) struct Gc {
+    pub(crate) settings: GcSettings,
+    pub(crate) owners: owners::Owners,
+    pub(crate) clusters: cluster::Clusters,
+    pub(crate) pool: pool::Pool,
+    pub(crate) pacer: pace::Pacer,
+    /// Of the cycle in progress.
+    pub(crate) stats: GcStats,
+    root_set: Bitmap,
+    marking: Option<Box<mark::Marking>>,
+    gathering: Option<Gathering>,
+    cycle: u64,
+    bytes_at_start: u64,
+}
+
+impl Gc {
+    pub(crate) fn is_marking(&self) -> bool {
+        self.marking.is_some()
+    }
+
+    pub(crate) fn is_gathering(&self) -> bool {
+        self.gathering.is_some()
+    }
+
+    /// The slot's object is new or about to change, so marking must look at it again.
+    #[inline]
+    pub(crate) fn note_change(&mut self, index: u32) {
+        if let Some(marking) = &mut self.marking {
+            marking.dirty.push(index);
+        }
+    }
+
+    /// A member of a cluster or of the pool is about to change.
+    pub(crate) fn thaw(&mut self, store: &mut Store, index: u32) {
+        if self.pool.members.contains(index) {
+            self.pool.remembered.insert(index);
+        }
+        self.clusters.dissolve(store, index);
+    }
+
+    /// Makes sure that marking in progress reaches the object.
+    pub(crate) fn shade(&mut self, id: ObjectId) {
+        if let Some(marking) = &mut self.marking {
+            marking.shade(id);
+        }
+    }
+
+    pub(crate) fn set_rooted(&mut self, id: ObjectId, rooted: bool) {
+        if !rooted {
+            self.root_set.remove(id.index());
+        } else if self.root_set.insert(id.index()) {
+            self.shade(id);
+        }
+    }
+
+    pub(crate) fn is_rooted(&self, index: u32) -> bool {
+        self.root_set.contains(index)
+    }
+
+    /// Takes a slot out of its cluster or the pool, so that it can die alone.
+    pub(crate) fn release(&mut self, store: &mut Store, index: u32) {
+        self.clusters.dissolve(store, index);
+        self.pool.remove(index);
+    }
+
+    /// Kills one object at once, outside any cycle, and leaves it to be dropped.
+    pub(crate) fn kill(&mut self, store: &mut Store, index: u32) {
+        self.release(store, index);
+        self.root_set.remove(index);
+        if let Some(marking) = &mut self.marking {
+            marking.forget(index);
+        }
+        let (word, bit) = word_and_bit(index);
+        store.kill(word, bit);
+        store.strip(word, bit);
+    }
+
+    /// Starts or continues marking. Returns whether it ended: then every unreached object is
+    /// already invalid, and [`Self::gather`] comes next.
+    pub(crate) fn mark_step(
+        &mut self,
+        store: &mut Store,
+        reporters: &mut Reporters<'_>,
+        budget: &mut Budget,
+    ) -> bool {
+        let Some(unreached) = self.mark(store, reporters, budget) else { return false };
+        if self.settings.verify {
+            Graph::new(store, self, reporters).verify(&unreached);
+        }
+        self.kill_all(store, unreached);
+        true
+    }
+
+    pub(crate) fn kill_all(&mut self, store: &mut Store, mut killed: Bitmap) {
+        for word in 0..killed.word_count() {
+            let unreached = killed.word(word);
+            if unreached != 0 {
+                killed.remove_word(word, !store.kill(word, unreached));
+            }
+        }
+        self.stats.live = store.listed();
+        self.gathering = Some(Gathering { killed, next_word: 0, dead: Dead::default() });
+    }
+
+    /// Continues to sort the dead and to clear what was recorded about them. Returns them at the end.
+    pub(crate) fn gather(&mut self, store: &mut Store, budget: &mut Budget) -> Option<Dead> {
+        let gathering = self.gathering.as_mut()?;
+        for word in gathering.next_word..gathering.killed.word_count() {
+            let mask = gathering.killed.word(word);
+            if mask == 0 {
+                continue;
+            }
+            if budget.is_spent() {
+                gathering.next_word = word;
+                return None;
+            }
+            let mut units = 8;
+            if !self.clusters.is_empty() {
+                let dissolved =
+                    slots_in(word, mask).filter(|&index| self.clusters.dissolve(store, index));
+                units += 256 * dissolved.count();
+            }
+            self.root_set.remove_word(word, mask);
+            store.strip(word, mask);
+            let (page, count) = (word / PAGE_WORDS, mask.count_ones() as usize);
+            self.stats.freed += count;
+            self.stats.freed_bytes += count * store.page_weight(page);
+            if store.page_traits(page).contains(ClassTraits::HAS_DESTROY_HOOKS) {
+                gathering.dead.hooked.extend(slots_in(word, mask));
+            } else {
+                gathering.dead.plain.push((word, mask));
+            }
+            budget.charge(units);
+        }
+        self.pacer.set_survivors(self.bytes_at_start.saturating_sub(self.stats.freed_bytes as u64));
+        self.gathering.take().map(|gathering| gathering.dead)
+    }
+
+    /// Shortens the tables after pages were released.
+    pub(crate) fn trim(&mut self, store: &mut Store) {
+        store.trim();
+        self.root_set.trim(store.page_count());
+    }
+}

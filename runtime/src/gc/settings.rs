@@ -1,0 +1,210 @@
+//! The collector's switches and pace, and their console names.
+
+use std::time::Duration;
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// How a heap collects. Change it through `Heap::gc_settings_mut`.
+///
+/// The first four fields are independent switches. The three incremental ones matter to
+/// `collect_step` and `tick_gc`: a phase whose switch is off runs whole, whatever the budget.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// let mut heap = Heap::new();
+/// heap.gc_settings_mut().parallel_marking = false;
+/// heap.gc_settings_mut().apply("gc.IncrementalReachabilityTimeLimit=0.002")?;
+/// assert_eq!(heap.gc_settings().marking_time_limit.as_millis(), 2);
+/// # Ok::<(), uobject::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GcSettings {
+    /// Marks large heaps on rayon's threads too. It needs the `parallel` feature, and is on with it.
+    pub parallel_marking: bool,
+    /// Lets a step stop in the middle of marking. On by default.
+    pub incremental_marking: bool,
+    /// Lets a step stop while it gathers the dead. On by default.
+    pub incremental_gathering: bool,
+    /// Lets a step stop while it runs destruction hooks and frees. On by default.
+    pub incremental_destruction: bool,
+    /// Whether new clusters may be made. On by default.
+    pub create_clusters: bool,
+    /// The fewest objects that are worth a cluster; 5 by default.
+    pub min_cluster_size: usize,
+    /// Checks each marking against a plain full mark, and panics before anything reachable is freed.
+    pub verify: bool,
+    /// The time after which `tick_gc` starts a cycle even if nothing was allocated; 60 s by default.
+    pub time_between_cycles: Duration,
+    /// `tick_gc` starts a cycle once the heap has grown by this fraction; 1.0, double, by default.
+    pub growth_trigger: f64,
+    /// Growth by fewer bytes than this starts no cycle; 4 MiB by default.
+    pub min_growth_bytes: usize,
+    /// What `tick_gc` spends on a step that begins in marking; 2 ms by default.
+    pub marking_time_limit: Duration,
+    /// What `tick_gc` spends on any later step; 2 ms by default.
+    pub purge_time_limit: Duration,
+    /// If not zero, `tick_gc` runs a whole collection once in this many calls. For testing.
+    pub collect_every_frames: u32,
+    /// How long `collect` waits for objects that are not ready for `finish_destroy`, before it
+    /// leaves them to later calls; 100 ms by default.
+    pub finish_destroy_wait: Duration,
+}
+
+impl Default for GcSettings {
+    fn default() -> Self {
+        Self {
+            parallel_marking: cfg!(feature = "parallel"),
+            incremental_marking: true,
+            incremental_gathering: true,
+            incremental_destruction: true,
+            create_clusters: true,
+            min_cluster_size: 5,
+            verify: false,
+            time_between_cycles: Duration::from_secs(60),
+            growth_trigger: 1.0,
+            min_growth_bytes: 4 << 20,
+            marking_time_limit: Duration::from_millis(2),
+            purge_time_limit: Duration::from_millis(2),
+            collect_every_frames: 0,
+            finish_destroy_wait: Duration::from_millis(100),
+        }
+    }
+}
+
+/// A setting's value as the console writes it.
+trait ConsoleValue {
+    fn show(&self) -> String;
+    /// On failure, says what was expected.
+    fn read(&mut self, text: &str) -> Result<(), &'static str>;
+}
+
+impl ConsoleValue for bool {
+    fn show(&self) -> String {
+        u8::from(*self).to_string()
+    }
+
+    fn read(&mut self, text: &str) -> Result<(), &'static str> {
+        *self = match text.to_ascii_lowercase().as_str() {
+            "1" | "true" | "on" | "yes" => true,
+            "0" | "false" | "off" | "no" => false,
+            _ => return Err("0, 1, true or false"),
+        };
+        Ok(())
+    }
+}
+
+macro_rules! whole_numbers {
+    ($($ty:ty),*) => {$(
+        impl ConsoleValue for $ty {
+            fn show(&self) -> String {
+                self.to_string()
+            }
+
+            fn read(&mut self, text: &str) -> Result<(), &'static str> {
+                *self = text.parse().or(Err("a whole number that is not negative"))?;
+                Ok(())
+            }
+        }
+    )*};
+}
+
+whole_numbers!(u32, usize);
+
+impl ConsoleValue for f64 {
+    fn show(&self) -> String {
+        self.to_string()
+    }
+
+    fn read(&mut self, text: &str) -> Result<(), &'static str> {
+        let number = text.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number));
+        *self = number.ok_or("a number that is not negative")?;
+        Ok(())
+    }
+}
+
+impl ConsoleValue for Duration {
+    fn show(&self) -> String {
+        self.as_secs_f64().to_string()
+    }
+
+    fn read(&mut self, text: &str) -> Result<(), &'static str> {
+        let time = text.parse().ok().and_then(|seconds| Self::try_from_secs_f64(seconds).ok());
+        *self = time.ok_or("a number of seconds that is not negative")?;
+        Ok(())
+    }
+}
+
+type Field = fn(&mut GcSettings) -> &mut dyn ConsoleValue;
+
+/// Unreal's names, and for the last three, which Unreal lacks, names in its style.
+const VARIABLES: [(&str, Field); 14] = [
+    ("gc.AllowParallelGC", |s| &mut s.parallel_marking),
+    ("gc.AllowIncrementalReachability", |s| &mut s.incremental_marking),
+    ("gc.AllowIncrementalGather", |s| &mut s.incremental_gathering),
+    ("gc.IncrementalBeginDestroyEnabled", |s| &mut s.incremental_destruction),
+    ("gc.CreateGCClusters", |s| &mut s.create_clusters),
+    ("gc.MinGCClusterSize", |s| &mut s.min_cluster_size),
+    ("gc.VerifyAssumptions", |s| &mut s.verify),
+    ("gc.TimeBetweenPurgingPendingKillObjects", |s| &mut s.time_between_cycles),
+    ("gc.IncrementalReachabilityTimeLimit", |s| &mut s.marking_time_limit),
+    ("gc.IncrementalGCTimePerFrame", |s| &mut s.purge_time_limit),
+    ("gc.CollectGarbageEveryFrame", |s| &mut s.collect_every_frames),
+    ("gc.GrowthTrigger", |s| &mut s.growth_trigger),
+    ("gc.MinGrowthBytes", |s| &mut s.min_growth_bytes),
+    ("gc.FinishDestroyWait", |s| &mut s.finish_destroy_wait),
+];
+
+fn variable(name: &str) -> Result<Field> {
+    let found = VARIABLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    found.map(|&(_, field)| field).ok_or_else(|| {
+        let distance =
+            |known: &&str| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase());
+        let nearest = GcSettings::console_names().min_by_key(distance).unwrap_or_default();
+        let message = format!(
+            "there is no collector setting `{name}`; the nearest is `{nearest}`, \
+             and `GcSettings::console_names` lists them all"
+        );
+        Error::new(ErrorKind::NotFound, message)
+    })
+}
+
+impl GcSettings {
+    /// The console name of every setting.
+    pub fn console_names() -> impl Iterator<Item = &'static str> {
+        VARIABLES.iter().map(|&(name, _)| name)
+    }
+
+    /// Reads a setting by its console name, in any case. Switches are `0` or `1`, and times seconds.
+    ///
+    /// # Errors
+    ///
+    /// If no setting has this name.
+    pub fn get(&self, name: &str) -> Result<String> {
+        Ok(variable(name)?(&mut self.clone()).show())
+    }
+
+    /// Changes a setting by its console name, in any case.
+    ///
+    /// # Errors
+    ///
+    /// If no setting has this name, or the value does not suit it. Nothing is changed then.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        variable(name)?(self).read(value.trim()).map_err(|expected| {
+            Error::new(ErrorKind::TypeMismatch, format!("`{name}` takes {expected}, not `{value}`"))
+        })
+    }
+
+    /// Runs one console line: `name=value`, `name value`, or a name alone, which means `name=1`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`set`](Self::set).
+    pub fn apply(&mut self, line: &str) -> Result<()> {
+        let line = line.trim();
+        let parts = line.split_once('=').or_else(|| line.split_once(char::is_whitespace));
+        let (name, value) = parts.unwrap_or((line, "1"));
+        self.set(name.trim(), value)
+    }
+}

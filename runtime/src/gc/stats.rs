@@ -1,0 +1,95 @@
+//! What a cycle did, and what a heap holds.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::reflect::Class;
+use crate::store::{PAGE_WORDS, Store};
+
+/// The record of one collection cycle.
+///
+/// Bytes are those of the objects' own slots, without the buffers of their `Vec`s and `String`s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GcStats {
+    /// What `Heap::len` was when marking ended.
+    pub live: usize,
+    /// Objects that this cycle found dead.
+    pub freed: usize,
+    /// The bytes of those objects.
+    pub freed_bytes: usize,
+    /// Dead objects that are not yet ready for `finish_destroy`. Later calls poll them again.
+    pub waiting: usize,
+    /// Objects that marking visited one by one, which leaves out clusters and the permanent pool.
+    pub scanned: usize,
+    /// Time spent finding what is reachable.
+    pub mark: Duration,
+    /// Time spent listing the dead.
+    pub gather: Duration,
+    /// Time spent in destruction hooks.
+    pub destroy: Duration,
+    /// Time spent dropping values and releasing pages.
+    pub free: Duration,
+    /// The calls that the cycle took.
+    pub steps: usize,
+    /// The longest of those calls.
+    pub longest_step: Duration,
+    /// The call was made inside a hook or a reflected call, so it only asked for a collection.
+    pub deferred: bool,
+}
+
+impl GcStats {
+    /// The time of all four phases.
+    #[must_use]
+    pub fn total(&self) -> Duration {
+        self.mark + self.gather + self.destroy + self.free
+    }
+}
+
+impl fmt::Display for GcStats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.deferred {
+            return f.write_str("deferred until the current hook or call returns");
+        }
+        let Self { live, freed, mark, gather, destroy, free, steps, longest_step, .. } = self;
+        write!(f, "{live} live, {freed} freed in {:.1?} ", self.total())?;
+        write!(
+            f,
+            "(mark {mark:.1?}, gather {gather:.1?}, destroy {destroy:.1?}, free {free:.1?})"
+        )?;
+        if *steps > 1 {
+            write!(f, " over {steps} steps of at most {longest_step:.1?}")?;
+        }
+        Ok(())
+    }
+}
+
+/// How many objects of exactly one class a heap holds.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ClassCount {
+    /// The class.
+    pub class: &'static Class,
+    /// Its objects, counted as `Heap::len` counts.
+    pub objects: usize,
+    /// The bytes of their slots, without the buffers of their `Vec`s and `String`s.
+    pub bytes: usize,
+}
+
+/// Most bytes first, then by name.
+pub(crate) fn class_counts(store: &Store) -> Vec<ClassCount> {
+    let mut counts = foldhash::HashMap::default();
+    for page in 0..store.page_count() {
+        let words = page * PAGE_WORDS..(page + 1) * PAGE_WORDS;
+        let objects: usize = words.map(|word| store.listed_word(word).count_ones() as usize).sum();
+        if let Some(class) = store.page_class(page).filter(|_| objects > 0) {
+            let count =
+                counts.entry(class.index()).or_insert(ClassCount { class, objects: 0, bytes: 0 });
+            count.objects += objects;
+            count.bytes += objects * store.page_weight(page);
+        }
+    }
+    let mut counts: Vec<_> = counts.into_values().collect();
+    counts.sort_by_key(|count| (std::cmp::Reverse(count.bytes), count.class.name()));
+    counts
+}

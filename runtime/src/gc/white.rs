@@ -1,0 +1,55 @@
+//! The objects that marking has not reached.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::store::{Bitmap, word_and_bit};
+
+/// One dense bit a slot, set until the slot's object is reached.
+///
+/// Storing the unreached, not the reached, means that new objects, pooled objects, vacant slots and
+/// foreign pages all read as "nothing to do", and that what is left at the end is the dead.
+///
+/// Relaxed order is enough: the bits guard no data, since objects do not change during a step.
+pub(super) struct White(Vec<AtomicU64>);
+
+impl White {
+    pub(super) fn new(words: impl Iterator<Item = u64>) -> Self {
+        Self(words.map(AtomicU64::new).collect())
+    }
+
+    #[inline(always)]
+    pub(super) fn contains(&self, index: u32) -> bool {
+        let (word, bit) = word_and_bit(index);
+        self.0.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
+    }
+
+    /// Clears the selected bits and returns those that were set. `SHARED` says that other threads
+    /// are doing the same.
+    #[inline(always)]
+    pub(super) fn claim<const SHARED: bool>(&self, word: usize, mask: u64) -> u64 {
+        let Some(word) = self.0.get(word) else { return 0 };
+        if SHARED {
+            return word.fetch_and(!mask, Relaxed) & mask;
+        }
+        let before = word.load(Relaxed);
+        word.store(before & !mask, Relaxed);
+        before & mask
+    }
+
+    /// Returns whether the bit was clear.
+    pub(super) fn insert(&mut self, index: u32) -> bool {
+        let (word, bit) = word_and_bit(index);
+        if word >= self.0.len() {
+            self.0.resize_with(word + 1, AtomicU64::default);
+        }
+        let word = self.0[word].get_mut();
+        let was_clear = *word & bit == 0;
+        *word |= bit;
+        was_clear
+    }
+
+    pub(super) fn into_bitmap(self) -> Bitmap {
+        Bitmap::from_words(self.0.into_iter().map(AtomicU64::into_inner).collect())
+    }
+}

@@ -1,0 +1,96 @@
+//! Room in the heap for the state of upper floors.
+
+use std::any::{Any, TypeId};
+
+use super::Heap;
+use crate::gc::{Collector, Root};
+
+/// State of which each heap has at most one, made on first use.
+pub(crate) trait Extension: Default + Send + Sync + 'static {
+    /// What `why_alive` calls it, after "the runtime's".
+    const NAME: &'static str;
+
+    /// Reports the objects that it keeps alive. This runs at the start and the end of marking.
+    fn add_roots(&self, _collector: &mut Collector) {}
+
+    /// Runs when a cycle has ended, to forget what has died.
+    fn cycle_ended(_heap: &mut Heap) {}
+}
+
+struct Slot {
+    id: TypeId,
+    state: Box<dyn Any + Send + Sync>,
+    add_roots: fn(&dyn Any, &mut Collector),
+    cycle_ended: fn(&mut Heap),
+}
+
+#[derive(Default)]
+pub(super) struct Extensions(Vec<Slot>);
+
+impl Extensions {
+    pub(super) fn add_roots(&self, collector: &mut Collector) {
+        self.0.iter().for_each(|slot| (slot.add_roots)(&*slot.state, collector));
+    }
+
+    #[inline]
+    fn position<E: Extension>(&self) -> Option<usize> {
+        self.0.iter().position(|slot| slot.id == TypeId::of::<E>())
+    }
+
+    #[cold]
+    fn add<E: Extension>(&mut self) -> usize {
+        self.0.push(Slot {
+            id: TypeId::of::<E>(),
+            state: Box::new(E::default()),
+            add_roots: |state, collector| {
+                collector.begin(|| Root::Runtime(E::NAME));
+                if let Some(state) = state.downcast_ref::<E>() {
+                    state.add_roots(collector);
+                }
+            },
+            cycle_ended: E::cycle_ended,
+        });
+        self.0.len() - 1
+    }
+}
+
+impl Heap {
+    #[inline]
+    pub(crate) fn extension<E: Extension>(&self) -> Option<&E> {
+        self.extensions.0[self.extensions.position::<E>()?].state.downcast_ref()
+    }
+
+    #[inline]
+    pub(crate) fn extension_mut<E: Extension>(&mut self) -> &mut E {
+        let position =
+            self.extensions.position::<E>().unwrap_or_else(|| self.extensions.add::<E>());
+        self.extensions.0[position].state.downcast_mut().expect("a slot holds the type of its id")
+    }
+
+    /// Lends the state out together with the heap, and puts it back even after a panic.
+    ///
+    /// Meanwhile the slot holds a default, whose changes are lost, and collection is deferred, since
+    /// the state cannot report its roots.
+    pub(crate) fn with_extension<E: Extension, R>(
+        &mut self,
+        run: impl FnOnce(&mut E, &mut Self) -> R,
+    ) -> R {
+        struct Loan<'a, E: Extension>(E, &'a mut Heap);
+
+        impl<E: Extension> Drop for Loan<'_, E> {
+            fn drop(&mut self) {
+                std::mem::swap(&mut self.0, self.1.extension_mut());
+            }
+        }
+
+        self.defer_collection(|heap| {
+            let mut loan = Loan(std::mem::take(heap.extension_mut::<E>()), heap);
+            run(&mut loan.0, loan.1)
+        })
+    }
+
+    pub(super) fn tell_extensions_cycle_ended(&mut self) {
+        let callbacks: Vec<_> = self.extensions.0.iter().map(|slot| slot.cycle_ended).collect();
+        self.defer_collection(|heap| callbacks.into_iter().for_each(|callback| callback(heap)));
+    }
+}

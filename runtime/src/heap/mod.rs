@@ -1,0 +1,71 @@
+//! The heap: every object's home, and the only way to reach one.
+
+mod access;
+mod barrier;
+mod change;
+mod collect;
+mod defer;
+mod destroy;
+mod explain;
+mod extension;
+mod freeze;
+pub(crate) mod hooks;
+mod roots;
+mod slots;
+
+use std::fmt;
+
+pub use access::{DisjointHandles, Objects};
+pub use change::PropertyChange;
+pub(crate) use extension::Extension;
+pub(crate) use hooks::Hook;
+pub use hooks::{HookEntry, HooksOf, ObjectHooks};
+
+use crate::gc::Gc;
+use crate::reflect::ObjectId;
+use crate::store::Store;
+pub(crate) use crate::store::{ObjectFlags, Watch};
+
+/// Holds objects, and collects those that nothing reaches.
+///
+/// There is no global heap: every access takes one, and Rust's borrow rules on it are the only ones.
+/// Nothing is collected until [`collect`](Self::collect), [`collect_step`](Self::collect_step) or
+/// [`tick_gc`](Self::tick_gc) is called. Dropping the heap destroys every object, hooks included.
+pub struct Heap {
+    store: Store,
+    gc: Gc,
+    destruction: destroy::Destruction,
+    schedule: defer::Schedule,
+    listeners: barrier::Listeners,
+    extensions: extension::Extensions,
+    /// The package that a null Outer stands for.
+    pub(crate) transient: ObjectId,
+}
+
+impl Heap {
+    /// An empty heap with the default [`GcSettings`](crate::GcSettings).
+    #[must_use]
+    pub fn new() -> Self {
+        Self {
+            store: Store::new(|class| hooks::ClassHooks::of(class).traits()),
+            gc: Gc::default(),
+            destruction: destroy::Destruction::default(),
+            schedule: defer::Schedule::default(),
+            listeners: barrier::Listeners::default(),
+            extensions: extension::Extensions::default(),
+            transient: ObjectId::NULL,
+        }
+    }
+}
+
+impl Default for Heap {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Heap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Heap").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

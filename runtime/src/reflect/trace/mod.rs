@@ -1,0 +1,304 @@
+//! Finding the strong references in values, without recursion.
+
+mod paths;
+mod schema;
+
+use std::marker::PhantomData;
+
+pub(crate) use paths::for_each_path;
+pub(crate) use schema::{Schema, can_hold_references};
+
+use self::schema::{Link, Part, Shape, is_handle};
+use super::list::Run;
+use super::{Column, ObjectId, ValueRef, View};
+
+/// A list with more elements than this is read this many at a time, so that a step can end inside it.
+const LONG: usize = 1024;
+
+/// Hints that this address will soon be read. Any address is allowed.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch never faults, and every x86-64 processor has the instruction.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    // SAFETY: a prefetch never faults, and changes no register or memory.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// A borrowed value with its schema.
+#[derive(Clone, Copy)]
+pub(crate) struct Traced<'a> {
+    at: *const u8,
+    schema: &'static Schema,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> Traced<'a> {
+    /// # Safety
+    ///
+    /// `at` must hold a value of the schema's type that does not change during `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn new(at: *const u8, schema: &'static Schema) -> Self {
+        Self { at, schema, borrow: PhantomData }
+    }
+
+    fn of(value: ValueRef<'a>) -> Self {
+        // SAFETY: the schema is that of the value's type.
+        unsafe { Self::new(value.address(), Schema::of(value.ty())) }
+    }
+}
+
+/// A place in one of a value's lists. It stays harmless whatever happens to the value.
+#[derive(Clone, Copy)]
+pub(crate) struct ListPosition {
+    /// Counts the schema's vectors, then its parts.
+    list: usize,
+    element: usize,
+}
+
+/// Scans values in two stages: first their own bytes, then what those point to.
+pub(crate) struct Tracer<'a> {
+    /// Lists of handles that are being prefetched.
+    slices: Vec<&'a [ObjectId]>,
+    /// Each address holds the field that the part describes, unchanged during `'a`.
+    parts: Vec<(*const u8, &'static Shape)>,
+}
+
+impl<'a> Tracer<'a> {
+    pub(crate) const fn new() -> Self {
+        Self { slices: Vec::new(), parts: Vec::new() }
+    }
+
+    /// Appends the value's own handles, and leaves the rest to [`Self::finish`], except for its long
+    /// lists: each goes to `long`, for [`Self::resume`].
+    #[inline(always)]
+    pub(crate) fn scan(
+        &mut self,
+        value: Traced<'a>,
+        out: &mut Vec<ObjectId>,
+        long: impl FnMut(ListPosition),
+    ) {
+        self.scan_up_to(LONG, value, out, long);
+    }
+
+    fn scan_whole(&mut self, value: Traced<'a>, out: &mut Vec<ObjectId>) {
+        self.scan_up_to(usize::MAX, value, out, |_| {});
+    }
+
+    #[inline(always)]
+    fn scan_up_to(
+        &mut self,
+        longest: usize,
+        Traced { at, schema, .. }: Traced<'a>,
+        out: &mut Vec<ObjectId>,
+        mut long: impl FnMut(ListPosition),
+    ) {
+        for &offset in &schema.handles {
+            // SAFETY: the schema says that a handle is there.
+            let id = unsafe { at.add(offset).cast::<ObjectId>().read() };
+            if !id.is_null() {
+                out.push(id);
+            }
+        }
+        for (list, &(offset, read)) in schema.vectors.iter().enumerate() {
+            // SAFETY: the schema says that a `Vec` of handles is there, and that this reads it.
+            let handles = unsafe { as_handles(read(at.add(offset))) };
+            if handles.len() > longest {
+                long(ListPosition { list, element: 0 });
+            } else if let Some(last) = handles.last() {
+                prefetch(handles.as_ptr());
+                prefetch(last);
+                self.slices.push(handles);
+            }
+        }
+        for (part, Part { offset, shape }) in schema.parts.iter().enumerate() {
+            // SAFETY: the schema says that a field of this shape is there.
+            let (field, elements) = unsafe { (at.add(*offset), elements(at.add(*offset), shape)) };
+            match elements.map(|([head, tail], _)| head.1 + tail.1) {
+                Some(0) => {}
+                Some(len) if len > longest => {
+                    long(ListPosition { list: schema.vectors.len() + part, element: 0 });
+                }
+                _ => self.parts.push((field, shape)),
+            }
+        }
+    }
+
+    /// Appends all that the scans left. Returns how many parts it opened.
+    #[inline]
+    pub(crate) fn finish(&mut self, out: &mut Vec<ObjectId>) -> usize {
+        let mut opened = 0;
+        while let Some((field, shape)) = self.parts.pop() {
+            // SAFETY: the invariant of `parts`.
+            unsafe { self.open(field, shape, out) };
+            opened += 1;
+        }
+        for handles in self.slices.drain(..) {
+            out.extend_from_slice(handles);
+        }
+        opened
+    }
+
+    /// Appends the references in the next stretch of a long list. Returns where to go on, if anywhere.
+    pub(crate) fn resume(
+        &mut self,
+        Traced { at, schema, .. }: Traced<'a>,
+        ListPosition { list, element }: ListPosition,
+        out: &mut Vec<ObjectId>,
+    ) -> Option<ListPosition> {
+        let end = element + LONG;
+        let len = if let Some(&(offset, read)) = schema.vectors.get(list) {
+            // SAFETY: as in `scan_up_to`.
+            let handles = unsafe { as_handles(read(at.add(offset))) };
+            self.slices.push(handles.get(element..end.min(handles.len()))?);
+            handles.len()
+        } else {
+            let Part { offset, shape } = schema.parts.get(list - schema.vectors.len())?;
+            // SAFETY: the schema says that a field of this shape is there, so these are its elements.
+            unsafe {
+                let ([head, tail], link) = elements(at.add(*offset), shape)?;
+                let in_tail = element.saturating_sub(head.1)..end.saturating_sub(head.1);
+                self.scan_run(head, element..end, link, out);
+                self.scan_run(tail, in_tail, link, out);
+                head.1 + tail.1
+            }
+        };
+        self.finish(out);
+        (end < len).then_some(ListPosition { list, element: end })
+    }
+
+    /// Scans the elements of `run` that are in `range`.
+    ///
+    /// # Safety
+    ///
+    /// The run must hold values of the link's type that do not change during `'a`.
+    unsafe fn scan_run(
+        &mut self,
+        run: Run,
+        range: std::ops::Range<usize>,
+        link: &Link,
+        out: &mut Vec<ObjectId>,
+    ) {
+        let range = range.start.min(run.1)..range.end.min(run.1);
+        if is_handle(link.ty) {
+            // SAFETY: the elements are handles.
+            return self.slices.push(&unsafe { as_handles(run) }[range]);
+        }
+        let (schema, stride) = (link.schema(), link.ty.layout().size());
+        for element in range {
+            // SAFETY: the element is inside the run.
+            self.scan_whole(unsafe { Traced::new(run.0.add(element * stride), schema) }, out);
+        }
+    }
+
+    /// Scans what is directly inside a field.
+    ///
+    /// # Safety
+    ///
+    /// `field` must hold a value of this shape that does not change during `'a`.
+    #[inline(never)]
+    unsafe fn open(&mut self, field: *const u8, shape: &'static Shape, out: &mut Vec<ObjectId>) {
+        // SAFETY: each arm reads the representation that its shape stands for, and pairs what it
+        // finds inside with the schema of that inner type.
+        unsafe {
+            match shape {
+                Shape::Option(option, link) => {
+                    let content = (option.get)(field);
+                    if !content.is_null() {
+                        self.scan_whole(Traced::new(content, link.schema()), out);
+                    }
+                }
+                Shape::Box(link) => {
+                    let content = field.cast::<*const u8>().read();
+                    self.scan_whole(Traced::new(content, link.schema()), out);
+                }
+                Shape::List(..) | Shape::Array(..) => {
+                    if let Some((runs, link)) = elements(field, shape) {
+                        runs.into_iter().for_each(|run| self.scan_run(run, 0..run.1, link, out));
+                    }
+                }
+                Shape::Enum(body, variants) => {
+                    let schema = &variants[body.variant_at(field).index()];
+                    self.scan_whole(Traced::new(field, schema), out);
+                }
+                Shape::Map(ty, keys, values) => {
+                    let map = match ValueRef::<'a>::from_raw(field, ty).view() {
+                        View::Map(map) => map,
+                        View::Set(set) => set.0,
+                        _ => unreachable!("`{ty}` is a map or a set"),
+                    };
+                    for (key, value) in map.iter() {
+                        self.scan_whole(Traced::new(key.address(), keys.schema()), out);
+                        self.scan_whole(Traced::new(value.address(), values.schema()), out);
+                    }
+                }
+                Shape::Instanced(ty) => match ValueRef::<'a>::from_raw(field, ty).view() {
+                    View::InstancedStruct(Some(payload)) => {
+                        self.scan_whole(Traced::of(payload), out)
+                    }
+                    View::InstancedStructContainer(payloads) => {
+                        payloads
+                            .iter()
+                            .for_each(|payload| self.scan_whole(Traced::of(payload), out));
+                    }
+                    _ => {}
+                },
+            }
+        }
+    }
+}
+
+/// # Safety
+///
+/// The run must hold handles that do not change during `'a`.
+#[inline(always)]
+unsafe fn as_handles<'a>((first, len): Run) -> &'a [ObjectId] {
+    // SAFETY: every handle is a transparent `ObjectId`, and even an empty run is aligned.
+    unsafe { std::slice::from_raw_parts(first.cast(), len) }
+}
+
+/// The elements of a field that is a list or an array.
+///
+/// # Safety
+///
+/// `field` must hold a value of this shape.
+unsafe fn elements(field: *const u8, shape: &Shape) -> Option<([Run; 2], &Link)> {
+    match shape {
+        // SAFETY: the caller vouches for the type.
+        Shape::List(list, link) => Some((unsafe { list.runs(field) }, link)),
+        Shape::Array(len, link) => Some(([(field.cast_mut(), *len), (field.cast_mut(), 0)], link)),
+        _ => None,
+    }
+}
+
+/// Appends every strong reference in a value. Some may be null, stale or repeated.
+pub(crate) fn append_references(value: ValueRef<'_>, out: &mut Vec<ObjectId>) {
+    let mut tracer = Tracer::new();
+    tracer.scan_whole(Traced::of(value), out);
+    tracer.finish(out);
+}
+
+/// As [`append_references`], for every value in a column.
+pub(crate) fn append_column_references(column: &Column, out: &mut Vec<ObjectId>) {
+    let (mut tracer, schema) = (Tracer::new(), Schema::of(column.ty()));
+    if !schema.is_empty() {
+        for value in column.as_list().iter() {
+            // SAFETY: the schema is that of the column's type.
+            tracer.scan_whole(unsafe { Traced::new(value.address(), schema) }, out);
+        }
+        tracer.finish(out);
+    }
+}
+
+/// Calls `each` with every strong reference in a value that is not null.
+pub(crate) fn for_each_reference(value: ValueRef<'_>, each: impl FnMut(ObjectId)) {
+    let mut references = Vec::new();
+    append_references(value, &mut references);
+    references.into_iter().filter(|id| !id.is_null()).for_each(each);
+}

@@ -1,0 +1,25 @@
+//! Facts about single objects and about classes.
+
+bitflags::bitflags! {
+    /// What the upper floors record about one object.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct ObjectFlags: u16 {
+        /// Left out of `Heap::objects` and `Heap::len`.
+        const UNLISTED = 1;
+        /// The top of an Outer chain: its null Outer means none, not the transient package.
+        const PACKAGE = 1 << 1;
+        const DEFAULT_OBJECT = 1 << 2;
+        const TEMPLATE = 1 << 3;
+        const WAS_LOADED = 1 << 4;
+    }
+}
+
+bitflags::bitflags! {
+    /// What the collector must know about a class. Each page keeps a copy.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct ClassTraits: u8 {
+        /// It reports references from code, where the barrier cannot see them change.
+        const REPORTS_REFERENCES = 1;
+        const HAS_DESTROY_HOOKS = 1 << 1;
+    }
+}

@@ -1,0 +1,106 @@
+//! The way from valid or garbage, through dead, back to vacant.
+
+use super::bitmap::{ones, trim};
+use super::page::Page;
+use super::{ObjectMut, PAGE_WORDS, Store, numbers, page_and_slot};
+
+impl Store {
+    /// Makes the selected objects dead, and returns which there were.
+    #[inline]
+    pub(crate) fn kill(&mut self, word: usize, mask: u64) -> u64 {
+        let Some(page) = self.pages.get_mut(word / PAGE_WORDS) else { return 0 };
+        let valid = page.valid[word % PAGE_WORDS] & mask;
+        page.valid[word % PAGE_WORDS] ^= valid;
+        self.listed -= (valid & !self.unlisted.word(word)).count_ones() as usize;
+        let killed = valid | self.garbage.remove_word(word, mask);
+        self.dead.insert_word(word, killed);
+        killed
+    }
+
+    /// Clears what the side arrays hold for the selected dead objects, so that a new object in the
+    /// slot has nothing to write there.
+    pub(crate) fn strip(&mut self, word: usize, mask: u64) {
+        let mask = mask & self.dead.word(word);
+        self.outers.reset(word, mask);
+        self.names.reset(word, mask);
+        self.flags.reset(word, mask);
+        self.unlisted.remove_word(word, mask);
+        self.watches.reset(word, mask);
+    }
+
+    /// A dead object, for its destruction hooks.
+    pub(crate) fn dead_object(&mut self, index: u32) -> Option<ObjectMut<'_>> {
+        let (page, slot) = page_and_slot(index);
+        let page = self.pages.get(page).filter(|_| self.dead.contains(index))?;
+        // SAFETY: a dead slot still holds its value, and the store is borrowed exclusively.
+        Some(unsafe { ObjectMut::new(page.value_ptr(slot), page.class?) })
+    }
+
+    /// Drops those of the selected objects that are dead. If one panics, the call can be repeated.
+    pub(crate) fn drop_dead(&mut self, word: usize, mask: u64) {
+        let Some(page) = self.pages.get(word / PAGE_WORDS) else { return };
+        let Some(ty) = page.class.map(|class| class.ty()) else { return };
+        if !ty.needs_drop() {
+            self.dead.remove_word(word, mask);
+            return;
+        }
+        let Some(dead) = self.dead.word_mut(word) else { return };
+        let first_slot = word % PAGE_WORDS * 64;
+        let mut left = *dead;
+        for bit in ones(left & mask) {
+            left ^= 1 << bit;
+            *dead = left;
+            // SAFETY: the slot was dead, so it holds a value. It is vacant already, so the value is
+            // never dropped twice, and `Drop` cannot reach the store to fill it.
+            unsafe { ty.drop_in_place(page.value_ptr(first_slot + bit as usize)) };
+        }
+    }
+
+    /// After drops: releases the page if it is empty, or offers its vacant slots to allocation.
+    pub(crate) fn settle_page(&mut self, number: usize) {
+        let Some(class) = self.page_class(number) else { return };
+        let words = number * PAGE_WORDS..(number + 1) * PAGE_WORDS;
+        let shelf = class.index();
+        if words.clone().any(|word| self.existing(word) | self.dead.word(word) != 0) {
+            if words.clone().any(|word| self.vacant(word) != 0)
+                && self.shelved.insert(number as u32)
+            {
+                self.shelves[shelf].offer(number);
+            }
+            return;
+        }
+        self.shelves[shelf].forget(number);
+        self.shelved.remove(number as u32);
+        self.outers.release(number);
+        self.names.release(number);
+        self.flags.release(number);
+        let page = std::mem::replace(&mut self.pages[number], Page::vacant());
+        let highest = page.highest_serial();
+        self.issued[number].end = highest.saturating_add(1);
+        numbers::give_back(number as u32, highest);
+    }
+
+    /// Shortens every table to the last page in use.
+    pub(crate) fn trim(&mut self) {
+        let pages = self.pages.iter().rposition(|page| page.class.is_some()).map_or(0, |n| n + 1);
+        trim(&mut self.pages, pages);
+        for bitmap in [&mut self.garbage, &mut self.dead, &mut self.unlisted] {
+            bitmap.trim(pages);
+        }
+        self.outers.trim(pages);
+        self.names.trim(pages);
+        self.flags.trim(pages);
+        self.watches.trim(pages);
+    }
+}
+
+impl Drop for Store {
+    /// The heap has dropped the objects by now.
+    fn drop(&mut self) {
+        for (number, page) in self.pages.iter().enumerate() {
+            if page.class.is_some() {
+                numbers::give_back(number as u32, page.highest_serial());
+            }
+        }
+    }
+}

@@ -1,0 +1,345 @@
+//! Pages, slots and the watched bit.
+//!
+//! A slot is in one of five states, and only this module moves it between them:
+//!
+//! | State | Holds a value | Reached by its handle |
+//! |---|---|---|
+//! | vacant | no | no |
+//! | valid | yes | yes |
+//! | garbage | yes | only by the `even_if_garbage` look-ups |
+//! | dead | yes, until it is dropped | no |
+//! | retired | no, and never again: its serials are used up | no |
+//!
+//! Every function here is safe to call with any id or index, so the floors above cannot break that.
+
+#![allow(unsafe_code)]
+
+mod allocate;
+mod bitmap;
+mod flags;
+mod free;
+mod numbers;
+mod page;
+mod view;
+mod watch;
+
+pub(crate) use bitmap::{Bitmap, PAGE_WORDS, SideArray, slots_in, word_and_bit};
+pub(crate) use flags::{ClassTraits, ObjectFlags};
+pub(crate) use view::{ObjectMut, ObjectRef};
+pub(crate) use watch::{Watch, Watches};
+
+use std::ops::Range;
+
+use self::allocate::Shelf;
+use self::page::Page;
+use crate::name::Name;
+use crate::reflect::trace::{Traced, prefetch};
+use crate::reflect::{Class, ObjectId, UClass};
+
+/// The most slots in a page. An index is a page number times this, plus a slot.
+pub(crate) const PAGE_SLOTS: usize = 256;
+
+#[inline(always)]
+fn page_and_slot(index: u32) -> (usize, usize) {
+    (index as usize / PAGE_SLOTS, index as usize % PAGE_SLOTS)
+}
+
+/// The objects of one heap.
+pub(crate) struct Store {
+    /// By page number. The numbers of other heaps have vacant entries.
+    pages: Vec<Page>,
+    /// By page number: a range that covers every serial issued here, kept after the page is gone.
+    issued: Vec<Range<u32>>,
+    /// By class index.
+    shelves: Vec<Shelf>,
+    /// The numbers of the pages that wait on a shelf for their vacant slots to be filled.
+    shelved: Bitmap,
+    garbage: Bitmap,
+    dead: Bitmap,
+    retired: Bitmap,
+    unlisted: Bitmap,
+    outers: SideArray<ObjectId>,
+    names: SideArray<Option<Name>>,
+    flags: SideArray<ObjectFlags>,
+    pub(crate) watches: Watches,
+    /// Valid objects that are not unlisted.
+    listed: usize,
+    /// The weight of all slots ever handed to allocation.
+    allocated: u64,
+    traits_of: fn(&'static Class) -> ClassTraits,
+}
+
+impl Store {
+    pub(crate) fn new(traits_of: fn(&'static Class) -> ClassTraits) -> Self {
+        Self {
+            pages: Vec::new(),
+            issued: Vec::new(),
+            shelves: Vec::new(),
+            shelved: Bitmap::default(),
+            garbage: Bitmap::default(),
+            dead: Bitmap::default(),
+            retired: Bitmap::default(),
+            unlisted: Bitmap::default(),
+            outers: SideArray::default(),
+            names: SideArray::default(),
+            flags: SideArray::default(),
+            watches: Watches::default(),
+            listed: 0,
+            allocated: 0,
+            traits_of,
+        }
+    }
+
+    #[inline(always)]
+    fn valid_slot(&self, id: ObjectId) -> Option<(&Page, usize)> {
+        let (page, slot) = page_and_slot(id.index());
+        let page = self.pages.get(page)?;
+        page.holds(slot, id.serial()).then_some((page, slot))
+    }
+
+    #[inline]
+    fn garbage_slot(&self, id: ObjectId) -> Option<(&Page, usize)> {
+        let (page, slot) = page_and_slot(id.index());
+        let page = self.pages.get(page)?;
+        let held = self.garbage.contains(id.index()) && page.serial(slot) == Some(id.serial());
+        held.then_some((page, slot))
+    }
+
+    #[inline(always)]
+    fn slot(&self, id: ObjectId, even_if_garbage: bool) -> Option<(&Page, usize)> {
+        match self.valid_slot(id) {
+            None if even_if_garbage => self.garbage_slot(id),
+            found => found,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_valid(&self, id: ObjectId) -> bool {
+        self.valid_slot(id).is_some()
+    }
+
+    #[inline]
+    pub(crate) fn is_garbage(&self, id: ObjectId) -> bool {
+        self.garbage_slot(id).is_some()
+    }
+
+    /// Whether the object is valid or garbage.
+    #[inline]
+    pub(crate) fn exists(&self, id: ObjectId) -> bool {
+        self.slot(id, true).is_some()
+    }
+
+    /// Whether the id may have been issued here. Only for the wording of errors.
+    pub(crate) fn may_have_issued(&self, id: ObjectId) -> bool {
+        let issued = self.issued.get(page_and_slot(id.index()).0);
+        issued.is_some_and(|serials| serials.contains(&id.serial()))
+    }
+
+    #[inline]
+    pub(crate) fn get<T: UClass>(&self, id: ObjectId, even_if_garbage: bool) -> Option<&T> {
+        let (page, slot) = self.slot(id, even_if_garbage)?;
+        // SAFETY: the slot holds a value whose class is `T` or starts with a `T`.
+        page.typed_ptr::<T>(slot, T::CLASS).map(|value| unsafe { &*value })
+    }
+
+    /// The caller answers for the barrier, here and in every other mutable look-up.
+    #[inline]
+    pub(crate) fn get_mut<T: UClass>(
+        &mut self,
+        id: ObjectId,
+        even_if_garbage: bool,
+    ) -> Result<&mut T, &Self> {
+        let slot = self.slot(id, even_if_garbage);
+        match slot.and_then(|(page, slot)| page.typed_ptr::<T>(slot, T::CLASS)) {
+            // SAFETY: as in `get`, and the store is borrowed exclusively.
+            Some(value) => Ok(unsafe { &mut *value }),
+            None => Err(self),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn object(&self, id: ObjectId, even_if_garbage: bool) -> Option<ObjectRef<'_>> {
+        let (page, slot) = self.slot(id, even_if_garbage)?;
+        // SAFETY: the slot holds a value of the page's class, and the store is borrowed.
+        Some(unsafe { ObjectRef::new(page.value_ptr(slot), page.class?) })
+    }
+
+    #[inline]
+    pub(crate) fn object_mut(
+        &mut self,
+        id: ObjectId,
+        even_if_garbage: bool,
+    ) -> Option<ObjectMut<'_>> {
+        let (page, slot) = self.slot(id, even_if_garbage)?;
+        // SAFETY: the slot holds a value of the page's class, and the store is borrowed exclusively.
+        Some(unsafe { ObjectMut::new(page.value_ptr(slot), page.class?) })
+    }
+
+    /// Borrows valid objects at once, unless two are the same.
+    pub(crate) fn disjoint_mut<const N: usize>(
+        &mut self,
+        ids: [ObjectId; N],
+    ) -> Option<[ObjectMut<'_>; N]> {
+        let repeats = |n: usize| ids[..n].iter().any(|other| other.index() == ids[n].index());
+        if (0..N).any(repeats) {
+            return None;
+        }
+        let objects = ids.map(|id| {
+            let (page, slot) = self.valid_slot(id)?;
+            // SAFETY: as in `object_mut`, and no two ids name one slot.
+            Some(unsafe { ObjectMut::new(page.value_ptr(slot), page.class?) })
+        });
+        objects.iter().all(Option::is_some).then(|| objects.map(Option::unwrap))
+    }
+
+    /// An object as the marker sees it.
+    #[inline(always)]
+    pub(crate) fn traced(
+        &self,
+        id: ObjectId,
+        even_if_garbage: bool,
+    ) -> Option<(Traced<'_>, ClassTraits)> {
+        let (page, slot) = self.slot(id, even_if_garbage)?;
+        // SAFETY: the slot holds a value of the class that the schema was made for.
+        Some((unsafe { Traced::new(page.value_ptr(slot), page.schema) }, page.traits))
+    }
+
+    /// Starts to fetch what [`Self::traced`] and a scan of the object will read.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, index: u32) {
+        let (page, slot) = page_and_slot(index);
+        if let Some(page) = self.pages.get(page) {
+            prefetch(page.serial_ptr(slot));
+            page.schema.prefetch(page.value_ptr(slot));
+            if let Some(outer) = self.outers.entry(index) {
+                prefetch(outer);
+            }
+        }
+    }
+
+    /// The id that the slot's last object had. It resolves only if that object is still there.
+    #[inline]
+    pub(crate) fn id_at(&self, index: u32) -> ObjectId {
+        let (page, slot) = page_and_slot(index);
+        let serial = self.pages.get(page).and_then(|page| page.serial(slot));
+        serial.map_or(ObjectId::NULL, |serial| ObjectId::from_parts(index, serial))
+    }
+
+    /// Page numbers in use are below this.
+    pub(crate) fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    pub(crate) fn page_class(&self, page: usize) -> Option<&'static Class> {
+        self.pages.get(page)?.class
+    }
+
+    pub(crate) fn page_traits(&self, page: usize) -> ClassTraits {
+        self.pages.get(page).map_or(ClassTraits::empty(), |page| page.traits)
+    }
+
+    /// The bytes that one object of the page takes: its value and its serial.
+    pub(crate) fn page_weight(&self, page: usize) -> usize {
+        self.pages.get(page).map_or(0, |page| page.stride() + size_of::<u32>())
+    }
+
+    /// The valid and garbage slots of one bitmap word.
+    #[inline]
+    pub(crate) fn existing(&self, word: usize) -> u64 {
+        self.valid_word(word) | self.garbage.word(word)
+    }
+
+    #[inline]
+    pub(crate) fn valid_word(&self, word: usize) -> u64 {
+        self.pages.get(word / PAGE_WORDS).map_or(0, |page| page.valid[word % PAGE_WORDS])
+    }
+
+    /// Every valid and garbage object.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = ObjectId> {
+        (0..self.pages.len() * PAGE_WORDS)
+            .flat_map(|word| slots_in(word, self.existing(word)))
+            .map(|index| self.id_at(index))
+    }
+
+    /// The valid, listed objects of a class and its subclasses.
+    pub(crate) fn listed_ids(&self, class: &'static Class) -> impl Iterator<Item = ObjectId> {
+        (0..self.pages.len())
+            .filter(move |&page| self.page_class(page).is_some_and(|actual| actual.is_a(class)))
+            .flat_map(|page| page * PAGE_WORDS..(page + 1) * PAGE_WORDS)
+            .flat_map(|word| slots_in(word, self.listed_word(word)))
+            .map(|index| self.id_at(index))
+    }
+
+    pub(crate) fn listed_word(&self, word: usize) -> u64 {
+        self.valid_word(word) & !self.unlisted.word(word)
+    }
+
+    pub(crate) fn listed(&self) -> usize {
+        self.listed
+    }
+
+    pub(crate) fn allocated(&self) -> u64 {
+        self.allocated
+    }
+
+    /// Moves an object from valid to garbage or back. Returns whether that changed anything.
+    pub(crate) fn set_garbage(&mut self, id: ObjectId, garbage: bool) -> bool {
+        if !self.exists(id) || self.is_garbage(id) == garbage {
+            return false;
+        }
+        let (word, bit) = word_and_bit(id.index());
+        self.pages[word / PAGE_WORDS].valid[word % PAGE_WORDS] ^= bit;
+        let listed = usize::from(!self.unlisted.contains(id.index()));
+        if garbage {
+            self.garbage.insert(id.index());
+            self.listed -= listed;
+        } else {
+            self.garbage.remove(id.index());
+            self.listed += listed;
+        }
+        true
+    }
+
+    #[inline]
+    pub(crate) fn outer(&self, index: u32) -> ObjectId {
+        self.outers.get(index)
+    }
+
+    pub(crate) fn set_outer(&mut self, id: ObjectId, outer: ObjectId) {
+        if self.exists(id) && self.outer(id.index()) != outer {
+            self.outers.set(id.index(), outer);
+        }
+    }
+
+    pub(crate) fn name(&self, index: u32) -> Option<Name> {
+        self.names.get(index)
+    }
+
+    pub(crate) fn set_name(&mut self, id: ObjectId, name: Option<Name>) {
+        if self.exists(id) && (name.is_some() || self.name(id.index()).is_some()) {
+            self.names.set(id.index(), name);
+        }
+    }
+
+    pub(crate) fn flags(&self, index: u32) -> ObjectFlags {
+        self.flags.get(index)
+    }
+
+    pub(crate) fn set_flags(&mut self, id: ObjectId, flags: ObjectFlags) {
+        if !self.exists(id) || self.flags(id.index()) == flags {
+            return;
+        }
+        self.flags.set(id.index(), flags);
+        let counted = usize::from(self.is_valid(id));
+        if flags.contains(ObjectFlags::UNLISTED) {
+            self.listed -= counted * usize::from(self.unlisted.insert(id.index()));
+        } else {
+            self.listed += counted * usize::from(self.unlisted.remove(id.index()));
+        }
+    }
+
+    /// Watches every object, present and future, until each is written or the reason is disarmed.
+    pub(crate) fn watch_all(&mut self, reason: Watch) {
+        self.watches.arm_all(reason, self.pages.len() * PAGE_WORDS);
+    }
+}

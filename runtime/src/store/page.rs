@@ -1,0 +1,164 @@
+//! One block of objects of one class.
+
+use std::alloc::{self, Layout};
+use std::ptr::{self, NonNull};
+
+use super::bitmap::PAGE_WORDS;
+use super::{ClassTraits, PAGE_SLOTS};
+use crate::reflect::Class;
+use crate::reflect::trace::Schema;
+
+/// An entry of the page table: everything that a look-up or the marker reads, in one cache line.
+///
+/// The block holds the serials, last slot first, and then the values. `values` points between the
+/// two, so that one pointer finds both.
+///
+/// # Invariants
+///
+/// 1. A bit of `valid` is set only for a slot below `capacity` that holds a value of `class`.
+/// 2. An entry without a class has no block and a capacity of zero.
+#[repr(C, align(64))]
+pub(super) struct Page {
+    values: NonNull<u8>,
+    pub(super) class: Option<&'static Class>,
+    pub(super) schema: &'static Schema,
+    stride: u32,
+    capacity: u16,
+    pub(super) traits: ClassTraits,
+    pub(super) valid: [u64; PAGE_WORDS],
+}
+
+// SAFETY: a page owns its block, and every reflected type is `Send` and `Sync`.
+unsafe impl Send for Page {}
+// SAFETY: as above; nothing is written through a shared reference.
+unsafe impl Sync for Page {}
+
+/// The layout of a block, and the offset of its first value.
+fn block_layout(class: &'static Class, capacity: usize) -> (Layout, usize) {
+    let value = class.ty().layout().pad_to_align();
+    let layout = || {
+        let values = Layout::from_size_align(value.size().checked_mul(capacity)?, value.align());
+        Layout::array::<u32>(capacity).ok()?.extend(values.ok()?).ok()
+    };
+    layout().expect("a page of this class is too large to allocate")
+}
+
+impl Page {
+    pub(super) fn vacant() -> Self {
+        Self {
+            values: NonNull::dangling(),
+            class: None,
+            schema: Schema::empty(),
+            stride: 0,
+            capacity: 0,
+            traits: ClassTraits::empty(),
+            valid: [0; PAGE_WORDS],
+        }
+    }
+
+    /// A page of empty slots, whose next serials will be above `serial`.
+    pub(super) fn new(
+        class: &'static Class,
+        traits: ClassTraits,
+        capacity: usize,
+        serial: u32,
+    ) -> Self {
+        assert!((1..=PAGE_SLOTS).contains(&capacity));
+        let stride = class.ty().layout().pad_to_align().size();
+        let stride = u32::try_from(stride).expect("an object must be smaller than 4 GiB");
+        let schema = Schema::of(class.ty());
+        let (layout, offset) = block_layout(class, capacity);
+        // SAFETY: the layout holds at least one serial, so its size is not zero.
+        let block = unsafe { alloc::alloc(layout) };
+        let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        // SAFETY: `offset` is within the block or at its end. It is a multiple of four and at least
+        // `4 * capacity`, so the serials below it are aligned and within the block.
+        let values = unsafe {
+            let values = block.add(offset);
+            let serials = values.cast::<u32>().sub(capacity);
+            (0..capacity).for_each(|slot| serials.add(slot).write(serial));
+            values
+        };
+        let capacity = capacity as u16;
+        Self {
+            values,
+            class: Some(class),
+            schema,
+            stride,
+            capacity,
+            traits,
+            valid: [0; PAGE_WORDS],
+        }
+    }
+
+    pub(super) fn stride(&self) -> usize {
+        self.stride as usize
+    }
+
+    /// The bits of one bitmap word that stand for slots of this page.
+    pub(super) fn slots_mask(&self, word: usize) -> u64 {
+        match usize::from(self.capacity).saturating_sub(word * 64) {
+            slots @ 0..64 => (1 << slots) - 1,
+            _ => u64::MAX,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_valid(&self, slot: usize) -> bool {
+        self.valid[slot / 64 % PAGE_WORDS] >> (slot % 64) & 1 != 0
+    }
+
+    /// Where the slot's serial is. Only a slot below the capacity has one.
+    #[inline(always)]
+    pub(super) fn serial_ptr(&self, slot: usize) -> *mut u32 {
+        self.values.as_ptr().cast::<u32>().wrapping_sub(slot + 1)
+    }
+
+    /// Where the slot's value is. Only a slot below the capacity has one.
+    #[inline(always)]
+    pub(super) fn value_ptr(&self, slot: usize) -> *mut u8 {
+        self.values.as_ptr().wrapping_add(slot * self.stride())
+    }
+
+    /// Where the slot's `T` is, if this page holds `class` or a subclass and `T` is that class.
+    #[inline(always)]
+    pub(super) fn typed_ptr<T>(&self, slot: usize, class: &'static Class) -> Option<*mut T> {
+        let actual = self.class?;
+        if ptr::eq(actual, class) {
+            // A constant stride takes a load and a multiplication out of every hop.
+            Some(self.values.as_ptr().cast::<T>().wrapping_add(slot))
+        } else {
+            actual.is_a(class).then(|| self.value_ptr(slot).cast())
+        }
+    }
+
+    /// The last serial issued for the slot.
+    #[inline]
+    pub(super) fn serial(&self, slot: usize) -> Option<u32> {
+        // SAFETY: the slot is below the capacity, and `new` wrote every serial.
+        (slot < self.capacity.into()).then(|| unsafe { self.serial_ptr(slot).read() })
+    }
+
+    /// Whether the slot is valid and has this serial.
+    #[inline(always)]
+    pub(super) fn holds(&self, slot: usize, serial: u32) -> bool {
+        let slot = slot % PAGE_SLOTS;
+        // SAFETY: a valid slot is below the capacity (invariant 1).
+        self.is_valid(slot) && unsafe { self.serial_ptr(slot).read() } == serial
+    }
+
+    pub(super) fn highest_serial(&self) -> u32 {
+        (0..self.capacity.into()).filter_map(|slot| self.serial(slot)).max().unwrap_or(0)
+    }
+}
+
+impl Drop for Page {
+    /// Frees the block. Its values must have been dropped, or they leak.
+    fn drop(&mut self) {
+        if let Some(class) = self.class {
+            let (layout, offset) = block_layout(class, self.capacity.into());
+            // SAFETY: `new` allocated the block with this layout, `offset` bytes before `values`.
+            unsafe { alloc::dealloc(self.values.as_ptr().sub(offset), layout) };
+        }
+    }
+}
