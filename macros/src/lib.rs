@@ -20,20 +20,20 @@ pub fn uclass(args: TokenStream, item: TokenStream) -> TokenStream {
     if is_impl(&item) {
         function::expand_impl(args.into(), item.into()).into()
     } else {
-        types::expand(Target::Class, args.into(), item.into()).into()
+        types::rewrite(Target::Class, args.into(), item.into()).into()
     }
 }
 
 /// Declares a reflected struct.
 #[proc_macro_attribute]
 pub fn ustruct(args: TokenStream, item: TokenStream) -> TokenStream {
-    types::expand(Target::Struct, args.into(), item.into()).into()
+    types::rewrite(Target::Struct, args.into(), item.into()).into()
 }
 
 /// Declares a reflected enum.
 #[proc_macro_attribute]
 pub fn uenum(args: TokenStream, item: TokenStream) -> TokenStream {
-    types::expand(Target::Enum, args.into(), item.into()).into()
+    types::rewrite(Target::Enum, args.into(), item.into()).into()
 }
 
 /// Makes a free function, or one in a `#[uclass] impl`, callable by name.
@@ -52,6 +52,42 @@ pub fn uparam(args: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn uinterface(args: TokenStream, item: TokenStream) -> TokenStream {
     function::expand_interface(args.into(), item.into()).into()
+}
+
+/// Makes a field of a `#[uclass]` or `#[ustruct]` a property.
+#[proc_macro_attribute]
+pub fn uproperty(_args: TokenStream, item: TokenStream) -> TokenStream {
+    stray(
+        "`#[uproperty]` goes on a field of a `#[uclass]`, `#[ustruct]` or `#[uenum]`",
+        item,
+    )
+}
+
+/// Gives specifiers to a variant of a `#[uenum]`.
+#[proc_macro_attribute]
+pub fn umeta(_args: TokenStream, item: TokenStream) -> TokenStream {
+    stray("`#[umeta]` goes on a variant of a `#[uenum]`", item)
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(
+    Declaration,
+    attributes(uobject_declaration, uproperty, umeta, ufunction, uparam, default)
+)]
+pub fn declaration(item: TokenStream) -> TokenStream {
+    types::derive(item.into()).into()
+}
+
+/// An attribute that its item's own macro should have consumed.
+fn stray(message: &str, item: TokenStream) -> TokenStream {
+    let report = |errors: &mut errors::Errors| {
+        errors.at(
+            proc_macro2::Span::call_site(),
+            format_args!("{message}; move it there, or remove it"),
+        );
+        item.into()
+    };
+    errors::Errors::collect(report).into()
 }
 
 fn is_impl(item: &TokenStream) -> bool {

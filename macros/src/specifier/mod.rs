@@ -1,6 +1,8 @@
 //! What may be written inside the attributes: the table, its parser and its suggestions.
 
+mod condition;
 mod parse;
+mod record;
 mod spec;
 mod suggest;
 mod table;
@@ -10,9 +12,10 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::Attribute;
 
+pub(crate) use self::condition::{Condition, Node};
 pub(crate) use self::spec::{Form, Spec, Target};
 pub(crate) use self::suggest::{did_you_mean, nearest};
-pub(crate) use self::value::{Number, Value, Word};
+pub(crate) use self::value::{Number, Value, Word, source_text};
 use crate::errors::Errors;
 
 /// One specifier or meta key as the user wrote it.
@@ -92,6 +95,11 @@ impl Specifiers {
     /// Whether `name` is set. One whose value was unreadable counts, having been reported already.
     pub(crate) fn has(&self, name: &str) -> bool {
         self.get(name).is_some() || self.unreadable.contains(&name)
+    }
+
+    /// Whether `name` was written with a value that has been reported.
+    pub(crate) fn is_unreadable(&self, name: &str) -> bool {
+        self.unreadable.contains(&name)
     }
 
     /// The entries that have one of `names`, in the order written.

@@ -1,9 +1,27 @@
 //! Classes, structs and enums.
+//!
+//! The attribute only [rewrites](rewrite) the item and hands it to a hidden derive, because a derive
+//! sees fields and variants after `cfg` and `cfg_attr` are resolved. The derive does the rest.
+
+mod construct;
+mod expand;
+mod model;
+mod parse;
+mod rewrite;
 
 use proc_macro2::TokenStream;
 
-use crate::specifier::Target;
+pub(crate) use self::rewrite::rewrite;
+use crate::errors::Errors;
 
-pub(crate) fn expand(_target: Target, _args: TokenStream, item: TokenStream) -> TokenStream {
-    item
+/// The helper attribute that carries the outer attribute's arguments to the derive.
+const CARRIER: &str = "uobject_declaration";
+
+pub(crate) fn derive(item: TokenStream) -> TokenStream {
+    Errors::collect(|errors| {
+        let Some(item) = parse::item(item, errors) else {
+            return TokenStream::new();
+        };
+        expand::item(&item)
+    })
 }

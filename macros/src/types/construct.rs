@@ -1,0 +1,150 @@
+//! The `Default` and `Clone` impls.
+//!
+//! A property is made and copied through `Reflect`, so a type that is not reflected gives one error
+//! and not one for each trait that it lacks.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+use syn::Type;
+
+use super::model::{Body, Field, Item, Role};
+use crate::specifier::{Target, Value};
+
+pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
+    if item.derives("Default").is_some() || item.specifiers.has("custom_default") {
+        return None;
+    }
+    let initialisers = |fields: &[Field]| {
+        let (members, values) = (
+            fields.iter().map(|field| &field.member),
+            fields.iter().map(initial),
+        );
+        quote!(#(#members: #values,)*)
+    };
+    let value = match &item.body {
+        _ if item.is_generic() => quote!(__u::stand_in()),
+        Body::Struct(fields) => {
+            let (base, fields) = (base(item), initialisers(fields));
+            quote!(Self { #base #fields })
+        }
+        Body::Enum { variants, .. } => {
+            let marked = variants
+                .iter()
+                .find(|it| it.attrs.iter().any(|attr| attr.path().is_ident("default")));
+            marked.or(variants.first()).map_or_else(
+                || quote!(__u::stand_in()),
+                |variant| {
+                    let (ident, fields) = (&variant.ident, initialisers(&variant.fields));
+                    quote!(Self::#ident { #fields })
+                },
+            )
+        }
+    };
+    Some(item.implement(
+        &quote!(__u::Default),
+        &quote!(fn default() -> Self { #value }),
+    ))
+}
+
+fn base(item: &Item) -> Option<TokenStream> {
+    let parent = item.parent.as_ref()?;
+    let value = match item.target {
+        Target::Class => quote!(<#parent as __u::UClass>::__initial()),
+        _ => quote!(<#parent as __u::UStruct>::__base()),
+    };
+    let Some(Value::Assignments(changes)) = item.specifiers.get("defaults").map(|it| &it.value)
+    else {
+        return Some(quote!(base: #value,));
+    };
+    let base = Ident::new("base", Span::mixed_site());
+    let (fields, values) = (
+        changes.iter().map(|it| &it.0),
+        changes.iter().map(|it| converted(&it.1)),
+    );
+    Some(quote!(base: { let mut #base = #value; #(#base.#fields = #values;)* #base },))
+}
+
+fn initial(field: &Field) -> TokenStream {
+    let ty = &field.ty_tokens;
+    match field.specifiers.tokens("default") {
+        _ if field.role == Role::Refused || field.specifiers.is_unreadable("default") => {
+            quote!(__u::stand_in())
+        }
+        Some(value) => converted(value),
+        None if field.is_native() => quote!(<#ty as __u::Reflect>::__initial()),
+        None => unreflected_default(&field.ty),
+    }
+}
+
+fn unreflected_default(ty: &Type) -> TokenStream {
+    // Long arrays have no `Default` of their own.
+    if let Type::Array(array) = ty {
+        let element = unreflected_default(&array.elem);
+        return quote!(::core::array::from_fn(|_| #element));
+    }
+    quote!(<#ty as __u::FieldDefault>::field_default())
+}
+
+/// A string literal becomes the field's type, be that `String`, `Name` or `Text`.
+fn converted(value: &TokenStream) -> TokenStream {
+    if is_string(value) {
+        quote!(::core::convert::From::from(#value))
+    } else {
+        value.clone()
+    }
+}
+
+fn is_string(value: &TokenStream) -> bool {
+    match value.clone().into_iter().collect::<Vec<_>>().as_slice() {
+        [TokenTree::Literal(literal)] => literal.to_string().starts_with(['"', 'r']),
+        [TokenTree::Group(group)] => {
+            group.delimiter() == proc_macro2::Delimiter::None && is_string(&group.stream())
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
+    if item.target == Target::Class || item.derives("Clone").is_some() {
+        return None;
+    }
+    let value = match &item.body {
+        _ if item.is_generic() => quote!(__u::stand_in()),
+        _ if item.derives("Copy").is_some() => quote!(*self),
+        Body::Struct(fields) => {
+            let base = item
+                .parent
+                .as_ref()
+                .map(|it| quote!(base: <#it as __u::UStruct>::__copy_base(&self.base),));
+            let fields = fields.iter().map(|field| {
+                let member = &field.member;
+                let value = copied(field, &quote!(&self.#member));
+                quote!(#member: #value)
+            });
+            quote!(Self { #base #(#fields),* })
+        }
+        Body::Enum { variants, .. } => {
+            let arms = variants.iter().map(|variant| {
+                let ident = &variant.ident;
+                let members: Vec<_> = variant.fields.iter().map(|field| &field.member).collect();
+                let names: Vec<_> = (0..members.len()).map(|at| format_ident!("__field{at}")).collect();
+                let values = variant.fields.iter().zip(&names).map(|(it, name)| copied(it, &quote!(#name)));
+                quote!(Self::#ident { #(#members: ref #names),* } => Self::#ident { #(#members: #values),* })
+            });
+            quote!(match *self { #(#arms,)* })
+        }
+    };
+    Some(item.implement(
+        &quote!(__u::Clone),
+        &quote!(#[inline] fn clone(&self) -> Self { #value }),
+    ))
+}
+
+fn copied(field: &Field, source: &TokenStream) -> TokenStream {
+    let ty = &field.ty_tokens;
+    match field.role {
+        Role::Refused => quote!(__u::stand_in()),
+        _ if field.is_native() => quote!(<#ty as __u::Reflect>::__copy(#source)),
+        _ => quote!(<#ty as __u::FieldClone>::field_clone(#source)),
+    }
+}

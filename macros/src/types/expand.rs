@@ -1,0 +1,290 @@
+//! From the model to a static table and the impls that point at it.
+//!
+//! Everything but a class's method table sits in one `const _`, where `__u` is the runtime's hidden
+//! module. Nothing of the user's is evaluated inside an `unsafe` block.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::Attribute;
+
+use super::construct;
+use super::model::{Body, Field, Item, Role, Variant};
+use crate::specifier::{Specifiers, Target};
+
+pub(super) fn item(item: &Item) -> TokenStream {
+    let krate = item.specifiers.crate_path();
+    let description = if item.is_generic() {
+        stand_ins(item)
+    } else {
+        description(item)
+    };
+    let (default, clone) = (construct::default_impl(item), construct::clone_impl(item));
+    let (methods, inheritance) = (methods(item, &krate), inheritance(item));
+    quote! {
+        #methods
+        const _: () = {
+            use #krate::__private::{self as __u, MetaValue as __M};
+            #description
+            #inheritance
+            #default
+            #clone
+        };
+    }
+}
+
+impl Item {
+    /// `impl #bound for Item { #body }`.
+    pub(super) fn implement(&self, bound: &TokenStream, body: &TokenStream) -> TokenStream {
+        self.implement_as(&quote!(impl), bound, body)
+    }
+
+    fn implement_as(
+        &self,
+        keyword: &TokenStream,
+        bound: &TokenStream,
+        body: &TokenStream,
+    ) -> TokenStream {
+        let ident = &self.ident;
+        if !self.is_generic() {
+            return quote!(#[automatically_derived] #keyword #bound for #ident { #body });
+        }
+        let (params, arguments, clause) = self.generics.split_for_impl();
+        let predicates = clause.map(|clause| &clause.predicates);
+        quote! {
+            #keyword #params #bound for #ident #arguments
+            where Self: __u::Send + __u::Sync + 'static, #predicates { #body }
+        }
+    }
+
+    fn methods_ident(&self) -> Ident {
+        format_ident!(
+            "{}Methods",
+            self.name,
+            span = Span::call_site().located_at(self.ident.span())
+        )
+    }
+}
+
+fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
+    specifiers.record(attrs, &quote!(__M), &quote!(__u))
+}
+
+fn description(item: &Item) -> TokenStream {
+    let Item { ident, name, .. } = item;
+    let meta = record(&item.specifiers, &item.attrs);
+    let (kind, third, table) = match &item.body {
+        Body::Struct(fields) => {
+            let fields = field_table(fields, |member| quote!(__u::offset_of!(#ident, #member)));
+            let table = quote!(const __TABLE: &[__u::FieldDecl] = #fields;);
+            match (item.target, &item.parent) {
+                (Target::Class, parent) => {
+                    let parent = parent.clone().unwrap_or_else(|| quote!(__u::Object));
+                    (
+                        quote!(Class),
+                        quote!(__u::Some(<#parent as __u::UClass>::CLASS)),
+                        table,
+                    )
+                }
+                (_, Some(parent)) => (
+                    quote!(Struct),
+                    quote!(__u::Some(<#parent as __u::UStruct>::STRUCT)),
+                    table,
+                ),
+                (_, None) => (quote!(Struct), quote!(__u::None), table),
+            }
+        }
+        Body::Enum { tag, variants } => {
+            let tag = tag.clone().unwrap_or_else(|| format_ident!("isize"));
+            let kind = tag.to_string();
+            let kind = format_ident!("{}{}", kind[..1].to_uppercase(), &kind[1..]);
+            let variants = variant_table(&tag, variants);
+            (
+                quote!(Enum),
+                quote!(__u::NumberKind::#kind),
+                quote!(const __TABLE: &[__u::VariantDecl] = #variants;),
+            )
+        }
+    };
+    let (ty, impls) = (
+        own_type(item),
+        impls(item, &quote!(&__TYPE), &quote!(__TYPE.type_of())),
+    );
+    // A refused field may be what makes the item `!Send`. The build has failed, so these are harmless.
+    let excuses = item
+        .fields()
+        .any(|field| field.role == Role::Refused)
+        .then(|| quote!(unsafe impl __u::Send for #ident {} unsafe impl __u::Sync for #ident {}));
+    quote! {
+        #table
+        const __META: &[__u::MetaEntry] = #meta;
+        static __TYPE: __u::#kind = unsafe {
+            __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, __META, __TABLE)
+        };
+        __u::submit!(__u::Registration::new(#ty));
+        #impls
+        #excuses
+    }
+}
+
+/// The item as a `&'static Type`.
+pub(super) fn own_type(item: &Item) -> TokenStream {
+    match item.target {
+        Target::Class => quote!(__u::class_type(&__TYPE)),
+        Target::Struct => quote!(__u::struct_type(&__TYPE)),
+        _ => quote!(__TYPE.ty()),
+    }
+}
+
+fn field_table(fields: &[Field], offset: impl Fn(&syn::Member) -> TokenStream) -> TokenStream {
+    let rows = fields
+        .iter()
+        .filter(|field| field.is_property())
+        .map(|field| {
+            let (name, offset, ty) = (&field.name, offset(&field.member), field_type(field));
+            let meta = record(&field.specifiers, &field.attrs);
+            quote!(__u::FieldDecl { name: #name, offset: #offset, ty: #ty, meta: #meta })
+        });
+    quote!(&[#(#rows),*])
+}
+
+fn field_type(field: &Field) -> TokenStream {
+    let ty = &field.ty_tokens;
+    match field.specifiers.tokens("with") {
+        Some(adapter) => quote!(__u::adapted_type::<#ty, #adapter>()),
+        None if field.specifiers.has("serde") => {
+            quote!(__u::adapted_type::<#ty, __u::SerdeAdapter>())
+        }
+        None if field.specifiers.has("with") => quote!(__u::stand_in()),
+        None => quote!(<#ty as __u::Reflect>::TYPE.get()),
+    }
+}
+
+fn variant_table(tag: &Ident, variants: &[Variant]) -> TokenStream {
+    let (mut start, mut step) = (None, 0);
+    let rows = variants.iter().map(|variant| {
+        if let Some(value) = &variant.discriminant {
+            // A variant with a payload cannot be cast, so its discriminant is evaluated again.
+            start = Some(quote!(::core::convert::identity::<::core::primitive::#tag>(#value) as ::core::primitive::i128 +));
+            step = 0;
+        }
+        let distance = Literal::i128_unsuffixed(step);
+        step += 1;
+        let (name, meta) = (&variant.name, record(&variant.specifiers, &variant.attrs));
+        let fields = field_table(&variant.fields, |_| quote!(0));
+        quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: #fields, meta: #meta })
+    });
+    quote!(&[#(#rows),*])
+}
+
+/// The traits that say what the item is. `this` is its description, and `type_of` its `TypeOf`.
+fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
+    let vouch = |bound, body| item.implement_as(&quote!(unsafe impl), &bound, &body);
+    if item.target == Target::Class {
+        let parent = item.parent.clone().unwrap_or_else(|| quote!(__u::Object));
+        let methods = item.methods_ident();
+        let mut impls = vouch(
+            quote!(__u::UClass),
+            quote! {
+                type Parent = #parent;
+                type Methods = #methods;
+                const CLASS: &'static __u::Class = #this;
+            },
+        );
+        if !item.specifiers.has("abstract") {
+            impls.extend(item.implement(&quote!(__u::Concrete), &quote!()));
+        }
+        return impls;
+    }
+    let reflect = item.implement(
+        &quote!(__u::Reflect),
+        &quote!(const TYPE: __u::TypeOf<Self> = unsafe { #type_of };),
+    );
+    let kind = match item.target {
+        Target::Struct => vouch(
+            quote!(__u::UStruct),
+            quote!(const STRUCT: &'static __u::Struct = #this;),
+        ),
+        _ => item.implement(
+            &quote!(__u::UEnum),
+            &quote!(const ENUM: &'static __u::Enum = #this;),
+        ),
+    };
+    quote!(#reflect #kind)
+}
+
+/// Impls for an item that cannot be described, so that its uses raise no further errors.
+fn stand_ins(item: &Item) -> TokenStream {
+    let (this, ty) = match item.target {
+        Target::Class => (quote!(<__u::Object as __u::UClass>::CLASS), quote!()),
+        Target::Struct => (
+            quote!(__u::stand_in()),
+            quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get())),
+        ),
+        _ => (
+            quote!(__u::stand_in()),
+            quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get())),
+        ),
+    };
+    impls(item, &this, &ty)
+}
+
+/// `IsA`, and `Deref` to the parent.
+fn inheritance(item: &Item) -> TokenStream {
+    let ident = &item.ident;
+    if item.target == Target::Enum || item.is_generic() {
+        return TokenStream::new();
+    }
+    let mut impls = quote!(#[automatically_derived] impl __u::IsA<Self> for #ident {});
+    match &item.parent {
+        Some(parent) => impls.extend(quote! {
+            #[automatically_derived]
+            #[diagnostic::do_not_recommend]
+            impl<__Base> __u::IsA<__Base> for #ident where #parent: __u::IsA<__Base> {}
+            #[automatically_derived]
+            impl __u::Deref for #ident {
+                type Target = #parent;
+                #[inline]
+                fn deref(&self) -> &#parent { &self.base }
+            }
+            #[automatically_derived]
+            impl __u::DerefMut for #ident {
+                #[inline]
+                fn deref_mut(&mut self) -> &mut #parent { &mut self.base }
+            }
+        }),
+        None if item.target == Target::Class => {
+            impls.extend(quote!(#[automatically_derived] impl __u::IsA<__u::Object> for #ident {}));
+        }
+        None => {}
+    }
+    impls
+}
+
+/// The struct that a handle derefs to, on which `#[uclass] impl` puts the class's functions.
+fn methods(item: &Item, krate: &TokenStream) -> Option<TokenStream> {
+    if item.target != Target::Class {
+        return None;
+    }
+    let (vis, methods) = (&item.vis, item.methods_ident());
+    let parent = item
+        .parent
+        .clone()
+        .unwrap_or_else(|| quote!(#krate::__private::Object));
+    let inherited = quote!(<#parent as #krate::__private::UClass>::Methods);
+    let doc = format!(
+        "The functions that can be called on an `ObjectPtr<{0}>`, a handle to a [`{0}`].\n\n\
+         It derefs to those of the parent class.",
+        item.name
+    );
+    Some(quote! {
+        #[doc = #doc]
+        #[repr(transparent)]
+        #vis struct #methods(#inherited);
+        #[automatically_derived]
+        impl #krate::__private::Deref for #methods {
+            type Target = #inherited;
+            #[inline]
+            fn deref(&self) -> &Self::Target { &self.0 }
+        }
+    })
+}

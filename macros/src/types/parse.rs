@@ -1,0 +1,300 @@
+//! From the derive's input to the model.
+//!
+//! The tables vouch for the item's layout, so it is verified here and not trusted to the attribute.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta};
+
+use super::CARRIER;
+use super::model::{Body, Field, Item, Role, Variant};
+use crate::errors::Errors;
+use crate::specifier::{Specifiers, Target, is_attribute, unraw};
+
+const INTEGERS: [&str; 12] = [
+    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+];
+
+pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
+    // The compiler has already reported whatever does not parse.
+    let DeriveInput {
+        mut attrs,
+        vis,
+        ident,
+        generics,
+        data,
+    } = syn::parse2(tokens).ok()?;
+    let Some((target, args, derived)) = carried(&attrs, &data) else {
+        errors.at(
+            Span::call_site(),
+            "write `#[uclass]`, `#[ustruct]` or `#[uenum]` instead of this derive",
+        );
+        return None;
+    };
+    let specifiers = Specifiers::parse(replace_self(args, &ident), target, errors);
+    let reprs = reprs(&attrs);
+    let mut parser = Parser {
+        owner: &ident,
+        errors,
+    };
+    parser.misplaced(&mut attrs, None);
+    let (parent, body) = match data {
+        Data::Struct(data) => parser.structure(data.fields, &specifiers, &reprs),
+        Data::Enum(data) => {
+            let tag = parser.tag(&reprs, data.variants.is_empty());
+            let variants = data
+                .variants
+                .into_iter()
+                .map(|it| parser.variant(it))
+                .collect();
+            (None, Body::Enum { tag, variants })
+        }
+        Data::Union(_) => return None,
+    };
+    let name = unraw(&ident);
+    Some(Item {
+        target,
+        ident,
+        name,
+        vis,
+        generics,
+        attrs,
+        specifiers,
+        derived,
+        parent,
+        body,
+    })
+}
+
+/// Reads `#[CARRIER(attribute (arguments) Derived..)]`.
+fn carried(attrs: &[Attribute], data: &Data) -> Option<(Target, TokenStream, Vec<Ident>)> {
+    let carrier = attrs.iter().rfind(|attr| attr.path().is_ident(CARRIER))?;
+    let mut tokens = carrier.meta.require_list().ok()?.tokens.clone().into_iter();
+    let target = match (tokens.next()?.to_string().as_str(), data) {
+        ("uclass", Data::Struct(_)) => Target::Class,
+        ("ustruct", Data::Struct(_)) => Target::Struct,
+        ("uenum", Data::Enum(_)) => Target::Enum,
+        _ => return None,
+    };
+    let TokenTree::Group(args) = tokens.next()? else {
+        return None;
+    };
+    Some((target, args.stream(), identifiers(tokens.collect())))
+}
+
+fn identifiers(tokens: TokenStream) -> Vec<Ident> {
+    let each = |token| match token {
+        TokenTree::Ident(ident) => vec![ident],
+        TokenTree::Group(group) => identifiers(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(each).collect()
+}
+
+fn reprs(attrs: &[Attribute]) -> Vec<Ident> {
+    let lists = attrs.iter().filter_map(|attr| match &attr.meta {
+        Meta::List(list) if list.path.is_ident("repr") => Some(list.tokens.clone()),
+        _ => None,
+    });
+    lists.flat_map(identifiers).collect()
+}
+
+fn mentions_self(tokens: &TokenStream) -> bool {
+    tokens.clone().into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == "Self",
+        TokenTree::Group(group) => mentions_self(&group.stream()),
+        _ => false,
+    })
+}
+
+fn replace_self(tokens: TokenStream, owner: &Ident) -> TokenStream {
+    if !mentions_self(&tokens) {
+        return tokens;
+    }
+    let replace = |token| match token {
+        TokenTree::Ident(ident) if ident == "Self" => {
+            // The place of `Self` with the hygiene of a macro, or clippy would ask for `Self` back.
+            let mut owner = owner.clone();
+            owner.set_span(Span::call_site().located_at(ident.span()));
+            owner.into()
+        }
+        TokenTree::Group(group) => {
+            let mut replaced = Group::new(group.delimiter(), replace_self(group.stream(), owner));
+            replaced.set_span(group.span());
+            replaced.into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(replace).collect::<TokenStream>()
+}
+
+struct Parser<'a> {
+    owner: &'a Ident,
+    errors: &'a mut Errors,
+}
+
+impl Parser<'_> {
+    fn structure(
+        &mut self,
+        fields: Fields,
+        specifiers: &Specifiers,
+        reprs: &[Ident],
+    ) -> (Option<TokenStream>, Body) {
+        let is_tuple = matches!(fields, Fields::Unnamed(_));
+        let mut fields = self.fields(fields, Role::Plain);
+        if let Some(packed) = reprs.iter().find(|repr| *repr == "packed") {
+            let message = "a reflected type cannot be `packed`, since its fields are lent by reference; remove `packed`";
+            self.errors.at(packed.span(), message);
+            fields
+                .iter_mut()
+                .for_each(|field| field.role = Role::Refused);
+        }
+        let Some(extends) = specifiers.get("extends") else {
+            return (None, Body::Struct(fields));
+        };
+        let has_repr = |name| reprs.iter().find(|repr| *repr == name);
+        let base = fields.iter().position(|field| field.name == "base");
+        if is_tuple {
+            self.errors.at(extends.span, "`extends` adds a field named `base`, so it needs a struct with named fields; name them");
+        } else if let Some(transparent) = has_repr("transparent") {
+            self.errors.at(
+                transparent.span(),
+                "`extends` needs `repr(C)`, to keep `base` first; remove `transparent`",
+            );
+        } else if base != Some(0) || has_repr("C").is_none() {
+            let span = base.map_or(extends.span, |at| {
+                syn::spanned::Spanned::span(&fields[at].member)
+            });
+            self.errors.at(
+                span,
+                "`extends` adds the field `base` by itself; remove this field, or rename it",
+            );
+            return (None, Body::Struct(fields));
+        }
+        let parent = (base == Some(0)).then(|| fields.remove(0).ty_tokens);
+        (parent, Body::Struct(fields))
+    }
+
+    fn tag(&mut self, reprs: &[Ident], is_empty: bool) -> Option<Ident> {
+        let is_integer = |repr: &&Ident| INTEGERS.iter().any(|name| *repr == name);
+        let tag = reprs.iter().find(is_integer).cloned();
+        if is_empty {
+            self.errors.at(
+                self.owner.span(),
+                "a reflected enum needs a variant to be its default; add one",
+            );
+        } else if let Some(other) = reprs.iter().find(|repr| !is_integer(repr)) {
+            let message = format!(
+                "a reflected enum cannot be `repr({other})`; use an integer such as `repr(u8)`, or no `repr`"
+            );
+            self.errors.at(other.span(), message);
+        } else if tag.is_none() {
+            self.errors.at(
+                self.owner.span(),
+                "a reflected enum needs an integer `repr`, such as `repr(u8)`",
+            );
+        }
+        tag
+    }
+
+    fn variant(&mut self, variant: syn::Variant) -> Variant {
+        let syn::Variant {
+            mut attrs,
+            ident,
+            fields,
+            discriminant,
+        } = variant;
+        let specifiers =
+            Specifiers::take(&mut attrs, Target::Variant, self.errors).unwrap_or_default();
+        self.misplaced(&mut attrs, Some(Target::Variant));
+        // An enum's layout is worked out from its fields, so all of them are properties.
+        let fields = self.fields(fields, Role::Property);
+        let discriminant = discriminant.map(|(_, value)| value);
+        Variant {
+            name: unraw(&ident),
+            ident,
+            attrs,
+            specifiers,
+            discriminant,
+            fields,
+        }
+    }
+
+    fn fields(&mut self, fields: Fields, unmarked: Role) -> Vec<Field> {
+        fields
+            .into_iter()
+            .enumerate()
+            .map(|(index, field)| self.field(index, field, unmarked))
+            .collect()
+    }
+
+    fn field(&mut self, index: usize, field: syn::Field, unmarked: Role) -> Field {
+        let syn::Field {
+            mut attrs,
+            ident,
+            mut ty,
+            ..
+        } = field;
+        for attr in &mut attrs {
+            if let Meta::List(list) = &mut attr.meta {
+                list.tokens = replace_self(std::mem::take(&mut list.tokens), self.owner);
+            }
+        }
+        let specifiers = Specifiers::take(&mut attrs, Target::Property, self.errors);
+        let role = match &specifiers {
+            _ if self.misplaced(&mut attrs, Some(Target::Property)) => Role::Refused,
+            Some(specifiers) if specifiers.has("skip") => Role::Skipped,
+            Some(_) => Role::Property,
+            None => unmarked,
+        };
+        let mut ty_tokens = ty.to_token_stream();
+        if mentions_self(&ty_tokens) {
+            ty_tokens = replace_self(ty_tokens, self.owner);
+            ty = syn::parse2(ty_tokens.clone()).unwrap_or(ty);
+        }
+        let (name, member) = match ident {
+            Some(ident) => (unraw(&ident), Member::Named(ident)),
+            None => (index.to_string(), Member::from(index)),
+        };
+        Field {
+            member,
+            name,
+            ty,
+            ty_tokens,
+            attrs,
+            specifiers: specifiers.unwrap_or_default(),
+            role,
+        }
+    }
+
+    /// Reports our attributes that are still in `attrs`, and says whether there were any.
+    fn misplaced(&mut self, attrs: &mut Vec<Attribute>, here: Option<Target>) -> bool {
+        let before = attrs.len();
+        attrs.retain(|attr| {
+            let wrong = [
+                Target::Property,
+                Target::Variant,
+                Target::Function,
+                Target::Param,
+            ]
+            .into_iter()
+            .find(|other| is_attribute(attr, other.attribute()));
+            let Some(wrong) = wrong else { return true };
+            let home = if wrong == Target::Property {
+                "a field"
+            } else {
+                wrong.noun()
+            };
+            let cure = match here {
+                Some(here) => format!("write `#[{}]` here", here.attribute()),
+                None => "move it there".to_owned(),
+            };
+            self.errors.on(
+                attr.path(),
+                format!("`#[{}]` goes on {home}; {cure}", wrong.attribute()),
+            );
+            false
+        });
+        attrs.len() < before
+    }
+}
