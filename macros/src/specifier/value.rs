@@ -43,6 +43,12 @@ pub(crate) struct Number {
     pub(crate) tokens: TokenStream,
 }
 
+impl std::fmt::Display for Number {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&source_text(&self.tokens))
+    }
+}
+
 #[derive(Clone)]
 pub(crate) enum Value {
     Flag(bool),

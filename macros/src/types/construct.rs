@@ -27,11 +27,8 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
             let (base, fields) = (base(item), initialisers(fields));
             quote!(Self { #base #fields })
         }
-        Body::Enum { variants, .. } => {
-            let marked = variants
-                .iter()
-                .find(|it| it.attrs.iter().any(|attr| attr.path().is_ident("default")));
-            marked.or(variants.first()).map_or_else(
+        Body::Enum { .. } => {
+ item.default_variant().map_or_else(
                 || quote!(__u::stand_in()),
                 |variant| {
                     let (ident, fields) = (&variant.ident, initialisers(&variant.fields));
@@ -57,6 +54,8 @@ fn base(item: &Item) -> Option<TokenStream> {
         return Some(quote!(base: #value,));
     };
     let base = Ident::new("base", Span::mixed_site());
+    // A field of the item's own has been reported.
+    let changes: Vec<_> = changes.iter().filter(|(field, _)| !item.owns(field)).collect();
     let (fields, values) = (
         changes.iter().map(|it| &it.0),
         changes.iter().map(|it| converted(&it.1)),

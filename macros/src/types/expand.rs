@@ -11,7 +11,7 @@ use super::construct;
 use super::model::{Body, Field, Item, Role, Variant};
 use crate::specifier::{Specifiers, Target};
 
-pub(super) fn item(item: &Item) -> TokenStream {
+pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let krate = item.specifiers.crate_path();
     let description = if item.is_generic() {
         stand_ins(item)
@@ -28,6 +28,7 @@ pub(super) fn item(item: &Item) -> TokenStream {
             #inheritance
             #default
             #clone
+            #assertions
         };
     }
 }
@@ -127,12 +128,17 @@ fn description(item: &Item) -> TokenStream {
 }
 
 /// The item as a `&'static Type`.
-pub(super) fn own_type(item: &Item) -> TokenStream {
+fn own_type(item: &Item) -> TokenStream {
     match item.target {
         Target::Class => quote!(__u::class_type(&__TYPE)),
         Target::Struct => quote!(__u::struct_type(&__TYPE)),
         _ => quote!(__TYPE.ty()),
     }
+}
+
+/// The class or struct as a `&'static Struct`.
+pub(super) fn own_struct(item: &Item) -> TokenStream {
+    if item.target == Target::Class { quote!(__u::class_body(&__TYPE)) } else { quote!(&__TYPE) }
 }
 
 fn field_table(fields: &[Field], offset: impl Fn(&syn::Member) -> TokenStream) -> TokenStream {
@@ -147,7 +153,7 @@ fn field_table(fields: &[Field], offset: impl Fn(&syn::Member) -> TokenStream) -
     quote!(&[#(#rows),*])
 }
 
-fn field_type(field: &Field) -> TokenStream {
+pub(super) fn field_type(field: &Field) -> TokenStream {
     let ty = &field.ty_tokens;
     match field.specifiers.tokens("with") {
         Some(adapter) => quote!(__u::adapted_type::<#ty, #adapter>()),

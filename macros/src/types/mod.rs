@@ -3,6 +3,8 @@
 //! The attribute only [rewrites](rewrite) the item and hands it to a hidden derive, because a derive
 //! sees fields and variants after `cfg` and `cfg_attr` are resolved. The derive does the rest.
 
+mod assertions;
+mod check;
 mod construct;
 mod expand;
 mod model;
@@ -19,9 +21,10 @@ const CARRIER: &str = "uobject_declaration";
 
 pub(crate) fn derive(item: TokenStream) -> TokenStream {
     Errors::collect(|errors| {
-        let Some(item) = parse::item(item, errors) else {
+        let Some(mut item) = parse::item(item, errors) else {
             return TokenStream::new();
         };
-        expand::item(&item)
+        check::all(&mut item, errors);
+        expand::item(&item, &assertions::all(&item, errors))
     })
 }

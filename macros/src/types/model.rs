@@ -1,9 +1,14 @@
 //! A declared type, as the checks and the expansion see it.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Generics, Member, Type, Visibility};
 
-use crate::specifier::{Specifiers, Target};
+use crate::specifier::{Specifiers, Target, did_you_mean};
+
+/// The specifiers that show a property to scripts. The first two are all that a struct's may have.
+pub(super) const SCRIPT_ACCESS: [&str; 4] =
+    ["blueprint_read_only", "blueprint_read_write", "blueprint_getter", "blueprint_setter"];
 
 pub(super) struct Item {
     /// `Class`, `Struct` or `Enum`.
@@ -81,12 +86,54 @@ impl Item {
         self.field_lists().into_iter().flatten()
     }
 
+    /// Whether `field`, as `defaults(..)` names one, is the item's own.
+    pub(super) fn owns(&self, field: &TokenStream) -> bool {
+        let name = field.to_string();
+        self.fields().any(|own| own.name == name.trim_start_matches("r#"))
+    }
+
+    /// Says why `name` is not a property among `siblings`, unless it is or could be inherited.
+    pub(super) fn sibling(&self, siblings: &[Field], name: &str) -> Result<(), String> {
+        let properties = siblings.iter().filter(|it| it.is_property()).map(|it| it.name.as_str());
+        match siblings.iter().find(|field| field.name == name).map(|field| field.role) {
+            Some(Role::Property) => Ok(()),
+            Some(_) => Err(format!("`{name}` is not a property, so editors cannot read it; mark it `#[uproperty]`")),
+            None if self.specifiers.has("extends") => Ok(()),
+            None => {
+                let mut hint = did_you_mean(name, properties.clone());
+                if hint.is_empty() {
+                    hint = format!("; use one of `{}`", properties.collect::<Vec<_>>().join("`, `"));
+                }
+                Err(format!("`{}` has no property `{name}`{hint}", self.name))
+            }
+        }
+    }
+
+    /// The variant marked `#[default]`, or else the first.
+    pub(super) fn default_variant(&self) -> Option<&Variant> {
+        let Body::Enum { variants, .. } = &self.body else { return None };
+        let is_marked = |it: &&Variant| it.attrs.iter().any(|attr| attr.path().is_ident("default"));
+        variants.iter().find(is_marked).or(variants.first())
+    }
+
+    pub(super) fn is_open_to_scripts(&self) -> bool {
+        self.specifiers.has("blueprint_type") || self.specifiers.has("blueprintable")
+    }
+
     pub(super) fn is_generic(&self) -> bool {
         !self.generics.params.is_empty()
     }
 }
 
 impl Field {
+    /// Its name, or its type if it has none.
+    pub(super) fn member_span(&self) -> Span {
+        match &self.member {
+            Member::Named(ident) => ident.span(),
+            Member::Unnamed(_) => self.ty.span(),
+        }
+    }
+
     pub(super) fn is_property(&self) -> bool {
         self.role == Role::Property
     }

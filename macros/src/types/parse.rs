@@ -11,7 +11,7 @@ use super::model::{Body, Field, Item, Role, Variant};
 use crate::errors::Errors;
 use crate::specifier::{Specifiers, Target, is_attribute, unraw};
 
-const INTEGERS: [&str; 12] = [
+pub(super) const INTEGERS: [&str; 12] = [
     "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
 ];
 

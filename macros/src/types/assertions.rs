@@ -1,0 +1,263 @@
+//! The rules that need types, as items for the compiler to evaluate.
+//!
+//! Each calls a `const fn` of the runtime's `rules` on real type descriptions, so aliases hide
+//! nothing. They are `static`s because a `const` may not read the `static` that describes a type.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Type;
+use syn::spanned::Spanned;
+
+use super::check::{last_segment, parts};
+use super::expand::field_type;
+use super::model::{Body, Field, Item, Role, SCRIPT_ACCESS};
+use crate::errors::Errors;
+use crate::specifier::{Condition, Node, Target, Value, unraw};
+
+/// Specifiers that suit only some types, under the name of the runtime's trait and test for them.
+const NEEDS: [(&[&str], &str); 14] = [
+    (&["instanced"], "Instanced"),
+    (&["clamp_min", "clamp_max"], "Clamp"),
+    (&["ui_min", "ui_max", "delta", "multiple", "units"], "Numeric"),
+    (&["array_clamp", "bitmask", "bitmask_enum"], "Integer"),
+    (&["max_length", "multi_line", "get_options"], "Textual"),
+    (&["edit_fixed_size", "edit_fixed_order"], "Container"),
+    (&["read_only_keys"], "Keyed"),
+    (&["no_clear"], "Nullable"),
+    (&["allowed_classes", "disallowed_classes", "meta_class", "must_implement"], "ClassFilter"),
+    (&["base_struct", "exclude_base_struct"], "StructFilter"),
+    (&["blueprint_assignable", "blueprint_callable"], "Multicast"),
+    (&["config", "global_config"], "Config"),
+    (&SCRIPT_ACCESS, "Script"),
+    (&["save_game"], "SaveGame"),
+];
+
+pub(super) fn all(item: &Item, errors: &mut Errors) -> TokenStream {
+    let mut out = Assertions { item, errors, tokens: TokenStream::new() };
+    if item.is_generic() {
+        return out.tokens;
+    }
+    out.inheritance();
+    for (index, fields) in item.field_lists().into_iter().enumerate() {
+        let scope = match item.body {
+            Body::Struct(_) => {
+                let own = super::expand::own_struct(item);
+                quote!(__u::rules::Scope::of(#own))
+            }
+            Body::Enum { .. } => quote!(__u::rules::Scope::of_variant(&__TYPE, #index)),
+        };
+        for field in fields {
+            match field.role {
+                Role::Property => out.property(field, fields, &scope),
+                Role::Plain => out.untraced(field),
+                Role::Skipped | Role::Refused => {}
+            }
+        }
+    }
+    out.tokens
+}
+
+struct Assertions<'a> {
+    item: &'a Item,
+    errors: &'a mut Errors,
+    tokens: TokenStream,
+}
+
+/// The user's place with the macro's hygiene: errors point there, and lints stay quiet.
+fn place(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+/// A call of one of the runtime's rules, whose panic underlines `span`.
+fn rule(span: Span, name: &str, arguments: &TokenStream) -> TokenStream {
+    let name = format_ident!("{name}", span = place(span));
+    quote_spanned!(place(span)=> __u::rules::#name(#arguments))
+}
+
+impl Assertions<'_> {
+    fn assert(&mut self, span: Span, name: &str, arguments: &TokenStream) {
+        let call = rule(span, name, arguments);
+        self.tokens.extend(quote!(const _: () = { static _RULE: () = #call; };));
+    }
+
+    /// Makes the runtime's trait `name` word the error if `verdict` is false.
+    fn require(&mut self, span: Span, name: &str, field: &Field, verdict: &TokenStream) {
+        let (name, ty) = (format_ident!("{name}"), &field.ty_tokens);
+        let here = quote_spanned!(place(span)=> ());
+        self.tokens.extend(quote! {
+            const _: () = {
+                static __FITS: __u::Verdict = #verdict;
+                <#here as __u::needs::#name<#ty, { __FITS }>>::MET
+            };
+        });
+    }
+
+    fn inheritance(&mut self) {
+        let item = self.item;
+        let own = super::expand::own_struct(item);
+        let first_of = |names| item.fields().filter(|it| it.is_property()).find_map(|it| it.specifiers.among(names).next());
+        if item.target == Target::Class
+            && !item.specifiers.has("config")
+            && let Some(entry) = first_of(&["config", "global_config"])
+        {
+            self.assert(entry.span, "has_config_file", &own);
+        }
+        let Some(parent) = &item.parent else { return };
+        if item.target == Target::Class {
+            self.assert(parent.span(), "may_extend_parent", &own);
+        } else if !item.is_open_to_scripts()
+            && let Some(entry) = first_of(&SCRIPT_ACCESS[..2])
+        {
+            self.assert(entry.span, "is_open_to_scripts", &own);
+        }
+        if let Some(within) = item.specifiers.tokens("within") {
+            self.assert(within.span(), "within_is_no_looser", &own);
+        }
+        // One item for all the fields, since this is paid by every type that has a parent.
+        let hides = item.fields().filter(|it| it.is_property()).map(|field| {
+            let name = &field.name;
+            rule(field.member.span(), "hides_nothing", &quote!(#own, #name))
+        });
+        self.tokens.extend(quote!(const _: () = { static _RULE: () = { #(#hides;)* }; };));
+    }
+
+    fn property(&mut self, field: &Field, siblings: &[Field], scope: &TokenStream) {
+        let specifiers = &field.specifiers;
+        if specifiers.iter().next().is_none() {
+            return;
+        }
+        for (keys, name) in NEEDS {
+            let Some(entry) = specifiers.among(keys).next() else { continue };
+            if !plainly_meets(name, &field.ty) {
+                let (need, ty) = (format_ident!("{name}"), field_type(field));
+                self.require(entry.span, name, field, &quote!(__u::rules::Need::#need.is_met_by(#ty)));
+            }
+        }
+        for entry in specifiers.iter() {
+            match (entry.spec.name, &entry.value) {
+                ("default_subobject", Value::Type(class)) if self.item.target == Target::Class => {
+                    let ty = field_type(field);
+                    self.assert(class.span(), "subobject_fits", &quote!(&__TYPE, #ty, <#class as __u::UClass>::CLASS));
+                }
+                ("base_struct", Value::Type(base)) => {
+                    let ty = field_type(field);
+                    self.assert(base.span(), "base_struct_fits", &quote!(#ty, <#base as __u::UStruct>::STRUCT));
+                }
+                ("title_property", Value::Word(title)) => {
+                    let (ty, name) = (field_type(field), &title.text);
+                    self.assert(title.span, "title_exists", &quote!(#ty, #name));
+                }
+                ("array_clamp", Value::Word(list)) if self.item.sibling(siblings, &list.text).is_ok() => {
+                    let name = &list.text;
+                    self.assert(list.span, "names_a_list", &quote!(#scope, #name));
+                }
+                ("edit_condition", Value::Expr(tokens)) => {
+                    let checked = Condition::parse(tokens).and_then(|it| self.boolean(&it, siblings, scope));
+                    match checked {
+                        Ok(call) => self.tokens.extend(quote!(const _: () = { static _RULE: __u::rules::Operand = #call; };)),
+                        Err(error) => self.errors.push(error),
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn boolean(&self, condition: &Condition, siblings: &[Field], scope: &TokenStream) -> syn::Result<TokenStream> {
+        let (operand, text) = (self.operand(condition, siblings, scope)?, condition.to_string());
+        Ok(rule(condition.tokens.span(), "boolean", &quote!(#operand, #text)))
+    }
+
+    /// A constant expression that works out the type of `condition`, and panics if it has none.
+    fn operand(&self, condition: &Condition, siblings: &[Field], scope: &TokenStream) -> syn::Result<TokenStream> {
+        let span = condition.tokens.span();
+        let number = |inner: &Condition| {
+            let (operand, text) = (self.operand(inner, siblings, scope)?, inner.to_string());
+            syn::Result::Ok(rule(inner.tokens.span(), "number", &quote!(#operand, #text)))
+        };
+        Ok(match &condition.node {
+            Node::Bool(_) => quote!(__u::rules::Operand::Bool),
+            Node::Number(_) => quote!(__u::rules::Operand::Number),
+            Node::Null => quote!(__u::rules::Operand::Null),
+            Node::Field(path) => {
+                self.item.sibling(siblings, &path[0]).map_err(|it| syn::Error::new_spanned(&condition.tokens, it))?;
+                rule(span, "field", &quote!(#scope, &[#(#path),*]))
+            }
+            Node::Variant(path) => {
+                let mut owner = path.clone();
+                let variant = owner.segments.pop().map(|last| unraw(&last.ident));
+                owner.segments.pop_punct();
+                rule(span, "variant", &quote!(<#owner as __u::UEnum>::ENUM, #variant))
+            }
+            Node::Not(inner) => self.boolean(inner, siblings, scope)?,
+            Node::Negate(inner) => number(inner)?,
+            Node::Binary(left, "&&" | "||", right) => {
+                let (left, right) = (self.boolean(left, siblings, scope)?, self.boolean(right, siblings, scope)?);
+                quote!({ #left; #right })
+            }
+            Node::Binary(left, operator @ ("==" | "!=" | "&"), right) => {
+                let texts = [left.to_string(), right.to_string()];
+                let (left, right) = (self.operand(left, siblings, scope)?, self.operand(right, siblings, scope)?);
+                rule(span, if *operator == "&" { "bit_test" } else { "equality" }, &quote!(#left, #right, [#(#texts),*]))
+            }
+            Node::Binary(left, operator, right) => {
+                let (left, right) = (number(left)?, number(right)?);
+                let result = if operator.starts_with(['<', '>']) { quote!(Bool) } else { quote!(Number) };
+                quote!({ #left; #right; __u::rules::Operand::#result })
+            }
+        })
+    }
+
+    fn untraced(&mut self, field: &Field) {
+        if let Some(holds) = holds_reference(&field.ty, true) {
+            self.require(field.member_span(), "Untraced", field, &quote!({ use __u::Opaque as _; !#holds }));
+        }
+    }
+}
+
+/// Types that plainly pass are not checked, which keeps large crates quick to build.
+fn plainly_meets(need: &str, ty: &Type) -> bool {
+    match need {
+        "Clamp" | "Numeric" => last_segment(ty).is_some_and(|it| is_number(&it.ident.to_string())),
+        "Config" | "Script" | "SaveGame" => is_plain_data(ty),
+        _ => false,
+    }
+}
+
+fn is_number(name: &str) -> bool {
+    matches!(name, "f32" | "f64") || super::parse::INTEGERS.contains(&name)
+}
+
+fn is_plain_data(ty: &Type) -> bool {
+    let Some(segment) = last_segment(ty) else { return false };
+    match segment.ident.to_string().as_str() {
+        "bool" | "char" | "String" | "Name" | "Text" => true,
+        "Vec" | "Option" => matches!(parts(ty)[..], [element] if is_plain_data(element)),
+        name => is_number(name),
+    }
+}
+
+/// A constant expression for whether `ty` holds a strong reference; `None` if it plainly does not.
+///
+/// A type that the runtime does not know is judged by the types written inside it. A class counts
+/// only where it is surely held `by_value`, since elsewhere it is likely to be a handle's marker.
+fn holds_reference(ty: &Type, by_value: bool) -> Option<TokenStream> {
+    let name = last_segment(ty).map(|segment| segment.ident.to_string());
+    let contains = match (ty, name.as_deref()) {
+        (_, Some("PhantomData" | "Rooted" | "StrongObjectPtr")) => return None,
+        _ if is_plain_data(ty) => return None,
+        (Type::Array(_) | Type::Slice(_) | Type::Tuple(_) | Type::Group(_) | Type::Paren(_), _) => true,
+        (Type::Path(_) | Type::Macro(_), name) => matches!(name, Some("Vec" | "VecDeque" | "Option" | "Box" | "HashMap" | "BTreeMap")),
+        _ => return None,
+    };
+    let inner = parts(ty).into_iter().filter(|part| !may_be_constant(part, by_value && contains));
+    let inner = inner.filter_map(|part| holds_reference(part, by_value && contains));
+    let class = by_value.then(|| quote!(|| __u::rules::holds_reference(<__u::Probe<#ty>>::CLASS, false)));
+    Some(quote!(__u::rules::holds_reference(<__u::Probe<#ty>>::CONTENTS, false #class #(|| #inner)*)))
+}
+
+/// `N` in `SmallVec<T, N>` parses as a type. Constants are told by their case.
+fn may_be_constant(ty: &Type, is_surely_a_type: bool) -> bool {
+    !is_surely_a_type
+        && last_segment(ty).is_some_and(|it| it.arguments.is_none() && !it.ident.to_string().contains(char::is_lowercase))
+}

@@ -1,0 +1,19 @@
+//! The rules that tokens alone can settle. Those that need types are in [`super::assertions`].
+
+mod field_type;
+mod item;
+mod property;
+
+pub(super) use self::field_type::{last_segment, parts};
+use super::model::Item;
+use crate::errors::Errors;
+
+pub(super) fn all(item: &mut Item, errors: &mut Errors) {
+    field_type::refuse_unsuitable(item, errors);
+    item::check(item, errors);
+    for fields in item.field_lists() {
+        for field in fields {
+            property::check(item, fields, field, errors);
+        }
+    }
+}

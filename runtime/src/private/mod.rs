@@ -1,0 +1,34 @@
+//! The one door through which the macros' output reaches the runtime. Not public API.
+
+pub mod needs;
+mod probe;
+
+pub use core::mem::offset_of;
+pub use core::ops::{Deref, DerefMut};
+pub use core::option::Option::{None, Some};
+pub use core::{clone::Clone, default::Default, marker::Send, marker::Sync, module_path};
+
+pub use inventory::submit;
+pub use uobject_macros::Declaration;
+
+pub use self::needs::{FieldClone, FieldDefault, Verdict};
+pub use self::probe::{Opaque, Probe};
+pub use crate::reflect::declare::{
+    FieldDecl, Registration, VariantDecl, class_body, class_type, struct_type,
+};
+pub use crate::reflect::rules::{is_const_class, is_script_type};
+pub use crate::reflect::{
+    Class, Concrete, Enum, InterfacePtr, IsA, Meta, MetaEntry, MetaValue, NumberKind, Object,
+    Reflect, Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
+};
+
+/// The rules that the compiler evaluates.
+pub mod rules {
+    pub use crate::reflect::rules::*;
+}
+
+/// Fills a place in the expansion of a faulty item, which is compiled only to be refused.
+#[must_use]
+pub const fn stand_in<T>() -> T {
+    panic!("this declaration has an error that is reported elsewhere")
+}

@@ -1,0 +1,108 @@
+//! The wording of the errors for a field whose type does not suit it.
+//!
+//! [`Need`](crate::reflect::rules::Need) decides. Each trait here is implemented only for a verdict
+//! of `true`, so a `false` makes the compiler print the trait's message.
+
+/// Whether a type meets a need.
+pub type Verdict = bool;
+
+macro_rules! needs {
+    ($($name:ident: $message:literal, $label:literal, $cure:literal;)*) => {$(
+        #[doc = $message]
+        #[diagnostic::on_unimplemented(message = $message, label = $label, note = $cure)]
+        pub trait $name<T, const FITS: bool> {
+            /// Naming this is what asks for the trait.
+            const MET: () = ();
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T> $name<T, true> for () {}
+    )*};
+}
+
+needs! {
+    Untraced: "this field holds a strong object reference, but the collector cannot see it",
+        "`{T}` needs `#[uproperty]`",
+        "add `#[uproperty]`, or `#[uproperty(transient)]` to leave it unsaved; if `add_referenced_objects` reports it, write `#[uproperty(skip)]`";
+    Instanced: "`instanced` needs a strong object reference, but this property is a `{T}`",
+        "nothing here can own an object",
+        "use `ObjectPtr<T>` or a container of them; in a struct, mark the struct's own field";
+    Clamp: "a clamp needs a number, but this property is a `{T}`",
+        "only numbers can be clamped",
+        "remove the clamp; to limit the length of text, write `max_length`";
+    Numeric: "this key needs a number, but the property is a `{T}`",
+        "only for numbers",
+        "remove it, or make the property a number";
+    Integer: "this key needs an integer, but the property is a `{T}`",
+        "only for integers",
+        "remove it, or make the property an integer";
+    Textual: "this key needs text, but the property is a `{T}`",
+        "only for `String`, `Name` and `Text`",
+        "remove it; to limit a number, write `clamp_max`";
+    Container: "this specifier needs a list, a set or a map, but the property is a `{T}`",
+        "there are no elements to fix",
+        "remove it, or make the property a container";
+    Keyed: "`read_only_keys` needs a map, but this property is a `{T}`",
+        "there are no keys",
+        "remove it, or make the property a map";
+    Nullable: "`no_clear` needs a value that can be null, but this property is a `{T}`",
+        "there is nothing to clear",
+        "remove it, or make the property a reference or an `Option`";
+    ClassFilter: "a class filter needs a reference to an object or a class, but this property is a `{T}`",
+        "no class is picked here",
+        "remove it; for an instanced struct, write `base_struct`";
+    StructFilter: "a struct filter needs an `InstancedStruct`, but this property is a `{T}`",
+        "no struct is picked here",
+        "remove it; for a reference to an object, write `allowed_classes`";
+    Multicast: "this specifier needs a `MulticastDelegate`, but the property is a `{T}`",
+        "only for multicast delegates",
+        "to show a value to scripts, write `blueprint_read_only` or `blueprint_read_write`";
+    Config: "a config file cannot hold a strong object reference, and this property is a `{T}`",
+        "read before any object exists",
+        "use `SoftObjectPtr<T>`, `SoftClassPtr<T>` or `SubclassOf<T>`";
+    Script: "scripts cannot use `{T}`, so they cannot see this property",
+        "needs a `blueprint_type`",
+        "add `blueprint_type` to the `#[ustruct]` or `#[uenum]` that this property holds";
+    SaveGame: "a save game would keep nothing of `{T}`, because none of the struct's fields has `save_game`",
+        "would be saved empty",
+        "add `save_game` to each field of the struct that should be kept";
+}
+
+/// `Default`, for a field that reflection cannot make.
+#[diagnostic::on_unimplemented(
+    message = "this field needs a default value, and `{Self}` has no `Default`",
+    label = "no default",
+    note = "write `#[uproperty(skip, default = ..)]` (for a property, `default = ..` alone), or make the field an `Option`"
+)]
+pub trait FieldDefault {
+    /// The default value.
+    fn field_default() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> FieldDefault for T {
+    #[inline]
+    fn field_default() -> Self {
+        Self::default()
+    }
+}
+
+/// `Clone`, for a field that reflection cannot copy.
+#[diagnostic::on_unimplemented(
+    message = "a `#[ustruct]` is copied by value, and `{Self}` has no `Clone`",
+    label = "cannot be copied",
+    note = "implement `Clone` for it, share it through an `Arc`, or move the field to a `#[uclass]`"
+)]
+pub trait FieldClone {
+    /// A copy.
+    #[must_use]
+    fn field_clone(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> FieldClone for T {
+    #[inline]
+    fn field_clone(&self) -> Self {
+        self.clone()
+    }
+}

@@ -1,0 +1,231 @@
+//! Which types suit which specifiers.
+
+use super::{each, element, is_same, meta, says};
+use crate::reflect::declare::FieldDecl;
+use crate::reflect::identity::Identity;
+use crate::reflect::{Kind, NumberKind, Struct, Type};
+
+/// What a specifier asks of its property's type. Containers are judged by what they hold.
+#[derive(Clone, Copy)]
+pub enum Need {
+    /// A strong reference.
+    Instanced,
+    /// A number, or a value made of them, such as a vector.
+    Clamp,
+    /// The same, for the keys that only guide an editor.
+    Numeric,
+    /// An integer.
+    Integer,
+    /// A string, a name or text.
+    Textual,
+    /// Something that has elements.
+    Container,
+    /// A map.
+    Keyed,
+    /// Something that can be null or empty.
+    Nullable,
+    /// A reference to an object or a class.
+    ClassFilter,
+    /// An instanced struct.
+    StructFilter,
+    /// A multicast delegate.
+    Multicast,
+    /// No strong reference.
+    Config,
+    /// No struct or enum that lacks `blueprint_type`.
+    Script,
+    /// No struct of which the save-game filter would keep nothing.
+    SaveGame,
+}
+
+impl Need {
+    /// Whether a property of type `ty` may have the specifier.
+    #[must_use]
+    pub const fn is_met_by(self, ty: &'static Type) -> bool {
+        match (self, ty.kind) {
+            (Self::Script, _) => is_script_type(ty),
+            (Self::Multicast, kind) => matches!(kind, Kind::MulticastDelegate(_)),
+            (Self::Keyed, Kind::Map(_))
+            | (Self::Nullable, Kind::Option(_))
+            | (Self::Container, Kind::List(_) | Kind::Set(_) | Kind::Map(_) | Kind::Array(_)) => true,
+            (Self::Config, Kind::Map(map)) => self.is_met_by(map.key()) && self.is_met_by(map.value()),
+            (_, Kind::Map(map)) if !matches!(self, Self::SaveGame) => {
+                self.is_met_by(map.key()) || self.is_met_by(map.value())
+            }
+            (_, Kind::Map(map)) => self.is_met_by(map.value()),
+            (_, Kind::Option(option)) => self.is_met_by(option.inner()),
+            (_, Kind::Box(inner)) => self.is_met_by(inner),
+            (_, Kind::Array(array)) => self.is_met_by(array.element()),
+            (_, Kind::List(list)) => self.is_met_by(list.element()),
+            (_, Kind::Set(set)) => self.is_met_by(set.element()),
+            (_, Kind::Tuple(fields)) => {
+                // A ban must hold for every part; a wish is met by any.
+                let is_ban = matches!(self, Self::Config | Self::SaveGame);
+                each!(field in fields => {
+                    if self.is_met_by(field.ty()) != is_ban {
+                        return !is_ban;
+                    }
+                });
+                is_ban
+            }
+            (_, kind) => self.is_met_by_leaf(kind),
+        }
+    }
+
+    const fn is_met_by_leaf(self, kind: Kind) -> bool {
+        let is_strong = matches!(kind, Kind::Object(_) | Kind::Interface(_));
+        let is_reference = is_strong || matches!(kind, Kind::Weak(_) | Kind::Soft(_) | Kind::Class(_) | Kind::SoftClass(_));
+        let is_instanced_struct = matches!(kind, Kind::InstancedStruct(_) | Kind::InstancedStructContainer);
+        match (self, kind) {
+            (Self::Instanced, _) => is_strong,
+            (Self::Config, _) => !is_strong,
+            (Self::SaveGame, Kind::Struct(structure)) => !has_fields(structure) || has_save_game_field(structure),
+            // An adapter's own type is known only at run time.
+            (Self::SaveGame, _) | (_, Kind::Adapted(_)) => true,
+            (Self::Clamp | Self::Numeric, _) => matches!(kind, Kind::Number(_) | Kind::Struct(_)),
+            (Self::Integer, Kind::Number(number)) => !matches!(number, NumberKind::F32 | NumberKind::F64),
+            (Self::Textual, _) => matches!(kind, Kind::String | Kind::Name | Kind::Text),
+            (Self::Container, _) => matches!(kind, Kind::InstancedStructContainer),
+            (Self::Nullable, _) => is_reference || is_instanced_struct,
+            (Self::ClassFilter, _) => is_reference,
+            (Self::StructFilter, _) => is_instanced_struct,
+            _ => false,
+        }
+    }
+}
+
+const fn has_fields(structure: &Struct) -> bool {
+    !structure.fields.is_empty() || matches!(structure.parent, Some(parent) if has_fields(parent))
+}
+
+const fn has_save_game_field(structure: &Struct) -> bool {
+    each!(field in structure.fields => {
+        if meta(field.meta, "save_game").is_some() {
+            return true;
+        }
+    });
+    matches!(structure.parent, Some(parent) if has_save_game_field(parent))
+}
+
+/// Whether scripts may hold a `ty`. As in Unreal, a reference to any class will do.
+#[must_use]
+pub const fn is_script_type(ty: &'static Type) -> bool {
+    if let Kind::Map(map) = ty.kind
+        && !is_script_type(map.key())
+    {
+        return false;
+    }
+    match element(ty).kind {
+        Kind::Struct(structure) => is_blueprint_type(structure),
+        Kind::Enum(enumeration) => meta(enumeration.identity.meta.0, "blueprint_type").is_some(),
+        Kind::Tuple(fields) => {
+            each!(field in fields => {
+                if !is_script_type(field.ty()) {
+                    return false;
+                }
+            });
+            true
+        }
+        _ => true,
+    }
+}
+
+pub(super) const fn is_blueprint_type(structure: &Struct) -> bool {
+    !says(structure, "not_blueprint_type")
+        && (says(structure, "blueprint_type")
+            || says(structure, "blueprintable")
+            || matches!(structure.parent, Some(parent) if is_blueprint_type(parent)))
+}
+
+/// Whether `ty` can hold a strong reference at any depth, or `otherwise` if the type is unknown.
+#[must_use]
+pub const fn holds_reference(ty: Option<&'static Type>, otherwise: bool) -> bool {
+    let Some(ty) = ty else { return otherwise };
+    // A queue and not recursion, since types may be recursive and the compiler's stack is shallow.
+    let mut search = Search { met: [None; Search::CAPACITY], count: 0 };
+    let (mut found, mut next) = (search.finds_in(ty), 0);
+    while !found && next < search.count {
+        if let Some((_, kind)) = search.met[next] {
+            found = search.finds_in_members(kind);
+        }
+        next += 1;
+    }
+    found
+}
+
+struct Search {
+    /// The structs and enums that have been queued.
+    met: [Option<(&'static Identity, Kind)>; Self::CAPACITY],
+    count: usize,
+}
+
+impl Search {
+    /// Further types go unsearched. More would near the compiler's limit on evaluation steps.
+    const CAPACITY: usize = 256;
+
+    const fn finds_in(&mut self, ty: &'static Type) -> bool {
+        match ty.kind {
+            Kind::Object(_) | Kind::Interface(_) | Kind::InstancedStruct(_) | Kind::InstancedStructContainer => true,
+            Kind::Option(option) => self.finds_in(option.inner()),
+            Kind::Box(inner) => self.finds_in(inner),
+            Kind::Array(array) => self.finds_in(array.element()),
+            Kind::List(list) => self.finds_in(list.element()),
+            Kind::Set(set) => self.finds_in(set.element()),
+            Kind::Map(map) => self.finds_in(map.key()) || self.finds_in(map.value()),
+            Kind::Tuple(fields) => {
+                each!(field in fields => {
+                    if self.finds_in(field.ty()) {
+                        return true;
+                    }
+                });
+                false
+            }
+            Kind::Struct(structure) => self.queue(&structure.identity, ty.kind),
+            Kind::Enum(enumeration) => self.queue(&enumeration.identity, ty.kind),
+            _ => false,
+        }
+    }
+
+    /// Always `false`: nothing has been found yet.
+    const fn queue(&mut self, identity: &'static Identity, kind: Kind) -> bool {
+        each!(met in self.met.split_at(self.count).0 => {
+            if matches!(met, Some((other, _)) if is_same(other, identity)) {
+                return false;
+            }
+        });
+        if self.count < Self::CAPACITY {
+            self.met[self.count] = Some((identity, kind));
+            self.count += 1;
+        }
+        false
+    }
+
+    const fn finds_in_members(&mut self, kind: Kind) -> bool {
+        match kind {
+            Kind::Struct(structure) => {
+                if let Some(parent) = structure.parent {
+                    self.queue(&parent.identity, Kind::Struct(parent));
+                }
+                self.finds_in_fields(structure.fields)
+            }
+            Kind::Enum(enumeration) => {
+                each!(variant in enumeration.declared => {
+                    if self.finds_in_fields(variant.fields) {
+                        return true;
+                    }
+                });
+                false
+            }
+            _ => false,
+        }
+    }
+
+    const fn finds_in_fields(&mut self, fields: &'static [FieldDecl]) -> bool {
+        each!(field in fields => {
+            if self.finds_in(field.ty) {
+                return true;
+            }
+        });
+        false
+    }
+}

@@ -1,0 +1,58 @@
+//! Strings at compile time.
+
+use super::each;
+
+pub(super) const fn same(a: &str, b: &str) -> bool {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    if a.len() != b.len() {
+        return false;
+    }
+    let mut at = 0;
+    while at < a.len() && a[at] == b[at] {
+        at += 1;
+    }
+    at == a.len()
+}
+
+/// The number of edits between two names, without regard to case.
+pub(super) const fn distance(a: &str, b: &str) -> usize {
+    const LONGEST: usize = 64;
+    let b = b.as_bytes();
+    if b.len() >= LONGEST {
+        return usize::MAX;
+    }
+    let (mut row, mut at) = ([0; LONGEST], 0);
+    while at <= b.len() {
+        row[at] = at;
+        at += 1;
+    }
+    each!(letter in a.as_bytes() => {
+        let (mut diagonal, mut at) = (row[0], 0);
+        row[0] += 1;
+        while at < b.len() {
+            let replace = diagonal + !letter.eq_ignore_ascii_case(&b[at]) as usize;
+            diagonal = row[at + 1];
+            let add_or_drop = 1 + if row[at] < diagonal { row[at] } else { diagonal };
+            row[at + 1] = if replace < add_or_drop { replace } else { add_or_drop };
+            at += 1;
+        }
+    });
+    row[b.len()]
+}
+
+/// Panics with the parts joined, since a constant's panic cannot format.
+#[track_caller]
+pub(super) const fn fail(parts: &[&str]) -> ! {
+    let (mut buffer, mut length) = ([0; 1024], 0);
+    each!(part in parts => {
+        if length + part.len() <= buffer.len() {
+            let room = buffer.split_at_mut(length).1.split_at_mut(part.len()).0;
+            room.copy_from_slice(part.as_bytes());
+            length += part.len();
+        }
+    });
+    match str::from_utf8(buffer.split_at(length).0) {
+        Ok(message) => panic!("{}", message),
+        Err(_) => unreachable!(),
+    }
+}
