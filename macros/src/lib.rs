@@ -57,10 +57,7 @@ pub fn uinterface(args: TokenStream, item: TokenStream) -> TokenStream {
 /// Makes a field of a `#[uclass]` or `#[ustruct]` a property.
 #[proc_macro_attribute]
 pub fn uproperty(_args: TokenStream, item: TokenStream) -> TokenStream {
-    stray(
-        "`#[uproperty]` goes on a field of a `#[uclass]`, `#[ustruct]` or `#[uenum]`",
-        item,
-    )
+    stray("`#[uproperty]` goes on a field of a `#[uclass]`, `#[ustruct]` or `#[uenum]`", item)
 }
 
 /// Gives specifiers to a variant of a `#[uenum]`.

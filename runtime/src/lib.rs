@@ -3,6 +3,9 @@
 // The macros name this crate by its path, also when it uses them itself.
 extern crate self as uobject;
 
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
 mod error;
 mod gc;
 mod heap;

@@ -2,11 +2,15 @@
 //!
 //! `Result` and `Error` are left out, so that they never hide a program's own.
 
+pub use uobject_macros::{uclass, uenum, ufunction, uinterface, umeta, uparam, uproperty, ustruct};
+
 pub use crate::Name;
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
 pub use crate::heap::{Heap, ObjectHooks, PropertyChange};
 pub use crate::reflect::{Adapter, Class, ClassFlags, IsA, Object, Property, PropertyFlags};
 pub use crate::reflect::{InstancedStruct, InstancedStructContainer, Text};
 pub use crate::reflect::{ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf};
-pub use crate::reflect::{PropertyPath, Reflect, UClass, UStruct, Value, ValueMut, ValueRef};
+pub use crate::reflect::{
+    PropertyPath, Reflect, UClass, UEnum, UStruct, Value, ValueMut, ValueRef,
+};
 pub use crate::reflect::{WeakObjectPtr, registry};

@@ -52,9 +52,7 @@ impl Condition {
                 _ => return Err(unsupported()),
             },
             Expr::Path(path)
-                if ["null", "nullptr", "None"]
-                    .iter()
-                    .any(|it| path.path.is_ident(it)) =>
+                if ["null", "nullptr", "None"].iter().any(|it| path.path.is_ident(it)) =>
             {
                 Node::Null
             }
@@ -62,9 +60,7 @@ impl Condition {
                 Node::Variant(path.path.clone())
             }
             Expr::Path(_) | Expr::Field(_) => Node::Field(
-                field_path(expr)
-                    .filter(|path| !path.is_empty())
-                    .ok_or_else(unsupported)?,
+                field_path(expr).filter(|path| !path.is_empty()).ok_or_else(unsupported)?,
             ),
             Expr::Unary(unary) => match unary.op {
                 UnOp::Not(_) => Node::Not(boxed(&unary.expr)?),
@@ -86,10 +82,7 @@ impl Condition {
             }
             _ => return Err(unsupported()),
         };
-        Ok(Self {
-            node,
-            tokens: expr.to_token_stream(),
-        })
+        Ok(Self { node, tokens: expr.to_token_stream() })
     }
 
     /// How tightly the node binds, in the grammar that the runtime parses.
@@ -105,11 +98,7 @@ impl Condition {
     }
 
     fn operand(&self, least: u8) -> String {
-        if self.precedence() < least {
-            format!("({self})")
-        } else {
-            self.to_string()
-        }
+        if self.precedence() < least { format!("({self})") } else { self.to_string() }
     }
 }
 
@@ -125,11 +114,7 @@ impl fmt::Display for Condition {
             Node::Null => f.write_str("null"),
             Node::Field(path) => path.join(".").fmt(f),
             Node::Variant(path) => {
-                let names: Vec<_> = path
-                    .segments
-                    .iter()
-                    .map(|part| unraw(&part.ident))
-                    .collect();
+                let names: Vec<_> = path.segments.iter().map(|part| unraw(&part.ident)).collect();
                 names[names.len() - 2..].join("::").fmt(f)
             }
             Node::Not(inner) => write!(f, "!{}", inner.operand(own)),
@@ -145,9 +130,7 @@ impl fmt::Display for Condition {
 
 /// A condition that does not parse is reported by the checks, and its text is never used.
 pub(super) fn canonical_text(tokens: &TokenStream) -> String {
-    Condition::parse(tokens)
-        .map(|condition| condition.to_string())
-        .unwrap_or_default()
+    Condition::parse(tokens).map(|condition| condition.to_string()).unwrap_or_default()
 }
 
 /// `a.b` as its names. A leading `self.` is allowed, and dropped.

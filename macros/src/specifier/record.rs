@@ -7,15 +7,8 @@ use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 use super::{Form, Specifiers, Value, Word};
 
 /// Specifiers that only steer the expansion, or whose value is code.
-const UNRECORDED: [&str; 7] = [
-    "crate",
-    "extends",
-    "default",
-    "defaults",
-    "custom_default",
-    "migrate",
-    "with",
-];
+const UNRECORDED: [&str; 7] =
+    ["crate", "extends", "default", "defaults", "custom_default", "migrate", "with"];
 
 impl Specifiers {
     /// A `&[(key, MetaValue)]` with every specifier, and the doc comment as `tool_tip`.
@@ -38,10 +31,7 @@ impl Specifiers {
         }
         if !self.custom.is_empty() {
             let keys = self.custom.iter().map(|custom| &custom.key.text);
-            let values = self
-                .custom
-                .iter()
-                .map(|it| recorder.value("", Form::Text, &it.value));
+            let values = self.custom.iter().map(|it| recorder.value("", Form::Text, &it.value));
             entries.extend(quote! {
                 ("custom", #meta::Group(#private::Meta::new(&[#((#keys, #meta::#values)),*]))),
             });
@@ -103,11 +93,8 @@ impl Recorder<'_> {
             }
             "bitmask_enum" => quote!(Type(<#ty as #private::UEnum>::ENUM.ty())),
             "must_implement" => {
-                let is_dyn = ty
-                    .clone()
-                    .into_iter()
-                    .next()
-                    .is_some_and(|it| it.to_string() == "dyn");
+                let is_dyn =
+                    ty.clone().into_iter().next().is_some_and(|it| it.to_string() == "dyn");
                 let keyword = (!is_dyn).then(|| quote!(dyn));
                 quote!(Type(<#private::InterfacePtr<#keyword #ty> as #private::Reflect>::TYPE.get()))
             }
@@ -131,11 +118,7 @@ fn docs(attrs: &[Attribute]) -> Option<TokenStream> {
         while let Expr::Group(group) = value {
             value = &group.expr;
         }
-        if let Expr::Lit(ExprLit {
-            lit: Lit::Str(lines),
-            ..
-        }) = value
-        {
+        if let Expr::Lit(ExprLit { lit: Lit::Str(lines), .. }) = value {
             for line in lines.value().split('\n') {
                 text.push_str(line.strip_prefix(' ').unwrap_or(line).trim_end());
                 text.push('\n');

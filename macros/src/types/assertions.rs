@@ -95,7 +95,11 @@ impl Assertions<'_> {
     fn inheritance(&mut self) {
         let item = self.item;
         let own = super::expand::own_struct(item);
-        let first_of = |names| item.fields().filter(|it| it.is_property()).find_map(|it| it.specifiers.among(names).next());
+        let first_of = |names| {
+            item.fields()
+                .filter(|it| it.is_property())
+                .find_map(|it| it.specifiers.among(names).next())
+        };
         if item.target == Target::Class
             && !item.specifiers.has("config")
             && let Some(entry) = first_of(&["config", "global_config"])
@@ -130,31 +134,49 @@ impl Assertions<'_> {
             let Some(entry) = specifiers.among(keys).next() else { continue };
             if !plainly_meets(name, &field.ty) {
                 let (need, ty) = (format_ident!("{name}"), field_type(field));
-                self.require(entry.span, name, field, &quote!(__u::rules::Need::#need.is_met_by(#ty)));
+                self.require(
+                    entry.span,
+                    name,
+                    field,
+                    &quote!(__u::rules::Need::#need.is_met_by(#ty)),
+                );
             }
         }
         for entry in specifiers.iter() {
             match (entry.spec.name, &entry.value) {
                 ("default_subobject", Value::Type(class)) if self.item.target == Target::Class => {
                     let ty = field_type(field);
-                    self.assert(class.span(), "subobject_fits", &quote!(&__TYPE, #ty, <#class as __u::UClass>::CLASS));
+                    self.assert(
+                        class.span(),
+                        "subobject_fits",
+                        &quote!(&__TYPE, #ty, <#class as __u::UClass>::CLASS),
+                    );
                 }
                 ("base_struct", Value::Type(base)) => {
                     let ty = field_type(field);
-                    self.assert(base.span(), "base_struct_fits", &quote!(#ty, <#base as __u::UStruct>::STRUCT));
+                    self.assert(
+                        base.span(),
+                        "base_struct_fits",
+                        &quote!(#ty, <#base as __u::UStruct>::STRUCT),
+                    );
                 }
                 ("title_property", Value::Word(title)) => {
                     let (ty, name) = (field_type(field), &title.text);
                     self.assert(title.span, "title_exists", &quote!(#ty, #name));
                 }
-                ("array_clamp", Value::Word(list)) if self.item.sibling(siblings, &list.text).is_ok() => {
+                ("array_clamp", Value::Word(list))
+                    if self.item.sibling(siblings, &list.text).is_ok() =>
+                {
                     let name = &list.text;
                     self.assert(list.span, "names_a_list", &quote!(#scope, #name));
                 }
                 ("edit_condition", Value::Expr(tokens)) => {
-                    let checked = Condition::parse(tokens).and_then(|it| self.boolean(&it, siblings, scope));
+                    let checked =
+                        Condition::parse(tokens).and_then(|it| self.boolean(&it, siblings, scope));
                     match checked {
-                        Ok(call) => self.tokens.extend(quote!(const _: () = { static _RULE: __u::rules::Operand = #call; };)),
+                        Ok(call) => self.tokens.extend(
+                            quote!(const _: () = { static _RULE: __u::rules::Operand = #call; };),
+                        ),
                         Err(error) => self.errors.push(error),
                     }
                 }
@@ -163,13 +185,23 @@ impl Assertions<'_> {
         }
     }
 
-    fn boolean(&self, condition: &Condition, siblings: &[Field], scope: &TokenStream) -> syn::Result<TokenStream> {
+    fn boolean(
+        &self,
+        condition: &Condition,
+        siblings: &[Field],
+        scope: &TokenStream,
+    ) -> syn::Result<TokenStream> {
         let (operand, text) = (self.operand(condition, siblings, scope)?, condition.to_string());
         Ok(rule(condition.tokens.span(), "boolean", &quote!(#operand, #text)))
     }
 
     /// A constant expression that works out the type of `condition`, and panics if it has none.
-    fn operand(&self, condition: &Condition, siblings: &[Field], scope: &TokenStream) -> syn::Result<TokenStream> {
+    fn operand(
+        &self,
+        condition: &Condition,
+        siblings: &[Field],
+        scope: &TokenStream,
+    ) -> syn::Result<TokenStream> {
         let span = condition.tokens.span();
         let number = |inner: &Condition| {
             let (operand, text) = (self.operand(inner, siblings, scope)?, inner.to_string());
@@ -180,7 +212,9 @@ impl Assertions<'_> {
             Node::Number(_) => quote!(__u::rules::Operand::Number),
             Node::Null => quote!(__u::rules::Operand::Null),
             Node::Field(path) => {
-                self.item.sibling(siblings, &path[0]).map_err(|it| syn::Error::new_spanned(&condition.tokens, it))?;
+                self.item
+                    .sibling(siblings, &path[0])
+                    .map_err(|it| syn::Error::new_spanned(&condition.tokens, it))?;
                 rule(span, "field", &quote!(#scope, &[#(#path),*]))
             }
             Node::Variant(path) => {
@@ -192,17 +226,24 @@ impl Assertions<'_> {
             Node::Not(inner) => self.boolean(inner, siblings, scope)?,
             Node::Negate(inner) => number(inner)?,
             Node::Binary(left, "&&" | "||", right) => {
-                let (left, right) = (self.boolean(left, siblings, scope)?, self.boolean(right, siblings, scope)?);
+                let (left, right) =
+                    (self.boolean(left, siblings, scope)?, self.boolean(right, siblings, scope)?);
                 quote!({ #left; #right })
             }
             Node::Binary(left, operator @ ("==" | "!=" | "&"), right) => {
                 let texts = [left.to_string(), right.to_string()];
-                let (left, right) = (self.operand(left, siblings, scope)?, self.operand(right, siblings, scope)?);
-                rule(span, if *operator == "&" { "bit_test" } else { "equality" }, &quote!(#left, #right, [#(#texts),*]))
+                let (left, right) =
+                    (self.operand(left, siblings, scope)?, self.operand(right, siblings, scope)?);
+                rule(
+                    span,
+                    if *operator == "&" { "bit_test" } else { "equality" },
+                    &quote!(#left, #right, [#(#texts),*]),
+                )
             }
             Node::Binary(left, operator, right) => {
                 let (left, right) = (number(left)?, number(right)?);
-                let result = if operator.starts_with(['<', '>']) { quote!(Bool) } else { quote!(Number) };
+                let result =
+                    if operator.starts_with(['<', '>']) { quote!(Bool) } else { quote!(Number) };
                 quote!({ #left; #right; __u::rules::Operand::#result })
             }
         })
@@ -210,7 +251,12 @@ impl Assertions<'_> {
 
     fn untraced(&mut self, field: &Field) {
         if let Some(holds) = holds_reference(&field.ty, true) {
-            self.require(field.member_span(), "Untraced", field, &quote!({ use __u::Opaque as _; !#holds }));
+            self.require(
+                field.member_span(),
+                "Untraced",
+                field,
+                &quote!({ use __u::Opaque as _; !#holds }),
+            );
         }
     }
 }
@@ -246,18 +292,27 @@ fn holds_reference(ty: &Type, by_value: bool) -> Option<TokenStream> {
     let contains = match (ty, name.as_deref()) {
         (_, Some("PhantomData" | "Rooted" | "StrongObjectPtr")) => return None,
         _ if is_plain_data(ty) => return None,
-        (Type::Array(_) | Type::Slice(_) | Type::Tuple(_) | Type::Group(_) | Type::Paren(_), _) => true,
-        (Type::Path(_) | Type::Macro(_), name) => matches!(name, Some("Vec" | "VecDeque" | "Option" | "Box" | "HashMap" | "BTreeMap")),
+        (Type::Array(_) | Type::Slice(_) | Type::Tuple(_) | Type::Group(_) | Type::Paren(_), _) => {
+            true
+        }
+        (Type::Path(_) | Type::Macro(_), name) => {
+            matches!(name, Some("Vec" | "VecDeque" | "Option" | "Box" | "HashMap" | "BTreeMap"))
+        }
         _ => return None,
     };
     let inner = parts(ty).into_iter().filter(|part| !may_be_constant(part, by_value && contains));
     let inner = inner.filter_map(|part| holds_reference(part, by_value && contains));
-    let class = by_value.then(|| quote!(|| __u::rules::holds_reference(<__u::Probe<#ty>>::CLASS, false)));
-    Some(quote!(__u::rules::holds_reference(<__u::Probe<#ty>>::CONTENTS, false #class #(|| #inner)*)))
+    let class =
+        by_value.then(|| quote!(|| __u::rules::holds_reference(<__u::Probe<#ty>>::CLASS, false)));
+    Some(
+        quote!(__u::rules::holds_reference(<__u::Probe<#ty>>::CONTENTS, false #class #(|| #inner)*)),
+    )
 }
 
 /// `N` in `SmallVec<T, N>` parses as a type. Constants are told by their case.
 fn may_be_constant(ty: &Type, is_surely_a_type: bool) -> bool {
     !is_surely_a_type
-        && last_segment(ty).is_some_and(|it| it.arguments.is_none() && !it.ident.to_string().contains(char::is_lowercase))
+        && last_segment(ty).is_some_and(|it| {
+            it.arguments.is_none() && !it.ident.to_string().contains(char::is_lowercase)
+        })
 }

@@ -15,10 +15,8 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
         return None;
     }
     let initialisers = |fields: &[Field]| {
-        let (members, values) = (
-            fields.iter().map(|field| &field.member),
-            fields.iter().map(initial),
-        );
+        let (members, values) =
+            (fields.iter().map(|field| &field.member), fields.iter().map(initial));
         quote!(#(#members: #values,)*)
     };
     let value = match &item.body {
@@ -27,26 +25,21 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
             let (base, fields) = (base(item), initialisers(fields));
             quote!(Self { #base #fields })
         }
-        Body::Enum { .. } => {
- item.default_variant().map_or_else(
-                || quote!(__u::stand_in()),
-                |variant| {
-                    let (ident, fields) = (&variant.ident, initialisers(&variant.fields));
-                    quote!(Self::#ident { #fields })
-                },
-            )
-        }
+        Body::Enum { .. } => item.default_variant().map_or_else(
+            || quote!(__u::stand_in()),
+            |variant| {
+                let (ident, fields) = (&variant.ident, initialisers(&variant.fields));
+                quote!(Self::#ident { #fields })
+            },
+        ),
     };
-    Some(item.implement(
-        &quote!(__u::Default),
-        &quote!(fn default() -> Self { #value }),
-    ))
+    Some(item.implement(&quote!(__u::Default), &quote!(fn default() -> Self { #value })))
 }
 
 fn base(item: &Item) -> Option<TokenStream> {
     let parent = item.parent.as_ref()?;
     let value = match item.target {
-        Target::Class => quote!(<#parent as __u::UClass>::__initial()),
+        Target::Class => quote!(<#parent as __u::UClass>::__new_base()),
         _ => quote!(<#parent as __u::UStruct>::__base()),
     };
     let Some(Value::Assignments(changes)) = item.specifiers.get("defaults").map(|it| &it.value)
@@ -56,10 +49,8 @@ fn base(item: &Item) -> Option<TokenStream> {
     let base = Ident::new("base", Span::mixed_site());
     // A field of the item's own has been reported.
     let changes: Vec<_> = changes.iter().filter(|(field, _)| !item.owns(field)).collect();
-    let (fields, values) = (
-        changes.iter().map(|it| &it.0),
-        changes.iter().map(|it| converted(&it.1)),
-    );
+    let (fields, values) =
+        (changes.iter().map(|it| &it.0), changes.iter().map(|it| converted(&it.1)));
     Some(quote!(base: { let mut #base = #value; #(#base.#fields = #values;)* #base },))
 }
 
@@ -71,6 +62,9 @@ fn initial(field: &Field) -> TokenStream {
         }
         Some(value) => converted(value),
         None if field.is_native() => quote!(<#ty as __u::Reflect>::__initial()),
+        None if let Some(adapter) = field.specifiers.tokens("with") => {
+            quote!(<#adapter as __u::Adapter<#ty>>::default_value())
+        }
         None => unreflected_default(&field.ty),
     }
 }
@@ -86,11 +80,7 @@ fn unreflected_default(ty: &Type) -> TokenStream {
 
 /// A string literal becomes the field's type, be that `String`, `Name` or `Text`.
 fn converted(value: &TokenStream) -> TokenStream {
-    if is_string(value) {
-        quote!(::core::convert::From::from(#value))
-    } else {
-        value.clone()
-    }
+    if is_string(value) { quote!(::core::convert::From::from(#value)) } else { value.clone() }
 }
 
 fn is_string(value: &TokenStream) -> bool {
@@ -133,10 +123,7 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
             quote!(match *self { #(#arms,)* })
         }
     };
-    Some(item.implement(
-        &quote!(__u::Clone),
-        &quote!(#[inline] fn clone(&self) -> Self { #value }),
-    ))
+    Some(item.implement(&quote!(__u::Clone), &quote!(#[inline] fn clone(&self) -> Self { #value })))
 }
 
 fn copied(field: &Field, source: &TokenStream) -> TokenStream {

@@ -13,11 +13,7 @@ use crate::specifier::{Specifiers, Target};
 
 pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let krate = item.specifiers.crate_path();
-    let description = if item.is_generic() {
-        stand_ins(item)
-    } else {
-        description(item)
-    };
+    let description = if item.is_generic() { stand_ins(item) } else { description(item) };
     let (default, clone) = (construct::default_impl(item), construct::clone_impl(item));
     let (methods, inheritance) = (methods(item, &krate), inheritance(item));
     quote! {
@@ -72,6 +68,7 @@ fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
 
 fn description(item: &Item) -> TokenStream {
     let Item { ident, name, .. } = item;
+    let krate = item.specifiers.crate_path();
     let meta = record(&item.specifiers, &item.attrs);
     let (kind, third, table) = match &item.body {
         Body::Struct(fields) => {
@@ -80,17 +77,11 @@ fn description(item: &Item) -> TokenStream {
             match (item.target, &item.parent) {
                 (Target::Class, parent) => {
                     let parent = parent.clone().unwrap_or_else(|| quote!(__u::Object));
-                    (
-                        quote!(Class),
-                        quote!(__u::Some(<#parent as __u::UClass>::CLASS)),
-                        table,
-                    )
+                    (quote!(Class), quote!(__u::Some(<#parent as __u::UClass>::CLASS)), table)
                 }
-                (_, Some(parent)) => (
-                    quote!(Struct),
-                    quote!(__u::Some(<#parent as __u::UStruct>::STRUCT)),
-                    table,
-                ),
+                (_, Some(parent)) => {
+                    (quote!(Struct), quote!(__u::Some(<#parent as __u::UStruct>::STRUCT)), table)
+                }
                 (_, None) => (quote!(Struct), quote!(__u::None), table),
             }
         }
@@ -106,10 +97,7 @@ fn description(item: &Item) -> TokenStream {
             )
         }
     };
-    let (ty, impls) = (
-        own_type(item),
-        impls(item, &quote!(&__TYPE), &quote!(__TYPE.type_of())),
-    );
+    let (ty, impls) = (own_type(item), impls(item, &quote!(&__TYPE), &quote!(__TYPE.type_of())));
     // A refused field may be what makes the item `!Send`. The build has failed, so these are harmless.
     let excuses = item
         .fields()
@@ -121,7 +109,7 @@ fn description(item: &Item) -> TokenStream {
         static __TYPE: __u::#kind = unsafe {
             __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, __META, __TABLE)
         };
-        __u::submit!(__u::Registration::new(#ty));
+        #krate::__submit!(__u::Registration::new(#ty));
         #impls
         #excuses
     }
@@ -142,14 +130,11 @@ pub(super) fn own_struct(item: &Item) -> TokenStream {
 }
 
 fn field_table(fields: &[Field], offset: impl Fn(&syn::Member) -> TokenStream) -> TokenStream {
-    let rows = fields
-        .iter()
-        .filter(|field| field.is_property())
-        .map(|field| {
-            let (name, offset, ty) = (&field.name, offset(&field.member), field_type(field));
-            let meta = record(&field.specifiers, &field.attrs);
-            quote!(__u::FieldDecl { name: #name, offset: #offset, ty: #ty, meta: #meta })
-        });
+    let rows = fields.iter().filter(|field| field.is_property()).map(|field| {
+        let (name, offset, ty) = (&field.name, offset(&field.member), field_type(field));
+        let meta = record(&field.specifiers, &field.attrs);
+        quote!(__u::FieldDecl { name: #name, offset: #offset, ty: #ty, meta: #meta })
+    });
     quote!(&[#(#rows),*])
 }
 
@@ -206,14 +191,10 @@ fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream 
         &quote!(const TYPE: __u::TypeOf<Self> = unsafe { #type_of };),
     );
     let kind = match item.target {
-        Target::Struct => vouch(
-            quote!(__u::UStruct),
-            quote!(const STRUCT: &'static __u::Struct = #this;),
-        ),
-        _ => item.implement(
-            &quote!(__u::UEnum),
-            &quote!(const ENUM: &'static __u::Enum = #this;),
-        ),
+        Target::Struct => {
+            vouch(quote!(__u::UStruct), quote!(const STRUCT: &'static __u::Struct = #this;))
+        }
+        _ => item.implement(&quote!(__u::UEnum), &quote!(const ENUM: &'static __u::Enum = #this;)),
     };
     quote!(#reflect #kind)
 }
@@ -222,14 +203,10 @@ fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream 
 fn stand_ins(item: &Item) -> TokenStream {
     let (this, ty) = match item.target {
         Target::Class => (quote!(<__u::Object as __u::UClass>::CLASS), quote!()),
-        Target::Struct => (
-            quote!(__u::stand_in()),
-            quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get())),
-        ),
-        _ => (
-            quote!(__u::stand_in()),
-            quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get())),
-        ),
+        Target::Struct => {
+            (quote!(__u::stand_in()), quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get())))
+        }
+        _ => (quote!(__u::stand_in()), quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get()))),
     };
     impls(item, &this, &ty)
 }
@@ -272,10 +249,7 @@ fn methods(item: &Item, krate: &TokenStream) -> Option<TokenStream> {
         return None;
     }
     let (vis, methods) = (&item.vis, item.methods_ident());
-    let parent = item
-        .parent
-        .clone()
-        .unwrap_or_else(|| quote!(#krate::__private::Object));
+    let parent = item.parent.clone().unwrap_or_else(|| quote!(#krate::__private::Object));
     let inherited = quote!(<#parent as #krate::__private::UClass>::Methods);
     let doc = format!(
         "The functions that can be called on an `ObjectPtr<{0}>`, a handle to a [`{0}`].\n\n\

@@ -31,10 +31,7 @@ pub(super) enum Body {
     /// The fields, without `base`.
     Struct(Vec<Field>),
     /// `tag` is the integer `repr`, which only a faulty enum lacks.
-    Enum {
-        tag: Option<Ident>,
-        variants: Vec<Variant>,
-    },
+    Enum { tag: Option<Ident>, variants: Vec<Variant> },
 }
 
 pub(super) struct Variant {
@@ -97,12 +94,15 @@ impl Item {
         let properties = siblings.iter().filter(|it| it.is_property()).map(|it| it.name.as_str());
         match siblings.iter().find(|field| field.name == name).map(|field| field.role) {
             Some(Role::Property) => Ok(()),
-            Some(_) => Err(format!("`{name}` is not a property, so editors cannot read it; mark it `#[uproperty]`")),
+            Some(_) => Err(format!(
+                "`{name}` is not a property, so editors cannot read it; mark it `#[uproperty]`"
+            )),
             None if self.specifiers.has("extends") => Ok(()),
             None => {
                 let mut hint = did_you_mean(name, properties.clone());
                 if hint.is_empty() {
-                    hint = format!("; use one of `{}`", properties.collect::<Vec<_>>().join("`, `"));
+                    hint =
+                        format!("; use one of `{}`", properties.collect::<Vec<_>>().join("`, `"));
                 }
                 Err(format!("`{}` has no property `{name}`{hint}", self.name))
             }

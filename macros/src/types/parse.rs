@@ -11,19 +11,12 @@ use super::model::{Body, Field, Item, Role, Variant};
 use crate::errors::Errors;
 use crate::specifier::{Specifiers, Target, is_attribute, unraw};
 
-pub(super) const INTEGERS: [&str; 12] = [
-    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
-];
+pub(super) const INTEGERS: [&str; 12] =
+    ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
 
 pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
     // The compiler has already reported whatever does not parse.
-    let DeriveInput {
-        mut attrs,
-        vis,
-        ident,
-        generics,
-        data,
-    } = syn::parse2(tokens).ok()?;
+    let DeriveInput { mut attrs, vis, ident, generics, data } = syn::parse2(tokens).ok()?;
     let Some((target, args, derived)) = carried(&attrs, &data) else {
         errors.at(
             Span::call_site(),
@@ -33,37 +26,19 @@ pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
     };
     let specifiers = Specifiers::parse(replace_self(args, &ident), target, errors);
     let reprs = reprs(&attrs);
-    let mut parser = Parser {
-        owner: &ident,
-        errors,
-    };
+    let mut parser = Parser { owner: &ident, errors };
     parser.misplaced(&mut attrs, None);
     let (parent, body) = match data {
         Data::Struct(data) => parser.structure(data.fields, &specifiers, &reprs),
         Data::Enum(data) => {
             let tag = parser.tag(&reprs, data.variants.is_empty());
-            let variants = data
-                .variants
-                .into_iter()
-                .map(|it| parser.variant(it))
-                .collect();
+            let variants = data.variants.into_iter().map(|it| parser.variant(it)).collect();
             (None, Body::Enum { tag, variants })
         }
         Data::Union(_) => return None,
     };
     let name = unraw(&ident);
-    Some(Item {
-        target,
-        ident,
-        name,
-        vis,
-        generics,
-        attrs,
-        specifiers,
-        derived,
-        parent,
-        body,
-    })
+    Some(Item { target, ident, name, vis, generics, attrs, specifiers, derived, parent, body })
 }
 
 /// Reads `#[CARRIER(attribute (arguments) Derived..)]`.
@@ -145,9 +120,7 @@ impl Parser<'_> {
         if let Some(packed) = reprs.iter().find(|repr| *repr == "packed") {
             let message = "a reflected type cannot be `packed`, since its fields are lent by reference; remove `packed`";
             self.errors.at(packed.span(), message);
-            fields
-                .iter_mut()
-                .for_each(|field| field.role = Role::Refused);
+            fields.iter_mut().for_each(|field| field.role = Role::Refused);
         }
         let Some(extends) = specifiers.get("extends") else {
             return (None, Body::Struct(fields));
@@ -162,9 +135,8 @@ impl Parser<'_> {
                 "`extends` needs `repr(C)`, to keep `base` first; remove `transparent`",
             );
         } else if base != Some(0) || has_repr("C").is_none() {
-            let span = base.map_or(extends.span, |at| {
-                syn::spanned::Spanned::span(&fields[at].member)
-            });
+            let span =
+                base.map_or(extends.span, |at| syn::spanned::Spanned::span(&fields[at].member));
             self.errors.at(
                 span,
                 "`extends` adds the field `base` by itself; remove this field, or rename it",
@@ -198,26 +170,14 @@ impl Parser<'_> {
     }
 
     fn variant(&mut self, variant: syn::Variant) -> Variant {
-        let syn::Variant {
-            mut attrs,
-            ident,
-            fields,
-            discriminant,
-        } = variant;
+        let syn::Variant { mut attrs, ident, fields, discriminant } = variant;
         let specifiers =
             Specifiers::take(&mut attrs, Target::Variant, self.errors).unwrap_or_default();
         self.misplaced(&mut attrs, Some(Target::Variant));
         // An enum's layout is worked out from its fields, so all of them are properties.
         let fields = self.fields(fields, Role::Property);
         let discriminant = discriminant.map(|(_, value)| value);
-        Variant {
-            name: unraw(&ident),
-            ident,
-            attrs,
-            specifiers,
-            discriminant,
-            fields,
-        }
+        Variant { name: unraw(&ident), ident, attrs, specifiers, discriminant, fields }
     }
 
     fn fields(&mut self, fields: Fields, unmarked: Role) -> Vec<Field> {
@@ -229,12 +189,7 @@ impl Parser<'_> {
     }
 
     fn field(&mut self, index: usize, field: syn::Field, unmarked: Role) -> Field {
-        let syn::Field {
-            mut attrs,
-            ident,
-            mut ty,
-            ..
-        } = field;
+        let syn::Field { mut attrs, ident, mut ty, .. } = field;
         for attr in &mut attrs {
             if let Meta::List(list) = &mut attr.meta {
                 list.tokens = replace_self(std::mem::take(&mut list.tokens), self.owner);
@@ -271,28 +226,17 @@ impl Parser<'_> {
     fn misplaced(&mut self, attrs: &mut Vec<Attribute>, here: Option<Target>) -> bool {
         let before = attrs.len();
         attrs.retain(|attr| {
-            let wrong = [
-                Target::Property,
-                Target::Variant,
-                Target::Function,
-                Target::Param,
-            ]
-            .into_iter()
-            .find(|other| is_attribute(attr, other.attribute()));
+            let wrong = [Target::Property, Target::Variant, Target::Function, Target::Param]
+                .into_iter()
+                .find(|other| is_attribute(attr, other.attribute()));
             let Some(wrong) = wrong else { return true };
-            let home = if wrong == Target::Property {
-                "a field"
-            } else {
-                wrong.noun()
-            };
+            let home = if wrong == Target::Property { "a field" } else { wrong.noun() };
             let cure = match here {
                 Some(here) => format!("write `#[{}]` here", here.attribute()),
                 None => "move it there".to_owned(),
             };
-            self.errors.on(
-                attr.path(),
-                format!("`#[{}]` goes on {home}; {cure}", wrong.attribute()),
-            );
+            self.errors
+                .on(attr.path(), format!("`#[{}]` goes on {home}; {cure}", wrong.attribute()));
             false
         });
         attrs.len() < before

@@ -12,10 +12,8 @@ use crate::specifier::{Specifiers, Target};
 pub(crate) fn rewrite(written: Target, args: TokenStream, item: TokenStream) -> TokenStream {
     Errors::collect(|errors| {
         let mut tokens: Vec<TokenTree> = item.into_iter().collect();
-        let attributes_end = 2 * tokens
-            .chunks(2)
-            .take_while(|pair| attribute(pair).is_some())
-            .count();
+        let attributes_end =
+            2 * tokens.chunks(2).take_while(|pair| attribute(pair).is_some()).count();
         let (attributes, rest) = tokens.split_at_mut(attributes_end);
         let attributes: Vec<Vec<TokenTree>> = attributes.chunks(2).filter_map(attribute).collect();
         let Some(target) = target_of(written, rest, errors) else {
@@ -75,21 +73,17 @@ fn opened(tokens: TokenStream) -> Vec<TokenTree> {
 
 /// Every identifier directly inside an attribute `#[name(..)]`.
 fn arguments_of(name: &str, attributes: &[Vec<TokenTree>]) -> impl Iterator<Item = Ident> {
-    let lists = attributes
-        .iter()
-        .filter_map(move |attribute| match attribute.as_slice() {
-            [.., TokenTree::Ident(ident), TokenTree::Group(list)] if ident == name => {
-                Some(opened(list.stream()))
-            }
-            _ => None,
-        });
-    lists.flatten().filter_map(|token| {
-        if let TokenTree::Ident(it) = token {
-            Some(it)
-        } else {
-            None
+    let lists = attributes.iter().filter_map(move |attribute| match attribute.as_slice() {
+        [.., TokenTree::Ident(ident), TokenTree::Group(list)] if ident == name => {
+            Some(opened(list.stream()))
         }
-    })
+        _ => None,
+    });
+    lists.flatten().filter_map(
+        |token| {
+            if let TokenTree::Ident(it) = token { Some(it) } else { None }
+        },
+    )
 }
 
 /// What the item must be declared as. The wrong attribute is reported, then treated as the right one.
@@ -104,21 +98,16 @@ fn target_of(written: Target, item: &[TokenTree], errors: &mut Errors) -> Option
         (Some("struct"), Target::Class | Target::Struct) | (Some("enum"), Target::Enum) => {
             return Some(written);
         }
-        (Some("struct"), _) => (
-            "for a struct, write `#[ustruct]` or `#[uclass]`",
-            Some(Target::Struct),
-        ),
+        (Some("struct"), _) => {
+            ("for a struct, write `#[ustruct]` or `#[uclass]`", Some(Target::Struct))
+        }
         (Some("enum"), _) => ("for an enum, write `#[uenum]`", Some(Target::Enum)),
         (Some("trait"), _) => ("for a trait, write `#[uinterface]`", None),
         (Some("fn"), _) => ("for a function, write `#[ufunction]`", None),
-        (Some("impl"), _) => (
-            "only a class has reflected functions, so remove it here",
-            None,
-        ),
-        (Some("union"), _) => (
-            "a union cannot be reflected, so use a `#[uenum]` with payloads",
-            None,
-        ),
+        (Some("impl"), _) => ("only a class has reflected functions, so remove it here", None),
+        (Some("union"), _) => {
+            ("a union cannot be reflected, so use a `#[uenum]` with payloads", None)
+        }
         _ => ("remove it here", None),
     };
     let home = match written {
@@ -166,15 +155,8 @@ fn tag_type(item: &[TokenTree]) -> Option<Ident> {
     let is =
         |token: &TokenTree, c| matches!(token, TokenTree::Punct(punct) if punct.as_char() == c);
     let (mut next, mut fits_byte) = (0_u64, true);
-    for variant in tokens
-        .split(|token| is(token, ','))
-        .filter(|variant| !variant.is_empty())
-    {
-        match variant
-            .iter()
-            .position(|token| is(token, '='))
-            .map(|at| &variant[at + 1..])
-        {
+    for variant in tokens.split(|token| is(token, ',')).filter(|variant| !variant.is_empty()) {
+        match variant.iter().position(|token| is(token, '=')).map(|at| &variant[at + 1..]) {
             None => {}
             Some([TokenTree::Literal(value)])
                 if let Ok(value) = value.to_string().parse::<u8>() =>

@@ -8,7 +8,6 @@ pub use core::ops::{Deref, DerefMut};
 pub use core::option::Option::{None, Some};
 pub use core::{clone::Clone, default::Default, marker::Send, marker::Sync, module_path};
 
-pub use inventory::submit;
 pub use uobject_macros::Declaration;
 
 pub use self::needs::{FieldClone, FieldDefault, Verdict};
@@ -18,8 +17,8 @@ pub use crate::reflect::declare::{
 };
 pub use crate::reflect::rules::{is_const_class, is_script_type};
 pub use crate::reflect::{
-    Class, Concrete, Enum, InterfacePtr, IsA, Meta, MetaEntry, MetaValue, NumberKind, Object,
-    Reflect, Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
+    Adapter, Class, Concrete, Enum, IsA, Meta, MetaEntry, MetaValue, NumberKind, Object, Reflect,
+    Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
 };
 
 /// The rules that the compiler evaluates.

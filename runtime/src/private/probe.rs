@@ -50,4 +50,14 @@ macro_rules! wrappers {
     };
 }
 
-wrappers!([T], Arc<T>, Arc<[T]>, Box<[T]>, BinaryHeap<T>, LinkedList<T>, Mutex<T>, OnceLock<T>, RwLock<T>);
+wrappers!(
+    [T],
+    Arc<T>,
+    Arc<[T]>,
+    Box<[T]>,
+    BinaryHeap<T>,
+    LinkedList<T>,
+    Mutex<T>,
+    OnceLock<T>,
+    RwLock<T>
+);

@@ -27,6 +27,14 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
     #[doc(hidden)]
     const CLASS: &'static Class;
 
+    /// `Default` under this trait's name, so that a parent that is no class gives one error.
+    #[doc(hidden)]
+    #[must_use]
+    #[inline]
+    fn __new_base() -> Self {
+        Self::default()
+    }
+
     /// The description of this class.
     #[must_use]
     #[inline]
@@ -103,7 +111,7 @@ static OBJECT: Class = unsafe {
     Class::declare::<Object>(&OBJECT, "Object", module_path!(), None, META, &[])
 };
 
-crate::__submit!(Registration::new(class_type::<Object>));
+crate::__submit!(Registration::new(class_type(&OBJECT)));
 
 // SAFETY: `OBJECT` describes `Object`, and `ObjectMethods` is a transparent `ObjectId`.
 unsafe impl UClass for Object {

@@ -10,7 +10,7 @@ use once_cell::sync::OnceCell;
 use super::cache::Cache;
 use super::identity::Identity;
 use super::ty::init_native;
-use super::{Class, Enum, Kind, Meta, MetaEntry, NumberKind, Struct, Type, TypeOf, UClass, copy};
+use super::{Class, Enum, Kind, Meta, MetaEntry, NumberKind, Struct, Type, TypeOf, copy};
 
 /// One reflected field.
 pub struct FieldDecl {
@@ -18,8 +18,8 @@ pub struct FieldDecl {
     pub name: &'static str,
     /// Its `offset_of!`. Ignored in an enum, whose `repr` gives the offsets.
     pub offset: usize,
-    /// `type_of::<T>` or `adapted_type::<T, A>`. A function, so that types may be recursive.
-    pub ty: fn() -> &'static Type,
+    /// Its type. A recursive type is no cycle: only the address of a type's static is taken.
+    pub ty: &'static Type,
     /// Every specifier and meta key.
     pub meta: &'static [MetaEntry],
 }
@@ -37,22 +37,34 @@ pub struct VariantDecl {
 }
 
 /// What a class, a struct or an enum submits to `inventory`.
-pub struct Registration(pub(super) fn() -> &'static Type);
+pub struct Registration(pub(super) &'static Type);
 
 inventory::collect!(Registration);
 
 impl Registration {
-    /// Takes `type_of::<T>` or `class_type::<T>`.
+    /// Lists a class, a struct or an enum.
     #[must_use]
-    pub const fn new(ty: fn() -> &'static Type) -> Self {
+    pub const fn new(ty: &'static Type) -> Self {
         Self(ty)
     }
 }
 
-/// The class `T` as a type, for [`Registration`] and [`MetaValue::Type`](super::MetaValue::Type).
+/// A native class as a type, for [`Registration`] and [`MetaValue::Type`](super::MetaValue::Type).
 #[must_use]
-pub fn class_type<T: UClass>() -> &'static Type {
-    T::CLASS.ty()
+pub const fn class_type(class: &'static Class) -> &'static Type {
+    &class.body.native_type
+}
+
+/// A native struct as a type.
+#[must_use]
+pub const fn struct_type(structure: &'static Struct) -> &'static Type {
+    &structure.native_type
+}
+
+/// What `Deref` gives, for constants.
+#[must_use]
+pub const fn class_body(class: &'static Class) -> &'static Struct {
+    &class.body
 }
 
 #[track_caller]

@@ -12,6 +12,23 @@ use super::{Meta, Number, NumberKind, Property, Type, Value};
 use crate::name::lookup::{self, Named};
 use crate::{Error, ErrorKind, Result};
 
+/// A type declared with `#[uenum]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a reflected enum",
+    label = "not a `#[uenum]`",
+    note = "put `#[uenum]` on `{Self}`, or name an enum that has it"
+)]
+pub trait UEnum: super::Reflect + Default {
+    #[doc(hidden)]
+    const ENUM: &'static Enum;
+
+    /// The description of this enum.
+    #[must_use]
+    fn static_enum() -> &'static Enum {
+        Self::ENUM
+    }
+}
+
 /// The description of a `#[uenum]`.
 pub struct Enum {
     pub(super) ty: Type,
@@ -57,7 +74,7 @@ impl Enum {
         let mut layout: Layout = self.tag.ty().layout();
         let fields = variant.fields.iter().map(|field| {
             let (ty, offset);
-            ty = (field.ty)();
+            ty = field.ty;
             (layout, offset) = layout.extend(ty.layout()).expect("the enum exists, so it fits");
             Property::new(field.name, offset, ty, Meta(field.meta), None)
         });

@@ -19,7 +19,7 @@ pub enum MetaValue {
     /// A string, or the name of a field, a parameter or a function.
     Text(&'static str),
     /// A class, a struct or an enum.
-    Type(fn() -> &'static Type),
+    Type(&'static Type),
     /// Several values.
     List(&'static [MetaValue]),
     /// The keys inside `custom(..)`.
@@ -46,7 +46,7 @@ impl MetaValue {
     /// The type that the value names, if it names one.
     #[must_use]
     pub fn as_type(self) -> Option<&'static Type> {
-        if let Self::Type(ty) = self { Some(ty()) } else { None }
+        if let Self::Type(ty) = self { Some(ty) } else { None }
     }
 
     /// The class that the value names, if it names one.
@@ -65,7 +65,7 @@ impl fmt::Display for MetaValue {
             Self::Int(value) => value.fmt(f),
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Text(text) => text.fmt(f),
-            Self::Type(ty) => ty().fmt(f),
+            Self::Type(ty) => ty.fmt(f),
             Self::List(values) => {
                 f.write_str(&values.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
             }

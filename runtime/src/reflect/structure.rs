@@ -25,6 +25,21 @@ pub unsafe trait UStruct: Reflect + Default {
     #[doc(hidden)]
     const STRUCT: &'static Struct;
 
+    /// Through this and the next, a parent that is no struct gives one error and not three.
+    #[doc(hidden)]
+    #[must_use]
+    #[inline]
+    fn __base() -> Self {
+        Self::default()
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    #[inline]
+    fn __copy_base(&self) -> Self {
+        self.clone()
+    }
+
     /// The description of this struct.
     #[must_use]
     fn static_struct() -> &'static Struct {
@@ -86,7 +101,7 @@ impl Struct {
     #[cold]
     fn link(&'static self) -> &'static Linked {
         let own = self.fields.iter().map(|field| {
-            Property::new(field.name, field.offset, (field.ty)(), Meta(field.meta), Some(self))
+            Property::new(field.name, field.offset, field.ty, Meta(field.meta), Some(self))
         });
         self.linked.get_or_init(|| Linked::new(self, own))
     }

@@ -24,6 +24,21 @@ use super::{
 pub trait Reflect: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     const TYPE: TypeOf<Self>;
+
+    /// Through this and the next, a field that is not reflected gives one error and not three.
+    #[doc(hidden)]
+    #[must_use]
+    #[inline]
+    fn __initial() -> Self {
+        super::default_of()
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    #[inline]
+    fn __copy(&self) -> Self {
+        self.clone()
+    }
 }
 
 /// The description of `T`.
@@ -44,6 +59,11 @@ impl<T> TypeOf<T> {
     #[must_use]
     pub const unsafe fn new(ty: &'static Type) -> Self {
         Self(ty, PhantomData)
+    }
+
+    #[must_use]
+    pub const fn get(self) -> &'static Type {
+        self.0
     }
 }
 

@@ -23,7 +23,9 @@ pub(super) fn refuse_unsuitable(item: &mut Item, errors: &mut Errors) {
     };
     match &mut item.body {
         Body::Struct(fields) => fields.iter_mut().for_each(each),
-        Body::Enum { variants, .. } => variants.iter_mut().flat_map(|it| &mut it.fields).for_each(&mut each),
+        Body::Enum { variants, .. } => {
+            variants.iter_mut().flat_map(|it| &mut it.fields).for_each(&mut each)
+        }
     }
 }
 
@@ -87,9 +89,15 @@ fn key_fault(key: &Type) -> Option<(TokenStream, String)> {
         Some("InstancedStruct" | "InstancedStructContainer") => {
             "an instanced struct cannot be a key or a set element, since its payload has no hash or order; use a `Name` or a plain struct"
         }
-        Some("Text") => "`Text` cannot be a key or a set element, since it changes with the language; use a `Name` or a `String`",
-        Some("f32" | "f64") => "a float cannot be a key or a set element, since it has no hash or total order; use an integer",
-        Some("Vec" | "VecDeque" | "Option" | "Box") | None => return parts(key).into_iter().find_map(key_fault),
+        Some("Text") => {
+            "`Text` cannot be a key or a set element, since it changes with the language; use a `Name` or a `String`"
+        }
+        Some("f32" | "f64") => {
+            "a float cannot be a key or a set element, since it has no hash or total order; use an integer"
+        }
+        Some("Vec" | "VecDeque" | "Option" | "Box") | None => {
+            return parts(key).into_iter().find_map(key_fault);
+        }
         Some(_) => return None,
     };
     Some((key.to_token_stream(), message.to_owned()))

@@ -25,7 +25,10 @@ pub(super) fn check(item: &Item, errors: &mut Errors) {
     defaults_are_inherited(item, errors);
     migration_has_version(&item.specifiers, errors);
     for fields in item.field_lists() {
-        let names = fields.iter().filter(|it| it.is_property()).map(|it| (it.name.as_str(), &it.specifiers));
+        let names = fields
+            .iter()
+            .filter(|it| it.is_property())
+            .map(|it| (it.name.as_str(), &it.specifiers));
         former_names_are_free(&names.collect::<Vec<_>>(), errors);
     }
     if let Body::Enum { variants, .. } = &item.body {
@@ -42,7 +45,9 @@ fn not_generic(item: &Item, errors: &mut Errors) {
         GenericParam::Lifetime(_) => {
             "a reflected type cannot borrow; remove the lifetime and own the data (`String` for `&str`), or point at an object with `ObjectPtr<T>`"
         }
-        _ => "a reflected type cannot be generic, since files and scripts know it by one name; declare a type for each use, perhaps with `macro_rules!`",
+        _ => {
+            "a reflected type cannot be generic, since files and scripts know it by one name; declare a type for each use, perhaps with `macro_rules!`"
+        }
     };
     errors.on(&item.generics.params, message);
 }
@@ -75,7 +80,12 @@ fn defaults_are_inherited(item: &Item, errors: &mut Errors) {
     for (at, (field, _)) in changes.iter().enumerate() {
         let name = field.to_string();
         if item.owns(field) {
-            errors.on(field, format!("`{name}` is not inherited; write `#[uproperty(default = ..)]` on the field"));
+            errors.on(
+                field,
+                format!(
+                    "`{name}` is not inherited; write `#[uproperty(default = ..)]` on the field"
+                ),
+            );
         } else if changes[..at].iter().any(|(earlier, _)| earlier.to_string() == name) {
             errors.on(field, format!("`{name}` is given two defaults; remove one"));
         }
@@ -95,7 +105,8 @@ fn former_names_are_free(members: &[(&str, &Specifiers)], errors: &mut Errors) {
     for (at, (_, specifiers)) in members.iter().enumerate() {
         for former in specifiers.words("renamed_from") {
             let name = &former.text;
-            let claims = |other: &Specifiers| other.words("renamed_from").iter().any(|it| it.text == *name);
+            let claims =
+                |other: &Specifiers| other.words("renamed_from").iter().any(|it| it.text == *name);
             if members.iter().any(|(current, _)| current == name) {
                 errors.at(former.span, format!("`{name}` is still in use, so its saved value would never come here; remove this former name"));
             } else if let Some((other, _)) = members[..at].iter().find(|(_, other)| claims(other)) {
@@ -115,7 +126,9 @@ fn not_named_like_a_boolean(variant: &Variant, errors: &mut Errors) {
 fn defaults_are_on_the_default_variant(item: &Item, variants: &[Variant], errors: &mut Errors) {
     let Some(chosen) = item.default_variant() else { return };
     let others = variants.iter().filter(|variant| variant.name != chosen.name);
-    for entry in others.flat_map(|it| &it.fields).filter_map(|field| field.specifiers.get("default")) {
+    for entry in
+        others.flat_map(|it| &it.fields).filter_map(|field| field.specifiers.get("default"))
+    {
         errors.at(entry.span, format!("`default` would be ignored, because the enum's default is `{}`; remove it, or mark this variant `#[default]`", chosen.name));
     }
 }

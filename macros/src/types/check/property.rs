@@ -6,7 +6,14 @@ use crate::types::model::{Field, Item, Role, SCRIPT_ACCESS};
 
 const EXCLUSIVE: [(&[&str], &str); 6] = [
     (
-        &["edit_anywhere", "edit_defaults_only", "edit_instance_only", "visible_anywhere", "visible_defaults_only", "visible_instance_only"],
+        &[
+            "edit_anywhere",
+            "edit_defaults_only",
+            "edit_instance_only",
+            "visible_anywhere",
+            "visible_defaults_only",
+            "visible_instance_only",
+        ],
         "a property has one `edit_` or `visible_` specifier, so keep one",
     ),
     (&["blueprint_read_only", "blueprint_read_write"], "keep one"),
@@ -22,8 +29,14 @@ const CLASS_ONLY: [(&str, &str); 7] = [
     ("replicated_using", "mark the class's property that holds this value"),
     ("blueprint_getter", "only a class has functions, so write `blueprint_read_only`"),
     ("blueprint_setter", "only a class has functions, so write `blueprint_read_write`"),
-    ("duplicate_transient", "write `transient`, or mark the class's property that holds this value"),
-    ("text_export_transient", "write `transient`, or mark the class's property that holds this value"),
+    (
+        "duplicate_transient",
+        "write `transient`, or mark the class's property that holds this value",
+    ),
+    (
+        "text_export_transient",
+        "write `transient`, or mark the class's property that holds this value",
+    ),
     ("default_subobject", "only an object can own another, so move the field to a class"),
 ];
 
@@ -108,7 +121,10 @@ fn spawn_argument_is_visible(specifiers: &Specifiers, errors: &mut Errors) {
 fn bounds_are_ordered(specifiers: &Specifiers, min: &str, max: &str, errors: &mut Errors) {
     let (Some(low), Some(high)) = (specifiers.number(min), specifiers.number(max)) else { return };
     if low.integer.zip(high.integer).map_or(low.float > high.float, |(low, high)| low > high) {
-        errors.on(&low.tokens, format!("`{min}` ({low}) is above `{max}` ({high}), so no value fits; swap them"));
+        errors.on(
+            &low.tokens,
+            format!("`{min}` ({low}) is above `{max}` ({high}), so no value fits; swap them"),
+        );
     }
 }
 

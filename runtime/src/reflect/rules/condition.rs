@@ -32,7 +32,13 @@ impl Operand {
             Kind::Enum(enumeration) => Self::Enum(enumeration),
             Kind::Box(inner) => Self::of(inner),
             Kind::String | Kind::Name | Kind::Text => Self::Text,
-            Kind::Option(_) | Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Soft(_) | Kind::Class(_) | Kind::SoftClass(_) => Self::Nullable,
+            Kind::Option(_)
+            | Kind::Object(_)
+            | Kind::Weak(_)
+            | Kind::Interface(_)
+            | Kind::Soft(_)
+            | Kind::Class(_)
+            | Kind::SoftClass(_) => Self::Nullable,
             _ => Self::Other,
         }
     }
@@ -63,7 +69,13 @@ pub const fn field(scope: Scope, path: &[&str]) -> Operand {
     match (rest, ty.kind) {
         ([], _) => Operand::of(ty),
         (_, Kind::Struct(structure)) => field(Scope::of(structure), rest),
-        _ => fail(&["a condition can look only into a struct, which `", name, "` is not; test `", name, "` itself"]),
+        _ => fail(&[
+            "a condition can look only into a struct, which `",
+            name,
+            "` is not; test `",
+            name,
+            "` itself",
+        ]),
     }
 }
 
@@ -83,7 +95,15 @@ pub const fn variant(enumeration: &'static Enum, name: &str) -> Operand {
             (nearest, least) = (variant.name, apart);
         }
     });
-    fail(&["`", enumeration.identity.name, "` has no variant `", name, "`; did you mean `", nearest, "`?"])
+    fail(&[
+        "`",
+        enumeration.identity.name,
+        "` has no variant `",
+        name,
+        "`; did you mean `",
+        nearest,
+        "`?",
+    ])
 }
 
 /// The whole condition, or an operand of `!`, `&&` or `||`.
@@ -94,16 +114,37 @@ pub const fn boolean(operand: Operand, text: &str) -> Operand {
         Operand::Number => " > 0",
         Operand::Nullable => " != null",
         Operand::Enum(_) => " == Enum::Variant",
-        _ => fail(&["a condition must be true or false, but `", text, "` is ", operand.noun(), "; name a `bool` property"]),
+        _ => fail(&[
+            "a condition must be true or false, but `",
+            text,
+            "` is ",
+            operand.noun(),
+            "; name a `bool` property",
+        ]),
     };
-    fail(&["a condition must be true or false, but `", text, "` is ", operand.noun(), "; compare it, as in `", text, test, "`"])
+    fail(&[
+        "a condition must be true or false, but `",
+        text,
+        "` is ",
+        operand.noun(),
+        "; compare it, as in `",
+        text,
+        test,
+        "`",
+    ])
 }
 
 /// An operand of arithmetic, or of `<` and its kin.
 #[track_caller]
 pub const fn number(operand: Operand, text: &str) -> Operand {
     if !matches!(operand, Operand::Number) {
-        fail(&["this operator needs a number, but `", text, "` is ", operand.noun(), "; test it with `==`, or name a number"]);
+        fail(&[
+            "this operator needs a number, but `",
+            text,
+            "` is ",
+            operand.noun(),
+            "; test it with `==`, or name a number",
+        ]);
     }
     operand
 }
@@ -114,14 +155,36 @@ pub const fn equality(left: Operand, right: Operand, text: [&str; 2]) -> Operand
     match (left, right) {
         (Operand::Enum(a), Operand::Enum(b)) if !is_same(&a.identity, &b.identity) => {
             let (a, b) = (a.identity.name, b.identity.name);
-            fail(&["`", text[0], "` is a `", a, "` and `", text[1], "` is a `", b, "`, so they are never equal; compare it with a variant of `", a, "`"])
+            fail(&[
+                "`",
+                text[0],
+                "` is a `",
+                a,
+                "` and `",
+                text[1],
+                "` is a `",
+                b,
+                "`, so they are never equal; compare it with a variant of `",
+                a,
+                "`",
+            ])
         }
         (Operand::Enum(_), Operand::Enum(_))
         | (Operand::Bool, Operand::Bool)
         | (Operand::Number, Operand::Number)
         | (Operand::Text, Operand::Text)
         | (Operand::Nullable | Operand::Null, Operand::Nullable | Operand::Null) => Operand::Bool,
-        _ => fail(&["`", text[0], "` is ", left.noun(), " and `", text[1], "` is ", right.noun(), ", which a condition cannot compare; compare simple values of one type"]),
+        _ => fail(&[
+            "`",
+            text[0],
+            "` is ",
+            left.noun(),
+            " and `",
+            text[1],
+            "` is ",
+            right.noun(),
+            ", which a condition cannot compare; compare simple values of one type",
+        ]),
     }
 }
 
@@ -129,7 +192,17 @@ pub const fn equality(left: Operand, right: Operand, text: [&str; 2]) -> Operand
 #[track_caller]
 pub const fn bit_test(left: Operand, right: Operand, text: [&str; 2]) -> Operand {
     if !matches!((left, right), (Operand::Number, Operand::Enum(_))) {
-        fail(&["`&` tests a bit, as in `bits & Enum::Variant`, but `", text[0], "` is ", left.noun(), " and `", text[1], "` is ", right.noun(), "; for \"and\", write `&&`"]);
+        fail(&[
+            "`&` tests a bit, as in `bits & Enum::Variant`, but `",
+            text[0],
+            "` is ",
+            left.noun(),
+            " and `",
+            text[1],
+            "` is ",
+            right.noun(),
+            "; for \"and\", write `&&`",
+        ]);
     }
     Operand::Bool
 }

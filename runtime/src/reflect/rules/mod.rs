@@ -128,7 +128,13 @@ impl Scope {
             scope = Self::of(parent);
         }
         if nearest.is_empty() {
-            fail(&["`", self.name, "` has no property `", name, "`; name a field that has `#[uproperty]`"])
+            fail(&[
+                "`",
+                self.name,
+                "` has no property `",
+                name,
+                "`; name a field that has `#[uproperty]`",
+            ])
         }
         fail(&["`", self.name, "` has no property `", name, "`; did you mean `", nearest, "`?"])
     }

@@ -47,14 +47,21 @@ impl Need {
             (Self::Multicast, kind) => matches!(kind, Kind::MulticastDelegate(_)),
             (Self::Keyed, Kind::Map(_))
             | (Self::Nullable, Kind::Option(_))
-            | (Self::Container, Kind::List(_) | Kind::Set(_) | Kind::Map(_) | Kind::Array(_)) => true,
-            (Self::Config, Kind::Map(map)) => self.is_met_by(map.key()) && self.is_met_by(map.value()),
+            | (Self::Container, Kind::List(_) | Kind::Set(_) | Kind::Map(_) | Kind::Array(_)) => {
+                true
+            }
+            (Self::Config, Kind::Map(map)) => {
+                self.is_met_by(map.key()) && self.is_met_by(map.value())
+            }
             (_, Kind::Map(map)) if !matches!(self, Self::SaveGame) => {
                 self.is_met_by(map.key()) || self.is_met_by(map.value())
             }
             (_, Kind::Map(map)) => self.is_met_by(map.value()),
             (_, Kind::Option(option)) => self.is_met_by(option.inner()),
             (_, Kind::Box(inner)) => self.is_met_by(inner),
+            (_, Kind::Adapted(adapted)) if !matches!(self, Self::SaveGame) => {
+                self.is_met_by(adapted.repr())
+            }
             (_, Kind::Array(array)) => self.is_met_by(array.element()),
             (_, Kind::List(list)) => self.is_met_by(list.element()),
             (_, Kind::Set(set)) => self.is_met_by(set.element()),
@@ -74,16 +81,21 @@ impl Need {
 
     const fn is_met_by_leaf(self, kind: Kind) -> bool {
         let is_strong = matches!(kind, Kind::Object(_) | Kind::Interface(_));
-        let is_reference = is_strong || matches!(kind, Kind::Weak(_) | Kind::Soft(_) | Kind::Class(_) | Kind::SoftClass(_));
-        let is_instanced_struct = matches!(kind, Kind::InstancedStruct(_) | Kind::InstancedStructContainer);
+        let is_reference = is_strong
+            || matches!(kind, Kind::Weak(_) | Kind::Soft(_) | Kind::Class(_) | Kind::SoftClass(_));
+        let is_instanced_struct =
+            matches!(kind, Kind::InstancedStruct(_) | Kind::InstancedStructContainer);
         match (self, kind) {
             (Self::Instanced, _) => is_strong,
             (Self::Config, _) => !is_strong,
-            (Self::SaveGame, Kind::Struct(structure)) => !has_fields(structure) || has_save_game_field(structure),
-            // An adapter's own type is known only at run time.
-            (Self::SaveGame, _) | (_, Kind::Adapted(_)) => true,
+            (Self::SaveGame, Kind::Struct(structure)) => {
+                !has_fields(structure) || has_save_game_field(structure)
+            }
+            (Self::SaveGame, _) => true,
             (Self::Clamp | Self::Numeric, _) => matches!(kind, Kind::Number(_) | Kind::Struct(_)),
-            (Self::Integer, Kind::Number(number)) => !matches!(number, NumberKind::F32 | NumberKind::F64),
+            (Self::Integer, Kind::Number(number)) => {
+                !matches!(number, NumberKind::F32 | NumberKind::F64)
+            }
             (Self::Textual, _) => matches!(kind, Kind::String | Kind::Name | Kind::Text),
             (Self::Container, _) => matches!(kind, Kind::InstancedStructContainer),
             (Self::Nullable, _) => is_reference || is_instanced_struct,
@@ -165,7 +177,10 @@ impl Search {
 
     const fn finds_in(&mut self, ty: &'static Type) -> bool {
         match ty.kind {
-            Kind::Object(_) | Kind::Interface(_) | Kind::InstancedStruct(_) | Kind::InstancedStructContainer => true,
+            Kind::Object(_)
+            | Kind::Interface(_)
+            | Kind::InstancedStruct(_)
+            | Kind::InstancedStructContainer => true,
             Kind::Option(option) => self.finds_in(option.inner()),
             Kind::Box(inner) => self.finds_in(inner),
             Kind::Array(array) => self.finds_in(array.element()),

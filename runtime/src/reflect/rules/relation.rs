@@ -16,10 +16,24 @@ pub const fn may_extend_parent(class: &'static Struct) {
     let Some(parent) = class.parent else { return };
     let (name, parent_name) = (class.identity.name, parent.identity.name);
     if says(parent, "final") {
-        fail(&["`", parent_name, "` is final, so `", name, "` cannot extend it; remove `final` from `", parent_name, "`, or extend another class"]);
+        fail(&[
+            "`",
+            parent_name,
+            "` is final, so `",
+            name,
+            "` cannot extend it; remove `final` from `",
+            parent_name,
+            "`, or extend another class",
+        ]);
     }
     if says(parent, "deprecated") && !says(class, "deprecated") {
-        fail(&["`", parent_name, "` is deprecated, so `", name, "` would never be saved; mark it `deprecated` too, or extend another class"]);
+        fail(&[
+            "`",
+            parent_name,
+            "` is deprecated, so `",
+            name,
+            "` would never be saved; mark it `deprecated` too, or extend another class",
+        ]);
     }
 }
 
@@ -27,7 +41,11 @@ pub const fn may_extend_parent(class: &'static Struct) {
 #[track_caller]
 pub const fn has_config_file(class: &'static Struct) {
     if nearest_with(class, "config").is_none() {
-        fail(&["this property is read from a config file, but `", class.identity.name, "` names none; write `#[uclass(config = Game)]`"]);
+        fail(&[
+            "this property is read from a config file, but `",
+            class.identity.name,
+            "` names none; write `#[uclass(config = Game)]`",
+        ]);
     }
 }
 
@@ -35,7 +53,11 @@ pub const fn has_config_file(class: &'static Struct) {
 #[track_caller]
 pub const fn is_open_to_scripts(structure: &'static Struct) {
     if !is_blueprint_type(structure) {
-        fail(&["scripts cannot reach this field, because they cannot use `", structure.identity.name, "`; write `#[ustruct(blueprint_type)]`"]);
+        fail(&[
+            "scripts cannot reach this field, because they cannot use `",
+            structure.identity.name,
+            "`; write `#[ustruct(blueprint_type)]`",
+        ]);
     }
 }
 
@@ -57,7 +79,17 @@ pub const fn within_is_no_looser(class: &'static Struct) {
         && !is_a(own, inherited)
     {
         let (own, inherited) = (own.identity.name, inherited.identity.name);
-        fail(&["a `", parent.identity.name, "` must be within a `", inherited, "`, which `", own, "` is not; name `", inherited, "` or a class that extends it"]);
+        fail(&[
+            "a `",
+            parent.identity.name,
+            "` must be within a `",
+            inherited,
+            "`, which `",
+            own,
+            "` is not; name `",
+            inherited,
+            "` or a class that extends it",
+        ]);
     }
 }
 
@@ -67,7 +99,15 @@ pub const fn hides_nothing(structure: &'static Struct, name: &str) {
     if let Some(parent) = structure.parent
         && let Some((_, declarer)) = Scope::of(parent).find(name)
     {
-        fail(&["`", name, "` is already a property of `", declarer, "`; rename this one, or give that one another default with `defaults(", name, " = ..)`"]);
+        fail(&[
+            "`",
+            name,
+            "` is already a property of `",
+            declarer,
+            "`; rename this one, or give that one another default with `defaults(",
+            name,
+            " = ..)`",
+        ]);
     }
 }
 
@@ -77,22 +117,50 @@ pub const fn subobject_fits(owner: &'static Class, ty: &'static Type, class: &'s
     let (owner, class) = (&owner.body, &class.body);
     let name = class.identity.name;
     let Kind::Object(target) = ty.kind else {
-        fail(&["`default_subobject` needs a property that holds one object; make it an `ObjectPtr<", name, ">`"])
+        fail(&[
+            "`default_subobject` needs a property that holds one object; make it an `ObjectPtr<",
+            name,
+            ">`",
+        ])
     };
     if !is_a(class, &target.body) {
         let target = target.body.identity.name;
-        fail(&["this property holds a `", target, "`, which `", name, "` is not; name `", target, "` or a class that extends it"]);
+        fail(&[
+            "this property holds a `",
+            target,
+            "`, which `",
+            name,
+            "` is not; name `",
+            target,
+            "` or a class that extends it",
+        ]);
     }
     if says(class, "abstract") {
-        fail(&["`", name, "` is abstract, so it cannot be a subobject; name one of its subclasses"]);
+        fail(&[
+            "`",
+            name,
+            "` is abstract, so it cannot be a subobject; name one of its subclasses",
+        ]);
     }
     if is_a(class, owner) {
-        fail(&["each `", name, "` would create another, without end; remove `default_subobject`, or name another class"]);
+        fail(&[
+            "each `",
+            name,
+            "` would create another, without end; remove `default_subobject`, or name another class",
+        ]);
     }
     if let Some(outer) = within(class)
         && !is_a(owner, outer)
     {
-        fail(&["a `", name, "` must be within a `", outer.identity.name, "`, which `", owner.identity.name, "` is not; name another class"]);
+        fail(&[
+            "a `",
+            name,
+            "` must be within a `",
+            outer.identity.name,
+            "`, which `",
+            owner.identity.name,
+            "` is not; name another class",
+        ]);
     }
 }
 
@@ -103,7 +171,15 @@ pub const fn base_struct_fits(ty: &'static Type, base: &'static Struct) {
         && !is_a(base, declared)
     {
         let declared = declared.identity.name;
-        fail(&["this property holds a `", declared, "`, which `", base.identity.name, "` is not; name `", declared, "` or a struct that extends it"]);
+        fail(&[
+            "this property holds a `",
+            declared,
+            "`, which `",
+            base.identity.name,
+            "` is not; name `",
+            declared,
+            "` or a struct that extends it",
+        ]);
     }
 }
 
@@ -114,7 +190,9 @@ pub const fn title_exists(ty: &'static Type, name: &str) {
         Kind::Struct(structure) | Kind::InstancedStruct(Some(structure)) => structure,
         Kind::Object(class) => &class.body,
         Kind::InstancedStruct(None) | Kind::InstancedStructContainer | Kind::Adapted(_) => return,
-        _ => fail(&["`title_property` names a field of each element, but these elements have no fields; remove it"]),
+        _ => fail(&[
+            "`title_property` names a field of each element, but these elements have no fields; remove it",
+        ]),
     };
     Scope::of(structure).expect(name);
 }
@@ -123,6 +201,10 @@ pub const fn title_exists(ty: &'static Type, name: &str) {
 #[track_caller]
 pub const fn names_a_list(scope: Scope, name: &str) {
     if !matches!(scope.expect(name).kind, Kind::List(_) | Kind::Array(_)) {
-        fail(&["`array_clamp` keeps this among the indices of a list, but `", name, "` is not one; name a `Vec` or an array"]);
+        fail(&[
+            "`array_clamp` keeps this among the indices of a list, but `",
+            name,
+            "` is not one; name a `Vec` or an array",
+        ]);
     }
 }

@@ -1,0 +1,6 @@
+//! What `#[uclass]`, `#[ustruct]` and `#[uenum]` make of a declaration.
+
+mod defaults;
+mod enums;
+mod shapes;
+mod specifiers;
