@@ -89,16 +89,16 @@ impl Recorder<'_> {
         let private = self.private;
         match key {
             "base_struct" | "row_type" | "meta_struct" => {
-                quote!(Type(#private::struct_type(<#ty as #private::UStruct>::STRUCT)))
+                quote!(Type(#private::struct_type(<#ty as #private::AsStruct>::STRUCT)))
             }
-            "bitmask_enum" => quote!(Type(<#ty as #private::UEnum>::ENUM.ty())),
+            "bitmask_enum" => quote!(Type(<#ty as #private::AsEnum>::ENUM.ty())),
             "must_implement" => {
                 let is_dyn =
                     ty.clone().into_iter().next().is_some_and(|it| it.to_string() == "dyn");
                 let keyword = (!is_dyn).then(|| quote!(dyn));
                 quote!(Type(<#private::InterfacePtr<#keyword #ty> as #private::Reflect>::TYPE.get()))
             }
-            _ => quote!(Type(#private::class_type(<#ty as #private::UClass>::CLASS))),
+            _ => quote!(Type(#private::class_type(<#ty as #private::AsClass>::CLASS))),
         }
     }
 }

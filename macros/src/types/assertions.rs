@@ -63,15 +63,10 @@ struct Assertions<'a> {
     tokens: TokenStream,
 }
 
-/// The user's place with the macro's hygiene: errors point there, and lints stay quiet.
-fn place(span: Span) -> Span {
-    Span::call_site().located_at(span)
-}
-
 /// A call of one of the runtime's rules, whose panic underlines `span`.
 fn rule(span: Span, name: &str, arguments: &TokenStream) -> TokenStream {
-    let name = format_ident!("{name}", span = place(span));
-    quote_spanned!(place(span)=> __u::rules::#name(#arguments))
+    let name = format_ident!("{name}", span = span);
+    quote_spanned!(span=> __u::rules::#name(#arguments))
 }
 
 impl Assertions<'_> {
@@ -83,11 +78,11 @@ impl Assertions<'_> {
     /// Makes the runtime's trait `name` word the error if `verdict` is false.
     fn require(&mut self, span: Span, name: &str, field: &Field, verdict: &TokenStream) {
         let (name, ty) = (format_ident!("{name}"), &field.ty_tokens);
-        let here = quote_spanned!(place(span)=> ());
+        let here = quote_spanned!(span=> __u::Verdict<{ __FITS }>);
         self.tokens.extend(quote! {
             const _: () = {
-                static __FITS: __u::Verdict = #verdict;
-                <#here as __u::needs::#name<#ty, { __FITS }>>::MET
+                static __FITS: ::core::primitive::bool = #verdict;
+                <#here as __u::needs::#name<#ty>>::MET
             };
         });
     }
@@ -149,7 +144,7 @@ impl Assertions<'_> {
                     self.assert(
                         class.span(),
                         "subobject_fits",
-                        &quote!(&__TYPE, #ty, <#class as __u::UClass>::CLASS),
+                        &quote!(&__TYPE, #ty, <#class as __u::AsClass>::CLASS),
                     );
                 }
                 ("base_struct", Value::Type(base)) => {
@@ -157,7 +152,7 @@ impl Assertions<'_> {
                     self.assert(
                         base.span(),
                         "base_struct_fits",
-                        &quote!(#ty, <#base as __u::UStruct>::STRUCT),
+                        &quote!(#ty, <#base as __u::AsStruct>::STRUCT),
                     );
                 }
                 ("title_property", Value::Word(title)) => {
@@ -221,7 +216,7 @@ impl Assertions<'_> {
                 let mut owner = path.clone();
                 let variant = owner.segments.pop().map(|last| unraw(&last.ident));
                 owner.segments.pop_punct();
-                rule(span, "variant", &quote!(<#owner as __u::UEnum>::ENUM, #variant))
+                rule(span, "variant", &quote!(<#owner as __u::AsEnum>::ENUM, #variant))
             }
             Node::Not(inner) => self.boolean(inner, siblings, scope)?,
             Node::Negate(inner) => number(inner)?,

@@ -39,8 +39,8 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
 fn base(item: &Item) -> Option<TokenStream> {
     let parent = item.parent.as_ref()?;
     let value = match item.target {
-        Target::Class => quote!(<#parent as __u::UClass>::__new_base()),
-        _ => quote!(<#parent as __u::UStruct>::__base()),
+        Target::Class => quote!(<#parent as __u::AsClass>::initial()),
+        _ => quote!(<#parent as __u::AsStruct>::initial()),
     };
     let Some(Value::Assignments(changes)) = item.specifiers.get("defaults").map(|it| &it.value)
     else {
@@ -104,7 +104,7 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
             let base = item
                 .parent
                 .as_ref()
-                .map(|it| quote!(base: <#it as __u::UStruct>::__copy_base(&self.base),));
+                .map(|it| quote!(base: <#it as __u::AsStruct>::copy(&self.base),));
             let fields = fields.iter().map(|field| {
                 let member = &field.member;
                 let value = copied(field, &quote!(&self.#member));

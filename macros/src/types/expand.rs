@@ -4,7 +4,7 @@
 //! module. Nothing of the user's is evaluated inside an `unsafe` block.
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::Attribute;
 
 use super::construct;
@@ -62,6 +62,18 @@ impl Item {
     }
 }
 
+/// `<Parent as AsClass>::member`, covering exactly the parent's tokens.
+///
+/// Every use then raises the very same error for a parent that is no class, and it is shown once.
+fn of_parent(item: &Item, private: &TokenStream, member: &str) -> TokenStream {
+    let parent = item.parent.clone().unwrap_or_else(|| quote!(#private::Object));
+    let spans: Vec<_> = parent.clone().into_iter().map(|token| token.span()).collect();
+    let [first, last] =
+        [spans.first(), spans.last()].map(|it| it.copied().unwrap_or_else(Span::call_site));
+    let member = Ident::new(member, last);
+    quote_spanned!(first=> <#parent as #private::AsClass>::#member)
+}
+
 fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
     specifiers.record(attrs, &quote!(__M), &quote!(__u))
 }
@@ -75,12 +87,12 @@ fn description(item: &Item) -> TokenStream {
             let fields = field_table(fields, |member| quote!(__u::offset_of!(#ident, #member)));
             let table = quote!(const __TABLE: &[__u::FieldDecl] = #fields;);
             match (item.target, &item.parent) {
-                (Target::Class, parent) => {
-                    let parent = parent.clone().unwrap_or_else(|| quote!(__u::Object));
-                    (quote!(Class), quote!(__u::Some(<#parent as __u::UClass>::CLASS)), table)
+                (Target::Class, _) => {
+                    let parent = of_parent(item, &quote!(__u), "CLASS");
+                    (quote!(Class), quote!(__u::Some(#parent)), table)
                 }
                 (_, Some(parent)) => {
-                    (quote!(Struct), quote!(__u::Some(<#parent as __u::UStruct>::STRUCT)), table)
+                    (quote!(Struct), quote!(__u::Some(<#parent as __u::AsStruct>::STRUCT)), table)
                 }
                 (_, None) => (quote!(Struct), quote!(__u::None), table),
             }
@@ -171,7 +183,7 @@ fn variant_table(tag: &Ident, variants: &[Variant]) -> TokenStream {
 fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
     let vouch = |bound, body| item.implement_as(&quote!(unsafe impl), &bound, &body);
     if item.target == Target::Class {
-        let parent = item.parent.clone().unwrap_or_else(|| quote!(__u::Object));
+        let parent = of_parent(item, &quote!(__u), "Class");
         let methods = item.methods_ident();
         let mut impls = vouch(
             quote!(__u::UClass),
@@ -249,22 +261,25 @@ fn methods(item: &Item, krate: &TokenStream) -> Option<TokenStream> {
         return None;
     }
     let (vis, methods) = (&item.vis, item.methods_ident());
-    let parent = item.parent.clone().unwrap_or_else(|| quote!(#krate::__private::Object));
-    let inherited = quote!(<#parent as #krate::__private::UClass>::Methods);
+    let private = quote!(#krate::__private);
+    let (inherited, cast) =
+        (of_parent(item, &private, "Methods"), of_parent(item, &private, "methods"));
     let doc = format!(
         "The functions that can be called on an `ObjectPtr<{0}>`, a handle to a [`{0}`].\n\n\
          It derefs to those of the parent class.",
         item.name
     );
+    let start = inherited.clone().into_iter().next().map_or_else(Span::call_site, |it| it.span());
+    let deref = quote_spanned!(start=> fn deref(&self) -> &#inherited { #cast(&self.0) });
     Some(quote! {
         #[doc = #doc]
         #[repr(transparent)]
-        #vis struct #methods(#inherited);
+        #vis struct #methods(#private::ObjectMethods);
         #[automatically_derived]
-        impl #krate::__private::Deref for #methods {
+        impl #private::Deref for #methods {
             type Target = #inherited;
             #[inline]
-            fn deref(&self) -> &Self::Target { &self.0 }
+            #deref
         }
     })
 }

@@ -1,5 +1,6 @@
 //! The one door through which the macros' output reaches the runtime. Not public API.
 
+mod named;
 pub mod needs;
 mod probe;
 
@@ -10,6 +11,7 @@ pub use core::{clone::Clone, default::Default, marker::Send, marker::Sync, modul
 
 pub use uobject_macros::Declaration;
 
+pub use self::named::{AsClass, AsEnum, AsStruct};
 pub use self::needs::{FieldClone, FieldDefault, Verdict};
 pub use self::probe::{Opaque, Probe};
 pub use crate::reflect::declare::{
@@ -17,8 +19,8 @@ pub use crate::reflect::declare::{
 };
 pub use crate::reflect::rules::{is_const_class, is_script_type};
 pub use crate::reflect::{
-    Adapter, Class, Concrete, Enum, IsA, Meta, MetaEntry, MetaValue, NumberKind, Object, Reflect,
-    Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
+    Adapter, Class, Concrete, Enum, IsA, Meta, MetaEntry, MetaValue, NumberKind, Object,
+    ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
 };
 
 /// The rules that the compiler evaluates.

@@ -4,19 +4,24 @@
 //! of `true`, so a `false` makes the compiler print the trait's message.
 
 /// Whether a type meets a need.
-pub type Verdict = bool;
+pub struct Verdict<const FITS: bool>;
+
+/// The verdict `true`.
+pub trait Passed {}
+
+impl Passed for Verdict<true> {}
 
 macro_rules! needs {
     ($($name:ident: $message:literal, $label:literal, $cure:literal;)*) => {$(
         #[doc = $message]
         #[diagnostic::on_unimplemented(message = $message, label = $label, note = $cure)]
-        pub trait $name<T, const FITS: bool> {
+        pub trait $name<T> {
             /// Naming this is what asks for the trait.
             const MET: () = ();
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T> $name<T, true> for () {}
+        impl<T, V: Passed> $name<T> for V {}
     )*};
 }
 
@@ -24,40 +29,40 @@ needs! {
     Untraced: "this field holds a strong object reference, but the collector cannot see it",
         "`{T}` needs `#[uproperty]`",
         "add `#[uproperty]`, or `#[uproperty(transient)]` to leave it unsaved; if `add_referenced_objects` reports it, write `#[uproperty(skip)]`";
-    Instanced: "`instanced` needs a strong object reference, but this property is a `{T}`",
+    Instanced: "`instanced` needs a strong object reference, but this property has type `{T}`",
         "nothing here can own an object",
         "use `ObjectPtr<T>` or a container of them; in a struct, mark the struct's own field";
-    Clamp: "a clamp needs a number, but this property is a `{T}`",
+    Clamp: "a clamp needs a number, but this property has type `{T}`",
         "only numbers can be clamped",
         "remove the clamp; to limit the length of text, write `max_length`";
-    Numeric: "this key needs a number, but the property is a `{T}`",
+    Numeric: "this key needs a number, but the property has type `{T}`",
         "only for numbers",
         "remove it, or make the property a number";
-    Integer: "this key needs an integer, but the property is a `{T}`",
+    Integer: "this key needs an integer, but the property has type `{T}`",
         "only for integers",
         "remove it, or make the property an integer";
-    Textual: "this key needs text, but the property is a `{T}`",
+    Textual: "this key needs text, but the property has type `{T}`",
         "only for `String`, `Name` and `Text`",
         "remove it; to limit a number, write `clamp_max`";
-    Container: "this specifier needs a list, a set or a map, but the property is a `{T}`",
+    Container: "this specifier needs a list, a set or a map, but the property has type `{T}`",
         "there are no elements to fix",
         "remove it, or make the property a container";
-    Keyed: "`read_only_keys` needs a map, but this property is a `{T}`",
+    Keyed: "`read_only_keys` needs a map, but this property has type `{T}`",
         "there are no keys",
         "remove it, or make the property a map";
-    Nullable: "`no_clear` needs a value that can be null, but this property is a `{T}`",
+    Nullable: "`no_clear` needs a value that can be null, but this property has type `{T}`",
         "there is nothing to clear",
         "remove it, or make the property a reference or an `Option`";
-    ClassFilter: "a class filter needs a reference to an object or a class, but this property is a `{T}`",
+    ClassFilter: "a class filter needs a reference to an object or a class, but this property has type `{T}`",
         "no class is picked here",
         "remove it; for an instanced struct, write `base_struct`";
-    StructFilter: "a struct filter needs an `InstancedStruct`, but this property is a `{T}`",
+    StructFilter: "a struct filter needs an `InstancedStruct`, but this property has type `{T}`",
         "no struct is picked here",
         "remove it; for a reference to an object, write `allowed_classes`";
-    Multicast: "this specifier needs a `MulticastDelegate`, but the property is a `{T}`",
+    Multicast: "this specifier needs a `MulticastDelegate`, but the property has type `{T}`",
         "only for multicast delegates",
         "to show a value to scripts, write `blueprint_read_only` or `blueprint_read_write`";
-    Config: "a config file cannot hold a strong object reference, and this property is a `{T}`",
+    Config: "a config file cannot hold a strong object reference, and this property has type `{T}`",
         "read before any object exists",
         "use `SoftObjectPtr<T>`, `SoftClassPtr<T>` or `SubclassOf<T>`";
     Script: "scripts cannot use `{T}`, so they cannot see this property",

@@ -27,14 +27,6 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
     #[doc(hidden)]
     const CLASS: &'static Class;
 
-    /// `Default` under this trait's name, so that a parent that is no class gives one error.
-    #[doc(hidden)]
-    #[must_use]
-    #[inline]
-    fn __new_base() -> Self {
-        Self::default()
-    }
-
     /// The description of this class.
     #[must_use]
     #[inline]
@@ -104,6 +96,15 @@ pub struct Object;
 /// The functions that can be called on a handle to any object.
 #[repr(transparent)]
 pub struct ObjectMethods(pub(crate) ObjectId);
+
+impl ObjectMethods {
+    /// The same handle with the functions of `T`. A wrong `T` is harmless: calls check the class.
+    #[inline]
+    pub(crate) fn as_those_of<T: UClass>(&self) -> &T::Methods {
+        // SAFETY: both are transparent wrappers of `ObjectId`, as `UClass` promises.
+        unsafe { &*std::ptr::from_ref(self).cast::<T::Methods>() }
+    }
+}
 
 // SAFETY: `Object` has no fields and no parent, and `OBJECT` is this static.
 static OBJECT: Class = unsafe {

@@ -25,21 +25,6 @@ pub unsafe trait UStruct: Reflect + Default {
     #[doc(hidden)]
     const STRUCT: &'static Struct;
 
-    /// Through this and the next, a parent that is no struct gives one error and not three.
-    #[doc(hidden)]
-    #[must_use]
-    #[inline]
-    fn __base() -> Self {
-        Self::default()
-    }
-
-    #[doc(hidden)]
-    #[must_use]
-    #[inline]
-    fn __copy_base(&self) -> Self {
-        self.clone()
-    }
-
     /// The description of this struct.
     #[must_use]
     fn static_struct() -> &'static Struct {

@@ -158,11 +158,11 @@ pub const fn equality(left: Operand, right: Operand, text: [&str; 2]) -> Operand
             fail(&[
                 "`",
                 text[0],
-                "` is a `",
+                "` has type `",
                 a,
                 "` and `",
                 text[1],
-                "` is a `",
+                "` has type `",
                 b,
                 "`, so they are never equal; compare it with a variant of `",
                 a,

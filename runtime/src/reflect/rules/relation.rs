@@ -80,13 +80,13 @@ pub const fn within_is_no_looser(class: &'static Struct) {
     {
         let (own, inherited) = (own.identity.name, inherited.identity.name);
         fail(&[
-            "a `",
+            "each `",
             parent.identity.name,
-            "` must be within a `",
+            "` must be within some `",
             inherited,
             "`, which `",
             own,
-            "` is not; name `",
+            "` does not extend; name `",
             inherited,
             "` or a class that extends it",
         ]);
@@ -126,11 +126,11 @@ pub const fn subobject_fits(owner: &'static Class, ty: &'static Type, class: &'s
     if !is_a(class, &target.body) {
         let target = target.body.identity.name;
         fail(&[
-            "this property holds a `",
+            "this property is for `",
             target,
             "`, which `",
             name,
-            "` is not; name `",
+            "` does not extend; name `",
             target,
             "` or a class that extends it",
         ]);
@@ -153,9 +153,9 @@ pub const fn subobject_fits(owner: &'static Class, ty: &'static Type, class: &'s
         && !is_a(owner, outer)
     {
         fail(&[
-            "a `",
+            "each `",
             name,
-            "` must be within a `",
+            "` must be within some `",
             outer.identity.name,
             "`, which `",
             owner.identity.name,
@@ -172,11 +172,11 @@ pub const fn base_struct_fits(ty: &'static Type, base: &'static Struct) {
     {
         let declared = declared.identity.name;
         fail(&[
-            "this property holds a `",
+            "this property is for `",
             declared,
             "`, which `",
             base.identity.name,
-            "` is not; name `",
+            "` does not extend; name `",
             declared,
             "` or a struct that extends it",
         ]);
