@@ -22,6 +22,6 @@ pub use heap::{DisjointHandles, Objects};
 #[doc(hidden)]
 pub use heap::{HookEntry, HooksOf};
 #[doc(hidden)]
-pub use inventory as __inventory;
+pub use inventory::submit as __submit;
 pub use name::Name;
 pub use prelude::*;

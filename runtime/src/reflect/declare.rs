@@ -178,15 +178,3 @@ impl Enum {
         unsafe { TypeOf::new(&self.ty) }
     }
 }
-
-/// `inventory::submit!`, whose list of targets would otherwise warn on compilers that lack one.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __submit {
-    ($($value:tt)*) => {
-        #[allow(unexpected_cfgs)]
-        const _: () = {
-            $crate::__inventory::submit! { $($value)* }
-        };
-    };
-}
