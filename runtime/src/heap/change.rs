@@ -2,11 +2,27 @@
 
 use crate::reflect::Property;
 
+/// Why `post_edit_change` is running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ChangeCause {
+    /// The object, or an inline object that it owns, was edited.
+    #[default]
+    Edit,
+    /// It followed an edit of its class default or template.
+    Propagation,
+    /// An edit was undone, or rolled back after an error.
+    Undo,
+    /// An edit was redone.
+    Redo,
+}
+
 /// An edit that has been made to an object.
 #[derive(Clone, Debug, Default)]
 pub struct PropertyChange {
     pub(crate) path: String,
     pub(crate) property: Option<&'static Property>,
+    pub(crate) cause: ChangeCause,
 }
 
 impl PropertyChange {
@@ -20,5 +36,11 @@ impl PropertyChange {
     #[must_use]
     pub fn property(&self) -> Option<&'static Property> {
         self.property
+    }
+
+    /// Why the object changed.
+    #[must_use]
+    pub fn cause(&self) -> ChangeCause {
+        self.cause
     }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod barrier;
+mod census;
 mod change;
 mod collect;
 mod defer;
@@ -16,7 +17,7 @@ mod slots;
 use std::fmt;
 
 pub use access::{DisjointHandles, Objects};
-pub use change::PropertyChange;
+pub use change::{ChangeCause, PropertyChange};
 pub(crate) use extension::Extension;
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};

@@ -16,6 +16,7 @@
 
 mod allocate;
 mod bitmap;
+mod census;
 mod flags;
 mod free;
 mod numbers;
@@ -24,6 +25,7 @@ mod view;
 mod watch;
 
 pub(crate) use bitmap::{Bitmap, PAGE_WORDS, SideArray, slots_in, word_and_bit};
+pub(crate) use census::Census;
 pub(crate) use flags::{ClassTraits, ObjectFlags};
 pub(crate) use view::{ObjectMut, ObjectRef};
 pub(crate) use watch::{Watch, Watches};

@@ -55,6 +55,11 @@ impl Watches {
         self.any.contains(index)
     }
 
+    /// Whether `reason` covers every slot, vacant ones too.
+    pub(crate) fn is_blanket(&self, reason: Watch) -> bool {
+        self.blanket.0 & (1 << reason as u8) != 0
+    }
+
     pub(crate) fn arm(&mut self, index: u32, reason: Watch) {
         self.by_reason[reason as usize].insert(index);
         self.any.insert(index);

@@ -11,7 +11,7 @@ use once_cell::sync::OnceCell;
 
 use self::compiled::Compiled;
 use self::syntax::{Parser, Step};
-pub(crate) use self::walk::{Follow, NoFollow};
+pub(crate) use self::walk::{Follow, NoFollow, Part, part, part_mut};
 use super::{Value, ValueMut, ValueRef};
 use crate::{Error, Result};
 

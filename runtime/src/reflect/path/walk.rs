@@ -36,7 +36,8 @@ pub(crate) struct Located<'a> {
 }
 
 /// Which part of a value a step names. Reading and writing share this, so they cannot disagree.
-enum Part {
+#[derive(Clone)]
+pub(crate) enum Part {
     /// The step applies to the content of this option or instanced struct.
     Content,
     /// The step applies to this object.
@@ -94,6 +95,13 @@ fn choose(value: ValueRef<'_>, step: Step<'_>) -> Result<Part> {
     }
 }
 
+impl Segment {
+    /// The part of `value` that this names, or that it applies to.
+    pub(crate) fn choose(&self, value: ValueRef<'_>) -> Result<Part> {
+        choose(value, self.into())
+    }
+}
+
 fn choose_in_variant(ty: &Type, variant: &Variant, name: &str) -> Result<Part> {
     let fields = variant.fields();
     let position = |field: &Property| fields.iter().position(|known| std::ptr::eq(known, field));
@@ -127,7 +135,7 @@ fn key_of(step: Step<'_>, ty: &'static Type) -> Result<Value> {
     parsed.map_or_else(|| key.convert(ty, &NoObjects), Ok)
 }
 
-fn part<'a>(value: ValueRef<'a>, part: &Part) -> Option<ValueRef<'a>> {
+pub(crate) fn part<'a>(value: ValueRef<'a>, part: &Part) -> Option<ValueRef<'a>> {
     match (value.view(), part) {
         (_, Part::Itself) => Some(value),
         (View::Option(content) | View::InstancedStruct(content), _) => content,
@@ -141,7 +149,7 @@ fn part<'a>(value: ValueRef<'a>, part: &Part) -> Option<ValueRef<'a>> {
     }
 }
 
-fn part_mut<'a>(value: ValueMut<'a>, part: &Part) -> Option<ValueMut<'a>> {
+pub(crate) fn part_mut<'a>(value: ValueMut<'a>, part: &Part) -> Option<ValueMut<'a>> {
     if matches!(part, Part::Itself) {
         return Some(value);
     }

@@ -1,0 +1,41 @@
+//! Telling which objects are new, and which of those undo must leave alone.
+
+use super::{Extension, Heap, Watch};
+use crate::reflect::ObjectId;
+use crate::store::Census;
+
+/// Objects that were built on demand while a transaction was open.
+#[derive(Default)]
+struct Exempt(Vec<ObjectId>);
+
+impl Extension for Exempt {
+    const NAME: &'static str = "objects built on demand";
+}
+
+impl Heap {
+    pub(crate) fn census(&self) -> Census {
+        self.store.census()
+    }
+
+    pub(crate) fn made_since(&self, census: &Census) -> Vec<ObjectId> {
+        self.store.made_since(census)
+    }
+
+    /// Runs code that builds something on demand, such as a default object. An open transaction
+    /// treats the objects that it makes as if they had always been there.
+    pub(crate) fn outside_undo<R>(&mut self, build: impl FnOnce(&mut Self) -> R) -> R {
+        let before = self.store.watches.is_blanket(Watch::Undo).then(|| self.census());
+        let result = build(self);
+        if let Some(before) = before {
+            let made = self.made_since(&before);
+            made.iter().for_each(|&id| self.watch(id, Watch::Undo));
+            self.extension_mut::<Exempt>().0.extend(made);
+        }
+        result
+    }
+
+    /// What [`Self::outside_undo`] has made since the last call.
+    pub(crate) fn take_exempt_from_undo(&mut self) -> Vec<ObjectId> {
+        std::mem::take(&mut self.extension_mut::<Exempt>().0)
+    }
+}
