@@ -55,6 +55,8 @@ pub trait IsA<Base> {}
 pub struct Class {
     pub(super) body: Struct,
     pub(super) parent: Option<&'static Class>,
+    /// Those of the nearest class that is written in Rust.
+    pub(super) handles: super::dynamic::HandleIds,
 }
 
 by_address!(Class);

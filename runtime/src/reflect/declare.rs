@@ -136,7 +136,8 @@ impl Class {
         let ty = Type::with_operations::<T>(kind, init_native::<T>, copy::clone_by_plan);
         let base = if let Some(parent) = parent { Some(&parent.body) } else { None };
         let identity = identity(name, module_path, meta);
-        Self { body: Struct::assemble(ty, Some(this), identity, base, fields), parent }
+        let handles = super::dynamic::HandleIds::of::<T>();
+        Self { body: Struct::assemble(ty, Some(this), identity, base, fields), parent, handles }
     }
 }
 

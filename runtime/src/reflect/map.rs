@@ -38,9 +38,9 @@ pub(crate) trait AnyMap: Send + Sync + 'static {
 /// The description of a map.
 pub struct MapType {
     pub(super) name: &'static str,
-    key: &'static Type,
-    value: &'static Type,
-    order: Order,
+    pub(super) key: &'static Type,
+    pub(super) value: &'static Type,
+    pub(super) order: Order,
     pub(super) erase: fn(*mut u8) -> *mut dyn AnyMap,
 }
 

@@ -1,5 +1,6 @@
 //! The list of every reflected type in the program.
 
+use std::cell::RefCell;
 use std::sync::{PoisonError, RwLock};
 
 use foldhash::HashMap;
@@ -69,6 +70,11 @@ impl Entry {
     }
 }
 
+thread_local! {
+    /// The types that this thread is still making. Only its own look-ups find them.
+    static PENDING: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
+}
+
 /// An entry as a look-up within one package sees it.
 #[derive(Clone, Copy)]
 struct Within<'a>(Entry, Option<&'a str>);
@@ -111,18 +117,40 @@ impl Registry {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        let run_time = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
-        let mut entries = [&self.native[..], &run_time[..]].concat();
+        let mut entries =
+            [&self.native[..], &PENDING.with_borrow(|own| self.run_time(own))].concat();
         entries.sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
         entries
     }
 
-    /// Lists a struct or class made at run time, in place of any such one with the same path.
-    pub(crate) fn add_run_time(&self, body: &'static Struct) {
-        let entry = Entry { ty: body.ty(), identity: &body.identity };
-        let mut run_time = self.run_time.write().unwrap_or_else(PoisonError::into_inner);
-        run_time.retain(|old| old.identity.name != body.name() || old.path() != entry.path());
-        run_time.push(entry);
+    /// The listed types made at run time, with `newer` in place of those of the same paths.
+    fn run_time(&self, newer: &[Entry]) -> Vec<Entry> {
+        let mut listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner).clone();
+        supersede(&mut listed, newer);
+        listed
+    }
+
+    /// Lists structs and classes made at run time, all at once, if `finish` succeeds. They take the
+    /// place of any such ones with the same paths. While it runs, only this thread finds them.
+    pub(crate) fn add_run_time<T>(
+        &self,
+        bodies: &[&'static Struct],
+        finish: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        struct Restore(Vec<Entry>);
+
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                PENDING.set(std::mem::take(&mut self.0));
+            }
+        }
+
+        let entry = |body: &&'static Struct| Entry { ty: body.ty(), identity: &body.identity };
+        let entries: Vec<_> = bodies.iter().map(entry).collect();
+        let _restore = Restore(PENDING.replace(entries.clone()));
+        let finished = finish()?;
+        supersede(&mut self.run_time.write().unwrap_or_else(PoisonError::into_inner), &entries);
+        Ok(finished)
     }
 
     fn find<T>(&self, noun: &str, text: &str, select: fn(Entry) -> Option<T>) -> Result<T> {
@@ -133,11 +161,13 @@ impl Registry {
                 && select(**entry).is_some()
                 && package.is_none_or(|package| entry.identity.package() == package)
         };
-        let mut found: Vec<Entry> = {
+        let mut found: Vec<Entry> =
+            PENDING.with_borrow(|own| own.iter().filter(is_exact).copied().collect());
+        if found.is_empty() {
             let run_time = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
             let native = self.by_name.get(name).into_iter().flatten();
-            native.chain(run_time.iter()).filter(is_exact).copied().collect()
-        };
+            found.extend(native.chain(run_time.iter()).filter(is_exact));
+        }
         let all = || self.entries().into_iter().filter(|entry| select(*entry).is_some());
         if found.is_empty() {
             let all: Vec<_> = all().map(|entry| Within(entry, package)).collect();
@@ -214,6 +244,12 @@ impl Entry {
             None => format!("`{}`", self.path()),
         }
     }
+}
+
+fn supersede(listed: &mut Vec<Entry>, newer: &[Entry]) {
+    let key = |entry: &Entry| (entry.identity.name, entry.identity.home);
+    listed.retain(|old| newer.iter().all(|new| key(new) != key(old)));
+    listed.extend(newer);
 }
 
 #[cold]

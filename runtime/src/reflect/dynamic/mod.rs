@@ -1,14 +1,17 @@
 //! Classes, structs and types that are made at run time. All of them live for ever.
 
+mod map;
+mod types;
+
 use std::alloc::Layout;
 use std::any::TypeId;
 
 use once_cell::sync::OnceCell;
 
+pub(super) use self::types::HandleIds;
 use super::identity::Identity;
-use super::list::Run;
 use super::structure::{Late, Linked};
-use super::{Class, Column, Kind, ListType, Meta, Property, Struct, Type, Value, ValueMut, copy};
+use super::{Class, Copying, Kind, Meta, Property, Struct, Type, Value, ValueMut, ValueRef};
 use crate::{Error, ErrorKind, Result};
 
 /// The `id` of types that no Rust type stands for. It has no values and cannot be named outside.
@@ -44,7 +47,8 @@ impl Draft {
         fields: &[Layout],
     ) -> Result<Self> {
         let (body, layout, places) = lay_out(package, name, meta, Some(parent), fields)?;
-        let class = &*Box::leak(Box::new(Class { body, parent: Some(parent) }));
+        let class =
+            &*Box::leak(Box::new(Class { body, parent: Some(parent), handles: parent.handles }));
         Ok(Self::finish(class, Some(class), layout, places))
     }
 
@@ -76,7 +80,7 @@ impl Draft {
             id: TypeId::of::<NoRustType>(),
             made_at_run_time: true,
             init: init_fields,
-            clone: copy::clone_by_plan,
+            clone: clone_fields,
             drop: Some(drop_fields),
         };
         body.late.get_or_init(|| Box::new(Late { ty, class }));
@@ -147,20 +151,52 @@ fn body_of(ty: &'static Type) -> &'static Struct {
     ty.as_struct().expect("only structs and classes use this")
 }
 
-unsafe fn init_fields(ty: &'static Type, at: *mut u8) {
-    let body = body_of(ty);
+/// Writes a value in which no run-time level has given its defaults.
+///
+/// # Safety
+///
+/// `at` must be writable memory with the layout of `body`.
+unsafe fn init_bare(body: &'static Struct, at: *mut u8) {
     // SAFETY: the base and each field are written in their places, which makes a value. A panic
     // leaks what was written.
-    let mut value = unsafe {
-        body.parent.inspect(|parent| parent.ty().init(at));
+    unsafe {
+        if !body.ty().made_at_run_time {
+            return body.ty().init(at);
+        }
+        body.parent.inspect(|parent| init_bare(parent, at));
         body.own_properties().iter().for_each(|field| field.ty().init(at.add(field.offset())));
-        ValueMut::from_raw(at, ty)
-    };
-    for (property, default) in body.cached(Defaults::default).0.get().into_iter().flatten() {
+    }
+}
+
+fn apply_defaults(level: &'static Struct, value: &mut ValueMut<'_>) {
+    if !level.ty().made_at_run_time {
+        return;
+    }
+    level.parent.inspect(|parent| apply_defaults(parent, value));
+    for (property, default) in level.cached(Defaults::default).0.get().into_iter().flatten() {
         if let Some(mut field) = value.reborrow().as_struct().and_then(|all| all.get(property)) {
             drop(field.replace(default.clone()));
         }
     }
+}
+
+unsafe fn init_fields(ty: &'static Type, at: *mut u8) {
+    // SAFETY: the caller gives room for this type, which then holds a value.
+    let mut value = unsafe {
+        init_bare(body_of(ty), at);
+        ValueMut::from_raw(at, ty)
+    };
+    apply_defaults(body_of(ty), &mut value);
+}
+
+/// This must not start from the defaults: they may hold a list of this very struct.
+unsafe fn clone_fields(ty: &'static Type, from: *const u8, to: *mut u8) {
+    // SAFETY: the caller gives a value and room for another, which then holds one.
+    let (mut to, from) = unsafe {
+        init_bare(body_of(ty), to);
+        (ValueMut::from_raw(to, ty), ValueRef::from_raw(from, ty))
+    };
+    to.copy_fields(from, Copying::Properties).expect("the two values have one type");
 }
 
 unsafe fn drop_fields(ty: &'static Type, at: *mut u8) {
@@ -172,73 +208,4 @@ unsafe fn drop_fields(ty: &'static Type, at: *mut u8) {
             .for_each(|field| field.ty().drop_in_place(at.add(field.offset())));
         body.parent.inspect(|parent| parent.ty().drop_in_place(at));
     }
-}
-
-/// The types that are made from one class or element type, so that each is made once.
-fn interned(key: (u8, usize), make: impl FnOnce() -> Type) -> &'static Type {
-    type Types = foldhash::HashMap<(u8, usize), &'static Type>;
-    static TYPES: once_cell::sync::Lazy<std::sync::Mutex<Types>> =
-        once_cell::sync::Lazy::new(Default::default);
-    let mut types = TYPES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    types
-        .entry(key)
-        .or_insert_with(|| Box::leak(Box::new(Type { made_at_run_time: true, ..make() })))
-}
-
-impl Type {
-    /// The type of a reference or an instanced struct whose target is chosen at run time. Its
-    /// values can be cast to the Rust type with `Object`, or with no base, as its parameter.
-    ///
-    /// Returns `None` for any other kind.
-    pub(crate) fn reference(kind: Kind) -> Option<&'static Self> {
-        use super::{
-            InstancedStruct, Object, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf,
-            WeakObjectPtr,
-        };
-        let (tag, target, ty): (u8, &Struct, _) = match kind {
-            Kind::Object(class) => (0, class, Self::native::<ObjectPtr<Object>>(kind)),
-            Kind::Weak(class) => (1, class, Self::native::<WeakObjectPtr<Object>>(kind)),
-            Kind::Soft(class) => (2, class, Self::native::<SoftObjectPtr<Object>>(kind)),
-            Kind::Class(class) => (3, class, Self::native::<SubclassOf<Object>>(kind)),
-            Kind::SoftClass(class) => (4, class, Self::native::<SoftClassPtr<Object>>(kind)),
-            Kind::InstancedStruct(Some(base)) => (5, base, Self::native::<InstancedStruct>(kind)),
-            _ => return None,
-        };
-        Some(interned((tag, std::ptr::from_ref(target).addr()), || ty))
-    }
-
-    /// The type of a list whose element type is chosen at run time.
-    pub(crate) fn list_of(element: &'static Self) -> &'static Self {
-        interned((6, std::ptr::from_ref(element).addr()), || {
-            let list = ListType { element, head, ring: None, reserve, set_len };
-            let kind = Kind::List(Box::leak(Box::new(list)));
-            let ty =
-                Self::with_operations::<Column>(kind, init_list, super::ty::clone_native::<Column>);
-            // Nothing may swap in a column of another element type.
-            Self { id: TypeId::of::<NoRustType>(), ..ty }
-        })
-    }
-}
-
-unsafe fn init_list(ty: &'static Type, at: *mut u8) {
-    let Kind::List(list) = ty.kind else { unreachable!("only lists use this") };
-    // SAFETY: the caller gives room for this type, which is a `Column`.
-    unsafe { at.cast::<Column>().write(Column::new(list.element)) }
-}
-
-unsafe fn head(list: *const u8) -> Run {
-    // SAFETY: `ListType` passes a `Column`.
-    unsafe { &*list.cast::<Column>() }.run()
-}
-
-unsafe fn reserve(list: *mut u8, more: usize) -> Run {
-    // SAFETY: `ListType` passes a `Column` that is borrowed uniquely.
-    let column = unsafe { &mut *list.cast::<Column>() };
-    column.reserve(more);
-    column.run()
-}
-
-unsafe fn set_len(list: *mut u8, len: usize) {
-    // SAFETY: as in `reserve`, and the caller has initialised `len` elements.
-    unsafe { (*list.cast::<Column>()).set_len(len) }
 }
