@@ -19,6 +19,7 @@ mod store;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use gc::{ClassCount, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
 pub use heap::ChangeCause;
+pub use heap::{DataAssetMethods, PackageMethods};
 pub use heap::{DisjointHandles, Objects};
 #[doc(hidden)]
 pub use heap::{HookEntry, HooksOf};

@@ -6,6 +6,7 @@ pub use uobject_macros::{uclass, uenum, ufunction, uinterface, umeta, uparam, up
 
 pub use crate::Name;
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
+pub use crate::heap::{DataAsset, NewObject, Package};
 pub use crate::heap::{Heap, ObjectHooks, PropertyChange};
 pub use crate::reflect::{Adapter, Class, ClassFlags, IsA, Object, Property, PropertyFlags};
 pub use crate::reflect::{InstancedStruct, InstancedStructContainer, Text};

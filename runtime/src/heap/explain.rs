@@ -57,6 +57,6 @@ impl Heap {
 
     /// An object's class and path, for people to read.
     pub(super) fn describe(&self, id: ObjectId) -> String {
-        format!("{} {id:?}", self.class_of(id))
+        format!("{} {}", self.class_of(id), self.path_of(id))
     }
 }

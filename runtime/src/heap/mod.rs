@@ -5,22 +5,35 @@ mod barrier;
 mod census;
 mod change;
 mod collect;
+mod create;
+mod defaults;
 mod defer;
 mod destroy;
 mod explain;
 mod extension;
 mod freeze;
 pub(crate) mod hooks;
+mod instancing;
+mod naming;
+mod package;
+mod property;
 mod roots;
+mod side_table;
 mod slots;
 
 use std::fmt;
 
 pub use access::{DisjointHandles, Objects};
 pub use change::{ChangeCause, PropertyChange};
+pub use create::NewObject;
+pub(crate) use create::check_is_instantiable;
 pub(crate) use extension::Extension;
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
+pub(crate) use naming::check_object_name;
+pub(crate) use package::check_package_name;
+pub use package::{DataAsset, DataAssetMethods, Package, PackageMethods};
+pub(crate) use side_table::SideTable;
 
 use crate::gc::Gc;
 use crate::reflect::ObjectId;
@@ -45,9 +58,17 @@ pub struct Heap {
 
 impl Heap {
     /// An empty heap with the default [`GcSettings`](crate::GcSettings).
+    ///
+    /// # Panics
+    ///
+    /// If the program's annotated types fail [start-up validation](crate::reflect::Registry::validate).
     #[must_use]
+    #[track_caller]
     pub fn new() -> Self {
-        Self {
+        if let Err(error) = crate::registry().validate() {
+            panic!("{error}");
+        }
+        let mut heap = Self {
             store: Store::new(|class| hooks::ClassHooks::of(class).traits()),
             gc: Gc::default(),
             destruction: destroy::Destruction::default(),
@@ -55,7 +76,10 @@ impl Heap {
             listeners: barrier::Listeners::default(),
             extensions: extension::Extensions::default(),
             transient: ObjectId::NULL,
-        }
+        };
+        heap.extension_mut::<naming::Names>();
+        heap.make_transient_package();
+        heap
     }
 }
 

@@ -1,6 +1,7 @@
 //! Descriptions of classes, and the root class.
 
 use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::declare::{Registration, class_type};
 use super::identity::by_address;
@@ -57,11 +58,31 @@ pub struct Class {
     pub(super) parent: Option<&'static Class>,
     /// Those of the nearest class that is written in Rust.
     pub(super) handles: super::dynamic::HandleIds,
+    /// Set once it is known that making an instance takes only a slot. It has a field of its own,
+    /// not a cached plan, because every allocation reads it.
+    pub(super) is_plain: AtomicBool,
 }
 
 by_address!(Class);
 
 impl Class {
+    pub(super) const fn assemble(
+        body: Struct,
+        parent: Option<&'static Self>,
+        handles: super::dynamic::HandleIds,
+    ) -> Self {
+        Self { body, parent, handles, is_plain: AtomicBool::new(false) }
+    }
+
+    #[inline]
+    pub(crate) fn is_known_plain(&self) -> bool {
+        self.is_plain.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn mark_plain(&self) {
+        self.is_plain.store(true, Ordering::Relaxed);
+    }
+
     /// The class that it extends; `None` only for [`Object`].
     #[must_use]
     #[inline]

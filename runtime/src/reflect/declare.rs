@@ -137,7 +137,7 @@ impl Class {
         let base = if let Some(parent) = parent { Some(&parent.body) } else { None };
         let identity = identity(name, module_path, meta);
         let handles = super::dynamic::HandleIds::of::<T>();
-        Self { body: Struct::assemble(ty, Some(this), identity, base, fields), parent, handles }
+        Self::assemble(Struct::assemble(ty, Some(this), identity, base, fields), parent, handles)
     }
 }
 

@@ -46,6 +46,12 @@ macro_rules! identity_methods {
                 self.identity.module()
             }
 
+            /// The package of its path, such as `/Script/game`.
+            #[must_use]
+            pub fn package(&self) -> String {
+                self.identity.package()
+            }
+
             /// The name that files use, such as `/Script/game.Sword`.
             #[must_use]
             pub fn path(&self) -> String {

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::handle::wrapper_traits;
 use super::ty::reflect_as;
 use super::{Class, IsA, Kind, UClass};
-use crate::{Error, Result};
+use crate::Result;
 
 /// A class that is `T` or derives from it, or no class.
 ///
@@ -74,11 +74,9 @@ impl<T: UClass> SubclassOf<T> {
     }
 }
 
-impl<T: UClass> TryFrom<&'static Class> for SubclassOf<T> {
-    type Error = Error;
-
-    fn try_from(class: &'static Class) -> Result<Self> {
-        Self::new(class)
+impl From<&'static Class> for SubclassOf<super::Object> {
+    fn from(class: &'static Class) -> Self {
+        Self::unchecked(Some(class))
     }
 }
 

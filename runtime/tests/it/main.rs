@@ -1,2 +1,3 @@
 //! Integration tests, one module a topic.
 mod declarations;
+mod reflection;

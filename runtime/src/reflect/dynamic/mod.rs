@@ -47,8 +47,7 @@ impl Draft {
         fields: &[Layout],
     ) -> Result<Self> {
         let (body, layout, places) = lay_out(package, name, meta, Some(parent), fields)?;
-        let class =
-            &*Box::leak(Box::new(Class { body, parent: Some(parent), handles: parent.handles }));
+        let class = &*Box::leak(Box::new(Class::assemble(body, Some(parent), parent.handles)));
         Ok(Self::finish(class, Some(class), layout, places))
     }
 

@@ -1,0 +1,129 @@
+//! Class default objects and templates.
+
+use super::instancing::{Instancing, Purpose};
+use super::{Extension, Heap, ObjectFlags, SideTable};
+use crate::Name;
+use crate::gc::Collector;
+use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass, Value};
+
+#[derive(Default)]
+struct Defaults {
+    /// By the index of the class; null until it is made.
+    objects: Vec<ObjectId>,
+    /// What each object was made from, where that is not its class default object. Held weakly.
+    templates: SideTable<ObjectId, ObjectId>,
+    initializers: Vec<fn(&mut Heap, ObjectId)>,
+}
+
+impl Extension for Defaults {
+    const NAME: &'static str = "class default objects";
+
+    fn add_roots(&self, collector: &mut Collector) {
+        self.objects.iter().filter(|id| !id.is_null()).for_each(|&id| collector.add_id(id));
+    }
+}
+
+impl Heap {
+    /// The class default object of `T`, which is made on first use and then lives with the heap.
+    ///
+    /// [`new_object`](Self::new_object) and [`create`](Self::create) copy its properties, so a plain
+    /// write to it changes later objects but not existing ones. An abstract class has one too. No
+    /// `post_init` runs on it.
+    pub fn default_object<T: UClass>(&mut self) -> ObjectPtr<T> {
+        ObjectPtr::from_id(self.default_object_of(T::CLASS).id())
+    }
+
+    /// As [`default_object`](Self::default_object), for a class that is chosen at run time.
+    pub fn default_object_of(&mut self, class: &'static Class) -> ObjectPtr<Object> {
+        self.existing_default_object(class)
+            .unwrap_or_else(|| self.make_default_object(class))
+            .into()
+    }
+
+    pub(crate) fn existing_default_object(&self, class: &'static Class) -> Option<ObjectId> {
+        let id = *self.extension::<Defaults>()?.objects.get(class.index())?;
+        self.is_valid(id).then_some(id)
+    }
+
+    #[cold]
+    fn make_default_object(&mut self, class: &'static Class) -> ObjectId {
+        let value = Value::default_of(class.ty());
+        // A class made at run time has a package that can be loaded, which this must not stand in for.
+        let home = class.package();
+        let home = if home.starts_with("/Script/") { home } else { format!("/Script{home}") };
+        let package = self.child(ObjectId::NULL, home.as_str().into()).unwrap_or_else(|| {
+            let package = self.insert_package(home.into()).id();
+            self.set_flags(package, ObjectFlags::UNLISTED, true);
+            package
+        });
+        let id = self.insert_value(value, package);
+        self.set_flags(id, ObjectFlags::UNLISTED | ObjectFlags::DEFAULT_OBJECT, true);
+        self.place(id, package, Some(Name::from(format!("Default__{class}"))));
+
+        let objects = &mut self.extension_mut::<Defaults>().objects;
+        objects.resize(objects.len().max(class.index() + 1), ObjectId::NULL);
+        objects[class.index()] = id;
+
+        for subobject in super::create::Recipe::of(class).subobjects() {
+            let template = self.default_object_of(subobject.class).id();
+            let mut instancing = Instancing::new(Purpose::DefaultObject);
+            let name = Some(subobject.property.name().into());
+            let made = instancing.copy_as(self, template, subobject.class, id, name);
+            let made = made.and_then(|()| instancing.finish(self));
+            subobject.store(
+                self,
+                id,
+                made.expect("start-up validation checks default subobjects")[0],
+            );
+        }
+        let initializers = self.extension_mut::<Defaults>().initializers.clone();
+        self.defer_collection(|heap| {
+            initializers.iter().for_each(|initialize| initialize(heap, id))
+        });
+        id
+    }
+
+    /// Has `initialize` run on each class default object that is made from now on.
+    pub(crate) fn on_default_object(&mut self, initialize: fn(&mut Self, ObjectId)) {
+        self.extension_mut::<Defaults>().initializers.push(initialize);
+    }
+
+    /// Whether the object is a class default object.
+    #[must_use]
+    pub fn is_default_object(&self, object: impl Into<ObjectId>) -> bool {
+        self.flags(object.into()).contains(ObjectFlags::DEFAULT_OBJECT)
+    }
+
+    /// Whether the object is a class default object, was made as a template, or is inside either.
+    #[must_use]
+    pub fn is_template(&self, object: impl Into<ObjectId>) -> bool {
+        let id = object.into();
+        let marks = ObjectFlags::DEFAULT_OBJECT | ObjectFlags::TEMPLATE;
+        std::iter::once(id).chain(self.outers(id)).any(|link| self.flags(link).intersects(marks))
+    }
+
+    /// The object whose values this one started from: its template while that lives, or else its
+    /// class default object. That of a class default object is its parent class's.
+    ///
+    /// It is `None` if the handle is not valid, and for the default object of [`Object`].
+    pub fn archetype_of(&mut self, object: impl Into<ObjectId>) -> Option<ObjectPtr<Object>> {
+        let id = object.into();
+        let class = self.resolve(id)?;
+        let class = if self.is_default_object(id) { class.parent()? } else { class };
+        Some(self.template_of(id).map_or_else(|| self.default_object_of(class), ObjectPtr::from))
+    }
+
+    /// The living template of the object, unless that is just its class default object.
+    pub(crate) fn template_of(&self, id: ObjectId) -> Option<ObjectId> {
+        self.extension::<Defaults>()?.templates.get(&id).filter(|&template| self.is_valid(template))
+    }
+
+    pub(crate) fn set_template(&mut self, id: ObjectId, template: ObjectId) {
+        if self.is_default_object(template) && self.resolve(template) == self.resolve(id) {
+            return;
+        }
+        let mut templates = std::mem::take(&mut self.extension_mut::<Defaults>().templates);
+        templates.insert(id, template, |&id, template| self.exists(id) && self.exists(template));
+        self.extension_mut::<Defaults>().templates = templates;
+    }
+}

@@ -1,0 +1,197 @@
+//! Copying an object with all that it owns: the work behind templates and `duplicate`.
+//!
+//! The copies are made outside the heap first, so a failure leaves the heap as it was. Nothing
+//! here recurses over objects.
+
+use foldhash::{HashMap, HashSet};
+
+use super::create::check_is_instantiable;
+use super::naming::check_within;
+use super::{Heap, ObjectFlags};
+use crate::reflect::{Class, Copying, Hold, ObjectId, Value};
+use crate::{Name, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// New objects, whose sources become their templates.
+    Instance,
+    /// The subobjects of a class default object.
+    DefaultObject,
+    /// Equals of their sources, with the same templates.
+    Duplicate,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Existing(ObjectId),
+    /// The copy that this job makes.
+    Job(usize),
+}
+
+struct Job {
+    source: ObjectId,
+    class: &'static Class,
+    /// Taken out while its references are visited.
+    value: Option<Value>,
+    outer: Place,
+    name: Option<Name>,
+}
+
+/// A set of objects to copy. Each job comes after that of its Outer.
+pub(super) struct Instancing {
+    purpose: Purpose,
+    jobs: Vec<Job>,
+    copies: HashMap<ObjectId, Place>,
+    /// Objects that were found to be inside nothing that is copied, so far.
+    outside: HashSet<ObjectId>,
+}
+
+impl Instancing {
+    pub(super) fn new(purpose: Purpose) -> Self {
+        Self { purpose, jobs: Vec::new(), copies: HashMap::default(), outside: HashSet::default() }
+    }
+
+    /// Treats `existing` as the copy of `source`.
+    pub(super) fn assume(&mut self, source: ObjectId, existing: ObjectId) {
+        self.copies.insert(source, Place::Existing(existing));
+    }
+
+    /// Plans an object of `class` in `outer`, with the values that it shares with `source`.
+    pub(super) fn copy_as(
+        &mut self,
+        heap: &Heap,
+        source: ObjectId,
+        class: &'static Class,
+        outer: ObjectId,
+        name: Option<Name>,
+    ) -> Result<()> {
+        self.plan(heap, source, class, Place::Existing(outer), name)
+    }
+
+    fn plan(
+        &mut self,
+        heap: &Heap,
+        source: ObjectId,
+        class: &'static Class,
+        outer: Place,
+        name: Option<Name>,
+    ) -> Result<()> {
+        check_is_instantiable(class)?;
+        let outer_class = match outer {
+            Place::Existing(id) => heap.class_of(id),
+            Place::Job(job) => self.jobs[job].class,
+        };
+        check_within(class, outer_class)?;
+
+        let mut value = Value::default_of(class.ty());
+        let defaults = heap.existing_default_object(class);
+        if let Some(defaults) = defaults.and_then(|id| heap.object(id)) {
+            value.as_mut().copy_fields(defaults, Copying::Properties)?;
+        }
+        if defaults != Some(source) {
+            let from = heap.object_even_if_garbage(source).expect("the source was checked");
+            let from = from.as_struct().and_then(|fields| fields.upcast(class)).unwrap_or(from);
+            // Defaults have no passing state to leave behind.
+            let is_default = heap.flags(source).contains(ObjectFlags::UNLISTED);
+            let mode = if is_default { Copying::Properties } else { Copying::Duplicate };
+            value.as_mut().copy_fields(from, mode)?;
+        }
+        self.copies.insert(source, Place::Job(self.jobs.len()));
+        self.jobs.push(Job { source, class, value: Some(value), outer, name });
+        Ok(())
+    }
+
+    /// Plans `target` and the Outers above it, if it is inside something that is copied.
+    fn plan_if_inside(&mut self, heap: &Heap, target: ObjectId) -> Result<bool> {
+        let mut chain = Vec::new();
+        let mut at = target;
+        while !self.copies.contains_key(&at) {
+            if at.is_null() || self.outside.contains(&at) {
+                self.outside.extend(chain);
+                return Ok(false);
+            }
+            chain.push(at);
+            at = heap.raw_outer(at);
+        }
+        for source in chain.into_iter().rev() {
+            self.plan(
+                heap,
+                source,
+                heap.class_of(source),
+                self.copies[&at],
+                heap.raw_name(source),
+            )?;
+            at = source;
+        }
+        Ok(true)
+    }
+
+    /// Plans all that the planned objects own, and all that those own.
+    fn discover(&mut self, heap: &Heap) -> Result<()> {
+        let (mut next, mut found, mut shared) = (0, Vec::new(), Vec::new());
+        let mut took_outsider = false;
+        while next < self.jobs.len() {
+            // The copy is read, not the source, so that fields which were reset lead nowhere.
+            let value = self.jobs[next].value.as_mut().expect("a planned job has its value");
+            value.as_mut().remap_handles(&mut |id, hold| found.push((*id, hold)));
+            for (target, hold) in found.drain(..) {
+                if !heap.is_valid(target)
+                    || heap.is_package(target)
+                    || self.plan_if_inside(heap, target)?
+                {
+                    continue;
+                }
+                if hold == Hold::Instanced {
+                    let name = heap.raw_name(target).filter(|_| !heap.is_default_object(target));
+                    self.plan(heap, target, heap.class_of(target), Place::Job(next), name)?;
+                    took_outsider = true;
+                } else {
+                    shared.push(target);
+                }
+            }
+            next += 1;
+            // What seemed shared may be inside an instanced object that had the wrong Outer.
+            if next == self.jobs.len() && std::mem::take(&mut took_outsider) {
+                self.outside.clear();
+                for target in std::mem::take(&mut shared) {
+                    if !self.plan_if_inside(heap, target)? {
+                        shared.push(target);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the copies in the heap, and returns them in the order of planning. No hook runs.
+    pub(super) fn finish(&mut self, heap: &mut Heap) -> Result<Vec<ObjectId>> {
+        self.discover(heap)?;
+        let mut made = Vec::with_capacity(self.jobs.len());
+        let resolve = |made: &[ObjectId], place| match place {
+            Place::Existing(id) => id,
+            Place::Job(job) => made[job],
+        };
+        for job in &mut self.jobs {
+            let outer = resolve(&made, job.outer);
+            let id = heap.insert_value(job.value.take().expect("a job is finished once"), outer);
+            heap.place_new(id, outer, job.name.filter(|&name| heap.child(outer, name).is_none()));
+            if self.purpose == Purpose::DefaultObject {
+                heap.set_flags(id, ObjectFlags::UNLISTED | ObjectFlags::TEMPLATE, true);
+            }
+            let template = match self.purpose {
+                Purpose::Duplicate if !heap.is_default_object(job.source) => {
+                    heap.template_of(job.source)
+                }
+                _ => Some(job.source),
+            };
+            template.into_iter().for_each(|template| heap.set_template(id, template));
+            made.push(id);
+        }
+        for &id in &made {
+            heap.object_mut(id).expect("it was just made").remap_handles(&mut |handle, _| {
+                *handle = self.copies.get(handle).map_or(*handle, |&place| resolve(&made, place));
+            });
+        }
+        Ok(made)
+    }
+}

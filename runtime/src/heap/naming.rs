@@ -1,0 +1,339 @@
+//! Names, Outers and paths.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+
+use super::{Extension, Heap, ObjectFlags, SideTable};
+use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass};
+use crate::{Error, ErrorKind, Name, Result};
+
+/// Locked, because `name_of` names an unnamed object through a shared borrow of the heap.
+#[derive(Default)]
+pub(super) struct Names(Mutex<Index>);
+
+impl Extension for Names {
+    const NAME: &'static str = "names";
+}
+
+/// A null Outer stands for the transient package here, and for the Outer that packages lack. The
+/// two cannot clash, since only a package's name has a slash.
+#[derive(Default)]
+struct Index {
+    children: SideTable<(ObjectId, Name), ObjectId>,
+    /// Names given on demand. They are kept apart from stored names so that asking for a name
+    /// does not change what is saved.
+    on_demand: SideTable<ObjectId, Name>,
+    /// Where to start looking for a free `Class_N`.
+    next_number: HashMap<(ObjectId, &'static Class), u32>,
+}
+
+impl Index {
+    fn child(&self, heap: &Heap, outer: ObjectId, name: Name) -> Option<ObjectId> {
+        let id = self.children.get(&(outer, name))?;
+        let is_current = heap.is_valid(id)
+            && heap.raw_outer(id) == outer
+            && heap.raw_name(id).or_else(|| self.on_demand.get(&id)) == Some(name);
+        is_current.then_some(id)
+    }
+
+    fn list(&mut self, heap: &Heap, outer: ObjectId, name: Name, id: ObjectId) {
+        if self.children.insert((outer, name), id, |_, id| heap.exists(id)) {
+            // Numbers start again, so a long game does not intern ever more names.
+            self.next_number = HashMap::default();
+        }
+    }
+
+    fn free_name(&mut self, heap: &Heap, outer: ObjectId, class: &'static Class) -> Name {
+        let mut number = self.next_number.get(&(outer, class)).copied().unwrap_or(0);
+        loop {
+            let name = Name::from(format!("{}_{number}", class.name()));
+            number += 1;
+            if self.child(heap, outer, name).is_none() {
+                self.next_number.insert((outer, class), number);
+                return name;
+            }
+        }
+    }
+}
+
+/// Why `name` cannot name an object, if it cannot.
+pub(super) fn object_name_fault(name: &str) -> Option<String> {
+    let is_reserved = |c: &char| c.is_whitespace() || c.is_control() || "\"',/\\.:".contains(*c);
+    if Name::NONE == name {
+        return Some("it is the empty name".to_owned());
+    }
+    name.chars().find(is_reserved).map(|c| format!("it has the character {c:?}"))
+}
+
+pub(crate) fn check_object_name(name: &str) -> Result<Name> {
+    let Some(fault) = object_name_fault(name) else { return Ok(name.into()) };
+    let message = format!("`{name}` cannot name an object: {fault}; use letters, digits and `_`");
+    Err(Error::new(ErrorKind::InvalidName, message))
+}
+
+impl Heap {
+    fn names(&self) -> MutexGuard<'_, Index> {
+        let names = self.extension::<Names>().expect("`Heap::new` adds the names");
+        names.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the object is still allocated, even if it is garbage.
+    pub(crate) fn exists(&self, id: ObjectId) -> bool {
+        self.class_even_if_garbage(id).is_some()
+    }
+
+    fn index_key(&self, outer: ObjectId) -> ObjectId {
+        if outer == self.transient { ObjectId::NULL } else { outer }
+    }
+
+    /// The valid object with this name directly in `outer`; with a null `outer`, the package.
+    pub(crate) fn child(&self, outer: ObjectId, name: Name) -> Option<ObjectId> {
+        self.names().child(self, self.index_key(outer), name)
+    }
+
+    /// Gives an object its Outer and stored name, with no checks. In a named package, an object
+    /// without a name gets one for good, since other files refer to it by its path.
+    pub(crate) fn place(&mut self, id: ObjectId, outer: ObjectId, name: Option<Name>) {
+        let Some(class) = self.class_even_if_garbage(id) else { return };
+        let outer = self.index_key(outer);
+        let needs_name = name.is_none() && self.is_in_named_package(outer);
+        let name = name.or_else(|| needs_name.then(|| self.names().free_name(self, outer, class)));
+        if self.raw_outer(id) != outer {
+            self.set_outer(id, outer);
+            self.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, false);
+        }
+        if name.is_some() || self.raw_name(id).is_some() {
+            self.set_name(id, name);
+        }
+        let mut index = self.names();
+        index.on_demand.remove(&id);
+        if let Some(name) = name {
+            index.list(self, outer, name, id);
+        }
+    }
+
+    /// Whether the object is, or is inside, a package other than the transient one.
+    ///
+    /// All such objects have stored names and the answer is cached, so a deep chain is not walked.
+    pub(super) fn is_in_named_package(&mut self, id: ObjectId) -> bool {
+        let known = ObjectFlags::PACKAGE | ObjectFlags::IN_NAMED_PACKAGE;
+        let mut at = id;
+        while at != self.transient && self.raw_name(at).is_some() {
+            if self.flags(at).intersects(known) {
+                self.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, true);
+                return true;
+            }
+            at = self.raw_outer(at);
+        }
+        false
+    }
+
+    /// The object's Outer, then that one's, and so on up to its package.
+    pub(crate) fn outers(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> + '_ {
+        std::iter::successors(self.outer(id), |&outer| self.outer(outer)).map(ObjectPtr::id)
+    }
+
+    /// The nearest Outer that is a `T`.
+    #[must_use]
+    pub fn typed_outer<T: UClass>(&self, object: impl Into<ObjectId>) -> Option<ObjectPtr<T>> {
+        self.outers(object.into()).find_map(|outer| self.cast(outer))
+    }
+
+    /// Whether `outer` is anywhere in the object's Outer chain.
+    #[must_use]
+    pub fn is_inside(&self, object: impl Into<ObjectId>, outer: impl Into<ObjectId>) -> bool {
+        let outer = outer.into();
+        self.outers(object.into()).any(|found| found == outer)
+    }
+
+    /// The object's name, which is unique within its Outer; `None` for a null or dead handle.
+    ///
+    /// An object that was given no name gets `Class_N` when it is first asked for one.
+    #[must_use]
+    pub fn name_of(&self, object: impl Into<ObjectId>) -> Name {
+        let id = object.into();
+        let Some(class) = self.class_even_if_garbage(id) else { return Name::NONE };
+        self.raw_name(id).unwrap_or_else(|| {
+            let mut index = self.names();
+            index.on_demand.get(&id).unwrap_or_else(|| {
+                let outer = self.raw_outer(id);
+                let name = index.free_name(self, outer, class);
+                index.on_demand.insert(id, name, |&id, _| self.exists(id));
+                index.list(self, outer, name, id);
+                name
+            })
+        })
+    }
+
+    /// The object's path, such as `/Game/Items.Potion:Rule.Part`; `None` for a null or dead handle.
+    ///
+    /// A colon follows the top-level object, and every other link is a dot.
+    #[must_use]
+    pub fn path_of(&self, object: impl Into<ObjectId>) -> String {
+        let id = object.into();
+        let chain: Vec<_> = std::iter::once(id).chain(self.outers(id)).collect();
+        let mut path = String::new();
+        for (depth, &link) in chain.iter().rev().enumerate() {
+            path.push_str(["", ".", ":"].get(depth).unwrap_or(&"."));
+            path.push_str(self.name_of(link).as_str());
+        }
+        path
+    }
+
+    /// The object at `path`, if it is in this heap and is a `T`. Nothing is loaded.
+    #[must_use]
+    pub fn find<T: UClass>(&self, path: &str) -> Option<ObjectPtr<T>> {
+        let mut links = path.split(['.', ':']);
+        let package = links.next().filter(|package| package.starts_with('/'))?;
+        let package = self.child(ObjectId::NULL, Name::existing(package)?)?;
+        self.cast(
+            links
+                .try_fold(package, |outer, name| self.find_child(outer, name).map(ObjectPtr::id))?,
+        )
+    }
+
+    /// The object named `name` directly inside `outer`.
+    #[must_use]
+    pub fn find_child(&self, outer: impl Into<ObjectId>, name: &str) -> Option<ObjectPtr<Object>> {
+        let outer =
+            Some(outer.into()).filter(|outer| !outer.is_null() && !name.starts_with('/'))?;
+        self.child(outer, Name::existing(name)?).map(ObjectPtr::from)
+    }
+
+    /// Checks that no object but `owner` has `name` in `outer`.
+    pub(crate) fn check_name_is_free(
+        &self,
+        outer: ObjectId,
+        name: Name,
+        owner: ObjectId,
+    ) -> Result<()> {
+        let Some(taken) = self.child(outer, name).filter(|&found| found != owner) else {
+            return Ok(());
+        };
+        let message = format!(
+            "the name `{name}` is taken by the `{}` at `{}`; choose another, or rename that first",
+            self.class_of(taken),
+            self.path_of(taken),
+        );
+        Err(Error::new(ErrorKind::NameTaken, message))
+    }
+
+    /// Checks that an object of `class` may have this Outer.
+    pub(crate) fn check_outer(&self, class: &'static Class, outer: ObjectId) -> Result<()> {
+        let found = self.resolve(outer);
+        let found =
+            found.ok_or_else(|| self.invalid_handle(outer).context("the Outer is not valid"))?;
+        check_within(class, found)
+    }
+
+    /// Gives the object another name in the same Outer. Handles to it stay good, the paths of
+    /// objects inside it change, and soft references are not updated.
+    ///
+    /// # Errors
+    ///
+    /// If the name is not valid or is taken, or the object belongs to the runtime.
+    pub fn rename(&mut self, object: impl Into<ObjectId>, name: &str) -> Result<()> {
+        let id = object.into();
+        self.check_is_movable(id)?;
+        match self.outer(id) {
+            Some(outer) => self.rename_into(id, outer, name),
+            None => self
+                .free_package_name(name, id)
+                .map(|name| self.place(id, ObjectId::NULL, Some(name))),
+        }
+    }
+
+    /// Moves the object into `outer` under `name`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`rename`](Self::rename) and [`reparent`](Self::reparent).
+    pub fn rename_into(
+        &mut self,
+        object: impl Into<ObjectId>,
+        outer: impl Into<ObjectId>,
+        name: &str,
+    ) -> Result<()> {
+        self.relocate(object.into(), outer.into(), Some(check_object_name(name)?))
+    }
+
+    /// Moves the object into `outer`. It keeps a name that it was given.
+    ///
+    /// # Errors
+    ///
+    /// If that name is taken there, the Outer breaks `within` or is inside the object, or the object
+    /// is a package or belongs to the runtime.
+    pub fn reparent(
+        &mut self,
+        object: impl Into<ObjectId>,
+        outer: impl Into<ObjectId>,
+    ) -> Result<()> {
+        let id = object.into();
+        self.relocate(id, outer.into(), self.raw_name(id))
+    }
+
+    fn check_is_movable(&self, id: ObjectId) -> Result<&'static Class> {
+        let class = self.resolve(id).ok_or_else(|| self.invalid_handle(id))?;
+        if self.flags(id).contains(ObjectFlags::UNLISTED) {
+            let message =
+                "default objects and built-in packages keep their paths; duplicate it instead";
+            return Err(Error::new(ErrorKind::NotAllowed, message).in_object(self.path_of(id)));
+        }
+        Ok(class)
+    }
+
+    fn relocate(&mut self, id: ObjectId, outer: ObjectId, name: Option<Name>) -> Result<()> {
+        let class = self.check_is_movable(id)?;
+        let check = || {
+            self.check_outer(class, outer)?;
+            if self.is_package(id) {
+                return Err(Error::new(
+                    ErrorKind::InvalidOuter,
+                    "a package has no Outer; use `rename`",
+                ));
+            }
+            if outer == id || self.is_inside(outer, id) {
+                let message =
+                    "an object cannot be inside itself; move the new Outer out of it first";
+                return Err(Error::new(ErrorKind::InvalidOuter, message));
+            }
+            name.map_or(Ok(()), |name| self.check_name_is_free(outer, name, id))
+        };
+        check().map_err(|error| error.in_object(self.path_of(id)))?;
+        let crosses = self.is_in_named_package(id) != self.is_in_named_package(outer);
+        self.place(id, outer, name);
+        if crosses {
+            self.settle_descendants(id);
+        }
+        Ok(())
+    }
+
+    /// After `top` has entered or left a named package, does the same for all that is inside it.
+    fn settle_descendants(&mut self, top: ObjectId) {
+        let mut children = HashMap::<_, Vec<_>>::default();
+        for id in self.all_ids().into_iter().filter(|&id| !self.raw_outer(id).is_null()) {
+            children.entry(self.raw_outer(id)).or_default().push(id);
+        }
+        let mut pending = vec![top];
+        while let Some(outer) = pending.pop() {
+            for id in children.remove(&outer).unwrap_or_default() {
+                self.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, false);
+                if self.raw_name(id).is_none() {
+                    let shown = self.names().on_demand.get(&id);
+                    self.place(id, outer, shown);
+                }
+                pending.push(id);
+            }
+        }
+    }
+}
+
+/// Checks that an object of `class` may be inside one of `outer`.
+pub(super) fn check_within(class: &'static Class, outer: &'static Class) -> Result<()> {
+    let Some(within) = class.within().filter(|within| !outer.is_a(within)) else { return Ok(()) };
+    let message = format!(
+        "a `{class}` must be within a `{within}`, but its Outer is a `{outer}`; give it such an Outer"
+    );
+    Err(Error::new(ErrorKind::InvalidOuter, message))
+}
