@@ -36,7 +36,7 @@ impl Heap {
     /// As [`default_object`](Self::default_object), for a class that is chosen at run time.
     pub fn default_object_of(&mut self, class: &'static Class) -> ObjectPtr<Object> {
         self.existing_default_object(class)
-            .unwrap_or_else(|| self.make_default_object(class))
+            .unwrap_or_else(|| self.outside_undo(|heap| heap.make_default_object(class)))
             .into()
     }
 
@@ -122,6 +122,7 @@ impl Heap {
         if self.is_default_object(template) && self.resolve(template) == self.resolve(id) {
             return;
         }
+        self.set_flags(template, ObjectFlags::HAS_INSTANCES, true);
         let mut templates = std::mem::take(&mut self.extension_mut::<Defaults>().templates);
         templates.insert(id, template, |&id, template| self.exists(id) && self.exists(template));
         self.extension_mut::<Defaults>().templates = templates;
