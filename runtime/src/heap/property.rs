@@ -72,18 +72,24 @@ impl Heap {
     /// # Errors
     ///
     /// If a handle on the way is not valid, the path leads nowhere, or the value is not a `V`.
-    #[inline]
+    #[inline(always)]
     pub fn property<'p, V: 'static>(
         &self,
         object: impl Into<ObjectId>,
         path: impl Into<PathRef<'p>>,
     ) -> Result<&V> {
         let (id, path) = (object.into(), path.into());
-        let quick = self.object(id).and_then(|root| path.shortcut(root)?.downcast_ref());
-        quick.map_or_else(|| self.property_in_full(id, path), Ok)
+        if let Some(root) = self.store.object(id, false)
+            && let Some(value) = root.shortcut(path)
+            && let Some(value) = value.downcast_ref()
+        {
+            return Ok(value);
+        }
+        self.property_in_full(id, path)
     }
 
     #[cold]
+    #[inline(never)]
     fn property_in_full<V: 'static>(&self, id: ObjectId, path: PathRef<'_>) -> Result<&V> {
         let value = self.property_ref(id, path)?;
         let mut readings = std::iter::successors(Some(value), |&value| inner(value));

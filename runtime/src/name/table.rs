@@ -29,41 +29,62 @@ impl Key {
 
     #[inline(always)]
     fn hash(self) -> usize {
-        let mixed = self.head ^ self.tail.rotate_left(21) ^ self.len as u64;
-        ((mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize
+        // The top bits of a product depend on all of its input, and `swap_bytes` brings them down.
+        let mixed = self.head.wrapping_add(self.tail.rotate_left(21));
+        mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15).swap_bytes() as usize
     }
+}
+
+/// Out of line, so that the look-up of a short name saves no registers for a call.
+#[cold]
+#[inline(never)]
+fn is_same(known: &str, name: &[u8]) -> bool {
+    known.as_bytes() == name
+}
+
+/// A whole cache line, and a shift away from its index.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Slot<T> {
+    /// No name has the key of an empty slot, so a hit needs no test for emptiness.
+    key: Key,
+    name: &'static str,
+    value: Option<T>,
 }
 
 /// An open-addressed table from names to small values, at most half full.
 pub(crate) struct NameTable<T> {
-    slots: Box<[Option<(Key, &'static str, T)>]>,
+    slots: Box<[Slot<T>]>,
 }
 
 impl<T: Copy> NameTable<T> {
     /// Builds the table. Of two entries with one name, the later stands.
     pub(crate) fn new(entries: impl ExactSizeIterator<Item = (&'static str, T)>) -> Self {
         let mask = (entries.len() * 2 + 1).next_power_of_two() - 1;
-        let mut slots = vec![None; mask + 1].into_boxed_slice();
+        let empty = Slot { key: Key { len: usize::MAX, head: 0, tail: 0 }, name: "", value: None };
+        let mut slots = vec![empty; mask + 1].into_boxed_slice();
         for (name, value) in entries {
             let key = Key::of(name.as_bytes());
             let mut at = key.hash() & mask;
-            while slots[at].is_some_and(|(_, other, _)| other != name) {
+            while slots[at].value.is_some() && slots[at].name != name {
                 at = (at + 1) & mask;
             }
-            slots[at] = Some((key, name, value));
+            slots[at] = Slot { key, name, value: Some(value) };
         }
         Self { slots }
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self, name: &str) -> Option<T> {
-        let key = Key::of(name.as_bytes());
+    pub(crate) fn get(&self, name: impl AsRef<[u8]>) -> Option<T> {
+        let name = name.as_ref();
+        let key = Key::of(name);
         let mut at = key.hash();
         loop {
-            let (known, text, value) = self.slots.get(at & (self.slots.len() - 1))?.as_ref()?;
-            if *known == key && (key.len <= WHOLE || *text == name) {
-                return Some(*value);
+            let slot = self.slots.get(at & self.slots.len().wrapping_sub(1))?;
+            if slot.key == key && (key.len <= WHOLE || is_same(slot.name, name)) {
+                return slot.value;
             }
+            slot.value?;
             at += 1;
         }
     }

@@ -14,6 +14,7 @@ pub use uobject_macros::Declaration;
 pub use self::named::{AsClass, AsEnum, AsStruct};
 pub use self::needs::{FieldClone, FieldDefault, Verdict};
 pub use self::probe::{Opaque, Probe};
+pub use crate::reflect::SerdeAdapter;
 pub use crate::reflect::declare::{
     FieldDecl, Registration, VariantDecl, class_body, class_type, struct_type,
 };

@@ -9,6 +9,41 @@ use crate::Result;
 ///
 /// Files, editors and scripts see the [`Repr`](Adapter::Repr), which must hold no object
 /// references. Copies use the foreign type's own `Clone`.
+///
+/// ```
+/// use std::net::Ipv4Addr;
+/// use uobject::prelude::*;
+///
+/// struct Dotted;
+///
+/// impl Adapter<Ipv4Addr> for Dotted {
+///     type Repr = String;
+///
+///     fn to_repr(address: &Ipv4Addr) -> String {
+///         address.to_string()
+///     }
+///
+///     fn from_repr(text: String) -> uobject::Result<Ipv4Addr> {
+///         text.parse().map_err(uobject::Error::other)
+///     }
+///
+///     fn default_value() -> Ipv4Addr {
+///         Ipv4Addr::UNSPECIFIED
+///     }
+/// }
+///
+/// #[uclass]
+/// struct Server {
+///     #[uproperty(with = Dotted)]
+///     address: Ipv4Addr,
+/// }
+///
+/// let mut heap = Heap::new();
+/// let server = heap.add(Server::default());
+/// heap.set_property(server, "address", "127.0.0.1")?;
+/// assert_eq!(heap[server].address, Ipv4Addr::LOCALHOST);
+/// # uobject::Result::<()>::Ok(())
+/// ```
 pub trait Adapter<T>: 'static {
     /// The reflected type that stands in for `T`.
     type Repr: Reflect;
@@ -25,6 +60,17 @@ pub trait Adapter<T>: 'static {
 
     /// The value of a field that has no `default = ..`, and of a new element.
     fn default_value() -> T;
+
+    /// Says whether a stand-in that [`to_repr`](Adapter::to_repr) gave can be converted back.
+    /// Saving asks this, so that it fails and does not write a file that cannot be loaded.
+    ///
+    /// # Errors
+    ///
+    /// If `repr` lost part of its value. By default, it never did.
+    fn check_repr(repr: &Self::Repr) -> Result<()> {
+        let _ = repr;
+        Ok(())
+    }
 }
 
 /// The description of a type that is reflected through an [`Adapter`].
@@ -32,6 +78,7 @@ pub struct AdaptedType {
     pub(super) adapter: TypeId,
     name: fn() -> &'static str,
     repr: &'static Type,
+    check_repr: fn(&Value) -> Result<()>,
     pub(super) to_repr: unsafe fn(*const u8) -> Value,
     pub(super) assign_repr: unsafe fn(*mut u8, Value) -> Result<()>,
 }
@@ -41,6 +88,11 @@ impl AdaptedType {
     #[must_use]
     pub const fn repr(&self) -> &'static Type {
         self.repr
+    }
+
+    /// See [`Adapter::check_repr`].
+    pub(crate) fn check_repr(&self, repr: &Value) -> Result<()> {
+        (self.check_repr)(repr)
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -76,6 +128,7 @@ pub const fn adapted_type<T: Clone + Send + Sync + 'static, A: Adapter<T>>() -> 
                 adapter: TypeId::of::<A>(),
                 name: std::any::type_name::<T>,
                 repr: type_of::<A::Repr>(),
+                check_repr: |repr| repr.downcast_ref().map_or(Ok(()), A::check_repr),
                 to_repr: to_repr::<T, A>,
                 assign_repr: assign_repr::<T, A>,
             }

@@ -31,15 +31,38 @@ impl Copying {
 /// The `clone` of a type that has no `Clone`: its default, with the source's properties.
 pub(super) unsafe fn clone_by_plan(ty: &'static Type, from: *const u8, to: *mut u8) {
     let structure = ty.as_struct().expect("only structs and classes use this");
-    // SAFETY: `to` holds a value once `init` returns, and `from` is one. A later panic leaks it.
+    // SAFETY: `to` holds a value once `init` returns, `from` is one, and the ops name fields of both.
+    // After a panic the caller treats `to` as uninitialised, so a dropped field is not dropped again.
     unsafe {
         ty.init(to);
-        run(
-            structure,
-            ValueMut::from_raw(to, ty),
-            ValueRef::from_raw(from, ty),
-            Copying::Properties,
-        );
+        for op in plan::all_fields(structure) {
+            match *op {
+                Op::Bytes { offset, len } => copy_bytes(from.add(offset), to.add(offset), len),
+                Op::Field { offset, ty } => {
+                    ty.drop_in_place(to.add(offset));
+                    ty.clone_to(from.add(offset), to.add(offset));
+                }
+            }
+        }
+    }
+}
+
+/// `copy_nonoverlapping`, without the call for the short runs that most are.
+#[inline(always)]
+unsafe fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
+    // SAFETY: each copy lies within the `len` bytes that the caller vouches for.
+    unsafe {
+        let ends = |size: usize| {
+            to.copy_from_nonoverlapping(from, size);
+            to.add(len - size).copy_from_nonoverlapping(from.add(len - size), size);
+        };
+        match len {
+            16..=32 => ends(16),
+            8..16 => ends(8),
+            4..8 => ends(4),
+            1 => ends(1),
+            _ => to.copy_from_nonoverlapping(from, len),
+        }
     }
 }
 
@@ -52,9 +75,7 @@ unsafe fn run(structure: &'static Struct, to: ValueMut<'_>, from: ValueRef<'_>, 
         unsafe {
             match *op {
                 Op::Bytes { offset, len } => {
-                    to.address()
-                        .add(offset)
-                        .copy_from_nonoverlapping(from.address().add(offset), len);
+                    copy_bytes(from.address().add(offset), to.address().add(offset), len);
                 }
                 Op::Field { offset, ty } if mode == Copying::Duplicate => {
                     duplicate(to.part(offset, ty), from.part(offset, ty));

@@ -20,6 +20,7 @@ mod delegate;
 pub(crate) mod dynamic;
 mod enumeration;
 mod flags;
+mod foreign;
 mod handle;
 mod identity;
 mod instanced;
@@ -56,6 +57,8 @@ pub(crate) use copy::Copying;
 pub use delegate::{Binding, Interface, Signature};
 pub use enumeration::{Enum, UEnum, Variant};
 pub use flags::{ClassFlags, PropertyFlags};
+#[doc(hidden)]
+pub use foreign::SerdeAdapter;
 pub use handle::{ObjectId, ObjectPtr, WeakObjectPtr};
 pub use instanced::{AnyStruct, InstancedStruct, StructBase};
 pub use list::{ArrayType, ListType};

@@ -78,12 +78,13 @@ impl Linked {
 identity_methods!(Struct);
 
 impl Struct {
-    #[inline]
+    #[inline(always)]
     fn linked(&'static self) -> &'static Linked {
         self.linked.get().unwrap_or_else(|| self.link())
     }
 
     #[cold]
+    #[inline(never)]
     fn link(&'static self) -> &'static Linked {
         let own = self.fields.iter().map(|field| {
             Property::new(field.name, field.offset, field.ty, Meta(field.meta), Some(self))
@@ -153,7 +154,10 @@ impl Struct {
     }
 
     #[inline(always)]
-    pub(crate) fn exact_property(&'static self, name: &str) -> Option<&'static Property> {
+    pub(crate) fn exact_property(
+        &'static self,
+        name: impl AsRef<[u8]>,
+    ) -> Option<&'static Property> {
         self.linked().by_name.get(name)
     }
 

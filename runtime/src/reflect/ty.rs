@@ -70,6 +70,8 @@ impl<T> TypeOf<T> {
 /// The shape of a reflected type.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
+// A tag of its own is quicker to test than one packed into a payload.
+#[repr(u8)]
 pub enum Kind {
     /// `bool`.
     Bool,

@@ -37,6 +37,13 @@ impl<'a> ObjectRef<'a> {
         // SAFETY: the contract of `new`.
         unsafe { ValueRef::from_raw(self.ptr, self.class.ty()) }
     }
+
+    /// The value at `path`, if a shortcut reaches it.
+    #[inline(always)]
+    pub(crate) fn shortcut(self, path: crate::reflect::PathRef<'_>) -> Option<ValueRef<'a>> {
+        // SAFETY: the contract of `new`.
+        unsafe { path.shortcut_in(self.ptr, self.class) }
+    }
 }
 
 /// An exclusive borrow of an object.

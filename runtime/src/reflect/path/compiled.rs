@@ -2,15 +2,15 @@
 //!
 //! They return `None` for anything else, errors included, and the full walk takes over.
 
-use super::syntax::{Parser, Step};
+use super::syntax::{index_at, name_length};
 use super::{Form, PathRef, Segment};
 use crate::reflect::list::Run;
-use crate::reflect::{Kind, Type, ValueRef};
+use crate::reflect::{Kind, Struct, Type, ValueRef};
 
 /// A path reduced to offsets for one root type.
 #[derive(Clone)]
 pub(super) struct Compiled {
-    root: &'static Type,
+    root: &'static Struct,
     hops: Box<[Hop]>,
     /// From the last hop's element, or from the root.
     offset: usize,
@@ -28,8 +28,10 @@ struct Hop {
 
 impl Compiled {
     #[cold]
-    fn new(root: &'static Type, segments: &[Segment]) -> Option<Self> {
-        let (mut hops, mut offset, mut ty) = (Vec::new(), 0, root);
+    fn new(root: &'static Struct, segments: &[Segment]) -> Option<Self> {
+        // The empty path gives the root with its own type, which may be a subclass.
+        segments.first()?;
+        let (mut hops, mut offset, mut ty) = (Vec::new(), 0, root.ty());
         for segment in segments {
             (offset, ty) = match (ty.kind, segment) {
                 (Kind::Struct(body), Segment::Field(name)) => {
@@ -54,12 +56,14 @@ impl Compiled {
         Some(Self { root, hops: hops.into(), offset, ty })
     }
 
+    /// # Safety
+    ///
+    /// As for [`PathRef::shortcut_in`].
     #[inline(always)]
-    fn run<'a>(&self, root: ValueRef<'a>) -> Option<ValueRef<'a>> {
-        if !std::ptr::eq(root.ty(), self.root) && !self.fits(root.ty()) {
+    unsafe fn run<'a>(&self, mut at: *const u8, root: &'static Struct) -> Option<ValueRef<'a>> {
+        if root != self.root && !self.fits(root) {
             return None;
         }
-        let mut at = root.address();
         // SAFETY: the offsets were worked out for this type or a base, and each index is checked.
         unsafe {
             for hop in &self.hops {
@@ -73,49 +77,79 @@ impl Compiled {
         }
     }
 
-    fn fits(&self, ty: &Type) -> bool {
-        let is_empty = std::ptr::eq(self.ty, self.root);
-        !is_empty
-            && ty.as_struct().zip(self.root.as_struct()).is_some_and(|(ty, root)| ty.is_a(root))
+    #[inline(never)]
+    fn fits(&self, derived: &'static Struct) -> bool {
+        derived.is_a(self.root)
     }
 }
 
-#[inline(always)]
-fn exact_field<'a>(value: ValueRef<'a>, name: &str) -> Option<ValueRef<'a>> {
-    let property = value.ty().as_struct()?.exact_property(name)?;
-    // SAFETY: the property is one of this struct's.
-    Some(unsafe { value.part(property.offset(), property.ty()) })
-}
-
-fn walk_text<'a>(mut value: ValueRef<'a>, text: &str) -> Option<ValueRef<'a>> {
-    for step in Parser::new(text) {
-        value = match (step.ok()?, value.ty().kind) {
-            (Step::Field(name), _) => exact_field(value, name)?,
-            // SAFETY: the value is this list, and the index is checked against its first run.
-            (Step::Index(index), Kind::List(list)) => unsafe {
-                let (first, len) = (list.head)(value.address());
-                let element =
-                    (index < len).then(|| first.add(index * list.element.layout.size()))?;
-                ValueRef::from_raw(element, list.element)
-            },
-            _ => return None,
-        };
+/// # Safety
+///
+/// As for [`PathRef::shortcut_in`].
+#[inline(never)]
+unsafe fn walk_text<'a>(
+    mut at: *const u8,
+    mut body: &'static Struct,
+    mut rest: &[u8],
+) -> Option<ValueRef<'a>> {
+    // SAFETY: `at` always holds a `ty`: it moves by a field's offset, or by a checked index.
+    unsafe {
+        loop {
+            let name;
+            (name, rest) = rest.split_at_checked(name_length(rest))?;
+            let field = body.exact_property(name)?;
+            let mut ty = field.ty();
+            at = at.add(field.offset());
+            while let [b'[', inside @ ..] = rest {
+                let Kind::List(list) = ty.kind else { return None };
+                let index;
+                (index, rest) = index_at(inside)?;
+                let (first, len) = (list.head)(at);
+                ty = list.element;
+                at = (index < len).then(|| first.add(index * ty.layout.size()))?;
+            }
+            match rest {
+                [] => return Some(ValueRef::from_raw(at, ty)),
+                [b'.', next @ ..] => (body, rest) = (ty.as_struct()?, next),
+                _ => return None,
+            }
+        }
     }
-    Some(value)
 }
 
 impl PathRef<'_> {
     /// The value at this path, if a shortcut reaches it.
     #[inline(always)]
     pub(crate) fn shortcut(self, root: ValueRef<'_>) -> Option<ValueRef<'_>> {
-        match self.0 {
-            // Most paths are one name, which needs no parsing.
-            Form::Text(text) => exact_field(root, text).or_else(|| walk_text(root, text)),
-            Form::Parsed(path) => path
-                .compiled
-                .get_or_init(|| Compiled::new(root.ty(), &path.segments))
-                .as_ref()?
-                .run(root),
+        // SAFETY: the struct is that of the value.
+        unsafe { self.shortcut_in(root.address(), root.ty().as_struct()?) }
+    }
+
+    /// [`Self::shortcut`] for a caller that has the struct at hand, and need not go by its type.
+    ///
+    /// # Safety
+    ///
+    /// `at` must hold a `root` that does not change during `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn shortcut_in<'a>(
+        self,
+        at: *const u8,
+        root: &'static Struct,
+    ) -> Option<ValueRef<'a>> {
+        // SAFETY: the caller vouches for the value, and the property is one of its struct's.
+        unsafe {
+            match self.0 {
+                // Most paths are one name, which needs no parsing.
+                Form::Text(text) => match root.exact_property(text) {
+                    Some(field) => Some(ValueRef::from_raw(at.add(field.offset()), field.ty())),
+                    None => walk_text(at, root, text.as_bytes()),
+                },
+                Form::Parsed(path) => {
+                    let compiled =
+                        path.compiled.get_or_init(|| Compiled::new(root, &path.segments));
+                    compiled.as_ref()?.run(at, root)
+                }
+            }
         }
     }
 }

@@ -44,6 +44,30 @@ fn unquote(text: &str) -> String {
         .collect()
 }
 
+/// The length of the field name that `text` starts with.
+#[inline(always)]
+pub(super) fn name_length(text: &[u8]) -> usize {
+    text.iter().position(|byte| matches!(byte, b'.' | b'[' | b']')).unwrap_or(text.len())
+}
+
+/// The index that `text` starts with, and what follows its `]`. With a leading zero it is no index
+/// but a key, so that `[007]` finds "007".
+#[inline(always)]
+pub(super) fn index_at(mut text: &[u8]) -> Option<(usize, &[u8])> {
+    let mut index: Option<usize> = None;
+    loop {
+        match *text {
+            [b']', ref rest @ ..] => return Some((index?, rest)),
+            [digit @ b'0'..=b'9', ref rest @ ..] if index != Some(0) => {
+                index =
+                    Some(index.unwrap_or(0).checked_mul(10)?.checked_add((digit - b'0').into())?);
+                text = rest;
+            }
+            _ => return None,
+        }
+    }
+}
+
 /// Splits text into steps without allocating.
 #[derive(Clone)]
 pub(super) struct Parser<'a> {
@@ -69,8 +93,7 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn field(&mut self, start: usize) -> Result<Step<'a>> {
-        let rest = &self.text.as_bytes()[start..];
-        let len = rest.iter().position(|b| matches!(b, b'.' | b'[' | b']')).unwrap_or(rest.len());
+        let len = name_length(&self.text.as_bytes()[start..]);
         if len == 0 {
             return Err(self.fail(start, "a field name"));
         }
@@ -78,20 +101,12 @@ impl<'a> Parser<'a> {
         Ok(Step::Field(&self.text[start..self.at]))
     }
 
-    #[inline]
     fn bracket(&mut self, start: usize) -> Result<Step<'a>> {
-        let rest = &self.text.as_bytes()[start..];
-        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        // Nine digits fit any `usize`. A leading zero makes a key, so that `[007]` finds "007".
-        if rest.get(digits) == Some(&b']')
-            && (digits == 1 || ((2..=9).contains(&digits) && rest[0] != b'0'))
-        {
-            self.at = start + digits + 1;
-            let index =
-                rest[..digits].iter().fold(0, |n, digit| n * 10 + usize::from(digit - b'0'));
-            return Ok(Step::Index(index));
-        }
-        self.key(start)
+        let Some((index, rest)) = index_at(&self.text.as_bytes()[start..]) else {
+            return self.key(start);
+        };
+        self.at = self.text.len() - rest.len();
+        Ok(Step::Index(index))
     }
 
     fn key(&mut self, start: usize) -> Result<Step<'a>> {
