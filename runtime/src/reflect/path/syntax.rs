@@ -47,7 +47,7 @@ fn unquote(text: &str) -> String {
 /// The length of the field name that `text` starts with.
 #[inline(always)]
 pub(super) fn name_length(text: &[u8]) -> usize {
-    text.iter().position(|byte| matches!(byte, b'.' | b'[' | b']')).unwrap_or(text.len())
+    text.iter().position(|byte| matches!(byte, b'.' | b'[')).unwrap_or(text.len())
 }
 
 /// The index that `text` starts with, and what follows its `]`. With a leading zero it is no index
@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn field(&mut self, start: usize) -> Result<Step<'a>> {
         let len = name_length(&self.text.as_bytes()[start..]);
-        if len == 0 {
+        if len == 0 || self.text[start..start + len].contains(']') {
             return Err(self.fail(start, "a field name"));
         }
         self.at = start + len;
