@@ -1,19 +1,154 @@
 //! Functions, impl blocks and interfaces.
 
-use proc_macro2::TokenStream;
+mod check;
+mod configure;
+mod expand;
+mod hooks;
+mod interface;
+mod members;
+mod model;
+mod parse;
 
-pub(crate) fn expand_impl(_args: TokenStream, item: TokenStream) -> TokenStream {
-    item
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{ItemImpl, Type};
+
+pub(crate) use self::expand::{Role, check_reference};
+pub(crate) use self::interface::expand_interface;
+use self::members::{Block, Written, without_helpers};
+use self::model::{Function, Home};
+use self::parse::Scope;
+use crate::errors::Errors;
+use crate::specifier::{Specifiers, Target};
+
+const STRAY_PARAM: &str = "`#[uparam]` goes on a parameter of a `#[ufunction]`";
+
+/// `#[uclass]` on an impl.
+pub(crate) fn expand_impl(args: TokenStream, item: TokenStream) -> TokenStream {
+    Errors::collect(|errors| {
+        let krate = Specifiers::parse(args, Target::Impl, errors).crate_path();
+        let block = match Block::<ItemImpl>::parse(item.clone(), errors) {
+            Ok(block) => block,
+            Err(error) => {
+                errors.push(error);
+                return without_helpers(item);
+            }
+        };
+        let generics = &block.header.generics;
+        if !generics.params.is_empty() {
+            errors.on(
+                generics,
+                "a `#[uclass] impl` cannot be generic; write one for each class",
+            );
+            return without_helpers(item);
+        }
+        match &block.header.trait_ {
+            None => class_functions(&block, &krate, errors),
+            Some((path, _)) if hooks::is_trait(path) => hooks::expand(block, &krate, errors),
+            Some((path, _)) => interface::implementation(&block, path, &krate, errors),
+        }
+    })
 }
 
-pub(crate) fn expand_free(_args: TokenStream, item: TokenStream) -> TokenStream {
-    item
+fn class_functions(block: &Block<ItemImpl>, krate: &TokenStream, errors: &mut Errors) -> TokenStream {
+    let class = &*block.header.self_ty;
+    let scope = Scope {
+        home: Home::Class,
+        class: Some(class),
+    };
+    let (mut members, mut functions) = (TokenStream::new(), Vec::new());
+    for mut written in block.functions.iter().cloned() {
+        let Some(specs) = Specifiers::take(&mut written.attrs, Target::Function, errors) else {
+            written.reject_uparams(STRAY_PARAM, errors);
+            written.to_tokens(&mut members);
+            continue;
+        };
+        let function = read(written, specs, scope, errors);
+        if is_repeat(&function, &functions, errors) {
+            continue;
+        }
+        members.extend(expand::body(&function, krate));
+        functions.push(function);
+    }
+    let item = block.with(&members);
+    let generated = named_class(class, errors).map(|path| {
+        let class = expand::Class::new(class, path);
+        let (table, methods) = (class.table(&functions), class.methods(&functions));
+        let (inherent, checks) = (class.inherent(&functions), class.checks(&functions));
+        expand::enclosed(krate, &quote!(#table #methods #inherent #checks))
+    });
+    quote!(#item #generated)
 }
 
-pub(crate) fn expand_interface(_args: TokenStream, item: TokenStream) -> TokenStream {
-    item
+fn named_class<'a>(class: &'a Type, errors: &mut Errors) -> Option<&'a syn::Path> {
+    match parse::bare(class) {
+        Type::Path(path) if path.qself.is_none() => Some(&path.path),
+        _ => {
+            errors.on(class, "a `#[uclass] impl` is for a class; name one here");
+            None
+        }
+    }
 }
 
+fn read(written: Written, specs: Specifiers, scope: Scope<'_>, errors: &mut Errors) -> Function {
+    let function = parse::function(written, specs, scope, errors);
+    check::function(&function, errors);
+    function
+}
+
+/// Reports a function whose name an earlier one has, under the same conditions.
+fn is_repeat(function: &Function, earlier: &[Function], errors: &mut Errors) -> bool {
+    let key = |function: &Function| function.written.cfgs().to_string();
+    let repeats = (earlier.iter()).any(|it| it.name() == function.name() && key(it) == key(function));
+    if repeats {
+        errors.on(
+            function.ident(),
+            format!(
+                "there is already a function `{}` here, and calls by name could not tell them apart; rename one",
+                function.name()
+            ),
+        );
+    }
+    repeats
+}
+
+/// `#[ufunction]` anywhere that no `#[uclass] impl` has taken it away.
+pub(crate) fn expand_free(args: TokenStream, item: TokenStream) -> TokenStream {
+    Errors::collect(|errors| {
+        let Ok(written) = syn::parse2::<Written>(item.clone()) else {
+            errors.at(
+                Span::call_site(),
+                "`#[ufunction]` goes on a function; a type takes `#[uclass]`, `#[ustruct]` or `#[uenum]`",
+            );
+            return without_helpers(item);
+        };
+        let signature = written.sig.to_token_stream();
+        let is_method = matches!(written.sig.inputs.first(), Some(syn::FnArg::Receiver(_)));
+        if is_method || parse::find(signature, &|token| parse::is_word(token, "Self")).is_some() {
+            errors.at(
+                Span::call_site(),
+                "this `#[ufunction]` is in an impl that lacks `#[uclass]`; add `#[uclass]` above the `impl` (only classes have functions)",
+            );
+            return without_helpers(item);
+        }
+        let scope = Scope {
+            home: Home::Free,
+            class: None,
+        };
+        let mut output = TokenStream::new();
+        for mut written in configure::variants(written) {
+            written.attrs.insert(0, syn::parse_quote!(#[ufunction(#args)]));
+            let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
+            output.extend(expand::free(&read(written, specs.unwrap_or_default(), scope, errors)));
+        }
+        output
+    })
+}
+
+/// `#[uparam]` anywhere that no `#[ufunction]` has taken it away.
 pub(crate) fn expand_stray_param(_args: TokenStream, item: TokenStream) -> TokenStream {
-    item
+    Errors::collect(|errors| {
+        errors.at(Span::call_site(), STRAY_PARAM);
+        item
+    })
 }

@@ -1,0 +1,219 @@
+//! The rules that need types, as code that compiles only if they hold.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Type;
+use syn::spanned::Spanned;
+
+use super::{Class, at, enclosed, local, table};
+use crate::function::model::{EVENTS, Function, REMOTE, is_return_value};
+use crate::specifier::unraw;
+
+fn accessor_ident(function: &Ident) -> Ident {
+    format_ident!("__uobject_fn_{}", unraw(function), span = at(function.span()))
+}
+
+/// A hidden method whose return type describes `function`.
+///
+/// Method look-up follows `Deref` from a class's methods to its ancestors', so calling this finds
+/// the nearest declaration of a name, across crates.
+pub(super) fn accessor(function: &Function) -> TokenStream {
+    let (cfgs, ident) = (function.written.cfgs(), accessor_ident(function.ident()));
+    let openness = if function.has_any(&["final", "sealed_event"]) && function.is_override() {
+        quote!(Sealed)
+    } else if function.is_overridable() {
+        quote!(Open)
+    } else {
+        quote!(Closed)
+    };
+    let access = match (function.is_method(), function.is_exclusive()) {
+        (false, _) => quote!(Static),
+        (true, false) => quote!(Reads),
+        (true, true) => quote!(Writes),
+    };
+    let ty = if function.is_callable {
+        let (signature, arguments) = (function.signature(&quote!()), function.argument_tuple());
+        let returns = function.return_type();
+        quote!(__c::Declared<__c::#openness, #signature, (__c::#access, #arguments, #returns)>)
+    } else {
+        quote!(__c::Excused)
+    };
+    quote!(#cfgs #[doc(hidden)] pub fn #ident(&self) -> #ty { __c::Default::default() })
+}
+
+/// Runs `statements` on a local `this`, of type `&#methods`, in a function that is never called.
+///
+/// Each of `names` gets an accessor at the end of the `Deref` chain, so that one which no class
+/// declares is an error in the runtime's words and not a missing method.
+fn with_lookup(methods: &TokenStream, names: &[&Ident], statements: &TokenStream) -> TokenStream {
+    let mut accessors: Vec<_> = names.iter().map(|name| accessor_ident(name)).collect();
+    accessors.sort();
+    accessors.dedup();
+    let this = local("this");
+    quote! {
+        #[allow(dead_code, non_snake_case)]
+        trait __Undeclared { #(fn #accessors(&self) -> __c::Missing { __c::Missing })* }
+        impl __Undeclared for __c::ObjectMethods {}
+        #[allow(dead_code)]
+        fn __check(#this: &#methods) { #statements }
+    }
+}
+
+impl Class<'_> {
+    pub(in crate::function) fn checks(&self, functions: &[Function]) -> TokenStream {
+        let callable = || functions.iter().filter(|function| function.is_callable);
+        let of_types = callable().map(|function| type_checks(function, Some(self.ty)));
+        let against_parent = (!self.is_root).then(|| {
+            let ty = self.ty;
+            let names: Vec<_> = callable().map(Function::ident).collect();
+            let methods = quote!(<<#ty as __c::UClass>::Parent as __c::UClass>::Methods);
+            with_lookup(&methods, &names, &callable().map(inheritance).collect())
+        });
+        quote!(#(#of_types)* #against_parent)
+    }
+}
+
+/// An override must fit what it overrides, and any other function must hide nothing.
+fn inheritance(function: &Function) -> TokenStream {
+    let (cfgs, this) = (function.written.cfgs(), local("this"));
+    let (span, accessor) = (at(function.ident().span()), accessor_ident(function.ident()));
+    let rule = if function.is_override() {
+        quote_spanned!(span=> overridden)
+    } else {
+        quote_spanned!(span=> redeclared)
+    };
+    // The compiler underlines the type argument, so that must begin and end on the function's name.
+    let signature = function.signature(&quote!());
+    let argument = quote_spanned!(span=> (#signature,));
+    quote!(#cfgs #this.#accessor().#rule::<#argument>();)
+}
+
+/// What a property's specifier needs of the function that it names.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    Getter,
+    Setter,
+    Notify,
+    Options,
+}
+
+/// An item that compiles only if `class` has or inherits a `function` that can play `role`.
+pub(crate) fn check_reference(
+    krate: &TokenStream,
+    class: &Ident,
+    function: &Ident,
+    role: Role,
+    field: &TokenStream,
+) -> TokenStream {
+    let rule = match role {
+        Role::Getter => "gets",
+        Role::Setter => "sets",
+        Role::Notify => "is_notified_of",
+        Role::Options => "offers",
+    };
+    let span = at(function.span());
+    let (rule, this, accessor) = (Ident::new(rule, span), local("this"), accessor_ident(function));
+    let argument = quote_spanned!(span=> (#field,));
+    let statement = quote!(#this.#accessor().#rule::<#argument>(););
+    let methods = quote!(<#class as __c::UClass>::Methods);
+    enclosed(krate, &with_lookup(&methods, &[function], &statement))
+}
+
+/// Assertions on the reflected types of a function. Only a `static` may look inside those.
+struct Assertions<'a> {
+    function: &'a Function,
+    items: TokenStream,
+}
+
+impl Assertions<'_> {
+    fn require(&mut self, span: Span, condition: &TokenStream, message: &str) {
+        let cfgs = self.function.written.cfgs();
+        let assertion = quote_spanned!(at(span)=> __c::require(#condition, #message));
+        self.items.extend(quote!(#cfgs const _: () = { #[allow(dead_code)] static RULE: () = #assertion; };));
+    }
+
+    /// Requires `test` of each parameter that `specifier` names.
+    fn of_named(&mut self, specifier: &str, test: &str, need: &str) {
+        let test = format_ident!("{test}");
+        for word in self.function.specs.words(specifier) {
+            let ty = match self.function.position(&word.text) {
+                Some(index) => self.function.params[index].as_parameter(),
+                None if is_return_value(&word.text) && self.function.returns.is_some() => {
+                    self.function.as_return()
+                }
+                None => continue,
+            };
+            let message = format!("`{specifier}` needs `{}` to be {need}", word.text);
+            self.require(word.span, &quote!(__c::#test(#ty::TYPE)), &message);
+        }
+    }
+}
+
+pub(in crate::function) fn type_checks(function: &Function, class: Option<&Type>) -> TokenStream {
+    let mut assertions = Assertions {
+        function,
+        items: TokenStream::new(),
+    };
+    for (specifier, test, need) in [
+        ("world_context", "is_object", "an `ObjectPtr`"),
+        ("default_to_self", "is_object", "an `ObjectPtr`"),
+        ("expand_enum_as_execs", "is_choice", "a `#[uenum]` or a `bool`"),
+        ("expand_bool_as_execs", "is_choice", "a `bool` or a `#[uenum]`"),
+        ("determines_output_type", "gives_class", "a `SubclassOf`, a `SoftClassPtr` or an `ObjectPtr`"),
+    ] {
+        assertions.of_named(specifier, test, need);
+    }
+    let params = (function.params.iter()).map(|param| (param.span, param.as_parameter()));
+    let result = (function.returns.iter()).map(|ty| (ty.span(), function.as_return()));
+    for (span, ty) in params.chain(result) {
+        if function.is_script_visible() {
+            assertions.require(
+                span,
+                &quote!(__c::is_script_type(#ty::TYPE)),
+                "scripts can call this function, but cannot use this type; add `blueprint_type` to the type's attribute",
+            );
+        }
+        if function.has_any(REMOTE) {
+            assertions.require(
+                span,
+                &quote!(!__c::is_delegate(#ty::TYPE)),
+                "a delegate is bound to objects on this machine, so a remote call cannot take one; send an identifier",
+            );
+        }
+    }
+    if let (Some(class), Some(mutation)) = (class, &function.mutation)
+        && function.has_any(EVENTS)
+    {
+        assertions.require(
+            mutation.span(),
+            &quote!(!__c::is_const_class(<#class as __c::UClass>::CLASS)),
+            "scripts cannot change an object of a `const` class, so its events take `&self`; drop `mut`",
+        );
+    }
+    let mut items = assertions.items;
+    items.extend(class.and_then(|class| validator(function, class)));
+    items
+}
+
+/// `with_validation` needs a function that takes the same parameters and returns `bool`.
+fn validator(function: &Function, class: &Type) -> Option<TokenStream> {
+    let entry = function.specs.get("with_validation")?;
+    if !function.has_any(REMOTE) || !function.is_method() {
+        return None;
+    }
+    let named = function.specs.word("with_validation").and_then(|word| word.ident());
+    let ident = named.unwrap_or_else(|| format_ident!("{}_validate", function.name(), span = entry.span));
+    let (class, target) = (class.to_token_stream(), quote!(<#class>::#ident));
+    let call = table::call(function, &class, &target, |it| it.ident.to_token_stream());
+    let (cfgs, heap, this) = (function.written.cfgs(), local("heap"), local("this"));
+    let heap_type = function.heap_type();
+    let names = function.params.iter().map(|param| &param.ident);
+    let types = function.params.iter().map(|param| &param.ty);
+    let call = quote_spanned!(at(entry.span)=> let _: __c::bool = #call;);
+    Some(quote! {
+        #cfgs const _: () = {
+            #[allow(dead_code)]
+            fn validates(#heap: #heap_type, #this: __c::ObjectId, #(#names: #types),*) { #call }
+        };
+    })
+}

@@ -1,0 +1,197 @@
+//! What Rust code calls: the methods of handles, `super_NAME`, and the constants for delegates.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{Type, Visibility, parse_quote};
+
+use super::{Class, at, local, table};
+use crate::function::model::{Function, Home, Passing, Receiver};
+
+impl Class<'_> {
+    /// The impl on the struct that handles deref to.
+    pub(in crate::function) fn methods(&self, functions: &[Function]) -> TokenStream {
+        let public = parse_quote!(pub);
+        let members = functions.iter().map(|function| {
+            let vis = match function.home {
+                Home::Implementation => &public,
+                _ => &function.written.vis,
+            };
+            // An override is reached through the method of the class that declared it.
+            let method = (function.is_method() && !function.is_override())
+                .then(|| handle_method(function, vis, Some(self.ty)));
+            let accessor = super::checks::accessor(function);
+            quote!(#method #accessor)
+        });
+        let methods = &self.methods;
+        quote!(#[allow(dead_code, private_interfaces)] impl #methods { #(#members)* })
+    }
+
+    /// The impl on the class itself.
+    pub(in crate::function) fn inherent(&self, functions: &[Function]) -> TokenStream {
+        let methods = functions.iter().filter(|it| it.is_method() && it.is_callable);
+        let members = methods.map(|function| {
+            if function.is_override() {
+                self.parent_call(function)
+            } else {
+                constant(function)
+            }
+        });
+        let ty = self.ty;
+        quote!(#[allow(dead_code)] impl #ty { #(#members)* })
+    }
+
+    fn parent_call(&self, function: &Function) -> TokenStream {
+        let (heap, this) = (local("heap"), local("this"));
+        let (cfgs, name) = (function.written.cfgs(), function.name());
+        let ident = format_ident!("super_{name}", span = at(function.ident().span()));
+        let (heap_type, params) = (function.heap_type(), parameters(function));
+        let (returns, class) = (function.return_type(), self.description());
+        let body = dispatched(function, &quote!(inherited(#class)));
+        let doc = format!("Calls the version of `{name}` that this class inherits.");
+        quote! {
+            #cfgs #[doc = #doc]
+            fn #ident(#this: __c::ObjectPtr<Self>, #heap: #heap_type, #params) -> #returns {
+                let #this = __c::untyped(#this);
+                #body
+            }
+        }
+    }
+}
+
+fn constant(function: &Function) -> TokenStream {
+    let (cfgs, vis, name) = (function.written.cfgs(), &function.written.vis, function.name());
+    let ident = format_ident!("FN_{}", name.to_uppercase(), span = at(function.ident().span()));
+    let (arguments, returns) = (function.argument_tuple(), function.return_type());
+    let doc = format!("The function `{name}`, for binding to a delegate.");
+    quote! {
+        #cfgs #[doc = #doc]
+        #vis const #ident: __c::Method<Self, #arguments, #returns> = __c::method(#name);
+    }
+}
+
+fn parameters(function: &Function) -> TokenStream {
+    let names = function.params.iter().map(|param| &param.ident);
+    let types = function.params.iter().map(|param| &param.ty);
+    quote!(#(#names: #types),*)
+}
+
+/// The method that a handle offers for `function`. An interface has no `class`.
+pub(in crate::function) fn handle_method(
+    function: &Function,
+    vis: &Visibility,
+    class: Option<&Type>,
+) -> TokenStream {
+    let (heap, this) = (local("heap"), local("this"));
+    let written = &function.written;
+    let attrs = ["cfg", "deprecated", "must_use", "doc"].map(|name| written.attrs_named(name));
+    let undocumented = written.attrs_named("doc").is_empty().then(|| {
+        let doc = format!("Calls `{}` on the object.", function.name());
+        quote!(#[doc = #doc])
+    });
+    let mut ident = function.ident().clone();
+    ident.set_span(at(ident.span()));
+    let (heap_type, params) = (function.heap_type(), parameters(function));
+    let returns = function.return_type();
+    let body = match class {
+        _ if !function.is_callable => quote!(loop {}),
+        Some(class) if !function.is_overridable() => {
+            let target = function.ident();
+            let (class, target) = (class.to_token_stream(), quote!(<#class>::#target));
+            let call = table::call(function, &class, &target, |it| it.ident.to_token_stream());
+            if function.receiver == Receiver::Handle {
+                deferring(function, &call)
+            } else {
+                call
+            }
+        }
+        _ => dispatched(function, &quote!(on(#heap, #this))),
+    };
+    let (generics, clause) = match &written.sig.generics {
+        generics if function.is_callable || generics.params.is_empty() => (None, None),
+        generics => (Some(generics), generics.where_clause.as_ref()),
+    };
+    quote! {
+        #(#attrs)* #undocumented
+        #[inline] #[track_caller]
+        #[allow(deprecated, dead_code, clippy::too_many_arguments, clippy::wrong_self_convention)]
+        #vis fn #ident #generics (&self, #heap: #heap_type, #params) -> #returns #clause {
+            let #this = __c::this(self);
+            #body
+        }
+    }
+}
+
+/// Finds a function by `lookup`, a method of `CallSite`, and calls it.
+///
+/// A Rust body takes the arguments as they are. One made at run time takes a frame of values.
+fn dispatched(function: &Function, lookup: &TokenStream) -> TokenStream {
+    let [heap, this, found, direct, frame, result] =
+        ["heap", "this", "__found", "__direct", "__frame", "__result"].map(local);
+    let names = function.params.iter().map(|param| &param.ident);
+    let values = function.params.iter().map(|param| {
+        let (ty, name) = (param.as_parameter(), &param.ident);
+        match param.passing {
+            Passing::Owned => quote!(#ty::wrap(#name)),
+            _ if param.is_unsized => quote!(#ty::wrap(::core::convert::From::from(&*#name))),
+            _ => quote!(#ty::copy(#name)),
+        }
+    });
+    let outputs = function.params.iter().enumerate().filter(|(_, param)| param.is_output());
+    let write_back = outputs.map(|(index, param)| {
+        let (ty, name) = (param.as_parameter(), &param.ident);
+        let value = quote!(#ty::take(&mut #frame[#index]));
+        if param.is_unsized {
+            quote!(__c::write_slice(#name, #value);)
+        } else {
+            quote!(*#name = #value;)
+        }
+    });
+    let run = if function.is_exclusive() {
+        quote!(run)
+    } else {
+        quote!(run_shared)
+    };
+    let (name, ty, returns) = (function.name(), function.direct_type(), function.as_return());
+    let call = quote! {
+        match __c::direct::<#ty>(#found) {
+            __c::Some(#direct) => #direct(#heap, #this, #(#names),*),
+            __c::None => {
+                let mut #frame = [#(#values),*];
+                let #result = __c::#run(#found, #heap, #this, &mut #frame);
+                #(#write_back)*
+                #returns::from_script(#result)
+            }
+        }
+    };
+    let call = deferring(function, &call);
+    quote! {
+        static __SITE: __c::CallSite = __c::CallSite::new(#name);
+        let #found = __SITE.#lookup;
+        #call
+    }
+}
+
+/// Makes a collection that `call` asks for wait until it returns, and spare what it gives back.
+fn deferring(function: &Function, call: &TokenStream) -> TokenStream {
+    if !function.is_exclusive() {
+        return call.clone();
+    }
+    let [heap, result, collector] = ["heap", "__result", "__collector"].map(local);
+    let outputs = function.params.iter().filter(|param| param.is_output()).map(|param| {
+        let (ty, name) = (param.as_parameter(), &param.ident);
+        if param.is_unsized {
+            quote!(#ty::spare(&::core::convert::From::from(&*#name), #collector);)
+        } else {
+            quote!(#ty::spare(#name, #collector);)
+        }
+    });
+    let returns = function.as_return();
+    quote! {
+        let #result = __c::defer(#heap, |#heap| #call);
+        __c::settle(#heap, |#collector| {
+            #returns::spare(&#result, #collector);
+            #(#outputs)*
+        });
+        #result
+    }
+}

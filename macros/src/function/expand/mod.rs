@@ -1,0 +1,181 @@
+//! From the model to tables, thunks and the methods of handles.
+//!
+//! All of it sits in a `const`, where `__c` is the runtime's hidden module for calls. A user's type
+//! is always reached as `<Type as Trait>::item`, so that a wrong one gives the same error each time
+//! and the compiler shows it once.
+
+mod checks;
+mod handle;
+mod table;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, Type};
+
+pub(super) use self::checks::type_checks;
+pub(crate) use self::checks::{Role, check_reference};
+pub(super) use self::handle::handle_method;
+pub(super) use self::table::{entry, table};
+use super::model::{Function, Home, Param};
+use crate::specifier::{Specifiers, unraw};
+
+/// The names of the expansion's own locals, which no parameter may take.
+pub(super) const LOCALS: &[&str] = &["heap", "this"];
+
+fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// A span that points at the user's token but that lints know to be generated.
+pub(super) fn at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+pub(super) fn enclosed(krate: &TokenStream, items: &TokenStream) -> TokenStream {
+    quote!(const _: () = { use #krate::__private::call as __c; #items };)
+}
+
+pub(super) fn record(specs: &Specifiers, attrs: &[Attribute]) -> TokenStream {
+    specs.record(attrs, &quote!(__c::MetaValue), &quote!(__c))
+}
+
+/// The user's function, under the name that its body gets.
+pub(super) fn body(function: &Function, krate: &TokenStream) -> TokenStream {
+    let mut written = function.written.clone();
+    written.sig.ident = function.body_ident();
+    let is_empty = (written.body.as_ref()).is_none_or(|body| body.stream().is_empty());
+    let is_event = function.specs.has("blueprint_implementable_event");
+    let is_required = function.home == Home::Interface && !is_event;
+    // The signature is reflection's to choose, whatever the body needs.
+    let lints = quote! {
+        #[allow(
+            clippy::unused_self, clippy::needless_pass_by_value, clippy::must_use_candidate,
+            clippy::trivially_copy_pass_by_ref, clippy::needless_pass_by_ref_mut,
+            clippy::missing_const_for_fn, clippy::unnecessary_wraps
+        )]
+    };
+    if !is_empty || is_required || (written.body.is_some() && !is_event) {
+        return quote!(#lints #written);
+    }
+    let result = match &written.sig.output {
+        syn::ReturnType::Type(_, ty) if function.is_callable => {
+            quote!(<#ty as #krate::__private::call::Return>::nothing())
+        }
+        _ if function.returns.is_some() => quote!(loop {}),
+        _ => TokenStream::new(),
+    };
+    let (attrs, vis, sig) = (&written.attrs, &written.vis, &written.sig);
+    quote!(#(#attrs)* #lints #[allow(unused_variables)] #vis #sig { #result })
+}
+
+/// A free function and its registration.
+pub(super) fn free(function: &Function) -> TokenStream {
+    let krate = function.specs.crate_path();
+    let (item, cfgs) = (body(function, &krate), function.written.cfgs());
+    if !function.is_callable {
+        return item;
+    }
+    let table = table(&quote!(Free), std::slice::from_ref(function), None);
+    let checks = type_checks(function, None);
+    // A macro cannot see that it is in an impl. There this name does not resolve, and says why.
+    let witness = format_ident!("add_uclass_to_the_impl_of_{}", function.name());
+    quote! {
+        #item
+        #cfgs
+        #[allow(dead_code, non_upper_case_globals)]
+        const #witness: fn() = {
+            use #krate::__private::call as __c;
+            fn witness() { let _ = &#witness; }
+            #table
+            #checks
+            witness
+        };
+    }
+}
+
+/// The class that an impl is for.
+pub(super) struct Class<'a> {
+    ty: &'a Type,
+    /// The struct that its handles deref to.
+    methods: syn::Path,
+    is_root: bool,
+}
+
+impl<'a> Class<'a> {
+    pub(super) fn new(ty: &'a Type, path: &syn::Path) -> Self {
+        let mut methods = path.clone();
+        let mut is_root = false;
+        if let Some(last) = methods.segments.last_mut() {
+            is_root = last.ident == "Object";
+            last.ident = format_ident!("{}Methods", unraw(&last.ident), span = last.ident.span());
+        }
+        Self {
+            ty,
+            methods,
+            is_root,
+        }
+    }
+
+    fn description(&self) -> TokenStream {
+        let ty = self.ty;
+        quote!(<#ty as __c::UClass>::CLASS)
+    }
+
+    pub(super) fn table(&self, functions: &[Function]) -> TokenStream {
+        let class = self.description();
+        table(&quote!(Class(#class)), functions, Some(self.ty))
+    }
+}
+
+impl Param {
+    /// `<Type as Parameter>`
+    fn as_parameter(&self) -> TokenStream {
+        let owned = &self.owned;
+        quote!(<#owned as __c::Parameter>)
+    }
+}
+
+impl Function {
+    fn return_type(&self) -> TokenStream {
+        self.returns.clone().unwrap_or_else(|| quote!(()))
+    }
+
+    /// `<Type as Return>`
+    fn as_return(&self) -> TokenStream {
+        let ty = self.return_type();
+        quote!(<#ty as __c::Return>)
+    }
+
+    fn heap_type(&self) -> TokenStream {
+        if self.is_exclusive() {
+            quote!(&mut __c::Heap)
+        } else {
+            quote!(&__c::Heap)
+        }
+    }
+
+    /// The signature that all overrides of a function share, whatever their receivers.
+    fn signature(&self, this: &TokenStream) -> TokenStream {
+        let (heap, returns) = (self.heap_type(), self.return_type());
+        let types = self.params.iter().map(|param| &param.ty);
+        quote!(fn(#heap, #this #(#types),*) -> #returns)
+    }
+
+    /// The type of the pointer by which Rust calls an override.
+    fn direct_type(&self) -> TokenStream {
+        self.signature(&quote!(__c::ObjectId,))
+    }
+
+    /// The parameters' owned types as a tuple, which is how a delegate lists them.
+    fn argument_tuple(&self) -> TokenStream {
+        let types = self.params.iter().map(|param| {
+            let owned = &param.owned;
+            if param.is_output() {
+                quote!(__c::Out<#owned>)
+            } else {
+                owned.to_token_stream()
+            }
+        });
+        quote!((#(#types,)*))
+    }
+}

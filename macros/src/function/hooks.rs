@@ -1,0 +1,73 @@
+//! `#[uclass] impl ObjectHooks for T`, which tells the heap which hooks a class has.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ItemImpl;
+
+use super::expand::enclosed;
+use super::members::Block;
+use crate::errors::Errors;
+use crate::specifier::{did_you_mean, is_attribute, unraw};
+
+const HOOKS: &[&str] = &[
+    "post_init",
+    "post_load",
+    "post_duplicate",
+    "post_edit_change",
+    "add_referenced_objects",
+    "begin_destroy",
+    "is_ready_for_finish_destroy",
+    "finish_destroy",
+    "can_be_cluster_root",
+    "can_be_in_cluster",
+];
+
+pub(super) fn is_trait(path: &syn::Path) -> bool {
+    (path.segments.last()).is_some_and(|segment| segment.ident == "ObjectHooks")
+}
+
+pub(super) fn expand(
+    mut block: Block<ItemImpl>,
+    krate: &TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
+    let mut members = quote!(const ADD_UCLASS_TO_THIS_IMPL: () = (););
+    let mut steps = TokenStream::new();
+    for hook in &mut block.functions {
+        for attr in (hook.attrs).extract_if(.., |attr| is_attribute(attr, "ufunction")) {
+            errors.on(attr, "the heap calls a hook by itself; remove `#[ufunction]`");
+        }
+        hook.reject_uparams(super::STRAY_PARAM, errors);
+        let name = unraw(&hook.sig.ident);
+        if HOOKS.contains(&name.as_str()) {
+            let (ident, cfgs) = (&hook.sig.ident, hook.cfgs());
+            steps.extend(quote!(#cfgs let hooks = hooks.#ident();));
+            hook.to_tokens(&mut members);
+        } else {
+            errors.on(&hook.sig.ident, not_a_hook(&name));
+        }
+    }
+    let class = &block.header.self_ty;
+    let registration = quote! {
+        __c::submit!({
+            let hooks = __c::HooksOf::<#class>::new();
+            #steps
+            hooks.entry()
+        });
+    };
+    let (item, registration) = (block.with(&members), enclosed(krate, &registration));
+    quote!(#item #registration)
+}
+
+fn not_a_hook(name: &str) -> String {
+    if matches!(name, "get_world" | "begin_play" | "tick" | "end_play") {
+        return format!(
+            "`{name}` is a function, not a hook; move it to the class's own `#[uclass] impl`, under `#[ufunction(override)]`"
+        );
+    }
+    let mut hint = did_you_mean(name, HOOKS.iter().copied());
+    if hint.is_empty() {
+        hint = format!("; the hooks are `{}`", HOOKS.join("`, `"));
+    }
+    format!("there is no hook called `{name}`{hint}")
+}
