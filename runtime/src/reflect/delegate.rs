@@ -1,8 +1,10 @@
-//! Delegates and interfaces, as plain data.
+//! Delegates, as plain data. Binding and calling them is the work of `call`.
 
 use std::fmt;
+use std::marker::PhantomData;
 
-use super::{Class, ObjectId, Type};
+use super::ty::reflect_as;
+use super::{Kind, ObjectId, Reflect, Type, Value, type_of};
 use crate::Name;
 
 /// A function of an object, which is held weakly.
@@ -35,6 +37,20 @@ pub struct Signature {
     pub(crate) result: &'static Type,
 }
 
+impl Signature {
+    /// The types of the parameters.
+    #[must_use]
+    pub fn params(&self) -> &'static [&'static Type] {
+        self.params
+    }
+
+    /// The type of the result, which is `()` if there is none.
+    #[must_use]
+    pub fn result(&self) -> &'static Type {
+        self.result
+    }
+}
+
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let params: Vec<_> = self.params.iter().map(ToString::to_string).collect();
@@ -43,24 +59,189 @@ impl fmt::Display for Signature {
     }
 }
 
-/// The description of a `#[uinterface]` trait.
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// The parameters of a delegate: a tuple of up to twelve reflected types.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a list of delegate parameters",
+    label = "not a tuple of reflected types",
+    note = "write the parameters as a tuple: `()`, `(i32,)` or `(Name, f32)`"
+)]
+pub trait DelegateParams: sealed::Sealed + 'static {
+    #[doc(hidden)]
+    const TYPES: &'static [&'static Type];
+
+    #[doc(hidden)]
+    fn with_values<R>(self, then: impl FnOnce(&mut [Value]) -> R) -> R;
+}
+
+macro_rules! delegate_params {
+    ($($($ty:ident $value:ident)*;)*) => {$(
+        impl<$($ty: Reflect),*> sealed::Sealed for ($($ty,)*) {}
+
+        #[diagnostic::do_not_recommend]
+        impl<$($ty: Reflect),*> DelegateParams for ($($ty,)*) {
+            const TYPES: &'static [&'static Type] = &[$(type_of::<$ty>()),*];
+
+            #[inline]
+            fn with_values<R>(self, then: impl FnOnce(&mut [Value]) -> R) -> R {
+                let ($($value,)*) = self;
+                then(&mut [$(Value::new($value)),*])
+            }
+        }
+    )*};
+}
+
+delegate_params! {
+    ;
+    A a;
+    A a B b;
+    A a B b C c;
+    A a B b C c D d;
+    A a B b C c D d E e;
+    A a B b C c D d E e F f;
+    A a B b C c D d E e F f G g;
+    A a B b C c D d E e F f G g H h;
+    A a B b C c D d E e F f G g H h I i;
+    A a B b C c D d E e F f G g H h I i J j;
+    A a B b C c D d E e F f G g H h I i J j K k;
+    A a B b C c D d E e F f G g H h I i J j K k L l;
+}
+
+/// A slot for one function of one object, which takes the tuple `Params` and returns `R`.
 ///
-/// A value of [`Kind::Interface`](super::Kind::Interface) is an [`ObjectId`].
-pub struct Interface {
-    pub(crate) name: &'static str,
-    pub(crate) is_implemented_by: fn(&'static Class) -> bool,
+/// It does not keep the object alive. It is saved with its owner, and a duplicate of the owner is
+/// bound to the copy of the object, if that was copied too.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[uclass]
+/// pub struct Shop {
+///     #[uproperty]
+///     pub price_of: Delegate<(i32,), i32>,
+/// }
+///
+/// #[uclass]
+/// impl Shop {
+///     #[ufunction]
+///     pub fn double(&self, cost: i32) -> i32 { cost * 2 }
+/// }
+///
+/// let mut heap = Heap::new();
+/// let shop = heap.add(Shop::default());
+/// heap[shop].price_of.bind(shop, Shop::FN_DOUBLE);
+/// assert_eq!(heap.execute(shop, |shop| &shop.price_of, (4,))?, Some(8));
+/// # Ok::<(), uobject::Error>(())
+/// ```
+#[repr(transparent)]
+pub struct Delegate<Params = (), R = ()> {
+    pub(crate) binding: Binding,
+    signature: PhantomData<fn(Params) -> R>,
 }
 
-impl Interface {
-    /// The name of the trait.
+impl<Params, R> Delegate<Params, R> {
+    /// A delegate with nothing bound.
     #[must_use]
-    pub fn name(&self) -> &'static str {
-        self.name
+    pub fn new() -> Self {
+        Self { binding: Binding::default(), signature: PhantomData }
     }
 
-    /// Whether `class` or one of its ancestors implements it.
+    /// What is bound, even if the object has died since.
     #[must_use]
-    pub fn is_implemented_by(&self, class: &'static Class) -> bool {
-        (self.is_implemented_by)(class)
+    pub fn binding(&self) -> Option<Binding> {
+        Some(self.binding).filter(|binding| !binding.target.is_null())
+    }
+
+    /// Forgets what is bound.
+    pub fn unbind(&mut self) {
+        self.binding = Binding::default();
     }
 }
+
+impl<Params, R> Clone for Delegate<Params, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Params, R> Copy for Delegate<Params, R> {}
+
+/// A list of listeners, each a function of an object, which take the tuple `Params`.
+///
+/// It does not keep them alive. It is saved and duplicated as a [`Delegate`] is. Call the listeners
+/// with [`Heap::broadcast`](crate::Heap::broadcast).
+#[repr(transparent)]
+pub struct MulticastDelegate<Params = ()> {
+    pub(crate) bindings: Vec<Binding>,
+    signature: PhantomData<fn(Params)>,
+}
+
+impl<Params> MulticastDelegate<Params> {
+    /// A delegate with no listeners.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self { bindings: Vec::new(), signature: PhantomData }
+    }
+
+    /// The listeners in the order they were added, with any that have died since.
+    #[must_use]
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+
+    /// Removes every function of `target`.
+    pub fn remove_all(&mut self, target: impl Into<ObjectId>) {
+        let target = target.into();
+        self.bindings.retain(|binding| binding.target != target);
+    }
+
+    /// Removes every listener.
+    pub fn clear(&mut self) {
+        self.bindings.clear();
+    }
+}
+
+impl<Params> Clone for MulticastDelegate<Params> {
+    fn clone(&self) -> Self {
+        Self { bindings: self.bindings.clone(), signature: PhantomData }
+    }
+}
+
+/// The traits that must not depend on a delegate's type parameters.
+macro_rules! delegate_traits {
+    ($name:ident <$($generic:ident),*> . $field:ident) => {
+        impl<$($generic),*> Default for $name<$($generic),*> {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl<$($generic),*> PartialEq for $name<$($generic),*> {
+            fn eq(&self, other: &Self) -> bool {
+                self.$field == other.$field
+            }
+        }
+
+        impl<$($generic),*> Eq for $name<$($generic),*> {}
+
+        impl<$($generic),*> fmt::Debug for $name<$($generic),*> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.$field).finish()
+            }
+        }
+    };
+}
+
+delegate_traits!(Delegate<Params, R>.binding);
+delegate_traits!(MulticastDelegate<Params>.bindings);
+
+// SAFETY: they are transparent wrappers of a `Binding` and a `Vec` of them, which these kinds hold.
+reflect_as!(unsafe [P: DelegateParams, R: Reflect] Delegate<P, R> => Kind::Delegate(
+    &const { Signature { params: P::TYPES, result: type_of::<R>() } }
+));
+reflect_as!(unsafe [P: DelegateParams] MulticastDelegate<P> => Kind::MulticastDelegate(
+    &const { Signature { params: P::TYPES, result: type_of::<()>() } }
+));

@@ -128,7 +128,7 @@ struct Assertions<'a> {
 impl Assertions<'_> {
     fn require(&mut self, span: Span, condition: &TokenStream, message: &str) {
         let cfgs = self.function.written.cfgs();
-        let assertion = quote_spanned!(at(span)=> __c::require(#condition, #message));
+        let assertion = quote_spanned!(at(span)=> if !#condition { __c::panic!(#message) });
         self.items.extend(quote!(#cfgs const _: () = { #[allow(dead_code)] static RULE: () = #assertion; };));
     }
 

@@ -171,7 +171,7 @@ impl Function {
         let types = self.params.iter().map(|param| {
             let owned = &param.owned;
             if param.is_output() {
-                quote!(__c::Out<#owned>)
+                quote!(__c::Out<'static, #owned>)
             } else {
                 owned.to_token_stream()
             }

@@ -33,10 +33,11 @@ fn row(function: &Function, class: Option<&Type>) -> TokenStream {
         .map_or_else(|| quote!(__c::None), |index| quote!(__c::Some(#index)));
     let target = function.body_ident();
     let entry = match class {
-        _ if function.home == Home::Interface => quote!(__c::Entry::ABSTRACT),
-        Some(class) => entry(function, &class.to_token_stream(), &quote!(<#class>::#target)),
-        None => entry(function, &TokenStream::new(), &target.to_token_stream()),
+        _ if function.home == Home::Interface => None,
+        Some(class) => Some(entry(function, &class.to_token_stream(), &quote!(<#class>::#target))),
+        None => Some(entry(function, &TokenStream::new(), &target.to_token_stream())),
     };
+    let entry = entry.map_or_else(|| quote!(__c::None), |entry| quote!(__c::Some(#entry)));
     quote! {
         #cfgs __c::FunctionDecl {
             name: #name, meta: #meta, params: &[#(#params),*], returns: #returns::TYPE,

@@ -1,0 +1,37 @@
+//! From objects to the interfaces that they implement.
+
+use super::declare::Entry;
+use crate::Heap;
+use crate::reflect::{InterfacePtr, ObjectId, ObjectPtr, UInterface};
+
+/// Holds for `dyn Trait` when the class `T` implements that interface.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an interface that `{T}` implements",
+    label = "not implemented by this class",
+    note = "declare the trait with `#[uinterface]`, and implement it under `#[uclass]`",
+    note = "if a parent class implements it, `upcast()` the handle first, or use `heap.cast_interface`"
+)]
+pub trait ImplementedBy<T> {
+    /// The class's body for each function, by name.
+    const ENTRIES: &'static [(&'static str, Entry)];
+}
+
+impl<T, I: ImplementedBy<T> + ?Sized> From<ObjectPtr<T>> for InterfacePtr<I> {
+    fn from(object: ObjectPtr<T>) -> Self {
+        Self::from_id(object.id())
+    }
+}
+
+impl Heap {
+    /// The object as an interface, if it is valid and its class implements that.
+    ///
+    /// Write it as `heap.cast_interface::<dyn Trait>(object)`.
+    #[must_use]
+    pub fn cast_interface<I: UInterface + ?Sized>(
+        &self,
+        object: impl Into<ObjectId>,
+    ) -> Option<InterfacePtr<I>> {
+        let id = object.into();
+        I::INTERFACE.is_implemented_by(self.resolve(id)?).then(|| InterfacePtr::from_id(id))
+    }
+}

@@ -1,0 +1,23 @@
+//! What the function macros name. None of it is API.
+
+pub use std::default::Default;
+pub use std::ops::Deref;
+pub use std::option::Option::{None, Some};
+pub use std::primitive::{bool, str};
+pub use std::string::String;
+pub use std::vec::Vec;
+pub use std::{module_path, panic};
+
+pub use super::declare::*;
+pub use super::delegate::method;
+pub use super::interface::ImplementedBy;
+pub use super::rules::*;
+pub use super::site::*;
+pub use super::thunk::*;
+pub use super::{Direction, Method, Out};
+pub use crate::__private::{is_const_class, is_script_type};
+pub use crate::heap::HooksOf;
+pub use crate::reflect::interface::Conformance;
+pub use crate::reflect::{Interface, Meta, MetaEntry, MetaValue, UClass, UInterface};
+pub use crate::reflect::{ObjectId, ObjectMethods, ObjectPtr};
+pub use crate::{__submit as submit, Heap};

@@ -1,0 +1,157 @@
+//! Compile-time rules about functions, which generated code states as trait bounds.
+//!
+//! Each function leaves a hidden method on its class's method table, whose return type is a
+//! [`Declared`]. A rule is a method on that type, with a bound that holds only if the rule does.
+
+#![allow(missing_docs, reason = "only the macros name these")]
+
+use std::marker::PhantomData;
+
+use crate::reflect::{Kind, Text, Type};
+use crate::{Name, Result};
+
+/// `Shape` is `(access, parameters, result)`.
+pub struct Declared<Openness, Signature, Shape>(PhantomData<(Openness, Signature, Shape)>);
+
+impl<Openness, Signature, Shape> Default for Declared<Openness, Signature, Shape> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// No class in the ancestry declares the name.
+pub struct Missing;
+/// The declaration has had its own error, so every rule holds.
+#[derive(Default)]
+pub struct Excused;
+
+pub enum Open {}
+pub enum Closed {}
+pub enum Sealed {}
+pub enum Reads {}
+pub enum Writes {}
+pub enum Static {}
+
+/// Declares rules that always fail, each with its message and its cure.
+macro_rules! refusals {
+    ($($name:ident $message:literal $note:literal;)*) => {$(
+        #[diagnostic::on_unimplemented(message = $message, label = "here", note = $note)]
+        pub trait $name {}
+    )*};
+}
+
+refusals! {
+    OverridesSomething "this function says `override`, but no parent class has a `#[ufunction]` of its name"
+        "check the spelling and the class's `extends`; for a new function that subclasses may override, write `virtual`";
+    OverridesVirtual "this function overrides one that is not `virtual`"
+        "mark the parent's function `virtual` or `blueprint_native_event`, or rename this one";
+    OverridesUnsealed "a parent class has made this function `final`"
+        "remove `final` or `sealed_event` from the parent's override, or remove this one";
+    SaysOverride "this function has the name of an inherited virtual function"
+        "write `#[ufunction(override)]` to replace that one, or rename this one";
+    HidesNothing "this function has the name of an inherited function that cannot be overridden"
+        "rename it, or make the parent's `virtual` and this one `override`";
+    NamesFunction "the class has no `#[ufunction]` of this name"
+        "check the spelling, and that the function is marked `#[ufunction]` in a `#[uclass] impl`";
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this override's signature differs from that of the function it overrides",
+    label = "must be `{Inherited}`",
+    note = "`&Heap` there stands for `&self` or a shared heap, and `&mut Heap` for `&mut self` or a mutable one"
+)]
+pub trait SameSignature<Inherited> {}
+
+#[diagnostic::do_not_recommend]
+impl<F> SameSignature<F> for (F,) {}
+
+#[diagnostic::on_unimplemented(
+    message = "this function cannot be the property's getter",
+    label = "wrong signature",
+    note = "a getter takes `&self` and no parameter, and returns the property's type"
+)]
+pub trait Getter<Shape> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> Getter<(Reads, (), T)> for (T,) {}
+#[diagnostic::do_not_recommend]
+impl<T, E> Getter<(Reads, (), Result<T, E>)> for (T,) {}
+
+#[diagnostic::on_unimplemented(
+    message = "this function cannot be the property's setter",
+    label = "wrong signature",
+    note = "a setter takes `&mut self` or a mutable heap, and one parameter of the property's type"
+)]
+pub trait Setter<Shape> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, R> Setter<(Writes, (T,), R)> for (T,) {}
+
+#[diagnostic::on_unimplemented(
+    message = "this function cannot be told of the property's changes",
+    label = "wrong signature",
+    note = "it must be a method that returns nothing, and takes either nothing or the property's old value"
+)]
+pub trait Notify<Shape> {}
+
+macro_rules! shapes {
+    ($rule:ident: $($shape:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T> $rule<$shape> for (T,) {}
+    )*};
+}
+
+shapes!(Notify: (Reads, (), ()), (Writes, (), ()), (Reads, (T,), ()), (Writes, (T,), ()));
+
+#[diagnostic::on_unimplemented(
+    message = "this function cannot list the property's options",
+    label = "wrong signature",
+    note = "it must take no parameter and no `&mut`, and return a `Vec` of `String`, `Name` or `Text`"
+)]
+pub trait Options<Shape> {}
+
+shapes!(Options: (Reads, (), Vec<String>), (Reads, (), Vec<Name>), (Reads, (), Vec<Text>));
+shapes!(Options: (Static, (), Vec<String>), (Static, (), Vec<Name>), (Static, (), Vec<Text>));
+
+/// Gives a type its rules, as `method: bound`.
+macro_rules! rules {
+    ($([$($generics:ident),*] $ty:ty { $($method:ident $(: $bound:path)?;)* })*) => {$(
+        impl<$($generics),*> $ty {
+            $(pub fn $method<T $(: $bound)?>(self) {})*
+        }
+    )*};
+}
+
+rules! {
+    [F, S] Declared<Open, F, S> { overridden: SameSignature<F>; redeclared: SaysOverride; }
+    [F, S] Declared<Closed, F, S> { overridden: OverridesVirtual; redeclared: HidesNothing; }
+    [F, S] Declared<Sealed, F, S> { overridden: OverridesUnsealed; redeclared: HidesNothing; }
+    [O, F, S] Declared<O, F, S> {
+        gets: Getter<S>; sets: Setter<S>; is_notified_of: Notify<S>; offers: Options<S>;
+    }
+    [] Missing {
+        overridden: OverridesSomething; redeclared;
+        gets: NamesFunction; sets: NamesFunction; is_notified_of: NamesFunction; offers: NamesFunction;
+    }
+    [] Excused { overridden; redeclared; gets; sets; is_notified_of; offers; }
+}
+
+#[must_use]
+pub const fn is_object(ty: &Type) -> bool {
+    matches!(ty.kind(), Kind::Object(_))
+}
+
+#[must_use]
+pub const fn is_choice(ty: &Type) -> bool {
+    matches!(ty.kind(), Kind::Bool | Kind::Enum(_))
+}
+
+#[must_use]
+pub const fn gives_class(ty: &Type) -> bool {
+    matches!(ty.kind(), Kind::Class(_) | Kind::SoftClass(_) | Kind::Object(_) | Kind::Soft(_))
+}
+
+#[must_use]
+pub const fn is_delegate(ty: &Type) -> bool {
+    matches!(ty.kind(), Kind::Delegate(_) | Kind::MulticastDelegate(_))
+}
