@@ -1,0 +1,196 @@
+//! Actors, and the steps of their lives.
+
+use super::{ActorComponent, Stage, World, component, handle};
+use crate::Result;
+use crate::prelude::*;
+use crate::reflect::Concrete;
+use crate::reflect::trace::for_each_reference;
+
+/// Why an actor or a component stops playing.
+#[uenum(blueprint_type, module = "Engine")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EndPlayReason {
+    /// It, or the actor that owns it, was destroyed.
+    Destroyed,
+    /// Its level was unloaded.
+    LevelUnloaded,
+    /// Its world was shut down.
+    WorldShutDown,
+}
+
+/// An object that lives in a [`World`] and ticks with it. Extend it, and override its events.
+///
+/// Its components are those given by `add_component`, and those that its properties point at and
+/// that have it as their Outer when it begins play, such as a `default_subobject`.
+#[uclass(blueprintable, module = "Engine")]
+#[derive(Debug)]
+pub struct Actor {
+    #[uproperty]
+    pub(super) owned_components: Vec<ObjectPtr<ActorComponent>>,
+    stage: Stage,
+    is_doomed: bool,
+}
+
+impl Actor {
+    /// Its components, oldest first.
+    #[must_use]
+    pub fn components(&self) -> &[ObjectPtr<ActorComponent>] {
+        &self.owned_components
+    }
+
+    /// Whether it has begun play and not yet ended it.
+    #[must_use]
+    pub fn is_playing(&self) -> bool {
+        self.stage == Stage::Playing
+    }
+
+    /// Whether it has been told to go, even if that has not yet taken effect.
+    #[must_use]
+    pub fn is_being_destroyed(&self) -> bool {
+        self.is_doomed || self.stage == Stage::Ended
+    }
+}
+
+#[uclass]
+impl Actor {
+    /// The world that it was spawned in.
+    #[ufunction(override)]
+    pub fn get_world(this: ObjectPtr<Self>, heap: &Heap) -> Option<ObjectPtr<World>> {
+        heap.typed_outer(this)
+    }
+
+    /// Runs once, when it enters a world, after the `begin_play` of its components.
+    #[ufunction(blueprint_native_event)]
+    pub fn begin_play(&mut self) {}
+
+    /// Runs in each tick of its world, before the `tick` of its components.
+    #[ufunction(blueprint_native_event)]
+    pub fn tick(&mut self, _delta_seconds: f32) {}
+
+    /// Runs once if it began play, while it and its components are still valid.
+    #[ufunction(blueprint_native_event)]
+    pub fn end_play(&mut self, _reason: EndPlayReason) {}
+
+    /// Destroys it and its components at the end of the world's current or next tick. It does not
+    /// tick again. An actor that is in no world goes at once, and one that has gone is left alone.
+    #[ufunction(blueprint_callable, category = "Actor")]
+    pub fn destroy(this: ObjectPtr<Self>, heap: &mut Heap) {
+        if heap.get(this).is_none_or(Self::is_being_destroyed) {
+            return;
+        }
+        heap[this].is_doomed = true;
+        match heap.typed_outer::<World>(this).filter(|&world| heap.is_valid(world)) {
+            Some(world) => heap[world].doomed_actors.push(this),
+            None => end(heap, this, EndPlayReason::Destroyed),
+        }
+    }
+
+    /// Gives it a new component of `class`, which begins play at once if the actor has.
+    ///
+    /// # Errors
+    ///
+    /// If the actor is not valid or has ended play, or the class is null or abstract.
+    #[ufunction(blueprint_callable, category = "Actor", meta(determines_output_type = class))]
+    pub fn add_component_by_class(
+        this: ObjectPtr<Self>,
+        heap: &mut Heap,
+        class: SubclassOf<ActorComponent>,
+    ) -> Result<ObjectPtr<ActorComponent>> {
+        heap.expect_valid(this)?;
+        if heap[this].stage == Stage::Ended {
+            let message = "this actor is ending play, and takes no more components";
+            let error = crate::Error::new(crate::ErrorKind::NotAllowed, message);
+            return Err(error.in_object(heap.path_of(this)));
+        }
+        let added = heap.create(NewObject::of(class).outer(this))?;
+        heap[this].owned_components.push(added);
+        if heap[this].is_playing() {
+            component::begin(heap, added);
+        }
+        Ok(added)
+    }
+
+    /// Its oldest component of `class` or a subclass, or null.
+    #[ufunction(blueprint_pure, category = "Actor", meta(determines_output_type = class))]
+    pub fn get_component_by_class(
+        this: ObjectPtr<Self>,
+        heap: &Heap,
+        class: SubclassOf<ActorComponent>,
+    ) -> ObjectPtr<ActorComponent> {
+        let fits = |&it: &ObjectPtr<_>| class.get().is_some_and(|class| heap.class_of(it).is_a(class));
+        gather(heap, this).into_iter().find(fits).unwrap_or_default()
+    }
+}
+
+impl ActorMethods {
+    /// Gives it a new component of the class `T`, which begins play at once if the actor has.
+    ///
+    /// # Errors
+    ///
+    /// If the actor is not valid or has ended play.
+    pub fn add_component<T: Concrete + IsA<ActorComponent>>(&self, heap: &mut Heap) -> Result<ObjectPtr<T>> {
+        let added = self.add_component_by_class(heap, SubclassOf::of::<T>())?;
+        Ok(ObjectPtr::from_id(added.id()))
+    }
+
+    /// Its oldest component of the class `T` or a subclass.
+    #[must_use]
+    pub fn find_component<T: UClass + IsA<ActorComponent>>(&self, heap: &Heap) -> Option<ObjectPtr<T>> {
+        gather(heap, handle(self)).into_iter().find_map(|component| heap.cast(component))
+    }
+}
+
+/// The actor's valid components: those on its list, then any others that its properties hold.
+fn gather(heap: &Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
+    let Some(fields) = heap.object(actor) else { return Vec::new() };
+    let mut found = heap.valid_among(&heap[actor].owned_components);
+    for_each_reference(fields, |id| {
+        if let Some(component) = heap.cast(id)
+            && heap.raw_outer(id) == actor.id()
+            && !found.contains(&component)
+        {
+            found.push(component);
+        }
+    });
+    found
+}
+
+pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
+    if heap.get(actor).is_none_or(|it| it.stage != Stage::Dormant || it.is_doomed) {
+        return;
+    }
+    let components = gather(heap, actor);
+    heap[actor].stage = Stage::Playing;
+    heap[actor].owned_components.clone_from(&components);
+    components.into_iter().for_each(|it| component::begin(heap, it));
+    // A component may have unloaded the level.
+    if heap[actor].is_playing() {
+        actor.begin_play(heap);
+    }
+}
+
+pub(super) fn advance(heap: &mut Heap, actor: ObjectPtr<Actor>, seconds: f32) {
+    let is_active = |heap: &Heap| heap.get(actor).is_some_and(|it| it.is_playing() && !it.is_doomed);
+    if !is_active(heap) {
+        return;
+    }
+    actor.tick(heap, seconds);
+    for component in heap[actor].owned_components.clone() {
+        if is_active(heap) && heap.get(component).is_some_and(ActorComponent::is_playing) {
+            component.tick(heap, seconds);
+        }
+    }
+}
+
+/// Ends the actor and its components, unless that has been done or is under way.
+pub(super) fn end(heap: &mut Heap, actor: ObjectPtr<Actor>, reason: EndPlayReason) {
+    let Some(live) = heap.get_mut(actor) else { return };
+    match std::mem::replace(&mut live.stage, Stage::Ended) {
+        Stage::Ended => return,
+        Stage::Playing => actor.end_play(heap, reason),
+        Stage::Dormant => {}
+    }
+    gather(heap, actor).into_iter().for_each(|it| component::end(heap, it, reason));
+    heap.retire(actor.id());
+}

@@ -1,0 +1,71 @@
+//! The parts of an actor.
+
+use super::{Actor, EndPlayReason, Stage, World};
+use crate::prelude::*;
+
+/// A part of an [`Actor`], which is its Outer. It plays, ticks and is destroyed with that actor.
+#[uclass(blueprintable, edit_inline_new, module = "Engine")]
+#[derive(Debug)]
+pub struct ActorComponent {
+    stage: Stage,
+}
+
+#[uclass]
+impl ActorComponent {
+    /// The world of its actor.
+    #[ufunction(override)]
+    pub fn get_world(this: ObjectPtr<Self>, heap: &Heap) -> Option<ObjectPtr<World>> {
+        heap.typed_outer(this)
+    }
+
+    /// The actor that it is part of, or null.
+    #[ufunction(blueprint_pure, category = "Component")]
+    pub fn get_owner(this: ObjectPtr<Self>, heap: &Heap) -> ObjectPtr<Actor> {
+        heap.typed_outer(this).unwrap_or_default()
+    }
+
+    /// Runs once, before its actor's `begin_play`, or when it is added to a playing actor.
+    #[ufunction(blueprint_native_event)]
+    pub fn begin_play(&mut self) {}
+
+    /// Runs in each tick of the world, after its actor's `tick`.
+    #[ufunction(blueprint_native_event)]
+    pub fn tick(&mut self, _delta_seconds: f32) {}
+
+    /// Runs once if it began play, after its actor's `end_play`.
+    #[ufunction(blueprint_native_event)]
+    pub fn end_play(&mut self, _reason: EndPlayReason) {}
+
+    /// Ends its play at once, takes it from its actor and marks it as garbage.
+    #[ufunction(blueprint_callable, category = "Component")]
+    pub fn destroy(this: ObjectPtr<Self>, heap: &mut Heap) {
+        let owner = this.get_owner(heap);
+        end(heap, this, EndPlayReason::Destroyed);
+        if let Some(owner) = heap.get_mut(owner) {
+            owner.owned_components.retain(|&known| known != this);
+        }
+    }
+
+    /// Whether it has begun play and not yet ended it.
+    #[must_use]
+    pub fn is_playing(&self) -> bool {
+        self.stage == Stage::Playing
+    }
+}
+
+pub(super) fn begin(heap: &mut Heap, component: ObjectPtr<ActorComponent>) {
+    if let Some(dormant) = heap.get_mut(component).filter(|it| it.stage == Stage::Dormant) {
+        dormant.stage = Stage::Playing;
+        component.begin_play(heap);
+    }
+}
+
+pub(super) fn end(heap: &mut Heap, component: ObjectPtr<ActorComponent>, reason: EndPlayReason) {
+    let Some(live) = heap.get_mut(component) else { return };
+    match std::mem::replace(&mut live.stage, Stage::Ended) {
+        Stage::Ended => return,
+        Stage::Playing => component.end_play(heap, reason),
+        Stage::Dormant => {}
+    }
+    heap.retire(component.id());
+}

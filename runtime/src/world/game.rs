@@ -1,0 +1,49 @@
+//! What outlives any one world.
+
+use super::{World, handle};
+use crate::Result;
+use crate::prelude::*;
+
+/// The state of a running game that is kept from one world to the next. Extend it with your own.
+///
+/// It is the Outer of its worlds, and keeps each alive until that is shut down.
+#[uclass(blueprintable, module = "Engine")]
+#[derive(Debug)]
+pub struct GameInstance {
+    #[uproperty]
+    owned_worlds: Vec<ObjectPtr<World>>,
+}
+
+#[uclass]
+impl GameInstance {
+    /// The newest of its worlds.
+    #[ufunction(override)]
+    pub fn get_world(&self, heap: &Heap) -> Option<ObjectPtr<World>> {
+        self.owned_worlds.iter().copied().rfind(|&world| heap.is_valid(world))
+    }
+
+    /// Its worlds, oldest first.
+    #[must_use]
+    pub fn worlds(&self) -> &[ObjectPtr<World>] {
+        &self.owned_worlds
+    }
+
+    pub(super) fn forget(&mut self, world: ObjectPtr<World>) {
+        self.owned_worlds.retain(|&known| known != world);
+    }
+}
+
+impl GameInstanceMethods {
+    /// Makes an empty world that belongs to this instance.
+    ///
+    /// # Errors
+    ///
+    /// If the instance is not valid.
+    pub fn create_world(&self, heap: &mut Heap) -> Result<ObjectPtr<World>> {
+        let this: ObjectPtr<GameInstance> = handle(self);
+        heap.expect_valid(this)?;
+        let world = heap.create(NewObject::<World>::new().outer(this))?;
+        heap[this].owned_worlds.push(world);
+        Ok(world)
+    }
+}

@@ -1,0 +1,306 @@
+//! The world, and the passing of time in it.
+
+use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle};
+use crate::heap::Extension;
+use crate::prelude::*;
+use crate::reflect::Concrete;
+use crate::{Error, ErrorKind, Result};
+
+/// The part that a world plays in a networked game. This crate sends nothing itself.
+#[uenum(blueprint_type, module = "Engine")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NetMode {
+    /// There is no network.
+    Standalone,
+    /// It decides what happens.
+    Server,
+    /// It follows a server.
+    Client,
+}
+
+/// Levels of actors that tick together.
+///
+/// A world keeps its levels and actors alive. Root it, or make it through a [`GameInstance`].
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[uclass(extends = Actor)]
+/// pub struct Candle { pub burnt: f32 }
+///
+/// #[uclass]
+/// impl Candle {
+///     #[ufunction(override)]
+///     fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
+///         heap[this].burnt += delta_seconds;
+///         if heap[this].burnt >= 1.0 {
+///             this.destroy(heap);
+///         }
+///     }
+/// }
+///
+/// let mut heap = Heap::new();
+/// let world = heap.add(World::default());
+/// let candle = world.spawn_actor::<Candle>(&mut heap)?;
+/// world.tick(&mut heap, 0.5);
+/// assert!(heap.is_valid(candle));
+/// world.tick(&mut heap, 0.5);
+/// assert!(heap[world].actors().is_empty());
+/// # Ok::<(), uobject::Error>(())
+/// ```
+#[uclass(blueprint_type, module = "Engine")]
+#[derive(Debug)]
+pub struct World {
+    #[uproperty(default_subobject = Level)]
+    persistent_level: ObjectPtr<Level>,
+    #[uproperty]
+    added_levels: Vec<ObjectPtr<Level>>,
+    /// The actors of every level, oldest first.
+    #[uproperty]
+    pub(super) all_actors: Vec<ObjectPtr<Actor>>,
+    /// The actors to destroy at the end of the tick.
+    #[uproperty]
+    pub(super) doomed_actors: Vec<ObjectPtr<Actor>>,
+    #[uproperty(blueprint_read_only)]
+    time_seconds: f64,
+    #[uproperty(transient, blueprint_read_only)]
+    net_mode: NetMode,
+    is_shutting_down: bool,
+}
+
+impl World {
+    /// The actors of every level, oldest first. A destroyed one stays until the end of the tick.
+    #[must_use]
+    pub fn actors(&self) -> &[ObjectPtr<Actor>] {
+        &self.all_actors
+    }
+
+    /// The level that is never unloaded, and that the world spawns actors into.
+    #[must_use]
+    pub fn persistent_level(&self) -> ObjectPtr<Level> {
+        self.persistent_level
+    }
+
+    /// The persistent level, then the others in the order they were added.
+    pub fn levels(&self) -> impl Iterator<Item = ObjectPtr<Level>> {
+        std::iter::once(self.persistent_level).chain(self.added_levels.iter().copied())
+    }
+
+    /// The sum of all its ticks.
+    #[must_use]
+    pub fn time_seconds(&self) -> f64 {
+        self.time_seconds
+    }
+
+    /// The part that it plays in a networked game.
+    #[must_use]
+    pub fn net_mode(&self) -> NetMode {
+        self.net_mode
+    }
+
+    /// Sets the part that it plays in a networked game.
+    pub fn set_net_mode(&mut self, mode: NetMode) {
+        self.net_mode = mode;
+    }
+}
+
+#[uclass]
+impl World {
+    /// A world is its own.
+    #[ufunction(override)]
+    pub fn get_world(this: ObjectPtr<Self>, heap: &Heap) -> Option<ObjectPtr<World>> {
+        (!heap.is_default_object(this)).then_some(this)
+    }
+
+    /// Ticks each actor and then its components, oldest first, and destroys those that asked for it.
+    ///
+    /// An actor that has not begun play, such as a loaded one, does so first. One that is spawned
+    /// meanwhile has its first tick next time.
+    #[ufunction]
+    pub fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
+        heap[this].time_seconds += f64::from(delta_seconds);
+        let actors = heap[this].all_actors.clone();
+        actors.iter().for_each(|&actor| actor::begin(heap, actor));
+        actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds));
+        let callbacks = heap.extension::<TickCallbacks>().map(|it| it.0.clone());
+        callbacks.into_iter().flatten().for_each(|callback| callback(heap, this, delta_seconds));
+
+        // An actor's `end_play` may doom another.
+        while !heap[this].doomed_actors.is_empty() {
+            for actor in std::mem::take(&mut heap[this].doomed_actors) {
+                actor::end(heap, actor, EndPlayReason::Destroyed);
+            }
+        }
+        forget_dead(heap, this);
+    }
+
+    /// Adds an empty level.
+    ///
+    /// # Errors
+    ///
+    /// If the name is not valid or another level has it.
+    #[ufunction(blueprint_callable, category = "Level")]
+    pub fn add_level(this: ObjectPtr<Self>, heap: &mut Heap, name: &str) -> Result<ObjectPtr<Level>> {
+        attach(heap, this, NewObject::<Level>::new().name(name))
+    }
+
+    /// Adds a copy of `level`, such as a loaded asset or a level of another world. Its actors begin
+    /// play.
+    ///
+    /// # Errors
+    ///
+    /// If `level` is not valid.
+    #[ufunction(blueprint_callable, category = "Level")]
+    pub fn load_level(this: ObjectPtr<Self>, heap: &mut Heap, level: ObjectPtr<Level>) -> Result<ObjectPtr<Level>> {
+        heap.expect_valid(level)?;
+        attach(heap, this, NewObject::from_template(level))
+    }
+
+    /// Ends play for the level's actors at once, and marks them and the level as garbage.
+    ///
+    /// # Errors
+    ///
+    /// If it is the persistent level, or is not in this world.
+    #[ufunction(blueprint_callable, category = "Level")]
+    pub fn unload_level(this: ObjectPtr<Self>, heap: &mut Heap, level: ObjectPtr<Level>) -> Result<()> {
+        heap.expect_valid(this)?;
+        heap.expect_valid(level)?;
+        let Some(index) = heap[this].added_levels.iter().position(|&known| known == level) else {
+            let message = if level == heap[this].persistent_level {
+                "the persistent level lasts as long as its world; use `shut_down` on that"
+            } else {
+                "this level is not in that world; find its own with `heap.world_of`"
+            };
+            return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
+        };
+        heap[this].added_levels.remove(index);
+        super::level::close(heap, level, EndPlayReason::LevelUnloaded);
+        forget_dead(heap, this);
+        Ok(())
+    }
+
+    /// Ends play for every actor at once, and marks them, the levels and the world as garbage.
+    #[ufunction]
+    pub fn shut_down(this: ObjectPtr<Self>, heap: &mut Heap) {
+        if std::mem::replace(&mut heap[this].is_shutting_down, true) {
+            return;
+        }
+        let levels: Vec<_> = heap[this].levels().collect();
+        for &level in levels.iter().rev() {
+            super::level::close(heap, level, EndPlayReason::WorldShutDown);
+        }
+        forget_dead(heap, this);
+        if let Some(instance) = heap.typed_outer::<GameInstance>(this) {
+            heap[instance].forget(this);
+        }
+        heap.retire(this.id());
+    }
+}
+
+fn attach(heap: &mut Heap, world: ObjectPtr<World>, request: NewObject<Level>) -> Result<ObjectPtr<Level>> {
+    heap.expect_valid(world)?;
+    if heap[world].is_shutting_down {
+        return Err(Error::new(ErrorKind::NotAllowed, "the world is shutting down, and takes no more levels"));
+    }
+    let level = heap.create(request.outer(world))?;
+    let actors = heap[level].actors().to_vec();
+    heap[world].added_levels.push(level);
+    heap[world].all_actors.extend(&actors);
+    actors.into_iter().for_each(|actor| actor::begin(heap, actor));
+    Ok(level)
+}
+
+/// Drops destroyed actors from the lists, with any that were marked as garbage directly.
+fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
+    if heap[world].all_actors.iter().all(|&actor| heap.is_valid(actor)) {
+        return;
+    }
+    heap[world].all_actors = heap.valid_among(&heap[world].all_actors);
+    let levels: Vec<_> = heap[world].levels().collect();
+    for level in heap.valid_among(&levels) {
+        heap[level].level_actors = heap.valid_among(&heap[level].level_actors);
+    }
+}
+
+impl WorldMethods {
+    /// Spawns an actor of the class `T`, which begins play before this returns.
+    ///
+    /// # Errors
+    ///
+    /// If the world is not valid or is shutting down.
+    pub fn spawn_actor<T: Concrete + IsA<Actor>>(&self, heap: &mut Heap) -> Result<ObjectPtr<T>> {
+        self.spawn_actor_with(heap, NewObject::new(), |_, _| Ok(()))
+    }
+
+    /// Spawns an actor of a class chosen at run time.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::spawn_actor`], and if the class is null or abstract.
+    pub fn spawn_actor_of<T: UClass + IsA<Actor>>(&self, heap: &mut Heap, class: SubclassOf<T>) -> Result<ObjectPtr<T>> {
+        self.spawn_actor_with(heap, NewObject::of(class), |_, _| Ok(()))
+    }
+
+    /// Spawns an actor with the class and the values of `template`, and copies of its components.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::spawn_actor`], and if the template is not valid.
+    pub fn spawn_actor_from<T: UClass + IsA<Actor>>(&self, heap: &mut Heap, template: ObjectPtr<T>) -> Result<ObjectPtr<T>> {
+        heap.expect_valid(template)?;
+        self.spawn_actor_with(heap, NewObject::from_template(template), |_, _| Ok(()))
+    }
+
+    /// Spawns into the persistent level. See [`LevelMethods::spawn_actor_with`](super::LevelMethods::spawn_actor_with).
+    ///
+    /// # Errors
+    ///
+    /// As there.
+    pub fn spawn_actor_with<T: UClass + IsA<Actor>>(
+        &self,
+        heap: &mut Heap,
+        request: NewObject<T>,
+        prepare: impl FnOnce(ObjectPtr<T>, &mut Heap) -> Result<()>,
+    ) -> Result<ObjectPtr<T>> {
+        let this: ObjectPtr<World> = handle(self);
+        heap.expect_valid(this)?;
+        let level = heap[this].persistent_level;
+        level.spawn_actor_with(heap, request, prepare)
+    }
+}
+
+type TickCallback = fn(&mut Heap, ObjectPtr<World>, f32);
+
+#[derive(Default)]
+struct TickCallbacks(Vec<TickCallback>);
+
+impl Extension for TickCallbacks {
+    const NAME: &'static str = "tick callbacks";
+}
+
+impl Heap {
+    /// Has `callback` run in each tick of each world, after the actors and before any is destroyed.
+    ///
+    /// Adding one again changes nothing.
+    pub(crate) fn on_world_tick(&mut self, callback: TickCallback) {
+        let callbacks = &mut self.extension_mut::<TickCallbacks>().0;
+        if !callbacks.iter().any(|&known| std::ptr::fn_addr_eq(known, callback)) {
+            callbacks.push(callback);
+        }
+    }
+
+    pub(super) fn expect_valid<T: UClass>(&self, object: ObjectPtr<T>) -> Result<()> {
+        let invalid = || self.invalid_handle(object.id()).context(format_args!("no `{}`", T::CLASS));
+        self.get(object).map(drop).ok_or_else(invalid)
+    }
+
+    pub(super) fn valid_among<T>(&self, objects: &[ObjectPtr<T>]) -> Vec<ObjectPtr<T>> {
+        objects.iter().copied().filter(|&object| self.is_valid(object)).collect()
+    }
+
+    /// Ends an object whatever holds it.
+    pub(super) fn retire(&mut self, object: ObjectId) {
+        self.remove_from_root(object);
+        self.mark_as_garbage(object);
+    }
+}
