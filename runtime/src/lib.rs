@@ -6,6 +6,7 @@ extern crate self as uobject;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+pub mod call;
 mod error;
 mod gc;
 mod heap;
@@ -15,6 +16,7 @@ mod name;
 pub mod prelude;
 pub mod reflect;
 mod store;
+pub mod world;
 
 pub use error::{Error, ErrorKind, Position, Result};
 pub use gc::{ClassCount, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};

@@ -5,6 +5,7 @@
 pub use uobject_macros::{uclass, uenum, ufunction, uinterface, umeta, uparam, uproperty, ustruct};
 
 pub use crate::Name;
+pub use crate::call::{CallArgs, Function, FunctionFlags, Out};
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
 pub use crate::heap::{DataAsset, NewObject, Package};
 pub use crate::heap::{Heap, ObjectHooks, PropertyChange};
@@ -15,3 +16,6 @@ pub use crate::reflect::{
     PropertyPath, Reflect, UClass, UEnum, UStruct, Value, ValueMut, ValueRef,
 };
 pub use crate::reflect::{WeakObjectPtr, registry};
+pub use crate::reflect::{Delegate, InterfacePtr, MulticastDelegate};
+pub use crate::world::{Actor, ActorComponent, EndPlayReason, GameInstance, Level, NetMode, World};
+pub use crate::world::WorldErrorMode;

@@ -90,8 +90,7 @@ fn functions(
             written.to_tokens(members);
             continue;
         }
-        let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
-        let mut function = super::read(written, specs.unwrap_or_default(), scope, errors);
+        let mut function = super::read(written, scope);
         if !function.is_method() {
             function.is_callable = false;
             errors.on(

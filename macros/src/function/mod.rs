@@ -9,7 +9,7 @@ mod members;
 mod model;
 mod parse;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{ItemImpl, Type};
 
@@ -58,12 +58,12 @@ fn class_functions(block: &Block<ItemImpl>, krate: &TokenStream, errors: &mut Er
     };
     let (mut members, mut functions) = (TokenStream::new(), Vec::new());
     for mut written in block.functions.iter().cloned() {
-        let Some(specs) = Specifiers::take(&mut written.attrs, Target::Function, errors) else {
+        if !written.is_marked() {
             written.reject_uparams(STRAY_PARAM, errors);
             written.to_tokens(&mut members);
             continue;
-        };
-        let function = read(written, specs, scope, errors);
+        }
+        let function = read(written, scope);
         if is_repeat(&function, &functions, errors) {
             continue;
         }
@@ -90,9 +90,21 @@ fn named_class<'a>(class: &'a Type, errors: &mut Errors) -> Option<&'a syn::Path
     }
 }
 
-fn read(written: Written, specs: Specifiers, scope: Scope<'_>, errors: &mut Errors) -> Function {
-    let function = parse::function(written, specs, scope, errors);
-    check::function(&function, errors);
+/// Parses and checks a function. Its mistakes are kept with it, since a `cfg` may remove it.
+fn read(mut written: Written, scope: Scope<'_>) -> Function {
+    let (cfgs, mut read) = (written.cfgs(), None);
+    let mistakes = Errors::collect(|errors| {
+        let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
+        let function = parse::function(written, specs.unwrap_or_default(), scope, errors);
+        check::function(&function, errors);
+        read = Some(function);
+        TokenStream::new()
+    });
+    let mut function = read.expect("the closure has run");
+    let mistakes: Vec<_> = mistakes.into_iter().collect();
+    for mistake in mistakes.split_inclusive(|token| matches!(token, TokenTree::Group(_))) {
+        function.mistakes.extend(quote!(#cfgs #(#mistake)*));
+    }
     function
 }
 
@@ -138,8 +150,7 @@ pub(crate) fn expand_free(args: TokenStream, item: TokenStream) -> TokenStream {
         let mut output = TokenStream::new();
         for mut written in configure::variants(written) {
             written.attrs.insert(0, syn::parse_quote!(#[ufunction(#args)]));
-            let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
-            output.extend(expand::free(&read(written, specs.unwrap_or_default(), scope, errors)));
+            output.extend(expand::free(&read(written, scope)));
         }
         output
     })

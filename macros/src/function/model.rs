@@ -88,6 +88,8 @@ pub(super) struct Function {
     pub(super) returns: Option<TokenStream>,
     /// False if reflection cannot call this signature. It then gets stand-ins only.
     pub(super) is_callable: bool,
+    /// The errors to emit beside it, each under its `cfg`.
+    pub(super) mistakes: TokenStream,
 }
 
 pub(super) const EVENTS: &[&str] = &["blueprint_native_event", "blueprint_implementable_event"];

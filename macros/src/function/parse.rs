@@ -40,7 +40,7 @@ pub(super) fn function(
             params: Vec::new(),
             mutation: None,
             returns: None,
-            is_callable: true,
+            is_callable: true, mistakes: TokenStream::new(),
         },
         scope,
         errors,

@@ -189,7 +189,7 @@ impl Heap {
         name: &str,
     ) -> Result<()> {
         let target = target.into();
-        let function = Name::new(self.function_of(target, name).map_or(name, Function::name));
+        let function = Name::new(self.function_of(target, name).map_or(name, |found| found.name));
         let binding = Binding { target, function };
         self.edit_bindings(owner, delegate, |bindings| bindings.retain(|known| *known != binding))
     }

@@ -167,9 +167,10 @@ impl Function {
         let mut frame = self.frame(&caller, &supplied, skipped)?;
         let result = self.enter(heap, this, &mut frame);
         for (index, (param, value)) in self.params.iter().zip(frame).enumerate() {
-            match (position(index, skipped), &mut supplied.outputs) {
+            let lent = position(index, skipped).filter(|&at| supplied.is_lent(at));
+match (lent, &mut supplied.outputs) {
                 (_, Some(outputs)) if param.is_output() => outputs.push((param.name, value)),
-                (Some(at), _) if supplied.is_lent(at) => supplied.positional[at] = value,
+                (Some(at), _) => supplied.positional[at] = value,
                 _ => {}
             }
         }

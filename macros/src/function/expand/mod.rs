@@ -41,6 +41,11 @@ pub(super) fn record(specs: &Specifiers, attrs: &[Attribute]) -> TokenStream {
 
 /// The user's function, under the name that its body gets.
 pub(super) fn body(function: &Function, krate: &TokenStream) -> TokenStream {
+    let (item, mistakes) = (item(function, krate), &function.mistakes);
+    quote!(#item #mistakes)
+}
+
+fn item(function: &Function, krate: &TokenStream) -> TokenStream {
     let mut written = function.written.clone();
     written.sig.ident = function.body_ident();
     let is_empty = (written.body.as_ref()).is_none_or(|body| body.stream().is_empty());

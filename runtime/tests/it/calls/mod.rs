@@ -1,0 +1,19 @@
+//! Functions, delegates, interfaces and worlds.
+
+mod by_name;
+mod context;
+mod delegates;
+mod dispatch;
+mod interfaces;
+mod pins;
+mod scripts;
+mod world;
+
+/// Checks that `result` is an error whose text has each of `parts`.
+#[track_caller]
+fn assert_error<T: std::fmt::Debug>(result: uobject::Result<T>, parts: &[&str]) {
+    let text = result.unwrap_err().to_string();
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in: {text}");
+    }
+}

@@ -1,0 +1,223 @@
+use uobject::prelude::*;
+
+use super::assert_error;
+
+/// Everything that happens in one heap, in order.
+#[uclass(module = "Calls")]
+pub struct Diary {
+    lines: Vec<String>,
+}
+
+fn note(heap: &mut Heap, line: String) {
+    let diary = heap.default_object::<Diary>();
+    heap[diary].lines.push(line);
+}
+
+fn lines(heap: &mut Heap) -> Vec<String> {
+    let diary = heap.default_object::<Diary>();
+    std::mem::take(&mut heap[diary].lines)
+}
+
+#[uclass(extends = ActorComponent, module = "Calls")]
+pub struct Motor {
+    #[uproperty]
+    pub power: i32,
+}
+
+#[uclass]
+impl Motor {
+    #[ufunction(override)]
+    fn begin_play(_this: ObjectPtr<Self>, heap: &mut Heap) {
+        note(heap, "motor begins".into());
+    }
+
+    #[ufunction(override)]
+    fn tick(_this: ObjectPtr<Self>, heap: &mut Heap, _seconds: f32) {
+        note(heap, "motor ticks".into());
+    }
+
+    #[ufunction(override)]
+    fn end_play(_this: ObjectPtr<Self>, heap: &mut Heap, reason: EndPlayReason) {
+        note(heap, format!("motor ends {reason:?}"));
+    }
+}
+
+#[uclass(extends = Actor, module = "Calls")]
+pub struct Drone {
+    #[uproperty(default = "drone")]
+    pub label: String,
+    /// Destroyed in each tick, and when this one ends.
+    #[uproperty]
+    pub victim: ObjectPtr<Actor>,
+    #[uproperty]
+    pub spawns: bool,
+}
+
+#[uclass]
+impl Drone {
+    #[ufunction(override)]
+    fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
+        note(heap, format!("{} begins", heap[this].label));
+    }
+
+    #[ufunction(override)]
+    fn tick(this: ObjectPtr<Self>, heap: &mut Heap, seconds: f32) {
+        note(heap, format!("{} ticks {seconds}", heap[this].label));
+        let victim = heap[this].victim;
+        victim.destroy(heap);
+        assert_eq!(heap.is_valid(victim), !victim.is_null(), "it lasts until the tick ends");
+        if std::mem::take(&mut heap[this].spawns) {
+            heap.world_of(this).unwrap().spawn_actor::<Self>(heap).unwrap();
+        }
+    }
+
+    #[ufunction(override)]
+    fn end_play(this: ObjectPtr<Self>, heap: &mut Heap, reason: EndPlayReason) {
+        note(heap, format!("{} ends {reason:?}", heap[this].label));
+        let victim = heap[this].victim;
+        victim.destroy(heap);
+    }
+}
+
+#[uclass(extends = Drone, module = "Calls", defaults(label = "rover"))]
+pub struct Rover {
+    #[uproperty(default_subobject = Motor)]
+    pub motor: ObjectPtr<Motor>,
+}
+
+#[uclass(extends = Actor, abstract, module = "Calls")]
+pub struct Phantom;
+
+fn stage() -> (Heap, ObjectPtr<World>) {
+    let mut heap = Heap::new();
+    let world = heap.add(World::default());
+    heap.add_to_root(world);
+    (heap, world)
+}
+
+fn drone(heap: &mut Heap, world: ObjectPtr<World>, label: &str) -> ObjectPtr<Drone> {
+    let prepare = |drone, heap: &mut Heap| heap.set_property(drone, "label", label);
+    world.spawn_actor_with(heap, NewObject::new(), prepare).unwrap()
+}
+
+#[test]
+fn an_actor_and_its_components_live_and_die_together() {
+    let (mut heap, world) = stage();
+    let rover = world.spawn_actor::<Rover>(&mut heap).unwrap();
+    let motor = heap[rover].motor;
+    assert_eq!(lines(&mut heap), ["motor begins", "rover begins"]);
+    assert_eq!((rover.find_component(&heap), motor.get_owner(&heap)), (Some(motor), rover.upcast()));
+    heap.collect();
+    world.tick(&mut heap, 0.5);
+    assert_eq!(lines(&mut heap), ["rover ticks 0.5", "motor ticks"]);
+
+    heap.add_to_root(rover);
+    rover.destroy(&mut heap);
+    rover.destroy(&mut heap);
+    assert!(heap.is_valid(rover) && heap[rover].is_being_destroyed());
+    world.tick(&mut heap, 0.25);
+    assert_eq!(lines(&mut heap), ["rover ends Destroyed", "motor ends Destroyed"]);
+    assert!(!heap.is_valid(rover) && !heap.is_valid(motor));
+    assert_eq!((heap[world].actors(), heap[world].time_seconds()), (&[][..], 0.75));
+    assert!(heap[heap[world].persistent_level()].actors().is_empty());
+}
+
+#[test]
+fn changes_in_mid_tick_wait_their_turn() {
+    let (mut heap, world) = stage();
+    let [a, b, c] = ["a", "b", "c"].map(|label| drone(&mut heap, world, label));
+    (heap[a].victim, heap[a].spawns, heap[b].victim) = (b.upcast(), true, c.upcast());
+    lines(&mut heap);
+    world.tick(&mut heap, 1.0);
+    assert_eq!(lines(&mut heap), ["a ticks 1", "drone begins", "c ticks 1", "b ends Destroyed", "c ends Destroyed"]);
+    heap[a].victim = ObjectPtr::null();
+    world.tick(&mut heap, 1.0);
+    assert_eq!(lines(&mut heap), ["a ticks 1", "drone ticks 1"]);
+
+    heap.mark_as_garbage(a);
+    heap.collect();
+    world.tick(&mut heap, 1.0);
+    assert_eq!(heap[world].actors().len(), 1);
+}
+
+#[test]
+fn components_come_and_go() {
+    let (mut heap, world) = stage();
+    let actor = world.spawn_actor::<Actor>(&mut heap).unwrap();
+    let motor = actor.add_component::<Motor>(&mut heap).unwrap();
+    assert_eq!(actor.get_component_by_class(&heap, SubclassOf::of::<Motor>()), motor.upcast());
+    assert_eq!(heap.world_of(motor), Some(world));
+    motor.destroy(&mut heap);
+    world.tick(&mut heap, 1.0);
+    assert_eq!(lines(&mut heap), ["motor begins", "motor ends Destroyed"]);
+    assert!(heap[actor].components().is_empty());
+}
+
+#[test]
+fn spawning_by_class_and_by_template() {
+    let (mut heap, world) = stage();
+    let by_class = world.spawn_actor_of(&mut heap, SubclassOf::<Drone>::of::<Rover>()).unwrap();
+    let template = heap.cast::<Rover>(by_class).unwrap();
+    let motor = heap[template].motor;
+    heap[motor].power = 9;
+    lines(&mut heap);
+
+    let copy = world.spawn_actor_from(&mut heap, template).unwrap();
+    assert_eq!(lines(&mut heap), ["motor begins", "rover begins"]);
+    assert_eq!(heap[copy].components(), [heap[copy].motor.upcast()]);
+    assert_eq!((heap[copy].motor != motor, heap[heap[copy].motor].power), (true, 9));
+
+    assert_error(world.spawn_actor_of(&mut heap, SubclassOf::<Actor>::of::<Phantom>()), &["abstract"]);
+    assert!(world.spawn_actor_of(&mut heap, SubclassOf::<Actor>::null()).is_err());
+    let refuse = |_, _: &mut Heap| Err(uobject::Error::other("no room"));
+    assert_error(world.spawn_actor_with(&mut heap, NewObject::<Rover>::new(), refuse), &["no room"]);
+    assert_error(ObjectPtr::<World>::null().spawn_actor::<Actor>(&mut heap), &["`World`", "null"]);
+    assert_eq!((heap[world].actors().len(), heap.objects::<Motor>().count()), (2, 2));
+    assert!(lines(&mut heap).is_empty());
+}
+
+#[test]
+fn a_level_is_loaded_and_unloaded_whole() {
+    let (mut heap, world) = stage();
+    let stays = drone(&mut heap, world, "stays");
+    let design = heap.add(Level::default());
+    design.spawn_actor::<Rover>(&mut heap).unwrap();
+    assert_eq!(lines(&mut heap), ["stays begins"]);
+
+    let level = world.load_level(&mut heap, design).unwrap();
+    assert_eq!(lines(&mut heap), ["motor begins", "rover begins"]);
+    assert_error(world.unload_level(&mut heap, design), &["not in that world"]);
+    let persistent = heap[world].persistent_level();
+    assert_error(world.unload_level(&mut heap, persistent), &["persistent"]);
+
+    world.unload_level(&mut heap, level).unwrap();
+    assert_eq!(lines(&mut heap), ["rover ends LevelUnloaded", "motor ends LevelUnloaded"]);
+    assert_eq!((heap[world].actors(), heap[world].levels().count()), (&[stays.upcast()][..], 1));
+    assert!(level.spawn_actor::<Actor>(&mut heap).is_err());
+    heap.collect();
+    assert_eq!(heap.objects::<Rover>().count(), 0);
+}
+
+#[test]
+fn shutting_down_ends_everything() {
+    let mut heap = Heap::new();
+    let game = heap.add(GameInstance::default());
+    heap.add_to_root(game);
+    let world = game.create_world(&mut heap).unwrap();
+    world.add_level(&mut heap, "Cave").unwrap().spawn_actor::<Drone>(&mut heap).unwrap();
+    heap.collect();
+    world.shut_down(&mut heap);
+    assert_eq!(lines(&mut heap), ["drone begins", "drone ends WorldShutDown"]);
+    assert!(!heap.is_valid(world) && heap[game].worlds().is_empty());
+}
+
+#[test]
+fn a_copy_of_a_world_begins_play_at_its_first_tick() {
+    let (mut heap, world) = stage();
+    world.spawn_actor::<Rover>(&mut heap).unwrap();
+    let copy = heap.duplicate(world, heap.transient()).unwrap();
+    lines(&mut heap);
+    copy.tick(&mut heap, 1.0);
+    assert_eq!(lines(&mut heap), ["motor begins", "rover begins", "rover ticks 1", "motor ticks"]);
+    assert_eq!(heap.world_of(heap[copy].actors()[0]), Some(copy));
+}
