@@ -10,12 +10,12 @@ pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObje
 pub use crate::heap::{DataAsset, NewObject, Package};
 pub use crate::heap::{Heap, ObjectHooks, PropertyChange};
 pub use crate::reflect::{Adapter, Class, ClassFlags, IsA, Object, Property, PropertyFlags};
+pub use crate::reflect::{Delegate, InterfacePtr, MulticastDelegate};
 pub use crate::reflect::{InstancedStruct, InstancedStructContainer, Text};
 pub use crate::reflect::{ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf};
 pub use crate::reflect::{
     PropertyPath, Reflect, UClass, UEnum, UStruct, Value, ValueMut, ValueRef,
 };
 pub use crate::reflect::{WeakObjectPtr, registry};
-pub use crate::reflect::{Delegate, InterfacePtr, MulticastDelegate};
-pub use crate::world::{Actor, ActorComponent, EndPlayReason, GameInstance, Level, NetMode, World};
 pub use crate::world::WorldErrorMode;
+pub use crate::world::{Actor, ActorComponent, EndPlayReason, GameInstance, Level, NetMode, World};

@@ -2,16 +2,31 @@
 
 use proc_macro2::TokenTree;
 
-use super::model::{
-    EVENTS, Function, Home, OVERRIDABLE, Param, Passing, REMOTE, is_return_value,
-};
+use super::model::{EVENTS, Function, Home, OVERRIDABLE, Param, Passing, REMOTE, is_return_value};
 use crate::errors::Errors;
 use crate::specifier::{Word, did_you_mean};
 
 /// Methods that a handle has by itself, and that would win over a function of the same name.
 const HANDLE_METHODS: &[&str] = &[
-    "clamp", "clone", "clone_from", "clone_into", "cmp", "eq", "ge", "gt", "into", "is_null", "le",
-    "lt", "max", "min", "ne", "partial_cmp", "to_owned", "try_into", "upcast",
+    "clamp",
+    "clone",
+    "clone_from",
+    "clone_into",
+    "cmp",
+    "eq",
+    "ge",
+    "gt",
+    "into",
+    "is_null",
+    "le",
+    "lt",
+    "max",
+    "min",
+    "ne",
+    "partial_cmp",
+    "to_owned",
+    "try_into",
+    "upcast",
 ];
 
 /// The specifiers whose values are parameters.
@@ -91,7 +106,9 @@ fn overriding(function: &Function, errors: &mut Errors) {
             let name = entry.spec.name;
             errors.at(
                 entry.span,
-                format!("an override takes `{name}` from the function that it overrides; remove it here"),
+                format!(
+                    "an override takes `{name}` from the function that it overrides; remove it here"
+                ),
             );
         }
     } else if let Some(entry) = specs.get("final") {
@@ -189,10 +206,8 @@ fn remote_calls(function: &Function, errors: &mut Errors) {
         );
     }
     if !function.is_method() {
-        errors.at(
-            remote.span,
-            format!("a `{name}` function is sent to an object; make it a method"),
-        );
+        errors
+            .at(remote.span, format!("a `{name}` function is sent to an object; make it a method"));
     }
     let outputs = function.params.iter().filter(|param| param.is_output());
     for output in (function.returns.iter()).chain(outputs.map(|param| &param.ty)) {
@@ -206,7 +221,8 @@ fn remote_calls(function: &Function, errors: &mut Errors) {
 fn named_params(function: &Function, errors: &mut Errors) {
     for &specifier in NAMING_PARAMS {
         for word in function.specs.words(specifier) {
-            let may_be_result = EXPANDING.contains(&specifier) || specifier == "dynamic_output_param";
+            let may_be_result =
+                EXPANDING.contains(&specifier) || specifier == "dynamic_output_param";
             if may_be_result && is_return_value(&word.text) && function.returns.is_some() {
                 continue;
             }
@@ -224,10 +240,7 @@ fn named_params(function: &Function, errors: &mut Errors) {
                 }
                 _ => continue,
             };
-            errors.at(
-                word.span,
-                format!("`{specifier}` needs `{name}` to be {mistake}"),
-            );
+            errors.at(word.span, format!("`{specifier}` needs `{name}` to be {mistake}"));
         }
     }
 }

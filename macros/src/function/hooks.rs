@@ -31,7 +31,9 @@ pub(super) fn expand(
     krate: &TokenStream,
     errors: &mut Errors,
 ) -> TokenStream {
-    let mut members = quote!(const ADD_UCLASS_TO_THIS_IMPL: () = (););
+    let mut members = quote!(
+        const ADD_UCLASS_TO_THIS_IMPL: () = ();
+    );
     let mut steps = TokenStream::new();
     for hook in &mut block.functions {
         for attr in (hook.attrs).extract_if(.., |attr| is_attribute(attr, "ufunction")) {

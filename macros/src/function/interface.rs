@@ -64,10 +64,7 @@ fn parent(header: &mut ItemTrait, specs: &Specifiers, errors: &mut Errors) -> Op
     });
     let first = parents.next();
     for extra in parents {
-        errors.on(
-            extra,
-            "an interface extends at most one other; let the class implement both",
-        );
+        errors.on(extra, "an interface extends at most one other; let the class implement both");
     }
     first.cloned()
 }
@@ -79,10 +76,7 @@ fn functions(
     krate: &TokenStream,
     errors: &mut Errors,
 ) -> Vec<Function> {
-    let scope = Scope {
-        home: Home::Interface,
-        class: None,
-    };
+    let scope = Scope { home: Home::Interface, class: None };
     let mut functions = Vec::new();
     for mut written in block.functions.iter().cloned() {
         if !written.is_marked() && is_unreflected(&written) {
@@ -222,18 +216,18 @@ pub(super) fn implementation(
     errors: &mut Errors,
 ) -> TokenStream {
     let class = &*block.header.self_ty;
-    let scope = Scope {
-        home: Home::Implementation,
-        class: Some(class),
-    };
-    let mut members = quote!(fn add_uclass_to_this_impl() {});
+    let scope = Scope { home: Home::Implementation, class: Some(class) };
+    let mut members = quote!(
+        fn add_uclass_to_this_impl() {}
+    );
     let mut functions = Vec::new();
     for mut written in block.functions.iter().cloned() {
         let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
         for entry in specs.iter().flat_map(Specifiers::iter) {
             if entry.spec.name != "override" {
                 let name = entry.spec.name;
-                let message = format!("`{name}` belongs on this function in the interface; move it there");
+                let message =
+                    format!("`{name}` belongs on this function in the interface; move it there");
                 errors.at(entry.span, message);
             }
         }
@@ -244,7 +238,12 @@ pub(super) fn implementation(
         written.to_tokens(&mut members);
         if !is_unreflected(&written) {
             // The interface has reported any fault of the signature, and the compiler compares them.
-            let function = super::parse::function(written, Specifiers::default(), scope, &mut Errors::default());
+            let function = super::parse::function(
+                written,
+                Specifiers::default(),
+                scope,
+                &mut Errors::default(),
+            );
             if function.is_callable && function.is_method() {
                 functions.push(function);
             }

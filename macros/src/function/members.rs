@@ -59,25 +59,15 @@ impl Parse for Written {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let attrs = input.call(Attribute::parse_outer)?;
         let (vis, sig) = (input.parse()?, input.parse()?);
-        let body = if input.parse::<Option<Token![;]>>()?.is_some() {
-            None
-        } else {
-            Some(input.parse()?)
-        };
-        Ok(Self {
-            attrs,
-            vis,
-            sig,
-            body,
-        })
+        let body =
+            if input.parse::<Option<Token![;]>>()?.is_some() { None } else { Some(input.parse()?) };
+        Ok(Self { attrs, vis, sig, body })
     }
 }
 
 impl ToTokens for Written {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self {
-            attrs, vis, sig, ..
-        } = self;
+        let Self { attrs, vis, sig, .. } = self;
         let body = (self.body.as_ref()).map_or_else(|| quote!(;), ToTokens::to_token_stream);
         tokens.extend(quote!(#(#attrs)* #vis #sig #body));
     }
@@ -128,10 +118,7 @@ impl<Header: Parse + ToTokens> Block<Header> {
             let other = other_member(input)?;
             let bare = without_helpers(other.clone());
             if bare.to_string() != other.to_string() {
-                errors.on(
-                    &other,
-                    "`#[ufunction]` goes on a function, and this is not a whole one",
-                );
+                errors.on(&other, "`#[ufunction]` goes on a function, and this is not a whole one");
             }
             self.others.push(bare);
         }

@@ -36,10 +36,7 @@ pub(crate) fn expand_impl(args: TokenStream, item: TokenStream) -> TokenStream {
         };
         let generics = &block.header.generics;
         if !generics.params.is_empty() {
-            errors.on(
-                generics,
-                "a `#[uclass] impl` cannot be generic; write one for each class",
-            );
+            errors.on(generics, "a `#[uclass] impl` cannot be generic; write one for each class");
             return without_helpers(item);
         }
         match &block.header.trait_ {
@@ -50,12 +47,13 @@ pub(crate) fn expand_impl(args: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
-fn class_functions(block: &Block<ItemImpl>, krate: &TokenStream, errors: &mut Errors) -> TokenStream {
+fn class_functions(
+    block: &Block<ItemImpl>,
+    krate: &TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
     let class = &*block.header.self_ty;
-    let scope = Scope {
-        home: Home::Class,
-        class: Some(class),
-    };
+    let scope = Scope { home: Home::Class, class: Some(class) };
     let (mut members, mut functions) = (TokenStream::new(), Vec::new());
     for mut written in block.functions.iter().cloned() {
         if !written.is_marked() {
@@ -111,7 +109,8 @@ fn read(mut written: Written, scope: Scope<'_>) -> Function {
 /// Reports a function whose name an earlier one has, under the same conditions.
 fn is_repeat(function: &Function, earlier: &[Function], errors: &mut Errors) -> bool {
     let key = |function: &Function| function.written.cfgs().to_string();
-    let repeats = (earlier.iter()).any(|it| it.name() == function.name() && key(it) == key(function));
+    let repeats =
+        (earlier.iter()).any(|it| it.name() == function.name() && key(it) == key(function));
     if repeats {
         errors.on(
             function.ident(),
@@ -143,10 +142,7 @@ pub(crate) fn expand_free(args: TokenStream, item: TokenStream) -> TokenStream {
             );
             return without_helpers(item);
         }
-        let scope = Scope {
-            home: Home::Free,
-            class: None,
-        };
+        let scope = Scope { home: Home::Free, class: None };
         let mut output = TokenStream::new();
         for mut written in configure::variants(written) {
             written.attrs.insert(0, syn::parse_quote!(#[ufunction(#args)]));

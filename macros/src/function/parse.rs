@@ -40,7 +40,8 @@ pub(super) fn function(
             params: Vec::new(),
             mutation: None,
             returns: None,
-            is_callable: true, mistakes: TokenStream::new(),
+            is_callable: true,
+            mistakes: TokenStream::new(),
         },
         scope,
         errors,
@@ -160,14 +161,17 @@ impl Reader<'_> {
                 true
             }
         };
-        let cure = |heap| format!("take `this: ObjectPtr<Self>, heap: {heap}` and use `heap[this]`");
+        let cure =
+            |heap| format!("take `this: ObjectPtr<Self>, heap: {heap}` and use `heap[this]`");
         if (self.function.inputs.iter()).any(|input| matches!(input, Input::Heap)) {
             self.reject(typed, "a function takes one heap; remove this one");
         } else if self.function.receiver == Receiver::Exclusive {
             let cure = cure("&mut Heap");
             self.reject(
                 &typed.ty,
-                format!("`&mut self` is part of the heap, so the two cannot be lent together; {cure}"),
+                format!(
+                    "`&mut self` is part of the heap, so the two cannot be lent together; {cure}"
+                ),
             );
         } else if self.function.receiver == Receiver::Shared && mutable {
             let cure = cure("&mut Heap");
@@ -186,7 +190,8 @@ impl Reader<'_> {
         let span = typed.ty.span();
         let (passing, inner) = match bare(&typed.ty) {
             Type::Reference(reference) => {
-                if let Some(lifetime) = reference.lifetime.as_ref().filter(|l| l.ident == "static") {
+                if let Some(lifetime) = reference.lifetime.as_ref().filter(|l| l.ident == "static")
+                {
                     self.reject(
                         lifetime,
                         "an argument lives only as long as the call; remove `'static`",
@@ -251,15 +256,14 @@ impl Reader<'_> {
         let tokens = ty.to_token_stream();
         let is_borrow = |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if matches!(punct.as_char(), '&' | '\''));
         if find(tokens.clone(), &|token| is_word(token, "impl")).is_some() {
-            self.reject(
-                ty,
-                "a reflected function cannot use `impl Trait`; name a concrete type",
-            );
+            self.reject(ty, "a reflected function cannot use `impl Trait`; name a concrete type");
         } else if find(tokens.clone(), &is_borrow).is_some() {
             if self.function.written.sig.generics.params.is_empty() {
                 self.reject(
                     ty,
-                    format!("{borrow}; use an owned type here, such as `String`, `Vec` or `ObjectPtr`"),
+                    format!(
+                        "{borrow}; use an owned type here, such as `String`, `Vec` or `ObjectPtr`"
+                    ),
                 );
             }
         } else if self.scope.home == Home::Interface

@@ -319,5 +319,7 @@ fn convert_result(value: Value, to: &'static Type, heap: &Heap) -> Result<Value>
     if to.is::<()>() {
         return Ok(Value::new(()));
     }
-    value.convert(to, heap).map_err(|error| error.context("the function ran, but its result does not fit"))
+    value
+        .convert(to, heap)
+        .map_err(|error| error.context("the function ran, but its result does not fit"))
 }

@@ -48,7 +48,13 @@ impl Catalog {
         free.sort_by_key(|function| (function.name, function.module()));
         let alone = free.chunk_by(|a, b| a.name == b.name).filter(|same| same.len() == 1);
         let alone: Vec<_> = alone.map(|same| (same[0].name, same[0])).collect();
-        Self { blocks, implementations, interfaces, free, unique: NameTable::new(alone.into_iter()) }
+        Self {
+            blocks,
+            implementations,
+            interfaces,
+            free,
+            unique: NameTable::new(alone.into_iter()),
+        }
     }
 
     pub(super) fn declared_by(&self, class: &'static Class) -> impl Iterator<Item = Function> {
@@ -115,7 +121,8 @@ impl Registry {
         }
         let (package, name) = dotted.map_or((None, text), |(package, name)| (Some(package), name));
         let module = package.map(|package| package.trim_start_matches("/Script/"));
-        let in_module = |it: &&Function| module.is_none_or(|m| lookup::loosely_equal(m, it.module()));
+        let in_module =
+            |it: &&Function| module.is_none_or(|m| lookup::loosely_equal(m, it.module()));
         let mut found = lookup::candidates(self.functions().filter(in_module), name);
         if found.is_empty() && module.is_none() {
             found = lookup::candidates(self.static_functions().into_iter(), name);
@@ -130,7 +137,8 @@ impl Registry {
             [] => Err(self.no_such_function(text, name)),
             _ => {
                 let paths: Vec<_> = found.iter().map(|function| function.path()).collect();
-                let message = format!("`{text}` could be `{}`; use a full path", paths.join("` or `"));
+                let message =
+                    format!("`{text}` could be `{}`; use a full path", paths.join("` or `"));
                 Err(Error::new(ErrorKind::Ambiguous, message))
             }
         }
@@ -157,7 +165,8 @@ impl Registry {
     /// The one interface with this name or path.
     #[must_use]
     pub fn interface(&self, name: &str) -> Option<&'static Interface> {
-        let is_named = |it: &&Interface| it.name() == name || name.starts_with('/') && it.path() == name;
+        let is_named =
+            |it: &&Interface| it.name() == name || name.starts_with('/') && it.path() == name;
         let mut found = catalog().interfaces.keys().copied().filter(is_named);
         found.next().filter(|_| found.next().is_none())
     }

@@ -123,7 +123,8 @@ impl FunctionDecl {
     fn param(&self, declared: &ParamDecl) -> Param {
         let &ParamDecl { name, ty, direction, .. } = declared;
         let meta = Meta::new(declared.meta);
-        let lists = |key| Meta::new(self.meta).texts(key).any(|it| it.trim_start_matches('_') == name);
+        let lists =
+            |key| Meta::new(self.meta).texts(key).any(|it| it.trim_start_matches('_') == name);
         let default = match declared.default {
             _ if meta.has("required") => DefaultValue::None,
             Some(make) => DefaultValue::Native(make),

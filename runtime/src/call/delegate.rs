@@ -72,7 +72,11 @@ impl<Params> MulticastDelegate<Params> {
     }
 
     /// Removes a listener, and says whether it was there.
-    pub fn remove<T: IsA<C>, C, R>(&mut self, target: ObjectPtr<T>, method: Method<C, Params, R>) -> bool {
+    pub fn remove<T: IsA<C>, C, R>(
+        &mut self,
+        target: ObjectPtr<T>,
+        method: Method<C, Params, R>,
+    ) -> bool {
         let (binding, before) = (method.on(target), self.bindings.len());
         self.bindings.retain(|known| *known != binding);
         self.bindings.len() < before
@@ -80,7 +84,11 @@ impl<Params> MulticastDelegate<Params> {
 
     /// Whether this method of `target` is a listener.
     #[must_use]
-    pub fn contains<T: IsA<C>, C, R>(&self, target: ObjectPtr<T>, method: Method<C, Params, R>) -> bool {
+    pub fn contains<T: IsA<C>, C, R>(
+        &self,
+        target: ObjectPtr<T>,
+        method: Method<C, Params, R>,
+    ) -> bool {
         self.bindings.contains(&method.on(target))
     }
 }
@@ -140,7 +148,8 @@ impl Function {
             "it is not a method".to_owned()
         } else if signature.params.len() != self.params.len() {
             "the number of parameters differs".to_owned()
-        } else if let Some((_, param)) = pairs.find(|(ty, it)| it.is_output() || !widens(ty, it.ty)) {
+        } else if let Some((_, param)) = pairs.find(|(ty, it)| it.is_output() || !widens(ty, it.ty))
+        {
             format!("the type of `{}` differs", param.name)
         } else if !widens(self.result, signature.result) {
             "the result differs".to_owned()
@@ -168,7 +177,8 @@ impl Heap {
         target: impl Into<ObjectId>,
         name: &str,
     ) -> Result<()> {
-        let (Kind::Delegate(signature) | Kind::MulticastDelegate(signature)) = type_of::<D>().kind()
+        let (Kind::Delegate(signature) | Kind::MulticastDelegate(signature)) =
+            type_of::<D>().kind()
         else {
             unreachable!("only delegates implement `AnyDelegate`");
         };
@@ -210,7 +220,12 @@ impl Heap {
         Ok(())
     }
 
-    pub(crate) fn checked_binding(&self, target: ObjectId, name: &str, signature: &Signature) -> Result<Binding> {
+    pub(crate) fn checked_binding(
+        &self,
+        target: ObjectId,
+        name: &str,
+        signature: &Signature,
+    ) -> Result<Binding> {
         let function = self.function_of(target, name)?;
         function.check_signature(signature)?;
         Ok(Binding { target, function: Name::new(function.name) })
@@ -307,12 +322,18 @@ impl Heap {
         self.run_deferred_collection(|_| {});
         match faults.len() {
             0 | 1 => faults.pop().map_or(Ok(()), Err),
-            count => Err(Error::several(ErrorKind::Other, format!("{count} listeners failed"), faults)),
+            count => {
+                Err(Error::several(ErrorKind::Other, format!("{count} listeners failed"), faults))
+            }
         }
     }
 
     /// Gives `None` if the target is not valid.
-    pub(crate) fn call_binding(&mut self, binding: Binding, args: &mut [Value]) -> Result<Option<Value>> {
+    pub(crate) fn call_binding(
+        &mut self,
+        binding: Binding,
+        args: &mut [Value],
+    ) -> Result<Option<Value>> {
         let Some(class) = self.resolve(binding.target) else { return Ok(None) };
         let result = class.find_function(binding.function.as_str()).and_then(|function| {
             function.call_with(self, binding.target, Supplied::positional(args, 0))

@@ -253,7 +253,12 @@ impl Function {
     ///
     /// Inputs may be moved out of the frame. The caller defers collection.
     #[inline]
-    pub(crate) fn run(&self, heap: &mut Heap, this: ObjectId, frame: &mut [Value]) -> Result<Value> {
+    pub(crate) fn run(
+        &self,
+        heap: &mut Heap,
+        this: ObjectId,
+        frame: &mut [Value],
+    ) -> Result<Value> {
         match self.code {
             Code::Native(Thunk::Exclusive(thunk)) => thunk(heap, this, frame),
             Code::RunTime(Body::Exclusive(body)) => body(heap, this, frame),

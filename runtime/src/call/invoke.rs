@@ -113,7 +113,12 @@ impl Function {
     }
 
     #[inline]
-    fn call<R: CallResult>(&self, heap: &mut Heap, this: ObjectId, args: impl Arguments) -> Result<R> {
+    fn call<R: CallResult>(
+        &self,
+        heap: &mut Heap,
+        this: ObjectId,
+        args: impl Arguments,
+    ) -> Result<R> {
         if let Some(wanted) = R::WANTED.filter(|&wanted| wanted != self.result) {
             self.check_result(wanted)?;
         }
@@ -125,7 +130,8 @@ impl Function {
     fn check_result(&self, wanted: &'static Type) -> Result<()> {
         match (family(self.result), family(wanted)) {
             (Some(given), Some(asked)) if given != asked && !wanted.is::<()>() => {
-                let message = format!("`{self}` does not return a `{wanted}`; ask for `{}`", self.result);
+                let message =
+                    format!("`{self}` does not return a `{wanted}`; ask for `{}`", self.result);
                 Err(Error::new(ErrorKind::TypeMismatch, message))
             }
             _ => Ok(()),
@@ -133,7 +139,12 @@ impl Function {
     }
 
     #[inline]
-    pub(super) fn call_with(&self, heap: &mut Heap, this: ObjectId, supplied: Supplied<'_>) -> Result<Value> {
+    pub(super) fn call_with(
+        &self,
+        heap: &mut Heap,
+        this: ObjectId,
+        supplied: Supplied<'_>,
+    ) -> Result<Value> {
         if supplied.is_frame_for(self.params) {
             self.enter(heap, this, supplied.positional)
         } else {
@@ -150,7 +161,12 @@ impl Function {
         self.enter_exclusive(heap, this, frame)
     }
 
-    fn enter_exclusive(&self, heap: &mut Heap, this: ObjectId, frame: &mut [Value]) -> Result<Value> {
+    fn enter_exclusive(
+        &self,
+        heap: &mut Heap,
+        this: ObjectId,
+        frame: &mut [Value],
+    ) -> Result<Value> {
         let result = heap.defer_collection(|heap| self.run(heap, this, frame));
         heap.run_deferred_collection(|collector| {
             let outputs = frame.iter().zip(self.params).filter(|(_, param)| param.is_output());
@@ -161,14 +177,20 @@ impl Function {
     }
 
     #[inline(never)]
-    fn call_converting(&self, heap: &mut Heap, this: ObjectId, mut supplied: Supplied<'_>) -> Result<Value> {
+    fn call_converting(
+        &self,
+        heap: &mut Heap,
+        this: ObjectId,
+        mut supplied: Supplied<'_>,
+    ) -> Result<Value> {
         let caller = Caller::new(heap, this);
-        let skipped = self.context.filter(|&context| !self.is_context_given(context, &caller, &supplied));
+        let skipped =
+            self.context.filter(|&context| !self.is_context_given(context, &caller, &supplied));
         let mut frame = self.frame(&caller, &supplied, skipped)?;
         let result = self.enter(heap, this, &mut frame);
         for (index, (param, value)) in self.params.iter().zip(frame).enumerate() {
             let lent = position(index, skipped).filter(|&at| supplied.is_lent(at));
-match (lent, &mut supplied.outputs) {
+            match (lent, &mut supplied.outputs) {
                 (_, Some(outputs)) if param.is_output() => outputs.push((param.name, value)),
                 (Some(at), _) => supplied.positional[at] = value,
                 _ => {}
@@ -178,7 +200,12 @@ match (lent, &mut supplied.outputs) {
     }
 
     /// Whether the positional arguments include one for the world context.
-    fn is_context_given(&self, context: usize, caller: &Caller<'_>, supplied: &Supplied<'_>) -> bool {
+    fn is_context_given(
+        &self,
+        context: usize,
+        caller: &Caller<'_>,
+        supplied: &Supplied<'_>,
+    ) -> bool {
         let count = supplied.positional.len();
         let is_reference = |value: &Value| {
             matches!(value.ty().kind(), Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_))
@@ -186,16 +213,24 @@ match (lent, &mut supplied.outputs) {
         count >= self.params.len()
             || (self.source(context, caller.class) != Source::Caller
                 && supplied.positional.get(context).is_some_and(is_reference)
-                && self.params[count..].iter().all(|it| it.is_optional() || !supplied.named.is_empty()))
+                && self.params[count..]
+                    .iter()
+                    .all(|it| it.is_optional() || !supplied.named.is_empty()))
     }
 
     /// Matches the arguments to the parameters. No positional one is for the parameter `skipped`.
-    fn frame(&self, caller: &Caller<'_>, supplied: &Supplied<'_>, skipped: Option<usize>) -> Result<Vec<Value>> {
+    fn frame(
+        &self,
+        caller: &Caller<'_>,
+        supplied: &Supplied<'_>,
+        skipped: Option<usize>,
+    ) -> Result<Vec<Value>> {
         let (count, most) = (supplied.positional.len(), self.params.len());
         if count > most {
             let last = self.params.last().map(|param| format!(" after `{}`", param.name));
             let (extra, last) = (count - most, last.unwrap_or_default());
-            return Err(self.refuse(format_args!("{extra} too many arguments; there is no parameter{last}")));
+            return Err(self
+                .refuse(format_args!("{extra} too many arguments; there is no parameter{last}")));
         }
         let positional = |index| supplied.positional.get(position(index, skipped)?);
         let mut given: Vec<_> = (0..most).map(positional).collect();
@@ -223,13 +258,20 @@ match (lent, &mut supplied.outputs) {
         let (param, ty) = (&self.params[index], value.ty());
         let name = param.name;
         if is_lent && !param.is_output() {
-            return Err(self.refuse(format_args!("`{name}` is not an output; pass it without `&mut`")));
+            return Err(
+                self.refuse(format_args!("`{name}` is not an output; pass it without `&mut`"))
+            );
         }
         if ty == param.ty {
             return Ok(value.clone());
         }
-        let converted = if is_lent { Err(ty.mismatch(param.ty)) } else { value.as_ref().convert(param.ty, heap) };
-        converted.map_err(|error| error.context(format_args!("cannot call `{self}`: argument `{name}`")))
+        let converted = if is_lent {
+            Err(ty.mismatch(param.ty))
+        } else {
+            value.as_ref().convert(param.ty, heap)
+        };
+        converted
+            .map_err(|error| error.context(format_args!("cannot call `{self}`: argument `{name}`")))
     }
 
     /// The value of a parameter that the call leaves out.

@@ -212,7 +212,9 @@ impl Function {
         match pin.param {
             Some(param) => self.lists(key, param.name),
             None if pin.is_input => false,
-            None => [Pin::RETURN_VALUE, "ReturnValue", "return"].iter().any(|it| self.lists(key, it)),
+            None => {
+                [Pin::RETURN_VALUE, "ReturnValue", "return"].iter().any(|it| self.lists(key, it))
+            }
         }
     }
 

@@ -69,7 +69,8 @@ impl ScriptProperty {
 
     fn accessor_of(self, heap: &Heap, object: ObjectId) -> Result<Option<&'static Function>> {
         let in_class = |accessor: &'static Function| {
-            let found = heap.class_even_if_garbage(object).and_then(|class| accessor.dispatch(class));
+            let found =
+                heap.class_even_if_garbage(object).and_then(|class| accessor.dispatch(class));
             found.ok_or_else(|| heap.invalid_handle(object))
         };
         self.accessor.map(in_class).transpose()
@@ -100,7 +101,12 @@ impl Heap {
     /// # Errors
     ///
     /// As for [`Heap::script_get`], and if `value` cannot be converted to the property's type.
-    pub fn script_set(&mut self, object: impl Into<ObjectId>, name: &str, value: impl Into<Value>) -> Result<()> {
+    pub fn script_set(
+        &mut self,
+        object: impl Into<ObjectId>,
+        name: &str,
+        value: impl Into<Value>,
+    ) -> Result<()> {
         let id = object.into();
         let class = self.resolve(id).ok_or_else(|| self.invalid_handle(id))?;
         ScriptProperty::writable(class, name)?.set(self, id, value.into())

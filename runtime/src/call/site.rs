@@ -68,10 +68,20 @@ pub fn direct<F: Copy + 'static>(function: &Function) -> Option<F> {
     function.direct.downcast_ref().copied()
 }
 
-pub fn run(function: &Function, heap: &mut Heap, this: ObjectId, frame: &mut [Value]) -> Result<Value> {
+pub fn run(
+    function: &Function,
+    heap: &mut Heap,
+    this: ObjectId,
+    frame: &mut [Value],
+) -> Result<Value> {
     function.run(heap, this, frame)
 }
 
-pub fn run_shared(function: &Function, heap: &Heap, this: ObjectId, frame: &mut [Value]) -> Result<Value> {
+pub fn run_shared(
+    function: &Function,
+    heap: &Heap,
+    this: ObjectId,
+    frame: &mut [Value],
+) -> Result<Value> {
     function.run_shared(heap, this, frame)
 }

@@ -56,7 +56,8 @@ impl Builder {
         } else if !old.has(FunctionFlags::VIRTUAL) || old.has(FunctionFlags::FINAL) {
             "would hide a function that cannot be overridden,"
         } else if !new.has_signature_of(old) {
-            let heap = |of: &Function| if of.has(FunctionFlags::EXCLUSIVE) { "changes" } else { "reads" };
+            let heap =
+                |of: &Function| if of.has(FunctionFlags::EXCLUSIVE) { "changes" } else { "reads" };
             return Some(format!(
                 "`{new}`, which {} the heap, cannot override `{old}`, which {} it; give it the same signature",
                 heap(new),

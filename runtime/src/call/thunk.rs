@@ -72,7 +72,11 @@ impl<T: Reflect> Parameter for T {
     #[inline]
     fn take(slot: &mut Value) -> T {
         let value = Self::borrow(slot);
-        if std::mem::needs_drop::<T>() { std::mem::replace(value, default_of()) } else { value.clone() }
+        if std::mem::needs_drop::<T>() {
+            std::mem::replace(value, default_of())
+        } else {
+            value.clone()
+        }
     }
 
     fn spare(value: &T, collector: &mut Collector) {

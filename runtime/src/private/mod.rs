@@ -14,15 +14,15 @@ pub use uobject_macros::Declaration;
 pub use self::named::{AsClass, AsEnum, AsStruct};
 pub use self::needs::{FieldClone, FieldDefault, Verdict};
 pub use self::probe::{Opaque, Probe};
-pub use crate::reflect::SerdeAdapter;
 pub use crate::call::private as call;
+pub use crate::reflect::SerdeAdapter;
 pub use crate::reflect::declare::{
     FieldDecl, Registration, VariantDecl, class_body, class_type, struct_type,
 };
 pub use crate::reflect::rules::{is_const_class, is_script_type};
 pub use crate::reflect::{
-    Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Meta, MetaEntry, MetaValue, NumberKind, Object,
-    ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
+    Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Meta, MetaEntry, MetaValue, NumberKind,
+    Object, ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
 };
 
 /// The rules that the compiler evaluates.

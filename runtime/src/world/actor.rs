@@ -118,7 +118,8 @@ impl Actor {
         heap: &Heap,
         class: SubclassOf<ActorComponent>,
     ) -> ObjectPtr<ActorComponent> {
-        let fits = |&it: &ObjectPtr<_>| class.get().is_some_and(|class| heap.class_of(it).is_a(class));
+        let fits =
+            |&it: &ObjectPtr<_>| class.get().is_some_and(|class| heap.class_of(it).is_a(class));
         gather(heap, this).into_iter().find(fits).unwrap_or_default()
     }
 }
@@ -129,14 +130,20 @@ impl ActorMethods {
     /// # Errors
     ///
     /// If the actor is not valid or has ended play.
-    pub fn add_component<T: Concrete + IsA<ActorComponent>>(&self, heap: &mut Heap) -> Result<ObjectPtr<T>> {
+    pub fn add_component<T: Concrete + IsA<ActorComponent>>(
+        &self,
+        heap: &mut Heap,
+    ) -> Result<ObjectPtr<T>> {
         let added = self.add_component_by_class(heap, SubclassOf::of::<T>())?;
         Ok(ObjectPtr::from_id(added.id()))
     }
 
     /// Its oldest component of the class `T` or a subclass.
     #[must_use]
-    pub fn find_component<T: UClass + IsA<ActorComponent>>(&self, heap: &Heap) -> Option<ObjectPtr<T>> {
+    pub fn find_component<T: UClass + IsA<ActorComponent>>(
+        &self,
+        heap: &Heap,
+    ) -> Option<ObjectPtr<T>> {
         gather(heap, handle(self)).into_iter().find_map(|component| heap.cast(component))
     }
 }
@@ -171,7 +178,8 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
 }
 
 pub(super) fn advance(heap: &mut Heap, actor: ObjectPtr<Actor>, seconds: f32) {
-    let is_active = |heap: &Heap| heap.get(actor).is_some_and(|it| it.is_playing() && !it.is_doomed);
+    let is_active =
+        |heap: &Heap| heap.get(actor).is_some_and(|it| it.is_playing() && !it.is_doomed);
     if !is_active(heap) {
         return;
     }

@@ -110,7 +110,8 @@ pub fn get_all_actors_of_class(
     let world = heap.world_from_context(context, WorldErrorMode::LogAndReturnNull);
     let (Some(world), Some(class)) = (world, class.get()) else { return Vec::new() };
     let is_wanted = |&actor: &ObjectPtr<Actor>| {
-        heap.get(actor).is_some_and(|it| !it.is_being_destroyed()) && heap.class_of(actor).is_a(class)
+        heap.get(actor).is_some_and(|it| !it.is_being_destroyed())
+            && heap.class_of(actor).is_a(class)
     };
     heap[world].actors().iter().copied().filter(is_wanted).collect()
 }
@@ -118,7 +119,10 @@ pub fn get_all_actors_of_class(
 /// The game instance that the context's world belongs to.
 #[ufunction(blueprint_pure, world_context, module = "Engine", category = "Game")]
 #[must_use]
-pub fn get_game_instance(heap: &Heap, context: ObjectPtr<Object>) -> Option<ObjectPtr<GameInstance>> {
+pub fn get_game_instance(
+    heap: &Heap,
+    context: ObjectPtr<Object>,
+) -> Option<ObjectPtr<GameInstance>> {
     heap.typed_outer(heap.world_from_context(context, WorldErrorMode::LogAndReturnNull)?)
 }
 

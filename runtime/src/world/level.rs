@@ -76,7 +76,12 @@ fn check_is_open(heap: &Heap, level: ObjectPtr<Level>) -> Result<()> {
     Ok(())
 }
 
-fn admit(heap: &mut Heap, level: ObjectPtr<Level>, actor: ObjectPtr<Actor>, prepared: Result<()>) -> Result<()> {
+fn admit(
+    heap: &mut Heap,
+    level: ObjectPtr<Level>,
+    actor: ObjectPtr<Actor>,
+    prepared: Result<()>,
+) -> Result<()> {
     // The user's hooks and `prepare` have run since the level was checked.
     if let Err(error) = prepared.and_then(|()| check_is_open(heap, level)) {
         actor::end(heap, actor, EndPlayReason::Destroyed);

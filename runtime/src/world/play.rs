@@ -140,7 +140,11 @@ impl World {
     ///
     /// If the name is not valid or another level has it.
     #[ufunction(blueprint_callable, category = "Level")]
-    pub fn add_level(this: ObjectPtr<Self>, heap: &mut Heap, name: &str) -> Result<ObjectPtr<Level>> {
+    pub fn add_level(
+        this: ObjectPtr<Self>,
+        heap: &mut Heap,
+        name: &str,
+    ) -> Result<ObjectPtr<Level>> {
         attach(heap, this, NewObject::<Level>::new().name(name))
     }
 
@@ -151,7 +155,11 @@ impl World {
     ///
     /// If `level` is not valid.
     #[ufunction(blueprint_callable, category = "Level")]
-    pub fn load_level(this: ObjectPtr<Self>, heap: &mut Heap, level: ObjectPtr<Level>) -> Result<ObjectPtr<Level>> {
+    pub fn load_level(
+        this: ObjectPtr<Self>,
+        heap: &mut Heap,
+        level: ObjectPtr<Level>,
+    ) -> Result<ObjectPtr<Level>> {
         heap.expect_valid(level)?;
         attach(heap, this, NewObject::from_template(level))
     }
@@ -162,7 +170,11 @@ impl World {
     ///
     /// If it is the persistent level, or is not in this world.
     #[ufunction(blueprint_callable, category = "Level")]
-    pub fn unload_level(this: ObjectPtr<Self>, heap: &mut Heap, level: ObjectPtr<Level>) -> Result<()> {
+    pub fn unload_level(
+        this: ObjectPtr<Self>,
+        heap: &mut Heap,
+        level: ObjectPtr<Level>,
+    ) -> Result<()> {
         heap.expect_valid(this)?;
         heap.expect_valid(level)?;
         let Some(index) = heap[this].added_levels.iter().position(|&known| known == level) else {
@@ -197,10 +209,17 @@ impl World {
     }
 }
 
-fn attach(heap: &mut Heap, world: ObjectPtr<World>, request: NewObject<Level>) -> Result<ObjectPtr<Level>> {
+fn attach(
+    heap: &mut Heap,
+    world: ObjectPtr<World>,
+    request: NewObject<Level>,
+) -> Result<ObjectPtr<Level>> {
     heap.expect_valid(world)?;
     if heap[world].is_shutting_down {
-        return Err(Error::new(ErrorKind::NotAllowed, "the world is shutting down, and takes no more levels"));
+        return Err(Error::new(
+            ErrorKind::NotAllowed,
+            "the world is shutting down, and takes no more levels",
+        ));
     }
     let level = heap.create(request.outer(world))?;
     let actors = heap[level].actors().to_vec();
@@ -237,7 +256,11 @@ impl WorldMethods {
     /// # Errors
     ///
     /// As for [`Self::spawn_actor`], and if the class is null or abstract.
-    pub fn spawn_actor_of<T: UClass + IsA<Actor>>(&self, heap: &mut Heap, class: SubclassOf<T>) -> Result<ObjectPtr<T>> {
+    pub fn spawn_actor_of<T: UClass + IsA<Actor>>(
+        &self,
+        heap: &mut Heap,
+        class: SubclassOf<T>,
+    ) -> Result<ObjectPtr<T>> {
         self.spawn_actor_with(heap, NewObject::of(class), |_, _| Ok(()))
     }
 
@@ -246,7 +269,11 @@ impl WorldMethods {
     /// # Errors
     ///
     /// As for [`Self::spawn_actor`], and if the template is not valid.
-    pub fn spawn_actor_from<T: UClass + IsA<Actor>>(&self, heap: &mut Heap, template: ObjectPtr<T>) -> Result<ObjectPtr<T>> {
+    pub fn spawn_actor_from<T: UClass + IsA<Actor>>(
+        &self,
+        heap: &mut Heap,
+        template: ObjectPtr<T>,
+    ) -> Result<ObjectPtr<T>> {
         heap.expect_valid(template)?;
         self.spawn_actor_with(heap, NewObject::from_template(template), |_, _| Ok(()))
     }
@@ -290,7 +317,8 @@ impl Heap {
     }
 
     pub(super) fn expect_valid<T: UClass>(&self, object: ObjectPtr<T>) -> Result<()> {
-        let invalid = || self.invalid_handle(object.id()).context(format_args!("no `{}`", T::CLASS));
+        let invalid =
+            || self.invalid_handle(object.id()).context(format_args!("no `{}`", T::CLASS));
         self.get(object).map(drop).ok_or_else(invalid)
     }
 

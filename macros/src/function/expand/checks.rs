@@ -129,7 +129,9 @@ impl Assertions<'_> {
     fn require(&mut self, span: Span, condition: &TokenStream, message: &str) {
         let cfgs = self.function.written.cfgs();
         let assertion = quote_spanned!(at(span)=> if !#condition { __c::panic!(#message) });
-        self.items.extend(quote!(#cfgs const _: () = { #[allow(dead_code)] static RULE: () = #assertion; };));
+        self.items.extend(
+            quote!(#cfgs const _: () = { #[allow(dead_code)] static RULE: () = #assertion; };),
+        );
     }
 
     /// Requires `test` of each parameter that `specifier` names.
@@ -150,16 +152,17 @@ impl Assertions<'_> {
 }
 
 pub(in crate::function) fn type_checks(function: &Function, class: Option<&Type>) -> TokenStream {
-    let mut assertions = Assertions {
-        function,
-        items: TokenStream::new(),
-    };
+    let mut assertions = Assertions { function, items: TokenStream::new() };
     for (specifier, test, need) in [
         ("world_context", "is_object", "an `ObjectPtr`"),
         ("default_to_self", "is_object", "an `ObjectPtr`"),
         ("expand_enum_as_execs", "is_choice", "a `#[uenum]` or a `bool`"),
         ("expand_bool_as_execs", "is_choice", "a `bool` or a `#[uenum]`"),
-        ("determines_output_type", "gives_class", "a `SubclassOf`, a `SoftClassPtr` or an `ObjectPtr`"),
+        (
+            "determines_output_type",
+            "gives_class",
+            "a `SubclassOf`, a `SoftClassPtr` or an `ObjectPtr`",
+        ),
     ] {
         assertions.of_named(specifier, test, need);
     }
@@ -202,7 +205,8 @@ fn validator(function: &Function, class: &Type) -> Option<TokenStream> {
         return None;
     }
     let named = function.specs.word("with_validation").and_then(|word| word.ident());
-    let ident = named.unwrap_or_else(|| format_ident!("{}_validate", function.name(), span = entry.span));
+    let ident =
+        named.unwrap_or_else(|| format_ident!("{}_validate", function.name(), span = entry.span));
     let (class, target) = (class.to_token_stream(), quote!(<#class>::#ident));
     let call = table::call(function, &class, &target, |it| it.ident.to_token_stream());
     let (cfgs, heap, this) = (function.written.cfgs(), local("heap"), local("this"));

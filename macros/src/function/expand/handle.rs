@@ -30,11 +30,7 @@ impl Class<'_> {
     pub(in crate::function) fn inherent(&self, functions: &[Function]) -> TokenStream {
         let methods = functions.iter().filter(|it| it.is_method() && it.is_callable);
         let members = methods.map(|function| {
-            if function.is_override() {
-                self.parent_call(function)
-            } else {
-                constant(function)
-            }
+            if function.is_override() { self.parent_call(function) } else { constant(function) }
         });
         let ty = self.ty;
         quote!(#[allow(dead_code)] impl #ty { #(#members)* })
@@ -98,11 +94,7 @@ pub(in crate::function) fn handle_method(
             let target = function.ident();
             let (class, target) = (class.to_token_stream(), quote!(<#class>::#target));
             let call = table::call(function, &class, &target, |it| it.ident.to_token_stream());
-            if function.receiver == Receiver::Handle {
-                deferring(function, &call)
-            } else {
-                call
-            }
+            if function.receiver == Receiver::Handle { deferring(function, &call) } else { call }
         }
         _ => dispatched(function, &quote!(on(#heap, #this))),
     };
@@ -146,11 +138,7 @@ fn dispatched(function: &Function, lookup: &TokenStream) -> TokenStream {
             quote!(*#name = #value;)
         }
     });
-    let run = if function.is_exclusive() {
-        quote!(run)
-    } else {
-        quote!(run_shared)
-    };
+    let run = if function.is_exclusive() { quote!(run) } else { quote!(run_shared) };
     let (name, ty, returns) = (function.name(), function.direct_type(), function.as_return());
     let call = quote! {
         match __c::direct::<#ty>(#found) {

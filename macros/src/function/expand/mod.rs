@@ -114,11 +114,7 @@ impl<'a> Class<'a> {
             is_root = last.ident == "Object";
             last.ident = format_ident!("{}Methods", unraw(&last.ident), span = last.ident.span());
         }
-        Self {
-            ty,
-            methods,
-            is_root,
-        }
+        Self { ty, methods, is_root }
     }
 
     fn description(&self) -> TokenStream {
@@ -152,11 +148,7 @@ impl Function {
     }
 
     fn heap_type(&self) -> TokenStream {
-        if self.is_exclusive() {
-            quote!(&mut __c::Heap)
-        } else {
-            quote!(&__c::Heap)
-        }
+        if self.is_exclusive() { quote!(&mut __c::Heap) } else { quote!(&__c::Heap) }
     }
 
     /// The signature that all overrides of a function share, whatever their receivers.

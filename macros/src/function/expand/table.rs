@@ -100,11 +100,7 @@ pub(in crate::function) fn entry(
             Passing::Mutable => quote!(#ty::borrow(#name)),
         }
     });
-    let variant = if function.is_exclusive() {
-        quote!(Exclusive)
-    } else {
-        quote!(Shared)
-    };
+    let variant = if function.is_exclusive() { quote!(Exclusive) } else { quote!(Shared) };
     let direct = if function.is_overridable() {
         let call = call(function, class, target, |param| param.ident.to_token_stream());
         let ty = function.direct_type();

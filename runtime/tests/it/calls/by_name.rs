@@ -50,14 +50,36 @@ impl Till {
     }
 
     #[ufunction]
-    fn runs_of(&self, heap: &Heap, #[uparam(required, default = ObjectPtr::null())] other: ObjectPtr<Till>) -> u32 {
+    fn runs_of(
+        &self,
+        heap: &Heap,
+        #[uparam(required, default = ObjectPtr::null())] other: ObjectPtr<Till>,
+    ) -> u32 {
         heap[other].runs
     }
 
     /// Takes a lot.
     #[ufunction]
     #[allow(clippy::too_many_arguments)]
-    fn wide(&mut self, a: u8, b: u16, c: u32, d: u64, e: i8, f: i16, g: i32, h: i64, i: f32, j: f64, k: bool, l: char, m: &str, n: Name, o: Vec<u8>, out: &mut String) {
+    fn wide(
+        &mut self,
+        a: u8,
+        b: u16,
+        c: u32,
+        d: u64,
+        e: i8,
+        f: i16,
+        g: i32,
+        h: i64,
+        i: f32,
+        j: f64,
+        k: bool,
+        l: char,
+        m: &str,
+        n: Name,
+        o: Vec<u8>,
+        out: &mut String,
+    ) {
         self.runs += 1;
         *out = format!("{a}{b}{c}{d}{e}{f}{g}{h}{i}{j}{k}{l}{m}{n}{o:?}");
     }
@@ -74,7 +96,10 @@ fn arguments_and_results_are_converted() {
     let (mut heap, till) = till();
     assert_eq!(heap.call::<String>(till, "sell", ("tea", 3, 5.0)).unwrap(), "tea 15");
     assert_eq!(heap.call::<Name>(till, "Sell", ("tea", 3_u64)).unwrap(), "tea 6");
-    assert_eq!(heap.call::<Value>(till, "ring_up", vec!["tea".into(), 1.into()]).unwrap(), "tea 2".into());
+    assert_eq!(
+        heap.call::<Value>(till, "ring_up", vec!["tea".into(), 1.into()]).unwrap(),
+        "tea 2".into()
+    );
     heap.call::<()>(till, "sell", ("tea", 1)).unwrap();
     assert_eq!(heap.call::<f64>(till, "runs_of", (till.upcast::<Object>(),)).unwrap(), 4.0);
     let fancy = heap.add(FancyTill::default());
@@ -89,7 +114,10 @@ fn a_wrong_call_names_the_parameter_and_does_not_run() {
     assert_error(heap.call::<()>(till, "sell", ("tea", 300)), &["`count`", "300"]);
     assert_error(heap.call::<()>(till, "sell", ("tea", 1.5)), &["`count`"]);
     assert_error(heap.call::<()>(till, "sell", (true, 1)), &["`item`", "bool"]);
-    assert_error(heap.call::<()>(till, "sell", ("tea", &mut 1_u8, 1_u32)), &["`count` is not an output"]);
+    assert_error(
+        heap.call::<()>(till, "sell", ("tea", &mut 1_u8, 1_u32)),
+        &["`count` is not an output"],
+    );
     assert_error(heap.call::<bool>(till, "sell", ("tea", 1)), &["does not return a `bool`"]);
     assert_error(heap.call::<()>(till, "sel", ()), &["did you mean `sell`"]);
     assert_error(heap.call::<()>(till, "runs_of", ()), &["`other` is missing"]);
@@ -102,7 +130,10 @@ fn a_wrong_call_names_the_parameter_and_does_not_run() {
     heap.mark_as_garbage(till);
     assert_error(heap.call::<()>(till, "sell", ("tea", 1)), &["garbage"]);
     assert_error(sell.invoke::<()>(&mut heap, ObjectId::NULL, ("tea", 1)), &["null"]);
-    assert_error(heap.call_from::<()>(ObjectId::NULL, "get_game_instanse", ()), &["`get_game_instance`"]);
+    assert_error(
+        heap.call_from::<()>(ObjectId::NULL, "get_game_instanse", ()),
+        &["`get_game_instance`"],
+    );
 }
 
 #[test]
@@ -127,7 +158,10 @@ fn named_arguments() {
     let (mut heap, till) = till();
     let args = CallArgs::new().arg("tea").named("Price", 7).named("count", 2);
     assert_eq!(heap.call::<String>(till, "sell", args.clone()).unwrap(), "tea 14");
-    assert_error(heap.call::<()>(till, "sell", args.clone().named("item", "x")), &["`item` is given twice"]);
+    assert_error(
+        heap.call::<()>(till, "sell", args.clone().named("item", "x")),
+        &["`item` is given twice"],
+    );
     assert_error(heap.call::<()>(till, "sell", args.named("cout", 1)), &["did you mean `count`"]);
 
     let mut args = CallArgs::new().arg(1).arg(vec![4]);
@@ -152,7 +186,10 @@ fn sixteen_parameters() {
     let (mut heap, till) = till();
     let wide = Till::class().function("wide").unwrap();
     let last = &wide.params()[15];
-    assert_eq!((last.name(), last.ty().to_string().as_str(), last.direction()), ("out", "String", Direction::Out));
+    assert_eq!(
+        (last.name(), last.ty().to_string().as_str(), last.direction()),
+        ("out", "String", Direction::Out)
+    );
     assert_eq!((wide.tool_tip(), wide.returns()), (Some("Takes a lot."), None));
 
     let mut out = String::new();

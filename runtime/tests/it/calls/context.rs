@@ -4,12 +4,20 @@ use uobject::world::{get_all_actors_of_class, get_game_instance};
 use super::assert_error;
 
 #[ufunction(blueprint_pure, world_context, module = "Calls")]
-fn headcount(heap: &Heap, #[uparam(default = 0)] bonus: usize, context: ObjectPtr<Object>) -> usize {
+fn headcount(
+    heap: &Heap,
+    #[uparam(default = 0)] bonus: usize,
+    context: ObjectPtr<Object>,
+) -> usize {
     bonus + heap.world_of(context).map_or(0, |world| heap[world].actors().len())
 }
 
 #[ufunction(blueprint_callable, world_context = here, module = "Calls")]
-fn both_headcounts(heap: &mut Heap, there: ObjectPtr<Actor>, here: ObjectPtr<Object>) -> uobject::Result<[usize; 2]> {
+fn both_headcounts(
+    heap: &mut Heap,
+    there: ObjectPtr<Actor>,
+    here: ObjectPtr<Object>,
+) -> uobject::Result<[usize; 2]> {
     let theirs = heap.call_from(there, "headcount", ())?;
     Ok([heap.call_from(here, "headcount", ())?, theirs])
 }
@@ -44,7 +52,10 @@ fn world_with(heap: &mut Heap, actors: usize) -> (ObjectPtr<World>, ObjectPtr<Ac
 
 fn inputs(function: &str, caller: &'static Class) -> Vec<(&'static str, bool)> {
     let pins = registry().function(function).unwrap().pins(caller);
-    pins.iter().filter(|pin| pin.is_input()).map(|pin| (pin.name(), pin.defaults_to_self())).collect()
+    pins.iter()
+        .filter(|pin| pin.is_input())
+        .map(|pin| (pin.name(), pin.defaults_to_self()))
+        .collect()
 }
 
 #[test]
@@ -103,7 +114,10 @@ fn a_shown_context_is_passed_by_hand() {
     let mut heap = Heap::new();
     let (world, actor) = world_with(&mut heap, 2);
     let (lost, part) = (heap.add(Object::default()), heap.new_object::<Object>(actor));
-    assert_error(heap.call_from::<usize>(lost, "headcount", ()), &["`context`", "callable_without_world_context"]);
+    assert_error(
+        heap.call_from::<usize>(lost, "headcount", ()),
+        &["`context`", "callable_without_world_context"],
+    );
     assert_eq!(heap.call_from::<usize>(lost, "headcount", (0, actor)).unwrap(), 2);
     assert_eq!(heap.call_from::<usize>(part, "headcount", ()).unwrap(), 2);
     assert!(!heap.call_from::<bool>(lost, "is_in_a_world", ()).unwrap());
@@ -121,13 +135,15 @@ fn the_built_in_context_functions() {
     let game = heap.add(GameInstance::default());
     let world = game.create_world(&mut heap).unwrap();
     let plain = world.spawn_actor::<Actor>(&mut heap).unwrap();
-    let diplomat: ObjectPtr<Diplomat> = heap.call_from(plain, "spawn_actor_from_class", (Diplomat::class(),)).unwrap();
+    let diplomat: ObjectPtr<Diplomat> =
+        heap.call_from(plain, "spawn_actor_from_class", (Diplomat::class(),)).unwrap();
     let (_, elsewhere) = world_with(&mut heap, 1);
 
     let all = |heap: &Heap, class| get_all_actors_of_class(heap, plain.upcast(), class);
     assert_eq!(all(&heap, SubclassOf::of::<Actor>()), [plain, diplomat.upcast()]);
     assert_eq!(all(&heap, SubclassOf::null()), []);
-    let found: Vec<ObjectPtr<Diplomat>> = heap.call_from(plain, "get_all_actors_of_class", ("Diplomat",)).unwrap();
+    let found: Vec<ObjectPtr<Diplomat>> =
+        heap.call_from(plain, "get_all_actors_of_class", ("Diplomat",)).unwrap();
     assert_eq!(found, [diplomat]);
     diplomat.destroy(&mut heap);
     assert_eq!(all(&heap, SubclassOf::of::<Actor>()), [plain]);

@@ -75,7 +75,8 @@ impl Ear {
 fn scene() -> (Heap, ObjectPtr<Bell>, [ObjectPtr<Ear>; 2]) {
     let mut heap = Heap::new();
     let bell = heap.add(Bell::default());
-    let ears = ["a", "b"].map(|label| heap.add_in(bell, Ear { label: label.into(), bell: bell.into() }));
+    let ears =
+        ["a", "b"].map(|label| heap.add_in(bell, Ear { label: label.into(), bell: bell.into() }));
     (heap, bell, ears)
 }
 
@@ -144,10 +145,16 @@ fn a_failing_listener_does_not_stop_the_rest() {
     heap[bell].on_ring.add(a, Ear::FN_COMPLAIN);
     heap[bell].on_ring.add(b, Ear::FN_HEAR);
     let path = heap.path_of(a);
-    assert_error(heap.try_broadcast(bell, |it| &it.on_ring, (1, "din".into())), &["too much din", &path]);
+    assert_error(
+        heap.try_broadcast(bell, |it| &it.on_ring, (1, "din".into())),
+        &["too much din", &path],
+    );
     assert_eq!(heap[bell].heard, ["b:1din"]);
     heap[bell].on_ring.add(b, Ear::FN_COMPLAIN);
-    assert_error(heap.try_broadcast(bell, |it| &it.on_ring, (1, "din".into())), &["2 listeners failed"]);
+    assert_error(
+        heap.try_broadcast(bell, |it| &it.on_ring, (1, "din".into())),
+        &["2 listeners failed"],
+    );
 }
 
 #[test]

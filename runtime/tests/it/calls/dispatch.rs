@@ -29,8 +29,13 @@ impl Beast {
     }
 
     #[ufunction]
-    pub fn breed(this: ObjectPtr<Self>, heap: &mut Heap, litter: &mut Vec<ObjectPtr<Self>>) -> ObjectPtr<Self> {
-        let (first, second, stray) = (heap.add(Self::default()), heap.add(Self::default()), heap.add(Self::default()));
+    pub fn breed(
+        this: ObjectPtr<Self>,
+        heap: &mut Heap,
+        litter: &mut Vec<ObjectPtr<Self>>,
+    ) -> ObjectPtr<Self> {
+        let (first, second, stray) =
+            (heap.add(Self::default()), heap.add(Self::default()), heap.add(Self::default()));
         heap.collect();
         assert!(heap.is_valid(this) && heap.is_valid(stray), "the collection must wait");
         litter.push(second);
@@ -108,9 +113,16 @@ fn an_implementable_event_does_nothing_until_it_is_overridden() {
 #[test]
 fn an_override_inherits_the_description() {
     let cry = Pup::class().function("cry").unwrap();
-    assert_eq!((cry.owner(), cry.overrides().unwrap().owner()), (Some(Pup::class()), Some(Hound::class())));
+    assert_eq!(
+        (cry.owner(), cry.overrides().unwrap().owner()),
+        (Some(Pup::class()), Some(Hound::class()))
+    );
     assert_eq!((cry.tool_tip(), cry.category()), (Some("What it says."), Some("Voice")));
-    assert!(cry.flags().contains(FunctionFlags::VIRTUAL | FunctionFlags::FINAL | FunctionFlags::BLUEPRINT_PURE));
+    assert!(
+        cry.flags().contains(
+            FunctionFlags::VIRTUAL | FunctionFlags::FINAL | FunctionFlags::BLUEPRINT_PURE
+        )
+    );
     assert_eq!(cry.path(), "/Script/Calls.Pup:cry");
     assert_eq!(registry().function(&cry.path()), Some(cry));
     assert_eq!(Pup::class().functions().len(), Beast::class().functions().len());
@@ -172,7 +184,11 @@ impl Hooked {
     fn absent(&self) -> Missing {}
 
     #[cfg_attr(all(), ufunction(exec))]
-    fn present(&self, #[cfg(any())] gone: Missing, #[cfg_attr(all(), uparam(default = Self::LIMIT))] r#type: i32) -> i32 {
+    fn present(
+        &self,
+        #[cfg(any())] gone: Missing,
+        #[cfg_attr(all(), uparam(default = Self::LIMIT))] r#type: i32,
+    ) -> i32 {
         r#type
     }
 
@@ -195,7 +211,10 @@ fn hooks_run_and_conditions_decide_what_is_reflected() {
     let own = Hooked::class().functions().iter().filter(|it| it.owner() == Some(Hooked::class()));
     assert_eq!(
         own.map(ToString::to_string).collect::<Vec<_>>(),
-        ["Hooked::present(type: i32) -> i32", "Hooked::loop(heap: i32, param_1: (i32, i32), param_2: bool) -> i32"]
+        [
+            "Hooked::present(type: i32) -> i32",
+            "Hooked::loop(heap: i32, param_1: (i32, i32), param_2: bool) -> i32"
+        ]
     );
     assert_eq!(heap.call::<i32>(hooked, "present", ()).unwrap(), 3);
     assert_eq!(hooked.r#loop(&heap, 1, (2, 3), true), 6);

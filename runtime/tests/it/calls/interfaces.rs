@@ -135,9 +135,16 @@ fn an_interface_handle_is_traced_checked_and_remapped() {
 
 #[test]
 fn interfaces_are_described() {
-    let (breakable, examinable) = (Interface::of::<dyn Breakable>(), Interface::of::<dyn Examinable>());
+    let (breakable, examinable) =
+        (Interface::of::<dyn Breakable>(), Interface::of::<dyn Examinable>());
     assert_eq!(registry().interface("/Script/Calls.Breakable"), Some(breakable));
-    assert_eq!((breakable.parent(), examinable.tool_tip()), (Some(examinable), Some("Can be examined.")));
+    assert_eq!(
+        (breakable.parent(), examinable.tool_tip()),
+        (Some(examinable), Some("Can be examined."))
+    );
     assert_eq!(IronVase::class().interfaces(), [breakable, examinable]);
-    assert_eq!(examinable.functions().iter().map(|it| it.name()).collect::<Vec<_>>(), ["title", "shout"]);
+    assert_eq!(
+        examinable.functions().iter().map(|it| it.name()).collect::<Vec<_>>(),
+        ["title", "shout"]
+    );
 }

@@ -51,10 +51,18 @@ fn pins(name: &str, caller: &'static Class) -> Vec<Pin> {
 fn drawing(name: &str, caller: &'static Class) -> String {
     let side = |is_input| {
         let label = |pin: Pin| {
-            let (exec, own) = (if pin.is_exec() { ">" } else { "" }, if pin.defaults_to_self() { "=self" } else { "" });
+            let (exec, own) = (
+                if pin.is_exec() { ">" } else { "" },
+                if pin.defaults_to_self() { "=self" } else { "" },
+            );
             format!("{exec}{}{own}", pin.display_name())
         };
-        pins(name, caller).into_iter().filter(|pin| pin.is_input() == is_input).map(label).collect::<Vec<_>>().join(", ")
+        pins(name, caller)
+            .into_iter()
+            .filter(|pin| pin.is_input() == is_input)
+            .map(label)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     format!("{} | {}", side(true), side(false))
 }
@@ -70,17 +78,26 @@ fn a_shared_method_with_an_output_is_pure_unless_it_declines() {
 
 #[test]
 fn variants_become_exec_pins() {
-    assert_eq!(drawing("judge", Actor::class()), ">Won, >Beaten, Target, Rounds | >Won, >Beaten, Rounds");
+    assert_eq!(
+        drawing("judge", Actor::class()),
+        ">Won, >Beaten, Target, Rounds | >Won, >Beaten, Rounds"
+    );
 }
 
 #[test]
 fn hidden_and_defaulted_pins_are_filled() {
-    assert_eq!(drawing("whistle", Referee::class()), ">Execute, Who=self, Notes | >Then, Return Value");
+    assert_eq!(
+        drawing("whistle", Referee::class()),
+        ">Execute, Who=self, Notes | >Then, Return Value"
+    );
     assert_eq!(drawing("whistle", Actor::class()), ">Execute, Who, Notes | >Then, Return Value");
     let mut heap = Heap::new();
     let (referee, actor) = (heap.add(Referee), heap.add(Actor::default()));
     assert!(heap.call_from::<bool>(referee, "Referee::whistle", ()).unwrap());
-    super::assert_error(heap.call_from::<bool>(actor, "Referee::whistle", ()), &["`who` is missing"]);
+    super::assert_error(
+        heap.call_from::<bool>(actor, "Referee::whistle", ()),
+        &["`who` is missing"],
+    );
 }
 
 #[test]

@@ -106,7 +106,10 @@ fn an_actor_and_its_components_live_and_die_together() {
     let rover = world.spawn_actor::<Rover>(&mut heap).unwrap();
     let motor = heap[rover].motor;
     assert_eq!(lines(&mut heap), ["motor begins", "rover begins"]);
-    assert_eq!((rover.find_component(&heap), motor.get_owner(&heap)), (Some(motor), rover.upcast()));
+    assert_eq!(
+        (rover.find_component(&heap), motor.get_owner(&heap)),
+        (Some(motor), rover.upcast())
+    );
     heap.collect();
     world.tick(&mut heap, 0.5);
     assert_eq!(lines(&mut heap), ["rover ticks 0.5", "motor ticks"]);
@@ -129,7 +132,10 @@ fn changes_in_mid_tick_wait_their_turn() {
     (heap[a].victim, heap[a].spawns, heap[b].victim) = (b.upcast(), true, c.upcast());
     lines(&mut heap);
     world.tick(&mut heap, 1.0);
-    assert_eq!(lines(&mut heap), ["a ticks 1", "drone begins", "c ticks 1", "b ends Destroyed", "c ends Destroyed"]);
+    assert_eq!(
+        lines(&mut heap),
+        ["a ticks 1", "drone begins", "c ticks 1", "b ends Destroyed", "c ends Destroyed"]
+    );
     heap[a].victim = ObjectPtr::null();
     world.tick(&mut heap, 1.0);
     assert_eq!(lines(&mut heap), ["a ticks 1", "drone ticks 1"]);
@@ -167,10 +173,16 @@ fn spawning_by_class_and_by_template() {
     assert_eq!(heap[copy].components(), [heap[copy].motor.upcast()]);
     assert_eq!((heap[copy].motor != motor, heap[heap[copy].motor].power), (true, 9));
 
-    assert_error(world.spawn_actor_of(&mut heap, SubclassOf::<Actor>::of::<Phantom>()), &["abstract"]);
+    assert_error(
+        world.spawn_actor_of(&mut heap, SubclassOf::<Actor>::of::<Phantom>()),
+        &["abstract"],
+    );
     assert!(world.spawn_actor_of(&mut heap, SubclassOf::<Actor>::null()).is_err());
     let refuse = |_, _: &mut Heap| Err(uobject::Error::other("no room"));
-    assert_error(world.spawn_actor_with(&mut heap, NewObject::<Rover>::new(), refuse), &["no room"]);
+    assert_error(
+        world.spawn_actor_with(&mut heap, NewObject::<Rover>::new(), refuse),
+        &["no room"],
+    );
     assert_error(ObjectPtr::<World>::null().spawn_actor::<Actor>(&mut heap), &["`World`", "null"]);
     assert_eq!((heap[world].actors().len(), heap.objects::<Motor>().count()), (2, 2));
     assert!(lines(&mut heap).is_empty());
