@@ -225,7 +225,8 @@ impl Gc {
 /// Scans until the work or the budget runs out.
 fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget, parallel: bool) {
     /// Objects scanned alone before other threads are woken, which costs about as much as these.
-    const SOLO: usize = 2048;
+    /// The model test's heaps are small, and must reach the threads too.
+    const SOLO: usize = if cfg!(test) { 8 } else { 2048 };
 
     let mut scanner = Scanner::<false>::new(scene);
     let mut call_for_help = if parallel { work.scanned + SOLO } else { usize::MAX };

@@ -12,7 +12,7 @@ use super::scan::{Scanner, Scene, Work};
 use crate::reflect::ObjectId;
 
 /// A shorter stack is not worth splitting.
-pub(super) const SPLIT: usize = 128;
+pub(super) const SPLIT: usize = if cfg!(test) { 2 } else { 128 };
 
 /// How often an idle thread looks for a gift before it sleeps. A batch takes about a microsecond and
 /// a wake-up fifty, so most waits end here.

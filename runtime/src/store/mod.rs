@@ -345,3 +345,19 @@ impl Store {
         self.watches.arm_all(reason, self.pages.len() * PAGE_WORDS);
     }
 }
+
+#[cfg(test)]
+impl Store {
+    /// The bytes of all slots, vacant ones too.
+    pub(crate) fn page_bytes(&self) -> usize {
+        let slots = |page: &Page| (0..PAGE_SLOTS).filter_map(|slot| page.serial(slot)).count();
+        self.pages.iter().enumerate().map(|(n, page)| slots(page) * self.page_weight(n)).sum()
+    }
+
+    pub(crate) fn set_serial(&mut self, index: u32, serial: u32) {
+        let (page, slot) = page_and_slot(index);
+        assert!(self.pages[page].serial(slot).is_some());
+        // SAFETY: the slot has a serial, and the store is borrowed exclusively.
+        unsafe { self.pages[page].serial_ptr(slot).write(serial) };
+    }
+}
