@@ -63,6 +63,12 @@ impl Clusters {
         self.all[position as usize].as_ref()
     }
 
+    /// Whether any slot of this bitmap word may be in a cluster.
+    #[inline(always)]
+    pub(super) fn touches(&self, word: usize) -> bool {
+        self.numbers.word(word).is_some()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
@@ -98,8 +104,8 @@ impl Clusters {
 impl Gc {
     /// Whether a cluster or the pool may take the object on trust.
     pub(crate) fn can_freeze(&self, store: &Store, id: ObjectId) -> bool {
-        let reports = ClassTraits::REPORTS_REFERENCES;
-        store.traced(id, false).is_some_and(|(_, traits)| !traits.contains(reports))
+        store.is_valid(id)
+            && !store.traits(id.index()).contains(ClassTraits::REPORTS_REFERENCES)
             && !self.pool.members.contains(id.index())
     }
 

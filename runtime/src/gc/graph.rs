@@ -53,14 +53,11 @@ impl<'a> Graph<'a> {
     /// Calls `each` with every object that this one keeps alive.
     pub(super) fn edges(&self, id: ObjectId, each: &mut dyn FnMut(ObjectId, Edge)) {
         let store = self.store;
-        let (Some(object), Some((_, traits))) = (store.object(id, true), store.traced(id, true))
-        else {
-            return;
-        };
+        let Some(object) = store.object(id, true) else { return };
         let mut found = Collector::new();
         trace::append_references(object.value(), &mut found.strong);
         honoured(store, &found.strong, &[]).for_each(|target| each(target, Edge::Property));
-        if traits.contains(ClassTraits::REPORTS_REFERENCES) {
+        if store.traits(id.index()).contains(ClassTraits::REPORTS_REFERENCES) {
             found.strong.clear();
             (self.report)(object, &mut found);
             honoured(store, &found.strong, &found.kept)

@@ -1,6 +1,6 @@
 //! The course of marking: roots, a first pass, rescans, and the last step.
 
-use super::scan::{Scanner, Scene, Work};
+use super::scan::{self, BATCH, Scanner, Scene, Work};
 use super::white::White;
 use super::{Budget, Collector, Gc, Reporters};
 use crate::reflect::ObjectId;
@@ -9,7 +9,7 @@ use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
 /// Rounds of rescans after which marking finishes in one step, whatever the budget.
 const MOST_ROUNDS: u32 = 8;
 
-/// Roots or rescans moved to the work list at a time.
+/// Roots moved to the work list at a time.
 const FEED: usize = 256;
 
 /// Marking that has begun and not ended.
@@ -19,10 +19,12 @@ pub(super) struct Marking {
     /// The next words of the root set and of the pool's remembered set to read.
     next_root: usize,
     next_remembered: usize,
-    /// Slots written or filled since the current round began.
-    pub(super) dirty: Vec<u32>,
-    /// What is left of the current round of rescans.
-    round: Vec<u32>,
+    /// Marked objects that were written, and objects that were made, since the current round began.
+    dirty: Bitmap,
+    dirty_len: usize,
+    /// The current round of rescans, and the next of its words to read.
+    round: Bitmap,
+    next_rescan: usize,
     rounds: u32,
     last_round_len: usize,
     /// Marked objects with `add_referenced_objects`.
@@ -42,12 +44,14 @@ impl Marking {
         self.white.claim::<false>(word, bit);
     }
 
-    /// Makes an object that counts as marked go through the scanner. It is sure to be marked again,
-    /// even as garbage, for a marked child may name it as its Outer.
-    fn rescan(&mut self, store: &Store, index: u32) {
-        let id = store.id_at(index);
-        if store.exists(id) && self.white.insert(index) {
-            self.work.found.add_even_if_garbage(id);
+    /// Queues a slot for a rescan, unless its first scan is still to come.
+    #[inline(never)]
+    pub(super) fn note_change(&mut self, store: &mut Store, index: u32) {
+        if self.white.contains(index) {
+            // Scans arm nothing, which keeps them read-only, so the watch must outlast this write.
+            store.watches.arm(index, Watch::Marking);
+        } else {
+            self.dirty_len += usize::from(self.dirty.insert(index));
         }
     }
 
@@ -80,8 +84,10 @@ impl Gc {
             work: Work::new(),
             next_root: 0,
             next_remembered: 0,
-            dirty: Vec::new(),
-            round: Vec::new(),
+            dirty: Bitmap::default(),
+            dirty_len: 0,
+            round: Bitmap::default(),
+            next_rescan: 0,
             rounds: 0,
             last_round_len: usize::MAX,
             reporters: Bitmap::default(),
@@ -123,9 +129,10 @@ impl Gc {
                     return None;
                 }
                 self.advance(&mut marking, store, reporters, budget);
-            } else if !marking.dirty.is_empty() {
-                std::mem::swap(&mut marking.round, &mut marking.dirty);
-                outrun |= marking.is_outrun(Some(marking.round.len()));
+            } else if marking.dirty_len > 0 {
+                (marking.round, marking.next_rescan) = (std::mem::take(&mut marking.dirty), 0);
+                let len = std::mem::take(&mut marking.dirty_len);
+                outrun |= marking.is_outrun(Some(len));
             } else if !owners_heard {
                 owners_heard = true;
                 self.hear_owners_again(&mut marking, store, reporters);
@@ -170,7 +177,7 @@ impl Gc {
             || !marking.work.reporters.is_empty()
             || marking.next_root < self.root_set.word_count()
             || marking.next_remembered < self.pool.remembered.word_count()
-            || !marking.round.is_empty()
+            || marking.next_rescan < marking.round.word_count()
     }
 
     fn advance(
@@ -196,29 +203,26 @@ impl Gc {
         } else if marking.next_root < self.root_set.word_count() {
             // With no limit on time, all at once: that gives other threads something to share.
             let most = budget.burst().saturating_mul(FEED);
-            while marking.next_root < self.root_set.word_count()
-                && marking.work.found.strong.len() < most
-            {
-                let word = marking.next_root;
-                marking.next_root += 1;
-                let roots = slots_in(word, self.root_set.word(word));
-                marking.work.found.strong.extend(roots.map(|index| store.id_at(index)));
+            for (word, mask) in self.root_set.next_words(&mut marking.next_root, most) {
+                marking.work.found.strong.extend(slots_in(word, mask).map(|index| store.id_at(index)));
             }
         } else if marking.next_remembered < self.pool.remembered.word_count() {
-            let word = marking.next_remembered;
-            marking.next_remembered += 1;
-            let reviewed = self.pool.review(store, word);
-            slots_in(word, self.pool.remembered.word(word))
-                .for_each(|index| marking.rescan(store, index));
-            budget.charge_overhead(1 + 4 * reviewed);
+            let words = self.pool.remembered.next_words(&mut marking.next_remembered, 1);
+            let reviewed = words.iter().map(|&(word, mask)| (word, self.pool.review(store, word, mask)));
+            let words: Vec<_> = reviewed.collect();
+            budget.charge_overhead(FEED / 4);
+            self.rescan(marking, store, &words, budget);
         } else {
-            for _ in 0..FEED {
-                let Some(index) = marking.round.pop() else { break };
-                store.watches.arm(index, Watch::Marking);
-                marking.rescan(store, index);
-            }
-            budget.charge_overhead(FEED);
+            let most = if budget.is_least() { 1 } else { BATCH };
+            let words = marking.round.next_words(&mut marking.next_rescan, most);
+            words.iter().for_each(|&(word, mask)| store.watches.arm_word(word, mask, Watch::Marking));
+            self.rescan(marking, store, &words, budget);
         }
+    }
+
+    fn rescan(&self, marking: &mut Marking, store: &Store, words: &[(usize, u64)], budget: &mut Budget) {
+        let scene = Scene { store, white: &marking.white, clusters: &self.clusters, cycle: self.cycle };
+        scan::rescan(scene, words, &mut marking.work, budget);
     }
 }
 

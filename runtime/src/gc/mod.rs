@@ -44,7 +44,7 @@ pub(crate) struct Reporters<'a> {
 pub(crate) struct Dead {
     /// The slots of those with destruction hooks.
     pub(crate) hooked: Vec<u32>,
-    /// The rest, as bitmap words.
+    /// The rest, as bitmap words. An empty word stands for a page that may have no objects left.
     pub(crate) plain: Vec<(usize, u64)>,
 }
 
@@ -81,9 +81,9 @@ impl Gc {
 
     /// The slot's object is new or about to change, so marking must look at it again.
     #[inline]
-    pub(crate) fn note_change(&mut self, index: u32) {
+    pub(crate) fn note_change(&mut self, store: &mut Store, index: u32) {
         if let Some(marking) = &mut self.marking {
-            marking.dirty.push(index);
+            marking.note_change(store, index);
         }
     }
 
@@ -190,6 +190,8 @@ impl Gc {
             budget.charge(units);
         }
         self.pacer.set_survivors(self.bytes_at_start.saturating_sub(self.stats.freed_bytes as u64));
+        let spare = store.reconsider_spare_pages(self.pacer.steady_demand());
+        gathering.dead.plain.extend(spare.iter().map(|page| (page as usize * PAGE_WORDS, 0)));
         self.gathering.take().map(|gathering| gathering.dead)
     }
 

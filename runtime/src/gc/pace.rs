@@ -37,6 +37,8 @@ pub(crate) struct Pacer {
     since_cycle: Duration,
     frames: u32,
     allocated_at_start: u64,
+    /// What was allocated between the starts of the last three cycles.
+    demand: [u64; 2],
     /// What survived the last cycle, without what was allocated during it. Counting that too would
     /// let each cycle's garbage raise the next one's threshold without bound.
     survivors: u64,
@@ -53,7 +55,14 @@ impl Pacer {
     pub(crate) fn cycle_started(&mut self, allocated: u64) {
         self.since_cycle = Duration::ZERO;
         self.frames = 0;
+        self.demand = [self.demand[1], allocated - self.allocated_at_start];
         self.allocated_at_start = allocated;
+    }
+
+    /// What the program will probably allocate before the next cycle. Empty pages up to this much are
+    /// kept, which spares steady churn a page fault for each; a lone spike or an idle cycle keeps none.
+    pub(crate) fn steady_demand(&self) -> u64 {
+        self.demand[0].min(self.demand[1])
     }
 
     pub(crate) fn set_survivors(&mut self, bytes: u64) {

@@ -13,10 +13,8 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    /// Forgets the remembered members in one word that refer only to the pool. Returns how many it
-    /// looked at.
-    pub(super) fn review(&mut self, store: &mut Store, word: usize) -> usize {
-        let remembered = self.remembered.word(word);
+    /// Forgets those of the selected members that refer only to the pool, and returns the others.
+    pub(super) fn review(&mut self, store: &mut Store, word: usize, remembered: u64) -> u64 {
         let mut references = Vec::new();
         for index in slots_in(word, remembered) {
             references_of(store, store.id_at(index), &mut references);
@@ -26,7 +24,7 @@ impl Pool {
                 store.watches.arm(index, Watch::Frozen);
             }
         }
-        remembered.count_ones() as usize
+        self.remembered.word(word)
     }
 
     pub(super) fn remove(&mut self, index: u32) {
@@ -65,7 +63,7 @@ impl Gc {
         }
         // Now, so that the first cycle is as short as the rest.
         for word in 0..self.pool.remembered.word_count() {
-            self.pool.review(store, word);
+            self.pool.review(store, word, self.pool.remembered.word(word));
         }
         joined
     }

@@ -9,10 +9,10 @@ use super::white::White;
 use super::{Budget, Collector};
 use crate::reflect::ObjectId;
 use crate::reflect::trace::{ListPosition, Tracer};
-use crate::store::{ClassTraits, Store, word_and_bit};
+use crate::store::{ClassTraits, Group, Store, ones, slots_in};
 
 /// Objects in a batch. Their lines must stay in the first-level cache from one stage to the next.
-const BATCH: usize = 64;
+pub(super) const BATCH: usize = 64;
 
 /// Ids examined for one batch, at most, so that a long run of marked ones cannot overrun a step.
 const MOST_EXAMINED: usize = 32 * BATCH;
@@ -53,11 +53,13 @@ pub(super) struct Scanner<'a, const SHARED: bool> {
     scene: Scene<'a>,
     tracer: Tracer<'a>,
     batch: [ObjectId; 2 * BATCH],
+    /// The batch as runs of ids that share a bitmap word.
+    group_sizes: [usize; 2 * BATCH],
 }
 
 impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
     pub(super) fn new(scene: Scene<'a>) -> Self {
-        Self { scene, tracer: Tracer::new(), batch: [ObjectId::NULL; 2 * BATCH] }
+        Self { scene, tracer: Tracer::new(), batch: [ObjectId::NULL; 2 * BATCH], group_sizes: [0; 2 * BATCH] }
     }
 
     /// Scans one batch, or one part of a long list.
@@ -73,65 +75,137 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
     }
 
     fn scan_batch<const KEPT: bool>(&mut self, work: &mut Work, budget: &mut Budget) {
-        let Scene { store, white, clusters, .. } = self.scene;
         let stack = if KEPT { &mut work.found.kept } else { &mut work.found.strong };
         let wanted = if budget.is_least() { 1 } else { BATCH };
-        let (mut len, mut examined) = (0, 0);
-        while len < wanted && examined < MOST_EXAMINED && !stack.is_empty() {
-            // Within a chunk the order is kept, so objects made in order are read in order.
-            let rest = stack.len().saturating_sub(wanted);
-            for &id in &stack[rest..] {
-                // Without a branch: in a dense graph this one could not be predicted.
-                self.batch[len % (2 * BATCH)] = id;
-                len += usize::from(white.contains(id.index()));
-            }
-            examined += stack.len() - rest;
-            stack.truncate(rest);
+        let (len, examined) = take_unmarked(stack, self.scene.white, wanted, &mut self.batch);
+        let groups = self.batch[..len].chunk_by(|a, b| a.index() / 64 == b.index() / 64);
+
+        let mut count = 0;
+        for ids in groups {
+            self.scene.store.prefetch(ids);
+            self.group_sizes[count % (2 * BATCH)] = ids.len();
+            count += 1;
         }
 
-        let batch = &self.batch[..len];
-        batch.iter().for_each(|id| store.prefetch(id.index()));
-
-        let mut units = 0;
-        for &id in batch {
-            let Some((object, traits)) = store.traced(id, KEPT) else { continue };
-            let (word, bit) = word_and_bit(id.index());
-            if white.claim::<SHARED>(word, bit) == 0 {
-                continue;
-            }
-            if let Some(cluster) = clusters.of(id.index()) {
-                units += cluster.mark::<SHARED>(self.scene, &mut work.found);
-                continue;
-            }
-            units += 1;
-            work.scanned += 1;
-            self.tracer
-                .scan(object, &mut work.found.strong, |list| work.long_lists.push((id, list)));
-            let outer = store.outer(id.index());
-            if !outer.is_null() && white.contains(outer.index()) {
-                work.found.kept.push(outer);
-            }
-            if traits.contains(ClassTraits::REPORTS_REFERENCES) {
-                work.reporters.push(id);
-            }
+        let (mut rest, mut units) = (&self.batch[..len], 0);
+        for &size in &self.group_sizes[..count] {
+            let ids;
+            (ids, rest) = rest.split_at(size);
+            units += scan_group::<SHARED, KEPT>(self.scene, ids, &mut self.tracer, work);
         }
 
-        let before = work.found.strong.len();
-        let nested = self.tracer.finish(&mut work.found.strong);
-        let copied = work.found.strong.len() - before;
         budget.charge_overhead(examined / 4);
-        if units > 0 {
-            budget.charge(units + nested + copied / 8);
-        }
+        finish_batch(&mut self.tracer, units, work, budget);
     }
 
     #[inline(never)]
     fn resume_list(&mut self, work: &mut Work, budget: &mut Budget) {
         let Some((id, position)) = work.long_lists.pop() else { return };
-        let Some((object, _)) = self.scene.store.traced(id, true) else { return };
-        if let Some(next) = self.tracer.resume(object, position, &mut work.found.strong) {
+        let Some(object) = self.scene.store.object(id, true) else { return };
+        if let Some(next) = self.tracer.resume(object.value(), position, &mut work.found.strong) {
             work.long_lists.push((id, next));
         }
         budget.charge_unknown();
+    }
+}
+
+/// Moves ids from the top of the stack to the batch, leaving out those that are marked. Returns how
+/// many it moved, and how many it took.
+#[inline(never)]
+fn take_unmarked(
+    stack: &mut Vec<ObjectId>,
+    white: &White,
+    wanted: usize,
+    batch: &mut [ObjectId; 2 * BATCH],
+) -> (usize, usize) {
+    let (mut len, mut rest) = (0, &stack[..]);
+    let white = white.reader();
+    while len < wanted && stack.len() - rest.len() < MOST_EXAMINED && !rest.is_empty() {
+        // Within a chunk the order is kept, so objects made in order are read in order.
+        let chunk;
+        (rest, chunk) = rest.split_at(rest.len().saturating_sub(wanted));
+        for &id in chunk {
+            // Without a branch: in a dense graph this one could not be predicted.
+            batch[len % (2 * BATCH)] = id;
+            len += usize::from(white(id.index()));
+        }
+    }
+    let examined = stack.len() - rest.len();
+    stack.truncate(rest.len());
+    (len, examined)
+}
+
+/// Marks and scans objects that share a bitmap word. Returns the units of work that it took.
+#[inline(always)]
+fn scan_group<'a, const SHARED: bool, const KEPT: bool>(
+    scene: Scene<'a>,
+    ids: &[ObjectId],
+    tracer: &mut Tracer<'a>,
+    work: &mut Work,
+) -> usize {
+    let Scene { store, white, clusters, .. } = scene;
+    let word = ids[0].index() as usize / 64;
+    let Some(group) = store.group(word, KEPT) else { return 0 };
+    let mut claimed = white.claim::<SHARED>(word, group.resolve(ids));
+    let mut units = 0;
+    if clusters.touches(word) {
+        for index in slots_in(word, claimed) {
+            if let Some(cluster) = clusters.of(index) {
+                units += cluster.mark::<SHARED>(scene, &mut work.found);
+                claimed ^= 1 << (index % 64);
+            }
+        }
+    }
+    if claimed == 0 {
+        return units;
+    }
+    scan_marked(scene, word, group, claimed, tracer, work);
+    let scanned = if ids.len() == 1 { 1 } else { claimed.count_ones() as usize };
+    work.scanned += scanned;
+    units + scanned
+}
+
+/// Scans the selected objects, which count as marked already.
+pub(super) fn rescan(scene: Scene<'_>, words: &[(usize, u64)], work: &mut Work, budget: &mut Budget) {
+    let groups = words.iter().filter_map(|&(word, mask)| Some((word, scene.store.group(word, true)?, mask)));
+    groups.clone().for_each(|(_, group, mask)| group.traced(mask).prefetch());
+    let (mut tracer, mut units) = (Tracer::new(), 0);
+    for (word, group, mask) in groups {
+        let mask = mask & scene.store.existing(word);
+        scan_marked(scene, word, group, mask, &mut tracer, work);
+        units += mask.count_ones() as usize;
+    }
+    work.scanned += units;
+    finish_batch(&mut tracer, units, work, budget);
+}
+
+#[inline(always)]
+fn finish_batch(tracer: &mut Tracer<'_>, units: usize, work: &mut Work, budget: &mut Budget) {
+    let before = work.found.strong.len();
+    let nested = tracer.finish(&mut work.found.strong);
+    if units > 0 {
+        budget.charge(units + nested + (work.found.strong.len() - before) / 8);
+    }
+}
+
+#[inline(always)]
+fn scan_marked<'a>(
+    Scene { store, white, .. }: Scene<'a>,
+    word: usize,
+    group: Group<'a>,
+    claimed: u64,
+    tracer: &mut Tracer<'a>,
+    work: &mut Work,
+) {
+    let id_at = |position: u32| store.id_at(word as u32 * 64 + position);
+    tracer.scan(group.traced(claimed), &mut work.found.strong, |position, list| {
+        work.long_lists.push((id_at(position), list));
+    });
+    if let Some(outers) = store.outers(word) {
+        let outers = ones(claimed).map(|position| outers[position as usize]);
+        work.found.kept.extend(outers.filter(|it| !it.is_null() && white.contains(it.index())));
+    }
+    if group.traits().contains(ClassTraits::REPORTS_REFERENCES) {
+        work.reporters.extend(ones(claimed).map(id_at));
     }
 }

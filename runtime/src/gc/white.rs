@@ -20,8 +20,17 @@ impl White {
 
     #[inline(always)]
     pub(super) fn contains(&self, index: u32) -> bool {
-        let (word, bit) = word_and_bit(index);
-        self.0.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
+        self.reader()(index)
+    }
+
+    /// [`Self::contains`] for a loop, which keeps the table's address in a register.
+    #[inline(always)]
+    pub(super) fn reader(&self) -> impl Fn(u32) -> bool {
+        let words = &self.0[..];
+        move |index| {
+            let (word, bit) = word_and_bit(index);
+            words.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
+        }
     }
 
     /// Clears the selected bits and returns those that were set. `SHARED` says that other threads
@@ -35,18 +44,6 @@ impl White {
         let before = word.load(Relaxed);
         word.store(before & !mask, Relaxed);
         before & mask
-    }
-
-    /// Returns whether the bit was clear.
-    pub(super) fn insert(&mut self, index: u32) -> bool {
-        let (word, bit) = word_and_bit(index);
-        if word >= self.0.len() {
-            self.0.resize_with(word + 1, AtomicU64::default);
-        }
-        let word = self.0[word].get_mut();
-        let was_clear = *word & bit == 0;
-        *word |= bit;
-        was_clear
     }
 
     pub(super) fn into_bitmap(self) -> Bitmap {

@@ -33,7 +33,7 @@ impl Heap {
         for reason in self.store.watches.fire(id.index()).iter() {
             let listener = &mut self.listeners.0[reason as usize];
             match (reason, listener.callback) {
-                (Watch::Marking, _) => self.gc.note_change(id.index()),
+                (Watch::Marking, _) => self.gc.note_change(&mut self.store, id.index()),
                 (Watch::Frozen, _) => self.gc.thaw(&mut self.store, id.index()),
                 (_, Some(callback)) => self.defer_collection(|heap| callback(heap, id)),
                 (_, None) => listener.log.push(id),

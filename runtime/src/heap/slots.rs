@@ -26,7 +26,7 @@ impl Heap {
 
     #[inline(always)]
     fn adopt(&mut self, id: ObjectId, outer: ObjectId) {
-        self.gc.note_change(id.index());
+        self.gc.note_change(&mut self.store, id.index());
         if !outer.is_null() && outer != self.transient {
             self.store.set_outer(id, outer);
         }

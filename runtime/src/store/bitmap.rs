@@ -1,19 +1,10 @@
 //! One bit a slot, and one value a slot, for the slots that need them.
 
 use super::PAGE_SLOTS;
+pub(crate) use crate::reflect::trace::ones;
 
 /// Words of a bitmap that cover one page.
 pub(crate) const PAGE_WORDS: usize = PAGE_SLOTS / 64;
-
-/// The positions of the set bits of `word`, lowest first.
-#[inline]
-pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(bit)
-    })
-}
 
 /// The slot indexes that `mask` selects in word number `word`.
 #[inline]
@@ -114,8 +105,18 @@ impl Bitmap {
         self.words.iter().enumerate().flat_map(|(word, &mask)| slots_in(word, mask))
     }
 
-    pub(crate) fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    /// The words from `cursor` on that are not zero, until they hold at least `bits` bits. The cursor
+    /// moves past them.
+    pub(crate) fn next_words(&self, cursor: &mut usize, bits: usize) -> Vec<(usize, u64)> {
+        let (mut words, mut found) = (Vec::with_capacity(bits.min(64)), 0);
+        while let Some(&mask) = self.words.get(*cursor).filter(|_| found < bits) {
+            if mask != 0 {
+                words.push((*cursor, mask));
+                found += mask.count_ones() as usize;
+            }
+            *cursor += 1;
+        }
+        words
     }
 
     /// Forgets every page from `pages` on.
@@ -144,6 +145,13 @@ impl<T: Copy + Default> SideArray<T> {
     pub(crate) fn entry(&self, index: u32) -> Option<&T> {
         let page = self.pages.get(index as usize / PAGE_SLOTS)?.as_deref()?;
         Some(&page[index as usize % PAGE_SLOTS])
+    }
+
+    /// The values of the slots of one bitmap word, unless their page holds only defaults.
+    #[inline]
+    pub(crate) fn word(&self, word: usize) -> Option<&[T]> {
+        let page = self.pages.get(word / PAGE_WORDS)?.as_deref()?;
+        Some(&page[word % PAGE_WORDS * 64..][..64])
     }
 
     #[inline]

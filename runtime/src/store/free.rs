@@ -2,7 +2,7 @@
 
 use super::bitmap::{ones, trim};
 use super::page::Page;
-use super::{ObjectMut, PAGE_WORDS, Store, numbers, page_and_slot};
+use super::{Bitmap, ObjectMut, PAGE_WORDS, Store, numbers, page_and_slot};
 
 impl Store {
     /// Makes the selected objects dead, and returns which there were.
@@ -56,15 +56,23 @@ impl Store {
         }
     }
 
-    /// After drops: releases the page if it is empty, or offers its vacant slots to allocation.
+    /// Allows this many bytes of empty pages to be kept from now on, and returns the pages that were
+    /// kept until now. Each must be settled again.
+    pub(crate) fn reconsider_spare_pages(&mut self, allowance: u64) -> Bitmap {
+        self.spare_allowance = allowance;
+        std::mem::take(&mut self.spare)
+    }
+
+    /// After drops: offers the page's vacant slots to allocation, or releases it if it is empty and
+    /// the allowance for spare pages is used up.
     pub(crate) fn settle_page(&mut self, number: usize) {
         let Some(class) = self.page_class(number) else { return };
-        let words = number * PAGE_WORDS..(number + 1) * PAGE_WORDS;
+        let mut words = number * PAGE_WORDS..(number + 1) * PAGE_WORDS;
         let shelf = class.index();
-        if words.clone().any(|word| self.existing(word) | self.dead.word(word) != 0) {
-            if words.clone().any(|word| self.vacant(word) != 0)
-                && self.shelved.insert(number as u32)
-            {
+        let is_empty = words.clone().all(|word| self.existing(word) | self.dead.word(word) == 0);
+        if !is_empty || self.keep_as_spare(number) {
+            if !self.shelved.contains(number as u32) && words.any(|word| self.vacant(word) != 0) {
+                self.shelved.insert(number as u32);
                 self.shelves[shelf].offer(number);
             }
             return;
@@ -78,6 +86,14 @@ impl Store {
         let highest = page.highest_serial();
         self.issued[number].end = highest.saturating_add(1);
         numbers::give_back(number as u32, highest);
+    }
+
+    fn keep_as_spare(&mut self, page: usize) -> bool {
+        let bytes = self.pages[page].bytes() as u64;
+        if bytes <= self.spare_allowance && self.spare.insert(page as u32) {
+            self.spare_allowance -= bytes;
+        }
+        self.spare.contains(page as u32)
     }
 
     /// Shortens every table to the last page in use.

@@ -19,23 +19,25 @@ mod bitmap;
 mod census;
 mod flags;
 mod free;
+mod group;
 mod numbers;
 mod page;
 mod view;
 mod watch;
 
-pub(crate) use bitmap::{Bitmap, PAGE_WORDS, SideArray, slots_in, word_and_bit};
+pub(crate) use bitmap::{Bitmap, PAGE_WORDS, SideArray, ones, slots_in, word_and_bit};
 pub(crate) use census::Census;
 pub(crate) use flags::{ClassTraits, ObjectFlags};
+pub(crate) use group::Group;
 pub(crate) use view::{ObjectMut, ObjectRef};
 pub(crate) use watch::{Watch, Watches};
 
 use std::ops::Range;
+use std::ptr::NonNull;
 
 use self::allocate::Shelf;
 use self::page::Page;
 use crate::name::Name;
-use crate::reflect::trace::{Traced, prefetch};
 use crate::reflect::{Class, ObjectId, UClass};
 
 /// The most slots in a page. An index is a page number times this, plus a slot.
@@ -68,6 +70,10 @@ pub(crate) struct Store {
     listed: usize,
     /// The weight of all slots ever handed to allocation.
     allocated: u64,
+    /// The numbers of pages that were kept though they were empty.
+    spare: Bitmap,
+    /// The bytes of empty pages that may still be kept.
+    spare_allowance: u64,
     traits_of: fn(&'static Class) -> ClassTraits,
 }
 
@@ -88,6 +94,8 @@ impl Store {
             watches: Watches::default(),
             listed: 0,
             allocated: 0,
+            spare: Bitmap::default(),
+            spare_allowance: 0,
             traits_of,
         }
     }
@@ -137,24 +145,38 @@ impl Store {
         issued.is_some_and(|serials| serials.contains(&id.serial()))
     }
 
-    #[inline]
+    /// The address of the object, if it is a `T`. Only the commonest case is inline.
+    #[inline(always)]
+    fn typed<T: UClass>(&self, id: ObjectId, even_if_garbage: bool) -> Option<NonNull<T>> {
+        match self.valid_slot(id) {
+            Some((page, slot)) => page.typed_ptr(slot),
+            None if even_if_garbage => self.garbage_of_class(id, T::CLASS).map(NonNull::cast),
+            None => None,
+        }
+    }
+
+    #[cold]
+    fn garbage_of_class(&self, id: ObjectId, class: &'static Class) -> Option<NonNull<u8>> {
+        let (page, slot) = self.garbage_slot(id)?;
+        page.base_ptr(slot, class)
+    }
+
+    #[inline(always)]
     pub(crate) fn get<T: UClass>(&self, id: ObjectId, even_if_garbage: bool) -> Option<&T> {
-        let (page, slot) = self.slot(id, even_if_garbage)?;
         // SAFETY: the slot holds a value whose class is `T` or starts with a `T`.
-        page.typed_ptr::<T>(slot, T::CLASS).map(|value| unsafe { &*value })
+        self.typed(id, even_if_garbage).map(|value| unsafe { value.as_ref() })
     }
 
     /// The caller answers for the barrier, here and in every other mutable look-up.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_mut<T: UClass>(
         &mut self,
         id: ObjectId,
         even_if_garbage: bool,
     ) -> Result<&mut T, &Self> {
-        let slot = self.slot(id, even_if_garbage);
-        match slot.and_then(|(page, slot)| page.typed_ptr::<T>(slot, T::CLASS)) {
+        match self.typed(id, even_if_garbage) {
             // SAFETY: as in `get`, and the store is borrowed exclusively.
-            Some(value) => Ok(unsafe { &mut *value }),
+            Some(mut value) => Ok(unsafe { value.as_mut() }),
             None => Err(self),
         }
     }
@@ -194,29 +216,9 @@ impl Store {
         objects.iter().all(Option::is_some).then(|| objects.map(Option::unwrap))
     }
 
-    /// An object as the marker sees it.
-    #[inline(always)]
-    pub(crate) fn traced(
-        &self,
-        id: ObjectId,
-        even_if_garbage: bool,
-    ) -> Option<(Traced<'_>, ClassTraits)> {
-        let (page, slot) = self.slot(id, even_if_garbage)?;
-        // SAFETY: the slot holds a value of the class that the schema was made for.
-        Some((unsafe { Traced::new(page.value_ptr(slot), page.schema) }, page.traits))
-    }
-
-    /// Starts to fetch what [`Self::traced`] and a scan of the object will read.
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, index: u32) {
-        let (page, slot) = page_and_slot(index);
-        if let Some(page) = self.pages.get(page) {
-            prefetch(page.serial_ptr(slot));
-            page.schema.prefetch(page.value_ptr(slot));
-            if let Some(outer) = self.outers.entry(index) {
-                prefetch(outer);
-            }
-        }
+    /// What the collector must know about the class of the slot's object.
+    pub(crate) fn traits(&self, index: u32) -> ClassTraits {
+        self.page_traits(page_and_slot(index).0)
     }
 
     /// The id that the slot's last object had. It resolves only if that object is still there.
@@ -350,8 +352,7 @@ impl Store {
 impl Store {
     /// The bytes of all slots, vacant ones too.
     pub(crate) fn page_bytes(&self) -> usize {
-        let slots = |page: &Page| (0..PAGE_SLOTS).filter_map(|slot| page.serial(slot)).count();
-        self.pages.iter().enumerate().map(|(n, page)| slots(page) * self.page_weight(n)).sum()
+        self.pages.iter().map(Page::bytes).sum()
     }
 
     pub(crate) fn set_serial(&mut self, index: u32, serial: u32) {

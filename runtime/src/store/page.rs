@@ -5,8 +5,8 @@ use std::ptr::{self, NonNull};
 
 use super::bitmap::PAGE_WORDS;
 use super::{ClassTraits, PAGE_SLOTS};
-use crate::reflect::Class;
 use crate::reflect::trace::Schema;
+use crate::reflect::{Class, UClass};
 
 /// An entry of the page table: everything that a look-up or the marker reads, in one cache line.
 ///
@@ -91,6 +91,7 @@ impl Page {
         }
     }
 
+    #[inline(always)]
     pub(super) fn stride(&self) -> usize {
         self.stride as usize
     }
@@ -120,16 +121,26 @@ impl Page {
         self.values.as_ptr().wrapping_add(slot * self.stride())
     }
 
-    /// Where the slot's `T` is, if this page holds `class` or a subclass and `T` is that class.
+    /// Where the slot's `T` is, if this page holds `T` or a subclass.
     #[inline(always)]
-    pub(super) fn typed_ptr<T>(&self, slot: usize, class: &'static Class) -> Option<*mut T> {
-        let actual = self.class?;
-        if ptr::eq(actual, class) {
+    pub(super) fn typed_ptr<T: UClass>(&self, slot: usize) -> Option<NonNull<T>> {
+        if self.class.is_some_and(|actual| ptr::eq(actual, T::CLASS)) {
             // A constant stride takes a load and a multiplication out of every hop.
-            Some(self.values.as_ptr().cast::<T>().wrapping_add(slot))
+            let value = self.values.as_ptr().cast::<T>().wrapping_add(slot % PAGE_SLOTS);
+            NonNull::new(value)
         } else {
-            actual.is_a(class).then(|| self.value_ptr(slot).cast())
+            self.base_ptr(slot, T::CLASS).map(NonNull::cast)
         }
+    }
+
+    /// Where the slot's value is, if this page holds `class` or a subclass.
+    #[inline(never)]
+    pub(super) fn base_ptr(&self, slot: usize, class: &'static Class) -> Option<NonNull<u8>> {
+        NonNull::new(self.value_ptr(slot)).filter(|_| self.class.is_some_and(|it| it.is_a(class)))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        usize::from(self.capacity) * (self.stride() + size_of::<u32>())
     }
 
     /// The last serial issued for the slot.

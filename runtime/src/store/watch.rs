@@ -61,8 +61,13 @@ impl Watches {
     }
 
     pub(crate) fn arm(&mut self, index: u32, reason: Watch) {
-        self.by_reason[reason as usize].insert(index);
-        self.any.insert(index);
+        let (word, bit) = word_and_bit(index);
+        self.arm_word(word, bit, reason);
+    }
+
+    pub(crate) fn arm_word(&mut self, word: usize, mask: u64, reason: Watch) {
+        self.by_reason[reason as usize].insert_word(word, mask);
+        self.any.insert_word(word, mask);
     }
 
     pub(crate) fn disarm(&mut self, index: u32, reason: Watch) {
@@ -109,8 +114,7 @@ impl Watches {
             }
         }
         for reason in self.blanket.iter() {
-            self.by_reason[reason as usize].insert_word(word, mask);
-            self.any.insert_word(word, mask);
+            self.arm_word(word, mask, reason);
         }
     }
 

@@ -31,10 +31,22 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// A borrowed value with its schema.
+/// The positions of the set bits of `word`, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> + Clone {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(bit)
+    })
+}
+
+/// Up to 64 borrowed values of one type, at even distances, with their schema.
 #[derive(Clone, Copy)]
 pub(crate) struct Traced<'a> {
-    at: *const u8,
+    first: *const u8,
+    stride: usize,
+    positions: u64,
     schema: &'static Schema,
     borrow: PhantomData<&'a ()>,
 }
@@ -42,10 +54,37 @@ pub(crate) struct Traced<'a> {
 impl<'a> Traced<'a> {
     /// # Safety
     ///
+    /// For each set bit of `positions`, the address that many strides after `first` must hold a value
+    /// of the schema's type that does not change during `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn several(
+        first: *const u8,
+        stride: usize,
+        positions: u64,
+        schema: &'static Schema,
+    ) -> Self {
+        Self { first, stride, positions, schema, borrow: PhantomData }
+    }
+
+    /// # Safety
+    ///
     /// `at` must hold a value of the schema's type that does not change during `'a`.
     #[inline(always)]
-    pub(crate) unsafe fn new(at: *const u8, schema: &'static Schema) -> Self {
-        Self { at, schema, borrow: PhantomData }
+    unsafe fn new(at: *const u8, schema: &'static Schema) -> Self {
+        // SAFETY: the only position is at `at`.
+        unsafe { Self::several(at, 0, 1, schema) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(self) {
+        self.schema.prefetch(self.fields(0).map(|(_, value)| value));
+    }
+
+    /// The position of each value, and the address of its field at `offset`.
+    #[inline(always)]
+    fn fields(self, offset: usize) -> impl Iterator<Item = (u32, *const u8)> {
+        let first = self.first.wrapping_add(offset);
+        ones(self.positions).map(move |n| (n, first.wrapping_add(n as usize * self.stride)))
     }
 
     fn of(value: ValueRef<'a>) -> Self {
@@ -75,57 +114,65 @@ impl<'a> Tracer<'a> {
         Self { slices: Vec::new(), parts: Vec::new() }
     }
 
-    /// Appends the value's own handles, and leaves the rest to [`Self::finish`], except for its long
-    /// lists: each goes to `long`, for [`Self::resume`].
+    /// Appends the values' own handles, and leaves the rest to [`Self::finish`], except for long lists:
+    /// each goes to `long` with its value's position, for [`Self::resume`].
     #[inline(always)]
     pub(crate) fn scan(
         &mut self,
-        value: Traced<'a>,
+        values: Traced<'a>,
         out: &mut Vec<ObjectId>,
-        long: impl FnMut(ListPosition),
+        long: impl FnMut(u32, ListPosition),
     ) {
-        self.scan_up_to(LONG, value, out, long);
+        self.scan_up_to(LONG, values, out, long);
     }
 
-    fn scan_whole(&mut self, value: Traced<'a>, out: &mut Vec<ObjectId>) {
-        self.scan_up_to(usize::MAX, value, out, |_| {});
+    fn scan_whole(&mut self, values: Traced<'a>, out: &mut Vec<ObjectId>) {
+        self.scan_up_to(usize::MAX, values, out, |_, _| {});
     }
 
+    /// Goes field by field, not value by value, so that each inner loop is a few instructions.
     #[inline(always)]
     fn scan_up_to(
         &mut self,
         longest: usize,
-        Traced { at, schema, .. }: Traced<'a>,
+        values: Traced<'a>,
         out: &mut Vec<ObjectId>,
-        mut long: impl FnMut(ListPosition),
+        mut long: impl FnMut(u32, ListPosition),
     ) {
+        let schema = values.schema;
         for &offset in &schema.handles {
-            // SAFETY: the schema says that a handle is there.
-            let id = unsafe { at.add(offset).cast::<ObjectId>().read() };
-            if !id.is_null() {
-                out.push(id);
+            for (_, field) in values.fields(offset) {
+                // SAFETY: the schema says that a handle is there.
+                let id = unsafe { field.cast::<ObjectId>().read() };
+                if !id.is_null() {
+                    out.push(id);
+                }
             }
         }
         for (list, &(offset, read)) in schema.vectors.iter().enumerate() {
-            // SAFETY: the schema says that a `Vec` of handles is there, and that this reads it.
-            let handles = unsafe { as_handles(read(at.add(offset))) };
-            if handles.len() > longest {
-                long(ListPosition { list, element: 0 });
-            } else if let Some(last) = handles.last() {
-                prefetch(handles.as_ptr());
-                prefetch(last);
-                self.slices.push(handles);
+            for (position, field) in values.fields(offset) {
+                // SAFETY: the schema says that a `Vec` of handles is there, and that this reads it.
+                let handles = unsafe { as_handles(read(field)) };
+                let Some(last) = handles.last() else { continue };
+                if handles.len() > longest {
+                    long(position, ListPosition { list, element: 0 });
+                } else {
+                    prefetch(handles.as_ptr());
+                    prefetch(last);
+                    self.slices.push(handles);
+                }
             }
         }
         for (part, Part { offset, shape }) in schema.parts.iter().enumerate() {
-            // SAFETY: the schema says that a field of this shape is there.
-            let (field, elements) = unsafe { (at.add(*offset), elements(at.add(*offset), shape)) };
-            match elements.map(|([head, tail], _)| head.1 + tail.1) {
-                Some(0) => {}
-                Some(len) if len > longest => {
-                    long(ListPosition { list: schema.vectors.len() + part, element: 0 });
+            for (position, field) in values.fields(*offset) {
+                // SAFETY: the schema says that a field of this shape is there.
+                match unsafe { elements(field, shape) }.map(|([head, tail], _)| head.1 + tail.1) {
+                    Some(0) => {}
+                    Some(len) if len > longest => {
+                        long(position, ListPosition { list: schema.vectors.len() + part, element: 0 });
+                    }
+                    _ => self.parts.push((field, shape)),
                 }
-                _ => self.parts.push((field, shape)),
             }
         }
     }
@@ -140,7 +187,13 @@ impl<'a> Tracer<'a> {
             opened += 1;
         }
         for handles in self.slices.drain(..) {
-            out.extend_from_slice(handles);
+            // A copy of a known length is a few moves, where any other is a call.
+            match *handles {
+                [a] => out.push(a),
+                [a, b] => out.extend([a, b]),
+                [a, b, c] => out.extend([a, b, c]),
+                _ => out.extend_from_slice(handles),
+            }
         }
         opened
     }
@@ -148,11 +201,11 @@ impl<'a> Tracer<'a> {
     /// Appends the references in the next stretch of a long list. Returns where to go on, if anywhere.
     pub(crate) fn resume(
         &mut self,
-        Traced { at, schema, .. }: Traced<'a>,
+        value: ValueRef<'a>,
         ListPosition { list, element }: ListPosition,
         out: &mut Vec<ObjectId>,
     ) -> Option<ListPosition> {
-        let end = element + LONG;
+        let (at, schema, end) = (value.address(), Schema::of(value.ty()), element + LONG);
         let len = if let Some(&(offset, read)) = schema.vectors.get(list) {
             // SAFETY: as in `scan_up_to`.
             let handles = unsafe { as_handles(read(at.add(offset))) };
@@ -191,9 +244,11 @@ impl<'a> Tracer<'a> {
             return self.slices.push(&unsafe { as_handles(run) }[range]);
         }
         let (schema, stride) = (link.schema(), link.ty.layout().size());
-        for element in range {
-            // SAFETY: the element is inside the run.
-            self.scan_whole(unsafe { Traced::new(run.0.add(element * stride), schema) }, out);
+        for first in range.clone().step_by(64) {
+            let positions = u64::MAX >> (64 - (range.end - first).min(64));
+            // SAFETY: these elements are inside the run.
+            let values = unsafe { Traced::several(run.0.add(first * stride), stride, positions, schema) };
+            self.scan_whole(values, out);
         }
     }
 

@@ -175,10 +175,11 @@ impl Schema {
         self.span.is_none()
     }
 
-    /// Starts to fetch the ends of what a scan of the value at this address will read.
+    /// Starts to fetch the ends of what a scan of the values at these addresses will read.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, value: *const u8) {
-        if let Some((first, last)) = self.span {
+    pub(crate) fn prefetch(&self, values: impl Iterator<Item = *const u8>) {
+        let Some((first, last)) = self.span else { return };
+        for value in values {
             prefetch(value.wrapping_add(first));
             prefetch(value.wrapping_add(last));
         }
