@@ -204,24 +204,38 @@ impl Gc {
             // With no limit on time, all at once: that gives other threads something to share.
             let most = budget.burst().saturating_mul(FEED);
             for (word, mask) in self.root_set.next_words(&mut marking.next_root, most) {
-                marking.work.found.strong.extend(slots_in(word, mask).map(|index| store.id_at(index)));
+                marking
+                    .work
+                    .found
+                    .strong
+                    .extend(slots_in(word, mask).map(|index| store.id_at(index)));
             }
         } else if marking.next_remembered < self.pool.remembered.word_count() {
             let words = self.pool.remembered.next_words(&mut marking.next_remembered, 1);
-            let reviewed = words.iter().map(|&(word, mask)| (word, self.pool.review(store, word, mask)));
+            let reviewed =
+                words.iter().map(|&(word, mask)| (word, self.pool.review(store, word, mask)));
             let words: Vec<_> = reviewed.collect();
             budget.charge_overhead(FEED / 4);
             self.rescan(marking, store, &words, budget);
         } else {
             let most = if budget.is_least() { 1 } else { BATCH };
             let words = marking.round.next_words(&mut marking.next_rescan, most);
-            words.iter().for_each(|&(word, mask)| store.watches.arm_word(word, mask, Watch::Marking));
+            words
+                .iter()
+                .for_each(|&(word, mask)| store.watches.arm_word(word, mask, Watch::Marking));
             self.rescan(marking, store, &words, budget);
         }
     }
 
-    fn rescan(&self, marking: &mut Marking, store: &Store, words: &[(usize, u64)], budget: &mut Budget) {
-        let scene = Scene { store, white: &marking.white, clusters: &self.clusters, cycle: self.cycle };
+    fn rescan(
+        &self,
+        marking: &mut Marking,
+        store: &Store,
+        words: &[(usize, u64)],
+        budget: &mut Budget,
+    ) {
+        let scene =
+            Scene { store, white: &marking.white, clusters: &self.clusters, cycle: self.cycle };
         scan::rescan(scene, words, &mut marking.work, budget);
     }
 }

@@ -59,7 +59,12 @@ pub(super) struct Scanner<'a, const SHARED: bool> {
 
 impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
     pub(super) fn new(scene: Scene<'a>) -> Self {
-        Self { scene, tracer: Tracer::new(), batch: [ObjectId::NULL; 2 * BATCH], group_sizes: [0; 2 * BATCH] }
+        Self {
+            scene,
+            tracer: Tracer::new(),
+            batch: [ObjectId::NULL; 2 * BATCH],
+            group_sizes: [0; 2 * BATCH],
+        }
     }
 
     /// Scans one batch, or one part of a long list.
@@ -166,8 +171,14 @@ fn scan_group<'a, const SHARED: bool, const KEPT: bool>(
 }
 
 /// Scans the selected objects, which count as marked already.
-pub(super) fn rescan(scene: Scene<'_>, words: &[(usize, u64)], work: &mut Work, budget: &mut Budget) {
-    let groups = words.iter().filter_map(|&(word, mask)| Some((word, scene.store.group(word, true)?, mask)));
+pub(super) fn rescan(
+    scene: Scene<'_>,
+    words: &[(usize, u64)],
+    work: &mut Work,
+    budget: &mut Budget,
+) {
+    let groups =
+        words.iter().filter_map(|&(word, mask)| Some((word, scene.store.group(word, true)?, mask)));
     groups.clone().for_each(|(_, group, mask)| group.traced(mask).prefetch());
     let (mut tracer, mut units) = (Tracer::new(), 0);
     for (word, group, mask) in groups {

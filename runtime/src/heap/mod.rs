@@ -20,6 +20,8 @@ mod property;
 mod roots;
 mod side_table;
 mod slots;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 

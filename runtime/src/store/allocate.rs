@@ -1,7 +1,8 @@
 //! Finding a vacant slot and filling it.
 
 use super::page::Page;
-use super::{ClassTraits, PAGE_SLOTS, PAGE_WORDS, Store, numbers, page_and_slot};
+use super::{AHEAD, ClassTraits, PAGE_SLOTS, PAGE_WORDS, Store, numbers, ones, page_and_slot};
+use crate::reflect::trace::prefetch;
 use crate::reflect::{Class, ObjectId, UClass, Value};
 
 /// Large enough for a full page of 256-byte objects, and below the size at which the common
@@ -15,11 +16,13 @@ const FIRST_PAGES: [usize; 3] = [8, 32, 128];
 ///
 /// # Invariant
 ///
-/// Each bit of `vacant`, counted from `first_index`, is a vacant slot in a page of this class.
+/// Each bit of `vacant`, counted from `first_index`, is a vacant slot in a page of this class,
+/// and already has `serial`, which no object in that slot has had.
 #[derive(Default)]
 pub(super) struct Shelf {
     vacant: u64,
     first_index: u32,
+    serial: u32,
     page_count: u32,
     /// Pages that had vacant slots. An entry may be out of date, so each is checked before use.
     open: Vec<u32>,
@@ -44,8 +47,10 @@ impl Store {
     #[inline]
     pub(crate) fn insert<T: UClass>(&mut self, value: T) -> ObjectId {
         let (id, page, slot) = self.claim(T::CLASS);
+        let place = page.value_ptr(0).cast::<T>().wrapping_add(slot);
+        prefetch(place.wrapping_byte_add(AHEAD));
         // SAFETY: the slot is vacant, in a page made for `T`.
-        unsafe { page.value_ptr(slot).cast::<T>().write(value) };
+        unsafe { place.write(value) };
         id
     }
 
@@ -63,34 +68,45 @@ impl Store {
     /// Makes a vacant slot valid. The caller must write its value next, without unwinding.
     #[inline(always)]
     fn claim(&mut self, class: &'static Class) -> (ObjectId, &Page, usize) {
-        let class_index = class.index();
-        loop {
-            let Some(shelf) = self.shelves.get_mut(class_index).filter(|shelf| shelf.vacant != 0)
-            else {
-                self.refill(class);
-                continue;
-            };
-            let index = shelf.first_index + shelf.vacant.trailing_zeros();
-            shelf.vacant &= shelf.vacant - 1;
-            let (number, slot) = page_and_slot(index);
-            let page = &mut self.pages[number];
-            // SAFETY: the slot is below the page's capacity (the shelf's invariant), and nothing
-            // else borrows its serial.
-            let serial = unsafe { &mut *page.serial_ptr(slot) };
-            let Some(next) = serial.checked_add(1) else {
-                self.retire(index);
-                continue;
-            };
-            *serial = next;
-            page.valid[slot / 64] |= 1 << (slot % 64);
-            self.listed += 1;
-            return (ObjectId::from_parts(index, next), &self.pages[number], slot);
-        }
+        let shelf = match self.shelves.get(class.index()) {
+            Some(shelf) if shelf.vacant != 0 => class.index(),
+            _ => self.refill(class),
+        };
+        let shelf = &mut self.shelves[shelf];
+        let (vacant, rest) = (shelf.vacant, shelf.vacant & (shelf.vacant - 1));
+        shelf.vacant = rest;
+        let index = shelf.first_index + vacant.trailing_zeros();
+        let (number, slot) = page_and_slot(index);
+        let page = &mut self.pages[number];
+        page.valid[slot / 64] |= vacant ^ rest;
+        self.listed += 1;
+        (ObjectId::from_parts(index, shelf.serial), page, slot)
     }
 
-    #[cold]
-    fn retire(&mut self, index: u32) {
-        self.retired.insert(index);
+    /// Gives the vacant slots of a word one new serial, so that allocation need not touch the serials.
+    /// Returns it with those slots, or nothing if there are none but those that it had to retire.
+    fn stamp(&mut self, word: usize) -> Option<(u32, u64)> {
+        let mut vacant = self.vacant(word);
+        let serials = self.pages[word / PAGE_WORDS].serials_mut(word % PAGE_WORDS);
+        if vacant == u64::MAX
+            && let Some(serial) = serials.iter().copied().fold(0, u32::max).checked_add(1)
+        {
+            serials.fill(serial);
+            return Some((serial, vacant));
+        }
+        let count = serials.len();
+        let place = |position: u32| count - 1 - position as usize;
+        loop {
+            let highest = ones(vacant).map(|position| serials[place(position)]).max()?;
+            if let Some(serial) = highest.checked_add(1) {
+                ones(vacant).for_each(|position| serials[place(position)] = serial);
+                return Some((serial, vacant));
+            }
+            let used_up = ones(vacant).filter(|&position| serials[place(position)] == u32::MAX);
+            let used_up = used_up.fold(0, |mask, position| mask | 1 << position);
+            self.retired.insert_word(word, used_up);
+            vacant ^= used_up;
+        }
     }
 
     /// The vacant slots of one bitmap word.
@@ -99,9 +115,9 @@ impl Store {
         self.pages[word / PAGE_WORDS].slots_mask(word % PAGE_WORDS) & !taken
     }
 
-    /// Gives the class's shelf more vacant slots.
+    /// Gives the class's shelf more vacant slots, and returns its position.
     #[cold]
-    fn refill(&mut self, class: &'static Class) {
+    fn refill(&mut self, class: &'static Class) -> usize {
         let shelf = class.index();
         if shelf >= self.shelves.len() {
             self.shelves.resize_with(shelf + 1, Shelf::default);
@@ -113,13 +129,14 @@ impl Store {
             };
             if self.page_class(page).is_some_and(|actual| std::ptr::eq(actual, class)) {
                 let mut words = page * PAGE_WORDS..(page + 1) * PAGE_WORDS;
-                if let Some(word) = words.find(|&word| self.vacant(word) != 0) {
-                    let vacant = self.vacant(word);
+                let stamped = words.find_map(|word| Some((word, self.stamp(word)?)));
+                if let Some((word, (serial, vacant))) = stamped {
                     self.allocated +=
                         u64::from(vacant.count_ones()) * self.page_weight(page) as u64;
-                    self.shelves[shelf].vacant = vacant;
-                    self.shelves[shelf].first_index = word as u32 * 64;
-                    return;
+                    let filled = &mut self.shelves[shelf];
+                    (filled.vacant, filled.first_index, filled.serial) =
+                        (vacant, word as u32 * 64, serial);
+                    return shelf;
                 }
                 self.shelved.remove(page as u32);
             }

@@ -2,7 +2,8 @@
 
 use super::bitmap::{ones, trim};
 use super::page::Page;
-use super::{Bitmap, ObjectMut, PAGE_WORDS, Store, numbers, page_and_slot};
+use super::{AHEAD, Bitmap, ObjectMut, PAGE_WORDS, Store, numbers, page_and_slot};
+use crate::reflect::trace::prefetch;
 
 impl Store {
     /// Makes the selected objects dead, and returns which there were.
@@ -50,9 +51,11 @@ impl Store {
         for bit in ones(left & mask) {
             left ^= 1 << bit;
             *dead = left;
+            let value = page.value_ptr(first_slot + bit as usize);
+            prefetch(value.wrapping_add(AHEAD));
             // SAFETY: the slot was dead, so it holds a value. It is vacant already, so the value is
             // never dropped twice, and `Drop` cannot reach the store to fill it.
-            unsafe { ty.drop_in_place(page.value_ptr(first_slot + bit as usize)) };
+            unsafe { ty.drop_in_place(value) };
         }
     }
 

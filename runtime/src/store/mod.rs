@@ -43,6 +43,10 @@ use crate::reflect::{Class, ObjectId, UClass};
 /// The most slots in a page. An index is a page number times this, plus a slot.
 pub(crate) const PAGE_SLOTS: usize = 256;
 
+/// How many bytes ahead allocation and freeing prefetch. The processor's own prefetcher starts afresh
+/// at each 4 KiB of memory.
+const AHEAD: usize = 1024;
+
 #[inline(always)]
 fn page_and_slot(index: u32) -> (usize, usize) {
     (index as usize / PAGE_SLOTS, index as usize % PAGE_SLOTS)

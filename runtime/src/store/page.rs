@@ -150,6 +150,16 @@ impl Page {
         (slot < self.capacity.into()).then(|| unsafe { self.serial_ptr(slot).read() })
     }
 
+    /// The serials of the slots in one of the page's words, last slot first.
+    pub(super) fn serials_mut(&mut self, word: usize) -> &mut [u32] {
+        let [start, end] = [word, word + 1].map(|word| (word * 64).min(self.capacity.into()));
+        // SAFETY: the serials of the slots below `end` are the `end` words before `values`, and the
+        // page is borrowed exclusively.
+        unsafe {
+            std::slice::from_raw_parts_mut(self.values.cast::<u32>().sub(end).as_ptr(), end - start)
+        }
+    }
+
     /// Whether the slot is valid and has this serial.
     #[inline(always)]
     pub(super) fn holds(&self, slot: usize, serial: u32) -> bool {

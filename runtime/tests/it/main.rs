@@ -1,4 +1,5 @@
 //! Integration tests, one module a topic.
 mod calls;
+mod collector;
 mod declarations;
 mod reflection;

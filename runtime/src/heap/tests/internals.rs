@@ -53,7 +53,8 @@ fn a_slot_whose_serial_would_wrap_is_retired() {
     heap.collect();
     let index = first.id().index();
     heap.store.set_serial(index, u32::MAX - 1);
-    let in_slot = |all: Vec<ObjectPtr<Counter>>| all.into_iter().find(|it| it.id().index() == index);
+    let in_slot =
+        |all: Vec<ObjectPtr<Counter>>| all.into_iter().find(|it| it.id().index() == index);
     let last = in_slot(counters(&mut heap, 20)).expect("the slot has one serial left");
     assert_eq!(last.id().serial(), u32::MAX);
     heap.collect();
@@ -75,7 +76,10 @@ fn a_handle_with_the_wrong_type_or_any_bits_resolves_to_nothing() {
     assert!(heap.get(ObjectPtr::<Larger>::from_id(id)).is_none());
     for index in (id.index() + 1..id.index() + 256).chain([u32::MAX]) {
         for serial in [0, id.serial() - 1, id.serial(), u32::MAX] {
-            assert!(heap.get(ObjectPtr::<Counter>::from_id(ObjectId::from_parts(index, serial))).is_none());
+            assert!(
+                heap.get(ObjectPtr::<Counter>::from_id(ObjectId::from_parts(index, serial)))
+                    .is_none()
+            );
         }
     }
 }
@@ -86,9 +90,12 @@ fn five_thousand_classes_stay_small_and_are_traced_through_their_tails() {
     let mut head = heap.add(Counter::default());
     for n in 0..5000 {
         let (name, fields) = (format!("Many{n}").leak(), [Layout::new::<ObjectPtr<Counter>>()]);
-        let draft = Draft::class("/Test/Many", name, Meta::default(), Counter::class(), &fields).unwrap();
-        let tail = FieldSpec { name: "tail", ty: type_of::<ObjectPtr<Counter>>(), meta: Meta::default() };
-        let object = heap.insert_value(Value::default_of(draft.define(&[tail]).ty()), ObjectId::NULL);
+        let draft =
+            Draft::class("/Test/Many", name, Meta::default(), Counter::class(), &fields).unwrap();
+        let tail =
+            FieldSpec { name: "tail", ty: type_of::<ObjectPtr<Counter>>(), meta: Meta::default() };
+        let object =
+            heap.insert_value(Value::default_of(draft.define(&[tail]).ty()), ObjectId::NULL);
         heap.set_property(object, "tail", head).unwrap();
         head = heap.cast(object).unwrap();
     }

@@ -140,7 +140,9 @@ impl Program {
                 heap.add_to_root(a);
                 self.root_set.insert(a);
             }
-            32..34 => self.root_set.pop_first().into_iter().for_each(|it| heap.remove_from_root(it)),
+            32..34 => {
+                self.root_set.pop_first().into_iter().for_each(|it| heap.remove_from_root(it))
+            }
             34 => self.pins[random.usize(..2)] = heap.pin(a),
             35 => heap[&self.rooted] = a,
             36 => *self.owner.0.lock().unwrap() = a,
@@ -184,7 +186,9 @@ impl Program {
         all.push(node.next);
         all.extend(node.keyed.values().flatten());
         if self.heap.class_of(object) == ModelReporter::class() {
-            all.push(*self.heap[ObjectPtr::<ModelReporter>::from_id(object.id())].hidden.lock().unwrap());
+            all.push(
+                *self.heap[ObjectPtr::<ModelReporter>::from_id(object.id())].hidden.lock().unwrap(),
+            );
         }
         all
     }
@@ -211,9 +215,15 @@ impl Program {
         let (known, dead): (Vec<_>, Vec<_>) = self.known.iter().partition(|&&it| self.exists(it));
         self.stale.extend(dead);
         self.known = known;
-        let new: Vec<_> = self.heap.objects::<ModelNode>().filter(|it| !self.known.contains(it)).collect();
+        let new: Vec<_> =
+            self.heap.objects::<ModelNode>().filter(|it| !self.known.contains(it)).collect();
         self.known.extend(new);
-        self.known.extend(self.garbage.iter().filter(|&&it| self.heap.is_garbage(it) && !self.known.contains(&it)).collect::<Vec<_>>());
+        self.known.extend(
+            self.garbage
+                .iter()
+                .filter(|&&it| self.heap.is_garbage(it) && !self.known.contains(&it))
+                .collect::<Vec<_>>(),
+        );
 
         let mut references = self.roots();
         for &object in &self.known {
@@ -228,10 +238,12 @@ impl Program {
 
     fn reachable(&self) -> BTreeSet<Ptr> {
         let mut reached = BTreeSet::new();
-        let mut pending: Vec<_> = self.roots().into_iter().filter(|&it| self.is_binding(it)).collect();
+        let mut pending: Vec<_> =
+            self.roots().into_iter().filter(|&it| self.is_binding(it)).collect();
         while let Some(object) = pending.pop() {
             if !object.is_null() && reached.insert(object) {
-                pending.extend(self.references(object).into_iter().filter(|&it| self.is_binding(it)));
+                pending
+                    .extend(self.references(object).into_iter().filter(|&it| self.is_binding(it)));
                 pending.push(self.outer(object));
                 pending.extend(self.heap.cluster_root(object).map(|root| Ptr::from_id(root.id())));
             }
@@ -269,7 +281,8 @@ impl Program {
 
 /// `UOBJECT_MODEL_SEEDS` asks for a longer search.
 fn seeds() -> u64 {
-    std::env::var("UOBJECT_MODEL_SEEDS").map_or(3, |seeds| seeds.parse().expect("a number of seeds"))
+    std::env::var("UOBJECT_MODEL_SEEDS")
+        .map_or(3, |seeds| seeds.parse().expect("a number of seeds"))
 }
 
 #[test]

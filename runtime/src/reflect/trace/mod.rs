@@ -169,7 +169,10 @@ impl<'a> Tracer<'a> {
                 match unsafe { elements(field, shape) }.map(|([head, tail], _)| head.1 + tail.1) {
                     Some(0) => {}
                     Some(len) if len > longest => {
-                        long(position, ListPosition { list: schema.vectors.len() + part, element: 0 });
+                        long(
+                            position,
+                            ListPosition { list: schema.vectors.len() + part, element: 0 },
+                        );
                     }
                     _ => self.parts.push((field, shape)),
                 }
@@ -247,7 +250,8 @@ impl<'a> Tracer<'a> {
         for first in range.clone().step_by(64) {
             let positions = u64::MAX >> (64 - (range.end - first).min(64));
             // SAFETY: these elements are inside the run.
-            let values = unsafe { Traced::several(run.0.add(first * stride), stride, positions, schema) };
+            let values =
+                unsafe { Traced::several(run.0.add(first * stride), stride, positions, schema) };
             self.scan_whole(values, out);
         }
     }

@@ -45,14 +45,17 @@ fn a_cycle_through_a_pin_is_blamed_on_the_line_that_made_it() {
     heap.collect();
     let chain = heap.why_alive(leak).unwrap();
     assert!(matches!(chain.root(), Root::Pin(place) if place.line() == line));
-    assert!(chain.to_string().starts_with(&format!("a StrongObjectPtr made at {}:{line}", file!())));
+    assert!(
+        chain.to_string().starts_with(&format!("a StrongObjectPtr made at {}:{line}", file!()))
+    );
 }
 
 #[test]
 fn referencers_are_all_the_strong_ones() {
     let mut heap = Heap::new();
     let [target, holder] = ["Target", "Holder"].map(|name| named(&mut heap, name));
-    heap[holder] = GcNode { value: 0, next: target, edges: vec![holder, target], weak: target.into() };
+    heap[holder] =
+        GcNode { value: 0, next: target, edges: vec![holder, target], weak: target.into() };
     let reporter = heap.create(NewObject::<GcReporter>::new().outer(target).name("Child")).unwrap();
     heap[reporter].hidden.lock().unwrap().push(target);
     heap.add_to_root(target);
@@ -93,5 +96,9 @@ fn graphviz_has_roots_objects_and_labelled_edges() {
     };
     assert!(dot.starts_with("digraph heap {\n") && dot.ends_with("}\n"));
     assert!(dot.contains(&format!("{} -> {};", node("a Rooted value"), node(".From\""))));
-    assert!(dot.contains(&format!("{} -> {} [label=\"edges[0]\"];", node(".From\""), node(".To\""))));
+    assert!(dot.contains(&format!(
+        "{} -> {} [label=\"edges[0]\"];",
+        node(".From\""),
+        node(".To\"")
+    )));
 }

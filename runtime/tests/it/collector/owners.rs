@@ -72,7 +72,8 @@ fn a_chain_of_objects_that_report_their_own_references_is_followed() {
     let mut heap = Heap::new();
     let mut head = node(&mut heap);
     for _ in 0..50 {
-        let reporter = heap.add(GcReporter { hidden: Mutex::new(vec![head]), ..GcReporter::default() });
+        let reporter =
+            heap.add(GcReporter { hidden: Mutex::new(vec![head]), ..GcReporter::default() });
         head = reporter.upcast();
     }
     heap.add_to_root(head);

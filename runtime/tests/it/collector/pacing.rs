@@ -8,7 +8,9 @@ fn a_cycle_starts_when_its_time_has_come() {
     heap.gc_settings_mut().marking_time_limit = Duration::MAX;
     let dead = node(&mut heap);
     assert!((0..59).all(|_| heap.tick_gc(Duration::from_secs(1)).is_none()));
-    assert!(heap.tick_gc(f32::NAN).is_none() && heap.tick_gc(-5.0).is_none() && heap.is_valid(dead));
+    assert!(
+        heap.tick_gc(f32::NAN).is_none() && heap.tick_gc(-5.0).is_none() && heap.is_valid(dead)
+    );
     assert_eq!(heap.tick_gc(1.0).map(|stats| stats.freed), Some(1));
     assert!(heap.tick_gc(1.0).is_none());
 }

@@ -122,7 +122,9 @@ fn a_hundred_thousand_writes_a_frame_lose_nothing() {
     let mut nodes = random_graph(&mut heap, &mut random, 20_000);
     heap.collect();
     // One frame in the smallest step, so that writes are sure to meet marking however fast it is.
-    for budget in [Duration::ZERO, Duration::from_millis(5), Duration::from_millis(5), Duration::MAX] {
+    for budget in
+        [Duration::ZERO, Duration::from_millis(5), Duration::from_millis(5), Duration::MAX]
+    {
         nodes.retain(|&node| heap.is_valid(node));
         for _ in 0..50_000 {
             let pair = [(); 2].map(|()| nodes[random.usize(..nodes.len())]);
@@ -133,5 +135,7 @@ fn a_hundred_thousand_writes_a_frame_lose_nothing() {
         heap.collect_step(budget);
     }
     assert!(!heap.is_collecting() && heap.len() > 10_000);
-    assert!(heap.objects::<GcNode>().all(|node| heap[node].edges.iter().all(|&to| heap.is_valid(to))));
+    assert!(
+        heap.objects::<GcNode>().all(|node| heap[node].edges.iter().all(|&to| heap.is_valid(to)))
+    );
 }

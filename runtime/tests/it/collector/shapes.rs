@@ -103,7 +103,9 @@ fn every_shape_keeps_its_target_and_is_named_by_its_path() {
         ("by_object (key 0)", |s, p| s.by_object = [(p, 1)].into()),
         ("hashed (key 0)", |s, p| s.hashed = [p].into()),
         ("sorted (key 0)", |s, p| s.sorted = [p].into()),
-        ("tree.0[0].item", |s, item| s.tree = GcTree::Branch(vec![GcTree::Leaf { weight: 1, item }])),
+        ("tree.0[0].item", |s, item| {
+            s.tree = GcTree::Branch(vec![GcTree::Leaf { weight: 1, item }])
+        }),
         ("cells.rest.item", |s, item| s.cells.rest = Some(Box::new(GcCell { item, rest: None }))),
         ("instanced.spare", |s, p| s.instanced = InstancedStruct::new(wide(p))),
         ("packed[1].spare", |s, p| {

@@ -7,7 +7,10 @@ use super::*;
 
 /// At every step of a cycle in turn, moves the only reference to an object from the end of a chain,
 /// which is scanned last, to somewhere that was scanned first.
-fn survives_a_move_at_any_step<S>(prepare: impl Fn(&mut Heap, Ptr) -> S, store: impl Fn(&mut Heap, &mut S, Ptr)) {
+fn survives_a_move_at_any_step<S>(
+    prepare: impl Fn(&mut Heap, Ptr) -> S,
+    store: impl Fn(&mut Heap, &mut S, Ptr),
+) {
     for steps in 0..16 {
         let mut heap = Heap::new();
         let nodes = rooted_chain(&mut heap, 12);
@@ -49,7 +52,10 @@ fn every_kind_of_root_may_change_in_mid_cycle() {
     survives_a_move_at_any_step(|_, _| (), |heap, (), moved| heap.add_to_root(moved));
     survives_a_move_at_any_step(|_, _| (), |heap, (), moved| _ = heap.make_permanent(moved));
     survives_a_move_at_any_step(|_, _| None, |heap, pin, moved| *pin = heap.pin(moved));
-    survives_a_move_at_any_step(|heap, _| heap.root(Ptr::null()), |heap, rooted, moved| heap[&*rooted] = moved);
+    survives_a_move_at_any_step(
+        |heap, _| heap.root(Ptr::null()),
+        |heap, rooted, moved| heap[&*rooted] = moved,
+    );
     survives_a_move_at_any_step(
         |heap, _| {
             let cache = Arc::new(Cache::default());
@@ -87,7 +93,8 @@ fn roots_given_to_each_step_may_change() {
 
 #[test]
 fn a_long_list_may_be_reordered_or_emptied_while_it_is_being_read() {
-    let changes: [(fn(&mut Vec<Ptr>), usize); 2] = [(|edges| edges.reverse(), 3001), (|edges| *edges = Vec::new(), 1)];
+    let changes: [(fn(&mut Vec<Ptr>), usize); 2] =
+        [(|edges| edges.reverse(), 3001), (|edges| *edges = Vec::new(), 1)];
     for (change, live) in changes {
         let mut heap = Heap::new();
         let root = rooted_chain(&mut heap, 1)[0];
@@ -109,7 +116,10 @@ fn the_dead_all_become_invalid_in_one_step_and_their_names_are_free() {
     while count_valid(&heap, &dead) == dead.len() {
         take_steps(&mut heap, 1);
     }
-    assert_eq!((count_valid(&heap, &dead), heap.len(), heap.objects::<GcNode>().len()), (0, 10, 10));
+    assert_eq!(
+        (count_valid(&heap, &dead), heap.len(), heap.objects::<GcNode>().len()),
+        (0, 10, 10)
+    );
     assert!(heap.is_collecting() && heap.find::<GcNode>(&path).is_none());
     let heir = heap.create(NewObject::<GcNode>::new().name("Taken")).unwrap();
     assert_eq!(finish_by_steps(&mut heap).freed, 1001);
