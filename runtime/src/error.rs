@@ -229,6 +229,11 @@ impl Error {
         self.in_field(format_args!("[{key}]"))
     }
 
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
     /// Puts `context` in front of the message.
     #[must_use]
     pub fn context(mut self, context: impl fmt::Display) -> Self {

@@ -15,6 +15,7 @@ mod manual;
 mod name;
 pub mod prelude;
 pub mod reflect;
+pub mod serial;
 mod store;
 pub mod world;
 
@@ -29,3 +30,4 @@ pub use heap::{HookEntry, HooksOf};
 pub use inventory::submit as __submit;
 pub use name::Name;
 pub use prelude::*;
+pub use serial::{from_bytes, from_json, to_bytes, to_json};

@@ -17,5 +17,6 @@ pub use crate::reflect::{
     PropertyPath, Reflect, UClass, UEnum, UStruct, Value, ValueMut, ValueRef,
 };
 pub use crate::reflect::{WeakObjectPtr, registry};
+pub use crate::serial::{Format, Imported, LoadOptions, Loaded, OldFields, Report, SaveOptions};
 pub use crate::world::WorldErrorMode;
 pub use crate::world::{Actor, ActorComponent, EndPlayReason, GameInstance, Level, NetMode, World};

@@ -115,7 +115,16 @@ fn description(item: &Item) -> TokenStream {
         .fields()
         .any(|field| field.role == Role::Refused)
         .then(|| quote!(unsafe impl __u::Send for #ident {} unsafe impl __u::Sync for #ident {}));
+    let migration = item.specifiers.tokens("migrate").map(|hook| {
+        let migration = quote!(#krate::serial::Migration);
+        quote! {
+            #krate::__submit!(#migration::new::<#ident>(|__value, __old| {
+                #migration::call::<#ident>(#hook, __value, __old)
+            }));
+        }
+    });
     quote! {
+        #migration
         #table
         const __META: &[__u::MetaEntry] = #meta;
         static __TYPE: __u::#kind = unsafe {

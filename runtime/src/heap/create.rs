@@ -252,7 +252,7 @@ impl Heap {
     }
 
     /// [`Self::place`] for an object that was inserted with this Outer. Most need no name.
-    pub(super) fn place_new(&mut self, id: ObjectId, outer: ObjectId, name: Option<Name>) {
+    pub(crate) fn place_new(&mut self, id: ObjectId, outer: ObjectId, name: Option<Name>) {
         if name.is_some() || self.is_in_named_package(outer) {
             self.place(id, outer, name);
         }
@@ -313,7 +313,7 @@ impl Heap {
     }
 
     /// Completes new objects, of which owners come before their children.
-    fn initialize(&mut self, made: &[ObjectId]) {
+    pub(super) fn initialize(&mut self, made: &[ObjectId]) {
         made.iter().for_each(|&id| self.add_default_subobjects(id));
         made.iter().rev().for_each(|&id| self.run_hook(Hook::PostInit, id));
     }

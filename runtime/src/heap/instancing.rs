@@ -195,3 +195,41 @@ impl Instancing {
         Ok(made)
     }
 }
+
+impl Heap {
+    /// Gives a loaded object its own copy of each object that `archetype` owns, and that it still
+    /// points at because its file left the property out.
+    pub(crate) fn instance_from(&mut self, id: ObjectId, archetype: ObjectId) -> Result<()> {
+        let (mut inherited, mut held) = (HashSet::default(), Vec::new());
+        let Some(mut values) = self.object(archetype).map(Value::from) else { return Ok(()) };
+        values.as_mut().remap_handles(&mut |handle, _| drop(inherited.insert(*handle)));
+        let Some(object) = self.object_mut(id) else { return Ok(()) };
+        object.remap_handles(&mut |handle, hold| {
+            held.extend(inherited.get(handle).map(|it| (*it, hold)))
+        });
+
+        let mut instancing = Instancing::new(Purpose::Instance);
+        instancing.assume(archetype, id);
+        for (target, hold) in held {
+            let is_open = self.is_valid(target) && !self.is_package(target);
+            if is_open && !instancing.plan_if_inside(self, target)? && hold == Hold::Instanced {
+                instancing.copy_as(
+                    self,
+                    target,
+                    self.class_of(target),
+                    id,
+                    self.raw_name(target),
+                )?;
+            }
+        }
+        let made = instancing.finish(self)?;
+        let object = self.object_mut(id).expect("no hook has run");
+        object.remap_handles(&mut |handle, _| match instancing.copies.get(handle) {
+            Some(&Place::Job(job)) if inherited.contains(handle) => *handle = made[job],
+            Some(&Place::Existing(copy)) if inherited.contains(handle) => *handle = copy,
+            _ => {}
+        });
+        self.initialize(&made);
+        Ok(())
+    }
+}

@@ -9,6 +9,7 @@
 mod adapter;
 mod cache;
 mod class;
+pub(crate) mod codec;
 mod collection_mut;
 mod column;
 mod compare;

@@ -1,0 +1,11 @@
+//! Raw access for the binary format: places inside values, and runs of plain fields.
+//!
+//! Offsets and types come only from a [`Type`](super::Type), and each use checks the value's type
+//! once, so the code that plans a file stays safe whatever the file says.
+
+mod place;
+mod run;
+pub(crate) mod wire;
+
+pub(crate) use place::Place;
+pub(crate) use run::{Leaf, Run};

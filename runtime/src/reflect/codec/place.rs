@@ -1,0 +1,51 @@
+//! A part of a value at a fixed offset.
+
+use crate::reflect::{Kind, Type, ValueMut, ValueRef};
+
+/// A part of type `ty` that every value of type `root` has, at `offset`.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub(super) root: &'static Type,
+    pub(super) offset: usize,
+    ty: &'static Type,
+}
+
+impl Place {
+    pub(crate) fn whole(root: &'static Type) -> Self {
+        Self { root, offset: 0, ty: root }
+    }
+
+    pub(crate) fn ty(self) -> &'static Type {
+        self.ty
+    }
+
+    /// A struct's property or a tuple's element, by its index.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such part.
+    pub(crate) fn part(self, index: usize) -> Self {
+        let (offset, ty) = match self.ty.kind {
+            Kind::Struct(body) => {
+                (body.properties()[index].offset(), body.properties()[index].ty())
+            }
+            Kind::Tuple(fields) => (fields[index].offset, fields[index].ty()),
+            _ => panic!("`{}` has no parts at fixed offsets", self.ty),
+        };
+        Self { root: self.root, offset: self.offset + offset, ty }
+    }
+
+    #[inline]
+    pub(crate) fn of(self, value: ValueRef<'_>) -> ValueRef<'_> {
+        assert!(value.ty() == self.root);
+        // SAFETY: the value is a `root`, and `part` took the offset and the type from its description.
+        unsafe { value.part(self.offset, self.ty) }
+    }
+
+    #[inline]
+    pub(crate) fn of_mut(self, value: ValueMut<'_>) -> ValueMut<'_> {
+        assert!(value.ty() == self.root);
+        // SAFETY: as in `of`. The view of the whole is given up.
+        unsafe { value.part(self.offset, self.ty) }
+    }
+}

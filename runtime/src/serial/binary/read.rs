@@ -1,0 +1,363 @@
+//! Reads binary values into typed ones, by plan.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::decode::Decoder;
+use super::frame::Index;
+use super::plan::{Action, Dropped, Inner, Part, Plan, Planner, Step};
+use super::schema::ShapeId;
+use crate::error::Result;
+use crate::name::Name;
+use crate::reflect::codec::wire::WireError;
+use crate::reflect::{Kind, ListMut, Struct, Type, ValueMut, Variant, ViewMut};
+use crate::serial::layout::Payload;
+use crate::serial::loader::{Fitted, Loader};
+use crate::serial::stage::Bodies;
+use crate::serial::table::Table;
+
+pub(crate) struct Reader<'a> {
+    decoder: Decoder<'a>,
+    index: &'a Index,
+    plans: Vec<Rc<Plan>>,
+    known: HashMap<(ShapeId, &'static Type), usize>,
+    /// The struct that each shape of a payload stands for.
+    payloads: HashMap<ShapeId, Option<&'static Struct>>,
+    /// Each string that has been made a name.
+    names: Vec<Option<Name>>,
+}
+
+impl Bodies for Reader<'_> {
+    fn read(
+        &mut self,
+        object: Option<usize>,
+        into: ValueMut<'_>,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let (span, shape) = self.index.locate(self.decoder.table, object);
+        self.decoder.seek(span);
+        let plan = self.find_plan(shape, into.ty(), loader)?;
+        let fitted = self.run(&Rc::clone(&self.plans[plan]), into, 0, loader)?;
+        self.decoder.finish(&loader.budget).map(|()| fitted)
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(file: &'a [u8], table: &'a Table, index: &'a Index) -> Self {
+        let (plans, known, payloads, names) = Default::default();
+        Self {
+            decoder: Decoder::new(file, table, &index.schema),
+            index,
+            plans,
+            known,
+            payloads,
+            names,
+        }
+    }
+
+    fn find_plan(
+        &mut self,
+        shape: ShapeId,
+        ty: &'static Type,
+        loader: &mut Loader<'_>,
+    ) -> Result<usize> {
+        if let Some(&known) = self.known.get(&(shape, ty)) {
+            return Ok(known);
+        }
+        let (schema, strings) = (self.decoder.schema, &self.decoder.table.strings);
+        self.plans.push(Planner { schema, strings, loader }.plan(shape, ty)?);
+        self.known.insert((shape, ty), self.plans.len() - 1);
+        Ok(self.plans.len() - 1)
+    }
+
+    #[inline]
+    fn plan(&mut self, inner: &Inner, loader: &mut Loader<'_>) -> Result<Rc<Plan>> {
+        let plan = match inner.plan.get() {
+            Some(plan) => plan,
+            None => {
+                let plan = self.find_plan(inner.shape, inner.ty, loader)?;
+                inner.plan.get_or_init(|| plan)
+            }
+        };
+        Ok(Rc::clone(&self.plans[*plan]))
+    }
+
+    fn inner(
+        &mut self,
+        inner: &Inner,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let plan = self.plan(inner, loader)?;
+        self.run(&plan, into, depth, loader)
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        plan: &Plan,
+        mut into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        if plan.depth > 0 {
+            loader.budget.limits.deeper(depth + plan.depth - 1)?;
+        }
+        let mut fitted = true;
+        for step in &plan.steps {
+            match step {
+                Step::Run(run) => {
+                    let read = run.read(
+                        into.reborrow(),
+                        &mut self.decoder.cursor,
+                        &mut loader.budget.allocation,
+                    );
+                    read.map_err(|error| self.decoder.fault(error, &loader.budget))?;
+                }
+                Step::Filler => self.decoder.filler(&loader.budget)?,
+                Step::Drop(dropped) => self.drop(dropped, depth, loader)?,
+                Step::Part(part) => {
+                    let mark = loader.notes.mark();
+                    let read = self.part(
+                        part,
+                        part.place.of_mut(into.reborrow()),
+                        depth + part.depth,
+                        loader,
+                    );
+                    // A struct has been stored even if one of its fields has not.
+                    fitted = loader.notes.locate(mark, read, |error| error.in_field(&part.path))?
+                        || part.depth > 0;
+                }
+            }
+        }
+        Ok(fitted)
+    }
+
+    #[inline]
+    fn drop(&mut self, dropped: &Dropped, depth: usize, loader: &mut Loader<'_>) -> Result<()> {
+        self.decoder.skip(dropped.shape, depth + dropped.depth, &mut loader.budget)?;
+        loader.notes.repeat(dropped.cause, || dropped.detail.clone())
+    }
+
+    fn part(
+        &mut self,
+        part: &Part,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        match &part.action {
+            Action::Convert => self.convert(part.shape, into, depth, loader),
+            Action::Name => self.name(into, loader),
+            Action::Reference => self.reference(into, loader),
+            Action::Instanced => self.instanced(part.shape, into, depth, loader),
+            Action::Boxed(inner) => self.boxed(inner, into, depth, loader),
+            Action::Adapted(inner) => {
+                loader.adapted(into, &mut |loader, repr| self.inner(inner, repr, depth, loader))
+            }
+            Action::Option(inner) => self.option(inner, into, depth, loader),
+            Action::List(inner) => self.list(inner, into, depth, loader),
+            Action::Array(inner) => self.array(inner, into, depth, loader),
+            Action::Map(key, value) => self.map(*key, value, into, depth, loader),
+            Action::Enum(variants) => self.variant(part.shape, variants, into, depth, loader),
+        }
+    }
+
+    fn convert(
+        &mut self,
+        shape: ShapeId,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let node = self.decoder.node(shape, depth, &mut loader.budget)?;
+        loader.assign(&node, into)
+    }
+
+    fn boxed(
+        &mut self,
+        inner: &Inner,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let into = into.unboxed();
+        if into.ty() == inner.ty {
+            return self.inner(inner, into, depth, loader);
+        }
+        // A box of a box.
+        self.convert(inner.shape, into, depth, loader)
+    }
+
+    fn name(&mut self, into: ValueMut<'_>, loader: &mut Loader<'_>) -> Fitted {
+        let (id, strings) =
+            (self.decoder.get(&loader.budget, Decoder::string_id)?, &self.decoder.table.strings);
+        self.names.resize(strings.len(), None);
+        let name = match self.names[id.0 as usize] {
+            Some(name) => name,
+            None => *self.names[id.0 as usize].insert(loader.budget.name(&strings[id])?),
+        };
+        *into.downcast_mut().expect("the plan found a name") = name;
+        Ok(true)
+    }
+
+    fn reference(&mut self, into: ValueMut<'_>, loader: &mut Loader<'_>) -> Fitted {
+        let (node, ty) = (self.decoder.get(&loader.budget, Decoder::reference)?, into.ty());
+        match into.view() {
+            ViewMut::Object(into) | ViewMut::Weak(into) => loader.reference(&node, into, ty),
+            _ => unreachable!("the plan found a reference"),
+        }
+    }
+
+    fn option(
+        &mut self,
+        inner: &Inner,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        if !self.decoder.flag(&loader.budget)? {
+            return loader.assign_none(into);
+        }
+        let depth = loader.budget.limits.deeper(depth)?;
+        loader.some(into, &mut |loader, content| self.inner(inner, content, depth, loader))
+    }
+
+    fn list(
+        &mut self,
+        inner: &Inner,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let (depth, count) =
+            (loader.budget.limits.deeper(depth)?, self.decoder.count(&loader.budget)?);
+        let mut list = as_list(into);
+        loader.open_list(&mut list, count)?;
+        if count > 0 {
+            let plan = self.plan(inner, loader)?;
+            for index in 0..count {
+                let mark = loader.notes.mark();
+                let read = self.run(&plan, list.push_default()?, depth, loader);
+                loader.notes.locate(mark, read, |error| error.in_element(index))?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn array(
+        &mut self,
+        inner: &Inner,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let depth = loader.budget.limits.deeper(depth)?;
+        for (index, element) in as_list(into).elements().enumerate() {
+            loader.at(
+                |error| error.in_element(index),
+                |loader| self.inner(inner, element, depth, loader),
+            )?;
+        }
+        Ok(true)
+    }
+
+    fn map(
+        &mut self,
+        key: ShapeId,
+        value: &Inner,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let depth = loader.budget.limits.deeper(loader.budget.limits.deeper(depth)?)?;
+        let mut map = Loader::open_map(into);
+        for index in 0..self.decoder.count(&loader.budget)? {
+            let key = self.decoder.node(key, depth, &mut loader.budget)?;
+            loader.entry(&mut map, &key, index, &mut |loader, into| {
+                self.inner(value, into, depth, loader)
+            })?;
+        }
+        Ok(true)
+    }
+
+    fn variant(
+        &mut self,
+        shape: ShapeId,
+        variants: &[Option<(&'static Variant, Vec<Inner>)>],
+        mut into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let start = self.decoder.cursor;
+        let saved = |this: &mut Decoder<'_>| {
+            variants.get(this.cursor.uint_as::<usize>()?).ok_or(WireError::Invalid)
+        };
+        let Some((variant, fields)) = self.decoder.get(&loader.budget, saved)? else {
+            self.decoder.cursor = start;
+            return self.convert(shape, into, depth, loader);
+        };
+        loader.set_variant(variant, into.reborrow())?;
+        let limits = &loader.budget.limits;
+        let depth = match Payload::of(variant) {
+            Payload::None => return Ok(true),
+            Payload::Single => limits.deeper(depth)?,
+            Payload::Tuple | Payload::Named => limits.deeper(limits.deeper(depth)?)?,
+        };
+        let ViewMut::Enum(body) = into.view() else { unreachable!("the plan found an enum") };
+        for ((field, part), inner) in body.fields().zip(fields) {
+            let mark = loader.notes.mark();
+            let read = self.inner(inner, part, depth, loader);
+            loader.notes.locate(mark, read, |error| error.in_field(field.name()))?;
+        }
+        Ok(true)
+    }
+
+    /// The next payload's shape and today's struct, if it has one that fits `ty`.
+    fn payload_type(
+        &mut self,
+        ty: &Type,
+        loader: &mut Loader<'_>,
+    ) -> Result<Option<(ShapeId, &'static Struct)>> {
+        let Some((shape, saved)) = self.decoder.get(&loader.budget, Decoder::payload_shape)? else {
+            return Ok(None);
+        };
+        let body = match self.payloads.get(&shape) {
+            Some(known) => *known,
+            None => {
+                let found = loader.find_type(&self.decoder.table.strings[saved.name], false)?.ok();
+                *self.payloads.entry(shape).or_insert(found)
+            }
+        };
+        let fits = |body: &&'static Struct| !matches!(ty.kind(), Kind::InstancedStruct(Some(base)) if !body.is_a(base));
+        Ok(body.filter(fits).map(|body| (shape, body)))
+    }
+
+    fn instanced(
+        &mut self,
+        shape: ShapeId,
+        into: ValueMut<'_>,
+        depth: usize,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        let start = self.decoder.cursor;
+        let Some((saved, body)) = self.payload_type(into.ty(), loader)? else {
+            self.decoder.cursor = start;
+            return self.convert(shape, into, depth, loader);
+        };
+        let ViewMut::InstancedStruct(into) = into.view() else {
+            unreachable!("the plan found one")
+        };
+        let (plan, payload) =
+            (self.find_plan(saved, body.ty(), loader)?, into.insert(loader.fresh(body.ty())?)?);
+        self.run(&Rc::clone(&self.plans[plan]), payload, depth, loader)
+    }
+}
+
+#[inline]
+fn as_list(value: ValueMut<'_>) -> ListMut<'_> {
+    let ViewMut::List(list) = value.view() else { unreachable!("the plan found a list") };
+    list
+}

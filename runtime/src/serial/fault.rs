@@ -1,0 +1,52 @@
+//! The errors that every format shares.
+
+use std::fmt::{Arguments, Display};
+
+use super::limits::Budget;
+use crate::error::{Error, ErrorKind, Position};
+use crate::reflect::codec::wire::WireError;
+
+#[cold]
+pub(crate) fn damaged(cause: impl Display) -> Error {
+    let message = format!("the file is damaged: {cause}; restore it from a copy");
+    Error::new(ErrorKind::Corrupt, message)
+}
+
+#[cold]
+pub(crate) fn newer(subject: impl Display, found: u64, known: u64) -> Error {
+    let message = format!(
+        "the file comes from a newer program: it has version {found} of {subject}, and this \
+         program knows up to version {known}; update the program to open it"
+    );
+    Error::new(ErrorKind::NewerVersion, message)
+}
+
+/// `method` is the method of `Limits` that raises the limit.
+#[cold]
+pub(crate) fn limit(method: &str, cause: Arguments<'_>, limit: usize) -> Error {
+    let message = format!("{cause}, and the limit is {limit}; raise it with `Limits::{method}`");
+    Error::new(ErrorKind::LimitExceeded, message)
+}
+
+#[cold]
+pub(crate) fn wire(error: WireError, offset: usize, budget: &Budget) -> Error {
+    match error {
+        WireError::End => damaged("a value runs past its end"),
+        WireError::Invalid => damaged("a value does not fit the file's own schema"),
+        WireError::Allocation => budget.spent(),
+    }
+    .at(Position::Byte(offset))
+}
+
+#[cold]
+pub(crate) fn json(message: impl Display, text: &str, offset: usize) -> Error {
+    in_text(Error::new(ErrorKind::Syntax, message.to_string()), text, offset)
+}
+
+#[cold]
+pub(crate) fn in_text(error: Error, text: &str, offset: usize) -> Error {
+    match error.position() {
+        Some(_) => error,
+        None => error.at(Position::in_text(text.as_bytes(), offset)),
+    }
+}

@@ -1,0 +1,13 @@
+//! The JSON format, which `docs/formats.md` specifies.
+
+mod envelope;
+mod float;
+mod printer;
+mod read;
+mod scanner;
+
+pub(crate) use envelope::{Index, open, write};
+pub(crate) use float::Float;
+pub(crate) use printer::is_plain;
+pub(crate) use read::Reader;
+pub(crate) use scanner::{Scanner, is_number};

@@ -1,0 +1,314 @@
+//! Reads JSON tokens on demand.
+//!
+//! Loading needs what `serde_json`'s reader does not offer: a number's own digits (for 128-bit
+//! integers, and to round an `f32` once), a look ahead, a way back, and a position for each value.
+//! Escapes in strings are still left to it, and the tests hold the two to the same grammar.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use crate::error::{Error, Result};
+use crate::serial::fault;
+use crate::serial::limits::Budget;
+use crate::serial::node::{Fields, Node, excerpt, key};
+
+/// The place in the object table of each label.
+pub(crate) type Labels = HashMap<Box<str>, u32>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scanner<'a> {
+    text: &'a str,
+    /// Always on a character boundary.
+    pub(crate) at: usize,
+    labels: Option<&'a Labels>,
+}
+
+/// The length of the JSON number that `bytes` starts with.
+#[inline]
+fn number_length(bytes: &[u8]) -> Option<usize> {
+    let digits = |from: usize| {
+        let count = bytes.get(from..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (count > 0).then_some(from + count)
+    };
+    let start = usize::from(bytes.first() == Some(&b'-'));
+    let mut end = digits(start).filter(|&end| bytes[start] != b'0' || end == start + 1)?;
+    if bytes.get(end) == Some(&b'.') {
+        end = digits(end + 1)?;
+    }
+    if let Some(b'e' | b'E') = bytes.get(end) {
+        end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
+    }
+    Some(end)
+}
+
+/// Whether all of `text` is a JSON number.
+pub(crate) fn is_number(text: &str) -> bool {
+    number_length(text.as_bytes()) == Some(text.len())
+}
+
+impl<'a> Scanner<'a> {
+    pub(crate) fn new(text: &'a str, at: usize, labels: Option<&'a Labels>) -> Self {
+        Self { text, at, labels }
+    }
+
+    pub(crate) fn text(&self) -> &'a str {
+        self.text
+    }
+
+    #[cold]
+    pub(crate) fn error(&self, message: impl std::fmt::Display) -> Error {
+        fault::json(message, self.text, self.at)
+    }
+
+    #[cold]
+    pub(crate) fn expected(&self, what: &str) -> Error {
+        match self.text[self.at..].chars().next() {
+            Some(found) => self.error(format_args!("expected {what}, found {found:?}")),
+            None => self.error(format_args!("expected {what}, but the text is cut short")),
+        }
+    }
+
+    /// The first byte of the next token, or zero at the end.
+    #[inline(always)]
+    pub(crate) fn peek(&mut self) -> u8 {
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        let next = loop {
+            match bytes.get(at) {
+                Some(&byte) if byte > b' ' => break byte,
+                Some(b' ' | b'\t' | b'\n' | b'\r') => at += 1,
+                _ => break 0,
+            }
+        };
+        self.at = at;
+        next
+    }
+
+    #[inline(always)]
+    pub(crate) fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Takes `token` if it is next.
+    #[inline(always)]
+    pub(crate) fn eat_token(&mut self, token: &str) -> bool {
+        self.peek();
+        let found = self.text.as_bytes()[self.at..].starts_with(token.as_bytes());
+        self.at += if found { token.len() } else { 0 };
+        found
+    }
+
+    pub(crate) fn end(&mut self) -> Result<()> {
+        self.peek();
+        if self.at == self.text.len() { Ok(()) } else { Err(self.expected("the end of the text")) }
+    }
+
+    /// Whether the list or record that `close` ends has another item. Takes the comma or bracket.
+    #[inline(always)]
+    pub(crate) fn more(&mut self, first: bool, close: u8) -> Result<bool> {
+        match self.peek() {
+            byte if byte == close => {
+                self.at += 1;
+                Ok(false)
+            }
+            _ if first => Ok(true),
+            b',' => {
+                self.at += 1;
+                Ok(true)
+            }
+            _ => Err(self.expected(if close == b']' { "`,` or `]`" } else { "`,` or `}`" })),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn string(&mut self) -> Result<Cow<'a, str>> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a string"));
+        }
+        let rest = &self.text[self.at + 1..];
+        match rest.bytes().position(|byte| byte == b'"' || byte == b'\\' || byte < 0x20) {
+            Some(length) if rest.as_bytes()[length] == b'"' => {
+                self.at += length + 2;
+                Ok(rest[..length].into())
+            }
+            _ => self.escaped_string().map(Cow::Owned),
+        }
+    }
+
+    fn escaped_string(&mut self) -> Result<String> {
+        let bytes = self.text.as_bytes();
+        let mut end = self.at + 1;
+        loop {
+            match bytes.get(end) {
+                None => return Err(self.error("the text is cut short inside this string")),
+                Some(b'"') => break,
+                Some(byte) => end += 1 + usize::from(*byte == b'\\'),
+            }
+        }
+        let text = serde_json::from_str(&self.text[self.at..=end])
+            .map_err(|_| self.error("this string holds a bad escape or a raw control character"))?;
+        self.at = end + 1;
+        Ok(text)
+    }
+
+    /// A key and its colon.
+    pub(crate) fn key(&mut self) -> Result<Cow<'a, str>> {
+        let key = self.string()?;
+        if self.eat(b':') { Ok(key) } else { Err(self.expected("`:`")) }
+    }
+
+    /// The text of the next token, if it is a number.
+    #[inline]
+    pub(crate) fn number(&mut self) -> Option<&'a str> {
+        self.peek();
+        let start = self.at;
+        self.at += number_length(&self.text.as_bytes()[start..])?;
+        Some(&self.text[start..self.at])
+    }
+
+    /// Takes the next token if it is an integer of up to 18 digits.
+    #[inline(always)]
+    pub(crate) fn small_integer(&mut self) -> Option<i64> {
+        let negative = self.peek() == b'-';
+        let start = self.at + usize::from(negative);
+        let (bytes, mut end, mut value) = (self.text.as_bytes(), start, 0i64);
+        while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
+            value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            end += 1;
+        }
+        let zero_first = bytes.get(start) == Some(&b'0') && (negative || end > start + 1);
+        let fraction = matches!(bytes.get(end), Some(b'.' | b'e' | b'E'));
+        if zero_first || fraction || !(1..=18).contains(&(end - start)) {
+            return None;
+        }
+        self.at = end;
+        Some(if negative { -value } else { value })
+    }
+
+    fn scalar(&mut self) -> Result<Node<'a>> {
+        if self.peek() == b'"' {
+            self.string().map(Node::Str)
+        } else if let Some(value) = self.small_integer() {
+            Ok(Node::Int(value))
+        } else if let Some(text) = self.number() {
+            Ok(Node::Number(text.into()))
+        } else {
+            let words =
+                [("null", Node::Null), ("true", Node::Bool(true)), ("false", Node::Bool(false))];
+            let word = words.into_iter().find(|(word, _)| self.eat_token(word));
+            word.map(|(_, node)| node).ok_or_else(|| self.expected("a value"))
+        }
+    }
+
+    /// Whether a record is next whose first key may start with `$`. An escape could spell it.
+    #[inline]
+    pub(crate) fn opens_reserved(&self) -> bool {
+        let mut ahead = *self;
+        ahead.eat(b'{')
+            && ahead.eat(b'"')
+            && matches!(ahead.text.as_bytes().get(ahead.at), Some(b'$' | b'\\'))
+    }
+
+    /// Takes the next value if it is `{"$ref": ..}` or `{"$import": ..}`, and says which.
+    fn link(&mut self) -> Option<(&'static str, Cow<'a, str>)> {
+        if !self.opens_reserved() {
+            return None;
+        }
+        let mut ahead = *self;
+        ahead.eat(b'{');
+        let found = ahead.key().ok()?;
+        let kind = [key::REF, key::IMPORT].into_iter().find(|kind| *kind == found)?;
+        let target = (ahead.peek() == b'"').then(|| ahead.string().ok())??;
+        ahead.eat(b'}').then(|| *self = ahead)?;
+        Some((kind, target))
+    }
+
+    fn linked(&mut self) -> Option<Result<Node<'a>>> {
+        let start = *self;
+        Some(match self.link()? {
+            (key::IMPORT, path) => Ok(Node::Import(path)),
+            (_, label) => match self.labels.and_then(|labels| labels.get(&*label)) {
+                Some(&index) => Ok(Node::Object(index)),
+                None => Err(start.no_object(&label)),
+            },
+        })
+    }
+
+    pub(crate) fn no_object(&self, label: &str) -> Error {
+        self.error(format_args!("no entry of \"objects\" is called {:?}", excerpt(label)))
+    }
+
+    /// The depth inside the bracket that is next, which it takes.
+    #[inline]
+    pub(crate) fn enter(&mut self, depth: usize, budget: &Budget) -> Result<usize> {
+        let inner = budget.limits.deeper(depth);
+        self.at += usize::from(inner.is_ok());
+        inner.map_err(|error| fault::in_text(error, self.text, self.at))
+    }
+
+    /// Reads a value that is nested `depth` deep.
+    pub(crate) fn node(&mut self, depth: usize, budget: &mut Budget) -> Result<Node<'a>> {
+        match self.peek() {
+            b'[' => self.list(depth, budget),
+            b'{' => self.linked().unwrap_or_else(|| self.record(depth, budget)),
+            _ => self.scalar(),
+        }
+    }
+
+    fn list(&mut self, depth: usize, budget: &mut Budget) -> Result<Node<'a>> {
+        let inner = self.enter(depth, budget)?;
+        let mut items = Vec::new();
+        while self.more(items.is_empty(), b']')? {
+            budget.allocate(1, size_of::<Node<'_>>())?;
+            items.push(self.node(inner, budget)?);
+        }
+        Ok(Node::List(items))
+    }
+
+    fn record(&mut self, depth: usize, budget: &mut Budget) -> Result<Node<'a>> {
+        let inner = self.enter(depth, budget)?;
+        let fields = if self.more(true, b'}')? { self.fields(inner, budget)? } else { Vec::new() };
+        Ok(Node::Record(fields))
+    }
+
+    /// The fields of a record from the next key to the end, whose values are nested `depth` deep.
+    pub(crate) fn fields(&mut self, depth: usize, budget: &mut Budget) -> Result<Fields<'a>> {
+        let mut fields = Vec::new();
+        while fields.is_empty() || self.more(false, b'}')? {
+            budget.allocate(1, size_of::<(Cow<'_, str>, Node<'_>)>())?;
+            fields.push((self.key()?, self.node(depth, budget)?));
+        }
+        Ok(fields)
+    }
+
+    /// Checks a value's syntax, and reports each import in it.
+    pub(crate) fn skip(
+        &mut self,
+        depth: usize,
+        budget: &Budget,
+        import: &mut dyn FnMut(&str),
+    ) -> Result<()> {
+        let close = match self.peek() {
+            b'[' => b']',
+            b'{' => b'}',
+            _ => return self.scalar().map(drop),
+        };
+        if let Some((kind, target)) = self.link() {
+            if kind == key::IMPORT {
+                import(&target);
+            }
+            return Ok(());
+        }
+        let inner = self.enter(depth, budget)?;
+        let mut first = true;
+        while self.more(std::mem::take(&mut first), close)? {
+            if close == b'}' {
+                self.key()?;
+            }
+            self.skip(inner, budget, import)?;
+        }
+        Ok(())
+    }
+}

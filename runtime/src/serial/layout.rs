@@ -1,0 +1,141 @@
+//! Which parts of a type are saved, and how. Every format asks here.
+
+use super::json::is_plain;
+use super::migrate::{Hook, hook_of};
+use super::node::key;
+use crate::reflect::codec::Place;
+use crate::reflect::{Kind, Property, PropertyFlags as Flags, Struct, Type, Variant};
+
+/// Which properties a save wants.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Filter {
+    /// Object text has flags of its own.
+    pub(crate) text: bool,
+    pub(crate) save_game: bool,
+}
+
+impl Filter {
+    /// Whether the flags of `property` let it be saved at all.
+    pub(crate) fn allows(self, property: &Property) -> bool {
+        let own = match self.text {
+            true => Flags::DUPLICATE_TRANSIENT | Flags::TEXT_EXPORT_TRANSIENT,
+            false => Flags::SKIP_SERIALIZATION,
+        };
+        !property.flags().intersects(Flags::TRANSIENT | Flags::DEPRECATED | own)
+    }
+}
+
+/// A saved property.
+pub(crate) struct Field {
+    pub(crate) property: &'static Property,
+    /// Its place among all the properties of the struct.
+    pub(crate) index: usize,
+    pub(crate) place: Place,
+    pub(crate) holds_handles: bool,
+    /// The name in quotes and a colon, if it needs no escape.
+    pub(crate) json_key: Option<Box<str>>,
+}
+
+/// The struct itself or one of its bases, if it has a version.
+pub(crate) struct Level {
+    pub(crate) owner: &'static Struct,
+    pub(crate) version: u32,
+    /// The record key that the version is saved under.
+    pub(crate) key: String,
+    pub(crate) hook: Option<Hook>,
+}
+
+/// The saved form of a struct or class.
+pub(crate) struct Layout {
+    /// The fields under each filter.
+    fields: [Box<[Field]>; 4],
+    /// Bases first.
+    pub(crate) levels: Box<[Level]>,
+}
+
+/// The struct, then each of its bases.
+pub(crate) fn lineage(body: &'static Struct) -> impl Iterator<Item = &'static Struct> + Clone {
+    std::iter::successors(Some(body), |body| body.parent())
+}
+
+fn select(body: &'static Struct, filter: Filter) -> Box<[Field]> {
+    let marked = |property: &Property| property.flags().contains(Flags::SAVE_GAME);
+    // A marked field of a struct that marks nothing would otherwise be saved empty.
+    let by_mark =
+        filter.save_game && (body.as_class().is_some() || body.properties().iter().any(marked));
+    let properties = body.properties().iter().enumerate();
+    let saved = properties.filter(|(_, it)| filter.allows(it) && (!by_mark || marked(it)));
+    let field = |(index, property): (usize, &'static Property)| Field {
+        property,
+        index,
+        place: Place::whole(body.ty()).part(index),
+        holds_handles: property.ty().can_hold_handles(),
+        json_key: is_plain(property.name()).then(|| format!("\"{}\":", property.name()).into()),
+    };
+    saved.map(field).collect()
+}
+
+impl Layout {
+    #[inline]
+    pub(crate) fn of(body: &'static Struct) -> &'static Self {
+        body.cached(|| Self::new(body))
+    }
+
+    #[cold]
+    fn new(body: &'static Struct) -> Self {
+        let level = |owner: &'static Struct| {
+            let version = u32::try_from(owner.meta().number("version")?.to_i128()?).ok()?;
+            let key = match owner == body {
+                true => key::VERSION.to_owned(),
+                false => format!("{}:{}", key::VERSION, owner.path()),
+            };
+            (version > 0).then(|| Level { owner, version, key, hook: hook_of(owner) })
+        };
+        let mut levels: Box<[Level]> = lineage(body).filter_map(level).collect();
+        levels.reverse();
+        let filter = |bits: usize| Filter { text: bits & 2 != 0, save_game: bits & 1 != 0 };
+        Self { fields: std::array::from_fn(|bits| select(body, filter(bits))), levels }
+    }
+
+    #[inline]
+    pub(crate) fn fields(&self, filter: Filter) -> &[Field] {
+        &self.fields[usize::from(filter.text) << 1 | usize::from(filter.save_game)]
+    }
+}
+
+/// The form of a variant's fields.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Payload {
+    None,
+    Single,
+    Tuple,
+    Named,
+}
+
+impl Payload {
+    pub(crate) fn of(variant: &Variant) -> Self {
+        match variant.fields() {
+            [] => Self::None,
+            [first, ..] if first.name() != "0" => Self::Named,
+            [_] => Self::Single,
+            _ => Self::Tuple,
+        }
+    }
+
+    /// Whether `field` is saved. Unnamed ones always are, since their places are their names.
+    pub(crate) fn saves(self, field: &Property, filter: Filter) -> bool {
+        self != Self::Named || filter.allows(field)
+    }
+}
+
+/// Whether a map with keys of this type is a record in the document model.
+pub(crate) fn is_text_key(ty: &Type) -> bool {
+    match ty.kind() {
+        Kind::String | Kind::Name | Kind::Char => true,
+        Kind::Number(number) => !number.is_float(),
+        Kind::Enum(body) => !body.has_payloads(),
+        Kind::Box(inner) => is_text_key(inner),
+        Kind::Adapted(adapted) => is_text_key(adapted.repr()),
+        _ => false,
+    }
+}

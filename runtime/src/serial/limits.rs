@@ -1,0 +1,137 @@
+//! How much a file may ask of the program that reads it.
+
+use super::fault;
+use crate::error::Result;
+use crate::name::Name;
+
+/// Bounds on what one load may use. Below them, time and memory are linear in the file's size.
+///
+/// A save applies the depth and size limits too, so that it never writes a file that the same
+/// limits would refuse to read.
+///
+/// ```
+/// use uobject::serial::{Limits, LoadOptions};
+///
+/// // For files that players send to each other.
+/// let options = LoadOptions::new().limits(Limits::new().size(1 << 20).allocation(16 << 20));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Limits {
+    pub(crate) depth: usize,
+    pub(crate) size: usize,
+    pub(crate) allocation: usize,
+    pub(crate) new_names: usize,
+    pub(crate) repeats: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Limits {
+    /// The default limits, which each method states.
+    pub const fn new() -> Self {
+        Self { depth: 256, size: 1 << 30, allocation: 1 << 31, new_names: 1 << 21, repeats: 256 }
+    }
+
+    /// How deep values may nest; 256 by default. References between objects do not count.
+    ///
+    /// Nested values are read by recursion, so a much higher limit needs a larger stack.
+    pub const fn depth(mut self, levels: usize) -> Self {
+        self.depth = levels;
+        self
+    }
+
+    /// The largest file; 1 GiB by default.
+    pub const fn size(mut self, bytes: usize) -> Self {
+        self.size = bytes;
+        self
+    }
+
+    /// The memory that a load may ask for in all, counted by element sizes; 2 GiB by default.
+    pub const fn allocation(mut self, bytes: usize) -> Self {
+        self.allocation = bytes;
+        self
+    }
+
+    /// How many [`Name`]s that the process has never seen a load may make; 2,097,152 by default.
+    /// Names are never freed.
+    pub const fn new_names(mut self, count: usize) -> Self {
+        self.new_names = count;
+        self
+    }
+
+    /// How many places the report lists for one cause, such as one removed field; 256 by default.
+    /// Further places are only counted, in [`Note::count`](super::Note::count).
+    pub const fn repeats(mut self, count: usize) -> Self {
+        self.repeats = count;
+        self
+    }
+
+    pub(crate) fn check_size(&self, bytes: usize) -> Result<()> {
+        if bytes > self.size {
+            return Err(fault::limit(
+                "size",
+                format_args!("the file has {bytes} bytes"),
+                self.size,
+            ));
+        }
+        Ok(())
+    }
+
+    /// The depth inside a value that is itself at `depth`.
+    #[inline]
+    pub(crate) fn deeper(&self, depth: usize) -> Result<usize> {
+        if depth >= self.depth {
+            return Err(fault::limit("depth", format_args!("values nest too deeply"), self.depth));
+        }
+        Ok(depth + 1)
+    }
+}
+
+/// What is left of the [`Limits`] during one load.
+#[derive(Debug)]
+pub(crate) struct Budget {
+    pub(crate) limits: Limits,
+    pub(crate) allocation: usize,
+    new_names: usize,
+}
+
+impl Budget {
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self { limits, allocation: limits.allocation, new_names: limits.new_names }
+    }
+
+    /// Accounts for `count` items of `size` bytes, before they are allocated.
+    #[inline]
+    pub(crate) fn allocate(&mut self, count: usize, size: usize) -> Result<()> {
+        match self.allocation.checked_sub(count.saturating_mul(size)) {
+            Some(left) => self.allocation = left,
+            None => return Err(self.spent()),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(crate) fn spent(&self) -> crate::Error {
+        let what = format_args!("the file asks for too much memory");
+        fault::limit("allocation", what, self.limits.allocation)
+    }
+
+    /// Makes a name from a file's text.
+    pub(crate) fn name(&mut self, text: &str) -> Result<Name> {
+        if let Some(name) = Name::spelt(text) {
+            return Ok(name);
+        }
+        let Some(left) = self.new_names.checked_sub(1) else {
+            let what = format_args!("the file holds too many new names");
+            return Err(fault::limit("new_names", what, self.limits.new_names));
+        };
+        self.new_names = left;
+        self.allocate(2, text.len())?;
+        Ok(Name::new(text))
+    }
+}

@@ -1,0 +1,172 @@
+//! Loading lists, sets and maps.
+
+use super::{Fitted, Loader, Read, boxed_bytes};
+use crate::error::{Error, ErrorKind, Result};
+use crate::reflect::{Kind, ListMut, MapMut, Type, ValueMut, ViewMut};
+use crate::serial::node::{Node, excerpt, unescape_key};
+use crate::serial::{NoteKind, json};
+
+/// A key as a property path shows it.
+fn shown(key: &Node<'_>, index: usize) -> String {
+    match key {
+        Node::Str(text) | Node::Number(text) if json::is_number(text) => excerpt(text).into_owned(),
+        Node::Str(text) => format!("{:?}", excerpt(text)),
+        Node::Int(number) => number.to_string(),
+        Node::UInt(number) => number.to_string(),
+        _ => index.to_string(),
+    }
+}
+
+fn is_number(ty: &Type) -> bool {
+    match ty.kind() {
+        Kind::Number(_) => true,
+        Kind::Box(inner) => is_number(inner),
+        Kind::Option(option) => is_number(option.inner()),
+        Kind::Adapted(adapted) => is_number(adapted.repr()),
+        _ => false,
+    }
+}
+
+impl<'h> Loader<'h> {
+    /// Empties a list, and makes room for `count` elements.
+    #[inline]
+    pub(crate) fn open_list(&mut self, list: &mut ListMut<'_>, count: usize) -> Result<()> {
+        let ty = list.element_type();
+        self.budget.allocate(count, ty.layout().size() + boxed_bytes(ty))?;
+        if !list.is_empty() {
+            list.clear()?;
+        }
+        list.reserve(count);
+        Ok(())
+    }
+
+    pub(super) fn list(&mut self, items: &[Node<'_>], into: ValueMut<'_>) -> Fitted {
+        let ty = into.ty();
+        match into.view() {
+            ViewMut::List(list) if list.is_fixed() => {
+                self.fixed(items, &mut list.elements(), ty, false)
+            }
+            ViewMut::Tuple(tuple) => self.fixed(items, &mut tuple.elements(), ty, true),
+            ViewMut::List(mut list) => {
+                self.open_list(&mut list, items.len())?;
+                for (index, item) in items.iter().enumerate() {
+                    self.at(
+                        |error| error.in_element(index),
+                        |this| this.assign(item, list.push_default()?),
+                    )?;
+                }
+                Ok(true)
+            }
+            _ => unreachable!("the caller found a list"),
+        }
+    }
+
+    /// Fills a fixed number of places. Any that are left over keep their values.
+    pub(super) fn fixed(
+        &mut self,
+        items: &[Node<'_>],
+        places: &mut dyn Iterator<Item = ValueMut<'_>>,
+        ty: &Type,
+        are_fields: bool,
+    ) -> Fitted {
+        for (index, item) in items.iter().enumerate() {
+            let locate = |error: Error| {
+                if are_fields { error.in_field(index) } else { error.in_element(index) }
+            };
+            let Some(place) = places.next() else {
+                return self.at(locate, |this| this.too_many(items.len(), index, ty));
+            };
+            self.at(locate, |this| this.assign(item, place))?;
+        }
+        Ok(true)
+    }
+
+    #[cold]
+    fn too_many(&mut self, count: usize, room: usize, ty: &Type) -> Fitted {
+        let message =
+            format!("the file has {count} elements, but `{ty}` holds {room}; make it longer");
+        self.lose(NoteKind::Mismatch, ty, Error::new(ErrorKind::OutOfRange, message)).map(|_| true)
+    }
+
+    /// Empties a set or a map.
+    pub(crate) fn open_map(mut into: ValueMut<'_>) -> MapMut<'_> {
+        into.reset();
+        match into.view() {
+            ViewMut::Set(set) => set.0,
+            ViewMut::Map(map) => map,
+            _ => unreachable!("the caller found a set or a map"),
+        }
+    }
+
+    /// Adds the entry whose value `read` gives. One whose key does not load is left out.
+    pub(crate) fn entry(
+        &mut self,
+        map: &mut MapMut<'_>,
+        key: &Node<'_>,
+        index: usize,
+        read: Read<'_, 'h>,
+    ) -> Result<()> {
+        self.at(|error| error.in_element(shown(key, index)), |this| this.insert(map, key, read))
+    }
+
+    /// [`entry`](Self::entry), for the key of a record.
+    pub(crate) fn keyed_entry(
+        &mut self,
+        map: &mut MapMut<'_>,
+        key: &str,
+        read: Read<'_, 'h>,
+    ) -> Result<()> {
+        let key = unescape_key(key);
+        let is_number = is_number(map.map_type().key()) && json::is_number(key);
+        let key = if is_number { Node::Number(key.into()) } else { Node::Str(key.into()) };
+        self.entry(map, &key, 0, read)
+    }
+
+    fn insert(&mut self, map: &mut MapMut<'_>, node: &Node<'_>, read: Read<'_, 'h>) -> Result<()> {
+        let ty = map.map_type();
+        let (mut key, mut value) = (self.fresh(ty.key())?, self.fresh(ty.value())?);
+        let key_fits = self.assign(node, key.as_mut())?;
+        read(self, value.as_mut())?;
+        if key_fits && map.reborrow().get(key.as_ref()).is_some() {
+            let message =
+                "an earlier key is equal to this one, which was left out; remove one of them";
+            self.lose(NoteKind::Mismatch, ty.key(), Error::new(ErrorKind::DataLoss, message))?;
+        } else if key_fits {
+            map.insert(key, value)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn set(&mut self, items: &[Node<'_>], into: ValueMut<'_>) -> Fitted {
+        let mut set = Self::open_map(into);
+        for (index, item) in items.iter().enumerate() {
+            self.at(
+                |error| error.in_element(index),
+                |this| this.insert(&mut set, item, &mut |_, _| Ok(true)),
+            )?;
+        }
+        Ok(true)
+    }
+
+    pub(super) fn map(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
+        fn pair<'a, 'n>(item: &'a Node<'n>) -> Option<&'a [Node<'n>; 2]> {
+            if let Node::List(pair) = item { pair.as_slice().try_into().ok() } else { None }
+        }
+        match node {
+            Node::Record(fields) => {
+                let mut map = Self::open_map(into);
+                for (key, value) in fields {
+                    self.keyed_entry(&mut map, key, &mut |this, into| this.assign(value, into))?;
+                }
+            }
+            Node::List(items) if items.iter().all(|item| pair(item).is_some()) => {
+                let mut map = Self::open_map(into);
+                for (index, [key, value]) in items.iter().filter_map(pair).enumerate() {
+                    self.entry(&mut map, key, index, &mut |this, into| this.assign(value, into))?;
+                }
+            }
+            _ => return self.mismatch(node, into.ty()),
+        }
+        Ok(true)
+    }
+}

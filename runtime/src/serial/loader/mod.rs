@@ -1,0 +1,324 @@
+//! The rules by which a saved value becomes a value of today's type. Every format ends up here.
+//!
+//! The fast readers handle only what fits exactly, and hand the rest over as a [`Node`].
+
+mod collections;
+mod records;
+mod references;
+
+use foldhash::HashMap;
+
+use super::json::Float;
+use super::limits::Budget;
+use super::node::Node;
+use super::report::{NoteKind, Notes, Report};
+use super::{LoadOptions, Redirects};
+use crate::error::{Error, ErrorKind, Result};
+use crate::heap::Heap;
+use crate::reflect::{
+    Class, Kind, Number, NumberKind, NumberMut, ObjectId, Property, Struct, Text,
+};
+use crate::reflect::{TextIdentity, Type, Value, ValueMut, ViewMut};
+pub(crate) use records::Found;
+
+/// The heap of a load, which staging also writes to between values.
+pub(crate) enum Access<'h> {
+    None,
+    Shared(&'h Heap),
+    Exclusive(&'h mut Heap),
+}
+
+/// What an object of the file has become.
+#[derive(Clone, Copy)]
+pub(crate) enum Link {
+    Object(ObjectId, &'static Class),
+    /// A place in [`Loader::skipped`].
+    Skipped(u32),
+}
+
+impl Link {
+    pub(crate) fn object(self) -> Option<(ObjectId, &'static Class)> {
+        if let Self::Object(id, class) = self { Some((id, class)) } else { None }
+    }
+}
+
+/// An object of the file whose class cannot be made.
+pub(crate) struct Skipped {
+    pub(crate) reason: Error,
+    /// A note names a place that pointed at it.
+    pub(crate) reported: bool,
+}
+
+/// The state of reading one file's values.
+pub(crate) struct Loader<'h> {
+    pub(crate) notes: Notes,
+    pub(crate) budget: Budget,
+    pub(crate) redirects: &'h Redirects,
+    pub(crate) access: Access<'h>,
+    pub(crate) links: Vec<Link>,
+    pub(crate) skipped: Vec<Skipped>,
+    /// Paths that strong references wanted, and that were not resident.
+    pub(crate) wanted: Vec<String>,
+    /// Look-ups that are slow, by the text in the file.
+    paths: HashMap<String, Option<ObjectId>>,
+    types: HashMap<(bool, String), Result<&'static Struct>>,
+    fields: HashMap<(*const Property, String), Option<usize>>,
+}
+
+/// Whether a value was stored. If not, the place keeps what it had, and there is a note.
+pub(crate) type Fitted = Result<bool>;
+
+impl<'h> Loader<'h> {
+    pub(crate) fn new(options: &LoadOptions, redirects: &'h Redirects, access: Access<'h>) -> Self {
+        Self {
+            notes: Notes::new(options.tolerance, options.limits.repeats),
+            budget: Budget::new(options.limits),
+            redirects,
+            access,
+            links: Vec::new(),
+            skipped: Vec::new(),
+            wanted: Vec::new(),
+            paths: HashMap::default(),
+            types: HashMap::default(),
+            fields: HashMap::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn heap(&self) -> Option<&Heap> {
+        match &self.access {
+            Access::None => None,
+            Access::Shared(heap) => Some(heap),
+            Access::Exclusive(heap) => Some(heap),
+        }
+    }
+
+    pub(crate) fn heap_mut(&mut self) -> &mut Heap {
+        let Access::Exclusive(heap) = &mut self.access else { unreachable!("only staging writes") };
+        heap
+    }
+
+    /// Lends a heap to a loader that has none.
+    pub(crate) fn lend<R>(
+        self,
+        heap: &mut Heap,
+        work: impl FnOnce(&mut Loader<'_>) -> R,
+    ) -> (Self, R) {
+        let redirects = self.redirects;
+        let mut lent = Loader { access: Access::Exclusive(heap), ..self };
+        let result = work(&mut lent);
+        (Loader { access: Access::None, redirects, ..lent }, result)
+    }
+
+    /// Runs `read`, and gives its notes and its error a place.
+    #[inline(always)]
+    pub(crate) fn at<T>(
+        &mut self,
+        place: impl Fn(Error) -> Error,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let mark = self.notes.mark();
+        let result = read(self);
+        self.notes.locate(mark, result, place)
+    }
+
+    /// Turns a root value that did not fit into an error, since nothing at all was loaded.
+    pub(crate) fn expect_fit(&mut self, fitted: Fitted) -> Result<()> {
+        if fitted? { Ok(()) } else { Err(self.notes.last_loss()) }
+    }
+
+    pub(crate) fn finish(self) -> Report {
+        self.notes.finish()
+    }
+
+    /// Records that a value of type `ty` could not be stored.
+    #[cold]
+    pub(crate) fn lose(&mut self, kind: NoteKind, ty: &Type, reason: Error) -> Fitted {
+        self.notes.add(kind, ty, || reason).map(|()| false)
+    }
+
+    #[cold]
+    fn mismatch(&mut self, node: &Node<'_>, ty: &Type) -> Fitted {
+        let message = format!(
+            "{} cannot become a `{ty}`; correct the file, or convert the value in a `migrate` hook",
+            node.describe()
+        );
+        self.lose(NoteKind::Mismatch, ty, Error::new(ErrorKind::TypeMismatch, message))
+    }
+
+    /// Records that a value was saved as `what`, and is now a `ty`.
+    #[cold]
+    pub(crate) fn converted(&mut self, what: &str, ty: &Type) -> Result<()> {
+        let words = format!("{what} was converted to `{ty}`");
+        self.notes.add(NoteKind::Converted, &words, || Error::other(&words))
+    }
+
+    #[cold]
+    fn renamed(&mut self, old: &str, new: &str) -> Result<()> {
+        let words = format!("`{old}` is now `{new}`");
+        self.notes.add(NoteKind::Renamed, &words, || Error::other(&words))
+    }
+
+    /// A default value, accounted for.
+    pub(crate) fn fresh(&mut self, ty: &'static Type) -> Result<Value> {
+        self.budget.allocate(1, ty.layout().size())?;
+        self.budget.allocate(1, boxed_bytes(ty)).map(|()| Value::default_of(ty))
+    }
+
+    /// Stores `node` in `into`. A struct keeps the fields that `node` does not name.
+    pub(crate) fn assign(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
+        let into = into.unboxed();
+        match (into.ty().kind(), node) {
+            (Kind::Option(_), Node::Null) => self.assign_none(into),
+            (Kind::Option(_), _) => self.some(into, &mut |this, inner| {
+                this.assign(node.some_content().unwrap_or(node), inner)
+            }),
+            (Kind::Adapted(_), _) => self.adapted(into, &mut |this, repr| this.assign(node, repr)),
+            (Kind::Array(_) | Kind::List(_) | Kind::Tuple(_), Node::List(items)) => {
+                self.list(items, into)
+            }
+            (Kind::Set(_), Node::List(items)) => self.set(items, into),
+            (Kind::Map(_), Node::List(_) | Node::Record(_)) => self.map(node, into),
+            (Kind::InstancedStructContainer, Node::List(items)) => self.payloads(items, into),
+            (_, Node::Record(_)) if node.some_content().is_some() => {
+                self.assign(node.some_content().unwrap_or(&Node::Null), into)
+            }
+            (Kind::Struct(body), Node::Record(fields)) => self.structure(body, fields, into),
+            (Kind::Enum(body), _) => self.variant(body, node, into),
+            (Kind::InstancedStruct(_), _) => self.instanced(node, into),
+            _ => self.leaf(node, into),
+        }
+    }
+
+    pub(crate) fn assign_none(&mut self, mut option: ValueMut<'_>) -> Fitted {
+        option.reset();
+        Ok(true)
+    }
+
+    /// Fills an option with `Some` of what `read` gives.
+    pub(crate) fn some(&mut self, mut into: ValueMut<'_>, read: Read<'_, 'h>) -> Fitted {
+        let mut fresh = self.fresh(into.ty())?;
+        let ViewMut::Option(option) = fresh.as_mut().view() else {
+            unreachable!("this is an option")
+        };
+        let inner = option.insert_default();
+        self.budget.allocate(1, boxed_bytes(inner.ty()))?;
+        Ok(read(self, inner)? && into.swap(fresh.as_mut()).is_ok())
+    }
+
+    /// Fills a foreign value from the stand-in that `read` gives.
+    pub(crate) fn adapted(&mut self, into: ValueMut<'_>, read: Read<'_, 'h>) -> Fitted {
+        let ty = into.ty();
+        let ViewMut::Adapted(mut adapted) = into.view() else { unreachable!("this is adapted") };
+        let mut repr = adapted.repr();
+        if !read(self, repr.as_mut())? {
+            return Ok(false);
+        }
+        adapted
+            .set_repr(repr)
+            .map_or_else(|reason| self.lose(NoteKind::Mismatch, ty, reason), |()| Ok(true))
+    }
+
+    fn leaf(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
+        let ty = into.ty();
+        match (into.view(), node) {
+            (ViewMut::Bool(into), Node::Bool(value)) => *into = *value,
+            (ViewMut::Number(into), _) => return self.number(node, into, ty),
+            (ViewMut::Text(into), Node::Record(_)) => match text_of(node) {
+                Some(text) => *into = text,
+                None => return self.mismatch(node, ty),
+            },
+            (
+                view
+                @ (ViewMut::Char(_) | ViewMut::String(_) | ViewMut::Name(_) | ViewMut::Text(_)),
+                _,
+            ) => {
+                return self.words(node, view, ty);
+            }
+            (view, _) => return self.pointer(node, view, ty),
+        }
+        Ok(true)
+    }
+
+    fn words(&mut self, node: &Node<'_>, into: ViewMut<'_>, ty: &Type) -> Fitted {
+        let source = node.field("source").filter(|_| text_of(node).is_some());
+        let Node::Str(text) = source.unwrap_or(node) else { return self.mismatch(node, ty) };
+        if source.is_some() {
+            self.converted("a text with an identity", ty)?;
+        }
+        self.budget.allocate(1, text.len())?;
+        match into {
+            ViewMut::String(into) => *into = text.as_ref().to_owned(),
+            ViewMut::Text(into) => *into = Text::from(&**text),
+            ViewMut::Name(into) => *into = self.budget.name(text)?,
+            ViewMut::Char(into) => match text.parse() {
+                Ok(letter) => *into = letter,
+                Err(_) => return self.mismatch(node, ty),
+            },
+            _ => unreachable!("the caller found a kind of string"),
+        }
+        Ok(true)
+    }
+
+    fn number(&mut self, node: &Node<'_>, mut into: NumberMut<'_>, ty: &Type) -> Fitted {
+        let number = match (node, into.kind()) {
+            (Node::Int(number), _) => Ok(Number::I64(*number)),
+            (Node::UInt(number), _) => Ok(Number::U64(*number)),
+            (Node::F32(number), _) => Ok(Number::F32(*number)),
+            (Node::F64(number), _) => Ok(Number::F64(*number)),
+            (Node::Number(text), kind) => parse_number(text, kind),
+            (Node::Str(text), NumberKind::F32) if let Some(it) = f32::from_special_text(text) => {
+                Ok(it.into())
+            }
+            (Node::Str(text), NumberKind::F64) if let Some(it) = f64::from_special_text(text) => {
+                Ok(it.into())
+            }
+            _ => return self.mismatch(node, ty),
+        };
+        match number.and_then(|number| into.set(number)) {
+            Ok(()) => Ok(true),
+            Err(reason) => self.lose(NoteKind::Mismatch, ty, reason),
+        }
+    }
+}
+
+/// Reads one value, from wherever the caller is in its file.
+pub(crate) type Read<'a, 'h> = &'a mut dyn FnMut(&mut Loader<'h>, ValueMut<'_>) -> Fitted;
+
+/// What a default value of `ty` allocates for a box that it is.
+pub(crate) fn boxed_bytes(ty: &Type) -> usize {
+    if let Kind::Box(inner) = ty.kind() { inner.layout().size() } else { 0 }
+}
+
+/// The number that `text`, in JSON's syntax, is nearest to for a property of `kind`.
+pub(crate) fn parse_number(text: &str, kind: NumberKind) -> Result<Number> {
+    /// Up to here, an `f64` that is whole was not rounded from another whole number.
+    const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let is_integer = text != "-0" && !text.contains(['.', 'e', 'E']);
+    let number = if is_integer {
+        NumberKind::I128.parse(text).or_else(|| NumberKind::U128.parse(text))
+    } else if kind.is_float() {
+        kind.parse(text).filter(|number| number.to_f64().is_finite())
+    } else {
+        NumberKind::F64.parse(text).filter(|number| number.to_f64().abs() < EXACT)
+    };
+    number.ok_or_else(|| {
+        let (text, name) = (super::node::excerpt(text), kind.name());
+        Error::new(ErrorKind::OutOfRange, format!("{text} does not fit `{name}`; widen the type"))
+    })
+}
+
+/// The text that a record is, if it has exactly the fields of one.
+fn text_of(node: &Node<'_>) -> Option<Text> {
+    let Node::Record(fields) = node else { return None };
+    let string =
+        |name| if let Node::Str(text) = node.field(name)? { Some(text.to_string()) } else { None };
+    let identity = match (fields.len(), string("namespace"), string("table"), string("key")) {
+        (1, ..) => TextIdentity::None,
+        (2, ..) if node.field("invariant") == Some(&Node::Bool(true)) => TextIdentity::Invariant,
+        (3, Some(namespace), _, Some(key)) => TextIdentity::Localized { namespace, key },
+        (3, _, Some(table), Some(key)) => TextIdentity::Table { table, key },
+        _ => return None,
+    };
+    Some(Text::with_identity(string("source")?, identity))
+}

@@ -1,0 +1,343 @@
+//! Loading structs, enums and instanced structs, whose parts go by name.
+
+use std::borrow::Cow;
+
+use super::{Fitted, Loader};
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::lookup;
+use crate::reflect::{Class, Enum, InstancedStruct, Property, PropertyFlags, Struct, Type, Value};
+use crate::reflect::{ValueMut, Variant, ViewMut, registry};
+use crate::serial::NoteKind;
+use crate::serial::layout::{Payload, lineage};
+use crate::serial::node::{Node, excerpt, key};
+use crate::serial::redirects::Member;
+
+/// A record's fields, as a file has them.
+type Saved<'a, 'n> = &'a [(Cow<'n, str>, Node<'n>)];
+
+/// What a field's name in a file stands for.
+#[derive(Clone, Copy)]
+pub(crate) enum Found {
+    /// A place among the properties.
+    Property(usize),
+    Unknown,
+    Transient,
+}
+
+impl Found {
+    /// Why the field `name` of `owner` is not loaded.
+    #[cold]
+    pub(crate) fn refusal(self, owner: &Type, properties: &[Property], name: &str) -> Error {
+        let name = excerpt(name);
+        let message = if let Self::Transient = self {
+            format!("`{name}` of `{owner}` is `transient`, so its saved value was left out")
+        } else {
+            let near = lookup::nearest(&name, properties.iter().map(Property::name));
+            let hint =
+                near.first().map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default();
+            format!(
+                "`{owner}` has no property `{name}`{hint}; to keep its value, use `renamed_from`, a \
+                 redirect or a `migrate` hook"
+            )
+        };
+        Error::new(ErrorKind::NotFound, message)
+    }
+}
+
+/// A property of a struct, or a field of an enum's present variant.
+fn part_at(value: ValueMut<'_>, index: usize) -> ValueMut<'_> {
+    match value.view() {
+        ViewMut::Struct(body) => {
+            let property = &body.struct_type().properties()[index];
+            body.get(property)
+        }
+        ViewMut::Enum(body) => body.fields().nth(index).map(|(_, part)| part),
+        _ => None,
+    }
+    .expect("the index is that of one of its properties")
+}
+
+/// A type's path, then those of its bases.
+fn owners(ty: &'static Type) -> impl Iterator<Item = String> + Clone {
+    let bases = ty.as_struct().into_iter().flat_map(lineage).map(Struct::path);
+    bases.chain(ty.as_enum().map(Enum::path))
+}
+
+impl Loader<'_> {
+    /// Finds `name` among `properties`, which are those of `owner` or of one of its variants.
+    ///
+    /// An exact name wins over a redirect, so that what is saved today always loads as it was.
+    pub(crate) fn find_field(
+        &mut self,
+        owner: &'static Type,
+        properties: &'static [Property],
+        name: &str,
+    ) -> Result<Found> {
+        let index = |property: &Property| properties.element_offset(property);
+        let exact = match owner.as_struct() {
+            Some(body) => body.exact_property(name),
+            None => properties.iter().find(|property| property.name() == name),
+        };
+        let found = match exact.and_then(index) {
+            Some(index) => Some(index),
+            None => self.find_other_field(owner, properties, name)?,
+        };
+        Ok(match found {
+            Some(index) if properties[index].flags().contains(PropertyFlags::TRANSIENT) => {
+                Found::Transient
+            }
+            Some(index) => Found::Property(index),
+            None => Found::Unknown,
+        })
+    }
+
+    fn find_other_field(
+        &mut self,
+        owner: &'static Type,
+        properties: &'static [Property],
+        name: &str,
+    ) -> Result<Option<usize>> {
+        let key = (properties.as_ptr(), name.to_owned());
+        if let Some(&known) = self.fields.get(&key) {
+            return Ok(known);
+        }
+        let redirected = self.redirects.member(Member::Property, owners(owner), name);
+        let found = lookup::find(properties.iter(), &redirected);
+        let is_old = |it: &&Property| {
+            redirected != name || it.meta().was_named(&|old| lookup::loosely_equal(old, name))
+        };
+        if let Some(property) = found.filter(is_old) {
+            self.renamed(&format!("{owner}.{name}"), property.name())?;
+        }
+        self.budget.allocate(1, name.len() + 64)?;
+        let index = found.and_then(|property| properties.element_offset(property));
+        self.fields.insert(key, index);
+        Ok(index)
+    }
+
+    pub(super) fn structure(
+        &mut self,
+        body: &'static Struct,
+        saved: Saved<'_, '_>,
+        into: ValueMut<'_>,
+    ) -> Fitted {
+        let older = self.older_levels(body, saved)?;
+        if older.is_empty() {
+            self.fields(saved, body.properties(), &mut vec![false; body.properties().len()], into)?;
+        } else {
+            self.migrate(body, &older, saved, into)?;
+        }
+        Ok(true)
+    }
+
+    /// Stores each of `saved` in the property of its name, unless `seen` says that it has a value.
+    pub(crate) fn fields(
+        &mut self,
+        saved: Saved<'_, '_>,
+        properties: &'static [Property],
+        seen: &mut [bool],
+        mut into: ValueMut<'_>,
+    ) -> Result<()> {
+        for (name, node) in saved {
+            if name.starts_with('$') && (name == key::TYPE || name.starts_with(key::VERSION)) {
+                continue;
+            }
+            let mark = self.notes.mark();
+            let fitted = match self.find_field(into.ty(), properties, name)? {
+                Found::Property(index) if !std::mem::replace(&mut seen[index], true) => {
+                    self.assign(node, part_at(into.reborrow(), index))
+                }
+                found => self.refuse_field(found, into.ty(), properties, name),
+            };
+            self.notes.locate(mark, fitted, |error| error.in_field(excerpt(name)))?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn refuse_field(
+        &mut self,
+        found: Found,
+        owner: &Type,
+        properties: &[Property],
+        name: &str,
+    ) -> Fitted {
+        if let Found::Property(index) = found {
+            let message = format!(
+                "`{}` is given twice, and the first was kept; remove one",
+                properties[index].name()
+            );
+            return self.lose(NoteKind::Mismatch, owner, Error::new(ErrorKind::DataLoss, message));
+        }
+        let detail = || found.refusal(owner, properties, name);
+        self.notes
+            .add(NoteKind::UnknownProperty, format_args!("{owner}.{name}"), detail)
+            .map(|()| false)
+    }
+
+    /// The variant that `name` stands for today.
+    pub(crate) fn find_variant(
+        &mut self,
+        body: &'static Enum,
+        name: &str,
+    ) -> Result<Result<&'static Variant>> {
+        if let Some(exact) = body.variants().iter().find(|variant| variant.name() == name) {
+            return Ok(Ok(exact));
+        }
+        let redirected = self.redirects.member(Member::Variant, owners(body.ty()), name);
+        let found = body.find_variant(&excerpt(&redirected));
+        if let Some(variant) =
+            found.as_ref().ok().filter(|it| !lookup::loosely_equal(it.name(), name))
+        {
+            self.renamed(&format!("{body}::{name}"), variant.name())?;
+        }
+        Ok(found)
+    }
+
+    /// The variant that `node` names, and its payload.
+    fn select<'a, 'n>(
+        &mut self,
+        body: &'static Enum,
+        node: &'a Node<'n>,
+    ) -> Result<Option<(&'static Variant, Option<&'a Node<'n>>)>> {
+        let numbered = |number: i128| body.variants().iter().find(|it| it.discriminant() == number);
+        let (name, payload) = match node {
+            Node::Str(name) => (name, None),
+            Node::Record(fields) if let [(name, payload)] = &fields[..] => (name, Some(payload)),
+            Node::Int(number) if let Some(variant) = numbered((*number).into()) => {
+                return self.converted("a number", body.ty()).map(|()| Some((variant, None)));
+            }
+            Node::UInt(number) if let Some(variant) = numbered((*number).into()) => {
+                return self.converted("a number", body.ty()).map(|()| Some((variant, None)));
+            }
+            _ => return self.mismatch(node, body.ty()).map(|_| None),
+        };
+        match self.find_variant(body, name)? {
+            Ok(variant) => Ok(Some((variant, payload))),
+            Err(reason) => {
+                let subject = format_args!("{body}::{name}");
+                self.notes.add(NoteKind::UnknownVariant, subject, || reason).map(|()| None)
+            }
+        }
+    }
+
+    pub(super) fn variant(
+        &mut self,
+        body: &'static Enum,
+        node: &Node<'_>,
+        mut into: ValueMut<'_>,
+    ) -> Fitted {
+        let Some((variant, payload)) = self.select(body, node)? else { return Ok(false) };
+        self.set_variant(variant, into.reborrow())?;
+        let ty = into.ty();
+        match (Payload::of(variant), payload) {
+            (_, None) => Ok(true),
+            (Payload::Named, Some(Node::Record(saved))) => self
+                .fields(saved, variant.fields(), &mut vec![false; variant.fields().len()], into)
+                .map(|()| true),
+            (Payload::Tuple, Some(Node::List(items))) => self.unnamed_fields(items, into),
+            // A variant that had one field may have gained more.
+            (Payload::Single | Payload::Tuple, Some(only)) => {
+                self.unnamed_fields(std::slice::from_ref(only), into)
+            }
+            (_, Some(other)) => self.mismatch(other, ty).map(|_| true),
+        }
+    }
+
+    pub(crate) fn set_variant(
+        &mut self,
+        variant: &'static Variant,
+        mut into: ValueMut<'_>,
+    ) -> Result<()> {
+        let boxed = variant.fields().iter().map(|field| super::boxed_bytes(field.ty()));
+        self.budget.allocate(1, boxed.sum())?;
+        into.replace(variant.to_value()).map(drop)
+    }
+
+    fn unnamed_fields(&mut self, items: &[Node<'_>], into: ValueMut<'_>) -> Fitted {
+        let ty = into.ty();
+        let ViewMut::Enum(body) = into.view() else { unreachable!("the caller found an enum") };
+        self.fixed(items, &mut body.fields().map(|(_, part)| part), ty, true)
+    }
+
+    /// The struct, or the body of the class, that `path` stands for today.
+    pub(crate) fn find_type(
+        &mut self,
+        path: &str,
+        is_class: bool,
+    ) -> Result<Result<&'static Struct>> {
+        let key = (is_class, path.to_owned());
+        if let Some(known) = self.types.get(&key) {
+            return Ok(known.clone());
+        }
+        let redirected = self.redirects.type_path(path);
+        let found = match is_class {
+            true => registry().find_class(&excerpt(&redirected)).map(|class| &**class),
+            false => registry().find_struct(&excerpt(&redirected)),
+        };
+        if let Ok(body) = found
+            && !lookup::loosely_equal(&body.path(), path)
+            && !lookup::loosely_equal(body.name(), path)
+        {
+            self.renamed(path, &body.path())?;
+        }
+        // A failed look-up compares the name with every type's, so it is charged for that work.
+        self.budget.allocate(1, if found.is_ok() { path.len() + 64 } else { 1 << 16 })?;
+        self.types.insert(key, found.clone());
+        Ok(found)
+    }
+
+    pub(crate) fn find_class(&mut self, path: &str) -> Result<Result<&'static Class>> {
+        Ok(self.find_type(path, true)?.map(|body| body.as_class().expect("a class was asked for")))
+    }
+
+    /// The struct that the record `node` says it is, or else `base`.
+    fn payload_type(&mut self, node: &Node<'_>, ty: &Type) -> Result<Option<&'static Struct>> {
+        let base =
+            if let crate::reflect::Kind::InstancedStruct(base) = ty.kind() { base } else { None };
+        let path = match (node, node.field(key::TYPE)) {
+            (_, Some(Node::Str(path))) => path,
+            (Node::Record(_), None) if base.is_some() => return Ok(base),
+            _ => return self.mismatch(node, ty).map(|_| None),
+        };
+        match self.find_type(path, false)? {
+            Err(reason) => self.notes.add(NoteKind::UnknownType, path, || reason).map(|()| None),
+            Ok(body) => match base.map_or(Ok(()), |base| body.expect_a(base)) {
+                Ok(()) => Ok(Some(body)),
+                Err(reason) => self.lose(NoteKind::Mismatch, ty, reason).map(|_| None),
+            },
+        }
+    }
+
+    fn payload(&mut self, node: &Node<'_>, ty: &Type) -> Result<Option<Value>> {
+        let Some(body) = self.payload_type(node, ty)? else { return Ok(None) };
+        let mut payload = self.fresh(body.ty())?;
+        Ok(self.assign(node, payload.as_mut())?.then_some(payload))
+    }
+
+    pub(super) fn instanced(&mut self, node: &Node<'_>, mut into: ValueMut<'_>) -> Fitted {
+        let payload = if *node == Node::Null { None } else { self.payload(node, into.ty())? };
+        // What was there is of some other type, and would pass for the value that was lost.
+        into.reset();
+        match (payload, into.view()) {
+            (Some(payload), ViewMut::InstancedStruct(into)) => into.insert(payload).map(|_| true),
+            _ => Ok(*node == Node::Null),
+        }
+    }
+
+    pub(super) fn payloads(&mut self, items: &[Node<'_>], into: ValueMut<'_>) -> Fitted {
+        let ViewMut::InstancedStructContainer(all) = into.view() else {
+            unreachable!("this is a container")
+        };
+        all.clear();
+        let ty = crate::reflect::type_of::<InstancedStruct>();
+        for (index, item) in items.iter().enumerate() {
+            if let Some(payload) =
+                self.at(|error| error.in_element(index), |this| this.payload(item, ty))?
+            {
+                all.push_value(payload)?;
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,182 @@
+//! Loading references to objects, classes and functions.
+
+use super::{Fitted, Link, Loader};
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::Name;
+use crate::reflect::{
+    Binding, Class, Kind, Object, ObjectId, Type, ViewMut, WeakObjectPtr, type_of,
+};
+use crate::serial::NoteKind;
+use crate::serial::node::{Node, excerpt};
+use crate::serial::redirects::Member;
+
+/// A valid object and its class.
+type Target = (ObjectId, &'static Class);
+
+impl Loader<'_> {
+    /// Stores any kind of reference. One whose target is lost becomes null.
+    pub(super) fn pointer(
+        &mut self,
+        node: &Node<'_>,
+        into: ViewMut<'_>,
+        ty: &'static Type,
+    ) -> Fitted {
+        match (into, node) {
+            (ViewMut::Object(into) | ViewMut::Weak(into), _) => self.reference(node, into, ty),
+            (ViewMut::Soft(into), _) => self.soft(node, into, ty),
+            (ViewMut::Class(into), Node::Null | Node::Str(_)) => self.class(node, into, ty),
+            (ViewMut::Delegate(into), _) => self.binding(node, into, ty),
+            (ViewMut::MulticastDelegate(into), Node::List(items)) => {
+                into.clear();
+                for (index, item) in items.iter().enumerate() {
+                    let mut binding = Binding::default();
+                    self.at(
+                        |error| error.in_element(index),
+                        |this| this.binding(item, &mut binding, ty),
+                    )?;
+                    into.extend(Some(binding).filter(|binding| !binding.target.is_null()));
+                }
+                Ok(true)
+            }
+            _ => self.mismatch(node, ty),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reference(&mut self, node: &Node<'_>, into: &mut ObjectId, ty: &Type) -> Fitted {
+        let target = match node {
+            Node::Object(index) => self.linked(*index)?,
+            Node::Null => return self.null(into),
+            Node::Str(path) if Name::NONE == **path => return self.null(into),
+            Node::Str(path) | Node::Import(path) => self.resident(path, ty)?,
+            _ => return self.mismatch(node, ty),
+        };
+        *into = ObjectId::NULL;
+        let Some((id, class)) = target else { return Ok(false) };
+        if let Err(reason) = ty.check_target(class) {
+            return self.lose(NoteKind::Mismatch, ty, reason);
+        }
+        *into = id;
+        Ok(true)
+    }
+
+    fn null(&mut self, into: &mut ObjectId) -> Fitted {
+        *into = ObjectId::NULL;
+        Ok(true)
+    }
+
+    #[inline]
+    fn linked(&mut self, index: u32) -> Result<Option<Target>> {
+        match self.links.get(index as usize) {
+            Some(&Link::Object(id, class)) => Ok(Some((id, class))),
+            Some(&Link::Skipped(skipped)) => self.report_skipped(skipped as usize).map(|()| None),
+            None => Err(needs_heap()),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn report_skipped(&mut self, skipped: usize) -> Result<()> {
+        self.skipped[skipped].reported = true;
+        let reason = &self.skipped[skipped].reason;
+        self.notes.add(NoteKind::UnknownType, reason.message(), || reason.clone())
+    }
+
+    /// The resident object that `path` stands for today.
+    pub(crate) fn find_object(&mut self, path: &str) -> Result<Option<ObjectId>> {
+        if let Some(&known) = self.paths.get(path) {
+            return Ok(known);
+        }
+        let redirected = self.redirects.object_path(path);
+        let found =
+            self.heap().ok_or_else(needs_heap)?.find::<Object>(&redirected).map(ObjectId::from);
+        if found.is_some() && redirected != path {
+            self.renamed(path, &redirected)?;
+        }
+        self.budget.allocate(1, path.len() + 64)?;
+        self.paths.insert(path.to_owned(), found);
+        Ok(found)
+    }
+
+    fn resident(&mut self, path: &str, ty: &Type) -> Result<Option<Target>> {
+        let is_new = !self.paths.contains_key(path);
+        if let Some(id) = self.find_object(path)? {
+            return Ok(self.heap().and_then(|heap| heap.resolve(id)).map(|class| (id, class)));
+        }
+        let now = self.redirects.object_path(path);
+        let shown = excerpt(&now);
+        if let Kind::Weak(_) = ty.kind() {
+            let words = || {
+                Error::other(format_args!("the weak reference is null, as `{shown}` is not loaded"))
+            };
+            return self.notes.add(NoteKind::Missing, path, words).map(|()| None);
+        }
+        let reason = || {
+            let message = format!(
+                "no object has the path `{shown}`; mount or load its package first, or add a redirect"
+            );
+            Error::new(ErrorKind::NotFound, message)
+        };
+        self.wanted.extend(is_new.then(|| path.to_owned()));
+        self.notes.add(NoteKind::UnresolvedReference, path, reason).map(|()| None)
+    }
+
+    fn soft(&mut self, node: &Node<'_>, into: &mut Name, ty: &Type) -> Fitted {
+        let redirects = self.redirects;
+        let path = match (node, ty.kind()) {
+            (Node::Null, _) => "".into(),
+            (Node::Str(path), Kind::SoftClass(_)) => redirects.type_path(path),
+            (Node::Str(path), _) => redirects.object_path(path),
+            (Node::Import(path), Kind::Soft(_)) => {
+                self.converted("a hard reference", ty)?;
+                redirects.object_path(path)
+            }
+            (Node::Object(index), Kind::Soft(_)) => {
+                let Some((id, _)) = self.linked(*index)? else { return Ok(false) };
+                self.converted("a hard reference", ty)?;
+                self.heap().ok_or_else(needs_heap)?.path_of(id).into()
+            }
+            _ => return self.mismatch(node, ty),
+        };
+        *into = self.budget.name(&path)?;
+        Ok(true)
+    }
+
+    fn class(&mut self, node: &Node<'_>, into: &mut Option<&'static Class>, ty: &Type) -> Fitted {
+        *into = None;
+        let Node::Str(path) = node else { return Ok(true) };
+        if Name::NONE == **path {
+            return Ok(true);
+        }
+        match self.find_class(path)? {
+            Err(reason) => self.notes.add(NoteKind::UnknownType, path, || reason).map(|()| false),
+            Ok(class) => match ty.check_target(class) {
+                Ok(()) => Ok(into.replace(class).is_none()),
+                Err(reason) => self.lose(NoteKind::Mismatch, ty, reason),
+            },
+        }
+    }
+
+    fn binding(&mut self, node: &Node<'_>, into: &mut Binding, ty: &Type) -> Fitted {
+        let (target, function) = match (node, node.field("target"), node.field("function")) {
+            (Node::Null, ..) => (&Node::Null, ""),
+            (_, Some(target), Some(Node::Str(function))) => (target, &**function),
+            _ => return self.mismatch(node, ty),
+        };
+        *into = Binding::default();
+        let fitted =
+            self.reference(target, &mut into.target, type_of::<WeakObjectPtr<Object>>())?;
+        if let Some(class) = self.heap().and_then(|heap| heap.resolve(into.target)) {
+            // `renamed_from` needs nothing here: a binding finds its function when it is called.
+            let owners = class.ancestry().map(|class| class.path());
+            into.function =
+                self.budget.name(&self.redirects.member(Member::Function, owners, function))?;
+        }
+        Ok(fitted)
+    }
+}
+
+#[cold]
+fn needs_heap() -> Error {
+    let message = "the file refers to objects, which only a heap can load; use `heap.load` or `heap.load_value`";
+    Error::new(ErrorKind::Unsupported, message)
+}

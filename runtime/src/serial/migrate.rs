@@ -1,0 +1,238 @@
+//! Versions of structs and classes, and the hooks that bring old data up to date.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::fault;
+use super::layout::{Layout, Level, lineage};
+use super::loader::Loader;
+use super::node::{Node, key};
+use super::report::{NoteKind, Notes, Tolerance};
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::lookup;
+use crate::reflect::{Reflect, Struct, Type, ValueMut, default_of};
+
+type Saved<'a> = &'a [(Cow<'a, str>, Node<'a>)];
+
+/// The fields that an older version of a type saved, for its `migrate` hook.
+///
+/// The hook runs after every field that still fits has been loaded. A field that it reads is no
+/// longer a loss. In a hierarchy, each type has its own version and hook, and bases run first.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[ustruct(version = 2, migrate = from_seconds)]
+/// pub struct Cooldown {
+///     #[uproperty]
+///     pub milliseconds: u64,
+/// }
+///
+/// fn from_seconds(cooldown: &mut Cooldown, old: &mut OldFields<'_>) -> uobject::Result<()> {
+///     if old.version() < 2 {
+///         cooldown.milliseconds = (old.get::<f64>("seconds")? * 1000.0) as u64;
+///     }
+///     Ok(())
+/// }
+///
+/// let cooldown: Cooldown = uobject::from_json(r#"{"$version": 1, "seconds": 1.5}"#)?;
+/// assert_eq!(cooldown.milliseconds, 1500);
+/// # uobject::Result::<()>::Ok(())
+/// ```
+pub struct OldFields<'a> {
+    version: u32,
+    saved: Saved<'a>,
+    was_read: &'a mut [bool],
+    assign: &'a mut dyn FnMut(&Node<'_>, ValueMut<'_>) -> Result<()>,
+}
+
+impl OldFields<'_> {
+    /// The version that saved the fields; 0 if the type had none then.
+    #[must_use]
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// The names of the fields, as they were saved.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.saved.iter().map(|(name, _)| &**name).filter(|name| !name.starts_with('$'))
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        let by =
+            |test: fn(&str, &str) -> bool| self.saved.iter().position(|(old, _)| test(old, name));
+        by(str::eq).or_else(|| by(lookup::loosely_equal))
+    }
+
+    /// Whether the field was saved. A delta or a save game leaves some out.
+    #[must_use]
+    pub fn contains(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// The field's value as a `T`, by the usual conversions.
+    ///
+    /// # Errors
+    ///
+    /// If the field was not saved, or its value cannot become a `T`.
+    pub fn get<T: Reflect>(&mut self, name: &str) -> Result<T> {
+        let mut value = default_of::<T>();
+        self.read(name, ValueMut::new(&mut value)).map(|()| value)
+    }
+
+    fn read(&mut self, name: &str, into: ValueMut<'_>) -> Result<()> {
+        let Some(index) = self.find(name) else {
+            let (version, hint) = (self.version, lookup::suggest(name, self.names()));
+            let message = format!("version {version} saved no field `{name}` here{hint}");
+            return Err(Error::new(ErrorKind::NotFound, message));
+        };
+        (self.assign)(&self.saved[index].1, into).map_err(|error| error.in_field(name))?;
+        self.was_read[index] = true;
+        Ok(())
+    }
+
+    /// Says that the field is left behind on purpose, so that it is not a loss.
+    pub fn discard(&mut self, name: &str) {
+        if let Some(index) = self.find(name) {
+            self.was_read[index] = true;
+        }
+    }
+}
+
+impl fmt::Debug for OldFields<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.names().collect();
+        f.debug_struct("OldFields").field("version", &self.version).field("names", &names).finish()
+    }
+}
+
+pub(crate) type Hook = fn(ValueMut<'_>, &mut OldFields<'_>) -> Result<()>;
+
+/// What `migrate = path` registers.
+#[doc(hidden)]
+pub struct Migration {
+    is_for: fn(&Type) -> bool,
+    hook: Hook,
+}
+
+inventory::collect!(Migration);
+
+impl Migration {
+    #[must_use]
+    pub const fn new<T: 'static>(hook: Hook) -> Self {
+        Self { is_for: Type::is::<T>, hook }
+    }
+
+    pub fn call<T: 'static>(
+        hook: fn(&mut T, &mut OldFields<'_>) -> Result<()>,
+        value: ValueMut<'_>,
+        old: &mut OldFields<'_>,
+    ) -> Result<()> {
+        hook(value.downcast_mut().expect("a hook is found by its type"), old)
+    }
+}
+
+pub(super) fn hook_of(owner: &'static Struct) -> Option<Hook> {
+    inventory::iter::<Migration>().find(|entry| (entry.is_for)(owner.ty())).map(|entry| entry.hook)
+}
+
+/// A level of a hierarchy, and the older version of it that a file has.
+type Older = (&'static Level, u32);
+
+impl Loader<'_> {
+    /// The type whose version `name` gives, if it is a version key of `body` or of one of its bases.
+    fn versioned(&mut self, body: &'static Struct, name: &str) -> Result<Option<&'static Struct>> {
+        let Some(path) = name.strip_prefix(key::VERSION) else { return Ok(None) };
+        let Some(path) = path.strip_prefix(':') else { return Ok(path.is_empty().then_some(body)) };
+        let found = self.find_type(path, body.as_class().is_some())?;
+        Ok(found.ok().filter(|found| lineage(body).any(|base| base == *found)))
+    }
+
+    /// The levels of `body` that `saved` has an older version of. Fails if it has a newer one.
+    pub(crate) fn older_levels(
+        &mut self,
+        body: &'static Struct,
+        saved: Saved<'_>,
+    ) -> Result<Vec<Older>> {
+        let levels = &Layout::of(body).levels;
+        let mut older: Vec<Older> = levels.iter().map(|level| (level, 0)).collect();
+        for (name, node) in saved {
+            let Some(owner) = self.versioned(body, name)? else { continue };
+            let version = match *node {
+                Node::UInt(version) => version,
+                Node::Int(version @ 0..) => version as u64,
+                _ => return Err(fault::damaged(format_args!("a version is {}", node.describe()))),
+            };
+            let level = older.iter_mut().find(|(level, _)| level.owner == owner);
+            let known = level.as_ref().map_or(0, |(level, _)| level.version);
+            if version > known.into() {
+                return Err(fault::newer(format_args!("`{owner}`"), version, known.into()));
+            }
+            level.into_iter().for_each(|(_, saved)| *saved = version as u32);
+        }
+        older.retain(|(level, saved)| *saved < level.version);
+        Ok(older)
+    }
+
+    /// Runs `read` with notes of its own, and returns them too.
+    fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Notes)> {
+        let fresh = Notes::new(Tolerance::Losses, self.budget.limits.repeats);
+        let outer = std::mem::replace(&mut self.notes, fresh);
+        let result = read(self);
+        let notes = std::mem::replace(&mut self.notes, outer);
+        result.map(|value| (value, notes))
+    }
+
+    /// Loads what fits, runs the hooks, and reports the losses that no hook made good.
+    pub(crate) fn migrate(
+        &mut self,
+        body: &'static Struct,
+        older: &[Older],
+        saved: Saved<'_>,
+        mut into: ValueMut<'_>,
+    ) -> Result<()> {
+        let (mut seen, mut held) = (vec![false; body.properties().len()], Vec::new());
+        for index in 0..saved.len() {
+            let field = &saved[index..=index];
+            let ((), notes) = self
+                .aside(|this| this.fields(field, body.properties(), &mut seen, into.reborrow()))?;
+            held.extend((notes.mark() > 0).then(|| (index, notes.finish())));
+        }
+        let was_read = &mut vec![false; saved.len()];
+        for &(level, version) in older {
+            self.run_hook(level, version, saved, was_read, into.reborrow())?;
+        }
+        held.into_iter()
+            .filter(|(index, _)| !was_read[*index])
+            .try_for_each(|(_, notes)| self.notes.absorb(notes))
+    }
+
+    fn run_hook(
+        &mut self,
+        level: &Level,
+        version: u32,
+        saved: Saved<'_>,
+        was_read: &mut [bool],
+        into: ValueMut<'_>,
+    ) -> Result<()> {
+        let Some(hook) = level.hook else { return Ok(()) };
+        let mut held = Vec::new();
+        let assign = &mut |node: &Node<'_>, into: ValueMut<'_>| {
+            let ((), notes) = self.aside(|this| {
+                let fitted = this.assign(node, into);
+                this.expect_fit(fitted)
+            })?;
+            held.push(notes.finish());
+            Ok(())
+        };
+        let value =
+            into.as_struct().and_then(|body| body.upcast(level.owner)).expect("a level is a base");
+        let (owner, now) = (level.owner, level.version);
+        hook(value, &mut OldFields { version, saved, was_read, assign }).map_err(|error| {
+            error.context(format_args!("migrating `{owner}` from version {version}"))
+        })?;
+        held.into_iter().try_for_each(|notes| self.notes.absorb(notes))?;
+        let words = format!("`{owner}` was migrated from version {version} to {now}");
+        self.notes.add(NoteKind::Migrated, &words, || Error::other(&words))
+    }
+}

@@ -1,0 +1,43 @@
+//! Saving and loading: objects with [`Heap::save`](crate::Heap::save) and
+//! [`Heap::load`](crate::Heap::load), and plain values with [`to_bytes`] and [`to_json`].
+//!
+//! One walk decides which objects a file holds, and one set of rules converts what was saved to
+//! today's types, whatever the format. What a load had to skip or convert is in its [`Report`].
+
+// Saving: `walk` numbers the objects and `layout` chooses the fields; `binary` writes them by plan,
+// and `emit` writes them in the document model of `node`.
+// Loading: `archive` checks a file and `stage` makes its objects; the readers of `binary` and `json`
+// store what fits exactly, and hand the rest to `loader`.
+
+mod archive;
+mod binary;
+mod emit;
+mod fault;
+mod json;
+pub(crate) mod layout;
+pub(crate) mod limits;
+pub(crate) mod loader;
+mod migrate;
+pub(crate) mod node;
+mod objects;
+mod options;
+mod overrides;
+mod redirects;
+pub(crate) mod report;
+mod sink;
+pub(crate) mod stage;
+mod strings;
+mod table;
+mod values;
+mod walk;
+
+pub use archive::Archive;
+pub use limits::Limits;
+#[doc(hidden)]
+pub use migrate::Migration;
+pub use migrate::OldFields;
+pub use options::{Format, LoadOptions, SaveOptions};
+pub use redirects::Redirects;
+pub use report::{Imported, Loaded, Note, NoteKind, Report};
+pub(crate) use stage::Resolver;
+pub use values::{from_bytes, from_json, load_value, save_value, to_bytes, to_json};

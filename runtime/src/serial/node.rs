@@ -1,0 +1,148 @@
+//! The document model: a saved value with no Rust type.
+//!
+//! It has JSON's shape, so every format that is read through it gets the same conversion rules.
+
+use std::borrow::Cow;
+
+use super::sink::Sink;
+
+/// The keys that the formats reserve. A map key that starts with `$` is written with another.
+pub(crate) mod key {
+    /// The type of an instanced struct.
+    pub(crate) const TYPE: &str = "$type";
+    /// The version of a struct or class; `$version:PATH` is that of one of its bases.
+    pub(crate) const VERSION: &str = "$version";
+    /// Wraps a `Some` whose content would otherwise read as `None`.
+    pub(crate) const SOME: &str = "$some";
+    pub(crate) const REF: &str = "$ref";
+    pub(crate) const IMPORT: &str = "$import";
+}
+
+pub(crate) type Fields<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
+
+/// One saved value.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Node<'a> {
+    Null,
+    Bool(bool),
+    Int(i64),
+    UInt(u64),
+    F32(f32),
+    F64(f64),
+    /// A number in JSON's syntax, kept as text until its type is known so that it is rounded once.
+    Number(Cow<'a, str>),
+    Str(Cow<'a, str>),
+    List(Vec<Node<'a>>),
+    Record(Fields<'a>),
+    /// An object of the same file, by its place in the object table.
+    Object(u32),
+    /// An object of another package, by path.
+    Import(Cow<'a, str>),
+}
+
+impl<'a> Node<'a> {
+    /// A record of one field.
+    pub(crate) fn single(key: impl Into<Cow<'a, str>>, value: Self) -> Self {
+        Self::Record(vec![(key.into(), value)])
+    }
+
+    /// `Some(self)`.
+    pub(crate) fn into_some(self) -> Self {
+        if self == Self::Null || self.some_content().is_some() {
+            Self::single(key::SOME, self)
+        } else {
+            self
+        }
+    }
+
+    /// The content of an explicit `Some` wrapper.
+    pub(crate) fn some_content(&self) -> Option<&Self> {
+        match self {
+            Self::Record(fields) if fields.len() == 1 && fields[0].0 == key::SOME => {
+                Some(&fields[0].1)
+            }
+            _ => None,
+        }
+    }
+
+    /// The field of a record with exactly this name.
+    pub(crate) fn field(&self, name: &str) -> Option<&Self> {
+        let Self::Record(fields) = self else { return None };
+        fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// A few words on the value, for messages.
+    pub(crate) fn describe(&self) -> String {
+        match self {
+            Self::Null => "null".to_owned(),
+            Self::Bool(value) => format!("`{value}`"),
+            Self::Int(value) => format!("the number {value}"),
+            Self::UInt(value) => format!("the number {value}"),
+            Self::F32(value) => format!("the number {value:?}"),
+            Self::F64(value) => format!("the number {value:?}"),
+            Self::Number(text) => format!("the number {}", excerpt(text)),
+            Self::Str(text) => format!("the string {:?}", excerpt(text)),
+            Self::List(items) => format!("a list of {}", items.len()),
+            Self::Record(_) => "a record".to_owned(),
+            Self::Object(_) | Self::Import(_) => "an object reference".to_owned(),
+        }
+    }
+
+    /// How many references to objects of the same file it holds.
+    pub(crate) fn references(&self) -> usize {
+        match self {
+            Self::Object(_) => 1,
+            Self::List(items) => items.iter().map(Self::references).sum(),
+            Self::Record(fields) => fields.iter().map(|(_, value)| value.references()).sum(),
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn emit(&self, sink: &mut dyn Sink) {
+        match self {
+            Self::Null => sink.null(),
+            Self::Bool(value) => sink.bool(*value),
+            Self::Int(value) => sink.int(*value),
+            Self::UInt(value) => sink.uint(*value),
+            Self::F32(value) => sink.f32(*value),
+            Self::F64(value) => sink.f64(*value),
+            Self::Number(text) => sink.number(text),
+            Self::Str(text) => sink.str(text),
+            Self::Object(index) => sink.object(*index),
+            Self::Import(path) => sink.import(path),
+            Self::List(items) => {
+                sink.begin_list();
+                for item in items {
+                    sink.item();
+                    item.emit(sink);
+                }
+                sink.end_list();
+            }
+            Self::Record(fields) => {
+                sink.begin_record();
+                for (key, value) in fields {
+                    sink.key(key);
+                    value.emit(sink);
+                }
+                sink.end_record();
+            }
+        }
+    }
+}
+
+/// The start of text from a file, short enough for a message.
+pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(200) {
+        Some((end, _)) => format!("{}...", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// A map key as a record key, kept apart from the reserved ones.
+pub(crate) fn escape_key(key: Cow<'_, str>) -> Cow<'_, str> {
+    if key.starts_with('$') { format!("${key}").into() } else { key }
+}
+
+pub(crate) fn unescape_key(key: &str) -> &str {
+    if key.starts_with("$$") { &key[1..] } else { key }
+}

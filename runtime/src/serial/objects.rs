@@ -1,0 +1,151 @@
+//! Saving and loading through a heap.
+
+use super::stage::Goal;
+use super::walk::Graph;
+use super::{
+    Archive, Format, Imported, LoadOptions, Loaded, Report, Resolver, SaveOptions, values,
+};
+use crate::error::Result;
+use crate::heap::Heap;
+use crate::reflect::{
+    Class, Object, ObjectId, ObjectPtr, Reflect, UClass, ValueMut, ValueRef, default_of,
+};
+
+impl Heap {
+    /// Saves an object and all that it strongly reaches.
+    ///
+    /// An object in another named package goes by path, and any other is embedded. Equal graphs give
+    /// equal bytes.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// pub struct Ring {
+    ///     #[uproperty]
+    ///     pub next: ObjectPtr<Ring>,
+    /// }
+    ///
+    /// let mut heap = Heap::new();
+    /// let ring = heap.add(Ring::default());
+    /// heap[ring].next = ring;
+    ///
+    /// let bytes = heap.save(ring, Format::Binary)?;
+    /// let copy = heap.load::<Ring>(&bytes)?.root;
+    /// assert!(copy != ring && heap[copy].next == copy);
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the handle is not valid, its class is `transient` or `deprecated`, or the file would exceed
+    /// the default [`Limits`](super::Limits).
+    pub fn save(&self, root: impl Into<ObjectId>, format: Format) -> Result<Vec<u8>> {
+        self.save_object(root.into(), &format.into())
+    }
+
+    /// As [`save`](Self::save), with options.
+    ///
+    /// # Errors
+    ///
+    /// As for `save`, and as the options say.
+    pub fn save_with(&self, root: impl Into<ObjectId>, options: &SaveOptions) -> Result<Vec<u8>> {
+        self.save_object(root.into(), options)
+    }
+
+    fn save_object(&self, root: ObjectId, options: &SaveOptions) -> Result<Vec<u8>> {
+        let graph = Graph::of_object(self, root, options)?;
+        values::write(&graph, ValueRef::new(&ObjectPtr::<Object>::from(root)), options.format)
+    }
+
+    /// Saves a plain value that may refer to objects, with all that it strongly reaches.
+    ///
+    /// # Errors
+    ///
+    /// As for [`save_with`](Self::save_with).
+    pub fn save_value<T: Reflect>(&self, value: &T, options: &SaveOptions) -> Result<Vec<u8>> {
+        self.save_reflected(ValueRef::new(value), options)
+    }
+
+    pub(crate) fn save_reflected(
+        &self,
+        value: ValueRef<'_>,
+        options: &SaveOptions,
+    ) -> Result<Vec<u8>> {
+        values::write(&Graph::of_value(self, value, options)?, value, options.format)
+    }
+
+    /// Loads a fresh copy of what [`save`](Self::save) wrote, in any format.
+    ///
+    /// The objects appear all at once, and then their `post_init` and `post_load` hooks run. What had
+    /// to be skipped or converted is in the report.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged, is from a newer version or exceeds the default
+    /// [`Limits`](super::Limits), or if its root is not a `T`. The heap is then as it was.
+    pub fn load<T: UClass>(&mut self, bytes: &[u8]) -> Result<Loaded<T>> {
+        self.load_with(bytes, &LoadOptions::new())
+    }
+
+    /// As [`load`](Self::load), with options.
+    ///
+    /// # Errors
+    ///
+    /// As for `load`, and as the options say.
+    pub fn load_with<T: UClass>(
+        &mut self,
+        bytes: &[u8],
+        options: &LoadOptions,
+    ) -> Result<Loaded<T>> {
+        let (root, report) = self.load_bytes(bytes, Goal::Object(T::CLASS), options)?;
+        Ok(Loaded { root: ObjectPtr::from_id(root), report })
+    }
+
+    /// Loads what [`save_value`](Self::save_value) wrote, and a fresh copy of its objects.
+    ///
+    /// # Errors
+    ///
+    /// As for [`load_with`](Self::load_with).
+    pub fn load_value<T: Reflect>(
+        &mut self,
+        bytes: &[u8],
+        options: &LoadOptions,
+    ) -> Result<Imported<T>> {
+        let mut value = default_of::<T>();
+        let report = self.load_reflected(ValueMut::new(&mut value), bytes, options)?;
+        Ok(Imported { value, report })
+    }
+
+    /// `into` changes only on success.
+    pub(crate) fn load_reflected(
+        &mut self,
+        into: ValueMut<'_>,
+        bytes: &[u8],
+        options: &LoadOptions,
+    ) -> Result<Report> {
+        self.load_bytes(bytes, Goal::Value(into), options).map(|(_, report)| report)
+    }
+
+    fn load_bytes(
+        &mut self,
+        bytes: &[u8],
+        goal: Goal<'_>,
+        options: &LoadOptions,
+    ) -> Result<(ObjectId, Report)> {
+        self.load_document(&Archive::parse(bytes, options.limits)?, goal, options, None)
+    }
+
+    /// Loads a file that is parsed already. `resolver` takes the place of the heap's own.
+    pub(crate) fn load_archive(
+        &mut self,
+        archive: &Archive<'_>,
+        expected: &'static Class,
+        options: &LoadOptions,
+        resolver: Option<&dyn Resolver>,
+    ) -> Result<Loaded<Object>> {
+        let (root, report) =
+            self.load_document(archive, Goal::Object(expected), options, resolver)?;
+        Ok(Loaded { root: root.into(), report })
+    }
+}

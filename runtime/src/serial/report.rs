@@ -1,0 +1,342 @@
+//! What a load had to skip or convert.
+
+use std::fmt;
+
+use foldhash::HashMap;
+
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::reflect::ObjectPtr;
+
+/// A loaded object, and what the load had to skip or convert.
+#[non_exhaustive]
+pub struct Loaded<T> {
+    /// The object that was saved. It is not a root: store it or root it before the next collection.
+    pub root: ObjectPtr<T>,
+    /// Empty if the file fitted the types exactly.
+    pub report: Report,
+}
+
+impl<T> fmt::Debug for Loaded<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loaded").field("root", &self.root).field("report", &self.report).finish()
+    }
+}
+
+/// A plain value that was read, and what the reading had to skip or convert.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Imported<T> {
+    /// The value.
+    pub value: T,
+    /// Empty if the input fitted the type exactly.
+    pub report: Report,
+}
+
+/// What happened at one place in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NoteKind {
+    /// The value was saved as another type, and has been converted.
+    Converted,
+    /// A name was found through `renamed_from` or a redirect.
+    Renamed,
+    /// A `migrate` hook brought the value up from an older version.
+    Migrated,
+    /// The input lacks a column, or a weak reference's target is not loaded. The default stays.
+    Missing,
+    /// Loss: the type no longer has this property, or the line means nothing here.
+    UnknownProperty,
+    /// Loss: no class or struct has this name, so the object or value was skipped.
+    UnknownType,
+    /// Loss: the enum no longer has this variant.
+    UnknownVariant,
+    /// Loss: the value does not fit its property's present type.
+    Mismatch,
+    /// Loss: the target of a reference was not found, and the reference is null.
+    UnresolvedReference,
+}
+
+impl NoteKind {
+    /// Whether something that the file holds was not loaded.
+    #[must_use]
+    pub fn is_loss(self) -> bool {
+        !matches!(self, Self::Converted | Self::Renamed | Self::Migrated | Self::Missing)
+    }
+}
+
+/// One entry of a [`Report`].
+#[derive(Clone)]
+pub struct Note {
+    kind: NoteKind,
+    /// The words and the place, which are an error's.
+    detail: Error,
+    count: usize,
+}
+
+impl Note {
+    /// What happened.
+    #[must_use]
+    pub fn kind(&self) -> NoteKind {
+        self.kind
+    }
+
+    /// Whether something that the file holds was not loaded.
+    #[must_use]
+    pub fn is_loss(&self) -> bool {
+        self.kind.is_loss()
+    }
+
+    /// The cause and the cure, without the place.
+    #[must_use]
+    pub fn message(&self) -> &str {
+        self.detail.message()
+    }
+
+    /// The object concerned; `None` in a plain value.
+    #[must_use]
+    pub fn object(&self) -> Option<&str> {
+        self.detail.object()
+    }
+
+    /// The property concerned, such as `party[2].weapon`.
+    #[must_use]
+    pub fn property_path(&self) -> Option<&str> {
+        self.detail.property_path()
+    }
+
+    /// The place in the file, where the format gives one.
+    #[must_use]
+    pub fn position(&self) -> Option<Position> {
+        self.detail.position()
+    }
+
+    /// How many places this stands for: one, unless the same cause went on past
+    /// [`Limits::repeats`](super::Limits::repeats).
+    #[must_use]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.detail.fmt(f)?;
+        if self.count > 1 { write!(f, " (and in {} more places)", self.count - 1) } else { Ok(()) }
+    }
+}
+
+impl fmt::Debug for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind)
+    }
+}
+
+/// Everything that a load skipped or converted, in the order of the file.
+///
+/// Its `Display` gives one note a line. Losses are also logged, as warnings.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    notes: Vec<Note>,
+}
+
+impl Report {
+    /// Whether nothing was skipped or converted.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.notes.is_empty()
+    }
+
+    /// The number of notes.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.notes.len()
+    }
+
+    /// Every note.
+    pub fn iter(&self) -> std::slice::Iter<'_, Note> {
+        self.notes.iter()
+    }
+
+    /// The notes on what was not loaded.
+    pub fn losses(&self) -> impl Iterator<Item = &Note> {
+        self.iter().filter(|note| note.is_loss())
+    }
+
+    /// Whether saving the result over its file would lose something.
+    #[must_use]
+    pub fn has_losses(&self) -> bool {
+        self.losses().next().is_some()
+    }
+
+    pub(crate) fn log(&self) {
+        self.losses().for_each(|note| log::warn!(target: "uobject::serial", "{note}"));
+    }
+}
+
+impl<'a> IntoIterator for &'a Report {
+    type Item = &'a Note;
+    type IntoIter = std::slice::Iter<'a, Note>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (at, note) in self.iter().enumerate() {
+            write!(f, "{}{note}", if at == 0 { "" } else { "\n" })?;
+        }
+        Ok(())
+    }
+}
+
+/// Which losses a load goes on after.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tolerance {
+    #[default]
+    Losses,
+    /// Only those of properties and types that the program no longer has. This is for callers that
+    /// get no report, to whom a default in place of a misfit would pass for the saved value.
+    Removals,
+    Nothing,
+}
+
+/// One reason for notes, such as one removed field.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cause(usize);
+
+#[derive(Debug)]
+struct Tally {
+    kind: NoteKind,
+    /// How many more places are listed before they are only counted.
+    room: usize,
+    /// The last note that was listed.
+    last: usize,
+}
+
+/// How many causes are told apart, so that a report's size has a bound.
+const MAX_CAUSES: usize = 4096;
+
+/// A [`Report`] in the making.
+///
+/// A note starts with no place. Each level of the reader takes a [`mark`](Self::mark) before it
+/// reads a part, and afterwards [`locate`](Self::locate)s whatever is new, so a file that fits pays
+/// nothing for paths.
+#[derive(Debug)]
+pub(crate) struct Notes {
+    notes: Vec<Note>,
+    causes: HashMap<(NoteKind, String), Cause>,
+    tallies: Vec<Tally>,
+    tolerance: Tolerance,
+    repeats: usize,
+}
+
+impl Notes {
+    pub(crate) fn new(tolerance: Tolerance, repeats: usize) -> Self {
+        let (notes, causes, tallies) = Default::default();
+        Self { notes, causes, tallies, tolerance, repeats: repeats.max(1) }
+    }
+
+    /// The cause that `subject` names.
+    pub(crate) fn cause(&mut self, kind: NoteKind, subject: impl fmt::Display) -> Cause {
+        let mut key = (kind, subject.to_string());
+        let crowded = self.tallies.len() >= MAX_CAUSES;
+        if crowded && !self.causes.contains_key(&key) {
+            key.1.clear();
+        }
+        *self.causes.entry(key).or_insert_with(|| {
+            // A loss is listed at each place, and anything else once.
+            let room = if kind.is_loss() { self.repeats } else { 1 };
+            self.tallies.push(Tally { kind, room, last: 0 });
+            Cause(self.tallies.len() - 1)
+        })
+    }
+
+    /// Records one place of `cause`. In a strict load, a loss is an error instead.
+    #[inline]
+    pub(crate) fn repeat(&mut self, cause: Cause, detail: impl FnOnce() -> Error) -> Result<()> {
+        let tally = &self.tallies[cause.0];
+        if tally.room == 0 {
+            self.notes[tally.last].count += 1;
+            return Ok(());
+        }
+        self.list(cause, detail())
+    }
+
+    #[cold]
+    fn list(&mut self, cause: Cause, detail: Error) -> Result<()> {
+        let tally = &mut self.tallies[cause.0];
+        match (self.tolerance, tally.kind) {
+            (Tolerance::Nothing, kind) if kind.is_loss() => {
+                return Err(detail.with_kind(ErrorKind::DataLoss));
+            }
+            (Tolerance::Removals, NoteKind::Mismatch | NoteKind::UnknownVariant) => {
+                return Err(detail);
+            }
+            _ => {}
+        }
+        tally.room -= 1;
+        tally.last = self.notes.len();
+        self.notes.push(Note { kind: tally.kind, detail, count: 1 });
+        Ok(())
+    }
+
+    /// [`cause`](Self::cause), then [`repeat`](Self::repeat).
+    #[cold]
+    pub(crate) fn add(
+        &mut self,
+        kind: NoteKind,
+        subject: impl fmt::Display,
+        detail: impl FnOnce() -> Error,
+    ) -> Result<()> {
+        let cause = self.cause(kind, subject);
+        self.repeat(cause, detail)
+    }
+
+    #[inline(always)]
+    pub(crate) fn mark(&self) -> usize {
+        self.notes.len()
+    }
+
+    /// Applies `place` to the error of `result`, and to each note made since `mark`.
+    #[inline(always)]
+    pub(crate) fn locate<T>(
+        &mut self,
+        mark: usize,
+        result: Result<T>,
+        place: impl Fn(Error) -> Error,
+    ) -> Result<T> {
+        if self.notes.len() != mark {
+            self.place_since(mark, &place);
+        }
+        result.map_err(place)
+    }
+
+    #[cold]
+    fn place_since(&mut self, mark: usize, place: &dyn Fn(Error) -> Error) {
+        let fresh = self.notes.split_off(mark);
+        self.notes
+            .extend(fresh.into_iter().map(|note| Note { detail: place(note.detail), ..note }));
+    }
+
+    /// Adds notes that were made apart.
+    pub(crate) fn absorb(&mut self, report: Report) -> Result<()> {
+        for Note { kind, detail, count } in report.notes {
+            let cause = self.cause(kind, detail.message());
+            self.repeat(cause, || detail)?;
+            self.notes[self.tallies[cause.0].last].count += count - 1;
+        }
+        Ok(())
+    }
+
+    /// The latest note, as an error.
+    pub(crate) fn last_loss(&self) -> Error {
+        self.notes.last().expect("a value that is not stored leaves a note").detail.clone()
+    }
+
+    /// The report, which the caller logs once the load has succeeded.
+    pub(crate) fn finish(self) -> Report {
+        Report { notes: self.notes }
+    }
+}

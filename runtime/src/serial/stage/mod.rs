@@ -1,0 +1,397 @@
+//! Loading objects: they are made and filled where nothing can see them, and then published whole.
+//!
+//! No hook and no collection runs while the heap is borrowed here, so a staged object is private
+//! although it has a slot. A failure or a panic frees every one of them again.
+
+mod fill;
+mod place;
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::loader::{Access, Fitted, Loader};
+use super::table::Table;
+use super::{Archive, LoadOptions, Redirects, Report};
+use crate::error::{Error, ErrorKind, Result};
+use crate::heap::{Extension, Heap, Hook, hooks::ClassHooks};
+use crate::name::Name;
+use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut, registry};
+
+/// A parsed file, in any format.
+pub(crate) trait Document {
+    fn table(&self) -> &Table;
+
+    /// The object that the file is of, if its root value is a reference to one.
+    fn root(&self) -> Result<Option<u32>>;
+
+    fn bodies(&self) -> Box<dyn Bodies + '_>;
+
+    /// The names of the properties that a delta gives for an object.
+    fn given(&self, _object: usize) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+}
+
+/// Reads the values of a [`Document`].
+pub(crate) trait Bodies {
+    /// Reads the root value for `None`, and otherwise one object's values.
+    fn read(
+        &mut self,
+        object: Option<usize>,
+        into: ValueMut<'_>,
+        loader: &mut Loader<'_>,
+    ) -> Fitted;
+}
+
+/// Supplies the packages that files import.
+pub(crate) trait Resolver: Send + Sync {
+    /// The file of a package that is not resident, or `None` if there is no such package.
+    fn open(&self, heap: &Heap, package: &str) -> Result<Option<Arc<Archive<'static>>>>;
+
+    /// Says that a package from [`open`](Self::open) is published, and has run its hooks.
+    fn loaded(&self, heap: &mut Heap, package: ObjectId, name: &str, report: &Report);
+}
+
+/// What every load of a heap uses.
+#[derive(Default)]
+struct Settings {
+    redirects: Arc<Redirects>,
+    resolver: Option<Arc<dyn Resolver>>,
+}
+
+impl Extension for Settings {
+    const NAME: &'static str = "load settings";
+}
+
+/// What a load is for.
+pub(crate) enum Goal<'a> {
+    /// The file's root object, which must be of this class.
+    Object(&'static Class),
+    /// The file's root value, which is stored here on success.
+    Value(ValueMut<'a>),
+}
+
+/// A package that is loaded because the main file needs it.
+struct Import {
+    name: String,
+    archive: Arc<Archive<'static>>,
+    options: LoadOptions,
+}
+
+/// The packages of one load, found by following imports.
+struct Imports<'a> {
+    resolver: Option<&'a dyn Resolver>,
+    redirects: &'a Redirects,
+    options: &'a LoadOptions,
+    /// In lower case, as names compare.
+    asked: HashSet<String>,
+    found: Vec<Import>,
+}
+
+impl Imports<'_> {
+    /// Opens the package of each path, and all that those need. Says whether any was new.
+    fn follow(&mut self, heap: &mut Heap, mut paths: Vec<String>) -> Result<bool> {
+        let before = self.found.len();
+        paths.reverse();
+        while let Some(path) = paths.pop() {
+            let path = self.redirects.object_path(&path);
+            if let Some(rest) = path.strip_prefix("/Script") {
+                make_default_object(heap, self.redirects, rest);
+                continue;
+            }
+            let name = path.split(['.', ':']).next().unwrap_or_default();
+            let is_resident =
+                || Name::existing(name).and_then(|name| heap.child(ObjectId::NULL, name)).is_some();
+            let Some(resolver) = self.resolver.filter(|_| name.starts_with('/') && !is_resident())
+            else {
+                continue;
+            };
+            if !self.asked.insert(name.to_lowercase()) {
+                continue;
+            }
+            let opened = resolver.open(heap, name);
+            if let Some(archive) =
+                opened.map_err(|error| error.context(format_args!("importing `{name}`")))?
+            {
+                paths.extend(archive.imports().map(str::to_owned));
+                let (tolerance, limits) = (self.options.tolerance, self.options.limits);
+                let options = LoadOptions { tolerance, limits, ..LoadOptions::new() }.name(name);
+                self.found.push(Import { name: name.to_owned(), archive, options });
+            }
+        }
+        Ok(self.found.len() > before)
+    }
+}
+
+/// Default objects are made on first use, and an import of one is such a use.
+fn make_default_object(heap: &mut Heap, redirects: &Redirects, path: &str) {
+    let Some((package, rest)) = path.split_once(".Default__") else { return };
+    let name = rest.split(':').next().unwrap_or(rest);
+    let paths = [format!("/Script{package}.{name}"), format!("{package}.{name}")];
+    if let Some(class) = paths.iter().find_map(|path| registry().class(&redirects.type_path(path)))
+    {
+        heap.default_object_of(class);
+    }
+}
+
+/// The changes to the heap so far, which are undone unless they are published.
+struct Staging<'h> {
+    heap: &'h mut Heap,
+    made: Vec<ObjectId>,
+    /// Live objects that gave up their names, each with its Outer and name.
+    displaced: Vec<(ObjectId, ObjectId, Name)>,
+}
+
+impl Drop for Staging<'_> {
+    fn drop(&mut self) {
+        self.made.iter().rev().for_each(|&id| self.heap.discard(id));
+        self.displaced.iter().for_each(|&(id, outer, name)| self.heap.place(id, outer, Some(name)));
+    }
+}
+
+/// One file of a load.
+struct File<'a> {
+    document: &'a dyn Document,
+    options: &'a LoadOptions,
+    root: Option<u32>,
+    /// It has no heap between its turns.
+    loader: Loader<'a>,
+    /// The objects that were already live.
+    existing: HashSet<ObjectId>,
+    /// New objects with names inside those.
+    joined: HashSet<ObjectId>,
+    /// New values for the live ones, which are stored only on publishing.
+    updates: Vec<(ObjectId, Value)>,
+    /// Objects with a template, or whose archetype holds references: each with that archetype, and
+    /// whether it holds any.
+    instances: Vec<(ObjectId, ObjectId, bool)>,
+    overrides: Vec<(ObjectId, Vec<&'static str>)>,
+}
+
+impl<'a> File<'a> {
+    fn new(document: &'a dyn Document, options: &'a LoadOptions, redirects: &'a Redirects) -> Self {
+        let (existing, joined, updates, instances, overrides) = Default::default();
+        let loader = Loader::new(options, redirects, Access::None);
+        Self {
+            document,
+            options,
+            root: None,
+            loader,
+            existing,
+            joined,
+            updates,
+            instances,
+            overrides,
+        }
+    }
+
+    fn root_id(&self) -> ObjectId {
+        self.root
+            .and_then(|root| self.loader.links[root as usize].object())
+            .map_or(ObjectId::NULL, |root| root.0)
+    }
+
+    /// Stores what was held back, and gives each object its own copies of what its archetype owns.
+    fn commit(&mut self, heap: &mut Heap) {
+        for (id, mut values) in self.updates.drain(..) {
+            let fields =
+                heap.object_mut(id).and_then(ValueMut::as_struct).zip(values.as_mut().as_struct());
+            for ((_, mut live), (_, loaded)) in
+                fields.into_iter().flat_map(|(live, new)| live.fields().zip(new.fields()))
+            {
+                live.swap(loaded).expect("the two have one class");
+            }
+        }
+        for &(id, archetype, holds_handles) in &self.instances {
+            heap.set_template(id, archetype);
+            // It fails only for a child that the archetype's own class could not have made.
+            if holds_handles && let Err(error) = heap.instance_from(id, archetype) {
+                log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(id)));
+            }
+        }
+        self.overrides.drain(..).for_each(|(id, names)| heap.replace_overridden(id, names));
+    }
+
+    /// The objects that were loaded, children before the objects that first pointed at them.
+    fn objects(&self) -> impl Iterator<Item = (ObjectId, &'static Class)> {
+        self.loader.links.iter().rev().filter_map(|link| link.object())
+    }
+
+    fn initialize(&self, heap: &mut Heap) {
+        let is_due = |(id, class): &(ObjectId, &Class)| {
+            !class.is_known_plain() && !self.existing.contains(id)
+        };
+        self.objects().filter(is_due).for_each(|(id, _)| heap.add_default_subobjects(id));
+        self.objects()
+            .filter(is_due)
+            .for_each(|(id, _)| heap.post_init_keeping(id, PropertyFlags::TRANSIENT));
+    }
+
+    fn post_load(&self, heap: &mut Heap) {
+        let mut without_hook = None;
+        for (id, class) in self.objects() {
+            if without_hook != Some(class) && ClassHooks::of(class).has(Hook::PostLoad) {
+                heap.run_hook(Hook::PostLoad, id);
+            } else {
+                without_hook = Some(class);
+            }
+        }
+    }
+}
+
+/// Makes and fills the objects of every file, of which the first is the main one.
+fn stage(
+    staging: &mut Staging<'_>,
+    files: &mut [File<'_>],
+    class: Option<&'static Class>,
+    value: Option<ValueMut<'_>>,
+) -> Result<Vec<usize>> {
+    let package = Some(<crate::heap::Package as crate::reflect::UClass>::CLASS);
+    for (at, file) in files.iter_mut().enumerate() {
+        file.place_objects(staging, if at == 0 { class } else { package })?;
+    }
+    // A template must have its values before anything starts from them.
+    let mut order = Vec::new();
+    let mut pending: Vec<usize> = (0..files.len()).rev().collect();
+    while !pending.is_empty() {
+        let unfilled: HashSet<_> = pending.iter().map(|&at| files[at].root_id()).collect();
+        let (waiting, ready): (Vec<usize>, Vec<usize>) =
+            pending.iter().partition(|&&at| files[at].waits_for(staging.heap, &unfilled));
+        if ready.is_empty() {
+            return Err(Error::new(
+                ErrorKind::Corrupt,
+                "the templates of these packages form a ring; save one in full",
+            ));
+        }
+        ready.iter().try_for_each(|&at| files[at].fill_objects(staging.heap))?;
+        order.extend(ready);
+        pending = waiting;
+    }
+    value.map_or(Ok(()), |value| files[0].fill_root(staging.heap, value))?;
+    files.iter_mut().try_for_each(File::report_unreached)?;
+    Ok(order)
+}
+
+impl Heap {
+    /// The redirects that apply to every load into this heap.
+    pub fn redirects_mut(&mut self) -> &mut Redirects {
+        Arc::make_mut(&mut self.extension_mut::<Settings>().redirects)
+    }
+
+    /// The heap's redirects, with those of `options` on top.
+    pub(crate) fn redirects_for(&self, options: &LoadOptions) -> Arc<Redirects> {
+        let mut all =
+            self.extension::<Settings>().map(|it| Arc::clone(&it.redirects)).unwrap_or_default();
+        if !options.redirects.is_empty() {
+            Arc::make_mut(&mut all).merge(&options.redirects);
+        }
+        all
+    }
+
+    /// Sets the resolver of loads that name none.
+    pub(crate) fn set_resolver(&mut self, resolver: Arc<dyn Resolver>) {
+        self.extension_mut::<Settings>().resolver = Some(resolver);
+    }
+
+    /// Loads a file and the packages that it needs, all or none. The id is null for [`Goal::Value`].
+    pub(crate) fn load_document(
+        &mut self,
+        document: &dyn Document,
+        mut goal: Goal<'_>,
+        options: &LoadOptions,
+        resolver: Option<&dyn Resolver>,
+    ) -> Result<(ObjectId, Report)> {
+        let fallback = self.extension::<Settings>().and_then(|settings| settings.resolver.clone());
+        let redirects = &*self.redirects_for(options);
+        let resolver = resolver.or(fallback.as_deref());
+        let mut imports =
+            Imports { resolver, redirects, options, asked: HashSet::default(), found: Vec::new() };
+        let (root, report) = self.defer_collection(|heap| {
+            // A package that is being loaded is what imports of its own name mean.
+            let table = document.table();
+            let saved =
+                table.objects.first().and_then(|root| root.name).map(|name| &table.strings[name]);
+            imports.asked.extend(options.name.map(Name::as_str).or(saved).map(str::to_lowercase));
+            imports.follow(heap, table.needs().map(str::to_owned).collect())?;
+            loop {
+                let found = std::mem::take(&mut imports.found);
+                let attempt = Attempt { document, options, redirects, imports: &found, resolver };
+                let loaded =
+                    attempt.run(heap, &mut goal, &mut |heap, paths| imports.follow(heap, paths))?;
+                match loaded {
+                    Some(loaded) => return Ok::<_, Error>(loaded),
+                    None => drop(imports.found.splice(..0, found)),
+                }
+            }
+        })?;
+        self.run_deferred_collection(|roots| match &goal {
+            Goal::Object(_) => roots.add_id(root),
+            Goal::Value(value) => roots.add_reflected(value.as_ref()),
+        });
+        Ok((root, report))
+    }
+}
+
+/// One try at loading a set of files.
+struct Attempt<'a> {
+    document: &'a dyn Document,
+    options: &'a LoadOptions,
+    redirects: &'a Redirects,
+    imports: &'a [Import],
+    resolver: Option<&'a dyn Resolver>,
+}
+
+impl Attempt<'_> {
+    /// Gives `None`, with nothing changed, if `finds_more` opens packages for paths that were wanted.
+    ///
+    /// That happens when a reference that was saved as soft is now hard: no table lists it.
+    fn run(
+        &self,
+        heap: &mut Heap,
+        goal: &mut Goal<'_>,
+        finds_more: &mut dyn FnMut(&mut Heap, Vec<String>) -> Result<bool>,
+    ) -> Result<Option<(ObjectId, Report)>> {
+        let imported =
+            self.imports.iter().map(|it| File::new(&*it.archive, &it.options, self.redirects));
+        let mut files: Vec<_> = [File::new(self.document, self.options, self.redirects)]
+            .into_iter()
+            .chain(imported)
+            .collect();
+        let (class, mut value) = match goal {
+            Goal::Object(class) => (Some(*class), None),
+            Goal::Value(value) => (None, Some(value.as_ref().to_value())),
+        };
+        let mut staging = Staging { heap, made: Vec::new(), displaced: Vec::new() };
+        let staged = stage(&mut staging, &mut files, class, value.as_mut().map(Value::as_mut));
+        if finds_more(
+            staging.heap,
+            files.iter_mut().flat_map(|file| file.loader.wanted.drain(..)).collect(),
+        )? {
+            return Ok(None);
+        }
+        let order = staged?;
+        (staging.made, staging.displaced) = Default::default();
+        drop(staging);
+
+        if let (Goal::Value(into), Some(value)) = (goal, value) {
+            into.replace(value)?;
+        }
+        order.iter().for_each(|&at| files[at].commit(heap));
+        order.iter().for_each(|&at| files[at].initialize(heap));
+        order.iter().for_each(|&at| files[at].post_load(heap));
+        let mut results = files.into_iter().map(|file| (file.root_id(), file.loader.finish()));
+        let main = results.next().expect("the main file is first");
+        main.1.log();
+        for ((package, report), import) in results.zip(self.imports) {
+            report.log();
+            self.resolver.expect("only a resolver opens imports").loaded(
+                heap,
+                package,
+                &import.name,
+                &report,
+            );
+        }
+        Ok(Some(main))
+    }
+}

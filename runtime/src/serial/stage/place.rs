@@ -1,0 +1,210 @@
+//! The first step of staging: giving each object of a file its slot, Outer and name.
+
+use foldhash::HashSet;
+
+use super::{File, Staging};
+use crate::error::{Error, ErrorKind, Result};
+use crate::heap::{Heap, Package, check_is_instantiable, check_object_name};
+use crate::name::Name;
+use crate::reflect::{Class, ObjectId, UClass, Value};
+use crate::serial::loader::{Link, Skipped};
+use crate::serial::node::excerpt;
+use crate::serial::table::Entry;
+
+impl File<'_> {
+    /// `expected` is the class that the root must have; `None` if the file is read as a value.
+    pub(super) fn place_objects(
+        &mut self,
+        staging: &mut Staging<'_>,
+        expected: Option<&'static Class>,
+    ) -> Result<()> {
+        let table = self.document.table();
+        let classes =
+            table.sorts.iter().map(|sort| self.loader.find_class(&table.strings[sort.class]));
+        let classes = classes.collect::<Result<Vec<_>>>()?;
+        if let Some(expected) = expected {
+            let root = self.document.root()?.ok_or_else(|| {
+                let message =
+                    "the file holds a plain value, not an object; use `load_value` or `from_bytes`";
+                Error::new(ErrorKind::TypeMismatch, message)
+            })?;
+            let class = classes[table.objects[root as usize].sort as usize].clone()?;
+            class
+                .expect_a(expected)
+                .map_err(|error| error.context("the file's root does not fit"))?;
+            self.root = Some(root);
+        }
+        let usable = |class: &Result<&'static Class>| {
+            class.clone().and_then(|it| check_is_instantiable(it).map(|()| it))
+        };
+        let usable: Vec<_> = classes.iter().map(usable).collect();
+        let top = self.top_outer(staging.heap)?;
+        self.loader.budget.allocate(table.objects.len(), 64)?;
+        self.loader.links = vec![Link::Skipped(0); table.objects.len()];
+        staging.made.reserve(table.objects.len());
+        // Where the children of each skipped object go, and the objects whose names were made up.
+        let (mut stand_ins, mut generated) = (Vec::new(), HashSet::default());
+        for object in table.outers_first()? {
+            let entry = table.objects[object as usize];
+            let outer = entry.outer.map_or(top, |outer| match self.loader.links[outer as usize] {
+                Link::Object(id, _) => id,
+                Link::Skipped(skipped) => stand_ins[skipped as usize],
+            });
+            let link = match (&usable[entry.sort as usize], &classes[entry.sort as usize]) {
+                (_, Ok(class)) if self.root == Some(object) => {
+                    self.place_root(staging, entry, class, outer, &mut generated)
+                }
+                (Ok(class), _) => self.place_other(staging, entry, class, outer, &mut generated),
+                (Err(reason), _) => {
+                    stand_ins.push(outer);
+                    self.skip(entry, reason)
+                }
+            };
+            self.loader.links[object as usize] =
+                link.map_err(|error| error.in_object(self.label(entry)))?;
+        }
+        Ok(())
+    }
+
+    /// What messages call an object that has no path.
+    pub(super) fn label(&self, entry: Entry) -> String {
+        let table = self.document.table();
+        match entry.name {
+            Some(name) => excerpt(&table.strings[name]).into_owned(),
+            None => format!(
+                "an unnamed `{}`",
+                excerpt(&table.strings[table.sorts[entry.sort as usize].class])
+            ),
+        }
+    }
+
+    /// The Outer of the objects that have none in the file.
+    fn top_outer(&self, heap: &Heap) -> Result<ObjectId> {
+        let of_existing =
+            self.options.existing.and_then(|existing| heap.outer(existing)).map(ObjectId::from);
+        let outer = self.options.outer.or(of_existing).unwrap_or(heap.transient);
+        heap.resolve(outer)
+            .map(|_| outer)
+            .ok_or_else(|| heap.invalid_handle(outer).context("the Outer is not valid"))
+    }
+
+    fn skip(&mut self, entry: Entry, reason: &Error) -> Result<Link> {
+        self.loader.budget.allocate(1, 512 + reason.message().len())?;
+        let reason = reason.clone().context(format_args!("{} was skipped", self.label(entry)));
+        self.loader.skipped.push(Skipped { reason, reported: false });
+        Ok(Link::Skipped(self.loader.skipped.len() as u32 - 1))
+    }
+
+    fn saved_name(&mut self, entry: Entry) -> Result<Option<Name>> {
+        let strings = &self.document.table().strings;
+        entry.name.map(|name| self.loader.budget.name(&strings[name])).transpose()
+    }
+
+    fn place_root(
+        &mut self,
+        staging: &mut Staging<'_>,
+        entry: Entry,
+        class: &'static Class,
+        outer: ObjectId,
+        generated: &mut HashSet<ObjectId>,
+    ) -> Result<Link> {
+        let heap = &mut *staging.heap;
+        if let Some(id) = self.options.existing {
+            let live = heap.resolve(id).ok_or_else(|| heap.invalid_handle(id))?;
+            if !class.is_a(live) {
+                live.expect_a(class)
+                    .map_err(|error| error.context("the existing object does not fit the file"))?;
+            }
+            self.existing.insert(id);
+            return Ok(Link::Object(id, live));
+        }
+        if class == Package::CLASS {
+            let name =
+                self.options.name.map_or_else(|| self.saved_name(entry), |name| Ok(Some(name)))?;
+            let id =
+                heap.new_package(name.unwrap_or_default().as_str()).map_err(|error| match error
+                    .kind()
+                {
+                    ErrorKind::NameTaken => error.context(
+                        "to reload a package, use `LoadOptions::existing`; to copy it, `name`",
+                    ),
+                    _ => error,
+                })?;
+            staging.made.push(id.into());
+            return Ok(Link::Object(id.into(), class));
+        }
+        check_is_instantiable(class)?;
+        let Some(name) = self.options.name else {
+            return self.place_other(staging, entry, class, outer, generated);
+        };
+        heap.check_name_is_free(outer, check_object_name(name.as_str())?, ObjectId::NULL)?;
+        self.make(staging, class, outer, Some(name)).map(|id| Link::Object(id, class))
+    }
+
+    fn place_other(
+        &mut self,
+        staging: &mut Staging<'_>,
+        entry: Entry,
+        class: &'static Class,
+        outer: ObjectId,
+        generated: &mut HashSet<ObjectId>,
+    ) -> Result<Link> {
+        let mut name =
+            self.saved_name(entry)?.map(|name| check_object_name(name.as_str())).transpose()?;
+        let holder = name.and_then(|name| Some((staging.heap.child(outer, name)?, name)));
+        let mut evicted = None;
+        if let Some((holder, taken)) = holder {
+            let is_live = self.existing.contains(&outer)
+                && !self.existing.contains(&holder)
+                && !self.joined.contains(&holder);
+            if generated.remove(&holder) {
+                evicted = Some(holder);
+            } else if entry
+                .outer
+                .is_none_or(|outer| self.loader.links[outer as usize].object().is_none())
+            {
+                name = None;
+            } else if !is_live {
+                staging.heap.check_name_is_free(outer, taken, ObjectId::NULL)?;
+            } else if staging.heap.resolve(holder) == Some(class) {
+                self.existing.insert(holder);
+                return Ok(Link::Object(holder, class));
+            } else {
+                staging.displaced.push((holder, outer, taken));
+                evicted = Some(holder);
+            }
+        }
+        let id = self.make(staging, class, outer, name)?;
+        if name.is_some() && self.existing.contains(&outer) {
+            self.joined.insert(id);
+        }
+        if let Some(evicted) = evicted {
+            staging.heap.place(evicted, outer, None);
+            generated.insert(evicted);
+        }
+        if name.is_none() && outer != staging.heap.transient && staging.heap.raw_name(id).is_some()
+        {
+            generated.insert(id);
+        }
+        Ok(Link::Object(id, class))
+    }
+
+    #[inline]
+    fn make(
+        &mut self,
+        staging: &mut Staging<'_>,
+        class: &'static Class,
+        outer: ObjectId,
+        name: Option<Name>,
+    ) -> Result<ObjectId> {
+        let heap = &mut *staging.heap;
+        if !class.is_known_plain() {
+            heap.check_outer(class, outer)?;
+        }
+        self.loader.budget.allocate(1, class.ty().layout().size())?;
+        let id = heap.insert_value(Value::default_of(class.ty()), outer);
+        staging.made.push(id);
+        heap.place_new(id, outer, name);
+        Ok(id)
+    }
+}

@@ -1,0 +1,135 @@
+//! Saving and loading plain values, with no heap.
+
+use super::emit::Emitter;
+use super::loader::{Access, Loader};
+use super::report::Tolerance;
+use super::stage::Document;
+use super::strings::Interner;
+use super::table::Table;
+use super::walk::Graph;
+use super::{
+    Archive, Format, Imported, Limits, LoadOptions, Report, SaveOptions, archive, binary, json,
+};
+use crate::error::Result;
+use crate::reflect::{Reflect, ValueMut, ValueRef, default_of};
+
+fn write_json(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<String> {
+    let mut strings = Interner::default();
+    let table = graph.table(&mut strings);
+    let table = Table { strings: strings.strings, ..table };
+    let text = json::write(&table, graph.has_imports, &mut |object, out| match object {
+        None => Emitter::new(graph, out).value(root, 0),
+        Some(object) => Emitter::new(graph, out).object(object),
+    })?;
+    graph.limits.check_size(text.len()).map(|()| text)
+}
+
+/// The file whose root value is `root`, and whose objects are those of `graph`.
+pub(super) fn write(graph: &Graph<'_>, root: ValueRef<'_>, format: Format) -> Result<Vec<u8>> {
+    match format {
+        Format::Binary => {
+            let bytes = binary::write(graph, root)?;
+            graph.limits.check_size(bytes.len()).map(|()| bytes)
+        }
+        Format::Json => write_json(graph, root).map(String::into_bytes),
+        Format::Text => Err(archive::needs_types()),
+    }
+}
+
+fn read(archive: &Archive<'_>, into: ValueMut<'_>, options: &LoadOptions) -> Result<Report> {
+    let mut loader = Loader::new(options, &options.redirects, Access::None);
+    let fitted = archive.bodies().read(None, into, &mut loader);
+    loader.expect_fit(fitted)?;
+    let report = loader.finish();
+    report.log();
+    Ok(report)
+}
+
+fn read_without_report<T: Reflect>(archive: &Archive<'_>) -> Result<T> {
+    let options = LoadOptions { tolerance: Tolerance::Removals, ..LoadOptions::new() };
+    let mut value = default_of::<T>();
+    read(archive, ValueMut::new(&mut value), &options).map(|_| value)
+}
+
+/// Saves a plain value in the binary format.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[ustruct]
+/// #[derive(Debug, PartialEq)]
+/// pub struct Score {
+///     #[uproperty]
+///     pub points: u32,
+/// }
+///
+/// let bytes = uobject::to_bytes(&Score { points: 7 })?;
+/// assert_eq!(uobject::from_bytes::<Score>(&bytes)?, Score { points: 7 });
+/// # uobject::Result::<()>::Ok(())
+/// ```
+///
+/// # Errors
+///
+/// If it refers to an object, which needs [`Heap::save_value`](crate::Heap::save_value), or exceeds
+/// the default [`Limits`].
+pub fn to_bytes<T: Reflect>(value: &T) -> Result<Vec<u8>> {
+    save_value(value, &Format::Binary.into())
+}
+
+/// Saves a plain value as JSON.
+///
+/// # Errors
+///
+/// As for [`to_bytes`].
+pub fn to_json<T: Reflect>(value: &T) -> Result<String> {
+    write_json(&Graph::empty(&Format::Json.into()), ValueRef::new(value))
+}
+
+/// Saves a plain value, with options.
+///
+/// # Errors
+///
+/// As for [`to_bytes`].
+pub fn save_value<T: Reflect>(value: &T, options: &SaveOptions) -> Result<Vec<u8>> {
+    write(&Graph::empty(options), ValueRef::new(value), options.format)
+}
+
+/// Loads a plain value from the binary format.
+///
+/// Properties and instanced structs that the program no longer has are skipped and logged. Since
+/// there is no report to look in, a value that does not fit its type is an error. [`load_value`]
+/// loads the rest instead, and reports it.
+///
+/// # Errors
+///
+/// If the data is damaged, is from a newer version, exceeds the default [`Limits`], refers to
+/// objects, or holds a value that does not fit.
+pub fn from_bytes<T: Reflect>(bytes: &[u8]) -> Result<T> {
+    read_without_report(&Archive::parse(bytes, Limits::new())?)
+}
+
+/// Loads a plain value from JSON, as [`from_bytes`] does from binary.
+///
+/// ```
+/// let error = uobject::from_json::<Vec<u8>>("[1, 300]").unwrap_err();
+/// assert_eq!(error.property_path(), Some("[1]"));
+/// ```
+///
+/// # Errors
+///
+/// As for [`from_bytes`].
+pub fn from_json<T: Reflect>(json: &str) -> Result<T> {
+    read_without_report(&Archive::json(json.into(), Limits::new())?)
+}
+
+/// Loads a plain value from binary or JSON, with options and a report.
+///
+/// # Errors
+///
+/// If the data is damaged, is from a newer version, exceeds the limits, refers to objects, or is
+/// not a `T` at all.
+pub fn load_value<T: Reflect>(bytes: &[u8], options: &LoadOptions) -> Result<Imported<T>> {
+    let mut value = default_of::<T>();
+    let report = read(&Archive::parse(bytes, options.limits)?, ValueMut::new(&mut value), options)?;
+    Ok(Imported { value, report })
+}

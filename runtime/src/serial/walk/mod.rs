@@ -1,0 +1,418 @@
+//! The graph walk: which objects a save holds, and in what order. Every format uses it.
+//!
+//! Objects wait in a queue, so the length of a chain never reaches the stack.
+
+mod order;
+mod owned;
+mod ties;
+mod visit;
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use super::layout::Filter;
+use super::overrides::Baseline;
+use super::strings::Interner;
+use super::table::{Entry, Omitted, Sort, Table};
+use super::{Format, Limits, SaveOptions};
+use crate::error::{Error, ErrorKind, Result};
+use crate::heap::{Heap, ObjectFlags};
+use crate::reflect::{Class, ClassFlags, Hold, ObjectId, ValueRef};
+use crate::store::PAGE_SLOTS;
+pub(crate) use order::Pair;
+use visit::Visitor;
+
+/// How a reference is written.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Target {
+    Null,
+    /// A place in [`Graph::objects`].
+    Object(u32),
+    /// The path of an object in another package.
+    Path(String),
+}
+
+/// The objects of one save.
+pub(crate) struct Graph<'h> {
+    heap: Option<&'h Heap>,
+    pub(crate) filter: Filter,
+    pub(crate) limits: Limits,
+    pub(crate) omitted: Omitted,
+    template: Option<ObjectId>,
+    /// Each object with its class, in the order of the file.
+    pub(crate) objects: Vec<(ObjectId, &'static Class)>,
+    /// Some strong reference goes by path.
+    pub(crate) has_imports: bool,
+    /// For each page of the heap, the number of each slot's object.
+    numbers: HashMap<u32, Box<[u32; PAGE_SLOTS]>>,
+    /// The root's package; null for the transient one.
+    home: ObjectId,
+    /// Whether the first object is what is saved, and not just something that a value points at.
+    rooted: bool,
+}
+
+fn is_saved(class: &Class) -> bool {
+    !class.flags().intersects(ClassFlags::TRANSIENT | ClassFlags::DEPRECATED)
+}
+
+fn page_and_slot(id: ObjectId) -> (u32, usize) {
+    (id.index() / PAGE_SLOTS as u32, id.index() as usize % PAGE_SLOTS)
+}
+
+/// The object and then each of its Outers, short of the transient package.
+fn outers(heap: &Heap, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+    std::iter::successors(Some(id), |&id| Some(heap.raw_outer(id)).filter(|outer| !outer.is_null()))
+}
+
+/// The named package that `top`, which has no Outer, is; or else null.
+fn as_package(heap: &Heap, top: ObjectId) -> ObjectId {
+    if heap.flags(top).contains(ObjectFlags::PACKAGE) { top } else { ObjectId::NULL }
+}
+
+fn package_of(heap: &Heap, id: ObjectId) -> ObjectId {
+    as_package(heap, outers(heap, id).last().unwrap_or(id))
+}
+
+impl<'h> Graph<'h> {
+    /// The graph of a plain value that is saved with no heap.
+    pub(crate) fn empty(options: &SaveOptions) -> Self {
+        let (text, omitted) = (options.format == Format::Text, options.omitted);
+        Self {
+            heap: None,
+            filter: Filter { text, save_game: omitted.contains(Omitted::SAVE_GAME) },
+            limits: options.limits,
+            omitted,
+            template: options.template,
+            objects: Vec::new(),
+            has_imports: false,
+            numbers: HashMap::default(),
+            home: ObjectId::NULL,
+            rooted: false,
+        }
+    }
+
+    /// `root` and all that it strongly reaches.
+    pub(crate) fn of_object(heap: &'h Heap, root: ObjectId, options: &SaveOptions) -> Result<Self> {
+        let class = heap.resolve(root).ok_or_else(|| heap.invalid_handle(root))?;
+        if !is_saved(class) || root == heap.transient {
+            let message = format!(
+                "this `{class}` is transient or deprecated, so it is never saved; save another \
+                 object, or remove the specifier from its class"
+            );
+            return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(root)));
+        }
+        if let Some(template) = options.template {
+            let found = heap.resolve(template).ok_or_else(|| heap.invalid_handle(template));
+            let fits = found.and_then(|found| class.expect_a(found));
+            fits.map_err(|error| error.context("the template cannot be used"))?;
+        }
+        let home = package_of(heap, root);
+        let mut graph = Self { heap: Some(heap), home, rooted: true, ..Self::empty(options) };
+        graph.add(root, class);
+        Walk::new(graph, heap, options).run(None)
+    }
+
+    /// All that a plain value strongly reaches.
+    pub(crate) fn of_value(
+        heap: &'h Heap,
+        value: ValueRef<'h>,
+        options: &SaveOptions,
+    ) -> Result<Self> {
+        Walk::new(Self { heap: Some(heap), ..Self::empty(options) }, heap, options).run(Some(value))
+    }
+
+    fn add(&mut self, id: ObjectId, class: &'static Class) {
+        let (page, slot) = page_and_slot(id);
+        let numbers = self.numbers.entry(page).or_insert_with(|| Box::new([u32::MAX; PAGE_SLOTS]));
+        numbers[slot] = self.objects.len() as u32;
+        self.objects.push((id, class));
+    }
+
+    /// The place of an object in the file.
+    #[inline]
+    pub(crate) fn number(&self, id: ObjectId) -> Option<u32> {
+        let (page, slot) = page_and_slot(id);
+        let number = self.numbers.get(&page)?[slot];
+        (self.objects.get(number as usize)?.0 == id).then_some(number)
+    }
+
+    fn heap(&self) -> &'h Heap {
+        self.heap.expect("a graph with objects has a heap")
+    }
+
+    /// The fields of an object of the file.
+    #[inline]
+    pub(crate) fn values(&self, object: usize) -> ValueRef<'h> {
+        self.heap().object(self.objects[object].0).expect("the heap is borrowed")
+    }
+
+    /// Names an object of the file in an error.
+    pub(crate) fn blame(&self, object: usize, error: Error) -> Error {
+        error.in_object(self.heap().path_of(self.objects[object].0))
+    }
+
+    /// The template of an object of the file.
+    fn template_of(&self, object: usize) -> Option<ObjectId> {
+        self.template.filter(|_| self.rooted && object == 0)
+    }
+
+    /// What an object's values are compared with, in a delta.
+    #[inline]
+    pub(crate) fn baseline(&self, object: usize) -> Option<Baseline<'h>> {
+        let (id, class) = self.objects[object];
+        let delta = self.omitted.contains(Omitted::DELTA);
+        delta.then(|| Baseline::of(self.heap(), id, class, self.template_of(object)))
+    }
+
+    /// Whether an object that is not the root, and lies in `package`, goes by path.
+    fn is_foreign(&self, id: ObjectId, package: ObjectId) -> bool {
+        let fixed = ObjectFlags::PACKAGE | ObjectFlags::DEFAULT_OBJECT;
+        self.heap().flags(id).intersects(fixed) || !(package.is_null() || package == self.home)
+    }
+
+    /// How to write a reference. A weak one is null unless its target is saved or has a lasting path.
+    #[inline]
+    pub(crate) fn target(&self, id: ObjectId, weak: bool) -> Result<Target> {
+        if id.is_null() {
+            return Ok(Target::Null);
+        }
+        self.number(id).map_or_else(|| self.outside(id, weak), |number| Ok(Target::Object(number)))
+    }
+
+    fn outside(&self, id: ObjectId, weak: bool) -> Result<Target> {
+        let Some(heap) = self.heap else {
+            let message = "only a heap can save a reference to an object; use `heap.save_value`";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        };
+        if !heap.resolve(id).is_some_and(is_saved) {
+            return Ok(Target::Null);
+        }
+        let package = package_of(heap, id);
+        if self.is_foreign(id, package) || (weak && !package.is_null()) {
+            return Ok(Target::Path(heap.path_of(id)));
+        }
+        if weak {
+            return Ok(Target::Null);
+        }
+        let message = "an adapter's value holds a strong reference, which nothing traces; keep the \
+                       reference in a property of its own";
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+
+    /// The object table, but for its strings and imports.
+    pub(crate) fn table(&self, strings: &mut Interner) -> Table {
+        let mut table = Table { omitted: self.omitted, ..Table::default() };
+        let mut sorts = HashMap::default();
+        table.objects.reserve(self.objects.len());
+        for (object, &(id, class)) in self.objects.iter().enumerate() {
+            let (heap, template) = (self.heap(), self.template_of(object));
+            let sort = *sorts.entry((class, template)).or_insert_with(|| {
+                let lasts =
+                    |id: &ObjectId| self.number(*id).is_none() && !package_of(heap, *id).is_null();
+                let path =
+                    |id| Some(id).filter(lasts).map(|id| heap.path_of(id)).unwrap_or_default();
+                let class = strings.intern(&class.path());
+                table
+                    .sorts
+                    .push(Sort { class, template: template.map(|id| strings.intern(&path(id))) });
+                table.sorts.len() as u32 - 1
+            });
+            let name = heap.raw_name(id).map(|name| strings.intern(name.as_str()));
+            let outer = Some(heap.raw_outer(id)).filter(|outer| !outer.is_null());
+            table.objects.push(Entry {
+                sort,
+                name,
+                outer: outer.and_then(|outer| self.number(outer)),
+            });
+        }
+        table
+    }
+}
+
+/// Who holds the references that are being visited: an object's number, or `None` for a plain value.
+type Holder = Option<u32>;
+
+/// Entries whose keys hold references. They have no order of their own, so they wait until all that
+/// has one is numbered.
+struct Waiting<'h> {
+    entries: Vec<Pair<'h>>,
+    holder: Holder,
+    hold: Hold,
+    depth: usize,
+    /// They have been sent to the back of the queue once already.
+    postponed: bool,
+}
+
+struct Walk<'h> {
+    graph: Graph<'h>,
+    heap: &'h Heap,
+    holder: Holder,
+    /// How many objects have been visited, and how many have had their Outers looked at.
+    visited: usize,
+    placed: usize,
+    waiting: VecDeque<Waiting<'h>>,
+    prints: ties::Prints,
+    /// The package of each Outer that has been climbed through.
+    packages: HashMap<ObjectId, ObjectId>,
+    /// Objects that were found to have no Outer in the file.
+    orphans: foldhash::HashSet<ObjectId>,
+    /// The last class met that is saved, since neighbours tend to share one.
+    saved_class: Option<&'static Class>,
+    ownership: Option<owned::Ownership>,
+}
+
+impl<'h> Walk<'h> {
+    fn new(graph: Graph<'h>, heap: &'h Heap, options: &SaveOptions) -> Self {
+        Self {
+            graph,
+            heap,
+            holder: None,
+            visited: 0,
+            placed: 0,
+            waiting: VecDeque::new(),
+            prints: ties::Prints::default(),
+            packages: HashMap::default(),
+            orphans: foldhash::HashSet::default(),
+            saved_class: None,
+            ownership: options.only_owned.then(owned::Ownership::default),
+        }
+    }
+
+    fn run(mut self, value: Option<ValueRef<'h>>) -> Result<Graph<'h>> {
+        if let Some(value) = value {
+            self.visit(value, Hold::Strong, 0)?;
+        }
+        loop {
+            self.drain()?;
+            if let Some(waiting) = self.waiting.pop_front() {
+                self.resume(waiting)?;
+            } else if self.placed < self.graph.objects.len() {
+                self.add_outers();
+            } else {
+                break;
+            }
+        }
+        self.ownership.map_or(Ok(()), |ownership| ownership.check(&self.graph, value))?;
+        Ok(self.graph)
+    }
+
+    /// Visits every object in the queue, and all that those reach in a known order.
+    fn drain(&mut self) -> Result<()> {
+        while self.visited < self.graph.objects.len() {
+            let object = self.visited;
+            (self.holder, self.visited) = (Some(object as u32), object + 1);
+            let visited = self.visit_object(self.graph.values(object), self.graph.baseline(object));
+            visited.map_err(|error| self.graph.blame(object, error))?;
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, mut waiting: Waiting<'h>) -> Result<()> {
+        let mut later = Vec::new();
+        for group in self.prints.sort(&self.graph, std::mem::take(&mut waiting.entries)) {
+            // What is numbered meanwhile may tell them apart.
+            if group.len() > 1 && !waiting.postponed {
+                later.extend(group);
+                continue;
+            }
+            for (key, value) in group {
+                self.holder = waiting.holder;
+                self.visit(key, waiting.hold, waiting.depth)?;
+                self.visit(value, waiting.hold, waiting.depth)?;
+                self.drain()?;
+            }
+        }
+        if !later.is_empty() {
+            self.waiting.push_back(Waiting { entries: later, postponed: true, ..waiting });
+        }
+        Ok(())
+    }
+
+    /// Adds the Outers that link a saved object to a saved ancestor, or that `within` demands.
+    fn add_outers(&mut self) {
+        let heap = self.heap;
+        for object in std::mem::replace(&mut self.placed, self.graph.objects.len())..self.placed {
+            let (id, class) = self.graph.objects[object];
+            let outer = heap.raw_outer(id);
+            if outer.is_null() || self.graph.number(outer).is_some() {
+                continue;
+            }
+            let is_open =
+                |id: &ObjectId| self.graph.number(*id).is_none() && !self.orphans.contains(id);
+            let between: Vec<_> = outers(heap, outer).take_while(is_open).collect();
+            let above = between.last().map_or(outer, |top| heap.raw_outer(*top));
+            self.holder = Some(object as u32);
+            if self.graph.number(above).is_some() {
+                between.into_iter().for_each(|id| self.meet(id));
+                continue;
+            }
+            self.orphans.extend(between);
+            if class.within().is_some() && !(self.graph.rooted && object == 0) {
+                self.meet(outer);
+            }
+        }
+    }
+
+    fn package_of(&mut self, id: ObjectId) -> ObjectId {
+        let outer = self.heap.raw_outer(id);
+        if outer.is_null() {
+            return ObjectId::NULL;
+        }
+        let climbed = outers(self.heap, outer).take_while(|id| !self.packages.contains_key(id));
+        let climbed: Vec<_> = climbed.collect();
+        let top = climbed.last().copied();
+        let known = self.packages.get(&top.map_or(outer, |top| self.heap.raw_outer(top))).copied();
+        let package = known.unwrap_or_else(|| as_package(self.heap, top.unwrap_or(outer)));
+        self.packages.extend(climbed.into_iter().map(|id| (id, package)));
+        package
+    }
+
+    /// Queues the target of a strong reference, if it belongs in the file and is new.
+    fn meet(&mut self, id: ObjectId) {
+        if id.is_null() || self.graph.number(id).is_some() {
+            return;
+        }
+        let Some(class) = self.heap.resolve(id) else { return };
+        if self.saved_class != Some(class) && !is_saved(class) {
+            return;
+        }
+        self.saved_class = Some(class);
+        let package = self.package_of(id);
+        if self.graph.is_foreign(id, package) {
+            self.graph.has_imports = true;
+        } else {
+            if let Some(ownership) = &mut self.ownership {
+                ownership.found(self.graph.objects.len(), self.holder);
+            }
+            self.graph.add(id, class);
+        }
+    }
+}
+
+impl<'h> Visitor<'h> for Walk<'h> {
+    fn graph(&self) -> &Graph<'h> {
+        &self.graph
+    }
+
+    #[inline]
+    fn reference(&mut self, id: ObjectId, hold: Hold) -> Result<()> {
+        self.meet(id);
+        if let (Some(ownership), Hold::Instanced) = (&mut self.ownership, hold) {
+            self.graph.number(id).into_iter().for_each(|owned| ownership.owns(self.holder, owned));
+        }
+        Ok(())
+    }
+
+    fn unordered(&mut self, entries: Vec<Pair<'h>>, hold: Hold, depth: usize) -> Result<()> {
+        self.prints.note_members(&self.graph, &entries);
+        self.waiting.push_back(Waiting {
+            entries,
+            holder: self.holder,
+            hold,
+            depth,
+            postponed: false,
+        });
+        Ok(())
+    }
+}
