@@ -62,16 +62,35 @@ impl Item {
     }
 }
 
-/// `<Parent as AsClass>::member`, covering exactly the parent's tokens.
+/// Writes the uses of a class's parent so that each covers exactly the parent's tokens.
 ///
-/// Every use then raises the very same error for a parent that is no class, and it is shown once.
-fn of_parent(item: &Item, private: &TokenStream, member: &str) -> TokenStream {
-    let parent = item.parent.clone().unwrap_or_else(|| quote!(#private::Object));
-    let spans: Vec<_> = parent.clone().into_iter().map(|token| token.span()).collect();
-    let [first, last] =
-        [spans.first(), spans.last()].map(|it| it.copied().unwrap_or_else(Span::call_site));
-    let member = Ident::new(member, last);
-    quote_spanned!(first=> <#parent as #private::AsClass>::#member)
+/// All then raise the very same error for a parent that is no class, and it is shown once.
+struct Parent {
+    ty: TokenStream,
+    private: TokenStream,
+    first: Span,
+    last: Span,
+}
+
+impl Parent {
+    fn of(item: &Item, private: TokenStream) -> Self {
+        let ty = item.parent.clone().unwrap_or_else(|| quote!(#private::Object));
+        let mut spans = ty.clone().into_iter().map(|token| token.span());
+        let first = spans.next().unwrap_or_else(Span::call_site);
+        Self { last: spans.last().unwrap_or(first), first, ty, private }
+    }
+
+    /// `<Parent as AsClass>::name`.
+    fn member(&self, name: &str) -> TokenStream {
+        let (Self { ty, private, .. }, name) = (self, Ident::new(name, self.last));
+        quote_spanned!(self.first=> <#ty as #private::AsClass>::#name)
+    }
+
+    /// `type name = <Parent as AsClass>::member;`.
+    fn alias(&self, name: &str, member: &str) -> TokenStream {
+        let (name, member) = (Ident::new(name, self.last), self.member(member));
+        quote_spanned!(self.first=> type #name = #member;)
+    }
 }
 
 fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
@@ -88,7 +107,7 @@ fn description(item: &Item) -> TokenStream {
             let table = quote!(const __TABLE: &[__u::FieldDecl] = #fields;);
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
-                    let parent = of_parent(item, &quote!(__u), "CLASS");
+                    let parent = Parent::of(item, quote!(__u)).member("CLASS");
                     (quote!(Class), quote!(__u::Some(#parent)), table)
                 }
                 (_, Some(parent)) => {
@@ -192,12 +211,12 @@ fn variant_table(tag: &Ident, variants: &[Variant]) -> TokenStream {
 fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
     let vouch = |bound, body| item.implement_as(&quote!(unsafe impl), &bound, &body);
     if item.target == Target::Class {
-        let parent = of_parent(item, &quote!(__u), "Class");
+        let parent = Parent::of(item, quote!(__u)).alias("Parent", "Class");
         let methods = item.methods_ident();
         let mut impls = vouch(
             quote!(__u::UClass),
             quote! {
-                type Parent = #parent;
+                #parent
                 type Methods = #methods;
                 const CLASS: &'static __u::Class = #this;
             },
@@ -271,22 +290,23 @@ fn methods(item: &Item, krate: &TokenStream) -> Option<TokenStream> {
     }
     let (vis, methods) = (&item.vis, item.methods_ident());
     let private = quote!(#krate::__private);
-    let (inherited, cast) =
-        (of_parent(item, &private, "Methods"), of_parent(item, &private, "methods"));
+    let parent = Parent::of(item, private.clone());
+    let (target, inherited, cast) =
+        (parent.alias("Target", "Methods"), parent.member("Methods"), parent.member("methods"));
     let doc = format!(
         "The functions that can be called on an `ObjectPtr<{0}>`, a handle to a [`{0}`].\n\n\
          It derefs to those of the parent class.",
         item.name
     );
-    let start = inherited.clone().into_iter().next().map_or_else(Span::call_site, |it| it.span());
-    let deref = quote_spanned!(start=> fn deref(&self) -> &#inherited { #cast(&self.0) });
+
+    let deref = quote_spanned!(parent.first=> fn deref(&self) -> &#inherited { #cast(&self.0) });
     Some(quote! {
         #[doc = #doc]
         #[repr(transparent)]
         #vis struct #methods(#private::ObjectMethods);
         #[automatically_derived]
         impl #private::Deref for #methods {
-            type Target = #inherited;
+            #target
             #[inline]
             #deref
         }
