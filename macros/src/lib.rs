@@ -3,8 +3,6 @@
 //! Each macro parses its item into a plain model, checks that, and expands it to static data. All
 //! three stages report to one [`errors::Errors`] sink and carry on, and the item is always emitted.
 
-#![allow(dead_code, unused_imports)]
-
 mod errors;
 mod function;
 mod specifier;

@@ -12,6 +12,7 @@ use super::check::{last_segment, parts};
 use super::expand::field_type;
 use super::model::{Body, Field, Item, Role, SCRIPT_ACCESS};
 use crate::errors::Errors;
+use crate::function;
 use crate::specifier::{Condition, Node, Target, Value, unraw};
 
 /// Specifiers that suit only some types, under the name of the runtime's trait and test for them.
@@ -155,6 +156,19 @@ impl Assertions<'_> {
                         &quote!(#ty, <#base as __u::AsStruct>::STRUCT),
                     );
                 }
+                (key, Value::Word(function)) if let Some(role) = role_of_function(key) => {
+                    // A struct has no functions: start-up looks for its `get_options` among free ones.
+                    if let (Target::Class, Some(function)) = (self.item.target, function.ident()) {
+                        let (krate, class) = (self.item.specifiers.crate_path(), &self.item.ident);
+                        self.tokens.extend(function::check_reference(
+                            &krate,
+                            class,
+                            &function,
+                            role,
+                            &field.ty_tokens,
+                        ));
+                    }
+                }
                 ("title_property", Value::Word(title)) => {
                     let (ty, name) = (field_type(field), &title.text);
                     self.assert(title.span, "title_exists", &quote!(#ty, #name));
@@ -254,6 +268,16 @@ impl Assertions<'_> {
             );
         }
     }
+}
+
+fn role_of_function(key: &str) -> Option<function::Role> {
+    Some(match key {
+        "blueprint_getter" => function::Role::Getter,
+        "blueprint_setter" => function::Role::Setter,
+        "replicated_using" => function::Role::Notify,
+        "get_options" => function::Role::Options,
+        _ => return None,
+    })
 }
 
 /// Types that plainly pass are not checked, which keeps large crates quick to build.
