@@ -6,6 +6,7 @@ extern crate self as uobject;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+pub mod asset;
 pub mod call;
 mod error;
 mod gc;

@@ -50,6 +50,7 @@ pub struct SaveOptions {
     pub(crate) omitted: Omitted,
     pub(crate) template: Option<ObjectId>,
     pub(crate) only_owned: bool,
+    pub(crate) overwrite: bool,
     pub(crate) limits: Limits,
 }
 
@@ -93,6 +94,12 @@ impl SaveOptions {
     /// `instanced` property.
     pub fn only_owned(mut self) -> Self {
         self.only_owned = true;
+        self
+    }
+
+    /// Replaces a package's file even if it loaded with losses, or has changed since it was loaded.
+    pub fn overwrite(mut self) -> Self {
+        self.overwrite = true;
         self
     }
 

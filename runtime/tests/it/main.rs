@@ -1,5 +1,7 @@
 //! Integration tests, one module a topic.
+mod assets;
 mod calls;
 mod collector;
 mod declarations;
+mod objects;
 mod reflection;

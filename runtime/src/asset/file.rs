@@ -1,0 +1,218 @@
+//! Reading files within limits, and writing them whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use crate::heap::Heap;
+use crate::reflect::{ObjectId, UClass};
+use crate::serial::{Limits, LoadOptions, Loaded, SaveOptions};
+use crate::{Error, ErrorKind, Result};
+
+/// The error of an operation on a file, in the user's terms.
+pub(crate) fn file_error(error: io::Error, doing: &str, path: &Path) -> Error {
+    let (kind, cure) = match error.kind() {
+        io::ErrorKind::NotFound => (ErrorKind::NotFound, "; check the path"),
+        io::ErrorKind::PermissionDenied => (ErrorKind::Io, "; check its permissions"),
+        io::ErrorKind::StorageFull => (ErrorKind::Io, "; free some space"),
+        _ => (ErrorKind::Io, ""),
+    };
+    Error::new(kind, format!("cannot {doing}: {error}{cure}")).in_file(path).caused_by(error)
+}
+
+/// What a file was like when it was last read or written.
+#[derive(Clone, Copy)]
+pub(super) struct Stamp {
+    len: u64,
+    /// `None` if it was so recent that another write might have left it the same.
+    modified: Option<SystemTime>,
+    checksum: u32,
+}
+
+impl Stamp {
+    /// The coarsest clock of a common file system.
+    const TICK: Duration = Duration::from_secs(2);
+
+    pub(super) fn new(bytes: &[u8], modified: Option<SystemTime>) -> Self {
+        let modified = modified.filter(|time| time.elapsed().is_ok_and(|age| age > Self::TICK));
+        // A binary file ends in its own CRC, which would give every one of them the same CRC.
+        let (front, back) = bytes.split_at(bytes.len() / 2);
+        let checksum = crc32fast::hash(front) ^ crc32fast::hash(back).rotate_left(13);
+        Self { len: bytes.len() as u64, modified, checksum }
+    }
+
+    /// Whether the file now holds other bytes. One that is gone or unreadable has not changed.
+    pub(super) fn has_changed(&mut self, path: &Path) -> bool {
+        let Ok(now) = fs::metadata(path) else { return false };
+        if now.len() != self.len {
+            return true;
+        }
+        if self.modified.is_some() && self.modified == now.modified().ok() {
+            return false;
+        }
+        let Ok(bytes) = fs::read(path) else { return false };
+        let current = Self::new(&bytes, now.modified().ok());
+        if current.checksum != self.checksum {
+            return true;
+        }
+        *self = current;
+        false
+    }
+}
+
+/// Hears how a read is going, and may stop it.
+pub(super) trait Observer {
+    fn expect(&self, _bytes: u64) {}
+
+    fn advance(&self, _bytes: u64) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Observer for () {}
+
+/// Reads a file, unless it is larger than `limits` allow.
+pub(crate) fn read(path: &Path, limits: Limits) -> Result<Vec<u8>> {
+    read_observed(path, limits, &()).map(|(bytes, _)| bytes)
+}
+
+pub(super) fn read_observed(
+    path: &Path,
+    limits: Limits,
+    observer: &dyn Observer,
+) -> Result<(Vec<u8>, Stamp)> {
+    const CHUNK: u64 = 1 << 20;
+    let failed = |error| file_error(error, "read the file", path);
+    let check = |len: u64| {
+        limits.check_size(len.try_into().unwrap_or(usize::MAX)).map_err(|error| error.in_file(path))
+    };
+    let file = File::open(path).map_err(failed)?;
+    let about = file.metadata().map_err(failed)?;
+    check(about.len())?;
+    observer.expect(about.len());
+    let mut bytes = Vec::with_capacity(about.len() as usize);
+    loop {
+        let count = (&file).take(CHUNK).read_to_end(&mut bytes).map_err(failed)?;
+        check(bytes.len() as u64)?;
+        observer.advance(count as u64)?;
+        if count == 0 {
+            let stamp = Stamp::new(&bytes, about.modified().ok());
+            return Ok((bytes, stamp));
+        }
+    }
+}
+
+/// Writes `bytes` to `path`, so that a crash or a full disk leaves the old file whole.
+///
+/// The bytes go to a temporary file in the same folder, which is synced and then renamed. Missing
+/// folders are made. A file that is there keeps its permissions, and a link keeps its place.
+///
+/// # Errors
+///
+/// If the operating system refuses, or the file is read-only.
+pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    let path = path.as_ref();
+    replace(path, bytes)
+        .map_err(|error| file_error(error, "write the file, so it is left as it was", path))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    let old = fs::metadata(&path).ok().map(|old| old.permissions());
+    if old.as_ref().is_some_and(fs::Permissions::readonly) {
+        // A rename would succeed, but version control marks files so to protect them.
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    fs::create_dir_all(folder)?;
+    // Made by `create_new`, so that it has the usual permissions and not a temporary file's.
+    let mut new =
+        tempfile::Builder::new().prefix(".uobject-").make_in(folder, |at| File::create_new(at))?;
+    old.map(|old| new.as_file().set_permissions(old)).transpose()?;
+    new.as_file_mut().write_all(bytes)?;
+    new.as_file().sync_all()?;
+    new.persist(&path).map_err(|failure| failure.error)?;
+    // The new file is in place, so a folder that cannot be synced is no reason to report failure.
+    drop(File::open(folder).and_then(|folder| folder.sync_all()));
+    Ok(())
+}
+
+impl Heap {
+    /// Saves an object to a file, by [`write_file`]. `options` may be just a [`Format`](crate::Format).
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// struct Progress {
+    ///     #[uproperty]
+    ///     level: u32,
+    /// }
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let file = folder.path().join("slot1.sav");
+    /// let mut heap = Heap::new();
+    /// let progress = heap.add(Progress { level: 3 });
+    /// heap.save_file(progress, &file, Format::Binary)?;
+    /// let loaded = heap.load_file::<Progress>(&file)?;
+    /// assert_eq!(heap[loaded.root].level, 3);
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If saving or writing fails; or if a package was loaded from this file with losses, and the
+    /// options do not say to [`overwrite`](SaveOptions::overwrite) it.
+    pub fn save_file(
+        &self,
+        object: impl Into<ObjectId>,
+        path: impl AsRef<Path>,
+        options: impl Into<SaveOptions>,
+    ) -> Result<()> {
+        self.save_to(object.into(), path.as_ref(), &options.into()).map(drop)
+    }
+
+    pub(super) fn save_to(
+        &self,
+        object: ObjectId,
+        path: &Path,
+        options: &SaveOptions,
+    ) -> Result<Stamp> {
+        if !options.overwrite {
+            self.check_no_losses(path)?;
+        }
+        let bytes = self.save_with(object, options).map_err(|error| error.in_file(path))?;
+        write_file(path, &bytes)?;
+        self.forget_losses(path);
+        Ok(Stamp::new(&bytes, None))
+    }
+
+    /// Loads a fresh copy of the object in a file of any format.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or as for [`load`](Self::load).
+    pub fn load_file<T: UClass>(&mut self, path: impl AsRef<Path>) -> Result<Loaded<T>> {
+        self.load_file_with(path, &LoadOptions::new())
+    }
+
+    /// [`load_file`](Self::load_file), with options.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or as for [`load_with`](Self::load_with).
+    pub fn load_file_with<T: UClass>(
+        &mut self,
+        path: impl AsRef<Path>,
+        options: &LoadOptions,
+    ) -> Result<Loaded<T>> {
+        let path = path.as_ref();
+        let bytes = read(path, options.limits)?;
+        let loaded = self.load_with::<T>(&bytes, options).map_err(|error| error.in_file(path))?;
+        if self.is_package(loaded.root.id()) {
+            self.record_losses(path, &loaded.report);
+        }
+        Ok(loaded)
+    }
+}

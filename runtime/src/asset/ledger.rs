@@ -1,0 +1,160 @@
+//! What the heap knows about each package's file, and whether the package has changed since.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+
+use super::file::Stamp;
+use crate::heap::{Extension, Heap, ObjectFlags, Package, Watch};
+use crate::reflect::{ObjectId, ObjectPtr, trace};
+use crate::serial::{Format, Report};
+use crate::{Error, ErrorKind, Result};
+
+/// The file that a package was last read from or written to.
+#[derive(Clone)]
+pub(super) struct Origin {
+    pub(super) path: PathBuf,
+    pub(super) stamp: Stamp,
+    pub(super) format: Format,
+}
+
+pub(super) struct Entry {
+    pub(super) origin: Origin,
+    pub(super) report: Report,
+    is_dirty: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    pub(super) packages: HashMap<ObjectId, Entry>,
+    /// The packages whose files hold each object that is not inside them.
+    embedded_in: HashMap<ObjectId, Vec<ObjectId>>,
+    /// The first loss of each file that was loaded with any. It is kept by file, since it must
+    /// outlive the package, and is locked, since saving borrows the heap shared.
+    losses: Mutex<HashMap<PathBuf, String>>,
+}
+
+impl Ledger {
+    fn losses(&self) -> MutexGuard<'_, HashMap<PathBuf, String>> {
+        self.losses.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Extension for Ledger {
+    const NAME: &'static str = "package files";
+
+    fn cycle_ended(heap: &mut Heap) {
+        heap.with_extension(|ledger: &mut Self, heap| {
+            ledger.packages.retain(|&package, _| heap.exists(package));
+            ledger.embedded_in.retain(|&object, _| heap.exists(object));
+        });
+    }
+}
+
+fn note_write(heap: &mut Heap, object: ObjectId) {
+    let home = heap.package_of(object).map(ObjectId::from);
+    let ledger = heap.extension_mut::<Ledger>();
+    for package in ledger.embedded_in.remove(&object).into_iter().flatten().chain(home) {
+        ledger.packages.entry(package).and_modify(|entry| entry.is_dirty = true);
+    }
+}
+
+fn file_key(path: &Path) -> PathBuf {
+    std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+impl Heap {
+    /// Records that `package` now equals its file, and watches every object that the file holds.
+    pub(super) fn record_clean(&mut self, package: ObjectId, origin: Origin, report: Report) {
+        self.on_write(Watch::Package, note_write);
+        // Whether each object is inside the package, as opposed to only embedded in its file.
+        let mut members: HashMap<ObjectId, bool> = [(package, true)].into_iter().collect();
+        let (mut pending, mut found, mut seen) = (vec![package], Vec::new(), HashSet::default());
+        while let Some(object) = pending.pop() {
+            self.watch(object, Watch::Package);
+            self.object(object)
+                .into_iter()
+                .for_each(|it| trace::for_each_reference(it, |id| found.push(id)));
+            found.push(self.raw_outer(object));
+            for target in found.drain(..) {
+                if target == package || !self.is_valid(target) || !seen.insert(target) {
+                    continue;
+                }
+                // The nearest Outer that is already placed spares a walk up a long chain.
+                let known = self.outers(target).find_map(|outer| members.get(&outer).copied());
+                let is_loose = || {
+                    self.package_of(target) == Some(self.transient()) && !self.is_package(target)
+                };
+                if let Some(is_inside) = known.or_else(|| is_loose().then_some(false)) {
+                    members.insert(target, is_inside);
+                    pending.push(target);
+                }
+            }
+        }
+        let ledger = self.extension_mut::<Ledger>();
+        for (object, _) in members.into_iter().filter(|(_, is_inside)| !is_inside) {
+            let holders = ledger.embedded_in.entry(object).or_default();
+            holders.retain(|&holder| holder != package);
+            holders.push(package);
+        }
+        ledger.packages.insert(package, Entry { origin, report, is_dirty: false });
+    }
+
+    pub(super) fn ledger_entry(&self, package: ObjectId) -> Option<&Entry> {
+        self.extension::<Ledger>()?.packages.get(&package).filter(|_| self.is_valid(package))
+    }
+
+    /// Records the report of a package that was loaded from `path`.
+    pub(super) fn record_losses(&mut self, path: &Path, report: &Report) {
+        let mut losses = self.extension_mut::<Ledger>().losses();
+        match report.losses().next() {
+            Some(first) => losses.insert(file_key(path), first.to_string()),
+            None => losses.remove(&file_key(path)),
+        };
+    }
+
+    /// Records that the file has been replaced.
+    pub(super) fn forget_losses(&self, path: &Path) {
+        self.extension::<Ledger>().map(|ledger| ledger.losses().remove(&file_key(path)));
+    }
+
+    pub(super) fn check_no_losses(&self, path: &Path) -> Result<()> {
+        let Some(ledger) = self.extension::<Ledger>() else { return Ok(()) };
+        let losses = ledger.losses();
+        let Some(first) = losses.get(&file_key(path)) else { return Ok(()) };
+        let message = format!(
+            "this file loaded with losses, which saving would make final ({first}); \
+             mend the cause and reload, or insist with `SaveOptions::overwrite`"
+        );
+        Err(Error::new(ErrorKind::DataLoss, message).in_file(path))
+    }
+
+    /// Whether the package of `object` may differ from its file.
+    ///
+    /// It does if it has never been loaded or saved, or if any object that its file holds has been
+    /// borrowed for writing, renamed or marked as garbage since. The transient package never does.
+    #[must_use]
+    pub fn is_dirty(&self, object: impl Into<ObjectId>) -> bool {
+        let package = self.package_of(object).map(ObjectId::from);
+        let package =
+            package.filter(|&package| !self.flags(package).contains(ObjectFlags::UNLISTED));
+        package.is_some_and(|package| self.ledger_entry(package).is_none_or(|entry| entry.is_dirty))
+    }
+
+    /// The packages that [are dirty](Self::is_dirty), sorted by name.
+    #[must_use]
+    pub fn dirty_packages(&self) -> Vec<ObjectPtr<Package>> {
+        let mut dirty: Vec<_> =
+            self.objects::<Package>().filter(|&package| self.is_dirty(package)).collect();
+        dirty.sort_by_key(|&package| self.name_of(package));
+        dirty
+    }
+
+    /// What the last load of `package` had to skip or convert, also if it was loaded as an import.
+    /// It is `None` for a package that has no file, and is empty after a save.
+    #[must_use]
+    pub fn load_report(&self, package: ObjectPtr<Package>) -> Option<&Report> {
+        self.ledger_entry(package.id()).map(|entry| &entry.report)
+    }
+}

@@ -1,0 +1,306 @@
+//! Loading and reloading packages from their mounts.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+
+use super::PACKAGE_EXTENSION;
+use super::file::{Observer, read_observed};
+use super::ledger::{Ledger, Origin};
+use super::mount::Mounts;
+use crate::heap::{Heap, Package, check_package_name};
+use crate::name::lookup;
+use crate::reflect::{
+    Class, ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf, UClass, registry,
+};
+use crate::serial::{Archive, Limits, LoadOptions, Loaded, Report, Resolver};
+use crate::{Error, ErrorKind, Name, Result};
+
+/// A package's file, read and checked.
+#[derive(Clone)]
+pub(super) struct Opened {
+    pub(super) archive: Arc<Archive<'static>>,
+    origin: Origin,
+}
+
+/// Reads the package `name`, or gives `None` if it has no file. It needs no heap.
+pub(super) fn open(
+    mounts: &Mounts,
+    name: &str,
+    limits: Limits,
+    observer: &dyn Observer,
+) -> Result<Option<Opened>> {
+    if !mounts.covers(name) {
+        return Ok(None);
+    }
+    let path = mounts.file(name, PACKAGE_EXTENSION)?;
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let (bytes, stamp) = read_observed(&path, limits, observer)?;
+    let archive = Archive::parse(bytes, limits).map_err(|error| error.in_file(&path))?;
+    let origin = Origin { path, stamp, format: archive.format() };
+    Ok(Some(Opened { archive: Arc::new(archive), origin }))
+}
+
+/// The package that an object's path starts with.
+pub(super) fn package_part(path: &str) -> &str {
+    path.split(['.', ':']).next().unwrap_or(path)
+}
+
+/// Serves packages from the heap's mounts, or from what was read ahead.
+#[derive(Default)]
+pub(super) struct Disk {
+    limits: Limits,
+    read_ahead: HashMap<Name, Opened>,
+    /// Where each package that has been served came from, until it is published.
+    origins: Mutex<HashMap<Name, Origin>>,
+}
+
+impl Disk {
+    pub(super) fn new(limits: Limits, read_ahead: HashMap<Name, Opened>) -> Self {
+        Self { limits, read_ahead, origins: Mutex::default() }
+    }
+
+    fn origins(&self) -> MutexGuard<'_, HashMap<Name, Origin>> {
+        self.origins.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Resolver for Disk {
+    fn open(&self, heap: &Heap, package: &str) -> Result<Option<Arc<Archive<'static>>>> {
+        let ahead = Name::existing(package).and_then(|name| self.read_ahead.get(&name).cloned());
+        let opened = ahead.map_or_else(
+            || open(&Mounts::of(heap), package, self.limits, &()),
+            |it| Ok(Some(it)),
+        )?;
+        Ok(opened.map(|Opened { archive, origin }| {
+            self.origins().insert(package.into(), origin);
+            archive
+        }))
+    }
+
+    fn loaded(&self, heap: &mut Heap, package: ObjectId, name: &str, report: &Report) {
+        let origin = self.origins().remove(&Name::from(name));
+        if let Some(origin) = origin {
+            heap.record_losses(&origin.path, report);
+            heap.record_clean(package, origin, report.clone());
+        }
+    }
+}
+
+/// A way to make a class from a path that the registry does not know. Upper floors submit these.
+pub(crate) struct ClassLoader(pub(crate) fn(&mut Heap, &str) -> Option<Result<&'static Class>>);
+
+inventory::collect!(ClassLoader);
+
+impl Heap {
+    /// The package `name`, which is loaded from its mount unless it is in the heap already.
+    ///
+    /// The packages that it imports are loaded with it, all or none, even if they form a cycle.
+    /// Like any new object it is not a root: keep it, or one of its assets, reachable.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// # let content = tempfile::tempdir()?;
+    /// let mut heap = Heap::new();
+    /// heap.mount("/Game", &content)?;
+    /// let items = heap.new_package("/Game/Items")?;
+    /// heap.add_asset(items, "Potion", DataAsset::default())?;
+    /// heap.save_package(items)?;
+    /// heap.collect();
+    ///
+    /// let items = heap.load_package("/Game/Items")?.root;
+    /// assert_eq!(heap.path_of(heap[items].assets[0]), "/Game/Items.Potion");
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If it has no file, or that or the file of an import cannot be loaded.
+    pub fn load_package(&mut self, name: &str) -> Result<Loaded<Package>> {
+        self.load_package_with(name, &LoadOptions::new())
+    }
+
+    /// [`load_package`](Self::load_package), with the limits, redirects and strictness of `options`.
+    ///
+    /// # Errors
+    ///
+    /// As for `load_package`.
+    pub fn load_package_with(
+        &mut self,
+        name: &str,
+        options: &LoadOptions,
+    ) -> Result<Loaded<Package>> {
+        let name = self.redirects_for(options).object_path(name).into_owned();
+        self.load_package_from(&name, options, &Disk::new(options.limits, HashMap::default()))
+    }
+
+    fn load_package_from(
+        &mut self,
+        name: &str,
+        options: &LoadOptions,
+        disk: &Disk,
+    ) -> Result<Loaded<Package>> {
+        let checked = check_package_name(name)?;
+        if let Some(root) = self.find::<Package>(name) {
+            return Ok(Loaded {
+                root,
+                report: self.load_report(root).cloned().unwrap_or_default(),
+            });
+        }
+        let options =
+            LoadOptions { outer: None, existing: None, template: None, ..options.clone() };
+        self.outside_undo(|heap| heap.read_package(name, &options.name(checked), disk))
+    }
+
+    fn read_package(
+        &mut self,
+        name: &str,
+        options: &LoadOptions,
+        disk: &Disk,
+    ) -> Result<Loaded<Package>> {
+        let archive = disk.open(self, name)?.ok_or_else(|| self.no_such_package(name))?;
+        let path = self.package_file(name)?;
+        // Deferred, so that no collection can come between the load and its record.
+        let loaded = self.defer_collection(|heap| {
+            let Loaded { root, report } =
+                heap.load_archive(&archive, Package::CLASS, options, Some(disk))?;
+            disk.loaded(heap, root.id(), name, &report);
+            Ok::<_, Error>(Loaded { root: ObjectPtr::from_id(root.id()), report })
+        });
+        let loaded = loaded.map_err(|error| error.in_file(path))?;
+        self.run_deferred_collection(|roots| roots.add(loaded.root));
+        Ok(loaded)
+    }
+
+    #[cold]
+    fn no_such_package(&self, name: &str) -> Error {
+        let path = match self.package_file(name) {
+            Ok(path) => path,
+            Err(error) => return error,
+        };
+        let known = name.rsplit_once('/').and_then(|(folder, _)| self.list_packages(folder).ok());
+        let hint = lookup::suggest(name, known.iter().flatten().map(|name| name.as_str()));
+        Error::new(ErrorKind::NotFound, format!("there is no package `{name}`{hint}")).in_file(path)
+    }
+
+    /// The object at `path`, such as `/Game/Items.Potion`, whose package is loaded if it must be.
+    ///
+    /// What that load skipped is logged, and kept in [`load_report`](Self::load_report).
+    ///
+    /// # Errors
+    ///
+    /// If the package cannot be loaded, or has no such object, or the object is not a `T`.
+    pub fn load_object<T: UClass>(&mut self, path: &str) -> Result<ObjectPtr<T>> {
+        let path = self.redirects_for(&LoadOptions::new()).object_path(path).into_owned();
+        self.load_object_from(&path, T::CLASS, &Disk::default()).map(ObjectPtr::from_id)
+    }
+
+    pub(super) fn load_object_from(
+        &mut self,
+        path: &str,
+        class: &'static Class,
+        disk: &Disk,
+    ) -> Result<ObjectId> {
+        if Name::NONE == path {
+            return Err(Error::new(
+                ErrorKind::InvalidHandle,
+                "the reference is null; give it a path first",
+            ));
+        }
+        let package = self.load_package_from(package_part(path), &LoadOptions::new(), disk)?.root;
+        let Some(object) = self.find::<crate::Object>(path) else {
+            let assets: Vec<_> =
+                self[package].assets.iter().map(|&asset| self.path_of(asset)).collect();
+            let hint = lookup::suggest(path, assets.iter().map(String::as_str));
+            return Err(Error::new(
+                ErrorKind::NotFound,
+                format!("its package has no object `{path}`{hint}"),
+            ));
+        };
+        self.class_of(object).expect_a(class).map_err(|error| error.in_object(path))?;
+        Ok(object.id())
+    }
+
+    /// Reads a package's file again, into its live objects. Unsaved changes are lost.
+    ///
+    /// Handles to objects that the file still has stay valid, and `post_load` runs on them again.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be loaded. Then nothing changes.
+    pub fn reload_package(&mut self, package: ObjectPtr<Package>) -> Result<Report> {
+        self.get(package).ok_or_else(|| self.invalid_handle(package.id()))?;
+        let options = LoadOptions { reset_missing: true, ..LoadOptions::new() }.existing(package);
+        self.read_package(self.name_of(package).as_str(), &options, &Disk::default())
+            .map(|loaded| loaded.report)
+    }
+
+    /// Reloads each package whose file has changed, and returns them by name with their results.
+    ///
+    /// One that has unsaved changes is left alone, with an error. Files that have not changed cost
+    /// one `stat` each, so an editor may call this every second.
+    pub fn reload_changed_packages(&mut self) -> Vec<(ObjectPtr<Package>, Result<Report>)> {
+        let entries = self.extension_mut::<Ledger>().packages.iter_mut();
+        let changed = entries.filter_map(|(&id, entry)| {
+            entry.origin.stamp.has_changed(&entry.origin.path).then_some(id)
+        });
+        let mut changed: Vec<ObjectPtr<Package>> = changed.map(ObjectPtr::from_id).collect();
+        changed.retain(|&package| self.is_valid(package));
+        changed.sort_by_key(|&package| self.name_of(package));
+        let reload = |heap: &mut Self, package| {
+            if heap.is_dirty(package) {
+                let message = "its file has changed, but it has unsaved changes too; choose with \
+                               `reload_package` or `SaveOptions::overwrite`";
+                return Err(
+                    Error::new(ErrorKind::DataLoss, message).in_object(heap.path_of(package))
+                );
+            }
+            heap.reload_package(package)
+        };
+        let results: Vec<_> = self.defer_collection(|heap| {
+            changed.into_iter().map(|it| (it, reload(heap, it))).collect()
+        });
+        self.run_deferred_collection(|roots| {
+            results.iter().for_each(|(package, _)| roots.add(*package))
+        });
+        results
+    }
+}
+
+impl<T: UClass> SoftObjectPtr<T> {
+    /// The target, whose package is loaded if it must be. The result does not keep it alive.
+    ///
+    /// # Errors
+    ///
+    /// If this is null, or as for [`Heap::load_object`].
+    pub fn load(self, heap: &mut Heap) -> Result<ObjectPtr<T>> {
+        heap.load_object(self.path().as_str())
+    }
+}
+
+impl<T: UClass> SoftClassPtr<T> {
+    /// The class, which is loaded from its mount if it is a Blueprint that is not known yet.
+    ///
+    /// # Errors
+    ///
+    /// If this is null, or there is no such class, or it does not derive from `T`.
+    pub fn load(self, heap: &mut Heap) -> Result<SubclassOf<T>> {
+        if self.is_null() {
+            return Err(Error::new(
+                ErrorKind::InvalidHandle,
+                "the class reference is null; give it a path first",
+            ));
+        }
+        let path =
+            heap.redirects_for(&LoadOptions::new()).type_path(self.path().as_str()).into_owned();
+        let class = registry().find_class(&path).or_else(|unknown| {
+            inventory::iter::<ClassLoader>()
+                .find_map(|loader| (loader.0)(heap, &path))
+                .unwrap_or(Err(unknown))
+        });
+        SubclassOf::new(class?)
+    }
+}
