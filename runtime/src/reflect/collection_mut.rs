@@ -281,6 +281,12 @@ impl<'a> MapMut<'a> {
 /// The elements of a set, for writing.
 pub struct SetMut<'a>(pub(crate) MapMut<'a>);
 
+impl MapMut<'_> {
+    pub(crate) fn contains(&self, key: ValueRef<'_>) -> bool {
+        self.map.get(key).is_some()
+    }
+}
+
 impl SetMut<'_> {
     /// The type of the elements.
     #[must_use]

@@ -5,3 +5,4 @@ mod collector;
 mod declarations;
 mod objects;
 mod reflection;
+mod saving;

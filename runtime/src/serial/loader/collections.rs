@@ -127,7 +127,7 @@ impl<'h> Loader<'h> {
         let (mut key, mut value) = (self.fresh(ty.key())?, self.fresh(ty.value())?);
         let key_fits = self.assign(node, key.as_mut())?;
         read(self, value.as_mut())?;
-        if key_fits && map.reborrow().get(key.as_ref()).is_some() {
+        if key_fits && map.contains(key.as_ref()) {
             let message =
                 "an earlier key is equal to this one, which was left out; remove one of them";
             self.lose(NoteKind::Mismatch, ty.key(), Error::new(ErrorKind::DataLoss, message))?;
