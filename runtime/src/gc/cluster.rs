@@ -154,6 +154,9 @@ impl Gc {
         });
         let cluster =
             Cluster { root, members: words.collect(), outgoing, marked: AtomicU64::new(0) };
+        // A cycle that trusts some members would not see the cluster, and might free the others.
+        self.shade(root);
+        cluster.members().for_each(|index| self.generations.make_old(index));
         self.clusters.add(store, cluster);
         members.len()
     }

@@ -2,7 +2,7 @@
 
 use super::scan::{self, BATCH, Scanner, Scene, Work};
 use super::white::White;
-use super::{Budget, Collector, Gc, Reporters};
+use super::{Budget, Collector, Gc, Reporters, young};
 use crate::reflect::ObjectId;
 use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
 
@@ -68,25 +68,29 @@ impl Gc {
     fn start(&mut self, store: &mut Store) -> Box<Marking> {
         self.abandon_marking(store);
         self.cycle += 1;
-        self.pacer.cycle_started(store.allocated());
         self.owners.start_cycle();
-        let page_bytes = |page: usize| {
-            let words = page * PAGE_WORDS..(page + 1) * PAGE_WORDS;
-            let objects: u32 = words.map(|word| store.existing(word).count_ones()).sum();
-            u64::from(objects) * store.page_weight(page) as u64
-        };
-        self.bytes_at_start = (0..store.page_count()).map(page_bytes).sum();
-        let words = 0..store.page_count() * PAGE_WORDS;
+        let mut white = store.all_existing();
+        let mut round = Bitmap::default();
+        let old = self.generations.old().filter(|_| self.stats.young);
+        self.stats.young = old.is_some();
+        self.pacer.cycle_started(store.allocated(), self.stats.young);
+        if let Some(old) = old {
+            white.subtract(old);
+            round = young::remembered(old, store);
+        } else {
+            let weight = |word: usize| store.page_weight(word / PAGE_WORDS) as u64;
+            let bytes = |word| u64::from(white.word(word).count_ones()) * weight(word);
+            self.bytes_at_start = (0..white.word_count()).map(bytes).sum();
+        }
+        white.subtract(&self.pool.members);
         Box::new(Marking {
-            white: White::new(
-                words.map(|word| store.existing(word) & !self.pool.members.word(word)),
-            ),
+            white: White::new(white),
             work: Work::new(),
             next_root: 0,
             next_remembered: 0,
             dirty: Bitmap::default(),
             dirty_len: 0,
-            round: Bitmap::default(),
+            round,
             next_rescan: 0,
             rounds: 0,
             last_round_len: usize::MAX,
@@ -112,6 +116,7 @@ impl Gc {
         let mut marking = self.marking.take().unwrap_or_else(|| {
             let mut marking = self.start(store);
             self.report_owners(&mut marking.work.found, reporters);
+            self.roots_reported = marking.work.found.strong.len();
             marking
         });
         // Owners bypass the barrier, so marking may end only in a step that has heard from them.
@@ -204,6 +209,7 @@ impl Gc {
             // With no limit on time, all at once: that gives other threads something to share.
             let most = budget.burst().saturating_mul(FEED);
             for (word, mask) in self.root_set.next_words(&mut marking.next_root, most) {
+                let mask = mask & marking.white.word(word);
                 marking
                     .work
                     .found

@@ -17,6 +17,7 @@ mod scan;
 mod settings;
 mod stats;
 mod white;
+mod young;
 
 pub(crate) use budget::Budget;
 pub use collector::{Collector, Root};
@@ -24,6 +25,7 @@ pub use explain::{Holder, Reference, ReferenceChain, Via};
 pub(crate) use graph::Graph;
 pub use owners::{GcObject, Rooted, StrongObjectPtr};
 pub use pace::DeltaTime;
+pub(crate) use pace::Due;
 pub use settings::GcSettings;
 pub(crate) use stats::class_counts;
 pub use stats::{ClassCount, GcStats};
@@ -61,18 +63,27 @@ pub(crate) struct Gc {
     pub(crate) clusters: cluster::Clusters,
     pub(crate) pool: pool::Pool,
     pub(crate) pacer: pace::Pacer,
-    /// Of the cycle in progress.
+    /// Of the cycle in progress. Setting `young` before it starts asks for a young cycle.
     pub(crate) stats: GcStats,
     root_set: Bitmap,
     marking: Option<Box<mark::Marking>>,
     gathering: Option<Gathering>,
+    generations: young::Generations,
     cycle: u64,
+    /// How many references the owners reported when this cycle began.
+    roots_reported: usize,
     bytes_at_start: u64,
 }
 
 impl Gc {
     pub(crate) fn is_marking(&self) -> bool {
         self.marking.is_some()
+    }
+
+    /// The cycle that `tick_gc` should start now, if any.
+    pub(crate) fn due(&self, store: &Store) -> Option<Due> {
+        let due = self.pacer.due(store.allocated(), &self.settings);
+        due.filter(|&due| due == Due::Whole || self.generations.old().is_some())
     }
 
     pub(crate) fn is_gathering(&self) -> bool {
@@ -145,6 +156,11 @@ impl Gc {
             Graph::new(store, self, reporters).verify(&unreached);
         }
         self.kill_all(store, unreached);
+        if self.pacer.expects_young_cycles(self.bytes_at_start, &self.settings) {
+            self.generations.make_all_old(store);
+        } else {
+            self.generations.stop(store);
+        }
         true
     }
 
@@ -189,7 +205,12 @@ impl Gc {
             }
             budget.charge(units);
         }
-        self.pacer.set_survivors(self.bytes_at_start.saturating_sub(self.stats.freed_bytes as u64));
+        let freed = self.stats.freed_bytes as u64;
+        if self.stats.young {
+            self.pacer.young_cycle_ended(freed, self.stats.scanned + self.roots_reported);
+        } else {
+            self.pacer.whole_cycle_ended(self.bytes_at_start.saturating_sub(freed));
+        }
         let spare = store.reconsider_spare_pages(self.pacer.steady_demand());
         gathering.dead.plain.extend(spare.iter().map(|page| (page as usize * PAGE_WORDS, 0)));
         self.gathering.take().map(|gathering| gathering.dead)

@@ -7,6 +7,17 @@ use super::GcSettings;
 /// How many times its usual length a step has grown just before allocation forces the cycle to end.
 const GREATEST_SPEED_UP: f64 = 16.0;
 
+/// A young cycle passes over every bitmap, so it waits until this fraction of the heap is new.
+const NURSERY_SHARE: u64 = 16;
+
+/// It also waits for this many new bytes, a few objects' worth, for each scan that the last one made.
+/// So when much survives or much is written, young cycles give way to whole ones.
+const BYTES_PER_YOUNG_SCAN: u64 = 256;
+
+/// However much young cycles free, a whole one is due after this many times the usual allocation, or
+/// old garbage would wait for the clock.
+const MOST_TURNOVER: u64 = 8;
+
 /// The time since the last frame: a [`Duration`], or seconds as `f32` or `f64`.
 ///
 /// Negative seconds and NaN count as no time.
@@ -31,65 +42,99 @@ impl From<f32> for DeltaTime {
     }
 }
 
+/// A cycle that `tick_gc` may start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Due {
+    Young,
+    Whole,
+}
+
 /// All amounts are in the store's running count of allocated bytes.
 #[derive(Default)]
 pub(crate) struct Pacer {
-    since_cycle: Duration,
+    /// Whether `tick_gc` has ever been called. Nothing else starts young cycles.
+    is_ticked: bool,
+    since_whole_cycle: Duration,
     frames: u32,
     allocated_at_start: u64,
+    allocated_at_whole_cycle: u64,
+    /// What young cycles have freed since the last whole one.
+    reclaimed: u64,
+    /// The objects and roots that the last young cycle had to look at.
+    young_work: u64,
     /// What was allocated between the starts of the last three cycles.
     demand: [u64; 2],
-    /// What survived the last cycle, without what was allocated during it. Counting that too would
-    /// let each cycle's garbage raise the next one's threshold without bound.
+    /// What survived the last whole cycle, without what was allocated during it. Counting that too
+    /// would let each cycle's garbage raise the next one's threshold without bound.
     survivors: u64,
 }
 
 impl Pacer {
     /// Counts a frame, and says whether it is one that must run a whole collection.
     pub(crate) fn tick(&mut self, DeltaTime(time): DeltaTime, settings: &GcSettings) -> bool {
-        self.since_cycle = self.since_cycle.saturating_add(time);
+        self.is_ticked = true;
+        self.since_whole_cycle = self.since_whole_cycle.saturating_add(time);
         self.frames = self.frames.saturating_add(1);
         (1..=self.frames).contains(&settings.collect_every_frames)
     }
 
-    pub(crate) fn cycle_started(&mut self, allocated: u64) {
-        self.since_cycle = Duration::ZERO;
-        self.frames = 0;
+    pub(super) fn cycle_started(&mut self, allocated: u64, young: bool) {
         self.demand = [self.demand[1], allocated - self.allocated_at_start];
         self.allocated_at_start = allocated;
+        if !young {
+            (self.since_whole_cycle, self.frames) = (Duration::ZERO, 0);
+            (self.allocated_at_whole_cycle, self.reclaimed, self.young_work) = (allocated, 0, 0);
+        }
+    }
+
+    pub(super) fn whole_cycle_ended(&mut self, survivors: u64) {
+        self.survivors = survivors;
+    }
+
+    pub(super) fn young_cycle_ended(&mut self, freed: u64, work: usize) {
+        self.reclaimed += freed;
+        self.young_work = work as u64;
     }
 
     /// What the program will probably allocate before the next cycle. Empty pages up to this much are
     /// kept, which spares steady churn a page fault for each; a lone spike or an idle cycle keeps none.
-    pub(crate) fn steady_demand(&self) -> u64 {
+    pub(super) fn steady_demand(&self) -> u64 {
         self.demand[0].min(self.demand[1])
     }
 
-    pub(crate) fn set_survivors(&mut self, bytes: u64) {
-        self.survivors = bytes;
+    /// A heap that is smaller than the least growth is cheap enough to mark whole.
+    pub(super) fn expects_young_cycles(&self, heap_bytes: u64, settings: &GcSettings) -> bool {
+        self.is_ticked && settings.young_cycles && heap_bytes > settings.min_growth_bytes as u64
     }
 
-    /// Allocation since the last cycle started, as a fraction of what triggers one.
-    fn pressure(&self, allocated: u64, settings: &GcSettings) -> f64 {
+    /// The growth that makes a whole cycle due.
+    fn trigger(&self, settings: &GcSettings) -> f64 {
         let trigger = self.survivors as f64 * settings.growth_trigger;
-        let trigger = trigger.max(settings.min_growth_bytes as f64).max(1.0);
-        (allocated - self.allocated_at_start) as f64 / trigger
+        trigger.max(settings.min_growth_bytes as f64).max(1.0)
     }
 
-    pub(crate) fn is_due(&self, allocated: u64, settings: &GcSettings) -> bool {
-        self.since_cycle >= settings.time_between_cycles
-            || self.pressure(allocated, settings) >= 1.0
+    pub(super) fn due(&self, allocated: u64, settings: &GcSettings) -> Option<Due> {
+        let turnover = allocated - self.allocated_at_whole_cycle;
+        let growth = turnover.saturating_sub(self.reclaimed).max(turnover / MOST_TURNOVER);
+        if self.since_whole_cycle >= settings.time_between_cycles
+            || growth as f64 >= self.trigger(settings)
+        {
+            return Some(Due::Whole);
+        }
+        let nursery = (self.survivors / NURSERY_SHARE).max(self.young_work * BYTES_PER_YOUNG_SCAN);
+        let is_full = allocated - self.allocated_at_start > nursery;
+        (is_full && self.expects_young_cycles(self.survivors, settings)).then_some(Due::Young)
     }
 
     /// The length of this frame's step. It grows with the square of the pressure, so light allocation
-    /// goes unnoticed, and has no limit once another cycle is due.
+    /// goes unnoticed, and has no limit once a whole cycle's worth has been allocated.
     pub(crate) fn step_time(
         &self,
         usual: Duration,
         allocated: u64,
         settings: &GcSettings,
     ) -> Duration {
-        let pressure = self.pressure(allocated, settings);
+        let pressure = (allocated - self.allocated_at_start) as f64 / self.trigger(settings);
         if pressure >= 1.0 {
             return Duration::MAX;
         }

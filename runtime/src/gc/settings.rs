@@ -29,6 +29,8 @@ pub struct GcSettings {
     pub incremental_gathering: bool,
     /// Lets a step stop while it runs destruction hooks and frees. On by default.
     pub incremental_destruction: bool,
+    /// Lets `tick_gc` run cheap cycles over only the objects made since the last one. On by default.
+    pub young_cycles: bool,
     /// Whether new clusters may be made. On by default.
     pub create_clusters: bool,
     /// The fewest objects that are worth a cluster; 5 by default.
@@ -59,6 +61,7 @@ impl Default for GcSettings {
             incremental_marking: true,
             incremental_gathering: true,
             incremental_destruction: true,
+            young_cycles: true,
             create_clusters: true,
             min_cluster_size: 5,
             verify: false,
@@ -138,8 +141,8 @@ impl ConsoleValue for Duration {
 
 type Field = fn(&mut GcSettings) -> &mut dyn ConsoleValue;
 
-/// Unreal's names, and for the last three, which Unreal lacks, names in its style.
-const VARIABLES: [(&str, Field); 14] = [
+/// Unreal's names, and for the last four, which Unreal lacks, names in its style.
+const VARIABLES: [(&str, Field); 15] = [
     ("gc.AllowParallelGC", |s| &mut s.parallel_marking),
     ("gc.AllowIncrementalReachability", |s| &mut s.incremental_marking),
     ("gc.AllowIncrementalGather", |s| &mut s.incremental_gathering),
@@ -151,6 +154,7 @@ const VARIABLES: [(&str, Field); 14] = [
     ("gc.IncrementalReachabilityTimeLimit", |s| &mut s.marking_time_limit),
     ("gc.IncrementalGCTimePerFrame", |s| &mut s.purge_time_limit),
     ("gc.CollectGarbageEveryFrame", |s| &mut s.collect_every_frames),
+    ("gc.AllowYoungCycles", |s| &mut s.young_cycles),
     ("gc.GrowthTrigger", |s| &mut s.growth_trigger),
     ("gc.MinGrowthBytes", |s| &mut s.min_growth_bytes),
     ("gc.FinishDestroyWait", |s| &mut s.finish_destroy_wait),

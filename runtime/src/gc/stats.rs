@@ -34,6 +34,8 @@ pub struct GcStats {
     pub steps: usize,
     /// The longest of those calls.
     pub longest_step: Duration,
+    /// It was a young cycle of `tick_gc`, which frees nothing that has survived an earlier cycle.
+    pub young: bool,
     /// The call was made inside a hook or a reflected call, so it only asked for a collection.
     pub deferred: bool,
 }

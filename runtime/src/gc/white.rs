@@ -14,8 +14,8 @@ use crate::store::{Bitmap, word_and_bit};
 pub(super) struct White(Vec<AtomicU64>);
 
 impl White {
-    pub(super) fn new(words: impl Iterator<Item = u64>) -> Self {
-        Self(words.map(AtomicU64::new).collect())
+    pub(super) fn new(slots: Bitmap) -> Self {
+        Self(slots.into_words().into_iter().map(AtomicU64::new).collect())
     }
 
     #[inline(always)]
@@ -31,6 +31,10 @@ impl White {
             let (word, bit) = word_and_bit(index);
             words.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
         }
+    }
+
+    pub(super) fn word(&self, word: usize) -> u64 {
+        self.0.get(word).map_or(0, |word| word.load(Relaxed))
     }
 
     /// Clears the selected bits and returns those that were set. `SHARED` says that other threads

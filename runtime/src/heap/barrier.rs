@@ -35,6 +35,7 @@ impl Heap {
             match (reason, listener.callback) {
                 (Watch::Marking, _) => self.gc.note_change(&mut self.store, id.index()),
                 (Watch::Frozen, _) => self.gc.thaw(&mut self.store, id.index()),
+                (Watch::Old, _) => {}
                 (_, Some(callback)) => self.defer_collection(|heap| callback(heap, id)),
                 (_, None) => listener.log.push(id),
             }

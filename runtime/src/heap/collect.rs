@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::defer::{Effort, Request};
 use super::destroy::POLL_INTERVAL;
 use super::{Heap, hooks};
-use crate::gc::{Budget, Collector, DeltaTime, GcSettings, GcStats, Reporters};
+use crate::gc::{Budget, Collector, DeltaTime, Due, GcSettings, GcStats, Reporters};
 
 type Roots<'a> = &'a mut dyn FnMut(&mut Collector);
 
@@ -102,7 +102,8 @@ impl Heap {
     /// frame's time as a [`Duration`] or in seconds. It returns `Some` when a cycle ends.
     ///
     /// A cycle starts when enough time has passed, enough has been allocated, or one was requested;
-    /// see [`GcSettings`]. Steps grow longer if allocation threatens to outrun them.
+    /// see [`GcSettings`]. Steps grow longer if allocation threatens to outrun them. In a large heap
+    /// most cycles are [young](GcStats::young) ones.
     pub fn tick_gc(&mut self, dt: impl Into<DeltaTime>) -> Option<GcStats> {
         self.tick_gc_with(dt, |_| {})
     }
@@ -170,7 +171,7 @@ impl Heap {
             Effort::Paced if self.schedule.request != Some(Request::FullPurge) => {
                 self.paced_step(roots)
             }
-            Effort::Step(time) => self.step(time, roots),
+            Effort::Step(time) => self.step(time, Due::Whole, roots),
             Effort::Paced | Effort::Full => Some(self.full_cycle(roots)),
         }
     }
@@ -188,7 +189,7 @@ impl Heap {
 
     fn finish_cycle(&mut self, roots: Roots<'_>) -> GcStats {
         loop {
-            match self.step(Duration::MAX, roots) {
+            match self.step(Duration::MAX, Due::Whole, roots) {
                 Some(stats) => return stats,
                 None => std::thread::sleep(POLL_INTERVAL),
             }
@@ -197,29 +198,33 @@ impl Heap {
 
     fn paced_step(&mut self, roots: Roots<'_>) -> Option<GcStats> {
         let (settings, allocated) = (&self.gc.settings, self.store.allocated());
-        let time = if self.is_collecting() {
+        if self.is_collecting() {
             let marking = self.gc.is_marking();
             let usual =
                 if marking { settings.marking_time_limit } else { settings.purge_time_limit };
-            self.gc.pacer.step_time(usual, allocated, settings)
-        } else if self.schedule.request.is_some() || self.gc.pacer.is_due(allocated, settings) {
-            settings.marking_time_limit
-        } else {
-            if !self.destruction.is_empty() {
-                self.destruction.poll_again();
-                self.purge(&mut Budget::new(Instant::now(), self.gc.settings.purge_time_limit));
-            }
-            return None;
-        };
-        self.step(time, roots)
+            return self.step(
+                self.gc.pacer.step_time(usual, allocated, settings),
+                Due::Whole,
+                roots,
+            );
+        }
+        if let Some(due) = self.schedule.request.map(|_| Due::Whole).or(self.gc.due(&self.store)) {
+            return self.step(settings.marking_time_limit, due, roots);
+        }
+        if !self.destruction.is_empty() {
+            self.destruction.poll_again();
+            self.purge(&mut Budget::new(Instant::now(), self.gc.settings.purge_time_limit));
+        }
+        None
     }
 
-    fn step(&mut self, time: Duration, roots: Roots<'_>) -> Option<GcStats> {
+    /// `kind` matters only if this step starts a cycle.
+    pub(super) fn step(&mut self, time: Duration, kind: Due, roots: Roots<'_>) -> Option<GcStats> {
         #[cfg(feature = "tracing")]
         let _span = tracing::debug_span!(target: "uobject::gc", "collect").entered();
         let start = Instant::now();
         if !self.is_collecting() {
-            self.gc.stats = GcStats::default();
+            self.gc.stats = GcStats { young: kind == Due::Young, ..GcStats::default() };
             self.schedule.request.take_if(|request| *request == Request::Cycle);
         }
         let ended = self.advance(&mut Budget::new(start, time), roots);

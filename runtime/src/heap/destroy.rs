@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::{Heap, hooks};
 use crate::gc::{Budget, Dead};
-use crate::store::{Bitmap, PAGE_WORDS, Store, word_and_bit};
+use crate::store::{PAGE_WORDS, Store, word_and_bit};
 
 /// How long a heap that is being dropped waits for objects to be ready, at least. After that their
 /// destruction goes on regardless, since there will be no later chance.
@@ -118,9 +118,7 @@ impl Heap {
         // First the dead of a cycle in progress, then all the rest.
         for everything in [false, true] {
             if everything {
-                let words = 0..store.page_count() * PAGE_WORDS;
-                let existing = Bitmap::from_words(words.map(|word| store.existing(word)).collect());
-                gc.kill_all(store, existing);
+                gc.kill_all(store, store.all_existing());
             }
             if let Some(dead) = gc.gather(store, budget) {
                 destruction.to_begin.extend(dead.hooked);

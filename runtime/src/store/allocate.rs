@@ -1,7 +1,11 @@
 //! Finding a vacant slot and filling it.
 
+use std::collections::VecDeque;
+
 use super::page::Page;
-use super::{AHEAD, ClassTraits, PAGE_SLOTS, PAGE_WORDS, Store, numbers, ones, page_and_slot};
+use super::{
+    AHEAD, ClassTraits, Issued, PAGE_SLOTS, PAGE_WORDS, Store, numbers, ones, page_and_slot,
+};
 use crate::reflect::trace::prefetch;
 use crate::reflect::{Class, ObjectId, UClass, Value};
 
@@ -24,14 +28,15 @@ pub(super) struct Shelf {
     first_index: u32,
     serial: u32,
     page_count: u32,
-    /// Pages that had vacant slots. An entry may be out of date, so each is checked before use.
-    open: Vec<u32>,
+    /// Pages that had vacant slots, oldest first, which tends to be the order of their addresses.
+    /// An entry may be out of date, so each is checked before use.
+    open: VecDeque<u32>,
     traits: Option<ClassTraits>,
 }
 
 impl Shelf {
     pub(super) fn offer(&mut self, page: usize) {
-        self.open.push(page as u32);
+        self.open.push_back(page as u32);
     }
 
     /// Must be called when a page of this class is released.
@@ -68,11 +73,14 @@ impl Store {
     /// Makes a vacant slot valid. The caller must write its value next, without unwinding.
     #[inline(always)]
     fn claim(&mut self, class: &'static Class) -> (ObjectId, &Page, usize) {
-        let shelf = match self.shelves.get(class.index()) {
-            Some(shelf) if shelf.vacant != 0 => class.index(),
-            _ => self.refill(class),
+        let position = class.index();
+        let shelf = match self.shelves.get_mut(position) {
+            Some(shelf) if shelf.vacant != 0 => shelf,
+            _ => {
+                self.refill(class);
+                &mut self.shelves[position]
+            }
         };
-        let shelf = &mut self.shelves[shelf];
         let (vacant, rest) = (shelf.vacant, shelf.vacant & (shelf.vacant - 1));
         shelf.vacant = rest;
         let index = shelf.first_index + vacant.trailing_zeros();
@@ -83,47 +91,44 @@ impl Store {
         (ObjectId::from_parts(index, shelf.serial), page, slot)
     }
 
-    /// Gives the vacant slots of a word one new serial, so that allocation need not touch the serials.
-    /// Returns it with those slots, or nothing if there are none but those that it had to retire.
+    /// Gives the vacant slots of a word the page's next serial, so that allocation need not touch the
+    /// serials. Returns it with those slots, if there are any.
     fn stamp(&mut self, word: usize) -> Option<(u32, u64)> {
-        let mut vacant = self.vacant(word);
-        let serials = self.pages[word / PAGE_WORDS].serials_mut(word % PAGE_WORDS);
-        if vacant == u64::MAX
-            && let Some(serial) = serials.iter().copied().fold(0, u32::max).checked_add(1)
-        {
+        let (page, vacant) = (word / PAGE_WORDS, self.vacant(word));
+        if vacant == 0 {
+            return None;
+        }
+        self.issued[page].highest += 1;
+        let serial = self.issued[page].highest;
+        let serials = self.pages[page].serials_mut(word % PAGE_WORDS);
+        if vacant == u64::MAX {
             serials.fill(serial);
-            return Some((serial, vacant));
+        } else {
+            ones(vacant)
+                .for_each(|position| serials[serials.len() - 1 - position as usize] = serial);
         }
-        let count = serials.len();
-        let place = |position: u32| count - 1 - position as usize;
-        loop {
-            let highest = ones(vacant).map(|position| serials[place(position)]).max()?;
-            if let Some(serial) = highest.checked_add(1) {
-                ones(vacant).for_each(|position| serials[place(position)] = serial);
-                return Some((serial, vacant));
-            }
-            let used_up = ones(vacant).filter(|&position| serials[place(position)] == u32::MAX);
-            let used_up = used_up.fold(0, |mask, position| mask | 1 << position);
-            self.retired.insert_word(word, used_up);
-            vacant ^= used_up;
-        }
+        Some((serial, vacant))
     }
 
-    /// The vacant slots of one bitmap word.
+    /// The vacant slots of one bitmap word. Once a page's serials are used up, it has none.
     pub(super) fn vacant(&self, word: usize) -> u64 {
-        let taken = self.existing(word) | self.dead.word(word) | self.retired.word(word);
-        self.pages[word / PAGE_WORDS].slots_mask(word % PAGE_WORDS) & !taken
+        let page = word / PAGE_WORDS;
+        if self.issued[page].highest == u32::MAX {
+            return 0;
+        }
+        self.pages[page].slots_mask(word % PAGE_WORDS)
+            & !(self.existing(word) | self.dead.word(word))
     }
 
-    /// Gives the class's shelf more vacant slots, and returns its position.
+    /// Gives the class's shelf more vacant slots.
     #[cold]
-    fn refill(&mut self, class: &'static Class) -> usize {
+    fn refill(&mut self, class: &'static Class) {
         let shelf = class.index();
         if shelf >= self.shelves.len() {
             self.shelves.resize_with(shelf + 1, Shelf::default);
         }
         loop {
-            let page = match self.shelves[shelf].open.last() {
+            let page = match self.shelves[shelf].open.front() {
                 Some(&page) => page as usize,
                 None => self.add_page(class),
             };
@@ -136,11 +141,11 @@ impl Store {
                     let filled = &mut self.shelves[shelf];
                     (filled.vacant, filled.first_index, filled.serial) =
                         (vacant, word as u32 * 64, serial);
-                    return shelf;
+                    return;
                 }
                 self.shelved.remove(page as u32);
             }
-            self.shelves[shelf].open.pop();
+            self.shelves[shelf].open.pop_front();
         }
     }
 
@@ -150,7 +155,7 @@ impl Store {
         let wanted = FIRST_PAGES.get(shelf.page_count as usize).copied().unwrap_or(PAGE_SLOTS);
         let fitting = PAGE_BYTES.checked_div(class.ty().layout().size()).unwrap_or(PAGE_SLOTS);
         let (number, serial) = numbers::take();
-        let page = Page::new(class, traits, wanted.min(fitting).max(1), serial);
+        let page = Page::new(class, traits, wanted.min(fitting).max(1));
 
         let number = number as usize;
         if number >= self.pages.len() {
@@ -158,10 +163,11 @@ impl Store {
         }
         self.pages[number] = page;
         if number >= self.issued.len() {
-            self.issued.resize(number + 1, 0..0);
+            self.issued.resize(number + 1, Issued::default());
         }
-        let issued = &mut self.issued[number];
-        *issued = if issued.end == 0 { serial + 1 } else { issued.start }..u32::MAX;
+        let lowest =
+            if self.issued[number].lowest == 0 { serial + 1 } else { self.issued[number].lowest };
+        self.issued[number] = Issued { lowest, highest: serial };
         shelf.page_count += 1;
         shelf.offer(number);
         self.shelved.insert(number as u32);

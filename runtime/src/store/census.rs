@@ -18,8 +18,7 @@ impl Census {
 
 impl Store {
     pub(crate) fn census(&self) -> Census {
-        let words = 0..self.page_count() * PAGE_WORDS;
-        Census(Bitmap::from_words(words.map(|word| self.existing(word)).collect()))
+        Census(self.all_existing())
     }
 
     /// The valid and garbage objects that `census` lacks.

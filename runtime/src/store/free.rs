@@ -85,10 +85,8 @@ impl Store {
         self.outers.release(number);
         self.names.release(number);
         self.flags.release(number);
-        let page = std::mem::replace(&mut self.pages[number], Page::vacant());
-        let highest = page.highest_serial();
-        self.issued[number].end = highest.saturating_add(1);
-        numbers::give_back(number as u32, highest);
+        self.pages[number] = Page::vacant();
+        numbers::give_back(number as u32, self.issued[number].highest);
     }
 
     fn keep_as_spare(&mut self, page: usize) -> bool {
@@ -118,7 +116,7 @@ impl Drop for Store {
     fn drop(&mut self) {
         for (number, page) in self.pages.iter().enumerate() {
             if page.class.is_some() {
-                numbers::give_back(number as u32, page.highest_serial());
+                numbers::give_back(number as u32, self.issued[number].highest);
             }
         }
     }

@@ -8,7 +8,7 @@
 //! | valid | yes | yes |
 //! | garbage | yes | only by the `even_if_garbage` look-ups |
 //! | dead | yes, until it is dropped | no |
-//! | retired | no, and never again: its serials are used up | no |
+//! | retired | no, and never again: its page's serials are used up | no |
 //!
 //! Every function here is safe to call with any id or index, so the floors above cannot break that.
 
@@ -32,7 +32,6 @@ pub(crate) use group::Group;
 pub(crate) use view::{ObjectMut, ObjectRef};
 pub(crate) use watch::{Watch, Watches};
 
-use std::ops::Range;
 use std::ptr::NonNull;
 
 use self::allocate::Shelf;
@@ -45,26 +44,32 @@ pub(crate) const PAGE_SLOTS: usize = 256;
 
 /// How many bytes ahead allocation and freeing prefetch. The processor's own prefetcher starts afresh
 /// at each 4 KiB of memory.
-const AHEAD: usize = 1024;
+const AHEAD: usize = 2048;
 
 #[inline(always)]
 fn page_and_slot(index: u32) -> (usize, usize) {
     (index as usize / PAGE_SLOTS, index as usize % PAGE_SLOTS)
 }
 
+/// Covers every serial that this store has issued under one page number.
+#[derive(Clone, Copy, Default)]
+struct Issued {
+    lowest: u32,
+    highest: u32,
+}
+
 /// The objects of one heap.
 pub(crate) struct Store {
     /// By page number. The numbers of other heaps have vacant entries.
     pages: Vec<Page>,
-    /// By page number: a range that covers every serial issued here, kept after the page is gone.
-    issued: Vec<Range<u32>>,
+    /// By page number, and kept after the page is gone.
+    issued: Vec<Issued>,
     /// By class index.
     shelves: Vec<Shelf>,
     /// The numbers of the pages that wait on a shelf for their vacant slots to be filled.
     shelved: Bitmap,
     garbage: Bitmap,
     dead: Bitmap,
-    retired: Bitmap,
     unlisted: Bitmap,
     outers: SideArray<ObjectId>,
     names: SideArray<Option<Name>>,
@@ -90,7 +95,6 @@ impl Store {
             shelved: Bitmap::default(),
             garbage: Bitmap::default(),
             dead: Bitmap::default(),
-            retired: Bitmap::default(),
             unlisted: Bitmap::default(),
             outers: SideArray::default(),
             names: SideArray::default(),
@@ -146,7 +150,7 @@ impl Store {
     /// Whether the id may have been issued here. Only for the wording of errors.
     pub(crate) fn may_have_issued(&self, id: ObjectId) -> bool {
         let issued = self.issued.get(page_and_slot(id.index()).0);
-        issued.is_some_and(|serials| serials.contains(&id.serial()))
+        issued.is_some_and(|issued| (issued.lowest..=issued.highest).contains(&id.serial()))
     }
 
     /// The address of the object, if it is a `T`. Only the commonest case is inline.
@@ -262,6 +266,14 @@ impl Store {
         self.pages.get(word / PAGE_WORDS).map_or(0, |page| page.valid[word % PAGE_WORDS])
     }
 
+    /// The valid and garbage slots.
+    pub(crate) fn all_existing(&self) -> Bitmap {
+        let words: Vec<_> = self.pages.iter().map(|page| page.valid).collect();
+        let mut existing = Bitmap::from_words(words.into_flattened());
+        existing.union_with(&self.garbage);
+        existing
+    }
+
     /// Every valid and garbage object.
     pub(crate) fn ids(&self) -> impl Iterator<Item = ObjectId> {
         (0..self.pages.len() * PAGE_WORDS)
@@ -359,10 +371,7 @@ impl Store {
         self.pages.iter().map(Page::bytes).sum()
     }
 
-    pub(crate) fn set_serial(&mut self, index: u32, serial: u32) {
-        let (page, slot) = page_and_slot(index);
-        assert!(self.pages[page].serial(slot).is_some());
-        // SAFETY: the slot has a serial, and the store is borrowed exclusively.
-        unsafe { self.pages[page].serial_ptr(slot).write(serial) };
+    pub(crate) fn set_highest_serial(&mut self, index: u32, serial: u32) {
+        self.issued[page_and_slot(index).0].highest = serial;
     }
 }

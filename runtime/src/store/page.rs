@@ -56,13 +56,8 @@ impl Page {
         }
     }
 
-    /// A page of empty slots, whose next serials will be above `serial`.
-    pub(super) fn new(
-        class: &'static Class,
-        traits: ClassTraits,
-        capacity: usize,
-        serial: u32,
-    ) -> Self {
+    /// A page of vacant slots.
+    pub(super) fn new(class: &'static Class, traits: ClassTraits, capacity: usize) -> Self {
         assert!((1..=PAGE_SLOTS).contains(&capacity));
         let stride = class.ty().layout().pad_to_align().size();
         let stride = u32::try_from(stride).expect("an object must be smaller than 4 GiB");
@@ -75,8 +70,7 @@ impl Page {
         // `4 * capacity`, so the serials below it are aligned and within the block.
         let values = unsafe {
             let values = block.add(offset);
-            let serials = values.cast::<u32>().sub(capacity);
-            (0..capacity).for_each(|slot| serials.add(slot).write(serial));
+            values.cast::<u32>().sub(capacity).write_bytes(0, capacity);
             values
         };
         let capacity = capacity as u16;
@@ -166,10 +160,6 @@ impl Page {
         let slot = slot % PAGE_SLOTS;
         // SAFETY: a valid slot is below the capacity (invariant 1).
         self.is_valid(slot) && unsafe { self.serial_ptr(slot).read() } == serial
-    }
-
-    pub(super) fn highest_serial(&self) -> u32 {
-        (0..self.capacity.into()).filter_map(|slot| self.serial(slot)).max().unwrap_or(0)
     }
 }
 

@@ -9,6 +9,8 @@ pub(crate) enum Watch {
     Marking,
     /// A cluster or the permanent pool has recorded what the object refers to.
     Frozen,
+    /// The object has survived a cycle, and young cycles trust it to refer to nothing young.
+    Old,
     /// The object's package becomes dirty.
     Package,
     /// The open transaction must save the object's value first.
@@ -18,8 +20,8 @@ pub(crate) enum Watch {
 }
 
 impl Watch {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Marking, Self::Frozen, Self::Package, Self::Undo, Self::Editor];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Marking, Self::Frozen, Self::Old, Self::Package, Self::Undo, Self::Editor];
 }
 
 /// A set of [`Watch`] reasons.
@@ -81,6 +83,15 @@ impl Watches {
         self.any.remove_word(word, mask & !others);
     }
 
+    pub(crate) fn arm_each(&mut self, slots: &Bitmap, reason: Watch) {
+        self.by_reason[reason as usize].union_with(slots);
+        self.any.union_with(slots);
+    }
+
+    pub(crate) fn armed(&self, reason: Watch) -> &Bitmap {
+        &self.by_reason[reason as usize]
+    }
+
     pub(super) fn arm_all(&mut self, reason: Watch, words: usize) {
         self.blanket.insert(reason);
         self.by_reason[reason as usize].fill(words);
@@ -89,6 +100,9 @@ impl Watches {
 
     pub(crate) fn disarm_all(&mut self, reason: Watch) {
         self.blanket.remove(reason);
+        if self.by_reason[reason as usize].word_count() == 0 {
+            return;
+        }
         self.by_reason[reason as usize].clear();
         self.any.clear();
         self.by_reason.iter().for_each(|armed| self.any.union_with(armed));

@@ -50,9 +50,10 @@ fn a_slot_whose_serial_would_wrap_is_retired() {
     let mut heap = Heap::new();
     let [kept, first] = counters(&mut heap, 2)[..] else { unreachable!() };
     heap.add_to_root(kept);
+    counters(&mut heap, 6);
     heap.collect();
     let index = first.id().index();
-    heap.store.set_serial(index, u32::MAX - 1);
+    heap.store.set_highest_serial(index, u32::MAX - 1);
     let in_slot =
         |all: Vec<ObjectPtr<Counter>>| all.into_iter().find(|it| it.id().index() == index);
     let last = in_slot(counters(&mut heap, 20)).expect("the slot has one serial left");

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
+use crate::gc::Due;
 use crate::heap::Watch;
 use crate::prelude::*;
 
@@ -71,6 +72,7 @@ struct Program {
     rooted: Rooted<Ptr>,
     owner: Arc<Owner>,
     given: Ptr,
+    young_cycles: usize,
     /// Whether writes go behind the collector's back.
     broken_barrier: bool,
 }
@@ -84,6 +86,9 @@ impl Program {
         settings.incremental_gathering = switches & 4 != 0;
         settings.incremental_destruction = switches & 8 != 0;
         settings.min_cluster_size = 2;
+        settings.min_growth_bytes = 0;
+        // A heap prepares for young cycles only once it has been ticked.
+        heap.tick_gc(0.0);
         let owner = Arc::<Owner>::default();
         heap.add_gc_object(&owner);
         Self {
@@ -97,6 +102,7 @@ impl Program {
             pins: [None, None],
             owner,
             given: Ptr::null(),
+            young_cycles: 0,
             broken_barrier: false,
         }
     }
@@ -158,7 +164,10 @@ impl Program {
                 let copy = self.heap.duplicate(b, self.heap.transient()).unwrap();
                 self.heap[a].next = copy;
             }
-            42 => self.load_copy(a, b),
+            42 if self.known.len() < 60 => {
+                let bytes = heap.save(b, Format::Binary).unwrap();
+                heap[a].next = heap.load::<ModelNode>(&bytes).unwrap().root;
+            }
             43..45 => {
                 self.heap.mark_as_garbage(a);
                 self.garbage.insert(a);
@@ -174,10 +183,6 @@ impl Program {
             49 if self.random.u8(..4) == 0 => _ = self.heap.make_permanent(a),
             _ => {}
         }
-    }
-
-    fn load_copy(&mut self, holder: Ptr, original: Ptr) {
-        let _ = (holder, original);
     }
 
     fn references(&self, object: Ptr) -> Vec<Ptr> {
@@ -251,26 +256,29 @@ impl Program {
         reached
     }
 
-    fn step(&mut self) -> bool {
+    fn step(&mut self, kind: Due) -> bool {
         let given = self.given;
-        let ended = self.heap.collect_step_with(Duration::ZERO, |roots| roots.add(given));
+        let ended = self.heap.step(Duration::ZERO, kind, &mut |roots| roots.add(given));
+        self.young_cycles += usize::from(ended.is_some_and(|stats| stats.young));
         self.check();
         ended.is_some()
     }
 
-    /// Returns how many objects died.
-    fn run(mut self) -> usize {
+    /// Returns how many objects died, and how many young cycles ran.
+    fn run(mut self) -> (usize, usize) {
         for _ in 0..3 {
             (0..40).for_each(|_| self.mutate_and_check());
             for _ in 0..100 {
                 (0..self.random.usize(..3)).for_each(|_| self.mutate_and_check());
-                self.step();
+                let kind = if self.random.bool() { Due::Young } else { Due::Whole };
+                self.step(kind);
             }
-            (0..2).for_each(|_| while !self.step() {});
+            while self.heap.gc.stats.young && !self.step(Due::Whole) {}
+            (0..2).for_each(|_| while !self.step(Due::Whole) {});
             assert_eq!(self.reachable(), self.known.iter().copied().collect(), "garbage was left");
             assert!(self.stale.iter().all(|&it| !self.exists(it)), "a stale handle resolved");
         }
-        self.stale.len()
+        (self.stale.len(), self.young_cycles)
     }
 
     fn mutate_and_check(&mut self) {
@@ -295,7 +303,9 @@ fn random_programs_agree_with_the_model_under_every_switch() {
             program.heap.gc_settings_mut().verify = seed & 16 != 0;
             program.run()
         };
-        assert!(seeds.map(run).sum::<usize>() > 30, "the programs must make garbage");
+        let (died, young): (Vec<_>, Vec<_>) = seeds.map(run).unzip();
+        assert!(died.iter().sum::<usize>() > 30, "the programs must make garbage");
+        assert!(young.iter().sum::<usize>() > 0, "the programs must meet young cycles");
     }
 }
 

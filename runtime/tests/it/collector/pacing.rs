@@ -32,6 +32,31 @@ fn a_fast_allocator_cannot_outrun_the_smallest_steps() {
 }
 
 #[test]
+fn young_cycles_free_new_garbage_without_marking_the_old_and_leave_old_garbage_to_whole_ones() {
+    let mut heap = Heap::new();
+    let settings = heap.gc_settings_mut();
+    (settings.marking_time_limit, settings.min_growth_bytes) = (Duration::MAX, 0);
+    let old = rooted_chain(&mut heap, 4000);
+    assert!(!heap.tick_gc(0.0).unwrap().young);
+
+    let new = chain(&mut heap, 1000);
+    heap[old[3000]].next = new[990];
+    let stats = heap.tick_gc(0.0).unwrap();
+    assert!(stats.young && stats.freed == 990 && stats.scanned == 11, "{stats:?}");
+
+    let whole_cycle = |heap: &mut Heap| {
+        chain(heap, 1000);
+        heap.tick_gc(0.0).is_some_and(|stats| !stats.young)
+    };
+    assert!(heap.is_valid(old[3999]) && (0..40).any(|_| whole_cycle(&mut heap)));
+    assert_eq!(heap.len(), 3011);
+
+    heap.gc_settings_mut().young_cycles = false;
+    chain(&mut heap, 1000);
+    assert!(heap.tick_gc(0.0).is_none());
+}
+
+#[test]
 fn a_request_only_asks() {
     let mut heap = Heap::new();
     heap.gc_settings_mut().marking_time_limit = Duration::ZERO;
