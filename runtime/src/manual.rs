@@ -2,3 +2,18 @@
 
 #[doc = include_str!("../../docs/collection.md")]
 mod collection {}
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../docs/assets.md")]
+mod assets {}
+
+#[doc = include_str!("../../docs/getting-started.md")]
+mod getting_started {}
+
+#[doc = include_str!("../../docs/objects.md")]
+mod objects {}
+
+#[doc = include_str!("../../docs/reflection.md")]
+mod reflection {}

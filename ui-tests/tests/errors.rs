@@ -10,3 +10,10 @@
 fn errors_read_as_recorded() {
     trybuild::TestCases::new().compile_fail("cases/*/*.rs");
 }
+
+#[test]
+fn the_readme_shows_a_real_error() {
+    let recorded = include_str!("../cases/readme/item.stderr");
+    let shown = recorded.replace("cases/readme/item.rs", "src/main.rs");
+    assert!(include_str!("../../README.md").contains(&shown));
+}

@@ -90,13 +90,16 @@ impl AdaptedType {
         self.repr
     }
 
-    /// See [`Adapter::check_repr`].
-    pub(crate) fn check_repr(&self, repr: &Value) -> Result<()> {
-        (self.check_repr)(repr)
-    }
-
     pub(super) fn name(&self) -> &'static str {
         (self.name)()
+    }
+}
+
+impl super::ValueRef<'_> {
+    /// Checks that `repr`, the stand-in of this value, may be saved. See [`Adapter::check_repr`].
+    pub(crate) fn check_repr(self, repr: &Value) -> Result<()> {
+        let Kind::Adapted(adapted) = self.unboxed().ty().kind else { return Ok(()) };
+        (adapted.check_repr)(repr)
     }
 }
 

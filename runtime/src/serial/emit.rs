@@ -74,7 +74,10 @@ impl<'a, S: Sink> Emitter<'a, S> {
             View::Enum(body) => self.variant(body, depth),
             View::InstancedStruct(Some(payload)) => self.record(payload, true, None, depth),
             View::InstancedStructContainer(all) => self.payloads(&mut all.iter(), depth),
-            View::Adapted(repr) => self.value(repr.as_ref(), depth),
+            View::Adapted(repr) => {
+                value.check_repr(&repr)?;
+                self.value(repr.as_ref(), depth)
+            }
             view => self.leaf(&view, depth),
         }
     }

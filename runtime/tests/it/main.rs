@@ -3,6 +3,7 @@ mod assets;
 mod calls;
 mod collector;
 mod declarations;
+mod floors;
 mod objects;
 mod reflection;
 mod saving;

@@ -171,7 +171,10 @@ impl Writer<'_> {
             View::Enum(body) => self.variant(body, depth),
             View::InstancedStruct(payload) => self.payload(payload, depth),
             View::InstancedStructContainer(all) => self.payloads(all.len(), &mut all.iter(), depth),
-            View::Adapted(repr) => self.value(repr.as_ref(), depth),
+            View::Adapted(repr) => {
+                value.check_repr(&repr)?;
+                self.value(repr.as_ref(), depth)
+            }
             view => self.leaf(&view, value, depth),
         }
     }

@@ -2,6 +2,7 @@
 
 mod background;
 mod faults;
+mod foreign;
 mod packages;
 
 use tempfile::TempDir;

@@ -150,3 +150,28 @@ fn hooks_run_on_copies_without_changing_copied_values() {
         assert_eq!(heap[object].log, ["init", "duplicate", "load"]);
     }
 }
+
+#[uclass(module = "Objects")]
+struct Chainlink {
+    #[uproperty(instanced)]
+    next: ObjectPtr<Chainlink>,
+}
+
+#[test]
+fn a_chain_of_a_million_goes_through_its_whole_life_on_a_small_stack() {
+    const LENGTH: usize = 1_000_000;
+    let life = || {
+        let mut heap = Heap::new();
+        let head = (0..LENGTH).fold(ObjectPtr::null(), |next, _| heap.add(Chainlink { next }));
+        // Each copy is the Outer of the next, so the Outer chain is as long.
+        let copy = duplicate(&mut heap, head);
+        assert_eq!(heap.collect_with(|roots| roots.add(copy)).freed, LENGTH);
+        let bytes = heap.save(copy, Format::Binary).unwrap();
+        let loaded = heap.load::<Chainlink>(&bytes).unwrap().root;
+        let links = std::iter::successors(Some(loaded), |&link| heap.cast(heap[link].next));
+        let (last, tail) = links.enumerate().last().unwrap();
+        assert!(last + 1 == LENGTH && heap.is_inside(tail, loaded));
+        assert_eq!(heap.collect().freed, 2 * LENGTH);
+    };
+    std::thread::Builder::new().stack_size(256 * 1024).spawn(life).unwrap().join().unwrap();
+}

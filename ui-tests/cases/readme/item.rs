@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Item {
+    #[uproperty(EditAnywhere)]
+    pub max_stack: i32,
+}
+
+fn main() {}
