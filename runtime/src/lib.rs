@@ -13,6 +13,8 @@ mod gc;
 mod heap;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "mass")]
+pub mod mass;
 mod name;
 pub mod prelude;
 pub mod reflect;

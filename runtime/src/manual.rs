@@ -17,3 +17,6 @@ mod objects {}
 
 #[doc = include_str!("../../docs/reflection.md")]
 mod reflection {}
+#[cfg(feature = "mass")]
+#[doc = include_str!("../../docs/mass.md")]
+mod mass {}

@@ -117,7 +117,9 @@ impl<Header: Parse + ToTokens> Block<Header> {
             }
             let other = other_member(input)?;
             let bare = without_helpers(other.clone());
-            if bare.to_string() != other.to_string() {
+            // Rebuilding a group may change how it is spaced.
+            let text = |tokens: &TokenStream| tokens.to_string().replace(char::is_whitespace, "");
+            if text(&bare) != text(&other) {
                 errors.on(&other, "`#[ufunction]` goes on a function, and this is not a whole one");
             }
             self.others.push(bare);

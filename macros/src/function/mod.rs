@@ -8,6 +8,7 @@ mod interface;
 mod members;
 mod model;
 mod parse;
+mod processor;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -42,6 +43,9 @@ pub(crate) fn expand_impl(args: TokenStream, item: TokenStream) -> TokenStream {
         match &block.header.trait_ {
             None => class_functions(&block, &krate, errors),
             Some((path, _)) if hooks::is_trait(path) => hooks::expand(block, &krate, errors),
+            Some((path, _)) if processor::is_impl(path, &block) => {
+                processor::expand(block, &krate, errors)
+            }
             Some((path, _)) => interface::implementation(&block, path, &krate, errors),
         }
     })

@@ -31,6 +31,14 @@ impl Column {
         Self { ty, first: allocate(array_layout(ty.layout, 0)), len: 0, capacity: 0 }
     }
 
+    /// Takes over the block of a vector.
+    #[cfg(feature = "mass")]
+    pub(crate) fn from_vec<T: super::Reflect>(values: Vec<T>) -> Self {
+        // Its block has the layout of an array of its capacity, as a column's does.
+        let (first, len, capacity) = values.into_raw_parts();
+        Self { ty: super::type_of::<T>(), first: first.cast(), len, capacity }
+    }
+
     pub(crate) fn ty(&self) -> &'static Type {
         self.ty
     }
@@ -68,7 +76,9 @@ impl Column {
     fn grow(&mut self, more: usize) {
         let needed = self.len.checked_add(more).expect("the column is too long");
         let capacity = needed.max(self.capacity.saturating_mul(2)).max(4);
-        let first = allocate(array_layout(self.ty.layout, capacity));
+        let layout = array_layout(self.ty.layout, capacity);
+        let first = allocate(layout);
+        super::huge_pages::advise(first, layout.size());
         // SAFETY: the values move to a larger block, and the old one came from `allocate`.
         unsafe {
             first.copy_from_nonoverlapping(self.first, self.len * self.ty.layout.size());

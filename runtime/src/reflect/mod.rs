@@ -12,6 +12,8 @@ mod class;
 pub(crate) mod codec;
 mod collection_mut;
 mod column;
+#[cfg(feature = "mass")]
+mod column_rows;
 mod compare;
 mod convert;
 mod copy;
@@ -23,6 +25,7 @@ mod enumeration;
 mod flags;
 mod foreign;
 mod handle;
+pub(crate) mod huge_pages;
 mod identity;
 mod instanced;
 pub(crate) mod interface;

@@ -4,6 +4,7 @@ mod calls;
 mod collector;
 mod declarations;
 mod floors;
+mod mass;
 mod objects;
 mod reflection;
 mod saving;

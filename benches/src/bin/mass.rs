@@ -1,0 +1,330 @@
+//! Mass beside hecs, bevy_ecs and plain vectors.
+
+use std::hint::black_box;
+
+use bevy_ecs::prelude as bevy;
+use uobject::mass::*;
+use uobject::prelude::*;
+use uobject_benches::{Case, Target, time};
+
+const MILLION: usize = 1_000_000;
+const DT: f32 = 0.5;
+
+#[ustruct]
+#[derive(Copy, bevy::Component)]
+struct Position {
+    #[uproperty]
+    at: [f32; 3],
+}
+
+#[ustruct]
+#[derive(Copy, bevy::Component)]
+struct Velocity {
+    #[uproperty]
+    by: [f32; 3],
+}
+
+#[ustruct]
+#[derive(Copy, bevy::Component)]
+struct Tag;
+
+#[derive(Clone, Copy, bevy::Component)]
+#[component(storage = "SparseSet")]
+struct SparseTag;
+
+fn movers(count: usize) -> impl ExactSizeIterator<Item = (Position, Velocity)> {
+    (0..count).map(|n| (Position { at: [n as f32, 0.0, 0.0] }, Velocity { by: [0.0, 2.0, 4.0] }))
+}
+
+#[inline]
+fn advance(position: &mut Position, velocity: &Velocity, dt: f32) {
+    for axis in 0..3 {
+        position.at[axis] += velocity.by[axis] * dt;
+    }
+}
+
+#[uclass(extends = MassProcessor, defaults(auto_register = false))]
+struct Movement;
+
+#[uclass]
+impl Processor for Movement {
+    type Query = (&mut Position, &Velocity);
+
+    fn execute(&self, chunk: Chunk<'_, Self>) {
+        for (position, velocity) in chunk.fragments {
+            advance(position, velocity, chunk.dt);
+        }
+    }
+}
+
+#[uclass(extends = MassProcessor, defaults(auto_register = false))]
+struct Swirl;
+
+#[uclass]
+impl Processor for Swirl {
+    type Query = &mut Position;
+
+    fn execute(&self, chunk: Chunk<'_, Self>) {
+        for Position { at: [x, y, z] } in chunk.fragments {
+            *y += 1.0;
+            *z = (0..16).fold(*x, |angle, _| (angle * 1.3).sin() + 1.0);
+        }
+    }
+}
+
+fn manager(threads: usize) -> (Heap, ObjectPtr<EntityManager>) {
+    let mut heap = Heap::new();
+    let mass = heap.add(EntityManager::default());
+    heap[mass].threads = threads;
+    (heap, mass)
+}
+
+/// Each frame adds 1 to every `y`.
+fn check_moved<'a>(positions: impl Iterator<Item = &'a Position>, count: usize, frames: usize) {
+    assert_eq!(positions.filter(|position| position.at[1] == frames as f32).count(), count);
+}
+
+fn ticking<P: Processor>(threads: usize, count: usize, frames: usize) -> impl FnMut() -> f64 {
+    let ((mut heap, mass), mut done) = (manager(threads), 0);
+    heap[mass].add_processor::<P>();
+    mass.spawn_batch(&mut heap, movers(count)).unwrap();
+    move || {
+        let (ns, ()) =
+            time(count * frames, || (0..frames).for_each(|_| mass.tick(&mut heap, DT).unwrap()));
+        done += frames;
+        check_moved(heap[mass].query::<&Position>(), count, done);
+        ns
+    }
+}
+
+fn movement() {
+    const FRAMES: usize = 10;
+    fn frames(done: &mut usize, mut frame: impl FnMut(f32)) -> f64 {
+        *done += FRAMES;
+        time(MILLION * FRAMES, || (0..FRAMES).for_each(|_| frame(black_box(DT)))).0
+    }
+    let (mut positions, velocities): (Vec<_>, Vec<_>) = movers(MILLION).unzip();
+    let (mut hecs, mut bevy) = (hecs::World::new(), bevy::World::new());
+    hecs.spawn_batch(movers(MILLION));
+    bevy.spawn_batch(movers(MILLION));
+    let mut query = bevy.query::<(&mut Position, &Velocity)>();
+    let [mut a, mut b, mut c] = [0; 3];
+    Case::new("`pos += vel * dt` on a million entities, one thread")
+        .rounds(31)
+        .contender("uobject", ticking::<Movement>(1, MILLION, FRAMES))
+        .contender("plain slices", || {
+            let ns = frames(&mut a, |dt| {
+                positions.iter_mut().zip(&velocities).for_each(|(at, by)| advance(at, by, dt));
+            });
+            check_moved(positions.iter(), MILLION, a);
+            ns
+        })
+        .contender("hecs", || {
+            let ns = frames(&mut b, |dt| {
+                let query = hecs.query_mut::<(&mut Position, &Velocity)>();
+                query.into_iter().for_each(|(at, by)| advance(at, by, dt));
+            });
+            check_moved(hecs.query_mut::<&Position>().into_iter(), MILLION, b);
+            ns
+        })
+        .contender("bevy_ecs", || {
+            let ns = frames(&mut c, |dt| {
+                query.iter_mut(&mut bevy).for_each(|(mut at, by)| advance(&mut at, by, dt));
+            });
+            check_moved(query.iter(&bevy).map(|(at, _)| at), MILLION, c);
+            ns
+        })
+        .target("uobject", Target::Within(1.1), &["plain slices", "hecs", "bevy_ecs"])
+        .run();
+}
+
+/// As in a program that has just started, every large block comes fresh from the system.
+fn spawn() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        const M_MMAP_THRESHOLD: i32 = -3;
+        unsafe extern "C" {
+            safe fn mallopt(parameter: i32, value: i32) -> i32;
+        }
+        // Fixing the threshold at its usual first value stops glibc from raising it.
+        assert_eq!(mallopt(M_MMAP_THRESHOLD, 128 * 1024), 1);
+    }
+    spawning("Spawn a million entities in a batch, in fresh memory");
+}
+
+/// The allocator may hand out the blocks of the round before.
+fn spawn_warm() {
+    spawning("Spawn a million entities in a batch, in reused memory");
+}
+
+fn spawning(title: &str) {
+    Case::new(title)
+        .rounds(15)
+        .contender("uobject", || {
+            let (mut heap, mass) = manager(1);
+            let (ns, all) = time(MILLION, || mass.spawn_batch(&mut heap, movers(MILLION)).unwrap());
+            assert_eq!(heap[mass].get::<Position>(all[MILLION - 1]).unwrap().at[0], 999_999.0);
+            check_moved(heap[mass].query::<&Position>(), MILLION, 0);
+            ns
+        })
+        .contender("hecs", || {
+            let mut world = hecs::World::new();
+            let (ns, ()) = time(MILLION, || drop(world.spawn_batch(movers(MILLION))));
+            check_moved(world.query_mut::<&Position>().into_iter(), MILLION, 0);
+            ns
+        })
+        .contender("hecs, column batch", || {
+            let mut world = hecs::World::new();
+            let (ns, ()) = time(MILLION, || {
+                let mut types = hecs::ColumnBatchType::new();
+                types.add::<Position>().add::<Velocity>();
+                let batch = types.into_batch(MILLION as u32);
+                {
+                    let (mut at, mut by) = (batch.writer().unwrap(), batch.writer().unwrap());
+                    assert!(
+                        movers(MILLION).all(|it| at.push(it.0).is_ok() && by.push(it.1).is_ok())
+                    );
+                }
+                drop(world.spawn_column_batch(batch.build().unwrap()));
+            });
+            check_moved(world.query_mut::<&Position>().into_iter(), MILLION, 0);
+            ns
+        })
+        .contender("plain vectors", || {
+            let (ns, (positions, _)) =
+                time(MILLION, || movers(MILLION).collect::<(Vec<_>, Vec<_>)>());
+            check_moved(positions.iter(), MILLION, 0);
+            ns
+        })
+        .target("uobject", Target::Faster(1.5), &["hecs"])
+        .target("uobject", Target::Faster(1.5), &["hecs, column batch"])
+        .run();
+}
+
+const TAGGED: usize = 100_000;
+
+/// Every `stride`th entity of a store, so that there are `TAGGED` of them.
+fn every<E>(all: impl IntoIterator<Item = E>, stride: usize) -> Vec<E> {
+    all.into_iter().step_by(stride).collect()
+}
+
+fn bevy_tags<T: bevy::Component + Copy>(tag: T, stride: usize) -> impl FnMut() -> f64 {
+    let mut world = bevy::World::new();
+    let all = every(world.spawn_batch(movers(TAGGED * stride)), stride);
+    move || {
+        let (add, ()) =
+            time(TAGGED, || world.insert_batch(all.iter().map(|&entity| (entity, tag))));
+        assert_eq!(world.query::<&T>().iter(&world).count(), TAGGED);
+        let (remove, ()) = time(TAGGED, || {
+            for &entity in &all {
+                world.entity_mut(entity).remove::<T>();
+            }
+        });
+        assert_eq!(world.query::<&T>().iter(&world).count(), 0);
+        add + remove
+    }
+}
+
+fn our_tags(stride: usize, by_query: bool) -> impl FnMut() -> f64 {
+    let (mut heap, mass) = manager(1);
+    let all = every(mass.spawn_batch(&mut heap, movers(TAGGED * stride)).unwrap(), stride);
+    move || {
+        let (add, ()) = time(TAGGED, || match by_query {
+            true => mass.add_all::<&Position>(&mut heap, Tag).map(drop).unwrap(),
+            false => mass.add_batch(&mut heap, all.iter().map(|&entity| (entity, Tag))).unwrap(),
+        });
+        assert_eq!(heap[mass].count::<&Tag>(), TAGGED);
+        let (remove, ()) = time(TAGGED, || match by_query {
+            true => mass.remove_all::<&Position, Tag>(&mut heap).map(drop).unwrap(),
+            false => mass.remove_batch::<Tag>(&mut heap, &all).unwrap(),
+        });
+        assert_eq!(heap[mass].count::<&Tag>(), 0);
+        add + remove
+    }
+}
+
+fn tags(title: &str, stride: usize) -> Case<'static> {
+    let mut world = hecs::World::new();
+    let all = every(world.spawn_batch(movers(TAGGED * stride)), stride);
+    let hecs = move || {
+        let (add, ()) =
+            time(TAGGED, || all.iter().for_each(|&it| world.insert_one(it, Tag).unwrap()));
+        assert_eq!(world.query_mut::<&Tag>().into_iter().count(), TAGGED);
+        let (remove, ok) =
+            time(TAGGED, || all.iter().all(|&it| world.remove_one::<Tag>(it).is_ok()));
+        assert!(ok);
+        add + remove
+    };
+    Case::new(title)
+        .rounds(21)
+        .contender("uobject, by handles", our_tags(stride, false))
+        .contender("hecs", hecs)
+        .contender("bevy_ecs, table", bevy_tags(Tag, stride))
+        .contender("bevy_ecs, sparse", bevy_tags(SparseTag, stride))
+        .target("uobject, by handles", Target::Faster(3.0), &TAG_RIVALS)
+}
+
+const TAG_RIVALS: [&str; 3] = ["hecs", "bevy_ecs, table", "bevy_ecs, sparse"];
+
+fn tag_all() {
+    tags("Add and remove a tag on 100,000 entities", 1)
+        .contender("uobject, by query", our_tags(1, true))
+        .target("uobject, by query", Target::Faster(3.0), &TAG_RIVALS)
+        .run();
+}
+
+fn tag_some() {
+    tags("Add and remove a tag on every other of 200,000 entities", 2).run();
+}
+
+/// What it costs not to batch.
+fn tag_singly() {
+    let tagging = |is_queued: bool| {
+        let (mut heap, mass) = manager(1);
+        let all = mass.spawn_batch(&mut heap, movers(TAGGED)).unwrap();
+        move || {
+            let mut pass = |is_adding: bool| {
+                let (ns, ()) = time(TAGGED, || {
+                    for &entity in &all {
+                        match (is_queued, is_adding) {
+                            (true, true) => heap[mass].defer().add(entity, Tag),
+                            (true, false) => heap[mass].defer().remove::<Tag>(entity),
+                            (false, true) => mass.add(&mut heap, entity, Tag).unwrap(),
+                            (false, false) => mass.remove::<Tag>(&mut heap, entity).unwrap(),
+                        }
+                    }
+                    mass.flush(&mut heap).unwrap();
+                });
+                assert_eq!(heap[mass].count::<&Tag>(), if is_adding { TAGGED } else { 0 });
+                ns
+            };
+            pass(true) + pass(false)
+        }
+    };
+    Case::new("Add and remove a tag on 100,000 entities, a call for each")
+        .contender("uobject, queued", tagging(true))
+        .contender("uobject, at once", tagging(false))
+        .contender("bevy_ecs, sparse", bevy_tags(SparseTag, 1))
+        .run();
+}
+
+fn threads() {
+    Case::new("A compute-bound processor on 100,000 entities")
+        .rounds(15)
+        .contender("one thread", ticking::<Swirl>(1, 100_000, 3))
+        .contender("two threads", ticking::<Swirl>(2, 100_000, 3))
+        .target("two threads", Target::Faster(1.7), &["one thread"])
+        .run();
+}
+
+fn main() {
+    uobject_benches::main(&[
+        ("movement", movement),
+        ("spawn", spawn),
+        ("spawn-warm", spawn_warm),
+        ("tag-all", tag_all),
+        ("tag-some", tag_some),
+        ("tag-singly", tag_singly),
+        ("threads", threads),
+    ]);
+}

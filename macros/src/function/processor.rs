@@ -1,0 +1,122 @@
+//! `#[uclass] impl Processor for T`, which registers a Mass processor.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{GenericArgument, ImplItemType, ItemImpl, PathArguments, Type};
+
+use super::expand::enclosed;
+use super::members::Block;
+use crate::errors::Errors;
+use crate::specifier::{did_you_mean, is_attribute, unraw};
+
+const TYPES: [&str; 4] = ["Query", "Trigger", "Thread", "Lookup"];
+
+/// An interface may be called `Processor` too, but has no types and is given no `Chunk`.
+pub(super) fn is_impl(path: &syn::Path, block: &Block<ItemImpl>) -> bool {
+    let is_chunk = |token: &TokenTree| super::parse::is_word(token, "Chunk");
+    let mut signatures = block.functions.iter().map(|function| function.sig.to_token_stream());
+    path.segments.last().is_some_and(|segment| segment.ident == "Processor")
+        && (block.others.iter().any(|other| syn::parse2::<ImplItemType>(other.clone()).is_ok())
+            || signatures.any(|signature| super::parse::find(signature, &is_chunk).is_some()))
+}
+
+pub(super) fn expand(
+    mut block: Block<ItemImpl>,
+    krate: &TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
+    let mut written = Vec::new();
+    block.others.retain_mut(|other| {
+        let Ok(item) = syn::parse2::<ImplItemType>(other.clone()) else { return true };
+        let name = unraw(&item.ident);
+        if !TYPES.contains(&name.as_str()) {
+            errors.on(&item.ident, not_a_type(&name));
+            return false;
+        }
+        check_borrows(&item.ty, &mut Vec::new(), errors);
+        *other = with_lifetimes(other.clone());
+        written.push(name);
+        true
+    });
+    let mut members = quote!(
+        const ADD_UCLASS_TO_THIS_IMPL: () = ();
+    );
+    let defaults = [
+        ("Trigger", quote!(type Trigger = #krate::mass::EachFrame;)),
+        ("Thread", quote!(type Thread = #krate::mass::AnyThread;)),
+        ("Lookup", quote!(type Lookup = #krate::mass::WithAny<()>;)),
+    ];
+    for (name, default) in defaults {
+        if !written.iter().any(|written| written == name) {
+            members.extend(default);
+        }
+    }
+    for function in &mut block.functions {
+        for attr in function.attrs.extract_if(.., |attr| is_attribute(attr, "ufunction")) {
+            errors.on(attr, "the scheduler calls a processor by itself; remove `#[ufunction]`");
+        }
+        function.reject_uparams(super::STRAY_PARAM, errors);
+        function.to_tokens(&mut members);
+    }
+    let class = &block.header.self_ty;
+    let entry = quote_spanned!(class.span()=> of::<#class>());
+    let registration =
+        enclosed(krate, &quote!(__c::submit!(#krate::mass::__ProcessorEntry::#entry);));
+    let item = block.with(&members);
+    quote!(#item #registration)
+}
+
+fn not_a_type(name: &str) -> String {
+    let mut hint = did_you_mean(name, TYPES.into_iter());
+    if hint.is_empty() {
+        hint = format!("; it has `{}`", TYPES.join("`, `"));
+    }
+    format!("a processor has no type called `{name}`{hint}")
+}
+
+/// Gives each reference the `'static` that an associated type needs.
+fn with_lifetimes(tokens: TokenStream) -> TokenStream {
+    let is =
+        |token: &TokenTree, mark| matches!(token, TokenTree::Punct(it) if it.as_char() == mark);
+    let (mut output, mut tokens) = (TokenStream::new(), tokens.into_iter().peekable());
+    while let Some(mut token) = tokens.next() {
+        if let TokenTree::Group(group) = &mut token {
+            let span = group.span();
+            *group = Group::new(group.delimiter(), with_lifetimes(group.stream()));
+            group.set_span(span);
+        }
+        token.to_tokens(&mut output);
+        if is(&token, '&') && !tokens.peek().is_some_and(|next| is(next, '\'')) {
+            output.extend(quote_spanned!(token.span()=> 'static));
+        }
+    }
+    output
+}
+
+/// Reports a fragment that is spelt twice and written once. The scheduler catches other spellings.
+fn check_borrows(ty: &Type, seen: &mut Vec<(String, bool)>, errors: &mut Errors) {
+    let is_option = |ident: &Ident| ident == "Option";
+    match super::parse::bare(ty) {
+        Type::Tuple(tuple) => tuple.elems.iter().for_each(|part| check_borrows(part, seen, errors)),
+        Type::Reference(reference) => {
+            let name = reference.elem.to_token_stream().to_string().replace(' ', "");
+            let writes = reference.mutability.is_some();
+            if seen.iter().any(|(earlier, wrote)| *earlier == name && (writes || *wrote)) {
+                let cure = format!("keep only `&mut {name}`");
+                errors
+                    .on(ty, format!("the query borrows `{name}` twice, once for writing; {cure}"));
+            }
+            seen.push((name, writes));
+        }
+        Type::Path(path) => {
+            if let Some(last) = path.path.segments.last().filter(|last| is_option(&last.ident))
+                && let PathArguments::AngleBracketed(arguments) = &last.arguments
+                && let Some(GenericArgument::Type(inner)) = arguments.args.first()
+            {
+                check_borrows(inner, seen, errors);
+            }
+        }
+        _ => {}
+    }
+}

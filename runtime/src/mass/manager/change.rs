@@ -1,0 +1,238 @@
+//! The methods of a manager's handle: all that may run processors or observers.
+
+use super::{EntityManagerMethods, Session, Settings};
+use crate::mass::bundle::{Batch, keys_of};
+use crate::mass::store::{Key, Lot, Prototype};
+use crate::mass::{
+    Bundle, Commands, Entity, EntityManager, EntityTemplate, Phase, Query, Schedule,
+};
+use crate::reflect::{InstancedStruct, ObjectPtr, Struct, huge_pages};
+use crate::{Error, ErrorKind, Heap, Result};
+
+/// Changes of structure, and the running of processors.
+///
+/// Each change runs its observers, and applies their commands, before it returns.
+///
+/// # Errors
+///
+/// Before it changes anything, each method fails if the manager is not valid, if one of its
+/// processors is running, if its processors cannot be ordered, or if an entity that is given is not
+/// alive. After the change, it fails if observers set each other off without end.
+impl EntityManagerMethods {
+    pub(in crate::mass) fn manager(&self) -> ObjectPtr<EntityManager> {
+        ObjectPtr::from_id(self.0.0)
+    }
+
+    /// Makes an entity with these fragments.
+    #[track_caller]
+    pub fn spawn(&self, heap: &mut Heap, bundle: impl Bundle) -> Result<Entity> {
+        Ok(self.spawn_batch(heap, [bundle])?[0])
+    }
+
+    /// Makes an entity for each bundle, and gives their handles in the same order.
+    #[track_caller]
+    pub fn spawn_batch(
+        &self,
+        heap: &mut Heap,
+        bundles: impl IntoIterator<Item = impl Bundle>,
+    ) -> Result<Vec<Entity>> {
+        self.spawn_lots(heap, Batch::collect(bundles).sort())
+    }
+
+    /// Makes `count` entities with the fragments of a template.
+    ///
+    /// # Errors
+    ///
+    /// Also if the template has an empty element, or one type twice.
+    pub fn spawn_from(
+        &self,
+        heap: &mut Heap,
+        template: ObjectPtr<EntityTemplate>,
+        count: usize,
+    ) -> Result<Vec<Entity>> {
+        self.spawn_from_with(heap, template, std::iter::repeat_n((), count))
+    }
+
+    /// Makes an entity for each bundle, with the fragments of a template besides. Where both have
+    /// a fragment, the bundle's counts.
+    ///
+    /// # Errors
+    ///
+    /// As for [`spawn_from`](Self::spawn_from).
+    #[track_caller]
+    pub fn spawn_from_with(
+        &self,
+        heap: &mut Heap,
+        template: ObjectPtr<EntityTemplate>,
+        bundles: impl IntoIterator<Item = impl Bundle>,
+    ) -> Result<Vec<Entity>> {
+        let prototype = Prototype::from_template(heap, template)?;
+        let (mut lots, lot_of) = Batch::collect(bundles).sort();
+        lots.iter_mut().for_each(|lot| prototype.complete(lot));
+        self.spawn_lots(heap, (lots, lot_of))
+    }
+
+    fn spawn_lots(
+        &self,
+        heap: &mut Heap,
+        (lots, lot_of): (Vec<Lot>, Vec<u32>),
+    ) -> Result<Vec<Entity>> {
+        self.change(heap, &[], |session| {
+            let spawned = session.spawn(lots);
+            let mut lots: Vec<_> =
+                spawned.iter().map(|(span, _)| session.store.entities(span)).collect();
+            let mut entities = Vec::new();
+            huge_pages::reserve(&mut entities, lots.iter().map(|lot| lot.len()).sum());
+            match lots[..] {
+                [only] => entities.extend_from_slice(only),
+                _ => entities
+                    .extend(lot_of.iter().filter_map(|&lot| lots[lot as usize].split_off_first())),
+            }
+            entities
+        })
+    }
+
+    /// Gives an entity fragments, in place of any that it has of the same types.
+    #[track_caller]
+    pub fn add(&self, heap: &mut Heap, entity: Entity, bundle: impl Bundle) -> Result<()> {
+        self.add_batch(heap, [(entity, bundle)])
+    }
+
+    /// Gives each entity its own bundle. For an entity that is listed twice, the last counts.
+    #[track_caller]
+    pub fn add_batch(
+        &self,
+        heap: &mut Heap,
+        bundles: impl IntoIterator<Item = (Entity, impl Bundle)>,
+    ) -> Result<()> {
+        let bundles = bundles.into_iter();
+        let mut entities = Vec::with_capacity(bundles.size_hint().0);
+        let batch = Batch::collect(bundles.map(|(entity, bundle)| {
+            entities.push(entity);
+            bundle
+        }));
+        self.change(heap, &entities, |session| session.add(&entities, batch)).map(drop)
+    }
+
+    /// Gives a clone of `bundle` to each entity that matches `Q`, and says how many did.
+    #[track_caller]
+    pub fn add_all<Q: Query>(&self, heap: &mut Heap, bundle: impl Bundle) -> Result<usize> {
+        let prototype = Prototype::of(bundle);
+        self.change(heap, &[], |session| session.add_all(Q::matches, &prototype))
+    }
+
+    /// As [`add`](Self::add), for a type that is known only at run time.
+    ///
+    /// # Errors
+    ///
+    /// Also if `fragment` is empty.
+    pub fn add_fragment(
+        &self,
+        heap: &mut Heap,
+        entity: Entity,
+        fragment: InstancedStruct,
+    ) -> Result<()> {
+        let lot = Prototype::from_lists(&[fragment], &[])?.repeat(1);
+        self.change(heap, &[entity], |session| session.add_lot(&[entity], lot)).map(drop)
+    }
+
+    /// Takes from an entity those fragments of `B` that it has.
+    pub fn remove<B: Bundle>(&self, heap: &mut Heap, entity: Entity) -> Result<()> {
+        self.remove_batch::<B>(heap, &[entity])
+    }
+
+    /// Takes from each entity those fragments of `B` that it has.
+    pub fn remove_batch<B: Bundle>(&self, heap: &mut Heap, entities: &[Entity]) -> Result<()> {
+        self.remove_keys(heap, entities, &keys_of::<B>())
+    }
+
+    /// Takes the fragments of `B` from each entity that matches `Q`, and says how many did.
+    pub fn remove_all<Q: Query, B: Bundle>(&self, heap: &mut Heap) -> Result<usize> {
+        self.change(heap, &[], |session| session.remove_all(Q::matches, &keys_of::<B>()))
+    }
+
+    /// As [`remove`](Self::remove), for a type that is known only at run time.
+    pub fn remove_fragment(
+        &self,
+        heap: &mut Heap,
+        entity: Entity,
+        ty: &'static Struct,
+    ) -> Result<()> {
+        self.remove_keys(heap, &[entity], &[Key { ty, is_shared: false }])
+    }
+
+    fn remove_keys(&self, heap: &mut Heap, entities: &[Entity], keys: &[Key]) -> Result<()> {
+        self.change(heap, entities, |session| session.remove(entities, keys)).map(drop)
+    }
+
+    /// Destroys an entity.
+    pub fn destroy(&self, heap: &mut Heap, entity: Entity) -> Result<()> {
+        self.destroy_batch(heap, &[entity])
+    }
+
+    /// Destroys several entities.
+    pub fn destroy_batch(&self, heap: &mut Heap, entities: &[Entity]) -> Result<()> {
+        self.change(heap, entities, |session| session.destroy(entities)).map(drop)
+    }
+
+    /// Destroys each entity that matches `Q`, and says how many did.
+    pub fn destroy_all<Q: Query>(&self, heap: &mut Heap) -> Result<usize> {
+        self.change(heap, &[], |session| session.destroy_all(Q::matches))
+    }
+
+    /// Applies the commands that were queued with [`EntityManager::defer`].
+    pub fn flush(&self, heap: &mut Heap) -> Result<()> {
+        self.change(heap, &[], |session| session.flush(Commands::default()))
+    }
+
+    /// Runs every phase in order, with a time step in seconds.
+    ///
+    /// # Panics
+    ///
+    /// As [`run_phase`](Self::run_phase).
+    pub fn tick(&self, heap: &mut Heap, dt: f32) -> Result<()> {
+        Phase::ALL.into_iter().try_for_each(|phase| self.run_phase(heap, phase, dt))
+    }
+
+    /// Runs the processors of one phase, and then applies the commands that wait.
+    ///
+    /// # Panics
+    ///
+    /// If a processor does. What was written to fragments stays, the commands of the phase are
+    /// dropped, and the manager remains usable.
+    pub fn run_phase(&self, heap: &mut Heap, phase: Phase, dt: f32) -> Result<()> {
+        self.manager().session(heap, Settings::Reread, |session| {
+            session.run_phase(phase, dt);
+            Ok(())
+        })
+    }
+
+    /// The order in which the processors run, with the reasons for it and their latest times.
+    pub fn schedule(&self, heap: &mut Heap) -> Result<Schedule> {
+        self.manager().session(heap, Settings::Reread, |session| Ok(session.schedule()))
+    }
+
+    /// Runs `work` if all of `entities` are alive.
+    fn change<R>(
+        &self,
+        heap: &mut Heap,
+        entities: &[Entity],
+        work: impl FnOnce(&mut Session<'_>) -> R,
+    ) -> Result<R> {
+        self.manager().session(heap, Settings::AsLastRead, |session| {
+            match entities.iter().find(|&&entity| session.store.slots.place(entity).is_none()) {
+                Some(&dead) => Err(not_alive(dead)),
+                None => Ok(work(session)),
+            }
+        })
+    }
+}
+
+#[cold]
+fn not_alive(entity: Entity) -> Error {
+    let message = format!(
+        "{entity:?} is not alive in this manager; test it with `contains`, or use `defer()`, whose \
+         commands skip the dead"
+    );
+    Error::new(ErrorKind::InvalidHandle, message)
+}

@@ -1,0 +1,285 @@
+//! The trait of processors, and the table that erases their types.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::bundle::keys_of;
+use super::commands::Matcher;
+use super::query::{Access, Index, Table};
+use super::store::Key;
+use super::{Bundle, Commands, Entity, Fragments, Lookup, MassProcessor, Query, ReadOnlyQuery};
+use crate::Heap;
+use crate::reflect::{Class, IsA, ObjectPtr, UClass, ValueRef};
+
+/// The work of a class that extends [`MassProcessor`]. Put `#[uclass]` on the `impl`.
+///
+/// Only `Query` and `execute` must be written. The attribute supplies the other types, and the
+/// lifetimes of the references in a query.
+///
+/// ```
+/// use uobject::mass::*;
+/// use uobject::prelude::*;
+///
+/// #[ustruct]
+/// struct Fuse {
+///     #[uproperty]
+///     seconds: f32,
+/// }
+///
+/// #[uclass(extends = MassProcessor, defaults(phase = Phase::PostPhysics))]
+/// struct Burn;
+///
+/// #[uclass]
+/// impl Processor for Burn {
+///     type Query = (Entity, &mut Fuse);
+///
+///     fn execute(&self, chunk: Chunk<'_, Self>) {
+///         for (entity, fuse) in chunk.fragments {
+///             fuse.seconds -= chunk.dt;
+///             if fuse.seconds <= 0.0 {
+///                 chunk.commands.destroy(entity);
+///             }
+///         }
+///     }
+/// }
+///
+/// let mut heap = Heap::new();
+/// let mass = heap.add(EntityManager::default());
+/// mass.spawn_batch(&mut heap, [Fuse { seconds: 1.0 }, Fuse { seconds: 3.0 }])?;
+/// mass.tick(&mut heap, 2.0)?;
+/// assert_eq!(heap[mass].len(), 1);
+/// # uobject::Result::<()>::Ok(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a processor",
+    label = "not a processor",
+    note = "write `#[uclass] impl Processor for {Self}`, on a class with `extends = MassProcessor`"
+)]
+pub trait Processor: UClass + IsA<MassProcessor> {
+    /// `#[uclass]` supplies this. Without the attribute the processor would never run.
+    #[doc(hidden)]
+    const ADD_UCLASS_TO_THIS_IMPL: ();
+
+    /// The entities that it works on, and the fragments that it may touch.
+    type Query: Query;
+
+    /// When it runs: [`EachFrame`] (the default), [`OnAdd`] or [`OnRemove`].
+    type Trigger: Trigger;
+
+    /// Where it runs: [`AnyThread`] (the default) or [`GameThread`].
+    type Thread: Thread;
+
+    /// What it may read of any entity, through [`Chunk::lookup`]. By default, nothing.
+    type Lookup: ReadOnlyQuery;
+
+    /// Processes some of the entities that match. `self` holds the class defaults.
+    fn execute(&self, chunk: Chunk<'_, Self>);
+}
+
+/// Some entities of one archetype, and all else that a [`Processor`] works with.
+///
+/// These are fields so that all of them can be used at once.
+#[non_exhaustive]
+pub struct Chunk<'a, P: Processor> {
+    /// What the query borrows: an iterator over the entities, which can also give slices.
+    pub fragments: Fragments<'a, P::Query>,
+    /// The entities, in the same order. There is at least one.
+    pub entities: &'a [Entity],
+    /// The time step in seconds. For an observer of a change made outside a phase, it is zero.
+    pub dt: f32,
+    /// Changes to make after the phase, or, for an observer, after the change that it observes.
+    pub commands: &'a mut Commands,
+    /// A `&Heap`; or a `&mut Heap`, with `type Thread = GameThread`.
+    pub heap: <P::Thread as Thread>::Heap<'a>,
+    /// Fragments of any entity, as `type Lookup` declares.
+    pub lookup: Lookup<'a, P::Lookup>,
+}
+
+/// What makes a processor run.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Event {
+    Frame,
+    Add(Vec<Key>),
+    Remove(Vec<Key>),
+}
+
+/// When a [`Processor`] runs: [`EachFrame`], [`OnAdd`] or [`OnRemove`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a trigger",
+    label = "not a trigger",
+    note = "write `OnAdd<{Self}>` or `OnRemove<{Self}>`, or leave `type Trigger` out to run each frame"
+)]
+pub trait Trigger: 'static {
+    #[doc(hidden)]
+    fn event() -> Event;
+}
+
+/// Runs a processor in its phase.
+pub enum EachFrame {}
+
+/// Makes a processor an observer of the entities that gain any fragment of the [`Bundle`] `B`.
+///
+/// It runs after the change, on those of them that match its query. Spawning and loading count;
+/// replacing a value does not.
+pub struct OnAdd<B>(PhantomData<B>);
+
+/// Makes a processor an observer of the entities that lose any fragment of the [`Bundle`] `B`.
+///
+/// It runs before the change, on those of them that match its query. Destruction counts.
+pub struct OnRemove<B>(PhantomData<B>);
+
+impl Trigger for EachFrame {
+    fn event() -> Event {
+        Event::Frame
+    }
+}
+
+impl<B: Bundle> Trigger for OnAdd<B> {
+    fn event() -> Event {
+        Event::Add(keys_of::<B>())
+    }
+}
+
+impl<B: Bundle> Trigger for OnRemove<B> {
+    fn event() -> Event {
+        Event::Remove(keys_of::<B>())
+    }
+}
+
+/// The heap, as the scheduler lends it.
+pub enum HeapLoan<'a> {
+    Shared(&'a Heap),
+    Unique(&'a mut Heap),
+}
+
+/// Where a [`Processor`] runs: [`AnyThread`] or [`GameThread`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a choice of thread",
+    label = "neither `AnyThread` nor `GameThread`"
+)]
+pub trait Thread: 'static {
+    /// The type of [`Chunk::heap`].
+    type Heap<'a>;
+
+    #[doc(hidden)]
+    const IS_GAME_THREAD: bool;
+
+    #[doc(hidden)]
+    fn heap(loan: HeapLoan<'_>) -> Self::Heap<'_>;
+}
+
+/// Lets a processor's chunks run on any thread, beside each other and beside other processors.
+/// They may read the heap.
+pub enum AnyThread {}
+
+/// Runs a processor alone, on the caller's thread, with `&mut Heap`.
+///
+/// Since it may write to its own default object, `self` is a copy of that one's properties.
+pub enum GameThread {}
+
+impl Thread for AnyThread {
+    type Heap<'a> = &'a Heap;
+    const IS_GAME_THREAD: bool = false;
+
+    fn heap(loan: HeapLoan<'_>) -> &Heap {
+        match loan {
+            HeapLoan::Shared(heap) => heap,
+            HeapLoan::Unique(heap) => heap,
+        }
+    }
+}
+
+impl Thread for GameThread {
+    type Heap<'a> = &'a mut Heap;
+    const IS_GAME_THREAD: bool = true;
+
+    fn heap(loan: HeapLoan<'_>) -> &mut Heap {
+        match loan {
+            HeapLoan::Unique(heap) => heap,
+            HeapLoan::Shared(_) => unreachable!("a processor on the game thread runs alone"),
+        }
+    }
+}
+
+/// All that a chunk needs besides its entities.
+pub(super) struct Context<'a> {
+    pub(super) processor: ValueRef<'a>,
+    pub(super) heap: HeapLoan<'a>,
+    pub(super) commands: &'a mut Commands,
+    pub(super) index: &'a Index<'a>,
+    pub(super) dt: f32,
+}
+
+/// One call of `execute`.
+pub(super) type Job<'a> = Box<dyn FnOnce(Context<'_>) + Send + 'a>;
+
+type Split = for<'a> fn(&mut Table<'a>, &[Range<usize>], usize, &mut Vec<Job<'a>>);
+
+/// One of the two queries of a processor.
+pub(super) struct ErasedQuery {
+    pub(super) access: fn() -> Access,
+    pub(super) matches: Matcher,
+}
+
+impl ErasedQuery {
+    const fn of<Q: Query>() -> Self {
+        Self { access: Access::of::<Q>, matches: Q::matches }
+    }
+}
+
+/// What `#[uclass] impl Processor` submits to `inventory`.
+#[doc(hidden)]
+pub struct ProcessorEntry {
+    pub(super) class: &'static Class,
+    pub(super) default_object: fn(&mut Heap) -> ObjectPtr<MassProcessor>,
+    pub(super) event: fn() -> Event,
+    pub(super) is_game_thread: bool,
+    pub(super) query: ErasedQuery,
+    pub(super) lookup: ErasedQuery,
+    /// Makes jobs of at most so many rows, from ascending ranges of a table that matches.
+    pub(super) split: Split,
+}
+
+inventory::collect!(ProcessorEntry);
+
+impl ProcessorEntry {
+    #[must_use]
+    pub const fn of<P: Processor>() -> Self {
+        Self {
+            class: P::CLASS,
+            default_object: |heap| heap.default_object::<P>().upcast(),
+            event: P::Trigger::event,
+            is_game_thread: P::Thread::IS_GAME_THREAD,
+            query: ErasedQuery::of::<P::Query>(),
+            lookup: ErasedQuery::of::<P::Lookup>(),
+            split: split::<P>,
+        }
+    }
+}
+
+fn split<'a, P: Processor>(
+    table: &mut Table<'a>,
+    ranges: &[Range<usize>],
+    size: usize,
+    jobs: &mut Vec<Job<'a>>,
+) {
+    let (mut rest, mut taken) = (P::Query::fetch(table), 0);
+    for rows in ranges {
+        P::Query::take(&mut rest, rows.start - std::mem::replace(&mut taken, rows.end));
+        for entities in table.entities[rows.clone()].chunks(size) {
+            let slices: <P::Query as Query>::Slices<'a> = P::Query::take(&mut rest, entities.len());
+            jobs.push(Box::new(move |context| {
+                let processor: &P =
+                    context.processor.downcast_ref().expect("it is this class's default");
+                processor.execute(Chunk {
+                    fragments: Fragments::new(slices, entities.len()),
+                    entities,
+                    dt: context.dt,
+                    commands: context.commands,
+                    heap: P::Thread::heap(context.heap),
+                    lookup: Lookup::new(context.index),
+                });
+            }));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The results of a query: in order, and by entity.
+
+use std::iter::FusedIterator;
+use std::marker::PhantomData;
+
+use super::table::Excerpt;
+use super::{Access, Query, ReadOnlyQuery, Table};
+use crate::mass::Entity;
+use crate::mass::entity::Slots;
+use crate::mass::store::Signature;
+
+/// What a [`Query`] borrows of a chunk. Iterate over it, or take its [`slices`](Self::slices).
+pub struct Fragments<'a, Q: Query> {
+    slices: Q::Slices<'a>,
+    len: usize,
+}
+
+impl<'a, Q: Query> Fragments<'a, Q> {
+    /// Cutting every slice to one length lets the compiler drop all but one test from a loop.
+    #[inline]
+    pub(crate) fn new<'long: 'a>(mut slices: Q::Slices<'long>, len: usize) -> Self {
+        Self { slices: Q::take(&mut slices, len), len }
+    }
+
+    /// All the rows of a table that matches.
+    #[inline]
+    pub(crate) fn of(mut table: Table<'a>) -> Self {
+        Self::new(Q::fetch(&mut table), table.entities.len())
+    }
+
+    /// The rows that remain, as a slice for each fragment, in the shape of the query.
+    #[inline]
+    pub fn slices(self) -> Q::Slices<'a> {
+        self.slices
+    }
+}
+
+impl<'a, Q: Query> Iterator for Fragments<'a, Q> {
+    type Item = Q::Item<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.len = self.len.checked_sub(1)?;
+        Q::next(&mut self.slices)
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        let skipped = skipped.min(self.len);
+        Q::take(&mut self.slices, skipped);
+        self.len -= skipped;
+        self.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.len, Some(self.len))
+    }
+
+    #[inline]
+    fn count(self) -> usize {
+        self.len
+    }
+}
+
+impl<Q: Query> ExactSizeIterator for Fragments<'_, Q> {}
+
+impl<Q: Query> FusedIterator for Fragments<'_, Q> {}
+
+/// The columns that one [`Lookup`] reads, by archetype.
+pub(crate) struct Index<'a> {
+    slots: &'a Slots,
+    excerpts: Vec<Option<Excerpt<'a>>>,
+}
+
+impl<'a> Index<'a> {
+    pub(in crate::mass) fn new(
+        slots: &'a Slots,
+        tables: &mut [Table<'a>],
+        matches: fn(&Signature) -> bool,
+        access: &Access,
+    ) -> Self {
+        let excerpt =
+            |table: &mut Table<'a>| matches(table.signature).then(|| table.excerpt(access));
+        Self { slots, excerpts: tables.iter_mut().map(excerpt).collect() }
+    }
+}
+
+/// Reads fragments of any entity, for a processor that declares `type Lookup = Q`.
+pub struct Lookup<'a, Q> {
+    index: &'a Index<'a>,
+    query: PhantomData<fn() -> Q>,
+}
+
+impl<'a, Q: ReadOnlyQuery> Lookup<'a, Q> {
+    pub(crate) fn new(index: &'a Index<'a>) -> Self {
+        Self { index, query: PhantomData }
+    }
+
+    /// What the query gives for `entity`, if it is alive and matches.
+    #[must_use]
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<Q::Item<'a>> {
+        let place = self.index.slots.place(entity)?;
+        let excerpt = self.index.excerpts[place.archetype as usize].as_ref()?;
+        Fragments::<Q>::of(excerpt.table()).nth(place.row as usize)
+    }
+
+    /// What the query gives for every entity that matches.
+    pub fn iter(&self) -> impl Iterator<Item = Q::Item<'a>> + use<'a, Q> {
+        self.index.excerpts.iter().flatten().flat_map(|excerpt| Fragments::<Q>::of(excerpt.table()))
+    }
+}
+
+impl<Q> Clone for Lookup<'_, Q> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Q> Copy for Lookup<'_, Q> {}

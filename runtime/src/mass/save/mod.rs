@@ -1,0 +1,246 @@
+//! Saving and loading entities, as an ordinary reflected value.
+
+mod remap;
+
+use foldhash::HashSet;
+
+pub use self::remap::EntityMap;
+use self::remap::can_hold_entities;
+use super::manager::{Session, Settings};
+use super::store::{Archetype, Lot, Prototype, SharedValue, name_of};
+use super::{Entity, EntityManager, EntityManagerMethods};
+use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Value, ValueRef};
+use crate::serial::{Format, Imported};
+use crate::{Error, ErrorKind, Heap, Result, uclass, ustruct};
+
+/// A copy of all the entities of a manager, from [`EntityManager::snapshot`].
+///
+/// It is a reflected value. Make it a property of a saved game, and the entities go into one file
+/// with the objects that they refer to. [`restore`](EntityManagerMethods::restore) brings them back.
+#[ustruct(module = "Mass", version = 1)]
+#[derive(Debug)]
+pub struct EntitySnapshot {
+    #[uproperty(save_game)]
+    groups: Vec<EntityGroup>,
+}
+
+/// The entities of one archetype. The lists of fragments are sorted by the names of their types.
+#[ustruct(module = "Mass")]
+#[derive(Debug)]
+struct EntityGroup {
+    #[uproperty(save_game)]
+    entities: Vec<Entity>,
+    #[uproperty(save_game)]
+    tags: Vec<InstancedStruct>,
+    #[uproperty(save_game)]
+    shared: Vec<InstancedStruct>,
+    /// For each type of fragment, a value for each entity.
+    #[uproperty(save_game)]
+    columns: Vec<Vec<InstancedStruct>>,
+}
+
+/// The root object of a file of entities.
+#[uclass(module = "Mass", final, hide_dropdown)]
+struct SavedEntities {
+    #[uproperty]
+    snapshot: EntitySnapshot,
+}
+
+fn instanced(value: ValueRef<'_>) -> InstancedStruct {
+    InstancedStruct::from_value(value.to_value()).expect("a fragment is a struct")
+}
+
+fn corrupt(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Corrupt, format!("{cause}; mend the file, or save the entities again"))
+}
+
+impl EntityGroup {
+    fn of(archetype: &Archetype) -> Self {
+        let mut columns: Vec<_> = archetype.columns.iter().collect();
+        columns.sort_by_key(|column| name_of(column.ty()));
+        let (tags, columns): (Vec<_>, Vec<_>) =
+            columns.into_iter().partition(|it| it.ty().layout().size() == 0);
+        let mut shared: Vec<_> =
+            archetype.signature.shared().iter().map(SharedValue::value).collect();
+        shared.sort_by_key(|value| name_of(value.ty()));
+        Self {
+            entities: archetype.entities.clone(),
+            tags: tags.iter().filter_map(|column| column.get(0)).map(instanced).collect(),
+            shared: shared.iter().map(|value| instanced(value.as_ref())).collect(),
+            columns: columns
+                .iter()
+                .map(|it| it.as_list().iter().map(instanced).collect())
+                .collect(),
+        }
+    }
+
+    /// Checks the group. An empty fragment is of a type that is gone, which the load has reported.
+    fn unpack(self) -> Result<(Vec<Entity>, Lot)> {
+        let present =
+            |list: Vec<InstancedStruct>| list.into_iter().filter_map(InstancedStruct::into_value);
+        let shared = present(self.shared).map(|value| SharedValue::new(value, None)).collect();
+        let mut lot = Lot { len: self.entities.len(), columns: Vec::new(), shared };
+        lot.columns.extend(present(self.tags).map(|tag| Column::repeat(&tag, lot.len)));
+        for (at, values) in self.columns.into_iter().enumerate() {
+            let column = column_of(present(values), lot.len);
+            lot.columns.extend(column.map_err(|error| error.in_element(at).in_field("columns"))?);
+        }
+        let mut seen = HashSet::default();
+        if let Some(key) = lot.keys().find(|&key| !seen.insert(key)) {
+            return Err(corrupt(format_args!("these entities have `{key}` twice")));
+        }
+        Ok((self.entities, lot))
+    }
+}
+
+fn column_of(mut values: impl Iterator<Item = Value>, len: usize) -> Result<Option<Column>> {
+    let Some(first) = values.next() else { return Ok(None) };
+    let mut column = Column::new(first.ty());
+    for value in [first].into_iter().chain(values) {
+        let (at, ty) = (column.len(), value.ty());
+        let mixed =
+            |_| corrupt(format_args!("this `{ty}` is not of its column's type")).in_element(at);
+        column.push(value).map_err(mixed)?;
+    }
+    if column.len() != len {
+        return Err(corrupt(format_args!(
+            "{} values of `{}` are for {len} entities",
+            column.len(),
+            column.ty()
+        )));
+    }
+    Ok(Some(column))
+}
+
+impl EntitySnapshot {
+    fn unpack(self) -> Result<Vec<(Vec<Entity>, Lot)>> {
+        let mut seen = HashSet::default();
+        let mut unpack = |group: EntityGroup| match group
+            .entities
+            .iter()
+            .find(|&&entity| entity.is_null() || !seen.insert(entity))
+        {
+            Some(entity) => Err(corrupt(format_args!("{entity:?} is null, or is listed twice"))),
+            None => group.unpack(),
+        };
+        let groups = self.groups.into_iter().enumerate();
+        groups
+            .map(|(at, group)| {
+                unpack(group).map_err(|error| error.in_element(at).in_field("groups"))
+            })
+            .collect()
+    }
+}
+
+impl EntityManager {
+    /// Copies every entity.
+    ///
+    /// # Errors
+    ///
+    /// If commands are queued, since the copy would lose them; or if a processor is running.
+    pub fn snapshot(&self) -> Result<EntitySnapshot> {
+        let store = self.try_store()?;
+        if !self.queue().is_empty() {
+            let message =
+                "the entity manager has queued commands, which are not saved; call `flush` first";
+            return Err(Error::new(ErrorKind::DataLoss, message));
+        }
+        let archetypes = store.archetypes.iter().filter(|archetype| !archetype.entities.is_empty());
+        Ok(EntitySnapshot { groups: archetypes.map(EntityGroup::of).collect() })
+    }
+}
+
+/// Saving and loading.
+impl EntityManagerMethods {
+    /// Writes every entity to a file, with the objects that they refer to, as `Heap::save` would.
+    ///
+    /// # Errors
+    ///
+    /// As for [`EntityManager::snapshot`] and [`Heap::save`].
+    pub fn save(&self, heap: &mut Heap, format: Format) -> Result<Vec<u8>> {
+        let manager =
+            heap.get(self.manager()).ok_or_else(|| heap.invalid_handle(self.manager().id()))?;
+        let root = SavedEntities { snapshot: manager.snapshot()? };
+        let root = heap.add(root);
+        let bytes = heap.save(root, format);
+        heap[root].snapshot = EntitySnapshot::default();
+        heap.mark_as_garbage(root);
+        bytes
+    }
+
+    /// Adds the entities of a file to those that there are, and runs their observers.
+    ///
+    /// The entities get new handles. Those in fragments are replaced, and so are those in the
+    /// objects that the file embeds, after their `post_load`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Heap::load`] and [`restore`](Self::restore).
+    pub fn load(&self, heap: &mut Heap, bytes: &[u8]) -> Result<Imported<EntityMap>> {
+        self.manager().session(heap, Settings::AsLastRead, |session| {
+            let heap = &mut *session.heap;
+            let old: HashSet<_> = heap.objects::<Object>().collect();
+            let loaded = heap.load::<SavedEntities>(bytes)?;
+            let snapshot = std::mem::take(&mut heap[loaded.root].snapshot);
+            heap.mark_as_garbage(loaded.root);
+            let is_embedded =
+                |&object: &_| !old.contains(&object) && heap.is_inside(object, heap.transient());
+            let embedded: Vec<_> =
+                heap.objects::<Object>().filter(is_embedded).map(Into::into).collect();
+            Ok(Imported { value: restore(session, snapshot, &embedded)?, report: loaded.report })
+        })
+    }
+
+    /// Adds the entities of a snapshot to those that there are, and runs their observers.
+    ///
+    /// The entities get new handles, and those in their fragments are replaced.
+    ///
+    /// # Errors
+    ///
+    /// If the snapshot was loaded from a file that contradicts itself. No entity is added then.
+    pub fn restore(&self, heap: &mut Heap, snapshot: EntitySnapshot) -> Result<EntityMap> {
+        self.manager()
+            .session(heap, Settings::AsLastRead, |session| restore(session, snapshot, &[]))
+    }
+}
+
+fn restore(
+    session: &mut Session<'_>,
+    snapshot: EntitySnapshot,
+    objects: &[ObjectId],
+) -> Result<EntityMap> {
+    let (groups, store, mut map) = (snapshot.unpack()?, &mut *session.store, EntityMap::default());
+    // Every handle must be known before any value is placed, since shared values decide the place.
+    for (old, _) in &groups {
+        let span = store.spawn(Prototype::default().repeat(old.len()));
+        old.iter().zip(store.entities(&span)).for_each(|(&old, &new)| map.insert(old, new));
+    }
+    let (mut changes, mut rest) = (Vec::new(), map.entities());
+    for (_, mut lot) in groups {
+        remap_lot(&mut lot, &map);
+        let entities = rest.split_off(..lot.len).expect("each entity was spawned");
+        // They are all in the archetype with no fragments, so there is at most one tail.
+        if let Some(tail) = store.gather(entities).tails.pop() {
+            let (target, keys) = (store.archetype_with(&tail, &lot), lot.keys().collect());
+            changes.push((store.relocate(&tail, target, lot.columns), keys));
+        }
+    }
+    for &object in objects {
+        session.heap.object_mut(object).into_iter().for_each(|fields| map.remap_reflected(fields));
+    }
+    session.observe(&changes, true);
+    Ok(map)
+}
+
+fn remap_lot(lot: &mut Lot, map: &EntityMap) {
+    for column in lot.columns.iter_mut().filter(|column| can_hold_entities(column.ty())) {
+        for row in 0..column.len() {
+            column.get_mut(row).into_iter().for_each(|value| map.remap_reflected(value));
+        }
+    }
+    for shared in &mut lot.shared {
+        let mut value = shared.value().clone();
+        map.remap_reflected(value.as_mut());
+        *shared = SharedValue::new(value, None);
+    }
+}

@@ -1,0 +1,109 @@
+//! Which processors a manager has, in what order they run, and the running of them.
+
+mod execute;
+mod order;
+mod report;
+
+use std::time::Duration;
+
+use once_cell::sync::Lazy;
+
+pub(super) use self::execute::{Runner, Threads};
+pub use self::report::{Reason, Schedule, ScheduledProcessor};
+use super::processor::{Event, ProcessorEntry};
+use super::query::Access;
+use super::{MassProcessor, Phase};
+use crate::reflect::{Class, ClassFlags, ObjectPtr};
+use crate::{Heap, Result};
+
+/// Every processor in the program, sorted so that nothing depends on the linker.
+fn entries() -> &'static [&'static ProcessorEntry] {
+    static ENTRIES: Lazy<Vec<&'static ProcessorEntry>> = Lazy::new(|| {
+        let mut entries: Vec<_> = inventory::iter::<ProcessorEntry>().collect();
+        entries.sort_by_key(|entry| (entry.class.name(), entry.class.module()));
+        entries
+    });
+    &ENTRIES
+}
+
+/// Which processors a manager wants.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Roster {
+    pub(super) auto_register: bool,
+    /// Those that were added or removed by hand.
+    pub(super) chosen: Vec<(&'static Class, bool)>,
+}
+
+/// A processor, with the settings that its plan was made from.
+pub(super) struct Node {
+    pub(super) entry: &'static ProcessorEntry,
+    object: ObjectPtr<MassProcessor>,
+    settings: MassProcessor,
+    pub(super) event: Event,
+    query: Access,
+    lookup: Access,
+    is_wanted: bool,
+    /// The nodes that it waits for.
+    waits: Vec<(usize, Reason)>,
+    /// How long it last ran.
+    time: Option<Duration>,
+}
+
+impl Node {
+    fn new(entry: &'static ProcessorEntry, heap: &mut Heap, roster: &Roster) -> Self {
+        let object = (entry.default_object)(heap);
+        let settings = heap[object].clone();
+        let registers =
+            settings.auto_register && !entry.class.flags().contains(ClassFlags::ABSTRACT);
+        let chosen = roster.chosen.iter().find(|(class, _)| *class == entry.class);
+        Self {
+            is_wanted: chosen.map_or(roster.auto_register && registers, |&(_, wanted)| wanted),
+            event: (entry.event)(),
+            query: (entry.query.access)(),
+            lookup: (entry.lookup.access)(),
+            waits: Vec::new(),
+            time: None,
+            entry,
+            object,
+            settings,
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        self.entry.class.name()
+    }
+
+    /// `None` for an observer.
+    fn phase(&self) -> Option<Phase> {
+        (self.event == Event::Frame).then_some(self.settings.phase)
+    }
+}
+
+/// The order of one manager's processors.
+pub(super) struct Plan {
+    pub(super) nodes: Vec<Node>,
+    /// For each phase, the sets of nodes that run together, one set after another.
+    pub(super) waves: [Vec<Vec<usize>>; Phase::ALL.len()],
+    pub(super) observers: Vec<usize>,
+    roster: Roster,
+}
+
+impl Plan {
+    pub(super) fn new(heap: &mut Heap, roster: Roster) -> Result<Self> {
+        let mut nodes: Vec<_> =
+            entries().iter().map(|entry| Node::new(entry, heap, &roster)).collect();
+        let order = order::sort(&mut nodes)?;
+        let waves = Phase::ALL.map(|phase| order::waves(&mut nodes, &order, phase));
+        let observers = order.into_iter().filter(|&at| nodes[at].phase().is_none()).collect();
+        Ok(Self { nodes, waves, observers, roster })
+    }
+
+    pub(super) fn is_for(&self, auto_register: bool, chosen: &[(&'static Class, bool)]) -> bool {
+        self.roster.auto_register == auto_register && self.roster.chosen == chosen
+    }
+
+    /// Whether no processor's settings have changed since this was made.
+    pub(super) fn is_current(&self, heap: &Heap) -> bool {
+        self.nodes.iter().all(|node| heap.get(node.object) == Some(&node.settings))
+    }
+}

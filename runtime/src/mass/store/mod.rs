@@ -1,0 +1,305 @@
+//! Archetypes: entities of one signature, with a column for each of their fragments.
+//!
+//! Every change of structure has two steps. The entities are first gathered at the end of their
+//! archetypes, where observers can see them as slices, and then that tail moves or goes as a whole.
+//! No user code runs inside a step: values that a step displaces wait in `discarded`.
+
+mod lot;
+mod signature;
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+pub(super) use self::lot::{Lot, Prototype};
+pub(super) use self::signature::{Key, Same, SharedValue, Signature, name_of, struct_of};
+use super::entity::{Entity, Place, Slots};
+use crate::gc::Collector;
+use crate::reflect::trace::can_hold_references;
+use crate::reflect::{Column, Struct};
+
+#[derive(Default)]
+pub(super) struct Archetype {
+    pub(super) signature: Signature,
+    pub(super) entities: Vec<Entity>,
+    pub(super) columns: Vec<Column>,
+    /// The columns whose type can hold a reference.
+    traced: Vec<usize>,
+    /// While entities are being gathered: this archetype's place among the tails.
+    tail: Option<u32>,
+}
+
+impl Archetype {
+    fn new(signature: Signature) -> Self {
+        let columns: Vec<_> = signature.own().iter().map(|own| Column::new(own.ty())).collect();
+        let traced =
+            (0..columns.len()).filter(|&at| can_hold_references(columns[at].ty())).collect();
+        Self { signature, columns, traced, ..Self::default() }
+    }
+}
+
+/// Entities that lie next to each other.
+#[derive(Clone)]
+pub(super) struct Span {
+    pub(super) archetype: usize,
+    pub(super) rows: Range<usize>,
+}
+
+/// The result of [`Store::gather`].
+pub(super) struct Gathered {
+    /// Each ends where its archetype does, and has its entities in the order they were listed.
+    pub(super) tails: Vec<Span>,
+    /// The tail of each listed entity, or [`Gathered::LEFT_OUT`].
+    pub(super) tail_of: Vec<u32>,
+    pub(super) dead: usize,
+    /// Mentions of an entity that is listed again later.
+    pub(super) repeated: usize,
+}
+
+impl Gathered {
+    pub(super) const LEFT_OUT: u32 = u32::MAX;
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    pub(super) slots: Slots,
+    pub(super) archetypes: Vec<Archetype>,
+    by_signature: HashMap<Signature, usize>,
+    /// Archetypes with shared values that may have lost their last entity.
+    emptied: Vec<usize>,
+    vacant: Vec<usize>,
+    discarded: Vec<Column>,
+}
+
+impl Store {
+    /// The archetype of an entity, and its row there.
+    #[inline]
+    pub(super) fn locate(&self, entity: Entity) -> Option<(&Archetype, usize)> {
+        let place = self.slots.place(entity)?;
+        Some((&self.archetypes[place.archetype as usize], place.row as usize))
+    }
+
+    #[inline]
+    pub(super) fn cell(&self, entity: Entity, ty: &'static Struct) -> Option<(&Column, usize)> {
+        let (archetype, row) = self.locate(entity)?;
+        Some((&archetype.columns[archetype.signature.column(ty)?], row))
+    }
+
+    #[inline]
+    pub(super) fn cell_mut(
+        &mut self,
+        entity: Entity,
+        ty: &'static Struct,
+    ) -> Option<(&mut Column, usize)> {
+        let place = self.slots.place(entity)?;
+        let archetype = &mut self.archetypes[place.archetype as usize];
+        Some((&mut archetype.columns[archetype.signature.column(ty)?], place.row as usize))
+    }
+
+    pub(super) fn signature(&self, span: &Span) -> &Signature {
+        &self.archetypes[span.archetype].signature
+    }
+
+    pub(super) fn entities(&self, span: &Span) -> &[Entity] {
+        &self.archetypes[span.archetype].entities[span.rows.clone()]
+    }
+
+    /// The archetype with this signature, which is made if there is none.
+    pub(super) fn archetype_of(&mut self, signature: Signature) -> usize {
+        if let Some(&found) = self.by_signature.get(&signature) {
+            return found;
+        }
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.archetypes.push(Archetype::default());
+            self.archetypes.len() - 1
+        });
+        self.archetypes[id] = Archetype::new(signature.clone());
+        self.by_signature.insert(signature, id);
+        id
+    }
+
+    /// The archetype that the entities of `span` join when they get the fragments of `lot`.
+    pub(super) fn archetype_with(&mut self, span: &Span, lot: &Lot) -> usize {
+        self.archetype_of(lot.added_to(self.signature(span).clone()))
+    }
+
+    /// All the entities of each archetype that passes `test`.
+    pub(super) fn matching(&self, test: fn(&Signature) -> bool) -> impl Iterator<Item = Span> {
+        let all = self.archetypes.iter().enumerate();
+        all.filter(move |(_, it)| !it.entities.is_empty() && test(&it.signature))
+            .map(|(archetype, it)| Span { archetype, rows: 0..it.entities.len() })
+    }
+
+    /// Brings the live ones among `entities` to the ends of their archetypes.
+    pub(super) fn gather(&mut self, entities: &[Entity]) -> Gathered {
+        let tail_of = vec![Gathered::LEFT_OUT; entities.len()];
+        let mut gathered = Gathered { tails: Vec::new(), tail_of, dead: 0, repeated: 0 };
+        let mut swaps: Vec<Vec<(u32, u32)>> = Vec::new();
+        // Backwards, so that each tail grows down in order, and the last mention of an entity counts.
+        for (&entity, tail_of) in entities.iter().zip(&mut gathered.tail_of).rev() {
+            let Some(place) = self.slots.place(entity) else {
+                gathered.dead += 1;
+                continue;
+            };
+            let archetype = &mut self.archetypes[place.archetype as usize];
+            let tail = *archetype.tail.get_or_insert_with(|| {
+                let end = archetype.entities.len();
+                gathered.tails.push(Span { archetype: place.archetype as usize, rows: end..end });
+                swaps.push(Vec::new());
+                swaps.len() as u32 - 1
+            });
+            let (start, row) = (&mut gathered.tails[tail as usize].rows.start, place.row as usize);
+            if row >= *start {
+                gathered.repeated += 1;
+                continue;
+            }
+            *start -= 1;
+            *tail_of = tail;
+            if row != *start {
+                archetype.entities.swap(row, *start);
+                self.slots.set_place(archetype.entities[row], place);
+                self.slots.set_place(entity, Place { row: *start as u32, ..place });
+                swaps[tail as usize].push((place.row, *start as u32));
+            }
+        }
+        for (tail, swaps) in gathered.tails.iter().zip(&swaps) {
+            let archetype = &mut self.archetypes[tail.archetype];
+            archetype.tail = None;
+            archetype.columns.iter_mut().for_each(|column| column.swap_rows(swaps));
+        }
+        gathered
+    }
+
+    /// Makes an entity for each row of `lot`.
+    pub(super) fn spawn(&mut self, lot: Lot) -> Span {
+        let id = self.archetype_of(lot.added_to(Signature::default()));
+        let archetype = &mut self.archetypes[id];
+        let start = archetype.entities.len();
+        self.slots.allocate(lot.len, id as u32, &mut archetype.entities);
+        append(archetype, lot.columns);
+        self.note_if_empty(id);
+        Span { archetype: id, rows: start..start + lot.len }
+    }
+
+    /// Moves `tail` to the archetype `target`, which may be its own. `values` supplies the columns
+    /// that it lacks, and replaces those of the same types.
+    pub(super) fn relocate(&mut self, tail: &Span, target: usize, values: Vec<Column>) -> Span {
+        let (start, count) = (tail.rows.start, tail.rows.len());
+        let is_replaced = |column: &Column| values.iter().any(|value| value.ty() == column.ty());
+        match self.archetypes.get_disjoint_mut([tail.archetype, target]) {
+            Ok([from, to]) => {
+                for column in &mut from.columns {
+                    match to.signature.column(struct_of(column.ty())) {
+                        Some(at) if !is_replaced(column) => {
+                            column.move_tail(start, &mut to.columns[at])
+                        }
+                        _ => discard(column, start, &mut self.discarded),
+                    }
+                }
+                for (&entity, row) in from.entities[start..].iter().zip(to.entities.len() as u32..)
+                {
+                    self.slots.set_place(entity, Place { archetype: target as u32, row });
+                }
+                if start == 0 && to.entities.is_empty() && count > 1 {
+                    std::mem::swap(&mut from.entities, &mut to.entities);
+                } else {
+                    to.entities.extend_from_slice(&from.entities[start..]);
+                    from.entities.truncate(start);
+                }
+            }
+            Err(_) => {
+                let columns = self.archetypes[target].columns.iter_mut();
+                for column in columns.filter(|column| is_replaced(column)) {
+                    discard(column, start, &mut self.discarded);
+                }
+            }
+        }
+        append(&mut self.archetypes[target], values);
+        self.note_if_empty(tail.archetype);
+        let end = self.archetypes[target].entities.len();
+        Span { archetype: target, rows: end - count..end }
+    }
+
+    pub(super) fn destroy(&mut self, tail: &Span) {
+        let archetype = &mut self.archetypes[tail.archetype];
+        for column in &mut archetype.columns {
+            discard(column, tail.rows.start, &mut self.discarded);
+        }
+        archetype.entities.drain(tail.rows.start..).for_each(|entity| self.slots.free(entity));
+        self.note_if_empty(tail.archetype);
+    }
+
+    fn note_if_empty(&mut self, id: usize) {
+        let archetype = &self.archetypes[id];
+        if archetype.entities.is_empty() && !archetype.signature.shared().is_empty() {
+            self.emptied.push(id);
+        }
+    }
+
+    /// Drops the values that were displaced, and the shared values that no entity has any more.
+    pub(super) fn tidy(&mut self) {
+        self.discarded.clear();
+        while let Some(id) = self.emptied.pop() {
+            let archetype = &mut self.archetypes[id];
+            if archetype.entities.is_empty() && !archetype.signature.shared().is_empty() {
+                let archetype = std::mem::take(archetype);
+                self.by_signature.remove(&archetype.signature);
+                self.vacant.push(id);
+            }
+        }
+    }
+
+    pub(super) fn report(&self, collector: &mut Collector) {
+        for archetype in self.archetypes.iter().filter(|it| !it.entities.is_empty()) {
+            archetype.traced.iter().for_each(|&at| collector.add_column(&archetype.columns[at]));
+            for shared in archetype.signature.shared() {
+                collector.add_reflected(shared.value().as_ref());
+            }
+        }
+    }
+}
+
+fn append(archetype: &mut Archetype, values: Vec<Column>) {
+    for mut values in values {
+        let at = archetype.signature.column(struct_of(values.ty()));
+        values.move_tail(0, &mut archetype.columns[at.expect("the archetype was chosen to fit")]);
+    }
+}
+
+/// Takes the rows from `start` on out of `column`, without running their `Drop`.
+fn discard(column: &mut Column, start: usize, discarded: &mut Vec<Column>) {
+    if column.ty().needs_drop() {
+        let mut tail = Column::new(column.ty());
+        column.move_tail(start, &mut tail);
+        discarded.push(tail);
+    } else {
+        column.truncate(start);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reflect::Value;
+
+    #[test]
+    fn archetypes_of_shared_values_that_no_entity_has_are_reused() {
+        let mut store = Store::default();
+        for index in 0..100 {
+            let shared = vec![SharedValue::new(Value::new(Entity::dead(index)), None)];
+            let span = store.spawn(Lot { len: 3, columns: Vec::new(), shared });
+            store.destroy(&span);
+            store.tidy();
+        }
+        assert_eq!((store.archetypes.len(), store.by_signature.len()), (1, 0));
+    }
+
+    #[test]
+    fn a_column_without_references_is_not_traced() {
+        let mut store = Store::default();
+        store.spawn(
+            Prototype { own: vec![Value::new(Entity::null())], shared: Vec::new() }.repeat(9),
+        );
+        assert_eq!((store.archetypes[0].columns.len(), store.archetypes[0].traced.len()), (1, 0));
+    }
+}

@@ -1,0 +1,94 @@
+use std::time::Duration;
+
+use super::*;
+
+fn holding(heap: &mut Heap) -> (Holding, ObjectPtr<MassToy>) {
+    let toy = heap.add(MassToy::default());
+    (Holding { toy }, toy)
+}
+
+#[test]
+fn fragments_shared_values_and_commands_keep_objects_for_as_long_as_they_hold_them() {
+    let (mut heap, mass) = setup();
+    let [own, shared, added, spawned, for_all] = std::array::from_fn(|_| holding(&mut heap));
+    let toys = [own.1, shared.1, added.1, spawned.1, for_all.1];
+    let entity = mass.spawn(&mut heap, (own.0, Shared(shared.0))).unwrap();
+    let other = mass.spawn(&mut heap, Asleep).unwrap();
+    let commands = heap[mass].defer();
+    commands.add(other, added.0);
+    commands.spawn(spawned.0);
+    commands.add_all::<With<Asleep>>(Shared(for_all.0));
+    let alive = |heap: &mut Heap| {
+        heap.collect();
+        toys.map(|toy| heap.is_valid(toy))
+    };
+    assert_eq!(alive(&mut heap), [true; 5]);
+    mass.flush(&mut heap).unwrap();
+    mass.destroy(&mut heap, entity).unwrap();
+    assert_eq!(alive(&mut heap), [false, false, true, true, true]);
+    heap.remove_from_root(mass);
+    assert_eq!(alive(&mut heap), [false; 5]);
+}
+
+#[uclass(module = "MassTests")]
+struct ToyShelf {
+    #[uproperty]
+    toy: ObjectPtr<MassToy>,
+    #[uproperty]
+    next: ObjectPtr<ToyShelf>,
+}
+
+/// The toy moves from an object that marking reaches late to a manager that it reaches early.
+#[test]
+fn a_reference_stored_at_any_step_of_a_cycle_survives_it() {
+    for route in 0..4 {
+        for steps in 0.. {
+            let (mut heap, mass) = setup();
+            let (held, toy) = holding(&mut heap);
+            let last = heap.add(ToyShelf { toy, next: ObjectPtr::null() });
+            let first =
+                (0..6).fold(last, |next, _| heap.add(ToyShelf { toy: ObjectPtr::null(), next }));
+            heap.add_to_root(first);
+            let entity = mass.spawn(&mut heap, Holding::default()).unwrap();
+            if (0..steps).any(|_| heap.collect_step(Duration::ZERO).is_some()) {
+                assert!(steps > 3);
+                break;
+            }
+            match route {
+                0 => *heap[mass].get_mut(entity).unwrap() = held,
+                1 => mass.add(&mut heap, entity, Shared(held)).unwrap(),
+                2 => heap[mass].defer().spawn(held),
+                _ => heap[mass].query_mut::<&mut Holding>().for_each(|it| it.toy = toy),
+            }
+            heap[last].toy = ObjectPtr::null();
+            while heap.collect_step(Duration::ZERO).is_none() {}
+            assert!(heap.is_valid(toy), "route {route}, after {steps} steps");
+        }
+    }
+}
+
+#[uclass(module = "MassTests", extends = OptIn)]
+struct MakeToys;
+
+#[uclass]
+impl Processor for MakeToys {
+    type Thread = GameThread;
+    type Query = &Holding;
+
+    fn execute(&self, chunk: Chunk<'_, Self>) {
+        chunk.commands.spawn(holding(chunk.heap).0);
+        chunk.heap.add(MassToy::default());
+        chunk.heap.collect();
+    }
+}
+
+#[test]
+fn a_collection_that_a_processor_asks_for_waits_for_the_commands() {
+    let (mut heap, mass) = setup();
+    heap[mass].add_processor::<MakeToys>();
+    let (held, _) = holding(&mut heap);
+    mass.spawn(&mut heap, held).unwrap();
+    mass.tick(&mut heap, 1.0).unwrap();
+    assert_eq!(heap[mass].query::<&Holding>().filter(|it| heap.is_valid(it.toy)).count(), 2);
+    assert_eq!(heap.objects::<MassToy>().count(), 2);
+}

@@ -1,0 +1,152 @@
+use std::collections::BTreeMap;
+
+use uobject::ErrorKind;
+
+use super::*;
+
+#[ustruct(module = "MassTests")]
+#[derive(Debug, PartialEq)]
+struct Ties {
+    #[uproperty]
+    friend: Entity,
+    #[uproperty]
+    grudges: BTreeMap<Entity, i32>,
+    #[uproperty]
+    memory: Vec<Option<InstancedStruct>>,
+}
+
+#[ustruct(module = "MassTests")]
+#[derive(Debug, PartialEq)]
+struct Captain {
+    #[uproperty]
+    entity: Entity,
+}
+
+/// Three entities with every sort of link. Gives their handles.
+fn village(heap: &mut Heap, mass: ObjectPtr<EntityManager>) -> Vec<Entity> {
+    let all = mass.spawn_batch(heap, spots(0..5)).unwrap();
+    mass.destroy_batch(heap, &all[3..]).unwrap();
+    let toy = heap.add(MassToy { size: 7, owner: all[1] });
+    let ties = Ties {
+        friend: all[3],
+        grudges: BTreeMap::from([(all[2], 1), (all[3], 2), (all[4], 3)]),
+        memory: vec![Some(InstancedStruct::untyped(Captain { entity: all[1] }))],
+    };
+    mass.add(heap, all[0], (ties, Holding { toy }, Asleep)).unwrap();
+    mass.add(heap, all[1], (nickname("Bo"), Holding { toy }, Shared(Captain { entity: all[0] })))
+        .unwrap();
+    all[..3].to_vec()
+}
+
+/// Loads the village beside other entities, so that every handle changes.
+fn check_village(bytes: &[u8]) {
+    let (mut heap, mass) = setup();
+    let old = village(&mut heap, mass);
+    let loaded = mass.load(&mut heap, bytes).unwrap();
+    assert!(loaded.report.is_empty(), "{}", loaded.report);
+    heap.collect();
+    let new: Vec<_> = old.iter().map(|&old| loaded.value.get(old).unwrap()).collect();
+    let manager = &heap[mass];
+    assert_eq!((manager.len(), loaded.value.entities().len()), (6, 3));
+    assert!(
+        new.iter()
+            .zip(spots(0..3))
+            .all(|(it, spot)| !old.contains(it) && manager.get(*it) == Some(&spot))
+    );
+    assert!(manager.has::<Asleep>(new[0]) && !manager.has::<Asleep>(new[1]));
+    assert_eq!(manager.get(new[1]), Some(&nickname("Bo")));
+    assert_eq!(manager.get_shared(new[1]), Some(&Captain { entity: new[0] }));
+
+    let ties = manager.get::<Ties>(new[0]).unwrap();
+    assert!(ties.friend.is_null());
+    assert_eq!((ties.grudges[&new[2]], ties.grudges.len()), (1, 3));
+    assert_eq!(ties.grudges.keys().filter(|&&it| manager.contains(it)).count(), 1);
+    assert_eq!(ties.memory[0].as_ref().unwrap().get(), Some(&Captain { entity: new[1] }));
+
+    let toy = |entity| manager.get::<Holding>(entity).unwrap().toy;
+    assert_eq!(toy(new[0]), toy(new[1]));
+    assert_eq!((heap[toy(new[0])].size, heap[toy(new[0])].owner), (7, new[1]));
+    assert_eq!(heap[toy(old[0])].owner, old[1]);
+}
+
+fn saved_village(format: Format) -> Vec<u8> {
+    let (mut heap, mass) = setup();
+    village(&mut heap, mass);
+    mass.save(&mut heap, format).unwrap()
+}
+
+#[test]
+fn version_1_is_written_and_read() {
+    for (format, name) in [(Format::Binary, "entities-v1.bin"), (Format::Json, "entities-v1.json")]
+    {
+        let path = format!("{}/tests/golden/{name}", env!("CARGO_MANIFEST_DIR"));
+        let golden = std::fs::read(path).unwrap();
+        assert_eq!(saved_village(format), golden, "{name}");
+        check_village(&golden);
+    }
+}
+
+#[uclass(module = "MassTests")]
+struct VillageGame {
+    #[uproperty]
+    entities: EntitySnapshot,
+    #[uproperty]
+    hero: Entity,
+    #[uproperty]
+    toy: ObjectPtr<MassToy>,
+}
+
+#[test]
+fn a_snapshot_is_saved_inside_any_object() {
+    let (mut heap, mass) = setup();
+    let hero = village(&mut heap, mass)[1];
+    let toy = heap[mass].get::<Holding>(hero).unwrap().toy;
+    let game = VillageGame { entities: heap[mass].snapshot().unwrap(), hero, toy };
+    let game = heap.add(game);
+    let bytes = heap.save(game, Format::Binary).unwrap();
+
+    mass.destroy_all::<()>(&mut heap).unwrap();
+    let game = heap.load::<VillageGame>(&bytes).unwrap().root;
+    let snapshot = std::mem::take(&mut heap[game].entities);
+    let map = mass.restore(&mut heap, snapshot).unwrap();
+    map.remap(&mut heap[game].hero);
+    assert_eq!(heap[mass].get(heap[game].hero), Some(&Holding { toy: heap[game].toy }));
+}
+
+#[test]
+fn queued_commands_are_not_lost_in_silence() {
+    let (mut heap, mass) = setup();
+    heap[mass].defer().spawn(Asleep);
+    assert_eq!(mass.save(&mut heap, Format::Binary).unwrap_err().kind(), ErrorKind::DataLoss);
+}
+
+#[test]
+fn a_fragment_whose_type_is_gone_is_reported() {
+    let json =
+        String::from_utf8(saved_village(Format::Json)).unwrap().replace(".Nickname", ".Vanished");
+    let (mut heap, mass) = setup();
+    let loaded = mass.load(&mut heap, json.as_bytes()).unwrap();
+    assert!(loaded.report.to_string().contains("Vanished"), "{}", loaded.report);
+    assert_eq!((heap[mass].count::<&Spot>(), heap[mass].count::<&Nickname>()), (3, 0));
+}
+
+#[test]
+fn a_bad_file_adds_no_entity() {
+    let (mut heap, mass) = setup();
+    mass.spawn_batch(&mut heap, spots(0..2).map(|spot| (spot, Pace::default()))).unwrap();
+    let json = String::from_utf8(mass.save(&mut heap, Format::Json).unwrap()).unwrap();
+    let cases = [
+        (json.replace("\"$version\": 1", "\"$version\": 2"), ErrorKind::NewerVersion, "2"),
+        (json.replace("\"index\": 1", "\"index\": 0"), ErrorKind::Corrupt, "listed twice"),
+        (json.replace(".Pace", ".Spot"), ErrorKind::Corrupt, "`Spot` twice"),
+        (json.replacen(".Pace", ".Spot", 1), ErrorKind::Corrupt, "groups[0].columns[0][1]"),
+        (json.replacen(".Pace", ".Vanished", 1), ErrorKind::Corrupt, "are for 2 entities"),
+    ];
+    for (json, kind, cause) in cases {
+        let error = mass.load(&mut heap, json.as_bytes()).unwrap_err();
+        assert!(error.kind() == kind && error.to_string().contains(cause), "{error:?}");
+    }
+    let binary = saved_village(Format::Binary);
+    assert!((0..binary.len()).all(|len| mass.load(&mut heap, &binary[..len]).is_err()));
+    assert_eq!(heap[mass].len(), 2);
+}
