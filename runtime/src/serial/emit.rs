@@ -5,15 +5,20 @@ use std::borrow::Cow;
 use super::layout::{Layout, Payload, is_text_key};
 use super::node::{escape_key, key};
 use super::overrides::Baseline;
-use super::sink::Sink;
+use super::sink::{Forecast, Sink};
 use super::walk::{Graph, Target};
 use crate::error::Result;
 use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId};
-use crate::reflect::{Text, TextIdentity, ValueRef, View};
+use crate::reflect::{NumberKind, Text, TextIdentity, ValueRef, View};
 
 pub(crate) struct Emitter<'a, S> {
     graph: &'a Graph<'a>,
     sink: &'a mut S,
+}
+
+#[inline(always)]
+fn exactly<T: 'static>(value: ValueRef<'_>) -> &T {
+    value.downcast_ref().expect("the kind stands for this type")
 }
 
 fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
@@ -39,28 +44,20 @@ impl<'a, S: Sink> Emitter<'a, S> {
     }
 
     /// A value that is nested `depth` deep.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn value(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
         // The usual leaves are written without building a view.
         match value.ty().kind() {
-            Kind::Number(_) if self.common_number(value) => Ok(()),
-            Kind::Struct(_) => self.record(value, false, None, depth),
-            _ => self.viewed(value, depth),
+            Kind::Number(NumberKind::F32) => self.sink.f32(*exactly(value)),
+            Kind::Number(NumberKind::I32) => self.sink.int((*exactly::<i32>(value)).into()),
+            Kind::Number(NumberKind::U32) => self.sink.uint((*exactly::<u32>(value)).into()),
+            Kind::Number(NumberKind::U64) => self.sink.uint(*exactly(value)),
+            Kind::Bool => self.sink.bool(*exactly(value)),
+            Kind::String => self.sink.str(exactly::<String>(value)),
+            Kind::Struct(_) => return self.record(value, false, None, depth),
+            _ => return self.viewed(value, depth),
         }
-    }
-
-    #[inline]
-    fn common_number(&mut self, value: ValueRef<'_>) -> bool {
-        if let Some(number) = value.downcast_ref::<f32>() {
-            self.sink.f32(*number);
-        } else if let Some(number) = value.downcast_ref::<i32>() {
-            self.sink.int((*number).into());
-        } else if let Some(number) = value.downcast_ref::<u32>() {
-            self.sink.uint((*number).into());
-        } else {
-            return false;
-        }
-        true
+        Ok(())
     }
 
     fn viewed(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
@@ -220,7 +217,9 @@ impl<'a, S: Sink> Emitter<'a, S> {
     fn list<'v>(&mut self, items: impl Iterator<Item = ValueRef<'v>>, depth: usize) -> Result<()> {
         let depth = self.graph.limits.deeper(depth)?;
         self.sink.begin_list();
+        let forecast = Forecast::new(self.sink.written(), items.size_hint().0);
         for (index, item) in items.enumerate() {
+            forecast.at(index, self.sink);
             self.sink.item();
             self.value(item, depth).map_err(|error| error.in_element(index))?;
         }

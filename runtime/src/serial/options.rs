@@ -137,7 +137,7 @@ impl LoadOptions {
         Self::default()
     }
 
-    /// The Outer of the root, and of each object whose own Outer was not saved.
+    /// The Outer of each object whose own is not in the file, which is usual for the root.
     pub fn outer(mut self, outer: impl Into<ObjectId>) -> Self {
         self.outer = Some(outer.into());
         self

@@ -36,6 +36,8 @@ pub struct Redirects {
     types: HashMap<String, String>,
     /// Packages, folders and objects.
     paths: HashMap<String, String>,
+    /// The length of the longest key of `paths`.
+    longest: usize,
     /// For each old name, the owners that had it, and what each calls it now.
     members: HashMap<(Member, String), Vec<(String, String)>>,
 }
@@ -94,6 +96,7 @@ impl Redirects {
     ///
     /// A `/Script/` package moves every type of a module.
     pub fn add_package(&mut self, old: &str, new: &str) -> &mut Self {
+        self.longest = self.longest.max(old.len());
         self.paths.insert(old.to_ascii_lowercase(), new.to_owned());
         self
     }
@@ -112,6 +115,7 @@ impl Redirects {
     /// Adds every redirect of `other`, which wins where both have one.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.types.extend(other.types.clone());
+        self.longest = self.longest.max(other.longest);
         self.paths.extend(other.paths.clone());
         for (key, owners) in &other.members {
             self.members.entry(key.clone()).or_default().splice(..0, owners.iter().cloned());
@@ -120,16 +124,21 @@ impl Redirects {
 
     /// The longest start of `path` that has moved, replaced.
     fn move_once(&self, path: &str) -> Option<String> {
-        let longest = self.paths.keys().map(String::len).max()?;
+        if self.paths.is_empty() {
+            return None;
+        }
         let folded = path.to_ascii_lowercase();
-        let ends = path.bytes().enumerate().take(longest + 1).filter_map(|(at, byte)| match byte {
-            b'/' => Some(at + 1),
-            b'.' | b':' => Some(at),
-            _ => None,
-        });
+        let ends =
+            path.bytes().enumerate().take(self.longest + 1).filter_map(|(at, byte)| match byte {
+                b'/' => Some(at + 1),
+                b'.' | b':' => Some(at),
+                _ => None,
+            });
         let moved = |end: usize| Some((self.paths.get(&folded[..end])?, end));
         let (new, end) = ends.chain([path.len()]).filter_map(moved).last()?;
-        Some(format!("{new}{}", &path[end..]))
+        // A folder may move into itself, and what is there already must stay.
+        let has_arrived = new.len() > end && folded.starts_with(&new.to_ascii_lowercase());
+        (!has_arrived).then(|| format!("{new}{}", &path[end..]))
     }
 
     /// Where the object or package at `path` is now.

@@ -217,6 +217,8 @@ struct Tally {
 
 /// How many causes are told apart, so that a report's size has a bound.
 const MAX_CAUSES: usize = 4096;
+/// How many causes' worth of places are listed before each further cause gets just one.
+const FULL_CAUSES: usize = 64;
 
 /// A [`Report`] in the making.
 ///
@@ -276,7 +278,8 @@ impl Notes {
             }
             _ => {}
         }
-        tally.room -= 1;
+        let is_full = self.notes.len() >= self.repeats.saturating_mul(FULL_CAUSES);
+        tally.room = if is_full { 0 } else { tally.room - 1 };
         tally.last = self.notes.len();
         self.notes.push(Note { kind: tally.kind, detail, count: 1 });
         Ok(())

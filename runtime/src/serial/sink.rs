@@ -2,6 +2,10 @@
 
 /// Receives a [`Node`](super::node::Node) piece by piece, with no tree in between.
 pub(crate) trait Sink {
+    /// How many bytes have been written.
+    fn written(&self) -> usize;
+    fn reserve(&mut self, more: usize);
+
     fn null(&mut self);
     fn bool(&mut self, value: bool);
     fn int(&mut self, value: i64);
@@ -27,4 +31,33 @@ pub(crate) trait Sink {
         self.key(key);
     }
     fn end_record(&mut self);
+}
+
+/// Makes room for a long list once its first items show how large they are, which saves copying the
+/// output each time that it doubles.
+#[derive(Clone, Copy)]
+pub(crate) struct Forecast {
+    start: usize,
+    count: usize,
+}
+
+impl Forecast {
+    const SAMPLE: usize = 256;
+    /// Bounds the waste when the first items are much the largest.
+    const MOST: usize = 64 << 20;
+
+    pub(crate) fn new(start: usize, count: usize) -> Self {
+        Self { start, count }
+    }
+
+    /// Comes before the item at `index`.
+    #[inline(always)]
+    pub(crate) fn at(self, index: usize, sink: &mut impl Sink) {
+        if index == Self::SAMPLE {
+            let rest = (sink.written() - self.start)
+                .div_ceil(index)
+                .saturating_mul(self.count.saturating_sub(index));
+            sink.reserve(rest.saturating_add(rest / 4).min(Self::MOST));
+        }
+    }
 }

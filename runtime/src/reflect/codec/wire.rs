@@ -3,6 +3,8 @@
 //! An integer's first byte gives its length in its trailing zeros, so both directions are one
 //! eight-byte access and a shift, with no branch that depends on the value.
 
+use super::tail::Tail;
+
 /// The most bytes that [`put_uint`] writes.
 pub(crate) const MAX_UINT_BYTES: usize = 9;
 
@@ -27,14 +29,15 @@ pub(super) fn pack(value: u64) -> (u64, usize) {
 
 #[inline]
 pub(crate) fn put_uint(out: &mut Vec<u8>, value: u64) {
-    if value >> 56 == 0 {
-        let (word, length) = pack(value);
-        let end = out.len() + length;
-        out.extend_from_slice(&word.to_le_bytes());
-        out.truncate(end);
-    } else {
-        out.push(0);
-        out.extend_from_slice(&value.to_le_bytes());
+    Tail::new(out).uint(value);
+}
+
+/// Writes several numbers at once.
+#[inline]
+pub(crate) fn put_uints<const N: usize>(out: &mut Vec<u8>, values: [u64; N]) {
+    let mut tail = Tail::new(out);
+    for value in values {
+        tail.uint(value);
     }
 }
 

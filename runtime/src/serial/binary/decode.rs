@@ -20,23 +20,28 @@ pub(crate) struct Decoder<'a> {
     pub(super) table: &'a Table,
     pub(super) schema: &'a Schema,
     pub(super) cursor: Cursor<'a>,
+    /// How many bytes of the file follow the value that is being read.
+    after: usize,
 }
 
 impl<'a> Decoder<'a> {
     pub(crate) fn new(file: &'a [u8], table: &'a Table, schema: &'a Schema) -> Self {
-        Self { file, table, schema, cursor: Cursor::new(&file[..0]) }
+        Self { file, table, schema, cursor: Cursor::new(&file[..0]), after: 0 }
     }
 
     pub(crate) fn seek(&mut self, span: Range<usize>) {
-        self.cursor = Cursor::new(&self.file[span]);
+        // The cursor may see past the span, since numbers are fastest with eight bytes in sight.
+        (self.cursor, self.after) =
+            (Cursor::new(&self.file[span.start..]), self.file.len() - span.end);
     }
 
     /// Checks that the value just read filled its span.
     #[inline]
     pub(crate) fn finish(&self, budget: &Budget) -> Result<()> {
-        match self.cursor.remaining() {
-            0 => Ok(()),
-            _ => Err(self.fault(WireError::Invalid, budget)),
+        if self.cursor.remaining() == self.after {
+            Ok(())
+        } else {
+            Err(self.fault(WireError::Invalid, budget))
         }
     }
 
@@ -79,8 +84,16 @@ impl<'a> Decoder<'a> {
         self.table.strings.id(self.cursor.uint()?).ok_or(WireError::Invalid)
     }
 
+    /// Takes the next reference if it is to an object of the file.
     #[inline]
-    pub(super) fn reference(&mut self) -> Result<Node<'a>, WireError> {
+    pub(super) fn object(&mut self) -> Option<usize> {
+        let mut ahead = self.cursor;
+        let code = ahead.uint_as::<usize>().ok().filter(|code| *code as u64 & 3 == link::OBJECT)?;
+        self.cursor = ahead;
+        Some(code >> 2)
+    }
+
+    fn reference(&mut self) -> Result<Node<'a>, WireError> {
         let (table, code) = (self.table, self.cursor.uint()?);
         let index = u32::try_from(code >> 2).map_err(|_| WireError::Invalid)?;
         let text = |id: StrId| Cow::Borrowed(&table.strings[id]);

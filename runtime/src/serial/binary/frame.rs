@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::schema::{Schema, ShapeId, counted};
 use crate::error::Result;
-use crate::reflect::codec::wire::{Cursor, WireError, put_count, put_str, put_uint};
+use crate::reflect::codec::wire::{Cursor, WireError, put_count, put_str, put_uint, put_uints};
 use crate::serial::fault;
 use crate::serial::limits::Budget;
 use crate::serial::strings::Strings;
@@ -76,11 +76,13 @@ pub(crate) fn finish(mut out: Vec<u8>, table: &Table, index: &Index) -> Vec<u8> 
     put_uint(&mut out, index.root_shape.0.into());
     put_count(&mut out, index.root_span().len());
     put_count(&mut out, table.objects.len());
-    for (object, entry) in table.objects.iter().enumerate() {
-        put_uint(&mut out, entry.sort.into());
-        put_uint(&mut out, optional(entry.name.map(|name| name.0)));
-        put_uint(&mut out, optional(entry.outer));
-        put_count(&mut out, index.object_span(object).len());
+    out.reserve(table.objects.len() * 4 + CHECKSUM);
+    for (entry, ends) in table.objects.iter().zip(index.ends.windows(2)) {
+        let (name, length) = (entry.name.map(|name| name.0), ends[1] - ends[0]);
+        put_uints(
+            &mut out,
+            [entry.sort.into(), optional(name), optional(entry.outer), length as u64],
+        );
     }
     out[VERSION_AT..FLAGS_AT].copy_from_slice(&VERSION.to_le_bytes());
     out[FLAGS_AT] = table.omitted.bits();
@@ -138,8 +140,16 @@ pub(crate) fn open(file: &[u8], budget: &mut Budget) -> Result<(Table, Index)> {
     // No byte of the tables becomes more than this many in memory.
     budget.allocate(tables.len(), 32)?;
     let mut cursor = Cursor::new(tables);
-    read_tables(&mut cursor, tables_at, omitted)
-        .map_err(|error| fault::wire(error, cursor.offset_in(file), budget))
+    let read = read_tables(&mut cursor, tables_at, omitted);
+    let (table, index) =
+        read.map_err(|error| fault::wire(error, cursor.offset_in(file), budget))?;
+    // One long string may be used many times, and is worked on at each.
+    let classes = table.sorts.iter().map(|sort| sort.class);
+    let names = table.objects.iter().filter_map(|entry| entry.name);
+    let mut uses = classes.chain(names).map(|id| &table.strings[id]).chain(table.needs());
+    uses.try_for_each(|text| budget.allocate(1, text.len()))?;
+    drop(uses);
+    Ok((table, index))
 }
 
 fn read_tables(

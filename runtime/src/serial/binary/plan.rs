@@ -78,6 +78,22 @@ fn inner(shape: ShapeId, ty: &'static Type) -> Inner {
     Inner { shape, ty, plan: OnceCell::new() }
 }
 
+/// Whether `ty` is another type than `saved`, but one of its family.
+fn converts(saved: Basic, ty: &Type) -> bool {
+    let is_number = |basic: Basic| basic.is_integer() || matches!(basic, Basic::F32 | Basic::F64);
+    match ty.kind() {
+        _ if basic_of(ty) == Some(saved) || saved == Basic::Tagged => false,
+        Kind::Option(option) => {
+            basic_of(option.inner()) == Some(saved) || converts(saved, option.inner())
+        }
+        Kind::Number(_) => is_number(saved),
+        Kind::String | Kind::Name | Kind::Text => {
+            matches!(saved, Basic::String | Basic::Name | Basic::Char)
+        }
+        _ => false,
+    }
+}
+
 pub(super) struct Planner<'a, 'h> {
     pub(super) schema: &'a Schema,
     pub(super) strings: &'a Strings,
@@ -235,9 +251,8 @@ impl Planner<'_, '_> {
                 self.loader.budget.allocate(saved.len(), 64)?;
                 Action::Enum(saved.iter().map(|variant| self.variant(*variant, body)).collect())
             }
-            (Shape::Basic(saved), _) if *saved != Basic::Tagged && basic_of(ty) != Some(*saved) => {
-                let saved = format!("a saved `{saved:?}`").to_lowercase();
-                self.loader.converted(&saved, ty)?;
+            (Shape::Basic(saved), _) if converts(*saved, ty) => {
+                self.loader.converted(&format!("a saved `{saved:?}`").to_lowercase(), ty)?;
                 Action::Convert
             }
             _ => Action::Convert,

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::decode::Decoder;
 use super::frame::Index;
 use super::plan::{Action, Dropped, Inner, Part, Plan, Planner, Step};
-use super::schema::ShapeId;
+use super::schema::{Basic, ShapeId};
 use crate::error::Result;
 use crate::name::Name;
 use crate::reflect::codec::wire::WireError;
@@ -22,6 +22,8 @@ pub(crate) struct Reader<'a> {
     index: &'a Index,
     plans: Vec<Rc<Plan>>,
     known: HashMap<(ShapeId, &'static Type), usize>,
+    /// The plan of the previous object, since neighbours tend to share a class.
+    latest: Option<(ShapeId, &'static Type, usize)>,
     /// The struct that each shape of a payload stands for.
     payloads: HashMap<ShapeId, Option<&'static Struct>>,
     /// Each string that has been made a name.
@@ -37,7 +39,11 @@ impl Bodies for Reader<'_> {
     ) -> Fitted {
         let (span, shape) = self.index.locate(self.decoder.table, object);
         self.decoder.seek(span);
-        let plan = self.find_plan(shape, into.ty(), loader)?;
+        let plan = match self.latest {
+            Some((known, ty, plan)) if known == shape && std::ptr::eq(ty, into.ty()) => plan,
+            _ => self.find_plan(shape, into.ty(), loader)?,
+        };
+        self.latest = Some((shape, into.ty(), plan));
         let fitted = self.run(&Rc::clone(&self.plans[plan]), into, 0, loader)?;
         self.decoder.finish(&loader.budget).map(|()| fitted)
     }
@@ -45,12 +51,13 @@ impl Bodies for Reader<'_> {
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(file: &'a [u8], table: &'a Table, index: &'a Index) -> Self {
-        let (plans, known, payloads, names) = Default::default();
+        let (plans, known, latest, payloads, names) = Default::default();
         Self {
             decoder: Decoder::new(file, table, &index.schema),
             index,
             plans,
             known,
+            latest,
             payloads,
             names,
         }
@@ -94,7 +101,7 @@ impl<'a> Reader<'a> {
         self.run(&plan, into, depth, loader)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run(
         &mut self,
         plan: &Plan,
@@ -204,11 +211,20 @@ impl<'a> Reader<'a> {
     }
 
     fn reference(&mut self, into: ValueMut<'_>, loader: &mut Loader<'_>) -> Fitted {
-        let (node, ty) = (self.decoder.get(&loader.budget, Decoder::reference)?, into.ty());
-        match into.view() {
-            ViewMut::Object(into) | ViewMut::Weak(into) => loader.reference(&node, into, ty),
-            _ => unreachable!("the plan found a reference"),
+        let (start, ty) = (self.decoder.cursor, into.ty());
+        let (ViewMut::Object(into) | ViewMut::Weak(into)) = into.view() else {
+            unreachable!("the plan found a reference")
+        };
+        let linked = self.decoder.object().and_then(|object| loader.links.get(object)?.object());
+        if let (Some((id, class)), Kind::Object(base)) = (linked, ty.kind())
+            && class.is_a(base)
+        {
+            *into = id;
+            return Ok(true);
         }
+        self.decoder.cursor = start;
+        let node = self.decoder.node(Basic::Reference.id(), 0, &mut loader.budget)?;
+        loader.reference(&node, into, ty)
     }
 
     fn option(

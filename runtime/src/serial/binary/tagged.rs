@@ -60,6 +60,14 @@ impl Output {
 }
 
 impl Sink for Output {
+    fn written(&self) -> usize {
+        self.bytes.len()
+    }
+
+    fn reserve(&mut self, more: usize) {
+        self.bytes.reserve(more);
+    }
+
     fn null(&mut self) {
         self.bytes.push(tag::NULL);
     }

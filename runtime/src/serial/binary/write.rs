@@ -14,6 +14,7 @@ use crate::reflect::codec::{Place, Run};
 use crate::reflect::{EnumRef, Kind, MapRef, Number, ObjectId, Type, ValueRef, View};
 use crate::serial::emit::Emitter;
 use crate::serial::layout::{Filter, Layout, Payload};
+use crate::serial::sink::Forecast;
 use crate::serial::table::{Omitted, Table};
 use crate::serial::walk::{Graph, Target};
 
@@ -30,7 +31,9 @@ pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<Vec<u8>> {
     // Sorts are numbered as their first objects come.
     let (mut sort_shapes, mut sort_plans) = (Vec::new(), Vec::new());
     let is_delta = table.omitted.contains(Omitted::DELTA);
+    let forecast = Forecast::new(writer.out.bytes.len(), table.objects.len());
     for (object, entry) in table.objects.iter().enumerate() {
+        forecast.at(object, &mut writer.out);
         if is_delta {
             Emitter::new(graph, &mut writer.out).object(object)?;
         } else {
@@ -131,7 +134,7 @@ impl Writer<'_> {
         self.run(&plan, value, depth)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn run(&mut self, plan: &Plan, value: ValueRef<'_>, depth: usize) -> Result<()> {
         if plan.depth > 0 {
             self.graph.limits.deeper(depth + plan.depth - 1)?;
@@ -216,11 +219,13 @@ impl Writer<'_> {
     fn each<'v>(
         &mut self,
         ty: &'static Type,
-        items: impl Iterator<Item = ValueRef<'v>>,
+        items: impl ExactSizeIterator<Item = ValueRef<'v>>,
         depth: usize,
     ) -> Result<()> {
         let (plan, depth) = (self.plan(ty), self.graph.limits.deeper(depth)?);
+        let forecast = Forecast::new(self.out.bytes.len(), items.len());
         for (index, item) in items.enumerate() {
+            forecast.at(index, &mut self.out);
             self.run(&plan, item, depth).map_err(|error| error.in_element(index))?;
         }
         Ok(())

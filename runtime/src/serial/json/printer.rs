@@ -1,12 +1,12 @@
 //! Writes JSON text: one value a line, indented with tabs.
 
 use super::float::Float;
+use crate::reflect::codec::append;
 use crate::serial::node::key;
 use crate::serial::sink::Sink;
 
-const BREAK: &str = ",\n\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t";
-/// How much of [`BREAK`] is copied at once. A copy of fixed size is one instruction.
-const CHUNK: usize = 16;
+/// What comes between two values, at any usual depth.
+const BREAK: &str = ",\n\t\t\t\t\t\t\t\t\t\t\t\t\t\t";
 
 pub(crate) struct Printer<'a> {
     out: String,
@@ -28,16 +28,11 @@ impl<'a> Printer<'a> {
 
     #[inline(always)]
     fn new_line(&mut self, comma: bool) {
-        let end = self.out.len() + usize::from(comma) + 1 + self.depth;
-        if comma {
-            self.out.push_str(&BREAK[..CHUNK]);
-        } else {
-            self.out.push_str(&BREAK[1..=CHUNK]);
-        }
-        while self.out.len() < end {
+        let end = self.depth + 2;
+        append(&mut self.out, &BREAK[usize::from(!comma)..end.min(BREAK.len())]);
+        for _ in BREAK.len()..end {
             self.out.push('\t');
         }
-        self.out.truncate(end);
     }
 
     #[inline]
@@ -73,29 +68,37 @@ pub(crate) fn is_plain(text: &str) -> bool {
 }
 
 impl Sink for Printer<'_> {
+    fn written(&self) -> usize {
+        self.out.len()
+    }
+
+    fn reserve(&mut self, more: usize) {
+        self.out.reserve(more);
+    }
+
     fn null(&mut self) {
         self.out.push_str("null");
     }
 
     #[inline]
     fn bool(&mut self, value: bool) {
-        self.out.push_str(if value { "true" } else { "false" });
+        append(&mut self.out, if value { "true" } else { "false" });
     }
 
     #[inline]
     fn int(&mut self, value: i64) {
-        self.out.push_str(itoa::Buffer::new().format(value));
+        append(&mut self.out, itoa::Buffer::new().format(value));
     }
 
     #[inline]
     fn uint(&mut self, value: u64) {
-        self.out.push_str(itoa::Buffer::new().format(value));
+        append(&mut self.out, itoa::Buffer::new().format(value));
     }
 
     #[inline]
     fn f32(&mut self, value: f32) {
         if value.is_finite() {
-            self.out.push_str(zmij::Buffer::new().format_finite(value));
+            append(&mut self.out, zmij::Buffer::new().format_finite(value));
         } else {
             self.str(&value.special_text());
         }
@@ -104,7 +107,7 @@ impl Sink for Printer<'_> {
     #[inline]
     fn f64(&mut self, value: f64) {
         if value.is_finite() {
-            self.out.push_str(zmij::Buffer::new().format_finite(value));
+            append(&mut self.out, zmij::Buffer::new().format_finite(value));
         } else {
             self.str(&value.special_text());
         }
@@ -118,7 +121,7 @@ impl Sink for Printer<'_> {
     fn str(&mut self, text: &str) {
         if is_plain(text) {
             self.out.push('"');
-            self.out.push_str(text);
+            append(&mut self.out, text);
             self.out.push('"');
         } else {
             self.out.push_str(&serde_json::Value::from(text).to_string());
@@ -165,7 +168,7 @@ impl Sink for Printer<'_> {
     fn plain_key(&mut self, key: &str) {
         self.item();
         self.out.push('"');
-        self.out.push_str(key);
+        append(&mut self.out, key);
         self.out.push_str("\": ");
     }
 

@@ -137,6 +137,7 @@ impl Loader<'_> {
             }
             _ => return self.mismatch(node, ty),
         };
+        self.budget.allocate(1, path.len())?;
         *into = self.budget.name(&path)?;
         Ok(true)
     }

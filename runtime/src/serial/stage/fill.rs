@@ -128,6 +128,7 @@ impl File<'_> {
                 if filled.is_err() || loader.notes.mark() != mark {
                     let path = loader.heap_mut().path_of(id);
                     loader.notes.locate(mark, filled, |error| error.in_object(&path))?;
+                    loader.budget.allocate(loader.notes.mark() - mark, path.len())?;
                 }
             }
             Ok(())

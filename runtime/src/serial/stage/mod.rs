@@ -155,6 +155,8 @@ struct File<'a> {
     document: &'a dyn Document,
     options: &'a LoadOptions,
     root: Option<u32>,
+    /// Objects may land in a named package, where each has a name.
+    needs_names: bool,
     /// It has no heap between its turns.
     loader: Loader<'a>,
     /// The objects that were already live.
@@ -177,6 +179,7 @@ impl<'a> File<'a> {
             document,
             options,
             root: None,
+            needs_names: false,
             loader,
             existing,
             joined,

@@ -39,6 +39,10 @@ impl File<'_> {
         };
         let usable: Vec<_> = classes.iter().map(usable).collect();
         let top = self.top_outer(staging.heap)?;
+        let is_named = |id| staging.heap.package_of(id) != Some(staging.heap.transient());
+        self.needs_names = is_named(top)
+            || self.options.existing.is_some_and(is_named)
+            || classes.iter().flatten().any(|class| *class == Package::CLASS);
         self.loader.budget.allocate(table.objects.len(), 64)?;
         self.loader.links = vec![Link::Skipped(0); table.objects.len()];
         staging.made.reserve(table.objects.len());
@@ -182,8 +186,7 @@ impl File<'_> {
             staging.heap.place(evicted, outer, None);
             generated.insert(evicted);
         }
-        if name.is_none() && outer != staging.heap.transient && staging.heap.raw_name(id).is_some()
-        {
+        if name.is_none() && self.needs_names && staging.heap.raw_name(id).is_some() {
             generated.insert(id);
         }
         Ok(Link::Object(id, class))
@@ -204,7 +207,9 @@ impl File<'_> {
         self.loader.budget.allocate(1, class.ty().layout().size())?;
         let id = heap.insert_value(Value::default_of(class.ty()), outer);
         staging.made.push(id);
-        heap.place_new(id, outer, name);
+        if name.is_some() || self.needs_names {
+            heap.place_new(id, outer, name);
+        }
         Ok(id)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Objects wait in a queue, so the length of a chain never reaches the stack.
 
+mod numbers;
 mod order;
 mod owned;
 mod ties;
@@ -19,7 +20,7 @@ use super::{Format, Limits, SaveOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, ObjectFlags};
 use crate::reflect::{Class, ClassFlags, Hold, ObjectId, ValueRef};
-use crate::store::PAGE_SLOTS;
+use numbers::Numbers;
 pub(crate) use order::Pair;
 use visit::Visitor;
 
@@ -44,8 +45,7 @@ pub(crate) struct Graph<'h> {
     pub(crate) objects: Vec<(ObjectId, &'static Class)>,
     /// Some strong reference goes by path.
     pub(crate) has_imports: bool,
-    /// For each page of the heap, the number of each slot's object.
-    numbers: HashMap<u32, Box<[u32; PAGE_SLOTS]>>,
+    numbers: Numbers,
     /// The root's package; null for the transient one.
     home: ObjectId,
     /// Whether the first object is what is saved, and not just something that a value points at.
@@ -54,10 +54,6 @@ pub(crate) struct Graph<'h> {
 
 fn is_saved(class: &Class) -> bool {
     !class.flags().intersects(ClassFlags::TRANSIENT | ClassFlags::DEPRECATED)
-}
-
-fn page_and_slot(id: ObjectId) -> (u32, usize) {
-    (id.index() / PAGE_SLOTS as u32, id.index() as usize % PAGE_SLOTS)
 }
 
 /// The object and then each of its Outers, short of the transient package.
@@ -86,7 +82,7 @@ impl<'h> Graph<'h> {
             template: options.template,
             objects: Vec::new(),
             has_imports: false,
-            numbers: HashMap::default(),
+            numbers: Numbers::default(),
             home: ObjectId::NULL,
             rooted: false,
         }
@@ -123,17 +119,14 @@ impl<'h> Graph<'h> {
     }
 
     fn add(&mut self, id: ObjectId, class: &'static Class) {
-        let (page, slot) = page_and_slot(id);
-        let numbers = self.numbers.entry(page).or_insert_with(|| Box::new([u32::MAX; PAGE_SLOTS]));
-        numbers[slot] = self.objects.len() as u32;
+        self.numbers.set(id, self.objects.len() as u32);
         self.objects.push((id, class));
     }
 
     /// The place of an object in the file.
     #[inline]
     pub(crate) fn number(&self, id: ObjectId) -> Option<u32> {
-        let (page, slot) = page_and_slot(id);
-        let number = self.numbers.get(&page)?[slot];
+        let number = self.numbers.get(id)?;
         (self.objects.get(number as usize)?.0 == id).then_some(number)
     }
 
@@ -203,11 +196,11 @@ impl<'h> Graph<'h> {
     /// The object table, but for its strings and imports.
     pub(crate) fn table(&self, strings: &mut Interner) -> Table {
         let mut table = Table { omitted: self.omitted, ..Table::default() };
-        let mut sorts = HashMap::default();
+        let (mut sorts, mut previous) = (HashMap::default(), None);
         table.objects.reserve(self.objects.len());
         for (object, &(id, class)) in self.objects.iter().enumerate() {
             let (heap, template) = (self.heap(), self.template_of(object));
-            let sort = *sorts.entry((class, template)).or_insert_with(|| {
+            let sort = || {
                 let lasts =
                     |id: &ObjectId| self.number(*id).is_none() && !package_of(heap, *id).is_null();
                 let path =
@@ -217,7 +210,13 @@ impl<'h> Graph<'h> {
                     .sorts
                     .push(Sort { class, template: template.map(|id| strings.intern(&path(id))) });
                 table.sorts.len() as u32 - 1
-            });
+            };
+            // Neighbours tend to share a class.
+            let sort = match previous {
+                Some((key, sort)) if key == (class, template) => sort,
+                _ => *sorts.entry((class, template)).or_insert_with(sort),
+            };
+            previous = Some(((class, template), sort));
             let name = heap.raw_name(id).map(|name| strings.intern(name.as_str()));
             let outer = Some(heap.raw_outer(id)).filter(|outer| !outer.is_null());
             table.objects.push(Entry {

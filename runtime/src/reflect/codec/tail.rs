@@ -1,0 +1,111 @@
+//! Appending to a buffer with its end held in a register, and with short copies done in line.
+
+use super::wire::{MAX_UINT_BYTES, pack};
+
+/// Copies `bytes` to `to`. A call to `memcpy` costs more than a typical name or number does.
+///
+/// # Safety
+///
+/// `to` must be other, writable memory of that length.
+#[inline(always)]
+pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
+    let (from, length) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: each copy lies within the first `length` bytes of both.
+    unsafe {
+        let ends = |width: usize| {
+            to.copy_from_nonoverlapping(from, width);
+            to.add(length - width).copy_from_nonoverlapping(from.add(length - width), width);
+        };
+        if length > 16 {
+            to.copy_from_nonoverlapping(from, length);
+        } else if length >= 8 {
+            ends(8);
+        } else if length >= 4 {
+            ends(4);
+        } else if length > 0 {
+            ends(1);
+            to.add(length / 2).write(from.add(length / 2).read());
+        }
+    }
+}
+
+/// `out.push_str(text)`, for text that is usually short.
+#[inline(always)]
+pub(crate) fn append(out: &mut String, text: &str) {
+    // SAFETY: a whole `str` is added to the end of a whole `String`.
+    Tail::new(unsafe { out.as_mut_vec() }).bytes(text.as_bytes());
+}
+
+/// The end of a buffer. The buffer learns its new length when this is dropped.
+pub(super) struct Tail<'a> {
+    buffer: &'a mut Vec<u8>,
+    start: *mut u8,
+    /// Every byte before this is written.
+    length: usize,
+    capacity: usize,
+}
+
+#[cold]
+#[inline(never)]
+fn grow(buffer: &mut Vec<u8>, more: usize) -> (*mut u8, usize) {
+    buffer.reserve(more);
+    (buffer.as_mut_ptr(), buffer.capacity())
+}
+
+impl<'a> Tail<'a> {
+    #[inline(always)]
+    pub(super) fn new(buffer: &'a mut Vec<u8>) -> Self {
+        Self {
+            start: buffer.as_mut_ptr(),
+            length: buffer.len(),
+            capacity: buffer.capacity(),
+            buffer,
+        }
+    }
+
+    /// The end, with room for `more` bytes after it.
+    #[inline(always)]
+    fn room(&mut self, more: usize) -> *mut u8 {
+        // SAFETY: `length` covers written bytes only, and never exceeds the capacity.
+        unsafe {
+            if self.capacity - self.length < more {
+                self.buffer.set_len(self.length);
+                (self.start, self.capacity) = grow(self.buffer, more);
+            }
+            self.start.add(self.length)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+        // SAFETY: there is room, and the buffer is borrowed exclusively, so `bytes` is elsewhere.
+        unsafe { copy(bytes, self.room(bytes.len())) };
+        self.length += bytes.len();
+    }
+
+    /// As [`put_uint`](super::wire::put_uint).
+    #[inline(always)]
+    pub(super) fn uint(&mut self, value: u64) {
+        let end = self.room(MAX_UINT_BYTES);
+        // SAFETY: there is room for the nine bytes that are written at most.
+        unsafe {
+            if value >> 56 == 0 {
+                let (word, used) = pack(value);
+                end.cast::<u64>().write_unaligned(word.to_le());
+                self.length += used;
+            } else {
+                end.write(0);
+                end.add(1).cast::<u64>().write_unaligned(value.to_le());
+                self.length += MAX_UINT_BYTES;
+            }
+        }
+    }
+}
+
+impl Drop for Tail<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: as in `room`.
+        unsafe { self.buffer.set_len(self.length) }
+    }
+}
