@@ -39,7 +39,7 @@ pub(crate) fn expand_interface(args: TokenStream, item: TokenStream) -> TokenStr
         let parent = parent(&mut block.header, &specs, errors);
         let mut members = quote! {
             #[doc(hidden)]
-            fn add_uclass_to_this_impl() where Self: ::core::marker::Sized;
+            fn needs_uclass_on_impl_and_uinterface_on_trait() where Self: ::core::marker::Sized;
         };
         let functions = functions(&block, &mut members, &krate, errors);
         check_scripting(&specs, &functions, errors);
@@ -150,8 +150,8 @@ fn describe(
     let private = quote!(#krate::__private::call);
     let (inherited, parent) = match parent.map(dyn_of) {
         Some(parent) => (
-            quote!(<#parent as #private::UInterface>::Methods),
-            quote!(__c::Some(<#parent as __c::UInterface>::INTERFACE)),
+            quote!(<#parent as #private::Extendable>::Methods),
+            quote!(__c::Some(<#parent as __c::Extendable>::INTERFACE)),
         ),
         None => (quote!(#private::ObjectMethods), quote!(__c::None)),
     };
@@ -180,7 +180,9 @@ fn describe(
             const INTERFACE: &'static __c::Interface = &__INTERFACE;
         }
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl<__T: #ident + __c::UClass> __c::ImplementedBy<__T> for dyn #ident {
+            const INTERFACE: &'static __c::Interface = &__INTERFACE;
             const ENTRIES: &'static [(&'static __c::str, __c::Entry)] = &[#(#entries),*];
         }
         #[automatically_derived]
@@ -218,7 +220,7 @@ pub(super) fn implementation(
     let class = &*block.header.self_ty;
     let scope = Scope { home: Home::Implementation, class: Some(class) };
     let mut members = quote!(
-        fn add_uclass_to_this_impl() {}
+        fn needs_uclass_on_impl_and_uinterface_on_trait() {}
     );
     let mut functions = Vec::new();
     for mut written in block.functions.iter().cloned() {
@@ -254,13 +256,13 @@ pub(super) fn implementation(
         let methods = expand::Class::new(class, path).methods(&functions);
         let interface = dyn_of(interface);
         let (described, entries) = (
-            quote!(<#interface as __c::UInterface>::INTERFACE),
+            quote!(<#interface as __c::ImplementedBy<#class>>::INTERFACE),
             quote!(<#interface as __c::ImplementedBy<#class>>::ENTRIES),
         );
         let generated = quote! {
-            __c::submit!(__c::Conformance { class: <#class as __c::UClass>::CLASS, interface: #described });
+            __c::submit!(__c::Conformance { class: <#class as __c::Receiver>::CLASS, interface: #described });
             __c::submit!(__c::Implementation {
-                class: <#class as __c::UClass>::CLASS,
+                class: <#class as __c::Receiver>::CLASS,
                 interface: #described,
                 entries: #entries,
             });

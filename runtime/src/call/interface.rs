@@ -2,7 +2,7 @@
 
 use super::declare::Entry;
 use crate::Heap;
-use crate::reflect::{InterfacePtr, ObjectId, ObjectPtr, UInterface};
+use crate::reflect::{Interface, InterfacePtr, ObjectId, ObjectPtr, UInterface};
 
 /// Holds for `dyn Trait` when the class `T` implements that interface.
 #[diagnostic::on_unimplemented(
@@ -12,8 +12,29 @@ use crate::reflect::{InterfacePtr, ObjectId, ObjectPtr, UInterface};
     note = "if a parent class implements it, `upcast()` the handle first, or use `heap.cast_interface`"
 )]
 pub trait ImplementedBy<T> {
+    /// The interface.
+    const INTERFACE: &'static Interface;
     /// The class's body for each function, by name.
     const ENTRIES: &'static [(&'static str, Entry)];
+}
+
+/// Holds for `dyn Trait` when another interface may extend that.
+#[diagnostic::on_unimplemented(
+    message = "an interface can only extend another interface",
+    label = "not a `#[uinterface]`",
+    note = "put `#[uinterface]` on this trait, or remove it from the supertraits"
+)]
+pub trait Extendable {
+    /// The functions that the other inherits.
+    type Methods;
+    /// The interface.
+    const INTERFACE: &'static Interface;
+}
+
+#[diagnostic::do_not_recommend]
+impl<I: UInterface + ?Sized> Extendable for I {
+    type Methods = I::Methods;
+    const INTERFACE: &'static Interface = I::INTERFACE;
 }
 
 impl<T, I: ImplementedBy<T> + ?Sized> From<ObjectPtr<T>> for InterfacePtr<I> {

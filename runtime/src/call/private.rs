@@ -10,7 +10,7 @@ pub use std::{module_path, panic};
 
 pub use super::declare::*;
 pub use super::delegate::method;
-pub use super::interface::ImplementedBy;
+pub use super::interface::{Extendable, ImplementedBy};
 pub use super::rules::*;
 pub use super::site::*;
 pub use super::thunk::*;

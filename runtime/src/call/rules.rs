@@ -113,28 +113,58 @@ pub trait Options<Shape> {}
 shapes!(Options: (Reads, (), Vec<String>), (Reads, (), Vec<Name>), (Reads, (), Vec<Text>));
 shapes!(Options: (Static, (), Vec<String>), (Static, (), Vec<Name>), (Static, (), Vec<Text>));
 
-/// Gives a type its rules, as `method: bound`.
-macro_rules! rules {
-    ($([$($generics:ident),*] $ty:ty { $($method:ident $(: $bound:path)?;)* })*) => {$(
-        impl<$($generics),*> $ty {
-            $(pub fn $method<T $(: $bound)?>(self) {})*
-        }
-    )*};
+// These are written out because an error would show a macro's whole invocation.
+impl<F, S> Declared<Open, F, S> {
+    pub fn overridden<T: SameSignature<F>>(self) {}
+    pub fn redeclared<T: SaysOverride>(self) {}
 }
 
-rules! {
-    [F, S] Declared<Open, F, S> { overridden: SameSignature<F>; redeclared: SaysOverride; }
-    [F, S] Declared<Closed, F, S> { overridden: OverridesVirtual; redeclared: HidesNothing; }
-    [F, S] Declared<Sealed, F, S> { overridden: OverridesUnsealed; redeclared: HidesNothing; }
-    [O, F, S] Declared<O, F, S> {
-        gets: Getter<S>; sets: Setter<S>; is_notified_of: Notify<S>; offers: Options<S>;
-    }
-    [] Missing {
-        overridden: OverridesSomething; redeclared;
-        gets: NamesFunction; sets: NamesFunction; is_notified_of: NamesFunction; offers: NamesFunction;
-    }
-    [] Excused { overridden; redeclared; gets; sets; is_notified_of; offers; }
+impl<F, S> Declared<Closed, F, S> {
+    pub fn overridden<T: OverridesVirtual>(self) {}
+    pub fn redeclared<T: HidesNothing>(self) {}
 }
+
+impl<F, S> Declared<Sealed, F, S> {
+    pub fn overridden<T: OverridesUnsealed>(self) {}
+    pub fn redeclared<T: HidesNothing>(self) {}
+}
+
+impl<O, F, S> Declared<O, F, S> {
+    pub fn gets<T: Getter<S>>(self) {}
+    pub fn sets<T: Setter<S>>(self) {}
+    pub fn is_notified_of<T: Notify<S>>(self) {}
+    pub fn offers<T: Options<S>>(self) {}
+}
+
+impl Missing {
+    pub fn overridden<T: OverridesSomething>(self) {}
+    pub fn redeclared<T>(self) {}
+    pub fn gets<T: NamesFunction>(self) {}
+    pub fn sets<T: NamesFunction>(self) {}
+    pub fn is_notified_of<T: NamesFunction>(self) {}
+    pub fn offers<T: NamesFunction>(self) {}
+}
+
+impl Excused {
+    pub fn overridden<T>(self) {}
+    pub fn redeclared<T>(self) {}
+    pub fn gets<T>(self) {}
+    pub fn sets<T>(self) {}
+    pub fn is_notified_of<T>(self) {}
+    pub fn offers<T>(self) {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`with_validation` needs a validator that returns `bool`",
+    label = "no such validator",
+    note = "add a method `NAME_validate` with this function's parameters, or name one with `with_validation = name`"
+)]
+pub trait Verdict {}
+
+#[diagnostic::do_not_recommend]
+impl Verdict for bool {}
+
+pub fn validated<T: Verdict>(_: T) {}
 
 #[must_use]
 pub const fn is_object(ty: &Type) -> bool {

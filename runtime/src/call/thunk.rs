@@ -8,21 +8,30 @@
 use std::any::Any;
 use std::fmt::Display;
 
-use crate::reflect::{ObjectId, ObjectPtr, Reflect, Type, Value, default_of, type_of};
+use crate::reflect::{
+    Class, ObjectId, ObjectPtr, Reflect, Type, UClass, Value, default_of, type_of,
+};
 use crate::{Collector, Error, Heap, Result};
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a class",
     label = "not a `#[uclass]`",
-    note = "put `#[uclass]` on `{Self}`, or name a type that has it"
+    note = "only a class has functions; make `{Self}` a `#[uclass]`, or write a free `#[ufunction]` that takes it"
 )]
 pub trait Receiver {
+    /// The methods of the parent class.
+    type Inherited;
+    const CLASS: &'static Class;
+
     fn get(heap: &Heap, this: ObjectId) -> &Self;
     fn get_mut(heap: &mut Heap, this: ObjectId) -> &mut Self;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: crate::UClass> Receiver for T {
+impl<T: UClass> Receiver for T {
+    type Inherited = <T::Parent as UClass>::Methods;
+    const CLASS: &'static Class = T::CLASS;
+
     #[inline]
     #[track_caller]
     fn get(heap: &Heap, this: ObjectId) -> &T {

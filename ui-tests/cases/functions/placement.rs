@@ -6,9 +6,6 @@ pub struct Door;
 impl Door {
     #[ufunction(blueprint_callable)]
     pub fn open(&self, #[uparam(default = 1)] _speed: i32) {}
-
-    #[ufunction]
-    pub fn count() -> i32 { 0 }
 }
 
 #[ufunction]

@@ -66,7 +66,7 @@ impl Class<'_> {
         let against_parent = (!self.is_root).then(|| {
             let ty = self.ty;
             let names: Vec<_> = callable().map(Function::ident).collect();
-            let methods = quote!(<<#ty as __c::UClass>::Parent as __c::UClass>::Methods);
+            let methods = quote!(<#ty as __c::Receiver>::Inherited);
             with_lookup(&methods, &names, &callable().map(inheritance).collect())
         });
         quote!(#(#of_types)* #against_parent)
@@ -189,7 +189,7 @@ pub(in crate::function) fn type_checks(function: &Function, class: Option<&Type>
     {
         assertions.require(
             mutation.span(),
-            &quote!(!__c::is_const_class(<#class as __c::UClass>::CLASS)),
+            &quote!(!__c::is_const_class(<#class as __c::Receiver>::CLASS)),
             "scripts cannot change an object of a `const` class, so its events take `&self`; drop `mut`",
         );
     }
@@ -213,10 +213,15 @@ fn validator(function: &Function, class: &Type) -> Option<TokenStream> {
     let heap_type = function.heap_type();
     let names = function.params.iter().map(|param| &param.ident);
     let types = function.params.iter().map(|param| &param.ty);
-    let call = quote_spanned!(at(entry.span)=> let _: __c::bool = #call;);
+    let call = quote_spanned!(at(entry.span)=> __c::validated::<_>((#call)););
+    // Stands in for a validator that is missing, so that the error is in the runtime's words.
+    let any: Vec<_> = (0..function.inputs.len()).map(|index| format_ident!("T{index}")).collect();
     Some(quote! {
         #cfgs const _: () = {
             #[allow(dead_code)]
+            trait __Unwritten { fn #ident<#(#any),*>(#(_: #any),*) -> __c::Missing { __c::Missing } }
+            impl __Unwritten for #class {}
+            #[allow(dead_code, unused_parens)]
             fn validates(#heap: #heap_type, #this: __c::ObjectId, #(#names: #types),*) { #call }
         };
     })

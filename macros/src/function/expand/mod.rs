@@ -84,16 +84,19 @@ pub(super) fn free(function: &Function) -> TokenStream {
     let checks = type_checks(function, None);
     // A macro cannot see that it is in an impl. There this name does not resolve, and says why.
     let witness = format_ident!("add_uclass_to_the_impl_of_{}", function.name());
+    let holder = format_ident!("ufunction_{}", function.name());
     quote! {
         #item
         #cfgs
         #[allow(dead_code, non_upper_case_globals)]
-        const #witness: fn() = {
+        const #witness: () = ();
+        #cfgs
+        #[allow(dead_code, non_upper_case_globals)]
+        const #holder: () = {
             use #krate::__private::call as __c;
-            fn witness() { let _ = &#witness; }
+            const _: () = #witness;
             #table
             #checks
-            witness
         };
     }
 }
@@ -119,7 +122,7 @@ impl<'a> Class<'a> {
 
     fn description(&self) -> TokenStream {
         let ty = self.ty;
-        quote!(<#ty as __c::UClass>::CLASS)
+        quote!(<#ty as __c::Receiver>::CLASS)
     }
 
     pub(super) fn table(&self, functions: &[Function]) -> TokenStream {

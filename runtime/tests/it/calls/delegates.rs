@@ -168,3 +168,21 @@ fn a_duplicate_is_bound_to_its_own_children() {
     assert_eq!((copy.ring(&mut heap, 1), heap[bell].heard.len()), (1, 0));
     assert_eq!(heap[copy].pitch, heap[bell].pitch);
 }
+
+#[test]
+fn bindings_are_saved() {
+    for format in [Format::Binary, Format::Json] {
+        let (mut heap, bell, [a, b]) = scene();
+        heap[bell].ears = vec![a, b];
+        heap[bell].on_ring.add(b, Ear::FN_HEAR);
+        heap[bell].on_ring.add(a, Ear::FN_HEAR);
+        heap[bell].pitch.bind(a, Ear::FN_OCTAVE);
+        let bytes = heap.save(bell, format).unwrap();
+
+        let mut heap = Heap::new();
+        let bell = heap.load::<Bell>(&bytes).unwrap().root;
+        bell.ring(&mut heap, 1);
+        assert_eq!(heap[bell].heard, ["b:1dong", "a:1dong"]);
+        assert_eq!(heap.execute(bell, |bell| &bell.pitch, (1,)).unwrap(), Some(2));
+    }
+}

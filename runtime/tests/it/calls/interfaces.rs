@@ -148,3 +148,16 @@ fn interfaces_are_described() {
         ["title", "shout"]
     );
 }
+
+#[test]
+fn an_interface_handle_is_saved() {
+    let mut heap = Heap::new();
+    let exhibit = heap.add(Vase { cracks: 7 }).into();
+    let plinth = heap.add(Plinth { exhibit });
+    for format in [Format::Binary, Format::Json] {
+        let bytes = heap.save(plinth, format).unwrap();
+        let loaded = heap.load::<Plinth>(&bytes).unwrap().root;
+        let exhibit = heap[loaded].exhibit;
+        assert_eq!(exhibit.strike(&mut heap, 1), 8);
+    }
+}

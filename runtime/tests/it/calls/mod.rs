@@ -1,6 +1,7 @@
 //! Functions, delegates, interfaces and worlds.
 
 mod by_name;
+mod console;
 mod context;
 mod delegates;
 mod dispatch;

@@ -233,3 +233,17 @@ fn a_copy_of_a_world_begins_play_at_its_first_tick() {
     assert_eq!(lines(&mut heap), ["motor begins", "rover begins", "rover ticks 1", "motor ticks"]);
     assert_eq!(heap.world_of(heap[copy].actors()[0]), Some(copy));
 }
+
+#[test]
+fn a_loaded_world_plays_on() {
+    let (mut heap, world) = stage();
+    world.spawn_actor::<Rover>(&mut heap).unwrap();
+    world.tick(&mut heap, 2.0);
+    let bytes = heap.save(world, Format::Binary).unwrap();
+
+    let mut heap = Heap::new();
+    let world = heap.load::<World>(&bytes).unwrap().root;
+    world.tick(&mut heap, 1.0);
+    assert_eq!(lines(&mut heap), ["motor begins", "rover begins", "rover ticks 1", "motor ticks"]);
+    assert_eq!((heap[world].time_seconds(), heap.objects::<Level>().count()), (3.0, 1));
+}
