@@ -54,6 +54,7 @@ fn bevy_call(function: &DynamicFunction<'_>, a: i64, b: i64) -> i64 {
 
 fn by_name() {
     let ((mut heap, adder), (mut other, _)) = (with_adder(), with_adder());
+    let (mut third, converting) = with_adder();
     let mut functions = FunctionRegistry::default();
     functions.register_with_name("add", add).unwrap();
     Case::new("Call with two integers, by name")
@@ -62,6 +63,9 @@ fn by_name() {
         })
         .contender("uobject, free function", || {
             measure(|a, b| other.call_from(ObjectId::NULL, black_box("add"), (a, b)).unwrap())
+        })
+        .contender("uobject, converting arguments", || {
+            measure(|a, b| third.call(converting, black_box("add"), (a as i32, b as i32)).unwrap())
         })
         .contender("bevy_reflect", || {
             measure(|a, b| bevy_call(functions.get(black_box("add")).unwrap(), a, b))
@@ -72,7 +76,8 @@ fn by_name() {
 }
 
 fn found() {
-    let ((mut heap, adder), (mut other, _), (shared, third)) = (with_adder(), with_adder(), with_adder());
+    let ((mut heap, adder), (mut other, _), (shared, third)) =
+        (with_adder(), with_adder(), with_adder());
     let method = Adder::class().function("add").unwrap();
     let (free, dynamic) = (registry().function("add").unwrap(), add.into_function());
     Case::new("Call with two integers, through a function found beforehand")
@@ -82,7 +87,7 @@ fn found() {
         .contender("uobject, free function", || {
             measure(|a, b| black_box(free).invoke(&mut other, ObjectId::NULL, (a, b)).unwrap())
         })
-        .contender("uobject, virtual call on a handle", || {
+        .contender("uobject, virtual on a handle", || {
             measure(|a, b| black_box(third).add_virtually(&shared, a, b))
         })
         .contender("bevy_reflect", || measure(|a, b| bevy_call(black_box(&dynamic), a, b)))

@@ -1,13 +1,16 @@
 //! The forms in which a call by name takes arguments and gives a result.
 
-use super::Param;
+use std::convert::identity;
+
+use super::site::direct;
 use super::thunk::Parameter;
+use super::{Function, FunctionFlags, Param};
 use crate::name::lookup::loosely_equal;
-use crate::reflect::{ObjectId, ObjectPtr, Reflect, Text, Type, Value, type_of};
-use crate::{Heap, Name, Result};
+use crate::reflect::{Class, Object, ObjectId, ObjectPtr, Reflect, Text, Type, Value, type_of};
+use crate::{Collector, Heap, Name, Result};
 
 mod sealed {
-    use super::{Result, Value};
+    use super::{Collector, Function, Heap, ObjectId, Result, Value};
 
     /// The arguments of one call, with their types erased.
     pub struct Supplied<'a> {
@@ -29,25 +32,44 @@ mod sealed {
     pub trait Argument {
         const IS_LENT: bool = false;
         type Rest;
+        /// The type of the Rust parameter that could take this as it is.
+        type Direct: 'static;
 
+        fn into_direct(self) -> Self::Direct;
         fn split(self) -> (Value, Self::Rest);
 
         #[inline]
         fn give_back(_rest: Self::Rest, _slot: &mut Value) {}
     }
 
-    pub trait Arguments {
+    /// Stands for an argument that always needs a frame. No function takes one.
+    pub struct Indirect;
+
+    pub trait Arguments: Sized {
+        /// Calls the Rust body with no frame, if these and `R` are exactly its types.
+        #[inline]
+        fn call_direct<R: CallResult>(
+            self,
+            _: &Function,
+            _: &mut Heap,
+            _: ObjectId,
+        ) -> Result<R, Self> {
+            Err(self)
+        }
+
         fn supply(self, call: impl FnOnce(Supplied<'_>) -> Result<Value>) -> Result<Value>;
     }
 
-    pub trait CallResult: Sized {
+    pub trait CallResult: Sized + 'static {
         /// `None` if any type will do.
         const WANTED: Option<&'static super::Type>;
 
-        fn from_result(value: Value, heap: &super::Heap) -> Result<Self>;
+        fn from_result(value: Value, heap: &Heap) -> Result<Self>;
+        fn spare(&self, collector: &mut Collector);
     }
 }
 
+use sealed::Indirect;
 pub(super) use sealed::Supplied;
 
 /// One argument of a call by name.
@@ -73,6 +95,11 @@ pub struct Out<'a, T>(pub &'a mut T);
 impl<T: Reflect> sealed::Argument for Out<'_, T> {
     const IS_LENT: bool = true;
     type Rest = Self;
+    type Direct = Indirect;
+
+    fn into_direct(self) -> Indirect {
+        Indirect
+    }
 
     #[inline]
     fn split(self) -> (Value, Self) {
@@ -86,34 +113,45 @@ impl<T: Reflect> sealed::Argument for Out<'_, T> {
 }
 
 macro_rules! inputs {
-    ($([$($generics:tt)*] $ty:ty => $convert:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $direct:ty = $convert:expr;)*) => {$(
         impl<$($generics)*> sealed::Argument for $ty {
             type Rest = ();
+            type Direct = $direct;
+
+            #[inline]
+            fn into_direct(self) -> $direct {
+                $convert(self)
+            }
 
             #[inline]
             fn split(self) -> (Value, ()) {
-                ($convert(self), ())
+                (self.into_direct().into(), ())
             }
         }
     )*};
 }
 
 inputs! {
-    [T: Reflect] T => Value::new;
-    [] Value => Value::from;
-    [] ObjectId => Value::from;
-    [] &str => Value::from;
-    [] &'static crate::Class => Value::from;
-    [T: Reflect] &[T] => |slice: Self| Value::new(slice.to_vec());
+    [T: Reflect] T => T = identity;
+    [] Value => Value = identity;
+    [] ObjectId => ObjectPtr<Object> = ObjectPtr::from;
+    [] &str => String = str::to_owned;
+    [] &'static Class => Value = Value::from;
+    [T: Reflect] &[T] => Vec<T> = <[T]>::to_vec;
 }
 
 macro_rules! references {
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
-        inputs!([$($generics)*] &$ty => <$ty>::copy;);
+        inputs!([$($generics)*] &$ty => $ty = Clone::clone;);
 
         impl<'a, $($generics)*> sealed::Argument for &'a mut $ty {
             const IS_LENT: bool = true;
             type Rest = Out<'a, $ty>;
+            type Direct = Indirect;
+
+            fn into_direct(self) -> Indirect {
+                Indirect
+            }
 
             #[inline]
             fn split(self) -> (Value, Self::Rest) {
@@ -154,6 +192,29 @@ macro_rules! tuples {
         impl<$($ty: Argument),*> Arguments for ($($ty,)*) {}
 
         impl<$($ty: Argument),*> sealed::Arguments for ($($ty,)*) {
+            #[inline(always)]
+            fn call_direct<R: sealed::CallResult>(
+                self,
+                function: &Function,
+                heap: &mut Heap,
+                this: ObjectId,
+            ) -> Result<R, Self> {
+                let ($($value,)*) = self;
+                if !function.has(FunctionFlags::EXCLUSIVE) {
+                    return match direct::<fn(&Heap, ObjectId, $($ty::Direct),*) -> R>(function) {
+                        Some(body) => Ok(body(heap, this, $($value.into_direct()),*)),
+                        None => Err(($($value,)*)),
+                    };
+                }
+                let Some(body) = direct::<fn(&mut Heap, ObjectId, $($ty::Direct),*) -> R>(function)
+                else {
+                    return Err(($($value,)*));
+                };
+                let result = heap.defer_collection(|heap| body(heap, this, $($value.into_direct()),*));
+                heap.run_deferred_collection(|collector| result.spare(collector));
+                Ok(result)
+            }
+
             #[inline]
             #[allow(non_snake_case, reason = "each slot is named after its type")]
             fn supply(self, call: impl FnOnce(Supplied<'_>) -> Result<Value>) -> Result<Value> {
@@ -300,10 +361,18 @@ impl sealed::CallResult for Value {
     fn from_result(value: Value, _: &Heap) -> Result<Self> {
         Ok(value)
     }
+
+    fn spare(&self, collector: &mut Collector) {
+        collector.add_reflected(self.as_ref());
+    }
 }
 
 impl<T: Reflect> sealed::CallResult for T {
     const WANTED: Option<&'static Type> = Some(type_of::<T>());
+
+    fn spare(&self, collector: &mut Collector) {
+        collector.add_value(self);
+    }
 
     #[inline]
     fn from_result(value: Value, heap: &Heap) -> Result<T> {

@@ -20,6 +20,7 @@ pub(super) struct Catalog {
     unique: NameTable<&'static Function>,
 }
 
+#[inline]
 pub(super) fn catalog() -> &'static Catalog {
     static CATALOG: Lazy<Catalog> = Lazy::new(Catalog::collect);
     &CATALOG
@@ -99,6 +100,7 @@ impl Registry {
     /// # Errors
     ///
     /// If there is none, with the nearest names; or if there are several.
+    #[inline]
     pub fn find_function(&self, name: &str) -> Result<&'static Function> {
         catalog().unique.get(name).map_or_else(|| self.search(name), Ok)
     }

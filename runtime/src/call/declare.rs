@@ -22,7 +22,7 @@ pub enum Thunk {
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub thunk: Thunk,
-    /// A pointer with the Rust signature if the function is virtual, and otherwise `()`.
+    /// A pointer with the Rust signature if the function is virtual or borrows nothing; else `()`.
     pub direct: &'static (dyn Any + Send + Sync),
 }
 

@@ -113,7 +113,7 @@ pub struct Function {
     /// The parameter that `world_context` picks.
     pub(super) context: Option<usize>,
     pub(super) code: Code,
-    /// The body as a pointer with the Rust signature, if it is virtual and native.
+    /// The body as a pointer with the Rust signature, if it is native and has one.
     pub(super) direct: &'static (dyn Any + Send + Sync),
     /// Its place in the table of its owner and of every subclass.
     pub(super) slot: usize,

@@ -46,6 +46,7 @@ impl Heap {
         self.function_of(this, name)?.call(self, this, args)
     }
 
+    #[inline]
     pub(super) fn function_of(&self, object: ObjectId, name: &str) -> Result<&'static Function> {
         match self.resolve(object) {
             Some(class) => class.find_function(name),
@@ -95,10 +96,12 @@ impl Function {
         args: impl Arguments,
     ) -> Result<R> {
         let this = target.into();
-        if self.has(FunctionFlags::STATIC) {
-            return self.call(heap, this, args);
-        }
-        match heap.resolve(this).and_then(|class| self.dispatch(class)) {
+        let function = if self.has(FunctionFlags::STATIC) {
+            Some(self)
+        } else {
+            heap.resolve(this).and_then(|class| self.dispatch(class))
+        };
+        match function {
             Some(function) => function.call(heap, this, args),
             None => Err(self.wrong_target(heap, this)),
         }
@@ -112,8 +115,18 @@ impl Function {
         Error::new(ErrorKind::TypeMismatch, message)
     }
 
-    #[inline]
+    #[inline(always)]
     fn call<R: CallResult>(
+        &self,
+        heap: &mut Heap,
+        this: ObjectId,
+        args: impl Arguments,
+    ) -> Result<R> {
+        args.call_direct(self, heap, this).or_else(|args| self.call_by_frame(heap, this, args))
+    }
+
+    #[inline(never)]
+    fn call_by_frame<R: CallResult>(
         &self,
         heap: &mut Heap,
         this: ObjectId,

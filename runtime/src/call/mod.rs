@@ -1,8 +1,9 @@
 //! Reflected functions: calls by name, virtual dispatch, pins, delegates and interfaces.
 //!
 //! Each function has a thunk that takes a *frame*: one [`Value`](crate::Value) for each parameter,
-//! of exactly its type. A call whose arguments already are such a frame goes straight to the thunk.
-//! Any other is first matched to the parameters and converted, and fails before the body runs.
+//! of exactly its type. A call with exactly the Rust signature's types needs no frame, and goes
+//! through a typed pointer. Any other is matched to the parameters and converted, and fails before
+//! the body runs.
 
 mod arguments;
 mod catalog;

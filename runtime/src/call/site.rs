@@ -39,7 +39,12 @@ impl CallSite {
     #[track_caller]
     fn in_class(&self, class: &'static Class) -> &'static Function {
         match class.function_at(self.slot.load(Ordering::Relaxed)) {
-            Some(function) if function.name == self.name => function,
+            // Both names are usually one literal, which saves reading them.
+            Some(function)
+                if std::ptr::eq(function.name, self.name) || function.name == self.name =>
+            {
+                function
+            }
             _ => self.search(class),
         }
     }

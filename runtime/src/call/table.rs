@@ -101,6 +101,7 @@ impl Function {
         let meta = Meta::new(self.meta.iter().chain(inherited).collect::<Vec<_>>().leak());
         let purity = old.flags & FunctionFlags::BLUEPRINT_PURE;
         Self {
+            name: old.name,
             interface: self.interface.or(old.interface),
             params: old.params,
             flags: (old.flags | self.flags) - FunctionFlags::BLUEPRINT_PURE | purity,

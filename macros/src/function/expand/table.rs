@@ -84,7 +84,7 @@ fn is_string(value: &TokenStream) -> bool {
     }
 }
 
-/// The two ways into `target`: with a frame of values, and, for an override, with Rust arguments.
+/// The two ways into `target`: with a frame of values, and with Rust arguments.
 pub(in crate::function) fn entry(
     function: &Function,
     class: &TokenStream,
@@ -101,7 +101,8 @@ pub(in crate::function) fn entry(
         }
     });
     let variant = if function.is_exclusive() { quote!(Exclusive) } else { quote!(Shared) };
-    let direct = if function.is_overridable() {
+    let borrows = function.params.iter().any(|param| param.passing != Passing::Owned);
+    let direct = if function.is_overridable() || !borrows {
         let call = call(function, class, target, |param| param.ident.to_token_stream());
         let ty = function.direct_type();
         quote!(&((|#heap, #this, #(#names),*| #call) as #ty))
