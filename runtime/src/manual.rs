@@ -20,3 +20,9 @@ mod reflection {}
 #[cfg(feature = "mass")]
 #[doc = include_str!("../../docs/mass.md")]
 mod mass {}
+
+#[doc = include_str!("../../docs/calls.md")]
+mod calls {}
+
+#[doc = include_str!("../../docs/world.md")]
+mod world {}

@@ -55,7 +55,7 @@ fn with_lookup(methods: &TokenStream, names: &[&Ident], statements: &TokenStream
         trait __Undeclared { #(fn #accessors(&self) -> __c::Missing { __c::Missing })* }
         impl __Undeclared for __c::ObjectMethods {}
         #[allow(dead_code)]
-        fn __check(#this: &#methods) { #statements }
+        fn __check() { let #this: &#methods = __c::stand_in(); #statements }
     }
 }
 
