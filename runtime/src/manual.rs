@@ -1,5 +1,8 @@
 //! The pages of the manual, included so that the tests compile their code.
 
+#[doc = include_str!("../../docs/saving.md")]
+mod saving {}
+
 #[doc = include_str!("../../docs/collection.md")]
 mod collection {}
 

@@ -146,7 +146,17 @@ fn binary_read() {
         .rounds(ROUNDS)
         .contender("uobject", giving(&records, || uobject::from_bytes(&ours).unwrap()))
         .contender("postcard", giving(&records, || postcard::from_bytes(&theirs).unwrap()))
-        .contender("uobject, changed type", || {
+        .target("uobject", Target::Within(1.0), &["postcard"])
+        .run();
+}
+
+fn changed_read() {
+    let records = records();
+    let ours = uobject::to_bytes(&records).unwrap();
+    Case::new("Binary, read into a type with one field added and one removed")
+        .rounds(ROUNDS)
+        .contender("same type", giving(&records, || uobject::from_bytes(&ours).unwrap()))
+        .contender("changed type", || {
             let read = || uobject::from_bytes::<Vec<ChangedRecord>>(&ours).unwrap();
             let (nanoseconds, changed) = time(COUNT, read);
             assert_eq!(changed.len(), COUNT);
@@ -158,8 +168,7 @@ fn binary_read() {
             );
             nanoseconds
         })
-        .target("uobject", Target::Within(1.0), &["postcard"])
-        .target("uobject, changed type", Target::Within(1.3), &["uobject"])
+        .target("changed type", Target::Within(1.3), &["same type"])
         .run();
 }
 
@@ -242,6 +251,7 @@ fn main() {
     uobject_benches::main(&[
         ("binary-write", binary_write),
         ("binary-read", binary_read),
+        ("changed-read", changed_read),
         ("objects-write", objects_write),
         ("objects-read", objects_read),
         ("json-write", json_write),

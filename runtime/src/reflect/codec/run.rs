@@ -156,8 +156,8 @@ impl Run {
                         spend(allowance, bytes.len())?;
                         *at.cast::<Vec<u8>>() = bytes.to_vec();
                     }
-                    Code::Tag(count) => match cursor.uint_as::<u8>()? {
-                        tag if tag < count => at.write(tag),
+                    Code::Tag(count) => match cursor.small_uint()? {
+                        tag if tag < count.into() => at.write(tag as u8),
                         _ => return Err(WireError::Invalid),
                     },
                 }

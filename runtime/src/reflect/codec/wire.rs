@@ -10,6 +10,8 @@ pub(crate) const MAX_UINT_BYTES: usize = 9;
 
 /// Why bytes could not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// As one byte, it makes the compiler move a `Result`'s payload in unaligned pieces, which stalls.
+#[repr(usize)]
 pub(crate) enum WireError {
     /// The data ends inside a value.
     End,
@@ -129,6 +131,19 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
+    /// [`uint`](Self::uint), for one that is nearly always a single byte. The branch is predicted, so
+    /// the next read need not wait for this one's length.
+    #[inline(always)]
+    pub(crate) fn small_uint(&mut self) -> Result<u64, WireError> {
+        match self.rest {
+            [first, rest @ ..] if first & 1 == 1 => {
+                self.rest = rest;
+                Ok((first >> 1).into())
+            }
+            _ => self.uint(),
+        }
+    }
+
     /// Takes the slice by value, so that a caller's cursor can stay in registers.
     #[inline(never)]
     fn long_or_last_uint(rest: &'a [u8]) -> Result<(u64, &'a [u8]), WireError> {
@@ -186,7 +201,7 @@ impl<'a> Cursor<'a> {
     /// is allocated for it.
     #[inline(always)]
     pub(crate) fn count(&mut self) -> Result<usize, WireError> {
-        let count = self.uint()?;
+        let count = self.small_uint()?;
         if count > self.rest.len() as u64 {
             return Err(WireError::End);
         }

@@ -143,6 +143,17 @@ fn redirects_rename_from_data() {
     }
 }
 
+#[test]
+fn a_folder_can_move_into_itself_and_a_ring_of_redirects_ends() {
+    let mut redirects = Redirects::new();
+    redirects.add_package("/Game/", "/Game/Base/").add_package("/A", "/B").add_package("/B", "/A");
+    let json = br#"["/Game/X.Y", "/Game/Base/X.Y", "/A.Z"]"#;
+    let options = LoadOptions::new().redirects(redirects);
+    let paths: [SoftObjectPtr<SvNode>; 3] =
+        uobject::serial::load_value(json, &options).unwrap().value;
+    assert_eq!(paths.map(|path| path.to_string()), ["/Game/Base/X.Y", "/Game/Base/X.Y", "/A.Z"]);
+}
+
 #[ustruct(module = "Saving", version = 1)]
 pub(super) struct SvPlayerV1 {
     #[uproperty]

@@ -164,3 +164,22 @@ fn size_allocation_and_new_names_are_limited() {
         refused::<Vec<Name>>(&file, Limits::new().new_names(5), "Limits::new_names");
     }
 }
+
+#[test]
+fn the_deepest_values_fit_a_usual_thread() {
+    let deepest = |depth| {
+        let effect = (1..depth)
+            .fold(InstancedStruct::<SvEffect>::new(SvEffect::default()), |then, _| {
+                InstancedStruct::new(SvHeal { then, ..SvHeal::default() })
+            });
+        encodings(&effect)
+            .iter()
+            .for_each(|file| assert!(read::<InstancedStruct<SvEffect>>(file).is_ok()));
+    };
+    std::thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(move || deepest(256))
+        .unwrap()
+        .join()
+        .unwrap();
+}

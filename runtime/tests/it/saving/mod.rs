@@ -1,5 +1,6 @@
 //! Saving and loading, in the binary and JSON formats.
 
+mod bindings;
 mod change;
 mod faults;
 mod golden;

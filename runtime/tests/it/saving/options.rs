@@ -236,3 +236,68 @@ fn a_default_subobject_is_loaded_if_saved_and_made_if_not() {
         }
     }
 }
+
+#[test]
+fn what_a_template_owns_is_copied_for_a_file_that_leaves_it_out() {
+    let mut heap = Heap::new();
+    let template = heap.add(SvOwner::default());
+    let extra = heap.add_in(template, SvNode { value: 4, next: heap[template].part });
+    heap[template].extras.push(extra);
+    let owner = heap.add(SvOwner { score: 7, ..SvOwner::default() });
+    let file = heap.save_with(owner, &SaveOptions::new(Format::Binary).save_game()).unwrap();
+    let copy =
+        heap.load_with::<SvOwner>(&file, &LoadOptions::new().template(template)).unwrap().root;
+    let own = heap[copy].extras[0];
+    assert!(own != extra && heap.is_inside(own, copy) && heap.is_inside(heap[copy].part, copy));
+    assert_eq!((heap[copy].score, heap[own].value, heap[own].next), (7, 4, heap[copy].part));
+    assert_eq!(heap.archetype_of(copy), Some(template.upcast()));
+}
+
+#[uclass(module = "Saving", within = SvOwner)]
+struct SvGear {}
+
+#[test]
+fn within_brings_the_outer_along_and_is_checked_on_load() {
+    let mut heap = Heap::new();
+    let owner = heap.add(SvOwner { score: 3, ..SvOwner::default() });
+    let gear = heap.add_in(owner, SvGear {});
+    let file = heap.save_value(&gear, &Format::Binary.into()).unwrap();
+    let copy: ObjectPtr<SvGear> = heap.load_value(&file, &LoadOptions::new()).unwrap().value;
+    assert!(heap.typed_outer::<SvOwner>(copy).is_some_and(|it| it != owner && heap[it].score == 3));
+
+    let file = heap.save(gear, Format::Binary).unwrap();
+    assert_eq!(heap.load::<SvGear>(&file).unwrap_err().kind(), ErrorKind::InvalidOuter);
+    heap.load_with::<SvGear>(&file, &LoadOptions::new().outer(owner)).unwrap();
+}
+
+#[test]
+fn a_child_of_another_class_gives_up_its_name_only_if_the_load_succeeds() {
+    let mut heap = Heap::new();
+    let hub = heap.add(SvHub::default());
+    let old = heap.create(NewObject::<SvNode>::new().name("Child").outer(hub)).unwrap();
+    let json = br#"{"$uobject": 1, "root": {"$ref": "a"}, "objects": {
+        "a": {"class": "SvHub", "values": {"next": {"$ref": "b"}, "gone": 1}},
+        "b": {"class": "SvHub", "name": "Child", "outer": "a"}}}"#;
+    let options = LoadOptions::new().existing(hub);
+    heap.load_with::<SvHub>(json, &options.clone().strict()).unwrap_err();
+    assert_eq!(heap.find_child(hub, "Child"), Some(old.upcast()));
+    heap.load_with::<SvHub>(json, &options).unwrap();
+    assert_eq!(heap.find_child(hub, "Child"), Some(heap[hub].next.upcast()));
+    assert!(heap[hub].next != old && heap.is_valid(old));
+}
+
+#[test]
+fn a_class_default_object_goes_by_path_and_is_made_on_demand() {
+    let mut heap = Heap::new();
+    let next = heap.default_object::<SvNode>();
+    let node = heap.add(SvNode { value: 1, next });
+    for format in FORMATS {
+        let mut other = Heap::new();
+        let file = heap.save_value(&next, &format.into()).unwrap();
+        let copy: ObjectPtr<SvNode> =
+            other.load_value(&file, &LoadOptions::new().strict()).unwrap().value;
+        assert_eq!(copy, other.default_object::<SvNode>());
+        let copy = other.load::<SvNode>(&heap.save(node, format).unwrap()).unwrap().root;
+        assert!(other.is_default_object(other[copy].next));
+    }
+}
