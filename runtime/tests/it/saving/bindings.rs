@@ -76,7 +76,7 @@ fn alarm(heap: &mut Heap) -> ObjectPtr<SvAlarm> {
 #[track_caller]
 fn assert_works(heap: &mut Heap, alarm: ObjectPtr<SvAlarm>) {
     heap.broadcast(alarm, |it| &it.on_ring, (3,));
-    assert_eq!((heap[alarm].heard, heap[alarm].on_ring.len()), (3, 1));
+    assert_eq!((heap[alarm].heard, heap[alarm].on_ring.bindings().len()), (3, 1));
     assert_eq!(heap.execute(alarm, |it| &it.pitch, (220,)).unwrap(), Some(440));
     assert_eq!(heap[alarm].speaker.volume(heap), 11);
 }
