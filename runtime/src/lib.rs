@@ -7,6 +7,7 @@ extern crate self as uobject;
 #[path = "private/mod.rs"]
 pub mod __private;
 pub mod asset;
+pub mod blueprint;
 pub mod call;
 mod error;
 mod gc;

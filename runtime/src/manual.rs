@@ -2,6 +2,8 @@
 
 #[doc = include_str!("../../docs/saving.md")]
 mod saving {}
+#[doc = include_str!("../../docs/blueprints.md")]
+mod blueprints {}
 
 #[doc = include_str!("../../docs/collection.md")]
 mod collection {}

@@ -89,11 +89,6 @@ impl Resolver for Disk {
     }
 }
 
-/// A way to make a class from a path that the registry does not know. Upper floors submit these.
-pub(crate) struct ClassLoader(pub(crate) fn(&mut Heap, &str) -> Option<Result<&'static Class>>);
-
-inventory::collect!(ClassLoader);
-
 impl Heap {
     /// The package `name`, which is loaded from its mount unless it is in the heap already.
     ///
@@ -296,11 +291,7 @@ impl<T: UClass> SoftClassPtr<T> {
         }
         let path =
             heap.redirects_for(&LoadOptions::new()).type_path(self.path().as_str()).into_owned();
-        let class = registry().find_class(&path).or_else(|unknown| {
-            inventory::iter::<ClassLoader>()
-                .find_map(|loader| (loader.0)(heap, &path))
-                .unwrap_or(Err(unknown))
-        });
+        let class = heap.find_or_load_type(&path, || registry().find_class(&path))?;
         SubclassOf::new(class?)
     }
 }

@@ -54,9 +54,9 @@ bitflags::bitflags! {
         const UNRELIABLE = 1 << 17;
         /// Recorded only.
         const WITH_VALIDATION = 1 << 18;
-        /// Recorded only.
+        /// Graphs skip it in a world that is a client.
         const BLUEPRINT_AUTHORITY_ONLY = 1 << 19;
-        /// Recorded only.
+        /// Graphs skip it in a world that is a server.
         const BLUEPRINT_COSMETIC = 1 << 20;
     }
 }

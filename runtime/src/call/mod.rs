@@ -11,6 +11,7 @@ mod console;
 mod declare;
 mod define;
 mod delegate;
+mod delegate_by_name;
 mod export;
 mod function;
 mod interface;

@@ -15,6 +15,17 @@ struct Defaults {
     initializers: Vec<fn(&mut Heap, ObjectId)>,
 }
 
+/// What completes each default object of one class.
+#[derive(Default)]
+struct SetUp(once_cell::sync::OnceCell<fn(&mut Heap, ObjectId)>);
+
+impl Class {
+    /// Has `set_up` run on this very class's default object in every heap, before its config is read.
+    pub(crate) fn set_up_default_objects_with(&'static self, set_up: fn(&mut Heap, ObjectId)) {
+        self.cached(SetUp::default).0.get_or_init(|| set_up);
+    }
+}
+
 impl Extension for Defaults {
     const NAME: &'static str = "class default objects";
 
@@ -76,7 +87,8 @@ impl Heap {
                 made.expect("start-up validation checks default subobjects")[0],
             );
         }
-        let initializers = self.extension_mut::<Defaults>().initializers.clone();
+        let mut initializers = Vec::from_iter(class.cached(SetUp::default).0.get().copied());
+        initializers.extend(&self.extension_mut::<Defaults>().initializers);
         self.defer_collection(|heap| {
             initializers.iter().for_each(|initialize| initialize(heap, id))
         });

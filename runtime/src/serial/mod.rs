@@ -12,8 +12,8 @@
 mod archive;
 mod binary;
 mod emit;
-mod fault;
-mod json;
+pub(crate) mod fault;
+pub(crate) mod json;
 pub(crate) mod layout;
 pub(crate) mod limits;
 pub(crate) mod loader;
@@ -28,6 +28,7 @@ mod sink;
 pub(crate) mod stage;
 mod strings;
 mod table;
+mod type_loader;
 mod values;
 mod walk;
 
@@ -40,4 +41,6 @@ pub use options::{Format, LoadOptions, SaveOptions};
 pub use redirects::Redirects;
 pub use report::{Imported, Loaded, Note, NoteKind, Report};
 pub(crate) use stage::Resolver;
+pub(crate) use type_loader::TypeLoader;
 pub use values::{from_bytes, from_json, load_value, save_value, to_bytes, to_json};
+pub(crate) use values::{json_to_reflected, reflected_to_json};

@@ -82,7 +82,20 @@ pub fn to_bytes<T: Reflect>(value: &T) -> Result<Vec<u8>> {
 ///
 /// As for [`to_bytes`].
 pub fn to_json<T: Reflect>(value: &T) -> Result<String> {
-    write_json(&Graph::empty(&Format::Json.into()), ValueRef::new(value))
+    reflected_to_json(ValueRef::new(value))
+}
+
+pub(crate) fn reflected_to_json(value: ValueRef<'_>) -> Result<String> {
+    write_json(&Graph::empty(&Format::Json.into()), value)
+}
+
+/// Stores JSON over a value. After an error the value may be partly written.
+pub(crate) fn json_to_reflected(
+    json: &str,
+    into: ValueMut<'_>,
+    options: &LoadOptions,
+) -> Result<()> {
+    read(&Archive::json(json.into(), options.limits)?, into, options).map(drop)
 }
 
 /// Saves a plain value, with options.

@@ -1,5 +1,6 @@
 //! Integration tests, one module a topic.
 mod assets;
+mod blueprints;
 mod calls;
 mod collector;
 mod declarations;

@@ -21,8 +21,8 @@ rows! {
     Outside "reliable" [Function] Flag RECORDED;
     Outside "unreliable" [Function] Flag RECORDED;
     Outside "with_validation" [Function] OptionalName RECORDED;
-    Outside "blueprint_authority_only" [Function] Flag RECORDED;
-    Outside "blueprint_cosmetic" [Function] Flag RECORDED;
+    Outside "blueprint_authority_only" [Function] Flag "Graphs skip it in a world that is a client.";
+    Outside "blueprint_cosmetic" [Function] Flag "Graphs skip it in a world that is a server.";
     Outside "custom_thunk" [Function] Flag RECORDED;
 
     Meta "default_to_self" [Function] Name "That parameter is the caller unless it is given.";

@@ -71,7 +71,7 @@ rows! {
     Meta "bitmask_enum" [Property Param] Type "The enum whose variants label those bits.";
     Meta "data_table_import_optional" [Property] Switch "An import does not report its column as missing.";
     Meta "expose_on_spawn" [Property] Switch "Scripts may set it as they create the object.";
-    Meta "blueprint_protected" [Property Function] Switch "Only scripts of the class itself may use it.";
+    Meta "blueprint_protected" [Property Function] Switch "Only graphs of the class and its subclasses may use it, and a function only on their own object.";
     Meta "deprecated_property" [Property] Switch "Use by a script is warned about.";
     Meta "allow_private_access" [Property] Switch "Changes nothing: private fields may always be visible to scripts.";
     Meta "meta_struct" [Property Param] Type RECORDED;

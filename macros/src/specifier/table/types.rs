@@ -11,7 +11,7 @@ rows! {
     Outside "module" [Class Struct Enum Interface Function] Label "Stands for the crate's name in the path `/Script/Crate.Name`.";
     Meta "keywords" [Class Struct Enum Interface Property Function] Text RECORDED;
     Meta "script_name" [Class Struct Enum Variant Interface Property Function] Text RECORDED;
-    Meta "deprecation_message" [Class Struct Enum Variant Interface Property Function] Text RECORDED;
+    Meta "deprecation_message" [Class Struct Enum Variant Interface Property Function] Text "The advice in a graph's warning about a deprecated property or function.";
 
     Outside "extends" [Class Struct] Type "Inherits from the type: adds a first field `base`, and `Deref` and `DerefMut` to it.";
     Outside "extends" [Interface] Type "Inherits from another interface.";
@@ -55,7 +55,7 @@ rows! {
     Meta "exposed_async_proxy" [Class] Label RECORDED;
 
     Outside "atomic" [Struct] Flag "A delta save writes all of its fields if one has changed. Inherited.";
-    Either "blueprint_internal_use_only" [Struct Function] Switch RECORDED;
+    Either "blueprint_internal_use_only" [Struct Function] Switch "Graphs cannot call the function, or name the struct.";
     Either "documentation_policy" [Struct] Label RECORDED;
     Meta "has_native_make" [Struct] Label RECORDED;
     Meta "has_native_break" [Struct] Label RECORDED;

@@ -266,14 +266,28 @@ impl Loader<'_> {
         path: &str,
         is_class: bool,
     ) -> Result<Result<&'static Struct>> {
+        self.find_type_in(None, path, is_class)
+    }
+
+    /// A type that is not registered is loaded through `heap`, or else through the loader's own.
+    pub(crate) fn find_type_in(
+        &mut self,
+        heap: Option<&crate::Heap>,
+        path: &str,
+        is_class: bool,
+    ) -> Result<Result<&'static Struct>> {
         let key = (is_class, path.to_owned());
         if let Some(known) = self.types.get(&key) {
             return Ok(known.clone());
         }
         let redirected = self.redirects.type_path(path);
-        let found = match is_class {
+        let find = || match is_class {
             true => registry().find_class(&excerpt(&redirected)).map(|class| &**class),
             false => registry().find_struct(&excerpt(&redirected)),
+        };
+        let found = match heap.or(self.heap()) {
+            Some(heap) => heap.find_or_load_type(&redirected, find)?,
+            None => find(),
         };
         if let Ok(body) = found
             && !lookup::loosely_equal(&body.path(), path)

@@ -19,8 +19,11 @@ impl File<'_> {
         expected: Option<&'static Class>,
     ) -> Result<()> {
         let table = self.document.table();
-        let classes =
-            table.sorts.iter().map(|sort| self.loader.find_class(&table.strings[sort.class]));
+        let classes = table.sorts.iter().map(|sort| {
+            let found =
+                self.loader.find_type_in(Some(staging.heap), &table.strings[sort.class], true)?;
+            Ok(found.map(|body| body.as_class().expect("a class was asked for")))
+        });
         let classes = classes.collect::<Result<Vec<_>>>()?;
         if let Some(expected) = expected {
             let root = self.document.root()?.ok_or_else(|| {

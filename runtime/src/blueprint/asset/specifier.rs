@@ -1,0 +1,152 @@
+//! The specifiers that a Blueprint may give its types, variables and functions.
+
+use super::tree::{Json, Shape};
+use super::{Literal, Settings};
+use crate::name::lookup;
+use crate::reflect::{Meta, MetaEntry, MetaValue};
+use crate::{Error, ErrorKind, Result};
+
+/// What a record of a file declares.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::blueprint) enum Subject {
+    Class,
+    Struct,
+    Property,
+    Function,
+    Input,
+    /// An output parameter or a local variable.
+    Plain,
+}
+
+#[derive(Clone, Copy)]
+enum Takes {
+    Switch,
+    Text,
+    Texts,
+    Number,
+}
+
+use Subject::{Class, Function, Input, Plain, Property, Struct};
+
+#[rustfmt::skip]
+const TABLE: &[(&[Subject], Takes, &[&str])] = &[
+    (&[Class, Struct, Property, Function], Takes::Text, &["category", "display_name", "tool_tip"]),
+    (&[Class, Struct, Property, Function], Takes::Texts, &["renamed_from"]),
+    (&[Class, Property, Function], Takes::Text, &["deprecation_message"]),
+    (&[Class], Takes::Switch, &[
+        "abstract", "final", "const", "transient", "deprecated", "hide_dropdown", "edit_inline_new",
+        "default_to_instanced", "not_blueprintable", "show_world_context_pin",
+    ]),
+    (&[Struct], Takes::Switch, &["atomic"]),
+    (&[Property], Takes::Switch, &[
+        "edit_anywhere", "edit_defaults_only", "edit_instance_only", "visible_anywhere",
+        "visible_defaults_only", "visible_instance_only", "blueprint_read_only", "expose_on_spawn",
+        "instanced", "transient", "duplicate_transient", "save_game", "config", "non_transactional",
+        "edit_fixed_size", "no_clear", "advanced_display", "multi_line", "deprecated_property",
+    ]),
+    (&[Property], Takes::Number, &["clamp_min", "clamp_max", "ui_min", "ui_max", "delta"]),
+    (&[Property], Takes::Text, &["units"]),
+    (&[Property, Function], Takes::Switch, &["blueprint_protected"]),
+    (&[Function], Takes::Switch, &[
+        "override", "blueprint_pure", "const", "sealed_event", "exec", "call_in_editor",
+        "blueprint_authority_only", "blueprint_cosmetic", "deprecated_function",
+    ]),
+    (&[Input], Takes::Switch, &["ref"]),
+];
+
+impl Subject {
+    fn noun(self) -> &'static str {
+        match self {
+            Class => "a class",
+            Struct => "a struct",
+            Property => "a variable",
+            Function => "a function",
+            Input => "an input",
+            Plain => "an output or a local variable",
+        }
+    }
+
+    /// The keys of its record that are not specifiers.
+    fn keys(self) -> &'static [&'static str] {
+        match self {
+            Class => &["extends", "implements", "variables", "defaults", "functions"],
+            Struct => &["extends", "variables", "defaults"],
+            Function => &["inputs", "outputs", "returns", "locals", "start", "nodes"],
+            Property | Input | Plain => &["type", "default"],
+        }
+    }
+
+    /// The meaning of one specifier.
+    fn read(self, key: &str, value: &Literal) -> Result<(&'static str, Parsed)> {
+        let rows = TABLE.iter().filter(|(subjects, ..)| subjects.contains(&self));
+        let known = rows.flat_map(|&(_, takes, keys)| keys.iter().map(move |&key| (key, takes)));
+        let Some((key, takes)) = known.clone().find(|(known, _)| *known == key) else {
+            let all = self.keys().iter().copied().chain(known.map(|(key, _)| key));
+            let mut hint = lookup::suggest(key, all);
+            if hint.is_empty() {
+                hint = format!("; it takes `{}` and specifiers", self.keys().join("`, `"));
+            }
+            let message = format!("{} has no key `{key}`{hint}", self.noun());
+            return Err(Error::new(ErrorKind::NotFound, message));
+        };
+        let json = Json::parse(value.json()?)?;
+        let string = |json: &Json<'_>| match &json.shape {
+            Shape::String(text) => Some(text.clone()),
+            _ => None,
+        };
+        let (parsed, wanted) = match (takes, &json.shape) {
+            (Takes::Switch, _) => (json.text.parse().ok().map(Parsed::Switch), "`true` or `false`"),
+            (Takes::Number, _) => {
+                let whole = json.text.parse().map(MetaValue::Int).ok();
+                let number = whole.or_else(|| json.text.parse().map(MetaValue::Float).ok());
+                (number.map(Parsed::Number), "a number")
+            }
+            (Takes::Texts, Shape::List(items)) => {
+                (items.iter().map(string).collect::<Option<_>>().map(Parsed::Texts), "strings")
+            }
+            _ => (string(&json).map(|text| Parsed::Texts(vec![text])), "a string"),
+        };
+        parsed.map(|parsed| (key, parsed)).ok_or_else(|| {
+            let message = format!("`{key}` takes {wanted}, not {}", json.describe());
+            Error::new(ErrorKind::TypeMismatch, message)
+        })
+    }
+
+    /// Whether `key` is one of its specifiers, and `value` suits it.
+    pub(in crate::blueprint) fn check(self, key: &str, value: &Literal) -> Result<()> {
+        self.read(key, value).map(drop)
+    }
+
+    /// The specifiers that pass [`check`](Self::check), as the macros would record them.
+    pub(in crate::blueprint) fn entries(self, specifiers: &Settings) -> Vec<MetaEntry> {
+        let mut entries = Vec::new();
+        for (key, parsed) in specifiers.iter().flat_map(|(key, value)| self.read(&key.it, value)) {
+            match parsed {
+                Parsed::Switch(true) => entries.push((key, MetaValue::Flag)),
+                Parsed::Switch(false) => entries.push((key, MetaValue::Bool(false))),
+                Parsed::Number(number) => entries.push((key, number)),
+                Parsed::Texts(texts) => {
+                    entries
+                        .extend(texts.into_iter().map(|text| (key, MetaValue::Text(text.leak()))));
+                }
+            }
+        }
+        entries
+    }
+
+    /// [`entries`](Self::entries), for ever.
+    pub(in crate::blueprint) fn meta(self, specifiers: &Settings) -> Meta {
+        Meta::new(self.entries(specifiers).leak())
+    }
+}
+
+enum Parsed {
+    Switch(bool),
+    Number(MetaValue),
+    Texts(Vec<String>),
+}
+
+/// Whether the switch `key` is on.
+pub(in crate::blueprint) fn has(specifiers: &Settings, key: &str) -> bool {
+    specifiers.iter().any(|(known, value)| known.it == key && matches!(value.json(), Ok("true")))
+}

@@ -1,0 +1,155 @@
+//! The values that new objects and structs start with.
+
+use once_cell::sync::OnceCell;
+
+use super::fault;
+use super::shape::Shapes;
+use super::spelling::Spelling;
+use crate::blueprint::asset::{Literal, TypeDef};
+use crate::blueprint::faults::{Faults, Site};
+use crate::blueprint::order::dependencies_first;
+use crate::call::private::report;
+use crate::reflect::{Property, Struct};
+use crate::serial::LoadOptions;
+use crate::{ErrorKind, Heap, ObjectId, Result, Value};
+
+/// The defaults that only a heap can give, because they refer to an object or belong to a default
+/// subobject: each property path with its JSON, inherited ones first.
+#[derive(Default)]
+struct HeapDefaults(OnceCell<Vec<(String, String)>>);
+
+impl HeapDefaults {
+    fn of(body: &'static Struct) -> &'static [(String, String)] {
+        body.cached(Self::default).0.get().map_or(&[], Vec::as_slice)
+    }
+
+    fn apply(heap: &mut Heap, default_object: ObjectId) {
+        for (path, json) in Self::of(heap.class_of(default_object)) {
+            let mut store = || {
+                let mut value = heap.property_ref(default_object, path.as_str())?.to_value();
+                heap.load_reflected(value.as_mut(), json.as_bytes(), &LoadOptions::new().strict())?;
+                heap.property_mut(default_object, path.as_str())?.replace(value)
+            };
+            if let Err(error) = store() {
+                report(&error.context(format_args!(
+                    "the default of `{}.{path}`",
+                    heap.class_of(default_object)
+                )));
+            }
+        }
+    }
+}
+
+/// The defaults of one type, so far.
+struct Defaults {
+    body: &'static Struct,
+    /// A value with those of its parent.
+    inherited: Value,
+    values: Vec<(&'static Property, Value)>,
+    later: Vec<(String, String)>,
+}
+
+impl Defaults {
+    /// Gives a property, or the field or the subobject's property at a path in it, a value.
+    fn give(&mut self, path: &str, literal: &Literal) -> Result<()> {
+        let mut names = path.split('.');
+        let root = self.body.find_property(names.next().unwrap_or_default())?;
+        let earlier = self
+            .values
+            .iter()
+            .rev()
+            .find(|(known, _)| std::ptr::eq(*known, root))
+            .map(|it| it.1.as_ref());
+        let before = earlier.or_else(|| self.inherited.as_ref().as_struct()?.get(root));
+        let mut value = before.map_or_else(|| Value::default_of(root.ty()), Value::from);
+
+        // A subobject's properties are tried on a value of its class.
+        let (mut last, mut exact, mut subobject, mut inside) =
+            (root, root.name().to_owned(), None, Vec::new());
+        for name in names {
+            let class = last.meta().get("default_subobject").and_then(|class| class.as_class());
+            if let Some(class) = class {
+                (subobject, inside) = (Some(Value::default_of(class.ty())), Vec::new());
+            }
+            let body = class.map(|class| &**class).or(last.ty().as_struct());
+            let no_parts = || {
+                fault(format!(
+                    "`{exact}` is neither a struct nor a default subobject; give it a whole value"
+                ))
+            };
+            last = body.ok_or_else(no_parts)?.find_property(name)?;
+            inside.push(last);
+            exact = format!("{exact}.{}", last.name());
+        }
+        let is_in_subobject = subobject.is_some();
+        let mut place = subobject.as_mut().unwrap_or(&mut value).as_mut();
+        for property in inside {
+            place = place
+                .as_struct()
+                .and_then(|fields| fields.get(property))
+                .expect("the path was followed");
+        }
+        let needs_heap = match literal.store(place) {
+            Err(error)
+                if error.kind() == ErrorKind::Unsupported && self.body.as_class().is_some() =>
+            {
+                true
+            }
+            stored => stored.map(|()| is_in_subobject)?,
+        };
+        // What a heap stores comes last, so whatever is to replace it must follow it there.
+        if needs_heap
+            || self.later.iter().any(|(path, _)| path.split('.').next() == Some(root.name()))
+        {
+            self.later.push((exact, literal.json()?.to_owned()));
+        } else {
+            self.values.push((root, value));
+        }
+        Ok(())
+    }
+}
+
+fn set_one(definition: &TypeDef, body: &'static Struct, faults: &mut Faults<'_>) {
+    let inherited =
+        body.parent().map_or_else(|| Value::new(()), |parent| Value::default_of(parent.ty()));
+    let later = body.parent().map_or(&[][..], HeapDefaults::of).to_vec();
+    let mut defaults = Defaults { body, inherited, values: Vec::new(), later };
+    let own = definition
+        .variables
+        .iter()
+        .filter_map(|variable| Some((&variable.name, variable.default.as_ref()?)));
+    let mut given: Vec<&str> = Vec::new();
+    for (name, literal) in
+        own.chain(definition.defaults.iter().map(|(name, literal)| (name, literal)))
+    {
+        let site = Site::of_type(&definition.name.it).variable(&name.it);
+        let whole = body.property(&name.it).map_or(&*name.it, |property| property.name());
+        if given.contains(&whole) {
+            faults.add(site, name.at, fault("it is given two defaults; remove one"));
+        }
+        given.push(whole);
+        faults.take(site, literal.at, defaults.give(&name.it, literal));
+    }
+    body.set_defaults(defaults.values).expect("each value was made from its property's type");
+    if let Some(class) = body.as_class().filter(|_| !defaults.later.is_empty()) {
+        body.cached(HeapDefaults::default).0.get_or_init(|| defaults.later);
+        class.set_up_default_objects_with(HeapDefaults::apply);
+    }
+}
+
+pub(super) fn set(shapes: &Shapes<'_>, faults: &mut Faults<'_>) {
+    // A default may hold a struct in a list, so every struct that a type mentions goes before it,
+    // where it can. Structs come before classes in a Blueprint, which covers instanced ones.
+    let (blueprint, types) = (shapes.blueprint, &shapes.blueprint.types);
+    let mentioned = |definition: &TypeDef| {
+        let spellings: Vec<_> =
+            definition.variables.iter().flat_map(|it| Spelling::parse(&it.ty.it)).collect();
+        let held =
+            spellings.iter().flat_map(Spelling::leaves).filter_map(|name| blueprint.own(name));
+        let parent = definition.extends.iter().filter_map(|parent| blueprint.own(&parent.it));
+        parent.chain(held.filter(|&held| !types[held].is_class)).collect()
+    };
+    for index in dependencies_first(&types.iter().map(mentioned).collect::<Vec<_>>(), |_, _| {}) {
+        set_one(&types[index], shapes.bodies[index], faults);
+    }
+}

@@ -1,0 +1,136 @@
+//! Graphs that wait for time to pass in a world.
+
+use foldhash::HashSet;
+
+use super::{Access, Address, Frame, Machine, Program, Word, fail};
+use crate::call::private::report;
+use crate::heap::Extension;
+use crate::world::{Actor, World};
+use crate::{Collector, Heap, ObjectId, ObjectPtr, Result};
+
+/// Ticks are `f32`, so those that are meant to add up to a delay may fall short of it by this part.
+const SLACK: f64 = 1e-6;
+
+/// One delay node of one object.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    owner: ObjectId,
+    program: usize,
+    resume: Address,
+}
+
+struct Suspended {
+    key: Key,
+    world: ObjectPtr<World>,
+    /// In the world's time.
+    due: f64,
+    program: &'static Program,
+    frame: Frame,
+}
+
+#[derive(Default)]
+struct Delays {
+    /// Oldest first.
+    waiting: Vec<Suspended>,
+    keys: HashSet<Key>,
+}
+
+impl Extension for Delays {
+    const NAME: &'static str = "suspended graphs";
+
+    /// A delay keeps alive what its graph holds, but not the object that runs it.
+    fn add_roots(&self, collector: &mut Collector) {
+        for Suspended { key, program, frame, .. } in &self.waiting {
+            let mut add = |id| {
+                if id != key.owner {
+                    collector.add_id(id);
+                }
+            };
+            program
+                .handles
+                .iter()
+                .for_each(|word| add(super::program::handle_of(frame.words[word.0 as usize])));
+            frame.cells.iter().for_each(|cell| {
+                crate::reflect::trace::for_each_reference(cell.as_ref(), &mut add)
+            });
+        }
+    }
+
+    fn cycle_ended(heap: &mut Heap) {
+        drop(Self::extract(heap, |_| false));
+    }
+}
+
+impl Suspended {
+    fn is_alive(&self, heap: &Heap) -> bool {
+        let actor = heap.cast::<Actor>(self.key.owner);
+        heap.is_valid(self.key.owner)
+            && heap.is_valid(self.world)
+            && actor.is_none_or(|it| !heap[it].is_being_destroyed())
+    }
+}
+
+impl Delays {
+    /// Removes the graphs that are `wanted`, and those whose object or world is gone.
+    fn extract(heap: &mut Heap, wanted: impl Fn(&Suspended) -> bool) -> Vec<Suspended> {
+        heap.with_extension(|Self { waiting, keys }, heap| {
+            let taken: Vec<_> =
+                waiting.extract_if(.., |graph| wanted(graph) || !graph.is_alive(heap)).collect();
+            for graph in &taken {
+                keys.remove(&graph.key);
+            }
+            taken
+        })
+    }
+
+    fn tick(heap: &mut Heap, world: ObjectPtr<World>, _: f32) {
+        let now = heap[world].time_seconds();
+        let mut due = Self::extract(heap, |graph| graph.world == world && graph.due <= now);
+        due.sort_by(|a, b| a.due.total_cmp(&b.due));
+        heap.defer_collection(|heap| {
+            for graph in due {
+                // An earlier one may have destroyed its object.
+                if graph.is_alive(heap) {
+                    let Suspended { key, program, frame, .. } = graph;
+                    let outcome =
+                        Machine { program, frame, heap: Access::Exclusive(heap) }.run(key.resume);
+                    outcome.unwrap_or_else(|error| report(&error));
+                }
+            }
+        });
+    }
+}
+
+impl Machine<'_> {
+    /// The world of the object in `context`.
+    pub(in crate::blueprint) fn world(&self, context: Word) -> Result<ObjectPtr<World>> {
+        let (heap, object) = (self.heap.get(), self.handle(context));
+        heap.world_of(object).ok_or_else(|| {
+            let path = heap.path_of(object);
+            fail(format!(
+                "`{path}` is in no world; spawn it in one, or give it an Outer that has one"
+            ))
+        })
+    }
+
+    /// Does nothing if this node is waiting for this object already.
+    pub(super) fn delay(&mut self, seconds: Word, context: Word, resume: Address) -> Result<()> {
+        let (owner, seconds) = (self.handle(Word::THIS), f64::from_bits(self.word(seconds)));
+        if seconds.is_nan() {
+            return Err(fail("the delay is not a number; check what `seconds` is computed from"));
+        }
+        if !self.heap.get().is_valid(owner) {
+            return Ok(());
+        }
+        let (world, program) = (self.world(context)?, self.program);
+        let key = Key { owner, program: std::ptr::from_ref(program).addr(), resume };
+        let heap = self.heap.get_mut();
+        let due = heap[world].time_seconds() + seconds.max(0.0) * (1.0 - SLACK);
+        heap.on_world_tick(Delays::tick);
+        let delays = heap.extension_mut::<Delays>();
+        if delays.keys.insert(key) {
+            delays.waiting.push(Suspended { key, world, due, program, frame: self.frame.clone() });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! Runs compiled graphs.
+
+mod interpret;
+mod latent;
+mod limits;
+mod program;
+mod trace;
+
+pub use limits::ScriptLimits;
+pub(super) use program::{
+    Address, Binary, Cell, Op, Parameter, Place, Program, Register, Root, Scalar, Word, handle_bits,
+};
+
+use crate::reflect::{ObjectId, Type};
+use crate::{Error, ErrorKind, Heap, Result, Value, ValueMut, ValueRef};
+
+/// The heap, as the function that is running was given it.
+pub(super) enum Access<'h> {
+    Shared(&'h Heap),
+    Exclusive(&'h mut Heap),
+}
+
+impl Access<'_> {
+    #[inline]
+    pub(super) fn get(&self) -> &Heap {
+        match self {
+            Self::Shared(heap) => heap,
+            Self::Exclusive(heap) => heap,
+        }
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self) -> &mut Heap {
+        match self {
+            Self::Shared(_) => unreachable!("no node that writes is compiled into a `const` graph"),
+            Self::Exclusive(heap) => heap,
+        }
+    }
+}
+
+/// The registers of one run of a graph.
+#[derive(Clone)]
+pub(super) struct Frame {
+    words: Vec<u64>,
+    pub(super) cells: Vec<Value>,
+}
+
+/// A graph that is running.
+pub(super) struct Machine<'h> {
+    program: &'static Program,
+    pub(super) frame: Frame,
+    pub(super) heap: Access<'h>,
+}
+
+/// A script error, which is given its trace on the way out.
+#[cold]
+pub(super) fn fail(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Script, message)
+}
+
+#[cold]
+fn wrong_object(property: &crate::Property) -> Error {
+    fail(format!("the target is of another class than its pin, and has no `{}`", property.name()))
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn word(&self, word: Word) -> u64 {
+        self.frame.words[word.0 as usize]
+    }
+
+    #[inline]
+    pub(super) fn set_word(&mut self, word: Word, bits: u64) {
+        self.frame.words[word.0 as usize] = bits;
+    }
+
+    #[inline]
+    pub(super) fn handle(&self, word: Word) -> ObjectId {
+        program::handle_of(self.word(word))
+    }
+
+    #[inline]
+    pub(super) fn cell(&mut self, cell: Cell) -> &mut Value {
+        &mut self.frame.cells[cell.0 as usize]
+    }
+
+    /// Stores `value`, which has the register's type.
+    #[inline]
+    pub(super) fn put(&mut self, register: Register, value: Value) {
+        match register {
+            Register::Word(word, scalar) => self.set_word(word, scalar.read(value.as_ref())),
+            Register::Cell(cell) => *self.cell(cell) = value,
+        }
+    }
+
+    /// The class of the object that a node acts on. A graph goes on after its own object has become
+    /// garbage, as a Rust method does.
+    #[inline]
+    pub(super) fn target(&self, word: Word) -> Result<&'static crate::Class> {
+        let (heap, id) = (self.heap.get(), self.handle(word));
+        let class =
+            if word == Word::THIS { heap.class_even_if_garbage(id) } else { heap.resolve(id) };
+        class.ok_or_else(|| self.no_target(id))
+    }
+
+    #[cold]
+    fn no_target(&self, id: ObjectId) -> Error {
+        let state = match id.is_null() {
+            true => "is null",
+            false if self.heap.get().is_garbage(id) => "has been destroyed",
+            false => "no longer exists",
+        };
+        fail(format!("the target {state}; test it first with `object.is_valid` or a `cast` node"))
+    }
+
+    #[inline]
+    pub(super) fn read(&self, place: &Place) -> Result<ValueRef<'_>> {
+        let mut value = match place.root {
+            Root::Cell(cell) => self.frame.cells[cell.0 as usize].as_ref(),
+            Root::Constant(value) => value.as_ref(),
+            Root::Object(word) => {
+                let id = self.handle(word);
+                self.heap.get().object_even_if_garbage(id).ok_or_else(|| self.no_target(id))?
+            }
+        };
+        for property in &place.path {
+            let field = value.as_struct().and_then(|fields| fields.get(property));
+            value = field.ok_or_else(|| wrong_object(property))?;
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, place: &Place) -> Result<ValueMut<'_>> {
+        let mut value = match place.root {
+            Root::Cell(cell) => self.cell(cell).as_mut(),
+            Root::Constant(_) => unreachable!("a constant is not a variable"),
+            Root::Object(word) => {
+                let id = self.handle(word);
+                let object = self.heap.get_mut().object_mut_even_if_garbage(id);
+                object.ok_or_else(|| fail("the target no longer exists"))?
+            }
+        };
+        for property in &place.path {
+            let field = value.as_struct().and_then(|fields| fields.get(property));
+            value = field.ok_or_else(|| wrong_object(property))?;
+        }
+        Ok(value)
+    }
+}
+
+impl Program {
+    /// Runs the graph as a function of `this`, with one argument for each parameter.
+    pub(super) fn call(
+        &'static self,
+        heap: Access<'_>,
+        this: ObjectId,
+        arguments: &mut [Value],
+    ) -> Result<Value> {
+        let first = |(ty, value): &(&'static Type, Option<Value>)| {
+            value.clone().unwrap_or_else(|| Value::default_of(ty))
+        };
+        let frame =
+            Frame { words: self.words.clone(), cells: self.cells.iter().map(first).collect() };
+        let mut machine = Machine { program: self, frame, heap };
+        machine.set_word(Word::THIS, handle_bits(this));
+        // Arguments are borrowed by swapping, and go back whether or not the graph succeeds.
+        for (parameter, argument) in self.parameters.iter().zip(&mut *arguments) {
+            match parameter.register {
+                Register::Word(word, scalar) => {
+                    machine.set_word(word, scalar.read(argument.as_ref()))
+                }
+                Register::Cell(cell) => std::mem::swap(machine.cell(cell), argument),
+            }
+        }
+        let outcome = machine.run(0);
+        for (parameter, argument) in self.parameters.iter().zip(arguments) {
+            match parameter.register {
+                Register::Word(word, scalar) if parameter.is_output => {
+                    scalar.write(argument.as_mut(), machine.word(word));
+                }
+                Register::Word(..) => {}
+                Register::Cell(cell) => std::mem::swap(machine.cell(cell), argument),
+            }
+        }
+        outcome.map(|()| match self.result {
+            None => Value::new(()),
+            Some((Register::Cell(cell), _)) => machine.frame.cells.swap_remove(cell.0 as usize),
+            Some((Register::Word(word, scalar), ty)) => {
+                let mut result = Value::default_of(ty);
+                scalar.write(result.as_mut(), machine.word(word));
+                result
+            }
+        })
+    }
+}
