@@ -7,7 +7,11 @@ use crate::reflect::ObjectId;
 use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
 
 /// Rounds of rescans after which marking finishes in one step, whatever the budget.
-const MOST_ROUNDS: u32 = 8;
+const MOST_ROUNDS: u32 = 32;
+
+/// It finishes sooner after this many rounds that were no shorter than the one before. One or two
+/// happen by chance, since a round's length moves by a whole step's writes.
+const MOST_SETBACKS: u32 = 3;
 
 /// Roots moved to the work list at a time.
 const FEED: usize = 256;
@@ -26,6 +30,7 @@ pub(super) struct Marking {
     round: Bitmap,
     next_rescan: usize,
     rounds: u32,
+    setbacks: u32,
     last_round_len: usize,
     /// Marked objects with `add_referenced_objects`.
     reporters: Bitmap,
@@ -58,9 +63,12 @@ impl Marking {
     /// Counts a round, and says whether the program keeps marking from ever catching up.
     fn is_outrun(&mut self, round_len: Option<usize>) -> bool {
         self.rounds += 1;
-        let growing =
-            round_len.is_some_and(|len| len >= std::mem::replace(&mut self.last_round_len, len));
-        self.rounds > MOST_ROUNDS || growing && self.rounds > 2
+        if let Some(len) = round_len {
+            let last = std::mem::replace(&mut self.last_round_len, len);
+            // Doubling counts twice, to stop runaway growth before the last step gets long.
+            self.setbacks += u32::from(len >= last) + u32::from(len / 2 > last);
+        }
+        self.rounds > MOST_ROUNDS || self.setbacks > MOST_SETBACKS
     }
 }
 
@@ -93,6 +101,7 @@ impl Gc {
             round,
             next_rescan: 0,
             rounds: 0,
+            setbacks: 0,
             last_round_len: usize::MAX,
             reporters: Bitmap::default(),
             paused: false,

@@ -88,6 +88,9 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
         let mut count = 0;
         for ids in groups {
             self.scene.store.prefetch(ids);
+            if SHARED {
+                self.scene.white.prefetch(ids[0].index());
+            }
             self.group_sizes[count % (2 * BATCH)] = ids.len();
             count += 1;
         }

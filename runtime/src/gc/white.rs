@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::reflect::trace::prefetch_for_write;
 use crate::store::{Bitmap, word_and_bit};
 
 /// One dense bit a slot, set until the slot's object is reached.
@@ -35,6 +36,12 @@ impl White {
 
     pub(super) fn word(&self, word: usize) -> u64 {
         self.0.get(word).map_or(0, |word| word.load(Relaxed))
+    }
+
+    /// Starts to take the word's cache line from other threads, ahead of a claim.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, index: u32) {
+        prefetch_for_write(self.0.as_ptr().wrapping_add(word_and_bit(index).0));
     }
 
     /// Clears the selected bits and returns those that were set. `SHARED` says that other threads

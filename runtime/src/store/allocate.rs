@@ -100,8 +100,10 @@ impl Store {
         }
         self.issued[page].highest += 1;
         let serial = self.issued[page].highest;
+        let is_whole = vacant == self.pages[page].slots_mask(word % PAGE_WORDS);
+        self.common_serials[word] = if is_whole { serial } else { 0 };
         let serials = self.pages[page].serials_mut(word % PAGE_WORDS);
-        if vacant == u64::MAX {
+        if is_whole {
             serials.fill(serial);
         } else {
             ones(vacant)
@@ -160,6 +162,7 @@ impl Store {
         let number = number as usize;
         if number >= self.pages.len() {
             self.pages.resize_with(number + 1, Page::vacant);
+            self.common_serials.resize((number + 1) * PAGE_WORDS, 0);
         }
         self.pages[number] = page;
         if number >= self.issued.len() {

@@ -14,6 +14,8 @@ pub(crate) struct Group<'a> {
     first_slot: usize,
     /// The slots that count. Each holds a value.
     present: u64,
+    /// The serial of all of them, or zero.
+    common_serial: u32,
 }
 
 impl Store {
@@ -22,16 +24,23 @@ impl Store {
         let page = self.pages.get(word / PAGE_WORDS)?;
         let garbage = if even_if_garbage { self.garbage.word(word) } else { 0 };
         let present = page.valid[word % PAGE_WORDS] | garbage;
-        Some(Group { page, first_slot: word % PAGE_WORDS * 64, present })
+        Some(Group {
+            page,
+            first_slot: word % PAGE_WORDS * 64,
+            present,
+            common_serial: *self.common_serials.get(word)?,
+        })
     }
 
-    /// Starts to fetch what the marker will read of these objects, which are all in one page.
+    /// Starts to fetch what the marker will read of these objects, which are all in one group.
     #[inline(always)]
     pub(crate) fn prefetch(&self, ids: &[ObjectId]) {
         let Some(first) = ids.first().map(|id| id.index()) else { return };
         let Some(page) = self.pages.get(first as usize / PAGE_SLOTS) else { return };
         let slot = |index: u32| index as usize % PAGE_SLOTS;
-        prefetch(page.serial_ptr(slot(first)));
+        if self.common_serials.get(first as usize / 64) == Some(&0) {
+            prefetch(page.serial_ptr(slot(first)));
+        }
         if let Some(outer) = self.outers.entry(first) {
             prefetch(outer);
         }
@@ -49,6 +58,11 @@ impl<'a> Group<'a> {
     /// The mask of those of the ids, all in this group, that resolve.
     #[inline(always)]
     pub(crate) fn resolve(self, ids: &[ObjectId]) -> u64 {
+        if self.common_serial != 0 {
+            let bit =
+                |id: &ObjectId| u64::from(id.serial() == self.common_serial) << (id.index() % 64);
+            return ids.iter().fold(0, |mask, id| mask | bit(id)) & self.present;
+        }
         ids.iter().fold(0, |mask, id| {
             let (position, bit) = (id.index() as usize % 64, 1 << (id.index() % 64));
             let serial = self.page.serial_ptr(self.first_slot + position);

@@ -64,6 +64,9 @@ pub(crate) struct Store {
     pages: Vec<Page>,
     /// By page number, and kept after the page is gone.
     issued: Vec<Issued>,
+    /// By bitmap word: the serial that all its objects have, or zero if they may differ. Objects that
+    /// were made together share one, and then marking has one cache miss fewer for each.
+    common_serials: Vec<u32>,
     /// By class index.
     shelves: Vec<Shelf>,
     /// The numbers of the pages that wait on a shelf for their vacant slots to be filled.
@@ -91,6 +94,7 @@ impl Store {
         Self {
             pages: Vec::new(),
             issued: Vec::new(),
+            common_serials: Vec::new(),
             shelves: Vec::new(),
             shelved: Bitmap::default(),
             garbage: Bitmap::default(),

@@ -24,9 +24,21 @@ pub(crate) fn prefetch<T>(address: *const T) {
         std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
     }
     // SAFETY: a prefetch never faults, and changes no register or memory.
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// Hints that this address will soon be written, so that other cores give up its line early.
+#[inline(always)]
+pub(crate) fn prefetch_for_write<T>(address: *const T) {
+    // SAFETY: a prefetch never faults, and changes no register or memory. Processors without this one
+    // treat it as doing nothing.
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) address.addr(), options(nostack, nomem, preserves_flags));
     }
     let _ = address;
 }
