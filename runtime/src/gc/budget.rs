@@ -6,10 +6,17 @@ use std::time::{Duration, Instant};
 /// clock's cost near one percent and the overshoot within some tens of microseconds.
 const UNITS_PER_READING: usize = 256;
 
+/// While readings are closer together than this, more user code may run between them.
+const QUICK: Duration = Duration::from_micros(10);
+
 #[derive(Clone, Copy)]
 enum Limit {
     None,
-    Until(Instant),
+    Until {
+        deadline: Instant,
+        last_reading: Instant,
+        burst: usize,
+    },
     /// One piece of work, of the smallest size.
     Least,
 }
@@ -28,7 +35,7 @@ impl Budget {
     pub(crate) fn new(start: Instant, time: Duration) -> Self {
         let limit = match start.checked_add(time) {
             _ if time.is_zero() => Limit::Least,
-            Some(deadline) => Limit::Until(deadline),
+            Some(deadline) => Limit::Until { deadline, last_reading: start, burst: 1 },
             None => Limit::None,
         };
         Self { limit, ..Self::UNLIMITED }
@@ -63,7 +70,7 @@ impl Budget {
     pub(crate) fn burst(&self) -> usize {
         match self.limit {
             Limit::None => usize::MAX,
-            Limit::Until(_) => 8,
+            Limit::Until { burst, .. } => burst,
             Limit::Least => 1,
         }
     }
@@ -71,9 +78,14 @@ impl Budget {
     /// Records work that may have taken any time, such as user code.
     pub(crate) fn charge_unknown(&mut self) {
         self.units = 0;
-        self.spent = match self.limit {
+        self.spent = match &mut self.limit {
             Limit::None => false,
-            Limit::Until(deadline) => Instant::now() >= deadline,
+            Limit::Until { deadline, last_reading, burst } => {
+                let now = Instant::now();
+                let was_quick = now - std::mem::replace(last_reading, now) < QUICK;
+                *burst = if was_quick { (*burst * 2).min(64) } else { (*burst / 8).max(1) };
+                now >= *deadline
+            }
             Limit::Least => true,
         };
     }

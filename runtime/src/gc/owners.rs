@@ -162,14 +162,14 @@ struct RootedValue {
 
 #[derive(Default)]
 struct Pins {
-    all: Vec<(ObjectId, Weak<Place>)>,
+    all: Vec<(ObjectId, Place, Weak<Place>)>,
     /// This many have been reported in the current cycle. A pin never changes, so once is enough.
     reported: usize,
 }
 
 impl Pins {
     fn prune(&mut self) {
-        self.all.retain(|(_, pin)| pin.strong_count() > 0);
+        self.all.retain(|(.., pin)| pin.strong_count() > 0);
         self.reported = 0;
     }
 }
@@ -202,7 +202,7 @@ impl Owners {
             let kept = pins.all.len();
             pins.all.reserve(kept);
         }
-        pins.all.push((id, Arc::downgrade(&pin)));
+        pins.all.push((id, place, Arc::downgrade(&pin)));
         pin
     }
 
@@ -285,9 +285,9 @@ impl Owners {
 
     pub(super) fn report(&self, collector: &mut Collector, unchanged_too: bool) {
         let pins = self.pins();
-        for (id, pin) in &pins.all[if unchanged_too { 0 } else { pins.reported }..] {
-            if let Some(place) = pin.upgrade() {
-                collector.begin(|| Root::Pin(*place));
+        for (id, place, pin) in &pins.all[if unchanged_too { 0 } else { pins.reported }..] {
+            if pin.strong_count() > 0 {
+                collector.begin(|| Root::Pin(place));
                 collector.add_id(*id);
             }
         }

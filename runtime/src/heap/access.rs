@@ -225,7 +225,8 @@ impl<T: UClass> Index<ObjectPtr<T>> for Heap {
 }
 
 impl<T: UClass> IndexMut<ObjectPtr<T>> for Heap {
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     fn index_mut(&mut self, object: ObjectPtr<T>) -> &mut T {
         self.before_write(object.id(), true);

@@ -198,7 +198,8 @@ impl Heap {
     /// # Panics
     ///
     /// If the class has `within`. Use [`add_in`](Self::add_in).
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn add<T: Concrete>(&mut self, value: T) -> ObjectPtr<T> {
         if T::CLASS.is_known_plain() {

@@ -7,7 +7,7 @@ use crate::store::{PAGE_SLOTS, word_and_bit};
 
 impl Heap {
     /// A null `outer` stands for the transient package.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert<T: UClass>(&mut self, value: T, outer: ObjectId) -> ObjectPtr<T> {
         let id = self.store.insert(value);
         self.adopt(id, outer);

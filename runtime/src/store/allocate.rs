@@ -49,7 +49,7 @@ impl Shelf {
 }
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert<T: UClass>(&mut self, value: T) -> ObjectId {
         let (id, page, slot) = self.claim(T::CLASS);
         let place = page.value_ptr(0).cast::<T>().wrapping_add(slot);

@@ -105,7 +105,8 @@ fn collect_live(nodes: Vec<*mut Node>) -> f64 {
 }
 
 fn fill_and_empty(boehm: Boehm) -> (f64, f64) {
-    let (allocate, ()) = time(NODES, || (0..NODES).for_each(|value| _ = black_box(boehm.leaf(value))));
+    let (allocate, ()) =
+        time(NODES, || (0..NODES).for_each(|value| _ = black_box(boehm.leaf(value))));
     (allocate, timed_collection())
 }
 
@@ -130,7 +131,11 @@ pub fn collect_graph() -> f64 {
     let boehm = Boehm::start_disabled();
     let nodes: Vec<_> = (0..NODES).map(|value| boehm.leaf(value)).collect();
     for (&node, (next, edges)) in nodes.iter().zip(workload::random_graph()) {
-        boehm.link(node, next.map_or(null_mut(), |next| nodes[next]), &edges.map(|edge| nodes[edge]));
+        boehm.link(
+            node,
+            next.map_or(null_mut(), |next| nodes[next]),
+            &edges.map(|edge| nodes[edge]),
+        );
     }
     collect_live(nodes)
 }

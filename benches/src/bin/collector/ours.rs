@@ -59,7 +59,8 @@ fn collect_live(heap: &mut Heap, count: usize) -> f64 {
 
 /// The times to allocate a million leaves and to collect them.
 fn fill_and_empty(heap: &mut Heap) -> (f64, f64) {
-    let (allocate, ()) = time(NODES, || (0..NODES).for_each(|value| _ = black_box(leaf(heap, value))));
+    let (allocate, ()) =
+        time(NODES, || (0..NODES).for_each(|value| _ = black_box(leaf(heap, value))));
     let (collect, stats) = time(NODES, || heap.collect());
     assert_eq!((stats.live, stats.freed), (0, NODES));
     (allocate, collect)

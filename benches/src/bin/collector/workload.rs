@@ -25,7 +25,8 @@ pub fn children(node: usize, nodes: usize) -> Range<usize> {
 /// Each node's `next` and three edges. The `next` chain starts at node 0 and passes through all.
 pub fn random_graph() -> Vec<(Option<usize>, [usize; 3])> {
     let mut random = fastrand::Rng::with_seed(7);
-    let mut graph: Vec<_> = (0..NODES).map(|_| (None, [(); 3].map(|()| random.usize(..NODES)))).collect();
+    let mut graph: Vec<_> =
+        (0..NODES).map(|_| (None, [(); 3].map(|()| random.usize(..NODES)))).collect();
     let mut order: Vec<_> = (0..NODES).collect();
     random.shuffle(&mut order[1..]);
     order.windows(2).for_each(|pair| graph[pair[0]].0 = Some(pair[1]));
@@ -39,7 +40,8 @@ pub fn tree_size(depth: u32) -> usize {
 /// Times the short-lived trees of the binary-trees benchmark: about a million nodes of trees at each
 /// even depth from 4. `churn` builds one, counts its nodes and lets it go.
 pub fn binary_trees(mut churn: impl FnMut(u32) -> usize) -> f64 {
-    let depths = (4..=DEPTH).step_by(2).flat_map(|depth| std::iter::repeat_n(depth, 2 << (DEPTH - depth)));
+    let depths =
+        (4..=DEPTH).step_by(2).flat_map(|depth| std::iter::repeat_n(depth, 2 << (DEPTH - depth)));
     let nodes = depths.clone().map(tree_size).sum();
     let (figure, counted) = time(nodes, || depths.map(&mut churn).sum::<usize>());
     assert_eq!(counted, nodes);

@@ -36,6 +36,19 @@ fn memory_is_returned_after_a_spike() {
 }
 
 #[test]
+fn steady_churn_keeps_its_pages_until_it_stops() {
+    let mut heap = Heap::new();
+    let empty = heap.store.page_bytes();
+    for _ in 0..3 {
+        counters(&mut heap, 5000);
+        heap.collect();
+    }
+    assert!(heap.store.page_bytes() > 4000 * size_of::<Counter>());
+    heap.collect();
+    assert_eq!(heap.store.page_bytes(), empty);
+}
+
+#[test]
 fn the_holes_of_a_page_are_filled_before_a_new_one_is_made() {
     let mut heap = Heap::new();
     let all = counters(&mut heap, 3000);

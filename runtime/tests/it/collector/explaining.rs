@@ -102,3 +102,38 @@ fn graphviz_has_roots_objects_and_labelled_edges() {
         node(".To\"")
     )));
 }
+
+#[cfg(feature = "tracing")]
+#[test]
+fn each_phase_has_a_span() {
+    use tracing::span::{Attributes, Id, Record};
+    use tracing::{Event, Metadata, Subscriber};
+
+    struct Names(Arc<Mutex<Vec<&'static str>>>);
+
+    impl Subscriber for Names {
+        fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+            metadata.target() == "uobject::gc"
+        }
+
+        fn new_span(&self, span: &Attributes<'_>) -> Id {
+            self.0.lock().unwrap().push(span.metadata().name());
+            Id::from_u64(1)
+        }
+
+        fn record(&self, _: &Id, _: &Record<'_>) {}
+        fn record_follows_from(&self, _: &Id, _: &Id) {}
+        fn event(&self, _: &Event<'_>) {}
+        fn enter(&self, _: &Id) {}
+        fn exit(&self, _: &Id) {}
+    }
+
+    // With one subscriber, `tracing` asks only the current thread's whether a span is wanted, and
+    // another test's thread would then switch it off for all.
+    let _second = tracing::Dispatch::new(Names(Arc::default()));
+    let names = Arc::default();
+    tracing::subscriber::with_default(Names(Arc::clone(&names)), || Heap::new().collect());
+    let mut names = names.lock().unwrap();
+    names.dedup();
+    assert_eq!(*names, ["collect", "mark", "gather", "destroy", "free"]);
+}
