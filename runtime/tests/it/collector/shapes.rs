@@ -19,13 +19,13 @@ struct GcWideSlot {
 }
 
 #[uenum(module = "Collector")]
-enum GcTree {
+pub enum GcTree {
     Branch(Vec<GcTree>),
     Leaf { weight: u8, item: Ptr },
 }
 
 #[uenum(module = "Collector")]
-enum GcBareTree {
+pub enum GcBareTree {
     Branch(Vec<GcBareTree>),
     Leaf(u64),
 }
