@@ -34,4 +34,4 @@ pub use heap::{HookEntry, HooksOf};
 pub use inventory::submit as __submit;
 pub use name::Name;
 pub use prelude::*;
-pub use serial::{from_bytes, from_json, to_bytes, to_json};
+pub use serial::{from_bytes, from_json, from_text, to_bytes, to_json, to_text};

@@ -5,6 +5,9 @@
 pub use uobject_macros::{uclass, uenum, ufunction, uinterface, umeta, uparam, uproperty, ustruct};
 
 pub use crate::Name;
+pub use crate::asset::{
+    Config, ConfigLayer, DataTable, DataTableAsset, RowHandle, TableFormat, TableOptions,
+};
 pub use crate::call::{CallArgs, Function, FunctionFlags, Out};
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
 pub use crate::heap::{DataAsset, NewObject, Package};

@@ -1,12 +1,19 @@
 //! Files: mounts, packages on disk, background loading, data tables and config.
 
+mod config;
 pub(crate) mod file;
 mod ledger;
 pub(crate) mod load;
 mod mount;
 mod request;
 mod save;
+mod table;
 
+pub use config::{Config, ConfigLayer};
 pub use file::write_file;
 pub use mount::PACKAGE_EXTENSION;
 pub use request::LoadRequest;
+pub use table::{
+    DataTable, DataTableAsset, DataTableAssetMethods, DecimalMark, RowHandle, TableFormat,
+    TableOptions,
+};

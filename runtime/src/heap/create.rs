@@ -309,6 +309,9 @@ impl Heap {
         if request.is_template {
             self.set_flags(made[0], ObjectFlags::TEMPLATE, true);
         }
+        if name.is_some() && class.flags().contains(crate::ClassFlags::PER_OBJECT_CONFIG) {
+            self.run_initializers(made[0], None);
+        }
         self.initialize(&made);
         Ok(made[0])
     }

@@ -87,15 +87,25 @@ impl Heap {
                 made.expect("start-up validation checks default subobjects")[0],
             );
         }
-        let mut initializers = Vec::from_iter(class.cached(SetUp::default).0.get().copied());
+        self.run_initializers(id, class.cached(SetUp::default).0.get().copied());
+        id
+    }
+
+    /// Runs `first`, and then each function that `on_default_object` was given.
+    pub(super) fn run_initializers(
+        &mut self,
+        id: ObjectId,
+        first: Option<fn(&mut Self, ObjectId)>,
+    ) {
+        let mut initializers = Vec::from_iter(first);
         initializers.extend(&self.extension_mut::<Defaults>().initializers);
         self.defer_collection(|heap| {
             initializers.iter().for_each(|initialize| initialize(heap, id))
         });
-        id
     }
 
-    /// Has `initialize` run on each class default object that is made from now on.
+    /// Has `initialize` run on each class default object that is made from now on, and on each
+    /// `per_object_config` object that is created with a name.
     pub(crate) fn on_default_object(&mut self, initialize: fn(&mut Self, ObjectId)) {
         self.extension_mut::<Defaults>().initializers.push(initialize);
     }

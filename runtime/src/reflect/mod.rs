@@ -46,6 +46,7 @@ mod subclass;
 mod text;
 pub(crate) mod trace;
 mod ty;
+mod typed;
 pub(crate) mod validate;
 mod value;
 mod view;
@@ -81,6 +82,7 @@ pub use structure::{Struct, UStruct};
 pub use subclass::SubclassOf;
 pub use text::{Text, TextIdentity};
 pub use ty::{Kind, Reflect, Type, TypeOf, type_of};
+pub(crate) use typed::{typed_struct, wrapper_type};
 pub use value::Value;
 pub use view::{EnumRef, ListRef, MapRef, SetRef, StructRef, TupleRef, ValueRef, View};
 pub use view_mut::{

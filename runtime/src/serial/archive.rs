@@ -51,7 +51,7 @@ fn utf8(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, str>> {
     }
 }
 
-pub(super) fn needs_types() -> Error {
+fn needs_types() -> Error {
     let message = "this works on binary and JSON files; object text can only be read and written \
                    with its Rust types, through a heap";
     Error::new(ErrorKind::Unsupported, message)

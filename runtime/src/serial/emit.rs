@@ -21,7 +21,7 @@ fn exactly<T: 'static>(value: ValueRef<'_>) -> &T {
     value.downcast_ref().expect("the kind stands for this type")
 }
 
-fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
+pub(crate) fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
     match key.view() {
         View::Char(letter) => letter.to_string().into(),
         View::Number(number) => number.to_string().into(),

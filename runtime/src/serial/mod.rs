@@ -11,7 +11,7 @@
 
 mod archive;
 mod binary;
-mod emit;
+pub(crate) mod emit;
 pub(crate) mod fault;
 pub(crate) mod json;
 pub(crate) mod layout;
@@ -24,13 +24,14 @@ mod options;
 mod overrides;
 mod redirects;
 pub(crate) mod report;
-mod sink;
+pub(crate) mod sink;
 pub(crate) mod stage;
 mod strings;
-mod table;
+pub(crate) mod table;
+pub(crate) mod text;
 mod type_loader;
 mod values;
-mod walk;
+pub(crate) mod walk;
 
 pub use archive::Archive;
 pub use limits::Limits;
@@ -41,6 +42,7 @@ pub use options::{Format, LoadOptions, SaveOptions};
 pub use redirects::Redirects;
 pub use report::{Imported, Loaded, Note, NoteKind, Report};
 pub(crate) use stage::Resolver;
+pub use text::{from_text, to_text};
 pub(crate) use type_loader::TypeLoader;
 pub use values::{from_bytes, from_json, load_value, save_value, to_bytes, to_json};
 pub(crate) use values::{json_to_reflected, reflected_to_json};

@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use super::sink::Sink;
+use super::text::Unread;
 
 /// The keys that the formats reserve. A map key that starts with `$` is written with another.
 pub(crate) mod key {
@@ -38,6 +39,8 @@ pub(crate) enum Node<'a> {
     Object(u32),
     /// An object of another package, by path.
     Import(Cow<'a, str>),
+    /// Unreal's text, which has no shape until its type is known.
+    Unread(Unread<'a>),
 }
 
 impl<'a> Node<'a> {
@@ -85,6 +88,7 @@ impl<'a> Node<'a> {
             Self::List(items) => format!("a list of {}", items.len()),
             Self::Record(_) => "a record".to_owned(),
             Self::Object(_) | Self::Import(_) => "an object reference".to_owned(),
+            Self::Unread(_) => "text".to_owned(),
         }
     }
 
@@ -110,6 +114,7 @@ impl<'a> Node<'a> {
             Self::Str(text) => sink.str(text),
             Self::Object(index) => sink.object(*index),
             Self::Import(path) => sink.import(path),
+            Self::Unread(_) => unreachable!("text is never converted without its types"),
             Self::List(items) => {
                 sink.begin_list();
                 for item in items {

@@ -133,6 +133,11 @@ impl Heap {
         goal: Goal<'_>,
         options: &LoadOptions,
     ) -> Result<(ObjectId, Report)> {
+        if Format::detect(bytes) == Format::Text {
+            return super::text::with_document(bytes, options, |text| {
+                self.load_document(text, goal, options, None)
+            });
+        }
         self.load_document(&Archive::parse(bytes, options.limits)?, goal, options, None)
     }
 

@@ -8,7 +8,7 @@ use super::strings::Interner;
 use super::table::Table;
 use super::walk::Graph;
 use super::{
-    Archive, Format, Imported, Limits, LoadOptions, Report, SaveOptions, archive, binary, json,
+    Archive, Format, Imported, Limits, LoadOptions, Report, SaveOptions, binary, json, text,
 };
 use crate::error::Result;
 use crate::reflect::{Reflect, ValueMut, ValueRef, default_of};
@@ -32,14 +32,15 @@ pub(super) fn write(graph: &Graph<'_>, root: ValueRef<'_>, format: Format) -> Re
             graph.limits.check_size(bytes.len()).map(|()| bytes)
         }
         Format::Json => write_json(graph, root).map(String::into_bytes),
-        Format::Text => Err(archive::needs_types()),
+        Format::Text => text::write(graph, root).map(String::into_bytes),
     }
 }
 
-fn read(archive: &Archive<'_>, into: ValueMut<'_>, options: &LoadOptions) -> Result<Report> {
+fn read(document: &dyn Document, into: ValueMut<'_>, options: &LoadOptions) -> Result<Report> {
     let mut loader = Loader::new(options, &options.redirects, Access::None);
-    let fitted = archive.bodies().read(None, into, &mut loader);
+    let fitted = document.bodies().read(None, into, &mut loader);
     loader.expect_fit(fitted)?;
+    document.report_skipped(&mut loader)?;
     let report = loader.finish();
     report.log();
     Ok(report)
@@ -135,7 +136,7 @@ pub fn from_json<T: Reflect>(json: &str) -> Result<T> {
     read_without_report(&Archive::json(json.into(), Limits::new())?)
 }
 
-/// Loads a plain value from binary or JSON, with options and a report.
+/// Loads a plain value from any format, with options and a report.
 ///
 /// # Errors
 ///
@@ -143,6 +144,10 @@ pub fn from_json<T: Reflect>(json: &str) -> Result<T> {
 /// not a `T` at all.
 pub fn load_value<T: Reflect>(bytes: &[u8], options: &LoadOptions) -> Result<Imported<T>> {
     let mut value = default_of::<T>();
-    let report = read(&Archive::parse(bytes, options.limits)?, ValueMut::new(&mut value), options)?;
+    let into = ValueMut::new(&mut value);
+    let report = match Format::detect(bytes) {
+        Format::Text => text::with_document(bytes, options, |text| read(text, into, options))?,
+        _ => read(&Archive::parse(bytes, options.limits)?, into, options)?,
+    };
     Ok(Imported { value, report })
 }

@@ -9,3 +9,4 @@ mod mass;
 mod objects;
 mod reflection;
 mod saving;
+mod text;

@@ -35,16 +35,22 @@ impl Place {
         Self { root: self.root, offset: self.offset + offset, ty }
     }
 
+    /// A `RowHandle` has a type of its own, and the fields of the struct that it is described as.
+    #[inline]
+    fn is_part_of(self, ty: &'static Type) -> bool {
+        ty == self.root || ty.as_struct().is_some_and(|body| body.ty() == self.root)
+    }
+
     #[inline]
     pub(crate) fn of(self, value: ValueRef<'_>) -> ValueRef<'_> {
-        assert!(value.ty() == self.root);
+        assert!(self.is_part_of(value.ty()));
         // SAFETY: the value is a `root`, and `part` took the offset and the type from its description.
         unsafe { value.part(self.offset, self.ty) }
     }
 
     #[inline]
     pub(crate) fn of_mut(self, value: ValueMut<'_>) -> ValueMut<'_> {
-        assert!(value.ty() == self.root);
+        assert!(self.is_part_of(value.ty()));
         // SAFETY: as in `of`. The view of the whole is given up.
         unsafe { value.part(self.offset, self.ty) }
     }

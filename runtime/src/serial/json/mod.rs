@@ -8,6 +8,6 @@ mod scanner;
 
 pub(crate) use envelope::{Index, open, write};
 pub(crate) use float::Float;
-pub(crate) use printer::is_plain;
+pub(crate) use printer::{Printer, is_plain};
 pub(crate) use read::Reader;
 pub(crate) use scanner::{Scanner, is_number};

@@ -3,6 +3,7 @@
 //! The fast readers handle only what fits exactly, and hand the rest over as a [`Node`].
 
 mod collections;
+mod peek;
 mod records;
 mod references;
 
@@ -59,6 +60,7 @@ pub(crate) struct Loader<'h> {
     pub(crate) skipped: Vec<Skipped>,
     /// Paths that strong references wanted, and that were not resident.
     pub(crate) wanted: Vec<String>,
+    pub(crate) text: super::text::Context,
     /// Look-ups that are slow, by the text in the file.
     paths: HashMap<String, Option<ObjectId>>,
     types: HashMap<(bool, String), Result<&'static Struct>>,
@@ -78,6 +80,7 @@ impl<'h> Loader<'h> {
             links: Vec::new(),
             skipped: Vec::new(),
             wanted: Vec::new(),
+            text: Default::default(),
             paths: HashMap::default(),
             types: HashMap::default(),
             fields: HashMap::default(),
@@ -169,6 +172,9 @@ impl<'h> Loader<'h> {
     pub(crate) fn assign(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
         let into = into.unboxed();
         match (into.ty().kind(), node) {
+            (kind, Node::Unread(text)) if !matches!(kind, Kind::Adapted(_)) => {
+                self.unread(*text, into)
+            }
             (Kind::Option(_), Node::Null) => self.assign_none(into),
             (Kind::Option(_), _) => self.some(into, &mut |this, inner| {
                 this.assign(node.some_content().unwrap_or(node), inner)

@@ -239,6 +239,6 @@ impl File<'_> {
                 self.loader.report_skipped(skipped)?;
             }
         }
-        Ok(())
+        self.document.report_skipped(&mut self.loader)
     }
 }

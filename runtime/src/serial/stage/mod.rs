@@ -31,6 +31,11 @@ pub(crate) trait Document {
     fn given(&self, _object: usize) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
+
+    /// Reports the parts of the file that belong to no value.
+    fn report_skipped(&self, _loader: &mut Loader<'_>) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Reads the values of a [`Document`].

@@ -5,6 +5,7 @@
 mod numbers;
 mod order;
 mod owned;
+mod reach;
 mod ties;
 mod visit;
 
@@ -49,7 +50,9 @@ pub(crate) struct Graph<'h> {
     /// The root's package; null for the transient one.
     home: ObjectId,
     /// Whether the first object is what is saved, and not just something that a value points at.
-    rooted: bool,
+    pub(crate) rooted: bool,
+    /// Whether every object that is not owned goes by path, as on the clipboard.
+    shares: bool,
 }
 
 fn is_saved(class: &Class) -> bool {
@@ -85,11 +88,12 @@ impl<'h> Graph<'h> {
             numbers: Numbers::default(),
             home: ObjectId::NULL,
             rooted: false,
+            shares: false,
         }
     }
 
-    /// `root` and all that it strongly reaches.
-    pub(crate) fn of_object(heap: &'h Heap, root: ObjectId, options: &SaveOptions) -> Result<Self> {
+    /// The class of `root`, if it can be saved.
+    fn check_root(heap: &Heap, root: ObjectId) -> Result<&'static Class> {
         let class = heap.resolve(root).ok_or_else(|| heap.invalid_handle(root))?;
         if !is_saved(class) || root == heap.transient {
             let message = format!(
@@ -98,6 +102,12 @@ impl<'h> Graph<'h> {
             );
             return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(root)));
         }
+        Ok(class)
+    }
+
+    /// `root` and all that it strongly reaches.
+    pub(crate) fn of_object(heap: &'h Heap, root: ObjectId, options: &SaveOptions) -> Result<Self> {
+        let class = Self::check_root(heap, root)?;
         if let Some(template) = options.template {
             let found = heap.resolve(template).ok_or_else(|| heap.invalid_handle(template));
             let fits = found.and_then(|found| class.expect_a(found));
@@ -161,7 +171,9 @@ impl<'h> Graph<'h> {
     /// Whether an object that is not the root, and lies in `package`, goes by path.
     fn is_foreign(&self, id: ObjectId, package: ObjectId) -> bool {
         let fixed = ObjectFlags::PACKAGE | ObjectFlags::DEFAULT_OBJECT;
-        self.heap().flags(id).intersects(fixed) || !(package.is_null() || package == self.home)
+        self.shares
+            || self.heap().flags(id).intersects(fixed)
+            || !(package.is_null() || package == self.home)
     }
 
     /// How to write a reference. A weak one is null unless its target is saved or has a lasting path.
@@ -178,7 +190,7 @@ impl<'h> Graph<'h> {
             let message = "only a heap can save a reference to an object; use `heap.save_value`";
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
-        if !heap.resolve(id).is_some_and(is_saved) {
+        if !heap.resolve(id).is_some_and(|class| self.shares || is_saved(class)) {
             return Ok(Target::Null);
         }
         let package = package_of(heap, id);
@@ -343,7 +355,7 @@ impl<'h> Walk<'h> {
             let above = between.last().map_or(outer, |top| heap.raw_outer(*top));
             self.holder = Some(object as u32);
             if self.graph.number(above).is_some() {
-                between.into_iter().for_each(|id| self.meet(id));
+                between.into_iter().for_each(|id| self.meet_held(id, Hold::Strong));
                 continue;
             }
             self.orphans.extend(between);
@@ -396,7 +408,7 @@ impl<'h> Visitor<'h> for Walk<'h> {
 
     #[inline]
     fn reference(&mut self, id: ObjectId, hold: Hold) -> Result<()> {
-        self.meet(id);
+        self.meet_held(id, hold);
         if let (Some(ownership), Hold::Instanced) = (&mut self.ownership, hold) {
             self.graph.number(id).into_iter().for_each(|owned| ownership.owns(self.holder, owned));
         }

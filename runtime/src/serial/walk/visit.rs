@@ -5,11 +5,12 @@ use crate::error::Result;
 use crate::reflect::{
     EnumRef, Hold, Kind, MapRef, ObjectId, Property, PropertyFlags, ValueRef, View,
 };
-use crate::serial::layout::{Layout, Payload};
+use crate::serial::layout::{Filter, Layout, Payload};
 use crate::serial::overrides::Baseline;
 
-fn inside(hold: Hold, property: &Property) -> Hold {
-    if property.flags().contains(PropertyFlags::INSTANCED) { Hold::Instanced } else { hold }
+fn inside(hold: Hold, property: &Property, filter: Filter) -> Hold {
+    let owning = if filter.text { PropertyFlags::EXPORT } else { PropertyFlags::INSTANCED };
+    if property.flags().contains(owning) { Hold::Instanced } else { hold }
 }
 
 /// Meets references in an order that depends on the values alone. Errors gain their property path.
@@ -70,7 +71,7 @@ pub(super) trait Visitor<'h> {
         for field in Layout::of(body).fields(filter).iter().filter(|field| field.holds_handles) {
             let (property, part) = (field.property, field.place.of(value));
             if !baseline.is_some_and(|baseline| baseline.omits(property, part)) {
-                let visited = self.visit(part, inside(hold, property), depth);
+                let visited = self.visit(part, inside(hold, property, filter), depth);
                 visited.map_err(|error| error.in_field(property.name()))?;
             }
         }
@@ -80,7 +81,8 @@ pub(super) trait Visitor<'h> {
     fn visit_variant(&mut self, body: EnumRef<'h>, hold: Hold, depth: usize) -> Result<()> {
         let (payload, filter) = (Payload::of(body.variant()), self.graph().filter);
         for (field, part) in body.fields().filter(|(field, _)| payload.saves(field, filter)) {
-            let visited = self.visit(part, inside(hold, field), self.graph().limits.deeper(depth)?);
+            let visited =
+                self.visit(part, inside(hold, field, filter), self.graph().limits.deeper(depth)?);
             visited.map_err(|error| error.in_field(field.name()))?;
         }
         Ok(())

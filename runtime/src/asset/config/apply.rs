@@ -1,0 +1,237 @@
+//! What the lines of one key do to the value of a property.
+
+use foldhash::HashMap;
+
+use super::files::File;
+use super::ini::{Operator, Setting};
+use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
+use crate::serial::loader::Loader;
+use crate::serial::node::Node;
+use crate::serial::text::{LiteralWriter, Unread, line_start, syntax};
+use crate::serial::walk::Graph;
+use crate::{Error, ErrorKind, Result};
+
+/// A list under the operators. Elements are told apart by a text, so each step takes constant time.
+pub(super) struct Elements<T> {
+    slots: Vec<Option<T>>,
+    places: HashMap<String, std::collections::VecDeque<usize>>,
+}
+
+impl<T> Default for Elements<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), places: HashMap::default() }
+    }
+}
+
+impl<T> Elements<T> {
+    /// `+` on an element that is there replaces it in its place, which matters where `identity`
+    /// is only its key.
+    pub(super) fn apply(&mut self, operator: Operator, identity: String, element: T) {
+        let places = self.places.entry(identity).or_default();
+        match (operator, places.front()) {
+            (Operator::Clear, _) => *self = Self::default(),
+            (Operator::KeyBy, _) => {}
+            (Operator::Remove, _) => {
+                places.pop_front().into_iter().for_each(|at| self.slots[at] = None)
+            }
+            (Operator::AddUnique, Some(&place)) => self.slots[place] = Some(element),
+            _ => {
+                places.push_back(self.slots.len());
+                self.slots.push(Some(element));
+            }
+        }
+    }
+
+    pub(super) fn finish(self) -> impl Iterator<Item = T> {
+        self.slots.into_iter().flatten()
+    }
+}
+
+/// An element, and in a map the value that it is the key of.
+type Element = (Value, Option<Value>);
+
+/// One line, and the file and section that it is in.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'a> {
+    pub(super) setting: &'a Setting,
+    /// The same for all lines of one file and section.
+    pub(super) group: (usize, usize),
+    pub(super) file: &'a File,
+    pub(super) line: usize,
+}
+
+pub(super) struct Applier<'a> {
+    pub(super) loader: Loader<'a>,
+    pub(super) graph: Graph<'a>,
+    pub(super) faults: Vec<Error>,
+}
+
+/// Whether the operators apply to a value of this type.
+pub(super) fn is_collection(ty: &Type) -> bool {
+    matches!(ty.kind(), Kind::List(_) | Kind::Set(_) | Kind::Map(_))
+}
+
+/// Whether `text` is the literal of the whole collection, and not of one element.
+fn is_whole(ty: &Type, text: &str) -> bool {
+    let element = match ty.kind() {
+        Kind::List(list) => list.element(),
+        Kind::Set(set) => set.element(),
+        _ => ty,
+    };
+    let has_parentheses = is_collection(element)
+        || matches!(
+            element.kind(),
+            Kind::Struct(_) | Kind::Tuple(_) | Kind::Array(_) | Kind::Option(_)
+        );
+    let is_list =
+        |inner| !has_parentheses || syntax::items(inner).all(|item| item.starts_with('('));
+    text.is_empty() || syntax::group(text).is_some_and(is_list)
+}
+
+fn drain(collection: ValueMut<'_>) -> Vec<Element> {
+    match collection.view() {
+        ViewMut::Map(mut map) => {
+            map.drain().into_iter().map(|(key, value)| (key, Some(value))).collect()
+        }
+        ViewMut::Set(mut set) => set.drain().into_iter().map(|element| (element, None)).collect(),
+        ViewMut::List(mut list) => {
+            let last_first = (0..list.len()).rev().filter_map(|index| list.remove(index).ok());
+            let mut all: Vec<_> = last_first.map(|element| (element, None)).collect();
+            all.reverse();
+            all
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn refill(collection: ValueMut<'_>, mut elements: impl Iterator<Item = Element>) -> Result<()> {
+    match collection.view() {
+        ViewMut::Map(mut map) => elements
+            .filter_map(|(key, value)| Some((key, value?)))
+            .try_for_each(|(key, value)| map.insert(key, value).map(drop)),
+        ViewMut::Set(mut set) => {
+            elements.try_for_each(|(element, _)| set.insert(element).map(drop))
+        }
+        ViewMut::List(mut list) => elements.try_for_each(|(element, _)| list.push(element)),
+        _ => Ok(()),
+    }
+}
+
+/// The state of one property while its lines are applied.
+#[derive(Default)]
+struct Progress<'a> {
+    /// The elements, while they are out of the collection.
+    elements: Option<Elements<Element>>,
+    /// The group whose plain lines are adding to the list that the first of them began.
+    listing: Option<(usize, usize)>,
+    /// The field that `@` has named.
+    key_field: Option<&'a str>,
+}
+
+impl Progress<'_> {
+    fn put_back(&mut self, collection: ValueMut<'_>) -> Result<()> {
+        self.elements.take().map_or(Ok(()), |elements| refill(collection, elements.finish()))
+    }
+}
+
+impl Applier<'_> {
+    /// Applies `steps` to `value`. A line that cannot be read becomes a fault.
+    pub(super) fn apply(
+        &mut self,
+        property: &Property,
+        steps: &[Step<'_>],
+        value: &mut Value,
+    ) -> Result<()> {
+        let mut progress = Progress::default();
+        for step in steps {
+            let mark = self.loader.notes.mark();
+            let done = self.step(step, &mut progress, value.as_mut().unboxed());
+            let blame = |error: Error| {
+                step.file.blame(error.in_field(property.name()).at(line_start(step.line)))
+            };
+            match self.loader.notes.locate(mark, done, blame) {
+                Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error),
+                done => self.faults.extend(done.err()),
+            }
+        }
+        progress.put_back(value.as_mut())
+    }
+
+    fn read(&mut self, text: &str, into: ValueMut<'_>) -> Result<()> {
+        self.loader.assign(&Node::Unread(Unread::Literal(text)), into).map(drop)
+    }
+
+    fn step<'s>(
+        &mut self,
+        step: &Step<'s>,
+        progress: &mut Progress<'s>,
+        mut value: ValueMut<'_>,
+    ) -> Result<()> {
+        let (Setting { operator, index, value: text, .. }, ty) = (step.setting, value.ty());
+        match (*operator, index) {
+            (Operator::Set, Some(index)) => {
+                progress.put_back(value.reborrow())?;
+                let element = Unread::Elements { parts: &[(*index, text)], replaces: false };
+                self.loader.assign(&Node::Unread(element), value).map(drop)
+            }
+            (Operator::Set, None) if !is_collection(ty) => self.read(text, value),
+            (Operator::Clear, None) if !is_collection(ty) => {
+                value.reset();
+                Ok(())
+            }
+            _ if index.is_some() || !is_collection(ty) => {
+                let message =
+                    "`+`, `-`, `.` and `@` apply to a whole list, set or map; write `Key=value`";
+                Err(Error::new(ErrorKind::TypeMismatch, message))
+            }
+            (Operator::KeyBy, _) => {
+                progress.key_field = Some(text.trim_matches('"'));
+                progress.put_back(value)
+            }
+            (Operator::Clear, _) => {
+                (progress.elements, progress.listing) = (None, Some(step.group));
+                value.reset();
+                Ok(())
+            }
+            (Operator::Set, _) if is_whole(ty, text) => {
+                (progress.elements, progress.listing) = (None, None);
+                self.read(text, value)
+            }
+            (operator, _) => {
+                if operator == Operator::Set
+                    && progress.listing.replace(step.group) != Some(step.group)
+                {
+                    progress.elements = None;
+                    value.reset();
+                }
+                let mut single = Value::default_of(ty);
+                self.loader.collection(&[text], single.as_mut())?;
+                let had = drain(value).into_iter().map(|element| (Operator::Add, element));
+                let elements = progress.elements.get_or_insert_default();
+                for (operator, element) in
+                    had.chain(drain(single.as_mut()).into_iter().map(|it| (operator, it)))
+                {
+                    // A set or a map holds each element once, however it was added.
+                    let is_unique =
+                        operator != Operator::Remove && !matches!(ty.kind(), Kind::List(_));
+                    let identity = self.identity(element.0.as_ref(), progress.key_field)?;
+                    elements.apply(
+                        if is_unique { Operator::AddUnique } else { operator },
+                        identity,
+                        element,
+                    );
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The text by which `element` is recognised: that of its value, or of its key field.
+    fn identity(&self, element: ValueRef<'_>, key_field: Option<&str>) -> Result<String> {
+        let key = match (key_field, element.as_struct()) {
+            (Some(name), Some(fields)) => fields.get(fields.struct_type().find_property(name)?),
+            _ => None,
+        };
+        LiteralWriter::new(&self.graph).capture(|writer| writer.value(key.unwrap_or(element), 0))
+    }
+}

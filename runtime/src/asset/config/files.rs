@@ -1,0 +1,251 @@
+//! The layers of INI files that make up a project's settings.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use super::ini::{Content, Ini, Operator};
+use crate::asset::file;
+use crate::serial::Limits;
+use crate::serial::text::syntax;
+use crate::{Error, Result};
+
+/// Where a config file stands. Later layers override earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ConfigLayer {
+    /// `BaseGame.ini`: what an engine or a library ships.
+    Base,
+    /// `DefaultGame.ini`: the project's settings.
+    Default,
+    /// `Windows/WindowsGame.ini`: what differs on one platform.
+    Platform,
+    /// `UserGame.ini`: what one player or developer has changed.
+    User,
+}
+
+impl ConfigLayer {
+    /// How the names of its files start. That of the platform layer is the platform's name.
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Base => "Base",
+            Self::Default => "Default",
+            Self::Platform => "Platform",
+            Self::User => "User",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct File {
+    pub(super) layer: ConfigLayer,
+    /// What a class calls it in `config = ..`.
+    pub(super) name: String,
+    pub(super) path: Option<PathBuf>,
+    pub(super) ini: Ini,
+}
+
+impl File {
+    /// Names the file in an error.
+    pub(super) fn blame(&self, error: Error) -> Error {
+        let made_up = || format!("{}{}.ini", self.layer.prefix(), self.name).into();
+        error.in_file(self.path.clone().unwrap_or_else(made_up))
+    }
+
+    /// Reads the file from its path, if it has one. A file that is not there is empty.
+    pub(super) fn read(&mut self, limits: Limits) -> Result<()> {
+        let Some(path) = &self.path else { return Ok(()) };
+        let read = match path.try_exists() {
+            Ok(false) => Ok(Ini::default()),
+            _ => file::read(path, limits).and_then(|bytes| Ini::parse(&bytes, limits)),
+        };
+        self.ini = read.map_err(|error| self.blame(error))?;
+        Ok(())
+    }
+}
+
+/// INI files in layers, for [`Heap::load_config`](crate::Heap::load_config).
+///
+/// Each file has a layer, and a name that classes ask for with `config = Name`. Files of one name
+/// apply in the order of their layers, and within a layer in the order that they were added.
+///
+/// ```
+/// use uobject::asset::{Config, ConfigLayer};
+///
+/// let mut config = Config::new();
+/// config.add(ConfigLayer::User, "Game", "[Audio]\nVolume=0.5\n")?;
+/// config.add(ConfigLayer::Default, "Game", "[Audio]\nVolume=1\n")?;
+/// assert_eq!(config.get("Game", "Audio", "Volume").as_deref(), Some("0.5"));
+/// # uobject::Result::<()>::Ok(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub(super) files: Vec<File>,
+    /// Where a file that a save needs is made.
+    folder: Option<PathBuf>,
+    pub(super) limits: Limits,
+}
+
+impl Config {
+    /// No files.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// No files, and these limits on those that are added.
+    #[must_use]
+    pub fn with_limits(limits: Limits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
+    /// Reads a project's config folder, for the platform that the program runs on.
+    ///
+    /// # Errors
+    ///
+    /// As [`add_folder`](Self::add_folder).
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let platform = match std::env::consts::OS {
+            "macos" => "Mac",
+            other => other,
+        };
+        let mut config = Self::new();
+        config.add_folder(folder, platform)?;
+        Ok(config)
+    }
+
+    /// Adds each `Base*.ini`, `Default*.ini` and `User*.ini` of `folder`, and each file such as
+    /// `Windows/WindowsGame.ini` of `platform`. A save makes the files that it lacks in the folder
+    /// that was added last.
+    ///
+    /// # Errors
+    ///
+    /// If the folder or one of the files cannot be read. Then nothing is added.
+    pub fn add_folder(&mut self, folder: impl AsRef<Path>, platform: &str) -> Result<&mut Self> {
+        let (folder, mut found) = (folder.as_ref(), self.clone());
+        for path in entries(folder)? {
+            if strip_prefix(&path, platform) == Some("") && path.is_dir() {
+                for path in entries(&path)? {
+                    found.add_if_named(ConfigLayer::Platform, platform, &path)?;
+                }
+            }
+            for layer in [ConfigLayer::Base, ConfigLayer::Default, ConfigLayer::User] {
+                found.add_if_named(layer, layer.prefix(), &path)?;
+            }
+        }
+        *self = Self { folder: Some(folder.into()), ..found };
+        Ok(self)
+    }
+
+    fn add_if_named(&mut self, layer: ConfigLayer, prefix: &str, path: &Path) -> Result<()> {
+        match strip_prefix(path, prefix).and_then(|rest| rest.rsplit_once('.')) {
+            Some((name, extension)) if extension.eq_ignore_ascii_case("ini") => {
+                self.add_file(layer, name, path).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds the file at `path`, where saves to it also go. It need not exist yet.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, is not text, or has a broken section line.
+    pub fn add_file(
+        &mut self,
+        layer: ConfigLayer,
+        name: &str,
+        path: impl Into<PathBuf>,
+    ) -> Result<&mut Self> {
+        let mut file =
+            File { layer, name: name.into(), path: Some(path.into()), ini: Ini::default() };
+        file.read(self.limits)?;
+        self.insert(file);
+        Ok(self)
+    }
+
+    /// Adds a file from memory. After a save, [`text`](Self::text) gives its new content.
+    ///
+    /// # Errors
+    ///
+    /// If it is not text, or has a broken section line.
+    pub fn add(
+        &mut self,
+        layer: ConfigLayer,
+        name: &str,
+        bytes: impl AsRef<[u8]>,
+    ) -> Result<&mut Self> {
+        let mut file = File { layer, name: name.into(), path: None, ini: Ini::default() };
+        file.ini = Ini::parse(bytes.as_ref(), self.limits).map_err(|error| file.blame(error))?;
+        self.insert(file);
+        Ok(self)
+    }
+
+    fn insert(&mut self, file: File) -> usize {
+        let place = self.files.partition_point(|other| other.layer <= file.layer);
+        self.files.insert(place, file);
+        place
+    }
+
+    fn last(&self, layer: ConfigLayer, name: &str) -> Option<usize> {
+        self.files
+            .iter()
+            .rposition(|file| file.layer == layer && file.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The place of the file that a save to this layer and name changes, which is added if need be.
+    pub(super) fn target(&mut self, layer: ConfigLayer, name: &str) -> usize {
+        self.last(layer, name).unwrap_or_else(|| {
+            let path =
+                self.folder.as_ref().map(|it| it.join(format!("{}{name}.ini", layer.prefix())));
+            self.insert(File { layer, name: name.into(), path, ini: Ini::default() })
+        })
+    }
+
+    /// The content of the last file with this layer and name.
+    #[must_use]
+    pub fn text(&self, layer: ConfigLayer, name: &str) -> Option<String> {
+        Some(self.files[self.last(layer, name)?].ini.text())
+    }
+
+    /// The last value of a key in the files called `name`, without its quotes. This is for sections
+    /// that belong to no class.
+    #[must_use]
+    pub fn get(&self, name: &str, section: &str, key: &str) -> Option<Cow<'_, str>> {
+        self.get_all(name, section, key).pop()
+    }
+
+    /// The values of a key in the files called `name`, after the operators have been applied.
+    #[must_use]
+    pub fn get_all(&self, name: &str, section: &str, key: &str) -> Vec<Cow<'_, str>> {
+        let mut values = super::apply::Elements::default();
+        for file in self.files.iter().filter(|file| file.name.eq_ignore_ascii_case(name)) {
+            let mut replaces = true;
+            for (title, line) in file.ini.in_sections() {
+                let Content::Setting(setting) = &line.content else { continue };
+                if title.eq_ignore_ascii_case(section) && setting.key.eq_ignore_ascii_case(key) {
+                    if setting.operator == Operator::Set && std::mem::take(&mut replaces) {
+                        values = Default::default();
+                    }
+                    let value = syntax::string(&setting.value);
+                    values.apply(setting.operator, value.to_string(), value);
+                }
+            }
+        }
+        values.finish().collect()
+    }
+}
+
+/// What is in `folder`, in an order that does not depend on the file system.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = folder.read_dir().and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
+    let mut paths: Vec<_> =
+        paths.map_err(|error| file::file_error(error, "list the folder", folder))?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// The rest of the file's name, if it starts with `prefix` in any case.
+fn strip_prefix<'a>(path: &'a Path, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = path.file_name()?.to_str()?.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}

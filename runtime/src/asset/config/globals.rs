@@ -1,0 +1,82 @@
+//! The sections that belong to the heap itself: redirects and the collector's settings.
+
+use super::apply::{Applier, Elements};
+use super::files::File;
+use super::ini::{Content, Operator, Setting};
+use super::sections::VARIABLE_SECTIONS;
+use super::{Config, redirects};
+use crate::serial::text::{line_start, syntax};
+use crate::serial::{NoteKind, Redirects};
+use crate::{Error, ErrorKind, GcSettings, Result};
+
+/// A setting, with its file and line.
+type Found<'a> = (&'a File, usize, &'a Setting);
+
+fn settings<'a>(config: &'a Config, sections: &'a [&str]) -> impl Iterator<Item = Found<'a>> {
+    config.files.iter().flat_map(move |file| {
+        file.ini.in_sections().filter_map(move |(title, line)| match &line.content {
+            Content::Setting(setting)
+                if sections.iter().any(|it| it.eq_ignore_ascii_case(title)) =>
+            {
+                Some((file, line.number, setting))
+            }
+            _ => None,
+        })
+    })
+}
+
+impl Applier<'_> {
+    /// Makes `error` a note if it is of the kind that is `skipped`, and a fault otherwise.
+    fn sort(
+        &mut self,
+        error: Error,
+        skipped: ErrorKind,
+        (file, line, setting): Found<'_>,
+    ) -> Result<()> {
+        let error = file.blame(error.at(line_start(line)));
+        if error.kind() == skipped {
+            return self.loader.notes.add(NoteKind::UnknownProperty, &setting.key, || error);
+        }
+        self.faults.push(error);
+        Ok(())
+    }
+}
+
+pub(super) fn add_redirects(
+    config: &Config,
+    table: &mut Redirects,
+    applier: &mut Applier<'_>,
+) -> Result<()> {
+    let mut lists = std::collections::BTreeMap::<_, Elements<_>>::new();
+    for found @ (_, _, setting) in settings(config, &["CoreRedirects"]) {
+        let list = lists.entry(setting.key.to_ascii_lowercase()).or_default();
+        // A line that lacks its `+` is still meant as one more redirect.
+        let operator =
+            if setting.operator == Operator::Set { Operator::AddUnique } else { setting.operator };
+        list.apply(operator, setting.value.clone(), found);
+    }
+    for found @ (_, _, setting) in lists.into_values().flat_map(Elements::finish) {
+        let added = redirects::add(table, &setting.key, &setting.value);
+        added.or_else(|error| applier.sort(error, ErrorKind::Unsupported, found))?;
+    }
+    Ok(())
+}
+
+/// `current` with each `gc.` variable applied. Other variables are left to the program.
+pub(super) fn collector_settings(
+    config: &Config,
+    current: &GcSettings,
+    applier: &mut Applier<'_>,
+) -> Result<GcSettings> {
+    let mut changed = current.clone();
+    for found @ (_, _, setting) in settings(config, &VARIABLE_SECTIONS) {
+        if setting.key.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("gc.")) {
+            let value = syntax::string(&setting.value);
+            let number = value.strip_suffix('f').filter(|number| number.parse::<f64>().is_ok());
+            let set =
+                changed.set(&crate::serial::node::excerpt(&setting.key), number.unwrap_or(&value));
+            set.or_else(|error| applier.sort(error, ErrorKind::NotFound, found))?;
+        }
+    }
+    Ok(changed)
+}

@@ -1,0 +1,70 @@
+//! The `[CoreRedirects]` section.
+
+use std::borrow::Cow;
+
+use crate::serial::Redirects;
+use crate::serial::text::syntax::{self, Assignment, expected};
+use crate::{Error, ErrorKind, Result};
+
+/// The last part of `Owner.Member` or `Enum::Variant`.
+fn last_part(name: &str) -> &str {
+    name.rsplit(['.', ':']).next().unwrap_or(name)
+}
+
+fn unsupported(what: impl std::fmt::Display) -> Error {
+    let message = format!("{what} is not supported, so this redirect was skipped");
+    Error::new(ErrorKind::Unsupported, message)
+}
+
+/// The old and new name of each `(old, new)` in a list.
+fn value_changes(text: &str) -> Option<Vec<(Cow<'_, str>, Cow<'_, str>)>> {
+    let pair = |item| match syntax::items(syntax::group(item)?).collect::<Vec<_>>()[..] {
+        [old, new] => Some((syntax::string(old), syntax::string(new))),
+        _ => None,
+    };
+    syntax::items(syntax::group(text)?).map(pair).collect()
+}
+
+/// Adds the redirect of one line. An error of the kind `Unsupported` is about a well-formed one.
+pub(super) fn add(redirects: &mut Redirects, key: &str, value: &str) -> Result<()> {
+    let malformed = || expected(r#"`(OldName="..",NewName="..")`"#, value);
+    let (mut old, mut new, mut changes, mut by_substring) = (None, None, Vec::new(), false);
+    for item in syntax::items(syntax::group(value).ok_or_else(malformed)?) {
+        let Assignment { name, value, .. } = Assignment::parse(item).ok_or_else(malformed)?;
+        let is_on = crate::serial::text::number::boolean(value).ok();
+        match &*name.to_ascii_lowercase() {
+            "oldname" => old = Some(syntax::string(value)),
+            "newname" => new = Some(syntax::string(value)),
+            "valuechanges" => {
+                let pairs = value_changes(value);
+                changes = pairs.ok_or_else(|| expected(r#"`(("Old","New"), ..)`"#, value))?;
+            }
+            "matchsubstring" => by_substring = is_on.ok_or_else(malformed)?,
+            _ if is_on == Some(false) => {}
+            _ => return Err(unsupported(format_args!("the option `{name}`"))),
+        }
+    }
+    let old = old.ok_or_else(malformed)?;
+    let new = new.or_else(|| (!changes.is_empty()).then(|| old.clone())).ok_or_else(malformed)?;
+    if by_substring && !(old.starts_with('/') && old.ends_with('/') && new.ends_with('/')) {
+        return Err(unsupported(
+            "`MatchSubstring`, on anything but a folder such as `/Game/Old/`,",
+        ));
+    }
+    let member =
+        || old.rsplit_once('.').ok_or_else(|| expected("`Owner.Member` as `OldName`", &old));
+    match key.to_ascii_lowercase().strip_suffix("redirects") {
+        Some("class" | "struct" | "enum") => {
+            for (before, after) in &changes {
+                redirects.add_variant(&new, last_part(before), last_part(after));
+            }
+            redirects.add_type(&old, &new)
+        }
+        Some("property") => redirects.add_property(member()?.0, member()?.1, last_part(&new)),
+        Some("function") => redirects.add_function(member()?.0, member()?.1, last_part(&new)),
+        Some("package") => redirects.add_package(&old, &new),
+        Some("object") => redirects.add_object(&old, &new),
+        _ => return Err(unsupported(format_args!("`{key}`"))),
+    };
+    Ok(())
+}

@@ -1,0 +1,196 @@
+//! Writes tables as CSV and JSON, in the forms that Unreal imports.
+
+use super::TableFormat;
+use crate::reflect::{Kind, Number, Struct, ValueRef, View};
+use crate::serial::json::Printer;
+use crate::serial::layout::{Field, Layout, is_text_key};
+use crate::serial::node::{escape_key, key};
+use crate::serial::sink::Sink;
+use crate::serial::text::{LiteralWriter, verbatim};
+use crate::serial::walk::Graph;
+use crate::{Error, ErrorKind, Name, Result};
+
+/// What Unreal puts above the row names.
+pub(super) const KEY_HEADER: &str = "---";
+/// The key of the row name in JSON.
+pub(super) const KEY_FIELD: &str = "Name";
+
+/// Whether a spreadsheet would run `cell`, or it is such a cell behind apostrophes.
+#[inline]
+pub(super) fn is_formula(cell: &str) -> bool {
+    cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@'])
+}
+
+pub(super) fn export(
+    graph: &Graph<'_>,
+    body: &'static Struct,
+    rows: &[(Name, ValueRef<'_>)],
+    format: TableFormat,
+) -> Result<String> {
+    for &(name, row) in rows {
+        if name.is_none() {
+            let message = "a row has the empty name, which no import accepts; rename it";
+            return Err(Error::new(ErrorKind::InvalidName, message));
+        }
+        row.ty().expect(body.ty()).map_err(|error| error.in_element(name))?;
+    }
+    let (fields, literals) = (Layout::of(body).fields(graph.filter), LiteralWriter::new(graph));
+    match format {
+        TableFormat::Csv => csv(literals, fields, rows),
+        TableFormat::Json => JsonWriter { literals, out: Printer::new(&[]) }.table(body, rows),
+    }
+}
+
+fn csv(
+    mut writer: LiteralWriter<'_>,
+    fields: &[Field],
+    rows: &[(Name, ValueRef<'_>)],
+) -> Result<String> {
+    let mut out = String::from(KEY_HEADER);
+    fields.iter().for_each(|field| out.extend([",", field.property.name()]));
+    for &(name, row) in rows {
+        out.push('\n');
+        writer.out.clear();
+        verbatim::write(name.as_str(), &mut writer.out);
+        let is_word = writer.out.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
+        if is_word {
+            out.push_str(&writer.out)
+        } else {
+            push_cell(&writer.out, false, &mut out)
+        }
+        for field in fields {
+            let value = field.place.of(row);
+            writer.out.clear();
+            writer
+                .cell(value)
+                .map_err(|error| error.in_field(field.property.name()).in_element(name))?;
+            out.push(',');
+            push_cell(&writer.out, is_finite_number(value), &mut out);
+        }
+    }
+    Ok(out + "\n")
+}
+
+fn is_finite_number(value: ValueRef<'_>) -> bool {
+    match value.view() {
+        View::Number(number) => number.to_f64().is_finite(),
+        View::Option(Some(inner)) => is_finite_number(inner),
+        _ => false,
+    }
+}
+
+/// Every cell is quoted, so that it stays whole whichever delimiter a spreadsheet assumes.
+fn push_cell(cell: &str, is_number: bool, out: &mut String) {
+    out.push_str(if !is_number && is_formula(cell) { "\"'" } else { "\"" });
+    for part in cell.split_inclusive('"') {
+        out.extend([part, if part.ends_with('"') { "\"" } else { "" }]);
+    }
+    out.push('"');
+}
+
+struct JsonWriter<'a> {
+    literals: LiteralWriter<'a>,
+    out: Printer<'static>,
+}
+
+impl JsonWriter<'_> {
+    fn table(mut self, body: &'static Struct, rows: &[(Name, ValueRef<'_>)]) -> Result<String> {
+        let key = if body.exact_property(KEY_FIELD).is_some() { KEY_HEADER } else { KEY_FIELD };
+        self.out.begin_list();
+        for &(name, row) in rows {
+            self.out.item();
+            self.record(Some((key, name.as_str())), row, 1)
+                .map_err(|error| error.in_element(name))?;
+        }
+        self.out.end_list();
+        Ok(self.out.finish() + "\n")
+    }
+
+    /// A struct, after a `first` field that says which row or type it is.
+    fn record(
+        &mut self,
+        first: Option<(&str, &str)>,
+        value: ValueRef<'_>,
+        depth: usize,
+    ) -> Result<()> {
+        let graph = self.literals.graph;
+        let depth = graph.limits.deeper(depth)?;
+        let layout = Layout::of(value.ty().as_struct().expect("the caller found a struct"));
+        self.out.begin_record();
+        if let Some((key, text)) = first {
+            self.out.key(key);
+            self.out.str(text);
+        }
+        for level in &layout.levels {
+            self.out.key(&level.key);
+            self.out.uint(level.version.into());
+        }
+        for field in layout.fields(graph.filter) {
+            let name = field.property.name();
+            self.out.key(name);
+            self.value(field.place.of(value), depth).map_err(|error| error.in_field(name))?;
+        }
+        self.out.end_record();
+        Ok(())
+    }
+
+    fn list(&mut self, items: &mut dyn Iterator<Item = ValueRef<'_>>, depth: usize) -> Result<()> {
+        let depth = self.literals.graph.limits.deeper(depth)?;
+        self.out.begin_list();
+        for (index, item) in items.enumerate() {
+            self.out.item();
+            self.value(item, depth).map_err(|error| error.in_element(index))?;
+        }
+        self.out.end_list();
+        Ok(())
+    }
+
+    fn value(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
+        let graph = self.literals.graph;
+        match value.view() {
+            View::Bool(value) => self.out.bool(value),
+            View::Char(letter) => self.out.str(letter.encode_utf8(&mut [0; 4])),
+            View::Number(Number::F32(number)) => self.out.f32(number),
+            View::Number(Number::F64(number)) => self.out.f64(number),
+            View::Number(number) => self.out.number(&number.to_string()),
+            View::String(text) => self.out.str(text),
+            View::Name(name) => self.out.str(name.as_str()),
+            View::Option(None) | View::InstancedStruct(None) => self.out.null(),
+            View::Option(Some(inner)) if is_never_null(inner) => self.value(inner, depth)?,
+            View::List(list) => self.list(&mut list.iter(), depth)?,
+            View::Tuple(tuple) => self.list(&mut tuple.iter(), depth)?,
+            View::Set(set) => {
+                self.list(&mut graph.entries(set.0).into_iter().map(|it| it.0), depth)?
+            }
+            View::Map(map) if is_text_key(map.map_type().key()) => {
+                let depth = graph.limits.deeper(depth)?;
+                self.out.begin_record();
+                for (key, value) in graph.entries(map) {
+                    let key = crate::serial::emit::key_text(key);
+                    self.out.key(&escape_key(key.clone()));
+                    self.value(value, depth).map_err(|error| error.in_element(key))?;
+                }
+                self.out.end_record();
+            }
+            View::Struct(_) => self.record(None, value.unboxed(), depth)?,
+            View::InstancedStruct(Some(payload)) => {
+                let path = payload.ty().as_struct().expect("a payload is a struct").path();
+                self.record(Some((key::TYPE, &path)), payload, depth)?;
+            }
+            View::Adapted(repr) => self.value(repr.as_ref(), depth)?,
+            View::Option(_) => self.out.str(&self.literals.capture(|it| it.value(value, depth))?),
+            _ => self.out.str(&self.literals.capture(|it| it.cell(value))?),
+        }
+        Ok(())
+    }
+}
+
+/// Whether the JSON of `value` cannot be taken for an empty `Option`, or for the literal of one.
+fn is_never_null(value: ValueRef<'_>) -> bool {
+    match value.unboxed().ty().kind() {
+        Kind::Bool | Kind::Char | Kind::Number(_) | Kind::String | Kind::Name | Kind::Text => true,
+        Kind::Array(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Set(_) | Kind::Struct(_) => true,
+        Kind::Enum(body) => body.variant("None").is_none() && body.variant("Null").is_none(),
+        _ => false,
+    }
+}

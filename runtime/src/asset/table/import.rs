@@ -1,0 +1,345 @@
+//! What importing CSV and importing JSON have in common: columns, row names, cells and faults.
+
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
+
+use super::{DataTable, TableFormat, TableOptions};
+use crate::name::lookup;
+use crate::reflect::{Kind, Property, Struct, Value, ValueMut};
+use crate::serial::NoteKind;
+use crate::serial::layout::{Filter, Layout, Level};
+use crate::serial::loader::Loader;
+use crate::serial::node::{Node, excerpt};
+use crate::serial::text::encoding;
+use crate::{Error, ErrorKind, Name, Position, Result, UStruct};
+
+/// Where the rows go, so that the readers are compiled once for all row types.
+pub(super) trait RowStore {
+    /// Empties the store, and makes room for about this many rows.
+    fn start(&mut self, rows: usize);
+    /// Adds a default row, or gives the place of the row that has this name.
+    fn add(&mut self, name: Name, body: &'static Struct) -> Result<ValueMut<'_>, usize>;
+}
+
+impl<Row: UStruct> RowStore for DataTable<Row> {
+    fn start(&mut self, rows: usize) {
+        *self = Self::with_capacity(rows);
+    }
+
+    fn add(&mut self, name: Name, _: &'static Struct) -> Result<ValueMut<'_>, usize> {
+        self.push_with(name, Row::default).map(ValueMut::new)
+    }
+}
+
+/// Rows of a type that is known only at run time.
+#[derive(Default)]
+pub(super) struct AnyRows(pub(super) DataTable<Value>);
+
+impl RowStore for AnyRows {
+    fn start(&mut self, rows: usize) {
+        self.0 = DataTable::with_capacity(rows);
+    }
+
+    fn add(&mut self, name: Name, body: &'static Struct) -> Result<ValueMut<'_>, usize> {
+        self.0.push_with(name, || Value::default_of(body.ty())).map(Value::as_mut)
+    }
+}
+
+/// One cell, for messages.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) position: Position,
+    pub(super) row: &'a str,
+    pub(super) column: &'a str,
+    pub(super) property: &'static Property,
+}
+
+impl Place<'_> {
+    fn blame(self, error: Error) -> Error {
+        let (row, column) = (excerpt(self.row), excerpt(self.column));
+        let error = error.context(format_args!("row `{row}`, column `{column}`"));
+        error.in_field(self.property.name()).in_element(row).at(self.position)
+    }
+}
+
+pub(super) struct Import<'a, 'h> {
+    pub(super) body: &'static Struct,
+    pub(super) options: &'a TableOptions,
+    pub(super) loader: &'a mut Loader<'h>,
+    faults: Vec<Error>,
+    /// The line of each row in the store.
+    lines: Vec<usize>,
+}
+
+/// Reads a table into `store`.
+pub(super) fn import(
+    loader: &mut Loader<'_>,
+    body: &'static Struct,
+    bytes: &[u8],
+    options: &TableOptions,
+    store: &mut dyn RowStore,
+) -> Result<()> {
+    let stated = options.encoding.as_ref().map(|label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let message =
+                format!("no encoding is called `{label}`; use a label such as `windows-1250`");
+            Error::new(ErrorKind::NotFound, message)
+        })
+    });
+    let (text, spelling) = encoding::decode(bytes, stated.transpose()?, &options.load.limits)?;
+    let mut import = Import { body, options, loader, faults: Vec::new(), lines: Vec::new() };
+    spelling.report(&mut import.loader.notes)?;
+    match (options.format, looks_like_json(&text)) {
+        (Some(TableFormat::Json), _) | (None, true) => {
+            super::json::read(&mut import, &text, store)?
+        }
+        (Some(TableFormat::Csv), true) => {
+            let message = "this is JSON, not CSV; import it with `from_json`";
+            return Err(Error::new(ErrorKind::Syntax, message));
+        }
+        (_, false) => super::csv::read(&mut import, &encoding::unix_lines(text), store)?,
+    }
+    let Some(first) = import.faults.first() else { return Ok(()) };
+    let count = import.faults.len();
+    let places = if count == 1 { "1 place".to_owned() } else { format!("{count} places") };
+    let heading = format!("the table of `{body}` was not imported; correct {places}");
+    Err(Error::several(first.kind(), heading, import.faults))
+}
+
+/// A title such as `[Weapons]` may start a CSV file, so the first bracket is not enough.
+fn looks_like_json(text: &str) -> bool {
+    let mut signs = text.chars().filter(|c| !c.is_whitespace());
+    matches!(
+        (signs.next(), signs.next()),
+        (Some('['), Some('{' | ']')) | (Some('{'), Some('"' | '}'))
+    )
+}
+
+/// Whether an empty cell is a value of this property, as it is of a string, a list or a reference.
+fn can_be_empty(property: &Property) -> bool {
+    let mut ty = property.ty();
+    loop {
+        ty = match ty.kind() {
+            Kind::Box(inner) => inner,
+            Kind::Bool | Kind::Char | Kind::Number(_) | Kind::Enum(_) | Kind::Adapted(_) => {
+                return false;
+            }
+            Kind::Struct(_) | Kind::Tuple(_) | Kind::Array(_) => return false,
+            _ => return true,
+        }
+    }
+}
+
+impl Import<'_, '_> {
+    /// The property that a header names: by the usual rules, with spaces left out, or by its
+    /// display name.
+    pub(super) fn column(&self, header: &str) -> Option<&'static Property> {
+        if header.is_empty() || header.len() > 256 {
+            return None;
+        }
+        self.loader.peek_property(self.body, header).or_else(|| {
+            let joined: String =
+                header.chars().filter(|&c| !c.is_whitespace() && c != '-').collect();
+            let shows = |it: &&Property| {
+                it.meta().text("display_name").is_some_and(|it| same_header(it, header))
+            };
+            self.loader
+                .peek_property(self.body, &joined)
+                .or_else(|| self.body.properties().iter().find(shows))
+        })
+    }
+
+    /// Records a fault and goes on, unless a limit has been reached.
+    #[cold]
+    pub(super) fn fault(&mut self, error: Error) -> Result<()> {
+        if matches!(error.kind(), ErrorKind::LimitExceeded | ErrorKind::NewerVersion) {
+            return Err(error);
+        }
+        self.loader.budget.allocate(1, 256 + error.message().len())?;
+        self.faults.push(error);
+        Ok(())
+    }
+
+    /// Reports a column that names no property.
+    pub(super) fn extra(&mut self, header: &str, position: Position) -> Result<()> {
+        if self.options.ignore_extra_columns {
+            return Ok(());
+        }
+        let (body, header) = (self.body, excerpt(header));
+        let noted = self.loader.notes.add(NoteKind::UnknownProperty, &header, || {
+            let hint = lookup::suggest(&header, body.properties().iter().map(Property::name));
+            let message = match &*header {
+                "" => "this column has no header, and was skipped".to_owned(),
+                _ => format!(
+                    "`{body}` has no property for the column `{header}`, which was skipped{hint}"
+                ),
+            };
+            Error::new(ErrorKind::NotFound, message).in_field(&header).at(position)
+        });
+        noted.or_else(|error| self.fault(error))
+    }
+
+    fn is_optional(&self, property: &Property) -> bool {
+        self.options.ignore_missing_columns || property.meta().has("data_table_import_optional")
+    }
+
+    /// Reports each property that `is_given` does not accept.
+    pub(super) fn missing(
+        &mut self,
+        is_given: &dyn Fn(&Property) -> bool,
+        position: Position,
+    ) -> Result<()> {
+        for field in Layout::of(self.body).fields(Filter { text: true, save_game: false }) {
+            let name = field.property.name();
+            if !is_given(field.property) && !self.is_optional(field.property) {
+                self.loader.notes.add(NoteKind::Missing, name, || {
+                    let message = format!("no column gives `{name}`, so it keeps its default");
+                    Error::new(ErrorKind::NotFound, message).in_field(name).at(position)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Readies the store for about `rows` rows.
+    pub(super) fn start(&mut self, store: &mut dyn RowStore, rows: usize) {
+        // The guess comes from the file, so it may only ask for so much.
+        let room = self.loader.budget.allocation.min(1 << 27);
+        store.start(rows.min(room / self.row_size()));
+    }
+
+    fn row_size(&self) -> usize {
+        self.body.ty().layout().size() + 48
+    }
+
+    /// Adds the row called `name`. If the name is at fault, gives `spare`, so that the cells are
+    /// still checked.
+    #[inline]
+    pub(super) fn row<'r>(
+        &mut self,
+        store: &'r mut dyn RowStore,
+        spare: &'r mut Value,
+        name: &str,
+        position: Position,
+    ) -> Result<ValueMut<'r>> {
+        let size = self.row_size();
+        let budget = &mut self.loader.budget;
+        let key = budget.allocate(1, size).and_then(|()| budget.name(name));
+        let key = key.map_err(|error| error.at(position))?;
+        let error = if key.is_none() {
+            let cause = if name.is_empty() {
+                "has no name"
+            } else {
+                "is called `None`, which is the empty name"
+            };
+            Error::new(
+                ErrorKind::InvalidName,
+                format!("this row {cause}; give it a name, or delete it"),
+            )
+        } else {
+            match store.add(key, self.body) {
+                Ok(row) => {
+                    self.lines.push(if let Position::Text { line, .. } = position {
+                        line
+                    } else {
+                        0
+                    });
+                    return Ok(row);
+                }
+                Err(first) => {
+                    let (name, line) = (excerpt(name), self.lines[first]);
+                    let message = format!(
+                        "row `{name}` is a duplicate of the one on line {line}; rename one (names \
+                         compare without case)"
+                    );
+                    Error::new(ErrorKind::NameTaken, message).in_element(name)
+                }
+            }
+        };
+        self.fault(error.at(position)).map(|()| spare.as_mut())
+    }
+
+    /// Reads one cell.
+    pub(super) fn cell(
+        &mut self,
+        node: &Node<'_>,
+        into: ValueMut<'_>,
+        place: Place<'_>,
+    ) -> Result<()> {
+        let mark = self.loader.notes.mark();
+        let read = self.loader.assign(node, into).map(drop);
+        let read = self.loader.notes.locate(mark, read, |error| place.blame(error));
+        read.or_else(|error| self.fault(error))
+    }
+
+    pub(super) fn refuse(&mut self, error: Error, place: Place<'_>) -> Result<()> {
+        self.fault(place.blame(error))
+    }
+
+    /// Reads a cell that holds nothing.
+    pub(super) fn empty_cell(&mut self, mut into: ValueMut<'_>, place: Place<'_>) -> Result<()> {
+        if can_be_empty(place.property) {
+            into.reset();
+        } else if !self.is_optional(place.property) {
+            let subject = Cow::from("empty ") + place.property.name();
+            self.loader.notes.add(NoteKind::Missing, subject, || {
+                place.blame(Error::new(
+                    ErrorKind::NotFound,
+                    "the cell is empty, so it keeps its default",
+                ))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a row that was exported by another version of its type. A table's columns are read
+    /// one by one, which leaves a `migrate` hook nothing to work on.
+    pub(super) fn check_version(&mut self, key: &str, version: &Node<'_>) -> Result<()> {
+        let older = self.loader.older_levels(self.body, &[(key.into(), version.clone())])?;
+        let is_stale = |(level, _): &&(&Level, u32)| level.key == key && level.hook.is_some();
+        let Some((level, saved)) = older.iter().find(is_stale) else { return Ok(()) };
+        let message = format!(
+            "the row is of version {saved} of `{}`, and tables are not migrated; bring its fields \
+             up to date, and remove \"{key}\"",
+            level.owner
+        );
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+
+    pub(super) fn given_twice(
+        &mut self,
+        first: &str,
+        second: &str,
+        position: Position,
+    ) -> Result<()> {
+        let (first, second) = (excerpt(first), excerpt(second));
+        let message = format!("the columns `{first}` and `{second}` name one property; remove one");
+        self.fault(Error::new(ErrorKind::Ambiguous, message).at(position))
+    }
+
+    /// The error for a file that has columns, none of which is a property.
+    pub(super) fn wrong_table(&self, headers: &[&str]) -> Error {
+        let body = self.body;
+        if !headers.is_empty() && headers.iter().all(|header| header.parse::<f64>().is_ok()) {
+            let message = format!(
+                "the header holds numbers where the properties of `{body}` should be; this looks \
+                 like a curve table, or a table without its header, and neither can be imported"
+            );
+            return Error::new(ErrorKind::Unsupported, message);
+        }
+        let shown = |names: Vec<&str>| excerpt(&names.join("`, `")).into_owned();
+        let message = format!(
+            "no column names a property of `{body}`: the header has `{}`, and the properties are \
+             `{}`; check the row type, and that the header is there",
+            shown(headers.to_vec()),
+            shown(body.properties().iter().map(Property::name).collect()),
+        );
+        Error::new(ErrorKind::TypeMismatch, message)
+    }
+}
+
+/// Whether two headers differ only in case, spaces and underscores.
+pub(super) fn same_header(a: &str, b: &str) -> bool {
+    lookup::loosely_equal(&a.replace(' ', ""), &b.replace(' ', ""))
+}

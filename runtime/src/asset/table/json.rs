@@ -1,0 +1,192 @@
+//! Reads the rows of a JSON file: an array of objects, or one object with a field for each row.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::export::{KEY_FIELD, KEY_HEADER};
+use super::import::{Import, Place, RowStore, same_header};
+use crate::reflect::{Property, Value};
+use crate::serial::json::Scanner;
+use crate::serial::node::{Node, excerpt, key};
+use crate::serial::text::Unread;
+use crate::{Error, ErrorKind, Position, Result};
+
+/// Turns growing offsets into positions, in linear time overall.
+struct Cursor<'a> {
+    text: &'a str,
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl Cursor<'_> {
+    fn advance(&mut self, scanner: &mut Scanner<'_>) -> Position {
+        scanner.peek();
+        let passed = &self.text[std::mem::replace(&mut self.offset, scanner.at)..scanner.at];
+        let (lines, last) = passed.rsplit_once('\n').map_or((0, passed), |(before, last)| {
+            (1 + before.bytes().filter(|&byte| byte == b'\n').count(), last)
+        });
+        self.line += lines;
+        self.column = last.chars().count() + if lines == 0 { self.column } else { 1 };
+        Position::Text { line: self.line, column: self.column }
+    }
+}
+
+struct Field<'a> {
+    key: Cow<'a, str>,
+    position: Position,
+    value: Node<'a>,
+    role: Role,
+}
+
+/// What a key means. It is worked out once for each spelling.
+#[derive(Clone, Copy)]
+struct Role {
+    property: Option<&'static Property>,
+    /// Whether it can name the row; the lowest rank does.
+    key_rank: Option<usize>,
+}
+
+struct Reader<'a, 'i, 'h> {
+    import: &'a mut Import<'i, 'h>,
+    roles: HashMap<Cow<'a, str>, Role>,
+    spare: Value,
+    /// Whether any row has had a field that is a property.
+    has_columns: bool,
+}
+
+pub(super) fn read(
+    import: &mut Import<'_, '_>,
+    text: &str,
+    store: &mut dyn RowStore,
+) -> Result<()> {
+    let mut scanner = Scanner::new(text, 0, None);
+    let mut cursor = Cursor { text, offset: 0, line: 1, column: 1 };
+    let is_keyed = scanner.eat(b'{');
+    if !is_keyed && !scanner.eat(b'[') {
+        return Err(scanner.expected("`[`, which starts the array of rows"));
+    }
+    import.start(store, 0);
+    let spare = Value::default_of(import.body.ty());
+    let mut reader = Reader { import, roles: HashMap::default(), spare, has_columns: false };
+    let (mut fields, mut first) = (Vec::new(), true);
+    while scanner.more(std::mem::take(&mut first), if is_keyed { b'}' } else { b']' })? {
+        let position = cursor.advance(&mut scanner);
+        let name = is_keyed.then(|| scanner.key()).transpose()?;
+        if !scanner.eat(b'{') {
+            return Err(
+                scanner.expected("`{`, which starts a row; a table is `[{\"Name\": ..}, ..]`")
+            );
+        }
+        // The tree of one row is dropped before the next, so it is charged only while it lives.
+        let before = reader.import.loader.budget.allocation;
+        fields.clear();
+        while scanner.more(fields.is_empty(), b'}')? {
+            let position = cursor.advance(&mut scanner);
+            let key = scanner.key()?;
+            let budget = &mut reader.import.loader.budget;
+            budget.allocate(1, size_of::<Field<'_>>())?;
+            let value = scanner.node(2, budget)?;
+            fields.push(Field { role: reader.role(key.clone()), key, position, value });
+        }
+        let tree = before - reader.import.loader.budget.allocation;
+        reader.row(store, name, &fields, position)?;
+        reader.import.loader.budget.allocation += tree;
+    }
+    scanner.end()?;
+    let extras = reader.roles.iter().filter(|(_, role)| role.key_rank.is_none());
+    let mut extras: Vec<&str> = extras.map(|(key, _)| &**key).collect();
+    if !reader.has_columns && !extras.is_empty() && !reader.import.body.properties().is_empty() {
+        extras.sort_unstable();
+        return Err(reader.import.wrong_table(&extras));
+    }
+    Ok(())
+}
+
+impl<'a> Reader<'a, '_, '_> {
+    fn role(&mut self, key: Cow<'a, str>) -> Role {
+        let import = &*self.import;
+        *self.roles.entry(key).or_insert_with_key(|key| {
+            let tests = match &import.options.key_column {
+                Some(stated) => [stated == key, same_header(stated, key), false, false],
+                None => [
+                    key == KEY_HEADER,
+                    key == KEY_FIELD,
+                    same_header("RowName", key),
+                    same_header(KEY_FIELD, key),
+                ],
+            };
+            Role { property: import.column(key), key_rank: tests.iter().position(|&passes| passes) }
+        })
+    }
+
+    fn row(
+        &mut self,
+        store: &mut dyn RowStore,
+        name: Option<Cow<'_, str>>,
+        fields: &[Field<'_>],
+        at: Position,
+    ) -> Result<()> {
+        let import = &mut *self.import;
+        let keys = fields.iter().filter(|field| field.role.key_rank.is_some() && name.is_none());
+        let key = keys.min_by_key(|field| field.role.key_rank);
+        let name = match (name, key.map(|key| &key.value)) {
+            (Some(name), _) => name,
+            (_, Some(Node::Str(name) | Node::Number(name))) => name.as_ref().into(),
+            (_, Some(Node::Int(number))) => number.to_string().into(),
+            (_, Some(_)) => "".into(),
+            (None, None) => {
+                let key = import.options.key_column.as_deref().unwrap_or(KEY_FIELD);
+                let message = format!(
+                    "this row has no field \"{key}\" to name it; add one, or choose another field \
+                     with `TableOptions::key_column`"
+                );
+                self.has_columns |= fields.iter().any(|field| field.role.property.is_some());
+                return import.fault(Error::new(ErrorKind::InvalidName, message).at(at));
+            }
+        };
+        let row = import.row(store, &mut self.spare, &name, key.map_or(at, |key| key.position))?;
+        let mut row = row.as_struct().expect("a row is a struct");
+
+        // The row's name comes last: it fills a property only if no other field does.
+        let is_key = |field: &Field<'_>| key.is_some_and(|key| std::ptr::eq(key, field));
+        let mut given = Vec::<(&Property, &str)>::with_capacity(fields.len());
+        for field in fields.iter().filter(|field| !is_key(field)).chain(key) {
+            if key.is_some_and(|key| key.key == field.key && !is_key(field)) {
+                import.given_twice(&field.key, &field.key, field.position)?;
+                continue;
+            }
+            let Some(property) = field.role.property else {
+                if field.key.starts_with(key::VERSION) {
+                    let checked = import.check_version(&field.key, &field.value);
+                    checked.or_else(|error| {
+                        import.fault(error.in_element(excerpt(&name)).at(field.position))
+                    })?;
+                } else if !is_key(field) {
+                    import.extra(&field.key, field.position)?;
+                }
+                continue;
+            };
+            if let Some((_, first)) = given.iter().find(|(it, _)| std::ptr::eq(*it, property)) {
+                if !is_key(field) {
+                    import.given_twice(first, &field.key, field.position)?;
+                }
+                continue;
+            }
+            given.push((property, &field.key));
+            self.has_columns = true;
+            let place =
+                Place { position: field.position, row: &name, column: &field.key, property };
+            let into = row.reborrow().get(property).expect("the row has the property");
+            match &field.value {
+                Node::Null => import.empty_cell(into, place)?,
+                value => import.cell(&Node::Unread(Unread::Json(value)), into, place)?,
+            }
+        }
+        if given.len() == import.body.properties().len() {
+            return Ok(());
+        }
+        import.missing(&|property| given.iter().any(|(it, _)| std::ptr::eq(*it, property)), at)
+    }
+}

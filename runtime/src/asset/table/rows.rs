@@ -1,0 +1,356 @@
+//! The table itself: named rows in order.
+
+use std::collections::hash_map::Entry;
+use std::fmt;
+use std::ops::Index;
+
+use foldhash::HashMap;
+
+use crate::name::lookup;
+use crate::reflect::map::{AnyMap, Entries, MapShape, map_type, typed};
+use crate::reflect::{Order, Reflect, TypeOf, Value, ValueMut, ValueRef};
+use crate::serial::node::excerpt;
+use crate::{Error, ErrorKind, Name, Result};
+
+/// Rows of one `#[ustruct]`, each under a name, in the order of their file.
+///
+/// Row names compare without case. A table is a reflected value: it can be a property, it is
+/// traced and saved, and a property path reaches a cell as `items[Sword].damage`.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[ustruct]
+/// struct Weapon {
+///     #[uproperty]
+///     damage: i32,
+///     #[uproperty]
+///     two_handed: bool,
+/// }
+///
+/// let csv = b"Name,Damage,bTwoHanded\nDagger,4,False\nHalberd,14,True\n";
+/// let weapons = DataTable::<Weapon>::from_csv(csv)?.value;
+/// assert_eq!(weapons["halberd"].damage, 14);
+/// assert_eq!(weapons.names().collect::<Vec<_>>(), ["Dagger", "Halberd"]);
+/// # uobject::Result::<()>::Ok(())
+/// ```
+#[derive(Clone)]
+pub struct DataTable<Row> {
+    order: RowOrder,
+    rows: Vec<Row>,
+}
+
+/// The part of a table that does not depend on the type of its rows.
+#[derive(Clone, Default)]
+struct RowOrder {
+    names: Vec<Name>,
+    places: HashMap<Name, usize>,
+}
+
+impl RowOrder {
+    fn place(&self, name: &str) -> Option<usize> {
+        self.places.get(&Name::existing(name)?).copied()
+    }
+
+    fn find(&self, name: &str) -> Result<usize> {
+        self.place(name).ok_or_else(|| {
+            let hint = lookup::suggest(name, self.names.iter().map(|name| name.as_str()));
+            let message = format!("the table has no row `{}`{hint}", excerpt(name));
+            Error::new(ErrorKind::NotFound, message)
+        })
+    }
+
+    /// Adds `name` at the end, or gives the place that it has.
+    fn push(&mut self, name: Name) -> Result<(), usize> {
+        match self.places.entry(name) {
+            Entry::Occupied(taken) => return Err(*taken.get()),
+            Entry::Vacant(free) => free.insert(self.names.len()),
+        };
+        self.names.push(name);
+        Ok(())
+    }
+
+    fn renumber(&mut self, places: std::ops::Range<usize>) {
+        self.places.extend(places.map(|place| (self.names[place], place)));
+    }
+
+    fn remove(&mut self, place: usize) {
+        self.places.remove(&self.names.remove(place));
+        self.renumber(place..self.names.len());
+    }
+
+    /// Checks that the row at `place`, or a new one, may be called `name`.
+    fn check_free(&self, name: Name, place: Option<usize>) -> Result<()> {
+        if name.is_none() {
+            let message = "a row needs a name, and `None` is the empty one";
+            Err(Error::new(ErrorKind::InvalidName, message))
+        } else if self.places.get(&name).is_some_and(|&other| Some(other) != place) {
+            let message = format!("the table already has a row `{name}`; choose another name");
+            Err(Error::new(ErrorKind::NameTaken, message))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl<Row> DataTable<Row> {
+    /// A table with no rows.
+    #[must_use]
+    pub fn new() -> Self {
+        Self { order: RowOrder::default(), rows: Vec::new() }
+    }
+
+    /// The number of rows.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are no rows.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The row called `name`.
+    pub fn get(&self, name: impl AsRef<str>) -> Option<&Row> {
+        Some(&self.rows[self.order.place(name.as_ref())?])
+    }
+
+    /// The row called `name`, for writing.
+    pub fn get_mut(&mut self, name: impl AsRef<str>) -> Option<&mut Row> {
+        Some(&mut self.rows[self.order.place(name.as_ref())?])
+    }
+
+    /// The row called `name`.
+    ///
+    /// # Errors
+    ///
+    /// If there is none. The message suggests the nearest names.
+    pub fn find(&self, name: impl AsRef<str>) -> Result<&Row> {
+        Ok(&self.rows[self.order.find(name.as_ref())?])
+    }
+
+    /// Whether a row is called `name`.
+    pub fn contains(&self, name: impl AsRef<str>) -> bool {
+        self.order.place(name.as_ref()).is_some()
+    }
+
+    /// The names of the rows, in order.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = Name> + DoubleEndedIterator + Clone {
+        self.order.names.iter().copied()
+    }
+
+    /// The rows, in order.
+    #[must_use]
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// Each name with its row, in order.
+    pub fn iter(&self) -> <&Self as IntoIterator>::IntoIter {
+        self.into_iter()
+    }
+
+    /// Each name with its row, for writing.
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (Name, &mut Row)> {
+        self.order.names.iter().copied().zip(&mut self.rows)
+    }
+
+    /// Adds a row at the end. If the name is taken, replaces that row in its place and returns it.
+    pub fn insert(&mut self, name: impl Into<Name>, row: Row) -> Option<Row> {
+        match self.order.push(name.into()) {
+            Ok(()) => self.rows.push(row),
+            Err(place) => return Some(std::mem::replace(&mut self.rows[place], row)),
+        }
+        None
+    }
+
+    /// Adds a row at the end, and returns it.
+    ///
+    /// # Errors
+    ///
+    /// If the name is empty or taken.
+    pub fn add(&mut self, name: impl Into<Name>, row: Row) -> Result<&mut Row> {
+        let (name, place) = (name.into(), self.len());
+        self.order.check_free(name, None)?;
+        self.insert(name, row);
+        Ok(&mut self.rows[place])
+    }
+
+    /// Takes a row out. The rest keep their order, so this takes linear time.
+    pub fn remove(&mut self, name: impl AsRef<str>) -> Option<Row> {
+        let place = self.order.place(name.as_ref())?;
+        self.order.remove(place);
+        Some(self.rows.remove(place))
+    }
+
+    /// Gives a row another name, and leaves it in its place.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such row, or the new name is empty or taken.
+    pub fn rename(&mut self, name: impl AsRef<str>, new_name: impl Into<Name>) -> Result<()> {
+        let (place, new_name) = (self.order.find(name.as_ref())?, new_name.into());
+        self.order.check_free(new_name, Some(place))?;
+        self.order.places.remove(&std::mem::replace(&mut self.order.names[place], new_name));
+        self.order.places.insert(new_name, place);
+        Ok(())
+    }
+
+    /// Moves a row so that it is at `index`.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such row, or `index` is past the end.
+    pub fn move_row(&mut self, name: impl AsRef<str>, index: usize) -> Result<()> {
+        let place = self.order.find(name.as_ref())?;
+        if index >= self.len() {
+            return Err(crate::reflect::out_of_range(index, self.len()));
+        }
+        let (name, row) = (self.order.names.remove(place), self.rows.remove(place));
+        self.order.names.insert(index, name);
+        self.rows.insert(index, row);
+        self.order.renumber(place.min(index)..place.max(index) + 1);
+        Ok(())
+    }
+
+    pub(super) fn with_capacity(rows: usize) -> Self {
+        let mut table = Self { order: RowOrder::default(), rows: Vec::with_capacity(rows) };
+        table.order.names.reserve(rows);
+        table.order.places.reserve(rows);
+        table
+    }
+
+    /// Adds the row that `make` gives, or says at which place `name` already is.
+    pub(super) fn push_with(
+        &mut self,
+        name: Name,
+        make: impl FnOnce() -> Row,
+    ) -> Result<&mut Row, usize> {
+        self.order.push(name)?;
+        self.rows.push(make());
+        Ok(self.rows.last_mut().expect("it was just pushed"))
+    }
+}
+
+impl<Row> Default for DataTable<Row> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Equal tables have equal rows under equal names, in the same order.
+impl<Row: PartialEq> PartialEq for DataTable<Row> {
+    fn eq(&self, other: &Self) -> bool {
+        self.order.names == other.order.names && self.rows == other.rows
+    }
+}
+
+impl<Row: Eq> Eq for DataTable<Row> {}
+
+impl<Row: fmt::Debug> fmt::Debug for DataTable<Row> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self).finish()
+    }
+}
+
+/// Panics if there is no such row.
+impl<Row, Key: AsRef<str>> Index<Key> for DataTable<Row> {
+    type Output = Row;
+
+    #[track_caller]
+    fn index(&self, name: Key) -> &Row {
+        match self.find(name) {
+            Ok(row) => row,
+            Err(error) => panic!("{error}"),
+        }
+    }
+}
+
+impl<Row, Key: Into<Name>> Extend<(Key, Row)> for DataTable<Row> {
+    fn extend<I: IntoIterator<Item = (Key, Row)>>(&mut self, rows: I) {
+        rows.into_iter().for_each(|(name, row)| drop(self.insert(name, row)));
+    }
+}
+
+impl<Row, Key: Into<Name>> FromIterator<(Key, Row)> for DataTable<Row> {
+    fn from_iter<I: IntoIterator<Item = (Key, Row)>>(rows: I) -> Self {
+        let mut table = Self::new();
+        table.extend(rows);
+        table
+    }
+}
+
+impl<Row> IntoIterator for DataTable<Row> {
+    type Item = (Name, Row);
+    type IntoIter = std::iter::Zip<std::vec::IntoIter<Name>, std::vec::IntoIter<Row>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.order.names.into_iter().zip(self.rows)
+    }
+}
+
+impl<'a, Row> IntoIterator for &'a DataTable<Row> {
+    type Item = (Name, &'a Row);
+    type IntoIter =
+        std::iter::Zip<std::iter::Copied<std::slice::Iter<'a, Name>>, std::slice::Iter<'a, Row>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.order.names.iter().copied().zip(&self.rows)
+    }
+}
+
+impl<Row> DataTable<Row> {
+    fn place_of(&self, key: ValueRef<'_>) -> Option<usize> {
+        self.order.places.get(key.downcast_ref::<Name>()?).copied()
+    }
+}
+
+impl<Row: Reflect> AnyMap for DataTable<Row> {
+    fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
+        let names = self.order.names.iter().map(ValueRef::new);
+        Box::new(names.zip(self.rows.iter().map(ValueRef::new)))
+    }
+
+    fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
+        let names = self.order.names.iter().map(ValueRef::new);
+        Box::new(names.zip(self.rows.iter_mut().map(ValueMut::new)))
+    }
+
+    fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+        Some(ValueRef::new(&self.rows[self.place_of(key)?]))
+    }
+
+    fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
+        self.place_of(key).map(|place| ValueMut::new(&mut self.rows[place]))
+    }
+
+    fn insert(&mut self, key: Value, value: Value) -> bool {
+        self.insert(typed::<Name>(key), typed(value)).is_none()
+    }
+
+    fn remove(&mut self, key: ValueRef<'_>) -> Option<Value> {
+        self.remove(key.downcast_ref::<Name>()?).map(Value::new)
+    }
+
+    fn drain(&mut self) -> Vec<(Value, Value)> {
+        let rows = std::mem::take(self).into_iter();
+        rows.map(|(name, row)| (Value::new(name), Value::new(row))).collect()
+    }
+}
+
+impl<Row: Reflect> MapShape for DataTable<Row> {
+    type Key = Name;
+    type Value = Row;
+    const NAME: &'static str = "DataTable";
+    const ORDER: Order = Order::Inserted;
+}
+
+impl<Row: Reflect> Reflect for DataTable<Row> {
+    const TYPE: TypeOf<Self> = map_type::<Self>();
+}

@@ -1,0 +1,242 @@
+//! Finds the grid in a CSV file: its delimiter, its header and the column of row names.
+
+use std::borrow::Cow;
+
+use csv::StringRecord;
+
+use crate::error::{Error, ErrorKind, Position, Result};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// How many lines that are not empty may stand above the header, and are sampled below it.
+const SAMPLE: usize = 32;
+
+/// Reads the records of a text whose lines end in `\n`, leaving out the empty ones.
+pub(super) struct Records<'a> {
+    text: &'a str,
+    reader: csv::Reader<&'a [u8]>,
+}
+
+impl<'a> Records<'a> {
+    fn new(text: &'a str, delimiter: u8) -> Self {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(delimiter).has_headers(false).flexible(true);
+        Self { text, reader: builder.from_reader(text.as_bytes()) }
+    }
+
+    /// Reads the next record, and returns the line on which it starts.
+    #[inline]
+    pub(super) fn next(&mut self, record: &mut StringRecord) -> Option<usize> {
+        // The input is valid UTF-8 in memory and rows may have any length, so nothing can fail.
+        while self.reader.read_record(record).ok()? {
+            if record.iter().any(|cell| !trim(cell).is_empty()) {
+                // The reader's position is before the blank lines that it skips.
+                let position = record.position()?;
+                let rest = self.text.as_bytes().get(position.byte() as usize..)?;
+                let blank = rest.iter().take_while(|&&byte| byte == b'\n').count();
+                return Some(position.line() as usize + blank);
+            }
+        }
+        None
+    }
+
+    fn sample(mut self, count: usize) -> Vec<(usize, StringRecord)> {
+        let mut record = StringRecord::new();
+        std::iter::from_fn(|| Some((self.next(&mut record)?, record.clone()))).take(count).collect()
+    }
+}
+
+/// A cell without the spaces around it, or the invisible marks that pasting leaves there.
+#[inline]
+pub(super) fn trim(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        _ => cell.trim_matches(is_padding),
+    }
+}
+
+pub(super) fn is_padding(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
+}
+
+/// The number of cells up to the last one that holds anything.
+pub(super) fn width(record: &StringRecord) -> usize {
+    record.len() - record.iter().rev().take_while(|cell| trim(cell).is_empty()).count()
+}
+
+pub(super) struct Sheet<'a> {
+    text: Cow<'a, str>,
+    pub(super) delimiter: u8,
+    /// Whether a cell could be a number with a comma in it.
+    pub(super) may_have_number_commas: bool,
+    /// The records above the header, each with its line.
+    pub(super) titles: Vec<(usize, StringRecord)>,
+    pub(super) header: Vec<String>,
+    pub(super) header_line: usize,
+    /// The first column that holds anything.
+    pub(super) first_column: usize,
+}
+
+impl<'a> Sheet<'a> {
+    /// Takes as the header the record in which `is_column` accepts the most cells, under whichever
+    /// delimiter gives the most.
+    pub(super) fn find(
+        text: &'a str,
+        stated: Option<u8>,
+        is_column: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Self> {
+        let (text, announced) = without_separator_line(text);
+        let candidates = stated.or(announced).map_or(DELIMITERS.to_vec(), |only| vec![only]);
+        // An unclosed quote under the wrong delimiter would otherwise make this read the whole file.
+        let start = &text[..text.floor_char_boundary(1 << 18)];
+        let mut best = None;
+        for delimiter in candidates {
+            let tidy = Quotes::scan(start, delimiter).tidy(start);
+            for (place, (_, record)) in
+                Records::new(&tidy, delimiter).sample(SAMPLE).iter().enumerate()
+            {
+                let known = record.iter().filter(|cell| is_column(trim(cell))).count();
+                // With nothing known, the widest record makes for the best message.
+                let score = (known, if known == 0 { width(record) } else { width(record).min(2) });
+                if best.is_none_or(|(best, _, _)| score > best) {
+                    best = Some((score, delimiter, place));
+                }
+            }
+        }
+        let Some((_, delimiter, place)) = best else {
+            let message =
+                "the file is empty; a table needs at least its header, such as `---,Damage`";
+            return Err(Error::new(ErrorKind::Syntax, message));
+        };
+
+        let quotes = Quotes::scan(text, delimiter);
+        if let Some((at, message)) = quotes.fault {
+            let position = Position::in_text(text.as_bytes(), at);
+            return Err(Error::new(ErrorKind::Syntax, message).at(position));
+        }
+        let text = quotes.tidy(text);
+        let mut titles = Records::new(&text, delimiter).sample(place + 1 + SAMPLE);
+        let rows = titles.split_off((place + 1).min(titles.len()));
+        let (header_line, header) = titles.pop().unwrap_or_default();
+        let mut names: Vec<_> = header.iter().map(|cell| trim(cell).to_owned()).collect();
+
+        // Some tools give the column of row names no header cell at all, not even an empty one.
+        let is_one_short = rows.iter().all(|(_, row)| row.len() == header.len() + 1)
+            && rows.iter().any(|(_, row)| width(row) > header.len());
+        let first = names.first().map_or("", String::as_str);
+        if is_one_short && is_column(first) && !first.eq_ignore_ascii_case("name") {
+            names.insert(0, String::new());
+        }
+        let records = rows.iter().map(|(_, row)| row).chain([&header]);
+        let indent = |record: &StringRecord| record.iter().position(|cell| !trim(cell).is_empty());
+        let first_named = names.iter().position(|name| !name.is_empty()).unwrap_or(0);
+        let first_column = match records.filter_map(indent).min() {
+            Some(first) if !rows.is_empty() => first,
+            _ if names.get(first_named).is_some_and(|name| is_column(name)) => {
+                first_named.saturating_sub(1)
+            }
+            _ => first_named,
+        };
+        let may_have_number_commas = delimiter != b',' || quotes.has_number;
+        Ok(Self {
+            text,
+            delimiter,
+            may_have_number_commas,
+            titles,
+            header: names,
+            header_line,
+            first_column,
+        })
+    }
+
+    /// The records below the header.
+    pub(super) fn rows(&self) -> Records<'_> {
+        let (mut records, mut skipped) =
+            (Records::new(&self.text, self.delimiter), StringRecord::new());
+        (0..=self.titles.len()).for_each(|_| _ = records.next(&mut skipped));
+        records
+    }
+
+    /// A guess at the number of rows, from the start of the file.
+    pub(super) fn estimate_rows(&self) -> usize {
+        let start = &self.text.as_bytes()[..self.text.len().min(1 << 14)];
+        let lines = start.windows(2).filter(|pair| pair[1] == b'\n' && pair[0] != b'\n').count();
+        self.text.len() / (start.len() / lines.max(1)).max(self.header.len()).max(2)
+    }
+}
+
+/// Takes off Excel's `sep=;` line, all but its line break, and gives the delimiter that it names.
+fn without_separator_line(text: &str) -> (&str, Option<u8>) {
+    let (line, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
+    match line.trim_start_matches('"').as_bytes().split_at_checked(4) {
+        Some((word, [delimiter, ..]))
+            if word.eq_ignore_ascii_case(b"sep=") && delimiter.is_ascii() =>
+        {
+            (rest, Some(*delimiter))
+        }
+        _ => (text, None),
+    }
+}
+
+/// What the quotes of a file hold that the CSV reader would misread without a word.
+struct Quotes {
+    /// Spaces before an opening quote, which would make it an ordinary character.
+    padding: Vec<std::ops::Range<usize>>,
+    /// A quote that would swallow the rows after it.
+    fault: Option<(usize, &'static str)>,
+    /// Whether a quoted cell looks like a number with a comma.
+    has_number: bool,
+}
+
+impl Quotes {
+    fn scan(text: &str, delimiter: u8) -> Self {
+        let mut found = Self { padding: Vec::new(), fault: None, has_number: false };
+        let is_space = |byte: &&u8| matches!(**byte, b' ' | b'\t') && **byte != delimiter;
+        let is_edge =
+            |byte: Option<&u8>| byte.is_none_or(|&byte| byte == delimiter || byte == b'\n');
+        let bytes = text.as_bytes();
+        let next_quote = |from: usize| text[from..].find('"').map(|offset| from + offset);
+        let mut from = 0;
+        while let Some(open) = next_quote(from) {
+            from = open + 1;
+            let start = open - bytes[..open].iter().rev().take_while(is_space).count();
+            if !is_edge(bytes[..start].last()) {
+                continue;
+            }
+            let close = loop {
+                let Some(close) = next_quote(from) else {
+                    let message = "the quote that opens this cell is never closed; close it, and \
+                                   double each quote inside the cell";
+                    return Self { fault: Some((open, message)), ..found };
+                };
+                from = close + 1;
+                if bytes.get(from) != Some(&b'"') {
+                    break close;
+                }
+                from += 1;
+            };
+            let rest = text[from..]
+                .trim_start_matches(|c| is_padding(c) && c != '\n' && c != char::from(delimiter));
+            if !is_edge(rest.as_bytes().first()) {
+                let message = "this cell starts with a quote, but goes on after the next one; put \
+                               the whole cell in quotes, and double each quote inside it";
+                found.fault.get_or_insert((open, message));
+            }
+            found.padding.extend((start < open).then_some(start..open));
+            let cell = &bytes[open + 1..close];
+            let is_numeral = |byte: &u8| byte.is_ascii_digit() || b",.+- ".contains(byte);
+            found.has_number |= cell.iter().all(is_numeral) && cell.contains(&b',');
+        }
+        found
+    }
+
+    fn tidy<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.padding.is_empty() {
+            return text.into();
+        }
+        let (mut out, mut from) = (String::with_capacity(text.len()), 0);
+        for spaces in &self.padding {
+            out.push_str(&text[std::mem::replace(&mut from, spaces.end)..spaces.start]);
+        }
+        (out + &text[from..]).into()
+    }
+}

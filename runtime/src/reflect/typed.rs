@@ -1,0 +1,65 @@
+//! Generic wrappers that are reflected as the one struct that they hold.
+
+use super::{Kind, Type, TypeOf, UStruct};
+
+/// Describes `Wrapper` as the struct `Inner`.
+///
+/// # Safety
+///
+/// `Wrapper` must be a transparent wrapper of `Inner`, for which every `Inner` is valid.
+pub(crate) const unsafe fn wrapper_type<Wrapper: Default + Clone + 'static, Inner: UStruct>()
+-> TypeOf<Wrapper> {
+    let ty = &const { Type::native::<Wrapper>(Kind::Struct(Inner::STRUCT)) };
+    // SAFETY: the caller vouches that the fields of `Inner` are where `Wrapper` has them.
+    unsafe { TypeOf::new(ty) }
+}
+
+/// Declares a `Copy` wrapper of a `#[ustruct]`, with a type parameter that only the compiler sees.
+macro_rules! typed_struct {
+    ($(#[$doc:meta])* pub struct $name:ident<$marker:ident>($inner:ty);) => {
+        $(#[$doc])*
+        #[repr(transparent)]
+        pub struct $name<$marker>($inner, std::marker::PhantomData<fn() -> $marker>);
+
+        #[allow(unsafe_code)]
+        impl<$marker: 'static> $crate::reflect::Reflect for $name<$marker> {
+            // SAFETY: the declaration above is transparent, and adds no invariant.
+            const TYPE: $crate::reflect::TypeOf<Self> = unsafe { $crate::reflect::wrapper_type::<Self, $inner>() };
+        }
+
+        impl<$marker> $name<$marker> {
+            fn wrap(inner: $inner) -> Self {
+                Self(inner, std::marker::PhantomData)
+            }
+        }
+
+        impl<$marker> Default for $name<$marker> {
+            fn default() -> Self {
+                Self::wrap(Default::default())
+            }
+        }
+
+        impl<$marker> Clone for $name<$marker> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$marker> Copy for $name<$marker> {}
+
+        impl<$marker> PartialEq for $name<$marker> {
+            fn eq(&self, other: &Self) -> bool {
+                self.0 == other.0
+            }
+        }
+
+        impl<$marker> Eq for $name<$marker> {}
+
+        impl<$marker> std::hash::Hash for $name<$marker> {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.0.hash(state);
+            }
+        }
+    };
+}
+pub(crate) use typed_struct;

@@ -1,0 +1,26 @@
+//! Look-ups that leave no note, for readers that must first find out what a name is for.
+
+use super::Loader;
+use crate::error::Result;
+use crate::reflect::{Class, Property, Struct, registry};
+use crate::serial::layout::lineage;
+use crate::serial::node::excerpt;
+use crate::serial::redirects::Member;
+
+impl Loader<'_> {
+    /// The property that `name` stands for today.
+    pub(crate) fn peek_property(
+        &self,
+        body: &'static Struct,
+        name: &str,
+    ) -> Option<&'static Property> {
+        let redirected =
+            || self.redirects.member(Member::Property, lineage(body).map(Struct::path), name);
+        body.exact_property(name).or_else(|| body.property(&redirected()))
+    }
+
+    /// The class that `path` stands for today.
+    pub(crate) fn peek_class(&self, path: &str) -> Result<&'static Class> {
+        registry().find_class(&excerpt(&self.redirects.type_path(path)))
+    }
+}

@@ -1,0 +1,265 @@
+//! Reads the outline of object text: which objects there are, and which lines belong to each.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::syntax::{self, Assignment};
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::serial::limits::Budget;
+use crate::serial::node::excerpt;
+use crate::serial::table::Omitted;
+
+/// The attributes that say why a text leaves properties out.
+pub(super) const FLAGS: [(&str, Omitted); 2] =
+    [("Delta", Omitted::DELTA), ("SaveGame", Omitted::SAVE_GAME)];
+/// The key of the line, outside all blocks, that holds a plain value.
+pub(super) const VALUE: &str = "Value";
+
+/// The start of a line, counted from 1.
+pub(crate) fn line_start(line: usize) -> Position {
+    Position::Text { line, column: 1 }
+}
+
+/// One object. Unreal declares a child in one block and fills it in another: this is both.
+#[derive(Debug, Default)]
+pub(crate) struct Block<'a> {
+    pub(crate) class: Option<Cow<'a, str>>,
+    pub(crate) name: Option<Cow<'a, str>>,
+    /// The path of the object that the values are a delta against.
+    pub(crate) archetype: Option<Cow<'a, str>>,
+    /// Where the object was when it was copied.
+    pub(crate) export_path: Option<Cow<'a, str>>,
+    pub(crate) outer: Option<u32>,
+    pub(crate) line: usize,
+    /// Each `Field=literal`, with its line.
+    pub(crate) fields: Vec<(usize, Assignment<'a>)>,
+}
+
+/// Finds the objects of one text by the names that references use.
+#[derive(Debug, Default)]
+pub(crate) struct Scope {
+    outers: Vec<Option<u32>>,
+    /// By Outer and lower-case name.
+    children: HashMap<(Option<u32>, String), u32>,
+    /// By lower-case `ExportPath`.
+    exported: HashMap<String, u32>,
+}
+
+impl Scope {
+    pub(crate) fn new(outers: Vec<Option<u32>>) -> Self {
+        Self { outers, ..Self::default() }
+    }
+
+    /// Gives `object` a name, unless a sibling has it.
+    pub(crate) fn claim(&mut self, object: u32, name: &str) -> bool {
+        let key = (self.outers[object as usize], name.to_lowercase());
+        *self.children.entry(key).or_insert(object) == object
+    }
+
+    fn child(&self, outer: Option<u32>, name: &str) -> Option<u32> {
+        self.children.get(&(outer, name.to_lowercase())).copied()
+    }
+
+    /// The object that `path` names in the values of `from`. A relative path is tried inside
+    /// `from`, then inside each of its Outers, then at the top, where a leading `.` starts.
+    pub(crate) fn resolve(&self, from: Option<u32>, path: &str) -> Option<u32> {
+        if path.starts_with('/') {
+            return self.exported.get(&path.to_lowercase()).copied();
+        }
+        let (from, path) = path.strip_prefix('.').map_or((from, path), |path| (None, path));
+        let outwards = |scope: &Option<u32>| scope.map(|object| self.outers[object as usize]);
+        std::iter::successors(Some(from), outwards).find_map(|start| {
+            let step = |outer, name| self.child(outer, name).map(Some);
+            path.split(['.', ':']).try_fold(start, step)?
+        })
+    }
+}
+
+/// The objects of a text, each after its Outer.
+#[derive(Debug, Default)]
+pub(crate) struct Outline<'a> {
+    pub(crate) blocks: Vec<Block<'a>>,
+    pub(crate) scope: Scope,
+    /// The blocks that say `Root=True`.
+    pub(crate) roots: Vec<u32>,
+    pub(crate) value: Option<&'a str>,
+    pub(crate) omitted: Omitted,
+    pub(crate) skipped: Vec<Skip<'a>>,
+}
+
+/// A line, a block or an attribute that means nothing here.
+#[derive(Debug)]
+pub(crate) struct Skip<'a> {
+    pub(crate) what: &'static str,
+    pub(crate) text: &'a str,
+    pub(crate) line: usize,
+}
+
+/// Whether `text` is object text, and not one literal.
+pub(super) fn has_blocks(text: &str) -> bool {
+    text.lines().any(|line| after(line.trim(), "Begin").is_some())
+}
+
+/// A `Begin` that has not ended.
+struct Open<'a> {
+    word: &'a str,
+    line: usize,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Object(u32),
+    /// `Begin Map` and `Begin Level`, which only hold objects.
+    Wrapper,
+    Skipped,
+}
+
+fn syntax_error(message: impl Into<String>, line: usize) -> Error {
+    Error::new(ErrorKind::Syntax, message).at(line_start(line))
+}
+
+/// The word after `keyword`, and the rest of the line.
+fn after<'a>(line: &'a str, keyword: &str) -> Option<(&'a str, &'a str)> {
+    let (first, rest) = line.split_once([' ', '\t']).filter(|_| line.len() > keyword.len())?;
+    let rest = first.eq_ignore_ascii_case(keyword).then(|| rest.trim_start())?;
+    let (word, rest) = rest.split_once([' ', '\t']).unwrap_or((rest, ""));
+    word.chars().all(char::is_alphabetic).then_some((word, rest))
+}
+
+/// The `Key=value` pairs of a `Begin` line, which spaces separate.
+fn attributes(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let (key, tail) = rest.split_once('=')?;
+        let (tail, mut quoted) = (tail.trim_start(), false);
+        let end = tail.find(|c: char| {
+            quoted ^= c == '"';
+            c.is_whitespace() && !quoted
+        });
+        let value;
+        (value, rest) = tail.split_at(end.unwrap_or(tail.len()));
+        Some((key.trim(), value))
+    })
+}
+
+impl<'a> Outline<'a> {
+    pub(crate) fn parse(text: &'a str, budget: &mut Budget) -> Result<Self> {
+        let (mut outline, mut open) = (Self::default(), Vec::<Open<'_>>::new());
+        for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+            let inside = open.last().map_or(Role::Wrapper, |open| open.role);
+            if line.is_empty() || line.starts_with(';') || line.starts_with("//") {
+            } else if let Some((word, rest)) = after(line, "Begin") {
+                budget.limits.deeper(open.len()).map_err(|error| error.at(line_start(number)))?;
+                let is = |known: [&str; 2]| known.iter().any(|it| word.eq_ignore_ascii_case(it));
+                let role = if inside == Role::Skipped {
+                    Role::Skipped
+                } else if is(["Object", "Actor"]) {
+                    budget.allocate(1, size_of::<Block<'_>>() + 2 * line.len())?;
+                    Role::Object(outline.begin(inside, rest, number, budget)?)
+                } else if is(["Map", "Level"]) && inside == Role::Wrapper {
+                    Role::Wrapper
+                } else {
+                    outline.skip("block", line, number, budget)?;
+                    Role::Skipped
+                };
+                open.push(Open { word, line: number, role });
+            } else if let Some((word, _)) = after(line, "End") {
+                if !open.pop().is_some_and(|open| open.word.eq_ignore_ascii_case(word)) {
+                    let word = excerpt(word);
+                    let message = format!("this `End {word}` has no `Begin {word}` to match it");
+                    return Err(syntax_error(message, number));
+                }
+            } else {
+                match (inside, Assignment::parse(line)) {
+                    (Role::Skipped, _) => {}
+                    (Role::Object(block), Some(field)) => {
+                        budget.allocate(2, size_of::<(usize, Assignment<'_>)>())?;
+                        outline.blocks[block as usize].fields.push((number, field));
+                    }
+                    (Role::Wrapper, Some(field))
+                        if field.name == VALUE && outline.value.is_none() =>
+                    {
+                        outline.value = Some(field.value);
+                    }
+                    _ => outline.skip("line", line, number, budget)?,
+                }
+            }
+        }
+        if let Some(Open { word, line, .. }) = open.pop() {
+            let word = excerpt(word);
+            let message =
+                format!("this `Begin {word}` has no `End {word}`; is the text cut short?");
+            return Err(syntax_error(message, line));
+        }
+        Ok(outline)
+    }
+
+    fn skip(
+        &mut self,
+        what: &'static str,
+        text: &'a str,
+        line: usize,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        budget
+            .allocate(1, size_of::<Skip<'_>>())
+            .map(|()| self.skipped.push(Skip { what, text, line }))
+    }
+
+    /// Declares an object, or finds the one that an earlier block declared.
+    fn begin(
+        &mut self,
+        inside: Role,
+        rest: &'a str,
+        line: usize,
+        budget: &mut Budget,
+    ) -> Result<u32> {
+        let outer = if let Role::Object(outer) = inside { Some(outer) } else { None };
+        let (mut block, mut is_root) = (Block { outer, line, ..Block::default() }, false);
+        for (key, value) in attributes(rest) {
+            let is_on = value.eq_ignore_ascii_case("true");
+            match &*key.to_ascii_lowercase() {
+                "class" => block.class = syntax::object_path(value),
+                "name" => block.name = Some(syntax::string(value)).filter(|name| !name.is_empty()),
+                "archetype" => block.archetype = syntax::object_path(value),
+                "root" => is_root = is_on,
+                "exportpath" => {
+                    block.export_path = syntax::object_path(value);
+                    let class = value.trim_start_matches('"').split_once('\'');
+                    let is_new = |name: &Cow<'_, str>| self.scope.child(outer, name).is_none();
+                    if block.class.is_none() && block.name.as_ref().is_some_and(is_new) {
+                        block.class = class.map(|(class, _)| class.into());
+                    }
+                }
+                _ => match FLAGS.iter().find(|(name, _)| *name == key) {
+                    Some(&(_, flag)) => self.omitted.set(flag, is_on),
+                    None => self.skip("attribute", key, line, budget)?,
+                },
+            }
+        }
+        // Siblings at the top may come from different places, and so share a name.
+        let known = block.name.as_ref().and_then(|name| self.scope.child(outer, name));
+        if let Some(known) = known.filter(|_| outer.is_some() || block.class.is_none()) {
+            let first = &self.blocks[known as usize];
+            if block.class.is_some() && block.class != first.class {
+                let name = excerpt(block.name.as_deref().unwrap_or_default());
+                let message =
+                    format!("`{name}` has another class on line {}; rename one", first.line);
+                return Err(syntax_error(message, line));
+            }
+            return Ok(known);
+        }
+        let index = self.blocks.len() as u32;
+        self.scope.outers.push(outer);
+        if let Some(name) = &block.name {
+            self.scope.claim(index, name);
+        }
+        if let Some(path) = &block.export_path {
+            self.scope.exported.insert(path.to_lowercase(), index);
+        }
+        self.roots.extend(is_root.then_some(index));
+        self.blocks.push(block);
+        Ok(index)
+    }
+}

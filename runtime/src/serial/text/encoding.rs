@@ -1,0 +1,116 @@
+//! Turns the bytes of a file that people edit into text, and back.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::error::{Error, ErrorKind, Position, Result};
+use crate::serial::report::Notes;
+use crate::serial::{Limits, NoteKind};
+
+/// How a file spells its characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Spelling {
+    encoding: &'static Encoding,
+    has_mark: bool,
+    /// The code page that the bytes look like, where nothing states one and that is not the usual.
+    guess: Option<&'static Encoding>,
+}
+
+impl Default for Spelling {
+    fn default() -> Self {
+        Self { encoding: UTF_8, has_mark: false, guess: None }
+    }
+}
+
+fn guess_code_page(bytes: &[u8]) -> &'static Encoding {
+    // The detector needs more text than a small table has, and kana are proof enough.
+    let is_kana = |letter| ('\u{3041}'..='\u{30ff}').contains(&letter);
+    let japanese = SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes);
+    if japanese.is_some_and(|text| text.matches(is_kana).nth(1).is_some()) {
+        return SHIFT_JIS;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+impl Spelling {
+    fn of(bytes: &[u8], stated: Option<&'static Encoding>) -> Self {
+        let plain = |encoding| Self { encoding, ..Self::default() };
+        match (Encoding::for_bom(bytes), stated, bytes) {
+            (Some((encoding, _)), ..) => Self { has_mark: true, ..plain(encoding) },
+            (_, Some(encoding), _) => plain(encoding),
+            (.., [1..=255, 0, _, 0, ..]) => plain(UTF_16LE),
+            (.., [0, 1..=255, 0, _, ..]) => plain(UTF_16BE),
+            _ if Encoding::utf8_valid_up_to(bytes) == bytes.len() => plain(UTF_8),
+            _ => {
+                let guess = guess_code_page(bytes);
+                // A few accents cannot tell the Latin code pages apart, so the commonest stands.
+                let latin = ["1250", "1252", "1254", "1257", "1258", "8859-2", "8859-4", "8859-13"];
+                let is_latin = latin.iter().any(|page| guess.name().ends_with(page));
+                let encoding = if is_latin { WINDOWS_1252 } else { guess };
+                Self {
+                    guess: Some(guess).filter(|&guess| guess != WINDOWS_1252),
+                    ..plain(encoding)
+                }
+            }
+        }
+    }
+
+    /// Says so if the encoding is in doubt.
+    pub(crate) fn report(self, notes: &mut Notes) -> Result<()> {
+        let Some(guess) = self.guess else { return Ok(()) };
+        let (read, guess) = (self.encoding.name(), guess.name());
+        let doubt = if read == guess { String::new() } else { format!(", but may be {guess}") };
+        let message = format!(
+            "the file is not Unicode, and was read as {read}{doubt}; if its letters come out \
+             wrong, save it as UTF-8"
+        );
+        notes.add(NoteKind::Converted, "encoding", || Error::other(message))
+    }
+
+    /// `text` in this spelling, or in UTF-8 if this one lacks some of its characters.
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        let text = format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" });
+        if self.encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            match self.encoding.encode(&text) {
+                (bytes, _, false) => bytes.into_owned(),
+                (_, _, true) => format!("\u{feff}{text}").into_bytes(),
+            }
+        }
+    }
+}
+
+/// The text of a file. A byte order mark overrides the `stated` encoding.
+pub(crate) fn decode<'a>(
+    bytes: &'a [u8],
+    stated: Option<&'static Encoding>,
+    limits: &Limits,
+) -> Result<(Cow<'a, str>, Spelling)> {
+    limits.check_size(bytes.len())?;
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        let message = "this is a workbook or an archive, not text; export the sheet as CSV";
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
+    let spelling = Spelling::of(bytes, stated);
+    let (text, damaged) = spelling.encoding.decode_with_bom_removal(bytes);
+    let stray = if damaged { text.find(['\u{fffd}', '\0']) } else { text.find('\0') };
+    if let Some(at) = stray {
+        let encoding = spelling.encoding.name();
+        let message = format!("this is not text in {encoding}; save the file as UTF-8");
+        let position = Position::in_text(text.as_bytes(), at);
+        return Err(Error::new(ErrorKind::Syntax, message).at(position));
+    }
+    Ok((text, spelling))
+}
+
+/// `text` with `\n` at the end of every line.
+pub(crate) fn unix_lines(text: Cow<'_, str>) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+}

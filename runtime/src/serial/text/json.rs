@@ -1,0 +1,90 @@
+//! The values of a JSON table, where Unreal puts literals in strings and people put numbers in quotes.
+
+use super::fields::with_versions;
+use super::syntax;
+use super::unread::{Unread, is_string, literal};
+use crate::reflect::{Kind, ValueMut};
+use crate::serial::loader::{Fitted, Loader};
+use crate::serial::node::{Fields, Node, key};
+
+/// What Unreal's editor tools call the type of an instanced struct.
+const STRUCT_TYPE: &str = "_structType";
+
+fn unread<'a>(node: &'a Node<'a>) -> Node<'a> {
+    Node::Unread(Unread::Json(node))
+}
+
+/// The fields of a record, with the values of properties unread.
+fn opened<'a>(fields: &'a Fields<'a>) -> Fields<'a> {
+    let field = |(name, value): &'a (std::borrow::Cow<'a, str>, Node<'a>)| match &**name {
+        STRUCT_TYPE => (key::TYPE.into(), value.clone()),
+        name if name.starts_with('$') => (name.into(), value.clone()),
+        name => (name.into(), unread(value)),
+    };
+    fields.iter().map(field).collect()
+}
+
+impl Loader<'_> {
+    pub(super) fn json(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
+        let ty = into.ty();
+        match (node, ty.kind()) {
+            (Node::Null, Kind::Option(_)) => self.assign_none(into),
+            (Node::Str(text), Kind::Option(option)) if !is_string(option.inner()) => {
+                self.assign(&literal(text.trim()), into)
+            }
+            (_, Kind::Option(_)) => {
+                let content = unread(node.some_content().unwrap_or(node));
+                self.some(into, &mut |this, inner| this.assign(&content, inner))
+            }
+            (
+                Node::Null,
+                Kind::String
+                | Kind::Name
+                | Kind::Text
+                | Kind::List(_)
+                | Kind::Set(_)
+                | Kind::Map(_),
+            ) => self.assign_none(into),
+            (Node::Str(text), Kind::Text) => self.unread(Unread::Cell(text), into),
+            (Node::Str(_), _) if is_string(ty) => self.assign(node, into),
+            (Node::Str(text) | Node::Number(text), _) => self.assign(&literal(text.trim()), into),
+            (Node::Int(number), Kind::Number(kind)) if !kind.is_float() => {
+                self.assign(&Node::Int(*number), into)
+            }
+            (Node::Int(number), _) => self.assign(&literal(&number.to_string()), into),
+            (Node::List(items), Kind::InstancedStructContainer) => {
+                self.container(&items.iter().map(unread).collect::<Vec<_>>(), into)
+            }
+            (Node::List(items), Kind::Array(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Set(_)) => {
+                self.assign(&Node::List(items.iter().map(unread).collect()), into)
+            }
+            (Node::Record(fields), Kind::Map(_)) => {
+                let entries =
+                    fields.iter().map(|(key, value)| (key.as_ref().into(), unread(value)));
+                self.assign(&Node::Record(entries.collect()), into)
+            }
+            (Node::Record(fields), Kind::Struct(body)) => {
+                self.assign(&Node::Record(with_versions(opened(fields), body)), into)
+            }
+            (Node::Record(fields), Kind::InstancedStruct(base)) if !fields.is_empty() => {
+                let (mut fields, mut body) = (opened(fields), base);
+                match fields.iter_mut().find(|(name, _)| name == key::TYPE) {
+                    Some((_, Node::Null)) => return self.assign_none(into),
+                    Some((_, Node::Str(path))) => {
+                        *path = syntax::object_path(path).unwrap_or_default().into_owned().into();
+                        body = self.find_type(path, false)?.ok();
+                    }
+                    _ => {}
+                }
+                let fields = match body {
+                    Some(body) => with_versions(fields, body),
+                    None => fields,
+                };
+                self.assign(&Node::Record(fields), into)
+            }
+            // Unreal's exporter writes `{}` for a payload that it could not write.
+            (Node::Record(_), Kind::InstancedStruct(_)) => self.assign_none(into),
+            _ => self.assign(node, into),
+        }
+    }
+}

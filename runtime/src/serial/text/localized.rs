@@ -1,0 +1,97 @@
+//! `NSLOCTEXT` and Unreal's other spellings of a [`Text`].
+
+use super::syntax::{self, expected};
+use crate::error::Result;
+use crate::reflect::{Text, TextIdentity};
+
+/// How deep formats may nest, and how many times longer than its literal the result may be. A
+/// format can repeat its argument, so without these a short literal could fill all memory.
+const MAX_GROWTH: usize = 16;
+
+/// Whether `text` starts as one of the macros.
+pub(crate) fn is_macro(text: &str) -> bool {
+    let head = text.split_once('(').map_or("", |(head, _)| head.trim_end());
+    matches!(head, "NSLOCTEXT" | "LOCTEXT" | "INVTEXT" | "LOCTABLE") || is_generated(head)
+}
+
+/// Whether `text` is a recipe for text, of which only the result can be kept.
+pub(crate) fn is_generated(text: &str) -> bool {
+    text.starts_with("LOCGEN_")
+}
+
+/// Reads a macro or a string.
+pub(crate) fn read(text: &str) -> Result<Text> {
+    read_nested(text, 0)
+}
+
+fn read_nested(text: &str, depth: usize) -> Result<Text> {
+    if !is_macro(text) {
+        return Ok(syntax::string(text).into_owned().into());
+    }
+    let malformed = || {
+        let forms = r#"`NSLOCTEXT("namespace", "key", "text")`, `INVTEXT("text")` or plain text"#;
+        expected(forms, text)
+    };
+    let (head, inner) = syntax::call(text).filter(|_| depth < MAX_GROWTH).ok_or_else(malformed)?;
+    if is_generated(head) {
+        let parts = syntax::items(inner).map(|item| read_nested(item, depth + 1));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+        let result = generate(head, &parts, text.len().saturating_mul(MAX_GROWTH));
+        return result.map(Text::from).ok_or_else(malformed);
+    }
+    let strings: Option<Vec<_>> = syntax::items(inner).map(syntax::unquote).collect();
+    let in_table = |table: &str, key: &str, source: &str| {
+        Text::with_identity(source, TextIdentity::Table { table: table.into(), key: key.into() })
+    };
+    match (head, &*strings.ok_or_else(malformed)?) {
+        ("NSLOCTEXT", [space, key, source]) => Ok(Text::localized(&**space, &**key, &**source)),
+        ("LOCTEXT", [key, source]) => Ok(Text::localized("", &**key, &**source)),
+        ("INVTEXT", [source]) => Ok(Text::invariant(&**source)),
+        ("LOCTABLE", [table, key]) => Ok(in_table(table, key, "")),
+        ("LOCTABLE", [table, key, source]) => Ok(in_table(table, key, source)),
+        _ => Err(malformed()),
+    }
+}
+
+/// The result of a `LOCGEN_` macro, if it is a known one and no longer than `limit`.
+fn generate(head: &str, parts: &[Text], limit: usize) -> Option<String> {
+    let (first, arguments) = parts.split_first()?;
+    let named: foldhash::HashMap<String, &Text> = match head.strip_prefix("LOCGEN_")? {
+        "TOUPPER" => return Some(first.as_str().to_uppercase()),
+        "TOLOWER" => return Some(first.as_str().to_lowercase()),
+        "FORMAT_ORDERED" => (0..).map(|index: u32| index.to_string()).zip(arguments).collect(),
+        "FORMAT_NAMED" => {
+            arguments.as_chunks().0.iter().map(|[name, value]| (name.to_string(), value)).collect()
+        }
+        other => return other.starts_with("NUMBER").then(|| first.to_string()),
+    };
+    let mut pieces = first.as_str().split('{');
+    let mut out = pieces.next()?.to_owned();
+    for piece in pieces {
+        match piece.split_once('}').and_then(|(name, rest)| Some((named.get(name)?, rest))) {
+            Some((value, rest)) => out.extend([value.as_str(), rest]),
+            None => out.extend(["{", piece]),
+        }
+        if out.len() > limit {
+            return None;
+        }
+    }
+    Some(out)
+}
+
+/// Writes the macro that keeps the identity, or a quoted string if there is none.
+pub(crate) fn write(text: &Text, out: &mut String) {
+    let source = text.as_str();
+    let (head, parts): (_, &[&str]) = match text.identity() {
+        TextIdentity::None => return syntax::quote(source, out),
+        TextIdentity::Invariant => ("INVTEXT(", &[source]),
+        TextIdentity::Localized { namespace, key } => ("NSLOCTEXT(", &[namespace, key, source]),
+        TextIdentity::Table { table, key } if source.is_empty() => ("LOCTABLE(", &[table, key]),
+        TextIdentity::Table { table, key } => ("LOCTABLE(", &[table, key, source]),
+    };
+    for (index, part) in parts.iter().enumerate() {
+        out.push_str(if index == 0 { head } else { ", " });
+        syntax::quote(part, out);
+    }
+    out.push(')');
+}

@@ -1,0 +1,201 @@
+//! Unreal's text: the literals of properties, and `Begin Object` blocks. `docs/text.md` has the syntax.
+
+// Reading: `blocks` finds the objects and `paste` makes them a document; `unread` opens each literal
+// for the loader, with `syntax`. Writing: `copy` writes the blocks, and `print` the literals.
+
+mod blocks;
+mod copy;
+pub(crate) mod encoding;
+mod fields;
+mod guid;
+mod json;
+mod localized;
+pub(crate) mod number;
+mod paste;
+mod print;
+pub(crate) mod syntax;
+mod unread;
+pub(crate) mod verbatim;
+
+pub(crate) use blocks::line_start;
+pub(crate) use copy::write;
+pub(crate) use paste::TextDocument;
+pub(crate) use print::LiteralWriter;
+pub(crate) use unread::{Context, Unread};
+
+use super::loader::{Access, Loader};
+use super::report::Tolerance;
+use super::stage::{Document, Goal};
+use super::walk::Graph;
+use super::{Format, Imported, LoadOptions, NoteKind, Report};
+use crate::error::{Error, ErrorKind, Result};
+use crate::heap::Heap;
+use crate::reflect::{
+    Object, ObjectId, ObjectPtr, Reflect, Type, Value, ValueMut, ValueRef, default_of,
+};
+
+/// Writes a plain value as Unreal's property text. Floats keep their exact value.
+///
+/// ```
+/// let tags = vec![("fire".to_owned(), 1.5_f32)];
+/// assert_eq!(uobject::to_text(&tags)?, r#"(("fire",1.5))"#);
+/// # uobject::Result::<()>::Ok(())
+/// ```
+///
+/// # Errors
+///
+/// If it refers to an object, which needs [`Heap::export_text`], or nests deeper than the default
+/// [`Limits`](super::Limits).
+pub fn to_text<T: Reflect>(value: &T) -> Result<String> {
+    export(&Graph::empty(&Format::Text.into()), ValueRef::new(value))
+}
+
+fn export(graph: &Graph<'_>, value: ValueRef<'_>) -> Result<String> {
+    LiteralWriter::new(graph).capture(|writer| writer.top(value))
+}
+
+/// Reads a plain value from Unreal's property text. Fields that it leaves out keep their defaults.
+///
+/// As in [`from_json`](super::from_json), fields that the type does not have are skipped and logged.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[ustruct]
+/// struct Axis {
+///     #[uproperty]
+///     dead_zone: f32,
+///     #[uproperty]
+///     invert: bool,
+/// }
+///
+/// let axis: Axis = uobject::from_text("(DeadZone=0.25f, bInvert=True)")?;
+/// assert!(axis.dead_zone == 0.25 && axis.invert);
+/// # uobject::Result::<()>::Ok(())
+/// ```
+///
+/// # Errors
+///
+/// If the text is not a `T`, exceeds the default [`Limits`](super::Limits), or refers to an object,
+/// which needs [`Heap::import_text`].
+pub fn from_text<T: Reflect>(text: &str) -> Result<T> {
+    let mut value = default_of::<T>();
+    read_without_report(text, ValueMut::new(&mut value)).map(|()| value)
+}
+
+fn read_without_report(text: &str, into: ValueMut<'_>) -> Result<()> {
+    let report = import(None, text, into, Tolerance::Removals)?;
+    if let Some(note) = report.iter().find(|note| note.kind() == NoteKind::UnresolvedReference) {
+        return Err(Error::new(ErrorKind::Unsupported, note.message())
+            .in_field(note.property_path().unwrap_or_default()));
+    }
+    report.log();
+    Ok(())
+}
+
+fn import(
+    heap: Option<&Heap>,
+    text: &str,
+    into: ValueMut<'_>,
+    tolerance: Tolerance,
+) -> Result<Report> {
+    let options = LoadOptions { tolerance, ..LoadOptions::new() };
+    options.limits.check_size(text.len())?;
+    let redirects = heap.map(|heap| heap.redirects_for(&options)).unwrap_or_default();
+    let mut loader = Loader::new(&options, &redirects, heap.map_or(Access::None, Access::Shared));
+    let fitted = TextDocument::of_literal(text.trim_start_matches('\u{feff}')).bodies().read(
+        None,
+        into,
+        &mut loader,
+    );
+    loader.expect_fit(fitted).map(|()| loader.finish())
+}
+
+/// Calls `read` with the document that `bytes` are.
+pub(crate) fn with_document<R>(
+    bytes: &[u8],
+    options: &LoadOptions,
+    read: impl FnOnce(&mut TextDocument<'_>) -> Result<R>,
+) -> Result<R> {
+    let (text, spelling) = encoding::decode(bytes, None, &options.limits)?;
+    read(&mut TextDocument::parse(&encoding::unix_lines(text), spelling, options.limits)?)
+}
+
+impl Heap {
+    /// The property text of any value, with each reference as the path of its target.
+    ///
+    /// # Errors
+    ///
+    /// If it nests deeper than the default [`Limits`](super::Limits).
+    pub fn export_text<'a>(&self, value: impl Into<ValueRef<'a>>) -> Result<String> {
+        export(&Graph::by_path(self), value.into())
+    }
+
+    /// Reads property text as a value of `ty`, and finds the objects that it names in this heap.
+    /// Nothing is loaded; [`load_value`](Self::load_value) reads the same text and does load.
+    ///
+    /// # Errors
+    ///
+    /// If any of it would be lost: a value that does not fit, an unknown field or a missing object.
+    pub fn import_text(&self, text: &str, ty: &'static Type) -> Result<Imported<Value>> {
+        let mut value = Value::default_of(ty);
+        import(Some(self), text, value.as_mut(), Tolerance::Nothing)
+            .map(|report| Imported { value, report })
+    }
+
+    /// The clipboard text of some objects, with what they own: the objects inside them that they
+    /// refer to, and the targets of their `instanced` and `export` properties.
+    ///
+    /// Any other reference is written as a path, so a paste shares its target, as a duplicate does.
+    /// [`save`](Self::save) with [`Format::Text`] embeds those too.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// struct Waypoint {
+    ///     #[uproperty]
+    ///     next: ObjectPtr<Waypoint>,
+    /// }
+    ///
+    /// let mut heap = Heap::new();
+    /// let end = heap.add(Waypoint::default());
+    /// let start = heap.add(Waypoint { next: end });
+    ///
+    /// let text = heap.copy_objects(&[start.into(), end.into()])?;
+    /// let pasted = heap.paste_objects(text.as_bytes(), &LoadOptions::new())?.value;
+    /// let new_start = heap.cast::<Waypoint>(pasted[0]).unwrap();
+    /// assert_eq!(heap[new_start].next.upcast(), pasted[1]);
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a handle is not valid, or its class is `transient` or `deprecated`.
+    pub fn copy_objects(&self, objects: &[ObjectId]) -> Result<String> {
+        let (graph, roots) = Graph::of_copies(self, objects)?;
+        copy::blocks(&graph, roots, None)
+    }
+
+    /// Makes new objects from clipboard text, and returns those that were copied, in its order.
+    ///
+    /// One whose name is taken gets another. References among the pasted objects point at the new
+    /// ones. The report lists the lines that were not understood.
+    ///
+    /// # Errors
+    ///
+    /// As for [`load_with`](Self::load_with). The heap is then as it was.
+    pub fn paste_objects(
+        &mut self,
+        text: &[u8],
+        options: &LoadOptions,
+    ) -> Result<Imported<Vec<ObjectPtr<Object>>>> {
+        let mut value = Vec::<ObjectPtr<Object>>::new();
+        let (_, report) = with_document(text, options, |document| {
+            document.lists_roots = true;
+            self.load_document(document, Goal::Value(ValueMut::new(&mut value)), options, None)
+        })?;
+        value.retain(|object| !object.is_null());
+        Ok(Imported { value, report })
+    }
+}

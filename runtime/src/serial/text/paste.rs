@@ -1,0 +1,207 @@
+//! Text as a document that can be loaded.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::blocks::{Block, Outline, Scope, Skip, line_start};
+use super::encoding::Spelling;
+use super::fields::Fields;
+use super::syntax;
+use super::unread::{is_string, literal};
+use crate::error::{Error, ErrorKind, Result};
+use crate::reflect::{MetaValue, ValueMut, registry};
+use crate::serial::limits::Budget;
+use crate::serial::loader::{Fitted, Loader};
+use crate::serial::node::{Node, excerpt};
+use crate::serial::stage::{Bodies, Document};
+use crate::serial::strings::Interner;
+use crate::serial::table::{Entry, Sort, Table};
+use crate::serial::{Limits, NoteKind};
+
+/// Object text, or one literal.
+pub(crate) struct TextDocument<'a> {
+    table: Table,
+    blocks: Vec<Block<'a>>,
+    scope: Rc<Scope>,
+    /// The objects that a paste returns.
+    roots: Vec<u32>,
+    /// The literal, if the text is of a plain value.
+    value: Option<&'a str>,
+    skipped: Vec<Skip<'a>>,
+    spelling: Spelling,
+    /// Whether the root value is the list of all the roots, and not the first.
+    pub(super) lists_roots: bool,
+}
+
+/// The class of a block that names none: Unreal leaves it out for a default subobject.
+fn subobject_class(outer: &str, name: &str) -> Option<String> {
+    let class = registry().class(outer)?.property(name)?.meta().get("default_subobject");
+    class.and_then(MetaValue::as_class).map(|class| class.path())
+}
+
+impl<'a> TextDocument<'a> {
+    /// A document that is one literal, whatever it looks like.
+    pub(super) fn of_literal(text: &'a str) -> Self {
+        let (table, blocks, scope, roots, skipped, spelling) = Default::default();
+        Self {
+            table,
+            blocks,
+            scope,
+            roots,
+            value: Some(text),
+            skipped,
+            spelling,
+            lists_roots: false,
+        }
+    }
+
+    pub(crate) fn parse(text: &'a str, spelling: Spelling, limits: Limits) -> Result<Self> {
+        if !super::blocks::has_blocks(text) {
+            return Ok(Self { spelling, ..Self::of_literal(text) });
+        }
+        let Outline { blocks, scope, mut roots, value, skipped, omitted } =
+            Outline::parse(text, &mut Budget::new(limits))?;
+        let (mut table, mut strings, mut sorts) =
+            (Table { omitted, ..Table::default() }, Interner::default(), HashMap::default());
+        for block in &blocks {
+            let inherited = || {
+                let outer = &strings.strings[table.sort_of(block.outer? as usize).class];
+                subobject_class(outer, block.name.as_deref()?).map(Into::into)
+            };
+            let class = block.class.clone().or_else(inherited).ok_or_else(|| {
+                let message = "this object has no `Class=`, and no earlier block declares it";
+                Error::new(ErrorKind::Syntax, message).at(line_start(block.line))
+            })?;
+            // An object starts from its class defaults anyway.
+            let template = block.archetype.as_deref().filter(|path| !path.contains(".Default__"));
+            let sort = Sort {
+                class: strings.intern(&class),
+                template: template.map(|path| strings.intern(path)),
+            };
+            let sort = *sorts.entry(sort).or_insert_with(|| {
+                table.sorts.push(sort);
+                table.sorts.len() as u32 - 1
+            });
+            let name = block.name.as_deref().map(|name| strings.intern(name));
+            table.objects.push(Entry { sort, name, outer: block.outer });
+        }
+        if roots.is_empty() {
+            roots.extend(
+                (0..)
+                    .zip(&blocks)
+                    .filter(|(_, block)| block.outer.is_none())
+                    .map(|(place, _)| place),
+            );
+        }
+        let table = Table { strings: strings.strings, ..table };
+        Ok(Self {
+            table,
+            blocks,
+            scope: scope.into(),
+            roots,
+            value,
+            skipped,
+            spelling,
+            lists_roots: false,
+        })
+    }
+
+    /// Reports what the outline left out.
+    fn report(&self, loader: &mut Loader<'_>) -> Result<()> {
+        self.spelling.report(&mut loader.notes)?;
+        self.skipped.iter().try_for_each(|Skip { what, text, line }| {
+            let start = excerpt(text.split(['(', '=']).next().unwrap_or_default().trim_end());
+            loader.notes.add(NoteKind::UnknownProperty, format_args!("{what} {start}"), || {
+                let message = format!("the {what} `{start}` means nothing here, and was skipped");
+                Error::new(ErrorKind::Syntax, message).at(line_start(*line))
+            })
+        })
+    }
+
+    fn read_root(&self, into: ValueMut<'_>, loader: &mut Loader<'_>) -> Fitted {
+        match self.value {
+            _ if self.lists_roots => {
+                self.first_root()?;
+                let roots = self.roots.iter().map(|&root| Node::Object(root));
+                loader.assign(&Node::List(roots.collect()), into)
+            }
+            None => loader.assign(&Node::Object(self.first_root()?), into),
+            Some(text) => {
+                if self.blocks.is_empty() && !is_string(into.ty()) {
+                    syntax::check(text, &loader.budget.limits)?;
+                }
+                loader.assign(&literal(text.trim()), into)
+            }
+        }
+    }
+
+    fn first_root(&self) -> Result<u32> {
+        self.roots.first().copied().ok_or_else(|| {
+            let message = "this is not a saved object: it is neither binary nor JSON, and has no \
+                           `Begin Object` line";
+            Error::new(ErrorKind::Syntax, message)
+        })
+    }
+
+    fn read_object(
+        &self,
+        block: &Block<'_>,
+        mut into: ValueMut<'_>,
+        loader: &mut Loader<'_>,
+    ) -> Result<()> {
+        let body = into.ty().as_struct().expect("an object's values are a struct");
+        let fields = Fields::gather(block.fields.iter().copied());
+        let nodes = fields.nodes(Some(body));
+        let older = loader.older_levels(body, &nodes)?;
+        if !older.is_empty() {
+            return loader.migrate(body, &older, &nodes, into);
+        }
+        let mut seen = vec![false; body.properties().len()];
+        fields.0.iter().zip(nodes.chunks(1)).try_for_each(|(field, node)| {
+            let place = |error: Error| error.at(line_start(field.line));
+            loader.at(place, |loader| {
+                loader.fields(node, body.properties(), &mut seen, into.reborrow())
+            })
+        })
+    }
+}
+
+impl Document for TextDocument<'_> {
+    fn table(&self) -> &Table {
+        &self.table
+    }
+
+    fn root(&self) -> Result<Option<u32>> {
+        self.first_root().map(|root| self.value.is_none().then_some(root))
+    }
+
+    fn bodies(&self) -> Box<dyn Bodies + '_> {
+        Box::new(self)
+    }
+
+    fn given(&self, object: usize) -> Result<Vec<String>> {
+        let fields = Fields::gather(self.blocks[object].fields.iter().copied());
+        Ok(fields.0.iter().map(|field| field.name.to_owned()).collect())
+    }
+
+    fn report_skipped(&self, loader: &mut Loader<'_>) -> Result<()> {
+        self.report(loader)
+    }
+}
+
+impl Bodies for &TextDocument<'_> {
+    fn read(
+        &mut self,
+        object: Option<usize>,
+        into: ValueMut<'_>,
+        loader: &mut Loader<'_>,
+    ) -> Fitted {
+        loader.text.scope = Some((Rc::clone(&self.scope), object.map(|object| object as u32)));
+        let Some(block) = object.map(|object| &self.blocks[object]) else {
+            return self.read_root(into, loader);
+        };
+        let place = |error: Error| error.at(line_start(block.line));
+        loader.at(place, |loader| self.read_object(block, into, loader)).map(|()| true)
+    }
+}

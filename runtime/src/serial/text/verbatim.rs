@@ -1,0 +1,36 @@
+//! Strings that fill a cell of a table, where they stand without quotes or escapes.
+//!
+//! The few that would not survive there are written as quoted literals. Only those are unquoted on
+//! reading, so a line of dialogue that a writer put in quotes keeps them.
+
+use std::borrow::Cow;
+
+use super::{localized, syntax};
+
+/// The content of `text`, if it is a quoted string exactly as [`syntax::quote`] writes it.
+fn quoted_content(text: &str) -> Option<Cow<'_, str>> {
+    let (content, mut again) = (syntax::unquote(text)?, String::new());
+    syntax::quote(&content, &mut again);
+    (again == text).then_some(content)
+}
+
+/// Whether `text` would be read as something else if it stood as it is.
+pub(crate) fn needs_quotes(text: &str) -> bool {
+    // Each level of quoting doubles the backslashes, so the recursion is shallow.
+    text.trim().len() != text.len()
+        || text.contains(['\r', '\0'])
+        || localized::is_macro(text)
+        || quoted_content(text).is_some_and(|content| needs_quotes(&content))
+}
+
+#[inline]
+pub(crate) fn read(cell: &str) -> Cow<'_, str> {
+    if !cell.starts_with('"') {
+        return cell.into();
+    }
+    quoted_content(cell).filter(|content| needs_quotes(content)).unwrap_or(cell.into())
+}
+
+pub(crate) fn write(text: &str, out: &mut String) {
+    if needs_quotes(text) { syntax::quote(text, out) } else { out.push_str(text) }
+}

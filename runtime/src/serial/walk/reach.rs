@@ -1,0 +1,54 @@
+//! Graphs that stop short of what a save holds, for the clipboard and for files that people edit.
+
+use super::{Graph, Walk, outers};
+use crate::error::Result;
+use crate::heap::{Heap, ObjectFlags};
+use crate::reflect::{Class, Hold, ObjectId};
+use crate::serial::{Format, SaveOptions};
+
+impl<'h> Graph<'h> {
+    /// A graph with no objects, in which every reference goes by path.
+    pub(crate) fn by_path(heap: &'h Heap) -> Self {
+        Self { heap: Some(heap), shares: true, ..Self::empty(&Format::Text.into()) }
+    }
+
+    /// `roots` and what they own, with the number of distinct roots. Anything else goes by path.
+    pub(crate) fn of_copies(heap: &'h Heap, roots: &[ObjectId]) -> Result<(Self, usize)> {
+        let mut graph = Self::by_path(heap);
+        for &root in roots {
+            let class = Self::check_root(heap, root)?;
+            if graph.number(root).is_none() {
+                graph.add(root, class);
+            }
+        }
+        let count = graph.objects.len();
+        Ok((Walk::new(graph, heap, &SaveOptions::new(Format::Text)).run(None)?, count))
+    }
+
+    /// The class of an object that a reference is written for.
+    pub(crate) fn class_of(&self, id: ObjectId) -> &'static Class {
+        self.heap().class_of(id)
+    }
+}
+
+impl Walk<'_> {
+    #[inline]
+    pub(super) fn meet_held(&mut self, id: ObjectId, hold: Hold) {
+        if self.graph.filter.text { self.meet_in_text(id, hold) } else { self.meet(id) }
+    }
+
+    /// Meets a reference in object text, which holds the target of an `export` property wherever
+    /// that lives.
+    fn meet_in_text(&mut self, id: ObjectId, hold: Hold) {
+        let class = self.heap.resolve(id).filter(|class| super::is_saved(class));
+        let Some(class) = class.filter(|_| self.graph.number(id).is_none()) else { return };
+        let is_inside = || outers(self.heap, id).any(|outer| self.graph.number(outer).is_some());
+        let is_fixed =
+            self.heap.flags(id).intersects(ObjectFlags::PACKAGE | ObjectFlags::DEFAULT_OBJECT);
+        if !is_fixed && (hold == Hold::Instanced || (self.graph.shares && is_inside())) {
+            self.graph.add(id, class);
+        } else {
+            self.meet(id);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+use std::fs;
+
+use uobject::prelude::*;
+
+use super::config::{TxDuelRules, TxRules, TxServer, configured, fresh};
+use super::*;
+
+#[uclass(module = "Text", config = Engine, default_config)]
+struct TxProject {
+    #[uproperty(config)]
+    title: String,
+}
+
+fn user_text(heap: &Heap) -> String {
+    heap.config().unwrap().text(ConfigLayer::User, "Game").unwrap()
+}
+
+#[test]
+fn saving_changes_only_the_lines_that_differ() {
+    let user = "; My settings\r\n[/Script/Text.TxRules]\r\n; How many\r\n  MaxPlayers = 6 ; not too many\r\n\
+                Motto=  as typed\r\nUnknown=1\r\n\r\n; About the rest\r\n[Other]\r\nKey=Value";
+    let mut heap = Heap::new();
+    heap.load_config(super::config::layers(["", "[/Script/Text.TxRules]\nMaxPlayers=8", user]))
+        .unwrap();
+    let rules = heap.new_object::<TxRules>(heap.transient());
+    heap.save_config(rules).unwrap();
+    assert_eq!(user_text(&heap), user);
+
+    heap[rules].max_players = 12;
+    heap[rules].maps = vec!["A".into(), "A".into()];
+    heap.save_config(rules).unwrap();
+    let lists = "Unknown=1\r\n!maps=ClearArray\r\n+maps=\"A\"\r\n.maps=\"A\"\r\n";
+    assert_eq!(
+        user_text(&heap),
+        user.replace("MaxPlayers = 6", "MaxPlayers=12").replace("Unknown=1\r\n", lists)
+    );
+    assert_eq!(fresh::<TxDuelRules>(&mut heap).max_players, 12);
+
+    // What the lower layers give is left to them.
+    (heap[rules].max_players, heap[rules].maps) = (8, vec!["Lobby".into()]);
+    heap.save_config(rules).unwrap();
+    assert_eq!(user_text(&heap), user.replace("  MaxPlayers = 6 ", ""));
+}
+
+#[test]
+fn each_property_goes_to_its_own_section() {
+    let mut heap = configured(["", "", "[Other]\nKey=Value"]);
+    let duel = heap.new_object::<TxDuelRules>(heap.transient());
+    (heap[duel].max_players, heap[duel].friendly_fire) = (2, true);
+    heap.save_config(duel).unwrap();
+    let server = heap.add(TxServer { port: 7777, ..TxServer::default() });
+    assert_says(heap.save_config(server).unwrap_err(), &["has none", "`rename`"]);
+    heap.rename(server, "Eu").unwrap();
+    heap.save_config(server).unwrap();
+    let expected = "[Other]\nKey=Value\n\n[/Script/Text.TxDuelRules]\nmax_players=2\n\n\
+                    [/Script/Text.TxRules]\nfriendly_fire=True\n\n[Eu TxServer]\nport=7777\n";
+    assert_eq!(user_text(&heap), expected);
+}
+
+#[test]
+fn a_folder_is_read_in_layers_and_saved_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir(path("Switch")).unwrap();
+    fs::write(path("DefaultGame.ini"), "[/Script/Text.TxRules]\nMaxPlayers=8\nMotto=Default")
+        .unwrap();
+    fs::write(path("Switch/SwitchGame.ini"), "[/Script/Text.TxRules]\nMaxPlayers=2").unwrap();
+    fs::write(path("DefaultEngine.ini"), utf16("; é\n")).unwrap();
+    let open = || {
+        let (mut heap, mut config) = (Heap::new(), Config::new());
+        config.add_folder(folder.path(), "Switch").unwrap();
+        heap.load_config(config).unwrap();
+        heap
+    };
+
+    let mut heap = open();
+    let rules = heap.new_object::<TxRules>(heap.transient());
+    assert_eq!((heap[rules].max_players, &*heap[rules].motto), (2, "Default"));
+    heap[rules].motto = "Mine".into();
+    heap.save_config(rules).unwrap();
+    assert_eq!(
+        fs::read_to_string(path("UserGame.ini")).unwrap(),
+        "[/Script/Text.TxRules]\nmotto=\"Mine\"\n"
+    );
+    assert_eq!(fresh::<TxRules>(&mut open()).motto, "Mine");
+
+    fs::write(path("DefaultEngine.ini"), utf16("; é\n; edited meanwhile\n")).unwrap();
+    let project = heap.add(TxProject { title: "검".into() });
+    heap.save_config(project).unwrap();
+    let expected = "; é\n; edited meanwhile\n\n[/Script/Text.TxProject]\ntitle=\"검\"\n";
+    assert_eq!(fs::read(path("DefaultEngine.ini")).unwrap(), utf16(expected));
+    assert_says(Config::open(path("Nowhere")).unwrap_err(), &["Nowhere"]);
+}

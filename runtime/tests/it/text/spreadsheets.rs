@@ -1,0 +1,148 @@
+//! Files as people save them give the same table as a clean file.
+
+use uobject::ErrorKind;
+use uobject::asset::DecimalMark;
+use uobject::prelude::*;
+
+use super::tables::TxWeapon;
+use super::*;
+
+type Weapons = DataTable<TxWeapon>;
+
+const CLEAN: &str = "---,Title,MaxDamage,Weight,bMagic,Element\n\
+                     Epee,\"Épée, légère\",5,1.5,True,Fire\n\
+                     42,Club,1200,0.125,False,None\n";
+
+#[track_caller]
+fn assert_same(file: impl AsRef<[u8]>) {
+    let read = Weapons::from_csv(file.as_ref()).unwrap();
+    assert_eq!(read.value, Weapons::from_csv(CLEAN.as_bytes()).unwrap().value);
+    assert!(read.report.is_empty(), "{}", read.report);
+}
+
+fn with_delimiter(delimiter: &str) -> String {
+    CLEAN.replace(',', delimiter).replace(&format!("{delimiter} l"), ", l")
+}
+
+#[test]
+fn encodings_and_line_ends() {
+    assert_same(format!("\u{feff}{CLEAN}"));
+    assert_same(utf16(CLEAN));
+    assert_same(&utf16(CLEAN)[2..]);
+    assert_same(utf16(CLEAN).chunks(2).flat_map(|pair| [pair[1], pair[0]]).collect::<Vec<_>>());
+    assert_same(CLEAN.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    assert_same(CLEAN.replace('\n', "\r\n"));
+    assert_same(CLEAN.replace('\n', "\r"));
+    assert_same(CLEAN.trim_end());
+}
+
+#[test]
+fn korean_and_japanese_in_unicode_and_in_their_code_pages() {
+    for (title, page) in
+        [("전설의 검입니다", encoding_rs::EUC_KR), ("伝説のつるぎです", encoding_rs::SHIFT_JIS)]
+    {
+        let csv = format!("Name,Title\n{title},{title}\n");
+        let legacy = page.encode(&csv).0.into_owned();
+        for file in [csv.as_bytes(), &utf16(&csv), &legacy] {
+            assert_eq!(Weapons::from_csv(file).unwrap().value[title].title, title);
+        }
+        assert_says(Weapons::from_csv(&legacy).unwrap().report, &["not Unicode", page.name()]);
+    }
+    let polish =
+        Weapons::import(b"Name,Title\nA,\xa3uk\n", &TableOptions::new().encoding("windows-1250"));
+    assert_eq!(polish.unwrap().value["A"].title, "Łuk");
+}
+
+#[test]
+fn delimiters() {
+    for delimiter in [";", "\t", "|", " , ", "; "] {
+        assert_same(with_delimiter(delimiter));
+    }
+    assert_same(format!("sep=;\n{}", with_delimiter(";")));
+    assert_same(utf16(&format!("\"sep=~\"\r\n{}", with_delimiter("~"))));
+}
+
+#[test]
+fn headers() {
+    for first in ["Name,", "WeaponID,", ",", "", "Title,"] {
+        assert_same(CLEAN.replace("---,", first));
+    }
+    assert_same(CLEAN.replace("MaxDamage,Weight,bMagic", " max damage ,WEIGHT,magic"));
+    assert_same(format!("Weapons; version 2\n,,,,,\nExported by:,someone\n{CLEAN}"));
+    assert_same(format!("Title\n\n{}", with_delimiter(";")));
+}
+
+#[test]
+fn empty_rows_and_columns() {
+    assert_same(CLEAN.replace('\n', "\n\n,,,,,\n  \n"));
+    assert_same(CLEAN.replace('\n', ",,\n"));
+    assert_same(CLEAN.replace("Fire\n", "Fire,,\n"));
+    assert_same(CLEAN.lines().map(|line| format!(",{line}\n")).collect::<String>());
+
+    let stray = Weapons::from_csv(b"Name,Title,,\nA,a,,remark\n").unwrap().report;
+    assert_says(stray.losses().next().unwrap(), &["line 2", "no header"]);
+    let sorted = Weapons::from_csv(b"A,a\nName,Title\nB,b\n").unwrap().report;
+    assert_says(sorted.losses().next().unwrap(), &["line 1", "above the header"]);
+}
+
+#[test]
+fn spellings_of_values() {
+    assert_same(CLEAN.replace("True", "TRUE").replace("False", "no").replace("Fire", "FIRE"));
+    assert_same(CLEAN.replace(",5,", ",5.0,").replace("1200", "1.2E+03"));
+    assert_same(CLEAN.replace("1200", "\"1,200\""));
+    assert_same(CLEAN.replace("1200", "1\u{a0}200"));
+}
+
+#[test]
+fn decimal_commas_are_read_where_the_file_settles_them() {
+    let german = with_delimiter(";").replace("1.5", "1,5").replace("0.125", "0,125");
+    assert_same(&german);
+    assert_same(german.replace("1200", "1.200"));
+    assert_same(
+        CLEAN.replace("1.5", "\"1,5\"").replace("0.125", "\"0,125\"").replace("1200", "1.200"),
+    );
+
+    for file in [
+        "Name;Weight\nA;1,250\n",
+        "Name;MaxDamage\nA;1.000\n",
+        "Name;Weight\nA;1,250\nB;1,5\nC;1.5\n",
+    ] {
+        let error = Weapons::from_csv(file.as_bytes()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Ambiguous);
+        assert_says(error, &["line 2", "decimal mark", "`TableOptions::decimal_mark`"]);
+    }
+    for (mark, weights) in
+        [(DecimalMark::Comma, [1.25, 1250.0]), (DecimalMark::Point, [1250.0, 1.25])]
+    {
+        let table = Weapons::import(
+            b"Name;Weight\nA;1,250\nB;1.250\n",
+            &TableOptions::new().decimal_mark(mark),
+        );
+        assert_eq!(
+            table.unwrap().value.rows().iter().map(|row| row.weight).collect::<Vec<_>>(),
+            weights
+        );
+    }
+    assert_says(
+        Weapons::from_csv(b"Name;Weight\nA;1.250\n").unwrap().report,
+        &["read with a decimal point"],
+    );
+    assert_says(Weapons::from_csv(b"Name,MaxDamage\nA,1.23457E+11\n").unwrap_err(), &["rounded"]);
+}
+
+#[test]
+fn formulas_stay_text_and_import_unchanged() {
+    let titles =
+        ["=SUM(A1:A2)", "+1", "-2", "@cmd", "'=x", "\t=x", "'plain", " padded ", "\"Hello\""];
+    let row =
+        |title: &str| (title.to_owned(), TxWeapon { title: title.into(), ..TxWeapon::default() });
+    let table = DataTable::from_iter(titles.map(row));
+    let csv = table.to_csv().unwrap();
+    for record in csv::Reader::from_reader(csv.as_bytes()).records() {
+        assert!(
+            record.unwrap().iter().all(|cell| !cell.starts_with(['=', '+', '-', '@', '\t'])),
+            "{csv}"
+        );
+    }
+    assert_eq!(Weapons::from_csv(csv.as_bytes()).unwrap().value, table);
+}
