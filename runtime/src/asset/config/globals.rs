@@ -71,7 +71,7 @@ pub(super) fn collector_settings(
     let mut changed = current.clone();
     for found @ (_, _, setting) in settings(config, &VARIABLE_SECTIONS) {
         if setting.key.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("gc.")) {
-            let value = syntax::string(&setting.value);
+            let value = syntax::string(setting.value.trim_end_matches(';'));
             let number = value.strip_suffix('f').filter(|number| number.parse::<f64>().is_ok());
             let set =
                 changed.set(&crate::serial::node::excerpt(&setting.key), number.unwrap_or(&value));

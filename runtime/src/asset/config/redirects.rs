@@ -29,7 +29,10 @@ fn value_changes(text: &str) -> Option<Vec<(Cow<'_, str>, Cow<'_, str>)>> {
 pub(super) fn add(redirects: &mut Redirects, key: &str, value: &str) -> Result<()> {
     let malformed = || expected(r#"`(OldName="..",NewName="..")`"#, value);
     let (mut old, mut new, mut changes, mut by_substring) = (None, None, Vec::new(), false);
-    for item in syntax::items(syntax::group(value).ok_or_else(malformed)?) {
+    // Unreal does not miss the last parenthesis, so files in use lack it.
+    let closed = format!("{value})");
+    let inner = syntax::group(value).or_else(|| syntax::group(&closed));
+    for item in syntax::items(inner.ok_or_else(malformed)?) {
         let Assignment { name, value, .. } = Assignment::parse(item).ok_or_else(malformed)?;
         let is_on = crate::serial::text::number::boolean(value).ok();
         match &*name.to_ascii_lowercase() {
@@ -55,8 +58,12 @@ pub(super) fn add(redirects: &mut Redirects, key: &str, value: &str) -> Result<(
         || old.rsplit_once('.').ok_or_else(|| expected("`Owner.Member` as `OldName`", &old));
     match key.to_ascii_lowercase().strip_suffix("redirects") {
         Some("class" | "struct" | "enum") => {
-            for (before, after) in &changes {
-                redirects.add_variant(&new, last_part(before), last_part(after));
+            // Unreal's paths keep the `E` of an enum, and Rust's names seldom have one.
+            let owners = [Some(&*new), last_part(&new).strip_prefix('E')];
+            for owner in owners.into_iter().flatten() {
+                for (before, after) in &changes {
+                    redirects.add_variant(owner, last_part(before), last_part(after));
+                }
             }
             redirects.add_type(&old, &new)
         }

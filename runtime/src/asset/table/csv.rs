@@ -286,8 +286,12 @@ impl<'a> Plan<'a> {
                 return Some(DecimalMark::Point);
             }
             let mark = *self.mark.get_or_init(|| self.survey());
-            if mark.is_some() || has_comma || !kind.is_float() {
+            if mark.is_some() || has_comma {
                 return mark;
+            } else if self.sheet.delimiter == b',' {
+                return Some(DecimalMark::Point);
+            } else if !kind.is_float() {
+                return None;
             }
             // Nothing settles it, and a point is what Unreal writes.
             _ = import.loader.notes.add(NoteKind::Converted, "decimal point", || {

@@ -177,7 +177,9 @@ impl JsonWriter<'_> {
                 let path = payload.ty().as_struct().expect("a payload is a struct").path();
                 self.record(Some((key::TYPE, &path)), payload, depth)?;
             }
-            View::Adapted(repr) => self.value(repr.as_ref(), depth)?,
+            View::Adapted(repr) => {
+                value.check_repr(&repr).and_then(|()| self.value(repr.as_ref(), depth))?
+            }
             View::Option(_) => self.out.str(&self.literals.capture(|it| it.value(value, depth))?),
             _ => self.out.str(&self.literals.capture(|it| it.cell(value))?),
         }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use csv::StringRecord;
 
 use crate::error::{Error, ErrorKind, Position, Result};
+use crate::serial::text::verbatim::is_padding;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many lines that are not empty may stand above the header, and are sampled below it.
@@ -45,17 +46,13 @@ impl<'a> Records<'a> {
     }
 }
 
-/// A cell without the spaces around it, or the invisible marks that pasting leaves there.
+/// A cell without the spaces around it.
 #[inline]
 pub(super) fn trim(cell: &str) -> &str {
     match cell.as_bytes() {
         [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
         _ => cell.trim_matches(is_padding),
     }
-}
-
-pub(super) fn is_padding(character: char) -> bool {
-    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
 /// The number of cells up to the last one that holds anything.

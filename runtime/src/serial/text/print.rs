@@ -35,7 +35,9 @@ impl<'a> LiteralWriter<'a> {
     /// A value that stands alone, where a string needs no quotes.
     pub(crate) fn top(&mut self, value: ValueRef<'_>) -> Result<()> {
         let is_safe = |text: &str| {
-            text.trim() == text && !text.starts_with('"') && !text.contains(char::is_control)
+            text.trim_matches(verbatim::is_padding) == text
+                && !text.starts_with('"')
+                && !text.contains(char::is_control)
         };
         match value.view() {
             View::String(text) if is_safe(text) => self.out.push_str(text),
@@ -79,7 +81,9 @@ impl<'a> LiteralWriter<'a> {
                 let quoted = Self::new(self.graph).capture(|writer| writer.value(value, 0))?;
                 self.out.push_str(&syntax::string(&quoted));
             }
-            View::Adapted(repr) => self.cell(repr.as_ref())?,
+            View::Adapted(repr) => {
+                value.check_repr(&repr).and_then(|()| self.cell(repr.as_ref()))?
+            }
             _ => self.value(value, 0)?,
         }
         Ok(())
@@ -102,7 +106,9 @@ impl<'a> LiteralWriter<'a> {
             View::Enum(body) => self.variant(body, depth),
             View::InstancedStruct(Some(payload)) => self.payload(payload, depth),
             View::InstancedStructContainer(all) => self.payloads(&mut all.iter(), depth),
-            View::Adapted(repr) => self.value(repr.as_ref(), depth),
+            View::Adapted(repr) => {
+                value.check_repr(&repr).and_then(|()| self.value(repr.as_ref(), depth))
+            }
             view => self.leaf(&view, depth),
         }
     }

@@ -14,10 +14,15 @@ fn quoted_content(text: &str) -> Option<Cow<'_, str>> {
     (again == text).then_some(content)
 }
 
+/// Whether a cell loses this at its ends: spaces, and the invisible marks that pasting leaves there.
+pub(crate) fn is_padding(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
+}
+
 /// Whether `text` would be read as something else if it stood as it is.
 pub(crate) fn needs_quotes(text: &str) -> bool {
     // Each level of quoting doubles the backslashes, so the recursion is shallow.
-    text.trim().len() != text.len()
+    text.trim_matches(is_padding).len() != text.len()
         || text.contains(['\r', '\0'])
         || localized::is_macro(text)
         || quoted_content(text).is_some_and(|content| needs_quotes(&content))

@@ -9,7 +9,8 @@ use uobject::reflect::{Kind, Number, NumberKind, TextIdentity, ViewMut};
 use super::*;
 
 #[uenum(module = "Text")]
-pub enum TxAny {
+#[allow(dead_code, reason = "only reflection makes the variants")]
+enum TxAny {
     Nothing,
     One(String),
     Nested(TxEffect),
