@@ -35,13 +35,4 @@ impl Errors {
     pub(crate) fn push(&mut self, error: syn::Error) {
         self.found.push(error);
     }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.found.is_empty()
-    }
-
-    #[cfg(test)]
-    pub(crate) fn messages(&self) -> Vec<String> {
-        self.found.iter().map(ToString::to_string).collect()
-    }
 }

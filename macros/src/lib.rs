@@ -5,6 +5,8 @@
 
 mod errors;
 mod function;
+#[cfg(test)]
+mod mutations;
 mod specifier;
 mod types;
 

@@ -8,6 +8,7 @@ extern crate self as uobject;
 pub mod __private;
 pub mod asset;
 pub mod blueprint;
+mod attributes;
 pub mod call;
 mod error;
 mod gc;

@@ -31,3 +31,9 @@ mod calls {}
 
 #[doc = include_str!("../../docs/world.md")]
 mod world {}
+
+#[doc = include_str!("../../docs/specifiers.md")]
+mod specifiers {}
+
+#[doc = include_str!("../../docs/declarations.md")]
+mod declarations {}

@@ -2,12 +2,13 @@
 //!
 //! `Result` and `Error` are left out, so that they never hide a program's own.
 
-pub use uobject_macros::{uclass, uenum, ufunction, uinterface, umeta, uparam, uproperty, ustruct};
+pub use uobject_macros::{ufunction, uinterface, uparam};
 
 pub use crate::Name;
 pub use crate::asset::{
     Config, ConfigLayer, DataTable, DataTableAsset, RowHandle, TableFormat, TableOptions,
 };
+pub use crate::attributes::{uclass, uenum, umeta, uproperty, ustruct};
 pub use crate::call::{CallArgs, Function, FunctionFlags, Out};
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
 pub use crate::heap::{DataAsset, NewObject, Package};

@@ -180,7 +180,6 @@ fn describe(
             const INTERFACE: &'static __c::Interface = &__INTERFACE;
         }
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl<__T: #ident + __c::UClass> __c::ImplementedBy<__T> for dyn #ident {
             const INTERFACE: &'static __c::Interface = &__INTERFACE;
             const ENTRIES: &'static [(&'static __c::str, __c::Entry)] = &[#(#entries),*];

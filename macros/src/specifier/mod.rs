@@ -3,6 +3,8 @@
 mod condition;
 mod parse;
 mod record;
+#[cfg(test)]
+mod reference;
 mod spec;
 mod suggest;
 mod table;
@@ -14,8 +16,8 @@ use syn::Attribute;
 
 pub(crate) use self::condition::{Condition, Node};
 pub(crate) use self::spec::{Form, Spec, Target};
-pub(crate) use self::suggest::{did_you_mean, nearest};
-pub(crate) use self::value::{Number, Value, Word, source_text};
+pub(crate) use self::suggest::did_you_mean;
+pub(crate) use self::value::{Number, Value, Word};
 use crate::errors::Errors;
 
 /// One specifier or meta key as the user wrote it.

@@ -20,37 +20,75 @@ impl Specifiers {
         meta: &TokenStream,
         private: &TokenStream,
     ) -> TokenStream {
-        let recorder = Recorder { meta, private };
-        let mut entries = TokenStream::new();
-        for entry in &self.entries {
-            let key = entry.spec.name;
-            if !UNRECORDED.contains(&key) {
-                let value = recorder.value(key, entry.spec.form, &entry.value);
-                entries.extend(quote!((#key, #meta::#value),));
-            }
-        }
-        if !self.custom.is_empty() {
-            let keys = self.custom.iter().map(|custom| &custom.key.text);
-            let values = self.custom.iter().map(|it| recorder.value("", Form::Text, &it.value));
-            entries.extend(quote! {
-                ("custom", #meta::Group(#private::Meta::new(&[#((#keys, #meta::#values)),*]))),
-            });
-        }
-        if !self.has("tool_tip")
-            && let Some(docs) = docs(attrs)
-        {
-            entries.extend(quote!(("tool_tip", #meta::Text(#docs))));
-        }
+        let entries = Recorder { meta, private, words: None }.entries(self, attrs);
         quote!(&[#entries])
+    }
+
+    /// The same in two parts, as a field's table takes them: flags and text packed in one string,
+    /// and the remaining entries.
+    pub(crate) fn record_packed(
+        &self,
+        attrs: &[Attribute],
+        meta: &TokenStream,
+        private: &TokenStream,
+    ) -> (String, TokenStream) {
+        let mut recorder = Recorder { meta, private, words: Some(String::new()) };
+        let entries = recorder.entries(self, attrs);
+        (recorder.words.unwrap_or_default(), entries)
     }
 }
 
 struct Recorder<'a> {
     meta: &'a TokenStream,
     private: &'a TokenStream,
+    words: Option<String>,
 }
 
 impl Recorder<'_> {
+    fn entries(&mut self, specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
+        let (meta, private) = (self.meta, self.private);
+        let mut entries = TokenStream::new();
+        for entry in &specifiers.entries {
+            let key = entry.spec.name;
+            let is_done = match &entry.value {
+                _ if UNRECORDED.contains(&key) => true,
+                Value::Flag(true) => self.pack(key, None),
+                Value::Word(word) => self.pack(key, Some(&word.text)),
+                _ => false,
+            };
+            if !is_done {
+                let value = self.value(key, entry.spec.form, &entry.value);
+                entries.extend(quote!((#key, #meta::#value),));
+            }
+        }
+        if !specifiers.custom.is_empty() {
+            let keys = specifiers.custom.iter().map(|custom| &custom.key.text);
+            let values = specifiers.custom.iter().map(|it| self.value("", Form::Text, &it.value));
+            entries.extend(quote! {
+                ("custom", #meta::Group(#private::Meta::new(&[#((#keys, #meta::#values)),*]))),
+            });
+        }
+        match docs(attrs).filter(|_| !specifiers.has("tool_tip")) {
+            Some(Docs::Text(text)) if !self.pack("tool_tip", Some(&text)) => {
+                entries.extend(quote!(("tool_tip", #meta::Text(#text))));
+            }
+            Some(Docs::Computed(text)) => entries.extend(quote!(("tool_tip", #meta::Text(#text)))),
+            _ => {}
+        }
+        entries
+    }
+
+    /// Adds the entry to `words`, if there are words and it can be one.
+    fn pack(&mut self, key: &str, text: Option<&str>) -> bool {
+        let Some(words) = &mut self.words else { return false };
+        match text {
+            Some(text) if text.contains('\0') => return false,
+            Some(text) => words.extend([key, "=", text, "\0"]),
+            None => words.extend([key, "\0"]),
+        }
+        true
+    }
+
     /// A variant of `MetaValue`, without the path before it.
     fn value(&self, key: &str, form: Form, value: &Value) -> TokenStream {
         let text = |word: &Word| {
@@ -103,8 +141,13 @@ impl Recorder<'_> {
     }
 }
 
-/// The doc comment as a string, or as a `concat!` if a macro supplies part of it.
-fn docs(attrs: &[Attribute]) -> Option<TokenStream> {
+enum Docs {
+    Text(String),
+    /// A `concat!`, since a macro supplies part of the text.
+    Computed(TokenStream),
+}
+
+fn docs(attrs: &[Attribute]) -> Option<Docs> {
     let mut parts = Vec::new();
     let mut text = String::new();
     for attr in attrs {
@@ -130,8 +173,8 @@ fn docs(attrs: &[Attribute]) -> Option<TokenStream> {
     }
     if parts.is_empty() {
         let text = text.trim();
-        return (!text.is_empty()).then(|| text.to_token_stream());
+        return (!text.is_empty()).then(|| Docs::Text(text.to_owned()));
     }
     let last = text.trim_end();
-    Some(quote!(::core::concat!(#(#parts,)* #last)))
+    Some(Docs::Computed(quote!(::core::concat!(#(#parts,)* #last))))
 }

@@ -8,7 +8,7 @@ pub(super) fn fold(name: &str) -> String {
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
-pub(crate) fn nearest<'a>(
+pub(super) fn nearest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {

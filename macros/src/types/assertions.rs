@@ -34,7 +34,7 @@ const NEEDS: [(&[&str], &str); 14] = [
 ];
 
 pub(super) fn all(item: &Item, errors: &mut Errors) -> TokenStream {
-    let mut out = Assertions { item, errors, tokens: TokenStream::new() };
+    let mut out = Assertions { item, errors, tokens: TokenStream::new(), count: 0 };
     if item.is_generic() {
         return out.tokens;
     }
@@ -62,6 +62,7 @@ struct Assertions<'a> {
     item: &'a Item,
     errors: &'a mut Errors,
     tokens: TokenStream,
+    count: usize,
 }
 
 /// A call of one of the runtime's rules, whose panic underlines `span`.
@@ -71,20 +72,29 @@ fn rule(span: Span, name: &str, arguments: &TokenStream) -> TokenStream {
 }
 
 impl Assertions<'_> {
+    /// A name for one more `static`. Numbering them spares a block around each.
+    fn fresh_name(&mut self) -> proc_macro2::Ident {
+        self.count += 1;
+        format_ident!("__RULE_{}", self.count)
+    }
+
+    fn evaluate(&mut self, statements: &TokenStream) {
+        let name = self.fresh_name();
+        self.tokens.extend(quote!(static #name: () = { #statements; };));
+    }
+
     fn assert(&mut self, span: Span, name: &str, arguments: &TokenStream) {
-        let call = rule(span, name, arguments);
-        self.tokens.extend(quote!(const _: () = { static _RULE: () = #call; };));
+        self.evaluate(&rule(span, name, arguments));
     }
 
     /// Makes the runtime's trait `name` word the error if `verdict` is false.
     fn require(&mut self, span: Span, name: &str, field: &Field, verdict: &TokenStream) {
         let (name, ty) = (format_ident!("{name}"), &field.ty_tokens);
-        let here = quote_spanned!(span=> __u::Verdict<{ __FITS }>);
+        let fits = self.fresh_name();
+        let here = quote_spanned!(span=> __u::Verdict<{ #fits }>);
         self.tokens.extend(quote! {
-            const _: () = {
-                static __FITS: ::core::primitive::bool = #verdict;
-                <#here as __u::needs::#name<#ty>>::MET
-            };
+            static #fits: ::core::primitive::bool = #verdict;
+            let () = <#here as __u::needs::#name<#ty>>::MET;
         });
     }
 
@@ -118,7 +128,7 @@ impl Assertions<'_> {
             let name = &field.name;
             rule(field.member.span(), "hides_nothing", &quote!(#own, #name))
         });
-        self.tokens.extend(quote!(const _: () = { static _RULE: () = { #(#hides;)* }; };));
+        self.evaluate(&quote!(#(#hides);*));
     }
 
     fn property(&mut self, field: &Field, siblings: &[Field], scope: &TokenStream) {
@@ -130,11 +140,12 @@ impl Assertions<'_> {
             let Some(entry) = specifiers.among(keys).next() else { continue };
             if !plainly_meets(name, &field.ty) {
                 let (need, ty) = (format_ident!("{name}"), field_type(field));
+                let module = (name == "SaveGame").then(|| quote!((__u::module_path!())));
                 self.require(
                     entry.span,
                     name,
                     field,
-                    &quote!(__u::rules::Need::#need.is_met_by(#ty)),
+                    &quote!(__u::rules::Need::#need #module.is_met_by(#ty)),
                 );
             }
         }
@@ -157,7 +168,7 @@ impl Assertions<'_> {
                     );
                 }
                 (key, Value::Word(function)) if let Some(role) = role_of_function(key) => {
-                    // A struct has no functions: start-up looks for its `get_options` among free ones.
+                    // A struct's `get_options` is its owner's function, which start-up looks for.
                     if let (Target::Class, Some(function)) = (self.item.target, function.ident()) {
                         let (krate, class) = (self.item.specifiers.crate_path(), &self.item.ident);
                         self.tokens.extend(function::check_reference(
@@ -183,9 +194,7 @@ impl Assertions<'_> {
                     let checked =
                         Condition::parse(tokens).and_then(|it| self.boolean(&it, siblings, scope));
                     match checked {
-                        Ok(call) => self.tokens.extend(
-                            quote!(const _: () = { static _RULE: __u::rules::Operand = #call; };),
-                        ),
+                        Ok(call) => self.evaluate(&call),
                         Err(error) => self.errors.push(error),
                     }
                 }

@@ -103,8 +103,9 @@ fn description(item: &Item) -> TokenStream {
     let meta = record(&item.specifiers, &item.attrs);
     let (kind, third, table) = match &item.body {
         Body::Struct(fields) => {
+            let count = fields.iter().filter(|field| field.is_property()).count();
             let fields = field_table(fields, |member| quote!(__u::offset_of!(#ident, #member)));
-            let table = quote!(const __TABLE: &[__u::FieldDecl] = #fields;);
+            let table = quote!(static __TABLE: [__u::FieldDecl; #count] = #fields;);
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
                     let parent = Parent::of(item, quote!(__u)).member("CLASS");
@@ -120,11 +121,12 @@ fn description(item: &Item) -> TokenStream {
             let tag = tag.clone().unwrap_or_else(|| format_ident!("isize"));
             let kind = tag.to_string();
             let kind = format_ident!("{}{}", kind[..1].to_uppercase(), &kind[1..]);
+            let count = variants.len();
             let variants = variant_table(&tag, variants);
             (
                 quote!(Enum),
                 quote!(__u::NumberKind::#kind),
-                quote!(const __TABLE: &[__u::VariantDecl] = #variants;),
+                quote!(static __TABLE: [__u::VariantDecl; #count] = #variants;),
             )
         }
     };
@@ -145,9 +147,8 @@ fn description(item: &Item) -> TokenStream {
     quote! {
         #migration
         #table
-        const __META: &[__u::MetaEntry] = #meta;
         static __TYPE: __u::#kind = unsafe {
-            __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, __META, __TABLE)
+            __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, #meta, &__TABLE)
         };
         #krate::__submit!(__u::Registration::new(#ty));
         #impls
@@ -170,12 +171,14 @@ pub(super) fn own_struct(item: &Item) -> TokenStream {
 }
 
 fn field_table(fields: &[Field], offset: impl Fn(&syn::Member) -> TokenStream) -> TokenStream {
+    let (meta, private) = (quote!(__M), quote!(__u));
     let rows = fields.iter().filter(|field| field.is_property()).map(|field| {
         let (name, offset, ty) = (&field.name, offset(&field.member), field_type(field));
-        let meta = record(&field.specifiers, &field.attrs);
-        quote!(__u::FieldDecl { name: #name, offset: #offset, ty: #ty, meta: #meta })
+        let (words, more) = field.specifiers.record_packed(&field.attrs, &meta, &private);
+        let more = if more.is_empty() { quote!(__u::None) } else { quote!(__u::Some(&[#more])) };
+        quote!(__u::FieldDecl { name: #name, offset: #offset, ty: #ty, words: #words, more: #more })
     });
-    quote!(&[#(#rows),*])
+    quote!([#(#rows),*])
 }
 
 pub(super) fn field_type(field: &Field) -> TokenStream {
@@ -186,7 +189,7 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
             quote!(__u::adapted_type::<#ty, __u::SerdeAdapter>())
         }
         None if field.specifiers.has("with") => quote!(__u::stand_in()),
-        None => quote!(<#ty as __u::Reflect>::TYPE.get()),
+        None => quote!(__u::TypeOf::get(<#ty as __u::Reflect>::TYPE)),
     }
 }
 
@@ -202,9 +205,9 @@ fn variant_table(tag: &Ident, variants: &[Variant]) -> TokenStream {
         step += 1;
         let (name, meta) = (&variant.name, record(&variant.specifiers, &variant.attrs));
         let fields = field_table(&variant.fields, |_| quote!(0));
-        quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: #fields, meta: #meta })
+        quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: &#fields, meta: #meta })
     });
-    quote!(&[#(#rows),*])
+    quote!([#(#rows),*])
 }
 
 /// The traits that say what the item is. `this` is its description, and `type_of` its `TypeOf`.
@@ -243,9 +246,6 @@ fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream 
 fn stand_ins(item: &Item) -> TokenStream {
     let (this, ty) = match item.target {
         Target::Class => (quote!(<__u::Object as __u::UClass>::CLASS), quote!()),
-        Target::Struct => {
-            (quote!(__u::stand_in()), quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get())))
-        }
         _ => (quote!(__u::stand_in()), quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get()))),
     };
     impls(item, &this, &ty)
@@ -257,12 +257,11 @@ fn inheritance(item: &Item) -> TokenStream {
     if item.target == Target::Enum || item.is_generic() {
         return TokenStream::new();
     }
-    let mut impls = quote!(#[automatically_derived] impl __u::IsA<Self> for #ident {});
+    let mut impls = quote!(#[automatically_derived] impl __u::Lineage<Self> for #ident {});
     match &item.parent {
         Some(parent) => impls.extend(quote! {
             #[automatically_derived]
-            #[diagnostic::do_not_recommend]
-            impl<__Base> __u::IsA<__Base> for #ident where #parent: __u::IsA<__Base> {}
+            impl<__Base> __u::Lineage<__Base> for #ident where #parent: __u::Lineage<__Base> {}
             #[automatically_derived]
             impl __u::Deref for #ident {
                 type Target = #parent;
@@ -276,7 +275,9 @@ fn inheritance(item: &Item) -> TokenStream {
             }
         }),
         None if item.target == Target::Class => {
-            impls.extend(quote!(#[automatically_derived] impl __u::IsA<__u::Object> for #ident {}));
+            impls.extend(
+                quote!(#[automatically_derived] impl __u::Lineage<__u::Object> for #ident {}),
+            );
         }
         None => {}
     }

@@ -16,6 +16,7 @@ mod export;
 mod function;
 mod interface;
 mod invoke;
+mod options;
 mod param;
 mod pins;
 #[doc(hidden)]

@@ -21,8 +21,9 @@ pub use crate::reflect::declare::{
 };
 pub use crate::reflect::rules::{is_const_class, is_script_type};
 pub use crate::reflect::{
-    Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Meta, MetaEntry, MetaValue, NumberKind,
-    Object, ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct, adapted_type,
+    Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Lineage, Meta, MetaEntry, MetaValue,
+    NumberKind, Object, ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct,
+    adapted_type,
 };
 
 /// The rules that the compiler evaluates.

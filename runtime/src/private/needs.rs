@@ -68,8 +68,8 @@ needs! {
     Script: "scripts cannot use `{T}`, so they cannot see this property",
         "needs a `blueprint_type`",
         "add `blueprint_type` to the `#[ustruct]` or `#[uenum]` that this property holds";
-    SaveGame: "a save game would keep nothing of `{T}`, because none of the struct's fields has `save_game`",
-        "would be saved empty",
+    SaveGame: "this property is in save games, but no field of the struct in `{T}` has `save_game`",
+        "does not say which fields to keep",
         "add `save_game` to each field of the struct that should be kept";
 }
 

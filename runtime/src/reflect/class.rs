@@ -52,6 +52,14 @@ pub trait Concrete: UClass {}
 )]
 pub trait IsA<Base> {}
 
+/// What the macros implement. [`IsA`] is one step away so that its errors name the type that was
+/// asked about and not an ancestor, by an attribute that a module with no prelude could not write.
+#[doc(hidden)]
+pub trait Lineage<Base> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Lineage<Base>, Base> IsA<Base> for T {}
+
 /// The description of a class. It derefs to the [`Struct`] that has its name and properties.
 pub struct Class {
     pub(super) body: Struct,
@@ -146,4 +154,4 @@ unsafe impl UClass for Object {
 
 impl Concrete for Object {}
 
-impl IsA<Self> for Object {}
+impl Lineage<Self> for Object {}

@@ -10,7 +10,9 @@ use once_cell::sync::OnceCell;
 use super::cache::Cache;
 use super::identity::Identity;
 use super::ty::init_native;
-use super::{Class, Enum, Kind, Meta, MetaEntry, NumberKind, Struct, Type, TypeOf, copy};
+use super::{
+    Class, Enum, Kind, Meta, MetaEntry, MetaValue, NumberKind, Struct, Type, TypeOf, copy,
+};
 
 /// One reflected field.
 pub struct FieldDecl {
@@ -20,8 +22,23 @@ pub struct FieldDecl {
     pub offset: usize,
     /// Its type. A recursive type is no cycle: only the address of a type's static is taken.
     pub ty: &'static Type,
-    /// Every specifier and meta key.
-    pub meta: &'static [MetaEntry],
+    /// Its flags and its keys with text, as `flag` or `key=text`, each ended by a NUL.
+    ///
+    /// Most specifiers are these, and one string compiles far faster than a table of them.
+    pub words: &'static str,
+    /// Its other specifiers and meta keys.
+    pub more: Option<&'static [MetaEntry]>,
+}
+
+impl FieldDecl {
+    /// Called once for each field, when its owner is first used.
+    pub(super) fn meta(&self) -> Meta {
+        let words = self.words.split_terminator('\0').map(|word| match word.split_once('=') {
+            Some((key, text)) => (key, MetaValue::Text(text)),
+            None => (word, MetaValue::Flag),
+        });
+        Meta(words.chain(self.more.unwrap_or_default().iter().copied()).collect::<Vec<_>>().leak())
+    }
 }
 
 /// One variant of an enum.
@@ -49,7 +66,7 @@ impl Registration {
     }
 }
 
-/// A native class as a type, for [`Registration`] and [`MetaValue::Type`](super::MetaValue::Type).
+/// A native class as a type, for [`Registration`] and [`MetaValue::Type`].
 #[must_use]
 pub const fn class_type(class: &'static Class) -> &'static Type {
     &class.body.native_type

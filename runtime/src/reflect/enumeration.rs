@@ -76,7 +76,7 @@ impl Enum {
             let (ty, offset);
             ty = field.ty;
             (layout, offset) = layout.extend(ty.layout()).expect("the enum exists, so it fits");
-            Property::new(field.name, offset, ty, Meta(field.meta), None)
+            Property::new(field.name, offset, ty, field.meta(), None)
         });
         Variant {
             owner: self,

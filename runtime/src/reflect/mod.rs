@@ -54,7 +54,7 @@ mod view_mut;
 mod wrapper;
 
 pub use adapter::{AdaptedType, Adapter, adapted_type};
-pub use class::{Class, Concrete, IsA, Object, ObjectMethods, UClass};
+pub use class::{Class, Concrete, IsA, Lineage, Object, ObjectMethods, UClass};
 pub(crate) use collection_mut::out_of_range;
 pub use collection_mut::{ListMut, MapMut, SetMut};
 pub(crate) use column::Column;

@@ -87,7 +87,7 @@ impl Struct {
     #[inline(never)]
     fn link(&'static self) -> &'static Linked {
         let own = self.fields.iter().map(|field| {
-            Property::new(field.name, field.offset, field.ty, Meta(field.meta), Some(self))
+            Property::new(field.name, field.offset, field.ty, field.meta(), Some(self))
         });
         self.linked.get_or_init(|| Linked::new(self, own))
     }

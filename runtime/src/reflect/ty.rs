@@ -154,19 +154,21 @@ pub struct Type {
     pub(super) drop: Option<DropFn>,
 }
 
+// These three are compiled for every declared type. They cast with `as` and call no pointer
+// method, since each would be one more function for an unoptimised build to generate.
 pub(super) unsafe fn init_native<T: Default>(_: &'static Type, at: *mut u8) {
     // SAFETY: the caller gives room for a `T`.
-    unsafe { at.cast::<T>().write(T::default()) }
+    unsafe { std::ptr::write(at as *mut T, T::default()) }
 }
 
 pub(super) unsafe fn clone_native<T: Clone>(_: &'static Type, from: *const u8, to: *mut u8) {
     // SAFETY: the caller gives a valid `T`, and room for another.
-    unsafe { to.cast::<T>().write(T::clone(&*from.cast::<T>())) }
+    unsafe { std::ptr::write(to as *mut T, T::clone(&*(from as *const T))) }
 }
 
 unsafe fn drop_native<T>(_: &'static Type, at: *mut u8) {
     // SAFETY: the caller gives up a valid `T`.
-    unsafe { at.cast::<T>().drop_in_place() }
+    unsafe { std::ptr::drop_in_place(at as *mut T) }
 }
 
 impl Type {

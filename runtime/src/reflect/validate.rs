@@ -1,6 +1,6 @@
 //! Start-up validation: the rules that no single macro can see.
 
-use super::Registry;
+use super::{Class, ClassFlags, Kind, Property, PropertyFlags, Registry, Type};
 use crate::{Error, ErrorKind, Result};
 
 /// A rule that an upper floor adds, through `inventory`. It appends each fault that it finds.
@@ -45,4 +45,50 @@ fn paths_are_unique(registry: &Registry, faults: &mut Vec<Error>) {
             faults.push(Error::new(ErrorKind::InvalidDeclaration, message));
         }
     }
+}
+
+crate::__submit!(Rule(warn_of_empty_pickers));
+
+/// A warning and not a fault: such a program works, and Rust code can still fill the property.
+fn warn_of_empty_pickers(registry: &Registry, _: &mut Vec<Error>) {
+    if !log::log_enabled!(log::Level::Warn) {
+        return;
+    }
+    let structs = registry.native().iter().filter_map(|entry| entry.ty.as_struct());
+    for owner in structs {
+        for property in owner.own_properties().iter().filter(|property| is_picked_inline(property))
+        {
+            let Some(target) = target_class(property.ty()) else { continue };
+            let classes =
+                registry.native().iter().filter_map(|entry| entry.ty.as_struct()?.as_class());
+            let mut choices = classes.filter(|class| class.is_a(target));
+            if !choices.any(|class| class.flags().contains(ClassFlags::EDIT_INLINE_NEW)) {
+                log::warn!(
+                    "an editor can create nothing for `{owner}.{}`; add `edit_inline_new` to `{target}`",
+                    property.name()
+                );
+            }
+        }
+    }
+}
+
+fn is_picked_inline(property: &Property) -> bool {
+    let editable = PropertyFlags::EDIT_ANYWHERE
+        | PropertyFlags::EDIT_DEFAULTS_ONLY
+        | PropertyFlags::EDIT_INSTANCE_ONLY;
+    let flags = property.flags();
+    flags.intersects(editable)
+        && flags.contains(PropertyFlags::INSTANCED)
+        && !flags.contains(PropertyFlags::DEFAULT_SUBOBJECT)
+}
+
+/// The class that `ty` points at, directly or in containers.
+fn target_class(ty: &Type) -> Option<&'static Class> {
+    let mut found = None;
+    match ty.kind() {
+        Kind::Object(class) => found = Some(class),
+        Kind::Struct(_) | Kind::Enum(_) => {}
+        _ => ty.for_each_part(&mut |part| found = target_class(part).or(found)),
+    }
+    found
 }

@@ -16,11 +16,7 @@ const TYPE_META: &[MetaEntry] = &[
     ("atomic", MetaValue::Flag),
 ];
 
-const FIELD_META: &[MetaEntry] = &[
-    ("edit_anywhere", MetaValue::Flag),
-    ("blueprint_read_write", MetaValue::Flag),
-    ("save_game", MetaValue::Flag),
-];
+const FIELD_WORDS: &str = "edit_anywhere\0blueprint_read_write\0save_game\0";
 
 macro_rules! reflect {
     // SIMD types hide their fields, but lend themselves as an array or a `repr(C)` struct of
@@ -40,7 +36,8 @@ macro_rules! reflect {
                 name: stringify!($field),
                 offset: $offset,
                 ty: type_of::<$element>(),
-                meta: FIELD_META,
+                words: FIELD_WORDS,
+                more: None,
             }),*];
 
             // SAFETY: the fields have these offsets and types, as each rule above shows.

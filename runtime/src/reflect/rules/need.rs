@@ -1,5 +1,6 @@
 //! Which types suit which specifiers.
 
+use super::text::{crate_of, has_word, same};
 use super::{each, element, is_same, meta, says};
 use crate::reflect::declare::FieldDecl;
 use crate::reflect::identity::Identity;
@@ -34,8 +35,9 @@ pub enum Need {
     Config,
     /// No struct or enum that lacks `blueprint_type`.
     Script,
-    /// No struct of which the save-game filter would keep nothing.
-    SaveGame,
+    /// No struct of the crate with this module path that leaves all its fields unmarked. One from
+    /// another crate cannot be marked, and is saved whole.
+    SaveGame(&'static str),
 }
 
 impl Need {
@@ -53,13 +55,13 @@ impl Need {
             (Self::Config, Kind::Map(map)) => {
                 self.is_met_by(map.key()) && self.is_met_by(map.value())
             }
-            (_, Kind::Map(map)) if !matches!(self, Self::SaveGame) => {
+            (_, Kind::Map(map)) if !matches!(self, Self::SaveGame(_)) => {
                 self.is_met_by(map.key()) || self.is_met_by(map.value())
             }
             (_, Kind::Map(map)) => self.is_met_by(map.value()),
             (_, Kind::Option(option)) => self.is_met_by(option.inner()),
             (_, Kind::Box(inner)) => self.is_met_by(inner),
-            (_, Kind::Adapted(adapted)) if !matches!(self, Self::SaveGame) => {
+            (_, Kind::Adapted(adapted)) if !matches!(self, Self::SaveGame(_)) => {
                 self.is_met_by(adapted.repr())
             }
             (_, Kind::Array(array)) => self.is_met_by(array.element()),
@@ -67,7 +69,7 @@ impl Need {
             (_, Kind::Set(set)) => self.is_met_by(set.element()),
             (_, Kind::Tuple(fields)) => {
                 // A ban must hold for every part; a wish is met by any.
-                let is_ban = matches!(self, Self::Config | Self::SaveGame);
+                let is_ban = matches!(self, Self::Config | Self::SaveGame(_));
                 each!(field in fields => {
                     if self.is_met_by(field.ty()) != is_ban {
                         return !is_ban;
@@ -88,10 +90,12 @@ impl Need {
         match (self, kind) {
             (Self::Instanced, _) => is_strong,
             (Self::Config, _) => !is_strong,
-            (Self::SaveGame, Kind::Struct(structure)) => {
-                !has_fields(structure) || has_save_game_field(structure)
+            (Self::SaveGame(module), Kind::Struct(structure)) => {
+                !same(crate_of(module), crate_of(structure.identity.home))
+                    || !has_fields(structure)
+                    || has_save_game_field(structure)
             }
-            (Self::SaveGame, _) => true,
+            (Self::SaveGame(_), _) => true,
             (Self::Clamp | Self::Numeric, _) => matches!(kind, Kind::Number(_) | Kind::Struct(_)),
             (Self::Integer, Kind::Number(number)) => {
                 !matches!(number, NumberKind::F32 | NumberKind::F64)
@@ -112,7 +116,7 @@ const fn has_fields(structure: &Struct) -> bool {
 
 const fn has_save_game_field(structure: &Struct) -> bool {
     each!(field in structure.fields => {
-        if meta(field.meta, "save_game").is_some() {
+        if has_word(field.words, "save_game") {
             return true;
         }
     });

@@ -14,6 +14,31 @@ pub(super) const fn same(a: &str, b: &str) -> bool {
     at == a.len()
 }
 
+/// The first segment of a module path.
+pub(super) const fn crate_of(module: &str) -> &str {
+    let mut at = 0;
+    while at < module.len() && module.as_bytes()[at] != b':' {
+        at += 1;
+    }
+    module.split_at(at).0
+}
+
+/// Whether `word` is one of the NUL-ended `words`.
+pub(super) const fn has_word(mut words: &str, word: &str) -> bool {
+    let mut at = 0;
+    while at < words.len() {
+        if words.as_bytes()[at] == 0 {
+            if same(words.split_at(at).0, word) {
+                return true;
+            }
+            (words, at) = (words.split_at(at + 1).1, 0);
+        } else {
+            at += 1;
+        }
+    }
+    false
+}
+
 /// The number of edits between two names, without regard to case.
 pub(super) const fn distance(a: &str, b: &str) -> usize {
     const LONGEST: usize = 64;
