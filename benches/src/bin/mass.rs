@@ -65,11 +65,13 @@ impl Processor for Swirl {
     type Query = &mut Position;
 
     fn execute(&self, chunk: Chunk<'_, Self>) {
-        for Position { at: [x, y, z] } in chunk.fragments {
-            *y += 1.0;
-            *z = (0..16).fold(*x, |angle, _| (angle * 1.3).sin() + 1.0);
-        }
+        chunk.fragments.for_each(swirl);
     }
+}
+
+fn swirl(Position { at: [x, y, z] }: &mut Position) {
+    *y += 1.0;
+    *z = (0..16).fold(*x, |angle, _| (angle * 1.3).sin() + 1.0);
 }
 
 fn manager(threads: usize) -> (Heap, ObjectPtr<EntityManager>) {
@@ -309,10 +311,25 @@ fn tag_singly() {
 }
 
 fn threads() {
+    let (mut positions, mut done): (Vec<_>, _) = (movers(100_000).map(|it| it.0).collect(), 0);
+    // The most that this machine gives.
+    let plain = || {
+        let (ns, ()) = time(300_000, || {
+            std::thread::scope(|scope| {
+                for half in positions.chunks_mut(50_000) {
+                    scope.spawn(move || (0..3).for_each(|_| half.iter_mut().for_each(swirl)));
+                }
+            });
+        });
+        done += 3;
+        check_moved(positions.iter(), 100_000, done);
+        ns
+    };
     Case::new("A compute-bound processor on 100,000 entities")
         .rounds(15)
         .contender("one thread", ticking::<Swirl>(1, 100_000, 3))
         .contender("two threads", ticking::<Swirl>(2, 100_000, 3))
+        .contender("two plain threads", plain)
         .target("two threads", Target::Faster(1.7), &["one thread"])
         .run();
 }

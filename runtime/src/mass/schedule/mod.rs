@@ -13,8 +13,8 @@ pub use self::report::{Reason, Schedule, ScheduledProcessor};
 use super::processor::{Event, ProcessorEntry};
 use super::query::Access;
 use super::{MassProcessor, Phase};
-use crate::reflect::{Class, ClassFlags, ObjectPtr};
-use crate::{Heap, Result};
+use crate::reflect::{Class, ClassFlags, ObjectPtr, UClass, registry};
+use crate::{Error, ErrorKind, Heap, Result};
 
 /// Every processor in the program, sorted so that nothing depends on the linker.
 fn entries() -> &'static [&'static ProcessorEntry] {
@@ -24,6 +24,28 @@ fn entries() -> &'static [&'static ProcessorEntry] {
         entries
     });
     &ENTRIES
+}
+
+/// Refuses a class that asks to be run but has nothing to run, which would else go unnoticed.
+fn check_implemented(heap: &mut Heap) -> Result<()> {
+    for class in registry().classes().filter(|class| class.is_a(MassProcessor::class())) {
+        if class.flags().contains(ClassFlags::ABSTRACT)
+            || entries().iter().any(|entry| entry.class == class)
+        {
+            continue;
+        }
+        let defaults = heap.default_object_of(class);
+        if heap.cast::<MassProcessor>(defaults).is_some_and(|defaults| heap[defaults].auto_register)
+        {
+            let name = class.name();
+            let message = format!(
+                "`{name}` extends `MassProcessor` but has no work; write `#[uclass] impl Processor for \
+                 {name}`, or make the class `abstract`"
+            );
+            return Err(Error::new(ErrorKind::InvalidDeclaration, message));
+        }
+    }
+    Ok(())
 }
 
 /// Which processors a manager wants.
@@ -92,6 +114,9 @@ impl Plan {
     pub(super) fn new(heap: &mut Heap, roster: Roster) -> Result<Self> {
         let mut nodes: Vec<_> =
             entries().iter().map(|entry| Node::new(entry, heap, &roster)).collect();
+        if roster.auto_register {
+            check_implemented(heap)?;
+        }
         let order = order::sort(&mut nodes)?;
         let waves = Phase::ALL.map(|phase| order::waves(&mut nodes, &order, phase));
         let observers = order.into_iter().filter(|&at| nodes[at].phase().is_none()).collect();

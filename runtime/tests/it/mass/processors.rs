@@ -115,6 +115,18 @@ fn a_lookup_reads_other_entities() {
     assert_eq!(xs, [-3, 11, 12, 13]);
 }
 
+#[uclass(module = "MassTests", extends = OptIn)]
+struct Workless;
+
+#[test]
+fn a_processor_class_without_an_impl_is_an_error() {
+    let (mut heap, mass) = setup();
+    let defaults = heap.default_object::<Workless>();
+    heap[defaults].auto_register = true;
+    let error = mass.tick(&mut heap, 1.0).unwrap_err();
+    assert!(error.message().contains("write `#[uclass] impl Processor for Workless`"), "{error}");
+}
+
 type Alias = Spot;
 
 #[uclass(module = "MassTests", extends = OptIn)]
