@@ -68,7 +68,7 @@ pub(super) fn expand(
 }
 
 fn not_a_type(name: &str) -> String {
-    let mut hint = did_you_mean(name, TYPES.into_iter());
+    let mut hint = did_you_mean(name, TYPES);
     if hint.is_empty() {
         hint = format!("; it has `{}`", TYPES.join("`, `"));
     }

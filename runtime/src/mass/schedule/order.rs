@@ -47,7 +47,7 @@ fn link(nodes: &mut [Node], at: usize, name: Name, is_before: bool) -> Result<()
     if named.is_empty() {
         let known: Vec<_> =
             nodes.iter().flat_map(|node| groups(node).chain([node.name()])).collect();
-        let hint = lookup::suggest(name.as_str(), known.into_iter());
+        let hint = lookup::suggest(name.as_str(), known);
         let message =
             format!("runs {word} `{name}`, which is neither a processor nor a group{hint}");
         return Err(fault(ErrorKind::NotFound, &nodes[at], message));

@@ -306,3 +306,23 @@ fn a_panicking_processor_leaves_the_store_usable() {
         assert!(heap[mass].is_empty());
     }
 }
+
+#[test]
+fn config_changes_a_processors_settings_and_its_schedule() {
+    let (mut heap, mass) = setup();
+    let candle = mass.spawn(&mut heap, Candle::default()).unwrap();
+    let ini = "[/Script/MassTests.BurnCandles]\nRate=5\nPhase=FrameEnd\nGroup=Fire\n+After=Stride\n\
+               ExecutionFlags=(Standalone=True,Server=False)\n";
+    let mut config = Config::new();
+    config.add(ConfigLayer::Default, "Mass", ini).unwrap();
+    let report = heap.load_config(config).unwrap();
+    assert!(report.is_empty(), "{report}");
+    let burnt = [Phase::PrePhysics, Phase::FrameEnd].map(|phase| {
+        mass.run_phase(&mut heap, phase, 1.0).unwrap();
+        heap[mass].get::<Candle>(candle).unwrap().burnt
+    });
+    assert_eq!(burnt, [0.0, 5.0]);
+    let defaults = heap.default_object::<BurnCandles>();
+    assert_eq!(heap[defaults].execution_flags, ExecutionFlags::STANDALONE);
+    assert_eq!(heap[defaults].after, names(["Stride"]));
+}

@@ -150,3 +150,32 @@ fn a_bad_file_adds_no_entity() {
     assert!((0..binary.len()).all(|len| mass.load(&mut heap, &binary[..len]).is_err()));
     assert_eq!(heap[mass].len(), 2);
 }
+
+#[test]
+fn a_fragment_defined_at_run_time_is_spawned_from_an_asset_traced_and_saved() -> uobject::Result<()>
+{
+    let json = r#"{"$blueprint": 1, "package": "/Game/MassTests", "structs": {"Satchel": {"variables": {
+        "label": {"type": "String", "default": "spare"}, "item": {"type": "ObjectPtr<Object>"}}}}}"#;
+    let satchel =
+        uobject::blueprint::Blueprint::from_json(json)?.register()?.structure("Satchel")?;
+    let (mut heap, mass) = setup();
+    let template = heap.add(EntityTemplate::default());
+    heap[template].fragments.push(InstancedStruct::from_value(Value::default_of(satchel.ty()))?);
+    let asset = heap.save(template, Format::Json)?;
+    let template = heap.load::<EntityTemplate>(&asset)?.root;
+
+    let old = mass.spawn_from(&mut heap, template, 3)?[1];
+    let toy = heap.add(MassToy { size: 4, owner: old }).upcast::<Object>();
+    heap[mass].fragment_mut(old, satchel).unwrap().field("item").unwrap().set(toy)?;
+    mass.add(&mut heap, old, Asleep)?;
+    heap.collect();
+    assert!(heap.is_valid(toy));
+
+    let bytes = mass.save(&mut heap, Format::Text)?;
+    let new = mass.load(&mut heap, &bytes)?.value.get(old).unwrap();
+    let field = |name| heap[mass].fragment(new, satchel).unwrap().field(name).unwrap();
+    assert_eq!(field("label").downcast_ref::<String>().unwrap(), "spare");
+    let item = *field("item").downcast_ref::<ObjectPtr<Object>>().unwrap();
+    assert_eq!(heap[heap.cast::<MassToy>(item).unwrap()].owner, new);
+    Ok(())
+}
