@@ -7,9 +7,10 @@ extern crate self as uobject;
 #[path = "private/mod.rs"]
 pub mod __private;
 pub mod asset;
-pub mod blueprint;
 mod attributes;
+pub mod blueprint;
 pub mod call;
+pub mod edit;
 mod error;
 mod gc;
 mod heap;
@@ -26,7 +27,6 @@ pub mod world;
 
 pub use error::{Error, ErrorKind, Position, Result};
 pub use gc::{ClassCount, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
-pub use heap::ChangeCause;
 pub use heap::{DataAssetMethods, PackageMethods};
 pub use heap::{DisjointHandles, Objects};
 #[doc(hidden)]

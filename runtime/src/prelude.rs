@@ -10,6 +10,7 @@ pub use crate::asset::{
 };
 pub use crate::attributes::{uclass, uenum, umeta, uproperty, ustruct};
 pub use crate::call::{CallArgs, Function, FunctionFlags, Out};
+pub use crate::edit::Edit;
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
 pub use crate::heap::{DataAsset, NewObject, Package};
 pub use crate::heap::{Heap, ObjectHooks, PropertyChange};

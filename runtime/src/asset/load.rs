@@ -85,6 +85,7 @@ impl Resolver for Disk {
         if let Some(origin) = origin {
             heap.record_losses(&origin.path, report);
             heap.record_clean(package, origin, report.clone());
+            heap.keep_package_outside_undo(package);
         }
     }
 }

@@ -27,11 +27,23 @@ impl Heap {
         let before = self.store.watches.is_blanket(Watch::Undo).then(|| self.census());
         let result = build(self);
         if let Some(before) = before {
-            let made = self.made_since(&before);
-            made.iter().for_each(|&id| self.watch(id, Watch::Undo));
-            self.extension_mut::<Exempt>().0.extend(made);
+            self.exempt_from_undo(self.made_since(&before));
         }
         result
+    }
+
+    /// The same for a package that has just been loaded as an import, and all that is inside it.
+    pub(crate) fn keep_package_outside_undo(&mut self, package: ObjectId) {
+        if self.store.watches.is_blanket(Watch::Undo) {
+            let mut members = self.all_ids();
+            members.retain(|&id| id == package || self.is_inside(id, package));
+            self.exempt_from_undo(members);
+        }
+    }
+
+    fn exempt_from_undo(&mut self, objects: Vec<ObjectId>) {
+        objects.iter().for_each(|&id| self.watch(id, Watch::Undo));
+        self.extension_mut::<Exempt>().0.extend(objects);
     }
 
     /// What [`Self::outside_undo`] has made since the last call.

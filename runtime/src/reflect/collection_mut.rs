@@ -251,6 +251,11 @@ impl<'a> MapMut<'a> {
         self.map.get_mut(key)
     }
 
+    /// Reads the entry under `key`. Unlike `get`, this also serves the map behind a set.
+    pub(crate) fn peek(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+        self.map.get(key)
+    }
+
     /// The keys with their values, in the map's own order.
     pub fn entries(self) -> impl Iterator<Item = (ValueRef<'a>, ValueMut<'a>)> {
         self.map.iter_mut()

@@ -4,6 +4,7 @@ mod blueprints;
 mod calls;
 mod collector;
 mod declarations;
+mod edit;
 mod floors;
 mod mass;
 mod objects;

@@ -75,7 +75,7 @@ rows! {
     Meta "deprecated_property" [Property] Switch "Use by a script is warned about.";
     Meta "allow_private_access" [Property] Switch "Changes nothing: private fields may always be visible to scripts.";
     Meta "meta_struct" [Property Param] Type RECORDED;
-    Meta "show_tree_view" [Property] Switch RECORDED;
+    Meta "show_tree_view" [Property] Switch "Pickers show each type under its base.";
     Meta "allow_preserve_ratio" [Property] Switch RECORDED;
     Meta "config_restart_required" [Property] Switch RECORDED;
     Meta "constant" [Property] Switch RECORDED;

@@ -44,8 +44,8 @@ rows! {
     Outside "not_placeable" [Class] Flag RECORDED;
     Outside "minimal_api" [Class Interface] Flag RECORDED;
     Outside "class_group" [Class] Labels RECORDED;
-    Outside "hide_categories" [Class] Labels RECORDED;
-    Outside "show_categories" [Class] Labels RECORDED;
+    Outside "hide_categories" [Class] Labels "Editors leave out these categories. Inherited.";
+    Outside "show_categories" [Class] Labels "Undoes an inherited `hide_categories`.";
     Outside "auto_expand_categories" [Class] Labels RECORDED;
     Outside "collapse_categories" [Class] Flag RECORDED;
     Either "show_world_context_pin" [Class] Switch "Its graphs pass the world context by hand. Inherited.";

@@ -177,6 +177,11 @@ impl Heap {
         copy::blocks(&graph, roots, None)
     }
 
+    /// The clipboard text of a value, with the `inline` objects that it points at written out.
+    pub(crate) fn copy_value(&self, value: ValueRef<'_>, inline: &[ObjectId]) -> Result<String> {
+        copy::blocks(&Graph::of_copies(self, inline)?.0, 0, Some(value))
+    }
+
     /// Makes new objects from clipboard text, and returns those that were copied, in its order.
     ///
     /// One whose name is taken gets another. References among the pasted objects point at the new

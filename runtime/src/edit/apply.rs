@@ -1,0 +1,316 @@
+//! Making an edit: check, write, pass on and notify.
+
+use super::choices::picked_type;
+use super::conform::{self, Conformer, Origin};
+use super::elements::Container;
+use super::propagate::{Change, propagate};
+use super::route::{self, Step};
+use super::rules::{fields_of, is_null, len_of, not_allowed};
+use super::{Access, Field, undo};
+use crate::heap::{ChangeCause, Heap, PropertyChange};
+use crate::reflect::{
+    Class, Kind, ObjectId, PathRef, Property, PropertyPath, Struct, Type, Value, View, ViewMut,
+};
+use crate::{Error, ErrorKind, Result};
+
+/// A change that an editor can ask for. See [`Heap::edit`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Stores the value, converted as by `set_property`.
+    Set(Value),
+    /// Stores the default: what the object's template or class default has. On an object, it resets
+    /// every property that can be edited.
+    Reset,
+    /// Empties a container, an option or an instanced struct, or makes a reference null.
+    Clear,
+    /// Appends a default element, adds an entry under a free key, or fills an empty option.
+    Add,
+    /// Puts a default element before this index of a list.
+    Insert(usize),
+    /// Appends this element to a list or a set, or adds a default entry under this key to a map.
+    Push(Value),
+    /// Removes the element or entry that the path names.
+    Remove,
+    /// Puts a copy, with inline objects of its own, after the element or entry that the path names.
+    Duplicate,
+    /// Moves the element that the path names to this index.
+    MoveTo(usize),
+    /// Gives the entry that the path names this key.
+    SetKey(Value),
+    /// Replaces an inline object by a new one of this class. Properties that both classes have, by
+    /// name and type, keep their values.
+    SetClass(&'static Class),
+    /// Gives an instanced struct a payload of this type. Fields that both types have keep their values.
+    SetStruct(&'static Struct),
+    /// Stores what [`Field::copy`] gave, or any value or object in Unreal's text.
+    Paste(String),
+}
+
+impl Edit {
+    /// What an undo menu calls this edit of `field`, such as `Reset Max Stack`.
+    #[must_use]
+    pub fn label(&self, field: &Field) -> String {
+        let verb = match self {
+            Self::Set(_) | Self::SetKey(_) | Self::SetClass(_) | Self::SetStruct(_) => "Edit",
+            Self::Reset => "Reset",
+            Self::Clear => "Clear",
+            Self::Add | Self::Insert(_) | Self::Push(_) => "Add to",
+            Self::Remove => "Remove from",
+            Self::Duplicate => "Duplicate in",
+            Self::MoveTo(_) => "Reorder",
+            Self::Paste(_) => "Paste",
+        };
+        format!("{verb} {}", field.property().map_or_else(|| field.label(), Property::display_name))
+    }
+}
+
+impl Heap {
+    /// Changes a property as a designer may, in a step that can be undone.
+    ///
+    /// Unlike `set_property`, this obeys the edit specifiers, `edit_condition`, clamps and class
+    /// filters. It passes a change of a class default or a template on to the instances that still
+    /// had the old value, and runs `post_edit_change` on the object and on those that own it inline.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// struct Torch {
+    ///     #[uproperty(edit_anywhere, meta(clamp_max = 100))]
+    ///     fuel: u8,
+    ///     #[uproperty(visible_anywhere)]
+    ///     lit: bool,
+    /// }
+    ///
+    /// let mut heap = Heap::new();
+    /// let torch = heap.add(Torch::default());
+    /// heap.edit_property(torch, "fuel", 500)?;
+    /// assert_eq!(heap[torch].fuel, 100);
+    /// assert!(heap.edit_property(torch, "lit", true).is_err());
+    /// heap.undo();
+    /// assert_eq!(heap[torch].fuel, 0);
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the path leads nowhere, the value does not convert, or a specifier forbids the change.
+    /// Then nothing has changed.
+    pub fn edit_property<'p>(
+        &mut self,
+        object: impl Into<ObjectId>,
+        path: impl Into<PathRef<'p>>,
+        value: impl Into<Value>,
+    ) -> Result<()> {
+        self.edit(object, path, Edit::Set(value.into()))
+    }
+
+    /// Makes any [`Edit`] at `path`, by the rules of [`edit_property`](Self::edit_property).
+    ///
+    /// # Errors
+    ///
+    /// As `edit_property`, or if the edit does not apply to that kind of value.
+    pub fn edit<'p>(
+        &mut self,
+        object: impl Into<ObjectId>,
+        path: impl Into<PathRef<'p>>,
+        edit: Edit,
+    ) -> Result<()> {
+        self.field(object, path)?.edit(self, edit)
+    }
+}
+
+impl Field {
+    /// Makes an edit here, by the rules of [`Heap::edit_property`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Heap::edit`].
+    pub fn edit(&self, heap: &mut Heap, edit: Edit) -> Result<()> {
+        heap.transact(edit.label(self), |heap| {
+            let field =
+                self.retrace(heap, self.root(), self.route.len()).ok_or_else(route::gone)?;
+            field.apply(heap, edit)
+        })
+        .map_err(|error| self.locate(heap, error))
+    }
+
+    fn apply(&self, heap: &mut Heap, edit: Edit) -> Result<()> {
+        if self.is_object() {
+            return self.apply_to_object(heap, edit);
+        }
+        if let (Edit::Remove | Edit::Duplicate | Edit::MoveTo(_), Some(last)) =
+            (&edit, self.route.last())
+        {
+            let (element, container) = (Some(last), self.container(heap)?);
+            let mut value = container.editable_copy(heap)?;
+            Container { heap, field: &container }.apply(&mut value, edit, element)?;
+            return container.store(heap, value);
+        }
+        self.rules.expect_editable()?;
+        let new = match edit {
+            Edit::Set(value) => {
+                self.conformed(heap, self.converted(heap, value, self.ty())?, Origin::Given)?
+            }
+            Edit::Reset => {
+                self.fresh_default(heap).and_then(|value| self.keeping_shape(heap, value))?
+            }
+            Edit::Clear => self.keeping_shape(heap, self.emptied(heap)?)?,
+            Edit::SetKey(key) => {
+                let Some(Step::Entry(old)) = self.route.last() else {
+                    return Err(not_allowed(
+                        "only an entry has a key; name one, as in `prices[\"potion\"]`",
+                    ));
+                };
+                return self
+                    .container(heap)?
+                    .key(heap, old)
+                    .ok_or_else(route::gone)?
+                    .apply(heap, Edit::Set(key));
+            }
+            Edit::SetClass(class) => self.with_class(heap, class)?,
+            Edit::SetStruct(payload) => self.with_struct(heap, payload)?,
+            Edit::Paste(text) => self.pasted(heap, &text)?,
+            Edit::Add
+                if self.content(heap).is_none()
+                    && let Kind::Option(option) = self.ty().kind() =>
+            {
+                let mut some = Value::default_of(self.ty());
+                if let ViewMut::Option(place) = some.as_mut().view() {
+                    place.insert_default().replace(self.fresh_part(heap, option.inner())?)?;
+                }
+                some
+            }
+            edit => match self.content(heap).filter(|_| !self.is_inline()) {
+                Some(content) => return content.apply(heap, edit),
+                None => {
+                    let mut value = self.editable_copy(heap)?;
+                    Container { heap, field: self }.apply(&mut value, edit, None)?;
+                    value
+                }
+            },
+        };
+        self.store(heap, new)
+    }
+
+    fn apply_to_object(&self, heap: &mut Heap, edit: Edit) -> Result<()> {
+        self.rules.expect_editable()?;
+        match edit {
+            Edit::Paste(text) => self.paste_object(heap, &text),
+            Edit::Reset => self.properties_to_overwrite(heap).iter().try_for_each(|child| {
+                if let Some(fixed) = child.fixed_subobject(heap) {
+                    return fixed.apply_to_object(heap, Edit::Reset);
+                }
+                if child.access() != Access::Editable || !child.is_changed(heap) {
+                    return Ok(());
+                }
+                // What `no_clear` or `edit_fixed_size` keeps from its default stays as it is.
+                let default = child.fresh_default(heap)?;
+                child.keeping_shape(heap, default).map_or(Ok(()), |it| child.store(heap, it))
+            }),
+            _ => {
+                Err(not_allowed("a whole object can only be reset or pasted over; name a property"))
+            }
+        }
+    }
+
+    /// An object's properties, whatever their conditions, which change along with them.
+    pub(super) fn properties_to_overwrite(&self, heap: &Heap) -> Vec<Self> {
+        let Some(object) = heap.object(self.object()) else { return Vec::new() };
+        let each = fields_of(object).into_iter().filter_map(|(property, _)| {
+            let mut child = self.step(heap, Step::Property(property))?;
+            child.rules = self.rules.of_field(property, object);
+            Some(child)
+        });
+        each.collect()
+    }
+
+    /// The inline object behind a reference that is only visible.
+    pub(super) fn fixed_subobject(&self, heap: &Heap) -> Option<Self> {
+        self.content(heap).filter(|_| self.is_inline() && self.access() == Access::ReadOnly)
+    }
+
+    pub(super) fn parent(&self, heap: &Heap) -> Option<Self> {
+        self.retrace(heap, self.root(), self.route.len().checked_sub(1)?)
+    }
+
+    fn container(&self, heap: &Heap) -> Result<Self> {
+        if !matches!(self.route.last(), Some(Step::Nth(_) | Step::Entry(_) | Step::Key(_))) {
+            return Err(not_allowed("this edit is for an element; name one, as in `items[2]`"));
+        }
+        self.parent(heap).ok_or_else(route::gone)
+    }
+
+    pub(super) fn editable_copy(&self, heap: &Heap) -> Result<Value> {
+        self.rules.expect_editable()?;
+        Ok(self.value(heap).ok_or_else(route::gone)?.get().to_value())
+    }
+
+    /// A number is clamped before it is converted, so that 500 becomes 100 in a `u8`.
+    pub(super) fn converted(&self, heap: &Heap, value: Value, ty: &'static Type) -> Result<Value> {
+        match (value.as_ref().view(), picked_type(ty).kind()) {
+            (View::Number(number), Kind::Number(kind)) if !self.is_map_key(heap) => {
+                Value::from(conform::clamp(self.rules, number, kind)?).convert(ty, heap)
+            }
+            _ => value.convert(ty, heap),
+        }
+    }
+
+    fn is_map_key(&self, heap: &Heap) -> bool {
+        matches!(self.route.last(), Some(Step::Key(_)))
+            && self.container(heap).is_ok_and(|it| matches!(it.ty().kind(), Kind::Map(_)))
+    }
+
+    pub(super) fn conformed(&self, heap: &Heap, mut new: Value, origin: Origin) -> Result<Value> {
+        if self.is_map_key(heap) {
+            return self.rules.check_choice(heap, new.as_ref()).map(|()| new);
+        }
+        let old = self.value(heap).ok_or_else(route::gone)?;
+        Conformer { heap, origin }.conform(self.rules, new.as_mut(), Some(old.get()))?;
+        Ok(new)
+    }
+
+    /// A default needs no clamp, but may still break `no_clear` or `edit_fixed_size`.
+    fn keeping_shape(&self, heap: &Heap, new: Value) -> Result<Value> {
+        if is_null(heap, new.as_ref()) {
+            self.rules.expect_clearable()?;
+        }
+        if len_of(new.as_ref()) != self.count(heap) {
+            self.rules.expect_resizable()?;
+        }
+        Ok(new)
+    }
+
+    fn emptied(&self, heap: &Heap) -> Result<Value> {
+        let empty = Value::default_of(self.ty());
+        if is_null(heap, empty.as_ref()) || len_of(empty.as_ref()) == Some(0) {
+            return Ok(empty);
+        }
+        let message = format!("a `{}` cannot be empty; use `Edit::Reset`", self.ty());
+        Err(Error::new(ErrorKind::TypeMismatch, message))
+    }
+
+    /// Writes a value that has passed the checks.
+    pub(super) fn store(&self, heap: &mut Heap, new: Value) -> Result<()> {
+        let (object, route) = (self.object(), self.local_route());
+        let old = self.value(heap).ok_or_else(route::gone)?.get().to_value();
+        if old != new {
+            route::write(heap.object_mut(object).ok_or_else(route::gone)?, route, new.clone())?;
+            let instanced = self.rules.instanced;
+            propagate(heap, Change { object, route: route.to_vec(), instanced, old, new })?;
+        }
+        for &(owner, start) in self.owners.iter().chain([&self.holder]).rev() {
+            notify(heap, owner, &self.route[start..], ChangeCause::Edit);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn notify(heap: &mut Heap, object: ObjectId, route: &[Step], cause: ChangeCause) {
+    let path = route.iter().filter_map(Step::segment).collect::<PropertyPath>().to_string();
+    let property =
+        if let Some(Step::Property(first)) = route.first() { Some(*first) } else { None };
+    undo::note_notified(heap, object);
+    heap.run_post_edit_change(object, &PropertyChange { path, property, cause });
+}

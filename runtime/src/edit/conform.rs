@@ -1,0 +1,227 @@
+//! Making a new value obey the specifiers of its place, at every depth.
+
+use super::Access;
+use super::rules::{Rules, fields_of, is_null, len_of, not_allowed};
+use crate::heap::Heap;
+use crate::reflect::{
+    Kind, MapMut, Number, NumberKind, Property, Value, ValueMut, ValueRef, View, ViewMut,
+};
+use crate::{Error, ErrorKind, Result};
+
+/// Where a value comes from, which decides how its faults are treated.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    /// The caller gave it. A change to a field that cannot be edited is refused.
+    Given,
+    /// It is pasted text, which has every field. Those that cannot be edited keep their values.
+    Pasted,
+    /// It is a new element, which may be null for now.
+    Fresh,
+}
+
+pub(super) struct Conformer<'h> {
+    pub(super) heap: &'h Heap,
+    pub(super) origin: Origin,
+}
+
+impl Conformer<'_> {
+    /// Clamps the numbers in `new`, and refuses what no clamp can mend. `old` is what it replaces.
+    pub(super) fn conform(
+        &self,
+        rules: Rules,
+        new: ValueMut<'_>,
+        old: Option<ValueRef<'_>>,
+    ) -> Result<()> {
+        let mut new = new.unboxed();
+        self.check(rules, new.as_ref(), old)?;
+        if matches!(new.ty().kind(), Kind::Struct(_) | Kind::Enum(_)) {
+            return self.conform_fields(rules, new, old);
+        }
+        let number =
+            if let View::Number(number) = new.as_ref().view() { Some(number) } else { None };
+        // Elements can be matched with the old ones only where they cannot come and go.
+        let is_fixed =
+            rules.expect_resizable().is_err() || matches!(new.ty().kind(), Kind::Array(_));
+        match (new.reborrow().view(), old.map(ValueRef::view)) {
+            (ViewMut::Number(mut place), _) => {
+                number.map_or(Ok(()), |number| place.set(clamp(rules, number, place.kind())?))
+            }
+            (ViewMut::Option(option), Some(View::Option(old))) => {
+                self.each(rules, option.get(), old)
+            }
+            (ViewMut::Option(option), _) => self.each(rules, option.get(), None),
+            (ViewMut::InstancedStruct(payload), Some(View::InstancedStruct(old))) => {
+                self.each(rules, payload.get(), old)
+            }
+            (ViewMut::InstancedStruct(payload), _) => self.each(rules, payload.get(), None),
+            (ViewMut::Tuple(tuple), Some(View::Tuple(old))) => {
+                self.elements(rules, tuple.elements(), old.iter())
+            }
+            (ViewMut::Tuple(tuple), _) => self.elements(rules, tuple.elements(), None),
+            (ViewMut::List(list), Some(View::List(old))) if is_fixed => {
+                self.elements(rules, list.elements(), old.iter())
+            }
+            (ViewMut::List(list), _) => self.elements(rules, list.elements(), None),
+            (ViewMut::InstancedStructContainer(all), _) => {
+                self.elements(rules, all.iter_mut(), None)
+            }
+            (ViewMut::Map(map), Some(View::Map(old))) => {
+                self.entries(rules, map, &|key| old.get(key))
+            }
+            (ViewMut::Map(map), _) => self.entries(rules, map, &|_| None),
+            (ViewMut::Set(mut set), _) => set.drain().into_iter().try_for_each(|mut element| {
+                self.conform(rules, element.as_mut(), None)?;
+                set.insert(element).map(drop)
+            }),
+            (ViewMut::Adapted(mut adapted), old) => {
+                let mut repr = adapted.repr();
+                let old = if let Some(View::Adapted(old)) = old { Some(old) } else { None };
+                self.conform(rules, repr.as_mut(), old.as_ref().map(Value::as_ref))?;
+                if repr == adapted.repr() { Ok(()) } else { adapted.set_repr(repr) }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The rules that look at the value as a whole.
+    fn check(&self, rules: Rules, new: ValueRef<'_>, old: Option<ValueRef<'_>>) -> Result<()> {
+        if self.origin != Origin::Fresh && is_null(self.heap, new) {
+            rules.expect_clearable()?;
+        }
+        if let Some(old) = old {
+            if len_of(old) != len_of(new) {
+                rules.expect_resizable()?;
+            }
+            if let (View::Map(old), View::Map(new)) = (old.view(), new.view())
+                && old.len() == new.len()
+                && new.iter().any(|(key, _)| old.get(key).is_none())
+            {
+                rules.of_key().expect_editable()?;
+            }
+        }
+        let limit = rules.meta().number("max_length").and_then(Number::to_i128);
+        if let (Some(limit), Some(text)) = (limit, new.view().as_str())
+            && text.chars().count() as i128 > limit
+        {
+            let message =
+                format!("the text is longer than its `max_length`; use at most {limit} characters");
+            return Err(Error::new(ErrorKind::OutOfRange, message));
+        }
+        rules.check_choice(self.heap, new)
+    }
+
+    /// What has not changed is left as it is, even if Rust code has put it out of range.
+    fn part(&self, rules: Rules, new: ValueMut<'_>, old: Option<ValueRef<'_>>) -> Result<()> {
+        let old = old.filter(|old| old.ty() == new.ty());
+        if old == Some(new.as_ref()) { Ok(()) } else { self.conform(rules, new, old) }
+    }
+
+    fn each(
+        &self,
+        rules: Rules,
+        new: Option<ValueMut<'_>>,
+        old: Option<ValueRef<'_>>,
+    ) -> Result<()> {
+        new.map_or(Ok(()), |new| self.part(rules, new, old))
+    }
+
+    fn elements<'a, 'b>(
+        &self,
+        rules: Rules,
+        new: impl Iterator<Item = ValueMut<'a>>,
+        old: impl IntoIterator<Item = ValueRef<'b>>,
+    ) -> Result<()> {
+        let mut old = old.into_iter();
+        new.enumerate().try_for_each(|(index, new)| {
+            self.part(rules, new, old.next()).map_err(|error| error.in_element(index))
+        })
+    }
+
+    fn entries<'b>(
+        &self,
+        rules: Rules,
+        new: MapMut<'_>,
+        old: &dyn Fn(ValueRef<'_>) -> Option<ValueRef<'b>>,
+    ) -> Result<()> {
+        new.entries().try_for_each(|(key, value)| {
+            let checked = rules.check_choice(self.heap, key.unboxed());
+            (checked.and_then(|()| self.part(rules, value, old(key))))
+                .map_err(|error| error.in_element(format_args!("{key:?}")))
+        })
+    }
+
+    fn conform_fields(
+        &self,
+        rules: Rules,
+        new: ValueMut<'_>,
+        old: Option<ValueRef<'_>>,
+    ) -> Result<()> {
+        let siblings = new.as_ref();
+        let inner: Vec<_> =
+            fields_of(siblings).into_iter().map(|(of, _)| rules.of_field(of, siblings)).collect();
+        let old = old.map(fields_of).unwrap_or_default();
+        let fields: Vec<(&'static Property, ValueMut<'_>)> = match new.view() {
+            ViewMut::Struct(body) => body.fields().collect(),
+            ViewMut::Enum(body) => body.fields().collect(),
+            _ => Vec::new(),
+        };
+        for ((property, mut new), rules) in fields.into_iter().zip(inner) {
+            let old = old.iter().find(|(of, _)| std::ptr::eq(*of, property)).map(|&(_, old)| old);
+            let conformed = match old {
+                _ if rules.access == Access::Editable => self.part(rules, new, old),
+                Some(old) if self.origin == Origin::Pasted => new.replace(old.to_value()).map(drop),
+                Some(old) if old != new.as_ref() => rules.expect_editable(),
+                _ => Ok(()),
+            };
+            conformed.map_err(|error| error.in_field(property.name()))?;
+        }
+        Ok(())
+    }
+}
+
+/// `number` within the clamps of a place of this `kind`. It need not fit that kind beforehand.
+pub(super) fn clamp(rules: Rules, number: Number, kind: NumberKind) -> Result<Number> {
+    let meta = rules.meta();
+    let (min, max, step) =
+        (meta.number("clamp_min"), meta.number("clamp_max"), meta.number("multiple"));
+    if min.or(max).or(step).is_none() && rules.index_limit.is_none() {
+        return Ok(number);
+    }
+    if number.to_f64().is_nan() {
+        return Err(not_allowed("NaN cannot be clamped; give a number"));
+    }
+    if kind.is_float() {
+        let low = min.map_or(f64::NEG_INFINITY, Number::to_f64);
+        let high = max.map_or(f64::INFINITY, Number::to_f64);
+        let mut value = number.to_f64().max(low).min(high);
+        if let Some(step) = step.map(Number::to_f64).filter(|&step| step > 0.0) {
+            // The slack keeps a bound that is a multiple, such as 0.3 for 0.1, within reach.
+            let (least, most) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
+            value = ((value / step).round().max(least).min(most) * step).max(low).min(high) + 0.0;
+        }
+        return Ok(if value == number.to_f64() { number } else { value.into() });
+    }
+    let whole = |bound: Number, round: fn(f64) -> f64| {
+        bound.to_i128().unwrap_or_else(|| round(bound.to_f64()) as i128)
+    };
+    let mut low = min.map_or(i128::MIN, |min| whole(min, f64::ceil));
+    let mut high = max.map_or(i128::MAX, |max| whole(max, f64::floor));
+    if let Some(len) = rules.index_limit {
+        (low, high) = (low.max(0), high.min(len.saturating_sub(1) as i128));
+    }
+    let mut value = match number.to_i128() {
+        Some(value) => value.max(low).min(high),
+        None if min.is_some() && number.to_f64() < low as f64 => low,
+        None if max.is_some() && number.to_f64() > high as f64 => high,
+        None => return Ok(number),
+    };
+    if let Some(step) = step.and_then(Number::to_i128).filter(|&step| step > 0) {
+        let below = value.saturating_sub(value.rem_euclid(step));
+        let mut nearest = [below, below.saturating_add(step)];
+        nearest.sort_by_key(|multiple| (multiple.abs_diff(value), std::cmp::Reverse(*multiple)));
+        let fits = |n: &i128| (low..=high).contains(n) && Number::from(*n).cast(kind).is_some();
+        let in_range = Number::from(value).cast(kind).is_some();
+        value = nearest.into_iter().find(fits).filter(|_| in_range).unwrap_or(value);
+    }
+    Ok(value.into())
+}

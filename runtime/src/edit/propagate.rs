@@ -1,0 +1,111 @@
+//! Passing an edit of a class default or a template on to its instances.
+
+use foldhash::HashMap;
+
+use super::apply::notify;
+use super::owned::{self, Likeness, Lineage};
+use super::route::{self, Step};
+use super::rules::fields_of;
+use crate::Result;
+use crate::heap::{ChangeCause, Heap, ObjectFlags};
+use crate::reflect::{ObjectId, PropertyFlags, Value, ValueRef, registry};
+
+/// One value that has been replaced in an object.
+pub(super) struct Change {
+    pub(super) object: ObjectId,
+    pub(super) route: Vec<Step>,
+    pub(super) instanced: bool,
+    pub(super) old: Value,
+    pub(super) new: Value,
+}
+
+/// Makes the same change in every object that derives from the changed one and had the old value.
+pub(super) fn propagate(heap: &mut Heap, change: Change) -> Result<()> {
+    let marks = ObjectFlags::DEFAULT_OBJECT | ObjectFlags::HAS_INSTANCES;
+    if !heap.flags(change.object).intersects(marks) {
+        return Ok(());
+    }
+    let instances = instances_by_archetype(heap, change.object);
+    let (mut pending, mut changed) = (vec![change], Vec::new());
+    while let Some(change) = pending.pop() {
+        for &instance in instances.get(&change.object).into_iter().flatten() {
+            let (first, mut route) = (pending.len(), change.route.clone());
+            let values = (change.old.as_ref(), change.new.as_ref());
+            follow(
+                heap,
+                (change.object, instance),
+                &mut route,
+                change.instanced,
+                values,
+                &mut pending,
+            )?;
+            if pending.len() > first {
+                changed.push((instance, change.route.clone()));
+            }
+        }
+    }
+    for (instance, route) in changed {
+        notify(heap, instance, &route, ChangeCause::Propagation);
+    }
+    Ok(())
+}
+
+fn follow(
+    heap: &mut Heap,
+    (archetype, instance): (ObjectId, ObjectId),
+    route: &mut Vec<Step>,
+    instanced: bool,
+    (old, new): (ValueRef<'_>, ValueRef<'_>),
+    made: &mut Vec<Change>,
+) -> Result<()> {
+    let current = heap.object(instance).and_then(|object| route::read(object, route));
+    let Some(current) = current.filter(|_| old != new) else { return Ok(()) };
+    let mut likeness = Likeness::new(heap, archetype, instance);
+    if likeness.alike(old, current.get(), instanced) {
+        let (known, old, mut new) =
+            (likeness.counterparts, current.get().to_value(), new.to_value());
+        owned::adopt(heap, &mut new, instanced, instance, Lineage::Instance, known)?;
+        let object = heap.object_mut(instance).ok_or_else(route::gone)?;
+        // An instance that has the new key already, or whose adapter refuses, keeps what it has.
+        if route::write(object, route, new.clone()).is_ok() {
+            made.push(Change { object: instance, route: route.clone(), instanced, old, new });
+        }
+    } else if old.as_struct().is_some() {
+        // The instance has changed some fields of the struct, and still follows in the others.
+        for ((property, old), (_, new)) in fields_of(old).into_iter().zip(fields_of(new)) {
+            let instanced = instanced || property.flags().contains(PropertyFlags::INSTANCED);
+            route.push(Step::Property(property));
+            follow(
+                heap,
+                (archetype, instance),
+                route,
+                instanced,
+                (old.unboxed(), new.unboxed()),
+                made,
+            )?;
+            route.pop();
+        }
+    }
+    Ok(())
+}
+
+/// The objects that may derive from `top`, by their archetype.
+fn instances_by_archetype(heap: &mut Heap, top: ObjectId) -> HashMap<ObjectId, Vec<ObjectId>> {
+    if heap.is_default_object(top) {
+        // One that was made later would start from its `Default`, and miss this edit.
+        let base = heap.class_of(top);
+        for class in registry().classes().filter(|class| class.is_a(base)) {
+            heap.default_object_of(class);
+        }
+    }
+    let mut instances = HashMap::<_, Vec<_>>::default();
+    for id in heap.all_ids() {
+        let Some(class) = heap.resolve(id) else { continue };
+        let class = if heap.is_default_object(id) { class.parent() } else { Some(class) };
+        let archetype = heap.template_of(id).or_else(|| heap.existing_default_object(class?));
+        archetype
+            .into_iter()
+            .for_each(|archetype| instances.entry(archetype).or_default().push(id));
+    }
+    instances
+}

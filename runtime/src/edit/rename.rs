@@ -1,0 +1,121 @@
+//! Renaming an asset without breaking what refers to it by path.
+
+use super::route::{self, Step};
+use super::rules::fields_of;
+use crate::heap::{Heap, check_object_name};
+use crate::reflect::{Kind, ObjectId, Value, ValueRef, View};
+use crate::{Name, Result};
+
+impl Heap {
+    /// Renames an asset, in a step that can be undone, and keeps the references to it working.
+    ///
+    /// A package that has only this asset, and is named after it, gets the new name too. Soft
+    /// references in the heap follow, and loaded packages that refer to the asset become dirty. No
+    /// file is touched, and packages that are not loaded keep the old path: give those a redirect.
+    ///
+    /// # Errors
+    ///
+    /// If the name is not valid, or is taken.
+    pub fn rename_asset(&mut self, asset: impl Into<ObjectId>, name: &str) -> Result<()> {
+        let asset = asset.into();
+        check_object_name(name)?;
+        self.transact(format!("Rename {}", self.name_of(asset)), |heap| {
+            let (old_path, old_name) = (heap.path_of(asset), heap.name_of(asset));
+            heap.rename(asset, name)?;
+            if let Some(package) = heap.package_of(asset)
+                && heap[package].assets == [asset.into()]
+                && let Some((folder, last)) = heap.name_of(package).as_str().rsplit_once('/')
+                && old_name == last
+            {
+                heap.rename(package, &format!("{folder}/{name}"))?;
+            }
+            dirty_importers(heap, asset);
+            redirect_soft_references(heap, &old_path, &heap.path_of(asset))
+        })
+    }
+}
+
+/// Calls `visit` with every leaf of `value`, and the route to it.
+fn each_leaf(
+    value: ValueRef<'_>,
+    route: &mut Vec<Step>,
+    visit: &mut dyn FnMut(&[Step], ValueRef<'_>),
+) {
+    let mut enter = |step, part| {
+        route.push(step);
+        each_leaf(part, route, visit);
+        route.pop();
+    };
+    match value.view() {
+        View::Option(content) | View::InstancedStruct(content) => {
+            content.into_iter().for_each(|content| enter(Step::Content, content));
+        }
+        View::List(list) if matches!(list.element_type().kind(), Kind::Number(_)) => {}
+        View::List(list) => list.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it)),
+        View::Tuple(tuple) => {
+            tuple.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it))
+        }
+        View::InstancedStructContainer(all) => {
+            all.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it));
+        }
+        View::Set(set) => set.iter().for_each(|key| enter(Step::Key(key.into()), key)),
+        // The value comes first, since a route through the old key ends when that is replaced.
+        View::Map(map) => map.iter().for_each(|(key, value)| {
+            enter(Step::Entry(key.into()), value);
+            enter(Step::Key(key.into()), key);
+        }),
+        View::Struct(_) | View::Enum(_) => {
+            fields_of(value).into_iter().for_each(|(of, it)| enter(Step::Property(of), it));
+        }
+        _ => visit(route, value.unboxed()),
+    }
+}
+
+/// Makes dirty the packages whose files name `moved`, or something inside it, by path.
+pub(super) fn dirty_importers(heap: &mut Heap, moved: ObjectId) {
+    let home = heap.package_of(moved);
+    if home == Some(heap.transient()) {
+        return;
+    }
+    let is_moved = |id| id == moved || heap.is_inside(id, moved);
+    let mut importers = heap.all_ids();
+    importers.retain(|&id| {
+        let mut refers = heap.template_of(id).is_some_and(is_moved);
+        if let Some(object) = heap.object(id).filter(|it| it.ty().can_hold_handles()) {
+            each_leaf(object, &mut Vec::new(), &mut |_, leaf| match leaf.view() {
+                View::Object(target) | View::Weak(target) => refers |= is_moved(target),
+                View::Delegate(binding) => refers |= is_moved(binding.target()),
+                View::MulticastDelegate(all) => {
+                    refers |= all.iter().any(|it| is_moved(it.target()))
+                }
+                _ => {}
+            });
+        }
+        refers && heap.package_of(id) != home
+    });
+    // To borrow an object for writing is what makes its package dirty.
+    importers.into_iter().for_each(|id| _ = heap.object_mut(id));
+}
+
+fn redirect_soft_references(heap: &mut Heap, old: &str, new: &str) -> Result<()> {
+    let redirected = |path: &str| {
+        let (head, rest) = path.split_at_checked(old.len())?;
+        let is_match = head.eq_ignore_ascii_case(old) && (rest.is_empty() || rest.starts_with(':'));
+        is_match.then(|| Name::from(format!("{new}{rest}")))
+    };
+    for id in heap.all_ids() {
+        let (Some(object), mut found) = (heap.object(id), Vec::new()) else { continue };
+        each_leaf(object, &mut Vec::new(), &mut |route, leaf| {
+            if let View::Soft(path) = leaf.view()
+                && let Some(path) = redirected(path.as_str())
+            {
+                found.push((route.to_vec(), leaf.ty(), path));
+            }
+        });
+        for (route, ty, path) in found {
+            let path = Value::new(path).convert(ty, heap)?;
+            route::write(heap.object_mut(id).ok_or_else(route::gone)?, &route, path)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! The way from an object to a value inside it, in steps that need no look-up by name.
+
+use crate::reflect::path::{Part, part, part_mut};
+use crate::reflect::{MapMut, Order, Property, Segment, Value, ValueMut, ValueRef, View, ViewMut};
+use crate::{Error, ErrorKind, Result};
+
+/// Unlike a [`Segment`], this also names what paths pass over, and the keys of maps and sets.
+#[derive(Clone)]
+pub(super) enum Step {
+    /// A field of a struct, an object or an enum's variant.
+    Property(&'static Property),
+    Nth(usize),
+    Entry(Value),
+    /// The key of a map's entry, or the element of a set.
+    Key(Value),
+    /// What is in an option or an instanced struct.
+    Content,
+    /// The stand-in of an adapted value.
+    Repr,
+    /// The object that a reference points at.
+    Target,
+}
+
+/// A value that was read from the heap: a borrow, or the stand-in of an adapted value.
+pub struct FieldValue<'a>(Held<'a>);
+
+enum Held<'a> {
+    Borrowed(ValueRef<'a>),
+    Owned(Value),
+}
+
+impl FieldValue<'_> {
+    /// The value.
+    #[must_use]
+    pub fn get(&self) -> ValueRef<'_> {
+        match &self.0 {
+            Held::Borrowed(value) => *value,
+            Held::Owned(value) => value.as_ref().unboxed(),
+        }
+    }
+}
+
+impl std::fmt::Debug for FieldValue<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.get().fmt(f)
+    }
+}
+
+impl Step {
+    pub(super) fn segment(&self) -> Option<Segment> {
+        match self {
+            Self::Property(property) => Some(Segment::Field(property.name().into())),
+            Self::Nth(index) => Some(Segment::Index(*index)),
+            Self::Entry(key) | Self::Key(key) => Some(Segment::Key(key.clone())),
+            Self::Content | Self::Repr | Self::Target => None,
+        }
+    }
+
+    fn part_of(&self, value: ValueRef<'_>) -> Option<Part> {
+        Some(match (self, value.view()) {
+            (Self::Property(wanted), View::Enum(body)) => {
+                Part::Nth(body.fields().position(|(field, _)| std::ptr::eq(field, *wanted))?)
+            }
+            (Self::Content, View::Option(_) | View::InstancedStruct(_)) => Part::Content,
+            (_, View::Option(_) | View::InstancedStruct(_) | View::Enum(_)) => return None,
+            (Self::Property(property), _) => Part::Property(property),
+            (Self::Nth(index), _) => Part::Nth(*index),
+            (Self::Entry(key), _) => Part::Entry(key.clone()),
+            _ => return None,
+        })
+    }
+}
+
+/// The value at the end of `route`, which enters no object.
+pub(super) fn read<'a>(value: ValueRef<'a>, route: &[Step]) -> Option<FieldValue<'a>> {
+    let Some((step, rest)) = route.split_first() else {
+        return Some(FieldValue(Held::Borrowed(value.unboxed())));
+    };
+    let copied = |from: ValueRef<'_>| Some(FieldValue(Held::Owned(read(from, rest)?.get().into())));
+    match (step, value.view()) {
+        (Step::Repr, View::Adapted(repr)) => copied(repr.as_ref()),
+        (Step::Key(key), View::Map(map)) => {
+            map.get(key.as_ref()).and_then(|_| copied(key.as_ref()))
+        }
+        (Step::Key(key), View::Set(set)) if set.contains(key.as_ref()) => copied(key.as_ref()),
+        _ => read(part(value, &step.part_of(value)?)?, rest),
+    }
+}
+
+pub(super) fn gone() -> Error {
+    Error::new(ErrorKind::NotFound, "the value is no longer there; look the field up again")
+}
+
+pub(super) fn key_taken(key: &Value) -> Error {
+    Error::new(ErrorKind::NameTaken, format!("the key {key:?} is there already; choose another"))
+}
+
+/// Stores `new` at the end of `route`. After an error, nothing has changed.
+pub(super) fn write(value: ValueMut<'_>, route: &[Step], new: Value) -> Result<()> {
+    let Some((step, rest)) = route.split_first() else {
+        return value.unboxed().replace(new).map(drop);
+    };
+    if let Some(part) = step.part_of(value.as_ref()) {
+        return write(part_mut(value, &part).ok_or_else(gone)?, rest, new);
+    }
+    match (step, value.view()) {
+        (Step::Repr, ViewMut::Adapted(mut adapted)) => {
+            let mut repr = adapted.repr();
+            write(repr.as_mut(), rest, new)?;
+            adapted.set_repr(repr)
+        }
+        (Step::Key(old), view) => {
+            let mut key = old.clone();
+            write(key.as_mut(), rest, new)?;
+            rekey(entries_of(view).ok_or_else(gone)?, old, key)
+        }
+        _ => Err(gone()),
+    }
+}
+
+/// A map, or a set as the map that it is.
+pub(super) fn entries_of(view: ViewMut<'_>) -> Option<MapMut<'_>> {
+    match view {
+        ViewMut::Map(map) => Some(map),
+        ViewMut::Set(set) => Some(set.0),
+        _ => None,
+    }
+}
+
+fn rekey(mut map: MapMut<'_>, old: &Value, new: Value) -> Result<()> {
+    let is_respelling = match (old.as_ref().view(), new.as_ref().view()) {
+        (View::Name(old), View::Name(new)) => old == new,
+        _ => *old == new,
+    };
+    if !is_respelling && map.peek(new.as_ref()).is_some() {
+        return Err(key_taken(&new));
+    }
+    if map.map_type().order() != Order::Inserted {
+        let value = map.remove(old.as_ref()).ok_or_else(gone)?;
+        return map.insert(new, value).map(drop);
+    }
+    for (key, value) in map.drain() {
+        map.insert(if key == *old { new.clone() } else { key }, value)?;
+    }
+    Ok(())
+}

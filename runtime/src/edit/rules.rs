@@ -1,0 +1,216 @@
+//! Who may change a property, and what its specifiers say about its values.
+
+use super::condition;
+use super::tables::RowType;
+use crate::heap::Heap;
+use crate::reflect::{Enum, Meta, Property, PropertyFlags, ValueRef, Variant, View};
+use crate::{Error, ErrorKind, Result};
+
+/// What an editor may do with a [`Field`](super::Field). The order is from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Access {
+    /// It may be changed.
+    Editable,
+    /// It is only shown: it, or a struct around it, has a `visible_*` specifier.
+    ReadOnly,
+    /// It is shown, but an `edit_condition` on it or around it is false.
+    Disabled,
+    /// It is not shown.
+    Hidden,
+}
+
+/// The specifiers that govern one value. An element or a payload has those of its property.
+#[derive(Clone, Copy)]
+pub(super) struct Rules {
+    pub(super) property: Option<&'static Property>,
+    pub(super) access: Access,
+    /// The property that limits `access`.
+    blame: Option<&'static Property>,
+    /// The object is a default object or a template.
+    on_defaults: bool,
+    /// Strong references here own their targets.
+    pub(super) instanced: bool,
+    /// The length of the list that `array_clamp` names.
+    pub(super) index_limit: Option<usize>,
+    pub(super) row_type: Option<RowType>,
+}
+
+impl Rules {
+    pub(super) fn of_object(on_defaults: bool) -> Self {
+        let (property, blame, index_limit) = (None, None, None);
+        Self {
+            property,
+            access: Access::Editable,
+            blame,
+            on_defaults,
+            instanced: false,
+            index_limit,
+            row_type: None,
+        }
+    }
+
+    /// The rules in the object that a reference leads to. A read-only reference still lets its
+    /// target be edited, which is how a fixed subobject is declared.
+    pub(super) fn entering(self, on_defaults: bool) -> Self {
+        match self.access {
+            Access::Editable | Access::ReadOnly => Self::of_object(on_defaults),
+            access => Self { access, blame: self.blame, ..Self::of_object(on_defaults) },
+        }
+    }
+
+    /// The rules of a map's key or a set's element.
+    pub(super) fn of_key(self) -> Self {
+        if self.access == Access::Editable && self.meta().has("read_only_keys") {
+            return Self { access: Access::ReadOnly, blame: self.property, ..self };
+        }
+        self
+    }
+
+    /// The rules of a field of `siblings`, before its condition is looked at.
+    pub(super) fn of_field(self, property: &'static Property, siblings: ValueRef<'_>) -> Self {
+        let list = property.meta().text("array_clamp").and_then(|name| sibling(siblings, name));
+        let inner = Self {
+            property: Some(property),
+            instanced: self.instanced || property.flags().contains(PropertyFlags::INSTANCED),
+            index_limit: list.and_then(|(_, list)| len_of(list)),
+            row_type: RowType::of(property, siblings, self.row_type),
+            ..self
+        };
+        inner.limited_to(declared_access(property, self.on_defaults))
+    }
+
+    pub(super) fn with_condition(self, heap: &Heap, siblings: ValueRef<'_>) -> Self {
+        match self.meta().text("edit_condition") {
+            Some(text) if !condition::holds(heap, siblings, text) => {
+                let hides = self.meta().has("edit_condition_hides");
+                self.limited_to(if hides { Access::Hidden } else { Access::Disabled })
+            }
+            _ => self,
+        }
+    }
+
+    fn limited_to(self, access: Access) -> Self {
+        if access > self.access { Self { access, blame: self.property, ..self } } else { self }
+    }
+
+    pub(super) fn meta(self) -> Meta {
+        self.property.map(Property::meta).unwrap_or_default()
+    }
+
+    pub(super) fn has(self, flag: PropertyFlags) -> bool {
+        self.property.is_some_and(|property| property.flags().contains(flag))
+    }
+
+    pub(super) fn expect_editable(self) -> Result<()> {
+        let Some(property) = self.blame else { return Ok(()) };
+        let (name, meta) = (property.name(), property.meta());
+        let declared = declared_access(property, self.on_defaults);
+        let flags = property.flags();
+        let reason = match meta.text("edit_condition") {
+            Some(text) if declared < self.access => format!("can be edited only while `{text}`"),
+            _ if declared == Access::Editable => "has `read_only_keys`".to_owned(),
+            _ if flags.contains(PropertyFlags::EDIT_DEFAULTS_ONLY) => {
+                "is `edit_defaults_only`; edit the class default or a template".to_owned()
+            }
+            _ if flags.contains(PropertyFlags::EDIT_INSTANCE_ONLY) => {
+                "is `edit_instance_only`; edit an instance".to_owned()
+            }
+            _ => "is not editable; give it `edit_anywhere`, or use `set_property`".to_owned(),
+        };
+        Err(not_allowed(format!("`{name}` {reason}")))
+    }
+
+    pub(super) fn expect_resizable(self) -> Result<()> {
+        if self.has(PropertyFlags::EDIT_FIXED_SIZE) {
+            return Err(not_allowed("it has `edit_fixed_size`; edit the elements that are there"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn expect_clearable(self) -> Result<()> {
+        if let Some(RowType::OfRows(row)) = self.row_type {
+            return Err(not_allowed(format!("each row is a `{row}`; remove the row instead")));
+        }
+        if self.has(PropertyFlags::NO_CLEAR) {
+            return Err(not_allowed("it has `no_clear`; give it another value instead of none"));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn not_allowed(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::NotAllowed, message)
+}
+
+fn declared_access(property: &Property, on_defaults: bool) -> Access {
+    use PropertyFlags as F;
+    let (editable, visible) = if on_defaults {
+        (F::EDIT_DEFAULTS_ONLY, F::VISIBLE_DEFAULTS_ONLY)
+    } else {
+        (F::EDIT_INSTANCE_ONLY, F::VISIBLE_INSTANCE_ONLY)
+    };
+    let flags = property.flags();
+    if flags.intersects(F::EDIT_ANYWHERE | editable) || follows_container(property) {
+        Access::Editable
+    } else if flags.intersects(F::VISIBLE_ANYWHERE | visible) {
+        Access::ReadOnly
+    } else {
+        Access::Hidden
+    }
+}
+
+/// An enum's payload, and a struct that says nothing to editors, are edited like a tuple.
+fn follows_container(property: &Property) -> bool {
+    let is_silent = |property: &Property| !property.flags().intersects(PropertyFlags::SHOWN);
+    is_silent(property)
+        && property
+            .owner()
+            .is_none_or(|it| it.as_class().is_none() && it.properties().iter().all(is_silent))
+}
+
+/// The field `name` of a struct, an object or an enum's variant.
+pub(super) fn sibling<'a>(
+    siblings: ValueRef<'a>,
+    name: &str,
+) -> Option<(&'static Property, ValueRef<'a>)> {
+    fields_of(siblings).into_iter().find(|(property, _)| property.name() == name)
+}
+
+/// The fields of a struct, an object or an enum's variant.
+pub(super) fn fields_of(value: ValueRef<'_>) -> Vec<(&'static Property, ValueRef<'_>)> {
+    match value.view() {
+        View::Struct(body) => body.fields().collect(),
+        View::Enum(body) => body.fields().collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn len_of(value: ValueRef<'_>) -> Option<usize> {
+    match value.view() {
+        View::List(list) => Some(list.len()),
+        View::Set(set) => Some(set.len()),
+        View::Map(map) => Some(map.len()),
+        View::InstancedStructContainer(all) => Some(all.len()),
+        _ => None,
+    }
+}
+
+pub(super) fn is_null(heap: &Heap, value: ValueRef<'_>) -> bool {
+    match value.view() {
+        View::Object(id) | View::Weak(id) => !heap.is_valid(id),
+        View::Soft(path) => path.is_none(),
+        View::Class(class) => class.is_none(),
+        View::Option(content) | View::InstancedStruct(content) => content.is_none(),
+        _ => false,
+    }
+}
+
+/// The bits that a variant stands for in a `bitmask` integer.
+pub(super) fn mask_of(owner: &Enum, variant: &Variant) -> i128 {
+    let (meta, value) = (owner.meta(), variant.discriminant());
+    if meta.has("flags") || meta.has("use_enum_values_as_mask_values_in_editor") {
+        return value;
+    }
+    u32::try_from(value).ok().and_then(|bit| 1_i128.checked_shl(bit)).unwrap_or(0)
+}

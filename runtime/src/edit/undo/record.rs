@@ -1,0 +1,198 @@
+//! What undo remembers of one object.
+
+use super::untracked;
+use crate::Name;
+use crate::gc::Collector;
+use crate::heap::{ChangeCause, Heap, ObjectFlags, PropertyChange};
+use crate::reflect::{ObjectId, Property, PropertyFlags, Value, ValueRef, View};
+
+/// Whether an object is alive, and where.
+#[derive(Clone, Copy)]
+struct Identity {
+    garbage: bool,
+    outer: ObjectId,
+    name: Option<Name>,
+}
+
+impl Identity {
+    fn of(heap: &Heap, id: ObjectId) -> Self {
+        Self { garbage: heap.is_garbage(id), outer: heap.raw_outer(id), name: heap.raw_name(id) }
+    }
+
+    /// Names are compared by spelling, so that a change of case can be undone.
+    fn same_as(self, other: Self) -> bool {
+        let key = |of: Self| (of.garbage, of.outer, of.name.map(Name::as_str));
+        key(self) == key(other)
+    }
+}
+
+/// The state that an object does not have now: the old one before an undo, and the new one after.
+pub(super) struct Record {
+    pub(super) object: ObjectId,
+    identity: Option<Identity>,
+    values: Vec<(&'static Property, Value)>,
+}
+
+impl Record {
+    /// Copies the object property by property, so that no `Default` or `Drop` of its class runs.
+    pub(super) fn snapshot(heap: &Heap, object: ObjectId) -> Option<Self> {
+        let fields = heap.object_even_if_garbage(object)?.as_struct()?.fields();
+        let values = fields
+            .filter(|(property, _)| !property.flags().contains(PropertyFlags::NON_TRANSACTIONAL))
+            .map(|(property, value)| (property, value.to_value()))
+            .collect();
+        Some(Self { object, identity: Some(Identity::of(heap, object)), values })
+    }
+
+    /// Before its creation an object counts as garbage. Redo then revives the same handle.
+    pub(super) fn creation(heap: &Heap, object: ObjectId) -> Self {
+        let identity = Identity { garbage: true, ..Identity::of(heap, object) };
+        Self { object, identity: Some(identity), values: Vec::new() }
+    }
+
+    /// Forgets what is the same in the heap, and tells whether anything is left.
+    pub(super) fn keep_differences(&mut self, heap: &Heap) -> bool {
+        let Some(body) = heap.object_even_if_garbage(self.object).and_then(ValueRef::as_struct)
+        else {
+            return false;
+        };
+        self.identity.take_if(|saved| saved.same_as(Identity::of(heap, self.object)));
+        self.values.retain_mut(|(property, saved)| {
+            body.get(property).is_some_and(|current| {
+                untracked::carry(saved.as_mut(), current);
+                saved.as_ref() != current
+            })
+        });
+        self.identity.is_some() || !self.values.is_empty()
+    }
+
+    /// Adds what only a `later` record of the same object has.
+    pub(super) fn absorb(&mut self, later: Self) {
+        self.identity = self.identity.or(later.identity);
+        for (property, value) in later.values {
+            if !self.values.iter().any(|(known, _)| std::ptr::eq(*known, property)) {
+                self.values.push((property, value));
+            }
+        }
+    }
+
+    pub(super) fn add_roots(&self, collector: &mut Collector) {
+        collector.add_even_if_garbage(self.object);
+        if let Some(identity) = self.identity {
+            collector.add_even_if_garbage(identity.outer);
+        }
+        self.values.iter().for_each(|(_, value)| collector.add_reflected(value.as_ref()));
+    }
+
+    /// Roughly the memory that this holds.
+    pub(super) fn bytes(&self) -> usize {
+        let values = self.values.iter().map(|(_, value)| bytes_of(value.as_ref()));
+        size_of::<Self>() + values.sum::<usize>()
+    }
+
+    /// The property that differs, if there is just one.
+    pub(super) fn only_property(&self) -> Option<&'static Property> {
+        if let [(only, _)] = self.values[..] { Some(only) } else { None }
+    }
+
+    fn exchange_values(&mut self, heap: &mut Heap) {
+        let object = heap.object_mut_even_if_garbage(self.object);
+        let Some(mut body) = object.and_then(|object| object.as_struct()) else { return };
+        for (property, saved) in &mut self.values {
+            if let Some(mut current) = body.reborrow().get(property) {
+                untracked::carry(saved.as_mut(), current.as_ref());
+                current.swap(saved.as_mut()).expect("the value came from this property");
+            }
+        }
+    }
+}
+
+/// Exchanges each record with the state of its object, which both undoes and redoes.
+pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
+    // Every name is given up before any is taken, since two objects may have swapped theirs.
+    let mut wanted = Vec::new();
+    for record in records.iter_mut() {
+        record.exchange_values(heap);
+        if let Some(saved) = &mut record.identity {
+            let current = Identity::of(heap, record.object);
+            wanted.push((record.object, std::mem::replace(saved, current)));
+            heap.set_name(record.object, None);
+        }
+    }
+    for &(id, identity) in &wanted {
+        if identity.garbage {
+            heap.mark_as_garbage(id)
+        } else {
+            heap.clear_garbage(id)
+        }
+        heap.set_outer(id, identity.outer);
+        heap.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, false);
+    }
+    for &(id, Identity { garbage, outer, name }) in &wanted {
+        match name {
+            Some(name) if !garbage => heap.place(id, outer, Some(free_name(heap, outer, name))),
+            _ => heap.set_name(id, name),
+        }
+    }
+    for record in records.iter().filter(|it| it.identity.is_some_and(|before| !before.garbage)) {
+        if heap.is_valid(record.object) {
+            crate::edit::rename::dirty_importers(heap, record.object);
+        }
+    }
+}
+
+/// `name`, unless an object has taken it outside any transaction.
+fn free_name(heap: &Heap, outer: ObjectId, name: Name) -> Name {
+    let (mut free, mut number) = (name, 0);
+    while heap.child(outer, free).is_some() {
+        number += 1;
+        free = format!("{name}_{number}").into();
+    }
+    if number > 0 {
+        log::warn!(
+            "the name `{name}` has been taken since, so undo restores its object as `{free}`"
+        );
+    }
+    free
+}
+
+pub(super) fn notify(
+    heap: &mut Heap,
+    id: ObjectId,
+    property: Option<&'static Property>,
+    cause: ChangeCause,
+) {
+    if heap.is_valid(id) {
+        let path = property.map_or("", Property::name).to_owned();
+        heap.run_post_edit_change(id, &PropertyChange { path, property, cause });
+    }
+}
+
+fn bytes_of(value: ValueRef<'_>) -> usize {
+    value.ty().layout().size() + bytes_behind(value)
+}
+
+/// The memory that a value owns outside its own bytes.
+fn bytes_behind(value: ValueRef<'_>) -> usize {
+    if !value.ty().needs_drop() {
+        return 0;
+    }
+    match value.view() {
+        View::String(text) => text.len(),
+        View::Text(text) => text.as_str().len(),
+        View::Option(content) => content.map_or(0, bytes_behind),
+        View::InstancedStruct(payload) => payload.map_or(0, bytes_of),
+        View::List(list) if !list.element_type().needs_drop() => {
+            list.len() * list.element_type().layout().size()
+        }
+        View::List(list) => list.iter().map(bytes_of).sum(),
+        View::Tuple(tuple) => tuple.iter().map(bytes_behind).sum(),
+        View::Set(set) => set.iter().map(bytes_of).sum(),
+        View::Map(map) => map.iter().map(|(key, value)| bytes_of(key) + bytes_of(value)).sum(),
+        View::Struct(body) => body.fields().map(|(_, field)| bytes_behind(field)).sum(),
+        View::Enum(body) => body.fields().map(|(_, field)| bytes_behind(field)).sum(),
+        View::InstancedStructContainer(all) => all.iter().map(bytes_of).sum(),
+        View::Adapted(repr) => bytes_behind(repr.as_ref()),
+        _ => 0,
+    }
+}

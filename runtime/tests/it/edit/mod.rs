@@ -1,0 +1,13 @@
+//! Checked edits, propagation and undo.
+
+mod assets;
+mod clipboard;
+mod conditions;
+mod describe;
+mod elements;
+mod inline;
+mod propagation;
+mod random;
+mod rules;
+mod types;
+mod undo;

@@ -1,0 +1,248 @@
+//! Transactions and the history.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use uobject::edit::ChangeCause;
+use uobject::prelude::*;
+use uobject::{Error, Result};
+
+use super::types::*;
+
+fn set_price(heap: &mut Heap, item: ObjectPtr<EdItem>, price: i32) {
+    let write = |heap: &mut Heap| {
+        heap[item].price = price;
+        Ok(())
+    };
+    heap.transact(format!("Price {price}"), write).unwrap();
+}
+
+#[test]
+fn plain_writes_are_undone_property_by_property() {
+    let (mut heap, item) = item();
+    set_price(&mut heap, item, 6);
+    set_price(&mut heap, item, 6);
+    set_price(&mut heap, item, 7);
+    heap[item].title = "outside".into();
+    assert_eq!(Vec::from_iter(heap.undo_labels()), ["Price 7", "Price 6"]);
+
+    assert!(heap.undo() && heap.undo() && !heap.undo());
+    assert_eq!((heap[item].price, &*heap[item].title), (5, "outside"));
+    assert!(heap.redo());
+    assert_eq!(heap[item].price, 6);
+    assert_eq!(heap[item].heard.last(), Some(&("price".to_owned(), ChangeCause::Redo)));
+    assert_eq!(Vec::from_iter(heap.redo_labels()), ["Price 7"]);
+
+    set_price(&mut heap, item, 8);
+    assert!(!heap.redo());
+}
+
+#[test]
+fn creation_renaming_and_destruction_survive_collections() {
+    let (mut heap, old) = item();
+    heap.rename(old, "Hero").unwrap();
+    let sidekick = heap.add(EdItem::default());
+    heap[old].friend = sidekick;
+    let replace = |heap: &mut Heap| {
+        heap.mark_as_garbage(old);
+        heap.create(NewObject::<EdItem>::new().name("Hero"))
+    };
+    let new = heap.transact("Replace", replace).unwrap();
+    heap.transact("Rename", |heap| heap.rename(new, "Villain")).unwrap();
+    let named = |heap: &Heap, name| heap.find_child(heap.transient(), name);
+
+    heap.collect();
+    heap.undo();
+    assert_eq!((named(&heap, "Hero"), named(&heap, "Villain")), (Some(new.upcast()), None));
+    heap.undo();
+    heap.collect();
+    assert_eq!(named(&heap, "Hero"), Some(old.upcast()));
+    assert!(heap.is_rooted(old) && heap.is_valid(sidekick) && !heap.is_valid(new));
+
+    assert!(heap.redo() && heap.redo());
+    assert_eq!(named(&heap, "Villain"), Some(new.upcast()));
+    assert!(heap.why_alive(new).unwrap().to_string().contains("undo history"));
+    heap.clear_undo_history();
+    heap.collect();
+    assert!(heap.is_empty());
+}
+
+#[test]
+fn a_name_that_was_taken_meanwhile_is_not_stolen() {
+    let (mut heap, item) = item();
+    heap.rename(item, "Hero").unwrap();
+    heap.transact("Rename", |heap| heap.rename(item, "Villain")).unwrap();
+    let other = heap.create(NewObject::<EdItem>::new().name("Hero")).unwrap();
+    heap.undo();
+    assert_eq!((heap.name_of(other).as_str(), heap.name_of(item).as_str()), ("Hero", "Hero_1"));
+}
+
+#[test]
+fn an_inner_failure_rolls_back_only_the_inner_transaction() {
+    let (mut heap, item) = item();
+    let other = heap.add(EdItem::default());
+    heap.transact("Outer", |heap| {
+        heap[item].price = 1;
+        let made = heap.add(EdItem::default());
+        let failed: Result<()> = heap.transact("Inner", |heap| {
+            (heap[item].price, heap[other].price, heap[made].price) = (2, 2, 2);
+            heap[item].friend = heap.add(EdItem::default());
+            Err(Error::other("no"))
+        });
+        assert!(failed.is_err() && !heap.undo());
+        assert_eq!(
+            (heap[item].price, heap[other].price, heap[made].price, heap.len()),
+            (1, 5, 5, 3)
+        );
+        heap[other].price = 3;
+        set_price(heap, item, 4);
+        Ok(())
+    })
+    .unwrap();
+    assert_eq!(Vec::from_iter(heap.undo_labels()), ["Outer"]);
+    heap.undo();
+    assert_eq!((heap[item].price, heap[other].price, heap.len()), (5, 5, 2));
+}
+
+#[test]
+fn a_panic_rolls_back_and_leaves_the_history_usable() {
+    let (mut heap, item) = item();
+    let panicked = catch_unwind(AssertUnwindSafe(|| {
+        heap.transact::<()>("Outer", |heap| {
+            heap[item].price = 1;
+            heap.transact("Inner", |heap| {
+                heap.mark_as_garbage(item);
+                panic!("in the middle");
+            })
+        })
+    }));
+    assert!(panicked.is_err() && heap.is_valid(item));
+    assert_eq!((heap[item].price, heap.undo_labels().count()), (5, 0));
+    set_price(&mut heap, item, 2);
+    assert!(heap.undo() && !heap.collect().deferred);
+}
+
+#[test]
+fn hooks_that_heard_of_an_edit_hear_of_its_rollback() {
+    let (mut heap, item) = item();
+    let both = |heap: &mut Heap| {
+        heap.edit_property(item, "price", 1)?;
+        heap.edit_property(item, "stats.rating", 1)
+    };
+    assert!(heap.transact("Both", both).is_err());
+    let causes: Vec<_> = heap[item].heard.iter().map(|(_, cause)| *cause).collect();
+    assert_eq!((heap[item].price, causes), (5, vec![ChangeCause::Edit, ChangeCause::Undo]));
+}
+
+#[test]
+fn a_drag_is_one_step() {
+    let (mut heap, item) = item();
+    let drag = |heap: &mut Heap, key, prices: &[i32]| {
+        for &price in prices {
+            heap.transact_merging("Drag", key, |heap| heap.edit_property(item, "price", price))
+                .unwrap();
+        }
+    };
+    drag(&mut heap, "a", &[6, 7, 8]);
+    heap.end_merging();
+    drag(&mut heap, "a", &[9, 10]);
+    drag(&mut heap, "b", &[11]);
+    drag(&mut heap, "c", &[12, 11]);
+    let undone = std::iter::from_fn(|| heap.undo().then(|| heap[item].price));
+    assert_eq!(Vec::from_iter(undone), [10, 8, 5]);
+}
+
+#[test]
+fn history_is_bounded_and_lets_go_of_what_it_drops() {
+    let (mut heap, item) = item();
+    let mut limits = heap.undo_limits();
+    limits.steps = 2;
+    heap.set_undo_limits(limits);
+    let friend = heap.add(EdItem::default());
+    heap[item].friend = friend;
+    heap.edit(item, "friend", Edit::Clear).unwrap();
+    set_price(&mut heap, item, 6);
+    heap.collect();
+    assert!(heap.is_valid(friend));
+    set_price(&mut heap, item, 7);
+    heap.collect();
+    assert!(!heap.is_valid(friend));
+
+    (limits.steps, limits.bytes) = (100, 100_000);
+    heap.set_undo_limits(limits);
+    (0..9).for_each(|n| heap.edit_property(item, "numbers", vec![n; 10_000]).unwrap());
+    assert_eq!(heap.undo_labels().count(), 2);
+}
+
+#[test]
+fn non_transactional_fields_are_left_alone_at_any_depth() {
+    let (mut heap, item) = item();
+    heap[item].levels.push(EdStats::default());
+    heap.edit_property(item, "zoom", 1).unwrap();
+    assert_eq!(heap.undo_labels().count(), 0);
+    heap.transact("All", |heap| {
+        let item = &mut heap[item];
+        (item.zoom, item.stats.views, item.levels[0].views) = (2, 2, 2);
+        (item.stats.attack, item.levels[0].attack) = (2, 2);
+        Ok(())
+    })
+    .unwrap();
+    heap[item].stats.views = 3;
+    heap.undo();
+    let item = &heap[item];
+    assert_eq!((item.zoom, item.stats.views, item.levels[0].views), (2, 3, 2));
+    assert_eq!((item.stats.attack, item.levels[0].attack), (10, 10));
+}
+
+#[test]
+fn a_default_object_made_inside_a_transaction_outlives_its_undo() {
+    let mut heap = Heap::new();
+    let edit = |heap: &mut Heap| {
+        let defaults = heap.default_object::<EdItem>();
+        heap[defaults].price = 1;
+        Ok(defaults)
+    };
+    let defaults = heap.transact("Defaults", edit).unwrap();
+    heap.undo();
+    assert_eq!((heap.default_object::<EdItem>(), heap[defaults].price), (defaults, 5));
+}
+
+#[test]
+fn a_collection_waits_for_the_transaction() {
+    let (mut heap, item) = item();
+    let stray = heap.add(EdItem::default());
+    heap.transact("Collect", |heap| {
+        heap[item].price = 1;
+        assert!(heap.collect().deferred && heap.is_valid(stray));
+        Ok(())
+    })
+    .unwrap();
+    assert!(!heap.is_valid(stray));
+}
+
+#[uclass(module = "Edit")]
+struct EdMirror {
+    #[uproperty(edit_anywhere)]
+    value: i32,
+    #[uproperty(edit_anywhere)]
+    double: i32,
+}
+
+#[uclass]
+impl ObjectHooks for EdMirror {
+    fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
+        if change.path() != "double" {
+            let double = heap[this].value * 2 + i32::from(change.cause() == ChangeCause::Undo);
+            heap.edit_property(this, "double", double).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_hook_edits_within_the_step_and_cannot_end_redo() {
+    let mut heap = Heap::new();
+    let it = heap.add(EdMirror::default());
+    heap.edit_property(it, "value", 4).unwrap();
+    assert_eq!((heap[it].double, heap.undo_labels().count()), (8, 1));
+    assert!(heap.undo() && heap[it].double == 1 && heap.redo());
+    assert_eq!((heap[it].value, heap[it].double), (4, 8));
+}
