@@ -1,0 +1,123 @@
+//! Numbers and bit masks.
+
+use std::cell::Cell;
+
+use egui::{DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui, vec2};
+use uobject::prelude::*;
+use uobject::reflect::{Number, NumberKind};
+
+use super::{Controls, MIXED, choice};
+use crate::shown::Shown;
+
+pub(super) const WIDTH: f32 = 96.0;
+
+/// Reads a number with all its digits, even if it does not fit `kind`: the edit may clamp it.
+fn parse(text: &str, units: &str, kind: NumberKind) -> Option<Number> {
+    let text = text.trim().trim_end_matches(units).trim_end().replace('−', "-");
+    [kind, NumberKind::I128, NumberKind::F64].into_iter().find_map(|kind| kind.parse(&text))
+}
+
+impl Controls<'_> {
+    /// With a `width`, this is one of several components side by side.
+    pub(super) fn number(&self, ui: &mut Ui, shown: &Shown, width: Option<f32>) -> Option<Edit> {
+        let (field, is_mixed) = (&shown.first, shown.is_mixed(self.heap));
+        let (current, meta) = (self.current_number(field)?, field.meta());
+        let (kind, units) = (current.kind(), meta.text("units").unwrap_or(""));
+        let bound = |key| meta.number(key).map(Number::to_f64);
+        let (low, high) =
+            (bound("ui_min").or(bound("clamp_min")), bound("ui_max").or(bound("clamp_max")));
+        let span = low.zip(high).map(|(low, high)| high - low);
+        let speed = match bound("delta") {
+            _ if self.is_key => 0.0,
+            Some(delta) => delta,
+            None if kind.is_float() => span.map_or(0.05, |span| span / 200.0),
+            None => span.map_or(0.25, |span| (span / 200.0).clamp(0.05, 10.0)),
+        };
+
+        // The widget works in `f64`, which cannot hold every `u64`. What is typed goes round it.
+        let (typed, dragged) = (Cell::new(None), Cell::new(None));
+        let access = |new: Option<f64>| {
+            dragged.set(new.or(dragged.get()));
+            dragged.get().unwrap_or(current.to_f64())
+        };
+        let mut drag = DragValue::from_get_set(access)
+            .speed(speed)
+            .min_size(vec2(
+                width.unwrap_or(WIDTH.min(ui.available_width())),
+                ui.spacing().interact_size.y,
+            ))
+            .update_while_editing(false)
+            .custom_formatter(|_, _| match (is_mixed, width) {
+                (false, _) => current.to_string(),
+                (true, None) => MIXED.to_owned(),
+                (true, Some(_)) => "…".to_owned(),
+            })
+            .custom_parser(|text| {
+                typed.set(parse(text, units, kind));
+                None
+            });
+        if width.is_some() && field.label().len() == 1 {
+            drag = drag.prefix(egui::RichText::new(format!("{}  ", field.label())).weak());
+        }
+        if !units.is_empty() && !is_mixed {
+            drag = drag.suffix(format!(" {units}"));
+        }
+        ui.add(drag).accessible_name(self.name(field));
+
+        let has_slider =
+            (meta.has("ui_min") || meta.has("ui_max")) && width.is_none() && !self.is_key;
+        if let Some((low, high)) =
+            low.zip(high).filter(|_| has_slider && ui.available_width() > 60.0)
+        {
+            ui.spacing_mut().slider_width = ui.available_width().min(240.0);
+            let slider = Slider::from_get_set(low..=high, access).show_value(false);
+            let slider =
+                slider.clamping(SliderClamping::Edits).step_by(bound("delta").unwrap_or(0.0));
+            ui.add(slider.trailing_fill(true))
+                .accessible_name(format!("Slider of {}", self.name(field)));
+        }
+
+        let new = typed.get().or_else(|| {
+            let (least, most) = kind.range();
+            let value = dragged
+                .get()?
+                .max(low.unwrap_or(least.to_f64()))
+                .min(high.unwrap_or(most.to_f64()));
+            Number::from(if kind.is_float() { value } else { value.round() }).cast(kind)
+        })?;
+        (is_mixed || new != current).then(|| Edit::Set(new.into()))
+    }
+
+    pub(super) fn bits(&self, ui: &mut Ui, shown: &Shown) -> Option<Edit> {
+        let field = &shown.first;
+        let (current, bits) = (self.current_number(field)?, field.bits());
+        let mut value = current.to_i128()?;
+        let set = bits.iter().filter(|(_, mask)| value & mask == *mask);
+        let names = set.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" | ");
+        let text = match &*names {
+            _ if shown.is_mixed(self.heap) => MIXED,
+            "" => "None",
+            names => names,
+        };
+        let button = choice::button(ui, &self.name(field), text);
+        let mut is_changed = false;
+        Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+                for (name, mask) in &bits {
+                    let mut is_set = value & mask == *mask;
+                    if ui.checkbox(&mut is_set, name).changed() {
+                        (value, is_changed) =
+                            (if is_set { value | mask } else { value & !mask }, true);
+                    }
+                }
+            });
+        });
+        // The top bit of a signed type is its sign.
+        let unused = 128 - field.ty().layout().size() * 8;
+        let signed = (value << unused) >> unused;
+        let new = [value, signed]
+            .into_iter()
+            .find_map(|value| Number::from(value).cast(current.kind()))?;
+        is_changed.then(|| Edit::Set(new.into()))
+    }
+}

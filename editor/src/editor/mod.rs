@@ -1,0 +1,394 @@
+//! The whole editor: its views, its keys and its commands.
+
+mod browser;
+mod csv;
+mod dialogs;
+mod heap_view;
+mod project;
+mod reports;
+mod table;
+
+use egui::{
+    Button, CentralPanel, Frame, Key, KeyboardShortcut, Modifiers, Panel, RichText, Ui,
+    ViewportCommand,
+};
+use uobject::edit::Field;
+use uobject::prelude::*;
+
+use self::browser::Browser;
+use self::dialogs::{Dialog, Question};
+use self::heap_view::HeapView;
+use self::project::{Blank, Project};
+use self::table::TableView;
+use crate::DetailsPanel;
+
+const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
+const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
+const REDO: KeyboardShortcut =
+    KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
+const REDO_TOO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Y);
+
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Assets,
+    Heap,
+    Reports,
+}
+
+/// Commands run once the frame is drawn, so that a box that has just lost the focus has stored
+/// what was typed in it.
+enum Command {
+    Select(Vec<ObjectPtr<Object>>),
+    Show(View),
+    Undo,
+    Redo,
+    Refresh,
+    Save { insist: bool, then_close: bool },
+    AskNew,
+    AskDuplicate(ObjectPtr<Object>),
+    AskRename(ObjectPtr<Object>),
+    AskImport(Field),
+    AskExport(Field),
+    AskClose,
+    Close,
+}
+
+/// An editor for the assets under a heap's mounts.
+///
+/// It loads every package, a few in each frame, and keeps them alive. It writes no file until the
+/// user saves or exports. It calls [`Heap::tick_gc`], so root any other object that must stay.
+///
+/// With the feature `window`, `run` opens it. Any other egui program calls [`show`](Self::show) in
+/// each frame.
+pub struct Editor {
+    heap: Heap,
+    details: DetailsPanel,
+    project: Project,
+    browser: Browser,
+    table_view: TableView,
+    heap_view: HeapView,
+    view: View,
+    selection: Vec<ObjectPtr<Object>>,
+    /// Which of the selected asset's tables is shown in place of its details.
+    table: Option<usize>,
+    dialog: Option<Dialog>,
+    status: String,
+    may_close: bool,
+}
+
+impl Editor {
+    /// An editor for what `heap` has mounted.
+    #[must_use]
+    pub fn new(heap: Heap) -> Self {
+        let mut project = Project::default();
+        project.scan(&heap);
+        Self {
+            heap,
+            details: DetailsPanel::new(),
+            project,
+            browser: Browser::default(),
+            table_view: TableView::default(),
+            heap_view: HeapView::default(),
+            view: View::Assets,
+            selection: Vec::new(),
+            table: None,
+            dialog: None,
+            status: String::new(),
+            may_close: false,
+        }
+    }
+
+    /// The heap.
+    #[must_use]
+    pub fn heap(&self) -> &Heap {
+        &self.heap
+    }
+
+    /// The heap, for writing.
+    pub fn heap_mut(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
+    /// The details panel, to register controls with. The table grid uses them too.
+    pub fn details_mut(&mut self) -> &mut DetailsPanel {
+        &mut self.details
+    }
+
+    /// The objects whose details are shown.
+    #[must_use]
+    pub fn selection(&self) -> &[ObjectPtr<Object>] {
+        &self.selection
+    }
+
+    /// Shows the details of these objects.
+    pub fn select(&mut self, objects: impl IntoIterator<Item = impl Into<ObjectId>>) {
+        self.selection = objects.into_iter().map(|object| object.into().into()).collect();
+        (self.view, self.table) = (View::Assets, None);
+    }
+
+    /// Draws the editor in all the room that `ui` has, and handles its keys. If the window is asked
+    /// to close while something is unsaved, it stops that and asks.
+    pub fn show(&mut self, ui: &mut Ui) {
+        self.project.update(&mut self.heap);
+        if self.project.waiting() > 0 {
+            ui.ctx().request_repaint();
+        } else if let Some(stats) = self.heap.tick_gc(ui.input(|input| input.unstable_dt)) {
+            self.heap_view.note_cycle(stats);
+        }
+        let mut commands = self.keys(ui);
+
+        let frame = Frame::side_top_panel(ui.style());
+        Panel::top("toolbar")
+            .frame(frame.inner_margin(6))
+            .show(ui, |ui| self.toolbar(ui, &mut commands));
+        Panel::bottom("status").show(ui, |ui| match self.project.waiting() {
+            0 => ui.add(egui::Label::new(RichText::new(&self.status).weak()).truncate()),
+            count => ui.weak(format!("Loading: {count} to go")),
+        });
+        match self.view {
+            View::Assets => {
+                Panel::left("browser").frame(frame.inner_margin(8)).default_size(260.0).show(
+                    ui,
+                    |ui| {
+                        self.browser.show(
+                            ui,
+                            &self.heap,
+                            &self.project,
+                            &self.selection,
+                            &mut commands,
+                        );
+                    },
+                );
+                CentralPanel::default().show(ui, |ui| self.show_selection(ui, &mut commands));
+            }
+            View::Heap => self.heap_view.show(ui, &mut self.heap, &mut self.details),
+            View::Reports => {
+                _ = CentralPanel::default()
+                    .show(ui, |ui| reports::show(ui, &self.heap, &self.project))
+            }
+        }
+        self.show_dialog(ui, &mut commands);
+        for command in commands {
+            self.obey(ui, command);
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn keys(&self, ui: &Ui) -> Vec<Command> {
+        let pressed = |shortcut| {
+            self.dialog.is_none() && ui.input_mut(|input| input.consume_shortcut(&shortcut))
+        };
+        let mut commands = Vec::new();
+        if ui.input(|input| input.viewport().close_requested()) && !self.may_close {
+            commands.push(Command::AskClose);
+        }
+        if pressed(SAVE) {
+            commands.push(Command::Save { insist: false, then_close: false });
+        }
+        if !commands.is_empty() {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        }
+        // A text box has an undo of its own.
+        if !ui.ctx().text_edit_focused() {
+            commands.extend((pressed(REDO) || pressed(REDO_TOO)).then_some(Command::Redo));
+            commands.extend(pressed(UNDO).then_some(Command::Undo));
+        }
+        commands
+    }
+
+    fn toolbar(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        ui.spacing_mut().button_padding = egui::vec2(8.0, 3.0);
+        ui.horizontal(|ui| {
+            let reports = match reports::count(&self.heap, &self.project) {
+                0 => RichText::new("Reports"),
+                count => {
+                    RichText::new(format!("Reports ({count})")).color(ui.visuals().warn_fg_color)
+                }
+            };
+            for (view, name) in [
+                (View::Assets, "Assets".into()),
+                (View::Heap, "Heap".into()),
+                (View::Reports, reports),
+            ] {
+                commands.extend(
+                    ui.selectable_label(self.view == view, name)
+                        .clicked()
+                        .then_some(Command::Show(view)),
+                );
+            }
+            ui.separator();
+            let unsaved = self.project.unsaved(&self.heap);
+            let to_save = (!unsaved.is_empty()).then(|| unsaved.join(", "));
+            for (verb, what, shortcut, command) in [
+                (
+                    "Save",
+                    to_save.as_deref(),
+                    SAVE,
+                    Command::Save { insist: false, then_close: false },
+                ),
+                ("Undo", self.heap.undo_labels().next(), UNDO, Command::Undo),
+                ("Redo", self.heap.redo_labels().next(), REDO, Command::Redo),
+            ] {
+                let tool_tip = format!(
+                    "{verb} {} ({})",
+                    what.unwrap_or(""),
+                    ui.ctx().format_shortcut(&shortcut)
+                );
+                let button =
+                    ui.add_enabled(what.is_some(), Button::new(verb)).on_hover_text(tool_tip);
+                commands.extend(button.clicked().then_some(command));
+            }
+            let refresh = ui
+                .button("Refresh")
+                .on_hover_text("Load files that are new, or have changed on disk");
+            commands.extend(refresh.clicked().then_some(Command::Refresh));
+            if !unsaved.is_empty() {
+                ui.colored_label(ui.visuals().warn_fg_color, format!("{} unsaved", unsaved.len()));
+            }
+        });
+    }
+
+    fn show_selection(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        if let [asset] = self.selection[..] {
+            reports::banner(ui, &self.heap, asset);
+            let tables = table::tables_of(&self.heap, asset);
+            if let Some(table) = self.heap.cast::<DataTableAsset>(asset) {
+                self.table = Some(0);
+                ui.horizontal(|ui| {
+                    ui.label(RichText::new(self.heap.name_of(table).as_str()).heading().strong());
+                    self.heap[table]
+                        .row_struct()
+                        .map(|row| ui.weak(format!("Table of {}", row.display_name())));
+                });
+            } else if !tables.is_empty() {
+                ui.horizontal(|ui| {
+                    ui.selectable_value(&mut self.table, None, "Details");
+                    for (at, table) in tables.iter().enumerate() {
+                        ui.selectable_value(
+                            &mut self.table,
+                            Some(at),
+                            format!("{} table", table.label()),
+                        );
+                    }
+                });
+            }
+            if let Some(table) = self.table.and_then(|at| tables.get(at)) {
+                return self.table_view.show(
+                    ui,
+                    &mut self.heap,
+                    &mut self.details,
+                    table,
+                    commands,
+                );
+            }
+        }
+        let response = self.details.show(ui, &mut self.heap, &self.selection);
+        commands.extend(response.open.map(|object| Command::Select(vec![object])));
+    }
+
+    fn obey(&mut self, ui: &Ui, command: Command) {
+        self.heap_view.forget_chain();
+        match command {
+            Command::Select(objects) => self.select(objects),
+            Command::Show(view) => {
+                if let (View::Heap, View::Assets, &[asset]) = (view, self.view, &self.selection[..])
+                {
+                    self.heap_view.inspect(&self.heap, asset);
+                }
+                self.view = view;
+            }
+            Command::Undo => {
+                let label = self.heap.undo_labels().next().map(|label| format!("Undone: {label}"));
+                self.travel(label, Heap::undo);
+            }
+            Command::Redo => {
+                let label = self.heap.redo_labels().next().map(|label| format!("Redone: {label}"));
+                self.travel(label, Heap::redo);
+            }
+            Command::Refresh => self.refresh(),
+            Command::Save { insist, then_close } => {
+                let errors = self.project.save(&mut self.heap, insist);
+                self.status =
+                    if errors.is_empty() { "Saved" } else { "Not everything was saved" }.to_owned();
+                if !errors.is_empty() {
+                    self.ask(Question::NotSaved { errors, then_close });
+                } else if then_close {
+                    self.obey(ui, Command::Close);
+                }
+            }
+            Command::AskNew => {
+                let folder = self.folder_of(self.selection.first().copied().unwrap_or_default());
+                self.ask(Question::New { blank: None, folder, name: "NewAsset".to_owned() });
+            }
+            Command::AskDuplicate(asset) => {
+                let (folder, name) =
+                    (self.folder_of(asset), format!("{}Copy", self.heap.name_of(asset)));
+                self.ask(Question::New { blank: Some(Blank::CopyOf(asset)), folder, name });
+            }
+            Command::AskRename(asset) => {
+                self.ask(Question::Rename { asset, name: self.heap.name_of(asset).to_string() })
+            }
+            Command::AskImport(table) => {
+                self.ask(Question::Import { file: csv::usual_file(&self.heap, &table), table })
+            }
+            Command::AskExport(table) => {
+                self.ask(Question::Export { file: csv::usual_file(&self.heap, &table), table })
+            }
+            Command::AskClose if self.project.unsaved(&self.heap).is_empty() => {}
+            Command::AskClose => {
+                ui.ctx().send_viewport_cmd(ViewportCommand::CancelClose);
+                self.ask(Question::Close);
+            }
+            Command::Close => {
+                self.may_close = true;
+                ui.ctx().send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+    }
+
+    fn ask(&mut self, question: Question) {
+        self.dialog = Some(question.into());
+    }
+
+    fn travel(&mut self, label: Option<String>, travel: fn(&mut Heap) -> bool) {
+        if travel(&mut self.heap) {
+            self.status = label.unwrap_or_default();
+            self.details.keys.clear();
+        }
+    }
+
+    fn refresh(&mut self) {
+        self.project.scan(&self.heap);
+        let mut reloaded = 0;
+        for (package, result) in self.heap.reload_changed_packages() {
+            match result {
+                Ok(_) => reloaded += 1,
+                Err(error) => self.project.failures.push((self.heap.name_of(package), error)),
+            }
+        }
+        if reloaded > 0 {
+            // The steps lead back to values that the new files never had.
+            self.heap.clear_undo_history();
+            self.details.keys.clear();
+        }
+        self.status = format!("Files reloaded: {reloaded}");
+    }
+
+    /// The folder of an asset's package, or else the first mount.
+    fn folder_of(&self, asset: ObjectPtr<Object>) -> String {
+        let package =
+            self.project.packages(&self.heap).find(|&it| self.heap.package_of(asset) == Some(it));
+        let folder =
+            package.and_then(|it| Some(self.heap.name_of(it).as_str().rsplit_once('/')?.0));
+        folder
+            .or(self.heap.mounts().next().map(|(root, _)| root.as_str()))
+            .unwrap_or("/Game")
+            .to_owned()
+    }
+}
+
+impl std::fmt::Debug for Editor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Editor").field("selection", &self.selection).finish_non_exhaustive()
+    }
+}

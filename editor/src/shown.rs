@@ -1,0 +1,74 @@
+//! One field across all the objects that are selected.
+
+use uobject::Result;
+use uobject::edit::{Access, Field};
+use uobject::prelude::*;
+
+#[derive(Clone)]
+pub(crate) struct Shown {
+    pub(crate) first: Field,
+    others: Vec<Field>,
+}
+
+impl Shown {
+    pub(crate) fn new(first: Field, others: Vec<Field>) -> Self {
+        Self { first, others }
+    }
+
+    /// `field`, which lies below the first of these, if every other object shows it too.
+    pub(crate) fn below(&self, heap: &Heap, field: Field) -> Option<Self> {
+        let others = self.others.iter().map(|other| field.on(heap, other.root()));
+        let shown = Self { others: others.collect::<Option<_>>()?, first: field };
+        (shown.access() != Access::Hidden).then_some(shown)
+    }
+
+    pub(crate) fn content(&self, heap: &Heap) -> Option<Self> {
+        self.below(heap, self.first.content(heap)?)
+    }
+
+    /// What is behind every option, payload, stand-in and inline reference.
+    pub(crate) fn innermost(&self, heap: &Heap) -> Self {
+        self.content(heap).map_or_else(|| self.clone(), |content| content.innermost(heap))
+    }
+
+    pub(crate) fn children(&self, heap: &Heap) -> Vec<Self> {
+        self.first.children(heap).into_iter().filter_map(|child| self.below(heap, child)).collect()
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Field> {
+        std::iter::once(&self.first).chain(&self.others)
+    }
+
+    pub(crate) fn access(&self) -> Access {
+        self.others.iter().map(Field::access).fold(self.first.access(), Access::max)
+    }
+
+    pub(crate) fn is_editable(&self) -> bool {
+        self.access() == Access::Editable
+    }
+
+    /// The number of elements that every object has.
+    pub(crate) fn count(&self, heap: &Heap) -> Option<usize> {
+        self.all().map(|field| field.count(heap)).min()?
+    }
+
+    pub(crate) fn is_mixed(&self, heap: &Heap) -> bool {
+        self.others.iter().any(|other| !self.first.is_like(heap, other))
+    }
+
+    pub(crate) fn differs_in<T: PartialEq>(&self, aspect: impl Fn(&Field) -> T) -> bool {
+        self.others.iter().any(|other| aspect(other) != aspect(&self.first))
+    }
+
+    /// Makes the edit on all the objects, or on none.
+    pub(crate) fn edit(&self, heap: &mut Heap, edit: &Edit, is_drag: bool) -> Result<()> {
+        let label = edit.label(&self.first);
+        let on_all =
+            |heap: &mut Heap| self.all().try_for_each(|field| field.edit(heap, edit.clone()));
+        if is_drag {
+            heap.transact_merging(label, (self.first.root(), self.first.path().to_string()), on_all)
+        } else {
+            heap.transact(label, on_all)
+        }
+    }
+}
