@@ -180,8 +180,7 @@ fn describe(
             const INTERFACE: &'static __c::Interface = &__INTERFACE;
         }
         #[automatically_derived]
-        impl<__T: #ident + __c::UClass> __c::ImplementedBy<__T> for dyn #ident {
-            const INTERFACE: &'static __c::Interface = &__INTERFACE;
+        impl<__T: #ident + __c::UClass> __c::Entries<__T> for dyn #ident {
             const ENTRIES: &'static [(&'static __c::str, __c::Entry)] = &[#(#entries),*];
         }
         #[automatically_derived]

@@ -134,3 +134,16 @@ fn copied(field: &Field, source: &TokenStream) -> TokenStream {
         _ => quote!(<#ty as __u::FieldClone>::field_clone(#source)),
     }
 }
+
+/// Files and editors read and make variants where the dead-code lint cannot see, so this does too.
+pub(super) fn use_of_every_variant(item: &Item) -> Option<TokenStream> {
+    let Body::Enum { variants, .. } = &item.body else { return None };
+    let owner = &item.ident;
+    let uses = variants.iter().map(|variant| {
+        let ident = &variant.ident;
+        let members: Vec<_> = variant.fields.iter().map(|field| &field.member).collect();
+        let names = (0..members.len()).map(|at| format_ident!("__field{at}"));
+        quote!(if let #owner::#ident { #(#members: #names),* } = &(#owner::#ident { #(#members: __u::stand_in()),* }) {})
+    });
+    (!item.is_generic()).then(|| quote!(let _ = || { #(#uses)* };))
+}

@@ -15,15 +15,18 @@ pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let krate = item.specifiers.crate_path();
     let description = if item.is_generic() { stand_ins(item) } else { description(item) };
     let (default, clone) = (construct::default_impl(item), construct::clone_impl(item));
+    let uses = construct::use_of_every_variant(item);
     let (methods, inheritance) = (methods(item, &krate), inheritance(item));
     quote! {
         #methods
+        #[allow(deprecated)]
         const _: () = {
             use #krate::__private::{self as __u, MetaValue as __M};
             #description
             #inheritance
             #default
             #clone
+            #uses
             #assertions
         };
     }
@@ -300,7 +303,9 @@ fn methods(item: &Item, krate: &TokenStream) -> Option<TokenStream> {
         item.name
     );
 
-    let deref = quote_spanned!(parent.first=> fn deref(&self) -> &#inherited { #cast(&self.0) });
+    let this = Ident::new("self", parent.first);
+    let arguments = quote_spanned!(parent.last=> (&#this.0));
+    let deref = quote_spanned!(parent.first=> fn deref(&#this) -> &#inherited { #cast #arguments });
     Some(quote! {
         #[doc = #doc]
         #[repr(transparent)]

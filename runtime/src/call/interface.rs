@@ -18,6 +18,19 @@ pub trait ImplementedBy<T> {
     const ENTRIES: &'static [(&'static str, Entry)];
 }
 
+/// What `#[uinterface]` implements. [`ImplementedBy`] is one step away so that its wording is what
+/// errors show, by an attribute that a module with no prelude could not write.
+pub trait Entries<T>: UInterface {
+    /// The class's body for each function, by name.
+    const ENTRIES: &'static [(&'static str, Entry)];
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, I: Entries<T> + ?Sized> ImplementedBy<T> for I {
+    const INTERFACE: &'static Interface = <I as UInterface>::INTERFACE;
+    const ENTRIES: &'static [(&'static str, Entry)] = <I as Entries<T>>::ENTRIES;
+}
+
 /// Holds for `dyn Trait` when another interface may extend that.
 #[diagnostic::on_unimplemented(
     message = "an interface can only extend another interface",

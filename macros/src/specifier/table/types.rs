@@ -22,7 +22,8 @@ rows! {
     Outside "final" [Class] Flag "No class may extend it.";
     Outside "abstract" [Class] Flag "Has a default object but no instances.";
     Outside "within" [Class] Type "Its Outer must be of that class. Inherited.";
-    Outside "blueprint_type" [Class Struct Enum Interface] Flag "May be the type of a script-visible property or parameter. Inherited.";
+    Outside "blueprint_type" [Struct Enum] Flag "May be the type of a script-visible property or parameter. Inherited.";
+    Outside "blueprint_type" [Class Interface] Flag "Sets a flag that subclasses inherit. Scripts may hold a reference to any class without it.";
     Outside "not_blueprint_type" [Class Struct Interface] Flag "Undoes an inherited `blueprint_type`.";
     Outside "blueprintable" [Class Interface] Flag "Blueprint classes may extend or implement it. Implies `blueprint_type`. Inherited.";
     Outside "blueprintable" [Struct] Flag "The same as `blueprint_type`.";
@@ -37,8 +38,6 @@ rows! {
     Outside "per_object_config" [Class] Flag "Each object has an INI section of its own. Inherited.";
     Outside "default_config" [Class] Flag "Its settings are saved to the project's default layer. Inherited.";
     Outside "deprecated" [Class] Flag "Loads, but is not saved or offered in pickers. Inherited.";
-    Outside "can_be_cluster_root" [Class] Switch "Its objects may be the root of a collector cluster. Inherited.";
-    Outside "can_be_in_cluster" [Class] Switch "With `= false`, its objects never join a cluster. Inherited.";
     Outside "hide_dropdown" [Class] Flag "Not offered in class pickers.";
     Outside "placeable" [Class] Flag RECORDED;
     Outside "not_placeable" [Class] Flag RECORDED;
@@ -62,9 +61,9 @@ rows! {
     Meta "node_color" [Struct] Text RECORDED;
     Meta "pure" [Struct] Switch RECORDED;
 
-    Outside "flags" [Enum] Flag "Its variants are bits, and a `bitmask` integer prints as their names.";
-    Meta "bitflags" [Enum] Switch "Its variants may label the bits of a `bitmask` integer.";
-    Meta "use_enum_values_as_mask_values_in_editor" [Enum] Switch "Its discriminants are masks, not bit indices.";
+    Outside "flags" [Enum] Flag "Where it labels a `bitmask` integer, its discriminants are masks, not bit indices.";
+    Meta "bitflags" [Enum] Switch RECORDED;
+    Meta "use_enum_values_as_mask_values_in_editor" [Enum] Switch "The same as `flags`.";
     Outside "hidden" [Variant] Flag "Not offered in pickers, but still a legal value.";
 
     Meta "cannot_implement_interface_in_blueprint" [Interface] Switch "Only Rust classes may implement it.";
