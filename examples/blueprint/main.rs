@@ -6,8 +6,10 @@
 use uobject::blueprint::Blueprint;
 use uobject::prelude::*;
 
+/// What the Blueprint extends. Every actor is `blueprintable`.
 #[uclass(extends = Actor)]
 pub struct Creature {
+    /// Graphs may read and write it.
     #[uproperty(blueprint_read_write, default = 100)]
     pub health: i32,
 }

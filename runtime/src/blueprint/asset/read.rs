@@ -70,7 +70,7 @@ fn check_version(root: &Json<'_>, source: &Source) -> Result<()> {
         _ => Error::new(
             ErrorKind::Syntax,
             format!(
-                "a Blueprint is a record with its format's version; write `\"{MARK}\": {VERSION}`"
+                "a Blueprint gives its format's version as a whole number; write `\"{MARK}\": {VERSION}`"
             ),
         ),
     };

@@ -1,9 +1,9 @@
 //! JSON as a tree in which each value knows its place.
 
 use super::{At, Placed, Word};
-use crate::Result;
 use crate::serial::json::Scanner;
 use crate::serial::limits::{Budget, Limits};
+use crate::{ErrorKind, Result};
 
 /// One value, with the text that it was read from.
 pub(super) struct Json<'a> {
@@ -23,8 +23,19 @@ pub(super) enum Shape<'a> {
 impl<'a> Json<'a> {
     pub(super) fn parse(text: &'a str) -> Result<Self> {
         let mut scanner = Scanner::new(text, 0, None);
-        let root = Self::read(&mut scanner, 0, &mut Budget::new(Limits::new()))?;
-        scanner.end().map(|()| root)
+        let root = Self::read(&mut scanner, 0, &mut Budget::new(Limits::new()));
+        root.and_then(|root| scanner.end().map(|()| root)).map_err(|error| {
+            let (before, rest) = text.split_at(scanner.at);
+            let cure = match rest.chars().next() {
+                _ if error.kind() != ErrorKind::Syntax => return error,
+                Some('}' | ']') if before.trim_end().ends_with(',') => "remove the comma before it",
+                Some('/' | '#') => "JSON has no comments, so use a node's `comment` or a `tool_tip`",
+                Some('\'' | '“' | '”') => "put strings in straight double quotes",
+                Some('N' | 'I') => "write `\"NaN\"`, `\"Infinity\"` and every other word in quotes",
+                _ => return error,
+            };
+            scanner.error(format_args!("{}; {cure}", error.message()))
+        })
     }
 
     fn read(scanner: &mut Scanner<'a>, depth: usize, budget: &mut Budget) -> Result<Self> {

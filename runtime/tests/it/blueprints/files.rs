@@ -47,6 +47,8 @@ fn the_ways_that_editors_save_a_file_read_alike() -> Result<()> {
 fn a_file_that_is_not_a_blueprint_of_this_version_is_refused() {
     let error = |json: &[u8]| Blueprint::from_json(json).unwrap_err();
     assert_eq!(error(br#"{"$blueprint": 2, "novel": true}"#).kind(), ErrorKind::NewerVersion);
+    assert!(error(b"[1, ]").message().ends_with("remove the comma before it"));
+    assert!(error(b"// A door.\n{}").message().contains("JSON has no comments"));
     assert!(error(b"{}").message().contains("\"$blueprint\": 1"));
     assert!(error(b"{\"a\": \"caf\xe9\"}").message().contains("save the file as UTF-8"));
     assert_eq!(error(b"{\n\"a\": 1,\n}").position(), Some(Position::Text { line: 3, column: 1 }));
