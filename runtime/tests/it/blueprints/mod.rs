@@ -2,6 +2,7 @@
 
 mod faults;
 mod files;
+mod floors;
 mod latent;
 mod library;
 mod model;

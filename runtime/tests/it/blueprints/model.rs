@@ -176,6 +176,11 @@ impl Golem {
         *temper = if self.health < 50 { Temper::Furious } else { Temper::Calm };
     }
 
+    #[ufunction(blueprint_callable, meta(expand_bool_as_execs = "awake, hungry"))]
+    pub fn survey(&mut self, awake: &mut bool, hungry: &mut bool) {
+        (*awake, *hungry) = (true, false);
+    }
+
     #[ufunction(blueprint_callable, meta(expand_bool_as_execs = return_value))]
     pub fn outlasts(&mut self, damage: i32) -> bool {
         self.health > damage

@@ -355,3 +355,51 @@ fn a_long_graph_needs_no_deep_stack() {
     let graph = (0..5000).fold(start, add).noting("first", "n5000", None);
     assert_eq!(Stage::with(golem().function(graph)).run(), ["5100"]);
 }
+
+#[test]
+fn an_object_constant_is_found_in_the_heap_as_the_node_runs() -> Result<()> {
+    let graph = go().node("first", Node::set("rune").value("value", "/Game/Runes.Ice"));
+    let Stage { mut heap, golem, .. } = Stage::with(golem().variable(("rune", "ObjectPtr<Rune>")).function(graph));
+    assert!(heap.call::<()>(golem, "go", ()).unwrap_err().message().contains("/Game/Runes.Ice"));
+    let runes = heap.new_package("/Game/Runes")?;
+    let ice = heap.add_asset(runes, "Ice", Rune::default())?;
+    heap.call::<()>(golem, "go", ())?;
+    assert_eq!(heap.property::<ObjectPtr<Rune>>(golem, "rune")?, &ice);
+    Ok(())
+}
+
+#[test]
+fn links_convert_references_and_containers() -> Result<()> {
+    let set = |name, from| Node::set(name).link("value", from);
+    let graph = go()
+        .node("first", Node::sequence(["weak", "riddler", "class", "gait", "actors", "maybe", "say"]))
+        .node("weak", set("weak", "self"))
+        .node("riddler", set("riddler", "self"))
+        .node("class", Node::set("class").value("value", "ScriptedGolem"))
+        .node("stride", Node::get("stride"))
+        .node("gait", set("gait", "stride"))
+        .node("pair", Node::call("list.make").link("0", "self").link("1", "weak"))
+        .node("actors", set("actors", "pair"))
+        .node("health", Node::get("weak.health"))
+        .node("maybe", set("maybe", "health"))
+        .noting("say", "maybe", None);
+    let variables = [
+        ("weak", "WeakObjectPtr<Golem>"),
+        ("riddler", "InterfacePtr<dyn Riddler>"),
+        ("class", "SoftClassPtr<Actor>"),
+        ("gait", "InstancedStruct<Stride>"),
+        ("actors", "Vec<ObjectPtr<Actor>>"),
+        ("maybe", "Option<f64>"),
+    ];
+    let class = variables.into_iter().fold(golem().implements("Riddler"), TypeDef::variable);
+    let mut stage = Stage::with(class.function(graph));
+    assert_eq!(stage.run(), ["100.0"]);
+    let Stage { mut heap, golem, .. } = stage;
+    assert_eq!(heap.property::<Vec<ObjectPtr<Actor>>>(golem, "actors")?, &[golem.upcast(); 2]);
+    assert_eq!(heap.property::<u8>(golem, "gait.legs")?, &2);
+    let riddler = heap.convert(heap.property_ref(golem, "riddler")?, uobject::reflect::type_of::<ObjectPtr<Golem>>())?;
+    assert_eq!(riddler, Value::new(golem));
+    let soft = *heap.property::<SoftClassPtr<Actor>>(golem, "class")?;
+    assert_eq!(soft.load(&mut heap)?.get(), Some(heap.class_of(golem)));
+    Ok(())
+}

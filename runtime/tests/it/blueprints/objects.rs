@@ -147,7 +147,7 @@ fn every_variable_is_traced() -> Result<()> {
 fn objects_are_saved_and_loaded_in_every_form() -> Result<()> {
     let (mut heap, types) = (Heap::new(), keeper());
     let keeper = furnished(&mut heap, &types)?;
-    let formats = [Format::Binary, Format::Json].map(SaveOptions::new);
+    let formats = [Format::Binary, Format::Json, Format::Text].map(SaveOptions::new);
     for options in formats.iter().cloned().chain(formats.iter().cloned().map(SaveOptions::delta)) {
         let (bytes, mut other) = (heap.save_with(keeper, &options)?, Heap::new());
         let loaded = other.load::<Golem>(&bytes)?;
