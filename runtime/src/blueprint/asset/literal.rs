@@ -2,10 +2,10 @@
 
 use super::At;
 use super::tree::{Json, Shape};
-use crate::reflect::{Type, type_of};
+use crate::reflect::{Kind, Type, type_of};
 use crate::serial::node::key;
 use crate::serial::{self, LoadOptions};
-use crate::{Error, ErrorKind, Result, Value, ValueMut};
+use crate::{Error, ErrorKind, Name, Result, Value, ValueMut, registry};
 
 /// A value in the JSON form that saved files use.
 #[derive(Clone, Debug)]
@@ -73,8 +73,14 @@ impl Literal {
 
     /// Stores it by the rules of loading, under which a struct keeps the fields that are left out.
     /// Any loss is an error, and one of the kind `Unsupported` means that it refers to an object.
-    pub(in crate::blueprint) fn store(&self, into: ValueMut<'_>) -> Result<()> {
+    pub(in crate::blueprint) fn store(&self, mut into: ValueMut<'_>) -> Result<()> {
         let (json, ty) = (Json::parse(self.json()?)?, into.ty());
+        // A soft reference keeps its text, and a bare name may come to mean another class.
+        if let (Kind::SoftClass(_), Shape::String(name)) = (ty.kind(), &json.shape)
+            && !(name.starts_with('/') || Name::NONE == **name)
+        {
+            return into.set(registry().find_class(name)?);
+        }
         let stored = serial::json_to_reflected(json.text, into, &LoadOptions::new().strict());
         stored.map_err(|error| {
             // The loader's positions count from the start of the constant, and its cures are for saves.

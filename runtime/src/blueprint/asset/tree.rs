@@ -29,7 +29,9 @@ impl<'a> Json<'a> {
             let cure = match rest.chars().next() {
                 _ if error.kind() != ErrorKind::Syntax => return error,
                 Some('}' | ']') if before.trim_end().ends_with(',') => "remove the comma before it",
-                Some('/' | '#') => "JSON has no comments, so use a node's `comment` or a `tool_tip`",
+                Some('/' | '#') => {
+                    "JSON has no comments, so use a node's `comment` or a `tool_tip`"
+                }
                 Some('\'' | '“' | '”') => "put strings in straight double quotes",
                 Some('N' | 'I') => "write `\"NaN\"`, `\"Infinity\"` and every other word in quotes",
                 _ => return error,

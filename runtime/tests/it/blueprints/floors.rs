@@ -42,7 +42,8 @@ fn the_hooks_of_the_rust_class_run() -> Result<()> {
 
 #[test]
 fn a_config_variable_is_read_from_its_class_section() -> Result<()> {
-    let class = class_of(shrine().variable(Variable::new("candles", "i32").specifier("config", true)));
+    let class =
+        class_of(shrine().variable(Variable::new("candles", "i32").specifier("config", true)));
     let (mut heap, mut config) = (Heap::new(), Config::new());
     config.add(ConfigLayer::Default, "Game", format!("[{}]\nCandles=12\n", class.path()))?;
     assert!(heap.load_config(config)?.is_empty());
@@ -53,7 +54,8 @@ fn a_config_variable_is_read_from_its_class_section() -> Result<()> {
 
 #[test]
 fn an_exec_graph_runs_from_the_console() -> Result<()> {
-    let graph = go().specifier("exec", true).input(("times", "u8")).noting("first", "entry.times", None);
+    let graph =
+        go().specifier("exec", true).input(("times", "u8")).noting("first", "entry.times", None);
     let mut stage = Stage::with(golem().function(graph));
     stage.heap.exec(stage.golem, "go 3")?;
     assert_eq!(stage.notes(), ["3"]);
@@ -63,8 +65,11 @@ fn an_exec_graph_runs_from_the_console() -> Result<()> {
 #[test]
 fn a_save_follows_its_class_to_the_next_version() -> Result<()> {
     let package = package();
-    let version = |variable| Blueprint::new(&package).with(golem().variable(variable)).register()?.class("ScriptedGolem");
-    let Stage { mut heap, golem, .. } = Stage::of(version(Variable::new("gold", "u8").default_value(7))?);
+    let version = |variable| {
+        Blueprint::new(&package).with(golem().variable(variable)).register()?.class("ScriptedGolem")
+    };
+    let Stage { mut heap, golem, .. } =
+        Stage::of(version(Variable::new("gold", "u8").default_value(7))?);
     let loose = heap.duplicate(golem, heap.transient())?;
     let bytes = heap.save(loose, Format::Binary)?;
     let newer = version(Variable::new("coins", "i64").specifier("renamed_from", "gold"))?;
@@ -80,7 +85,8 @@ fn what_a_graph_stores_during_a_cycle_survives_it() -> Result<()> {
         .node("first", Node::spawn("Rune").then("keep"))
         .node("runes", Node::get("runes"))
         .node("keep", Node::call("list.push").link("list", "runes").link("item", "first"));
-    let mut stage = Stage::with(golem().variable(("runes", "Vec<ObjectPtr<Rune>>")).function(graph));
+    let mut stage =
+        Stage::with(golem().variable(("runes", "Vec<ObjectPtr<Rune>>")).function(graph));
     for _ in 0..40 {
         stage.heap.collect_step(Duration::ZERO);
         stage.run();
@@ -94,7 +100,9 @@ fn what_a_graph_stores_during_a_cycle_survives_it() -> Result<()> {
 
 #[test]
 fn threads_run_a_const_graph_on_one_heap() {
-    let weight = Graph::overriding("weight").start("done").node("done", Node::returns().value("return_value", 2.5));
+    let weight = Graph::overriding("weight")
+        .start("done")
+        .node("done", Node::returns().value("return_value", 2.5));
     let Stage { heap, golem, .. } = Stage::with(golem().function(weight));
     std::thread::scope(|scope| {
         for _ in 0..2 {

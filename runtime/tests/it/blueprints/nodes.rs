@@ -359,7 +359,8 @@ fn a_long_graph_needs_no_deep_stack() {
 #[test]
 fn an_object_constant_is_found_in_the_heap_as_the_node_runs() -> Result<()> {
     let graph = go().node("first", Node::set("rune").value("value", "/Game/Runes.Ice"));
-    let Stage { mut heap, golem, .. } = Stage::with(golem().variable(("rune", "ObjectPtr<Rune>")).function(graph));
+    let Stage { mut heap, golem, .. } =
+        Stage::with(golem().variable(("rune", "ObjectPtr<Rune>")).function(graph));
     assert!(heap.call::<()>(golem, "go", ()).unwrap_err().message().contains("/Game/Runes.Ice"));
     let runes = heap.new_package("/Game/Runes")?;
     let ice = heap.add_asset(runes, "Ice", Rune::default())?;
@@ -372,7 +373,10 @@ fn an_object_constant_is_found_in_the_heap_as_the_node_runs() -> Result<()> {
 fn links_convert_references_and_containers() -> Result<()> {
     let set = |name, from| Node::set(name).link("value", from);
     let graph = go()
-        .node("first", Node::sequence(["weak", "riddler", "class", "gait", "actors", "maybe", "say"]))
+        .node(
+            "first",
+            Node::sequence(["weak", "riddler", "class", "gait", "actors", "maybe", "say"]),
+        )
         .node("weak", set("weak", "self"))
         .node("riddler", set("riddler", "self"))
         .node("class", Node::set("class").value("value", "ScriptedGolem"))
@@ -397,7 +401,10 @@ fn links_convert_references_and_containers() -> Result<()> {
     let Stage { mut heap, golem, .. } = stage;
     assert_eq!(heap.property::<Vec<ObjectPtr<Actor>>>(golem, "actors")?, &[golem.upcast(); 2]);
     assert_eq!(heap.property::<u8>(golem, "gait.legs")?, &2);
-    let riddler = heap.convert(heap.property_ref(golem, "riddler")?, uobject::reflect::type_of::<ObjectPtr<Golem>>())?;
+    let riddler = heap.convert(
+        heap.property_ref(golem, "riddler")?,
+        uobject::reflect::type_of::<ObjectPtr<Golem>>(),
+    )?;
     assert_eq!(riddler, Value::new(golem));
     let soft = *heap.property::<SoftClassPtr<Actor>>(golem, "class")?;
     assert_eq!(soft.load(&mut heap)?.get(), Some(heap.class_of(golem)));

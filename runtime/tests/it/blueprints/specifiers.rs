@@ -243,7 +243,10 @@ fn a_class_argument_narrows_the_output() {
 
 #[test]
 fn several_expanded_outputs_fire_in_order() {
-    let survey = Node::call("survey").on("hungry.false", "fed").on("awake.true", "awake").on("awake.false", "fed");
+    let survey = Node::call("survey")
+        .on("hungry.false", "fed")
+        .on("awake.true", "awake")
+        .on("awake.false", "fed");
     let graph = go().node("first", survey).node("fed", note("fed")).node("awake", note("awake"));
     assert_eq!(Stage::with(golem().function(graph)).run(), ["awake", "fed"]);
 }
