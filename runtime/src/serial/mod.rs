@@ -24,6 +24,8 @@ mod options;
 mod overrides;
 mod redirects;
 pub(crate) mod report;
+#[cfg(feature = "serde")]
+mod serde_bridge;
 pub(crate) mod sink;
 pub(crate) mod stage;
 mod strings;
@@ -41,6 +43,8 @@ pub use migrate::OldFields;
 pub use options::{Format, LoadOptions, SaveOptions};
 pub use redirects::Redirects;
 pub use report::{Imported, Loaded, Note, NoteKind, Report};
+#[cfg(feature = "serde")]
+pub use serde_bridge::Serde;
 pub(crate) use stage::Resolver;
 pub use text::{from_text, to_text};
 pub(crate) use type_loader::TypeLoader;

@@ -4,6 +4,8 @@ mod background;
 mod faults;
 mod foreign;
 mod packages;
+#[cfg(feature = "serde")]
+mod serde_formats;
 
 use tempfile::TempDir;
 use uobject::prelude::*;
