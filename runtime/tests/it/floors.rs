@@ -16,7 +16,7 @@ const FLOORS: &[&[&str]] = &[
 ];
 
 /// These only gather the others.
-const ROOF: &[&str] = &["lib", "prelude", "private", "manual"];
+const ROOF: &[&str] = &["lib", "prelude", "attributes", "private", "manual"];
 
 /// Each file of the library, with its top-level module and its code without comments.
 fn sources() -> Vec<(PathBuf, String, String)> {
