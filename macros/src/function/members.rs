@@ -60,9 +60,19 @@ impl Parse for Written {
         let attrs = input.call(Attribute::parse_outer)?;
         let (vis, sig) = (input.parse()?, input.parse()?);
         let body =
-            if input.parse::<Option<Token![;]>>()?.is_some() { None } else { Some(input.parse()?) };
+            if input.parse::<Option<Token![;]>>()?.is_some() { None } else { Some(braces(input)?) };
         Ok(Self { attrs, vis, sig, body })
     }
+}
+
+/// A body, also one that `macro_rules!` has wrapped in an invisible group.
+fn braces(input: ParseStream<'_>) -> syn::Result<Group> {
+    input.step(|cursor| {
+        let (inside, span, rest) = cursor.group(Delimiter::Brace).ok_or_else(|| cursor.error("expected a body"))?;
+        let mut body = Group::new(Delimiter::Brace, inside.token_stream());
+        body.set_span(span.join());
+        Ok((body, rest))
+    })
 }
 
 impl ToTokens for Written {

@@ -191,13 +191,11 @@ pub(super) fn advance(heap: &mut Heap, actor: ObjectPtr<Actor>, seconds: f32) {
     }
 }
 
-/// Ends the actor and its components, unless that has been done or is under way.
+/// Ends the actor and its components. If an `end_play` panicked, a second call does the rest.
 pub(super) fn end(heap: &mut Heap, actor: ObjectPtr<Actor>, reason: EndPlayReason) {
     let Some(live) = heap.get_mut(actor) else { return };
-    match std::mem::replace(&mut live.stage, Stage::Ended) {
-        Stage::Ended => return,
-        Stage::Playing => actor.end_play(heap, reason),
-        Stage::Dormant => {}
+    if std::mem::replace(&mut live.stage, Stage::Ended) == Stage::Playing {
+        actor.end_play(heap, reason);
     }
     gather(heap, actor).into_iter().for_each(|it| component::end(heap, it, reason));
     heap.retire(actor.id());

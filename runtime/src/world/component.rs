@@ -62,10 +62,8 @@ pub(super) fn begin(heap: &mut Heap, component: ObjectPtr<ActorComponent>) {
 
 pub(super) fn end(heap: &mut Heap, component: ObjectPtr<ActorComponent>, reason: EndPlayReason) {
     let Some(live) = heap.get_mut(component) else { return };
-    match std::mem::replace(&mut live.stage, Stage::Ended) {
-        Stage::Ended => return,
-        Stage::Playing => component.end_play(heap, reason),
-        Stage::Dormant => {}
+    if std::mem::replace(&mut live.stage, Stage::Ended) == Stage::Playing {
+        component.end_play(heap, reason);
     }
     heap.retire(component.id());
 }

@@ -125,12 +125,13 @@ impl World {
         let callbacks = heap.extension::<TickCallbacks>().map(|it| it.0.clone());
         callbacks.into_iter().flatten().for_each(|callback| callback(heap, this, delta_seconds));
 
-        // An actor's `end_play` may doom another.
-        while !heap[this].doomed_actors.is_empty() {
-            for actor in std::mem::take(&mut heap[this].doomed_actors) {
-                actor::end(heap, actor, EndPlayReason::Destroyed);
-            }
+        // An `end_play` may doom another actor, or panic, so the list is kept until all are done.
+        let mut next = 0;
+        while let Some(&actor) = heap[this].doomed_actors.get(next) {
+            actor::end(heap, actor, EndPlayReason::Destroyed);
+            next += 1;
         }
+        heap[this].doomed_actors.clear();
         forget_dead(heap, this);
     }
 

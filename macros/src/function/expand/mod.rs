@@ -32,7 +32,7 @@ pub(super) fn at(span: Span) -> Span {
 }
 
 pub(super) fn enclosed(krate: &TokenStream, items: &TokenStream) -> TokenStream {
-    quote!(const _: () = { use #krate::__private::call as __c; #items };)
+    quote!(#[allow(deprecated)] const _: () = { use #krate::__private::call as __c; #items };)
 }
 
 pub(super) fn record(specs: &Specifiers, attrs: &[Attribute]) -> TokenStream {
@@ -91,7 +91,7 @@ pub(super) fn free(function: &Function) -> TokenStream {
         #[allow(dead_code, non_upper_case_globals)]
         const #witness: () = ();
         #cfgs
-        #[allow(dead_code, non_upper_case_globals)]
+        #[allow(dead_code, deprecated, non_upper_case_globals)]
         const #holder: () = {
             use #krate::__private::call as __c;
             const _: () = #witness;

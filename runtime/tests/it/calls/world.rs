@@ -247,3 +247,63 @@ fn a_loaded_world_plays_on() {
     assert_eq!(lines(&mut heap), ["motor begins", "rover begins", "rover ticks 1", "motor ticks"]);
     assert_eq!((heap[world].time_seconds(), heap.objects::<Level>().count()), (3.0, 1));
 }
+
+#[uclass(extends = Actor, module = "Calls")]
+pub struct Boxer {
+    #[uproperty]
+    pub opponent: ObjectPtr<Boxer>,
+    #[uproperty]
+    pub on_hit: MulticastDelegate<(i32,)>,
+    pub score: i32,
+    pub score_seen_in_tick: i32,
+    pub is_bad_loser: bool,
+}
+
+#[uclass]
+impl Boxer {
+    #[ufunction(override)]
+    fn tick(this: ObjectPtr<Self>, heap: &mut Heap, _seconds: f32) {
+        if let Some(opponent) = heap.cast::<Self>(heap[this].opponent) {
+            opponent.hit(heap);
+            heap[this].score_seen_in_tick = heap[this].score;
+        }
+    }
+
+    #[ufunction(override)]
+    fn end_play(&mut self, _reason: EndPlayReason) {
+        assert!(!self.is_bad_loser);
+    }
+
+    #[ufunction]
+    fn hit(this: ObjectPtr<Self>, heap: &mut Heap) {
+        heap.broadcast(this, |boxer| &boxer.on_hit, (3,));
+    }
+
+    #[ufunction]
+    fn add_score(&mut self, points: i32) {
+        self.score += points;
+    }
+}
+
+#[test]
+fn an_event_may_re_enter_the_actor_that_is_ticking() {
+    let (mut heap, world) = stage();
+    let [a, b] = [(); 2].map(|()| world.spawn_actor::<Boxer>(&mut heap).unwrap());
+    heap[a].opponent = b;
+    heap[b].on_hit.add(a, Boxer::FN_ADD_SCORE);
+    world.tick(&mut heap, 1.0);
+    assert_eq!(heap[a].score_seen_in_tick, 3);
+}
+
+#[test]
+fn the_tick_after_a_panic_finishes_the_destruction() {
+    let (mut heap, world) = stage();
+    let boxers = [(); 2].map(|()| world.spawn_actor::<Boxer>(&mut heap).unwrap());
+    heap[boxers[0]].is_bad_loser = true;
+    boxers.iter().for_each(|boxer| boxer.destroy(&mut heap));
+    let tick = std::panic::AssertUnwindSafe(|| world.tick(&mut heap, 1.0));
+    assert!(std::panic::catch_unwind(tick).is_err());
+    world.tick(&mut heap, 1.0);
+    heap.collect();
+    assert!(heap[world].actors().is_empty() && heap.objects::<Boxer>().count() == 0);
+}
