@@ -7,9 +7,21 @@ use uobject::prelude::*;
 mod a {
     #[uobject::uclass]
     pub struct Door;
+
+    #[uobject::ufunction]
+    fn knock() {}
+
+    #[uobject::uinterface]
+    pub trait Lockable {}
 }
 
 mod b {
+    #[uobject::ufunction]
+    fn knock() {}
+
+    #[uobject::uinterface]
+    pub trait Lockable {}
+
     #[uobject::uclass]
     pub struct Door;
 }
@@ -58,6 +70,9 @@ fn every_fault_is_listed_with_its_place() {
             .contains("`Choice.flavour` gets its options from `flavours`, which its holder `Shop`"),
         "{faults}"
     );
+    for clash in ["two free functions have one name: `knock` (", "two interfaces have one name"] {
+        assert!(faults.contains(clash), "{faults}");
+    }
     let warning = "an editor can create nothing for `Shop.doors`; add `edit_inline_new` to `Door`";
     assert_eq!(*WARNINGS.0.lock().unwrap(), [warning]);
     assert!(std::panic::catch_unwind(Heap::new).is_err());

@@ -68,7 +68,8 @@ impl Parse for Written {
 /// A body, also one that `macro_rules!` has wrapped in an invisible group.
 fn braces(input: ParseStream<'_>) -> syn::Result<Group> {
     input.step(|cursor| {
-        let (inside, span, rest) = cursor.group(Delimiter::Brace).ok_or_else(|| cursor.error("expected a body"))?;
+        let (inside, span, rest) =
+            cursor.group(Delimiter::Brace).ok_or_else(|| cursor.error("expected a body"))?;
         let mut body = Group::new(Delimiter::Brace, inside.token_stream());
         body.set_span(span.join());
         Ok((body, rest))

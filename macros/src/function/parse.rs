@@ -247,7 +247,7 @@ impl Reader<'_> {
         if matches!(bare(&ty), Type::Tuple(tuple) if tuple.elems.is_empty()) {
             return;
         }
-        self.plain(&ty, "a reflected function cannot return a borrow");
+        self.plain(success_type(&ty), "a reflected function cannot return a borrow");
         self.function.returns = Some(self.spelt_out(ty.to_token_stream()));
     }
 
@@ -325,6 +325,18 @@ pub(super) fn bare(ty: &Type) -> &Type {
         Type::Paren(paren) => bare(&paren.elem),
         _ => ty,
     }
+}
+
+/// The `T` of a `Result<T, E>`, whose `E` is not reflected and so may be a `&'static str`.
+fn success_type(ty: &Type) -> &Type {
+    if let Type::Path(path) = bare(ty)
+        && let Some(last) = path.path.segments.last().filter(|last| last.ident == "Result")
+        && let syn::PathArguments::AngleBracketed(list) = &last.arguments
+        && let Some(syn::GenericArgument::Type(success)) = list.args.first()
+    {
+        return success;
+    }
+    ty
 }
 
 fn last_name(ty: &Type) -> Option<String> {

@@ -74,7 +74,11 @@ impl Heap {
             }
             let value = self.read_word(text, param.ty).map_err(|error| {
                 let place = format_args!("cannot call `{function}`: argument `{}`", param.name);
-                Error::new(error.kind(), error.message()).context(place).at(word.position(line))
+                // Its own position counts from the word, not from the line.
+                Error::several(error.kind(), error.message(), error.faults().to_vec())
+                    .in_field(error.property_path().unwrap_or_default())
+                    .context(place)
+                    .at(word.position(line))
             })?;
             args = args.named(param.name, value);
             if takes_rest {
@@ -121,16 +125,16 @@ impl Heap {
     }
 
     fn read_word(&self, text: &str, ty: &'static Type) -> Result<Value> {
-        if matches!(ty.kind(), Kind::String | Kind::Name | Kind::Text | Kind::Char) {
-            return Value::new(unquote(text)).convert(ty, self);
-        }
-        let value = match (text.parse::<bool>(), text.parse::<i128>(), text.parse::<f64>()) {
-            (Ok(flag), ..) => Value::new(flag),
-            (_, Ok(whole), _) => Value::new(whole),
-            (.., Ok(real)) => Value::new(real),
-            _ => Value::new(unquote(text)),
+        let is_word = match ty.kind() {
+            Kind::String | Kind::Name | Kind::Text | Kind::Char | Kind::Class(_) => true,
+            Kind::Enum(body) => !body.has_payloads(),
+            _ => false,
         };
-        value.convert(ty, self)
+        if is_word {
+            Value::new(unquote(text)).convert(ty, self)
+        } else {
+            Ok(self.import_text(text, ty)?.value)
+        }
     }
 
     fn complete_line(&self, context: ObjectId, line: &str) -> Vec<String> {

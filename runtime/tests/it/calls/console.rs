@@ -86,6 +86,7 @@ fn lines_run_on_the_object_its_outers_or_free_functions() {
     );
     assert_eq!(heap.exec(player, "say true hello  there ").unwrap(), "HELLO  THERE".into());
     assert_eq!(heap.exec(player, "set_weather 4 snowy").unwrap(), "Snowy 4".into());
+    assert_eq!(heap.exec(player, "goto (x=1, y=2) 0.5").unwrap(), 1.5_f32.into());
     heap.exec(player, "summon Cheater").unwrap();
     assert_eq!(heap[heap.world_of(player).unwrap()].actors().len(), 2);
     assert_eq!(player.id(&heap), 7);
@@ -104,6 +105,7 @@ fn a_bad_line_says_where_and_why() {
     assert_error(heap.exec(player, "give_item \"potion"), &["column 11", "never closed"]);
     assert_error(heap.exec(player, "set_weather 1 snowwy"), &["`Snowy`"]);
     assert_error(heap.exec(ObjectId::NULL, "summon Cheater"), &["`context`"]);
+    assert_error(heap.exec(player, "goto (x=1, z=2) 1"), &["column 6", "`spot`", "z"]);
     assert!(heap[player].bag.is_empty());
 }
 

@@ -3,6 +3,7 @@
 pub use engine;
 use engine::prelude::*;
 
+pub mod functions;
 pub mod hygiene;
 
 /// Anything alive.
