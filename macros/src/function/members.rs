@@ -67,13 +67,19 @@ impl Parse for Written {
 
 /// A body, also one that `macro_rules!` has wrapped in an invisible group.
 fn braces(input: ParseStream<'_>) -> syn::Result<Group> {
-    input.step(|cursor| {
-        let (inside, span, rest) =
-            cursor.group(Delimiter::Brace).ok_or_else(|| cursor.error("expected a body"))?;
-        let mut body = Group::new(Delimiter::Brace, inside.token_stream());
-        body.set_span(span.join());
-        Ok((body, rest))
-    })
+    let mut token: TokenTree = input.parse()?;
+    loop {
+        let inner = match &token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                return Ok(group.clone());
+            }
+            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+                group.stream().into_iter().next()
+            }
+            _ => None,
+        };
+        token = inner.ok_or_else(|| syn::Error::new(token.span(), "expected a body"))?;
+    }
 }
 
 impl ToTokens for Written {

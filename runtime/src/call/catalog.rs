@@ -27,6 +27,7 @@ pub(super) fn catalog() -> &'static Catalog {
 }
 
 impl Catalog {
+    #[allow(clippy::mutable_key_type, reason = "a class is hashed by its address")]
     fn collect() -> Self {
         let (mut blocks, mut interfaces) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
         let mut free: Vec<&'static Function> = Vec::new();

@@ -191,8 +191,8 @@ impl Function {
             pin.label = self.meta.text("return_display_name").map_or(pin.label, str::to_owned);
             pins.push(pin);
         }
-        for index in 0..pins.len() {
-            pins[index].type_from = self.narrowing(&pins[index]);
+        for pin in &mut pins {
+            pin.type_from = self.narrowing(pin);
         }
         pins
     }

@@ -99,12 +99,12 @@ impl Function {
     fn replacing(self, old: &'static Self) -> Self {
         let inherited = old.meta.iter().filter(|(key, _)| self.meta.get(key).is_none());
         let meta = Meta::new(self.meta.iter().chain(inherited).collect::<Vec<_>>().leak());
-        let purity = old.flags & FunctionFlags::BLUEPRINT_PURE;
+
         Self {
             name: old.name,
             interface: self.interface.or(old.interface),
             params: old.params,
-            flags: (old.flags | self.flags) - FunctionFlags::BLUEPRINT_PURE | purity,
+            flags: old.flags | (self.flags - FunctionFlags::BLUEPRINT_PURE),
             meta,
             context: old.context,
             slot: old.slot,
