@@ -202,7 +202,7 @@ impl Heap {
     pub(crate) fn instance_from(&mut self, id: ObjectId, archetype: ObjectId) -> Result<()> {
         let (mut inherited, mut held) = (HashSet::default(), Vec::new());
         let Some(mut values) = self.object(archetype).map(Value::from) else { return Ok(()) };
-        values.as_mut().remap_handles(&mut |handle, _| drop(inherited.insert(*handle)));
+        values.as_mut().remap_handles(&mut |handle, _| inherited.extend([*handle]));
         let Some(object) = self.object_mut(id) else { return Ok(()) };
         object.remap_handles(&mut |handle, hold| {
             held.extend(inherited.get(handle).map(|it| (*it, hold)))

@@ -15,6 +15,10 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
+    fn index(self) -> usize {
+        usize::from(self.text) << 1 | usize::from(self.save_game)
+    }
+
     /// Whether the flags of `property` let it be saved at all.
     pub(crate) fn allows(self, property: &Property) -> bool {
         let own = match self.text {
@@ -26,12 +30,12 @@ impl Filter {
 }
 
 /// A saved property.
+#[derive(Clone)]
 pub(crate) struct Field {
     pub(crate) property: &'static Property,
     /// Its place among all the properties of the struct.
     pub(crate) index: usize,
     pub(crate) place: Place,
-    pub(crate) holds_handles: bool,
     /// The name in quotes and a colon, if it needs no escape.
     pub(crate) json_key: Option<Box<str>>,
 }
@@ -49,6 +53,8 @@ pub(crate) struct Level {
 pub(crate) struct Layout {
     /// The fields under each filter.
     fields: [Box<[Field]>; 4],
+    /// Those of them that can hold a handle.
+    with_handles: [Box<[Field]>; 4],
     /// Bases first.
     pub(crate) levels: Box<[Level]>,
 }
@@ -69,7 +75,6 @@ fn select(body: &'static Struct, filter: Filter) -> Box<[Field]> {
         property,
         index,
         place: Place::whole(body.ty()).part(index),
-        holds_handles: property.ty().can_hold_handles(),
         json_key: is_plain(property.name()).then(|| format!("\"{}\":", property.name()).into()),
     };
     saved.map(field).collect()
@@ -94,12 +99,21 @@ impl Layout {
         let mut levels: Box<[Level]> = lineage(body).filter_map(level).collect();
         levels.reverse();
         let filter = |bits: usize| Filter { text: bits & 2 != 0, save_game: bits & 1 != 0 };
-        Self { fields: std::array::from_fn(|bits| select(body, filter(bits))), levels }
+        let fields: [Box<[Field]>; 4] = std::array::from_fn(|bits| select(body, filter(bits)));
+        let with_handles = fields.each_ref().map(|fields| {
+            fields.iter().filter(|field| field.property.ty().can_hold_handles()).cloned().collect()
+        });
+        Self { fields, with_handles, levels }
     }
 
     #[inline]
     pub(crate) fn fields(&self, filter: Filter) -> &[Field] {
-        &self.fields[usize::from(filter.text) << 1 | usize::from(filter.save_game)]
+        &self.fields[filter.index()]
+    }
+
+    #[inline]
+    pub(crate) fn fields_with_handles(&self, filter: Filter) -> &[Field] {
+        &self.with_handles[filter.index()]
     }
 }
 

@@ -135,7 +135,7 @@ impl Redirects {
                 _ => None,
             });
         let moved = |end: usize| Some((self.paths.get(&folded[..end])?, end));
-        let (new, end) = ends.chain([path.len()]).filter_map(moved).last()?;
+        let (new, end) = ends.chain([path.len()]).rev().find_map(moved)?;
         // A folder may move into itself, and what is there already must stay.
         let has_arrived = new.len() > end && folded.starts_with(&new.to_ascii_lowercase());
         (!has_arrived).then(|| format!("{new}{}", &path[end..]))

@@ -76,11 +76,8 @@ leaves! { $
 impl Leaf {
     /// Whether its encoding is its memory, and any bytes are a value.
     pub(super) fn is_raw(self) -> bool {
-        match self {
-            Self::U8 | Self::I8 => true,
-            Self::F32 | Self::F64 => cfg!(target_endian = "little"),
-            _ => false,
-        }
+        matches!(self, Self::U8 | Self::I8)
+            || (matches!(self, Self::F32 | Self::F64) && cfg!(target_endian = "little"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A part of a value at a fixed offset.
 
-use crate::reflect::{Kind, Type, ValueMut, ValueRef};
+use crate::reflect::{Kind, ObjectId, Type, ValueMut, ValueRef};
 
 /// A part of type `ty` that every value of type `root` has, at `offset`.
 #[derive(Clone, Copy)]
@@ -46,6 +46,13 @@ impl Place {
         assert!(self.is_part_of(value.ty()));
         // SAFETY: the value is a `root`, and `part` took the offset and the type from its description.
         unsafe { value.part(self.offset, self.ty) }
+    }
+
+    /// The handle here, if this is an `ObjectPtr`.
+    #[inline]
+    pub(crate) fn object(self, value: ValueRef<'_>) -> Option<ObjectId> {
+        // SAFETY: a value of this kind is an `ObjectId`.
+        matches!(self.ty.kind, Kind::Object(_)).then(|| unsafe { *self.of(value).address().cast() })
     }
 
     #[inline]

@@ -143,6 +143,12 @@ impl Writer<'_> {
             match step {
                 Step::Run(run) => run.write(value, &mut self.out.bytes),
                 Step::Filler => self.out.bytes.push(0),
+                Step::Part(place, ..)
+                    if let Some(number) =
+                        place.object(value).and_then(|id| self.graph.number(id)) =>
+                {
+                    self.out.put_link(link::OBJECT, number);
+                }
                 Step::Part(place, inner, path) => {
                     self.part(place.of(value), depth + inner)
                         .map_err(|error| error.in_field(path))?;

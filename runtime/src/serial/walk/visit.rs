@@ -68,10 +68,14 @@ pub(super) trait Visitor<'h> {
     ) -> Result<()> {
         let (depth, filter) = (self.graph().limits.deeper(depth)?, self.graph().filter);
         let body = value.ty().as_struct().expect("the caller found a struct");
-        for field in Layout::of(body).fields(filter).iter().filter(|field| field.holds_handles) {
+        for field in Layout::of(body).fields_with_handles(filter) {
             let (property, part) = (field.property, field.place.of(value));
             if !baseline.is_some_and(|baseline| baseline.omits(property, part)) {
-                let visited = self.visit(part, inside(hold, property, filter), depth);
+                let hold = inside(hold, property, filter);
+                let visited = match field.place.object(value) {
+                    Some(id) => self.reference(id, hold),
+                    None => self.visit(part, hold, depth),
+                };
                 visited.map_err(|error| error.in_field(property.name()))?;
             }
         }

@@ -301,3 +301,29 @@ fn a_class_default_object_goes_by_path_and_is_made_on_demand() {
         assert!(other.is_default_object(other[copy].next));
     }
 }
+
+#[test]
+fn a_template_in_a_package_that_is_not_resident_is_loaded_first() {
+    let content = tempfile::tempdir().unwrap();
+    let mounted = || {
+        let mut heap = Heap::new();
+        heap.mount("/Game", content.path()).unwrap();
+        heap
+    };
+    let mut heap = mounted();
+    let package = heap.new_package("/Game/Kinds").unwrap();
+    let fast = heap.add_asset(package, "Fast", SvHero { speed: 90, ..SvHero::default() }).unwrap();
+    heap.save_package(package).unwrap();
+    let hero = heap.create(NewObject::from_template(fast)).unwrap();
+    let file = heap.save_with(hero, &SaveOptions::new(Format::Json).template(fast)).unwrap();
+    let mut other = mounted();
+    let copy = other.load::<SvHero>(&file).unwrap().root;
+    assert_eq!(other[copy].speed, 90);
+
+    // No table lists the target of a reference that was soft when it was saved.
+    let file = write(&SoftObjectPtr::<SvHero>::new("/Game/Kinds.Fast"), Format::Binary);
+    let mut other = mounted();
+    let hard: ObjectPtr<SvHero> =
+        other.load_value(&file, &LoadOptions::new().strict()).unwrap().value;
+    assert_eq!(other[hard].speed, 90);
+}
