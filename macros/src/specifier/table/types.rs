@@ -23,7 +23,7 @@ rows! {
     Outside "abstract" [Class] Flag "Has a default object but no instances.";
     Outside "within" [Class] Type "Its Outer must be of that class. Inherited.";
     Outside "blueprint_type" [Struct Enum] Flag "May be the type of a script-visible property or parameter. Inherited.";
-    Outside "blueprint_type" [Class Interface] Flag "Sets a flag that subclasses inherit. Scripts may hold a reference to any class without it.";
+    Outside "blueprint_type" [Class Interface] Flag "Blueprint variables and parameters may refer to it. Inherited.";
     Outside "not_blueprint_type" [Class Struct Interface] Flag "Undoes an inherited `blueprint_type`.";
     Outside "blueprintable" [Class Interface] Flag "Blueprint classes may extend or implement it. Implies `blueprint_type`. Inherited.";
     Outside "blueprintable" [Struct] Flag "The same as `blueprint_type`.";
