@@ -5,7 +5,7 @@
 //! like any others, and a Rust call on a handle reaches its overrides. `docs/blueprints.md`
 //! specifies the file, the nodes and the library.
 //!
-//! ```
+//! ```standalone_crate
 //! use uobject::blueprint::{Blueprint, Graph, Node, TypeDef, Variable};
 //! use uobject::prelude::*;
 //!
