@@ -3,6 +3,7 @@
 #[allow(dead_code, reason = "only reflection reads the fields")]
 #[path = "../../runtime/tests/it/saving/model.rs"]
 mod model;
+pub mod text;
 
 use uobject::prelude::*;
 use uobject::serial::{Archive, Limits};
@@ -10,7 +11,7 @@ use uobject::serial::{Archive, Limits};
 /// Low, so that a run meets each of them.
 pub const LIMITS: Limits = Limits::new().depth(64).allocation(8 << 20).new_names(64);
 
-/// Loads a binary or JSON file as objects, as a plain value and with no types.
+/// Loads a file as objects, as a plain value and with no types.
 pub fn check(file: &[u8]) {
     let options = LoadOptions::new().limits(LIMITS);
     let mut heap = Heap::new();

@@ -37,3 +37,11 @@ mod specifiers {}
 
 #[doc = include_str!("../../docs/declarations.md")]
 mod declarations {}
+#[doc = include_str!("../../docs/config.md")]
+mod config {}
+
+#[doc = include_str!("../../docs/tables.md")]
+mod tables {}
+
+#[doc = include_str!("../../docs/text.md")]
+mod text {}

@@ -1,5 +1,6 @@
 //! Interned names, and the ways of looking things up by name.
 
+mod interner;
 pub(crate) mod lookup;
 mod table;
 
@@ -8,9 +9,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{PoisonError, RwLock};
 
-use foldhash::HashMap;
 use once_cell::sync::Lazy;
 
+use interner::Interner;
 pub(crate) use table::NameTable;
 
 /// An interned string that compares without case and keeps its own spelling.
@@ -39,18 +40,7 @@ struct Spelling {
 
 static NONE: Spelling = Spelling { text: "None", key: 0 };
 
-struct Interner {
-    spellings: HashMap<&'static str, Name>,
-    /// The first spelling of each name, by its lower-case form.
-    folded: HashMap<Box<str>, Name>,
-}
-
-static INTERNER: Lazy<RwLock<Interner>> = Lazy::new(|| {
-    RwLock::new(Interner {
-        spellings: [("", Name::NONE), ("None", Name::NONE)].into_iter().collect(),
-        folded: [("none".into(), Name::NONE)].into_iter().collect(),
-    })
-});
+static INTERNER: Lazy<RwLock<Interner>> = Lazy::new(|| RwLock::new(Interner::new()));
 
 fn fold(text: &str) -> impl Iterator<Item = char> + '_ {
     text.chars().flat_map(char::to_lowercase)
@@ -68,33 +58,18 @@ impl Name {
 
     /// The name with exactly this spelling, if it has been interned.
     pub(crate) fn spelt(text: &str) -> Option<Self> {
-        INTERNER.read().unwrap_or_else(PoisonError::into_inner).spellings.get(text).copied()
+        INTERNER.read().unwrap_or_else(PoisonError::into_inner).spelt(text)
     }
 
     /// A name equal to `text`, if there is one. Unlike [`Name::new`], this never stores anything.
     #[must_use]
     pub fn existing(text: &str) -> Option<Self> {
-        let interner = INTERNER.read().unwrap_or_else(PoisonError::into_inner);
-        let exact = interner.spellings.get(text);
-        exact.or_else(|| interner.folded.get(&*fold(text).collect::<String>())).copied()
+        INTERNER.read().unwrap_or_else(PoisonError::into_inner).existing(text)
     }
 
-    #[cold]
-    fn intern(text: &str) -> Self {
-        let mut interner = INTERNER.write().unwrap_or_else(PoisonError::into_inner);
-        if let Some(name) = interner.spellings.get(text) {
-            return *name;
-        }
-        let folded: Box<str> =
-            if text.is_ascii() { text.to_ascii_lowercase().into() } else { fold(text).collect() };
-        let fresh_key = u32::try_from(interner.folded.len()).expect("fewer than 2^32 names");
-        let spell = |key| Self(Box::leak(Box::new(Spelling { text: Box::leak(text.into()), key })));
-        let name = match interner.folded.entry(folded) {
-            std::collections::hash_map::Entry::Occupied(first) => spell(first.get().0.key),
-            std::collections::hash_map::Entry::Vacant(slot) => *slot.insert(spell(fresh_key)),
-        };
-        interner.spellings.insert(name.as_str(), name);
-        name
+    /// [`Name::new`], for text that is known to be new.
+    pub(crate) fn intern(text: &str) -> Self {
+        INTERNER.write().unwrap_or_else(PoisonError::into_inner).intern(text)
     }
 
     /// The name's own spelling.

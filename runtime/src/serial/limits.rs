@@ -132,6 +132,6 @@ impl Budget {
         };
         self.new_names = left;
         self.allocate(2, text.len())?;
-        Ok(Name::new(text))
+        Ok(Name::intern(text))
     }
 }

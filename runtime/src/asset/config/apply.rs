@@ -5,9 +5,10 @@ use foldhash::HashMap;
 use super::files::File;
 use super::ini::{Operator, Setting};
 use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
+use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
 use crate::serial::node::Node;
-use crate::serial::text::{LiteralWriter, Unread, line_start, syntax};
+use crate::serial::text::{LiteralWriter, Unread, is_string, line_start, syntax};
 use crate::serial::walk::Graph;
 use crate::{Error, ErrorKind, Result};
 
@@ -168,6 +169,10 @@ impl Applier<'_> {
         mut value: ValueMut<'_>,
     ) -> Result<()> {
         let (Setting { operator, index, value: text, .. }, ty) = (step.setting, value.ty());
+        if step.setting.has_comment && is_string(ty) && !text.ends_with(['"', ')']) {
+            let message = "the end of this line was read as a comment; if it is part of the text, put the text in quotes";
+            self.loader.notes.add(NoteKind::Converted, "comment", || Error::other(message))?;
+        }
         match (*operator, index) {
             (Operator::Set, Some(index)) => {
                 progress.put_back(value.reborrow())?;
@@ -206,7 +211,10 @@ impl Applier<'_> {
                 }
                 let mut single = Value::default_of(ty);
                 self.loader.collection(&[text], single.as_mut())?;
-                let had = drain(value).into_iter().map(|element| (Operator::Add, element));
+                // Lines that keep putting the elements back would otherwise take quadratic time.
+                let had = drain(value);
+                self.loader.budget.allocate(had.len(), 256)?;
+                let had = had.into_iter().map(|element| (Operator::Add, element));
                 let elements = progress.elements.get_or_insert_default();
                 for (operator, element) in
                     had.chain(drain(single.as_mut()).into_iter().map(|it| (operator, it)))

@@ -30,6 +30,8 @@ pub(super) struct Setting {
     pub(super) key: String,
     pub(super) index: Option<usize>,
     pub(super) value: String,
+    /// Whether a comment was taken off the end of the line.
+    pub(super) has_comment: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,7 +78,7 @@ pub(super) fn split_comment(line: &str) -> (&str, &str) {
         escaped = byte == b'\\' && !escaped;
         if !quoted && matches!(byte, b' ' | b'\t') {
             let rest = &line[at + 1..];
-            let after = rest.strip_prefix(';').or_else(|| rest.strip_prefix("//"));
+            let after = rest.strip_prefix([';', '#']).or_else(|| rest.strip_prefix("//"));
             if after.is_some_and(|after| after.starts_with([' ', '\t'])) {
                 return line.split_at(line[..at].trim_end().len());
             }
@@ -99,7 +101,7 @@ impl Content {
                 Error::new(ErrorKind::Syntax, message).at(line_start(number))
             });
         }
-        let line = split_comment(line).0;
+        let (line, comment) = split_comment(line);
         let operator = match line.as_bytes()[0] {
             b'+' => Operator::AddUnique,
             b'.' => Operator::Add,
@@ -113,7 +115,8 @@ impl Content {
         Ok(match parts.map(|(key, value)| (syntax::indexed(key.trim()), value.trim())) {
             None | Some((("", _), _)) => Self::Unknown,
             Some(((key, index), value)) => {
-                Self::Setting(Setting { operator, key: key.into(), index, value: value.into() })
+                let (key, value, has_comment) = (key.into(), value.into(), !comment.is_empty());
+                Self::Setting(Setting { operator, key, index, value, has_comment })
             }
         })
     }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use csv::StringRecord;
 
-use super::export::is_formula;
+use super::export::{KEY_FIELD, KEY_HEADER, is_formula};
 use super::import::{Import, Place, RowStore, same_header};
 use super::sheet::{Sheet, trim, width};
 use super::{DecimalMark, numerals};
@@ -92,11 +92,43 @@ pub(super) fn read(
     Ok(())
 }
 
+/// The column of row names: the first, unless that is a property and another is clearly meant.
+fn default_key(import: &mut Import<'_, '_>, sheet: &Sheet<'_>) -> Result<usize> {
+    let (header, first) = (&sheet.header, sheet.first_column);
+    let is_property = |name: &String| import.column(name).is_some();
+    let named = header.iter().position(|name| is_key_header(name) && !is_property(name));
+    let Some(key) = named.filter(|_| header.get(first).is_some_and(is_property)) else {
+        return Ok(first);
+    };
+    let noted = import.loader.notes.add(NoteKind::Converted, "key column", || {
+        let message = format!(
+            "row names were taken from `{}`, and not from the first column; choose with \
+             `TableOptions::key_column`",
+            header[key]
+        );
+        Error::other(message).at(position(sheet.header_line, key))
+    });
+    noted.map(|()| key)
+}
+
+fn is_key_header(header: &str) -> bool {
+    [KEY_HEADER, KEY_FIELD, "RowName"].iter().any(|key| same_header(key, header))
+}
+
+/// `text` with ASCII in place of the wide forms that Japanese and Korean keyboards type.
+fn narrowed(text: &str) -> Cow<'_, str> {
+    let narrow = |letter: char| match u32::from(letter) {
+        wide @ 0xff01..=0xff5e => char::from((wide - 0xfee0) as u8),
+        _ => letter,
+    };
+    if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() }
+}
+
 impl<'a> Plan<'a> {
     fn new(import: &mut Import<'_, '_>, sheet: &'a Sheet<'a>) -> Result<Self> {
         let (header, at) = (&sheet.header, |index| position(sheet.header_line, index));
         let key = match &import.options.key_column {
-            None => sheet.first_column,
+            None => default_key(import, sheet)?,
             Some(key) => {
                 header.iter().position(|name| same_header(key, name)).ok_or_else(|| {
                     let hint = lookup::suggest(key, header.iter().map(String::as_str));
@@ -129,8 +161,7 @@ impl<'a> Plan<'a> {
             }
         }
         let first = header.get(key).map_or("", String::as_str);
-        let is_only_names =
-            extras.is_empty() && ["---", "name", "rowname"].iter().any(|it| same_header(it, first));
+        let is_only_names = extras.is_empty() && is_key_header(first);
         let has_columns = plan.columns.iter().any(|it| it.index != key || extras.is_empty());
         if !has_columns && !is_only_names && !import.body.properties().is_empty() {
             let names: Vec<_> = extras.iter().map(|&index| header[index].as_str()).collect();
@@ -262,6 +293,11 @@ impl<'a> Plan<'a> {
         if text.is_empty() {
             return import.empty_cell(into, place);
         }
+        let is_plain = match into.ty().kind() {
+            Kind::Enum(body) => !body.has_payloads(),
+            kind => column.number.is_some() || matches!(kind, Kind::Bool),
+        };
+        let text = &*if is_plain { narrowed(text) } else { text.into() };
         match column.number.map_or(Ok(text.into()), |kind| self.numeral(import, text, kind, place))
         {
             Ok(text) => import.cell(&Node::Unread(Unread::Cell(&text)), into, place),

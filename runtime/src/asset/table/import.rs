@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::Encoding;
 
-use super::{DataTable, TableFormat, TableOptions};
+use super::{DataTable, TableFormat, TableOptions, relaxed};
 use crate::name::lookup;
 use crate::reflect::{Kind, Property, Struct, Value, ValueMut};
 use crate::serial::NoteKind;
@@ -90,9 +90,9 @@ pub(super) fn import(
     let (text, spelling) = encoding::decode(bytes, stated.transpose()?, &options.load.limits)?;
     let mut import = Import { body, options, loader, faults: Vec::new(), lines: Vec::new() };
     spelling.report(&mut import.loader.notes)?;
-    match (options.format, looks_like_json(&text)) {
+    match (options.format, relaxed::looks_like_json(&text)) {
         (Some(TableFormat::Json), _) | (None, true) => {
-            super::json::read(&mut import, &text, store)?
+            super::json::read(&mut import, &relaxed::strict(&text), store)?
         }
         (Some(TableFormat::Csv), true) => {
             let message = "this is JSON, not CSV; import it with `from_json`";
@@ -105,15 +105,6 @@ pub(super) fn import(
     let places = if count == 1 { "1 place".to_owned() } else { format!("{count} places") };
     let heading = format!("the table of `{body}` was not imported; correct {places}");
     Err(Error::several(first.kind(), heading, import.faults))
-}
-
-/// A title such as `[Weapons]` may start a CSV file, so the first bracket is not enough.
-fn looks_like_json(text: &str) -> bool {
-    let mut signs = text.chars().filter(|c| !c.is_whitespace());
-    matches!(
-        (signs.next(), signs.next()),
-        (Some('['), Some('{' | ']')) | (Some('{'), Some('"' | '}'))
-    )
 }
 
 /// Whether an empty cell is a value of this property, as it is of a string, a list or a reference.

@@ -8,6 +8,7 @@ mod import;
 mod json;
 mod numerals;
 mod options;
+mod relaxed;
 mod rows;
 mod sheet;
 

@@ -11,7 +11,7 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many lines that are not empty may stand above the header, and are sampled below it.
 const SAMPLE: usize = 32;
 
-/// Reads the records of a text whose lines end in `\n`, leaving out the empty ones.
+/// Reads the records of a text whose lines end in `\n`, leaving out the blank ones.
 pub(super) struct Records<'a> {
     text: &'a str,
     reader: csv::Reader<&'a [u8]>,
@@ -29,7 +29,7 @@ impl<'a> Records<'a> {
     pub(super) fn next(&mut self, record: &mut StringRecord) -> Option<usize> {
         // The input is valid UTF-8 in memory and rows may have any length, so nothing can fail.
         while self.reader.read_record(record).ok()? {
-            if record.iter().any(|cell| !trim(cell).is_empty()) {
+            if !is_blank(record) {
                 // The reader's position is before the blank lines that it skips.
                 let position = record.position()?;
                 let rest = self.text.as_bytes().get(position.byte() as usize..)?;
@@ -44,6 +44,16 @@ impl<'a> Records<'a> {
         let mut record = StringRecord::new();
         std::iter::from_fn(|| Some((self.next(&mut record)?, record.clone()))).take(count).collect()
     }
+}
+
+/// Whether a record is empty, or is only a comment or a code fence.
+#[inline]
+fn is_blank(record: &StringRecord) -> bool {
+    let mut cells = record.iter().map(trim);
+    let is_remark = |cell: &str| ["# ", "//", "```"].iter().any(|sign| cell.starts_with(sign));
+    let is_alone = record.len() == 1;
+    cells.next().is_none_or(|first| first.is_empty() || is_alone && is_remark(first))
+        && cells.all(str::is_empty)
 }
 
 /// A cell without the spaces around it.

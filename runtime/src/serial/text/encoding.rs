@@ -103,7 +103,8 @@ pub(crate) fn decode<'a>(
     let stray = if damaged { text.find(['\u{fffd}', '\0']) } else { text.find('\0') };
     if let Some(at) = stray {
         let encoding = spelling.encoding.name();
-        let message = format!("this is not text in {encoding}; save the file as UTF-8");
+        let message =
+            format!("this is a NUL, or is not {encoding}; remove it, or save the file as UTF-8");
         let position = Position::in_text(text.as_bytes(), at);
         return Err(Error::new(ErrorKind::Syntax, message).at(position));
     }

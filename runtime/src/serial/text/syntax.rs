@@ -21,7 +21,7 @@ pub(crate) fn expected(what: impl std::fmt::Display, found: &str) -> Error {
 }
 
 /// Where the string that opens at `start` closes.
-fn closing_quote(bytes: &[u8], start: usize) -> Option<usize> {
+pub(crate) fn closing_quote(bytes: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
         match *bytes.get(at)? {

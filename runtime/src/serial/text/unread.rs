@@ -45,7 +45,7 @@ pub(super) fn literal(text: &str) -> Node<'_> {
 }
 
 /// Whether values of `ty` are written as characters, which may be anything.
-pub(super) fn is_string(ty: &Type) -> bool {
+pub(crate) fn is_string(ty: &Type) -> bool {
     match ty.kind() {
         Kind::Char | Kind::String | Kind::Name | Kind::Text => true,
         Kind::Box(inner) => is_string(inner),

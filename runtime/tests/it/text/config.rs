@@ -242,3 +242,12 @@ fn console_variables_set_the_collector() {
     assert_eq!(report.len(), 1);
     assert_says(report, &["line 4", "gc.Nonsense"]);
 }
+
+#[test]
+fn a_comment_after_bare_text_is_pointed_out() {
+    let mut heap = Heap::new();
+    let report =
+        heap.load_config(layers(["", "[/Script/Text.TxRules]\nMotto=a;b #1 # checked", ""]));
+    assert_says(report.unwrap(), &["line 2", "read as a comment"]);
+    assert_eq!(fresh::<TxRules>(&mut heap).motto, "a;b #1");
+}

@@ -146,3 +146,23 @@ fn formulas_stay_text_and_import_unchanged() {
     }
     assert_eq!(Weapons::from_csv(csv.as_bytes()).unwrap().value, table);
 }
+
+#[test]
+fn remarks_wide_letters_and_a_moved_name_column() {
+    assert_same(format!("```csv\n{CLEAN}# Checked in May\n```\n"));
+    assert_same(CLEAN.replace("1.5", "１．５").replace("Fire", "Ｆｉｒｅ"));
+    let moved = Weapons::from_csv(b"Title,Name\nAn axe,Axe\n").unwrap();
+    assert_eq!(moved.value["Axe"].title, "An axe");
+    assert_says(moved.report, &["taken from `Name`"]);
+}
+
+#[test]
+fn json_with_comments_and_trailing_commas() {
+    let json = "// Weapons\n[ /* é,\n */ {\"Name\": \"A\", \"Title\": \"// kept, ]\",},\n]";
+    assert_eq!(
+        Weapons::import(json.as_bytes(), &TableOptions::new()).unwrap().value["A"].title,
+        "// kept, ]"
+    );
+    let broken = Weapons::from_json(json.replace("\"A\"", "A").as_bytes()).unwrap_err();
+    assert_eq!(line_of(broken.position()), 3);
+}
