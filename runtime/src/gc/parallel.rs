@@ -1,11 +1,16 @@
 //! Marking on several threads.
 //!
 //! Each thread works from a stack of its own, and gives half of it away when another is idle. The
-//! calling thread is one of them, so a busy pool slows marking but never stalls it half done.
+//! calling thread is one of them.
+//!
+//! Waiting threads poll instead of blocking. A batch takes about a microsecond and a wake-up fifty,
+//! so nearly every wait is over sooner that way. It also keeps all synchronisation in code that the
+//! thread sanitizer instruments.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::time::Duration;
 
 use super::Budget;
 use super::scan::{Scanner, Scene, Work};
@@ -14,33 +19,46 @@ use crate::reflect::ObjectId;
 /// A shorter stack is not worth splitting.
 pub(super) const SPLIT: usize = if cfg!(test) { 2 } else { 128 };
 
-/// How often an idle thread looks for a gift before it sleeps. A batch takes about a microsecond and
-/// a wake-up fifty, so most waits end here.
-const SPINS: usize = 2000;
+/// Polls until there is a result: by spinning, then by yielding, then with short sleeps.
+fn wait_for<R>(mut poll: impl FnMut() -> Option<R>) -> R {
+    let mut tries = 0_u32;
+    loop {
+        if let Some(result) = poll() {
+            return result;
+        }
+        tries = tries.saturating_add(1);
+        match tries {
+            ..500 => std::hint::spin_loop(),
+            500..700 => std::thread::yield_now(),
+            _ => std::thread::sleep(Duration::from_micros(30)),
+        }
+    }
+}
 
 struct Table {
     gifts: Vec<Vec<ObjectId>>,
     working: usize,
+    /// What the other threads had when they stopped.
+    leftovers: Vec<Work>,
 }
 
 struct Team {
     table: Mutex<Table>,
-    changed: Condvar,
     /// Idle threads for which no gift is on the table.
     hungry: AtomicUsize,
+    /// The length of `gifts`, for polling without the lock.
+    offered: AtomicUsize,
     /// The work is done, or the time is up, or a thread has panicked.
     over: AtomicBool,
 }
 
 impl Team {
     fn table(&self) -> MutexGuard<'_, Table> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn end(&self) {
-        let _table = self.table();
-        self.over.store(true, Relaxed);
-        self.changed.notify_all();
+        wait_for(|| match self.table.try_lock() {
+            Ok(table) => Some(table),
+            Err(TryLockError::Poisoned(table)) => Some(table.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        })
     }
 
     #[cold]
@@ -50,7 +68,7 @@ impl Team {
             self.hungry.fetch_sub(1, Relaxed);
             // The older half, which in a tree holds the larger subtrees.
             table.gifts.push(stack.drain(..stack.len() / 2).collect());
-            self.changed.notify_one();
+            self.offered.store(table.gifts.len(), Relaxed);
         }
     }
 
@@ -58,24 +76,21 @@ impl Team {
     fn receive(&self, was_working: bool) -> Option<Vec<ObjectId>> {
         let mut table = self.table();
         table.working -= usize::from(was_working);
+        if table.working == 0 && table.gifts.is_empty() {
+            return None;
+        }
         self.hungry.fetch_add(1, Relaxed);
-        if table.gifts.is_empty() && table.working > 0 {
-            drop(table);
-            let fed = || self.hungry.load(Relaxed) == 0 || self.over.load(Relaxed);
-            (0..SPINS).take_while(|_| !fed()).for_each(|_| std::hint::spin_loop());
-            table = self.table();
-        }
-        while !self.over.load(Relaxed) {
-            if let Some(gift) = table.gifts.pop() {
-                table.working += 1;
-                return Some(gift);
+        drop(table);
+        wait_for(|| {
+            if self.over.load(Relaxed) {
+                return Some(None);
             }
-            if table.working == 0 {
-                break;
-            }
-            table = self.changed.wait(table).unwrap_or_else(PoisonError::into_inner);
-        }
-        None
+            let mut table = (self.offered.load(Relaxed) > 0).then(|| self.table())?;
+            let gift = table.gifts.pop()?;
+            self.offered.store(table.gifts.len(), Relaxed);
+            table.working += 1;
+            Some(Some(gift))
+        })
     }
 
     fn work(&self, scene: Scene<'_>, work: &mut Work, budget: &mut Budget, mut working: bool) {
@@ -84,7 +99,7 @@ impl Team {
 
         impl Drop for EndOnExit<'_> {
             fn drop(&mut self) {
-                self.0.end();
+                self.0.over.store(true, Relaxed);
             }
         }
 
@@ -113,31 +128,30 @@ pub(super) fn is_available() -> bool {
 
 /// Scans until the work or the budget runs out. What is left is in `work`.
 pub(super) fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget) {
-    let team = Team {
-        table: Mutex::new(Table { gifts: Vec::new(), working: 1 }),
-        changed: Condvar::new(),
+    let team = &Team {
+        table: Mutex::new(Table { gifts: Vec::new(), working: 1, leftovers: Vec::new() }),
         hungry: AtomicUsize::new(0),
+        offered: AtomicUsize::new(0),
         over: AtomicBool::new(false),
     };
-    let mut shares: Vec<_> = (1..rayon::current_num_threads()).map(|_| Work::new()).collect();
     rayon::in_place_scope(|scope| {
-        for share in &mut shares {
-            let (team, mut budget) = (&team, *budget);
+        for _ in 1..rayon::current_num_threads() {
+            let mut budget = *budget;
             scope.spawn(move |_| {
-                // On its own stack, so that threads do not write to one cache line.
                 let mut work = Work::new();
                 team.work(scene, &mut work, &mut budget, false);
-                *share = work;
+                team.table().leftovers.push(work);
             });
         }
         team.work(scene, work, budget, true);
     });
-    for share in shares {
-        work.found.add_all(&share.found);
-        work.long_lists.extend(share.long_lists);
-        work.reporters.extend(share.reporters);
-        work.scanned += share.scanned;
+    let mut table = team.table();
+    for left in table.leftovers.drain(..) {
+        work.found.add_all(&left.found);
+        work.long_lists.extend(left.long_lists);
+        work.reporters.extend(left.reporters);
+        work.scanned += left.scanned;
     }
-    work.found.strong.extend(team.table().gifts.drain(..).flatten());
+    work.found.strong.extend(table.gifts.drain(..).flatten());
     budget.charge_unknown();
 }
