@@ -1,6 +1,8 @@
 //! What the user has asked for while a frame was drawn. It is carried out afterwards, so that the
 //! heap does not change under the rows.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use egui::{Context, Event, Id, Ui, ViewportCommand};
 use uobject::prelude::*;
 use uobject::{Error, ErrorKind, Result};
@@ -65,12 +67,12 @@ impl Requests {
             return;
         };
         let color = ui.visuals().error_fg_color;
-        let frame = egui::Frame::new().fill(color.gamma_multiply(0.12)).inner_margin(4);
+        let frame = egui::Frame::new().fill(color.gamma_multiply(0.2)).inner_margin(4);
         let dismiss = frame.show(ui, |ui| {
             ui.set_min_width(ui.available_width());
             ui.horizontal(|ui| {
                 let dismiss = Icon::Dismiss.button(ui, "Dismiss");
-                ui.add(egui::Label::new(egui::RichText::new(message).color(color)).wrap());
+                ui.add(egui::Label::new(egui::RichText::new(message).strong()).wrap());
                 dismiss
             })
         });
@@ -83,7 +85,16 @@ impl Requests {
         self.receive_paste(ctx);
         let mut response = DetailsResponse::default();
         for (row, shown, action) in std::mem::take(&mut self.queue) {
-            let result = self.perform(ctx, heap, row, shown, action, &mut response);
+            // A hook or a button that panics has been rolled back, and must not cost unsaved work.
+            let perform = || self.perform(ctx, heap, row, shown, action, &mut response);
+            let result = catch_unwind(AssertUnwindSafe(perform)).unwrap_or_else(|panic| {
+                let message = panic.downcast_ref::<String>().map(String::as_str);
+                let message =
+                    message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+                Err(Error::other(format!(
+                    "the program panicked, and the change was taken back: {message}"
+                )))
+            });
             self.failure = result.err().map(|error| (row, words(&error)));
             ctx.request_repaint();
         }

@@ -28,16 +28,27 @@ impl Editor {
     /// # Errors
     ///
     /// If no window can be opened.
-    pub fn run(mut self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let viewport = egui::ViewportBuilder::default().with_inner_size([1100.0, 720.0]);
         let viewport = viewport.with_min_inner_size([640.0, 400.0]);
         let options = eframe::NativeOptions { viewport, ..Default::default() };
-        eframe::run_ui_native("uobject editor", options, move |ui, _| self.show(ui)).map_err(
-            |error| {
+        eframe::run_native("uobject editor", options, Box::new(|_| Ok(Box::new(Window(self)))))
+            .map_err(|error| {
                 Error::other(format!(
                     "cannot open the editor's window, which needs a display with OpenGL: {error}"
                 ))
-            },
-        )
+            })
+    }
+}
+
+struct Window(Editor);
+
+impl eframe::App for Window {
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        self.0.guard_closing(ctx);
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.0.show(ui);
     }
 }

@@ -7,7 +7,7 @@ mod text;
 
 use std::collections::HashMap;
 
-use egui::{Checkbox, Label, Response, RichText, Ui};
+use egui::{Checkbox, Label, Response, Ui};
 use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Kind, Type, View, type_of};
@@ -80,7 +80,17 @@ impl<'a> Controls<'a> {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, shown: &Shown) {
-        let action = ui.add_enabled_ui(shown.is_editable(), |ui| self.control(ui, shown)).inner;
+        let field = &shown.first;
+        let is_reference = matches!(
+            field.ty().kind(),
+            Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Soft(_)
+        );
+        let action = if is_reference && !field.is_inline() && !self.custom.has(field.ty()) {
+            // One that is read only can still be followed.
+            self.reference(ui, shown)
+        } else {
+            ui.add_enabled_ui(shown.is_editable(), |ui| self.control(ui, shown)).inner
+        };
         self.asked.extend(action.map(|action| (shown.clone(), action)));
     }
 
@@ -113,9 +123,6 @@ impl<'a> Controls<'a> {
                 None
             }
             _ if field.is_inline() => self.inline_class(ui, shown),
-            Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Soft(_) => {
-                return self.reference(ui, shown);
-            }
             Kind::Class(_) | Kind::SoftClass(_) => self.class(ui, shown),
             Kind::InstancedStruct(_) => self.payload_type(ui, shown),
             _ => self.composite(ui, shown),
@@ -177,9 +184,15 @@ impl<'a> Controls<'a> {
                 _ => add.clicked().then_some(Edit::Add),
             };
         }
-        let summary = |field: &Field| field.summary(self.heap);
+        let summary = |field: &Field| {
+            // A cell cannot be unfolded, so it spells out a short list.
+            let count = field.count(self.heap).filter(|&count| self.is_cell && count <= 4);
+            let elements = (0..count.unwrap_or(0)).filter_map(|at| field.element(self.heap, at));
+            let elements: Vec<_> = elements.map(|element| element.summary(self.heap)).collect();
+            if elements.is_empty() { field.summary(self.heap) } else { elements.join(", ") }
+        };
         let text = if shown.differs_in(summary) { MIXED.to_owned() } else { summary(field) };
-        ui.add(Label::new(RichText::new(text).weak()).truncate().selectable(false));
+        ui.add(Label::new(text).truncate().selectable(false));
         edit
     }
 

@@ -144,7 +144,7 @@ impl Controls<'_> {
             let choice = |it| Choice::new(heap.path_of(it), Some(it)).current(target == Some(it));
             with_none(field, is_none, field.object_choices(heap).into_iter().map(choice).collect())
         };
-        let chosen = ui.scope(|ui| {
+        let chosen = ui.add_enabled_ui(shown.is_editable(), |ui| {
             ui.set_max_width(
                 ui.available_width() - if target.is_some() { ICON_SIZE + 4.0 } else { 0.0 },
             );

@@ -153,12 +153,12 @@ impl Dialog {
     fn show(&mut self, ui: &mut Ui, unsaved: &[String]) -> Option<Answer> {
         let (title, yes) = self.wording();
         ui.set_width(400.0);
-        ui.heading(title);
+        ui.label(egui::RichText::new(title).heading().strong());
         ui.add_space(6.0);
         let mut answer = self.body(ui, unsaved).then_some(Answer::Yes);
         self.is_new &= ui.is_sizing_pass();
         if let Some(failure) = &self.failure {
-            ui.colored_label(ui.visuals().error_fg_color, failure.to_string());
+            ui.colored_label(ui.visuals().warn_fg_color, failure.to_string());
         }
         ui.add_space(8.0);
         let discard = matches!(self.question, Question::Close).then_some("Close without saving");

@@ -79,9 +79,8 @@ pub struct Editor {
 impl Editor {
     /// An editor for what `heap` has mounted.
     #[must_use]
-    pub fn new(heap: Heap) -> Self {
-        let mut project = Project::default();
-        project.scan(&heap);
+    pub fn new(mut heap: Heap) -> Self {
+        let project = Project::new(&mut heap);
         Self {
             heap,
             details: DetailsPanel::new(),
@@ -136,6 +135,10 @@ impl Editor {
             self.heap_view.note_cycle(stats);
         }
         let mut commands = self.keys(ui);
+        // Most of this screen is labels, for which egui's own grey is too faint.
+        let visuals = ui.visuals_mut();
+        visuals.widgets.noninteractive.fg_stroke = visuals.widgets.inactive.fg_stroke;
+        visuals.weak_text_alpha = 0.7;
 
         let frame = Frame::side_top_panel(ui.style());
         Panel::top("toolbar")
@@ -343,6 +346,17 @@ impl Editor {
                 self.may_close = true;
                 ui.ctx().send_viewport_cmd(ViewportCommand::Close);
             }
+        }
+    }
+
+    /// A hidden window is not drawn, so [`Self::show`] cannot stop it from closing.
+    #[cfg(feature = "window")]
+    pub(crate) fn guard_closing(&mut self, ctx: &egui::Context) {
+        let is_closing = ctx.input(|input| input.viewport().close_requested()) && !self.may_close;
+        if is_closing && !self.project.unsaved(&self.heap).is_empty() {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.ask(Question::Close);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The mounted packages: loading them, making assets, and saving.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use uobject::prelude::*;
@@ -10,16 +11,35 @@ use uobject::{Error, ErrorKind, Result};
 /// How long one frame may spend on loading.
 const LOAD_BUDGET: Duration = Duration::from_millis(30);
 
+/// Keeps the packages alive, under a name that the heap view can show.
+#[derive(Default)]
+struct Keeper(Mutex<Vec<ObjectPtr<Package>>>);
+
+impl Keeper {
+    fn packages(&self) -> MutexGuard<'_, Vec<ObjectPtr<Package>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl GcObject for Keeper {
+    fn name(&self) -> String {
+        "editor's open packages".to_owned()
+    }
+
+    fn add_referenced_objects(&self, collector: &mut Collector) {
+        collector.extend(self.packages().iter());
+    }
+}
+
 struct Open {
-    _pin: StrongObjectPtr<Package>,
     /// Its name when it was last loaded or saved.
     on_disk: Option<Name>,
     /// The editor made it, so to undo that and save may remove its file.
     is_new: bool,
 }
 
-#[derive(Default)]
 pub(super) struct Project {
+    keeper: Arc<Keeper>,
     waiting: VecDeque<Name>,
     open: BTreeMap<ObjectPtr<Package>, Open>,
     /// The packages that could not be loaded, and the mounts that could not be listed.
@@ -40,6 +60,14 @@ fn is_mounted(heap: &Heap, package: Name) -> bool {
 }
 
 impl Project {
+    pub(super) fn new(heap: &mut Heap) -> Self {
+        let (keeper, waiting, open, failures) = Default::default();
+        let mut project = Self { keeper, waiting, open, failures };
+        heap.add_gc_object(&project.keeper);
+        project.scan(heap);
+        project
+    }
+
     /// Looks for packages on disk, to be loaded over the next frames. Pickers and renaming need
     /// every asset in the heap.
     pub(super) fn scan(&mut self, heap: &Heap) {
@@ -75,12 +103,10 @@ impl Project {
     }
 
     fn keep(&mut self, heap: &Heap, package: ObjectPtr<Package>) {
-        if !self.open.contains_key(&package)
-            && is_mounted(heap, heap.name_of(package))
-            && let Some(pin) = heap.pin(package)
-        {
+        if !self.open.contains_key(&package) && is_mounted(heap, heap.name_of(package)) {
+            self.keeper.packages().push(package);
             let on_disk = heap.package_format(package).map(|_| heap.name_of(package));
-            self.open.insert(package, Open { _pin: pin, on_disk, is_new: false });
+            self.open.insert(package, Open { on_disk, is_new: false });
         }
     }
 

@@ -68,7 +68,7 @@ impl<'a> Tree<'a> {
         if body.first.is_object() {
             self.categories(ui, id, &body, &body.first.categories(self.heap));
         } else {
-            self.below(ui, id, &body);
+            self.nested(false, |tree| tree.below(ui, id, &body));
         }
         if ui.cursor().top() == top {
             ui.weak(if self.search.is_active() {

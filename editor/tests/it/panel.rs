@@ -304,3 +304,25 @@ fn the_rarer_kinds_have_controls_too() {
     assert_eq!(odd.packed.get::<Heal>(0).unwrap().amount, 2);
     assert_eq!(odd.kind.path(), "/Script/Game.StackLimitRule");
 }
+
+#[uclass(module = "EditorTests")]
+struct Fragile {
+    #[uproperty(edit_anywhere)]
+    cracks: u8,
+}
+
+#[uclass]
+impl Fragile {
+    #[ufunction(call_in_editor)]
+    fn shake(&mut self) {
+        self.cracks += 1;
+        panic!("it broke");
+    }
+}
+
+#[test]
+fn a_button_that_panics_is_taken_back_and_reported() {
+    let (mut ui, it) = showing(Fragile::default());
+    ui.click("Shake");
+    assert!(ui.reads("it broke") && ui.state().heap[it].cracks == 0);
+}

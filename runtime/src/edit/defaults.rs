@@ -2,10 +2,31 @@
 
 use super::Field;
 use super::owned::{self, Likeness, Lineage};
-use super::route::{self, Step};
+use super::route::{self, FieldValue, Step};
 use crate::Result;
 use crate::heap::Heap;
 use crate::reflect::{ObjectId, PropertyFlags, Value};
+
+/// Where a default is.
+enum Baseline {
+    /// In the same place of this object. It may be huge, and is looked at in every frame.
+    Archetype(ObjectId),
+    Fresh(Value),
+}
+
+impl Baseline {
+    fn source(&self) -> ObjectId {
+        if let Self::Archetype(id) = self { *id } else { ObjectId::NULL }
+    }
+
+    fn read<'a>(&'a self, heap: &'a Heap, field: &Field) -> Option<FieldValue<'a>> {
+        let found = match self {
+            Self::Archetype(id) => route::read(heap.object(*id)?, field.local_route()),
+            Self::Fresh(value) => route::read(value.as_ref(), &[]),
+        };
+        found.filter(|found| found.get().ty() == field.ty())
+    }
+}
 
 impl Field {
     /// Whether the value differs from its default. Inline objects are compared by their values.
@@ -14,11 +35,12 @@ impl Field {
     /// struct around the value has. An element that neither has is not counted as changed. This
     /// takes `&mut Heap` because a class default object is made on first use.
     pub fn is_changed(&self, heap: &mut Heap) -> bool {
-        let Some((default, source)) = self.default(heap) else { return false };
-        self.value(heap).is_some_and(|value| {
-            let mut likeness = Likeness::new(heap, source, self.object());
-            !likeness.alike(default.as_ref(), value.get(), self.rules.instanced)
-        })
+        let changed = self.default(heap).and_then(|default| {
+            let mut likeness = Likeness::new(heap, default.source(), self.object());
+            let (default, value) = (default.read(heap, self)?, self.value(heap)?);
+            Some(!likeness.alike(default.get(), value.get(), self.rules.instanced))
+        });
+        changed.unwrap_or(false)
     }
 
     /// Whether `other` has the same value. Inline objects are compared by their values.
@@ -30,8 +52,7 @@ impl Field {
         })
     }
 
-    /// The default, and the object that it lies in, if any.
-    fn default(&self, heap: &mut Heap) -> Option<(Value, ObjectId)> {
+    fn default(&self, heap: &mut Heap) -> Option<Baseline> {
         let (holder, route) = (self.object(), self.local_route());
         let is_class_default = heap.is_default_object(holder);
         if route.iter().any(|step| matches!(step, Step::Key(_)))
@@ -39,15 +60,12 @@ impl Field {
         {
             return None;
         }
-        let fitting = |found: route::FieldValue<'_>| {
-            (found.get().ty() == self.ty()).then(|| found.get().to_value())
-        };
         if !is_class_default {
             let archetype = heap.archetype_of(holder)?.id();
             // A template of a base class lacks the properties that the holder's class adds.
             for source in [archetype, heap.default_object_of(heap.class_of(holder)).id()] {
-                if let Some(value) = route::read(heap.object(source)?, route).and_then(fitting) {
-                    return Some((value, source));
+                if Baseline::Archetype(source).read(heap, self).is_some() {
+                    return Some(Baseline::Archetype(source));
                 }
             }
         }
@@ -57,13 +75,17 @@ impl Field {
         starts.find_map(|at| {
             let around = route::read(object, &route[..at])?;
             let fresh = Value::default_of(around.get().ty());
-            Some((route::read(fresh.as_ref(), &route[at..]).and_then(fitting)?, ObjectId::NULL))
+            let found = route::read(fresh.as_ref(), &route[at..])?;
+            (found.get().ty() == self.ty()).then(|| Baseline::Fresh(found.get().to_value()))
         })
     }
 
     /// The default as a value for the holder, with inline objects of its own.
     pub(super) fn fresh_default(&self, heap: &mut Heap) -> Result<Value> {
-        let Some((mut value, source)) = self.default(heap) else {
+        let default = self.default(heap);
+        let copy =
+            default.and_then(|it| Some((it.read(heap, self)?.get().to_value(), it.source())));
+        let Some((mut value, source)) = copy else {
             let is_fixed = self.rules.has(PropertyFlags::DEFAULT_SUBOBJECT);
             let kept = self.value(heap).filter(|_| is_fixed).map(|value| value.get().to_value());
             return Ok(kept.unwrap_or_else(|| Value::default_of(self.ty())));

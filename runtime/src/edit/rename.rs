@@ -1,5 +1,9 @@
 //! Renaming an asset without breaking what refers to it by path.
 
+use std::iter::once;
+
+use foldhash::HashSet;
+
 use super::route::{self, Step};
 use super::rules::fields_of;
 use crate::heap::{Heap, check_object_name};
@@ -29,7 +33,7 @@ impl Heap {
             {
                 heap.rename(package, &format!("{folder}/{name}"))?;
             }
-            dirty_importers(heap, asset);
+            dirty_importers(heap, once(asset));
             redirect_soft_references(heap, &old_path, &heap.path_of(asset))
         })
     }
@@ -71,15 +75,19 @@ fn each_leaf(
     }
 }
 
-/// Makes dirty the packages whose files name `moved`, or something inside it, by path.
-pub(super) fn dirty_importers(heap: &mut Heap, moved: ObjectId) {
-    let home = heap.package_of(moved);
-    if home == Some(heap.transient()) {
+/// Makes dirty the packages whose files name one of `moved`, or something inside one, by path.
+pub(super) fn dirty_importers(heap: &mut Heap, moved: impl Iterator<Item = ObjectId>) {
+    let is_named = |&id: &ObjectId| heap.package_of(id).is_some_and(|it| it != heap.transient());
+    let moved: HashSet<_> = moved.filter(is_named).collect();
+    if moved.is_empty() {
         return;
     }
-    let is_moved = |id| id == moved || heap.is_inside(id, moved);
     let mut importers = heap.all_ids();
     importers.retain(|&id| {
+        let is_moved = |target| {
+            once(target).chain(heap.outers(target)).any(|link| moved.contains(&link))
+                && heap.package_of(target) != heap.package_of(id)
+        };
         let mut refers = heap.template_of(id).is_some_and(is_moved);
         if let Some(object) = heap.object(id).filter(|it| it.ty().can_hold_handles()) {
             each_leaf(object, &mut Vec::new(), &mut |_, leaf| match leaf.view() {
@@ -91,7 +99,7 @@ pub(super) fn dirty_importers(heap: &mut Heap, moved: ObjectId) {
                 _ => {}
             });
         }
-        refers && heap.package_of(id) != home
+        refers
     });
     // To borrow an object for writing is what makes its package dirty.
     importers.into_iter().for_each(|id| _ = heap.object_mut(id));

@@ -2,6 +2,7 @@
 
 use super::untracked;
 use crate::Name;
+use crate::edit::rename::dirty_importers;
 use crate::gc::Collector;
 use crate::heap::{ChangeCause, Heap, ObjectFlags, PropertyChange};
 use crate::reflect::{ObjectId, Property, PropertyFlags, Value, ValueRef, View};
@@ -134,11 +135,11 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
             _ => heap.set_name(id, name),
         }
     }
-    for record in records.iter().filter(|it| it.identity.is_some_and(|before| !before.garbage)) {
-        if heap.is_valid(record.object) {
-            crate::edit::rename::dirty_importers(heap, record.object);
-        }
-    }
+    // `wanted` is what the objects have now, and the records what they had a moment ago.
+    let before = records.iter().filter_map(|record| record.identity);
+    let moved =
+        wanted.iter().zip(before).filter(|((_, now), before)| !now.garbage && !before.garbage);
+    dirty_importers(heap, moved.map(|((id, _), _)| *id));
 }
 
 /// `name`, unless an object has taken it outside any transaction.
@@ -185,7 +186,12 @@ fn bytes_behind(value: ValueRef<'_>) -> usize {
         View::List(list) if !list.element_type().needs_drop() => {
             list.len() * list.element_type().layout().size()
         }
-        View::List(list) => list.iter().map(bytes_of).sum(),
+        View::List(list) => {
+            // A sample is close enough, and a drag comes here in every frame.
+            let stride = list.len() / 64 + 1;
+            let sample = (0..list.len()).step_by(stride).filter_map(|at| list.get(at));
+            sample.map(bytes_of).sum::<usize>() * stride
+        }
         View::Tuple(tuple) => tuple.iter().map(bytes_behind).sum(),
         View::Set(set) => set.iter().map(bytes_of).sum(),
         View::Map(map) => map.iter().map(|(key, value)| bytes_of(key) + bytes_of(value)).sum(),
