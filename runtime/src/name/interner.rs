@@ -64,11 +64,11 @@ impl Interner {
     }
 
     /// The first spelling of the name that `text` spells, or else the place for it.
-    fn find_first(&self, text: &str) -> Result<Name, u64> {
+    fn find_first(&self, text: &str, hash: u64) -> Result<Name, u64> {
         if text.is_empty() {
             return Ok(Name::NONE);
         }
-        let mut place = self.hash(text);
+        let mut place = hash;
         while let Some(&name) = self.first.get(&place) {
             if name.as_str() == text || name == text {
                 return Ok(name);
@@ -86,16 +86,39 @@ impl Interner {
 
     /// The name with exactly this spelling.
     pub(super) fn spelt(&self, text: &str) -> Option<Name> {
-        self.spelling_of(self.find_first(text).ok()?, text)
+        self.spelling_of(self.find_first(text, self.hash(text)).ok()?, text)
     }
 
     /// The name with this spelling, or else with another that is equal to it.
     pub(super) fn existing(&self, text: &str) -> Option<Name> {
-        self.find_first(text).ok().map(|first| self.spelling_of(first, text).unwrap_or(first))
+        self.find_first(text, self.hash(text))
+            .ok()
+            .map(|first| self.spelling_of(first, text).unwrap_or(first))
     }
 
     pub(super) fn intern(&mut self, text: &str) -> Name {
-        match self.find_first(text) {
+        self.intern_hashed(text, self.hash(text))
+    }
+
+    /// Interns each of `texts`, and stops at the first new one that `may_add` refuses.
+    pub(super) fn intern_all(
+        &mut self,
+        texts: &[&str],
+        may_add: &mut dyn FnMut(&str) -> bool,
+    ) -> Vec<Name> {
+        // A large table misses the cache at each look-up, and in this tight loop the misses overlap.
+        let hashes: Vec<u64> = texts.iter().map(|text| self.hash(text)).collect();
+        let found: Vec<_> = hashes.iter().map(|hash| self.first.get(hash).copied()).collect();
+        let names = texts.iter().zip(hashes).zip(found).map_while(|((&text, hash), found)| {
+            let known = found.filter(|name| name.as_str() == text);
+            let known = known.or_else(|| self.spelling_of(self.find_first(text, hash).ok()?, text));
+            known.or_else(|| may_add(text).then(|| self.intern_hashed(text, hash)))
+        });
+        names.collect()
+    }
+
+    fn intern_hashed(&mut self, text: &str, hash: u64) -> Name {
+        match self.find_first(text, hash) {
             Ok(first) => self.spelling_of(first, text).unwrap_or_else(|| {
                 let name = self.store(text, first.0.key);
                 self.others.insert(name.as_str(), name);

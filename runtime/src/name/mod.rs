@@ -72,6 +72,18 @@ impl Name {
         INTERNER.write().unwrap_or_else(PoisonError::into_inner).intern(text)
     }
 
+    /// The names spelt `texts`, as far as the first new one that `may_add` refuses. This is faster
+    /// than making them one by one. `may_add` must make no name.
+    pub(crate) fn intern_all(texts: &[&str], may_add: &mut dyn FnMut(&str) -> bool) -> Vec<Self> {
+        INTERNER.write().unwrap_or_else(PoisonError::into_inner).intern_all(texts, may_add)
+    }
+
+    /// A number that equal names share, and no others. It differs between runs.
+    #[inline]
+    pub(crate) fn key(self) -> u32 {
+        self.0.key
+    }
+
     /// The name's own spelling.
     #[must_use]
     #[inline]

@@ -126,12 +126,25 @@ impl Budget {
         if let Some(name) = Name::spelt(text) {
             return Ok(name);
         }
+        self.add_name(text).map(|()| Name::intern(text))
+    }
+
+    /// [`name`](Self::name), for many at once.
+    pub(crate) fn names(&mut self, texts: &[&str]) -> Result<Vec<Name>> {
+        let mut allowed = Ok(());
+        let names = Name::intern_all(texts, &mut |text| {
+            allowed = self.add_name(text);
+            allowed.is_ok()
+        });
+        allowed.map(|()| names)
+    }
+
+    fn add_name(&mut self, text: &str) -> Result<()> {
         let Some(left) = self.new_names.checked_sub(1) else {
             let what = format_args!("the file holds too many new names");
             return Err(fault::limit("new_names", what, self.limits.new_names));
         };
         self.new_names = left;
-        self.allocate(2, text.len())?;
-        Ok(Name::intern(text))
+        self.allocate(2, text.len())
     }
 }

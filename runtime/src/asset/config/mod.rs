@@ -179,17 +179,17 @@ impl Heap {
     /// use uobject::prelude::*;
     ///
     /// #[uclass(config = Game, module = "Arena")]
-    /// struct Rules {
+    /// struct Lobby {
     ///     #[uproperty(config, default = 4)]
     ///     max_players: i32,
     /// }
     ///
     /// let mut config = Config::new();
-    /// config.add(ConfigLayer::Default, "Game", "[/Script/Arena.Rules]\nMaxPlayers=16\n")?;
+    /// config.add(ConfigLayer::Default, "Game", "[/Script/Arena.Lobby]\nMaxPlayers=16\n")?;
     /// let mut heap = Heap::new();
     /// assert!(heap.load_config(config)?.is_empty());
-    /// let rules = heap.new_object::<Rules>(heap.transient());
-    /// assert_eq!(heap[rules].max_players, 16);
+    /// let lobby = heap.new_object::<Lobby>(heap.transient());
+    /// assert_eq!(heap[lobby].max_players, 16);
     /// # uobject::Result::<()>::Ok(())
     /// ```
     ///

@@ -32,7 +32,9 @@ fn lines_for(graph: &Graph<'_>, key: &str, value: ValueRef<'_>) -> Result<Vec<St
             Some(value) => writer.list(&mut [element, value].into_iter(), 0),
             None => writer.value(element, 0),
         })?;
-        lines.push(format!("{}{key}={text}", if seen.insert(text.clone()) { '+' } else { '.' }));
+        // Under an `@` line of any layer, `+` would replace a struct that has the same key.
+        let is_distinct = element.as_struct().is_none() && seen.insert(text.clone());
+        lines.push(format!("{}{key}={text}", if is_distinct { '+' } else { '.' }));
     }
     Ok(lines)
 }

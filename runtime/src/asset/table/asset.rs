@@ -13,15 +13,15 @@ use crate::{DataAsset, Error, ErrorKind, InstancedStruct, Name, Result, UStruct,
 /// use uobject::prelude::*;
 ///
 /// #[ustruct]
-/// struct Level {
+/// struct LevelRow {
 ///     #[uproperty]
 ///     experience: u32,
 /// }
 ///
-/// let levels = DataTable::<Level>::from_csv(b"Name,Experience\n1,0\n2,300\n")?.value;
+/// let levels = DataTable::<LevelRow>::from_csv(b"Name,Experience\n1,0\n2,300\n")?.value;
 /// let mut heap = Heap::new();
 /// let asset = heap.add(DataTableAsset::new(levels));
-/// assert_eq!(heap[asset].get::<Level>("2").map(|level| level.experience), Some(300));
+/// assert_eq!(heap[asset].get::<LevelRow>("2").map(|level| level.experience), Some(300));
 /// # uobject::Result::<()>::Ok(())
 /// ```
 #[uclass(extends = DataAsset, blueprint_type)]

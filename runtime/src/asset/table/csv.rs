@@ -10,7 +10,7 @@ use super::import::{Import, Place, RowStore, same_header};
 use super::sheet::{Sheet, trim, width};
 use super::{DecimalMark, numerals};
 use crate::name::lookup;
-use crate::reflect::{Kind, NumberKind, Property, Type, Value, ValueMut, ViewMut};
+use crate::reflect::{Kind, NumberKind, Property, Type, ValueMut, ViewMut};
 use crate::serial::NoteKind;
 use crate::serial::node::{Node, excerpt};
 use crate::serial::text::{Unread, number, verbatim};
@@ -79,10 +79,9 @@ pub(super) fn read(
 
     import.start(store, sheet.estimate_rows());
     let (mut rows, mut record) = (sheet.rows(), StringRecord::new());
-    let mut spare = Value::default_of(import.body.ty());
     while let Some(line) = rows.next(&mut record) {
         let name = verbatim::read(cell(&record, plan.key));
-        let row = import.row(store, &mut spare, &name, position(line, plan.key))?;
+        let row = import.row(store, &name, position(line, plan.key))?;
         if record.len() == sheet.header.len() && plan.unnamed.is_empty()
             || plan.check_shape(import, &record, &name, line)?
         {

@@ -26,15 +26,15 @@ crate::reflect::typed_struct! {
     /// use uobject::prelude::*;
     ///
     /// #[ustruct]
-    /// struct Monster {
+    /// struct MonsterRow {
     ///     #[uproperty]
     ///     health: i32,
     /// }
     ///
     /// let mut heap = Heap::new();
-    /// let monsters = DataTable::from_iter([("Goblin", Monster { health: 5 })]);
+    /// let monsters = DataTable::from_iter([("Goblin", MonsterRow { health: 5 })]);
     /// let monsters = heap.add(DataTableAsset::new(monsters));
-    /// let goblin = RowHandle::<Monster>::new(monsters, "Goblin");
+    /// let goblin = RowHandle::<MonsterRow>::new(monsters, "Goblin");
     /// assert_eq!(goblin.get(&heap).map(|monster| monster.health), Some(5));
     /// ```
     pub struct RowHandle<Row>(DataTableRowHandle);

@@ -1,6 +1,6 @@
 //! What importing CSV and importing JSON have in common: columns, row names, cells and faults.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
 use encoding_rs::Encoding;
 
@@ -14,12 +14,18 @@ use crate::serial::node::{Node, excerpt};
 use crate::serial::text::encoding;
 use crate::{Error, ErrorKind, Name, Position, Result, UStruct};
 
+/// How many rows are named at once. Interning a name and indexing it each miss the cache, and in a
+/// batch those misses overlap.
+const NAME_BATCH: usize = 256;
+
 /// Where the rows go, so that the readers are compiled once for all row types.
 pub(super) trait RowStore {
     /// Empties the store, and makes room for about this many rows.
     fn start(&mut self, rows: usize);
-    /// Adds a default row, or gives the place of the row that has this name.
-    fn add(&mut self, name: Name, body: &'static Struct) -> Result<ValueMut<'_>, usize>;
+    /// Adds a default row, with no name yet.
+    fn add(&mut self, body: &'static Struct) -> ValueMut<'_>;
+    /// Names the first row that has none, or gives the place of the row that has this name.
+    fn name(&mut self, name: Name) -> Result<(), usize>;
 }
 
 impl<Row: UStruct> RowStore for DataTable<Row> {
@@ -27,8 +33,12 @@ impl<Row: UStruct> RowStore for DataTable<Row> {
         *self = Self::with_capacity(rows);
     }
 
-    fn add(&mut self, name: Name, _: &'static Struct) -> Result<ValueMut<'_>, usize> {
-        self.push_with(name, Row::default).map(ValueMut::new)
+    fn add(&mut self, _: &'static Struct) -> ValueMut<'_> {
+        ValueMut::new(self.push_unnamed(Row::default()))
+    }
+
+    fn name(&mut self, name: Name) -> Result<(), usize> {
+        self.push_name(name)
     }
 }
 
@@ -41,8 +51,12 @@ impl RowStore for AnyRows {
         self.0 = DataTable::with_capacity(rows);
     }
 
-    fn add(&mut self, name: Name, body: &'static Struct) -> Result<ValueMut<'_>, usize> {
-        self.0.push_with(name, || Value::default_of(body.ty())).map(Value::as_mut)
+    fn add(&mut self, body: &'static Struct) -> ValueMut<'_> {
+        self.0.push_unnamed(Value::default_of(body.ty())).as_mut()
+    }
+
+    fn name(&mut self, name: Name) -> Result<(), usize> {
+        self.0.push_name(name)
     }
 }
 
@@ -68,8 +82,11 @@ pub(super) struct Import<'a, 'h> {
     pub(super) options: &'a TableOptions,
     pub(super) loader: &'a mut Loader<'h>,
     faults: Vec<Error>,
-    /// The line of each row in the store.
+    /// The line of each named row in the store.
     lines: Vec<usize>,
+    /// The rows that wait for their names: where each is spelt in `names`, and in the file.
+    unnamed: Vec<(Range<usize>, Position)>,
+    names: String,
 }
 
 /// Reads a table into `store`.
@@ -88,7 +105,8 @@ pub(super) fn import(
         })
     });
     let (text, spelling) = encoding::decode(bytes, stated.transpose()?, &options.load.limits)?;
-    let mut import = Import { body, options, loader, faults: Vec::new(), lines: Vec::new() };
+    let (faults, lines, unnamed, names) = Default::default();
+    let mut import = Import { body, options, loader, faults, lines, unnamed, names };
     spelling.report(&mut import.loader.notes)?;
     match (options.format, relaxed::looks_like_json(&text)) {
         (Some(TableFormat::Json), _) | (None, true) => {
@@ -100,6 +118,8 @@ pub(super) fn import(
         }
         (_, false) => super::csv::read(&mut import, &encoding::unix_lines(text), store)?,
     }
+    import.name_rows(store)?;
+    import.faults.sort_by_key(|fault| line_and_column(fault.position()));
     let Some(first) = import.faults.first() else { return Ok(()) };
     let count = import.faults.len();
     let places = if count == 1 { "1 place".to_owned() } else { format!("{count} places") };
@@ -204,51 +224,40 @@ impl Import<'_, '_> {
         self.body.ty().layout().size() + 48
     }
 
-    /// Adds the row called `name`. If the name is at fault, gives `spare`, so that the cells are
-    /// still checked.
+    /// Adds a default row. Its name is checked later, with others.
     #[inline]
     pub(super) fn row<'r>(
         &mut self,
         store: &'r mut dyn RowStore,
-        spare: &'r mut Value,
         name: &str,
         position: Position,
     ) -> Result<ValueMut<'r>> {
-        let size = self.row_size();
-        let budget = &mut self.loader.budget;
-        let key = budget.allocate(1, size).and_then(|()| budget.name(name));
-        let key = key.map_err(|error| error.at(position))?;
-        let error = if key.is_none() {
-            let cause = if name.is_empty() {
-                "has no name"
-            } else {
-                "is called `None`, which is the empty name"
-            };
-            Error::new(
-                ErrorKind::InvalidName,
-                format!("this row {cause}; give it a name, or delete it"),
-            )
-        } else {
-            match store.add(key, self.body) {
-                Ok(row) => {
-                    self.lines.push(if let Position::Text { line, .. } = position {
-                        line
-                    } else {
-                        0
-                    });
-                    return Ok(row);
-                }
-                Err(first) => {
-                    let (name, line) = (excerpt(name), self.lines[first]);
-                    let message = format!(
-                        "row `{name}` is a duplicate of the one on line {line}; rename one (names \
-                         compare without case)"
-                    );
-                    Error::new(ErrorKind::NameTaken, message).in_element(name)
-                }
+        if self.unnamed.len() == NAME_BATCH {
+            self.name_rows(store)?;
+        }
+        self.loader.budget.allocate(1, self.row_size()).map_err(|error| error.at(position))?;
+        let start = self.names.len();
+        self.names.push_str(name);
+        self.unnamed.push((start..self.names.len(), position));
+        Ok(store.add(self.body))
+    }
+
+    fn name_rows(&mut self, store: &mut dyn RowStore) -> Result<()> {
+        let (spelt, unnamed) = (std::mem::take(&mut self.names), std::mem::take(&mut self.unnamed));
+        let texts: Vec<_> = unnamed.iter().map(|(range, _)| &spelt[range.clone()]).collect();
+        for ((name, text), &(_, position)) in
+            self.loader.budget.names(&texts)?.into_iter().zip(texts).zip(&unnamed)
+        {
+            match (!name.is_none()).then(|| store.name(name)) {
+                Some(Ok(())) => self.lines.push(line_and_column(Some(position)).0),
+                Some(Err(first)) => self.fault(duplicate(text, self.lines[first]).at(position))?,
+                None => self.fault(nameless(text).at(position))?,
             }
-        };
-        self.fault(error.at(position)).map(|()| spare.as_mut())
+        }
+        (self.names, self.unnamed) = (spelt, unnamed);
+        self.names.clear();
+        self.unnamed.clear();
+        Ok(())
     }
 
     /// Reads one cell.
@@ -273,7 +282,7 @@ impl Import<'_, '_> {
         if can_be_empty(place.property) {
             into.reset();
         } else if !self.is_optional(place.property) {
-            let subject = Cow::from("empty ") + place.property.name();
+            let subject = format_args!("empty {}", place.property.name());
             self.loader.notes.add(NoteKind::Missing, subject, || {
                 place.blame(Error::new(
                     ErrorKind::NotFound,
@@ -333,4 +342,24 @@ impl Import<'_, '_> {
 /// Whether two headers differ only in case, spaces and underscores.
 pub(super) fn same_header(a: &str, b: &str) -> bool {
     lookup::loosely_equal(&a.replace(' ', ""), &b.replace(' ', ""))
+}
+
+#[cold]
+fn nameless(text: &str) -> Error {
+    let cause = if text.is_empty() { "has no name" } else { "is called `None`, the empty name" };
+    Error::new(ErrorKind::InvalidName, format!("this row {cause}; give it a name, or delete it"))
+}
+
+#[cold]
+fn duplicate(name: &str, first_line: usize) -> Error {
+    let name = excerpt(name);
+    let message = format!(
+        "row `{name}` is a duplicate of the one on line {first_line}; rename one (names compare \
+         without case)"
+    );
+    Error::new(ErrorKind::NameTaken, message).in_element(name)
+}
+
+fn line_and_column(position: Option<Position>) -> (usize, usize) {
+    if let Some(Position::Text { line, column }) = position { (line, column) } else { (0, 0) }
 }

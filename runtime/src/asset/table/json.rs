@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::export::{KEY_FIELD, KEY_HEADER};
 use super::import::{Import, Place, RowStore, same_header};
-use crate::reflect::{Property, Value};
+use crate::reflect::Property;
 use crate::serial::json::Scanner;
 use crate::serial::node::{Node, excerpt, key};
 use crate::serial::text::Unread;
@@ -51,7 +51,6 @@ struct Role {
 struct Reader<'a, 'i, 'h> {
     import: &'a mut Import<'i, 'h>,
     roles: HashMap<Cow<'a, str>, Role>,
-    spare: Value,
     /// Whether any row has had a field that is a property.
     has_columns: bool,
 }
@@ -68,8 +67,7 @@ pub(super) fn read(
         return Err(scanner.expected("`[`, which starts the array of rows"));
     }
     import.start(store, 0);
-    let spare = Value::default_of(import.body.ty());
-    let mut reader = Reader { import, roles: HashMap::default(), spare, has_columns: false };
+    let mut reader = Reader { import, roles: HashMap::default(), has_columns: false };
     let (mut fields, mut first) = (Vec::new(), true);
     while scanner.more(std::mem::take(&mut first), if is_keyed { b'}' } else { b']' })? {
         let position = cursor.advance(&mut scanner);
@@ -146,7 +144,7 @@ impl<'a> Reader<'a, '_, '_> {
                 return import.fault(Error::new(ErrorKind::InvalidName, message).at(at));
             }
         };
-        let row = import.row(store, &mut self.spare, &name, key.map_or(at, |key| key.position))?;
+        let row = import.row(store, &name, key.map_or(at, |key| key.position))?;
         let mut row = row.as_struct().expect("a row is a struct");
 
         // The row's name comes last: it fills a property only if no other field does.

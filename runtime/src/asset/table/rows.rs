@@ -21,7 +21,7 @@ use crate::{Error, ErrorKind, Name, Result};
 /// use uobject::prelude::*;
 ///
 /// #[ustruct]
-/// struct Weapon {
+/// struct WeaponStats {
 ///     #[uproperty]
 ///     damage: i32,
 ///     #[uproperty]
@@ -29,7 +29,7 @@ use crate::{Error, ErrorKind, Name, Result};
 /// }
 ///
 /// let csv = b"Name,Damage,bTwoHanded\nDagger,4,False\nHalberd,14,True\n";
-/// let weapons = DataTable::<Weapon>::from_csv(csv)?.value;
+/// let weapons = DataTable::<WeaponStats>::from_csv(csv)?.value;
 /// assert_eq!(weapons["halberd"].damage, 14);
 /// assert_eq!(weapons.names().collect::<Vec<_>>(), ["Dagger", "Halberd"]);
 /// # uobject::Result::<()>::Ok(())
@@ -44,12 +44,17 @@ pub struct DataTable<Row> {
 #[derive(Clone, Default)]
 struct RowOrder {
     names: Vec<Name>,
-    places: HashMap<Name, usize>,
+    /// By [`Name::key`]. Small entries keep more of a large table in the cache.
+    places: HashMap<u32, u32>,
 }
 
 impl RowOrder {
     fn place(&self, name: &str) -> Option<usize> {
-        self.places.get(&Name::existing(name)?).copied()
+        self.place_of(Name::existing(name)?)
+    }
+
+    fn place_of(&self, name: Name) -> Option<usize> {
+        self.places.get(&name.key()).map(|&place| place as usize)
     }
 
     fn find(&self, name: &str) -> Result<usize> {
@@ -62,20 +67,20 @@ impl RowOrder {
 
     /// Adds `name` at the end, or gives the place that it has.
     fn push(&mut self, name: Name) -> Result<(), usize> {
-        match self.places.entry(name) {
-            Entry::Occupied(taken) => return Err(*taken.get()),
-            Entry::Vacant(free) => free.insert(self.names.len()),
+        match self.places.entry(name.key()) {
+            Entry::Occupied(taken) => return Err(*taken.get() as usize),
+            Entry::Vacant(free) => free.insert(self.names.len() as u32),
         };
         self.names.push(name);
         Ok(())
     }
 
     fn renumber(&mut self, places: std::ops::Range<usize>) {
-        self.places.extend(places.map(|place| (self.names[place], place)));
+        self.places.extend(places.map(|place| (self.names[place].key(), place as u32)));
     }
 
     fn remove(&mut self, place: usize) {
-        self.places.remove(&self.names.remove(place));
+        self.places.remove(&self.names.remove(place).key());
         self.renumber(place..self.names.len());
     }
 
@@ -84,7 +89,7 @@ impl RowOrder {
         if name.is_none() {
             let message = "a row needs a name, and `None` is the empty one";
             Err(Error::new(ErrorKind::InvalidName, message))
-        } else if self.places.get(&name).is_some_and(|&other| Some(other) != place) {
+        } else if self.place_of(name).is_some_and(|other| Some(other) != place) {
             let message = format!("the table already has a row `{name}`; choose another name");
             Err(Error::new(ErrorKind::NameTaken, message))
         } else {
@@ -193,8 +198,8 @@ impl<Row> DataTable<Row> {
     pub fn rename(&mut self, name: impl AsRef<str>, new_name: impl Into<Name>) -> Result<()> {
         let (place, new_name) = (self.order.find(name.as_ref())?, new_name.into());
         self.order.check_free(new_name, Some(place))?;
-        self.order.places.remove(&std::mem::replace(&mut self.order.names[place], new_name));
-        self.order.places.insert(new_name, place);
+        self.order.places.remove(&std::mem::replace(&mut self.order.names[place], new_name).key());
+        self.order.renumber(place..place + 1);
         Ok(())
     }
 
@@ -222,15 +227,14 @@ impl<Row> DataTable<Row> {
         table
     }
 
-    /// Adds the row that `make` gives, or says at which place `name` already is.
-    pub(super) fn push_with(
-        &mut self,
-        name: Name,
-        make: impl FnOnce() -> Row,
-    ) -> Result<&mut Row, usize> {
-        self.order.push(name)?;
-        self.rows.push(make());
-        Ok(self.rows.last_mut().expect("it was just pushed"))
+    /// Adds a row that [`push_name`](Self::push_name) must name before the table is used.
+    pub(super) fn push_unnamed(&mut self, row: Row) -> &mut Row {
+        self.rows.push_mut(row)
+    }
+
+    /// Names the first unnamed row, or says at which place `name` already is.
+    pub(super) fn push_name(&mut self, name: Name) -> Result<(), usize> {
+        self.order.push(name)
     }
 }
 
@@ -303,7 +307,7 @@ impl<'a, Row> IntoIterator for &'a DataTable<Row> {
 
 impl<Row> DataTable<Row> {
     fn place_of(&self, key: ValueRef<'_>) -> Option<usize> {
-        self.order.places.get(key.downcast_ref::<Name>()?).copied()
+        self.order.place_of(*key.downcast_ref::<Name>()?)
     }
 }
 

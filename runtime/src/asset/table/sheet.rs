@@ -94,7 +94,7 @@ impl<'a> Sheet<'a> {
         let (text, announced) = without_separator_line(text);
         let candidates = stated.or(announced).map_or(DELIMITERS.to_vec(), |only| vec![only]);
         // An unclosed quote under the wrong delimiter would otherwise make this read the whole file.
-        let start = &text[..text.floor_char_boundary(1 << 18)];
+        let start = &text[..text.floor_char_boundary(1 << 17)];
         let mut best = None;
         for delimiter in candidates {
             let tidy = Quotes::scan(start, delimiter).tidy(start);
@@ -201,7 +201,8 @@ impl Quotes {
         let is_edge =
             |byte: Option<&u8>| byte.is_none_or(|&byte| byte == delimiter || byte == b'\n');
         let bytes = text.as_bytes();
-        let next_quote = |from: usize| text[from..].find('"').map(|offset| from + offset);
+        let next_quote =
+            |from: usize| memchr::memchr(b'"', &bytes[from..]).map(|offset| from + offset);
         let mut from = 0;
         while let Some(open) = next_quote(from) {
             from = open + 1;

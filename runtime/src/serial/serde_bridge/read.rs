@@ -38,14 +38,20 @@ impl<'de> DeserializeSeed<'de> for Into<'_> {
             Kind::Bool => bool::deserialize(input)?.into(),
             Kind::Char => char::deserialize(input)?.into(),
             Kind::Number(kind) => number(kind, input)?.into(),
-            Kind::String | Kind::Name | Kind::Soft(_) | Kind::SoftClass(_) => String::deserialize(input)?.into(),
+            Kind::String | Kind::Name | Kind::Soft(_) | Kind::SoftClass(_) => {
+                String::deserialize(input)?.into()
+            }
             Kind::Text => match String::deserialize(input)? {
-                text if is_text_literal(&text) => crate::from_text::<crate::Text>(&text).map_err(Error::custom)?.into(),
+                text if is_text_literal(&text) => {
+                    crate::from_text::<crate::Text>(&text).map_err(Error::custom)?.into()
+                }
                 text => text.into(),
             },
             Kind::Class(_) => Option::<String>::deserialize(input)?.unwrap_or_default().into(),
             Kind::Adapted(adapted) => Fresh(adapted.repr()).deserialize(input)?,
-            Kind::Option(_) | Kind::InstancedStruct(_) => return input.deserialize_option(Into(place)),
+            Kind::Option(_) | Kind::InstancedStruct(_) => {
+                return input.deserialize_option(Into(place));
+            }
             Kind::Tuple([]) => return <()>::deserialize(input),
             Kind::Tuple(fields) => return input.deserialize_tuple(fields.len(), Into(place)),
             Kind::Array(array) => return input.deserialize_tuple(array.length(), Into(place)),
@@ -57,17 +63,27 @@ impl<'de> DeserializeSeed<'de> for Into<'_> {
                 let names = &body.cached(|| field_names(body.properties())).0;
                 return match Form::of(body.properties()) {
                     Form::Newtype => input.deserialize_newtype_struct(body.name(), Into(place)),
-                    Form::Tuple(len) => input.deserialize_tuple_struct(body.name(), len, Into(place)),
-                    Form::Unit | Form::Named => input.deserialize_struct(body.name(), names, Into(place)),
+                    Form::Tuple(len) => {
+                        input.deserialize_tuple_struct(body.name(), len, Into(place))
+                    }
+                    Form::Unit | Form::Named => {
+                        input.deserialize_struct(body.name(), names, Into(place))
+                    }
                 };
             }
             Kind::Enum(body) => {
-                let names = &body.cached(|| Names(body.variants().iter().map(Variant::name).collect())).0;
+                let names =
+                    &body.cached(|| Names(body.variants().iter().map(Variant::name).collect())).0;
                 return input.deserialize_enum(body.name(), names, Into(place));
             }
             _ => match Option::<IgnoredAny>::deserialize(input)? {
                 None => Value::default_of(place.ty()),
-                Some(_) => return Err(Error::custom(format!("serde can only read a null `{}`", place.ty()))),
+                Some(_) => {
+                    return Err(Error::custom(format!(
+                        "serde can only read a null `{}`",
+                        place.ty()
+                    )));
+                }
             },
         };
         place.set(read).map_err(Error::custom)
@@ -179,9 +195,12 @@ impl<'de> Visitor<'de> for Into<'_> {
             ViewMut::Map(mut map) => {
                 map.drain();
                 while let Some(key) = input.next_key_seed(Fresh(map.map_type().key()))? {
-                    let (shown, value) = (format!("{key:?}"), input.next_value_seed(Fresh(map.map_type().value()))?);
+                    let (shown, value) =
+                        (format!("{key:?}"), input.next_value_seed(Fresh(map.map_type().value()))?);
                     if !map.insert(key, value).map_err(Error::custom)? {
-                        return Err(Error::custom(format!("the key {shown} appears twice; remove one")));
+                        return Err(Error::custom(format!(
+                            "the key {shown} appears twice; remove one"
+                        )));
                     }
                 }
                 return Ok(());
@@ -192,14 +211,18 @@ impl<'de> Visitor<'de> for Into<'_> {
         let all: Vec<_> = fields.iter().map(|(field, _)| *field).collect();
         while let Some(name) = input.next_key_seed(Identifier)? {
             let field = name.choose(&all, |name| lookup::find(all.iter().copied(), name));
-            let field = field.ok_or_else(|| name.unknown(ty, "field", all.iter().map(|field| field.name())))?;
+            let field = field
+                .ok_or_else(|| name.unknown(ty, "field", all.iter().map(|field| field.name())))?;
             let unread = fields.iter().position(|(known, _)| known.name() == field.name());
             let unread = unread.ok_or_else(|| Error::duplicate_field(field.name()))?;
             input.next_value_seed(Into(fields.swap_remove(unread).1))?;
         }
         // Formats such as TOML write no `None`, so that is what a missing option must mean.
         for (_, mut place) in fields {
-            if matches!(place.ty().kind(), Kind::Option(_) | Kind::InstancedStruct(_) | Kind::Class(_)) {
+            if matches!(
+                place.ty().kind(),
+                Kind::Option(_) | Kind::InstancedStruct(_) | Kind::Class(_)
+            ) {
                 place.reset();
             }
         }
@@ -208,10 +231,15 @@ impl<'de> Visitor<'de> for Into<'_> {
 
     fn visit_enum<A: EnumAccess<'de>>(mut self, input: A) -> Result<(), A::Error> {
         let ty = self.0.ty();
-        let body = ty.as_enum().ok_or_else(|| Error::custom(format!("expected a `{ty}`, but got a variant")))?;
+        let body = ty
+            .as_enum()
+            .ok_or_else(|| Error::custom(format!("expected a `{ty}`, but got a variant")))?;
         let (name, payload) = input.variant_seed(Identifier)?;
-        let variant = name.choose(&body.variants().iter().collect::<Vec<_>>(), |name| body.variant(name));
-        let variant = variant.ok_or_else(|| name.unknown(ty, "variant", body.variants().iter().map(Variant::name)))?;
+        let variant =
+            name.choose(&body.variants().iter().collect::<Vec<_>>(), |name| body.variant(name));
+        let variant = variant.ok_or_else(|| {
+            name.unknown(ty, "variant", body.variants().iter().map(Variant::name))
+        })?;
         self.0.replace(variant.to_value()).map_err(Error::custom)?;
         match Form::of_variant(variant) {
             Form::Unit => payload.unit_variant(),
@@ -223,7 +251,8 @@ impl<'de> Visitor<'de> for Into<'_> {
 }
 
 fn variant_field_names(body: &'static Enum, variant: &Variant) -> &'static [&'static str] {
-    let all = || body.variants().iter().map(|variant| field_names(variant.fields())).collect::<Vec<_>>();
+    let all =
+        || body.variants().iter().map(|variant| field_names(variant.fields())).collect::<Vec<_>>();
     &body.cached(all)[variant.index()].0
 }
 
@@ -269,9 +298,16 @@ impl Identified {
         }
     }
 
-    fn unknown<E: Error>(&self, ty: &Type, noun: &str, names: impl Iterator<Item = &'static str>) -> E {
+    fn unknown<E: Error>(
+        &self,
+        ty: &Type,
+        noun: &str,
+        names: impl Iterator<Item = &'static str>,
+    ) -> E {
         E::custom(match self {
-            Self::Name(name) => format!("`{ty}` has no {noun} `{name}`{}", lookup::suggest(name, names)),
+            Self::Name(name) => {
+                format!("`{ty}` has no {noun} `{name}`{}", lookup::suggest(name, names))
+            }
             Self::Number(number) => format!("`{ty}` has no {noun} number {number}"),
         })
     }

@@ -21,7 +21,9 @@ impl Serialize for ValueRef<'_> {
             View::Number(value) => number(value, out),
             View::String(text) => out.serialize_str(text),
             View::Name(name) | View::Soft(name) => out.serialize_str(name.as_str()),
-            View::Text(text) if *text.identity() == TextIdentity::None && !is_text_literal(text.as_str()) => {
+            View::Text(text)
+                if *text.identity() == TextIdentity::None && !is_text_literal(text.as_str()) =>
+            {
                 out.serialize_str(text.as_str())
             }
             View::Text(text) => out.serialize_str(&crate::to_text(text).map_err(S::Error::custom)?),
@@ -89,9 +91,16 @@ fn structure<S: Serializer>(body: StructRef<'_>, out: S) -> Result<S::Ok, S::Err
     let fields: Vec<_> = body.fields().filter(|(field, _)| is_kept(field)).collect();
     match Form::of(body.struct_type().properties()) {
         Form::Newtype => out.serialize_newtype_struct(name, &fields[0].1),
-        Form::Tuple(len) => write_fields!(out.serialize_tuple_struct(name, len), fields, |_, value| value),
+        Form::Tuple(len) => {
+            write_fields!(out.serialize_tuple_struct(name, len), fields, |_, value| value)
+        }
         Form::Unit | Form::Named => {
-            write_fields!(out.serialize_struct(name, fields.len()), fields, |field, value| field.name(), value)
+            write_fields!(
+                out.serialize_struct(name, fields.len()),
+                fields,
+                |field, value| field.name(),
+                value
+            )
         }
     }
 }
@@ -103,7 +112,9 @@ fn variant<S: Serializer>(ty: &'static str, body: EnumRef<'_>, out: S) -> Result
         Form::Unit => out.serialize_unit_variant(ty, index, name),
         Form::Newtype => out.serialize_newtype_variant(ty, index, name, &fields[0].1),
         Form::Tuple(len) => {
-            write_fields!(out.serialize_tuple_variant(ty, index, name, len), fields, |_, value| value)
+            write_fields!(out.serialize_tuple_variant(ty, index, name, len), fields, |_, value| {
+                value
+            })
         }
         Form::Named => {
             let out = out.serialize_struct_variant(ty, index, name, fields.len());

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use memchr::memchr;
 
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::report::Notes;
@@ -100,7 +101,7 @@ pub(crate) fn decode<'a>(
     }
     let spelling = Spelling::of(bytes, stated);
     let (text, damaged) = spelling.encoding.decode_with_bom_removal(bytes);
-    let stray = if damaged { text.find(['\u{fffd}', '\0']) } else { text.find('\0') };
+    let stray = if damaged { text.find('\u{fffd}') } else { memchr(0, text.as_bytes()) };
     if let Some(at) = stray {
         let encoding = spelling.encoding.name();
         let message =
@@ -113,5 +114,9 @@ pub(crate) fn decode<'a>(
 
 /// `text` with `\n` at the end of every line.
 pub(crate) fn unix_lines(text: Cow<'_, str>) -> Cow<'_, str> {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+    if memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    }
 }

@@ -24,7 +24,7 @@ pub struct TxRules {
     #[uproperty(config, default = vec!["Lobby".into()])]
     pub maps: Vec<Name>,
     #[uproperty(config)]
-    axes: Vec<TxAxis>,
+    pub axes: Vec<TxAxis>,
     #[uproperty(config)]
     scores: BTreeMap<String, i32>,
     #[uproperty(config)]

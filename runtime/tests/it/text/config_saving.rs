@@ -91,3 +91,12 @@ fn a_folder_is_read_in_layers_and_saved_to() {
     assert_eq!(fs::read(path("DefaultEngine.ini")).unwrap(), utf16(expected));
     assert_says(Config::open(path("Nowhere")).unwrap_err(), &["Nowhere"]);
 }
+
+#[test]
+fn structs_with_one_key_survive_a_save_under_a_key_line() {
+    let mut heap = configured(["[/Script/Text.TxRules]\n@Axes=Key", "", ""]);
+    let rules = heap.new_object::<TxRules>(heap.transient());
+    heap[rules].axes = uobject::from_text("((Key=X,Scale=1),(Key=X,Scale=2))").unwrap();
+    heap.save_config(rules).unwrap();
+    assert_eq!(fresh::<TxRules>(&mut heap).axes.len(), 2);
+}

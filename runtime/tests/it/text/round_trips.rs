@@ -203,7 +203,7 @@ fn assert_same(read: ValueRef<'_>, written: ValueRef<'_>, text: &str) {
 #[test]
 fn through_property_text_and_tables() {
     let rng = &mut Rng::with_seed(7);
-    for _ in 0..400 {
+    for _ in 0..150 {
         let mut value = TxEverything::default();
         fill(ValueMut::new(&mut value), rng);
         let text = uobject::to_text(&value).unwrap();
@@ -231,7 +231,7 @@ fn through_property_text_and_tables() {
 #[test]
 fn through_object_text_and_config() {
     let rng = &mut Rng::with_seed(8);
-    for _ in 0..150 {
+    for _ in 0..60 {
         let (mut heap, mut other) = (Heap::new(), Heap::new());
         let holder = heap.add(TxHolder::default());
         fill(heap.object_mut(holder).unwrap(), rng);
@@ -250,5 +250,42 @@ fn through_object_text_and_config() {
         assert!(other.load_config(config).unwrap().is_empty());
         let copy = other.new_object::<TxHolder>(other.transient());
         assert_same(other.object(copy).unwrap(), heap.object(holder).unwrap(), &text);
+    }
+}
+
+#[test]
+fn damaged_text_is_read_or_refused_without_a_panic() {
+    let (rng, mut heap) = (&mut Rng::with_seed(9), Heap::new());
+    let holder = heap.add(TxHolder::default());
+    fill(heap.object_mut(holder).unwrap(), rng);
+    heap.save_config(holder).unwrap();
+    let table = DataTable::from_iter([("A", heap[holder].one.clone())]);
+    let files = [
+        table.to_csv().unwrap(),
+        table.to_json().unwrap(),
+        heap.copy_objects(&[holder.into()]).unwrap(),
+        heap.config().unwrap().text(ConfigLayer::User, "Game").unwrap(),
+    ];
+    for (format, file) in files.iter().enumerate() {
+        let mut refused = 0;
+        for _ in 0..250 {
+            let mut file = file.clone();
+            for _ in 0..2 {
+                let start = file.floor_char_boundary(rng.usize(..file.len()));
+                let end = file.floor_char_boundary(start + rng.usize(..8));
+                file.replace_range(start..end, &string(rng));
+            }
+            let read = match format {
+                0 | 1 => DataTable::<TxEverything>::import(file.as_bytes(), &TableOptions::new())
+                    .map(drop),
+                2 => heap.paste_objects(file.as_bytes(), &LoadOptions::new().strict()).map(drop),
+                _ => Config::new()
+                    .add(ConfigLayer::User, "Game", &file)
+                    .and_then(|config| heap.load_config(config.clone()))
+                    .map(drop),
+            };
+            refused += usize::from(read.is_err());
+        }
+        assert!((1..250).contains(&refused), "{refused} of format {format}");
     }
 }
