@@ -1,7 +1,8 @@
 //! From the model to a static table and the impls that point at it.
 //!
 //! Everything but a class's method table sits in one `const _`, where `__u` is the runtime's hidden
-//! module. Nothing of the user's is evaluated inside an `unsafe` block.
+//! module. Nothing of the user's is evaluated inside an `unsafe` block. The names in there can shadow
+//! the user's, so field types are checked against the item, and discriminants are evaluated outside.
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -16,20 +17,67 @@ pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let description = if item.is_generic() { stand_ins(item) } else { description(item) };
     let (default, clone) = (construct::default_impl(item), construct::clone_impl(item));
     let uses = construct::use_of_every_variant(item);
+    let (discriminants, proof) = (written_discriminants(item), proof_of_field_types(item));
     let (methods, inheritance) = (methods(item, &krate), inheritance(item));
     quote! {
         #methods
         #[allow(deprecated)]
         const _: () = {
-            use #krate::__private::{self as __u, MetaValue as __M};
-            #description
-            #inheritance
-            #default
-            #clone
-            #uses
-            #assertions
+            #discriminants
+            {
+                use #krate::__private::{self as __u, MetaValue as __M};
+                #description
+                #inheritance
+                #default
+                #clone
+                #uses
+                #proof
+                #assertions
+            }
         };
     }
+}
+
+/// The discriminants that are written out. A variant with a payload cannot be cast to its own.
+fn written_discriminants(item: &Item) -> Option<TokenStream> {
+    let Body::Enum { tag, variants } = &item.body else { return None };
+    let tag = tag.clone().unwrap_or_else(|| format_ident!("isize"));
+    let values: Vec<_> = variants.iter().filter_map(|it| it.discriminant.as_ref()).collect();
+    let count = values.len();
+    (count > 0 && !item.is_generic())
+        .then(|| quote!(const __DISCRIMINANTS: [::core::primitive::#tag; #count] = [#(#values),*];))
+}
+
+/// Code that compiles only if `base` and each property have the very types that the table gives.
+///
+/// The same tokens can name another type here than in the item. A raw pointer is what they are
+/// compared as, since it allows neither subtyping nor `Deref`.
+fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
+    let mut proofs = TokenStream::new();
+    match &item.body {
+        _ if item.is_generic() => {}
+        Body::Struct(fields) => {
+            proofs
+                .extend(item.parent.iter().map(|ty| quote!(let _: *mut #ty = &mut __value.base;)));
+            for Field { member, ty_tokens, .. } in fields.iter().filter(|it| it.is_property()) {
+                proofs.extend(quote!(let _: *mut #ty_tokens = &mut __value.#member;));
+            }
+        }
+        Body::Enum { variants, .. } => {
+            let owner = &item.ident;
+            for Variant { ident, fields, .. } in variants {
+                for Field { member, ty_tokens, .. } in fields.iter().filter(|it| it.is_property()) {
+                    proofs.extend(quote! {
+                        if let #owner::#ident { #member: ref mut __field, .. } = *__value {
+                            let _: *mut #ty_tokens = __field;
+                        }
+                    });
+                }
+            }
+        }
+    }
+    let owner = &item.ident;
+    (!proofs.is_empty()).then(|| quote!(let _ = |__value: &mut #owner| { #proofs };))
 }
 
 impl Item {
@@ -125,7 +173,7 @@ fn description(item: &Item) -> TokenStream {
             let kind = tag.to_string();
             let kind = format_ident!("{}{}", kind[..1].to_uppercase(), &kind[1..]);
             let count = variants.len();
-            let variants = variant_table(&tag, variants);
+            let variants = variant_table(variants);
             (
                 quote!(Enum),
                 quote!(__u::NumberKind::#kind),
@@ -196,13 +244,12 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
     }
 }
 
-fn variant_table(tag: &Ident, variants: &[Variant]) -> TokenStream {
-    let (mut start, mut step) = (None, 0);
+fn variant_table(variants: &[Variant]) -> TokenStream {
+    let (mut start, mut step, mut written) = (None, 0, 0_usize);
     let rows = variants.iter().map(|variant| {
-        if let Some(value) = &variant.discriminant {
-            // A variant with a payload cannot be cast, so its discriminant is evaluated again.
-            start = Some(quote!(::core::convert::identity::<::core::primitive::#tag>(#value) as ::core::primitive::i128 +));
-            step = 0;
+        if variant.discriminant.is_some() {
+            start = Some(quote!(__DISCRIMINANTS[#written] as ::core::primitive::i128 +));
+            (step, written) = (0, written + 1);
         }
         let distance = Literal::i128_unsuffixed(step);
         step += 1;

@@ -68,10 +68,14 @@ fn identifiers(tokens: TokenStream) -> Vec<Ident> {
 
 fn reprs(attrs: &[Attribute]) -> Vec<Ident> {
     let lists = attrs.iter().filter_map(|attr| match &attr.meta {
-        Meta::List(list) if list.path.is_ident("repr") => Some(list.tokens.clone()),
+        Meta::List(list) if list.path.get_ident().is_some_and(|it| unraw(it) == "repr") => {
+            Some(list.tokens.clone())
+        }
         _ => None,
     });
-    lists.flat_map(identifiers).collect()
+    // The compiler reads `r#packed` as `packed`.
+    let bare = |it: Ident| Ident::new(&unraw(&it), it.span());
+    lists.flat_map(identifiers).map(bare).collect()
 }
 
 fn mentions_self(tokens: &TokenStream) -> bool {
@@ -160,6 +164,9 @@ impl Parser<'_> {
                 "a reflected enum cannot be `repr({other})`; use an integer such as `repr(u8)`, or no `repr`"
             );
             self.errors.at(other.span(), message);
+        } else if let Some(second) = reprs.iter().find(|repr| Some(*repr) != tag.as_ref()) {
+            // The compiler's own complaint is a lint, which can be allowed.
+            self.errors.at(second.span(), "a reflected enum has only one `repr`; remove this one");
         } else if tag.is_none() {
             self.errors.at(
                 self.owner.span(),

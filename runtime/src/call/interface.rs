@@ -2,6 +2,7 @@
 
 use super::declare::Entry;
 use crate::Heap;
+use crate::reflect::declare::Seal;
 use crate::reflect::{Interface, InterfacePtr, ObjectId, ObjectPtr, UInterface};
 
 /// Holds for `dyn Trait` when the class `T` implements that interface.
@@ -42,12 +43,15 @@ pub trait Extendable {
     type Methods;
     /// The interface.
     const INTERFACE: &'static Interface;
+    /// Only true interfaces have this trait.
+    const SEAL: Seal;
 }
 
 #[diagnostic::do_not_recommend]
 impl<I: UInterface + ?Sized> Extendable for I {
     type Methods = I::Methods;
     const INTERFACE: &'static Interface = I::INTERFACE;
+    const SEAL: Seal = Seal;
 }
 
 impl<T, I: ImplementedBy<T> + ?Sized> From<ObjectPtr<T>> for InterfacePtr<I> {

@@ -3,6 +3,7 @@
 //! Asking for all of it through one trait makes the wrong kind of type give one short error, and not
 //! one for each trait that it lacks.
 
+use crate::reflect::declare::Seal;
 use crate::reflect::{Class, Enum, ObjectMethods, Struct, UClass, UEnum, UStruct};
 
 /// Any class. Its wording is that of `UClass`, so that the compiler sees their errors as one.
@@ -18,6 +19,8 @@ pub trait AsClass {
     type Methods;
     /// Its description.
     const CLASS: &'static Class;
+    /// Only true classes have this trait.
+    const SEAL: Seal;
 
     /// Its default value.
     fn initial() -> Self;
@@ -31,6 +34,7 @@ impl<T: UClass> AsClass for T {
     type Class = T;
     type Methods = T::Methods;
     const CLASS: &'static Class = T::CLASS;
+    const SEAL: Seal = Seal;
 
     #[inline]
     fn initial() -> Self {
@@ -52,6 +56,8 @@ impl<T: UClass> AsClass for T {
 pub trait AsStruct {
     /// Its description.
     const STRUCT: &'static Struct;
+    /// Only true structs have this trait.
+    const SEAL: Seal;
 
     /// Its default value.
     fn initial() -> Self;
@@ -64,6 +70,7 @@ pub trait AsStruct {
 #[diagnostic::do_not_recommend]
 impl<T: UStruct> AsStruct for T {
     const STRUCT: &'static Struct = T::STRUCT;
+    const SEAL: Seal = Seal;
 
     #[inline]
     fn initial() -> Self {

@@ -14,6 +14,12 @@ use super::{
     Class, Enum, Kind, Meta, MetaEntry, MetaValue, NumberKind, Struct, Type, TypeOf, copy,
 };
 
+/// No other crate can name this, so none can implement a trait that has a constant of it.
+///
+/// That is for the traits whose answers an expansion vouches for. A sealing supertrait would add
+/// errors of its own to theirs.
+pub struct Seal;
+
 /// One reflected field.
 pub struct FieldDecl {
     /// The name, without `r#`.

@@ -190,13 +190,14 @@ impl Variant {
     #[must_use]
     pub fn to_value(&self) -> Value {
         // SAFETY: the tag and every field are written, at the offsets that the `repr` gives them.
-        // A panic in a field's `Default` leaks the earlier fields.
+        // A panic in a field's `Default` leaks the earlier fields. The tag is last, because an enum
+        // that can have no value has no room for one.
         unsafe {
             Value::build(self.owner.ty(), |at| {
-                self.tag.write(at);
                 for field in &self.fields {
                     field.ty().init(at.add(field.offset()));
                 }
+                self.tag.write(at);
             })
         }
     }

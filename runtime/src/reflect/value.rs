@@ -1,17 +1,27 @@
 //! An owned value of any reflected type.
 
 use std::alloc::{self, Layout};
+use std::cell::UnsafeCell;
 use std::fmt;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
 use super::{Reflect, Type, ValueMut, ValueRef, type_of};
 
 /// Three words hold a `String`, a `Vec` or a small struct without a second allocation.
-type Inline = MaybeUninit<[u64; 3]>;
+///
+/// They are a cell because a field that is not a property, such as an atomic, may change behind `&`.
+type Inline = ManuallyDrop<UnsafeCell<MaybeUninit<[u64; 3]>>>;
 
 union Storage {
     inline: Inline,
     boxed: *mut u8,
+}
+
+impl Storage {
+    #[inline]
+    const fn vacant() -> Self {
+        Self { inline: ManuallyDrop::new(UnsafeCell::new(MaybeUninit::uninit())) }
+    }
 }
 
 #[inline]
@@ -52,7 +62,7 @@ impl Room {
     #[inline]
     fn new(ty: &'static Type) -> Self {
         let storage = if fits_inline(ty.layout) {
-            Storage { inline: Inline::uninit() }
+            Storage::vacant()
         } else {
             Storage { boxed: allocate(ty.layout) }
         };
@@ -112,7 +122,7 @@ impl Value {
     #[inline]
     pub fn new<T: Reflect>(value: T) -> Self {
         // Decided by `T`, so that no branch is left at run time.
-        let mut storage = Storage { inline: Inline::uninit() };
+        let mut storage = Storage::vacant();
         let at = if const { fits_inline(Layout::new::<T>()) } {
             (&raw mut storage).cast()
         } else {

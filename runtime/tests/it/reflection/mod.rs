@@ -4,6 +4,7 @@ mod conversion;
 mod instanced;
 mod metadata;
 mod paths;
+mod soundness;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
