@@ -5,15 +5,11 @@
 use super::{Heap, Watch};
 use crate::reflect::ObjectId;
 
-/// How one watch reason is delivered: to its callback if it has one, and else to its log.
-#[derive(Default)]
-struct Listener {
-    callback: Option<fn(&mut Heap, ObjectId)>,
-    log: Vec<ObjectId>,
-}
+type Callback = fn(&mut Heap, ObjectId);
 
+/// By watch reason.
 #[derive(Default)]
-pub(super) struct Listeners([Listener; Watch::ALL.len()]);
+pub(super) struct Listeners([Option<Callback>; Watch::ALL.len()]);
 
 impl Heap {
     /// Every path that can change an object calls this first.
@@ -31,13 +27,11 @@ impl Heap {
         }
         // The collector's reasons come first, so a callback that panics cannot make it miss a write.
         for reason in self.store.watches.fire(id.index()).iter() {
-            let listener = &mut self.listeners.0[reason as usize];
-            match (reason, listener.callback) {
+            match (reason, self.listeners.0[reason as usize]) {
                 (Watch::Marking, _) => self.gc.note_change(&mut self.store, id.index()),
                 (Watch::Frozen, _) => self.gc.thaw(&mut self.store, id.index()),
-                (Watch::Old, _) => {}
                 (_, Some(callback)) => self.defer_collection(|heap| callback(heap, id)),
-                (_, None) => listener.log.push(id),
+                (_, None) => {}
             }
         }
     }
@@ -45,12 +39,6 @@ impl Heap {
     pub(crate) fn watch(&mut self, id: ObjectId, reason: Watch) {
         if self.store.exists(id) {
             self.store.watches.arm(id.index(), reason);
-        }
-    }
-
-    pub(crate) fn unwatch(&mut self, id: ObjectId, reason: Watch) {
-        if self.store.exists(id) {
-            self.store.watches.disarm(id.index(), reason);
         }
     }
 
@@ -63,17 +51,8 @@ impl Heap {
         self.store.watches.disarm_all(reason);
     }
 
-    /// Has `callback` run, in place of the log, while the object still has its old value.
-    pub(crate) fn on_write(&mut self, reason: Watch, callback: fn(&mut Self, ObjectId)) {
-        self.listeners.0[reason as usize].callback = Some(callback);
-    }
-
-    /// The objects whose watches have fired since the last drain. Some may have died since.
-    pub(crate) fn writes(&self, reason: Watch) -> &[ObjectId] {
-        &self.listeners.0[reason as usize].log
-    }
-
-    pub(crate) fn drain_writes(&mut self, reason: Watch) -> Vec<ObjectId> {
-        std::mem::take(&mut self.listeners.0[reason as usize].log)
+    /// Has `callback` run when a watch fires, while the object still has its old value.
+    pub(crate) fn on_write(&mut self, reason: Watch, callback: Callback) {
+        self.listeners.0[reason as usize] = Some(callback);
     }
 }

@@ -15,13 +15,11 @@ pub(crate) enum Watch {
     Package,
     /// The open transaction must save the object's value first.
     Undo,
-    /// An editor shows the object.
-    Editor,
 }
 
 impl Watch {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Marking, Self::Frozen, Self::Old, Self::Package, Self::Undo, Self::Editor];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Marking, Self::Frozen, Self::Old, Self::Package, Self::Undo];
 }
 
 /// A set of [`Watch`] reasons.
@@ -70,11 +68,6 @@ impl Watches {
     pub(crate) fn arm_word(&mut self, word: usize, mask: u64, reason: Watch) {
         self.by_reason[reason as usize].insert_word(word, mask);
         self.any.insert_word(word, mask);
-    }
-
-    pub(crate) fn disarm(&mut self, index: u32, reason: Watch) {
-        let (word, bit) = word_and_bit(index);
-        self.disarm_word(word, bit, reason);
     }
 
     pub(crate) fn disarm_word(&mut self, word: usize, mask: u64, reason: Watch) {

@@ -132,7 +132,7 @@ fn a_discarded_object_leaves_no_trace_in_a_cycle() {
 }
 
 #[derive(Default)]
-struct OldCounts(Vec<(ObjectId, u32)>);
+struct OldCounts(Vec<(ObjectId, u32)>, Vec<ObjectId>);
 
 impl Extension for OldCounts {
     const NAME: &'static str = "old counts";
@@ -151,13 +151,13 @@ fn each_reason_fires_once_and_before_the_write() {
         heap.extension_mut::<OldCounts>().0.push((id, count));
     });
     heap.watch(watched.id(), Watch::Undo);
-    heap.watch_all(Watch::Editor);
+    heap.on_write(Watch::Package, |heap, id| heap.extension_mut::<OldCounts>().1.push(id));
+    heap.watch_all(Watch::Package);
     let later = *counters(&mut heap, 300).last().unwrap();
-    heap.unwatch(watched.id(), Watch::Package);
     for object in [watched, later, watched] {
         heap[object].count += 1;
     }
-    assert_eq!(heap.drain_writes(Watch::Editor), [watched.id(), later.id()]);
+    assert_eq!(heap.extension::<OldCounts>().unwrap().1, [watched.id(), later.id()]);
     assert_eq!(heap.extension::<OldCounts>().unwrap().0, [(watched.id(), 1)]);
 
     heap.mark_as_garbage(watched);

@@ -120,7 +120,8 @@ impl Program {
     fn mutate(&mut self) {
         let (a, b) = (self.pick(), self.pick());
         if self.broken_barrier {
-            self.heap.unwatch(a.id(), Watch::Marking);
+            let (word, bit) = crate::store::word_and_bit(a.id().index());
+            self.heap.store.watches.disarm_word(word, bit, Watch::Marking);
         }
         let Self { heap, random, .. } = self;
         match random.u8(..50) {
