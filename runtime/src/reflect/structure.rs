@@ -7,7 +7,7 @@ use once_cell::sync::OnceCell;
 use super::cache::Cache;
 use super::declare::FieldDecl;
 use super::identity::{Identity, identity_methods};
-use super::{Class, ClassFlags, Meta, MetaValue, Property, Reflect, Type};
+use super::{Class, ClassFlags, MetaValue, Property, Reflect, Type};
 use crate::name::{NameTable, lookup};
 use crate::{Error, ErrorKind, Result};
 
