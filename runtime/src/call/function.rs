@@ -145,7 +145,7 @@ impl Function {
     }
 
     pub(super) fn crate_name(&self) -> &'static str {
-        self.home.split("::").next().unwrap_or_default()
+        crate::reflect::crate_of(self.home)
     }
 
     /// The class that gave it this body; `None` for a free function or an interface's own.

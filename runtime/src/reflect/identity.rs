@@ -13,10 +13,17 @@ pub(crate) struct Identity {
     pub(super) location: Option<&'static Location<'static>>,
 }
 
+/// The crate that a Rust module path starts with.
+pub(crate) fn crate_of(module_path: &str) -> &str {
+    // Rustdoc merges a crate's examples into one, with a module for each. They are written as
+    // separate programs, so their names must not clash.
+    let mut parts = module_path.split("::");
+    parts.find(|part| !part.starts_with("doctest_bundle_")).unwrap_or(module_path)
+}
+
 impl Identity {
     pub(super) fn module(&self) -> &'static str {
-        let krate = self.home.split("::").next().unwrap_or(self.home);
-        self.meta.text("module").unwrap_or(krate)
+        self.meta.text("module").unwrap_or_else(|| crate_of(self.home))
     }
 
     pub(super) fn package(&self) -> String {
@@ -25,7 +32,7 @@ impl Identity {
     }
 
     pub(super) fn is_built_in(&self) -> bool {
-        self.home.split("::").next() == Some(env!("CARGO_CRATE_NAME"))
+        crate_of(self.home) == env!("CARGO_CRATE_NAME")
     }
 }
 

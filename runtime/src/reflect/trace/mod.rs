@@ -304,7 +304,10 @@ impl<'a> Tracer<'a> {
                         View::Set(set) => set.0,
                         _ => unreachable!("`{ty}` is a map or a set"),
                     };
+                    let declared = (map.map_type().key(), map.map_type().value());
                     for (key, value) in map.iter() {
+                        // `AnyMap` is a safe trait, so the schemas must not rest on its word.
+                        assert!((key.ty(), value.ty()) == declared);
                         self.scan_whole(Traced::new(key.address(), keys.schema()), out);
                         self.scan_whole(Traced::new(value.address(), values.schema()), out);
                     }
