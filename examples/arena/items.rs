@@ -1,0 +1,126 @@
+//! Items and their rules, loot, and quests.
+
+use uobject::prelude::*;
+
+use crate::progress::Progress;
+
+/// Decides whether the player may pick an item up.
+#[uclass(abstract, edit_inline_new, default_to_instanced)]
+pub struct ItemRule {}
+
+#[uclass]
+impl ItemRule {
+    /// Why a player of `level`, who has `carried` already, cannot take another.
+    #[ufunction(virtual)]
+    pub fn objection(&self, _carried: u32, _level: u32) -> Option<String> {
+        None
+    }
+}
+
+/// Limits how many may be carried.
+#[uclass(extends = ItemRule)]
+pub struct StackLimit {
+    #[uproperty(edit_anywhere, default = 1, meta(clamp_min = 1))]
+    pub most: u32,
+}
+
+#[uclass]
+impl StackLimit {
+    #[ufunction(override)]
+    fn objection(&self, carried: u32, _level: u32) -> Option<String> {
+        (carried >= self.most).then(|| format!("the bag holds only {}", self.most))
+    }
+}
+
+/// Keeps an item from beginners.
+#[uclass(extends = ItemRule)]
+pub struct NeedsLevel {
+    #[uproperty(edit_anywhere, default = 2, meta(clamp_min = 1, clamp_max = 99))]
+    pub level: u32,
+}
+
+#[uclass]
+impl NeedsLevel {
+    #[ufunction(override)]
+    fn objection(&self, _carried: u32, level: u32) -> Option<String> {
+        (level < self.level).then(|| format!("it needs level {}", self.level))
+    }
+}
+
+/// A kind of item.
+#[uclass(extends = DataAsset)]
+pub struct Item {
+    /// What the player sees.
+    #[uproperty(edit_anywhere, category = "Item")]
+    pub title: Text,
+    /// All of these must agree to a pick-up.
+    #[uproperty(edit_anywhere, category = "Item")]
+    pub rules: Vec<ObjectPtr<ItemRule>>,
+}
+
+/// Something that the player is given.
+#[ustruct]
+pub struct Reward {}
+
+/// Gold for the purse.
+#[ustruct(extends = Reward)]
+pub struct Gold {
+    #[uproperty(edit_anywhere)]
+    pub amount: u32,
+}
+
+/// An item for the bag.
+#[ustruct(extends = Reward)]
+pub struct Gift {
+    #[uproperty(edit_anywhere)]
+    pub item: ObjectPtr<Item>,
+}
+
+/// A row of `Loot.csv`.
+#[ustruct]
+pub struct LootRow {
+    /// How often it drops, relative to the other rows.
+    #[uproperty(edit_anywhere, default = 1)]
+    pub weight: u32,
+    #[uproperty(edit_anywhere)]
+    pub reward: InstancedStruct<Reward>,
+}
+
+/// A goal with a prize.
+#[uclass(extends = DataAsset)]
+pub struct Quest {
+    #[uproperty(edit_anywhere)]
+    pub title: Text,
+    #[uproperty(edit_anywhere, meta(clamp_min = 1))]
+    pub kills: u32,
+    #[uproperty(edit_anywhere)]
+    pub reward: InstancedStruct<Reward>,
+}
+
+/// Picks a row by its weight.
+pub fn roll<'a>(loot: &'a DataTable<LootRow>, dice: &mut fastrand::Rng) -> Option<&'a LootRow> {
+    let tickets = loot.iter().flat_map(|(_, row)| std::iter::repeat_n(row, row.weight as usize));
+    dice.choice(tickets.collect::<Vec<_>>())
+}
+
+/// Gives the player `reward` if its rules allow, and says what happened.
+pub fn grant(
+    heap: &mut Heap,
+    player: ObjectPtr<Progress>,
+    reward: &InstancedStruct<Reward>,
+) -> String {
+    if let Some(gold) = reward.get::<Gold>() {
+        heap[player].gold += gold.amount;
+        return format!("{} gold", gold.amount);
+    }
+    let Some(&Gift { item, .. }) = reward.get() else { return "nothing".to_owned() };
+    let title = heap[item].title.clone();
+    let (carried, level) =
+        (heap[player].bag.get(&item).copied().unwrap_or(0), heap[player].level());
+    if let Some(why) = heap[item].rules.iter().find_map(|rule| rule.objection(heap, carried, level))
+    {
+        return format!("a {title}, but {why}");
+    }
+    heap[player].bag.insert(item, carried + 1);
+    format!("a {title}")
+}

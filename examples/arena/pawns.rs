@@ -1,0 +1,90 @@
+//! Fighters. `Pawns.blueprint.json` adds the berserker.
+
+use uobject::prelude::*;
+
+use crate::say;
+
+/// Hit points.
+#[uclass(extends = ActorComponent, blueprint_type)]
+pub struct Health {
+    #[uproperty(edit_anywhere, blueprint_read_only, default = 30, meta(clamp_min = 1))]
+    pub points: i32,
+    /// Gives the damage, and who dealt it.
+    #[uproperty(blueprint_assignable)]
+    pub on_damaged: MulticastDelegate<(i32, ObjectPtr<Pawn>)>,
+}
+
+#[uclass]
+impl Health {
+    #[ufunction]
+    pub fn damage(this: ObjectPtr<Self>, heap: &mut Heap, amount: i32, attacker: ObjectPtr<Pawn>) {
+        if heap[this].points > 0 {
+            heap[this].points -= amount;
+            heap.broadcast(this, |health| &health.on_damaged, (amount, attacker));
+        }
+    }
+}
+
+/// Anything that fights.
+#[uclass(extends = Actor, blueprintable)]
+pub struct Pawn {
+    #[uproperty(visible_anywhere, blueprint_read_only, default_subobject = Health)]
+    pub health: ObjectPtr<Health>,
+    #[uproperty(edit_anywhere, blueprint_read_only, category = "Combat", default = 6)]
+    pub strength: i32,
+    /// Whether half of each blow goes back to its dealer.
+    #[uproperty(edit_anywhere, blueprint_read_only, category = "Combat")]
+    pub has_thorns: bool,
+    /// Seconds between blows.
+    #[uproperty(edit_anywhere, category = "Combat", default = 1.0, meta(units = "s"))]
+    pub recovery: f32,
+    #[uproperty(edit_anywhere)]
+    pub position: [f32; 2],
+    /// Weak, so that a fallen foe can be collected.
+    #[uproperty(transient)]
+    pub foe: WeakObjectPtr<Pawn>,
+    #[uproperty(transient)]
+    pub on_fallen: MulticastDelegate<(ObjectPtr<Pawn>,)>,
+    rested: f32,
+}
+
+#[uclass]
+impl Pawn {
+    /// How hard the next blow is.
+    #[ufunction(blueprint_native_event)]
+    pub fn blow(&self) -> i32 {
+        self.strength
+    }
+
+    #[ufunction(override)]
+    fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
+        let health = heap[this].health;
+        heap[health].on_damaged.add(this, Self::FN_REACT);
+    }
+
+    #[ufunction(override)]
+    fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
+        heap[this].rested += delta_seconds;
+        if let Some(foe) = heap[this].foe.get(heap)
+            && heap[this].rested >= heap[this].recovery
+        {
+            heap[this].rested = 0.0;
+            let (target, blow) = (heap[foe].health, this.blow(heap));
+            say!("{} strikes {} for {blow}", heap.name_of(this), heap.name_of(foe));
+            target.damage(heap, blow, this);
+        }
+    }
+
+    /// Two pawns with thorns call back into each other from here, until the damage dies away.
+    #[ufunction]
+    fn react(this: ObjectPtr<Self>, heap: &mut Heap, amount: i32, attacker: ObjectPtr<Pawn>) {
+        if heap[heap[this].health].points <= 0 {
+            this.destroy(heap);
+            heap.broadcast(this, |pawn| &pawn.on_fallen, (this,));
+        } else if heap[this].has_thorns && amount > 1 {
+            say!("  thorns of {} return {}", heap.name_of(this), amount / 2);
+            let target = heap[attacker].health;
+            target.damage(heap, amount / 2, this);
+        }
+    }
+}
