@@ -20,7 +20,7 @@ impl Extension for Mounts {
 }
 
 /// What follows `root` in `name`, as folder and file names.
-fn parts_after<'a>(name: &'a str, root: Name) -> Option<Vec<&'a str>> {
+fn parts_after(name: &str, root: Name) -> Option<Vec<&str>> {
     let mut parts = name.split('/');
     let is_under =
         root.as_str().split('/').all(|part| parts.next().is_some_and(|it| is_same(it, part)));

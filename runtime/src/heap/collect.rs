@@ -179,7 +179,7 @@ impl Heap {
     fn full_cycle(&mut self, roots: Roots<'_>) -> GcStats {
         // Marks made earlier may be out of date, and this call promises a precise result.
         self.gc.abandon_marking(&mut self.store);
-        let earlier = self.is_purging().then(|| self.finish_cycle(roots)).unwrap_or_default();
+        let earlier = if self.is_purging() { self.finish_cycle(roots) } else { GcStats::default() };
         self.schedule.request = None;
         let mut stats = self.finish_cycle(roots);
         stats.freed += earlier.freed;

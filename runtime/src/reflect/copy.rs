@@ -157,7 +157,7 @@ fn duplicate_parts(mut to: ValueMut<'_>, from: ValueRef<'_>) -> Result<()> {
             }
         }
         (ViewMut::InstancedStruct(to), View::InstancedStruct(Some(from))) => {
-            drop(to.insert(fresh_duplicate(from))?);
+            to.insert(fresh_duplicate(from))?;
         }
         (ViewMut::InstancedStructContainer(to), View::InstancedStructContainer(from)) => {
             to.clear();

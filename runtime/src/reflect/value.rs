@@ -142,12 +142,6 @@ impl Value {
         unsafe { Self::build(ty, |at| ty.init(at)) }
     }
 
-    /// Wraps the fields of an object that is not in a heap.
-    pub(crate) fn of_object<T: super::UClass>(object: T) -> Self {
-        // SAFETY: the class describes `T`.
-        unsafe { Self::build(T::CLASS.ty(), |at| at.cast::<T>().write(object)) }
-    }
-
     /// # Safety
     ///
     /// Unless it panics, `write` must put a value of `ty` at the address that it is given.

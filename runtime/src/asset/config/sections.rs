@@ -57,9 +57,12 @@ pub(super) fn owners(
     classes.iter().map(|&class| (class, None)).chain(own).collect()
 }
 
-/// The places of the settings, as a file and a line in it.
+/// A file, and a line in it.
+type Place = (usize, usize);
+
+/// The places of the settings.
 #[derive(Default)]
-pub(super) struct Sections(HashMap<Owner, HashMap<&'static str, Vec<(usize, usize)>>>);
+pub(super) struct Sections(HashMap<Owner, HashMap<&'static str, Vec<Place>>>);
 
 fn note(
     loader: &mut Loader<'_>,

@@ -40,8 +40,8 @@ macro_rules! reflect {
                 more: None,
             }),*];
 
-            // SAFETY: the fields have these offsets and types, as each rule above shows.
             static BODY: Struct =
+                // SAFETY: the fields have these offsets and types, as each rule above shows.
                 unsafe { Struct::declare::<$ty>(&BODY, stringify!($ty), module_path!(), None, TYPE_META, FIELDS) };
 
             impl Reflect for $ty {

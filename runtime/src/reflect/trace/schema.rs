@@ -10,6 +10,9 @@ use super::prefetch;
 use crate::reflect::list::Run;
 use crate::reflect::{Enum, Kind, ListType, OptionType, Property, Type};
 
+/// Gives the elements of a `Vec`.
+type ReadFn = unsafe fn(*const u8) -> Run;
+
 /// An array of at most this many elements is unrolled into its owner's schema.
 const UNROLLED: usize = 8;
 
@@ -20,7 +23,7 @@ pub(crate) struct Schema {
     /// The offsets of handles.
     pub(super) handles: Vec<usize>,
     /// The offsets of `Vec`s of handles, with the way to read each.
-    pub(super) vectors: Vec<(usize, unsafe fn(*const u8) -> Run)>,
+    pub(super) vectors: Vec<(usize, ReadFn)>,
     /// Everything else.
     pub(super) parts: Vec<Part>,
     /// The first and the last byte that a scan reads in the value itself.
