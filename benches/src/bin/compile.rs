@@ -91,7 +91,8 @@ impl Subject {
             self.dependency
         );
         fs::write(root.join("Cargo.toml"), manifest).unwrap();
-        fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"), root.join("Cargo.lock")).unwrap();
+        fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.lock"), root.join("Cargo.lock"))
+            .unwrap();
         fs::write(root.join("src/lib.rs"), self.source(structs)).unwrap();
         root
     }
@@ -135,9 +136,16 @@ fn cargo(root: &Path, arguments: &[&str]) -> (f64, String) {
     (seconds, String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-fn case(title: &str, unit: &'static str, rounds: usize, measure: fn(&Subject) -> f64) -> Case<'static> {
+fn case(
+    title: &str,
+    unit: &'static str,
+    rounds: usize,
+    measure: fn(&Subject) -> f64,
+) -> Case<'static> {
     let case = Case::new(title).unit(unit).rounds(rounds);
-    SUBJECTS.iter().fold(case, |case, subject| case.contender(subject.name, move || measure(subject)))
+    SUBJECTS
+        .iter()
+        .fold(case, |case, subject| case.contender(subject.name, move || measure(subject)))
 }
 
 fn check() {
