@@ -29,6 +29,10 @@ pub trait User {
 
     fn pick(&mut self, name: &str, choice: &str) {
         self.click(name);
+        // A long list shows only its first rows.
+        if !self.sees(choice) {
+            self.write("Search choices", choice);
+        }
         self.click(choice);
     }
 }

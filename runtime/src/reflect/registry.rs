@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// Every annotated type in the program. It is built on first use.
 ///
-/// ```
+/// ```standalone_crate
 /// use uobject::prelude::*;
 ///
 /// #[uclass]
