@@ -60,8 +60,8 @@ impl<State> User for Harness<'_, State> {
         // A menu or a dialog comes after what it covers, and a label is not for clicking.
         let named = self.query_all_by_label(name);
         let widget = named
-            .filter(|node| egui_kittest::kittest::NodeT::accesskit_node(node).role() != Role::Label)
-            .last();
+            .rev()
+            .find(|node| egui_kittest::kittest::NodeT::accesskit_node(node).role() != Role::Label);
         widget.unwrap_or_else(|| panic!("there is no `{name}`")).click();
         self.settle();
     }

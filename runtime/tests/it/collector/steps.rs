@@ -93,7 +93,8 @@ fn roots_given_to_each_step_may_change() {
 
 #[test]
 fn a_long_list_may_be_reordered_or_emptied_while_it_is_being_read() {
-    let changes: [(fn(&mut Vec<Ptr>), usize); 2] =
+    type Change = fn(&mut Vec<Ptr>);
+    let changes: [(Change, usize); 2] =
         [(|edges| edges.reverse(), 3001), (|edges| *edges = Vec::new(), 1)];
     for (change, live) in changes {
         let mut heap = Heap::new();

@@ -39,6 +39,7 @@ fn a_class_lists_inherited_properties_first_and_no_other_fields() {
 }
 
 #[test]
+#[allow(clippy::field_reassign_with_default, reason = "the field is a base's")]
 fn inherited_fields_are_reached_through_deref() {
     let mut leaf = ShapeLeaf::default();
     leaf.small = 3;

@@ -39,8 +39,8 @@ fn a_payload_must_derive_from_the_base() {
 fn payloads_are_traced() {
     let mut heap = Heap::new();
     let [single, packed, loose] = [(); 3].map(|()| heap.add(Object::default()));
-    let mut owner = Sampler::default();
-    owner.effect = InstancedStruct::new(Scorch { source: single, ..scorch(0) });
+    let effect = InstancedStruct::new(Scorch { source: single, ..scorch(0) });
+    let mut owner = Sampler { effect, ..Sampler::default() };
     owner.packed.push(Scorch { source: packed, ..scorch(0) });
     let owner = heap.add(owner);
     heap.add_to_root(owner);
