@@ -1,7 +1,7 @@
 //! The attribute macros of `uobject`. Depend on `uobject`, which re-exports them.
 //!
 //! Each macro parses its item into a plain model, checks that, and expands it to static data. All
-//! three stages report to one [`errors::Errors`] sink and carry on, and the item is always emitted.
+//! three stages report to one `Errors` sink and carry on, and the item is always emitted.
 
 mod errors;
 mod function;

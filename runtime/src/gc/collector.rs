@@ -3,7 +3,7 @@
 use std::fmt;
 use std::panic::Location;
 
-use crate::reflect::{Column, ObjectId, ObjectPtr, Reflect, ValueRef, trace};
+use crate::reflect::{ObjectId, ObjectPtr, Reflect, ValueRef, trace};
 
 /// What holds a reference without being an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,7 +83,8 @@ impl Collector {
         self.kept.push(id);
     }
 
-    pub(crate) fn add_column(&mut self, column: &Column) {
+    #[cfg(feature = "mass")]
+    pub(crate) fn add_column(&mut self, column: &crate::reflect::Column) {
         trace::append_column_references(column, &mut self.strong);
     }
 

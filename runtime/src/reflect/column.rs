@@ -2,10 +2,14 @@
 
 use std::alloc::Layout;
 
+use super::Type;
 use super::list::Run;
 use super::value::{allocate, release};
-use super::{ListRef, Type, Value, ValueMut, ValueRef};
-use crate::Result;
+#[cfg(feature = "mass")]
+use {
+    super::{ListRef, Value, ValueMut, ValueRef},
+    crate::Result,
+};
 
 /// A growable run of values of one reflected type.
 pub(crate) struct Column {
@@ -29,22 +33,6 @@ fn array_layout(element: Layout, count: usize) -> Layout {
 impl Column {
     pub(crate) fn new(ty: &'static Type) -> Self {
         Self { ty, first: allocate(array_layout(ty.layout, 0)), len: 0, capacity: 0 }
-    }
-
-    /// Takes over the block of a vector.
-    #[cfg(feature = "mass")]
-    pub(crate) fn from_vec<T: super::Reflect>(values: Vec<T>) -> Self {
-        // Its block has the layout of an array of its capacity, as a column's does.
-        let (first, len, capacity) = values.into_raw_parts();
-        Self { ty: super::type_of::<T>(), first: first.cast(), len, capacity }
-    }
-
-    pub(crate) fn ty(&self) -> &'static Type {
-        self.ty
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.len
     }
 
     /// The elements, for reading and writing by this floor.
@@ -87,6 +75,38 @@ impl Column {
         (self.first, self.capacity) = (first, capacity);
     }
 
+    /// Drops the elements from `len` on.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        if !self.ty.needs_drop() {
+            self.len = self.len.min(len);
+        }
+        while self.len > len {
+            // The length shrinks first, so that a panic cannot cause a second drop.
+            self.len -= 1;
+            // SAFETY: the place held the last value, which is no longer counted.
+            unsafe { self.ty.drop_in_place(self.place(self.len)) };
+        }
+    }
+}
+
+/// What only entities need.
+#[cfg(feature = "mass")]
+impl Column {
+    /// Takes over the block of a vector.
+    pub(crate) fn from_vec<T: super::Reflect>(values: Vec<T>) -> Self {
+        // Its block has the layout of an array of its capacity, as a column's does.
+        let (first, len, capacity) = values.into_raw_parts();
+        Self { ty: super::type_of::<T>(), first: first.cast(), len, capacity }
+    }
+
+    pub(crate) fn ty(&self) -> &'static Type {
+        self.ty
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
     pub(crate) fn as_list(&self) -> ListRef<'_> {
         // SAFETY: the run holds the values, and `self` stays borrowed.
         unsafe { ListRef::from_runs([self.run(), (self.first, 0)], self.ty) }
@@ -108,19 +128,6 @@ impl Column {
         unsafe { value.move_to(self.place(self.len)) };
         self.len += 1;
         Ok(())
-    }
-
-    /// Drops the elements from `len` on.
-    pub(crate) fn truncate(&mut self, len: usize) {
-        if !self.ty.needs_drop() {
-            self.len = self.len.min(len);
-        }
-        while self.len > len {
-            // The length shrinks first, so that a panic cannot cause a second drop.
-            self.len -= 1;
-            // SAFETY: the place held the last value, which is no longer counted.
-            unsafe { self.ty.drop_in_place(self.place(self.len)) };
-        }
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) use schema::{Schema, can_hold_references};
 
 use self::schema::{Link, Part, Shape, is_handle};
 use super::list::Run;
-use super::{Column, ObjectId, ValueRef, View};
+use super::{ObjectId, ValueRef, View};
 
 /// A list with more elements than this is read this many at a time, so that a step can end inside it.
 const LONG: usize = 1024;
@@ -359,7 +359,8 @@ pub(crate) fn append_references(value: ValueRef<'_>, out: &mut Vec<ObjectId>) {
 }
 
 /// As [`append_references`], for every value in a column.
-pub(crate) fn append_column_references(column: &Column, out: &mut Vec<ObjectId>) {
+#[cfg(feature = "mass")]
+pub(crate) fn append_column_references(column: &super::Column, out: &mut Vec<ObjectId>) {
     let (mut tracer, schema) = (Tracer::new(), Schema::of(column.ty()));
     if !schema.is_empty() {
         for value in column.as_list().iter() {

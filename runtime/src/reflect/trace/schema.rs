@@ -174,6 +174,7 @@ impl Schema {
         self.span = Some((first.min(offset), last.max(end)));
     }
 
+    #[cfg(feature = "mass")]
     pub(super) fn is_empty(&self) -> bool {
         self.span.is_none()
     }
