@@ -86,9 +86,13 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     pub(crate) fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.at += usize::from(found);
-        found
+        // Not `self.at += usize::from(found)`: once this is inlined into a branch on its result,
+        // Rust 1.95's optimiser drops the comparison that the sum still needs.
+        if self.peek() != byte {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     /// Takes `token` if it is next.
