@@ -43,6 +43,7 @@ pub mod asset;
 mod attributes;
 pub mod blueprint;
 pub mod call;
+mod compact;
 pub mod edit;
 mod error;
 mod gc;

@@ -1,0 +1,140 @@
+//! Sorting and look-up tables whose code is generated once for the whole crate.
+//!
+//! Each use of `sort_by`, and each type of `HashMap`, adds thousands of lines to a build. These pay
+//! an indirection instead, so they are for all but the hottest paths.
+
+use std::cmp::Ordering;
+
+use foldhash::HashMap;
+
+/// A stable sort.
+pub(crate) fn sort<T>(items: &mut [T], order: &dyn Fn(&T, &T) -> Ordering) {
+    let sources = sorted_places(items.len(), &|a, b| order(&items[a], &items[b]));
+    rearrange(sources, &mut |a, b| items.swap(a, b));
+}
+
+fn sorted_places(count: usize, order: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut places: Vec<usize> = (0..count).collect();
+    places.sort_unstable_by(|&a, &b| order(a, b).then(a.cmp(&b)));
+    places
+}
+
+/// Brings the item at `sources[place]` to each `place`, by following each cycle once.
+fn rearrange(mut sources: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
+    for start in 0..sources.len() {
+        let mut place = start;
+        loop {
+            let source = std::mem::replace(&mut sources[place], place);
+            if source == start {
+                break;
+            }
+            swap(place, source);
+            place = source;
+        }
+    }
+}
+
+macro_rules! map {
+    ($(#[$doc:meta])* $map:ident, $keys:ident, $key:ty, $owned:ty, |$it:ident| $borrowed:expr) => {
+        /// Numbers distinct keys in the order of their arrival.
+        #[derive(Clone, Debug, Default)]
+        pub(crate) struct $keys(HashMap<$owned, usize>);
+
+        impl $keys {
+            #[inline]
+            pub(crate) fn get(&self, $it: $key) -> Option<usize> {
+                self.0.get($borrowed).copied()
+            }
+
+            /// The number of the key, and whether it is new.
+            pub(crate) fn insert(&mut self, key: $key) -> (usize, bool) {
+                if let Some(known) = self.get(key) {
+                    return (known, false);
+                }
+                self.0.insert(key.into(), self.0.len());
+                (self.0.len() - 1, true)
+            }
+        }
+
+        $(#[$doc])*
+        #[derive(Clone, Debug)]
+        pub(crate) struct $map<V> {
+            keys: $keys,
+            values: Vec<V>,
+        }
+
+        impl<V> Default for $map<V> {
+            fn default() -> Self {
+                Self { keys: $keys::default(), values: Vec::new() }
+            }
+        }
+
+        #[allow(dead_code, reason = "both maps have the same methods")]
+        impl<V> $map<V> {
+            #[inline]
+            pub(crate) fn get(&self, key: $key) -> Option<&V> {
+                Some(&self.values[self.keys.get(key)?])
+            }
+
+            pub(crate) fn get_mut(&mut self, key: $key) -> Option<&mut V> {
+                Some(&mut self.values[self.keys.get(key)?])
+            }
+
+            /// Adds or replaces a value.
+            pub(crate) fn insert(&mut self, key: $key, value: V) {
+                match self.keys.insert(key) {
+                    (_, true) => self.values.push(value),
+                    (place, false) => self.values[place] = value,
+                }
+            }
+
+            /// The value of `key`, which is `first` if it had none.
+            pub(crate) fn or_insert(&mut self, key: $key, first: V) -> &mut V {
+                let (place, is_new) = self.keys.insert(key);
+                if is_new {
+                    self.values.push(first);
+                }
+                &mut self.values[place]
+            }
+
+            /// In the order in which their keys arrived.
+            pub(crate) fn values(&self) -> &[V] {
+                &self.values
+            }
+
+            pub(crate) fn into_values(self) -> Vec<V> {
+                self.values
+            }
+        }
+    };
+}
+
+map! {
+    /// A map from strings that only grows.
+    TextMap, TextKeys, &str, Box<str>, |key| key
+}
+
+map! {
+    /// A map from numbers that only grows. A key has room for a [`pair`].
+    NumberMap, NumberKeys, u128, u128, |key| &key
+}
+
+/// Two numbers as one key of a [`NumberMap`].
+pub(crate) fn pair(high: u64, low: u64) -> u128 {
+    u128::from(high) << 64 | u128::from(low)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sorting_is_stable() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for count in 0..100 {
+            let mut items: Vec<_> = (0..count).map(|place| (random.u8(..8), place)).collect();
+            let mut expected = items.clone();
+            expected.sort_by_key(|item| item.0);
+            super::sort(&mut items, &|a, b| a.0.cmp(&b.0));
+            assert_eq!(items, expected);
+        }
+    }
+}
