@@ -29,9 +29,12 @@
 //! | Making, finding and collecting objects | [`Heap`] |
 //! | Descriptions of types, and values of any type | [`reflect`] |
 //! | Saving and loading | [`serial`], [`asset`] |
-//! | Scripting | [`call`], [`world`], [`blueprint`] |
+//! | Scripting | [`call`], [`world`]; `blueprint`, behind the feature of that name |
 //! | Checked edits and undo | [`edit`] |
 //! | Entities | `mass`, behind the feature of that name |
+
+// Lower floors hold parts that only these two features call. Unused code is found with both on.
+#![cfg_attr(not(all(feature = "blueprint", feature = "mass")), allow(dead_code, unused_imports))]
 
 // The macros name this crate by its path, also when it uses them itself.
 extern crate self as uobject;
@@ -41,6 +44,7 @@ extern crate self as uobject;
 pub mod __private;
 pub mod asset;
 mod attributes;
+#[cfg(feature = "blueprint")]
 pub mod blueprint;
 pub mod call;
 mod compact;

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::file::Stamp;
+use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, ObjectFlags, Package, Watch};
 use crate::reflect::{ObjectId, ObjectPtr, trace};
 use crate::serial::{Format, Report};
@@ -147,7 +148,7 @@ impl Heap {
     pub fn dirty_packages(&self) -> Vec<ObjectPtr<Package>> {
         let mut dirty: Vec<_> =
             self.objects::<Package>().filter(|&package| self.is_dirty(package)).collect();
-        dirty.sort_by_key(|&package| self.name_of(package));
+        dirty.shared_sort_by_key(|&package| self.name_of(package));
         dirty
     }
 

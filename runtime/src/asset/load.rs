@@ -8,6 +8,7 @@ use super::PACKAGE_EXTENSION;
 use super::file::{Observer, read_observed};
 use super::ledger::{Ledger, Origin};
 use super::mount::Mounts;
+use crate::compact::SharedSort;
 use crate::heap::{Heap, Package, check_package_name};
 use crate::name::lookup;
 use crate::reflect::{
@@ -245,7 +246,7 @@ impl Heap {
         });
         let mut changed: Vec<ObjectPtr<Package>> = changed.map(ObjectPtr::from_id).collect();
         changed.retain(|&package| self.is_valid(package));
-        changed.sort_by_key(|&package| self.name_of(package));
+        changed.shared_sort_by_key(|&package| self.name_of(package));
         let reload = |heap: &mut Self, package| {
             if heap.is_dirty(package) {
                 let message = "its file has changed, but it has unsaved changes too; choose with \

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::file::file_error;
+use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
 use crate::{Error, ErrorKind, Name, Result};
@@ -130,7 +131,7 @@ impl Mounts {
                 }
             }
         }
-        names.sort();
+        names.shared_sort();
         names.dedup();
         Ok(names)
     }
@@ -161,7 +162,7 @@ impl Heap {
         self.unmount(root.as_str());
         let mounts = &mut self.extension_mut::<Mounts>().0;
         mounts.push((root, folder));
-        mounts.sort();
+        mounts.shared_sort();
         self.set_resolver(std::sync::Arc::new(super::load::Disk::default()));
         Ok(())
     }

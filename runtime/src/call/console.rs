@@ -1,6 +1,7 @@
 //! Console commands: `exec` functions, run from a line of text.
 
 use super::{CallArgs, Function, FunctionFlags, Param, Source};
+use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Kind, ObjectId, Type, Value, registry};
 use crate::{Error, ErrorKind, Heap, Position, Result};
@@ -162,7 +163,7 @@ impl Heap {
         let fitting =
             choices.into_iter().filter(|choice| choice.to_lowercase().starts_with(&typed));
         let mut lines: Vec<_> = fitting.map(|choice| format!("{head}{choice}")).collect();
-        lines.sort();
+        lines.shared_sort();
         lines.dedup();
         lines
     }

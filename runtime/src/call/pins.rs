@@ -1,6 +1,7 @@
 //! A function as a node in a graph editor.
 
 use super::{Function, FunctionFlags, Param};
+use crate::compact::SharedSort;
 use crate::reflect::{Class, ClassFlags, Kind, Meta, Type, Value};
 
 /// Where a node gets the value of an input.
@@ -161,7 +162,7 @@ impl Function {
             }
         }
         pins.extend(data);
-        pins.sort_by_key(|pin| !pin.is_input);
+        pins.shared_sort_by_key(|pin| !pin.is_input);
         pins
     }
 

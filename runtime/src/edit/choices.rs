@@ -3,6 +3,7 @@
 use super::Field;
 use super::rules::{Rules, mask_of, not_allowed};
 use crate::Result;
+use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{
     Class, ClassFlags, Kind, MetaValue, Object, ObjectId, ObjectPtr, Struct, Type, ValueRef, View,
@@ -124,7 +125,7 @@ impl Field {
         };
         let offered = registry().classes().filter(|class| !class.flags().intersects(NOT_OFFERED));
         let mut classes: Vec<_> = offered.filter(fits).collect();
-        classes.sort_by_cached_key(|class| class.display_name());
+        classes.shared_sort_by_cached_key(|class| class.display_name());
         classes
     }
 
@@ -140,7 +141,7 @@ impl Field {
                 && self.rules.check_struct(ty, it).is_ok()
         };
         let mut structs: Vec<_> = registry().structs().filter(fits).collect();
-        structs.sort_by_cached_key(|it| it.display_name());
+        structs.shared_sort_by_cached_key(|it| it.display_name());
         structs
     }
 
@@ -165,7 +166,7 @@ impl Field {
             is_reachable(it) && self.rules.check_object(heap, ty, it.id()).is_ok()
         };
         let mut objects: Vec<_> = candidates.filter(fits).collect();
-        objects.sort_by_cached_key(|&object| heap.path_of(object));
+        objects.shared_sort_by_cached_key(|&object| heap.path_of(object));
         objects
     }
 

@@ -2,6 +2,7 @@
 
 use super::Access;
 use super::rules::{Rules, fields_of, is_null, len_of, not_allowed};
+use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{
     Kind, MapMut, Number, NumberKind, Property, Value, ValueMut, ValueRef, View, ViewMut,
@@ -218,7 +219,9 @@ pub(super) fn clamp(rules: Rules, number: Number, kind: NumberKind) -> Result<Nu
     if let Some(step) = step.and_then(Number::to_i128).filter(|&step| step > 0) {
         let below = value.saturating_sub(value.rem_euclid(step));
         let mut nearest = [below, below.saturating_add(step)];
-        nearest.sort_by_key(|multiple| (multiple.abs_diff(value), std::cmp::Reverse(*multiple)));
+        nearest.shared_sort_by_key(|multiple| {
+            (multiple.abs_diff(value), std::cmp::Reverse(*multiple))
+        });
         let fits = |n: &i128| (low..=high).contains(n) && Number::from(*n).cast(kind).is_some();
         let in_range = Number::from(value).cast(kind).is_some();
         value = nearest.into_iter().find(fits).filter(|_| in_range).unwrap_or(value);

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::route::{self, FieldValue, Step};
 use super::rules::{Access, Rules, fields_of, len_of};
+use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::path::Part;
 use crate::reflect::{
@@ -292,7 +293,7 @@ impl Field {
 fn keys_of(map: MapRef<'_>) -> Vec<Value> {
     let mut keys: Vec<ValueRef<'_>> = map.iter().map(|(key, _)| key).collect();
     if map.map_type().order() == Order::Hashed {
-        keys.sort_by_cached_key(|key| match key.view() {
+        keys.shared_sort_by_cached_key(|key| match key.view() {
             View::Number(number) => (number.to_i128(), String::new()),
             _ => (None, format!("{key:?}")),
         });

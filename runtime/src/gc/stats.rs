@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::compact::SharedSort;
 use crate::reflect::Class;
 use crate::store::{PAGE_WORDS, Store};
 
@@ -92,6 +93,6 @@ pub(crate) fn class_counts(store: &Store) -> Vec<ClassCount> {
         }
     }
     let mut counts: Vec<_> = counts.into_values().collect();
-    counts.sort_by_key(|count| (std::cmp::Reverse(count.bytes), count.class.name()));
+    counts.shared_sort_by_key(|count| (std::cmp::Reverse(count.bytes), count.class.name()));
     counts
 }

@@ -1,5 +1,7 @@
 //! Forgiving look-up of names that come from text, and suggestions when it fails.
 
+use crate::compact::SharedSort;
+
 /// Something that text can name.
 pub(crate) trait Named {
     /// Its name in the source code.
@@ -62,6 +64,10 @@ pub(crate) fn find<T: Named>(items: impl Iterator<Item = T> + Clone, text: &str)
 
 /// Up to three of `names` that resemble `text`, the nearest first.
 pub(crate) fn nearest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    nearest_among(text, &mut names.into_iter())
+}
+
+fn nearest_among<'a>(text: &str, names: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
     // The distance is quadratic, and `text` may come from a damaged file.
     let wanted: String = squeeze(text).take(128).collect();
     let mut scored: Vec<(usize, &str)> = Vec::new();
@@ -72,14 +78,18 @@ pub(crate) fn nearest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) 
             scored.push((distance, name));
         }
     }
-    scored.sort_unstable();
+    scored.shared_sort();
     scored.dedup();
     scored.into_iter().take(3).map(|(_, name)| name).collect()
 }
 
 /// The end of a "no such thing" message: `; did you mean ..?`, or else the choices if they are few.
 pub(crate) fn suggest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let names: Vec<&str> = names.into_iter().collect();
+    suggest_among(text, &mut names.into_iter())
+}
+
+fn suggest_among(text: &str, names: &mut dyn Iterator<Item = &str>) -> String {
+    let names: Vec<&str> = names.collect();
     let near = nearest(text, names.iter().copied());
     if !near.is_empty() {
         format!("; did you mean `{}`?", near.join("` or `"))

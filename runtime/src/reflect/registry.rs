@@ -9,6 +9,7 @@ use once_cell::sync::{Lazy, OnceCell};
 use super::declare::Registration;
 use super::identity::Identity;
 use super::{Class, Enum, Kind, Struct, Type};
+use crate::compact::SharedSort;
 use crate::name::lookup::{self, Named};
 use crate::{Error, ErrorKind, Result};
 
@@ -103,7 +104,9 @@ impl Registry {
     fn collect() -> Self {
         let types = inventory::iter::<Registration>().map(|registration| registration.0);
         let mut native: Vec<_> = types.filter_map(Entry::new).collect();
-        native.sort_by_key(|at| (at.identity.name, at.identity.module(), at.identity.location));
+        native.shared_sort_by_key(|at| {
+            (at.identity.name, at.identity.module(), at.identity.location)
+        });
         native.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
         let mut by_name = HashMap::<_, Vec<_>>::default();
         for entry in &native {
@@ -119,7 +122,7 @@ impl Registry {
     fn entries(&self) -> Vec<Entry> {
         let mut entries =
             [&self.native[..], &PENDING.with_borrow(|own| self.run_time(own))].concat();
-        entries.sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
+        entries.shared_sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
         entries
     }
 

@@ -1,6 +1,7 @@
 //! Start-up validation: the rules that no single macro can see.
 
 use super::{Class, ClassFlags, Kind, Property, PropertyFlags, Registry, Type};
+use crate::compact::SharedSort;
 use crate::{Error, ErrorKind, Result};
 
 /// A rule that an upper floor adds, through `inventory`. It appends each fault that it finds.
@@ -24,7 +25,7 @@ impl Registry {
                 return Ok(());
             }
             // The rules come in the linker's order.
-            faults.sort_by_cached_key(ToString::to_string);
+            faults.shared_sort_by_cached_key(ToString::to_string);
             let heading = "the annotated types of this program are not valid";
             Err(Error::several(ErrorKind::InvalidDeclaration, heading, faults))
         };

@@ -1,5 +1,6 @@
 //! Integration tests, one module a topic.
 mod assets;
+#[cfg(feature = "blueprint")]
 mod blueprints;
 mod calls;
 mod collector;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::ini::{Content, Ini, Operator};
 use crate::asset::file;
+use crate::compact::SharedSort;
 use crate::serial::Limits;
 use crate::serial::text::syntax;
 use crate::{Error, Result};
@@ -240,7 +241,7 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = folder.read_dir().and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
     let mut paths: Vec<_> =
         paths.map_err(|error| file::file_error(error, "list the folder", folder))?;
-    paths.sort();
+    paths.shared_sort();
     Ok(paths)
 }
 

@@ -7,6 +7,7 @@ use super::sections::{
     Owner, Sections, config_properties, file_name, owner_of, owners, property_for,
 };
 use super::{Config, ConfigLayer, State, is_default, section_name, value_of};
+use crate::compact::SharedSort;
 use crate::reflect::{ClassFlags, ObjectId, Property, PropertyFlags, Value, ValueRef, View};
 use crate::serial::LoadOptions;
 use crate::serial::text::LiteralWriter;
@@ -130,7 +131,7 @@ impl State {
             edit.apply(&mut config, &applier)?;
         }
         let mut changed: Vec<_> = edits.iter().map(|edit| edit.file).collect();
-        changed.sort_unstable();
+        changed.shared_sort();
         changed.dedup();
         Ok((config, changed))
     }

@@ -6,6 +6,7 @@ use super::Config;
 use super::apply::{Applier, Step};
 use super::files::File;
 use super::ini::{Content, Line, Setting};
+use crate::compact::SharedSort;
 use crate::reflect::{Class, ClassFlags, MetaValue, Property, PropertyFlags, Value};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
@@ -177,7 +178,7 @@ impl Sections {
         let keys =
             self.0.keys().flat_map(|owner| config_properties(owner.0).map(move |it| (owner, it)));
         let mut all: Vec<_> = keys.filter(|(owner, property)| self.has(owner, property)).collect();
-        all.sort_by_key(|(owner, property)| self.lines(owner, property)[0]);
+        all.shared_sort_by_key(|(owner, property)| self.lines(owner, property)[0]);
         all
     }
 

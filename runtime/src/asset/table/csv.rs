@@ -9,6 +9,7 @@ use super::export::{KEY_FIELD, KEY_HEADER, is_formula};
 use super::import::{Import, Place, RowStore, same_header};
 use super::sheet::{Sheet, trim, width};
 use super::{DecimalMark, numerals};
+use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Kind, NumberKind, Property, Type, ValueMut, ViewMut};
 use crate::serial::NoteKind;
@@ -180,7 +181,7 @@ impl<'a> Plan<'a> {
             &|property| plan.columns.iter().any(|it| std::ptr::eq(it.property, property)),
             at(0),
         )?;
-        plan.columns.sort_by_key(|column| column.index);
+        plan.columns.shared_sort_by_key(|column| column.index);
         Ok(plan)
     }
 

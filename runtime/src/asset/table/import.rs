@@ -5,6 +5,7 @@ use std::ops::Range;
 use encoding_rs::Encoding;
 
 use super::{DataTable, TableFormat, TableOptions, relaxed};
+use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Kind, Property, Struct, Value, ValueMut};
 use crate::serial::NoteKind;
@@ -119,7 +120,7 @@ pub(super) fn import(
         (_, false) => super::csv::read(&mut import, &encoding::unix_lines(text), store)?,
     }
     import.name_rows(store)?;
-    import.faults.sort_by_key(|fault| line_and_column(fault.position()));
+    import.faults.shared_sort_by_key(|fault| line_and_column(fault.position()));
     let Some(first) = import.faults.first() else { return Ok(()) };
     let count = import.faults.len();
     let places = if count == 1 { "1 place".to_owned() } else { format!("{count} places") };

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::export::{KEY_FIELD, KEY_HEADER};
 use super::import::{Import, Place, RowStore, same_header};
+use crate::compact::SharedSort;
 use crate::reflect::Property;
 use crate::serial::json::Scanner;
 use crate::serial::node::{Node, excerpt, key};
@@ -96,7 +97,7 @@ pub(super) fn read(
     let extras = reader.roles.iter().filter(|(_, role)| role.key_rank.is_none());
     let mut extras: Vec<&str> = extras.map(|(key, _)| &**key).collect();
     if !reader.has_columns && !extras.is_empty() && !reader.import.body.properties().is_empty() {
-        extras.sort_unstable();
+        extras.shared_sort();
         return Err(reader.import.wrong_table(&extras));
     }
     Ok(())

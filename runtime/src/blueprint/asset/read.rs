@@ -9,6 +9,7 @@ use super::{
     VERSION, Variable, Word,
 };
 use crate::blueprint::faults::{Faults, Site};
+use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::{Error, ErrorKind, Position, Result};
 
@@ -41,7 +42,7 @@ pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
             .fault(root.at, "`package` is missing; add one such as `\"package\": \"/Game/Doors\"`");
     }
     reader.faults.finish(ErrorKind::Syntax, "the Blueprint")?;
-    types.sort_by_key(|definition| definition.is_class);
+    types.shared_sort_by_key(|definition| definition.is_class);
     Ok(Blueprint { package: package.unwrap_or_default(), imports, types, source })
 }
 

@@ -13,6 +13,7 @@ use super::Blueprint;
 use super::asset::specifier::Subject;
 use super::asset::{Settings, Word};
 use super::faults::{Faults, Site};
+use crate::compact::SharedSort;
 use crate::name::lookup::{self, loosely_equal};
 use crate::reflect::{Class, Interface, Struct};
 use crate::{Error, ErrorKind, Result, registry};
@@ -118,7 +119,7 @@ impl Blueprint {
         let mut packages: Vec<_> = names.into_iter().filter_map(super::mount::package_of).collect();
         packages.extend(self.imports.iter().map(|package| &*package.it));
         packages.retain(|package| !package.eq_ignore_ascii_case(&self.package.it));
-        packages.sort_unstable();
+        packages.shared_sort();
         packages.dedup();
         packages
     }

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::{Access, Address, Frame, Machine, Program, Word, fail};
 use crate::call::private::report;
+use crate::compact::SharedSort;
 use crate::heap::Extension;
 use crate::world::{Actor, World};
 use crate::{Collector, Heap, ObjectId, ObjectPtr, Result};
@@ -86,7 +87,7 @@ impl Delays {
     fn tick(heap: &mut Heap, world: ObjectPtr<World>, _: f32) {
         let now = heap[world].time_seconds();
         let mut due = Self::extract(heap, |graph| graph.world == world && graph.due <= now);
-        due.sort_by(|a, b| a.due.total_cmp(&b.due));
+        due.shared_sort_by(|a, b| a.due.total_cmp(&b.due));
         heap.defer_collection(|heap| {
             for graph in due {
                 // An earlier one may have destroyed its object.

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::record::Record;
+use crate::compact::SharedSort;
 use crate::gc::Collector;
 use crate::heap::{Extension, Heap};
 use crate::reflect::ObjectId;
@@ -51,9 +52,9 @@ impl Step {
             }
         }
         self.records.retain_mut(|record| record.keep_differences(heap));
-        self.records.sort_unstable_by_key(|record| record.object);
+        self.records.shared_sort_by_key(|record| record.object);
         self.owners.extend(later.owners);
-        self.owners.sort_unstable();
+        self.owners.shared_sort();
         self.owners.dedup();
     }
 }

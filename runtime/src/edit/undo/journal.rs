@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::record::{self, Record};
+use crate::compact::SharedSort;
 use crate::heap::{ChangeCause, Extension, Heap, Watch};
 use crate::reflect::ObjectId;
 use crate::store::Census;
@@ -107,6 +108,6 @@ fn changes(heap: &Heap, census: &Census, snapshots: HashMap<ObjectId, Record>) -
     let mut records: Vec<_> = snapshots.into_values().chain(created).collect();
     records.retain_mut(|record| record.keep_differences(heap));
     // Hooks run in this order, which must not depend on a hash.
-    records.sort_unstable_by_key(|record| record.object);
+    records.shared_sort_by_key(|record| record.object);
     records
 }

@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use super::{Graph, Pair, Target};
+use crate::compact::SharedSort;
 use crate::reflect::{Binding, MapRef, Number, ObjectId, ValueRef, View};
 use crate::serial::layout::Layout;
 
@@ -62,7 +63,7 @@ impl Prints {
             for (print, entry) in &mut printed {
                 *print = self.all(graph, &mut [entry.0, entry.1].into_iter(), reach, NESTING);
             }
-            printed.sort_unstable_by_key(|(print, _)| *print);
+            printed.shared_sort_by_key(|(print, _)| *print);
         }
         let groups = printed.chunk_by(|a, b| a.0 == b.0);
         groups.map(|group| group.iter().map(|(_, entry)| *entry).collect()).collect()

@@ -152,6 +152,7 @@ fn a_bad_file_adds_no_entity() {
 }
 
 #[test]
+#[cfg(feature = "blueprint")]
 fn a_fragment_defined_at_run_time_is_spawned_from_an_asset_traced_and_saved() -> uobject::Result<()>
 {
     let json = r#"{"$blueprint": 1, "package": "/Game/MassTests", "structs": {"Satchel": {"variables": {

@@ -1,38 +1,6 @@
-//! Sorting and look-up tables whose code is generated once for the whole crate.
-//!
-//! Each use of `sort_by`, and each type of `HashMap`, adds thousands of lines to a build. These pay
-//! an indirection instead, so they are for all but the hottest paths.
-
-use std::cmp::Ordering;
+//! Maps that only grow, with one hash table for each type of key.
 
 use foldhash::HashMap;
-
-/// A stable sort.
-pub(crate) fn sort<T>(items: &mut [T], order: &dyn Fn(&T, &T) -> Ordering) {
-    let sources = sorted_places(items.len(), &|a, b| order(&items[a], &items[b]));
-    rearrange(sources, &mut |a, b| items.swap(a, b));
-}
-
-fn sorted_places(count: usize, order: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut places: Vec<usize> = (0..count).collect();
-    places.sort_unstable_by(|&a, &b| order(a, b).then(a.cmp(&b)));
-    places
-}
-
-/// Brings the item at `sources[place]` to each `place`, by following each cycle once.
-fn rearrange(mut sources: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
-    for start in 0..sources.len() {
-        let mut place = start;
-        loop {
-            let source = std::mem::replace(&mut sources[place], place);
-            if source == start {
-                break;
-            }
-            swap(place, source);
-            place = source;
-        }
-    }
-}
 
 macro_rules! map {
     ($(#[$doc:meta])* $map:ident, $keys:ident, $key:ty, $owned:ty, |$it:ident| $borrowed:expr) => {
@@ -122,19 +90,4 @@ map! {
 /// Two numbers as one key of a [`NumberMap`].
 pub(crate) fn pair(high: u64, low: u64) -> u128 {
     u128::from(high) << 64 | u128::from(low)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn sorting_is_stable() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for count in 0..100 {
-            let mut items: Vec<_> = (0..count).map(|place| (random.u8(..8), place)).collect();
-            let mut expected = items.clone();
-            expected.sort_by_key(|item| item.0);
-            super::sort(&mut items, &|a, b| a.0.cmp(&b.0));
-            assert_eq!(items, expected);
-        }
-    }
 }
