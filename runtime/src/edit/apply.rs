@@ -3,7 +3,7 @@
 use super::choices::picked_type;
 use super::conform::{self, Conformer, Origin};
 use super::elements::Container;
-use super::propagate::{Change, propagate};
+use super::propagate::{Change, may_have_instances, propagate};
 use super::route::{self, Step};
 use super::rules::{fields_of, is_null, len_of, not_allowed};
 use super::{Access, Field, undo};
@@ -294,11 +294,17 @@ impl Field {
     /// Writes a value that has passed the checks.
     pub(super) fn store(&self, heap: &mut Heap, new: Value) -> Result<()> {
         let (object, route) = (self.object(), self.local_route());
-        let old = self.value(heap).ok_or_else(route::gone)?.get().to_value();
-        if old != new {
-            route::write(heap.object_mut(object).ok_or_else(route::gone)?, route, new.clone())?;
-            let instanced = self.rules.instanced;
-            propagate(heap, Change { object, route: route.to_vec(), instanced, old, new })?;
+        let old = self.value(heap).ok_or_else(route::gone)?;
+        if old.get() != new.as_ref() {
+            let change = may_have_instances(heap, object).then(|| Change {
+                object,
+                route: route.to_vec(),
+                instanced: self.rules.instanced,
+                old: old.get().to_value(),
+                new: new.clone(),
+            });
+            undo::write(heap, object, route, new)?;
+            change.map_or(Ok(()), |change| propagate(heap, change))?;
         }
         for &(owner, start) in self.owners.iter().chain([&self.holder]).rev() {
             notify(heap, owner, &self.route[start..], ChangeCause::Edit);
@@ -309,8 +315,7 @@ impl Field {
 
 pub(super) fn notify(heap: &mut Heap, object: ObjectId, route: &[Step], cause: ChangeCause) {
     let path = route.iter().filter_map(Step::segment).collect::<PropertyPath>().to_string();
-    let property =
-        if let Some(Step::Property(first)) = route.first() { Some(*first) } else { None };
+    let property = route.first().and_then(Step::property);
     undo::note_notified(heap, object);
     heap.run_post_edit_change(object, &PropertyChange { path, property, cause });
 }

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::rules::{mask_of, sibling};
+use super::route::is_same_key;
+use super::rules::{is_null, mask_of, sibling};
 use crate::heap::Heap;
 use crate::reflect::{Number, Property, ValueRef, View, registry};
 
@@ -198,15 +199,12 @@ impl<'a> Evaluator<'a> {
         match (left, right) {
             (Bool(a), Bool(b)) => a == b,
             (Null, Null) => true,
-            (Value(value), Null) | (Null, Value(value)) => super::rules::is_null(self.heap, value),
+            (Value(value), Null) | (Null, Value(value)) => is_null(self.heap, value),
             (Value(value), Variant(path)) | (Variant(path), Value(value)) => {
                 let name = path.rsplit("::").next();
                 matches!(value.view(), View::Enum(body) if Some(body.variant().name()) == name)
             }
-            (Value(a), Value(b)) => match (a.view(), b.view()) {
-                (View::Name(a), View::Name(b)) => a == b,
-                _ => a == b,
-            },
+            (Value(a), Value(b)) => is_same_key(a, b),
             _ => left.order(right) == Some(Ordering::Equal),
         }
     }

@@ -34,6 +34,7 @@ impl Field {
     /// The default is what the object's archetype has in that place, or else what the `Default` of a
     /// struct around the value has. An element that neither has is not counted as changed. This
     /// takes `&mut Heap` because a class default object is made on first use.
+    #[must_use]
     pub fn is_changed(&self, heap: &mut Heap) -> bool {
         let changed = self.default(heap).and_then(|default| {
             let mut likeness = Likeness::new(heap, default.source(), self.object());

@@ -77,12 +77,13 @@ impl Field {
     /// that field.
     #[must_use]
     pub fn summary(&self, heap: &Heap) -> String {
-        let mut line = String::new();
-        if let Some(title) = self.title(heap) {
-            return title;
-        }
-        self.value(heap).inspect(|value| summarize(heap, value.get(), &mut line));
-        line
+        self.title(heap).unwrap_or_else(|| {
+            let mut line = String::new();
+            if let Some(value) = self.value(heap) {
+                summarize(heap, value.get(), &mut line);
+            }
+            line
+        })
     }
 
     /// The value of the field that `title_property` names, if this has one of that name.

@@ -15,7 +15,7 @@ use crate::reflect::{
 };
 use crate::{Error, ErrorKind, Result};
 
-/// A container's field, with the copy of its value that is being changed.
+/// The field of a container, in the heap that gets any new inline objects.
 pub(super) struct Container<'a> {
     pub(super) heap: &'a mut Heap,
     pub(super) field: &'a Field,
@@ -179,10 +179,7 @@ impl Field {
 }
 
 fn position(map: &mut MapMut<'_>, key: &Value) -> Result<usize> {
-    let is_it = |known: ValueRef<'_>| match (known.view(), key.as_ref().view()) {
-        (View::Name(known), View::Name(key)) => known == key,
-        _ => known == key.as_ref(),
-    };
+    let is_it = |known| route::is_same_key(known, key.as_ref());
     map.reborrow().entries().position(|(known, _)| is_it(known)).ok_or_else(route::gone)
 }
 

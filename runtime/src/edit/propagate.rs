@@ -6,6 +6,7 @@ use super::apply::notify;
 use super::owned::{self, Likeness, Lineage};
 use super::route::{self, Step};
 use super::rules::fields_of;
+use super::undo;
 use crate::Result;
 use crate::heap::{ChangeCause, Heap, ObjectFlags};
 use crate::reflect::{ObjectId, PropertyFlags, Value, ValueRef, registry};
@@ -19,12 +20,15 @@ pub(super) struct Change {
     pub(super) new: Value,
 }
 
+/// Whether any object may derive from this one. A subobject of an archetype is one too.
+pub(super) fn may_have_instances(heap: &Heap, object: ObjectId) -> bool {
+    let marks = ObjectFlags::DEFAULT_OBJECT | ObjectFlags::HAS_INSTANCES;
+    heap.flags(object).intersects(marks)
+        || heap.outers(object).any(|outer| heap.flags(outer).intersects(marks))
+}
+
 /// Makes the same change in every object that derives from the changed one and had the old value.
 pub(super) fn propagate(heap: &mut Heap, change: Change) -> Result<()> {
-    let marks = ObjectFlags::DEFAULT_OBJECT | ObjectFlags::HAS_INSTANCES;
-    if !heap.flags(change.object).intersects(marks) {
-        return Ok(());
-    }
     let instances = instances_by_archetype(heap, change.object);
     let (mut pending, mut changed) = (vec![change], Vec::new());
     while let Some(change) = pending.pop() {
@@ -65,9 +69,8 @@ fn follow(
         let (known, old, mut new) =
             (likeness.counterparts, current.get().to_value(), new.to_value());
         owned::adopt(heap, &mut new, instanced, instance, Lineage::Instance, known)?;
-        let object = heap.object_mut(instance).ok_or_else(route::gone)?;
         // An instance that has the new key already, or whose adapter refuses, keeps what it has.
-        if route::write(object, route, new.clone()).is_ok() {
+        if undo::write(heap, instance, route, new.clone()).is_ok() {
             made.push(Change { object: instance, route: route.clone(), instanced, old, new });
         }
     } else if old.as_struct().is_some() {
@@ -91,21 +94,20 @@ fn follow(
 
 /// The objects that may derive from `top`, by their archetype.
 fn instances_by_archetype(heap: &mut Heap, top: ObjectId) -> HashMap<ObjectId, Vec<ObjectId>> {
-    if heap.is_default_object(top) {
+    let defaults =
+        std::iter::once(top).chain(heap.outers(top)).find(|&it| heap.is_default_object(it));
+    if let Some(defaults) = defaults {
         // One that was made later would start from its `Default`, and miss this edit.
-        let base = heap.class_of(top);
+        let base = heap.class_of(defaults);
         for class in registry().classes().filter(|class| class.is_a(base)) {
             heap.default_object_of(class);
         }
     }
     let mut instances = HashMap::<_, Vec<_>>::default();
     for id in heap.all_ids() {
-        let Some(class) = heap.resolve(id) else { continue };
-        let class = if heap.is_default_object(id) { class.parent() } else { Some(class) };
-        let archetype = heap.template_of(id).or_else(|| heap.existing_default_object(class?));
-        archetype
-            .into_iter()
-            .for_each(|archetype| instances.entry(archetype).or_default().push(id));
+        if let Some(archetype) = heap.existing_archetype(id) {
+            instances.entry(archetype).or_default().push(id);
+        }
     }
     instances
 }

@@ -47,6 +47,10 @@ impl std::fmt::Debug for FieldValue<'_> {
 }
 
 impl Step {
+    pub(super) fn property(&self) -> Option<&'static Property> {
+        if let Self::Property(property) = self { Some(property) } else { None }
+    }
+
     pub(super) fn segment(&self) -> Option<Segment> {
         match self {
             Self::Property(property) => Some(Segment::Field(property.name().into())),
@@ -118,6 +122,23 @@ pub(super) fn write(value: ValueMut<'_>, route: &[Step], new: Value) -> Result<(
     }
 }
 
+/// The value at the end of `route`, if each step leads to a part that lies in place.
+pub(super) fn reach<'a>(mut value: ValueMut<'a>, route: &[Step]) -> Option<ValueMut<'a>> {
+    for step in route {
+        let part = step.part_of(value.as_ref())?;
+        value = part_mut(value, &part)?;
+    }
+    Some(value.unboxed())
+}
+
+/// Values compare names by spelling, and a map does not.
+pub(super) fn is_same_key(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+    match (a.view(), b.view()) {
+        (View::Name(a), View::Name(b)) => a == b,
+        _ => a == b,
+    }
+}
+
 /// A map, or a set as the map that it is.
 pub(super) fn entries_of(view: ViewMut<'_>) -> Option<MapMut<'_>> {
     match view {
@@ -128,10 +149,7 @@ pub(super) fn entries_of(view: ViewMut<'_>) -> Option<MapMut<'_>> {
 }
 
 fn rekey(mut map: MapMut<'_>, old: &Value, new: Value) -> Result<()> {
-    let is_respelling = match (old.as_ref().view(), new.as_ref().view()) {
-        (View::Name(old), View::Name(new)) => old == new,
-        _ => *old == new,
-    };
+    let is_respelling = is_same_key(old.as_ref(), new.as_ref());
     if !is_respelling && map.peek(new.as_ref()).is_some() {
         return Err(key_taken(&new));
     }

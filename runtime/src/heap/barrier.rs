@@ -42,6 +42,12 @@ impl Heap {
         }
     }
 
+    pub(crate) fn unwatch(&mut self, id: ObjectId, reason: Watch) {
+        if self.store.exists(id) {
+            self.store.watches.disarm(id.index(), reason);
+        }
+    }
+
     /// Watches every object, and each that is made before [`Self::unwatch_all`].
     pub(crate) fn watch_all(&mut self, reason: Watch) {
         self.store.watch_all(reason);

@@ -125,14 +125,42 @@ impl Heap {
     }
 
     /// The object whose values this one started from: its template while that lives, or else its
-    /// class default object. That of a class default object is its parent class's.
+    /// class default object. That of a class default object is its parent class's, and that of a
+    /// default subobject with no template is its namesake in the archetype of its Outer.
     ///
     /// It is `None` if the handle is not valid, and for the default object of [`Object`].
     pub fn archetype_of(&mut self, object: impl Into<ObjectId>) -> Option<ObjectPtr<Object>> {
         let id = object.into();
+        if self.template_of(id).is_none() {
+            if let Some(owner) = self.owner_of_subobject(id) {
+                self.archetype_of(owner);
+            }
+            self.default_object_of(self.archetype_class(id)?);
+        }
+        self.existing_archetype(id).map(ObjectPtr::from)
+    }
+
+    /// As [`archetype_of`](Self::archetype_of), but makes no default object.
+    pub(crate) fn existing_archetype(&self, id: ObjectId) -> Option<ObjectId> {
+        let class = self.archetype_class(id)?;
+        let namesake = || {
+            let owner = self.existing_archetype(self.owner_of_subobject(id)?)?;
+            let found = self.child(owner, self.raw_name(id)?)?;
+            class.is_a(self.resolve(found)?).then_some(found)
+        };
+        self.template_of(id).or_else(namesake).or_else(|| self.existing_default_object(class))
+    }
+
+    fn archetype_class(&self, id: ObjectId) -> Option<&'static Class> {
         let class = self.resolve(id)?;
-        let class = if self.is_default_object(id) { class.parent()? } else { class };
-        Some(self.template_of(id).map_or_else(|| self.default_object_of(class), ObjectPtr::from))
+        if self.is_default_object(id) { class.parent() } else { Some(class) }
+    }
+
+    /// The Outer, if the object is named after one of its `default_subobject` properties.
+    fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
+        let (owner, name) = (self.raw_outer(id), self.raw_name(id)?);
+        let subobjects = super::create::Recipe::of(self.resolve(owner)?).subobjects();
+        subobjects.iter().any(|it| name == it.property.name()).then_some(owner)
     }
 
     /// The living template of the object, unless that is just its class default object.

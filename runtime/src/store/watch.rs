@@ -65,6 +65,11 @@ impl Watches {
         self.arm_word(word, bit, reason);
     }
 
+    pub(crate) fn disarm(&mut self, index: u32, reason: Watch) {
+        let (word, bit) = word_and_bit(index);
+        self.disarm_word(word, bit, reason);
+    }
+
     pub(crate) fn arm_word(&mut self, word: usize, mask: u64, reason: Watch) {
         self.by_reason[reason as usize].insert_word(word, mask);
         self.any.insert_word(word, mask);

@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Result};
 #[uclass(blueprint_type, module = "Engine")]
 #[derive(Debug)]
 pub struct Level {
-    #[uproperty]
+    #[uproperty(visible_anywhere, display_name = "Actors")]
     pub(super) level_actors: Vec<ObjectPtr<Actor>>,
     is_closed: bool,
 }

@@ -4,17 +4,23 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
+use super::place::Place;
 use super::record::{self, Record};
+use crate::Result;
 use crate::compact::SharedSort;
+use crate::edit::route::{self, Step};
 use crate::heap::{ChangeCause, Extension, Heap, Watch};
-use crate::reflect::ObjectId;
+use crate::reflect::{ObjectId, Value};
 use crate::store::Census;
+
+/// Each new place is compared with the others, so beyond this many a snapshot is cheaper.
+const MOST_PLACES: usize = 64;
 
 /// One open transaction.
 struct Frame {
-    /// What existed when it began. Anything else is new, and needs no snapshot.
+    /// What existed when it began. Anything else is new, and needs no record.
     census: Census,
-    snapshots: HashMap<ObjectId, Record>,
+    records: HashMap<ObjectId, Record>,
     /// The objects whose `post_edit_change` has run, and must run again after a rollback.
     notified: BTreeSet<ObjectId>,
 }
@@ -36,14 +42,44 @@ fn frames(heap: &mut Heap) -> &mut Vec<Frame> {
     frames
 }
 
+/// The record of `id` in the innermost transaction, if a write must still add to it.
+fn open_record(heap: &mut Heap, id: ObjectId) -> Option<&mut Record> {
+    let frame = frames(heap).last_mut().filter(|frame| frame.census.contains(id))?;
+    let record = frame.records.entry(id).or_insert_with(|| Record::empty(id));
+    (!record.is_whole()).then_some(record)
+}
+
 fn before_write(heap: &mut Heap, id: ObjectId) {
-    let lacks_it = |frame: &Frame| frame.census.contains(id) && !frame.snapshots.contains_key(&id);
-    if frames(heap).last().is_some_and(lacks_it)
+    if open_record(heap, id).is_some()
         && let Some(snapshot) = Record::snapshot(heap, id)
-        && let Some(frame) = frames(heap).last_mut()
+        && let Some(record) = open_record(heap, id)
     {
-        frame.snapshots.insert(id, snapshot);
+        record.absorb(snapshot);
     }
+}
+
+/// Stores `new` at the end of `route`. The barrier cannot tell where a write goes and saves the
+/// whole object; this saves only the part around it.
+pub(in crate::edit) fn write(
+    heap: &mut Heap,
+    id: ObjectId,
+    route: &[Step],
+    new: Value,
+) -> Result<()> {
+    let saves_part = open_record(heap, id).is_some_and(|record| record.place_count() < MOST_PLACES);
+    if saves_part {
+        let place = heap.object(id).and_then(|object| Place::around(object, route));
+        if let (Some(place), Some(record)) = (place, open_record(heap, id)) {
+            record.add(place);
+        }
+        heap.unwatch(id, Watch::Undo);
+    }
+    let written =
+        heap.object_mut(id).ok_or_else(route::gone).and_then(|it| route::write(it, route, new));
+    if saves_part {
+        heap.watch(id, Watch::Undo);
+    }
+    written
 }
 
 pub(super) fn is_open(heap: &Heap) -> bool {
@@ -57,8 +93,8 @@ pub(in crate::edit) fn note_notified(heap: &mut Heap, id: ObjectId) {
 }
 
 pub(super) fn begin(heap: &mut Heap) {
-    let (snapshots, notified) = Default::default();
-    let frame = Frame { census: heap.census(), snapshots, notified };
+    let (records, notified) = Default::default();
+    let frame = Frame { census: heap.census(), records, notified };
     frames(heap).push(frame);
     heap.on_write(Watch::Undo, before_write);
     heap.watch_all(Watch::Undo);
@@ -70,17 +106,20 @@ pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Record>, Vec<ObjectId>)> {
     let frame = frames(heap).pop()?;
     let Some(parent) = frames(heap).last_mut() else {
         heap.unwatch_all(Watch::Undo);
-        return Some((
-            changes(heap, &frame.census, frame.snapshots),
-            Vec::from_iter(frame.notified),
-        ));
+        return Some((changes(heap, &frame.census, frame.records), Vec::from_iter(frame.notified)));
     };
     parent.notified.extend(frame.notified);
-    for (id, snapshot) in frame.snapshots {
+    let mut crowded = Vec::new();
+    for (id, later) in frame.records {
         if parent.census.contains(id) {
-            parent.snapshots.entry(id).or_insert(snapshot);
+            let record = parent.records.entry(id).or_insert_with(|| Record::empty(id));
+            if !record.is_whole() {
+                record.absorb(later);
+                crowded.extend((record.place_count() > MOST_PLACES).then_some(id));
+            }
         }
     }
+    crowded.into_iter().for_each(|id| before_write(heap, id));
     None
 }
 
@@ -88,7 +127,7 @@ pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Record>, Vec<ObjectId>)> {
 pub(super) fn roll_back(heap: &mut Heap, run_hooks: bool) {
     let Some(frame) = frames(heap).pop() else { return };
     heap.unwatch_all(Watch::Undo);
-    let mut records = changes(heap, &frame.census, frame.snapshots);
+    let mut records = changes(heap, &frame.census, frame.records);
     record::exchange(heap, &mut records);
     if is_open(heap) {
         heap.watch_all(Watch::Undo);
@@ -103,9 +142,9 @@ pub(super) fn roll_back(heap: &mut Heap, run_hooks: bool) {
     }
 }
 
-fn changes(heap: &Heap, census: &Census, snapshots: HashMap<ObjectId, Record>) -> Vec<Record> {
+fn changes(heap: &Heap, census: &Census, saved: HashMap<ObjectId, Record>) -> Vec<Record> {
     let created = heap.made_since(census).into_iter().map(|id| Record::creation(heap, id));
-    let mut records: Vec<_> = snapshots.into_values().chain(created).collect();
+    let mut records: Vec<_> = saved.into_values().chain(created).collect();
     records.retain_mut(|record| record.keep_differences(heap));
     // Hooks run in this order, which must not depend on a hash.
     records.shared_sort_by_key(|record| record.object);

@@ -2,6 +2,7 @@
 
 mod history;
 mod journal;
+mod place;
 mod record;
 mod untracked;
 
@@ -10,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub use self::history::UndoLimits;
 use self::history::{History, Step};
-pub(super) use self::journal::note_notified;
+pub(super) use self::journal::{note_notified, write};
 use crate::Result;
 use crate::heap::{ChangeCause, Heap};
 

@@ -1,11 +1,11 @@
 //! What undo remembers of one object.
 
-use super::untracked;
+use super::place::Place;
 use crate::Name;
 use crate::edit::rename::dirty_importers;
 use crate::gc::Collector;
 use crate::heap::{ChangeCause, Heap, ObjectFlags, PropertyChange};
-use crate::reflect::{ObjectId, Property, PropertyFlags, Value, ValueRef, View};
+use crate::reflect::{ObjectId, Property, ValueRef, View};
 
 /// Whether an object is alive, and where.
 #[derive(Clone, Copy)]
@@ -31,49 +31,58 @@ impl Identity {
 pub(super) struct Record {
     pub(super) object: ObjectId,
     identity: Option<Identity>,
-    values: Vec<(&'static Property, Value)>,
+    /// None of them lies inside another.
+    places: Vec<Place>,
 }
 
 impl Record {
     /// Copies the object property by property, so that no `Default` or `Drop` of its class runs.
     pub(super) fn snapshot(heap: &Heap, object: ObjectId) -> Option<Self> {
         let fields = heap.object_even_if_garbage(object)?.as_struct()?.fields();
-        let values = fields
-            .filter(|(property, _)| !property.flags().contains(PropertyFlags::NON_TRANSACTIONAL))
-            .map(|(property, value)| (property, value.to_value()))
-            .collect();
-        Some(Self { object, identity: Some(Identity::of(heap, object)), values })
+        let places = fields.filter_map(|(property, value)| Place::of_property(property, value));
+        Some(Self { object, identity: Some(Identity::of(heap, object)), places: places.collect() })
+    }
+
+    /// A record of nothing yet.
+    pub(super) fn empty(object: ObjectId) -> Self {
+        Self { object, identity: None, places: Vec::new() }
+    }
+
+    /// Whether this is a snapshot, or has absorbed one. That holds until it is
+    /// [trimmed](Self::keep_differences).
+    pub(super) fn is_whole(&self) -> bool {
+        self.identity.is_some()
+    }
+
+    pub(super) fn place_count(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn add(&mut self, later: Place) {
+        later.join(&mut self.places);
     }
 
     /// Before its creation an object counts as garbage. Redo then revives the same handle.
     pub(super) fn creation(heap: &Heap, object: ObjectId) -> Self {
         let identity = Identity { garbage: true, ..Identity::of(heap, object) };
-        Self { object, identity: Some(identity), values: Vec::new() }
+        Self { object, identity: Some(identity), places: Vec::new() }
     }
 
     /// Forgets what is the same in the heap, and tells whether anything is left.
     pub(super) fn keep_differences(&mut self, heap: &Heap) -> bool {
-        let Some(body) = heap.object_even_if_garbage(self.object).and_then(ValueRef::as_struct)
-        else {
-            return false;
-        };
+        let Some(object) = heap.object_even_if_garbage(self.object) else { return false };
         self.identity.take_if(|saved| saved.same_as(Identity::of(heap, self.object)));
-        self.values.retain_mut(|(property, saved)| {
-            body.get(property).is_some_and(|current| {
-                untracked::carry(saved.as_mut(), current);
-                saved.as_ref() != current
-            })
-        });
-        self.identity.is_some() || !self.values.is_empty()
+        self.places.retain_mut(|place| place.differs_from(object));
+        self.identity.is_some() || !self.places.is_empty()
     }
 
     /// Adds what only a `later` record of the same object has.
     pub(super) fn absorb(&mut self, later: Self) {
         self.identity = self.identity.or(later.identity);
-        for (property, value) in later.values {
-            if !self.values.iter().any(|(known, _)| std::ptr::eq(*known, property)) {
-                self.values.push((property, value));
-            }
+        if self.places.is_empty() {
+            self.places = later.places;
+        } else {
+            later.places.into_iter().for_each(|place| self.add(place));
         }
     }
 
@@ -82,28 +91,31 @@ impl Record {
         if let Some(identity) = self.identity {
             collector.add_even_if_garbage(identity.outer);
         }
-        self.values.iter().for_each(|(_, value)| collector.add_reflected(value.as_ref()));
+        self.places.iter().for_each(|place| collector.add_reflected(place.saved.as_ref()));
     }
 
     /// Roughly the memory that this holds.
     pub(super) fn bytes(&self) -> usize {
-        let values = self.values.iter().map(|(_, value)| bytes_of(value.as_ref()));
+        let values = self.places.iter().map(|place| bytes_of(place.saved.as_ref()));
         size_of::<Self>() + values.sum::<usize>()
     }
 
     /// The property that differs, if there is just one.
     pub(super) fn only_property(&self) -> Option<&'static Property> {
-        if let [(only, _)] = self.values[..] { Some(only) } else { None }
+        let first = self.places.first()?.property()?;
+        let is_first = |place: &Place| place.property().is_some_and(|it| std::ptr::eq(it, first));
+        self.places.iter().all(is_first).then_some(first)
     }
 
     fn exchange_values(&mut self, heap: &mut Heap) {
-        let object = heap.object_mut_even_if_garbage(self.object);
-        let Some(mut body) = object.and_then(|object| object.as_struct()) else { return };
-        for (property, saved) in &mut self.values {
-            if let Some(mut current) = body.reborrow().get(property) {
-                untracked::carry(saved.as_mut(), current.as_ref());
-                current.swap(saved.as_mut()).expect("the value came from this property");
-            }
+        let Some(mut object) = heap.object_mut_even_if_garbage(self.object) else { return };
+        let count = self.places.len();
+        self.places.retain_mut(|place| place.exchange(object.reborrow()));
+        if self.places.len() < count {
+            let path = heap.path_of(self.object);
+            log::warn!(
+                "undo cannot restore an element of `{path}`: it was removed outside any transaction"
+            );
         }
     }
 }

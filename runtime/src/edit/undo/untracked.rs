@@ -2,7 +2,7 @@
 
 use crate::reflect::{Kind, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut};
 
-fn is_untracked(property: &Property) -> bool {
+pub(super) fn is_untracked(property: &Property) -> bool {
     property.flags().contains(PropertyFlags::NON_TRANSACTIONAL)
 }
 

@@ -77,3 +77,57 @@ fn instances_get_inline_objects_of_their_own() {
     assert_ne!(heap[rebel].rules[1], heap[template].rules[1]);
     assert!(!heap.field(rebel, "rules").unwrap().is_changed(&mut heap));
 }
+
+#[uclass(module = "Edit")]
+struct EdCart {
+    #[uproperty(visible_anywhere, default_subobject = EdLimit)]
+    load: ObjectPtr<EdLimit>,
+}
+
+#[uclass(extends = EdCart, module = "Edit")]
+struct EdWagon {}
+
+#[test]
+fn an_edit_of_a_default_subobject_reaches_carts_however_they_were_made() {
+    let mut heap = Heap::new();
+    let added = heap.add(EdCart::default());
+    let bytes = heap.save(added, Format::Binary).unwrap();
+    let carts = [
+        added,
+        heap.new_object::<EdCart>(heap.transient()),
+        heap.duplicate(added, heap.transient()).unwrap(),
+        heap.load::<EdCart>(&bytes).unwrap().root,
+        heap.add(EdWagon::default()).upcast(),
+    ];
+    let (rebel, loose) = (heap.add(EdCart::default()), heap.add(EdLimit::default()));
+    heap.edit_property(rebel, "load.amount", 50).unwrap();
+    let amount = |heap: &Heap, cart: ObjectPtr<EdCart>| heap[heap[cart].load].amount;
+
+    let defaults = heap.default_object::<EdCart>();
+    heap.edit_property(defaults, "load.amount", 9).unwrap();
+    assert_eq!(carts.map(|cart| amount(&heap, cart)), [9; 5]);
+    assert_eq!((amount(&heap, rebel), heap[loose].amount), (50, 1));
+    for cart in carts {
+        assert!(!heap.field(cart, "load.amount").unwrap().is_changed(&mut heap));
+    }
+    let later = heap.new_object::<EdWagon>(heap.transient());
+    assert_eq!(amount(&heap, later.upcast()), 9);
+
+    heap.undo();
+    assert_eq!(carts.map(|cart| amount(&heap, cart)), [1; 5]);
+}
+
+#[test]
+fn an_edit_of_a_templates_subobject_reaches_made_and_loaded_instances() {
+    let mut heap = Heap::new();
+    let template = heap.add(EdCart::default());
+    heap.edit_property(template, "load.amount", 4).unwrap();
+    let made = heap.create(NewObject::from_template(template)).unwrap();
+    let bytes = heap.save_with(made, &SaveOptions::new(Format::Json).template(template)).unwrap();
+    let loaded = heap.load_with::<EdCart>(&bytes, &LoadOptions::new().template(template));
+
+    heap.edit_property(template, "load.amount", 5).unwrap();
+    for cart in [made, loaded.unwrap().root] {
+        assert_eq!(heap[heap[cart].load].amount, 5);
+    }
+}
