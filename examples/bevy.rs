@@ -117,7 +117,8 @@ fn main() {
     for frame in 1.. {
         println!("Frame {frame}");
         schedule.run(&mut world);
-        if world.query_filtered::<(), Or<(With<Archer>, With<InFlight>)>>().iter(&world).len() == 0 {
+        if world.query_filtered::<(), Or<(With<Archer>, With<InFlight>)>>().iter(&world).len() == 0
+        {
             break;
         }
     }

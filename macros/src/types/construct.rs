@@ -8,6 +8,7 @@ use quote::{format_ident, quote};
 use syn::Type;
 
 use super::model::{Body, Field, Item, Role};
+use super::parse::INTEGERS;
 use crate::specifier::{Target, Value};
 
 pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
@@ -61,11 +62,23 @@ fn initial(field: &Field) -> TokenStream {
             quote!(__u::stand_in())
         }
         Some(value) => converted(value),
+        None if let Some(zero) = primitive_zero(field) => zero,
         None if field.is_native() => quote!(<#ty as __u::Reflect>::__initial()),
         None if let Some(adapter) = field.specifiers.tokens("with") => {
             quote!(<#adapter as __u::Adapter<#ty>>::default_value())
         }
         None => unreflected_default(&field.ty),
+    }
+}
+
+/// The default of a number or a `bool`. Literals and plain copies compile faster than calls.
+fn primitive_zero(field: &Field) -> Option<TokenStream> {
+    let Type::Path(ty) = &field.ty else { return None };
+    let name = ty.path.get_ident().filter(|_| field.is_native())?.to_string();
+    match name.as_str() {
+        "bool" => Some(quote!(false)),
+        "f32" | "f64" => Some(quote!(0.0)),
+        name => INTEGERS.contains(&name).then(|| quote!(0)),
     }
 }
 
@@ -107,7 +120,7 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
                 .map(|it| quote!(base: <#it as __u::AsStruct>::copy(&self.base),));
             let fields = fields.iter().map(|field| {
                 let member = &field.member;
-                let value = copied(field, &quote!(&self.#member));
+                let value = copied(field, &quote!(self.#member));
                 quote!(#member: #value)
             });
             quote!(Self { #base #(#fields),* })
@@ -117,7 +130,7 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
                 let ident = &variant.ident;
                 let members: Vec<_> = variant.fields.iter().map(|field| &field.member).collect();
                 let names: Vec<_> = (0..members.len()).map(|at| format_ident!("__field{at}")).collect();
-                let values = variant.fields.iter().zip(&names).map(|(it, name)| copied(it, &quote!(#name)));
+                let values = variant.fields.iter().zip(&names).map(|(it, name)| copied(it, &quote!(*#name)));
                 quote!(Self::#ident { #(#members: ref #names),* } => Self::#ident { #(#members: #values),* })
             });
             quote!(match *self { #(#arms,)* })
@@ -126,12 +139,13 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
     Some(item.implement(&quote!(__u::Clone), &quote!(#[inline] fn clone(&self) -> Self { #value })))
 }
 
-fn copied(field: &Field, source: &TokenStream) -> TokenStream {
+fn copied(field: &Field, place: &TokenStream) -> TokenStream {
     let ty = &field.ty_tokens;
     match field.role {
         Role::Refused => quote!(__u::stand_in()),
-        _ if field.is_native() => quote!(<#ty as __u::Reflect>::__copy(#source)),
-        _ => quote!(<#ty as __u::FieldClone>::field_clone(#source)),
+        _ if primitive_zero(field).is_some() => place.clone(),
+        _ if field.is_native() => quote!(<#ty as __u::Reflect>::__copy(&#place)),
+        _ => quote!(<#ty as __u::FieldClone>::field_clone(&#place)),
     }
 }
 

@@ -1,16 +1,17 @@
 //! From the model to a static table and the impls that point at it.
 //!
 //! Everything but a class's method table sits in one `const _`, where `__u` is the runtime's hidden
-//! module. Nothing of the user's is evaluated inside an `unsafe` block. The names in there can shadow
-//! the user's, so field types are checked against the item, and discriminants are evaluated outside.
+//! module. Nothing of the user's is evaluated inside an `unsafe` block. Each name declared in there
+//! starts with `__`. It can shadow one of the user's, so field types that could mean something else
+//! there are checked against the item, and discriminants are evaluated outside.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Attribute;
 
 use super::construct;
 use super::model::{Body, Field, Item, Role, Variant};
-use crate::specifier::{Specifiers, Target};
+use crate::specifier::{Specifiers, Target, unraw};
 
 pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let krate = item.specifiers.crate_path();
@@ -53,20 +54,21 @@ fn written_discriminants(item: &Item) -> Option<TokenStream> {
 /// The same tokens can name another type here than in the item. A raw pointer is what they are
 /// compared as, since it allows neither subtyping nor `Deref`.
 fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
+    let needs_proof = |field: &&Field| field.is_property() && may_differ(&field.ty_tokens);
     let mut proofs = TokenStream::new();
     match &item.body {
         _ if item.is_generic() => {}
         Body::Struct(fields) => {
-            proofs
-                .extend(item.parent.iter().map(|ty| quote!(let _: *mut #ty = &mut __value.base;)));
-            for Field { member, ty_tokens, .. } in fields.iter().filter(|it| it.is_property()) {
+            let parent = item.parent.iter().filter(|ty| may_differ(ty));
+            proofs.extend(parent.map(|ty| quote!(let _: *mut #ty = &mut __value.base;)));
+            for Field { member, ty_tokens, .. } in fields.iter().filter(needs_proof) {
                 proofs.extend(quote!(let _: *mut #ty_tokens = &mut __value.#member;));
             }
         }
         Body::Enum { variants, .. } => {
             let owner = &item.ident;
             for Variant { ident, fields, .. } in variants {
-                for Field { member, ty_tokens, .. } in fields.iter().filter(|it| it.is_property()) {
+                for Field { member, ty_tokens, .. } in fields.iter().filter(needs_proof) {
                     proofs.extend(quote! {
                         if let #owner::#ident { #member: ref mut __field, .. } = *__value {
                             let _: *mut #ty_tokens = __field;
@@ -78,6 +80,19 @@ fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
     }
     let owner = &item.ident;
     (!proofs.is_empty()).then(|| quote!(let _ = |__value: &mut #owner| { #proofs };))
+}
+
+/// Whether a type could be another when its tokens are written again in the expansion: it has a name
+/// that the expansion may shadow, a macro, or a block, whose items are declared anew.
+fn may_differ(ty: &TokenStream) -> bool {
+    ty.clone().into_iter().any(|token| match token {
+        TokenTree::Ident(name) => unraw(&name).starts_with("__"),
+        TokenTree::Punct(punct) => punct.as_char() == '!',
+        TokenTree::Group(group) => {
+            group.delimiter() == Delimiter::Brace || may_differ(&group.stream())
+        }
+        TokenTree::Literal(_) => false,
+    })
 }
 
 impl Item {
@@ -240,7 +255,7 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
             quote!(__u::adapted_type::<#ty, __u::SerdeAdapter>())
         }
         None if field.specifiers.has("with") => quote!(__u::stand_in()),
-        None => quote!(__u::TypeOf::get(<#ty as __u::Reflect>::TYPE)),
+        None => quote!(<#ty as __u::Reflect>::__ERASED.0),
     }
 }
 
@@ -364,4 +379,21 @@ fn methods(item: &Item, krate: &TokenStream) -> Option<TokenStream> {
             #deref
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use quote::quote;
+
+    use super::may_differ;
+
+    #[test]
+    fn a_type_is_checked_against_its_field_when_its_tokens_may_mean_another() {
+        for ty in
+            [quote!(__M), quote!(r#__u::Text), quote!((u8, [pick!(); 2])), quote!([u8; { 1 }])]
+        {
+            assert!(may_differ(&ty), "{ty}");
+        }
+        assert!(!may_differ(&quote!(Vec<(self::Item, [u8; LENGTH])>)));
+    }
 }

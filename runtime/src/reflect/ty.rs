@@ -25,6 +25,10 @@ pub trait Reflect: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     const TYPE: TypeOf<Self>;
 
+    /// `TYPE` in a form that a field's table reads without a call, which compiles faster.
+    #[doc(hidden)]
+    const __ERASED: Erased = Erased(Self::TYPE.0);
+
     /// Through this and the next, a field that is not reflected gives one error and not three.
     #[doc(hidden)]
     #[must_use]
@@ -47,6 +51,9 @@ pub trait Reflect: Clone + Send + Sync + 'static {
 pub const fn type_of<T: Reflect>() -> &'static Type {
     T::TYPE.0
 }
+
+/// No other crate can name this, so none can give `Reflect::__ERASED` another value.
+pub struct Erased(pub &'static Type);
 
 /// A [`Type`] that is known to describe `T`. Making one is what is unsafe, so [`Reflect`] is not.
 #[doc(hidden)]
