@@ -87,13 +87,9 @@ impl Requests {
         for (row, shown, action) in std::mem::take(&mut self.queue) {
             // A hook or a button that panics has been rolled back, and must not cost unsaved work.
             let perform = || self.perform(ctx, heap, row, shown, action, &mut response);
-            let result = catch_unwind(AssertUnwindSafe(perform)).unwrap_or_else(|panic| {
-                let message = panic.downcast_ref::<String>().map(String::as_str);
-                let message =
-                    message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-                Err(Error::other(format!(
-                    "the program panicked, and the change was taken back: {message}"
-                )))
+            let result = catch_panic(perform).unwrap_or_else(|panic| {
+                let what = "the program panicked, and the change was taken back";
+                Err(Error::other(format!("{what}: {panic}")))
             });
             self.failure = result.err().map(|error| (row, words(&error)));
             ctx.request_repaint();
@@ -156,6 +152,14 @@ impl Requests {
             };
         self.queue.push((row, shown, action));
     }
+}
+
+/// Runs the program's own code, and gives the message of its panic.
+pub(crate) fn catch_panic<R>(code: impl FnOnce() -> R) -> std::result::Result<R, String> {
+    catch_unwind(AssertUnwindSafe(code)).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+    })
 }
 
 pub(crate) fn pasted_text(ctx: &Context) -> Option<String> {

@@ -15,6 +15,10 @@ impl Shown {
         Self { first, others }
     }
 
+    pub(crate) fn one(field: Field) -> Self {
+        Self::new(field, Vec::new())
+    }
+
     /// `field`, which lies below the first of these, if every other object shows it too.
     pub(crate) fn below(&self, heap: &Heap, field: Field) -> Option<Self> {
         let others = self.others.iter().map(|other| field.on(heap, other.root()));

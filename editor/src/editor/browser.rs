@@ -31,6 +31,11 @@ fn shown_in(heap: &Heap, package: ObjectPtr<Package>, asset: ObjectPtr<Object>) 
         .map_or(name, |(folder, _)| folder)
 }
 
+/// The selection may also be an object inside an asset, such as an actor of a level.
+fn is_asset(heap: &Heap, object: ObjectPtr<Object>) -> bool {
+    heap.package_of(object).is_some_and(|package| heap[package].assets.contains(&object))
+}
+
 impl Browser {
     pub(super) fn show(
         &mut self,
@@ -43,6 +48,7 @@ impl Browser {
         ui.horizontal(|ui| {
             commands.extend(ui.button("New…").clicked().then_some(Command::AskNew));
             let only = if let [only] = selection { Some(*only) } else { None };
+            let only = only.filter(|&it| is_asset(heap, it));
             ui.add_enabled_ui(only.is_some(), |ui| {
                 commands.extend(asset_buttons(ui, only.unwrap_or_default()))
             });

@@ -11,7 +11,11 @@ use uobject::{Error, Result};
 pub(super) fn usual_file(heap: &Heap, table: &Field) -> String {
     let package = heap.package_of(table.root()).map(|package| heap.name_of(package));
     let file = package.and_then(|package| heap.package_file(package.as_str()).ok());
-    let name = format!("{}.csv", heap.name_of(table.root()));
+    let name = match heap.cast::<DataTableAsset>(table.root()) {
+        Some(asset) => format!("{}.csv", heap.name_of(asset)),
+        // An object may have several tables.
+        None => format!("{}.{}.csv", heap.name_of(table.root()), table.path()),
+    };
     file.map_or(name.clone(), |file| file.with_file_name(name).display().to_string())
 }
 

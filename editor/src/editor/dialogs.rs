@@ -12,13 +12,32 @@ use super::{Command, Editor, csv, reports};
 use crate::controls::{Choice, choose};
 
 pub(super) enum Question {
-    New { blank: Option<Blank>, folder: String, name: String },
-    Rename { asset: ObjectPtr<Object>, name: String },
-    Import { table: Field, file: String },
-    Export { table: Field, file: String },
+    New {
+        blank: Option<Blank>,
+        folder: String,
+        name: String,
+    },
+    Rename {
+        asset: ObjectPtr<Object>,
+        name: String,
+    },
+    Import {
+        table: Field,
+        file: String,
+    },
+    Export {
+        table: Field,
+        file: String,
+    },
     Imported(Report),
-    NotSaved { errors: Vec<Error>, then_close: bool },
-    Close,
+    NotSaved {
+        errors: Vec<Error>,
+        then_close: bool,
+    },
+    /// With nothing to save, only edits of class defaults are at stake.
+    Close {
+        can_save: bool,
+    },
 }
 
 pub(super) struct Dialog {
@@ -109,7 +128,8 @@ impl Dialog {
                 let can_insist = errors.iter().any(|error| error.kind() == ErrorKind::DataLoss);
                 ("Not everything was saved", can_insist.then_some("Overwrite"))
             }
-            Question::Close => ("Save before closing?", Some("Save and close")),
+            Question::Close { can_save: true } => ("Save before closing?", Some("Save and close")),
+            Question::Close { can_save: false } => ("Closing loses these edits", None),
         }
     }
 
@@ -143,7 +163,7 @@ impl Dialog {
             Question::NotSaved { errors, .. } => {
                 list.show(ui, |ui| errors.iter().for_each(|it| _ = ui.label(it.to_string())))
             }
-            Question::Close => {
+            Question::Close { .. } => {
                 list.show(ui, |ui| unsaved.iter().for_each(|line| _ = ui.label(line)))
             }
         };
@@ -161,23 +181,20 @@ impl Dialog {
             ui.colored_label(ui.visuals().warn_fg_color, failure.to_string());
         }
         ui.add_space(8.0);
-        let discard = matches!(self.question, Question::Close).then_some("Close without saving");
-        let cancel = Some(if yes.is_some() { "Cancel" } else { "OK" });
-        ui.allocate_ui_with_layout(
-            egui::vec2(400.0, 24.0),
-            Layout::right_to_left(Align::Center),
-            |ui| {
-                for (text, meaning) in
-                    [(yes, Answer::Yes), (discard, Answer::Discard), (cancel, Answer::Cancel)]
+        let discard =
+            matches!(self.question, Question::Close { .. }).then_some("Close without saving");
+        let cancel = Some(if yes.or(discard).is_some() { "Cancel" } else { "OK" });
+        let buttons = [(yes, Answer::Yes), (discard, Answer::Discard), (cancel, Answer::Cancel)];
+        let layout = Layout::right_to_left(Align::Center);
+        ui.allocate_ui_with_layout(egui::vec2(400.0, 24.0), layout, |ui| {
+            for (text, meaning) in buttons {
+                if let Some(text) = text
+                    && ui.add(Button::new(text).min_size(egui::vec2(72.0, 24.0))).clicked()
                 {
-                    if text.is_some_and(|text| {
-                        ui.add(Button::new(text).min_size(egui::vec2(72.0, 24.0))).clicked()
-                    }) {
-                        answer = Some(meaning);
-                    }
+                    answer = Some(meaning);
                 }
-            },
-        );
+            }
+        });
         answer
     }
 }
@@ -185,10 +202,8 @@ impl Dialog {
 impl Editor {
     pub(super) fn show_dialog(&mut self, ui: &Ui, commands: &mut Vec<Command>) {
         let Some(mut dialog) = self.dialog.take() else { return };
-        let (unsaved, id) = (
-            self.project.unsaved(&self.heap),
-            Id::unique(("uobject editor", std::mem::discriminant(&dialog.question))),
-        );
+        let unsaved = self.lost_by_closing();
+        let id = Id::unique(("uobject editor", std::mem::discriminant(&dialog.question)));
         let frame = egui::Frame::popup(ui.style()).inner_margin(16);
         let modal = Modal::new(id).frame(frame).show(ui.ctx(), |ui| dialog.show(ui, &unsaved));
         match modal.inner.or(modal.should_close().then_some(Answer::Cancel)) {
@@ -214,12 +229,8 @@ impl Editor {
         Ok(match question {
             Question::New { blank, folder, name } => {
                 let blank = blank.ok_or_else(|| Error::other("choose a type first"))?;
-                Some(Command::Select(vec![self.project.create(
-                    heap,
-                    folder.trim(),
-                    name.trim(),
-                    blank,
-                )?]))
+                let asset = self.project.create(heap, folder.trim(), name.trim(), blank)?;
+                Some(Command::Select(vec![asset]))
             }
             Question::Rename { asset, name } => {
                 self.project.rename(heap, *asset, name.trim()).map(|()| None)?
@@ -239,7 +250,7 @@ impl Editor {
             Question::NotSaved { then_close, .. } => {
                 Some(Command::Save { insist: true, then_close: *then_close })
             }
-            Question::Close => Some(Command::Save { insist: false, then_close: true }),
+            Question::Close { .. } => Some(Command::Save { insist: false, then_close: true }),
             Question::Imported(_) => None,
         })
     }

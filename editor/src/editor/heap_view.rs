@@ -6,6 +6,7 @@ use egui::{Atom, Button, Panel, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 use uobject::prelude::*;
 use uobject::{Holder, Reference};
 
+use super::defaults::EditedDefaults;
 use crate::DetailsPanel;
 
 const LINE_HEIGHT: f32 = 22.0;
@@ -51,7 +52,13 @@ impl HeapView {
         (self.class, self.object, self.chain) = (heap.get_class(object), object, None);
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, heap: &mut Heap, panel: &mut DetailsPanel) {
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        heap: &mut Heap,
+        panel: &mut DetailsPanel,
+        defaults: &mut EditedDefaults,
+    ) {
         let mut chosen = None;
         let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(8);
         Panel::top("collector").frame(frame).show(ui, |ui| self.collector(ui, heap));
@@ -70,7 +77,7 @@ impl HeapView {
             }
             chosen = chosen.or(self.why_alive(ui, heap));
             ui.separator();
-            let response = panel.show(ui, heap, &[self.object]);
+            let response = defaults.show_details(ui, heap, panel, &[self.object]);
             if response.edited {
                 self.forget_chain();
             }

@@ -1,32 +1,27 @@
-//! The whole editor: its views, its keys and its commands.
+//! The whole editor: its views and its commands.
 
 mod browser;
 mod csv;
+mod defaults;
 mod dialogs;
 mod heap_view;
 mod project;
 mod reports;
 mod table;
+mod toolbar;
 
-use egui::{
-    Button, CentralPanel, Frame, Key, KeyboardShortcut, Modifiers, Panel, RichText, Ui,
-    ViewportCommand,
-};
+use egui::{CentralPanel, Frame, Panel, RichText, Ui, ViewportCommand};
 use uobject::edit::Field;
 use uobject::prelude::*;
 
 use self::browser::Browser;
+use self::defaults::EditedDefaults;
 use self::dialogs::{Dialog, Question};
 use self::heap_view::HeapView;
 use self::project::{Blank, Project};
 use self::table::TableView;
 use crate::DetailsPanel;
-
-const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
-const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
-const REDO: KeyboardShortcut =
-    KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
-const REDO_TOO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Y);
+use crate::requests::catch_panic;
 
 #[derive(Clone, Copy, PartialEq)]
 enum View {
@@ -64,6 +59,7 @@ pub struct Editor {
     heap: Heap,
     details: DetailsPanel,
     project: Project,
+    defaults: EditedDefaults,
     browser: Browser,
     table_view: TableView,
     heap_view: HeapView,
@@ -85,6 +81,7 @@ impl Editor {
             heap,
             details: DetailsPanel::new(),
             project,
+            defaults: EditedDefaults::default(),
             browser: Browser::default(),
             table_view: TableView::default(),
             heap_view: HeapView::default(),
@@ -150,21 +147,14 @@ impl Editor {
         });
         match self.view {
             View::Assets => {
-                Panel::left("browser").frame(frame.inner_margin(8)).default_size(260.0).show(
-                    ui,
-                    |ui| {
-                        self.browser.show(
-                            ui,
-                            &self.heap,
-                            &self.project,
-                            &self.selection,
-                            &mut commands,
-                        );
-                    },
-                );
+                let side = Panel::left("browser").frame(frame.inner_margin(8)).default_size(260.0);
+                let Self { browser, heap, project, selection, .. } = self;
+                side.show(ui, |ui| browser.show(ui, heap, project, selection, &mut commands));
                 CentralPanel::default().show(ui, |ui| self.show_selection(ui, &mut commands));
             }
-            View::Heap => self.heap_view.show(ui, &mut self.heap, &mut self.details),
+            View::Heap => {
+                self.heap_view.show(ui, &mut self.heap, &mut self.details, &mut self.defaults)
+            }
             View::Reports => {
                 _ = CentralPanel::default()
                     .show(ui, |ui| reports::show(ui, &self.heap, &self.project))
@@ -177,116 +167,52 @@ impl Editor {
         }
     }
 
-    fn keys(&self, ui: &Ui) -> Vec<Command> {
-        let pressed = |shortcut| {
-            self.dialog.is_none() && ui.input_mut(|input| input.consume_shortcut(&shortcut))
-        };
-        let mut commands = Vec::new();
-        if ui.input(|input| input.viewport().close_requested()) && !self.may_close {
-            commands.push(Command::AskClose);
-        }
-        if pressed(SAVE) {
-            commands.push(Command::Save { insist: false, then_close: false });
-        }
-        if !commands.is_empty() {
-            ui.memory_mut(|memory| memory.stop_text_input());
-        }
-        // A text box has an undo of its own.
-        if !ui.ctx().text_edit_focused() {
-            commands.extend((pressed(REDO) || pressed(REDO_TOO)).then_some(Command::Redo));
-            commands.extend(pressed(UNDO).then_some(Command::Undo));
-        }
-        commands
-    }
-
-    fn toolbar(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        ui.spacing_mut().button_padding = egui::vec2(8.0, 3.0);
-        ui.horizontal(|ui| {
-            let reports = match reports::count(&self.heap, &self.project) {
-                0 => RichText::new("Reports"),
-                count => {
-                    RichText::new(format!("Reports ({count})")).color(ui.visuals().warn_fg_color)
-                }
-            };
-            for (view, name) in [
-                (View::Assets, "Assets".into()),
-                (View::Heap, "Heap".into()),
-                (View::Reports, reports),
-            ] {
-                commands.extend(
-                    ui.selectable_label(self.view == view, name)
-                        .clicked()
-                        .then_some(Command::Show(view)),
-                );
-            }
-            ui.separator();
-            let unsaved = self.project.unsaved(&self.heap);
-            let to_save = (!unsaved.is_empty()).then(|| unsaved.join(", "));
-            for (verb, what, shortcut, command) in [
-                (
-                    "Save",
-                    to_save.as_deref(),
-                    SAVE,
-                    Command::Save { insist: false, then_close: false },
-                ),
-                ("Undo", self.heap.undo_labels().next(), UNDO, Command::Undo),
-                ("Redo", self.heap.redo_labels().next(), REDO, Command::Redo),
-            ] {
-                let tool_tip = format!(
-                    "{verb} {} ({})",
-                    what.unwrap_or(""),
-                    ui.ctx().format_shortcut(&shortcut)
-                );
-                let button =
-                    ui.add_enabled(what.is_some(), Button::new(verb)).on_hover_text(tool_tip);
-                commands.extend(button.clicked().then_some(command));
-            }
-            let refresh = ui
-                .button("Refresh")
-                .on_hover_text("Load files that are new, or have changed on disk");
-            commands.extend(refresh.clicked().then_some(Command::Refresh));
-            if !unsaved.is_empty() {
-                ui.colored_label(ui.visuals().warn_fg_color, format!("{} unsaved", unsaved.len()));
-            }
-        });
-    }
-
     fn show_selection(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        if let [asset] = self.selection[..] {
-            reports::banner(ui, &self.heap, asset);
-            let tables = table::tables_of(&self.heap, asset);
-            if let Some(table) = self.heap.cast::<DataTableAsset>(asset) {
-                self.table = Some(0);
-                ui.horizontal(|ui| {
-                    ui.label(RichText::new(self.heap.name_of(table).as_str()).heading().strong());
-                    self.heap[table]
-                        .row_struct()
-                        .map(|row| ui.weak(format!("Table of {}", row.display_name())));
-                });
-            } else if !tables.is_empty() {
-                ui.horizontal(|ui| {
-                    ui.selectable_value(&mut self.table, None, "Details");
-                    for (at, table) in tables.iter().enumerate() {
-                        ui.selectable_value(
-                            &mut self.table,
-                            Some(at),
-                            format!("{} table", table.label()),
-                        );
-                    }
-                });
-            }
-            if let Some(table) = self.table.and_then(|at| tables.get(at)) {
-                return self.table_view.show(
-                    ui,
-                    &mut self.heap,
-                    &mut self.details,
-                    table,
-                    commands,
-                );
+        let table =
+            if let [only] = self.selection[..] { self.header(ui, only, commands) } else { None };
+        let Self { heap, details, selection, .. } = self;
+        match table {
+            Some(table) => self.table_view.show(ui, heap, details, &table, commands),
+            None => {
+                let response = self.defaults.show_details(ui, heap, details, selection);
+                commands.extend(response.open.map(|object| Command::Select(vec![object])));
             }
         }
-        let response = self.details.show(ui, &mut self.heap, &self.selection);
-        commands.extend(response.open.map(|object| Command::Select(vec![object])));
+    }
+
+    /// Draws what stands above one object, and returns the table to show in place of its details.
+    fn header(
+        &mut self,
+        ui: &mut Ui,
+        object: ObjectPtr<Object>,
+        commands: &mut Vec<Command>,
+    ) -> Option<Field> {
+        let heap = &self.heap;
+        reports::banner(ui, heap, object);
+        if let Some(outer) = heap.outer(object).filter(|&it| heap.cast::<Package>(it).is_none())
+            && ui.link(format!("Back to {}", heap.name_of(outer))).clicked()
+        {
+            commands.push(Command::Select(vec![outer]));
+        }
+        let tables = table::tables_of(heap, object);
+        if let Some(table) = heap.cast::<DataTableAsset>(object) {
+            self.table = Some(0);
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(heap.name_of(table).as_str()).heading().strong());
+                if let Some(row) = heap[table].row_struct() {
+                    ui.weak(format!("Table of {}", row.display_name()));
+                }
+            });
+        } else if !tables.is_empty() {
+            ui.horizontal(|ui| {
+                ui.selectable_value(&mut self.table, None, "Details");
+                for (at, table) in tables.iter().enumerate() {
+                    let name = format!("{} table", table.label());
+                    ui.selectable_value(&mut self.table, Some(at), name);
+                }
+            });
+        }
+        tables.into_iter().nth(self.table?)
     }
 
     fn obey(&mut self, ui: &Ui, command: Command) {
@@ -337,10 +263,10 @@ impl Editor {
             Command::AskExport(table) => {
                 self.ask(Question::Export { file: csv::usual_file(&self.heap, &table), table })
             }
-            Command::AskClose if self.project.unsaved(&self.heap).is_empty() => {}
+            Command::AskClose if self.lost_by_closing().is_empty() => {}
             Command::AskClose => {
                 ui.ctx().send_viewport_cmd(ViewportCommand::CancelClose);
-                self.ask(Question::Close);
+                self.ask_to_close();
             }
             Command::Close => {
                 self.may_close = true;
@@ -353,11 +279,22 @@ impl Editor {
     #[cfg(feature = "window")]
     pub(crate) fn guard_closing(&mut self, ctx: &egui::Context) {
         let is_closing = ctx.input(|input| input.viewport().close_requested()) && !self.may_close;
-        if is_closing && !self.project.unsaved(&self.heap).is_empty() {
+        if is_closing && !self.lost_by_closing().is_empty() {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.ask(Question::Close);
+            self.ask_to_close();
         }
+    }
+
+    /// In words.
+    fn lost_by_closing(&self) -> Vec<String> {
+        let mut lines = self.project.unsaved(&self.heap);
+        lines.extend(self.defaults.lines());
+        lines
+    }
+
+    fn ask_to_close(&mut self) {
+        self.ask(Question::Close { can_save: !self.project.unsaved(&self.heap).is_empty() });
     }
 
     fn ask(&mut self, question: Question) {
@@ -365,10 +302,13 @@ impl Editor {
     }
 
     fn travel(&mut self, label: Option<String>, travel: fn(&mut Heap) -> bool) {
-        if travel(&mut self.heap) {
-            self.status = label.unwrap_or_default();
-            self.details.keys.clear();
+        // The step is taken before any hook runs, so a panic in one leaves the history in order.
+        match catch_panic(|| travel(&mut self.heap)) {
+            Ok(false) => return,
+            Ok(true) => self.status = label.unwrap_or_default(),
+            Err(panic) => self.status = format!("A `post_edit_change` hook panicked: {panic}"),
         }
+        self.details.keys.clear();
     }
 
     fn refresh(&mut self) {

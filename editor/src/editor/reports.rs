@@ -27,12 +27,20 @@ pub(super) fn notes(ui: &mut Ui, report: &Report) {
     }
 }
 
+/// A tinted box across the whole width.
+pub(super) fn warning(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    let frame = egui::Frame::new().fill(ui.visuals().warn_fg_color.gamma_multiply(0.1));
+    frame.inner_margin(6).corner_radius(3).show(ui, |ui| {
+        ui.take_available_width();
+        content(ui);
+    });
+}
+
 /// The report of the package that an asset is in, above its properties.
 pub(super) fn banner(ui: &mut Ui, heap: &Heap, asset: ObjectPtr<Object>) {
     let report = heap.package_of(asset).and_then(|package| heap.load_report(package));
     let Some(report) = report.filter(|report| !report.is_empty()) else { return };
-    let frame = egui::Frame::new().fill(ui.visuals().warn_fg_color.gamma_multiply(0.1));
-    frame.inner_margin(6).corner_radius(3).show(ui, |ui| {
+    warning(ui, |ui| {
         ui.strong(if report.has_losses() {
             "Some of its file could not be loaded"
         } else {

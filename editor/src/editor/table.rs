@@ -67,7 +67,7 @@ impl TableView {
     ) {
         let (id, table) = (
             ui.scope_id().with((field.root(), field.path().to_string())),
-            Shown::new(field.clone(), Vec::new()),
+            Shown::one(field.clone()),
         );
         ui.horizontal(|ui| {
             if ui.add_enabled(field.is_resizable(), Button::new("Add row")).clicked() {
@@ -168,8 +168,7 @@ impl TableView {
 
 impl Grid<'_> {
     fn cells(&self, name: &Value) -> Option<Vec<Shown>> {
-        let row =
-            Shown::new(self.table.first.entry(self.heap, name)?, Vec::new()).innermost(self.heap);
+        let row = Shown::one(self.table.first.entry(self.heap, name)?).innermost(self.heap);
         // Every row has every column, even one that its own `edit_condition` hides.
         let properties =
             row.first.ty().as_struct().map_or(&[][..], |body| body.properties()).iter();
@@ -179,7 +178,7 @@ impl Grid<'_> {
         let is_column = |it: &Field| {
             it.access() != uobject::edit::Access::Hidden || it.meta().has("edit_condition_hides")
         };
-        Some(fields.filter(is_column).map(|field| Shown::new(field, Vec::new())).collect())
+        Some(fields.filter(is_column).map(|field| Shown::one(field)).collect())
     }
 
     fn cell(&self, ui: &mut Ui, salt: impl egui::AsIdSalt, row: Rect, left: f32, width: f32) -> Ui {
@@ -224,9 +223,9 @@ impl Grid<'_> {
         name: &Value,
         is_selected: bool,
     ) -> Option<bool> {
-        let entry = Shown::new(self.table.first.entry(self.heap, name)?, Vec::new());
+        let entry = Shown::one(self.table.first.entry(self.heap, name)?);
         let (key, label) =
-            (Shown::new(self.table.first.key(self.heap, name)?, Vec::new()), entry.first.label());
+            (Shown::one(self.table.first.key(self.heap, name)?), entry.first.label());
 
         let mut margin = self.cell(ui, (&label, "margin"), rect, 0.0, MARGIN_WIDTH);
         let menu = Icon::Menu.button(&mut margin, &format!("Actions for row {label}"));

@@ -94,7 +94,12 @@ impl DetailsPanel {
     }
 
     /// Draws the panel for what is inside one field, such as a row of a table.
-    pub fn show_field(&mut self, ui: &mut Ui, heap: &mut Heap, field: &Field) -> DetailsResponse {
+    pub(crate) fn show_field(
+        &mut self,
+        ui: &mut Ui,
+        heap: &mut Heap,
+        field: &Field,
+    ) -> DetailsResponse {
         self.show_all(ui, heap, Vec::from_iter(field.on(heap, field.root())))
     }
 

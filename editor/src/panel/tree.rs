@@ -46,8 +46,7 @@ impl<'a> Tree<'a> {
             1 => field.label(),
             count => format!("{count} objects"),
         };
-        let type_of =
-            |field: &Field| Shown::new(field.clone(), Vec::new()).innermost(self.heap).first.ty();
+        let type_of = |field: &Field| Shown::one(field.clone()).innermost(self.heap).first.ty();
         let body = type_of(field).as_struct().filter(|_| !shown.differs_in(type_of));
         let name_and_type = |ui: &mut Ui| {
             ui.label(RichText::new(name).heading().strong());

@@ -299,3 +299,64 @@ fn the_heap_view_counts_times_and_explains() {
     let defaults = ui.state_mut().heap_mut().default_object::<LevelRule>();
     assert_eq!(ui.state().heap()[defaults].message.as_str(), "No");
 }
+
+#[test]
+fn an_edit_of_a_class_default_is_not_lost_unasked() {
+    let folder = samples();
+    let mut ui = editor_on(folder.path());
+    let defaults = ui.state_mut().heap_mut().default_object::<Dungeon>();
+    ui.state_mut().select([defaults]);
+    ui.settle();
+    assert!(ui.sees("Class defaults are not saved") && !close_is_stopped(&mut ui));
+    ui.click("Add to cellar");
+    assert!(close_is_stopped(&mut ui) && ui.reads("The defaults of Dungeon"));
+    assert!(ui.sees("Close without saving") && !ui.sees("Save and close"));
+}
+
+#[uclass(extends = DataAsset, module = "EditorTests")]
+struct Dungeon {
+    #[uproperty(edit_anywhere)]
+    cellar: DataTable<Monster>,
+    #[uproperty(edit_anywhere)]
+    tower: DataTable<Monster>,
+}
+
+#[test]
+fn a_table_property_has_a_grid_and_a_file_of_its_own() {
+    let folder = samples();
+    let mut ui = editor_on(folder.path());
+    let rows = |ui: &Harness<'_, Editor>| {
+        let Dungeon { cellar, tower, .. } = asset(ui, "Keep").unwrap();
+        [cellar, tower]
+            .map(|it| Vec::from_iter(it.iter().map(|(name, row)| (name.as_str(), row.health))))
+    };
+    ui.click("New…");
+    ui.pick("Type of asset", "Dungeon");
+    ui.enter("Name box", "Keep");
+    ui.click("Tower table");
+    ui.click("Add row");
+    ui.enter(r#"Key of tower["New"]"#, "Bat");
+    ui.enter(r#"tower["Bat"].health"#, "-4");
+    ui.pick(r#"tower["Bat"].loot"#, "/Game/Items/Rope.Rope");
+    ui.pick("Actions for row Bat", "Duplicate");
+    ui.pick("Actions for row Bat_1", "Move up");
+    let bats = vec![("Bat_1", 1), ("Bat", 1)];
+    assert_eq!(rows(&ui), [vec![], bats.clone()]);
+
+    ui.click("Export CSV…");
+    ui.click("Export");
+    fs::rename(folder.path().join("Keep.tower.csv"), folder.path().join("Keep.cellar.csv"))
+        .unwrap();
+    ui.click("Cellar table");
+    ui.click("Import CSV…");
+    ui.click("Import");
+    ui.click("Undo");
+    assert_eq!(rows(&ui), [vec![], bats.clone()]);
+    ui.click("Redo");
+    ui.click("Save");
+
+    let ui = editor_on(folder.path());
+    assert_eq!(rows(&ui), [bats.clone(), bats]);
+    let loot = asset::<Dungeon>(&ui, "Keep").unwrap().cellar["Bat"].loot;
+    assert_eq!(loot.path(), "/Game/Items/Rope.Rope");
+}
