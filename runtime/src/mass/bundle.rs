@@ -1,8 +1,10 @@
 //! Fragments as Rust values, and their staging in columns.
 
+use std::any::TypeId;
+
 use foldhash::HashMap;
 
-use super::store::{Key, Lot, Prototype, Same, SharedValue};
+use super::store::{Key, Kinds, Lot, Prototype, Same, SharedValue, struct_of};
 use crate::gc::Collector;
 use crate::reflect::{Column, UStruct, ValueRef, huge_pages};
 
@@ -11,13 +13,13 @@ use crate::reflect::{Column, UStruct, ValueRef, huge_pages};
 /// In a [`Bundle`], it gives the value. Entities with equal values are stored together, so each
 /// chunk has just one. In a [`Query`](super::Query), `Shared<T>` reads it as a `&T`. To change it,
 /// add another. `Shared<T>` and `T` are different fragments, and an entity may have both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shared<T>(pub T);
 
 /// A set of fragments: a `#[ustruct]`, a [`Shared`] one, or a tuple of bundles.
 ///
 /// As a value it is what an entity is given. As a type it names what to remove, or to look for.
-/// Giving a bundle that has one fragment twice panics.
+/// Giving a bundle that has one fragment twice panics. This trait cannot be implemented by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a fragment, or a tuple of fragments",
     label = "not a fragment",
@@ -54,12 +56,29 @@ pub struct Kind {
 }
 
 /// The columns that have yet to get their value for one entity.
-pub struct Row<'a>(std::slice::IterMut<'a, Column>);
+pub struct Row<'a>(Columns<'a>);
 
-impl Row<'_> {
+enum Columns<'a> {
+    /// A batch's, in the order of the bundle.
+    InOrder(std::slice::IterMut<'a, Column>),
+    /// An archetype's, of which no two have one type.
+    ByType(&'a mut [Column]),
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn in_archetype(columns: &'a mut [Column]) -> Self {
+        Self(Columns::ByType(columns))
+    }
+
     #[inline]
     fn push<T: UStruct>(&mut self, value: T) {
-        self.0.next().expect("a batch has a column for each fragment").push_typed(value);
+        let column = match &mut self.0 {
+            Columns::InOrder(columns) => columns.next(),
+            Columns::ByType(columns) => {
+                columns.iter_mut().find(|it| struct_of(it.ty()) == T::STRUCT)
+            }
+        };
+        column.expect("there is a column for each fragment").push_typed(value);
     }
 }
 
@@ -183,6 +202,18 @@ pub(super) fn keys_of<B: Bundle>() -> Vec<Key> {
     keys
 }
 
+impl Kinds {
+    #[inline]
+    pub(super) fn of<B: Bundle>() -> Self {
+        let has = |wanted| {
+            let mut found = false;
+            for_each_key::<B>(|key| found |= key == wanted);
+            found
+        };
+        Self { bundle: TypeId::of::<B>(), keys: keys_of::<B>, has }
+    }
+}
+
 /// Bundles of one type, as columns. Shared values have a row each too, until [`Batch::sort`].
 pub struct Batch {
     len: usize,
@@ -232,7 +263,7 @@ impl Batch {
     /// Adds a bundle of the type that this batch was made for.
     #[inline]
     pub(super) fn push(&mut self, bundle: impl Bundle) {
-        bundle.__write(&mut Row(self.columns.iter_mut()));
+        bundle.__write(&mut Row(Columns::InOrder(self.columns.iter_mut())));
         self.len += 1;
     }
 

@@ -1,42 +1,124 @@
 //! Handles to entities, and the table that says where each one is.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::reflect::huge_pages;
-use crate::ustruct;
+use crate::reflect::{Adapter, huge_pages};
+use crate::{Error, ErrorKind, Result, ustruct};
 
 /// A handle to an entity of one [`EntityManager`](super::EntityManager).
 ///
 /// It is eight bytes, null by default, and never resolves again once its entity is destroyed. It
 /// may be a property; in a fragment, it follows its entity through a save and a load.
+///
+/// It also carries a mark of its manager, so another manager takes it for dead. Comparing, hashing
+/// and saving leave the mark out, which makes them give the same results in every run. So a handle
+/// that was loaded has no mark until an [`EntityMap`](super::EntityMap) replaces it.
 #[ustruct(module = "Mass", blueprint_type)]
 #[derive(Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entity {
     #[uproperty(save_game)]
     index: u32,
-    #[uproperty(save_game)]
-    serial: u32,
+    #[uproperty(save_game, with = Serial)]
+    serial: Serial,
 }
 
-/// A slot that reaches this serial is never used again.
-const RETIRED: u32 = u32::MAX;
+/// A slot that reaches this number is never used again. It is also the mask of a serial's number.
+const RETIRED: u32 = (1 << 20) - 1;
+
+/// How many managers a process makes before their marks repeat.
+const MARKS: u32 = u32::MAX / (RETIRED + 1);
+
+/// The low bits number the entities of one slot. The rest are the manager's mark, or zero.
+#[derive(Clone, Copy, Default)]
+struct Serial(u32);
+
+impl Serial {
+    /// What a new manager gives to the first entity of each slot.
+    fn first() -> Self {
+        static MANAGERS: AtomicU32 = AtomicU32::new(0);
+        let mark = MANAGERS.fetch_add(1, Relaxed) % MARKS + 1;
+        Self(mark * (RETIRED + 1) + 1)
+    }
+
+    #[inline]
+    const fn number(self) -> u32 {
+        self.0 & RETIRED
+    }
+
+    const fn mark(self) -> u32 {
+        self.0 & !RETIRED
+    }
+}
+
+impl PartialEq for Serial {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.number() == other.number()
+    }
+}
+
+impl Eq for Serial {}
+
+impl Ord for Serial {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.number().cmp(&other.number())
+    }
+}
+
+impl PartialOrd for Serial {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Serial {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number().hash(state);
+    }
+}
+
+impl Adapter<Self> for Serial {
+    type Repr = u32;
+
+    fn to_repr(serial: &Self) -> u32 {
+        serial.number()
+    }
+
+    fn from_repr(number: u32) -> Result<Self> {
+        if number > RETIRED {
+            let message = format!("no entity has the serial {number}; the highest is {RETIRED}");
+            return Err(Error::new(ErrorKind::OutOfRange, message));
+        }
+        Ok(Self(number))
+    }
+
+    fn default_value() -> Self {
+        Self(0)
+    }
+}
 
 impl Entity {
     /// The handle to no entity.
     #[must_use]
     pub const fn null() -> Self {
-        Self { index: 0, serial: 0 }
+        Self { index: 0, serial: Serial(0) }
     }
 
     /// Whether this is the handle to no entity. One to a destroyed entity is not null.
     #[must_use]
     pub const fn is_null(self) -> bool {
-        self.serial == 0
+        self.serial.number() == 0
     }
 
     /// One of many distinct handles that never resolve.
     pub(super) const fn dead(index: u32) -> Self {
-        Self { index, serial: RETIRED }
+        Self { index, serial: Serial(RETIRED) }
     }
 }
 
@@ -45,7 +127,7 @@ impl fmt::Debug for Entity {
         if self.is_null() {
             return f.write_str("Entity(null)");
         }
-        write!(f, "Entity({}v{})", self.index, self.serial)
+        write!(f, "Entity({}v{})", self.index, self.serial.number())
     }
 }
 
@@ -61,16 +143,22 @@ impl Place {
 }
 
 struct Slot {
-    serial: u32,
+    serial: Serial,
     place: Place,
 }
 
 /// The place of every entity.
-#[derive(Default)]
 pub(super) struct Slots {
     all: Vec<Slot>,
     vacant: Vec<u32>,
     live: usize,
+    first_serial: Serial,
+}
+
+impl Default for Slots {
+    fn default() -> Self {
+        Self { all: Vec::new(), vacant: Vec::new(), live: 0, first_serial: Serial::first() }
+    }
 }
 
 impl Slots {
@@ -81,9 +169,13 @@ impl Slots {
     #[inline]
     pub(super) fn place(&self, entity: Entity) -> Option<Place> {
         let slot = self.all.get(entity.index as usize)?;
-        let is_live =
-            slot.serial == entity.serial && slot.place.archetype != Place::VACANT.archetype;
-        is_live.then_some(slot.place)
+        let is_its = entity.serial.0 == slot.serial.0 || entity.serial.0 == slot.serial.number();
+        (is_its && slot.place.archetype != Place::VACANT.archetype).then_some(slot.place)
+    }
+
+    /// Whether the handle has the mark of another manager.
+    pub(super) fn is_foreign(&self, entity: Entity) -> bool {
+        ![0, self.first_serial.mark()].contains(&entity.serial.mark())
     }
 
     #[inline]
@@ -104,15 +196,16 @@ impl Slots {
             rows.push(Entity { index, serial: slot.serial });
         }
         let fresh_rows = rows.len() as u32..(rows.len() + fresh) as u32;
-        self.all.extend(fresh_rows.map(|row| Slot { serial: 1, place: Place { archetype, row } }));
-        rows.extend((first as u32..end).map(|index| Entity { index, serial: 1 }));
+        let serial = self.first_serial;
+        self.all.extend(fresh_rows.map(|row| Slot { serial, place: Place { archetype, row } }));
+        rows.extend((first as u32..end).map(|index| Entity { index, serial }));
         self.live += count;
     }
 
     pub(super) fn free(&mut self, entity: Entity) {
         let slot = &mut self.all[entity.index as usize];
-        *slot = Slot { serial: slot.serial + 1, place: Place::VACANT };
-        if slot.serial != RETIRED {
+        *slot = Slot { serial: Serial(slot.serial.0 + 1), place: Place::VACANT };
+        if slot.serial.number() != RETIRED {
             self.vacant.push(entity.index);
         }
         self.live -= 1;
@@ -127,7 +220,7 @@ mod tests {
     fn a_slot_whose_serial_runs_out_is_retired() {
         let (mut slots, mut rows) = (Slots::default(), Vec::new());
         slots.allocate(1, 0, &mut rows);
-        slots.all[0].serial = RETIRED - 1;
+        slots.all[0].serial.0 += RETIRED - 2;
         slots.free(rows[0]);
         slots.allocate(1, 0, &mut rows);
         assert_eq!(rows[1].index, 1);

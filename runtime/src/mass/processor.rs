@@ -1,5 +1,6 @@
 //! The trait of processors, and the table that erases their types.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -95,15 +96,32 @@ pub struct Chunk<'a, P: Processor> {
     pub lookup: Lookup<'a, P::Lookup>,
 }
 
+impl<P: Processor> fmt::Debug for Chunk<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Chunk");
+        fields.field("entities", &self.entities).field("dt", &self.dt).finish_non_exhaustive()
+    }
+}
+
 /// What makes a processor run.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub enum Event {
     Frame,
     Add(Vec<Key>),
     Remove(Vec<Key>),
 }
 
-/// When a [`Processor`] runs: [`EachFrame`], [`OnAdd`] or [`OnRemove`].
+impl Event {
+    /// The fragments whose addition, or whose removal, is this event.
+    pub(super) fn watched(&self, are_added: bool) -> &[Key] {
+        match (self, are_added) {
+            (Self::Add(keys), true) | (Self::Remove(keys), false) => keys,
+            _ => &[],
+        }
+    }
+}
+
+/// When a [`Processor`] runs: [`EachFrame`], [`OnAdd`] or [`OnRemove`]. There can be no others.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a trigger",
     label = "not a trigger",
@@ -115,17 +133,20 @@ pub trait Trigger: 'static {
 }
 
 /// Runs a processor in its phase.
+#[derive(Debug)]
 pub enum EachFrame {}
 
 /// Makes a processor an observer of the entities that gain any fragment of the [`Bundle`] `B`.
 ///
 /// It runs after the change, on those of them that match its query. Spawning and loading count;
 /// replacing a value does not.
+#[derive(Debug)]
 pub struct OnAdd<B>(PhantomData<B>);
 
 /// Makes a processor an observer of the entities that lose any fragment of the [`Bundle`] `B`.
 ///
 /// It runs before the change, on those of them that match its query. Destruction counts.
+#[derive(Debug)]
 pub struct OnRemove<B>(PhantomData<B>);
 
 impl Trigger for EachFrame {
@@ -152,7 +173,7 @@ pub enum HeapLoan<'a> {
     Unique(&'a mut Heap),
 }
 
-/// Where a [`Processor`] runs: [`AnyThread`] or [`GameThread`].
+/// Where a [`Processor`] runs: [`AnyThread`] or [`GameThread`]. There can be no others.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a choice of thread",
     label = "neither `AnyThread` nor `GameThread`"
@@ -170,11 +191,13 @@ pub trait Thread: 'static {
 
 /// Lets a processor's chunks run on any thread, beside each other and beside other processors.
 /// They may read the heap.
+#[derive(Debug)]
 pub enum AnyThread {}
 
 /// Runs a processor alone, on the caller's thread, with `&mut Heap`.
 ///
 /// Since it may write to its own default object, `self` is a copy of that one's properties.
+#[derive(Debug)]
 pub enum GameThread {}
 
 impl Thread for AnyThread {

@@ -1,6 +1,6 @@
 //! The base class of processors, and the types of its settings.
 
-use std::ops::BitOr;
+use std::ops::{BitOr, BitOrAssign};
 
 use crate::world::NetMode;
 use crate::{Name, uclass, uenum, ustruct};
@@ -82,6 +82,12 @@ impl BitOr for ExecutionFlags {
     }
 }
 
+impl BitOrAssign for ExecutionFlags {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
 /// The base class of processors. Its properties say when one runs.
 ///
 /// A processor has no instances: its class default object is its settings. Give them with
@@ -116,6 +122,7 @@ pub struct MassProcessor {
 }
 
 /// A list of names, for a processor's `before` and `after`: `after = names(["Steering", "Ai"])`.
+#[must_use]
 pub fn names(names: impl IntoIterator<Item = impl Into<Name>>) -> Vec<Name> {
     names.into_iter().map(Into::into).collect()
 }

@@ -1,5 +1,7 @@
 //! Assets that say what an entity is made of.
 
+use std::fmt;
+
 use super::store::{Prototype, SharedValue};
 use crate::reflect::{InstancedStruct, ObjectPtr, Value};
 use crate::{DataAsset, Error, ErrorKind, Heap, Result, uclass};
@@ -33,6 +35,13 @@ pub struct EntityTemplate {
     /// The values of their shared fragments.
     #[uproperty(edit_anywhere)]
     pub shared: Vec<InstancedStruct>,
+}
+
+impl fmt::Debug for EntityTemplate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("EntityTemplate");
+        fields.field("fragments", &self.fragments).field("shared", &self.shared).finish()
+    }
 }
 
 impl Prototype {

@@ -1,8 +1,9 @@
 //! The methods of a manager's handle: all that may run processors or observers.
 
+use super::direct::Direct;
 use super::{EntityManagerMethods, Session, Settings};
-use crate::mass::bundle::{Batch, keys_of};
-use crate::mass::store::{Key, Lot, Prototype};
+use crate::mass::bundle::{Batch, Row, keys_of};
+use crate::mass::store::{Key, Kinds, Lot, Prototype};
 use crate::mass::{
     Bundle, Commands, Entity, EntityManager, EntityTemplate, Phase, Query, Schedule,
 };
@@ -18,6 +19,10 @@ use crate::{Error, ErrorKind, Heap, Result};
 /// Before it changes anything, each method fails if the manager is not valid, if one of its
 /// processors is running, if its processors cannot be ordered, or if an entity that is given is not
 /// alive. After the change, it fails if observers set each other off without end.
+///
+/// # Panics
+///
+/// If a bundle has one fragment twice, or an observer panics. The manager remains usable.
 impl EntityManagerMethods {
     pub(in crate::mass) fn manager(&self) -> ObjectPtr<EntityManager> {
         ObjectPtr::from_id(self.0.0)
@@ -25,7 +30,12 @@ impl EntityManagerMethods {
 
     /// Makes an entity with these fragments.
     #[track_caller]
-    pub fn spawn(&self, heap: &mut Heap, bundle: impl Bundle) -> Result<Entity> {
+    pub fn spawn<B: Bundle>(&self, heap: &mut Heap, bundle: B) -> Result<Entity> {
+        let direct = Direct::of(heap, self.manager());
+        if let Some((entity, columns)) = direct.and_then(|direct| direct.spawn(Kinds::of::<B>())) {
+            bundle.__write(&mut Row::in_archetype(columns));
+            return Ok(entity);
+        }
         Ok(self.spawn_batch(heap, [bundle])?[0])
     }
 
@@ -94,7 +104,14 @@ impl EntityManagerMethods {
 
     /// Gives an entity fragments, in place of any that it has of the same types.
     #[track_caller]
-    pub fn add(&self, heap: &mut Heap, entity: Entity, bundle: impl Bundle) -> Result<()> {
+    pub fn add<B: Bundle>(&self, heap: &mut Heap, entity: Entity, bundle: B) -> Result<()> {
+        if let Some(mut direct) = Direct::of(heap, self.manager())
+            && let Some(columns) = direct.add(entity, Kinds::of::<B>())
+        {
+            bundle.__write(&mut Row::in_archetype(columns));
+            direct.finish();
+            return Ok(());
+        }
         self.add_batch(heap, [(entity, bundle)])
     }
 
@@ -138,7 +155,9 @@ impl EntityManagerMethods {
 
     /// Takes from an entity those fragments of `B` that it has.
     pub fn remove<B: Bundle>(&self, heap: &mut Heap, entity: Entity) -> Result<()> {
-        self.remove_batch::<B>(heap, &[entity])
+        let direct = Direct::of(heap, self.manager());
+        let done = direct.and_then(|direct| direct.remove(entity, Kinds::of::<B>()));
+        done.map_or_else(|| self.remove_batch::<B>(heap, &[entity]), Ok)
     }
 
     /// Takes from each entity those fragments of `B` that it has.
@@ -167,7 +186,8 @@ impl EntityManagerMethods {
 
     /// Destroys an entity.
     pub fn destroy(&self, heap: &mut Heap, entity: Entity) -> Result<()> {
-        self.destroy_batch(heap, &[entity])
+        let done = Direct::of(heap, self.manager()).and_then(|direct| direct.destroy(entity));
+        done.map_or_else(|| self.destroy_batch(heap, &[entity]), Ok)
     }
 
     /// Destroys several entities.
@@ -221,7 +241,7 @@ impl EntityManagerMethods {
     ) -> Result<R> {
         self.manager().session(heap, Settings::AsLastRead, |session| {
             match entities.iter().find(|&&entity| session.store.slots.place(entity).is_none()) {
-                Some(&dead) => Err(not_alive(dead)),
+                Some(&dead) => Err(not_alive(dead, session.store.slots.is_foreign(dead))),
                 None => Ok(work(session)),
             }
         })
@@ -229,10 +249,12 @@ impl EntityManagerMethods {
 }
 
 #[cold]
-fn not_alive(entity: Entity) -> Error {
-    let message = format!(
-        "{entity:?} is not alive in this manager; test it with `contains`, or use `defer()`, whose \
-         commands skip the dead"
-    );
-    Error::new(ErrorKind::InvalidHandle, message)
+fn not_alive(entity: Entity, is_foreign: bool) -> Error {
+    let cause = if is_foreign {
+        "belongs to another manager; use the one that made it"
+    } else {
+        "is not alive in this manager; test it with `contains`, or use `defer()`, whose commands \
+         skip the dead"
+    };
+    Error::new(ErrorKind::InvalidHandle, format!("{entity:?} {cause}"))
 }

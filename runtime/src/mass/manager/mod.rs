@@ -1,6 +1,7 @@
 //! The object that owns entities.
 
 mod change;
+mod direct;
 mod session;
 
 use std::fmt;
@@ -138,7 +139,7 @@ impl EntityManager {
         self.len() == 0
     }
 
-    /// Whether `entity` is alive.
+    /// Whether `entity` is alive in this manager.
     #[must_use]
     #[track_caller]
     pub fn contains(&self, entity: Entity) -> bool {

@@ -5,7 +5,6 @@ use foldhash::HashSet;
 use super::{EntityManager, State};
 use crate::mass::bundle::Batch;
 use crate::mass::commands::{Action, Matcher};
-use crate::mass::processor::Event;
 use crate::mass::schedule::{Plan, Roster, Runner, Threads};
 use crate::mass::store::{Gathered, Key, Lot, Prototype, Span, Store};
 use crate::mass::{Commands, Entity, Phase, Schedule};
@@ -191,10 +190,7 @@ impl Session<'_> {
         let runner = Runner { threads: self.threads, mode: self.mode, dt: self.dt };
         for turn in 0..self.plan.observers.len() {
             let node = self.plan.observers[turn];
-            let watched = match (&self.plan.nodes[node].event, are_added) {
-                (Event::Add(keys), true) | (Event::Remove(keys), false) => keys,
-                _ => continue,
-            };
+            let watched = self.plan.nodes[node].event.watched(are_added);
             let seen =
                 changes.iter().filter(|(_, keys)| keys.iter().any(|key| watched.contains(key)));
             let mut spans: Vec<_> = seen.map(|(span, _)| span.clone()).collect();
@@ -314,8 +310,7 @@ impl Session<'_> {
         let changes: Vec<_> = tails.into_iter().filter_map(lose).collect();
         self.observe(&changes, false);
         for (tail, lost) in changes {
-            let mut signature = self.store.signature(&tail).clone();
-            lost.into_iter().for_each(|key| signature.remove(key));
+            let signature = self.store.signature(&tail).clone().without(&lost);
             let target = self.store.archetype_of(signature);
             self.store.relocate(&tail, target, Vec::new());
         }

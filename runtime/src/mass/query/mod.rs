@@ -29,6 +29,8 @@ use crate::reflect::UStruct;
 /// | [`WithAny<B>`] | at least one of `B` | `()` | `()` |
 /// | [`Without<B>`] | none of `B` | `()` | `()` |
 /// | A tuple | what each part asks for | a tuple | a tuple |
+///
+/// This trait cannot be implemented by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query",
     label = "not a query",
@@ -67,7 +69,14 @@ pub trait Query: 'static {
     label = "not a read-only query",
     note = "write `&T` in place of `&mut T`; to write, use `query_mut`, or a processor's `Query`"
 )]
-pub trait ReadOnlyQuery: Query {}
+pub trait ReadOnlyQuery: Query {
+    /// Seals the trait, which a user could else implement for `&mut` of a fragment.
+    #[doc(hidden)]
+    const SEAL: Seal;
+}
+
+/// No other crate can name this.
+pub struct Seal;
 
 #[inline]
 fn front<'a, T>(slice: &mut &'a [T], count: usize) -> &'a [T] {
@@ -106,7 +115,9 @@ impl<T: UStruct> Query for &'static T {
     }
 }
 
-impl<T: UStruct> ReadOnlyQuery for &'static T {}
+impl<T: UStruct> ReadOnlyQuery for &'static T {
+    const SEAL: Seal = Seal;
+}
 
 impl<T: UStruct> Query for &'static mut T {
     type Item<'a> = &'a mut T;
@@ -168,7 +179,9 @@ impl<T: UStruct> Query for Shared<T> {
     }
 }
 
-impl<T: UStruct> ReadOnlyQuery for Shared<T> {}
+impl<T: UStruct> ReadOnlyQuery for Shared<T> {
+    const SEAL: Seal = Seal;
+}
 
 impl Query for Entity {
     type Item<'a> = Self;
@@ -197,7 +210,9 @@ impl Query for Entity {
     }
 }
 
-impl ReadOnlyQuery for Entity {}
+impl ReadOnlyQuery for Entity {
+    const SEAL: Seal = Seal;
+}
 
 impl<Q: Query> Query for Option<Q> {
     type Item<'a> = Option<Q::Item<'a>>;
@@ -230,13 +245,16 @@ impl<Q: Query> Query for Option<Q> {
     }
 }
 
-impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {}
+impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
+    const SEAL: Seal = Seal;
+}
 
 /// Defines a query that borrows nothing. `$test` gets how many of the bundle an archetype has, and
 /// how many it lacks.
 macro_rules! filter {
     ($(#[$doc:meta])* $name:ident, $($list:ident)?, $test:expr) => {
         $(#[$doc])*
+        #[derive(Debug)]
         pub struct $name<B>(PhantomData<B>);
 
         impl<B: Bundle> Query for $name<B> {
@@ -266,7 +284,7 @@ macro_rules! filter {
             }
         }
 
-        impl<B: Bundle> ReadOnlyQuery for $name<B> {}
+        impl<B: Bundle> ReadOnlyQuery for $name<B> { const SEAL: Seal = Seal; }
     };
 }
 
@@ -317,7 +335,7 @@ macro_rules! query_tuple {
             }
         }
 
-        impl<$($name: ReadOnlyQuery),*> ReadOnlyQuery for ($($name,)*) {}
+        impl<$($name: ReadOnlyQuery),*> ReadOnlyQuery for ($($name,)*) { const SEAL: Seal = Seal; }
     };
 }
 for_tuples!(query_tuple);

@@ -1,5 +1,6 @@
 //! The results of a query: in order, and by entity.
 
+use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
@@ -10,6 +11,7 @@ use crate::mass::entity::Slots;
 use crate::mass::store::Signature;
 
 /// What a [`Query`] borrows of a chunk. Iterate over it, or take its [`slices`](Self::slices).
+#[must_use = "iterators are lazy and do nothing unless consumed"]
 pub struct Fragments<'a, Q: Query> {
     slices: Q::Slices<'a>,
     len: usize,
@@ -29,6 +31,7 @@ impl<'a, Q: Query> Fragments<'a, Q> {
     }
 
     /// The rows that remain, as a slice for each fragment, in the shape of the query.
+    #[must_use]
     #[inline]
     pub fn slices(self) -> Q::Slices<'a> {
         self.slices
@@ -66,6 +69,12 @@ impl<'a, Q: Query> Iterator for Fragments<'a, Q> {
 impl<Q: Query> ExactSizeIterator for Fragments<'_, Q> {}
 
 impl<Q: Query> FusedIterator for Fragments<'_, Q> {}
+
+impl<Q: Query> fmt::Debug for Fragments<'_, Q> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fragments").field("len", &self.len).finish_non_exhaustive()
+    }
+}
 
 /// The columns that one [`Lookup`] reads, by archetype.
 pub(crate) struct Index<'a> {
@@ -119,3 +128,9 @@ impl<Q> Clone for Lookup<'_, Q> {
 }
 
 impl<Q> Copy for Lookup<'_, Q> {}
+
+impl<Q> fmt::Debug for Lookup<'_, Q> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Lookup").finish_non_exhaustive()
+    }
+}

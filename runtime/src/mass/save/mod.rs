@@ -179,14 +179,15 @@ impl EntityManagerMethods {
     pub fn load(&self, heap: &mut Heap, bytes: &[u8]) -> Result<Imported<EntityMap>> {
         self.manager().session(heap, Settings::AsLastRead, |session| {
             let heap = &mut *session.heap;
-            let old: HashSet<_> = heap.objects::<Object>().collect();
+            let old = heap.census();
             let loaded = heap.load::<SavedEntities>(bytes)?;
             let snapshot = std::mem::take(&mut heap[loaded.root].snapshot);
             heap.mark_as_garbage(loaded.root);
-            let is_embedded =
-                |&object: &_| !old.contains(&object) && heap.is_inside(object, heap.transient());
+            let is_embedded = |&object: &ObjectId| {
+                !old.contains(object) && heap.is_inside(object, heap.transient())
+            };
             let embedded: Vec<_> =
-                heap.objects::<Object>().filter(is_embedded).map(Into::into).collect();
+                heap.objects::<Object>().map(ObjectId::from).filter(is_embedded).collect();
             Ok(Imported { value: restore(session, snapshot, &embedded)?, report: loaded.report })
         })
     }

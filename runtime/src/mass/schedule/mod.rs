@@ -12,6 +12,7 @@ pub(super) use self::execute::{Runner, Threads};
 pub use self::report::{Reason, Schedule, ScheduledProcessor};
 use super::processor::{Event, ProcessorEntry};
 use super::query::Access;
+use super::store::Key;
 use super::{MassProcessor, Phase};
 use crate::reflect::{Class, ClassFlags, ObjectPtr, UClass, registry};
 use crate::{Error, ErrorKind, Heap, Result};
@@ -49,7 +50,6 @@ fn check_implemented(heap: &mut Heap) -> Result<()> {
 }
 
 /// Which processors a manager wants.
-#[derive(Clone, Default, PartialEq)]
 pub(super) struct Roster {
     pub(super) auto_register: bool,
     /// Those that were added or removed by hand.
@@ -125,6 +125,12 @@ impl Plan {
 
     pub(super) fn is_for(&self, auto_register: bool, chosen: &[(&'static Class, bool)]) -> bool {
         self.roster.auto_register == auto_register && self.roster.chosen == chosen
+    }
+
+    /// Whether an observer watches entities gain, or lose, any fragment that passes the test.
+    pub(super) fn observes(&self, are_added: bool, test: &dyn Fn(Key) -> bool) -> bool {
+        let watched = |&at: &usize| self.nodes[at].event.watched(are_added);
+        self.observers.iter().flat_map(watched).any(|&key| test(key))
     }
 
     /// Whether no processor's settings have changed since this was made.

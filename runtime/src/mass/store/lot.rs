@@ -15,7 +15,7 @@ pub(crate) struct Lot {
 impl Lot {
     pub(crate) fn keys(&self) -> impl Iterator<Item = Key> {
         let own = self.columns.iter().map(|column| Key::own(column.ty()));
-        own.chain(self.shared.iter().map(|shared| Key { ty: shared.ty(), is_shared: true }))
+        own.chain(self.shared.iter().map(SharedValue::key))
     }
 
     /// What `signature` becomes once these fragments are added.

@@ -6,13 +6,16 @@
 
 mod lot;
 mod signature;
+mod single;
 
+use std::any::TypeId;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 pub(super) use self::lot::{Lot, Prototype};
 pub(super) use self::signature::{Key, Same, SharedValue, Signature, name_of, struct_of};
+pub(super) use self::single::{Kinds, Transition};
 use super::entity::{Entity, Place, Slots};
 use crate::gc::Collector;
 use crate::reflect::trace::can_hold_references;
@@ -35,6 +38,14 @@ impl Archetype {
         let traced =
             (0..columns.len()).filter(|&at| can_hold_references(columns[at].ty())).collect();
         Self { signature, columns, traced, ..Self::default() }
+    }
+
+    /// Exchanges the entity at `place` with the one in `row`. The columns are left to the caller.
+    #[inline]
+    fn swap_entities(&mut self, place: Place, row: usize, slots: &mut Slots) {
+        self.entities.swap(place.row as usize, row);
+        slots.set_place(self.entities[place.row as usize], place);
+        slots.set_place(self.entities[row], Place { row: row as u32, ..place });
     }
 }
 
@@ -65,6 +76,8 @@ pub(super) struct Store {
     pub(super) slots: Slots,
     pub(super) archetypes: Vec<Archetype>,
     by_signature: HashMap<Signature, usize>,
+    /// The answers of [`Self::destination`], by the type of the bundle.
+    destinations: HashMap<(Transition, TypeId), Option<usize>>,
     /// Archetypes with shared values that may have lost their last entity.
     emptied: Vec<usize>,
     vacant: Vec<usize>,
@@ -156,9 +169,7 @@ impl Store {
             *start -= 1;
             *tail_of = tail;
             if row != *start {
-                archetype.entities.swap(row, *start);
-                self.slots.set_place(archetype.entities[row], place);
-                self.slots.set_place(entity, Place { row: *start as u32, ..place });
+                archetype.swap_entities(place, *start, &mut self.slots);
                 swaps[tail as usize].push((place.row, *start as u32));
             }
         }
@@ -184,8 +195,16 @@ impl Store {
     /// Moves `tail` to the archetype `target`, which may be its own. `values` supplies the columns
     /// that it lacks, and replaces those of the same types.
     pub(super) fn relocate(&mut self, tail: &Span, target: usize, values: Vec<Column>) -> Span {
+        self.move_tail(tail, target, &|key| values.iter().any(|it| Key::own(it.ty()) == key));
+        append(&mut self.archetypes[target], values);
+        let end = self.archetypes[target].entities.len();
+        Span { archetype: target, rows: end - tail.rows.len()..end }
+    }
+
+    /// As [`Self::relocate`], but the caller must append the new and the replaced values.
+    pub(super) fn move_tail(&mut self, tail: &Span, target: usize, replaced: &dyn Fn(Key) -> bool) {
         let (start, count) = (tail.rows.start, tail.rows.len());
-        let is_replaced = |column: &Column| values.iter().any(|value| value.ty() == column.ty());
+        let is_replaced = |column: &Column| replaced(Key::own(column.ty()));
         match self.archetypes.get_disjoint_mut([tail.archetype, target]) {
             Ok([from, to]) => {
                 for column in &mut from.columns {
@@ -214,10 +233,7 @@ impl Store {
                 }
             }
         }
-        append(&mut self.archetypes[target], values);
         self.note_if_empty(tail.archetype);
-        let end = self.archetypes[target].entities.len();
-        Span { archetype: target, rows: end - count..end }
     }
 
     pub(super) fn destroy(&mut self, tail: &Span) {
@@ -245,6 +261,7 @@ impl Store {
                 let archetype = std::mem::take(archetype);
                 self.by_signature.remove(&archetype.signature);
                 self.vacant.push(id);
+                self.destinations = HashMap::default();
             }
         }
     }

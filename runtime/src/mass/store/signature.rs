@@ -62,6 +62,10 @@ impl SharedValue {
         struct_of(self.value.ty())
     }
 
+    pub(crate) fn key(&self) -> Key {
+        Key { ty: self.ty(), is_shared: true }
+    }
+
     /// Whether `other` may stand for this value.
     pub(crate) fn is(&self, other: ValueRef<'_>, same: Option<Same>) -> bool {
         let this = self.value().as_ref();
@@ -149,7 +153,7 @@ impl Signature {
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = Key> {
         let own = self.own.iter().map(|&ty| Key { ty, is_shared: false });
-        own.chain(self.shared.iter().map(|shared| Key { ty: shared.ty(), is_shared: true }))
+        own.chain(self.shared.iter().map(SharedValue::key))
     }
 
     pub(crate) fn insert_own(&mut self, ty: &'static Struct) {
@@ -165,12 +169,10 @@ impl Signature {
         }
     }
 
-    pub(crate) fn remove(&mut self, key: Key) {
-        if key.is_shared {
-            self.shared.retain(|shared| shared.ty() != key.ty);
-        } else {
-            self.own.retain(|&own| own != key.ty);
-        }
+    pub(crate) fn without(mut self, keys: &[Key]) -> Self {
+        self.own.retain(|&ty| !keys.contains(&Key { ty, is_shared: false }));
+        self.shared.retain(|shared| !keys.contains(&shared.key()));
+        self
     }
 }
 

@@ -187,3 +187,66 @@ fn a_faulty_template_is_refused_with_its_place() {
     }
     assert!(heap[mass].is_empty());
 }
+
+#[test]
+fn a_handle_from_another_manager_does_not_resolve() {
+    let ((mut heap, mass), (mut other_heap, other)) = (setup(), setup());
+    let own = mass.spawn(&mut heap, Spot { x: 1 }).unwrap();
+    let foreign = other.spawn(&mut other_heap, Spot { x: 2 }).unwrap();
+    assert!(!heap[mass].contains(foreign) && heap[mass].get::<Spot>(foreign).is_none());
+    let error = mass.destroy(&mut heap, foreign).unwrap_err();
+    assert!(error.to_string().contains("belongs to another manager"), "{error}");
+    heap[mass].defer().destroy(foreign);
+    mass.flush(&mut heap).unwrap();
+    assert_eq!((heap[mass].contains(own), heap[mass].skipped_commands()), (true, 1));
+
+    // A copy keeps the mark, and a file does not.
+    let toy = heap.add(MassToy { size: 0, owner: foreign });
+    let copy = heap.duplicate(toy, heap.transient()).unwrap();
+    assert!(!heap[mass].contains(heap[copy].owner));
+    let json = uobject::to_json(&own).unwrap();
+    assert_eq!(json, uobject::to_json(&foreign).unwrap());
+    assert!(heap[mass].contains(uobject::from_json(&json).unwrap()));
+    assert!(uobject::from_json::<Entity>(r#"{"index": 0, "serial": 1048577}"#).is_err());
+}
+
+#[test]
+fn single_changes_do_what_batches_of_one_do() {
+    let ((mut heap, mass), (mut twin_heap, twin)) = (setup(), setup());
+    let (heap, twin_heap) = (&mut heap, &mut twin_heap);
+    let (mut random, mut pairs) = (fastrand::Rng::with_seed(5), Vec::new());
+    for x in 0..3000 {
+        if pairs.len() < 12 {
+            let bundle = (Spot { x }, nickname(x));
+            let batched = twin.spawn_batch(twin_heap, [bundle.clone()]).unwrap()[0];
+            pairs.push((mass.spawn(heap, bundle).unwrap(), batched));
+        }
+        let at = random.usize(..pairs.len());
+        let (single, batched) = pairs[at];
+        macro_rules! both {
+            (add $bundle:expr) => {
+                mass.add(heap, single, $bundle).and(twin.add_batch(twin_heap, [(batched, $bundle)]))
+            };
+            (remove $bundle:ty) => {
+                mass.remove::<$bundle>(heap, single)
+                    .and(twin.remove_batch::<$bundle>(twin_heap, &[batched]))
+            };
+        }
+        let result = match random.u8(..7) {
+            0 => both!(add(Asleep, nickname(x))),
+            1 => both!(add(Pace { x }, Spot { x })),
+            2 => both!(add squad(x % 5)),
+            3 => both!(remove(Nickname, Pace)),
+            4 => both!(remove(Asleep, Shared<Squad>)),
+            5 => both!(remove Spot),
+            _ => {
+                pairs.swap_remove(at);
+                mass.destroy(heap, single).and(twin.destroy_batch(twin_heap, &[batched]))
+            }
+        };
+        result.unwrap();
+        let snapshots = [&heap[mass], &twin_heap[twin]].map(|it| it.snapshot().unwrap());
+        assert!(ValueRef::new(&snapshots[0]) == ValueRef::new(&snapshots[1]), "at {x}");
+    }
+    assert!(panic_of(|| mass.add(heap, pairs[0].0, (Asleep, Asleep))).contains("twice"));
+}
