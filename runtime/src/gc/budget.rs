@@ -9,6 +9,11 @@ const UNITS_PER_READING: usize = 256;
 /// While readings are closer together than this, more user code may run between them.
 const QUICK: Duration = Duration::from_micros(10);
 
+/// A step must wait for every thread that it wakes, and the system can keep one from running for most
+/// of a millisecond. With less time left than this, that risk outweighs their help.
+#[cfg(feature = "parallel")]
+const WORTH_SHARING: Duration = Duration::from_millis(3);
+
 #[derive(Clone, Copy)]
 enum Limit {
     None,
@@ -43,6 +48,16 @@ impl Budget {
 
     pub(crate) fn is_least(&self) -> bool {
         matches!(self.limit, Limit::Least)
+    }
+
+    /// Whether enough time is left to wake other threads.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn is_worth_sharing(&self) -> bool {
+        match self.limit {
+            Limit::None => true,
+            Limit::Until { deadline, last_reading, .. } => deadline - last_reading >= WORTH_SHARING,
+            Limit::Least => false,
+        }
     }
 
     #[inline]

@@ -111,7 +111,7 @@ impl Gc {
     }
 
     /// Clusters `root` with what it reaches through objects that may join, if that makes at least
-    /// the smallest size. Returns the size either way.
+    /// the smallest size. Returns the size of the cluster, or zero.
     pub(crate) fn create_cluster(
         &mut self,
         store: &mut Store,
@@ -138,7 +138,7 @@ impl Gc {
             }
         }
         if members.len() < self.settings.min_cluster_size {
-            return members.len();
+            return 0;
         }
 
         members.shared_sort_by_key(|id| id.index());

@@ -266,7 +266,9 @@ fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget, parallel: bool)
     while work.has_scans() && !budget.is_spent() {
         if work.scanned >= call_for_help {
             #[cfg(feature = "parallel")]
-            if work.found.strong.len() >= super::parallel::SPLIT && super::parallel::is_available()
+            if work.found.strong.len() >= super::parallel::SPLIT
+                && budget.is_worth_sharing()
+                && super::parallel::is_available()
             {
                 return super::parallel::drain(scene, work, budget);
             }

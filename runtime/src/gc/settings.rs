@@ -16,12 +16,16 @@ use crate::error::{Error, ErrorKind, Result};
 /// heap.gc_settings_mut().parallel_marking = false;
 /// heap.gc_settings_mut().apply("gc.IncrementalReachabilityTimeLimit=0.002")?;
 /// assert_eq!(heap.gc_settings().marking_time_limit.as_millis(), 2);
+///
+/// heap.gc_settings_mut().set_time_limit(std::time::Duration::from_millis(1));
+/// assert_eq!(heap.gc_settings().get("gc.IncrementalGCTimePerFrame")?, "0.001");
 /// # Ok::<(), uobject::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GcSettings {
-    /// Marks large heaps on rayon's threads too. It needs the `parallel` feature, and is on with it.
+    /// Marks large heaps on rayon's threads too, except in steps of 3 ms or less, which waiting for
+    /// a thread could overrun. It needs the `parallel` feature, and is on with it.
     pub parallel_marking: bool,
     /// Lets a step stop in the middle of marking. On by default.
     pub incremental_marking: bool,
@@ -45,7 +49,8 @@ pub struct GcSettings {
     pub min_growth_bytes: usize,
     /// What `tick_gc` spends on a step that begins in marking; 2 ms by default.
     pub marking_time_limit: Duration,
-    /// What `tick_gc` spends on any later step; 2 ms by default.
+    /// What `tick_gc` spends on any other step; 2 ms by default. A frame has one step, so the two
+    /// limits never add up.
     pub purge_time_limit: Duration,
     /// If not zero, `tick_gc` runs a whole collection once in this many calls. For testing.
     pub collect_every_frames: u32,
@@ -175,6 +180,13 @@ fn variable(name: &str) -> Result<Field> {
 }
 
 impl GcSettings {
+    /// Gives `tick_gc` this much of each frame, by setting both
+    /// [`marking_time_limit`](Self::marking_time_limit) and
+    /// [`purge_time_limit`](Self::purge_time_limit).
+    pub fn set_time_limit(&mut self, limit: Duration) {
+        (self.marking_time_limit, self.purge_time_limit) = (limit, limit);
+    }
+
     /// The console name of every setting.
     pub fn console_names() -> impl Iterator<Item = &'static str> {
         VARIABLES.iter().map(|&(name, _)| name)

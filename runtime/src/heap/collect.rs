@@ -70,6 +70,10 @@ impl Heap {
     /// heap.collect_with(|roots| roots.extend(&components));
     /// assert!(heap.is_valid(components[0]));
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// As [`collect`](Self::collect) does.
     pub fn collect_with(&mut self, mut roots: impl FnMut(&mut Collector)) -> GcStats {
         let stats = self.run_collector(Effort::Full, &mut roots);
         stats.unwrap_or(GcStats { deferred: true, ..GcStats::default() })
@@ -82,6 +86,22 @@ impl Heap {
     /// until the end of the next.
     ///
     /// Inside a hook or a reflected call this returns `None`, and the step runs when that returns.
+    ///
+    /// ```
+    /// # use uobject::prelude::*;
+    /// # #[uclass]
+    /// # struct Spark {}
+    /// let mut heap = Heap::new();
+    /// let spark = heap.add(Spark::default());
+    /// while heap.collect_step(std::time::Duration::from_millis(1)).is_none() {
+    ///     // The rest of a frame.
+    /// }
+    /// assert!(!heap.is_valid(spark));
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As [`collect`](Self::collect) does.
     pub fn collect_step(&mut self, budget: Duration) -> Option<GcStats> {
         self.collect_step_with(budget, |_| {})
     }
@@ -90,6 +110,10 @@ impl Heap {
     ///
     /// Give every step of a cycle all such roots as they are then. `roots` is called only by the steps
     /// that start marking or try to end it.
+    ///
+    /// # Panics
+    ///
+    /// As [`collect`](Self::collect) does.
     pub fn collect_step_with(
         &mut self,
         budget: Duration,
@@ -104,12 +128,20 @@ impl Heap {
     /// A cycle starts when enough time has passed, enough has been allocated, or one was requested;
     /// see [`GcSettings`]. Steps grow longer if allocation threatens to outrun them. In a large heap
     /// most cycles are [young](GcStats::young) ones.
+    ///
+    /// # Panics
+    ///
+    /// As [`collect`](Self::collect) does.
     pub fn tick_gc(&mut self, dt: impl Into<DeltaTime>) -> Option<GcStats> {
         self.tick_gc_with(dt, |_| {})
     }
 
     /// As [`tick_gc`](Self::tick_gc), with more roots, as for
     /// [`collect_step_with`](Self::collect_step_with).
+    ///
+    /// # Panics
+    ///
+    /// As [`collect`](Self::collect) does.
     pub fn tick_gc_with(
         &mut self,
         dt: impl Into<DeltaTime>,

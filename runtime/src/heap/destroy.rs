@@ -98,7 +98,7 @@ impl Destruction {
                 burst @ ..64 => (0..burst).fold(*left, |rest, _| rest & rest.wrapping_sub(1)),
                 _ => 0,
             };
-            store.drop_dead(*word, *left ^ rest);
+            store.drop_dead(*word, *left ^ rest, left);
             *left = rest;
             if rest == 0 {
                 store.settle_page(*word / PAGE_WORDS);

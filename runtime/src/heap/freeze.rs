@@ -59,8 +59,7 @@ impl Heap {
         } else if !self.gc.settings.create_clusters {
             return Ok(0);
         } else {
-            let size = self.gc.create_cluster(&mut self.store, id, hooks::can_be_in_cluster);
-            return Ok(if size < self.gc.settings.min_cluster_size { 0 } else { size });
+            return Ok(self.gc.create_cluster(&mut self.store, id, hooks::can_be_in_cluster));
         };
         let message = format!("{} cannot be a cluster's root: {obstacle}", self.describe(id));
         Err(Error::new(ErrorKind::NotAllowed, message))

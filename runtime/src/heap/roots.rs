@@ -45,7 +45,7 @@ impl Heap {
         self.gc.owners.root(value)
     }
 
-    /// Takes a rooted value back. Its references stop being roots.
+    /// Takes a [rooted value](Self::root) back. Its references stop being roots.
     ///
     /// # Panics
     ///
@@ -115,6 +115,9 @@ impl<T: Reflect> Index<&Rooted<T>> for Heap {
     }
 }
 
+/// # Panics
+///
+/// If another heap made the value.
 impl<T: Reflect> IndexMut<&Rooted<T>> for Heap {
     #[track_caller]
     fn index_mut(&mut self, rooted: &Rooted<T>) -> &mut T {

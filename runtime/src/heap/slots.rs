@@ -37,7 +37,7 @@ impl Heap {
         if self.store.exists(id) {
             self.gc.kill(&mut self.store, id.index());
             let (word, bit) = word_and_bit(id.index());
-            self.store.drop_dead(word, bit);
+            self.store.drop_dead(word, bit, &mut { bit });
             self.store.settle_page(id.index() as usize / PAGE_SLOTS);
         }
     }

@@ -37,8 +37,11 @@ impl Store {
         Some(unsafe { ObjectMut::new(page.value_ptr(slot), page.class?) })
     }
 
-    /// Drops those of the selected objects that are dead. If one panics, the call can be repeated.
-    pub(crate) fn drop_dead(&mut self, word: usize, mask: u64) {
+    /// Drops those of the selected objects that are dead.
+    ///
+    /// Each leaves `pending` before its `Drop` runs. So after a panic `pending` names no slot that a
+    /// new object could take.
+    pub(crate) fn drop_dead(&mut self, word: usize, mask: u64, pending: &mut u64) {
         let Some(page) = self.pages.get(word / PAGE_WORDS) else { return };
         let Some(ty) = page.class.map(|class| class.ty()) else { return };
         if !ty.needs_drop() {
@@ -51,6 +54,7 @@ impl Store {
         for bit in ones(left & mask) {
             left ^= 1 << bit;
             *dead = left;
+            *pending &= left;
             let value = page.value_ptr(first_slot + bit as usize);
             prefetch(value.wrapping_add(AHEAD));
             // SAFETY: the slot was dead, so it holds a value. It is vacant already, so the value is

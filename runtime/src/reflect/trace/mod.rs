@@ -4,6 +4,7 @@ mod paths;
 mod schema;
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 pub(crate) use paths::for_each_path;
 pub(crate) use schema::{Schema, can_hold_references};
@@ -249,7 +250,7 @@ impl<'a> Tracer<'a> {
     unsafe fn scan_run(
         &mut self,
         run: Run,
-        range: std::ops::Range<usize>,
+        range: Range<usize>,
         link: &Link,
         out: &mut Vec<ObjectId>,
     ) {
@@ -258,12 +259,27 @@ impl<'a> Tracer<'a> {
             // SAFETY: the elements are handles.
             return self.slices.push(&unsafe { as_handles(run) }[range]);
         }
-        let (schema, stride) = (link.schema(), link.ty.layout().size());
+        // SAFETY: these elements are inside the run.
+        unsafe { self.scan_elements(run.0, range, link.ty.layout().size(), link.schema(), out) };
+    }
+
+    /// # Safety
+    ///
+    /// For each number in `range`, the address that many strides after `start` must hold a value of
+    /// the schema's type that does not change during `'a`.
+    unsafe fn scan_elements(
+        &mut self,
+        start: *const u8,
+        range: Range<usize>,
+        stride: usize,
+        schema: &'static Schema,
+        out: &mut Vec<ObjectId>,
+    ) {
         for first in range.clone().step_by(64) {
             let positions = u64::MAX >> (64 - (range.end - first).min(64));
-            // SAFETY: these elements are inside the run.
+            // SAFETY: these positions are in the range.
             let values =
-                unsafe { Traced::several(run.0.add(first * stride), stride, positions, schema) };
+                unsafe { Traced::several(start.add(first * stride), stride, positions, schema) };
             self.scan_whole(values, out);
         }
     }
@@ -362,11 +378,11 @@ pub(crate) fn append_references(value: ValueRef<'_>, out: &mut Vec<ObjectId>) {
 #[cfg(feature = "mass")]
 pub(crate) fn append_column_references(column: &super::Column, out: &mut Vec<ObjectId>) {
     let (mut tracer, schema) = (Tracer::new(), Schema::of(column.ty()));
-    if !schema.is_empty() {
-        for value in column.as_list().iter() {
-            // SAFETY: the schema is that of the column's type.
-            tracer.scan_whole(unsafe { Traced::new(value.address(), schema) }, out);
-        }
+    let ((start, len), stride) = (column.run(), column.ty().layout().size());
+    // By stretches, so that the tracer's lists stay in the cache.
+    for first in (0..len).step_by(LONG) {
+        // SAFETY: the column is borrowed, and holds `len` values of the schema's type.
+        unsafe { tracer.scan_elements(start, first..len.min(first + LONG), stride, schema, out) };
         tracer.finish(out);
     }
 }

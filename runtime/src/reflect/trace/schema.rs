@@ -174,11 +174,6 @@ impl Schema {
         self.span = Some((first.min(offset), last.max(end)));
     }
 
-    #[cfg(feature = "mass")]
-    pub(super) fn is_empty(&self) -> bool {
-        self.span.is_none()
-    }
-
     /// Starts to fetch the ends of what a scan of the values at these addresses will read.
     #[inline(always)]
     pub(crate) fn prefetch(&self, values: impl Iterator<Item = *const u8>) {

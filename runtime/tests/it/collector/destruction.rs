@@ -216,3 +216,24 @@ fn a_panic_during_marking_frees_nothing() {
     assert_eq!(finish_by_steps(&mut heap).freed, 2);
     assert_eq!(count_valid(&heap, &kept), 100);
 }
+
+#[test]
+fn a_slot_that_is_refilled_after_a_panicking_drop_gets_every_hook() {
+    let (mut heap, diary, _) = three_mortals("drop");
+    heap.gc_settings_mut().finish_destroy_wait = Duration::ZERO;
+    diary.busy.store(true, Relaxed);
+    assert_eq!(heap.collect().waiting, 1);
+    // Between cycles, so that the next one starts with this drop still on its list.
+    diary.busy.store(false, Relaxed);
+    assert_eq!(panic_message(|| heap.tick_gc(0.0)), "drop");
+
+    let diary = Arc::<Diary>::default();
+    diary.busy.store(true, Relaxed);
+    for _ in 0..20 {
+        let witness = Witness { diary: Arc::clone(&diary), number: SLOW, panics_in: "" };
+        heap.add(GcMortal { witness });
+    }
+    assert_eq!(heap.collect().waiting, 20);
+    assert_eq!(diary.of(SLOW), ["begin"; 20]);
+    diary.busy.store(false, Relaxed);
+}
