@@ -73,4 +73,5 @@ pub use heap::{HookEntry, HooksOf};
 pub use inventory::submit as __submit;
 pub use name::Name;
 pub use prelude::*;
-pub use serial::{from_bytes, from_json, from_text, to_bytes, to_json, to_text};
+pub use serial::text::{from_text, to_text};
+pub use serial::values::{from_bytes, from_json, to_bytes, to_json};

@@ -203,7 +203,7 @@ fn description(item: &Item) -> TokenStream {
         .any(|field| field.role == Role::Refused)
         .then(|| quote!(unsafe impl __u::Send for #ident {} unsafe impl __u::Sync for #ident {}));
     let migration = item.specifiers.tokens("migrate").map(|hook| {
-        let migration = quote!(#krate::serial::Migration);
+        let migration = quote!(#krate::__private::Migration);
         quote! {
             #krate::__submit!(#migration::new::<#ident>(|__value, __old| {
                 #migration::call::<#ident>(#hook, __value, __old)

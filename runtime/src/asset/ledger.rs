@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::file::Stamp;
-use crate::compact::SharedSort;
+use crate::compact::{self, NumberMap};
 use crate::heap::{Extension, Heap, ObjectFlags, Package, Watch};
 use crate::reflect::{ObjectId, ObjectPtr, trace};
 use crate::serial::{Format, Report};
@@ -33,11 +33,11 @@ pub(super) struct Ledger {
     embedded_in: HashMap<ObjectId, Vec<ObjectId>>,
     /// The first loss of each file that was loaded with any. It is kept by file, since it must
     /// outlive the package, and is locked, since saving borrows the heap shared.
-    losses: Mutex<HashMap<PathBuf, String>>,
+    losses: Mutex<Vec<(PathBuf, String)>>,
 }
 
 impl Ledger {
-    fn losses(&self) -> MutexGuard<'_, HashMap<PathBuf, String>> {
+    fn losses(&self) -> MutexGuard<'_, Vec<(PathBuf, String)>> {
         self.losses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -70,7 +70,8 @@ impl Heap {
     pub(super) fn record_clean(&mut self, package: ObjectId, origin: Origin, report: Report) {
         self.on_write(Watch::Package, note_write);
         // Whether each object is inside the package, as opposed to only embedded in its file.
-        let mut members: HashMap<ObjectId, bool> = [(package, true)].into_iter().collect();
+        let (mut members, mut embedded) = (NumberMap::default(), Vec::new());
+        members.insert(package.bits().into(), true);
         let (mut pending, mut found, mut seen) = (vec![package], Vec::new(), HashSet::default());
         while let Some(object) = pending.pop() {
             self.watch(object, Watch::Package);
@@ -83,18 +84,20 @@ impl Heap {
                     continue;
                 }
                 // The nearest Outer that is already placed spares a walk up a long chain.
-                let known = self.outers(target).find_map(|outer| members.get(&outer).copied());
+                let known =
+                    self.outers(target).find_map(|outer| members.get(outer.bits().into()).copied());
                 let is_loose = || {
                     self.package_of(target) == Some(self.transient()) && !self.is_package(target)
                 };
                 if let Some(is_inside) = known.or_else(|| is_loose().then_some(false)) {
-                    members.insert(target, is_inside);
+                    members.insert(target.bits().into(), is_inside);
+                    embedded.extend((!is_inside).then_some(target));
                     pending.push(target);
                 }
             }
         }
         let ledger = self.extension_mut::<Ledger>();
-        for (object, _) in members.into_iter().filter(|(_, is_inside)| !is_inside) {
+        for object in embedded {
             let holders = ledger.embedded_in.entry(object).or_default();
             holders.retain(|&holder| holder != package);
             holders.push(package);
@@ -108,22 +111,24 @@ impl Heap {
 
     /// Records the report of a package that was loaded from `path`.
     pub(super) fn record_losses(&mut self, path: &Path, report: &Report) {
-        let mut losses = self.extension_mut::<Ledger>().losses();
-        match report.losses().next() {
-            Some(first) => losses.insert(file_key(path), first.to_string()),
-            None => losses.remove(&file_key(path)),
-        };
+        self.forget_losses(path);
+        if let Some(first) = report.losses().next() {
+            self.extension_mut::<Ledger>().losses().push((file_key(path), first.to_string()));
+        }
     }
 
     /// Records that the file has been replaced.
     pub(super) fn forget_losses(&self, path: &Path) {
-        self.extension::<Ledger>().map(|ledger| ledger.losses().remove(&file_key(path)));
+        if let Some(ledger) = self.extension::<Ledger>() {
+            let key = file_key(path);
+            ledger.losses().retain(|(file, _)| *file != key);
+        }
     }
 
     pub(super) fn check_no_losses(&self, path: &Path) -> Result<()> {
         let Some(ledger) = self.extension::<Ledger>() else { return Ok(()) };
-        let losses = ledger.losses();
-        let Some(first) = losses.get(&file_key(path)) else { return Ok(()) };
+        let (losses, key) = (ledger.losses(), file_key(path));
+        let Some((_, first)) = losses.iter().find(|(file, _)| *file == key) else { return Ok(()) };
         let message = format!(
             "this file loaded with losses, which saving would make final ({first}); \
              mend the cause and reload, or insist with `SaveOptions::overwrite`"
@@ -148,8 +153,12 @@ impl Heap {
     pub fn dirty_packages(&self) -> Vec<ObjectPtr<Package>> {
         let mut dirty: Vec<_> =
             self.objects::<Package>().filter(|&package| self.is_dirty(package)).collect();
-        dirty.shared_sort_by_key(|&package| self.name_of(package));
+        self.sort_packages(&mut dirty);
         dirty
+    }
+
+    pub(super) fn sort_packages(&self, packages: &mut [ObjectPtr<Package>]) {
+        compact::sort(packages, &|&a, &b| self.name_of(a).cmp(&self.name_of(b)));
     }
 
     /// What the last load of `package` had to skip or convert, also if it was loaded as an import.

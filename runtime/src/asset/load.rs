@@ -2,18 +2,17 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldhash::HashMap;
-
 use super::PACKAGE_EXTENSION;
 use super::file::{Observer, read_observed};
 use super::ledger::{Ledger, Origin};
 use super::mount::Mounts;
-use crate::compact::SharedSort;
+use crate::compact::TextMap;
 use crate::heap::{Heap, Package, check_package_name};
 use crate::name::lookup;
 use crate::reflect::{
     Class, ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf, UClass, registry,
 };
+use crate::serial::stage::package_part;
 use crate::serial::{Archive, Limits, LoadOptions, Loaded, Report, Resolver};
 use crate::{Error, ErrorKind, Name, Result};
 
@@ -44,45 +43,41 @@ pub(super) fn open(
     Ok(Some(Opened { archive: Arc::new(archive), origin }))
 }
 
-/// The package that an object's path starts with.
-pub(super) fn package_part(path: &str) -> &str {
-    path.split(['.', ':']).next().unwrap_or(path)
-}
-
 /// Serves packages from the heap's mounts, or from what was read ahead.
 #[derive(Default)]
 pub(super) struct Disk {
     limits: Limits,
-    read_ahead: HashMap<Name, Opened>,
+    /// By lower-case name, as is the next.
+    read_ahead: TextMap<Opened>,
     /// Where each package that has been served came from, until it is published.
-    origins: Mutex<HashMap<Name, Origin>>,
+    origins: Mutex<TextMap<Option<Origin>>>,
 }
 
 impl Disk {
-    pub(super) fn new(limits: Limits, read_ahead: HashMap<Name, Opened>) -> Self {
+    pub(super) fn new(limits: Limits, read_ahead: TextMap<Opened>) -> Self {
         Self { limits, read_ahead, origins: Mutex::default() }
     }
 
-    fn origins(&self) -> MutexGuard<'_, HashMap<Name, Origin>> {
+    fn origins(&self) -> MutexGuard<'_, TextMap<Option<Origin>>> {
         self.origins.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Resolver for Disk {
     fn open(&self, heap: &Heap, package: &str) -> Result<Option<Arc<Archive<'static>>>> {
-        let ahead = Name::existing(package).and_then(|name| self.read_ahead.get(&name).cloned());
+        let ahead = self.read_ahead.get(&package.to_lowercase()).cloned();
         let opened = ahead.map_or_else(
             || open(&Mounts::of(heap), package, self.limits, &()),
             |it| Ok(Some(it)),
         )?;
         Ok(opened.map(|Opened { archive, origin }| {
-            self.origins().insert(package.into(), origin);
+            self.origins().insert(&package.to_lowercase(), Some(origin));
             archive
         }))
     }
 
     fn loaded(&self, heap: &mut Heap, package: ObjectId, name: &str, report: &Report) {
-        let origin = self.origins().remove(&Name::from(name));
+        let origin = self.origins().get_mut(&name.to_lowercase()).and_then(Option::take);
         if let Some(origin) = origin {
             heap.record_losses(&origin.path, report);
             heap.record_clean(package, origin, report.clone());
@@ -131,7 +126,7 @@ impl Heap {
         options: &LoadOptions,
     ) -> Result<Loaded<Package>> {
         let name = self.redirects_for(options).object_path(name).into_owned();
-        self.load_package_from(&name, options, &Disk::new(options.limits, HashMap::default()))
+        self.load_package_from(&name, options, &Disk::new(options.limits, TextMap::default()))
     }
 
     fn load_package_from(
@@ -246,7 +241,7 @@ impl Heap {
         });
         let mut changed: Vec<ObjectPtr<Package>> = changed.map(ObjectPtr::from_id).collect();
         changed.retain(|&package| self.is_valid(package));
-        changed.shared_sort_by_key(|&package| self.name_of(package));
+        self.sort_packages(&mut changed);
         let reload = |heap: &mut Self, package| {
             if heap.is_dirty(package) {
                 let message = "its file has changed, but it has unsaved changes too; choose with \

@@ -14,6 +14,6 @@ pub use file::write_file;
 pub use mount::PACKAGE_EXTENSION;
 pub use request::LoadRequest;
 pub use table::{
-    DataTable, DataTableAsset, DataTableAssetMethods, DecimalMark, RowHandle, TableFormat,
-    TableOptions,
+    DataTable, DataTableAsset, DataTableAssetMethods, DecimalMark, IntoRows, RowHandle, Rows,
+    RowsMut, TableFormat, TableOptions,
 };

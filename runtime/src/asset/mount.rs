@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::file::file_error;
-use crate::compact::SharedSort;
+use crate::compact;
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
 use crate::{Error, ErrorKind, Name, Result};
@@ -131,7 +131,7 @@ impl Mounts {
                 }
             }
         }
-        names.shared_sort();
+        compact::sort(&mut names, &Name::cmp);
         names.dedup();
         Ok(names)
     }
@@ -148,8 +148,11 @@ impl Heap {
     ///
     /// If `root` is not like `/Game`, or `folder` is a file.
     pub fn mount(&mut self, root: &str, folder: impl AsRef<Path>) -> Result<()> {
+        self.mount_folder(root, folder.as_ref())
+    }
+
+    fn mount_folder(&mut self, root: &str, folder: &Path) -> Result<()> {
         let root = check_package_name(root.strip_suffix('/').unwrap_or(root))?;
-        let folder = folder.as_ref();
         if folder.is_file() {
             return Err(Error::new(
                 ErrorKind::Io,
@@ -161,8 +164,7 @@ impl Heap {
             .map_err(|error| file_error(error, "mount the folder", folder))?;
         self.unmount(root.as_str());
         let mounts = &mut self.extension_mut::<Mounts>().0;
-        mounts.push((root, folder));
-        mounts.shared_sort();
+        mounts.insert(mounts.partition_point(|(known, _)| *known < root), (root, folder));
         self.set_resolver(std::sync::Arc::new(super::load::Disk::default()));
         Ok(())
     }
@@ -170,7 +172,9 @@ impl Heap {
     /// Removes a mount, and tells whether there was one. Packages that are loaded stay.
     pub fn unmount(&mut self, root: &str) -> bool {
         let mounts = &mut self.extension_mut::<Mounts>().0;
-        mounts.extract_if(.., |(known, _)| *known == root).count() > 0
+        let root = root.strip_suffix('/').unwrap_or(root);
+        let place = mounts.iter().position(|(known, _)| *known == root);
+        place.map(|place| mounts.remove(place)).is_some()
     }
 
     /// Each mounted root with its folder, sorted.

@@ -1,21 +1,27 @@
 //! Loading in the background.
 
+use std::collections::VecDeque;
 use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::sync::{Arc, Mutex, PoisonError};
-
-use foldhash::{HashMap, HashSet};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::file::Observer;
-use super::load::{Disk, Opened, open, package_part};
+use super::load::{Disk, Opened, open};
 use super::mount::Mounts;
+use crate::compact::{TextKeys, TextMap};
 use crate::heap::{Extension, Heap, Package};
 use crate::reflect::{Class, Object, ObjectPtr, SoftObjectPtr, UClass};
+use crate::serial::stage::package_part;
 use crate::serial::{Limits, LoadOptions, Redirects};
-use crate::{Error, ErrorKind, Name, Result, StrongObjectPtr};
+use crate::{Error, ErrorKind, Result, StrongObjectPtr};
 
-type Files = Result<HashMap<Name, Opened>>;
+/// The packages that were read ahead, by lower-case name.
+type Files = Result<TextMap<Opened>>;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// What a request and the reading thread share.
 #[derive(Default)]
@@ -23,6 +29,8 @@ struct Progress {
     expected: AtomicU64,
     read: AtomicU64,
     is_cancelled: AtomicBool,
+    files: Mutex<Option<Files>>,
+    has_files: Condvar,
 }
 
 fn cancelled() -> Error {
@@ -45,63 +53,73 @@ struct Job {
     package: String,
     mounts: Mounts,
     redirects: Arc<Redirects>,
-    resident: HashSet<Name>,
+    /// The packages that are resident or have been asked for, in lower case.
+    known: TextKeys,
     progress: Arc<Progress>,
-    result: Sender<Files>,
 }
 
 impl Job {
-    fn read(&self) -> Files {
-        let mut files = HashMap::default();
-        let mut pending = vec![self.package.clone()];
+    fn read(&mut self) -> Files {
+        let (mut files, mut pending) = (TextMap::default(), vec![self.package.clone()]);
         while let Some(name) = pending.pop() {
             self.progress.advance(0)?;
-            if Name::existing(&name)
-                .is_some_and(|it| self.resident.contains(&it) || files.contains_key(&it))
+            let key = name.to_lowercase();
+            if self.known.insert(&key).1
+                && let Some(opened) = open(&self.mounts, &name, Limits::new(), &*self.progress)?
             {
-                continue;
-            }
-            if let Some(opened) = open(&self.mounts, &name, Limits::new(), &*self.progress)? {
-                let imports = opened.archive.imports().map(|path| self.redirects.object_path(path));
-                pending.extend(
-                    imports.map(|path| package_part(&path).to_owned()).collect::<HashSet<_>>(),
-                );
-                files.insert(Name::from(name), opened);
+                for path in opened.archive.imports() {
+                    pending.push(package_part(&self.redirects.object_path(path)).to_owned());
+                }
+                files.insert(&key, opened);
             }
         }
         Ok(files)
     }
+
+    fn run(mut self) {
+        // After a panic the caller reads the files itself, and so meets it on its own thread.
+        let files = catch_unwind(AssertUnwindSafe(|| self.read()));
+        *lock(&self.progress.files) = Some(files.unwrap_or_else(|_| Ok(TextMap::default())));
+        self.progress.has_files.notify_all();
+    }
 }
 
-/// The heap's reading thread, which takes jobs in order and ends with the heap.
 #[derive(Default)]
-struct Reader(Option<Sender<Job>>);
+struct Queue {
+    jobs: VecDeque<Job>,
+    has_thread: bool,
+}
+
+/// The heap's reading thread, which takes jobs in order and ends when there are none.
+#[derive(Default)]
+struct Reader(Arc<Mutex<Queue>>);
 
 impl Extension for Reader {
     const NAME: &'static str = "file reader";
 }
 
 impl Reader {
-    fn submit(&mut self, job: Job) -> Result<()> {
-        let unsent = match &self.0 {
-            Some(jobs) => jobs.send(job).err().map(|failure| failure.0),
-            None => Some(job),
-        };
-        let Some(job) = unsent else { return Ok(()) };
-        let (jobs, queue) = mpsc::channel();
-        let work = move || {
-            std::iter::once(job).chain(queue).for_each(|job: Job| drop(job.result.send(job.read())))
-        };
-        std::thread::Builder::new().name("uobject reader".into()).spawn(work)?;
-        self.0 = Some(jobs);
+    fn submit(&self, job: Job) -> Result<()> {
+        let mut queue = lock(&self.0);
+        if !queue.has_thread {
+            let reader = Self(Arc::clone(&self.0));
+            let work = move || {
+                while let Some(job) = reader.next() {
+                    job.run();
+                }
+            };
+            std::thread::Builder::new().name("uobject reader".into()).spawn(work)?;
+            queue.has_thread = true;
+        }
+        queue.jobs.push_back(job);
         Ok(())
     }
-}
 
-enum State {
-    /// Locked only so that a request is `Sync`.
-    Reading(Mutex<Receiver<Files>>),
-    Done(Result<StrongObjectPtr<Object>>),
+    fn next(&self) -> Option<Job> {
+        let mut queue = lock(&self.0);
+        queue.has_thread = !queue.jobs.is_empty();
+        queue.jobs.pop_front()
+    }
 }
 
 /// A load that is under way, from [`Heap::load_async`]. Dropping it cancels the load.
@@ -141,7 +159,8 @@ struct Request {
     path: String,
     class: &'static Class,
     progress: Arc<Progress>,
-    state: State,
+    /// `None` while the files are being read.
+    result: Option<Result<StrongObjectPtr<Object>>>,
 }
 
 impl Request {
@@ -149,22 +168,21 @@ impl Request {
         let loaded = files.and_then(|files| {
             heap.load_object_from(&self.path, self.class, &Disk::new(Limits::new(), files))
         });
-        self.state = State::Done(
-            loaded.and_then(|id| heap.pin(id.into()).ok_or_else(|| heap.invalid_handle(id))),
-        );
+        self.result =
+            Some(loaded.and_then(|id| heap.pin(id.into()).ok_or_else(|| heap.invalid_handle(id))));
     }
 
     fn advance(&mut self, heap: &mut Heap, blocks: bool) -> Option<Result<ObjectPtr<Object>>> {
-        if let State::Reading(files) = &mut self.state {
-            let files = files.get_mut().unwrap_or_else(PoisonError::into_inner);
-            match if blocks { files.recv().map_err(Into::into) } else { files.try_recv() } {
-                Ok(files) => self.finish(heap, files),
-                Err(TryRecvError::Empty) => {}
-                // The thread is gone, so the files are read here.
-                Err(TryRecvError::Disconnected) => self.finish(heap, Ok(HashMap::default())),
+        if self.result.is_none() {
+            let mut files = lock(&self.progress.files);
+            while blocks && files.is_none() {
+                files = self.progress.has_files.wait(files).unwrap_or_else(PoisonError::into_inner);
             }
+            let read = files.take()?;
+            drop(files);
+            self.finish(heap, read);
         }
-        let State::Done(result) = &self.state else { return None };
+        let result = self.result.as_ref()?;
         Some(result.as_ref().map(StrongObjectPtr::ptr).map_err(Error::clone))
     }
 }
@@ -183,7 +201,8 @@ impl<T> LoadRequest<T> {
             .map(|result| result.map(|object| ObjectPtr::from_id(object.id())))
     }
 
-    /// Blocks until the files are read, and returns the result.
+    /// Blocks until the files are read, and returns the result, which the request goes on keeping
+    /// alive.
     ///
     /// # Errors
     ///
@@ -198,18 +217,16 @@ impl<T> LoadRequest<T> {
     #[must_use]
     pub fn progress(&self) -> f32 {
         let Progress { expected, read, .. } = &*self.request.progress;
-        match self.request.state {
-            State::Done(_) => 1.0,
-            State::Reading(_) => {
-                (read.load(Relaxed) as f32 / expected.load(Relaxed).max(1) as f32).min(1.0)
-            }
+        match self.request.result {
+            Some(_) => 1.0,
+            None => (read.load(Relaxed) as f32 / expected.load(Relaxed).max(1) as f32).min(1.0),
         }
     }
 
     /// Stops the reading, and lets go of any result. Later polls give an error.
     pub fn cancel(&mut self) {
         self.request.progress.is_cancelled.store(true, Relaxed);
-        self.request.state = State::Done(Err(cancelled()));
+        self.request.result = Some(Err(cancelled()));
     }
 }
 
@@ -233,19 +250,19 @@ impl Heap {
         let redirects = self.redirects_for(&LoadOptions::new());
         let path = redirects.object_path(path).into_owned();
         let package = package_part(&path).to_owned();
-        let (result, files) = mpsc::channel();
-        let state = State::Reading(Mutex::new(files));
-        let mut request = Request { path, class, progress: Arc::default(), state };
+        let mut request = Request { path, class, progress: Arc::default(), result: None };
         if self.find::<Package>(&package).is_some() {
-            request.finish(self, Ok(HashMap::default()));
+            request.finish(self, Ok(TextMap::default()));
             return request;
         }
-        let resident = self.objects::<Package>().map(|package| self.name_of(package)).collect();
+        let mut known = TextKeys::default();
+        for resident in self.objects::<Package>() {
+            known.insert(&self.name_of(resident).as_str().to_lowercase());
+        }
         let progress = Arc::clone(&request.progress);
-        let job = Job { package, mounts: Mounts::of(self), redirects, resident, progress, result };
+        let job = Job { package, mounts: Mounts::of(self), redirects, known, progress };
         if let Err(error) = self.extension_mut::<Reader>().submit(job) {
-            request.state =
-                State::Done(Err(error.context("cannot start the thread that reads files")));
+            request.result = Some(Err(error.context("cannot start the thread that reads files")));
         }
         request
     }

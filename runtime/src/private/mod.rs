@@ -25,6 +25,7 @@ pub use crate::reflect::{
     NumberKind, Object, ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct,
     adapted_type,
 };
+pub use crate::serial::migrate::Migration;
 
 /// The rules that the compiler evaluates.
 pub mod rules {

@@ -35,6 +35,11 @@ impl ObjectId {
         (self.0 >> 32) as u32
     }
 
+    /// The whole handle as one number, for a key.
+    pub(crate) const fn bits(self) -> u64 {
+        self.0
+    }
+
     /// Whether this points at nothing. A handle to a dead object is not null.
     #[must_use]
     #[inline]

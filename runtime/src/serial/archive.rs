@@ -64,7 +64,10 @@ impl<'a> Archive<'a> {
     ///
     /// If the file is damaged, too large, from a newer version of its format, or object text.
     pub fn parse(bytes: impl Into<Cow<'a, [u8]>>, limits: Limits) -> Result<Self> {
-        let bytes = bytes.into();
+        Self::open(bytes.into(), limits)
+    }
+
+    fn open(bytes: Cow<'a, [u8]>, limits: Limits) -> Result<Self> {
         match Format::detect(&bytes) {
             Format::Binary => Self::binary(bytes, limits),
             Format::Json => {
@@ -75,7 +78,7 @@ impl<'a> Archive<'a> {
         }
     }
 
-    pub(super) fn binary(bytes: Cow<'a, [u8]>, limits: Limits) -> Result<Self> {
+    fn binary(bytes: Cow<'a, [u8]>, limits: Limits) -> Result<Self> {
         limits.check_size(bytes.len())?;
         let (table, index) = binary::open(&bytes, &mut Budget::new(limits))?;
         Ok(Self { table, content: Content::Binary(bytes, index), limits })

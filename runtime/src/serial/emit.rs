@@ -8,17 +8,12 @@ use super::overrides::Baseline;
 use super::sink::{Forecast, Sink};
 use super::walk::{Graph, Target};
 use crate::error::Result;
-use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId};
-use crate::reflect::{NumberKind, Text, TextIdentity, ValueRef, View};
+use crate::reflect::{Binding, EnumRef, MapRef, Number, ObjectId};
+use crate::reflect::{Text, TextIdentity, ValueRef, View};
 
-pub(crate) struct Emitter<'a, S> {
+pub(crate) struct Emitter<'a> {
     graph: &'a Graph<'a>,
-    sink: &'a mut S,
-}
-
-#[inline(always)]
-fn exactly<T: 'static>(value: ValueRef<'_>) -> &T {
-    value.downcast_ref().expect("the kind stands for this type")
+    sink: &'a mut dyn Sink,
 }
 
 pub(crate) fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
@@ -31,40 +26,36 @@ pub(crate) fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
     }
 }
 
-impl<'a, S: Sink> Emitter<'a, S> {
-    pub(crate) fn new(graph: &'a Graph<'a>, sink: &'a mut S) -> Self {
+impl<'a> Emitter<'a> {
+    pub(crate) fn new(graph: &'a Graph<'a>, sink: &'a mut dyn Sink) -> Self {
         Self { graph, sink }
     }
 
     /// The values of one of the graph's objects.
     pub(crate) fn object(&mut self, object: usize) -> Result<()> {
-        let baseline = self.graph.baseline(object);
-        let written = self.record(self.graph.values(object), false, baseline.as_ref(), 0);
+        let values = self.graph.values(object);
+        let written = match self.graph.baseline(object) {
+            Some(baseline) => self.record(values, false, Some(&baseline), 0),
+            None => self.value(values, 0),
+        };
         written.map_err(|error| self.graph.blame(object, error))
     }
 
     /// A value that is nested `depth` deep.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn value(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
-        // The usual leaves are written without building a view.
-        match value.ty().kind() {
-            Kind::Number(NumberKind::F32) => self.sink.f32(*exactly(value)),
-            Kind::Number(NumberKind::I32) => self.sink.int((*exactly::<i32>(value)).into()),
-            Kind::Number(NumberKind::U32) => self.sink.uint((*exactly::<u32>(value)).into()),
-            Kind::Number(NumberKind::U64) => self.sink.uint(*exactly(value)),
-            Kind::Bool => self.sink.bool(*exactly(value)),
-            Kind::String => self.sink.str(exactly::<String>(value)),
-            Kind::Struct(_) => return self.record(value, false, None, depth),
-            _ => return self.viewed(value, depth),
+        let room = self.graph.limits.depth.saturating_sub(depth);
+        if self.sink.whole(value, self.graph.filter, room) {
+            return Ok(());
         }
-        Ok(())
+        self.in_pieces(value, depth)
     }
 
-    fn viewed(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
+    #[inline(never)]
+    fn in_pieces(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
         match value.view() {
             View::Option(Some(inner)) => self.some(inner, depth),
-            View::List(list) => self.list(list.iter(), depth),
-            View::Tuple(tuple) => self.any_list(&mut tuple.iter(), depth),
+            View::List(list) => self.list(&mut list.iter(), depth),
+            View::Tuple(tuple) => self.list(&mut tuple.iter(), depth),
             View::Set(set) => self.set(set.0, depth),
             View::Map(map) => self.map(map, depth),
             View::Struct(_) => self.record(value.unboxed(), false, None, depth),
@@ -80,7 +71,6 @@ impl<'a, S: Sink> Emitter<'a, S> {
     }
 
     /// A value that holds no other reflected value.
-    #[inline]
     fn leaf(&mut self, view: &View<'_>, depth: usize) -> Result<()> {
         match *view {
             View::Bool(value) => self.sink.bool(value),
@@ -100,7 +90,6 @@ impl<'a, S: Sink> Emitter<'a, S> {
         Ok(())
     }
 
-    #[inline]
     fn number(&mut self, number: Number) {
         match number {
             Number::I8(number) => self.sink.int(number.into()),
@@ -127,7 +116,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
         self.graph.limits.deeper(depth)?;
         self.sink.begin_record();
         let mut field = |name: &str, value: &str| {
-            self.sink.plain_key(name);
+            self.sink.key(name);
             self.sink.str(value);
         };
         field("source", text.as_str());
@@ -141,7 +130,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
                 field("key", key);
             }
             TextIdentity::Invariant | TextIdentity::None => {
-                self.sink.plain_key("invariant");
+                self.sink.key("invariant");
                 self.sink.bool(true);
             }
         }
@@ -166,9 +155,9 @@ impl<'a, S: Sink> Emitter<'a, S> {
     fn binding(&mut self, binding: Binding, depth: usize) -> Result<()> {
         self.graph.limits.deeper(depth)?;
         self.sink.begin_record();
-        self.sink.plain_key("target");
+        self.sink.key("target");
         self.reference(binding.target, true)?;
-        self.sink.plain_key("function");
+        self.sink.key("function");
         self.sink.str(binding.function.as_str());
         self.sink.end_record();
         Ok(())
@@ -207,14 +196,13 @@ impl<'a, S: Sink> Emitter<'a, S> {
             return self.value(inner, depth);
         }
         self.sink.begin_record();
-        self.sink.plain_key(key::SOME);
+        self.sink.key(key::SOME);
         self.value(inner, depth)?;
         self.sink.end_record();
         Ok(())
     }
 
-    #[inline]
-    fn list<'v>(&mut self, items: impl Iterator<Item = ValueRef<'v>>, depth: usize) -> Result<()> {
+    fn list(&mut self, items: &mut dyn Iterator<Item = ValueRef<'_>>, depth: usize) -> Result<()> {
         let depth = self.graph.limits.deeper(depth)?;
         self.sink.begin_list();
         let forecast = Forecast::new(self.sink.written(), items.size_hint().0);
@@ -227,17 +215,8 @@ impl<'a, S: Sink> Emitter<'a, S> {
         Ok(())
     }
 
-    /// [`list`](Self::list), compiled once for all the rarer kinds.
-    fn any_list(
-        &mut self,
-        items: &mut dyn Iterator<Item = ValueRef<'_>>,
-        depth: usize,
-    ) -> Result<()> {
-        self.list(items, depth)
-    }
-
     fn set(&mut self, set: MapRef<'_>, depth: usize) -> Result<()> {
-        self.any_list(&mut self.graph.entries(set).into_iter().map(|(key, _)| key), depth)
+        self.list(&mut self.graph.entries(set).into_iter().map(|(key, _)| key), depth)
     }
 
     fn payloads(
@@ -269,7 +248,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
                 self.value(value, depth)
             } else {
                 self.sink.item();
-                self.any_list(&mut [key, value].into_iter(), depth)
+                self.list(&mut [key, value].into_iter(), depth)
             };
             written.map_err(|error| error.in_element(format_args!("{key:?}")))?;
         }
@@ -294,7 +273,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
         let layout = Layout::of(body);
         self.sink.begin_record();
         if tagged {
-            self.sink.plain_key(key::TYPE);
+            self.sink.key(key::TYPE);
             self.sink.str(&body.path());
         }
         for level in &layout.levels {
@@ -306,10 +285,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
             if baseline.is_some_and(|baseline| baseline.omits(property, part)) {
                 continue;
             }
-            match field.json_key {
-                Some(_) => self.sink.plain_key(property.name()),
-                None => self.sink.key(property.name()),
-            }
+            self.sink.key(property.name());
             let written = match baseline.and_then(|baseline| baseline.inside(property)) {
                 Some(inner) => self.record(part, false, Some(&inner), depth),
                 None => self.value(part, depth),
@@ -331,7 +307,7 @@ impl<'a, S: Sink> Emitter<'a, S> {
         self.sink.key(name);
         match payload {
             Payload::Named => self.named_fields(body, depth)?,
-            Payload::Tuple => self.any_list(&mut body.fields().map(|(_, part)| part), depth)?,
+            Payload::Tuple => self.list(&mut body.fields().map(|(_, part)| part), depth)?,
             _ => {
                 let (_, part) = body.fields().next().expect("the payload is one field");
                 self.value(part, depth).map_err(|error| error.in_field("0"))?;

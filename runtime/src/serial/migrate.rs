@@ -1,18 +1,15 @@
 //! Versions of structs and classes, and the hooks that bring old data up to date.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use super::fault;
 use super::layout::{Layout, Level, lineage};
 use super::loader::Loader;
-use super::node::{Node, key};
+use super::node::{Node, Saved, key};
 use super::report::{NoteKind, Notes, Tolerance};
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
 use crate::reflect::{Reflect, Struct, Type, ValueMut, default_of};
-
-type Saved<'a> = &'a [(Cow<'a, str>, Node<'a>)];
 
 /// The fields that an older version of a type saved, for its `migrate` hook.
 ///

@@ -1,5 +1,6 @@
 //! Saving and loading: objects with [`Heap::save`](crate::Heap::save) and
-//! [`Heap::load`](crate::Heap::load), and plain values with [`to_bytes`] and [`to_json`].
+//! [`Heap::load`](crate::Heap::load), and plain values with [`to_bytes`](crate::to_bytes) and
+//! [`to_json`](crate::to_json).
 //!
 //! One walk decides which objects a file holds, and one set of rules converts what was saved to
 //! today's types, whatever the format. What a load had to skip or convert is in its [`Report`].
@@ -11,13 +12,14 @@
 
 mod archive;
 mod binary;
+mod detect;
 pub(crate) mod emit;
 pub(crate) mod fault;
 pub(crate) mod json;
 pub(crate) mod layout;
 pub(crate) mod limits;
 pub(crate) mod loader;
-mod migrate;
+pub(crate) mod migrate;
 pub(crate) mod node;
 mod objects;
 mod options;
@@ -32,13 +34,12 @@ mod strings;
 pub(crate) mod table;
 pub(crate) mod text;
 mod type_loader;
-mod values;
+pub(crate) mod values;
 pub(crate) mod walk;
 
 pub use archive::Archive;
 pub use limits::Limits;
-#[doc(hidden)]
-pub use migrate::Migration;
+
 pub use migrate::OldFields;
 pub use options::{Format, LoadOptions, SaveOptions};
 pub use redirects::Redirects;
@@ -46,7 +47,7 @@ pub use report::{Imported, Loaded, Note, NoteKind, Report};
 #[cfg(feature = "serde")]
 pub use serde_bridge::Serde;
 pub(crate) use stage::Resolver;
-pub use text::{from_text, to_text};
+
 pub(crate) use type_loader::TypeLoader;
-pub use values::{from_bytes, from_json, load_value, save_value, to_bytes, to_json};
 pub(crate) use values::{json_to_reflected, reflected_to_json};
+pub use values::{load_value, save_value};

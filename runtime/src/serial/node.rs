@@ -21,6 +21,9 @@ pub(crate) mod key {
 
 pub(crate) type Fields<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
 
+/// A record's fields, as a file has them.
+pub(crate) type Saved<'a> = &'a [(Cow<'a, str>, Node<'a>)];
+
 /// One saved value.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Node<'a> {

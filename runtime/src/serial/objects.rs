@@ -3,7 +3,7 @@
 use super::stage::Goal;
 use super::walk::Graph;
 use super::{
-    Archive, Format, Imported, LoadOptions, Loaded, Report, Resolver, SaveOptions, values,
+    Archive, Format, Imported, LoadOptions, Loaded, Report, Resolver, SaveOptions, detect, values,
 };
 use crate::error::Result;
 use crate::heap::Heap;
@@ -67,11 +67,7 @@ impl Heap {
         self.save_reflected(ValueRef::new(value), options)
     }
 
-    pub(crate) fn save_reflected(
-        &self,
-        value: ValueRef<'_>,
-        options: &SaveOptions,
-    ) -> Result<Vec<u8>> {
+    fn save_reflected(&self, value: ValueRef<'_>, options: &SaveOptions) -> Result<Vec<u8>> {
         values::write(&Graph::of_value(self, value, options)?, value, options.format)
     }
 
@@ -130,15 +126,17 @@ impl Heap {
     fn load_bytes(
         &mut self,
         bytes: &[u8],
-        goal: Goal<'_>,
+        mut goal: Goal<'_>,
         options: &LoadOptions,
     ) -> Result<(ObjectId, Report)> {
-        if Format::detect(bytes) == Format::Text {
-            return super::text::with_document(bytes, options, |text| {
-                self.load_document(text, goal, options, None)
-            });
-        }
-        self.load_document(&Archive::parse(bytes, options.limits)?, goal, options, None)
+        let ty = if let Goal::Value(value) = &goal { Some(value.ty()) } else { None };
+        let mut root = ObjectId::NULL;
+        let report = detect::with_document(bytes, ty, options, &mut |document| {
+            let report;
+            (root, report) = self.load_document(document, goal.reborrow(), options, None)?;
+            Ok(report)
+        })?;
+        Ok((root, report))
     }
 
     /// Loads a file that is parsed already. `resolver` takes the place of the heap's own.

@@ -60,6 +60,13 @@ impl From<Format> for SaveOptions {
     }
 }
 
+/// So that what takes a [`Format`] or options takes borrowed ones too.
+impl From<&Self> for SaveOptions {
+    fn from(options: &Self) -> Self {
+        options.clone()
+    }
+}
+
 impl SaveOptions {
     /// Saves every value in full.
     pub fn new(format: Format) -> Self {

@@ -1,14 +1,17 @@
 //! Renames given as data.
 
 use std::borrow::Cow;
+use std::fmt;
 
-use foldhash::HashMap;
+use super::layout::lineage;
+use crate::compact::TextMap;
+use crate::reflect::{Enum, Struct, Type};
 
 /// The longest chain of renames that is followed, so that a ring of them ends.
 const MAX_CHAIN: usize = 64;
 
 /// What a member of a type is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Member {
     Property,
     Variant,
@@ -31,15 +34,51 @@ pub(crate) enum Member {
 ///     .add_package("/Game/Old/", "/Game/New/");
 /// let options = LoadOptions::new().redirects(redirects);
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Redirects {
-    types: HashMap<String, String>,
+    types: TextMap<Rename>,
     /// Packages, folders and objects.
-    paths: HashMap<String, String>,
+    paths: TextMap<Rename>,
     /// The length of the longest key of `paths`.
     longest: usize,
-    /// For each old name, the owners that had it, and what each calls it now.
-    members: HashMap<(Member, String), Vec<(String, String)>>,
+    /// For each [`member_key`], the owners that had it, the latest last.
+    members: TextMap<Vec<Rename>>,
+}
+
+#[derive(Clone)]
+struct Rename {
+    /// The key that it is stored under.
+    old: String,
+    new: String,
+    /// Empty unless a member is renamed.
+    owner: String,
+}
+
+impl Rename {
+    fn new(old: String, new: &str) -> Self {
+        Self { old, new: new.to_owned(), owner: String::new() }
+    }
+
+    fn store(self, map: &mut TextMap<Self>) {
+        map.insert(&self.old.clone(), self);
+    }
+}
+
+fn member_key(member: Member, name: &str) -> String {
+    format!("{member:?} {}", name.to_lowercase())
+}
+
+impl fmt::Debug for Redirects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut map = f.debug_map();
+        for renames in [self.types.values(), self.paths.values()] {
+            renames.iter().for_each(|it| _ = map.entry(&it.old, &it.new));
+        }
+        for it in self.members.values().iter().flatten() {
+            map.entry(&format!("{} of {}", it.old, it.owner), &it.new);
+        }
+        map.finish()
+    }
 }
 
 fn bare(path: &str) -> &str {
@@ -47,7 +86,7 @@ fn bare(path: &str) -> &str {
 }
 
 /// Applies `step` until nothing changes.
-fn follow<'a>(start: &'a str, step: impl Fn(&str) -> Option<String>) -> Cow<'a, str> {
+fn follow<'a>(start: &'a str, step: &dyn Fn(&str) -> Option<String>) -> Cow<'a, str> {
     let mut current = Cow::Borrowed(start);
     for _ in 0..MAX_CHAIN {
         match step(&current) {
@@ -68,12 +107,14 @@ impl Redirects {
     /// Whether it holds no redirect.
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        self.types.is_empty() && self.paths.is_empty() && self.members.is_empty()
+        self.types.values().is_empty()
+            && self.paths.values().is_empty()
+            && self.members.values().is_empty()
     }
 
     /// Renames a class, a struct or an enum.
     pub fn add_type(&mut self, old: &str, new: &str) -> &mut Self {
-        self.types.insert(old.to_lowercase(), new.to_owned());
+        Rename::new(old.to_lowercase(), new).store(&mut self.types);
         self
     }
 
@@ -97,7 +138,7 @@ impl Redirects {
     /// A `/Script/` package moves every type of a module.
     pub fn add_package(&mut self, old: &str, new: &str) -> &mut Self {
         self.longest = self.longest.max(old.len());
-        self.paths.insert(old.to_ascii_lowercase(), new.to_owned());
+        Rename::new(old.to_ascii_lowercase(), new).store(&mut self.paths);
         self
     }
 
@@ -107,24 +148,25 @@ impl Redirects {
     }
 
     fn add_member(&mut self, member: Member, owner: &str, old: &str, new: &str) -> &mut Self {
-        let owners = self.members.entry((member, old.to_lowercase())).or_default();
-        owners.insert(0, (owner.to_owned(), new.to_owned()));
+        let rename =
+            Rename { owner: owner.to_owned(), ..Rename::new(member_key(member, old), new) };
+        self.members.or_insert(&rename.old, Vec::new()).push(rename);
         self
     }
 
     /// Adds every redirect of `other`, which wins where both have one.
     pub(crate) fn merge(&mut self, other: &Self) {
-        self.types.extend(other.types.clone());
+        other.types.values().iter().for_each(|it| it.clone().store(&mut self.types));
+        other.paths.values().iter().for_each(|it| it.clone().store(&mut self.paths));
         self.longest = self.longest.max(other.longest);
-        self.paths.extend(other.paths.clone());
-        for (key, owners) in &other.members {
-            self.members.entry(key.clone()).or_default().splice(..0, owners.iter().cloned());
+        for renames in other.members.values() {
+            self.members.or_insert(&renames[0].old, Vec::new()).extend_from_slice(renames);
         }
     }
 
     /// The longest start of `path` that has moved, replaced.
     fn move_once(&self, path: &str) -> Option<String> {
-        if self.paths.is_empty() {
+        if self.paths.values().is_empty() {
             return None;
         }
         let folded = path.to_ascii_lowercase();
@@ -134,7 +176,7 @@ impl Redirects {
                 b'.' | b':' => Some(at),
                 _ => None,
             });
-        let moved = |end: usize| Some((self.paths.get(&folded[..end])?, end));
+        let moved = |end: usize| Some((&self.paths.get(&folded[..end])?.new, end));
         let (new, end) = ends.chain([path.len()]).rev().find_map(moved)?;
         // A folder may move into itself, and what is there already must stay.
         let has_arrived = new.len() > end && folded.starts_with(&new.to_ascii_lowercase());
@@ -143,7 +185,7 @@ impl Redirects {
 
     /// Where the object or package at `path` is now.
     pub(crate) fn object_path<'a>(&self, path: &'a str) -> Cow<'a, str> {
-        follow(path, |path| self.move_once(path))
+        follow(path, &|path| self.move_once(path))
     }
 
     /// What the type at `path` is called now.
@@ -151,31 +193,34 @@ impl Redirects {
         if self.is_empty() {
             return path.into();
         }
-        follow(path, |path| {
-            let renamed = [path, bare(path)].map(|name| self.types.get(&name.to_lowercase()));
-            renamed.into_iter().flatten().next().cloned().or_else(|| self.move_once(path))
+        follow(path, &|path| {
+            let renamed = |name: &str| Some(self.types.get(&name.to_lowercase())?.new.clone());
+            renamed(path).or_else(|| renamed(bare(path))).or_else(|| self.move_once(path))
         })
     }
 
-    /// What a member is called now, in a type whose own and inherited paths `owners` gives.
+    /// What a member is called now, in `owner` or one of its bases.
     pub(crate) fn member<'a>(
         &self,
         member: Member,
-        owners: impl Iterator<Item = String> + Clone,
+        owner: &'static Type,
         name: &'a str,
     ) -> Cow<'a, str> {
-        if self.members.is_empty() {
+        if self.members.values().is_empty() {
             return name.into();
         }
         let is_owner = |stated: &str| {
             let stated = self.type_path(stated);
             let names =
                 |path: &str| [path, bare(path)].iter().any(|n| n.eq_ignore_ascii_case(&stated));
-            owners.clone().any(|path| names(&path))
+            match owner.as_struct() {
+                Some(body) => lineage(body).map(Struct::path).any(|path| names(&path)),
+                None => owner.as_enum().map(Enum::path).is_some_and(|path| names(&path)),
+            }
         };
-        follow(name, |name| {
-            let renames = self.members.get(&(member, name.to_lowercase()))?;
-            renames.iter().find(|(owner, _)| is_owner(owner)).map(|(_, new)| new.clone())
+        follow(name, &|name| {
+            let renames = self.members.get(&member_key(member, name))?;
+            renames.iter().rfind(|it| is_owner(&it.owner)).map(|it| it.new.clone())
         })
     }
 }

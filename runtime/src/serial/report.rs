@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use foldhash::HashMap;
-
+use crate::compact::TextKeys;
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::reflect::ObjectPtr;
 
@@ -14,6 +13,12 @@ pub struct Loaded<T> {
     pub root: ObjectPtr<T>,
     /// Empty if the file fitted the types exactly.
     pub report: Report,
+}
+
+impl<T> Clone for Loaded<T> {
+    fn clone(&self) -> Self {
+        Self { root: self.root, report: self.report.clone() }
+    }
 }
 
 impl<T> fmt::Debug for Loaded<T> {
@@ -104,6 +109,12 @@ impl Note {
         self.detail.property_path()
     }
 
+    /// The file concerned, where a load reads several, as that of a config does.
+    #[must_use]
+    pub fn file(&self) -> Option<&std::path::Path> {
+        self.detail.file()
+    }
+
     /// The place in the file, where the format gives one.
     #[must_use]
     pub fn position(&self) -> Option<Position> {
@@ -133,7 +144,17 @@ impl fmt::Debug for Note {
 
 /// Everything that a load skipped or converted, in the order of the file.
 ///
-/// Its `Display` gives one note a line. Losses are also logged, as warnings.
+/// Its `Display` gives one note a line. Losses are also logged, as warnings with the target
+/// `uobject::serial`.
+///
+/// ```
+/// use uobject::serial::{LoadOptions, NoteKind, load_value};
+///
+/// let read = load_value::<Vec<u8>>(b"[1, 300]", &LoadOptions::new())?;
+/// let loss = read.report.losses().next().unwrap();
+/// assert_eq!((loss.kind(), loss.property_path()), (NoteKind::Mismatch, Some("[1]")));
+/// # uobject::Result::<()>::Ok(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     notes: Vec<Note>,
@@ -228,7 +249,8 @@ const FULL_CAUSES: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Notes {
     notes: Vec<Note>,
-    causes: HashMap<(NoteKind, String), Cause>,
+    /// The kind and the subject of each of `tallies`.
+    causes: TextKeys,
     tallies: Vec<Tally>,
     tolerance: Tolerance,
     repeats: usize,
@@ -241,18 +263,18 @@ impl Notes {
     }
 
     /// The cause that `subject` names.
-    pub(crate) fn cause(&mut self, kind: NoteKind, subject: impl fmt::Display) -> Cause {
-        let mut key = (kind, subject.to_string());
-        let crowded = self.tallies.len() >= MAX_CAUSES;
-        if crowded && !self.causes.contains_key(&key) {
-            key.1.clear();
+    pub(crate) fn cause(&mut self, kind: NoteKind, subject: &dyn fmt::Display) -> Cause {
+        let mut key = format!("{kind:?} {subject}");
+        if self.tallies.len() >= MAX_CAUSES && self.causes.get(&key).is_none() {
+            key = format!("{kind:?}");
         }
-        *self.causes.entry(key).or_insert_with(|| {
+        let (cause, is_new) = self.causes.insert(&key);
+        if is_new {
             // A loss is listed at each place, and anything else once.
             let room = if kind.is_loss() { self.repeats } else { 1 };
             self.tallies.push(Tally { kind, room, last: 0 });
-            Cause(self.tallies.len() - 1)
-        })
+        }
+        Cause(cause)
     }
 
     /// Records one place of `cause`. In a strict load, a loss is an error instead.
@@ -293,17 +315,17 @@ impl Notes {
         subject: impl fmt::Display,
         detail: impl FnOnce() -> Error,
     ) -> Result<()> {
-        let cause = self.cause(kind, subject);
+        let cause = self.cause(kind, &subject);
         self.repeat(cause, detail)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn mark(&self) -> usize {
         self.notes.len()
     }
 
     /// Applies `place` to the error of `result`, and to each note made since `mark`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn locate<T>(
         &mut self,
         mark: usize,
@@ -313,7 +335,10 @@ impl Notes {
         if self.notes.len() != mark {
             self.place_since(mark, &place);
         }
-        result.map_err(place)
+        match result {
+            Ok(value) => Ok(value),
+            Err(error) => Err(place(error)),
+        }
     }
 
     #[cold]
@@ -326,7 +351,7 @@ impl Notes {
     /// Adds notes that were made apart.
     pub(crate) fn absorb(&mut self, report: Report) -> Result<()> {
         for Note { kind, detail, count } in report.notes {
-            let cause = self.cause(kind, detail.message());
+            let cause = self.cause(kind, &detail.message());
             self.repeat(cause, || detail)?;
             self.notes[self.tallies[cause.0].last].count += count - 1;
         }

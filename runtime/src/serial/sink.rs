@@ -1,10 +1,19 @@
 //! Where a value in the document model is written.
 
+use super::layout::Filter;
+use crate::reflect::ValueRef;
+
 /// Receives a [`Node`](super::node::Node) piece by piece, with no tree in between.
 pub(crate) trait Sink {
     /// How many bytes have been written.
     fn written(&self) -> usize;
     fn reserve(&mut self, more: usize);
+
+    /// Writes all of `value` if it has a quicker way than piece by piece, and if the value nests no
+    /// more than `room` deep.
+    fn whole(&mut self, _value: ValueRef<'_>, _filter: Filter, _room: usize) -> bool {
+        false
+    }
 
     fn null(&mut self);
     fn bool(&mut self, value: bool);
@@ -26,10 +35,6 @@ pub(crate) trait Sink {
     fn begin_record(&mut self);
     /// Comes before each value of a record.
     fn key(&mut self, key: &str);
-    /// [`key`](Self::key), for one that is known to hold no quote, backslash or control character.
-    fn plain_key(&mut self, key: &str) {
-        self.key(key);
-    }
     fn end_record(&mut self);
 }
 
@@ -51,8 +56,8 @@ impl Forecast {
     }
 
     /// Comes before the item at `index`.
-    #[inline(always)]
-    pub(crate) fn at(self, index: usize, sink: &mut impl Sink) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn at(self, index: usize, sink: &mut dyn Sink) {
         if index == Self::SAMPLE {
             let rest = (sink.written() - self.start)
                 .div_ceil(index)

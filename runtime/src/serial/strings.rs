@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use foldhash::HashMap;
+use crate::compact::TextKeys;
 
 /// A place in [`Strings`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,16 +50,14 @@ impl Index<StrId> for Strings {
 #[derive(Debug, Default)]
 pub(crate) struct Interner {
     pub(crate) strings: Strings,
-    ids: HashMap<Box<str>, StrId>,
+    ids: TextKeys,
 }
 
 impl Interner {
     pub(crate) fn intern(&mut self, text: &str) -> StrId {
-        if let Some(&id) = self.ids.get(text) {
-            return id;
+        match self.ids.insert(text) {
+            (_, true) => self.strings.push(text),
+            (known, false) => StrId(known as u32),
         }
-        let id = self.strings.push(text);
-        self.ids.insert(text.into(), id);
-        id
     }
 }

@@ -4,19 +4,16 @@ use super::emit::Emitter;
 use super::loader::{Access, Loader};
 use super::report::Tolerance;
 use super::stage::Document;
-use super::strings::Interner;
-use super::table::Table;
+
 use super::walk::Graph;
 use super::{
-    Archive, Format, Imported, Limits, LoadOptions, Report, SaveOptions, binary, json, text,
+    Archive, Format, Imported, Limits, LoadOptions, Report, SaveOptions, binary, detect, json, text,
 };
 use crate::error::Result;
 use crate::reflect::{Reflect, ValueMut, ValueRef, default_of};
 
 fn write_json(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<String> {
-    let mut strings = Interner::default();
-    let table = graph.table(&mut strings);
-    let table = Table { strings: strings.strings, ..table };
+    let table = graph.whole_table();
     let text = json::write(&table, graph.has_imports, &mut |object, out| match object {
         None => Emitter::new(graph, out).value(root, 0),
         Some(object) => Emitter::new(graph, out).object(object),
@@ -46,10 +43,9 @@ fn read(document: &dyn Document, into: ValueMut<'_>, options: &LoadOptions) -> R
     Ok(report)
 }
 
-fn read_without_report<T: Reflect>(archive: &Archive<'_>) -> Result<T> {
+fn read_without_report(archive: &Archive<'_>, into: ValueMut<'_>) -> Result<()> {
     let options = LoadOptions { tolerance: Tolerance::Removals, ..LoadOptions::new() };
-    let mut value = default_of::<T>();
-    read(archive, ValueMut::new(&mut value), &options).map(|_| value)
+    read(archive, into, &options).map(drop)
 }
 
 /// Saves a plain value in the binary format.
@@ -119,7 +115,8 @@ pub fn save_value<T: Reflect>(value: &T, options: &SaveOptions) -> Result<Vec<u8
 /// If the data is damaged, is from a newer version, exceeds the default [`Limits`], refers to
 /// objects, or holds a value that does not fit.
 pub fn from_bytes<T: Reflect>(bytes: &[u8]) -> Result<T> {
-    read_without_report(&Archive::parse(bytes, Limits::new())?)
+    let (archive, mut value) = (Archive::parse(bytes, Limits::new())?, default_of::<T>());
+    read_without_report(&archive, ValueMut::new(&mut value)).map(|()| value)
 }
 
 /// Loads a plain value from JSON, as [`from_bytes`] does from binary.
@@ -133,7 +130,8 @@ pub fn from_bytes<T: Reflect>(bytes: &[u8]) -> Result<T> {
 ///
 /// As for [`from_bytes`].
 pub fn from_json<T: Reflect>(json: &str) -> Result<T> {
-    read_without_report(&Archive::json(json.into(), Limits::new())?)
+    let (archive, mut value) = (Archive::json(json.into(), Limits::new())?, default_of::<T>());
+    read_without_report(&archive, ValueMut::new(&mut value)).map(|()| value)
 }
 
 /// Loads a plain value from any format, with options and a report.
@@ -144,10 +142,12 @@ pub fn from_json<T: Reflect>(json: &str) -> Result<T> {
 /// not a `T` at all.
 pub fn load_value<T: Reflect>(bytes: &[u8], options: &LoadOptions) -> Result<Imported<T>> {
     let mut value = default_of::<T>();
-    let into = ValueMut::new(&mut value);
-    let report = match Format::detect(bytes) {
-        Format::Text => text::with_document(bytes, options, |text| read(text, into, options))?,
-        _ => read(&Archive::parse(bytes, options.limits)?, into, options)?,
-    };
+    let report = read_any(bytes, ValueMut::new(&mut value), options)?;
     Ok(Imported { value, report })
+}
+
+fn read_any(bytes: &[u8], mut into: ValueMut<'_>, options: &LoadOptions) -> Result<Report> {
+    detect::with_document(bytes, Some(into.ty()), options, &mut |document| {
+        read(document, into.reborrow(), options)
+    })
 }

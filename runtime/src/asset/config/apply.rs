@@ -1,9 +1,8 @@
 //! What the lines of one key do to the value of a property.
 
-use foldhash::HashMap;
-
 use super::files::File;
 use super::ini::{Operator, Setting};
+use crate::compact::TextMap;
 use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
@@ -15,20 +14,20 @@ use crate::{Error, ErrorKind, Result};
 /// A list under the operators. Elements are told apart by a text, so each step takes constant time.
 pub(super) struct Elements<T> {
     slots: Vec<Option<T>>,
-    places: HashMap<String, std::collections::VecDeque<usize>>,
+    places: TextMap<std::collections::VecDeque<usize>>,
 }
 
 impl<T> Default for Elements<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), places: HashMap::default() }
+        Self { slots: Vec::new(), places: TextMap::default() }
     }
 }
 
 impl<T> Elements<T> {
     /// `+` on an element that is there replaces it in its place, which matters where `identity`
     /// is only its key.
-    pub(super) fn apply(&mut self, operator: Operator, identity: String, element: T) {
-        let places = self.places.entry(identity).or_default();
+    pub(super) fn apply(&mut self, operator: Operator, identity: &str, element: T) {
+        let places = self.places.or_insert(identity, Default::default());
         match (operator, places.front()) {
             (Operator::Clear, _) => *self = Self::default(),
             (Operator::KeyBy, _) => {}
@@ -225,7 +224,7 @@ impl Applier<'_> {
                     let identity = self.identity(element.0.as_ref(), progress.key_field)?;
                     elements.apply(
                         if is_unique { Operator::AddUnique } else { operator },
-                        identity,
+                        &identity,
                         element,
                     );
                 }

@@ -122,7 +122,11 @@ impl Config {
     ///
     /// If the folder or one of the files cannot be read. Then nothing is added.
     pub fn add_folder(&mut self, folder: impl AsRef<Path>, platform: &str) -> Result<&mut Self> {
-        let (folder, mut found) = (folder.as_ref(), self.clone());
+        self.read_folder(folder.as_ref(), platform)
+    }
+
+    fn read_folder(&mut self, folder: &Path, platform: &str) -> Result<&mut Self> {
+        let mut found = self.clone();
         for path in entries(folder)? {
             if strip_prefix(&path, platform) == Some("") && path.is_dir() {
                 for path in entries(&path)? {
@@ -228,7 +232,7 @@ impl Config {
                         values = Default::default();
                     }
                     let value = syntax::string(&setting.value);
-                    values.apply(setting.operator, value.to_string(), value);
+                    values.apply(setting.operator, &value.clone(), value);
                 }
             }
         }
@@ -241,7 +245,7 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = folder.read_dir().and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
     let mut paths: Vec<_> =
         paths.map_err(|error| file::file_error(error, "list the folder", folder))?;
-    paths.shared_sort();
+    crate::compact::sort(&mut paths, &PathBuf::cmp);
     Ok(paths)
 }
 

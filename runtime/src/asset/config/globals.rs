@@ -5,6 +5,7 @@ use super::files::File;
 use super::ini::{Content, Operator, Setting};
 use super::sections::VARIABLE_SECTIONS;
 use super::{Config, redirects};
+use crate::compact::TextMap;
 use crate::serial::text::{line_start, syntax};
 use crate::serial::{NoteKind, Redirects};
 use crate::{Error, ErrorKind, GcSettings, Result};
@@ -12,17 +13,18 @@ use crate::{Error, ErrorKind, GcSettings, Result};
 /// A setting, with its file and line.
 type Found<'a> = (&'a File, usize, &'a Setting);
 
-fn settings<'a>(config: &'a Config, sections: &'a [&str]) -> impl Iterator<Item = Found<'a>> {
-    config.files.iter().flat_map(move |file| {
-        file.ini.in_sections().filter_map(move |(title, line)| match &line.content {
-            Content::Setting(setting)
-                if sections.iter().any(|it| it.eq_ignore_ascii_case(title)) =>
+fn settings<'a>(config: &'a Config, sections: &[&str]) -> Vec<Found<'a>> {
+    let mut found = Vec::new();
+    for file in &config.files {
+        for (title, line) in file.ini.in_sections() {
+            if let Content::Setting(setting) = &line.content
+                && sections.iter().any(|it| it.eq_ignore_ascii_case(title))
             {
-                Some((file, line.number, setting))
+                found.push((file, line.number, setting));
             }
-            _ => None,
-        })
-    })
+        }
+    }
+    found
 }
 
 impl Applier<'_> {
@@ -47,15 +49,15 @@ pub(super) fn add_redirects(
     table: &mut Redirects,
     applier: &mut Applier<'_>,
 ) -> Result<()> {
-    let mut lists = std::collections::BTreeMap::<_, Elements<_>>::new();
+    let mut lists = TextMap::default();
     for found @ (_, _, setting) in settings(config, &["CoreRedirects"]) {
-        let list = lists.entry(setting.key.to_ascii_lowercase()).or_default();
+        let list = lists.or_insert(&setting.key.to_ascii_lowercase(), Elements::default());
         // A line that lacks its `+` is still meant as one more redirect.
         let operator =
             if setting.operator == Operator::Set { Operator::AddUnique } else { setting.operator };
-        list.apply(operator, setting.value.clone(), found);
+        list.apply(operator, &setting.value, found);
     }
-    for found @ (_, _, setting) in lists.into_values().flat_map(Elements::finish) {
+    for found @ (_, _, setting) in lists.into_values().into_iter().flat_map(Elements::finish) {
         let added = redirects::add(table, &setting.key, &setting.value);
         added.or_else(|error| applier.sort(error, ErrorKind::Unsupported, found))?;
     }

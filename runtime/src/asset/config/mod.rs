@@ -10,10 +10,10 @@ mod sections;
 
 use apply::Applier;
 pub use files::{Config, ConfigLayer};
-use foldhash::HashMap;
+
 use sections::{Sections, config_properties, owners};
 
-use crate::compact::SharedSort;
+use crate::compact::{self, NumberMap, address, pair};
 use crate::heap::Extension;
 use crate::reflect::{Class, ClassFlags, ObjectId, Property, Value};
 use crate::serial::loader::{Access, Loader};
@@ -29,7 +29,7 @@ struct State {
     sections: Sections,
     /// What the properties of default objects held before config changed them. Lines apply to
     /// this, so that loading twice gives what loading once does.
-    originals: HashMap<(ObjectId, &'static str), Value>,
+    originals: NumberMap<Value>,
     is_listening: bool,
 }
 
@@ -57,11 +57,15 @@ impl<'a> Applier<'a> {
         let line = |fault: &Error| {
             if let Some(Position::Text { line, .. }) = fault.position() { line } else { 0 }
         };
-        self.faults.shared_sort_by(|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
+        compact::sort(&mut self.faults, &|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
         let Some(kind) = self.faults.first().map(Error::kind) else { return Ok(()) };
         let heading = "the config was not applied; correct these lines";
         Err(Error::several(kind, heading, std::mem::take(&mut self.faults)))
     }
+}
+
+fn original_key(id: ObjectId, property: &'static Property) -> u128 {
+    pair(id.bits(), address(property))
 }
 
 fn value_of(heap: &Heap, id: ObjectId, property: &Property) -> Option<Value> {
@@ -80,7 +84,7 @@ fn section_name(heap: &Heap, id: ObjectId) -> Option<&'static str> {
 
 impl State {
     /// The value of a property of the object before any line applies.
-    fn original(&self, heap: &Heap, id: ObjectId, property: &Property) -> Value {
+    fn original(&self, heap: &Heap, id: ObjectId, property: &'static Property) -> Value {
         let source = if is_default(heap, id) {
             Some(id)
         } else {
@@ -88,7 +92,7 @@ impl State {
         };
         let known = |id| {
             self.originals
-                .get(&(id, property.name()))
+                .get(original_key(id, property))
                 .cloned()
                 .or_else(|| value_of(heap, id, property))
         };
@@ -114,7 +118,7 @@ impl State {
             };
             if all
                 || owners.iter().any(is_set)
-                || self.originals.contains_key(&(id, property.name()))
+                || self.originals.get(original_key(id, property)).is_some()
             {
                 let mut value = self.original(heap, id, property);
                 sections.apply(config, (&owners, usize::MAX), property, applier, &mut value)?;
@@ -130,7 +134,7 @@ impl State {
             let field = heap.object_mut(id).and_then(|object| object.as_struct()?.get(property));
             if let (Some(Ok(old)), true) = (field.map(|mut field| field.replace(value)), is_default)
             {
-                self.originals.entry((id, property.name())).or_insert(old);
+                self.originals.or_insert(original_key(id, property), old);
             }
         }
     }
@@ -209,7 +213,7 @@ impl Heap {
 
             // Each line is checked and reported once, however many objects it applies to.
             let sections = Sections::new(&config, &mut applier.loader)?;
-            for (owner, property) in sections.all() {
+            for sections::Key { owner, property, .. } in sections.all() {
                 let (mut value, owners) =
                     (Value::default_of(property.ty()), std::slice::from_ref(owner));
                 sections.apply(

@@ -1,13 +1,11 @@
 //! Writes the config properties of one object back to a file.
 
-use foldhash::HashSet;
-
 use super::apply::{Applier, is_collection};
 use super::sections::{
     Owner, Sections, config_properties, file_name, owner_of, owners, property_for,
 };
 use super::{Config, ConfigLayer, State, is_default, section_name, value_of};
-use crate::compact::SharedSort;
+use crate::compact::TextKeys;
 use crate::reflect::{ClassFlags, ObjectId, Property, PropertyFlags, Value, ValueRef, View};
 use crate::serial::LoadOptions;
 use crate::serial::text::LiteralWriter;
@@ -27,14 +25,14 @@ fn lines_for(graph: &Graph<'_>, key: &str, value: ValueRef<'_>) -> Result<Vec<St
             return Ok(vec![format!("{key}={}", writer.capture(|writer| writer.value(value, 0))?)]);
         }
     };
-    let (mut lines, mut seen) = (vec![format!("!{key}=ClearArray")], HashSet::default());
+    let (mut lines, mut seen) = (vec![format!("!{key}=ClearArray")], TextKeys::default());
     for (element, value) in parts {
         let text = writer.capture(|writer| match value {
             Some(value) => writer.list(&mut [element, value].into_iter(), 0),
             None => writer.value(element, 0),
         })?;
         // Under an `@` line of any layer, `+` would replace a struct that has the same key.
-        let is_distinct = element.as_struct().is_none() && seen.insert(text.clone());
+        let is_distinct = element.as_struct().is_none() && seen.insert(&text).1;
         lines.push(format!("{}{key}={text}", if is_distinct { '+' } else { '.' }));
     }
     Ok(lines)
@@ -86,11 +84,12 @@ impl State {
             )
         };
         // Someone may have edited the files since they were read.
-        let mut fresh = HashSet::default();
+        let mut fresh = Vec::new();
         properties.iter().for_each(|(_, owners)| _ = target(&mut config, owners));
         for (_, owners) in &properties {
             let place = target(&mut config, owners);
-            if fresh.insert(place) {
+            if !fresh.contains(&place) {
+                fresh.push(place);
                 config.files[place].read(config.limits)?;
             }
         }
@@ -130,10 +129,8 @@ impl State {
         for edit in &edits {
             edit.apply(&mut config, &applier)?;
         }
-        let mut changed: Vec<_> = edits.iter().map(|edit| edit.file).collect();
-        changed.shared_sort();
-        changed.dedup();
-        Ok((config, changed))
+        fresh.retain(|&file| edits.iter().any(|edit| edit.file == file));
+        Ok((config, fresh))
     }
 }
 
@@ -165,7 +162,10 @@ impl Heap {
         object: impl Into<ObjectId>,
         layer: ConfigLayer,
     ) -> Result<()> {
-        let id = object.into();
+        self.write_config(object.into(), layer)
+    }
+
+    fn write_config(&mut self, id: ObjectId, layer: ConfigLayer) -> Result<()> {
         let class = self.config_class(id)?;
         if class.flags().contains(ClassFlags::PER_OBJECT_CONFIG) && self.raw_name(id).is_none() {
             let message = format!(

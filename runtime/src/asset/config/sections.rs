@@ -1,12 +1,10 @@
 //! Which lines of a [`Config`] belong to which class, object and property.
 
-use foldhash::HashMap;
-
 use super::Config;
 use super::apply::{Applier, Step};
 use super::files::File;
 use super::ini::{Content, Line, Setting};
-use crate::compact::SharedSort;
+use crate::compact::TextMap;
 use crate::reflect::{Class, ClassFlags, MetaValue, Property, PropertyFlags, Value};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
@@ -61,9 +59,20 @@ pub(super) fn owners(
 /// A file, and a line in it.
 type Place = (usize, usize);
 
-/// The places of the settings.
+/// The lines that set one property in the sections of one owner.
+pub(super) struct Key {
+    pub(super) owner: Owner,
+    pub(super) property: &'static Property,
+    places: Vec<Place>,
+}
+
+/// The places of the settings, by [`key_text`].
 #[derive(Default)]
-pub(super) struct Sections(HashMap<Owner, HashMap<&'static str, Vec<Place>>>);
+pub(super) struct Sections(TextMap<Key>);
+
+fn key_text((class, object): &Owner, property: &Property) -> String {
+    format!("{:p} {object:?} {}", *class, property.name())
+}
 
 fn note(
     loader: &mut Loader<'_>,
@@ -92,15 +101,7 @@ impl Sections {
                         found.map(drop).map_err(|error| (NoteKind::UnknownType, error))
                     }
                     (Content::Setting(setting), Some(owner)) => Self::key(loader, owner, setting)
-                        .map(|name| {
-                            sections
-                                .0
-                                .entry(owner.clone())
-                                .or_default()
-                                .entry(name)
-                                .or_default()
-                                .push((place, index))
-                        })
+                        .map(|property| sections.add(owner, property, (place, index)))
                         .map_err(|error| (NoteKind::UnknownProperty, error)),
                     (Content::Setting(_), None) if title.is_empty() => {
                         let message = "this setting is in no section, and was skipped; put `[Section]` above it";
@@ -116,6 +117,11 @@ impl Sections {
             }
         }
         Ok(sections)
+    }
+
+    fn add(&mut self, owner: &Owner, property: &'static Property, place: Place) {
+        let first = Key { owner: owner.clone(), property, places: Vec::new() };
+        self.0.or_insert(&key_text(owner, property), first).places.push(place);
     }
 
     /// The owner of a section, or `None` for one that is not meant for a class.
@@ -144,12 +150,12 @@ impl Sections {
         Err(Error::new(ErrorKind::NotAllowed, format!("the section was skipped: {fault}")))
     }
 
-    /// The name of the property that a line sets.
+    /// The property that a line sets.
     fn key(
         loader: &Loader<'_>,
         (class, object): &Owner,
         setting: &Setting,
-    ) -> Result<&'static str> {
+    ) -> Result<&'static Property> {
         let found = property_for(loader, class, &setting.key);
         let property = found.map_or_else(|| class.find_property(&excerpt(&setting.key)), Ok)?;
         let (name, declarer) = (property.name(), property.owner().expect("the class has it"));
@@ -160,7 +166,7 @@ impl Sections {
         {
             format!("`{name}` is `global_config`; set it in `[{}]`", declarer.path())
         } else {
-            return Ok(name);
+            return Ok(property);
         };
         Err(Error::new(ErrorKind::NotAllowed, format!("the line was skipped: {fault}")))
     }
@@ -170,16 +176,12 @@ impl Sections {
     }
 
     pub(super) fn lines(&self, owner: &Owner, property: &Property) -> &[(usize, usize)] {
-        self.0.get(owner).and_then(|keys| keys.get(property.name())).map_or(&[], Vec::as_slice)
+        self.0.get(&key_text(owner, property)).map_or(&[], |key| &key.places)
     }
 
     /// Each section with each property that it sets, in the order of the files.
-    pub(super) fn all(&self) -> Vec<(&Owner, &'static Property)> {
-        let keys =
-            self.0.keys().flat_map(|owner| config_properties(owner.0).map(move |it| (owner, it)));
-        let mut all: Vec<_> = keys.filter(|(owner, property)| self.has(owner, property)).collect();
-        all.shared_sort_by_key(|(owner, property)| self.lines(owner, property)[0]);
-        all
+    pub(super) fn all(&self) -> &[Key] {
+        self.0.values()
     }
 
     /// Applies the lines that `owners` have for `property`. Of the last owner's, only those in the
@@ -192,23 +194,19 @@ impl Sections {
         applier: &mut Applier<'_>,
         value: &mut Value,
     ) -> Result<()> {
-        let lines = owners.iter().enumerate().flat_map(|(rank, owner)| {
-            let counts =
-                move |(file, _): &&(usize, usize)| rank + 1 < owners.len() || *file < files;
-            self.lines(owner, property)
-                .iter()
-                .filter(counts)
-                .map(move |&(file, line)| (rank, file, line))
-        });
-        let steps = lines.filter_map(|(rank, place, line)| {
-            let file = &config.files[place];
-            let Line { content: Content::Setting(setting), number, .. } = &file.ini.lines[line]
-            else {
-                return None;
-            };
-            Some(Step { setting, group: (rank, place), file, line: *number })
-        });
-        applier.apply(property, &steps.collect::<Vec<_>>(), value)
+        let mut steps = Vec::new();
+        for (rank, owner) in owners.iter().enumerate() {
+            for &(place, line) in self.lines(owner, property) {
+                let file = &config.files[place];
+                if let Line { content: Content::Setting(setting), number, .. } =
+                    &file.ini.lines[line]
+                    && (rank + 1 < owners.len() || place < files)
+                {
+                    steps.push(Step { setting, group: (rank, place), file, line: *number });
+                }
+            }
+        }
+        applier.apply(property, &steps, value)
     }
 }
 

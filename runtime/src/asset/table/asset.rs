@@ -88,11 +88,13 @@ impl DataTableAsset {
     }
 
     /// The row called `name`, if it is a `Row` or extends it.
+    #[must_use]
     pub fn get<Row: UStruct>(&self, name: impl AsRef<str>) -> Option<&Row> {
         self.rows.get(name)?.get()
     }
 
     /// As [`get`](Self::get), for writing.
+    #[must_use]
     pub fn get_mut<Row: UStruct>(&mut self, name: impl AsRef<str>) -> Option<&mut Row> {
         self.rows.get_mut(name)?.get_mut()
     }
@@ -126,11 +128,13 @@ impl DataTableAsset {
     }
 
     /// The row called `name`, whatever its type.
+    #[must_use]
     pub fn row(&self, name: impl AsRef<str>) -> Option<ValueRef<'_>> {
         self.rows.get(name)?.value()
     }
 
     /// As [`row`](Self::row), for writing.
+    #[must_use]
     pub fn row_mut(&mut self, name: impl AsRef<str>) -> Option<ValueMut<'_>> {
         self.rows.get_mut(name)?.value_mut()
     }

@@ -5,6 +5,7 @@ mod csv;
 mod export;
 mod handle;
 mod import;
+mod iter;
 mod json;
 mod numerals;
 mod options;
@@ -15,6 +16,7 @@ mod sheet;
 pub use asset::{DataTableAsset, DataTableAssetMethods};
 pub use handle::RowHandle;
 use import::{AnyRows, RowStore};
+pub use iter::{IntoRows, Rows, RowsMut};
 pub use options::{DecimalMark, TableFormat, TableOptions};
 pub use rows::DataTable;
 
@@ -169,6 +171,65 @@ impl Heap {
         let mut value = DataTable::new();
         self.import_rows(Row::STRUCT, bytes, options, ValueMut::new(&mut value))
             .map(|report| Imported { value, report })
+    }
+
+    /// Imports the table in a file under a [mount](Self::mount), such as `/Game/Loot.csv`.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[ustruct]
+    /// struct LootRow {
+    ///     #[uproperty]
+    ///     weight: u32,
+    /// }
+    ///
+    /// # let content = tempfile::tempdir()?;
+    /// # std::fs::write(content.path().join("Loot.csv"), "Name,Weight\nCoin,9\n")?;
+    /// let mut heap = Heap::new();
+    /// heap.mount("/Game", &content)?;
+    /// let loot = heap.load_table::<LootRow>("/Game/Loot.csv")?.value;
+    /// assert_eq!(loot["Coin"].weight, 9);
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the file is under no mount or cannot be read, or as [`import_table`](Self::import_table).
+    pub fn load_table<Row: UStruct>(&mut self, path: &str) -> Result<Imported<DataTable<Row>>> {
+        self.load_table_with(path, &TableOptions::new())
+    }
+
+    /// [`load_table`](Self::load_table), with options.
+    ///
+    /// # Errors
+    ///
+    /// As for `load_table`.
+    pub fn load_table_with<Row: UStruct>(
+        &mut self,
+        path: &str,
+        options: &TableOptions,
+    ) -> Result<Imported<DataTable<Row>>> {
+        let mut value = DataTable::new();
+        let report = self.load_rows(Row::STRUCT, path, options, ValueMut::new(&mut value))?;
+        Ok(Imported { value, report })
+    }
+
+    fn load_rows(
+        &mut self,
+        body: &'static Struct,
+        path: &str,
+        options: &TableOptions,
+        into: ValueMut<'_>,
+    ) -> Result<Report> {
+        let is_extension = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let Some((name, extension)) = path.rsplit_once('.').filter(|it| is_extension(it.1)) else {
+            let message = format!("`{path}` names no file; add its extension, such as `.csv`");
+            return Err(Error::new(ErrorKind::InvalidName, message));
+        };
+        let file = self.mounted_file(name, extension)?;
+        let bytes = super::file::read(&file, options.load.limits)?;
+        self.import_rows(body, &bytes, options, into).map_err(|error| error.in_file(file))
     }
 
     /// As [`import_table`](Self::import_table), for a `DataTable` whose type is known only at run time.

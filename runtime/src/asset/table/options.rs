@@ -16,6 +16,7 @@ pub enum TableFormat {
 
 /// The character before the fraction of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum DecimalMark {
     /// `1,250.5`
     Point,

@@ -6,6 +6,7 @@ use std::ops::Index;
 
 use foldhash::HashMap;
 
+use super::iter::{IntoRows, Rows, RowsMut};
 use crate::name::lookup;
 use crate::reflect::map::{AnyMap, Entries, MapShape, map_type, typed};
 use crate::reflect::{Order, Reflect, TypeOf, Value, ValueMut, ValueRef};
@@ -118,11 +119,13 @@ impl<Row> DataTable<Row> {
     }
 
     /// The row called `name`.
+    #[must_use]
     pub fn get(&self, name: impl AsRef<str>) -> Option<&Row> {
         Some(&self.rows[self.order.place(name.as_ref())?])
     }
 
     /// The row called `name`, for writing.
+    #[must_use]
     pub fn get_mut(&mut self, name: impl AsRef<str>) -> Option<&mut Row> {
         Some(&mut self.rows[self.order.place(name.as_ref())?])
     }
@@ -137,6 +140,7 @@ impl<Row> DataTable<Row> {
     }
 
     /// Whether a row is called `name`.
+    #[must_use]
     pub fn contains(&self, name: impl AsRef<str>) -> bool {
         self.order.place(name.as_ref()).is_some()
     }
@@ -153,13 +157,13 @@ impl<Row> DataTable<Row> {
     }
 
     /// Each name with its row, in order.
-    pub fn iter(&self) -> <&Self as IntoIterator>::IntoIter {
-        self.into_iter()
+    pub fn iter(&self) -> Rows<'_, Row> {
+        Rows(self.order.names.iter().copied().zip(&self.rows))
     }
 
     /// Each name with its row, for writing.
-    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (Name, &mut Row)> {
-        self.order.names.iter().copied().zip(&mut self.rows)
+    pub fn iter_mut(&mut self) -> RowsMut<'_, Row> {
+        RowsMut(self.order.names.iter().copied().zip(&mut self.rows))
     }
 
     /// Adds a row at the end. If the name is taken, replaces that row in its place and returns it.
@@ -259,7 +263,9 @@ impl<Row: fmt::Debug> fmt::Debug for DataTable<Row> {
     }
 }
 
-/// Panics if there is no such row.
+/// # Panics
+///
+/// If there is no such row.
 impl<Row, Key: AsRef<str>> Index<Key> for DataTable<Row> {
     type Output = Row;
 
@@ -288,20 +294,28 @@ impl<Row, Key: Into<Name>> FromIterator<(Key, Row)> for DataTable<Row> {
 
 impl<Row> IntoIterator for DataTable<Row> {
     type Item = (Name, Row);
-    type IntoIter = std::iter::Zip<std::vec::IntoIter<Name>, std::vec::IntoIter<Row>>;
+    type IntoIter = IntoRows<Row>;
 
-    fn into_iter(self) -> Self::IntoIter {
-        self.order.names.into_iter().zip(self.rows)
+    fn into_iter(self) -> IntoRows<Row> {
+        IntoRows(self.order.names.into_iter().zip(self.rows))
     }
 }
 
 impl<'a, Row> IntoIterator for &'a DataTable<Row> {
     type Item = (Name, &'a Row);
-    type IntoIter =
-        std::iter::Zip<std::iter::Copied<std::slice::Iter<'a, Name>>, std::slice::Iter<'a, Row>>;
+    type IntoIter = Rows<'a, Row>;
 
-    fn into_iter(self) -> Self::IntoIter {
-        self.order.names.iter().copied().zip(&self.rows)
+    fn into_iter(self) -> Rows<'a, Row> {
+        self.iter()
+    }
+}
+
+impl<'a, Row> IntoIterator for &'a mut DataTable<Row> {
+    type Item = (Name, &'a mut Row);
+    type IntoIter = RowsMut<'a, Row>;
+
+    fn into_iter(self) -> RowsMut<'a, Row> {
+        self.iter_mut()
     }
 }
 

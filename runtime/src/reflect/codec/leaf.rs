@@ -5,7 +5,7 @@ use super::wire::{Cursor, WireError, zigzag};
 use crate::reflect::Type;
 
 /// Accounts for memory that is about to be allocated.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn spend(allowance: &mut usize, bytes: usize) -> Result<(), WireError> {
     *allowance = allowance.checked_sub(bytes).ok_or(WireError::Allocation)?;
     Ok(())
@@ -43,13 +43,13 @@ macro_rules! leaves {
         pub(super) use with_type;
 
         $(impl Plain for $ty {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn write(&self, $out: &mut Tail<'_>) {
                 let $value = self;
                 $write
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read($cursor: &mut Cursor<'_>, $allowance: &mut usize) -> Result<Self, WireError> {
                 $read
             }
@@ -81,13 +81,13 @@ impl Leaf {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_string(text: &str, out: &mut Tail<'_>) {
     out.uint(text.len() as u64);
     out.bytes(text.as_bytes());
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_string(cursor: &mut Cursor<'_>, allowance: &mut usize) -> Result<String, WireError> {
     let bytes = cursor.bytes()?;
     spend(allowance, bytes.len())?;

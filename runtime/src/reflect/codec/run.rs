@@ -49,14 +49,14 @@ fn code_of(ty: &'static Type) -> Option<Code> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_all<T: Plain>(items: &[T], out: &mut Tail<'_>) {
     for item in items {
         item.write(out);
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_vec<T: Plain>(cursor: &mut Cursor<'_>, allowance: &mut usize) -> Result<Vec<T>, WireError> {
     let count = cursor.count()?;
     spend(allowance, count.saturating_mul(size_of::<T>()))?;

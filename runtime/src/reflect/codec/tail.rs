@@ -7,7 +7,7 @@ use super::wire::{MAX_UINT_BYTES, pack};
 /// # Safety
 ///
 /// `to` must be other, writable memory of that length.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
     let (from, length) = (bytes.as_ptr(), bytes.len());
     // SAFETY: each copy lies within the first `length` bytes of both.
@@ -30,7 +30,7 @@ pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
 }
 
 /// `out.push_str(text)`, for text that is usually short.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn append(out: &mut String, text: &str) {
     // SAFETY: a whole `str` is added to the end of a whole `String`.
     Tail::new(unsafe { out.as_mut_vec() }).bytes(text.as_bytes());
@@ -53,7 +53,7 @@ fn grow(buffer: &mut Vec<u8>, more: usize) -> (*mut u8, usize) {
 }
 
 impl<'a> Tail<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(buffer: &'a mut Vec<u8>) -> Self {
         Self {
             start: buffer.as_mut_ptr(),
@@ -64,7 +64,7 @@ impl<'a> Tail<'a> {
     }
 
     /// The end, with room for `more` bytes after it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn room(&mut self, more: usize) -> *mut u8 {
         // SAFETY: `length` covers written bytes only, and never exceeds the capacity.
         unsafe {
@@ -76,7 +76,7 @@ impl<'a> Tail<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
         // SAFETY: there is room, and the buffer is borrowed exclusively, so `bytes` is elsewhere.
         unsafe { copy(bytes, self.room(bytes.len())) };
@@ -84,7 +84,7 @@ impl<'a> Tail<'a> {
     }
 
     /// As [`put_uint`](super::wire::put_uint).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn uint(&mut self, value: u64) {
         let end = self.room(MAX_UINT_BYTES);
         // SAFETY: there is room for the nine bytes that are written at most.
@@ -103,7 +103,7 @@ impl<'a> Tail<'a> {
 }
 
 impl Drop for Tail<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         // SAFETY: as in `room`.
         unsafe { self.buffer.set_len(self.length) }

@@ -22,7 +22,7 @@ pub(crate) enum WireError {
 }
 
 /// The little-endian word for a value below 2^56, and how many of its bytes count.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn pack(value: u64) -> (u64, usize) {
     // 37/256 divides exactly by seven over this range.
     let extra = ((63 - (value | 1).leading_zeros()) * 37) >> 8;
@@ -64,7 +64,7 @@ pub(crate) fn put_i128(out: &mut Vec<u8>, value: i128) {
 }
 
 /// Maps small negative numbers to small unsigned ones.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
 }
@@ -116,7 +116,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn uint(&mut self) -> Result<u64, WireError> {
         if let Some(head) = self.rest.first_chunk::<8>() {
             let word = u64::from_le_bytes(*head);
@@ -133,7 +133,7 @@ impl<'a> Cursor<'a> {
 
     /// [`uint`](Self::uint), for one that is nearly always a single byte. The branch is predicted, so
     /// the next read need not wait for this one's length.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small_uint(&mut self) -> Result<u64, WireError> {
         match self.rest {
             [first, rest @ ..] if first & 1 == 1 => {
@@ -159,17 +159,17 @@ impl<'a> Cursor<'a> {
         Ok((u64::from_le_bytes(word) >> length, cursor.rest))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn int(&mut self) -> Result<i64, WireError> {
         self.uint().map(|raw| (raw >> 1) as i64 ^ -((raw & 1) as i64))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn uint_as<T: TryFrom<u64>>(&mut self) -> Result<T, WireError> {
         T::try_from(self.uint()?).map_err(|_| WireError::Invalid)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn int_as<T: TryFrom<i64>>(&mut self) -> Result<T, WireError> {
         T::try_from(self.int()?).map_err(|_| WireError::Invalid)
     }
@@ -199,7 +199,7 @@ impl<'a> Cursor<'a> {
 
     /// A number of items. Each takes at least a byte, so a false count is refused before anything
     /// is allocated for it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn count(&mut self) -> Result<usize, WireError> {
         let count = self.small_uint()?;
         if count > self.rest.len() as u64 {
@@ -208,7 +208,7 @@ impl<'a> Cursor<'a> {
         Ok(count as usize)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn bytes(&mut self) -> Result<&'a [u8], WireError> {
         let length = self.count()?;
         self.take(length)

@@ -55,7 +55,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Runs `read`, and gives its failure a position.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn get<T>(
         &mut self,
         budget: &Budget,

@@ -187,7 +187,7 @@ impl Planner<'_, '_> {
             let properties = ty.as_struct().map_or(&[][..], |body| body.properties());
             let detail = found.refusal(ty, properties, &name).in_field(path);
             let cause =
-                self.loader.notes.cause(NoteKind::UnknownProperty, format_args!("{ty}.{name}"));
+                self.loader.notes.cause(NoteKind::UnknownProperty, &format_args!("{ty}.{name}"));
             plan.steps.push(Step::Drop(Box::new(Dropped {
                 shape,
                 depth: depth + 1,

@@ -6,14 +6,14 @@ use crate::reflect::codec::wire::{Cursor, WireError, put_count, put_uint};
 use crate::serial::strings::{StrId, Strings};
 
 /// A built-in shape's code, or [`FIRST_DEFINED`] plus a place in the file's table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ShapeId(pub(crate) u32);
 
 /// Codes below this are kept for built-in shapes.
 const FIRST_DEFINED: u32 = 32;
 
 /// A shape that needs no definition. The discriminants are the format's codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Basic {
     /// Any value, with a tag on each part.
     Tagged = 0,
@@ -81,7 +81,7 @@ pub(crate) mod link {
     pub(crate) const PATH: u64 = 3;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub(crate) enum Shape {
     Basic(Basic),
     Option(ShapeId),
@@ -94,7 +94,7 @@ pub(crate) enum Shape {
     Enum(Vec<(StrId, Option<ShapeId>)>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub(crate) struct StructShape {
     /// The type's path; empty for a variant's payload.
     pub(crate) name: StrId,

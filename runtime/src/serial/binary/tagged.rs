@@ -1,8 +1,7 @@
 //! Writes the document model in binary, for values that no one shape describes.
 
-use foldhash::HashMap;
-
 use super::schema::link;
+use crate::compact::NumberKeys;
 use crate::reflect::codec::wire::{put_str, put_uint, zigzag};
 use crate::serial::sink::Sink;
 use crate::serial::strings::{Interner, StrId};
@@ -31,7 +30,7 @@ pub(crate) struct Output {
     pub(crate) bytes: Vec<u8>,
     pub(crate) strings: Interner,
     pub(crate) imports: Vec<StrId>,
-    import_places: HashMap<StrId, u32>,
+    import_places: NumberKeys,
 }
 
 impl Output {
@@ -40,7 +39,7 @@ impl Output {
             bytes: super::frame::start(),
             strings: Interner::default(),
             imports: Vec::new(),
-            import_places: HashMap::default(),
+            import_places: NumberKeys::default(),
         }
     }
 
@@ -51,11 +50,11 @@ impl Output {
 
     pub(crate) fn put_import(&mut self, path: &str) {
         let path = self.strings.intern(path);
-        let place = *self.import_places.entry(path).or_insert_with(|| {
+        let (place, is_new) = self.import_places.insert(path.0.into());
+        if is_new {
             self.imports.push(path);
-            self.imports.len() as u32 - 1
-        });
-        self.put_link(link::IMPORT, place);
+        }
+        self.put_link(link::IMPORT, place as u32);
     }
 }
 

@@ -1,9 +1,8 @@
 //! The outside of a JSON file: its version, root and object table.
 
-use foldhash::{HashMap, HashSet};
-
 use super::printer::Printer;
 use super::scanner::{Labels, Scanner};
+use crate::compact::NumberKeys;
 use crate::error::Result;
 use crate::serial::fault;
 use crate::serial::limits::Budget;
@@ -40,15 +39,15 @@ pub(crate) fn write(
         return Ok(out.finish());
     }
     out.begin_record();
-    out.plain_key(MARK);
+    out.key(MARK);
     out.uint(VERSION);
     for (key, _) in FLAGS.iter().filter(|(_, flag)| table.omitted.contains(*flag)) {
-        out.plain_key(key);
+        out.key(key);
         out.bool(true);
     }
-    out.plain_key("root");
+    out.key("root");
     value(None, &mut out)?;
-    out.plain_key("objects");
+    out.key("objects");
     out.begin_record();
     for (object, entry) in table.objects.iter().enumerate() {
         let sort = table.sort_of(object);
@@ -63,11 +62,11 @@ pub(crate) fn write(
             ("template", text(sort.template)),
         ] {
             if let Some(text) = text {
-                out.plain_key(key);
+                out.key(key);
                 out.str(text);
             }
         }
-        out.plain_key("values");
+        out.key("values");
         value(Some(object), &mut out)?;
         out.end_record();
     }
@@ -92,8 +91,8 @@ pub(crate) fn open(text: &str, budget: &mut Budget) -> Result<(Table, Index)> {
         scanner,
         budget,
         strings: Interner::default(),
-        imported: HashSet::default(),
-        sorts: HashMap::default(),
+        imported: NumberKeys::default(),
+        sorts: NumberKeys::default(),
         outers: Vec::new(),
         table: Table::default(),
         index: Index::default(),
@@ -106,8 +105,8 @@ struct Reader<'a> {
     scanner: Scanner<'a>,
     budget: &'a mut Budget,
     strings: Interner,
-    imported: HashSet<StrId>,
-    sorts: HashMap<Sort, u32>,
+    imported: NumberKeys,
+    sorts: NumberKeys,
     /// Each object that has an Outer, and where that label stands.
     outers: Vec<(usize, usize)>,
     table: Table,
@@ -153,7 +152,7 @@ impl Reader<'_> {
         let start = self.scanner.at;
         self.scanner.skip(0, self.budget, &mut |path| {
             let path = self.strings.intern(path);
-            if self.imported.insert(path) {
+            if self.imported.insert(path.0.into()).1 {
                 self.table.imports.push(path);
             }
         })?;
@@ -184,8 +183,8 @@ impl Reader<'_> {
         for &(object, at) in &self.outers {
             let start = Scanner::new(self.scanner.text(), at, None);
             let label = { start }.string()?;
-            let outer = self.index.labels.get(&*label).ok_or_else(|| start.no_object(&label))?;
-            self.table.objects[object].outer = Some(*outer);
+            let outer = self.index.labels.get(&label).ok_or_else(|| start.no_object(&label))?;
+            self.table.objects[object].outer = Some(outer as u32);
         }
         Ok(())
     }
@@ -195,7 +194,7 @@ impl Reader<'_> {
         let (start, object) = (self.scanner, self.table.objects.len());
         let label = self.scanner.key()?;
         self.budget.allocate(1, label.len() + 96)?;
-        if self.index.labels.insert(label.as_ref().into(), object as u32).is_some() {
+        if !self.index.labels.insert(&label).1 {
             let label = excerpt(&label);
             return Err(start.error(format_args!("two objects are called {label:?}; rename one")));
         }
@@ -216,10 +215,7 @@ impl Reader<'_> {
             Ok(())
         })?;
         let class = class.ok_or_else(|| start.error("this object has no \"class\""))?;
-        let sort = *self.sorts.entry(Sort { class, template }).or_insert_with_key(|sort| {
-            self.table.sorts.push(*sort);
-            self.table.sorts.len() as u32 - 1
-        });
+        let sort = self.table.place_sort(Sort { class, template }, &mut self.sorts);
         self.table.objects.push(Entry { sort, name, outer: None });
         self.index.objects.push(values);
         Ok(())

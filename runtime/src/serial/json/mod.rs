@@ -5,6 +5,7 @@ mod float;
 mod printer;
 mod read;
 mod scanner;
+mod template;
 
 pub(crate) use envelope::{Index, open, write};
 pub(crate) use float::Float;

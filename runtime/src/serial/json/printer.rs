@@ -1,7 +1,10 @@
 //! Writes JSON text: one value a line, indented with tabs.
 
 use super::float::Float;
+use super::template::Templates;
+use crate::reflect::ValueRef;
 use crate::reflect::codec::append;
+use crate::serial::layout::Filter;
 use crate::serial::node::key;
 use crate::serial::sink::Sink;
 
@@ -9,24 +12,31 @@ use crate::serial::sink::Sink;
 const BREAK: &str = ",\n\t\t\t\t\t\t\t\t\t\t\t\t\t\t";
 
 pub(crate) struct Printer<'a> {
-    out: String,
+    pub(super) out: String,
     /// The label of each object of the file.
     labels: &'a [String],
-    depth: usize,
+    pub(super) depth: usize,
     /// The innermost list or record has nothing in it yet.
-    empty: bool,
+    pub(super) empty: bool,
+    pub(super) templates: Templates,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(labels: &'a [String]) -> Self {
-        Self { out: String::with_capacity(256), labels, depth: 0, empty: true }
+        Self {
+            out: String::with_capacity(256),
+            labels,
+            depth: 0,
+            empty: true,
+            templates: Templates::default(),
+        }
     }
 
     pub(crate) fn finish(self) -> String {
         self.out
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_line(&mut self, comma: bool) {
         let end = self.depth + 2;
         append(&mut self.out, &BREAK[usize::from(!comma)..end.min(BREAK.len())]);
@@ -74,6 +84,10 @@ impl Sink for Printer<'_> {
 
     fn reserve(&mut self, more: usize) {
         self.out.reserve(more);
+    }
+
+    fn whole(&mut self, value: ValueRef<'_>, filter: Filter, room: usize) -> bool {
+        self.plain(value, filter, room)
     }
 
     fn null(&mut self) {
@@ -162,14 +176,6 @@ impl Sink for Printer<'_> {
         self.item();
         self.str(key);
         self.out.push_str(": ");
-    }
-
-    #[inline]
-    fn plain_key(&mut self, key: &str) {
-        self.item();
-        self.out.push('"');
-        append(&mut self.out, key);
-        self.out.push_str("\": ");
     }
 
     #[inline]

@@ -36,7 +36,7 @@ impl Bodies for Reader<'_> {
 }
 
 /// Stores `value`, if there is one and `into` is of its type.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn store<T: 'static>(value: Option<T>, into: ValueMut<'_>) -> bool {
     value.zip(into.downcast_mut()).map(|(value, into)| *into = value).is_some()
 }

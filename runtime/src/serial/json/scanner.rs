@@ -6,15 +6,14 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-
+use crate::compact::TextKeys;
 use crate::error::{Error, Result};
 use crate::serial::fault;
 use crate::serial::limits::Budget;
 use crate::serial::node::{Fields, Node, excerpt, key};
 
 /// The place in the object table of each label.
-pub(crate) type Labels = HashMap<Box<str>, u32>;
+pub(crate) type Labels = TextKeys;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a> {
@@ -70,7 +69,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The first byte of the next token, or zero at the end.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn peek(&mut self) -> u8 {
         let (bytes, mut at) = (self.text.as_bytes(), self.at);
         let next = loop {
@@ -84,7 +83,7 @@ impl<'a> Scanner<'a> {
         next
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn eat(&mut self, byte: u8) -> bool {
         // Not `self.at += usize::from(found)`: once this is inlined into a branch on its result,
         // Rust 1.95's optimiser drops the comparison that the sum still needs.
@@ -96,7 +95,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes `token` if it is next.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn eat_token(&mut self, token: &str) -> bool {
         self.peek();
         let found = self.text.as_bytes()[self.at..].starts_with(token.as_bytes());
@@ -110,7 +109,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether the list or record that `close` ends has another item. Takes the comma or bracket.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn more(&mut self, first: bool, close: u8) -> Result<bool> {
         match self.peek() {
             byte if byte == close => {
@@ -151,8 +150,10 @@ impl<'a> Scanner<'a> {
                 Some(byte) => end += 1 + usize::from(*byte == b'\\'),
             }
         }
-        let text = serde_json::from_str(&self.text[self.at..=end])
-            .map_err(|_| self.error("this string holds a bad escape or a raw control character"))?;
+        // Unlike `from_str::<String>`, this is compiled already.
+        let Ok(serde_json::Value::String(text)) = self.text[self.at..=end].parse() else {
+            return Err(self.error("this string holds a bad escape or a raw control character"));
+        };
         self.at = end + 1;
         Ok(text)
     }
@@ -173,7 +174,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the next token if it is an integer of up to 18 digits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small_integer(&mut self) -> Option<i64> {
         let negative = self.peek() == b'-';
         let start = self.at + usize::from(negative);
@@ -233,8 +234,8 @@ impl<'a> Scanner<'a> {
         let start = *self;
         Some(match self.link()? {
             (key::IMPORT, path) => Ok(Node::Import(path)),
-            (_, label) => match self.labels.and_then(|labels| labels.get(&*label)) {
-                Some(&index) => Ok(Node::Object(index)),
+            (_, label) => match self.labels.and_then(|labels| labels.get(&label)) {
+                Some(index) => Ok(Node::Object(index as u32)),
                 None => Err(start.no_object(&label)),
             },
         })

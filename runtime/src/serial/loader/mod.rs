@@ -7,18 +7,15 @@ mod peek;
 mod records;
 mod references;
 
-use foldhash::HashMap;
-
 use super::json::Float;
 use super::limits::Budget;
 use super::node::Node;
 use super::report::{NoteKind, Notes, Report};
 use super::{LoadOptions, Redirects};
+use crate::compact::{NumberMap, TextKeys, TextMap};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
-use crate::reflect::{
-    Class, Kind, Number, NumberKind, NumberMut, ObjectId, Property, Struct, Text,
-};
+use crate::reflect::{Class, Kind, Number, NumberKind, NumberMut, ObjectId, Struct, Text};
 use crate::reflect::{TextIdentity, Type, Value, ValueMut, ViewMut};
 pub(crate) use records::Found;
 
@@ -62,9 +59,12 @@ pub(crate) struct Loader<'h> {
     pub(crate) wanted: Vec<String>,
     pub(crate) text: super::text::Context,
     /// Look-ups that are slow, by the text in the file.
-    paths: HashMap<String, Option<ObjectId>>,
-    types: HashMap<(bool, String), Result<&'static Struct>>,
-    fields: HashMap<(*const Property, String), Option<usize>>,
+    paths: TextMap<Option<ObjectId>>,
+    /// Of structs, then of classes.
+    types: [TextMap<Result<&'static Struct>>; 2],
+    field_names: TextKeys,
+    /// By the address of the properties, and the number of one of `field_names`.
+    fields: NumberMap<Option<usize>>,
 }
 
 /// Whether a value was stored. If not, the place keeps what it had, and there is a note.
@@ -81,9 +81,10 @@ impl<'h> Loader<'h> {
             skipped: Vec::new(),
             wanted: Vec::new(),
             text: Default::default(),
-            paths: HashMap::default(),
-            types: HashMap::default(),
-            fields: HashMap::default(),
+            paths: TextMap::default(),
+            types: Default::default(),
+            field_names: TextKeys::default(),
+            fields: NumberMap::default(),
         }
     }
 
@@ -114,7 +115,7 @@ impl<'h> Loader<'h> {
     }
 
     /// Runs `read`, and gives its notes and its error a place.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn at<T>(
         &mut self,
         place: impl Fn(Error) -> Error,

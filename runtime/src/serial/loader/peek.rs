@@ -3,7 +3,7 @@
 use super::Loader;
 use crate::error::Result;
 use crate::reflect::{Class, Property, Struct, registry};
-use crate::serial::layout::lineage;
+
 use crate::serial::node::excerpt;
 use crate::serial::redirects::Member;
 
@@ -14,8 +14,7 @@ impl Loader<'_> {
         body: &'static Struct,
         name: &str,
     ) -> Option<&'static Property> {
-        let redirected =
-            || self.redirects.member(Member::Property, lineage(body).map(Struct::path), name);
+        let redirected = || self.redirects.member(Member::Property, body.ty(), name);
         body.exact_property(name).or_else(|| body.property(&redirected()))
     }
 

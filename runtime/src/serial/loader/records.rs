@@ -1,19 +1,15 @@
 //! Loading structs, enums and instanced structs, whose parts go by name.
 
-use std::borrow::Cow;
-
 use super::{Fitted, Loader};
+use crate::compact::pair;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
 use crate::reflect::{Class, Enum, InstancedStruct, Property, PropertyFlags, Struct, Type, Value};
 use crate::reflect::{ValueMut, Variant, ViewMut, registry};
 use crate::serial::NoteKind;
-use crate::serial::layout::{Payload, lineage};
-use crate::serial::node::{Node, excerpt, key};
+use crate::serial::layout::Payload;
+use crate::serial::node::{Node, Saved, excerpt, key};
 use crate::serial::redirects::Member;
-
-/// A record's fields, as a file has them.
-type Saved<'a, 'n> = &'a [(Cow<'n, str>, Node<'n>)];
 
 /// What a field's name in a file stands for.
 #[derive(Clone, Copy)]
@@ -57,12 +53,6 @@ fn part_at(value: ValueMut<'_>, index: usize) -> ValueMut<'_> {
     .expect("the index is that of one of its properties")
 }
 
-/// A type's path, then those of its bases.
-fn owners(ty: &'static Type) -> impl Iterator<Item = String> + Clone {
-    let bases = ty.as_struct().into_iter().flat_map(lineage).map(Struct::path);
-    bases.chain(ty.as_enum().map(Enum::path))
-}
-
 impl Loader<'_> {
     /// Finds `name` among `properties`, which are those of `owner` or of one of its variants.
     ///
@@ -97,11 +87,11 @@ impl Loader<'_> {
         properties: &'static [Property],
         name: &str,
     ) -> Result<Option<usize>> {
-        let key = (properties.as_ptr(), name.to_owned());
-        if let Some(&known) = self.fields.get(&key) {
+        let key = pair(properties.as_ptr().addr() as u64, self.field_names.insert(name).0 as u64);
+        if let Some(&known) = self.fields.get(key) {
             return Ok(known);
         }
-        let redirected = self.redirects.member(Member::Property, owners(owner), name);
+        let redirected = self.redirects.member(Member::Property, owner, name);
         let found = lookup::find(properties.iter(), &redirected);
         let is_old = |it: &&Property| {
             redirected != name || it.meta().was_named(&|old| lookup::loosely_equal(old, name))
@@ -118,7 +108,7 @@ impl Loader<'_> {
     pub(super) fn structure(
         &mut self,
         body: &'static Struct,
-        saved: Saved<'_, '_>,
+        saved: Saved<'_>,
         into: ValueMut<'_>,
     ) -> Fitted {
         let older = self.older_levels(body, saved)?;
@@ -133,7 +123,7 @@ impl Loader<'_> {
     /// Stores each of `saved` in the property of its name, unless `seen` says that it has a value.
     pub(crate) fn fields(
         &mut self,
-        saved: Saved<'_, '_>,
+        saved: Saved<'_>,
         properties: &'static [Property],
         seen: &mut [bool],
         mut into: ValueMut<'_>,
@@ -184,7 +174,7 @@ impl Loader<'_> {
         if let Some(exact) = body.variants().iter().find(|variant| variant.name() == name) {
             return Ok(Ok(exact));
         }
-        let redirected = self.redirects.member(Member::Variant, owners(body.ty()), name);
+        let redirected = self.redirects.member(Member::Variant, body.ty(), name);
         let found = body.find_variant(&excerpt(&redirected));
         if let Some(variant) =
             found.as_ref().ok().filter(|it| !lookup::loosely_equal(it.name(), name))
@@ -276,8 +266,7 @@ impl Loader<'_> {
         path: &str,
         is_class: bool,
     ) -> Result<Result<&'static Struct>> {
-        let key = (is_class, path.to_owned());
-        if let Some(known) = self.types.get(&key) {
+        if let Some(known) = self.types[usize::from(is_class)].get(path) {
             return Ok(known.clone());
         }
         let redirected = self.redirects.type_path(path);
@@ -297,7 +286,7 @@ impl Loader<'_> {
         }
         // A failed look-up compares the name with every type's, so it is charged for that work.
         self.budget.allocate(1, if found.is_ok() { path.len() + 64 } else { 1 << 16 })?;
-        self.types.insert(key, found.clone());
+        self.types[usize::from(is_class)].insert(path, found.clone());
         Ok(found)
     }
 

@@ -93,12 +93,12 @@ impl Loader<'_> {
             self.renamed(path, &redirected)?;
         }
         self.budget.allocate(1, path.len() + 64)?;
-        self.paths.insert(path.to_owned(), found);
+        self.paths.insert(path, found);
         Ok(found)
     }
 
     fn resident(&mut self, path: &str, ty: &Type) -> Result<Option<Target>> {
-        let is_new = !self.paths.contains_key(path);
+        let is_new = self.paths.get(path).is_none();
         if let Some(id) = self.find_object(path)? {
             return Ok(self.heap().and_then(|heap| heap.resolve(id)).map(|class| (id, class)));
         }
@@ -168,9 +168,9 @@ impl Loader<'_> {
             self.reference(target, &mut into.target, type_of::<WeakObjectPtr<Object>>())?;
         if let Some(class) = self.heap().and_then(|heap| heap.resolve(into.target)) {
             // `renamed_from` needs nothing here: a binding finds its function when it is called.
-            let owners = class.ancestry().map(|class| class.path());
+
             into.function =
-                self.budget.name(&self.redirects.member(Member::Function, owners, function))?;
+                self.budget.name(&self.redirects.member(Member::Function, class.ty(), function))?;
         }
         Ok(fitted)
     }

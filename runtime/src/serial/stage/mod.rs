@@ -13,6 +13,7 @@ use foldhash::HashSet;
 use super::loader::{Access, Fitted, Loader};
 use super::table::Table;
 use super::{Archive, LoadOptions, Redirects, Report};
+use crate::compact::TextKeys;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Extension, Heap, Hook, hooks::ClassHooks};
 use crate::name::Name;
@@ -77,6 +78,15 @@ pub(crate) enum Goal<'a> {
     Value(ValueMut<'a>),
 }
 
+impl Goal<'_> {
+    pub(crate) fn reborrow(&mut self) -> Goal<'_> {
+        match self {
+            Self::Object(class) => Goal::Object(class),
+            Self::Value(value) => Goal::Value(value.reborrow()),
+        }
+    }
+}
+
 /// A package that is loaded because the main file needs it.
 struct Import {
     name: String,
@@ -90,7 +100,7 @@ struct Imports<'a> {
     redirects: &'a Redirects,
     options: &'a LoadOptions,
     /// In lower case, as names compare.
-    asked: HashSet<String>,
+    asked: TextKeys,
     found: Vec<Import>,
 }
 
@@ -105,14 +115,14 @@ impl Imports<'_> {
                 make_default_object(heap, self.redirects, rest);
                 continue;
             }
-            let name = path.split(['.', ':']).next().unwrap_or_default();
+            let name = package_part(&path);
             let is_resident =
                 || Name::existing(name).and_then(|name| heap.child(ObjectId::NULL, name)).is_some();
             let Some(resolver) = self.resolver.filter(|_| name.starts_with('/') && !is_resident())
             else {
                 continue;
             };
-            if !self.asked.insert(name.to_lowercase()) {
+            if !self.asked.insert(&name.to_lowercase()).1 {
                 continue;
             }
             let opened = resolver.open(heap, name);
@@ -127,6 +137,11 @@ impl Imports<'_> {
         }
         Ok(self.found.len() > before)
     }
+}
+
+/// The package that an object's path starts with.
+pub(crate) fn package_part(path: &str) -> &str {
+    path.split(['.', ':']).next().unwrap_or(path)
 }
 
 /// Default objects are made on first use, and an import of one is such a use.
@@ -314,13 +329,15 @@ impl Heap {
         let redirects = &*self.redirects_for(options);
         let resolver = resolver.or(fallback.as_deref());
         let mut imports =
-            Imports { resolver, redirects, options, asked: HashSet::default(), found: Vec::new() };
+            Imports { resolver, redirects, options, asked: TextKeys::default(), found: Vec::new() };
         let (root, report) = self.defer_collection(|heap| {
             // A package that is being loaded is what imports of its own name mean.
             let table = document.table();
             let saved =
                 table.objects.first().and_then(|root| root.name).map(|name| &table.strings[name]);
-            imports.asked.extend(options.name.map(Name::as_str).or(saved).map(str::to_lowercase));
+            if let Some(name) = options.name.map(Name::as_str).or(saved) {
+                imports.asked.insert(&name.to_lowercase());
+            }
             imports.follow(heap, table.needs().map(str::to_owned).collect())?;
             loop {
                 let found = std::mem::take(&mut imports.found);
@@ -329,7 +346,10 @@ impl Heap {
                     attempt.run(heap, &mut goal, &mut |heap, paths| imports.follow(heap, paths))?;
                 match loaded {
                     Some(loaded) => return Ok::<_, Error>(loaded),
-                    None => drop(imports.found.splice(..0, found)),
+                    None => {
+                        let mut more = std::mem::replace(&mut imports.found, found);
+                        imports.found.append(&mut more);
+                    }
                 }
             }
         })?;

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-
 use super::syntax::{self, Assignment};
+use crate::compact::TextMap;
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::limits::Budget;
 use crate::serial::node::excerpt;
@@ -40,10 +39,14 @@ pub(crate) struct Block<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Scope {
     outers: Vec<Option<u32>>,
-    /// By Outer and lower-case name.
-    children: HashMap<(Option<u32>, String), u32>,
+    /// By [`child_key`].
+    children: TextMap<u32>,
     /// By lower-case `ExportPath`.
-    exported: HashMap<String, u32>,
+    exported: TextMap<u32>,
+}
+
+fn child_key(outer: Option<u32>, name: &str) -> String {
+    format!("{outer:?}{}", name.to_lowercase())
 }
 
 impl Scope {
@@ -53,12 +56,12 @@ impl Scope {
 
     /// Gives `object` a name, unless a sibling has it.
     pub(crate) fn claim(&mut self, object: u32, name: &str) -> bool {
-        let key = (self.outers[object as usize], name.to_lowercase());
-        *self.children.entry(key).or_insert(object) == object
+        let key = child_key(self.outers[object as usize], name);
+        *self.children.or_insert(&key, object) == object
     }
 
     fn child(&self, outer: Option<u32>, name: &str) -> Option<u32> {
-        self.children.get(&(outer, name.to_lowercase())).copied()
+        self.children.get(&child_key(outer, name)).copied()
     }
 
     /// The object that `path` names in the values of `from`. A relative path is tried inside
@@ -256,7 +259,7 @@ impl<'a> Outline<'a> {
             self.scope.claim(index, name);
         }
         if let Some(path) = &block.export_path {
-            self.scope.exported.insert(path.to_lowercase(), index);
+            self.scope.exported.insert(&path.to_lowercase(), index);
         }
         self.roots.extend(is_root.then_some(index));
         self.blocks.push(block);

@@ -2,14 +2,13 @@
 
 use std::fmt::Write;
 
-use foldhash::HashMap;
-
 use super::blocks::{FLAGS, Scope, VALUE};
 use super::print::LiteralWriter;
+use crate::compact::{NumberMap, address, pair};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Kind, ValueRef, View};
 use crate::serial::layout::Layout;
-use crate::serial::strings::Interner;
+
 use crate::serial::table::Table;
 use crate::serial::walk::Graph;
 
@@ -41,9 +40,7 @@ pub(super) fn blocks(
     roots: usize,
     value: Option<ValueRef<'_>>,
 ) -> Result<String> {
-    let mut strings = Interner::default();
-    let table = graph.table(&mut strings);
-    let table = Table { strings: strings.strings, ..table };
+    let table = graph.whole_table();
     let (mut tops, mut children) = (Vec::new(), vec![Vec::new(); table.objects.len()]);
     for (object, entry) in (0..).zip(&table.objects) {
         entry.outer.map_or(&mut tops, |outer| &mut children[outer as usize]).push(object);
@@ -74,10 +71,11 @@ fn name_all(graph: &Graph<'_>, table: &Table) -> (Vec<String>, Scope) {
         name.filter(|name| scope.claim(object, name))
     });
     let own: Vec<_> = own.collect();
-    let mut counts = HashMap::<_, usize>::default();
+    let mut counts = NumberMap::<usize>::default();
     let names = (0..).zip(own).map(|(object, own)| {
         let class = graph.objects[object as usize].1;
-        let count = counts.entry((table.objects[object as usize].outer, class)).or_default();
+        let outer = table.objects[object as usize].outer.map_or(u64::MAX, u64::from);
+        let count = counts.or_insert(pair(outer, address(class)), 0);
         let mut made = std::iter::repeat_with(|| {
             *count += 1;
             format!("{}_{}", class.name(), *count - 1)

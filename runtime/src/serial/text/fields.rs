@@ -1,9 +1,8 @@
 //! The `Name=value` items of a struct or an object, gathered into a record.
 
-use foldhash::HashMap;
-
 use super::syntax::Assignment;
 use super::unread::{Unread, literal};
+use crate::compact::TextMap;
 use crate::reflect::{Property, Struct};
 use crate::serial::layout::Layout;
 use crate::serial::node::{self, Node, key};
@@ -22,13 +21,10 @@ pub(super) struct Fields<'a>(pub(super) Vec<Field<'a>>);
 
 impl<'a> Fields<'a> {
     pub(super) fn gather(assignments: impl Iterator<Item = (usize, Assignment<'a>)>) -> Self {
-        let (mut fields, mut lists) = (Vec::<Field<'a>>::new(), HashMap::default());
+        let (mut fields, mut lists) = (Vec::<Field<'a>>::new(), TextMap::default());
         for (line, Assignment { name, index, value }) in assignments {
-            let place = if index.is_some() {
-                *lists.entry(name).or_insert(fields.len())
-            } else {
-                fields.len()
-            };
+            let place =
+                if index.is_some() { *lists.or_insert(name, fields.len()) } else { fields.len() };
             if place == fields.len() {
                 fields.push(Field { name, line, value, elements: Vec::new() });
             }

@@ -1,6 +1,7 @@
 //! `NSLOCTEXT` and Unreal's other spellings of a [`Text`].
 
 use super::syntax::{self, expected};
+use crate::compact::TextMap;
 use crate::error::Result;
 use crate::reflect::{Text, TextIdentity};
 
@@ -56,15 +57,22 @@ fn read_nested(text: &str, depth: usize) -> Result<Text> {
 /// The result of a `LOCGEN_` macro, if it is a known one and no longer than `limit`.
 fn generate(head: &str, parts: &[Text], limit: usize) -> Option<String> {
     let (first, arguments) = parts.split_first()?;
-    let named: foldhash::HashMap<String, &Text> = match head.strip_prefix("LOCGEN_")? {
+    let mut named = TextMap::default();
+    match head.strip_prefix("LOCGEN_")? {
         "TOUPPER" => return Some(first.as_str().to_uppercase()),
         "TOLOWER" => return Some(first.as_str().to_lowercase()),
-        "FORMAT_ORDERED" => (0..).map(|index: u32| index.to_string()).zip(arguments).collect(),
+        "FORMAT_ORDERED" => {
+            for (index, value) in arguments.iter().enumerate() {
+                named.insert(&index.to_string(), value);
+            }
+        }
         "FORMAT_NAMED" => {
-            arguments.as_chunks().0.iter().map(|[name, value]| (name.to_string(), value)).collect()
+            for [name, value] in arguments.as_chunks().0 {
+                named.insert(name.as_str(), value);
+            }
         }
         other => return other.starts_with("NUMBER").then(|| first.to_string()),
-    };
+    }
     let mut pieces = first.as_str().split('{');
     let mut out = pieces.next()?.to_owned();
     for piece in pieces {

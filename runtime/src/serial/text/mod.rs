@@ -56,7 +56,7 @@ fn export(graph: &Graph<'_>, value: ValueRef<'_>) -> Result<String> {
 
 /// Reads a plain value from Unreal's property text. Fields that it leaves out keep their defaults.
 ///
-/// As in [`from_json`](super::from_json), fields that the type does not have are skipped and logged.
+/// As in [`from_json`](crate::from_json), fields that the type does not have are skipped and logged.
 ///
 /// ```
 /// use uobject::prelude::*;
@@ -112,11 +112,11 @@ fn import(
 }
 
 /// Calls `read` with the document that `bytes` are.
-pub(crate) fn with_document<R>(
+pub(crate) fn with_document(
     bytes: &[u8],
     options: &LoadOptions,
-    read: impl FnOnce(&mut TextDocument<'_>) -> Result<R>,
-) -> Result<R> {
+    read: &mut dyn FnMut(&mut TextDocument<'_>) -> Result<Report>,
+) -> Result<Report> {
     let (text, spelling) = encoding::decode(bytes, None, &options.limits)?;
     read(&mut TextDocument::parse(&encoding::unix_lines(text), spelling, options.limits)?)
 }
@@ -196,9 +196,10 @@ impl Heap {
         options: &LoadOptions,
     ) -> Result<Imported<Vec<ObjectPtr<Object>>>> {
         let mut value = Vec::<ObjectPtr<Object>>::new();
-        let (_, report) = with_document(text, options, |document| {
+        let report = with_document(text, options, &mut |document| {
             document.lists_roots = true;
-            self.load_document(document, Goal::Value(ValueMut::new(&mut value)), options, None)
+            let goal = Goal::Value(ValueMut::new(&mut value));
+            Ok(self.load_document(document, goal, options, None)?.1)
         })?;
         value.retain(|object| !object.is_null());
         Ok(Imported { value, report })

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
-
 use super::blocks::{Block, Outline, Scope, Skip, line_start};
 use super::encoding::Spelling;
 use super::fields::Fields;
 use super::syntax;
 use super::unread::{is_string, literal};
+use crate::compact::NumberKeys;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{MetaValue, ValueMut, registry};
 use crate::serial::limits::Budget;
@@ -63,7 +62,7 @@ impl<'a> TextDocument<'a> {
         let Outline { blocks, scope, mut roots, value, skipped, omitted } =
             Outline::parse(text, &mut Budget::new(limits))?;
         let (mut table, mut strings, mut sorts) =
-            (Table { omitted, ..Table::default() }, Interner::default(), HashMap::default());
+            (Table { omitted, ..Table::default() }, Interner::default(), NumberKeys::default());
         for block in &blocks {
             let inherited = || {
                 let outer = &strings.strings[table.sort_of(block.outer? as usize).class];
@@ -79,10 +78,7 @@ impl<'a> TextDocument<'a> {
                 class: strings.intern(&class),
                 template: template.map(|path| strings.intern(path)),
             };
-            let sort = *sorts.entry(sort).or_insert_with(|| {
-                table.sorts.push(sort);
-                table.sorts.len() as u32 - 1
-            });
+            let sort = table.place_sort(sort, &mut sorts);
             let name = block.name.as_deref().map(|name| strings.intern(name));
             table.objects.push(Entry { sort, name, outer: block.outer });
         }

@@ -18,6 +18,7 @@ use super::overrides::Baseline;
 use super::strings::Interner;
 use super::table::{Entry, Omitted, Sort, Table};
 use super::{Format, Limits, SaveOptions};
+use crate::compact::{NumberKeys, address, pair};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, ObjectFlags};
 use crate::reflect::{Class, ClassFlags, Hold, ObjectId, ValueRef};
@@ -205,30 +206,37 @@ impl<'h> Graph<'h> {
         Err(Error::new(ErrorKind::Unsupported, message))
     }
 
+    fn sort(&self, class: &Class, template: Option<ObjectId>, strings: &mut Interner) -> Sort {
+        let (heap, class) = (self.heap(), strings.intern(&class.path()));
+        let lasts = |id| self.number(id).is_none() && !package_of(heap, id).is_null();
+        let path = template.map(|id| if lasts(id) { heap.path_of(id) } else { String::new() });
+        Sort { class, template: path.map(|path| strings.intern(&path)) }
+    }
+
+    /// The object table of a format that has no strings or imports to add to it.
+    pub(crate) fn whole_table(&self) -> Table {
+        let mut strings = Interner::default();
+        let table = self.table(&mut strings);
+        Table { strings: strings.strings, ..table }
+    }
+
     /// The object table, but for its strings and imports.
     pub(crate) fn table(&self, strings: &mut Interner) -> Table {
         let mut table = Table { omitted: self.omitted, ..Table::default() };
-        let (mut sorts, mut previous) = (HashMap::default(), None);
+        let (mut sorts, mut previous) = (NumberKeys::default(), (0, 0));
         table.objects.reserve(self.objects.len());
         for (object, &(id, class)) in self.objects.iter().enumerate() {
             let (heap, template) = (self.heap(), self.template_of(object));
-            let sort = || {
-                let lasts =
-                    |id: &ObjectId| self.number(*id).is_none() && !package_of(heap, *id).is_null();
-                let path =
-                    |id| Some(id).filter(lasts).map(|id| heap.path_of(id)).unwrap_or_default();
-                let class = strings.intern(&class.path());
-                table
-                    .sorts
-                    .push(Sort { class, template: template.map(|id| strings.intern(&path(id))) });
-                table.sorts.len() as u32 - 1
-            };
+            let key = pair(address(class), template.is_some().into());
             // Neighbours tend to share a class.
-            let sort = match previous {
-                Some((key, sort)) if key == (class, template) => sort,
-                _ => *sorts.entry((class, template)).or_insert_with(sort),
-            };
-            previous = Some(((class, template), sort));
+            if key != previous.0 {
+                let (sort, is_new) = sorts.insert(key);
+                if is_new {
+                    table.sorts.push(self.sort(class, template, strings));
+                }
+                previous = (key, sort as u32);
+            }
+            let sort = previous.1;
             let name = heap.raw_name(id).map(|name| strings.intern(name.as_str()));
             let outer = Some(heap.raw_outer(id)).filter(|outer| !outer.is_null());
             table.objects.push(Entry {

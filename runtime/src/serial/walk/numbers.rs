@@ -2,16 +2,15 @@
 
 use std::cell::Cell;
 
-use foldhash::HashMap;
-
+use crate::compact::NumberKeys;
 use crate::reflect::ObjectId;
 use crate::store::PAGE_SLOTS;
 
 /// A block of numbers for each page that the walk has entered. It ignores serials.
 #[derive(Default)]
 pub(super) struct Numbers {
-    /// Where each page's block starts.
-    pages: HashMap<usize, usize>,
+    /// The number of each page's block.
+    pages: NumberKeys,
     /// The entry of `pages` that was used last: an object's neighbours tend to share its page.
     latest: Cell<Option<(usize, usize)>>,
     blocks: Vec<u32>,
@@ -26,11 +25,11 @@ impl Numbers {
     fn block(&self, page: usize) -> Option<usize> {
         match self.latest.get() {
             Some((latest, start)) if latest == page => Some(start),
-            _ => self
-                .pages
-                .get(&page)
-                .copied()
-                .inspect(|&start| self.latest.set(Some((page, start)))),
+            _ => {
+                let start = self.pages.get(page as u128)? * PAGE_SLOTS;
+                self.latest.set(Some((page, start)));
+                Some(start)
+            }
         }
     }
 
@@ -46,7 +45,7 @@ impl Numbers {
         let start = self.block(page).unwrap_or_else(|| {
             let start = self.blocks.len();
             self.blocks.resize(start + PAGE_SLOTS, u32::MAX);
-            self.pages.insert(page, start);
+            self.pages.insert(page as u128);
             start
         });
         self.blocks[start + slot] = number;

@@ -1,8 +1,7 @@
 //! The check behind `SaveOptions::only_owned`.
 
-use foldhash::HashMap;
-
 use super::{Graph, Holder, Pair, Visitor};
+use crate::compact::NumberMap;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Hold, ObjectId, ValueRef};
 
@@ -12,17 +11,25 @@ const SHOWN_LINKS: usize = 64;
 #[derive(Default)]
 pub(super) struct Ownership {
     /// Who first pointed at each object.
-    finders: HashMap<u32, Holder>,
-    owned_by: HashMap<Holder, Vec<u32>>,
+    finders: NumberMap<Holder>,
+    owned_by: NumberMap<Vec<u32>>,
+}
+
+fn key(holder: Holder) -> u128 {
+    holder.map_or(u128::MAX, u128::from)
 }
 
 impl Ownership {
+    fn take_owned(&mut self, owner: Holder) -> Vec<u32> {
+        self.owned_by.get_mut(key(owner)).map(std::mem::take).unwrap_or_default()
+    }
+
     pub(super) fn found(&mut self, object: usize, by: Holder) {
-        self.finders.insert(object as u32, by);
+        self.finders.insert(object as u128, by);
     }
 
     pub(super) fn owns(&mut self, owner: Holder, object: u32) {
-        self.owned_by.entry(owner).or_default().push(object);
+        self.owned_by.or_insert(key(owner), Vec::new()).push(object);
     }
 
     pub(super) fn check<'h>(
@@ -37,11 +44,10 @@ impl Ownership {
             }
         }
         let mut owned = vec![false; graph.objects.len()];
-        let mut pending =
-            if graph.rooted { vec![0] } else { self.owned_by.remove(&None).unwrap_or_default() };
+        let mut pending = if graph.rooted { vec![0] } else { self.take_owned(None) };
         while let Some(object) = pending.pop() {
             owned[object as usize] = true;
-            pending.extend(self.owned_by.remove(&Some(object)).unwrap_or_default());
+            pending.extend(self.take_owned(Some(object)));
         }
         let Some(stranger) = owned.iter().position(|owned| !owned) else { return Ok(()) };
 
@@ -52,7 +58,7 @@ impl Ownership {
         );
         let (mut error, mut object) = (Error::new(ErrorKind::NotAllowed, message), stranger as u32);
         for _ in 0..SHOWN_LINKS {
-            let Some(&finder) = self.finders.get(&object) else { break };
+            let Some(&finder) = self.finders.get(object.into()) else { break };
             let mut search =
                 Search { graph, wanted: graph.objects[object as usize].0, error: error.clone() };
             let holder = finder.map(|finder| graph.values(finder as usize)).or(value);

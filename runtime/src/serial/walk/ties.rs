@@ -3,10 +3,8 @@
 //! A canonical order for every graph would be a test of graph isomorphism. A fingerprint of bounded
 //! reach gives one for all but graphs that look the same that far.
 
-use foldhash::HashMap;
-
 use super::{Graph, Pair, Target};
-use crate::compact::SharedSort;
+use crate::compact::{self, NumberMap, pair};
 use crate::reflect::{Binding, MapRef, Number, ObjectId, ValueRef, View};
 use crate::serial::layout::Layout;
 
@@ -29,9 +27,9 @@ fn mix_text(text: &str) -> u64 {
 #[derive(Default)]
 pub(super) struct Prints {
     /// Fingerprints by object and reach. Which ones exist never depends on an order of visiting.
-    known: HashMap<(ObjectId, u8), u64>,
+    known: NumberMap<u64>,
     /// For each object that is a key, a sum over the entries that it is the key of.
-    memberships: HashMap<ObjectId, u64>,
+    memberships: NumberMap<u64>,
     collections: u64,
 }
 
@@ -42,7 +40,7 @@ impl Prints {
         for &(key, value) in entries {
             if let View::Object(id) | View::Weak(id) = key.view() {
                 let print = mix(self.collections, self.value(graph, value, 0, NESTING));
-                let sum = self.memberships.entry(id).or_default();
+                let sum = self.memberships.or_insert(id.bits().into(), 0);
                 *sum = sum.wrapping_add(print);
             }
         }
@@ -63,7 +61,7 @@ impl Prints {
             for (print, entry) in &mut printed {
                 *print = self.all(graph, &mut [entry.0, entry.1].into_iter(), reach, NESTING);
             }
-            printed.shared_sort_by_key(|(print, _)| *print);
+            compact::sort(&mut printed, &|a, b| a.0.cmp(&b.0));
         }
         let groups = printed.chunk_by(|a, b| a.0 == b.0);
         groups.map(|group| group.iter().map(|(_, entry)| *entry).collect()).collect()
@@ -79,16 +77,17 @@ impl Prints {
             Err(_) => {}
         }
         let heap = graph.heap();
-        let own = self.known.get(&(id, reach)).copied().unwrap_or_else(|| {
+        let key = pair(id.bits(), reach.into());
+        let own = self.known.get(key).copied().unwrap_or_else(|| {
             let values =
                 heap.object(id).map_or(0, |values| self.value(graph, values, reach - 1, NESTING));
             let name = heap.raw_name(id).map_or(0, |name| mix_text(name.as_str()));
             let outer = graph.number(heap.raw_outer(id)).map_or(0, |number| u64::from(number) + 1);
             let own = mix(mix(values, name), outer);
-            self.known.insert((id, reach), own);
+            self.known.insert(key, own);
             own
         });
-        mix(own, self.memberships.get(&id).copied().unwrap_or(0))
+        mix(own, self.memberships.get(id.bits().into()).copied().unwrap_or(0))
     }
 
     /// A weak target counts only once it is numbered: until then, it may be about to be collected.

@@ -1,0 +1,154 @@
+//! The quick way to print a struct of plain fields: the text between its values is made once.
+
+use std::rc::Rc;
+
+use super::printer::Printer;
+use crate::compact::{NumberMap, address, pair};
+use crate::reflect::codec::{Place, append};
+use crate::reflect::{Kind, NumberKind, Type, ValueRef, View};
+use crate::serial::layout::{Filter, Layout};
+use crate::serial::sink::Sink;
+
+/// A struct at one indentation, with the structs inside it flattened.
+#[derive(Default)]
+struct Template {
+    /// Each field, with the text before it and the indentation of its line.
+    fields: Vec<(String, Place, usize)>,
+    end: String,
+    /// How deep it nests.
+    depth: usize,
+}
+
+/// By type and indentation; `None` for a struct that is not plain. One file has one filter.
+#[derive(Default)]
+pub(super) struct Templates {
+    all: NumberMap<Option<Rc<Template>>>,
+    /// Neighbours tend to share a type.
+    latest: (u128, Option<Rc<Template>>),
+}
+
+fn is_leaf(ty: &Type) -> bool {
+    use NumberKind::{F32, F64, I32, I64, U8, U32, U64};
+    match ty.kind() {
+        Kind::Bool | Kind::String | Kind::Name => true,
+        Kind::Number(kind) => matches!(kind, F32 | F64 | I32 | I64 | U8 | U32 | U64),
+        Kind::Enum(body) => !body.has_payloads(),
+        _ => false,
+    }
+}
+
+fn is_list_of_leaves(ty: &Type) -> bool {
+    match ty.kind() {
+        Kind::List(list) => is_leaf(list.element()),
+        Kind::Array(array) => is_leaf(array.element()),
+        _ => false,
+    }
+}
+
+impl Template {
+    fn new(ty: &'static Type, filter: Filter, indentation: usize) -> Option<Self> {
+        let (mut template, mut out) = (Self::default(), Printer::new(&[]));
+        out.depth = indentation;
+        template.add(Place::whole(ty), filter, &mut out)?;
+        Some(Self { depth: template.depth - indentation, end: out.finish(), ..template })
+    }
+
+    fn add(&mut self, place: Place, filter: Filter, out: &mut Printer<'_>) -> Option<()> {
+        let is_list = is_list_of_leaves(place.ty());
+        if is_list || is_leaf(place.ty()) {
+            self.depth = self.depth.max(out.depth + usize::from(is_list));
+            self.fields.push((std::mem::take(&mut out.out), place, out.depth));
+            return Some(());
+        }
+        let layout = Layout::of(place.ty().as_struct()?);
+        out.begin_record();
+        self.depth = self.depth.max(out.depth);
+        for level in &layout.levels {
+            out.key(&level.key);
+            out.uint(level.version.into());
+        }
+        for field in layout.fields(filter) {
+            out.key(field.property.name());
+            self.add(place.part(field.index), filter, out)?;
+        }
+        out.end_record();
+        Some(())
+    }
+}
+
+#[inline]
+fn exactly<T: 'static>(value: ValueRef<'_>) -> &T {
+    value.downcast_ref().expect("the kind stands for this type")
+}
+
+impl Printer<'_> {
+    /// Prints `value` if it is a leaf, or a plain struct that nests no more than `room` deep.
+    pub(super) fn plain(&mut self, value: ValueRef<'_>, filter: Filter, room: usize) -> bool {
+        let ty = value.ty();
+        if ty.as_struct().is_none() {
+            return is_leaf(ty) && {
+                self.leaf_or_list(value);
+                true
+            };
+        }
+        let Some(template) = self.template(ty, filter).filter(|it| it.depth <= room) else {
+            return false;
+        };
+        let outside = self.depth;
+        for (before, place, indentation) in &template.fields {
+            append(&mut self.out, before);
+            self.depth = *indentation;
+            self.leaf_or_list(place.of(value));
+        }
+        append(&mut self.out, &template.end);
+        (self.depth, self.empty) = (outside, false);
+        true
+    }
+
+    #[inline]
+    fn template(&mut self, ty: &'static Type, filter: Filter) -> Option<Rc<Template>> {
+        let (key, Templates { all, latest }) =
+            (pair(address(ty), self.depth as u64), &mut self.templates);
+        if latest.0 != key {
+            if all.get(key).is_none() {
+                all.insert(key, Template::new(ty, filter, self.depth).map(Rc::new));
+            }
+            *latest = (key, all.get(key)?.clone());
+        }
+        latest.1.clone()
+    }
+
+    /// The usual leaves are printed without building a view.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaf_or_list(&mut self, value: ValueRef<'_>) {
+        match value.ty().kind() {
+            Kind::Number(NumberKind::F32) => self.f32(*exactly(value)),
+            Kind::Number(NumberKind::F64) => self.f64(*exactly(value)),
+            Kind::Number(NumberKind::I32) => self.int((*exactly::<i32>(value)).into()),
+            Kind::Number(NumberKind::I64) => self.int(*exactly(value)),
+            Kind::Number(NumberKind::U8) => self.uint((*exactly::<u8>(value)).into()),
+            Kind::Number(NumberKind::U32) => self.uint((*exactly::<u32>(value)).into()),
+            Kind::Number(NumberKind::U64) => self.uint(*exactly(value)),
+            Kind::Bool => self.bool(*exactly(value)),
+            Kind::String => self.str(exactly::<String>(value)),
+            _ => self.viewed(value),
+        }
+    }
+
+    #[inline(never)]
+    fn viewed(&mut self, value: ValueRef<'_>) {
+        match value.view() {
+            View::Name(name) => self.str(name.as_str()),
+            View::Enum(body) => self.str(body.variant().name()),
+            View::List(list) => {
+                self.begin_list();
+                for item in list.iter() {
+                    self.item();
+                    self.leaf_or_list(item);
+                }
+                self.end_list();
+            }
+            _ => unreachable!("a template holds only leaves and lists of them"),
+        }
+    }
+}
