@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::file::Stamp;
-use crate::compact::{self, NumberMap};
+use crate::compact::{NumberMap, SharedSort};
 use crate::heap::{Extension, Heap, ObjectFlags, Package, Watch};
 use crate::reflect::{ObjectId, ObjectPtr, trace};
 use crate::serial::{Format, Report};
@@ -158,7 +158,7 @@ impl Heap {
     }
 
     pub(super) fn sort_packages(&self, packages: &mut [ObjectPtr<Package>]) {
-        compact::sort(packages, &|&a, &b| self.name_of(a).cmp(&self.name_of(b)));
+        packages.shared_sort_by_key(|&package| self.name_of(package));
     }
 
     /// What the last load of `package` had to skip or convert, also if it was loaded as an import.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::file::file_error;
-use crate::compact;
+use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
 use crate::{Error, ErrorKind, Name, Result};
@@ -131,7 +131,7 @@ impl Mounts {
                 }
             }
         }
-        compact::sort(&mut names, &Name::cmp);
+        names.shared_sort();
         names.dedup();
         Ok(names)
     }

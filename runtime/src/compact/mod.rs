@@ -6,5 +6,5 @@
 mod map;
 mod sort;
 
-pub(crate) use map::{NumberKeys, NumberMap, TextKeys, TextMap, pair};
+pub(crate) use map::{NumberKeys, NumberMap, TextKeys, TextMap, address, pair};
 pub(crate) use sort::SharedSort;

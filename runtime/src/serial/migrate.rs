@@ -6,7 +6,7 @@ use super::fault;
 use super::layout::{Layout, Level, lineage};
 use super::loader::Loader;
 use super::node::{Node, Saved, key};
-use super::report::{NoteKind, Notes, Tolerance};
+use super::report::{NoteKind, Notes, Report, Tolerance};
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
 use crate::reflect::{Reflect, Struct, Type, ValueMut, default_of};
@@ -134,7 +134,7 @@ pub(super) fn hook_of(owner: &'static Struct) -> Option<Hook> {
 }
 
 /// A level of a hierarchy, and the older version of it that a file has.
-type Older = (&'static Level, u32);
+pub(crate) type Older = (&'static Level, u32);
 
 impl Loader<'_> {
     /// The type whose version `name` gives, if it is a version key of `body` or of one of its bases.
@@ -171,13 +171,16 @@ impl Loader<'_> {
         Ok(older)
     }
 
-    /// Runs `read` with notes of its own, and returns them too.
-    fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Notes)> {
+    /// Runs `read` with notes of its own, and returns them.
+    pub(crate) fn aside(
+        &mut self,
+        read: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<Report> {
         let fresh = Notes::new(Tolerance::Losses, self.budget.limits.repeats);
         let outer = std::mem::replace(&mut self.notes, fresh);
         let result = read(self);
         let notes = std::mem::replace(&mut self.notes, outer);
-        result.map(|value| (value, notes))
+        result.map(|()| notes.finish())
     }
 
     /// Loads what fits, runs the hooks, and reports the losses that no hook made good.
@@ -191,17 +194,31 @@ impl Loader<'_> {
         let (mut seen, mut held) = (vec![false; body.properties().len()], Vec::new());
         for index in 0..saved.len() {
             let field = &saved[index..=index];
-            let ((), notes) = self
-                .aside(|this| this.fields(field, body.properties(), &mut seen, into.reborrow()))?;
-            held.extend((notes.mark() > 0).then(|| (index, notes.finish())));
+            held.push(self.aside(&mut |this| {
+                this.fields(field, body.properties(), &mut seen, into.reborrow())
+            })?);
         }
-        let was_read = &mut vec![false; saved.len()];
+        let was_read = self.run_hooks(older, saved, into)?;
+        for (index, notes) in held.into_iter().enumerate() {
+            if !was_read[index] {
+                self.notes.absorb(notes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the hook of each level, and says which of `saved` they read or discarded.
+    pub(crate) fn run_hooks(
+        &mut self,
+        older: &[Older],
+        saved: Saved<'_>,
+        mut into: ValueMut<'_>,
+    ) -> Result<Vec<bool>> {
+        let mut was_read = vec![false; saved.len()];
         for &(level, version) in older {
-            self.run_hook(level, version, saved, was_read, into.reborrow())?;
+            self.run_hook(level, version, saved, &mut was_read, into.reborrow())?;
         }
-        held.into_iter()
-            .filter(|(index, _)| !was_read[*index])
-            .try_for_each(|(_, notes)| self.notes.absorb(notes))
+        Ok(was_read)
     }
 
     fn run_hook(
@@ -214,12 +231,11 @@ impl Loader<'_> {
     ) -> Result<()> {
         let Some(hook) = level.hook else { return Ok(()) };
         let mut held = Vec::new();
-        let assign = &mut |node: &Node<'_>, into: ValueMut<'_>| {
-            let ((), notes) = self.aside(|this| {
-                let fitted = this.assign(node, into);
+        let assign = &mut |node: &Node<'_>, mut into: ValueMut<'_>| {
+            held.push(self.aside(&mut |this| {
+                let fitted = this.assign(node, into.reborrow());
                 this.expect_fit(fitted)
-            })?;
-            held.push(notes.finish());
+            })?);
             Ok(())
         };
         let value =

@@ -245,7 +245,7 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = folder.read_dir().and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
     let mut paths: Vec<_> =
         paths.map_err(|error| file::file_error(error, "list the folder", folder))?;
-    crate::compact::sort(&mut paths, &PathBuf::cmp);
+    paths.shared_sort();
     Ok(paths)
 }
 

@@ -13,7 +13,7 @@ pub use files::{Config, ConfigLayer};
 
 use sections::{Sections, config_properties, owners};
 
-use crate::compact::{self, NumberMap, address, pair};
+use crate::compact::{NumberMap, SharedSort, address, pair};
 use crate::heap::Extension;
 use crate::reflect::{Class, ClassFlags, ObjectId, Property, Value};
 use crate::serial::loader::{Access, Loader};
@@ -57,7 +57,7 @@ impl<'a> Applier<'a> {
         let line = |fault: &Error| {
             if let Some(Position::Text { line, .. }) = fault.position() { line } else { 0 }
         };
-        compact::sort(&mut self.faults, &|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
+        self.faults.shared_sort_by(|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
         let Some(kind) = self.faults.first().map(Error::kind) else { return Ok(()) };
         let heading = "the config was not applied; correct these lines";
         Err(Error::several(kind, heading, std::mem::take(&mut self.faults)))

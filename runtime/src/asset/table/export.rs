@@ -3,7 +3,7 @@
 use super::TableFormat;
 use crate::reflect::{Kind, Number, Struct, ValueRef, View};
 use crate::serial::json::Printer;
-use crate::serial::layout::{Field, Layout, is_text_key};
+use crate::serial::layout::{Layout, is_text_key};
 use crate::serial::node::{escape_key, key};
 use crate::serial::sink::Sink;
 use crate::serial::text::{LiteralWriter, verbatim};
@@ -34,19 +34,24 @@ pub(super) fn export(
         }
         row.ty().expect(body.ty()).map_err(|error| error.in_element(name))?;
     }
-    let (fields, literals) = (Layout::of(body).fields(graph.filter), LiteralWriter::new(graph));
+    let literals = LiteralWriter::new(graph);
     match format {
-        TableFormat::Csv => csv(literals, fields, rows),
+        TableFormat::Csv => csv(literals, Layout::of(body), rows),
         TableFormat::Json => JsonWriter { literals, out: Printer::new(&[]) }.table(body, rows),
     }
 }
 
 fn csv(
     mut writer: LiteralWriter<'_>,
-    fields: &[Field],
+    layout: &Layout,
     rows: &[(Name, ValueRef<'_>)],
 ) -> Result<String> {
-    let mut out = String::from(KEY_HEADER);
+    let (fields, mut out, mut versions) =
+        (layout.fields(writer.graph.filter), String::from(KEY_HEADER), String::new());
+    for level in &layout.levels {
+        out.extend([",", &level.key]);
+        versions.push_str(&format!(",\"{}\"", level.version));
+    }
     fields.iter().for_each(|field| out.extend([",", field.property.name()]));
     for &(name, row) in rows {
         out.push('\n');
@@ -58,6 +63,7 @@ fn csv(
         } else {
             push_cell(&writer.out, false, &mut out)
         }
+        out.push_str(&versions);
         for field in fields {
             let value = field.place.of(row);
             writer.out.clear();

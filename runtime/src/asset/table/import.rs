@@ -9,7 +9,7 @@ use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Kind, Property, Struct, Value, ValueMut};
 use crate::serial::NoteKind;
-use crate::serial::layout::{Filter, Layout, Level};
+use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::Loader;
 use crate::serial::node::{Node, excerpt};
 use crate::serial::text::encoding;
@@ -71,7 +71,7 @@ pub(super) struct Place<'a> {
 }
 
 impl Place<'_> {
-    fn blame(self, error: Error) -> Error {
+    pub(super) fn blame(self, error: Error) -> Error {
         let (row, column) = (excerpt(self.row), excerpt(self.column));
         let error = error.context(format_args!("row `{row}`, column `{column}`"));
         error.in_field(self.property.name()).in_element(row).at(self.position)
@@ -128,8 +128,12 @@ pub(super) fn import(
     Err(Error::several(first.kind(), heading, import.faults))
 }
 
+pub(super) fn field_of<'a>(row: ValueMut<'a>, property: &'static Property) -> ValueMut<'a> {
+    row.as_struct().and_then(|row| row.get(property)).expect("the row has the property")
+}
+
 /// Whether an empty cell is a value of this property, as it is of a string, a list or a reference.
-fn can_be_empty(property: &Property) -> bool {
+pub(super) fn can_be_empty(property: &Property) -> bool {
     let mut ty = property.ty();
     loop {
         ty = match ty.kind() {
@@ -292,20 +296,6 @@ impl Import<'_, '_> {
             })?;
         }
         Ok(())
-    }
-
-    /// Refuses a row that was exported by another version of its type. A table's columns are read
-    /// one by one, which leaves a `migrate` hook nothing to work on.
-    pub(super) fn check_version(&mut self, key: &str, version: &Node<'_>) -> Result<()> {
-        let older = self.loader.older_levels(self.body, &[(key.into(), version.clone())])?;
-        let is_stale = |(level, _): &&(&Level, u32)| level.key == key && level.hook.is_some();
-        let Some((level, saved)) = older.iter().find(is_stale) else { return Ok(()) };
-        let message = format!(
-            "the row is of version {saved} of `{}`, and tables are not migrated; bring its fields \
-             up to date, and remove \"{key}\"",
-            level.owner
-        );
-        Err(Error::new(ErrorKind::Unsupported, message))
     }
 
     pub(super) fn given_twice(

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-
 use super::export::{KEY_FIELD, KEY_HEADER};
-use super::import::{Import, Place, RowStore, same_header};
-use crate::compact::SharedSort;
+use super::import::{Import, Place, RowStore, field_of, same_header};
+use super::migrate::OldCell;
+use crate::compact::TextMap;
+
 use crate::reflect::Property;
 use crate::serial::json::Scanner;
-use crate::serial::node::{Node, excerpt, key};
+use crate::serial::node::{Node, key};
 use crate::serial::text::Unread;
 use crate::{Error, ErrorKind, Position, Result};
 
@@ -51,7 +51,9 @@ struct Role {
 
 struct Reader<'a, 'i, 'h> {
     import: &'a mut Import<'i, 'h>,
-    roles: HashMap<Cow<'a, str>, Role>,
+    roles: TextMap<Role>,
+    /// Each spelling of a key that cannot name a row.
+    keys: Vec<String>,
     /// Whether any row has had a field that is a property.
     has_columns: bool,
 }
@@ -68,7 +70,8 @@ pub(super) fn read(
         return Err(scanner.expected("`[`, which starts the array of rows"));
     }
     import.start(store, 0);
-    let mut reader = Reader { import, roles: HashMap::default(), has_columns: false };
+    let mut reader =
+        Reader { import, roles: TextMap::default(), keys: Vec::new(), has_columns: false };
     let (mut fields, mut first) = (Vec::new(), true);
     while scanner.more(std::mem::take(&mut first), if is_keyed { b'}' } else { b']' })? {
         let position = cursor.advance(&mut scanner);
@@ -87,37 +90,38 @@ pub(super) fn read(
             let budget = &mut reader.import.loader.budget;
             budget.allocate(1, size_of::<Field<'_>>())?;
             let value = scanner.node(2, budget)?;
-            fields.push(Field { role: reader.role(key.clone()), key, position, value });
+            fields.push(Field { role: reader.role(&key), key, position, value });
         }
         let tree = before - reader.import.loader.budget.allocation;
         reader.row(store, name, &fields, position)?;
         reader.import.loader.budget.allocation += tree;
     }
     scanner.end()?;
-    let extras = reader.roles.iter().filter(|(_, role)| role.key_rank.is_none());
-    let mut extras: Vec<&str> = extras.map(|(key, _)| &**key).collect();
+    let extras: Vec<&str> = reader.keys.iter().map(String::as_str).collect();
     if !reader.has_columns && !extras.is_empty() && !reader.import.body.properties().is_empty() {
-        extras.shared_sort();
         return Err(reader.import.wrong_table(&extras));
     }
     Ok(())
 }
 
-impl<'a> Reader<'a, '_, '_> {
-    fn role(&mut self, key: Cow<'a, str>) -> Role {
+impl Reader<'_, '_, '_> {
+    fn role(&mut self, key: &str) -> Role {
+        if let Some(&known) = self.roles.get(key) {
+            return known;
+        }
         let import = &*self.import;
-        *self.roles.entry(key).or_insert_with_key(|key| {
-            let tests = match &import.options.key_column {
-                Some(stated) => [stated == key, same_header(stated, key), false, false],
-                None => [
-                    key == KEY_HEADER,
-                    key == KEY_FIELD,
-                    same_header("RowName", key),
-                    same_header(KEY_FIELD, key),
-                ],
-            };
-            Role { property: import.column(key), key_rank: tests.iter().position(|&passes| passes) }
-        })
+        let tests = match &import.options.key_column {
+            Some(stated) => [stated == key, same_header(stated, key), false, false],
+            None => [
+                key == KEY_HEADER,
+                key == KEY_FIELD,
+                same_header("RowName", key),
+                same_header(KEY_FIELD, key),
+            ],
+        };
+        let key_rank = tests.iter().position(|&passes| passes);
+        self.keys.extend(key_rank.is_none().then(|| key.to_owned()));
+        *self.roles.or_insert(key, Role { property: import.column(key), key_rank })
     }
 
     fn row(
@@ -145,8 +149,13 @@ impl<'a> Reader<'a, '_, '_> {
                 return import.fault(Error::new(ErrorKind::InvalidName, message).at(at));
             }
         };
-        let row = import.row(store, &name, key.map_or(at, |key| key.position))?;
-        let mut row = row.as_struct().expect("a row is a struct");
+        let mut row = import.row(store, &name, key.map_or(at, |key| key.position))?;
+        let mut versions = Vec::new();
+        for field in fields.iter().filter(|field| field.key.starts_with(key::VERSION)) {
+            versions.push((field.key.clone(), field.value.clone()));
+        }
+        let older = import.older(&versions, &name, at)?;
+        let mut old_cells = Vec::new();
 
         // The row's name comes last: it fills a property only if no other field does.
         let is_key = |field: &Field<'_>| key.is_some_and(|key| std::ptr::eq(key, field));
@@ -156,14 +165,19 @@ impl<'a> Reader<'a, '_, '_> {
                 import.given_twice(&field.key, &field.key, field.position)?;
                 continue;
             }
+            let old_cell = || OldCell {
+                column: &field.key,
+                property: field.role.property,
+                position: field.position,
+                value: Node::Unread(Unread::Json(&field.value)),
+                is_empty: field.value == Node::Null,
+            };
             let Some(property) = field.role.property else {
-                if field.key.starts_with(key::VERSION) {
-                    let checked = import.check_version(&field.key, &field.value);
-                    checked.or_else(|error| {
-                        import.fault(error.in_element(excerpt(&name)).at(field.position))
-                    })?;
-                } else if !is_key(field) {
+                if is_key(field) || field.key.starts_with(key::VERSION) {
+                } else if older.is_empty() {
                     import.extra(&field.key, field.position)?;
+                } else {
+                    old_cells.push(old_cell());
                 }
                 continue;
             };
@@ -175,13 +189,21 @@ impl<'a> Reader<'a, '_, '_> {
             }
             given.push((property, &field.key));
             self.has_columns = true;
+            if !older.is_empty() {
+                old_cells.push(old_cell());
+                continue;
+            }
             let place =
                 Place { position: field.position, row: &name, column: &field.key, property };
-            let into = row.reborrow().get(property).expect("the row has the property");
+            let into = field_of(row.reborrow(), property);
             match &field.value {
                 Node::Null => import.empty_cell(into, place)?,
                 value => import.cell(&Node::Unread(Unread::Json(value)), into, place)?,
             }
+        }
+        if !older.is_empty() {
+            self.has_columns = true;
+            return import.migrate(&older, &old_cells, row, (&name, at));
         }
         if given.len() == import.body.properties().len() {
             return Ok(());

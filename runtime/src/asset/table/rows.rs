@@ -1,17 +1,15 @@
 //! The table itself: named rows in order.
 
-use std::collections::hash_map::Entry;
 use std::fmt;
 use std::ops::Index;
 
-use foldhash::HashMap;
-
 use super::iter::{IntoRows, Rows, RowsMut};
-use crate::name::lookup;
+use super::order::RowOrder;
+
 use crate::reflect::map::{AnyMap, Entries, MapShape, map_type, typed};
 use crate::reflect::{Order, Reflect, TypeOf, Value, ValueMut, ValueRef};
-use crate::serial::node::excerpt;
-use crate::{Error, ErrorKind, Name, Result};
+
+use crate::{Name, Result};
 
 /// Rows of one `#[ustruct]`, each under a name, in the order of their file.
 ///
@@ -39,64 +37,6 @@ use crate::{Error, ErrorKind, Name, Result};
 pub struct DataTable<Row> {
     order: RowOrder,
     rows: Vec<Row>,
-}
-
-/// The part of a table that does not depend on the type of its rows.
-#[derive(Clone, Default)]
-struct RowOrder {
-    names: Vec<Name>,
-    /// By [`Name::key`]. Small entries keep more of a large table in the cache.
-    places: HashMap<u32, u32>,
-}
-
-impl RowOrder {
-    fn place(&self, name: &str) -> Option<usize> {
-        self.place_of(Name::existing(name)?)
-    }
-
-    fn place_of(&self, name: Name) -> Option<usize> {
-        self.places.get(&name.key()).map(|&place| place as usize)
-    }
-
-    fn find(&self, name: &str) -> Result<usize> {
-        self.place(name).ok_or_else(|| {
-            let hint = lookup::suggest(name, self.names.iter().map(|name| name.as_str()));
-            let message = format!("the table has no row `{}`{hint}", excerpt(name));
-            Error::new(ErrorKind::NotFound, message)
-        })
-    }
-
-    /// Adds `name` at the end, or gives the place that it has.
-    fn push(&mut self, name: Name) -> Result<(), usize> {
-        match self.places.entry(name.key()) {
-            Entry::Occupied(taken) => return Err(*taken.get() as usize),
-            Entry::Vacant(free) => free.insert(self.names.len() as u32),
-        };
-        self.names.push(name);
-        Ok(())
-    }
-
-    fn renumber(&mut self, places: std::ops::Range<usize>) {
-        self.places.extend(places.map(|place| (self.names[place].key(), place as u32)));
-    }
-
-    fn remove(&mut self, place: usize) {
-        self.places.remove(&self.names.remove(place).key());
-        self.renumber(place..self.names.len());
-    }
-
-    /// Checks that the row at `place`, or a new one, may be called `name`.
-    fn check_free(&self, name: Name, place: Option<usize>) -> Result<()> {
-        if name.is_none() {
-            let message = "a row needs a name, and `None` is the empty one";
-            Err(Error::new(ErrorKind::InvalidName, message))
-        } else if self.place_of(name).is_some_and(|other| Some(other) != place) {
-            let message = format!("the table already has a row `{name}`; choose another name");
-            Err(Error::new(ErrorKind::NameTaken, message))
-        } else {
-            Ok(())
-        }
-    }
 }
 
 impl<Row> DataTable<Row> {
@@ -147,7 +87,7 @@ impl<Row> DataTable<Row> {
 
     /// The names of the rows, in order.
     pub fn names(&self) -> impl ExactSizeIterator<Item = Name> + DoubleEndedIterator + Clone {
-        self.order.names.iter().copied()
+        self.order.names().iter().copied()
     }
 
     /// The rows, in order.
@@ -158,12 +98,12 @@ impl<Row> DataTable<Row> {
 
     /// Each name with its row, in order.
     pub fn iter(&self) -> Rows<'_, Row> {
-        Rows(self.order.names.iter().copied().zip(&self.rows))
+        Rows(self.order.names().iter().copied().zip(&self.rows))
     }
 
     /// Each name with its row, for writing.
     pub fn iter_mut(&mut self) -> RowsMut<'_, Row> {
-        RowsMut(self.order.names.iter().copied().zip(&mut self.rows))
+        RowsMut(self.order.names().iter().copied().zip(&mut self.rows))
     }
 
     /// Adds a row at the end. If the name is taken, replaces that row in its place and returns it.
@@ -202,8 +142,7 @@ impl<Row> DataTable<Row> {
     pub fn rename(&mut self, name: impl AsRef<str>, new_name: impl Into<Name>) -> Result<()> {
         let (place, new_name) = (self.order.find(name.as_ref())?, new_name.into());
         self.order.check_free(new_name, Some(place))?;
-        self.order.places.remove(&std::mem::replace(&mut self.order.names[place], new_name).key());
-        self.order.renumber(place..place + 1);
+        self.order.rename(place, new_name);
         Ok(())
     }
 
@@ -217,18 +156,14 @@ impl<Row> DataTable<Row> {
         if index >= self.len() {
             return Err(crate::reflect::out_of_range(index, self.len()));
         }
-        let (name, row) = (self.order.names.remove(place), self.rows.remove(place));
-        self.order.names.insert(index, name);
+        let row = self.rows.remove(place);
         self.rows.insert(index, row);
-        self.order.renumber(place.min(index)..place.max(index) + 1);
+        self.order.move_to(place, index);
         Ok(())
     }
 
     pub(super) fn with_capacity(rows: usize) -> Self {
-        let mut table = Self { order: RowOrder::default(), rows: Vec::with_capacity(rows) };
-        table.order.names.reserve(rows);
-        table.order.places.reserve(rows);
-        table
+        Self { order: RowOrder::with_capacity(rows), rows: Vec::with_capacity(rows) }
     }
 
     /// Adds a row that [`push_name`](Self::push_name) must name before the table is used.
@@ -251,7 +186,7 @@ impl<Row> Default for DataTable<Row> {
 /// Equal tables have equal rows under equal names, in the same order.
 impl<Row: PartialEq> PartialEq for DataTable<Row> {
     fn eq(&self, other: &Self) -> bool {
-        self.order.names == other.order.names && self.rows == other.rows
+        self.order.names() == other.order.names() && self.rows == other.rows
     }
 }
 
@@ -297,7 +232,7 @@ impl<Row> IntoIterator for DataTable<Row> {
     type IntoIter = IntoRows<Row>;
 
     fn into_iter(self) -> IntoRows<Row> {
-        IntoRows(self.order.names.into_iter().zip(self.rows))
+        IntoRows(self.order.into_names().into_iter().zip(self.rows))
     }
 }
 
@@ -331,12 +266,12 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
     }
 
     fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
-        let names = self.order.names.iter().map(ValueRef::new);
+        let names = self.order.names().iter().map(ValueRef::new);
         Box::new(names.zip(self.rows.iter().map(ValueRef::new)))
     }
 
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
-        let names = self.order.names.iter().map(ValueRef::new);
+        let names = self.order.names().iter().map(ValueRef::new);
         Box::new(names.zip(self.rows.iter_mut().map(ValueMut::new)))
     }
 

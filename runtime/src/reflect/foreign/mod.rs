@@ -3,6 +3,7 @@
 #[cfg(feature = "glam")]
 mod glam;
 mod serde;
+mod serde_probe;
 #[cfg(feature = "uuid")]
 mod uuid;
 

@@ -3,10 +3,11 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::serde_probe::Probe;
 use crate::reflect::Adapter;
 use crate::{Error, ErrorKind, Result};
 
-/// Stands a value in by its JSON text.
+/// Stands a value in by its JSON text. One that JSON would change cannot be saved.
 pub struct SerdeAdapter;
 
 impl<T: Serialize + DeserializeOwned + Default> Adapter<T> for SerdeAdapter {
@@ -14,7 +15,10 @@ impl<T: Serialize + DeserializeOwned + Default> Adapter<T> for SerdeAdapter {
 
     fn to_repr(value: &T) -> String {
         // Not JSON, so it can be shown but never read back as some other value.
-        serde_json::to_string(value).unwrap_or_else(|error| format!("<{error}>"))
+        value
+            .serialize(Probe::default())
+            .and_then(|()| serde_json::to_string(value))
+            .unwrap_or_else(|error| format!("<{error}>"))
     }
 
     fn from_repr(json: String) -> Result<T> {
@@ -32,7 +36,11 @@ impl<T: Serialize + DeserializeOwned + Default> Adapter<T> for SerdeAdapter {
     }
 
     fn check_repr(json: &String) -> Result<()> {
-        <Self as Adapter<T>>::from_repr(json.clone()).map(drop).map_err(|error| {
+        let read = match json.strip_prefix('<') {
+            Some(reason) => Err(Error::new(ErrorKind::DataLoss, reason.trim_end_matches('>'))),
+            None => <Self as Adapter<T>>::from_repr(json.clone()).map(drop),
+        };
+        read.map_err(|error| {
             error.context("JSON cannot hold this value; reflect it with `with = Adapter`")
         })
     }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::reflect::{Enum, Kind, NumberKind, Struct, ValueMut, ViewMut};
 use crate::serial::fault;
 use crate::serial::layout::{Filter, Layout};
-use crate::serial::loader::{Fitted, Loader, boxed_bytes};
+use crate::serial::loader::{Fitted, Loader, boxed_bytes, store};
 use crate::serial::stage::Bodies;
 
 pub(crate) struct Reader<'a> {
@@ -33,12 +33,6 @@ impl Bodies for Reader<'_> {
             read.map_err(|error| fault::in_text(error, self.scanner.text(), self.scanner.at))?;
         if self.index.bare { self.scanner.end().map(|()| fitted) } else { Ok(fitted) }
     }
-}
-
-/// Stores `value`, if there is one and `into` is of its type.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn store<T: 'static>(value: Option<T>, into: ValueMut<'_>) -> bool {
-    value.zip(into.downcast_mut()).map(|(value, into)| *into = value).is_some()
 }
 
 impl<'a> Reader<'a> {

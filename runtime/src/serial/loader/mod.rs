@@ -197,6 +197,7 @@ impl<'h> Loader<'h> {
         }
     }
 
+    /// Empties an option, or whatever else JSON calls null.
     pub(crate) fn assign_none(&mut self, mut option: ValueMut<'_>) -> Fitted {
         option.reset();
         Ok(true)
@@ -291,6 +292,14 @@ impl<'h> Loader<'h> {
 
 /// Reads one value, from wherever the caller is in its file.
 pub(crate) type Read<'a, 'h> = &'a mut dyn FnMut(&mut Loader<'h>, ValueMut<'_>) -> Fitted;
+
+/// Stores `value`, if there is one and `into` is of its type.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn store<T: 'static>(value: Option<T>, into: ValueMut<'_>) -> bool {
+    let (Some(value), Some(into)) = (value, into.downcast_mut()) else { return false };
+    *into = value;
+    true
+}
 
 /// What a default value of `ty` allocates for a box that it is.
 pub(crate) fn boxed_bytes(ty: &Type) -> usize {

@@ -21,7 +21,7 @@ pub(crate) use blocks::line_start;
 pub(crate) use copy::write;
 pub(crate) use paste::TextDocument;
 pub(crate) use print::LiteralWriter;
-pub(crate) use unread::{Context, Unread, is_string};
+pub(crate) use unread::{Context, Spelt, Unread, is_string};
 
 use super::loader::{Access, Loader};
 use super::report::Tolerance;

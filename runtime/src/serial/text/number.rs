@@ -5,7 +5,16 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Number, NumberKind};
 use crate::serial::json::Float;
 
+#[inline]
 pub(crate) fn boolean(text: &str) -> Result<bool> {
+    match text {
+        "True" | "true" | "TRUE" => Ok(true),
+        "False" | "false" | "FALSE" => Ok(false),
+        _ => other_boolean(text),
+    }
+}
+
+fn other_boolean(text: &str) -> Result<bool> {
     let is_among = |words: [&str; 4]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
     if is_among(["true", "1", "yes", "on"]) {
         Ok(true)

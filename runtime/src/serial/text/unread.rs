@@ -26,10 +26,28 @@ pub(crate) enum Unread<'a> {
     Literal(&'a str),
     /// A cell of a CSV file: a literal, except that a string has no quotes.
     Cell(&'a str),
+    /// A cell whose spelling depends on what it is read as, as `1,5` does.
+    Spelt(Spelt<'a>),
     /// A value of a JSON table, where any string may hold a literal.
     Json(&'a Node<'a>),
     /// The values of `Key(2)=..` lines, each with its index.
     Elements { parts: &'a [(usize, &'a str)], replaces: bool },
+}
+
+/// Gives the text of a cell for a type.
+#[derive(Clone, Copy)]
+pub(crate) struct Spelt<'a>(pub(crate) &'a dyn Fn(&Type) -> Result<String>);
+
+impl std::fmt::Debug for Spelt<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Spelt")
+    }
+}
+
+impl PartialEq for Spelt<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::addr_eq(self.0, other.0)
+    }
 }
 
 /// Where in a text the loader is.
@@ -61,6 +79,12 @@ impl<'h> Loader<'h> {
         let text = match unread {
             Unread::Json(node) => return self.json(node, into),
             Unread::Elements { parts, replaces } => return self.elements(parts, replaces, into),
+            Unread::Spelt(spell) => {
+                return match spell.0(ty) {
+                    Ok(text) => self.unread(Unread::Cell(&text), into),
+                    Err(reason) => self.lose(NoteKind::Mismatch, ty, reason),
+                };
+            }
             Unread::Literal(text) | Unread::Cell(text) => text,
         };
         if text.ends_with(')') && !is_string(ty) {

@@ -4,7 +4,7 @@
 //! reach gives one for all but graphs that look the same that far.
 
 use super::{Graph, Pair, Target};
-use crate::compact::{self, NumberMap, pair};
+use crate::compact::{NumberMap, SharedSort, pair};
 use crate::reflect::{Binding, MapRef, Number, ObjectId, ValueRef, View};
 use crate::serial::layout::Layout;
 
@@ -61,7 +61,7 @@ impl Prints {
             for (print, entry) in &mut printed {
                 *print = self.all(graph, &mut [entry.0, entry.1].into_iter(), reach, NESTING);
             }
-            compact::sort(&mut printed, &|a, b| a.0.cmp(&b.0));
+            printed.shared_sort_by_key(|(print, _)| *print);
         }
         let groups = printed.chunk_by(|a, b| a.0 == b.0);
         groups.map(|group| group.iter().map(|(_, entry)| *entry).collect()).collect()

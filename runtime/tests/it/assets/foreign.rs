@@ -29,6 +29,8 @@ struct Relay {
     timeouts: BTreeMap<String, std::time::Duration>,
     #[uproperty(serde)]
     load: std::num::Wrapping<f32>,
+    #[uproperty(serde)]
+    answers: Vec<Option<Option<f32>>>,
 }
 
 #[test]
@@ -66,6 +68,20 @@ fn a_serde_value_that_would_not_load_is_not_saved() {
             error.property_path() == Some("load") && error.message().contains("Adapter"),
             "{error}"
         );
+    }
+}
+
+#[test]
+fn a_serde_value_that_would_load_as_another_is_not_saved() {
+    let mut heap = Heap::new();
+    for format in [Format::Binary, Format::Json, Format::Text] {
+        for lost in [Some(None), Some(Some(f32::INFINITY))] {
+            let relay = heap.add(Relay { answers: vec![None, lost], ..Relay::default() });
+            assert_eq!(heap.save(relay, format).unwrap_err().property_path(), Some("answers"));
+        }
+        let relay = heap.add(Relay { answers: vec![None, Some(Some(1.0))], ..Relay::default() });
+        let copy = heap.load::<Relay>(&heap.save(relay, format).unwrap()).unwrap().root;
+        assert_eq!(heap[copy].answers, heap[relay].answers);
     }
 }
 

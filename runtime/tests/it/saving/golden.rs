@@ -8,7 +8,7 @@ const BINARY: &[u8] = include_bytes!("../../golden/graph-v1.uobject");
 const JSON: &[u8] = include_bytes!("../../golden/graph-v1.json");
 const TAGGED: &[u8] = include_bytes!("../../golden/graph-v1-tagged.uobject");
 
-fn value() -> SvEverything {
+pub(super) fn value() -> SvEverything {
     let mut packed = InstancedStructContainer::default();
     packed.push(SvEffect::default());
     let burn = InstancedStruct::new(SvBurn { base: SvEffect { strength: 0.5 }, seconds: 3 });
@@ -50,7 +50,7 @@ fn value() -> SvEverything {
 }
 
 /// What the graph imports.
-fn imports(heap: &mut Heap) -> ObjectPtr<SvNode> {
+pub(super) fn imports(heap: &mut Heap) -> ObjectPtr<SvNode> {
     let package = heap.new_package("/Game/Golden").unwrap();
     heap.create(NewObject::<SvNode>::new().name("Icon").outer(package)).unwrap()
 }

@@ -4,6 +4,7 @@ mod bindings;
 mod change;
 mod faults;
 mod golden;
+mod golden_assets;
 mod graphs;
 mod model;
 mod options;

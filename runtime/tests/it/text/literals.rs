@@ -250,3 +250,26 @@ fn text_goes_through_renames_and_migration() {
     assert_eq!(kinds(&read.report), [NoteKind::Renamed, NoteKind::UnknownProperty]);
     assert_eq!(save_value(&read.value, &Format::Text.into()).unwrap(), b"($version=2,points=1)");
 }
+
+#[test]
+fn a_literal_that_starts_as_json_does_is_still_a_literal() {
+    fn load<T: Reflect>(text: &str) -> T {
+        uobject::serial::load_value(text.as_bytes(), &LoadOptions::new().strict()).unwrap().value
+    }
+    assert_eq!((load::<f32>("1.f"), load::<f64>("-Infinity")), (1.0, f64::NEG_INFINITY));
+    assert_eq!(load::<u8>("0x1F"), 31);
+    assert_eq!(load::<String>(r#""C:\Games""#), r"C:\Games");
+    assert_eq!(load::<String>("nullify"), "nullify");
+    assert_eq!(load::<SoftObjectPtr<TxIcon>>(r#""TxIcon'/Game/A.B'""#).path(), "/Game/A.B");
+    // What only JSON can spell stays JSON.
+    assert_eq!(load::<String>(r#""\/\ud83d\ude00""#), "/😀");
+
+    let mut heap = Heap::new();
+    let package = heap.new_package("/Game/Icons").unwrap();
+    let icon = heap.add_asset(package, "Flask", TxIcon::default()).unwrap();
+    let text = heap.save_value(&icon, &Format::Text.into()).unwrap();
+    assert_eq!(
+        heap.load_value::<ObjectPtr<TxIcon>>(&text, &LoadOptions::new()).unwrap().value,
+        icon
+    );
+}

@@ -8,6 +8,7 @@ mod round_trips;
 mod samples;
 mod spreadsheets;
 mod table_assets;
+mod table_versions;
 mod tables;
 
 use uobject::Position;

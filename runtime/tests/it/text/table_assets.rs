@@ -159,3 +159,16 @@ fn an_asset_is_edited_without_its_rust_type() {
     assert_eq!(csv, "---,icon,worth\nFirst,\"None\",\"0\"\nA,\"None\",\"3\"\n");
     assert_says(DataTableAsset::default().add_row("A").unwrap_err(), &["no row type"]);
 }
+
+#[test]
+fn a_table_loads_from_a_mount_and_its_errors_name_the_file() {
+    let (mut heap, content) = (Heap::new(), tempfile::tempdir().unwrap());
+    let file = content.path().join("Effects.csv");
+    std::fs::write(&file, "Name,Power\nSpark,2\n").unwrap();
+    heap.mount("/Game", &content).unwrap();
+    assert_eq!(heap.load_table::<TxEffect>("/game/effects.csv").unwrap().value["Spark"].power, 2);
+
+    std::fs::write(&file, "Name,Power\nSpark,much\n").unwrap();
+    assert_eq!(heap.load_table::<TxEffect>("/Game/Effects.csv").unwrap_err().file(), Some(&*file));
+    assert_says(heap.load_table::<TxEffect>("/Game/Effects").unwrap_err(), &["extension"]);
+}

@@ -227,3 +227,47 @@ fn limits_apply() {
     let error = DataTable::<super::literals::TxTree>::from_csv(deep.as_bytes()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LimitExceeded);
 }
+
+#[test]
+fn rows_are_found_after_any_edits() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..50 {
+        // Names that are made together are indexed in a way of their own.
+        let names: Vec<_> =
+            (0..12).map(|row| Name::new(&format!("Edited_{round}_{row}"))).collect();
+        let mut model: Vec<(Name, usize)> = names[..8].iter().copied().zip(0..).collect();
+        let mut table = DataTable::from_iter(model.clone());
+        for step in 0..12 {
+            let (name, at, to) = (
+                names[random.usize(..12)],
+                random.usize(..model.len()),
+                random.usize(..model.len()),
+            );
+            let is_free = model.iter().all(|row| row.0 != name);
+            match random.u8(..4) {
+                0 if model.len() > 1 => {
+                    assert_eq!(table.remove(model[at].0), Some(model.remove(at).1))
+                }
+                1 if is_free => {
+                    table.rename(std::mem::replace(&mut model[at].0, name), name).unwrap()
+                }
+                2 => {
+                    let row = model.remove(at);
+                    model.insert(to, row);
+                    table.move_row(row.0, to).unwrap();
+                }
+                _ => {
+                    assert_eq!(table.add(name, 100 + step).is_ok(), is_free);
+                    model.extend(is_free.then_some((name, 100 + step)));
+                }
+            }
+            for name in &names {
+                assert_eq!(
+                    table.get(name),
+                    model.iter().find(|row| row.0 == *name).map(|row| &row.1)
+                );
+            }
+        }
+        assert!(table.into_iter().eq(model));
+    }
+}
