@@ -133,11 +133,64 @@ impl Run {
         assert!(value.ty() == self.root);
         // A copy can stay in registers.
         let cursor = &mut { *input };
+        // SAFETY: the value is a `root`, and the view is exclusive.
+        unsafe { self.read_at(value.address(), cursor, allowance)? };
+        *input = *cursor;
+        Ok(())
+    }
+
+    /// Appends `count` elements to a list of the root type, each a default that is then
+    /// [`read`](Self::read). An error comes with the index of its element.
+    ///
+    /// # Panics
+    ///
+    /// If `list` is not such a list.
+    pub(crate) fn read_list(
+        &self,
+        list: ValueMut<'_>,
+        count: usize,
+        input: &mut Cursor<'_>,
+        allowance: &mut usize,
+    ) -> Result<(), (usize, WireError)> {
+        let Kind::List(operations) = list.ty().kind else { panic!("the caller found a list") };
+        let (ty, cursor) = (operations.element, &mut { *input });
+        assert!(ty == self.root);
+        // SAFETY: the view is exclusive, and there is room for `count` more. Each is a valid `root`
+        // before it is read into or counted. If `init` panics, the new ones are leaked.
+        let read = unsafe {
+            operations.with_buffer(list.address(), |buffer| {
+                let (first, start) = (operations.reserve)(buffer, count);
+                for index in 0..count {
+                    let at = first.add((start + index) * ty.layout.size());
+                    ty.init(at);
+                    if let Err(error) = self.read_at(at, cursor, allowance) {
+                        (operations.set_len)(buffer, start + index + 1);
+                        return Err((index, error));
+                    }
+                }
+                (operations.set_len)(buffer, start + count);
+                Ok(())
+            })
+        };
+        *input = *cursor;
+        read
+    }
+
+    /// # Safety
+    ///
+    /// `root` must be a value of the root type that nothing else borrows.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn read_at(
+        &self,
+        root: *mut u8,
+        cursor: &mut Cursor<'_>,
+        allowance: &mut usize,
+    ) -> Result<(), WireError> {
         for &(offset, code) in &self.ops {
-            // SAFETY: as in `write`, and the view is exclusive. Any bytes are a value of a raw leaf,
-            // and a tag is checked against the number of variants.
+            // SAFETY: `push` saw that the value has what `code` says at `offset`. Any bytes are a value
+            // of a raw leaf, and a tag is checked against the number of variants.
             unsafe {
-                let at = value.address().add(offset);
+                let at = root.add(offset);
                 match code {
                     Code::One(leaf) => {
                         with_type!(leaf, T => *at.cast::<T>() = T::read(cursor, allowance)?)
@@ -163,7 +216,6 @@ impl Run {
                 }
             }
         }
-        *input = *cursor;
         Ok(())
     }
 }

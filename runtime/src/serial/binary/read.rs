@@ -244,21 +244,32 @@ impl<'a> Reader<'a> {
     fn list(
         &mut self,
         inner: &Inner,
-        into: ValueMut<'_>,
+        mut into: ValueMut<'_>,
         depth: usize,
         loader: &mut Loader<'_>,
     ) -> Fitted {
         let (depth, count) =
             (loader.budget.limits.deeper(depth)?, self.decoder.count(&loader.budget)?);
+        loader.open_list(&mut as_list(into.reborrow()), count)?;
+        if count == 0 {
+            return Ok(true);
+        }
+        let plan = self.plan(inner, loader)?;
+        if let [Step::Run(run)] = &plan.steps[..]
+            && depth + plan.depth <= loader.budget.limits.depth
+        {
+            let read =
+                run.read_list(into, count, &mut self.decoder.cursor, &mut loader.budget.allocation);
+            read.map_err(|(index, error)| {
+                self.decoder.fault(error, &loader.budget).in_element(index)
+            })?;
+            return Ok(true);
+        }
         let mut list = as_list(into);
-        loader.open_list(&mut list, count)?;
-        if count > 0 {
-            let plan = self.plan(inner, loader)?;
-            for index in 0..count {
-                let mark = loader.notes.mark();
-                let read = self.run(&plan, list.push_default()?, depth, loader);
-                loader.notes.locate(mark, read, |error| error.in_element(index))?;
-            }
+        for index in 0..count {
+            let mark = loader.notes.mark();
+            let read = self.run(&plan, list.push_default()?, depth, loader);
+            loader.notes.locate(mark, read, |error| error.in_element(index))?;
         }
         Ok(true)
     }
