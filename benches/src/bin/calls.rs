@@ -21,6 +21,31 @@ impl Adder {
         self.bias + a + b
     }
 
+    #[ufunction]
+    fn try_add(&self, a: i64, b: i64) -> uobject::Result<i64> {
+        Ok(self.bias + a + b)
+    }
+
+    #[ufunction]
+    fn add_or_complain(&self, a: i64, b: i64) -> Result<i64, String> {
+        Ok(self.bias + a + b)
+    }
+
+    #[ufunction]
+    fn add_length(&self, a: i64, text: &str) -> i64 {
+        self.bias + a + text.len() as i64
+    }
+
+    #[ufunction]
+    fn add_into(&self, a: i64, b: i64, sum: &mut i64) {
+        *sum = self.bias + a + b;
+    }
+
+    #[ufunction]
+    fn add_default(&self, a: i64, #[uparam(default = 1)] b: i64) -> i64 {
+        self.bias + a + b
+    }
+
     #[ufunction(virtual)]
     fn add_virtually(&self, a: i64, b: i64) -> i64 {
         self.bias + a + b
@@ -75,6 +100,38 @@ fn by_name() {
         .run();
 }
 
+/// Other signatures than two integers by value, each called by name.
+fn forms() {
+    fn by(mut call: impl FnMut(&mut Heap, ObjectPtr<Adder>, i64, i64) -> i64) -> f64 {
+        let (mut heap, adder) = with_adder();
+        measure(|a, b| call(&mut heap, black_box(adder), a, b))
+    }
+
+    Case::new("Call by name, with other signatures")
+        .contender("returns uobject::Result", || {
+            by(|heap, it, a, b| heap.call(it, black_box("try_add"), (a, b)).unwrap())
+        })
+        .contender("returns another Result", || {
+            by(|heap, it, a, b| heap.call(it, black_box("add_or_complain"), (a, b)).unwrap())
+        })
+        .contender("borrows a str", || {
+            by(|heap, it, a, _| {
+                heap.call(it, black_box("add_length"), (a, black_box("x"))).unwrap()
+            })
+        })
+        .contender("has an output", || {
+            by(|heap, it, a, b| {
+                let mut sum = 0_i64;
+                heap.call::<()>(it, black_box("add_into"), (a, b, &mut sum)).unwrap();
+                sum
+            })
+        })
+        .contender("takes a default", || {
+            by(|heap, it, a, _| heap.call(it, black_box("add_default"), (a,)).unwrap())
+        })
+        .run();
+}
+
 fn found() {
     let ((mut heap, adder), (mut other, _), (shared, third)) =
         (with_adder(), with_adder(), with_adder());
@@ -98,5 +155,5 @@ fn found() {
 }
 
 fn main() {
-    uobject_benches::main(&[("by-name", by_name), ("found", found)]);
+    uobject_benches::main(&[("by-name", by_name), ("forms", forms), ("found", found)]);
 }

@@ -1,5 +1,7 @@
 //! `#[uinterface]` on a trait, and `#[uclass]` on an impl of one.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ItemImpl, ItemTrait, TypeParamBound, parse_quote};
@@ -14,6 +16,7 @@ use crate::specifier::{Specifiers, Target, unraw};
 /// `#[uinterface]`.
 pub(crate) fn expand_interface(args: TokenStream, item: TokenStream) -> TokenStream {
     Errors::collect(|errors| {
+        let key = key(&args, &item);
         let specs = Specifiers::parse(args, Target::Interface, errors);
         let Ok(mut block) = Block::<ItemTrait>::parse(item.clone(), errors) else {
             errors.at(
@@ -37,16 +40,23 @@ pub(crate) fn expand_interface(args: TokenStream, item: TokenStream) -> TokenStr
         }
         let krate = specs.crate_path();
         let parent = parent(&mut block.header, &specs, errors);
-        let mut members = quote! {
-            #[doc(hidden)]
-            fn needs_uclass_on_impl_and_uinterface_on_trait() where Self: ::core::marker::Sized;
-        };
+        block.header.colon_token.get_or_insert_default();
+        (block.header.supertraits).push(parse_quote!(#krate::__private::call::Implements<#key>));
+        let mut members = TokenStream::new();
         let functions = functions(&block, &mut members, &krate, errors);
         check_scripting(&specs, &functions, errors);
         let item = block.with(&members);
-        let description = describe(&block.header, &specs, parent.as_ref(), &functions);
+        let description = describe(&block.header, &specs, key, parent.as_ref(), &functions);
         quote!(#item #description)
     })
+}
+
+/// The number that stands for the interface in the runtime's `Implements`. Two get the same only if
+/// they also have the same path, which start-up validation refuses.
+fn key(args: &TokenStream, item: &TokenStream) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (std::env::var("CARGO_PKG_NAME").ok(), args.to_string(), item.to_string()).hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The interface that this one extends, written as a supertrait or with `extends`.
@@ -141,6 +151,7 @@ fn check_scripting(specs: &Specifiers, functions: &[Function], errors: &mut Erro
 fn describe(
     header: &ItemTrait,
     specs: &Specifiers,
+    key: u64,
     parent: Option<&syn::Path>,
     functions: &[Function],
 ) -> TokenStream {
@@ -148,12 +159,13 @@ fn describe(
     let name = unraw(ident);
     let methods = format_ident!("{name}Methods", span = expand::at(ident.span()));
     let private = quote!(#krate::__private::call);
+    // The handle derefs to the inherited functions, and asks nothing of a parent that is wrong.
     let (inherited, parent) = match parent.map(dyn_of) {
         Some(parent) => (
-            quote!(<#parent as #private::Extendable>::Methods),
+            quote!(#private::InterfacePtr<#parent>),
             quote!(__c::Some(<#parent as __c::Extendable>::INTERFACE)),
         ),
-        None => (quote!(#private::ObjectMethods), quote!(__c::None)),
+        None => (quote!(#private::ObjectPtr<#private::Object>), quote!(__c::None)),
     };
     let doc = format!("The functions that can be called on an `InterfacePtr<dyn {name}>`.");
     let meta = expand::record(specs, &header.attrs);
@@ -189,6 +201,11 @@ fn describe(
             #[inline]
             fn deref(&self) -> &Self::Target { &self.0 }
         }
+        impl dyn #ident {
+            #[doc(hidden)]
+            #[allow(dead_code)]
+            pub const __UOBJECT_KEY: __c::u64 = #key;
+        }
         impl #methods { #(#handle_methods)* }
         #table
         #(#checks)*
@@ -217,9 +234,7 @@ pub(super) fn implementation(
 ) -> TokenStream {
     let class = &*block.header.self_ty;
     let scope = Scope { home: Home::Implementation, class: Some(class) };
-    let mut members = quote!(
-        fn needs_uclass_on_impl_and_uinterface_on_trait() {}
-    );
+    let mut members = TokenStream::new();
     let mut functions = Vec::new();
     for mut written in block.functions.iter().cloned() {
         let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
@@ -254,10 +269,14 @@ pub(super) fn implementation(
         let methods = expand::Class::new(class, path).methods(&functions);
         let interface = dyn_of(interface);
         let (described, entries) = (
-            quote!(<#interface as __c::ImplementedBy<#class>>::INTERFACE),
-            quote!(<#interface as __c::ImplementedBy<#class>>::ENTRIES),
+            quote!(<#interface as __c::Implementable<#class>>::INTERFACE),
+            quote!(<#interface as __c::Implementable<#class>>::ENTRIES),
         );
         let generated = quote! {
+            #[allow(unused_imports)]
+            use __c::Keyless as _;
+            #[automatically_derived]
+            impl __c::Implements<{ <#interface>::__UOBJECT_KEY }> for #class {}
             __c::submit!(__c::Conformance { class: <#class as __c::Receiver>::CLASS, interface: #described });
             __c::submit!(__c::Implementation {
                 class: <#class as __c::Receiver>::CLASS,

@@ -55,6 +55,8 @@ pub(super) struct Param {
     pub(super) passing: Passing,
     /// Its type as written, with `Self` spelt out.
     pub(super) ty: TokenStream,
+    /// The same without its `&` or `&mut`.
+    pub(super) referent: TokenStream,
     /// The type that reflection holds: `String` for `&str`.
     pub(super) owned: TokenStream,
     /// Whether it is a `str` or a slice behind its reference.
@@ -139,6 +141,16 @@ impl Function {
 
     pub(super) fn is_override(&self) -> bool {
         self.home == Home::Class && self.is_method() && self.specs.has("override")
+    }
+
+    /// Whether no subclass may override this override.
+    pub(super) fn is_sealed(&self) -> bool {
+        self.is_override() && self.has_any(&["final", "sealed_event"])
+    }
+
+    /// Whether the class's handles have anything for it that they do not inherit.
+    pub(super) fn adds_to_handles(&self) -> bool {
+        !self.is_override() || self.is_sealed()
     }
 
     pub(super) fn has_output(&self) -> bool {

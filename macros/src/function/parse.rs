@@ -233,6 +233,7 @@ impl Reader<'_> {
             specs,
             passing,
             ty: self.spelt_out(typed.ty.to_token_stream()),
+            referent: self.spelt_out(inner.to_token_stream()),
             owned: self.spelt_out(owned),
             is_unsized,
             type_name,

@@ -304,7 +304,11 @@ fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream 
         }
         _ => item.implement(&quote!(__u::UEnum), &quote!(const ENUM: &'static __u::Enum = #this;)),
     };
-    quote!(#reflect #kind)
+    let ident = &item.ident;
+    let as_output = (!item.is_generic()).then(|| {
+        quote!(impl<'a> __u::call::Pass for &'a mut #ident { type Held = __u::call::Out<'a, #ident>; })
+    });
+    quote!(#reflect #kind #as_output)
 }
 
 /// Impls for an item that cannot be described, so that its uses raise no further errors.

@@ -30,9 +30,9 @@
 //!     .function(damage);
 //! let json = Blueprint::new("/Game/Traps").with(spikes).to_json()?;
 //!
-//! let class = Blueprint::from_json(json)?.register()?.class("Spikes")?;
+//! let class = Blueprint::from_json(json)?.register()?.subclass::<Trap>("Spikes")?;
 //! let mut heap = Heap::new();
-//! let trap = heap.create(NewObject::of(SubclassOf::<Trap>::new(class)?))?;
+//! let trap = heap.create(NewObject::of(class))?;
 //! assert_eq!(trap.damage(&heap, 2), 25);
 //! # Ok(())
 //! # }

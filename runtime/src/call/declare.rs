@@ -6,7 +6,7 @@ use std::any::Any;
 use std::panic::Location;
 
 use super::function::Code;
-use super::param::DefaultValue;
+use super::param::{DefaultValue, is_listed};
 use super::{Direction, Function, FunctionFlags, Param};
 use crate::reflect::{Class, Interface, Meta, MetaEntry, ObjectId, Type, Value};
 use crate::{Heap, Result};
@@ -22,7 +22,7 @@ pub enum Thunk {
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub thunk: Thunk,
-    /// A pointer with the Rust signature if the function is virtual or borrows nothing; else `()`.
+    /// A pointer with the Rust signature, in which every borrow has the heap's lifetime.
     pub direct: &'static (dyn Any + Send + Sync),
 }
 
@@ -123,14 +123,14 @@ impl FunctionDecl {
     fn param(&self, declared: &ParamDecl) -> Param {
         let &ParamDecl { name, ty, direction, .. } = declared;
         let meta = Meta::new(declared.meta);
-        let lists =
-            |key| Meta::new(self.meta).texts(key).any(|it| it.trim_start_matches('_') == name);
+        let lists = |key| is_listed(Meta::new(self.meta), key, name);
+        let (is_hidden, takes_self) = (lists("hide_pin"), lists("default_to_self"));
         let default = match declared.default {
             _ if meta.has("required") => DefaultValue::None,
             Some(make) => DefaultValue::Native(make),
-            None if lists("auto_create_ref_term") || lists("hide_pin") => DefaultValue::OfType,
+            None if lists("auto_create_ref_term") || is_hidden => DefaultValue::OfType,
             None => DefaultValue::None,
         };
-        Param { name, ty, direction, meta, default }
+        Param { name, ty, direction, meta, default, is_hidden, takes_self }
     }
 }

@@ -1,8 +1,9 @@
 //! The functions of a class made at run time.
 
 use super::function::Code;
+use super::param::DefaultValue;
 use super::table::Builder;
-use super::{Function, FunctionFlags, Param};
+use super::{Direction, Function, FunctionFlags, Param};
 use crate::compact::SharedSort;
 use crate::reflect::{Class, Interface, Meta, ObjectId, Type, Value, type_of};
 use crate::{Error, ErrorKind, Heap, Result};
@@ -16,6 +17,19 @@ type ExclusiveBody = dyn Fn(&mut Heap, ObjectId, &mut [Value]) -> Result<Value> 
 pub(crate) enum Body {
     Shared(Box<SharedBody>),
     Exclusive(Box<ExclusiveBody>),
+}
+
+impl Param {
+    /// A parameter of a function made at run time.
+    pub(crate) fn new(name: &'static str, ty: &'static Type, direction: Direction) -> Self {
+        let (meta, default) = (Meta::default(), DefaultValue::None);
+        Self { name, ty, direction, meta, default, is_hidden: false, takes_self: false }
+    }
+
+    /// `value` must be of the parameter's type.
+    pub(crate) fn with_default(self, value: Value) -> Self {
+        Self { default: DefaultValue::Fixed(value), ..self }
+    }
 }
 
 /// A function to give to a class made at run time.

@@ -1,18 +1,18 @@
-//! Binding and calling delegates.
+//! Binding functions to delegates.
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::arguments::Supplied;
-use super::thunk::{Parameter, Return, report};
+use super::thunk::Return;
 use super::{Function, FunctionFlags};
 use crate::reflect::{Binding, Delegate, DelegateParams, IsA, Kind, MulticastDelegate, ObjectId};
-use crate::reflect::{ObjectPtr, Reflect, Signature, Type, UClass, Value, type_of};
+use crate::reflect::{ObjectPtr, Reflect, Signature, Type, UClass, ViewMut, type_of};
 use crate::{Error, ErrorKind, Heap, Name, Result};
 
 /// A method of the class `C` that takes the tuple `Params` and returns `R`, checked by the compiler.
 ///
-/// Each `#[ufunction]` method `name` has one, as the constant `C::FN_NAME`.
+/// Each `#[ufunction]` method `name` has one, as the constant `C::FN_NAME`. [`Heap::broadcast`] has an
+/// example.
 pub struct Method<C, Params, R> {
     name: &'static str,
     signature: PhantomData<fn(C, Params) -> R>,
@@ -220,7 +220,7 @@ impl Heap {
         Ok(())
     }
 
-    pub(crate) fn checked_binding(
+    fn checked_binding(
         &self,
         target: ObjectId,
         name: &str,
@@ -231,129 +231,31 @@ impl Heap {
         Ok(Binding { target, function: Name::new(function.name) })
     }
 
-    /// Calls what is bound to a [`Delegate`] of `owner`. Gives `None` if nothing valid is.
+    /// As [`Heap::bind`], for the delegate at a property path of `owner`. It need not have a
+    /// Rust field, so this reaches a variable of a Blueprint class.
     ///
     /// # Errors
     ///
-    /// If the function returns one, or a loaded binding no longer fits it.
-    ///
-    /// # Panics
-    ///
-    /// Where `heap[owner]` would.
-    #[track_caller]
-    pub fn execute<T: UClass, Params: DelegateParams, R: Reflect>(
+    /// As there, and if there is no delegate at that path.
+    pub fn bind_property(
         &mut self,
-        owner: ObjectPtr<T>,
-        delegate: impl FnOnce(&T) -> &Delegate<Params, R>,
-        args: Params,
-    ) -> Result<Option<R>> {
-        delegate(&self[owner]).execute(self, args)
-    }
-
-    /// Calls each listener of a [`MulticastDelegate`] of `sender`, in the order they were added.
-    ///
-    /// The list is copied first, so a listener may bind, unbind, destroy the sender or broadcast
-    /// again. One that is no longer valid when its turn comes is skipped. An error from a listener
-    /// is logged and does not stop the rest; to get it, use [`Heap::try_broadcast`].
-    ///
-    /// ```
-    /// use uobject::prelude::*;
-    ///
-    /// #[uclass]
-    /// pub struct Dummy {
-    ///     #[uproperty]
-    ///     pub on_hit: MulticastDelegate<(i32,)>,
-    ///     pub damage: i32,
-    /// }
-    ///
-    /// #[uclass]
-    /// impl Dummy {
-    ///     #[ufunction]
-    ///     pub fn count(&mut self, damage: i32) { self.damage += damage; }
-    /// }
-    ///
-    /// let mut heap = Heap::new();
-    /// let dummy = heap.add(Dummy::default());
-    /// heap[dummy].on_hit.add(dummy, Dummy::FN_COUNT);
-    /// heap.broadcast(dummy, |dummy| &dummy.on_hit, (7,));
-    /// assert_eq!(heap[dummy].damage, 7);
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// Where `heap[sender]` would.
-    #[track_caller]
-    pub fn broadcast<T: UClass, Params: DelegateParams>(
-        &mut self,
-        sender: ObjectPtr<T>,
-        delegate: impl FnOnce(&T) -> &MulticastDelegate<Params>,
-        args: Params,
-    ) {
-        if let Err(error) = self.try_broadcast(sender, delegate, args) {
-            report(&error);
-        }
-    }
-
-    /// [`Heap::broadcast`], which gives the listeners' errors to the caller.
-    ///
-    /// # Errors
-    ///
-    /// After every listener has had its turn: the error of the one that failed, or one that lists
-    /// them if several did.
-    #[track_caller]
-    pub fn try_broadcast<T: UClass, Params: DelegateParams>(
-        &mut self,
-        sender: ObjectPtr<T>,
-        delegate: impl FnOnce(&T) -> &MulticastDelegate<Params>,
-        args: Params,
+        owner: impl Into<ObjectId>,
+        path: &str,
+        target: impl Into<ObjectId>,
+        name: &str,
     ) -> Result<()> {
-        let snapshot = delegate(&self[sender]).bindings.clone();
-        args.with_values(|values| self.broadcast_values(&snapshot, values))
-    }
-
-    pub(crate) fn broadcast_values(&mut self, bindings: &[Binding], args: &[Value]) -> Result<()> {
-        let mut frame = Vec::new();
-        let mut call = |heap: &mut Self, binding| {
-            args.clone_into(&mut frame);
-            heap.call_binding(binding, &mut frame).err()
+        let owner = owner.into();
+        let ty = self.property_ref(owner, path)?.ty();
+        let (Kind::Delegate(signature) | Kind::MulticastDelegate(signature)) = ty.kind() else {
+            let message = format!("a `{ty}` cannot be bound; name a delegate");
+            return Err(Error::new(ErrorKind::TypeMismatch, message).in_field(path));
         };
-        let mut faults: Vec<_> = self
-            .defer_collection(|heap| bindings.iter().filter_map(|&it| call(heap, it)).collect());
-        self.run_deferred_collection(|_| {});
-        match faults.len() {
-            0 | 1 => faults.pop().map_or(Ok(()), Err),
-            count => {
-                Err(Error::several(ErrorKind::Other, format!("{count} listeners failed"), faults))
-            }
+        let binding = self.checked_binding(target.into(), name, signature)?;
+        match self.property_mut(owner, path)?.view() {
+            ViewMut::Delegate(only) => *only = binding,
+            ViewMut::MulticastDelegate(all) if !all.contains(&binding) => all.push(binding),
+            _ => {}
         }
-    }
-
-    /// Gives `None` if the target is not valid.
-    pub(crate) fn call_binding(
-        &mut self,
-        binding: Binding,
-        args: &mut [Value],
-    ) -> Result<Option<Value>> {
-        let Some(class) = self.resolve(binding.target) else { return Ok(None) };
-        let result = class.find_function(binding.function.as_str()).and_then(|function| {
-            function.call_with(self, binding.target, Supplied::positional(args, 0))
-        });
-        result.map(Some).map_err(|error| match self.get_class(binding.target) {
-            Some(_) => error.in_object(self.path_of(binding.target)),
-            None => error,
-        })
-    }
-}
-
-impl<Params: DelegateParams, R: Reflect> Delegate<Params, R> {
-    /// Calls what is bound, as [`Heap::execute`] does, for a delegate that is not in an object.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Heap::execute`].
-    pub fn execute(self, heap: &mut Heap, args: Params) -> Result<Option<R>> {
-        let result = args.with_values(|values| heap.call_binding(self.binding, values))?;
-        let converted = result.map(|value| value.convert(type_of::<R>(), heap)).transpose()?;
-        Ok(converted.map(|mut value| R::take(&mut value)))
+        Ok(())
     }
 }

@@ -4,8 +4,10 @@ use std::any::Any;
 use std::fmt;
 use std::panic::Location;
 
+#[cfg(feature = "blueprint")]
+use super::Body;
+use super::Param;
 use super::declare::Thunk;
-use super::{Body, Param};
 use crate::name::lookup::{self, Named};
 use crate::reflect::{Class, Interface, Meta, ObjectId, Type, Value};
 use crate::{Error, ErrorKind, Heap, Result};
@@ -79,6 +81,7 @@ impl FunctionFlags {
 #[derive(Clone, Copy)]
 pub(super) enum Code {
     Native(Thunk),
+    #[cfg(feature = "blueprint")]
     RunTime(&'static Body),
     /// An interface's function, or one that a class made at run time left without a body.
     None,
@@ -113,7 +116,7 @@ pub struct Function {
     /// The parameter that `world_context` picks.
     pub(super) context: Option<usize>,
     pub(super) code: Code,
-    /// The body as a pointer with the Rust signature, if it is native and has one.
+    /// The body as a pointer with the Rust signature, or `()` if it is not written in Rust.
     pub(super) direct: &'static (dyn Any + Send + Sync),
     /// Its place in the table of its owner and of every subclass.
     pub(super) slot: usize,
@@ -227,11 +230,6 @@ impl Function {
         self.params.iter().position(|param| std::ptr::eq(param, found))
     }
 
-    /// Whether the specifier `key` names the parameter `name`.
-    pub(super) fn lists(&self, key: &str, name: &str) -> bool {
-        self.meta.texts(key).any(|text| text.trim_start_matches('_') == name)
-    }
-
     /// The version of this function that an object of `class` runs, if it has the function at all.
     #[inline]
     pub(crate) fn dispatch(&self, class: &'static Class) -> Option<&Self> {
@@ -261,6 +259,7 @@ impl Function {
     ) -> Result<Value> {
         match self.code {
             Code::Native(Thunk::Exclusive(thunk)) => thunk(heap, this, frame),
+            #[cfg(feature = "blueprint")]
             Code::RunTime(Body::Exclusive(body)) => body(heap, this, frame),
             _ => self.run_shared(heap, this, frame),
         }
@@ -276,15 +275,21 @@ impl Function {
     ) -> Result<Value> {
         match self.code {
             Code::Native(Thunk::Shared(thunk)) => thunk(heap, this, frame),
+            #[cfg(feature = "blueprint")]
             Code::RunTime(Body::Shared(body)) => body(heap, this, frame),
             _ => self.without_body(),
         }
     }
 
+    /// What a call gives when no body runs.
+    pub(crate) fn default_result(&self) -> Value {
+        Value::default_of(self.result)
+    }
+
     #[cold]
     fn without_body(&self) -> Result<Value> {
         if matches!(self.code, Code::None) {
-            return Ok(Value::default_of(self.result));
+            return Ok(self.default_result());
         }
         let name = self.qualified_name();
         let message = format!("`{name}` changes the heap, so only a function that may can call it");

@@ -2,7 +2,6 @@
 
 use super::declare::Entry;
 use crate::Heap;
-use crate::reflect::declare::Seal;
 use crate::reflect::{Interface, InterfacePtr, ObjectId, ObjectPtr, UInterface};
 
 /// Holds for `dyn Trait` when the class `T` implements that interface.
@@ -12,25 +11,17 @@ use crate::reflect::{Interface, InterfacePtr, ObjectId, ObjectPtr, UInterface};
     note = "declare the trait with `#[uinterface]`, and implement it under `#[uclass]`",
     note = "if a parent class implements it, `upcast()` the handle first, or use `heap.cast_interface`"
 )]
-pub trait ImplementedBy<T> {
-    /// The interface.
-    const INTERFACE: &'static Interface;
-    /// The class's body for each function, by name.
-    const ENTRIES: &'static [(&'static str, Entry)];
-}
+pub trait ImplementedBy<T> {}
 
-/// What `#[uinterface]` implements. [`ImplementedBy`] is one step away so that its wording is what
-/// errors show, by an attribute that a module with no prelude could not write.
+/// What `#[uinterface]` implements. The traits around it are one step away so that errors show their
+/// wording, by an attribute that a module with no prelude could not write.
 pub trait Entries<T>: UInterface {
     /// The class's body for each function, by name.
     const ENTRIES: &'static [(&'static str, Entry)];
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, I: Entries<T> + ?Sized> ImplementedBy<T> for I {
-    const INTERFACE: &'static Interface = <I as UInterface>::INTERFACE;
-    const ENTRIES: &'static [(&'static str, Entry)] = <I as Entries<T>>::ENTRIES;
-}
+impl<T, I: Entries<T> + ?Sized> ImplementedBy<T> for I {}
 
 /// Holds for `dyn Trait` when another interface may extend that.
 #[diagnostic::on_unimplemented(
@@ -39,20 +30,51 @@ impl<T, I: Entries<T> + ?Sized> ImplementedBy<T> for I {
     note = "put `#[uinterface]` on this trait, or remove it from the supertraits"
 )]
 pub trait Extendable {
-    /// The functions that the other inherits.
-    type Methods;
     /// The interface.
     const INTERFACE: &'static Interface;
-    /// Only true interfaces have this trait.
-    const SEAL: Seal;
 }
 
 #[diagnostic::do_not_recommend]
 impl<I: UInterface + ?Sized> Extendable for I {
-    type Methods = I::Methods;
     const INTERFACE: &'static Interface = I::INTERFACE;
-    const SEAL: Seal = Seal;
 }
+
+/// What a `#[uclass] impl` of `dyn Trait` for the class `T` registers.
+#[diagnostic::on_unimplemented(
+    message = "this trait is not an interface, so `#[uclass]` has nothing to reflect",
+    label = "not a `#[uinterface]`",
+    note = "put `#[uinterface]` on the trait, or remove `#[uclass]` from this impl"
+)]
+pub trait Implementable<T> {
+    /// The interface.
+    const INTERFACE: &'static Interface;
+    /// The class's body for each function, by name.
+    const ENTRIES: &'static [(&'static str, Entry)];
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, I: Entries<T> + ?Sized> Implementable<T> for I {
+    const INTERFACE: &'static Interface = <I as UInterface>::INTERFACE;
+    const ENTRIES: &'static [(&'static str, Entry)] = <I as Entries<T>>::ENTRIES;
+}
+
+/// The supertrait of each interface, which only `#[uclass]` implements. Without that attribute,
+/// reflection would never learn of an impl. A supertrait cannot name its own trait, so a number
+/// stands for that.
+#[diagnostic::on_unimplemented(
+    message = "this impl of an interface lacks `#[uclass]`",
+    label = "reflection would not know that `{Self}` implements it",
+    note = "add `#[uclass]` above the `impl`"
+)]
+pub trait Implements<const INTERFACE: u64> {}
+
+/// Gives a key to a trait that is no interface, so that [`Implementable`] alone reports it.
+pub trait Keyless {
+    /// An interface hides this with an inherent constant.
+    const __UOBJECT_KEY: u64 = 0;
+}
+
+impl<I: ?Sized> Keyless for I {}
 
 impl<T, I: ImplementedBy<T> + ?Sized> From<ObjectPtr<T>> for InterfacePtr<I> {
     fn from(object: ObjectPtr<T>) -> Self {

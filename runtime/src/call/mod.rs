@@ -2,36 +2,43 @@
 //!
 //! Each function has a thunk that takes a *frame*: one [`Value`](crate::Value) for each parameter,
 //! of exactly its type. A call with exactly the Rust signature's types needs no frame, and goes
-//! through a typed pointer. Any other is matched to the parameters and converted, and fails before
-//! the body runs.
+//! through a typed pointer. The arguments of any other are matched to the parameters and converted
+//! in a frame on the stack, and one that does not fit fails the call before the body runs.
 
 mod arguments;
+mod broadcast;
 mod catalog;
 mod console;
 mod declare;
+#[cfg(feature = "blueprint")]
 mod define;
 mod delegate;
-mod delegate_by_name;
 mod export;
 mod function;
 mod interface;
 mod invoke;
+mod matching;
 mod options;
 mod param;
+mod passing;
 mod pins;
 #[doc(hidden)]
 pub mod private;
+mod returning;
 mod rules;
 mod script;
 mod site;
 mod table;
 mod thunk;
 
-pub use arguments::{Argument, Arguments, CallArgs, CallResult, Out};
+pub use arguments::{Arguments, CallArgs};
+#[cfg(feature = "blueprint")]
 pub(crate) use define::{Body, NewFunction, define_functions};
 pub use delegate::{AnyDelegate, Method};
 pub use function::{Function, FunctionFlags};
 pub use param::{Direction, Param};
+pub use passing::{Argument, Out};
 pub(crate) use pins::Source;
 pub use pins::{Pin, PinKind};
+pub use returning::CallResult;
 pub(crate) use script::ScriptProperty;

@@ -21,6 +21,8 @@ pub(super) enum DefaultValue {
     None,
     /// The expression in `#[uparam(default = ..)]`, which is evaluated for each call.
     Native(fn() -> Value),
+    /// The default of a function made at run time.
+    #[cfg(feature = "blueprint")]
     Fixed(Value),
     /// The default of the type.
     OfType,
@@ -34,19 +36,13 @@ pub struct Param {
     pub(super) direction: Direction,
     pub(super) meta: Meta,
     pub(super) default: DefaultValue,
+    /// Whether `hide_pin` names it. This and the next are read in each call that leaves it out.
+    pub(super) is_hidden: bool,
+    /// Whether `default_to_self` names it.
+    pub(super) takes_self: bool,
 }
 
 impl Param {
-    /// A parameter of a function made at run time.
-    pub(crate) fn new(name: &'static str, ty: &'static Type, direction: Direction) -> Self {
-        Self { name, ty, direction, meta: Meta::default(), default: DefaultValue::None }
-    }
-
-    /// `value` must be of the parameter's type.
-    pub(crate) fn with_default(self, value: Value) -> Self {
-        Self { default: DefaultValue::Fixed(value), ..self }
-    }
-
     /// The name, without `r#` or a leading underscore.
     #[must_use]
     pub fn name(&self) -> &'static str {
@@ -90,6 +86,7 @@ impl Param {
         match &self.default {
             DefaultValue::None => None,
             DefaultValue::Native(make) => Some(make()),
+            #[cfg(feature = "blueprint")]
             DefaultValue::Fixed(value) => Some(value.clone()),
             DefaultValue::OfType => Some(Value::default_of(self.ty)),
         }
@@ -106,6 +103,11 @@ impl Param {
     pub fn display_name(&self) -> String {
         self.meta.display_name_or(self.name)
     }
+}
+
+/// Whether the specifier `key` of a function names its parameter `name`.
+pub(super) fn is_listed(function: Meta, key: &str, name: &str) -> bool {
+    function.texts(key).any(|text| text.trim_start_matches('_') == name)
 }
 
 impl Named for Param {

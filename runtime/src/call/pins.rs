@@ -1,5 +1,6 @@
 //! A function as a node in a graph editor.
 
+use super::param::is_listed;
 use super::{Function, FunctionFlags, Param};
 use crate::compact::SharedSort;
 use crate::reflect::{Class, ClassFlags, Kind, Meta, Type, Value};
@@ -211,11 +212,11 @@ impl Function {
 
     fn names_pin(&self, key: &str, pin: &Pin) -> bool {
         match pin.param {
-            Some(param) => self.lists(key, param.name),
+            Some(param) => is_listed(self.meta, key, param.name),
             None if pin.is_input => false,
-            None => {
-                [Pin::RETURN_VALUE, "ReturnValue", "return"].iter().any(|it| self.lists(key, it))
-            }
+            None => [Pin::RETURN_VALUE, "ReturnValue", "return"]
+                .iter()
+                .any(|it| is_listed(self.meta, key, it)),
         }
     }
 
@@ -237,9 +238,9 @@ impl Function {
     /// Where a node in a graph of `caller` gets the parameter `index` from.
     pub(crate) fn source(&self, index: usize, caller: Option<&'static Class>) -> Source {
         let param = &self.params[index];
-        let fitting = caller.filter(|class| param.ty.check_target(class).is_ok());
-        let (is_hidden, takes_self) =
-            (self.lists("hide_pin", param.name), self.lists("default_to_self", param.name));
+        let may_be_caller = param.takes_self || self.context == Some(index);
+        let fitting = caller.filter(|class| may_be_caller && param.ty.check_target(class).is_ok());
+        let &Param { is_hidden, takes_self, .. } = param;
         if self.context == Some(index) {
             let is_optional = takes_self || self.has(FunctionFlags::CALLABLE_WITHOUT_WORLD_CONTEXT);
             return match fitting {

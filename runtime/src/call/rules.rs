@@ -6,7 +6,10 @@
 #![allow(missing_docs, reason = "only the macros name these")]
 
 use std::marker::PhantomData;
+use std::ops::Deref;
 
+use super::thunk::Receiver;
+use crate::__private::stand_in;
 use crate::reflect::{Kind, Text, Type};
 use crate::{Name, Result};
 
@@ -130,6 +133,9 @@ impl<F, S> Declared<Sealed, F, S> {
 }
 
 impl<O, F, S> Declared<O, F, S> {
+    pub fn search<Found, Class>(self) -> Found {
+        stand_in()
+    }
     pub fn gets<T: Getter<S>>(self) {}
     pub fn sets<T: Setter<S>>(self) {}
     pub fn is_notified_of<T: Notify<S>>(self) {}
@@ -137,7 +143,10 @@ impl<O, F, S> Declared<O, F, S> {
 }
 
 impl Missing {
-    pub fn overridden<T: OverridesSomething>(self) {}
+    pub fn search<Found, Class>(self) -> FunctionsToOverride<Class> {
+        stand_in()
+    }
+    pub fn overridden<T>(self) {}
     pub fn redeclared<T>(self) {}
     pub fn gets<T: NamesFunction>(self) {}
     pub fn sets<T: NamesFunction>(self) {}
@@ -146,6 +155,9 @@ impl Missing {
 }
 
 impl Excused {
+    pub fn search<Found, Class>(self) -> Found {
+        stand_in()
+    }
     pub fn overridden<T>(self) {}
     pub fn redeclared<T>(self) {}
     pub fn gets<T>(self) {}
@@ -153,6 +165,38 @@ impl Excused {
     pub fn is_notified_of<T>(self) {}
     pub fn offers<T>(self) {}
 }
+
+/// Where an override with no original is looked for. Its name is part of the compiler's message.
+pub struct FunctionsToOverride<Class>(PhantomData<Class>);
+
+impl<Class: Receiver> Deref for FunctionsToOverride<Class> {
+    type Target = Class::Inherited;
+
+    fn deref(&self) -> &Self::Target {
+        stand_in()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl OverridesSomething for Excused {}
+
+/// Refuses a method that the search found, but that is not reflected.
+pub fn has_original<T: OverridesSomething>(_: T) {}
+
+#[diagnostic::on_unimplemented(
+    message = "this `#[ufunction]` is in an impl that lacks `#[uclass]`",
+    label = "taken for a free function",
+    note = "add `#[uclass]` above the `impl` (only classes have functions)"
+)]
+pub trait StandsAlone: Copy {}
+
+// With one impl only, the compiler would infer it.
+#[diagnostic::do_not_recommend]
+impl StandsAlone for u8 {}
+#[diagnostic::do_not_recommend]
+impl StandsAlone for u16 {}
+
+pub const fn stands_alone<T: StandsAlone>(_: T) {}
 
 #[diagnostic::on_unimplemented(
     message = "`with_validation` needs a validator that returns `bool`",

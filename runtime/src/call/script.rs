@@ -1,7 +1,6 @@
 //! Reading and writing properties as a script may.
 
 use super::Function;
-use super::arguments::Supplied;
 use crate::reflect::{Class, ClassFlags, ObjectId, Property, PropertyFlags, Value};
 use crate::{Error, ErrorKind, Heap, Result};
 
@@ -58,7 +57,7 @@ impl ScriptProperty {
         let value = value.convert(self.property.ty(), heap);
         let value = value.map_err(|error| error.in_field(self.property.name()))?;
         if let Some(setter) = self.accessor_of(heap, object)? {
-            return setter.call_with(heap, object, Supplied::positional(&mut [value], 0)).map(drop);
+            return setter.call_with(heap, object, &mut [value], 0).map(drop);
         }
         let fields = heap.object_mut_even_if_garbage(object).and_then(|value| value.as_struct());
         match fields.and_then(|fields| fields.get(self.property)) {

@@ -20,8 +20,14 @@ use crate::{Collector, Error, Heap, Result};
 )]
 pub trait Receiver {
     /// The methods of the parent class.
-    type Inherited;
+    type Inherited: 'static;
     const CLASS: &'static Class;
+
+    /// For checks that are compiled and never run.
+    #[must_use]
+    fn inherited() -> &'static Self::Inherited {
+        crate::__private::stand_in()
+    }
 
     fn get(heap: &Heap, this: ObjectId) -> &Self;
     fn get_mut(heap: &mut Heap, this: ObjectId) -> &mut Self;

@@ -5,7 +5,7 @@ use std::cell::UnsafeCell;
 use std::fmt;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
-use super::{Reflect, Type, ValueMut, ValueRef, type_of};
+use super::{Kind, Reflect, Type, ValueMut, ValueRef, type_of};
 
 /// Three words hold a `String`, a `Vec` or a small struct without a second allocation.
 ///
@@ -225,6 +225,28 @@ impl Value {
         }
         // SAFETY: the value is a `T`, and `give` hands it over.
         Ok(self.give(|at| unsafe { at.cast::<T>().read() }))
+    }
+
+    /// The conversions that calls make most, which need no second value: a number that fits, and a
+    /// handle to that of a base class. Says whether it made one.
+    #[inline]
+    pub(super) fn cast_in_place(&mut self, to: &'static Type) -> bool {
+        match (self.ty().kind, to.kind) {
+            (Kind::Number(from), Kind::Number(kind))
+                if fits_inline(self.ty().layout) && fits_inline(to.layout) =>
+            {
+                let at = (&raw mut self.0.storage).cast::<u8>();
+                // SAFETY: the value is a number of the kind `from`, and is stored inline.
+                let Some(number) = unsafe { from.read(at) }.cast(kind) else { return false };
+                // SAFETY: the storage has room for a `to`, and the old number needs no drop.
+                unsafe { number.write(at) };
+            }
+            // Both are an `ObjectId`.
+            (Kind::Object(from), Kind::Object(base)) if from.is_a(base) => {}
+            _ => return false,
+        }
+        self.0.ty = to;
+        true
     }
 }
 

@@ -163,6 +163,19 @@ fn gather(heap: &Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>
     found
 }
 
+/// Those of `actors` that are of `class` and are staying, as handles to `T`, which `class` must be.
+pub(super) fn of_class<T>(
+    heap: &Heap,
+    actors: &[ObjectPtr<Actor>],
+    class: &'static Class,
+) -> Vec<ObjectPtr<T>> {
+    let is_wanted = |&&actor: &&ObjectPtr<Actor>| {
+        heap.get(actor).is_some_and(|it| !it.is_being_destroyed())
+            && heap.class_of(actor).is_a(class)
+    };
+    actors.iter().filter(is_wanted).map(|actor| ObjectPtr::from_id(actor.id())).collect()
+}
+
 pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     if heap.get(actor).is_none_or(|it| it.stage != Stage::Dormant || it.is_doomed) {
         return;

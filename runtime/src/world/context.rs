@@ -1,6 +1,6 @@
 //! From any object to its world, and the functions that need no more than that.
 
-use super::{Actor, GameInstance, World};
+use super::{Actor, GameInstance, World, actor};
 use crate::call::private::report;
 use crate::prelude::*;
 use crate::reflect::ObjectMethods;
@@ -20,6 +20,7 @@ impl Object {
 
 /// What [`Heap::world_from_context`] does about an object that has no world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum WorldErrorMode {
     /// Gives `None`.
     ReturnNull,
@@ -109,11 +110,7 @@ pub fn get_all_actors_of_class(
 ) -> Vec<ObjectPtr<Actor>> {
     let world = heap.world_from_context(context, WorldErrorMode::LogAndReturnNull);
     let (Some(world), Some(class)) = (world, class.get()) else { return Vec::new() };
-    let is_wanted = |&actor: &ObjectPtr<Actor>| {
-        heap.get(actor).is_some_and(|it| !it.is_being_destroyed())
-            && heap.class_of(actor).is_a(class)
-    };
-    heap[world].actors().iter().copied().filter(is_wanted).collect()
+    actor::of_class(heap, heap[world].actors(), class)
 }
 
 /// The game instance that the context's world belongs to.

@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 pub struct Level {
     #[uproperty(visible_anywhere, display_name = "Actors")]
     pub(super) level_actors: Vec<ObjectPtr<Actor>>,
-    is_closed: bool,
+    pub(super) is_closed: bool,
 }
 
 #[uclass]
@@ -33,6 +33,17 @@ impl Level {
 }
 
 impl LevelMethods {
+    /// Its actors of the class `T` or a subclass, oldest first, without those being destroyed.
+    ///
+    /// # Panics
+    ///
+    /// Where `heap[level]` would.
+    #[must_use]
+    #[track_caller]
+    pub fn actors_of<T: UClass + IsA<Actor>>(&self, heap: &Heap) -> Vec<ObjectPtr<T>> {
+        actor::of_class(heap, heap[handle::<Level>(self)].actors(), T::CLASS)
+    }
+
     /// Spawns an actor of the class `T` into this level.
     ///
     /// # Errors

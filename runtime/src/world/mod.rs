@@ -3,9 +3,12 @@
 //! There is no current world. Each function that needs one takes an object and asks it.
 
 mod actor;
+#[cfg(feature = "blueprint")]
+mod callbacks;
 mod component;
 mod context;
 mod game;
+mod join;
 mod level;
 mod play;
 
@@ -17,7 +20,8 @@ pub use game::{GameInstance, GameInstanceMethods};
 pub use level::{Level, LevelMethods};
 pub use play::{NetMode, World, WorldMethods};
 
-use crate::reflect::{ObjectMethods, ObjectPtr};
+use crate::reflect::{ObjectId, ObjectMethods, ObjectPtr, UClass};
+use crate::{Heap, Result};
 
 /// The handle that a hand-written method of a method table was called on.
 fn handle<T>(methods: &ObjectMethods) -> ObjectPtr<T> {
@@ -31,4 +35,22 @@ enum Stage {
     Dormant,
     Playing,
     Ended,
+}
+
+impl Heap {
+    fn expect_valid<T: UClass>(&self, object: ObjectPtr<T>) -> Result<()> {
+        let invalid =
+            || self.invalid_handle(object.id()).context(format_args!("no `{}`", T::CLASS));
+        self.get(object).map(drop).ok_or_else(invalid)
+    }
+
+    fn valid_among<T>(&self, objects: &[ObjectPtr<T>]) -> Vec<ObjectPtr<T>> {
+        objects.iter().copied().filter(|&object| self.is_valid(object)).collect()
+    }
+
+    /// Ends an object whatever holds it.
+    fn retire(&mut self, object: ObjectId) {
+        self.remove_from_root(object);
+        self.mark_as_garbage(object);
+    }
 }

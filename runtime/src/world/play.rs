@@ -1,7 +1,6 @@
 //! The world, and the passing of time in it.
 
 use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle};
-use crate::heap::Extension;
 use crate::prelude::*;
 use crate::reflect::Concrete;
 use crate::{Error, ErrorKind, Result};
@@ -9,6 +8,7 @@ use crate::{Error, ErrorKind, Result};
 /// The part that a world plays in a networked game. This crate sends nothing itself.
 #[uenum(blueprint_type, module = "Engine")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum NetMode {
     /// There is no network.
     Standalone,
@@ -65,7 +65,7 @@ pub struct World {
     time_seconds: f64,
     #[uproperty(transient, blueprint_read_only)]
     net_mode: NetMode,
-    is_shutting_down: bool,
+    pub(super) is_shutting_down: bool,
 }
 
 impl World {
@@ -116,14 +116,18 @@ impl World {
     ///
     /// An actor that has not begun play, such as a loaded one, does so first. One that is spawned
     /// meanwhile has its first tick next time.
+    ///
+    /// # Panics
+    ///
+    /// Where `heap[this]` would.
     #[ufunction]
     pub fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
         heap[this].time_seconds += f64::from(delta_seconds);
         let actors = heap[this].all_actors.clone();
         actors.iter().for_each(|&actor| actor::begin(heap, actor));
         actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds));
-        let callbacks = heap.extension::<TickCallbacks>().map(|it| it.0.clone());
-        callbacks.into_iter().flatten().for_each(|callback| callback(heap, this, delta_seconds));
+        #[cfg(feature = "blueprint")]
+        super::callbacks::run(heap, this, delta_seconds);
 
         // An `end_play` may doom another actor, or panic, so the list is kept until all are done.
         let mut next = 0;
@@ -139,7 +143,7 @@ impl World {
     ///
     /// # Errors
     ///
-    /// If the name is not valid or another level has it.
+    /// If the name is not valid or another level has it, or the world is not valid or is shutting down.
     #[ufunction(blueprint_callable, category = "Level")]
     pub fn add_level(
         this: ObjectPtr<Self>,
@@ -154,7 +158,7 @@ impl World {
     ///
     /// # Errors
     ///
-    /// If `level` is not valid.
+    /// If `level` is not valid, or the world is not valid or is shutting down.
     #[ufunction(blueprint_callable, category = "Level")]
     pub fn load_level(
         this: ObjectPtr<Self>,
@@ -193,6 +197,10 @@ impl World {
     }
 
     /// Ends play for every actor at once, and marks them, the levels and the world as garbage.
+    ///
+    /// # Panics
+    ///
+    /// Where `heap[this]` would.
     #[ufunction]
     pub fn shut_down(this: ObjectPtr<Self>, heap: &mut Heap) {
         if std::mem::replace(&mut heap[this].is_shutting_down, true) {
@@ -223,11 +231,18 @@ fn attach(
         ));
     }
     let level = heap.create(request.outer(world))?;
-    let actors = heap[level].actors().to_vec();
-    heap[world].added_levels.push(level);
-    heap[world].all_actors.extend(&actors);
-    actors.into_iter().for_each(|actor| actor::begin(heap, actor));
+    enlist(heap, world, level);
+    for actor in heap[level].actors().to_vec() {
+        actor::begin(heap, actor);
+    }
     Ok(level)
+}
+
+/// Puts a level and its actors on the world's lists.
+pub(super) fn enlist(heap: &mut Heap, world: ObjectPtr<World>, level: ObjectPtr<Level>) {
+    let actors = heap.valid_among(heap[level].actors());
+    heap[world].added_levels.push(level);
+    heap[world].all_actors.extend(actors);
 }
 
 /// Drops destroyed actors from the lists, with any that were marked as garbage directly.
@@ -243,6 +258,17 @@ fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
 }
 
 impl WorldMethods {
+    /// Its actors of the class `T` or a subclass, oldest first, without those being destroyed.
+    ///
+    /// # Panics
+    ///
+    /// Where `heap[world]` would.
+    #[must_use]
+    #[track_caller]
+    pub fn actors_of<T: UClass + IsA<Actor>>(&self, heap: &Heap) -> Vec<ObjectPtr<T>> {
+        actor::of_class(heap, heap[handle::<World>(self)].actors(), T::CLASS)
+    }
+
     /// Spawns an actor of the class `T`, which begins play before this returns.
     ///
     /// # Errors
@@ -294,42 +320,5 @@ impl WorldMethods {
         heap.expect_valid(this)?;
         let level = heap[this].persistent_level;
         level.spawn_actor_with(heap, request, prepare)
-    }
-}
-
-type TickCallback = fn(&mut Heap, ObjectPtr<World>, f32);
-
-#[derive(Default)]
-struct TickCallbacks(Vec<TickCallback>);
-
-impl Extension for TickCallbacks {
-    const NAME: &'static str = "tick callbacks";
-}
-
-impl Heap {
-    /// Has `callback` run in each tick of each world, after the actors and before any is destroyed.
-    ///
-    /// Adding one again changes nothing.
-    pub(crate) fn on_world_tick(&mut self, callback: TickCallback) {
-        let callbacks = &mut self.extension_mut::<TickCallbacks>().0;
-        if !callbacks.iter().any(|&known| std::ptr::fn_addr_eq(known, callback)) {
-            callbacks.push(callback);
-        }
-    }
-
-    pub(super) fn expect_valid<T: UClass>(&self, object: ObjectPtr<T>) -> Result<()> {
-        let invalid =
-            || self.invalid_handle(object.id()).context(format_args!("no `{}`", T::CLASS));
-        self.get(object).map(drop).ok_or_else(invalid)
-    }
-
-    pub(super) fn valid_among<T>(&self, objects: &[ObjectPtr<T>]) -> Vec<ObjectPtr<T>> {
-        objects.iter().copied().filter(|&object| self.is_valid(object)).collect()
-    }
-
-    /// Ends an object whatever holds it.
-    pub(super) fn retire(&mut self, object: ObjectId) {
-        self.remove_from_root(object);
-        self.mark_as_garbage(object);
     }
 }

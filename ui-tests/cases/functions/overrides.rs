@@ -66,7 +66,7 @@ impl HardLimit {
     fn rank(&self) {}
 
     #[ufunction(override, blueprint_native_event)]
-    fn allows(&self, #[uparam(default = 1)] _count: u32) -> bool { true }
+    fn allows(&self, #[uparam(default = 1)] _count: i32) -> bool { true }
 }
 
 fn main() {}

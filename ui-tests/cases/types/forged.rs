@@ -1,6 +1,6 @@
 //! Safe code that would make a description differ from its type.
 
-use uobject::__private::{self, AsClass, AsStruct, call::Extendable};
+use uobject::__private::{self, AsClass, AsStruct};
 use uobject::prelude::*;
 
 #[uenum]
@@ -71,13 +71,6 @@ impl AsClass for Pretender {
     fn methods(handle: &__private::ObjectMethods) -> &Self::Methods {
         handle
     }
-}
-
-trait Plain {}
-
-impl Extendable for dyn Plain {
-    type Methods = String;
-    const INTERFACE: &'static __private::call::Interface = __private::stand_in();
 }
 
 fn main() {}

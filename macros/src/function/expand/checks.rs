@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 
 use super::{Class, at, enclosed, local, table};
 use crate::function::model::{EVENTS, Function, REMOTE, is_return_value};
+use crate::function::parse::located;
 use crate::specifier::unraw;
 
 fn accessor_ident(function: &Ident) -> Ident {
@@ -19,7 +20,7 @@ fn accessor_ident(function: &Ident) -> Ident {
 /// the nearest declaration of a name, across crates.
 pub(super) fn accessor(function: &Function) -> TokenStream {
     let (cfgs, ident) = (function.written.cfgs(), accessor_ident(function.ident()));
-    let openness = if function.has_any(&["final", "sealed_event"]) && function.is_override() {
+    let openness = if function.is_sealed() {
         quote!(Sealed)
     } else if function.is_overridable() {
         quote!(Open)
@@ -32,7 +33,7 @@ pub(super) fn accessor(function: &Function) -> TokenStream {
         (true, true) => quote!(Writes),
     };
     let ty = if function.is_callable {
-        let (signature, arguments) = (function.signature(&quote!()), function.argument_tuple());
+        let (signature, arguments) = (function.signature(), function.argument_tuple());
         let returns = function.return_type();
         quote!(__c::Declared<__c::#openness, #signature, (__c::#access, #arguments, #returns)>)
     } else {
@@ -41,7 +42,7 @@ pub(super) fn accessor(function: &Function) -> TokenStream {
     quote!(#cfgs #[doc(hidden)] pub fn #ident(&self) -> #ty { __c::Default::default() })
 }
 
-/// Runs `statements` on a local `this`, of type `&#methods`, in a function that is never called.
+/// Runs `statements` on a local `this`, which is `methods`, in a function that is never called.
 ///
 /// Each of `names` gets an accessor at the end of the `Deref` chain, so that one which no class
 /// declares is an error in the runtime's words and not a missing method.
@@ -55,7 +56,7 @@ fn with_lookup(methods: &TokenStream, names: &[&Ident], statements: &TokenStream
         trait __Undeclared { #(fn #accessors(&self) -> __c::Missing { __c::Missing })* }
         impl __Undeclared for __c::ObjectMethods {}
         #[allow(dead_code)]
-        fn __check() { let #this: &#methods = __c::stand_in(); #statements }
+        fn __check() { let #this = #methods; #statements }
     }
 }
 
@@ -66,8 +67,17 @@ impl Class<'_> {
         let against_parent = (!self.is_root).then(|| {
             let ty = self.ty;
             let names: Vec<_> = callable().map(Function::ident).collect();
-            let methods = quote!(<#ty as __c::Receiver>::Inherited);
-            with_lookup(&methods, &names, &callable().map(inheritance).collect())
+            // Where the impl names the methods anyway, a type that is no class gets no more errors.
+            let (methods, is_named) =
+                (&self.methods, functions.iter().any(Function::adds_to_handles));
+            let methods = if is_named {
+                quote!(&**__c::stand_in::<&#methods>())
+            } else {
+                quote!(<#ty as __c::Receiver>::inherited())
+            };
+            let mut statements: TokenStream = callable().map(inheritance).collect();
+            statements.extend(spelling(ty, functions));
+            with_lookup(&methods, &names, &statements)
         });
         quote!(#(#of_types)* #against_parent)
     }
@@ -83,9 +93,37 @@ fn inheritance(function: &Function) -> TokenStream {
         quote_spanned!(span=> redeclared)
     };
     // The compiler underlines the type argument, so that must begin and end on the function's name.
-    let signature = function.signature(&quote!());
+    let signature = function.signature();
     let argument = quote_spanned!(span=> (#signature,));
     quote!(#cfgs #this.#accessor().#rule::<#argument>();)
+}
+
+/// Calls each override that has no original on a handle of the parent class, since only for a
+/// missing method does the compiler suggest the nearest name. The others land on `__Found`.
+fn spelling(class: &Type, functions: &[Function]) -> Option<TokenStream> {
+    let (mut methods, mut calls, this) = (TokenStream::new(), TokenStream::new(), local("this"));
+    for function in functions.iter().filter(|it| it.is_callable && it.is_override()) {
+        let (cfgs, accessor) = (function.written.cfgs(), accessor_ident(function.ident()));
+        let (name, mut defined) = (function.ident(), function.ident().clone());
+        defined.set_span(Span::call_site());
+        let heap_and_params = || 0..=function.params.len();
+        let inputs = heap_and_params().map(|_| quote!(_: ()));
+        let arguments = heap_and_params().map(|_| quote!(__c::stand_in()));
+        methods
+            .extend(quote!(#cfgs fn #defined(self, #(#inputs),*) -> __c::Excused { __c::Excused }));
+        let this = located(this.to_token_stream(), name.span());
+        calls.extend(quote_spanned! {at(name.span())=>
+            #cfgs __c::has_original(#this.#accessor().search::<__Found, #class>().#name(#(#arguments),*));
+        });
+    }
+    (!calls.is_empty()).then(|| {
+        quote! {
+            struct __Found;
+            #[allow(non_snake_case)]
+            impl __Found { #methods }
+            #calls
+        }
+    })
 }
 
 /// What a property's specifier needs of the function that it names.
@@ -115,7 +153,7 @@ pub(crate) fn check_reference(
     let (rule, this, accessor) = (Ident::new(rule, span), local("this"), accessor_ident(function));
     let argument = quote_spanned!(span=> (#field,));
     let statement = quote!(#this.#accessor().#rule::<#argument>(););
-    let methods = quote!(<#class as __c::UClass>::Methods);
+    let methods = quote!(__c::stand_in::<&<#class as __c::UClass>::Methods>());
     enclosed(krate, &with_lookup(&methods, &[function], &statement))
 }
 

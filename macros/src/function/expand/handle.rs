@@ -11,7 +11,7 @@ impl Class<'_> {
     /// The impl on the struct that handles deref to.
     pub(in crate::function) fn methods(&self, functions: &[Function]) -> TokenStream {
         let public = parse_quote!(pub);
-        let members = functions.iter().map(|function| {
+        let members = functions.iter().filter(|it| it.adds_to_handles()).map(|function| {
             let vis = match function.home {
                 Home::Implementation => &public,
                 _ => &function.written.vis,
@@ -22,8 +22,12 @@ impl Class<'_> {
             let accessor = super::checks::accessor(function);
             quote!(#method #accessor)
         });
-        let methods = &self.methods;
-        quote!(#[allow(dead_code, private_interfaces)] impl #methods { #(#members)* })
+        let (methods, members): (_, TokenStream) = (&self.methods, members.collect());
+        // Only an impl that names the struct needs it in scope.
+        if members.is_empty() {
+            return members;
+        }
+        quote!(#[allow(dead_code, private_interfaces)] impl #methods { #members })
     }
 
     /// The impl on the class itself.
@@ -98,6 +102,10 @@ pub(in crate::function) fn handle_method(
         }
         _ => dispatched(function, &quote!(on(#heap, #this))),
     };
+    let handle = match class {
+        Some(_) => quote!(__c::this(self)),
+        None => quote!(<__c::ObjectId as __c::From<_>>::from(self.0)),
+    };
     let (generics, clause) = match &written.sig.generics {
         generics if function.is_callable || generics.params.is_empty() => (None, None),
         generics => (Some(generics), generics.where_clause.as_ref()),
@@ -107,7 +115,7 @@ pub(in crate::function) fn handle_method(
         #[inline] #[track_caller]
         #[allow(deprecated, dead_code, clippy::too_many_arguments, clippy::wrong_self_convention)]
         #vis fn #ident #generics (&self, #heap: #heap_type, #params) -> #returns #clause {
-            let #this = __c::this(self);
+            let #this = #handle;
             #body
         }
     }

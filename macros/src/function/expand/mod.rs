@@ -16,7 +16,7 @@ pub(super) use self::checks::type_checks;
 pub(crate) use self::checks::{Role, check_reference};
 pub(super) use self::handle::handle_method;
 pub(super) use self::table::{entry, table};
-use super::model::{Function, Home, Param};
+use super::model::{Function, Home, Param, Passing};
 use crate::specifier::{Specifiers, unraw};
 
 /// The names of the expansion's own locals, which no parameter may take.
@@ -82,21 +82,23 @@ pub(super) fn free(function: &Function) -> TokenStream {
     }
     let table = table(&quote!(Free), std::slice::from_ref(function), None);
     let checks = type_checks(function, None);
-    // A macro cannot see that it is in an impl. There this name does not resolve, and says why.
-    let witness = format_ident!("add_uclass_to_the_impl_of_{}", function.name());
-    let holder = format_ident!("ufunction_{}", function.name());
+    // A macro cannot see that it is in an impl. There the pattern below finds no constant and binds
+    // a new name, which leaves the number an `i32`.
+    let (holder, number) = (format_ident!("ufunction_{}", function.name()), local("number"));
     quote! {
         #item
         #cfgs
-        #[allow(dead_code, non_upper_case_globals)]
-        const #witness: () = ();
-        #cfgs
         #[allow(dead_code, deprecated, non_upper_case_globals)]
-        const #holder: () = {
+        const #holder: #krate::__private::call::u8 = {
             use #krate::__private::call as __c;
-            const _: () = #witness;
+            const _: () = {
+                let #number = 0;
+                if let #holder = #number {}
+                __c::stands_alone(#number);
+            };
             #table
             #checks
+            0
         };
     }
 }
@@ -155,15 +157,22 @@ impl Function {
     }
 
     /// The signature that all overrides of a function share, whatever their receivers.
-    fn signature(&self, this: &TokenStream) -> TokenStream {
+    fn signature(&self) -> TokenStream {
         let (heap, returns) = (self.heap_type(), self.return_type());
         let types = self.params.iter().map(|param| &param.ty);
-        quote!(fn(#heap, #this #(#types),*) -> #returns)
+        quote!(fn(#heap, #(#types),*) -> #returns)
     }
 
-    /// The type of the pointer by which Rust calls an override.
+    /// The type of the pointer by which Rust calls the body. It has one lifetime for all its
+    /// borrows, since that is the only form that a call by name can spell for any arguments.
     fn direct_type(&self) -> TokenStream {
-        self.signature(&quote!(__c::ObjectId,))
+        let (mutable, returns) = (self.is_exclusive().then(|| quote!(mut)), self.return_type());
+        let types = self.params.iter().map(|Param { passing, referent, .. }| match passing {
+            Passing::Owned => referent.clone(),
+            Passing::Borrowed => quote!(&'__call #referent),
+            Passing::Mutable => quote!(&'__call mut #referent),
+        });
+        quote!(for<'__call> fn(&'__call #mutable __c::Heap, __c::ObjectId, #(#types),*) -> #returns)
     }
 
     /// The parameters' owned types as a tuple, which is how a delegate lists them.

@@ -101,14 +101,8 @@ pub(in crate::function) fn entry(
         }
     });
     let variant = if function.is_exclusive() { quote!(Exclusive) } else { quote!(Shared) };
-    let borrows = function.params.iter().any(|param| param.passing != Passing::Owned);
-    let direct = if function.is_overridable() || !borrows {
-        let call = call(function, class, target, |param| param.ident.to_token_stream());
-        let ty = function.direct_type();
-        quote!(&((|#heap, #this, #(#names),*| #call) as #ty))
-    } else {
-        quote!(&())
-    };
+    let with_arguments = call(function, class, target, |param| param.ident.to_token_stream());
+    let direct = function.direct_type();
     let returns = function.as_return();
     quote! {
         __c::Entry {
@@ -116,7 +110,7 @@ pub(in crate::function) fn entry(
                 let [#(#names),*] = __c::slots(#frame);
                 #returns::into_value(#from_frame)
             }),
-            direct: #direct,
+            direct: &((|#heap, #this, #(#names),*| #with_arguments) as #direct),
         }
     }
 }

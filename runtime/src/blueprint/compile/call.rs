@@ -5,7 +5,7 @@ use super::{Check, Flow, fault, flow, object, reference_to};
 use crate::blueprint::asset::SELF;
 use crate::blueprint::library;
 use crate::blueprint::run::{Access, Cell, Machine, Register, Root, Word, fail};
-use crate::call::{Function, FunctionFlags, Param, Pin as Named, Source};
+use crate::call::{Function, FunctionFlags, Param, Pin as FunctionPin, Source};
 use crate::name::lookup;
 use crate::reflect::{Class, Kind, ObjectId, Type, View};
 use crate::world::NetMode;
@@ -54,9 +54,7 @@ impl Bound {
         }
         let frame = &mut machine.frame.cells[self.frame.clone()];
         let result = match &mut machine.heap {
-            heap if is_skipped(function.flags(), heap.get(), this) => {
-                function.returns().map_or_else(|| Value::new(()), Value::default_of)
-            }
+            heap if is_skipped(function.flags(), heap.get(), this) => function.default_result(),
             Access::Exclusive(heap) => function.run(heap, this, frame)?,
             Access::Shared(heap) => function.run_shared(heap, this, frame)?,
         };
@@ -131,7 +129,7 @@ fn find_alone(class: &'static Class, name: &str) -> Result<&'static Function> {
         let hint = library::hint(name).unwrap_or_else(|| match &lookup::nearest(name, names)[..] {
             [] => format!(
                 "if it is a method of another class, link that object to `{}`",
-                Named::TARGET
+                FunctionPin::TARGET
             ),
             near => format!("did you mean `{}`?", near.join("` or `")),
         });
@@ -179,12 +177,12 @@ pub(super) fn find_on(target: &'static Type, name: &str) -> Result<&'static Func
 /// function has a parameter of that name; `self` always means the object.
 fn find(check: &mut Check<'_, '_, '_>) -> Option<(&'static Function, Pin)> {
     let name = &*check.node.name.it;
-    let takes_target = |function: &Function| function.position(Named::TARGET).is_some();
+    let takes_target = |function: &Function| function.position(FunctionPin::TARGET).is_some();
     let alone = find_alone(check.scope.class, name);
     let pin = if check.written(SELF).is_some() || alone.as_ref().is_ok_and(|it| takes_target(it)) {
         SELF
     } else {
-        Named::TARGET
+        FunctionPin::TARGET
     };
     let is_linked = check.written(pin).is_some();
     let target = if is_linked { check.object_or_self(pin)? } else { check.scope.this.clone() };
@@ -329,7 +327,7 @@ pub(super) fn call(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     check_access(check, function, target);
     let pins = function.pins(check.scope.class);
     let data_pin = |name: &str, is_input| {
-        let is_it = |pin: &&Named| {
+        let is_it = |pin: &&FunctionPin| {
             pin.param().map_or(pin.name(), Param::name) == name && pin.is_input() == is_input
         };
         pins.iter().filter(|pin| pin.param().is_some() || !pin.is_exec()).find(is_it)
@@ -357,14 +355,15 @@ pub(super) fn call(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         argument.iter().for_each(|variable| write_back(check, param.name(), &slot, variable));
         outputs.extend(data_pin(param.name(), false).map(|pin| (param.name(), slot, Some(pin))));
     }
-    outputs.extend(
-        result.map(|result| (Named::RETURN_VALUE, result, data_pin(Named::RETURN_VALUE, false))),
-    );
+    outputs.extend(result.map(|result| {
+        (FunctionPin::RETURN_VALUE, result, data_pin(FunctionPin::RETURN_VALUE, false))
+    }));
     let (data, expanded): (Vec<_>, Vec<_>) =
         outputs.into_iter().partition(|it| it.2.is_some_and(|pin| !pin.is_exec()));
     for (name, output, pin) in data {
-        let chooser =
-            pin.and_then(Named::type_determined_by).and_then(|input| function.position(input));
+        let chooser = pin
+            .and_then(FunctionPin::type_determined_by)
+            .and_then(|input| function.position(input));
         let class = chooser.and_then(|index| known_class(arguments[index].as_ref()?));
         let output =
             class.into_iter().fold(output, |output, class| narrow(check.code, output, class));
@@ -405,7 +404,7 @@ pub(super) fn call_parent(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         arguments.push(argument);
     }
     if let Some(result) = call.emit(check.code) {
-        check.output(Named::RETURN_VALUE, result);
+        check.output(FunctionPin::RETURN_VALUE, result);
     }
     for ((param, slot), argument) in
         params.iter().zip(slots).zip(arguments).filter(|it| it.0.0.is_output())

@@ -6,7 +6,7 @@ use super::{Scope, call, delegate, fault, flow, member, object};
 use crate::blueprint::asset::{self, At, ENTRY, Input, Literal, Node, NodeKind, SELF, THEN};
 use crate::blueprint::faults::{Faults, Site};
 use crate::blueprint::run::Op;
-use crate::call::Pin as Named;
+use crate::call::Pin as FunctionPin;
 use crate::name::lookup::{self, loosely_equal};
 use crate::reflect::{Kind, Type};
 use crate::{Error, ErrorKind, Result, Value};
@@ -375,7 +375,7 @@ fn choose(id: &str, name: Option<&str>, outputs: &[(&str, Pin)]) -> Result<Pin> 
     let found = match (name, outputs) {
         (Some(name), _) => find(name),
         (None, [only]) => Some(only),
-        (None, _) => find(Named::RETURN_VALUE).or_else(|| find(flow::ELEMENT)),
+        (None, _) => find(FunctionPin::RETURN_VALUE).or_else(|| find(flow::ELEMENT)),
     };
     found.map(|(_, pin)| pin.clone()).ok_or_else(|| {
         let message = match (name, outputs) {

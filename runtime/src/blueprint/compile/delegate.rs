@@ -3,7 +3,7 @@
 use super::{Check, Flow, fault};
 use crate::blueprint::asset::{Input, NodeKind};
 use crate::blueprint::run::{Place, Root};
-use crate::call::Pin as Named;
+use crate::call::Pin as FunctionPin;
 use crate::call::private::report;
 use crate::reflect::{Binding, Kind, PropertyFlags, Signature, View, ViewMut, type_of};
 use crate::{Error, ErrorKind, Name, Result};
@@ -16,10 +16,10 @@ fn delegate(
 ) -> Option<(Place, &'static Signature)> {
     let (name, verb) = (&*check.node.name.it, check.node.kind.text());
     check.needs_exclusive(format_args!("{verb} `{name}`"));
-    let target = check.object_or_self(Named::TARGET)?;
+    let target = check.object_or_self(FunctionPin::TARGET)?;
     let Kind::Object(class) = target.ty.kind() else {
         check.fault_on(
-            Named::TARGET,
+            FunctionPin::TARGET,
             fault("an interface has no delegates; `cast` it to a class first"),
         );
         return None;

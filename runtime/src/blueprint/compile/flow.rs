@@ -5,7 +5,7 @@ use super::{Check, Scope, fault, object};
 use crate::blueprint::asset;
 use crate::blueprint::faults::{Faults, Site};
 use crate::blueprint::run::{Binary, Op, Word};
-use crate::call::Pin as Named;
+use crate::call::Pin as FunctionPin;
 use crate::compact::SharedSort;
 use crate::name::lookup::{self, loosely_equal};
 use crate::reflect::{Kind, Type, View, type_of};
@@ -58,7 +58,7 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn main() -> Self {
-        Self { name: Named::EXECUTE, ops: Vec::new(), enters: true }
+        Self { name: FunctionPin::EXECUTE, ops: Vec::new(), enters: true }
     }
 }
 
@@ -82,7 +82,7 @@ impl<'a> Wire<'a> {
     }
 
     pub(super) fn end(&self, scope: &Scope<'_>, faults: &mut Faults<'_>) -> Option<End> {
-        let (id, pin) = self.to.it.split_once('.').unwrap_or((&self.to.it, Named::EXECUTE));
+        let (id, pin) = self.to.it.split_once('.').unwrap_or((&self.to.it, FunctionPin::EXECUTE));
         let node = scope.ids.get(id).copied().ok_or_else(|| {
             let hint = lookup::suggest(id, scope.graph.nodes.iter().map(|(id, _)| &*id.it));
             Error::new(ErrorKind::NotFound, format!("there is no node `{id}` to run{hint}"))
@@ -310,7 +310,7 @@ pub(super) fn finish(check: &mut Check<'_, '_, '_>) -> Flow {
     let scope = check.scope;
     let mut results = Vec::new();
     if let Some(result) = &scope.result {
-        results.push((check.input(Named::RETURN_VALUE, result.ty), result));
+        results.push((check.input(FunctionPin::RETURN_VALUE, result.ty), result));
     }
     for (param, (name, variable)) in scope.function.params().iter().zip(&scope.variables) {
         if param.is_output() {

@@ -3,7 +3,7 @@
 use super::code::{Operand, Pin, Writing};
 use super::{Check, Flow, call, fault, object};
 use crate::blueprint::run::{Root, Word};
-use crate::call::{Function, Pin as Named, ScriptProperty};
+use crate::call::{Function, Pin as FunctionPin, ScriptProperty};
 use crate::name::lookup::{self, loosely_equal};
 use crate::reflect::{Class, ClassFlags, Kind, Meta, Property, PropertyFlags, Struct};
 use crate::{Error, ErrorKind, Result, registry};
@@ -141,7 +141,7 @@ impl Check<'_, '_, '_> {
         let mut path = node.name.it.split('.').peekable();
         let first = *path.peek()?;
         let local = scope.variables.iter().find(|(name, _)| *name == first);
-        let root = match (self.written(Named::TARGET), local) {
+        let root = match (self.written(FunctionPin::TARGET), local) {
             (None, Some((_, local))) => path.next().map(|_| local.clone()),
             (None, None) if scope.class.property(first).is_none() => {
                 let names = scope
@@ -159,7 +159,7 @@ impl Check<'_, '_, '_> {
                 self.fault(Error::new(ErrorKind::NotFound, message));
                 None
             }
-            _ => self.object_or_self(Named::TARGET),
+            _ => self.object_or_self(FunctionPin::TARGET),
         };
         let mut found = Found { pin: root?, setter: None };
         while let Some(name) = path.next() {

@@ -4,7 +4,7 @@ use super::code::{Code, Pin};
 use super::{Check, Flow, call, check_is_open, fault, reference_to};
 use crate::blueprint::asset::THEN;
 use crate::blueprint::run::{Word, fail, handle_bits};
-use crate::call::{Pin as Named, ScriptProperty};
+use crate::call::{Pin as FunctionPin, ScriptProperty};
 use crate::reflect::{Class, ClassFlags, Kind, PropertyFlags, Struct, Type, View, type_of};
 use crate::world::Actor;
 use crate::{
@@ -200,6 +200,6 @@ pub(super) fn spawn(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         machine.set_word(spawned, handle_bits(id));
         Ok(())
     });
-    check.output(Named::RETURN_VALUE, Pin::in_word(reference_to(known), spawned));
+    check.output(FunctionPin::RETURN_VALUE, Pin::in_word(reference_to(known), spawned));
     Some(check.then())
 }

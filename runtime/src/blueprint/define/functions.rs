@@ -30,7 +30,7 @@ fn body(slot: &'static Slot, is_exclusive: bool) -> Body {
         let (function, program) =
             slot.get().expect("a class is registered only once it is compiled");
         if is_skipped(function.flags(), heap.get(), this) {
-            return Ok(function.returns().map_or_else(|| Value::new(()), Value::default_of));
+            return Ok(function.default_result());
         }
         program.call(heap, this, frame)
     }

@@ -15,7 +15,7 @@ use super::asset::{Settings, Word};
 use super::faults::{Faults, Site};
 use crate::compact::SharedSort;
 use crate::name::lookup::{self, loosely_equal};
-use crate::reflect::{Class, Interface, Struct};
+use crate::reflect::{Class, Interface, Struct, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Result, registry};
 
 /// The types that [`Blueprint::register`] made.
@@ -44,6 +44,15 @@ impl Registered {
     pub fn class(&self, name: &str) -> Result<&'static Class> {
         let missing = || missing("class", name, self.classes().map(|class| class.name()));
         self.classes().find(|class| class.name() == name).ok_or_else(missing)
+    }
+
+    /// Its class of this name, ready to create or spawn as a `T`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::class`], and if that class does not derive from `T`.
+    pub fn subclass<T: UClass>(&self, name: &str) -> Result<SubclassOf<T>> {
+        SubclassOf::new(self.class(name)?)
     }
 
     /// Its struct of this name.

@@ -7,7 +7,7 @@ use super::Sort::{Item, Items, Key, Keys, List, Map, Set};
 use super::{Arguments, BOOL, WHOLE, check_length, common_type, rows, same};
 use crate::blueprint::compile::{Check, Flow};
 use crate::blueprint::run::fail;
-use crate::call::Pin as Named;
+use crate::call::Pin as FunctionPin;
 use crate::reflect::{ListMut, ListRef, MapMut, MapRef, Type, View, ViewMut};
 use crate::{Result, Value, ValueMut, ValueRef};
 
@@ -152,6 +152,6 @@ fn make(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         machine.put(register, made);
         Ok(())
     });
-    check.output(Named::RETURN_VALUE, result);
+    check.output(FunctionPin::RETURN_VALUE, result);
     Some(Flow::Pure)
 }

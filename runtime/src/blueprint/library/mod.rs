@@ -8,7 +8,7 @@ mod strings;
 use super::asset::Input;
 use super::compile::{Check, Flow, Pin, Writing, converts, element_of, reference_to};
 use super::run::{Binary, Machine, Op, Place, Scalar, fail};
-use crate::call::Pin as Named;
+use crate::call::Pin as FunctionPin;
 use crate::name::lookup;
 use crate::reflect::{Kind, Object, ObjectPtr, Type, View, type_of};
 use crate::{Error, ErrorKind, Result, Value, ValueMut, ValueRef};
@@ -332,7 +332,7 @@ pub(super) fn check(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         (Body::Words(..) | Body::Custom(_), _) => unreachable!("numbers and booleans fit words"),
     }
     if row.result.is_some() {
-        check.output(Named::RETURN_VALUE, result);
+        check.output(FunctionPin::RETURN_VALUE, result);
     }
     Some(if matches!(row.body, Body::Act(_) | Body::Change(_)) { check.then() } else { Flow::Pure })
 }

@@ -6,7 +6,7 @@ use super::{Arguments, BOOL, REAL, STRING, WHOLE, check_length, rows};
 use crate::blueprint::asset::Input;
 use crate::blueprint::compile::{Check, Flow};
 use crate::blueprint::run::fail;
-use crate::call::Pin as Named;
+use crate::call::Pin as FunctionPin;
 use crate::reflect::{View, type_of};
 use crate::{Error, ErrorKind, Heap, Result, Value, ValueRef};
 
@@ -136,6 +136,6 @@ fn format(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         machine.put(register, all.into());
         Ok(())
     });
-    check.output(Named::RETURN_VALUE, result);
+    check.output(FunctionPin::RETURN_VALUE, result);
     Some(Flow::Pure)
 }

@@ -110,3 +110,42 @@ fn threads_run_a_const_graph_on_one_heap() {
         }
     });
 }
+
+#[test]
+fn changes_to_variables_are_undone_and_redone() -> Result<()> {
+    let graph = go()
+        .node("first", Node::set("gold").value("value", 9).then("make"))
+        .node("make", Node::spawn("Rune").then("keep"))
+        .node("runes", Node::get("runes"))
+        .node("keep", Node::call("list.push").link("list", "runes").link("item", "make"));
+    let definition = golem()
+        .variable(Variable::new("gold", "i32").default_value(1).specifier("clamp_max", 50))
+        .variable(("runes", "Vec<ObjectPtr<Rune>>"))
+        .function(graph);
+    let Stage { mut heap, golem, .. } = Stage::with(definition);
+    let state = |heap: &Heap| {
+        let power = heap.property::<i32>(golem, "runes[0].power").ok().copied();
+        (*heap.property::<i32>(golem, "gold").unwrap(), power)
+    };
+    heap.transact("script", |heap| heap.call::<()>(golem, "go", ()))?;
+    heap.transact("edit", |heap| heap.edit_property(golem, "gold", 70))?;
+    assert_eq!(state(&heap), (50, Some(1)));
+    heap.undo();
+    assert_eq!(state(&heap), (9, Some(1)));
+    heap.undo();
+    assert_eq!(state(&heap), (1, None));
+    heap.collect();
+    heap.redo();
+    assert_eq!(state(&heap), (9, Some(1)), "the history has kept the rune");
+    heap.redo();
+    assert_eq!(state(&heap), (50, Some(1)));
+    Ok(())
+}
+
+#[test]
+fn a_registered_class_is_had_as_a_subclass_of_its_bases_only() -> Result<()> {
+    let registered = register([shrine()])?;
+    assert_eq!(registered.subclass::<Shrine>("Chapel")?.get(), registered.classes().next());
+    assert!(registered.subclass::<Golem>("Chapel").is_err());
+    Ok(())
+}

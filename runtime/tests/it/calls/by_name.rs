@@ -140,7 +140,7 @@ fn a_wrong_call_names_the_parameter_and_does_not_run() {
 fn borrowed_inputs_and_outputs() {
     let (mut heap, till) = till();
     let mut receipt = Receipt::default();
-    let args = ("abc", &[1, 2][..], Receipt { total: 10 }, Out(&mut receipt));
+    let args = ("abc", &[1, 2][..], Receipt { total: 10 }, &mut receipt);
     assert_eq!(heap.call::<usize>(till, "sum", args).unwrap(), 3);
     assert_eq!(receipt.total, 13);
     assert_eq!(heap.call::<usize>(till, "sum", ("", [1], receipt)).unwrap(), 0);
@@ -199,4 +199,81 @@ fn sixteen_parameters() {
     let args = (1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 11, 'l', "m", "n", [1], &mut out);
     assert_error(wide.invoke::<()>(&mut heap, till, args), &["argument `k`"]);
     assert_eq!((heap[till].runs, out.len()), (1, 20));
+}
+
+#[uenum(module = "Calls")]
+#[derive(Debug, PartialEq)]
+pub enum Tender {
+    Cash,
+    Card,
+}
+
+#[uclass]
+impl FancyTill {
+    #[ufunction]
+    fn address_of(&self, text: &str, bytes: &[u8]) -> (usize, usize) {
+        (text.as_ptr().addr(), bytes.as_ptr().addr())
+    }
+
+    #[ufunction]
+    fn address_or_fault(&mut self, text: &str) -> uobject::Result<usize> {
+        if text.is_empty() { Err(Error::other("no text")) } else { Ok(text.as_ptr().addr()) }
+    }
+
+    #[ufunction]
+    fn settle(&mut self, price: u64, tender: &mut Tender, coins: &mut (u8, u8)) {
+        (*tender, *coins) = (Tender::Card, (price as u8, 1));
+    }
+
+    #[ufunction]
+    fn widen(&self, whole: i128, real: f32, small: u8) -> String {
+        format!("{whole} {real} {small}")
+    }
+
+    #[ufunction]
+    fn open_another(_this: ObjectPtr<Self>, heap: &mut Heap, other: &mut ObjectPtr<Till>) {
+        *other = heap.add(Till::default());
+        heap.collect();
+    }
+}
+
+#[test]
+fn a_borrowed_argument_is_not_copied() {
+    let mut heap = Heap::new();
+    let (till, text, bytes) = (heap.add(FancyTill::default()), "tea".to_owned(), vec![1_u8]);
+    let addresses = (text.as_ptr().addr(), bytes.as_ptr().addr());
+    assert_eq!(
+        heap.call::<(usize, usize)>(till, "address_of", (&text, &bytes)).unwrap(),
+        addresses
+    );
+    assert_eq!(heap.call::<usize>(till, "address_or_fault", (&text[..],)).unwrap(), addresses.0);
+    assert_error(heap.call::<usize>(till, "address_or_fault", ("",)), &["no text"]);
+}
+
+#[test]
+fn an_output_of_any_type_comes_back_with_or_without_conversion() {
+    let mut heap = Heap::new();
+    let till = heap.add(FancyTill::default());
+    let (mut tender, mut coins) = (Tender::Cash, (0_u8, 0_u8));
+    heap.call::<()>(till, "settle", (7_u64, &mut tender, Out(&mut coins))).unwrap();
+    assert_eq!((&tender, coins), (&Tender::Card, (7, 1)));
+    tender = Tender::Cash;
+    assert_error(heap.call::<()>(till, "settle", (-8, &mut tender)), &["`price`"]);
+    assert_eq!(tender, Tender::Cash);
+    heap.call::<()>(till, "settle", (8, &mut tender)).unwrap();
+    assert_eq!(tender, Tender::Card);
+
+    let mut other = ObjectPtr::<Till>::null();
+    heap.call::<()>(till, "open_another", (&mut other,)).unwrap();
+    assert!(heap.is_valid(other) && !heap.is_valid(till), "the collection spares the output");
+}
+
+#[test]
+fn numbers_of_every_size_are_converted_or_refused() {
+    let mut heap = Heap::new();
+    let till = heap.add(FancyTill::default());
+    assert_eq!(heap.call::<String>(till, "widen", (-1_i8, 2, 3_u128)).unwrap(), "-1 2 3");
+    assert_eq!(heap.call::<String>(till, "widen", (1e3, 0.5, 255.0_f32)).unwrap(), "1000 0.5 255");
+    assert_error(heap.call::<String>(till, "widen", (0, 16_777_217, 0)), &["`real`", "exactly"]);
+    assert_error(heap.call::<String>(till, "widen", (0, 0, -1_i64)), &["`small`", "-1"]);
 }

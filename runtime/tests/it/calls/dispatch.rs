@@ -219,3 +219,42 @@ fn hooks_run_and_conditions_decide_what_is_reflected() {
     assert_eq!(heap.call::<i32>(hooked, "present", ()).unwrap(), 3);
     assert_eq!(hooked.r#loop(&heap, 1, (2, 3), true), 6);
 }
+
+mod apart {
+    use uobject::prelude::*;
+
+    #[uclass(extends = Actor, module = "Calls")]
+    pub struct Metronome {
+        pub beats: u32,
+    }
+}
+
+mod with_overrides {
+    use uobject::prelude::*;
+
+    use super::apart::Metronome;
+
+    #[uclass]
+    impl Metronome {
+        #[ufunction(override)]
+        fn tick(&mut self, _seconds: f32) {
+            self.beats += 1;
+        }
+    }
+}
+
+#[uclass]
+impl apart::Metronome {
+    #[ufunction]
+    fn count(&self) -> u32 {
+        self.beats
+    }
+}
+
+#[test]
+fn an_impl_may_be_in_another_module_than_its_struct() {
+    let mut heap = Heap::new();
+    let metronome = heap.add(apart::Metronome::default());
+    metronome.tick(&mut heap, 1.0);
+    assert_eq!(metronome.count(&heap), 1);
+}

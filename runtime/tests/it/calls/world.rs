@@ -307,3 +307,58 @@ fn the_tick_after_a_panic_finishes_the_destruction() {
     heap.collect();
     assert!(heap[world].actors().is_empty() && heap.objects::<Boxer>().count() == 0);
 }
+
+#[test]
+fn a_duplicated_or_pasted_actor_joins_its_level_and_world() {
+    let (mut heap, world) = stage();
+    let level = world.add_level(&mut heap, "Cave").unwrap();
+    let rover = level.spawn_actor::<Rover>(&mut heap).unwrap();
+    let copy = heap.duplicate(rover, level).unwrap();
+    let text = heap.copy_objects(&[rover.into()]).unwrap();
+    let pasted = heap.paste_objects(text.as_bytes(), &LoadOptions::new().outer(level)).unwrap();
+    let all = [rover, copy, heap.cast(pasted.value[0]).unwrap()];
+    assert_eq!(world.actors_of::<Rover>(&heap), all);
+    assert_eq!(level.actors_of::<Rover>(&heap), all);
+    heap.duplicate(rover, heap.transient()).unwrap();
+
+    heap.collect();
+    lines(&mut heap);
+    world.tick(&mut heap, 1.0);
+    let seen = lines(&mut heap);
+    let count = |line| seen.iter().filter(|it| *it == line).count();
+    assert_eq!((count("rover begins"), count("rover ticks 1"), count("motor ticks")), (2, 3, 3));
+
+    copy.destroy(&mut heap);
+    assert_eq!(world.actors_of::<Drone>(&heap), [all[0].upcast(), all[2].upcast()]);
+    assert!(world.actors_of::<Boxer>(&heap).is_empty());
+    world.unload_level(&mut heap, level).unwrap();
+    assert!(heap[world].actors().is_empty() && !heap.is_valid(all[2]));
+}
+
+#[test]
+fn a_duplicated_level_joins_its_world_with_each_actor_once() {
+    let (mut heap, world) = stage();
+    let design = heap.add(Level::default());
+    for _ in 0..3 {
+        design.spawn_actor::<Drone>(&mut heap).unwrap();
+    }
+    let level = heap.duplicate(design, world).unwrap();
+    assert_eq!((heap[world].levels().last(), heap[level].actors().len()), (Some(level), 3));
+    assert_eq!(heap[world].actors(), heap[level].actors());
+
+    let twin = heap.duplicate(world, heap.transient()).unwrap();
+    assert_eq!((heap[twin].levels().count(), heap[twin].actors().len()), (2, 3));
+    world.tick(&mut heap, 1.0);
+    assert_eq!(lines(&mut heap).len(), 6);
+}
+
+#[test]
+fn undoing_a_duplication_takes_the_actor_out_of_its_world() {
+    let (mut heap, world) = stage();
+    let (original, level) = (drone(&mut heap, world, "a"), heap[world].persistent_level());
+    let copy = heap.transact("duplicate", |heap| heap.duplicate(original, level)).unwrap();
+    heap.undo();
+    assert_eq!(world.actors_of::<Drone>(&heap), [original]);
+    heap.redo();
+    assert_eq!(world.actors_of::<Drone>(&heap), [original, copy]);
+}

@@ -1,0 +1,33 @@
+//! Work that upper floors have done in each tick of a world.
+
+use super::World;
+use crate::heap::Extension;
+use crate::{Heap, ObjectPtr};
+
+type TickCallback = fn(&mut Heap, ObjectPtr<World>, f32);
+
+#[derive(Default)]
+struct TickCallbacks(Vec<TickCallback>);
+
+impl Extension for TickCallbacks {
+    const NAME: &'static str = "tick callbacks";
+}
+
+impl Heap {
+    /// Has `callback` run in each tick of each world, after the actors and before any is destroyed.
+    ///
+    /// Adding one again changes nothing.
+    pub(crate) fn on_world_tick(&mut self, callback: TickCallback) {
+        let callbacks = &mut self.extension_mut::<TickCallbacks>().0;
+        if !callbacks.iter().any(|&known| std::ptr::fn_addr_eq(known, callback)) {
+            callbacks.push(callback);
+        }
+    }
+}
+
+pub(super) fn run(heap: &mut Heap, world: ObjectPtr<World>, seconds: f32) {
+    let Some(TickCallbacks(callbacks)) = heap.extension() else { return };
+    for callback in callbacks.clone() {
+        callback(heap, world, seconds);
+    }
+}
