@@ -9,7 +9,7 @@ use crate::LIMITS;
 use crate::model::{SvColor, SvEffect, SvShape};
 
 /// Short names, which a fuzzer can find.
-#[ustruct(module = "Fuzz")]
+#[ustruct(module = "Fuzz", version = 2, migrate = migrate)]
 struct Row {
     #[uproperty]
     i: i32,
@@ -33,6 +33,13 @@ struct Row {
     x: InstancedStruct<SvEffect>,
     #[uproperty]
     l: Vec<Row>,
+}
+
+fn migrate(row: &mut Row, old: &mut OldFields<'_>) -> uobject::Result<()> {
+    if old.contains("z") {
+        row.f = old.get("z")?;
+    }
+    Ok(())
 }
 
 #[uclass(module = "Fuzz", config = Game, per_object_config)]

@@ -8,6 +8,38 @@ use super::{Archive, Format, LoadOptions, Report, text};
 use crate::error::Result;
 use crate::reflect::{Kind, Type};
 
+fn start_of(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start()
+}
+
+fn starts_as_scalar(text: &[u8]) -> bool {
+    matches!(text, [b'"' | b'-' | b'0'..=b'9', ..])
+        || [&b"true"[..], b"false", b"null"].iter().any(|word| text.starts_with(word))
+}
+
+/// It also takes UTF-16, and JSON below a comment or a code fence, so that their errors name the cause.
+fn starts_as_list_or_record(mut text: &[u8]) -> bool {
+    while text.starts_with(b"//") || text.starts_with(b"```") {
+        text = text[memchr::memchr(b'\n', text).unwrap_or(text.len())..].trim_ascii_start();
+    }
+    matches!(
+        text,
+        [b'{' | b'[', ..] | [0xff, 0xfe, b'{' | b'[', 0, ..] | [0xfe, 0xff, 0, b'{' | b'[', ..]
+    )
+}
+
+pub(super) fn format(bytes: &[u8]) -> Format {
+    let text = start_of(bytes);
+    // Either half of the magic number will do, so that damage to it is reported as damage.
+    if bytes.is_empty() || bytes[0] == 0x89 || bytes[1..].starts_with(b"UOB\r") {
+        Format::Binary
+    } else if text.is_empty() || starts_as_scalar(text) || starts_as_list_or_record(text) {
+        Format::Json
+    } else {
+        Format::Text
+    }
+}
+
 /// Calls `read` with the document that `bytes` are. `ty` is the type of a plain value.
 pub(super) fn with_document(
     bytes: &[u8],
@@ -15,7 +47,7 @@ pub(super) fn with_document(
     options: &LoadOptions,
     read: &mut dyn FnMut(&dyn Document) -> Result<Report>,
 ) -> Result<Report> {
-    let is_text = match Format::detect(bytes) {
+    let is_text = match format(bytes) {
         Format::Json => ty.is_some_and(|ty| is_literal(bytes, ty, options)),
         format => format == Format::Text,
     };
@@ -27,8 +59,8 @@ pub(super) fn with_document(
 
 /// Whether text that starts as JSON does is a literal of `ty`, such as `1.f` or `"Class'Path'"`.
 fn is_literal(bytes: &[u8], ty: &Type, options: &LoadOptions) -> bool {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
-    if let [] | [b'{' | b'[', ..] = bytes {
+    let bytes = start_of(bytes);
+    if !starts_as_scalar(bytes) {
         return false;
     }
     let Ok(text) = str::from_utf8(bytes) else { return true };

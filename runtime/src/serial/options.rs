@@ -23,16 +23,7 @@ impl Format {
     /// The format that `bytes` claim to be in, judged by how they start.
     #[must_use]
     pub fn detect(bytes: &[u8]) -> Self {
-        let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
-        let is_word = [&b"true"[..], b"false", b"null"].iter().any(|word| text.starts_with(word));
-        // Either half of the magic number will do, so that damage to it is reported as damage.
-        if bytes.is_empty() || bytes[0] == 0x89 || bytes[1..].starts_with(b"UOB\r") {
-            Self::Binary
-        } else if is_word || matches!(text, [] | [b'{' | b'[' | b'"' | b'-' | b'0'..=b'9', ..]) {
-            Self::Json
-        } else {
-            Self::Text
-        }
+        super::detect::format(bytes)
     }
 }
 

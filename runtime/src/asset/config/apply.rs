@@ -1,5 +1,7 @@
 //! What the lines of one key do to the value of a property.
 
+use std::borrow::Cow;
+
 use super::files::File;
 use super::ini::{Operator, Setting};
 use crate::compact::TextMap;
@@ -71,13 +73,27 @@ pub(super) fn is_collection(ty: &Type) -> bool {
     matches!(ty.kind(), Kind::List(_) | Kind::Set(_) | Kind::Map(_))
 }
 
-/// Whether `text` is the literal of the whole collection, and not of one element.
-fn is_whole(ty: &Type, text: &str) -> bool {
-    let element = match ty.kind() {
+/// The type of one element, or `ty` itself if it is no list or set.
+fn element_of(ty: &Type) -> &Type {
+    match ty.kind() {
         Kind::List(list) => list.element(),
         Kind::Set(set) => set.element(),
         _ => ty,
+    }
+}
+
+/// `text` without the quotes that INI tools put around any value, where those cannot mean a string.
+fn without_quotes<'t>(ty: &Type, text: &'t str) -> Cow<'t, str> {
+    let is_group = match element_of(ty).kind() {
+        Kind::Struct(body) => body.properties().len() > 1,
+        kind => matches!(kind, Kind::Tuple(_) | Kind::Map(_)),
     };
+    syntax::unquote(text).filter(|inner| is_group && inner.starts_with('(')).unwrap_or(text.into())
+}
+
+/// Whether `text` is the literal of the whole collection, and not of one element.
+fn is_whole(ty: &Type, text: &str) -> bool {
+    let element = element_of(ty);
     let has_parentheses = is_collection(element)
         || matches!(
             element.kind(),
@@ -168,6 +184,7 @@ impl Applier<'_> {
         mut value: ValueMut<'_>,
     ) -> Result<()> {
         let (Setting { operator, index, value: text, .. }, ty) = (step.setting, value.ty());
+        let text = &*without_quotes(ty, text);
         if step.setting.has_comment && is_string(ty) && !text.ends_with(['"', ')']) {
             let message = "the end of this line was read as a comment; if it is part of the text, put the text in quotes";
             self.loader.notes.add(NoteKind::Converted, "comment", || Error::other(message))?;
@@ -189,7 +206,7 @@ impl Applier<'_> {
                 Err(Error::new(ErrorKind::TypeMismatch, message))
             }
             (Operator::KeyBy, _) => {
-                progress.key_field = Some(text.trim_matches('"'));
+                progress.key_field = Some(step.setting.value.trim_matches('"'));
                 progress.put_back(value)
             }
             (Operator::Clear, _) => {

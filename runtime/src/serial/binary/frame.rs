@@ -108,6 +108,9 @@ fn verify(file: &[u8]) -> Result<&[u8]> {
             "it does not start as a binary `uobject` file does"
         }));
     }
+    if size == 0 {
+        return Err(fault::damaged("it is empty"));
+    }
     if size < HEADER + CHECKSUM {
         return Err(fault::damaged(format_args!("it is cut short, at {size} bytes")));
     }

@@ -14,6 +14,7 @@ use crate::serial::table::{Entry, Omitted, Sort, Table};
 const MARK: &str = "$uobject";
 const VERSION: u64 = 1;
 const FLAGS: [(&str, Omitted); 2] = [("delta", Omitted::DELTA), ("save_game", Omitted::SAVE_GAME)];
+const KEYS: [&str; 5] = [MARK, "root", "objects", FLAGS[0].0, FLAGS[1].0];
 
 /// Where the values of a JSON file start.
 #[derive(Debug, Default)]
@@ -75,17 +76,32 @@ pub(crate) fn write(
     Ok(out.finish())
 }
 
+/// The place of the version in the record that has just been opened, if that is an envelope. It is
+/// written first, but a tool may have reordered the keys.
+fn find_version<'a>(mut scanner: Scanner<'a>, budget: &Budget) -> Option<Scanner<'a>> {
+    while scanner.peek() == b'"' {
+        let key = scanner.key().ok().filter(|key| KEYS.contains(&&**key))?;
+        if key == MARK {
+            return Some(scanner);
+        }
+        scanner.skip(0, budget, &mut |_| {}).ok()?;
+        scanner.eat(b',');
+    }
+    None
+}
+
 /// Reads a file's tables.
 pub(crate) fn open(text: &str, budget: &mut Budget) -> Result<(Table, Index)> {
     let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     let mut scanner = Scanner::new(text, start, None);
-    if !(scanner.eat(b'{') && scanner.peek() == b'"' && scanner.key()? == MARK) {
+    let Some(mut version) = scanner.eat(b'{').then(|| find_version(scanner, budget)).flatten()
+    else {
         return Ok((Table::default(), Index { root: start, bare: true, ..Index::default() }));
-    }
-    match scanner.number().and_then(|digits| digits.parse().ok()) {
+    };
+    match version.number().and_then(|digits| digits.parse().ok()) {
         Some(VERSION) => {}
         Some(newer @ 1..) => return Err(fault::newer("the JSON format", newer, VERSION)),
-        _ => return Err(scanner.error("\"$uobject\" must be the format's version, such as 1")),
+        _ => return Err(version.error("\"$uobject\" must be the format's version, such as 1")),
     }
     let mut reader = Reader {
         scanner,
@@ -114,15 +130,15 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Reads the rest of a record whose keys must be among `known`, each at most once.
+    /// Reads a record that has been opened, whose keys must be among `known`, each at most once.
     fn fields(
         &mut self,
-        mut first: bool,
+
         known: &[&str],
         field: &mut dyn FnMut(&mut Self, &str) -> Result<()>,
     ) -> Result<()> {
         let mut seen = 0u32;
-        while self.scanner.more(std::mem::take(&mut first), b'}')? {
+        while self.scanner.more(seen == 0, b'}')? {
             self.scanner.peek();
             let start = self.scanner;
             let key = self.scanner.key()?;
@@ -161,13 +177,15 @@ impl Reader<'_> {
 
     fn file(&mut self) -> Result<()> {
         let mut root = None;
-        self.fields(false, &["root", "objects", FLAGS[0].0, FLAGS[1].0], &mut |this, key| {
+        self.fields(&KEYS, &mut |this, key| {
             if let Some((_, flag)) = FLAGS.iter().find(|(name, _)| *name == key) {
                 let on = this.scanner.eat_token("true");
                 if !on && !this.scanner.eat_token("false") {
                     return Err(this.scanner.expected("`true` or `false`"));
                 }
                 this.table.omitted.set(*flag, on);
+            } else if key == MARK {
+                this.scanner.number();
             } else if key == "root" {
                 root = this.value()?;
             } else {
@@ -200,7 +218,7 @@ impl Reader<'_> {
         }
         let (mut class, mut name, mut template, mut values) = (None, None, None, None);
         self.open_record()?;
-        self.fields(true, &["class", "name", "outer", "template", "values"], &mut |this, key| {
+        self.fields(&["class", "name", "outer", "template", "values"], &mut |this, key| {
             match key {
                 "class" => class = this.text()?,
                 "name" => name = this.text()?,

@@ -62,10 +62,20 @@ impl<'a> Scanner<'a> {
 
     #[cold]
     pub(crate) fn expected(&self, what: &str) -> Error {
-        match self.text[self.at..].chars().next() {
-            Some(found) => self.error(format_args!("expected {what}, found {found:?}")),
-            None => self.error(format_args!("expected {what}, but the text is cut short")),
-        }
+        let (before, rest) = self.text.split_at(self.at);
+        let Some(found) = rest.chars().next() else {
+            return self.error(format_args!("expected {what}, but the text is cut short"));
+        };
+        let cure = match found {
+            '/' | '`' => "; JSON has no comments or code fences, so remove it",
+            ']' | '}' if before.trim_end().ends_with(',') => "; remove the comma before it",
+            _ if ["NaN", "Infinity", "-Infinity"].iter().any(|word| rest.starts_with(word)) => {
+                "; put a float that is not finite in quotes"
+            }
+            _ => "",
+        };
+
+        self.error(format_args!("expected {what}, found {found:?}{cure}"))
     }
 
     /// The first byte of the next token, or zero at the end.

@@ -333,8 +333,9 @@ impl Heap {
         let (root, report) = self.defer_collection(|heap| {
             // A package that is being loaded is what imports of its own name mean.
             let table = document.table();
-            let saved =
-                table.objects.first().and_then(|root| root.name).map(|name| &table.strings[name]);
+            let root = if let Goal::Object(_) = goal { document.root()? } else { None };
+            let saved = table.objects.get(root.unwrap_or(0) as usize).and_then(|root| root.name);
+            let saved = saved.map(|name| &table.strings[name]);
             if let Some(name) = options.name.map(Name::as_str).or(saved) {
                 imports.asked.insert(&name.to_lowercase());
             }

@@ -183,3 +183,33 @@ fn the_deepest_values_fit_a_usual_thread() {
         .join()
         .unwrap();
 }
+
+#[test]
+fn json_that_a_tool_has_reordered_loads() {
+    let file = r#"{"objects": {"B": {"values": {"value": 2}, "class": "SvNode"},
+        "A": {"values": {"next": {"$ref": "B"}}, "class": "SvNode"}},
+        "root": {"$ref": "A"}, "$uobject": 1}"#;
+    let mut heap = Heap::new();
+    let root = heap.load::<SvNode>(file.as_bytes()).unwrap().root;
+    assert_eq!(heap[heap[root].next].value, 2);
+    let newer = heap.load::<SvNode>(file.replace(": 1}", ": 2}").as_bytes()).unwrap_err();
+    assert_eq!(newer.kind(), uobject::ErrorKind::NewerVersion);
+    // Without the mark, these keys are a value's own.
+    let map: std::collections::BTreeMap<String, u8> = uobject::from_json(r#"{"root": 1}"#).unwrap();
+    assert_eq!(map["root"], 1);
+}
+
+#[test]
+fn slips_in_edited_json_are_named() {
+    for (file, cure) in [
+        (&b"[1.0,]"[..], "remove the comma"),
+        (b"// Weights\n[1.0]", "comments"),
+        (b"```json\n[1.0]\n```", "code fences"),
+        (b"[NaN]", "in quotes"),
+        (b"\xff\xfe[\0]\0", "UTF-8"),
+        (b"", "empty"),
+    ] {
+        let error = read::<Vec<f32>>(file).unwrap_err();
+        assert!(error.message().contains(cure), "{error}");
+    }
+}

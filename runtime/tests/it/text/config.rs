@@ -251,3 +251,21 @@ fn a_comment_after_bare_text_is_pointed_out() {
     assert_says(report.unwrap(), &["line 2", "read as a comment"]);
     assert_eq!(fresh::<TxRules>(&mut heap).motto, "a;b #1");
 }
+
+#[uclass(module = "Text", config = Game)]
+struct TxQuoted {
+    #[uproperty(config)]
+    burn: TxBurn,
+    #[uproperty(config)]
+    words: Vec<String>,
+}
+
+#[test]
+fn quotes_around_a_struct_mean_nothing() {
+    let (mut heap, mut config) = (Heap::new(), Config::new());
+    let file = "[/Script/Text.TxQuoted]\nBurn=\"(Power=2,Seconds=3)\"\n+Words=\"(a,b)\"\n";
+    config.add(ConfigLayer::User, "Game", file).unwrap();
+    heap.load_config(config).unwrap();
+    let read = heap.new_object::<TxQuoted>(heap.transient());
+    assert_eq!((heap[read].burn.power, &heap[read].words[..]), (2, &["(a,b)".to_owned()][..]));
+}

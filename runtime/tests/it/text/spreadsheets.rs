@@ -166,3 +166,12 @@ fn json_with_comments_and_trailing_commas() {
     let broken = Weapons::from_json(json.replace("\"A\"", "A").as_bytes()).unwrap_err();
     assert_eq!(line_of(broken.position()), 3);
 }
+
+#[test]
+fn a_last_row_that_may_hold_totals_is_pointed_out() {
+    let import = |file: &str| DataTable::<TxEffect>::from_csv(file.as_bytes()).unwrap();
+    let summed = import("Name,Power\nA,1\nB,2\nGrand Total,3\n");
+    assert_eq!((summed.value.len(), kinds(&summed.report)), (3, vec![NoteKind::Converted]));
+    assert_says(summed.report, &["line 4", "delete it"]);
+    assert!(import("Name,Power\nTotal,1\nB,2\n").report.is_empty());
+}
