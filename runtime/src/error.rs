@@ -73,8 +73,7 @@ pub enum Position {
 
 impl Position {
     /// The line and column of the byte at `offset` in `text`.
-    #[must_use]
-    pub fn in_text(text: &[u8], offset: usize) -> Self {
+    pub(crate) fn in_text(text: &[u8], offset: usize) -> Self {
         let before = &text[..offset.min(text.len())];
         let start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
         Self::Text {
@@ -124,6 +123,7 @@ struct Details {
 impl Error {
     /// An error with no place yet. The message should give the cause and the cure.
     #[cold]
+    #[must_use]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             kind,
@@ -139,13 +139,14 @@ impl Error {
 
     /// An error of the kind [`ErrorKind::Other`], for a user's own failures.
     #[cold]
+    #[must_use]
     pub fn other(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Other, message.to_string())
     }
 
     /// One error that lists several `faults` under a heading.
     #[cold]
-    pub fn several(kind: ErrorKind, heading: impl Into<String>, faults: Vec<Error>) -> Self {
+    pub(crate) fn several(kind: ErrorKind, heading: impl Into<String>, faults: Vec<Error>) -> Self {
         let mut error = Self::new(kind, heading);
         error.0.faults = faults;
         error

@@ -13,7 +13,7 @@ use crate::game::*;
 
 fn asset<'a, T: UClass>(ui: &'a Harness<'_, Editor>, package: &str) -> Option<&'a T> {
     let (heap, name) = (ui.state().heap(), package.rsplit('/').next()?);
-    heap.get(heap.find(&format!("/Game/{package}.{name}"))?)
+    heap.get(heap.find(format!("/Game/{package}.{name}"))?)
 }
 
 /// The class of each rule of an item, with its limit if it has one.

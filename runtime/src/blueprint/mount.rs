@@ -40,10 +40,10 @@ fn has_file(heap: &Heap, package: &str) -> bool {
 impl Registered {
     /// Whether no later Blueprint has taken the place of one of its types.
     fn is_current(&self) -> bool {
-        self.classes().all(|class| registry().class(&class.path()) == Some(class))
+        self.classes().all(|class| registry().class(class.path()) == Some(class))
             && self
                 .structs()
-                .all(|body| registry().find_struct(&body.path()).is_ok_and(|it| it == body))
+                .all(|body| registry().find_struct(body.path()).is_ok_and(|it| it == body))
     }
 
     fn is_same(&self, other: &Self) -> bool {

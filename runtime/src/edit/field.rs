@@ -4,12 +4,11 @@ use std::fmt;
 
 use super::route::{self, FieldValue, Step};
 use super::rules::{Access, Rules, fields_of, len_of};
-use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::path::Part;
 use crate::reflect::{
     Kind, MapRef, Meta, ObjectId, Order, PathRef, Property, PropertyFlags, PropertyPath, Segment,
-    Type, Value, ValueRef, View,
+    Type, Value, View,
 };
 use crate::{Error, Result};
 
@@ -291,14 +290,7 @@ impl Field {
 }
 
 fn keys_of(map: MapRef<'_>) -> Vec<Value> {
-    let mut keys: Vec<ValueRef<'_>> = map.iter().map(|(key, _)| key).collect();
-    if map.map_type().order() == Order::Hashed {
-        keys.shared_sort_by_cached_key(|key| match key.view() {
-            View::Number(number) => (number.to_i128(), String::new()),
-            _ => (None, format!("{key:?}")),
-        });
-    }
-    keys.into_iter().map(ValueRef::to_value).collect()
+    map.in_stable_order().into_iter().map(|(key, _)| key.to_value()).collect()
 }
 
 impl fmt::Debug for Field {

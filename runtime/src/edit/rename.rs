@@ -31,7 +31,7 @@ impl Heap {
                 && let Some((folder, last)) = heap.name_of(package).as_str().rsplit_once('/')
                 && old_name == last
             {
-                heap.rename(package, &format!("{folder}/{name}"))?;
+                heap.rename(package, format!("{folder}/{name}"))?;
             }
             dirty_importers(heap, once(asset));
             redirect_soft_references(heap, &old_path, &heap.path_of(asset))

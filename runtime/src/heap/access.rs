@@ -122,8 +122,8 @@ impl Heap {
 
     /// As [`objects`](Self::objects), for a class that is chosen at run time.
     #[must_use]
-    pub fn objects_of_class(&self, class: &'static Class) -> Objects<Object> {
-        let ids: Vec<_> = self.store.listed_ids(class).collect();
+    pub fn objects_of_class(&self, class: &Class) -> Objects<Object> {
+        let ids: Vec<_> = self.store.listed_ids(class.forever()).collect();
         Objects { ids: ids.into_iter(), class: PhantomData }
     }
 
@@ -261,6 +261,18 @@ impl<T> Iterator for Objects<T> {
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.ids.size_hint()
+    }
+}
+
+impl<T> DoubleEndedIterator for Objects<T> {
+    fn next_back(&mut self) -> Option<ObjectPtr<T>> {
+        self.ids.next_back().map(ObjectPtr::from_id)
+    }
+}
+
+impl<T> Clone for Objects<T> {
+    fn clone(&self) -> Self {
+        Self { ids: self.ids.clone(), class: PhantomData }
     }
 }
 

@@ -45,7 +45,8 @@ impl Heap {
     }
 
     /// As [`default_object`](Self::default_object), for a class that is chosen at run time.
-    pub fn default_object_of(&mut self, class: &'static Class) -> ObjectPtr<Object> {
+    pub fn default_object_of(&mut self, class: &Class) -> ObjectPtr<Object> {
+        let class = class.forever();
         self.existing_default_object(class)
             .unwrap_or_else(|| self.outside_undo(|heap| heap.make_default_object(class)))
             .into()
@@ -75,7 +76,7 @@ impl Heap {
         objects.resize(objects.len().max(class.index() + 1), ObjectId::NULL);
         objects[class.index()] = id;
 
-        for subobject in super::create::Recipe::of(class).subobjects() {
+        for subobject in super::subobject::Recipe::of(class).subobjects() {
             let template = self.default_object_of(subobject.class).id();
             let mut instancing = Instancing::new(Purpose::DefaultObject);
             let name = Some(subobject.property.name().into());
@@ -159,7 +160,7 @@ impl Heap {
     /// The Outer, if the object is named after one of its `default_subobject` properties.
     fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
         let (owner, name) = (self.raw_outer(id), self.raw_name(id)?);
-        let subobjects = super::create::Recipe::of(self.resolve(owner)?).subobjects();
+        let subobjects = super::subobject::Recipe::of(self.resolve(owner)?).subobjects();
         subobjects.iter().any(|it| name == it.property.name()).then_some(owner)
     }
 

@@ -45,10 +45,19 @@ pub trait ObjectHooks: UClass {
     #[doc(hidden)]
     const ADD_UCLASS_TO_THIS_IMPL: ();
 
-    /// The object has been created, and has its default values and its subobjects.
+    /// The object has come to be, and has its values and its subobjects.
+    ///
+    /// This also runs on each copy and each loaded object, since they too need their transient and
+    /// unreflected state set up. There it cannot change what was copied or loaded: whatever it
+    /// writes to the other properties of any object of the same duplication or file is undone as it
+    /// returns. So `health = max_health` here fills a new object, and leaves a saved one as it was.
+    /// To change loaded values, use [`post_load`](Self::post_load).
+    ///
+    /// It does not run on class default objects or their subobjects.
     fn post_init(this: ObjectPtr<Self>, heap: &mut Heap) {}
 
-    /// The object, and every other in its file, has been loaded.
+    /// The object, and every other in its file, has been loaded. It also runs on copies, after
+    /// [`post_duplicate`](Self::post_duplicate).
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {}
 
     /// The object is a copy, and every other copy of the same duplication exists.

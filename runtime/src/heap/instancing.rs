@@ -92,7 +92,7 @@ impl Instancing {
             let from = heap.object_even_if_garbage(source).expect("the source was checked");
             let from = from.as_struct().and_then(|fields| fields.upcast(class)).unwrap_or(from);
             // Defaults have no passing state to leave behind.
-            let is_default = heap.flags(source).contains(ObjectFlags::UNLISTED);
+            let is_default = heap.is_unlisted(source);
             let mode = if is_default { Copying::Properties } else { Copying::Duplicate };
             value.as_mut().copy_fields(from, mode)?;
         }
@@ -161,6 +161,11 @@ impl Instancing {
             }
         }
         Ok(())
+    }
+
+    /// What each copy is made from, in the order of planning.
+    pub(super) fn sources(&self) -> impl Iterator<Item = ObjectId> {
+        self.jobs.iter().map(|job| job.source)
     }
 
     /// Puts the copies in the heap, and returns them in the order of planning. No hook runs.

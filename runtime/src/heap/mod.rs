@@ -9,17 +9,21 @@ mod create;
 mod defaults;
 mod defer;
 mod destroy;
+mod duplicate;
 mod explain;
 mod extension;
 mod freeze;
 pub(crate) mod hooks;
 mod instancing;
+mod keep;
 mod naming;
 mod package;
 mod property;
 mod roots;
 mod side_table;
 mod slots;
+mod soft;
+mod subobject;
 #[cfg(test)]
 mod tests;
 
@@ -47,6 +51,27 @@ pub(crate) use crate::store::{ObjectFlags, Watch};
 /// There is no global heap: every access takes one, and Rust's borrow rules on it are the only ones.
 /// Nothing is collected until [`collect`](Self::collect), [`collect_step`](Self::collect_step) or
 /// [`tick_gc`](Self::tick_gc) is called. Dropping the heap destroys every object, hooks included.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[uclass]
+/// pub struct Node {
+///     #[uproperty]
+///     pub next: ObjectPtr<Node>,
+/// }
+///
+/// let mut heap = Heap::new();
+/// let tail = heap.add(Node::default());
+/// let head = heap.add(Node { next: tail });
+/// heap.add_to_root(head);
+/// heap.collect();
+/// assert!(heap.is_valid(tail));
+///
+/// heap[head].next = ObjectPtr::null();
+/// heap.collect();
+/// assert!(!heap.is_valid(tail));
+/// ```
 pub struct Heap {
     store: Store,
     gc: Gc,

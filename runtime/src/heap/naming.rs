@@ -26,6 +26,8 @@ struct Index {
     on_demand: SideTable<ObjectId, Name>,
     /// Where to start looking for a free `Class_N`.
     next_number: HashMap<(ObjectId, &'static Class), u32>,
+    /// Where the Outer chains of deep objects end. Any move empties it.
+    tops: SideTable<ObjectId, ObjectId>,
 }
 
 impl Index {
@@ -101,7 +103,6 @@ impl Heap {
         let name = name.or_else(|| needs_name.then(|| self.names().free_name(self, outer, class)));
         if self.raw_outer(id) != outer {
             self.set_outer(id, outer);
-            self.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, false);
         }
         if name.is_some() || self.raw_name(id).is_some() {
             self.set_name(id, name);
@@ -114,19 +115,35 @@ impl Heap {
     }
 
     /// Whether the object is, or is inside, a package other than the transient one.
-    ///
-    /// All such objects have stored names and the answer is cached, so a deep chain is not walked.
-    pub(super) fn is_in_named_package(&mut self, id: ObjectId) -> bool {
-        let known = ObjectFlags::PACKAGE | ObjectFlags::IN_NAMED_PACKAGE;
-        let mut at = id;
-        while at != self.transient && self.raw_name(at).is_some() {
-            if self.flags(at).intersects(known) {
-                self.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, true);
-                return true;
+    pub(super) fn is_in_named_package(&self, id: ObjectId) -> bool {
+        // All such objects have stored names, and most others have none.
+        id != self.transient && self.raw_name(id).is_some() && self.top_of(id) != self.transient
+    }
+
+    /// The end of the object's Outer chain. Beyond a few links the answer is remembered, or work on
+    /// each object of a deep chain would take quadratic time.
+    pub(super) fn top_of(&self, id: ObjectId) -> ObjectId {
+        const SHALLOW: usize = 8;
+        let (mut top, mut passed) = (id, Vec::new());
+        for (depth, outer) in self.outers(id).enumerate() {
+            top = outer;
+            if depth >= SHALLOW {
+                if let Some(known) = self.names().tops.get(&outer) {
+                    top = known;
+                    break;
+                }
+                passed.push(outer);
             }
-            at = self.raw_outer(at);
         }
-        false
+        for link in passed {
+            self.names().tops.insert(link, top, |&link, _| self.exists(link));
+        }
+        top
+    }
+
+    /// An object has moved, and all that is inside it with it.
+    pub(super) fn forget_tops(&mut self) {
+        self.names().tops = SideTable::default();
     }
 
     /// The object's Outer, then that one's, and so on up to its package.
@@ -147,7 +164,7 @@ impl Heap {
         self.outers(object.into()).any(|found| found == outer)
     }
 
-    /// The object's name, which is unique within its Outer; `None` for a null or dead handle.
+    /// The object's name, which is unique within its Outer; [`Name::NONE`] for a null or dead handle.
     ///
     /// An object that was given no name gets `Class_N` when it is first asked for one.
     #[must_use]
@@ -166,9 +183,10 @@ impl Heap {
         })
     }
 
-    /// The object's path, such as `/Game/Items.Potion:Rule.Part`; `None` for a null or dead handle.
+    /// The object's path, such as `/Game/Items.Potion:Rule.Part`.
     ///
-    /// A colon follows the top-level object, and every other link is a dot.
+    /// A colon follows the top-level object, and every other link is a dot. The path of a null or
+    /// dead handle is the text `None`.
     #[must_use]
     pub fn path_of(&self, object: impl Into<ObjectId>) -> String {
         let id = object.into();
@@ -183,21 +201,28 @@ impl Heap {
 
     /// The object at `path`, if it is in this heap and is a `T`. Nothing is loaded.
     #[must_use]
-    pub fn find<T: UClass>(&self, path: &str) -> Option<ObjectPtr<T>> {
+    pub fn find<T: UClass>(&self, path: impl AsRef<str>) -> Option<ObjectPtr<T>> {
+        self.cast(self.find_id(path.as_ref())?)
+    }
+
+    fn find_id(&self, path: &str) -> Option<ObjectId> {
         let mut links = path.split(['.', ':']);
         let package = links.next().filter(|package| package.starts_with('/'))?;
         let package = self.child(ObjectId::NULL, Name::existing(package)?)?;
-        self.cast(
-            links
-                .try_fold(package, |outer, name| self.find_child(outer, name).map(ObjectPtr::id))?,
-        )
+        links.try_fold(package, |outer, name| self.find_child(outer, name).map(ObjectPtr::id))
     }
 
     /// The object named `name` directly inside `outer`.
     #[must_use]
-    pub fn find_child(&self, outer: impl Into<ObjectId>, name: &str) -> Option<ObjectPtr<Object>> {
-        let outer =
-            Some(outer.into()).filter(|outer| !outer.is_null() && !name.starts_with('/'))?;
+    pub fn find_child(
+        &self,
+        outer: impl Into<ObjectId>,
+        name: impl AsRef<str>,
+    ) -> Option<ObjectPtr<Object>> {
+        let (outer, name) = (outer.into(), name.as_ref());
+        if outer.is_null() || name.starts_with('/') {
+            return None;
+        }
         self.child(outer, Name::existing(name)?).map(ObjectPtr::from)
     }
 
@@ -233,8 +258,8 @@ impl Heap {
     /// # Errors
     ///
     /// If the name is not valid or is taken, or the object belongs to the runtime.
-    pub fn rename(&mut self, object: impl Into<ObjectId>, name: &str) -> Result<()> {
-        let id = object.into();
+    pub fn rename(&mut self, object: impl Into<ObjectId>, name: impl AsRef<str>) -> Result<()> {
+        let (id, name) = (object.into(), name.as_ref());
         self.check_is_movable(id)?;
         match self.outer(id) {
             Some(outer) => self.rename_into(id, outer, name),
@@ -253,9 +278,9 @@ impl Heap {
         &mut self,
         object: impl Into<ObjectId>,
         outer: impl Into<ObjectId>,
-        name: &str,
+        name: impl AsRef<str>,
     ) -> Result<()> {
-        self.relocate(object.into(), outer.into(), Some(check_object_name(name)?))
+        self.relocate(object.into(), outer.into(), Some(check_object_name(name.as_ref())?))
     }
 
     /// Moves the object into `outer`. It keeps a name that it was given.
@@ -275,7 +300,7 @@ impl Heap {
 
     fn check_is_movable(&self, id: ObjectId) -> Result<&'static Class> {
         let class = self.resolve(id).ok_or_else(|| self.invalid_handle(id))?;
-        if self.flags(id).contains(ObjectFlags::UNLISTED) {
+        if self.is_unlisted(id) {
             let message =
                 "default objects and built-in packages keep their paths; duplicate it instead";
             return Err(Error::new(ErrorKind::NotAllowed, message).in_object(self.path_of(id)));
@@ -303,7 +328,7 @@ impl Heap {
         check().map_err(|error| error.in_object(self.path_of(id)))?;
         let crosses = self.is_in_named_package(id) != self.is_in_named_package(outer);
         self.place(id, outer, name);
-        if crosses {
+        if crosses && self.flags(id).contains(ObjectFlags::HAS_CHILDREN) {
             self.settle_descendants(id);
         }
         Ok(())
@@ -318,7 +343,6 @@ impl Heap {
         let mut pending = vec![top];
         while let Some(outer) = pending.pop() {
             for id in children.remove(&outer).unwrap_or_default() {
-                self.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, false);
                 if self.raw_name(id).is_none() {
                     let shown = self.names().on_demand.get(&id);
                     self.place(id, outer, shown);

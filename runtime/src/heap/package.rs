@@ -10,6 +10,7 @@ use crate::{Error, ErrorKind, Name, Result, uclass};
 /// Make one with [`Heap::new_package`]. Like any object, it is collected once nothing reaches it,
 /// and each object inside it keeps it alive.
 #[uclass(final, module = "CoreUObject")]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Package {
     /// The objects that the package keeps alive, and that are saved with it.
@@ -19,7 +20,8 @@ pub struct Package {
 
 /// The usual base of a class whose objects are assets.
 #[uclass(blueprintable, module = "Engine")]
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DataAsset {}
 
 const TRANSIENT: &str = "/Engine/Transient";
@@ -87,8 +89,8 @@ impl Heap {
     /// # Errors
     ///
     /// If the name is not valid, is under `/Script`, or is that of a package in this heap.
-    pub fn new_package(&mut self, name: &str) -> Result<ObjectPtr<Package>> {
-        let name = self.free_package_name(name, ObjectId::NULL)?;
+    pub fn new_package(&mut self, name: impl AsRef<str>) -> Result<ObjectPtr<Package>> {
+        let name = self.free_package_name(name.as_ref(), ObjectId::NULL)?;
         Ok(self.insert_package(name))
     }
 
@@ -106,14 +108,14 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// If the package is not valid, or the name is not valid or is taken.
+    /// If the package is not valid, the class has `within`, or the name is not valid or is taken.
     pub fn add_asset<T: Concrete>(
         &mut self,
         package: ObjectPtr<Package>,
-        name: &str,
+        name: impl AsRef<str>,
         value: T,
     ) -> Result<ObjectPtr<T>> {
-        let asset = self.try_add(package.id(), Some(name), value)?;
+        let asset = self.try_add(package.id(), Some(name.as_ref()), value)?;
         self[package].assets.push(asset.id().into());
         self.run_deferred_collection(|roots| roots.add(asset));
         Ok(asset)
@@ -122,8 +124,7 @@ impl Heap {
     /// The package at the top of the object's Outer chain. That of a package is itself.
     #[must_use]
     pub fn package_of(&self, object: impl Into<ObjectId>) -> Option<ObjectPtr<Package>> {
-        let id = object.into();
-        self.cast(self.outers(id).last().unwrap_or(id))
+        self.cast(self.top_of(object.into()))
     }
 
     pub(crate) fn is_package(&self, id: ObjectId) -> bool {

@@ -1,11 +1,11 @@
 //! Reading and writing the properties of objects by path.
 
+use std::any::TypeId;
+
 use super::Heap;
-use crate::reflect::ObjectPtr;
 use crate::reflect::path::Follow;
 use crate::reflect::{
-    Class, Object, ObjectId, ObjectLookup, PathRef, SoftClassPtr, SoftObjectPtr, SubclassOf, Type,
-    UClass, Value, ValueMut, ValueRef, View, registry,
+    Class, Object, ObjectId, ObjectLookup, PathRef, Type, Value, ValueMut, ValueRef, View,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -33,13 +33,14 @@ impl ObjectLookup for Heap {
     }
 }
 
-/// What a value may also be read as: the content of its box, option or instanced struct, or its base.
+/// What a value may also be read as: the content of its box, option or instanced struct, its base,
+/// or a reference to a base.
 fn inner(value: ValueRef<'_>) -> Option<ValueRef<'_>> {
     match value.view() {
         _ if value.unboxed().ty() != value.ty() => Some(value.unboxed()),
         View::Option(content) | View::InstancedStruct(content) => content,
         View::Struct(fields) => fields.upcast(fields.struct_type().parent()?),
-        _ => None,
+        _ => value.widened(),
     }
 }
 
@@ -47,7 +48,7 @@ impl Heap {
     /// Reads the value at a [path](crate::PropertyPath), which may pass through other objects.
     ///
     /// `V` is the type of the value. It may also be the content of a box, an option or an instanced
-    /// struct, or a base of a struct.
+    /// struct, a base of a struct, or a reference to a base class.
     ///
     /// ```
     /// use uobject::prelude::*;
@@ -91,10 +92,21 @@ impl Heap {
     #[cold]
     #[inline(never)]
     fn property_in_full<V: 'static>(&self, id: ObjectId, path: PathRef<'_>) -> Result<&V> {
-        let value = self.property_ref(id, path)?;
+        let value = self.read_as(id, path, TypeId::of::<V>(), std::any::type_name::<V>())?;
+        Ok(value.downcast_ref().expect("the reading has this type"))
+    }
+
+    fn read_as(
+        &self,
+        id: ObjectId,
+        path: PathRef<'_>,
+        wanted: TypeId,
+        asked: &str,
+    ) -> Result<ValueRef<'_>> {
+        let (value, ..) = self.locate(id, path)?;
         let mut readings = std::iter::successors(Some(value), |&value| inner(value));
-        readings.find_map(ValueRef::downcast_ref).ok_or_else(|| {
-            let (found, asked) = (value.ty(), std::any::type_name::<V>());
+        readings.find(|reading| reading.ty().rust_type() == wanted).ok_or_else(|| {
+            let found = value.ty();
             let message =
                 format!("the value has the type `{found}`, not `{asked}`; read it as `{found}`");
             Error::new(ErrorKind::TypeMismatch, message).in_field(path).in_object(self.path_of(id))
@@ -137,6 +149,11 @@ impl Heap {
     ) -> Result<ValueMut<'_>> {
         let path = path.into();
         let (_, holder, skip) = self.locate(object.into(), path)?;
+        self.reach(holder, path, skip)
+    }
+
+    /// The place that [`Self::locate`] found, for writing.
+    fn reach(&mut self, holder: ObjectId, path: PathRef<'_>, skip: usize) -> Result<ValueMut<'_>> {
         path.walk_mut(self.object_mut(holder).expect("the path led through it"), skip)
     }
 
@@ -157,10 +174,10 @@ impl Heap {
     }
 
     fn write_property(&mut self, id: ObjectId, path: PathRef<'_>, value: Value) -> Result<()> {
-        let ty = self.property_ref(id, path)?.ty();
-        let converted = value.convert(ty, self);
+        let (old, holder, skip) = self.locate(id, path)?;
+        let converted = value.convert(old.ty(), self);
         let value = converted.map_err(|error| error.in_field(path).in_object(self.path_of(id)))?;
-        self.property_mut(id, path)?.replace(value).map(drop)
+        self.reach(holder, path, skip)?.replace(value).map(drop)
     }
 
     /// Converts `value` to the type `to`, by the rules that writes and calls by name use.
@@ -177,45 +194,5 @@ impl Heap {
     /// If no rule applies, or the value does not fit.
     pub fn convert(&self, value: impl Into<Value>, to: &'static Type) -> Result<Value> {
         value.into().convert(to, self)
-    }
-}
-
-impl<T: UClass> SoftObjectPtr<T> {
-    /// A soft reference to the path that `object` has now. It is null if the handle is not valid.
-    #[must_use]
-    pub fn to(heap: &Heap, object: ObjectPtr<T>) -> Self {
-        heap.lookup_path(object.id()).map_or_else(|_| Self::null(), Self::new)
-    }
-
-    /// The target, if it is in the heap and is a `T`. Nothing is loaded.
-    #[must_use]
-    pub fn get(self, heap: &Heap) -> Option<ObjectPtr<T>> {
-        heap.find(self.path().as_str())
-    }
-
-    /// Whether there is a path, but its target is not in the heap.
-    #[must_use]
-    pub fn is_pending(self, heap: &Heap) -> bool {
-        !self.is_null() && self.get(heap).is_none()
-    }
-}
-
-impl<T: UClass> SoftClassPtr<T> {
-    /// The class, if it is known and derives from `T`. Nothing is loaded.
-    #[must_use]
-    pub fn get(self, _heap: &Heap) -> Option<SubclassOf<T>> {
-        SubclassOf::new(registry().class(self.path().as_str())?).ok()
-    }
-
-    /// Whether there is a path, but its class is not known.
-    #[must_use]
-    pub fn is_pending(self, heap: &Heap) -> bool {
-        !self.is_null() && self.get(heap).is_none()
-    }
-}
-
-impl<T> From<SubclassOf<T>> for SoftClassPtr<T> {
-    fn from(class: SubclassOf<T>) -> Self {
-        class.get().map_or_else(Self::null, |class| Self::new(class.path()))
     }
 }

@@ -28,7 +28,14 @@ impl Heap {
     fn adopt(&mut self, id: ObjectId, outer: ObjectId) {
         self.gc.note_change(&mut self.store, id.index());
         if !outer.is_null() && outer != self.transient {
-            self.store.set_outer(id, outer);
+            self.link_to_outer(id, outer);
+        }
+    }
+
+    fn link_to_outer(&mut self, id: ObjectId, outer: ObjectId) {
+        self.store.set_outer(id, outer);
+        if !self.flags(outer).contains(ObjectFlags::HAS_CHILDREN) {
+            self.set_flags(outer, ObjectFlags::HAS_CHILDREN, true);
         }
     }
 
@@ -51,7 +58,8 @@ impl Heap {
     /// The barrier has the object scanned again, and so its new Outer marked.
     pub(crate) fn set_outer(&mut self, id: ObjectId, outer: ObjectId) {
         self.before_write(id, true);
-        self.store.set_outer(id, if outer == self.transient { ObjectId::NULL } else { outer });
+        self.link_to_outer(id, if outer == self.transient { ObjectId::NULL } else { outer });
+        self.forget_tops();
     }
 
     pub(crate) fn raw_name(&self, id: ObjectId) -> Option<Name> {
@@ -65,6 +73,11 @@ impl Heap {
 
     pub(crate) fn flags(&self, id: ObjectId) -> ObjectFlags {
         if self.store.exists(id) { self.store.flags(id.index()) } else { ObjectFlags::empty() }
+    }
+
+    /// Whether it is a default object, a subobject of one, or a package of the runtime's own.
+    pub(super) fn is_unlisted(&self, id: ObjectId) -> bool {
+        self.flags(id).contains(ObjectFlags::UNLISTED)
     }
 
     pub(crate) fn set_flags(&mut self, id: ObjectId, flags: ObjectFlags, on: bool) {

@@ -1,103 +1,158 @@
 //! The process-wide table of names.
 //!
-//! A data table makes one name a row, so adding one must be cheap: it takes one look-up, in a table
-//! that can grow without reading any text, and no allocation of its own.
+//! A data table makes one name a row, so adding one must be cheap. It touches one line of the
+//! table, which grows in one pass without reading any text, and it has no allocation of its own.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
+use std::hash::{BuildHasher, Hasher};
 
-use foldhash::fast::RandomState;
+use foldhash::quality::RandomState;
+use once_cell::sync::Lazy;
 
 use super::{NONE, Name, Spelling, fold};
+use crate::compact::TextMap;
 
 /// The sizes of the blocks that names are cut from.
 const TEXT_BLOCK: usize = 16 << 10;
 const SPELLING_BLOCK: usize = 256;
 
-/// The hasher of keys that are hashes already.
-#[derive(Default)]
-struct Unchanged(u64);
+/// How many look-ups of a batch wait for memory together.
+const STRIDE: usize = 32;
 
-impl Hasher for Unchanged {
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("the keys are `u64`s");
-    }
+/// Text with the hash of its lower-case form.
+#[derive(Clone, Copy)]
+pub(super) struct Hashed<'a> {
+    text: &'a str,
+    /// Never zero.
+    hash: u32,
+}
 
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
+impl<'a> Hashed<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        let text = if text.is_empty() { NONE.text } else { text };
+        let hash = if text.is_ascii() {
+            hash_without_case(text.as_bytes())
+        } else {
+            hash_without_case(fold(text).collect::<String>().as_bytes())
+        };
+        Self { text, hash }
     }
 }
 
-#[derive(Default)]
+/// Makes the ASCII capitals among eight bytes small.
+fn lower(word: u64) -> u64 {
+    const EACH: u64 = u64::MAX / 0xFF;
+    let low = word & (0x7F * EACH);
+    let from = |first: u8| low + (0x80 - u64::from(first)) * EACH;
+    let capitals = from(b'A') & !from(b'Z' + 1) & !word & (0x80 * EACH);
+    word | capitals >> 2
+}
+
+fn hash_without_case(text: &[u8]) -> u32 {
+    // Random, since names come from files.
+    static SEED: Lazy<RandomState> = Lazy::new(RandomState::default);
+    let mut hasher = SEED.build_hasher();
+    for word in text.as_chunks().0 {
+        hasher.write_u64(lower(u64::from_le_bytes(*word)));
+    }
+    let last = match text.last_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    hasher.write_u64(lower(last));
+    hasher.write_usize(text.len());
+    (hasher.finish() as u32).max(1)
+}
+
+/// A name's hash in the high half and its key in the low half, or zero for no name.
+type Slot = u64;
+
 pub(super) struct Interner {
-    /// The first spelling of each name, under the hash of its lower-case form, or if another name
-    /// has that, under the next free number.
-    first: HashMap<u64, Name, BuildHasherDefault<Unchanged>>,
+    /// Open-addressed, and at most three quarters full. A search starts at a place that grows with
+    /// the hash, so copying the slots into a larger table goes through both from start to end.
+    slots: Vec<Slot>,
+    /// The first spelling of each name, by its key.
+    first: Vec<Name>,
     /// Spellings that differ from a first one only in case.
-    others: foldhash::HashMap<&'static str, Name>,
-    seed: RandomState,
+    others: TextMap<Name>,
     spare_text: &'static mut [u8],
     spare_spellings: &'static mut [Option<Spelling>],
 }
 
 impl Interner {
     pub(super) fn new() -> Self {
-        let mut interner = Self::default();
-        interner.first.insert(interner.hash(NONE.text), Name::NONE);
+        let mut interner = Self {
+            slots: vec![0; 1024],
+            first: vec![Name::NONE],
+            others: TextMap::default(),
+            spare_text: &mut [],
+            spare_spellings: &mut [],
+        };
+        interner.put(Slot::from(Hashed::new(NONE.text).hash) << 32);
         interner
     }
 
-    fn hash(&self, text: &str) -> u64 {
-        let mut buffer = [0; 64];
-        match buffer.get_mut(..text.len()).filter(|_| text.is_ascii()) {
-            Some(folded) => {
-                folded.copy_from_slice(text.as_bytes());
-                folded.make_ascii_lowercase();
-                self.seed.hash_one(&*folded)
+    fn start(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    fn after(&self, place: usize) -> usize {
+        (place + 1) & (self.slots.len() - 1)
+    }
+
+    fn put(&mut self, slot: Slot) {
+        let mut place = self.start((slot >> 32) as u32);
+        while self.slots[place] != 0 {
+            place = self.after(place);
+        }
+        self.slots[place] = slot;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![0; self.slots.len() * 2];
+        for slot in std::mem::replace(&mut self.slots, larger) {
+            if slot != 0 {
+                self.put(slot);
             }
-            None => self.seed.hash_one(fold(text).collect::<String>().as_bytes()),
         }
     }
 
     /// The first spelling of the name that `text` spells, or else the place for it.
-    fn find_first(&self, text: &str, hash: u64) -> Result<Name, u64> {
-        if text.is_empty() {
-            return Ok(Name::NONE);
-        }
-        let mut place = hash;
-        while let Some(&name) = self.first.get(&place) {
-            if name.as_str() == text || name == text {
-                return Ok(name);
+    fn find_first(&self, Hashed { text, hash }: Hashed<'_>) -> Result<Name, usize> {
+        let mut place = self.start(hash);
+        loop {
+            let slot = self.slots[place];
+            if slot == 0 {
+                return Err(place);
             }
-            place = place.wrapping_add(1);
+            if (slot >> 32) as u32 == hash {
+                let name = self.first[slot as u32 as usize];
+                if name.as_str() == text || name == text {
+                    return Ok(name);
+                }
+            }
+            place = self.after(place);
         }
-        Err(place)
     }
 
     /// The spelling `text` of the name whose first one is `first`.
     fn spelling_of(&self, first: Name, text: &str) -> Option<Name> {
-        let is_first = first.as_str() == text || text.is_empty();
-        if is_first { Some(first) } else { self.others.get(text).copied() }
+        if first.as_str() == text { Some(first) } else { self.others.get(text).copied() }
     }
 
     /// The name with exactly this spelling.
-    pub(super) fn spelt(&self, text: &str) -> Option<Name> {
-        self.spelling_of(self.find_first(text, self.hash(text)).ok()?, text)
+    pub(super) fn spelt(&self, text: Hashed<'_>) -> Option<Name> {
+        self.spelling_of(self.find_first(text).ok()?, text.text)
     }
 
     /// The name with this spelling, or else with another that is equal to it.
-    pub(super) fn existing(&self, text: &str) -> Option<Name> {
-        self.find_first(text, self.hash(text))
-            .ok()
-            .map(|first| self.spelling_of(first, text).unwrap_or(first))
+    pub(super) fn existing(&self, text: Hashed<'_>) -> Option<Name> {
+        let first = self.find_first(text).ok()?;
+        Some(self.spelling_of(first, text.text).unwrap_or(first))
     }
 
-    pub(super) fn intern(&mut self, text: &str) -> Name {
-        self.intern_hashed(text, self.hash(text))
+    pub(super) fn intern(&mut self, text: Hashed<'_>) -> Name {
+        self.intern_if(text, &mut |_| true).expect("nothing is refused")
     }
 
     /// Interns each of `texts`, and stops at the first new one that `may_add` refuses.
@@ -106,29 +161,50 @@ impl Interner {
         texts: &[&str],
         may_add: &mut dyn FnMut(&str) -> bool,
     ) -> Vec<Name> {
-        // A large table misses the cache at each look-up, and in this tight loop the misses overlap.
-        let hashes: Vec<u64> = texts.iter().map(|text| self.hash(text)).collect();
-        let found: Vec<_> = hashes.iter().map(|hash| self.first.get(hash).copied()).collect();
-        let names = texts.iter().zip(hashes).zip(found).map_while(|((&text, hash), found)| {
-            let known = found.filter(|name| name.as_str() == text);
-            let known = known.or_else(|| self.spelling_of(self.find_first(text, hash).ok()?, text));
-            known.or_else(|| may_add(text).then(|| self.intern_hashed(text, hash)))
-        });
-        names.collect()
+        let mut names = Vec::with_capacity(texts.len());
+        let mut batch = Vec::with_capacity(STRIDE);
+        for texts in texts.chunks(STRIDE) {
+            batch.extend(texts.iter().map(|text| Hashed::new(text)));
+            self.warm(&batch);
+            for text in batch.drain(..) {
+                let Some(name) = self.intern_if(text, may_add) else { return names };
+                names.push(name);
+            }
+        }
+        names
     }
 
-    fn intern_hashed(&mut self, text: &str, hash: u64) -> Name {
-        match self.find_first(text, hash) {
-            Ok(first) => self.spelling_of(first, text).unwrap_or_else(|| {
-                let name = self.store(text, first.0.key);
-                self.others.insert(name.as_str(), name);
-                name
+    /// Reads where each search will start. A large table misses the cache at each look-up, and in
+    /// this tight loop the misses overlap.
+    fn warm(&self, batch: &[Hashed<'_>]) {
+        let mut seen = 0;
+        for text in batch {
+            seen |= self.slots[self.start(text.hash)];
+        }
+        std::hint::black_box(seen);
+    }
+
+    fn intern_if(
+        &mut self,
+        hashed: Hashed<'_>,
+        may_add: &mut dyn FnMut(&str) -> bool,
+    ) -> Option<Name> {
+        let Hashed { text, hash } = hashed;
+        match self.find_first(hashed) {
+            Ok(first) => self.spelling_of(first, text).or_else(|| {
+                let name = may_add(text).then(|| self.store(text, first.key()))?;
+                self.others.insert(text, name);
+                Some(name)
             }),
             Err(place) => {
                 let key = u32::try_from(self.first.len()).expect("fewer than 2^32 names");
-                let name = self.store(text, key);
-                self.first.insert(place, name);
-                name
+                let name = may_add(text).then(|| self.store(text, key))?;
+                self.first.push(name);
+                self.slots[place] = Slot::from(hash) << 32 | Slot::from(key);
+                if self.first.len() > self.slots.len() / 4 * 3 {
+                    self.grow();
+                }
+                Some(name)
             }
         }
     }
@@ -146,5 +222,19 @@ impl Interner {
         let text = std::str::from_utf8(bytes).expect("it is a copy of a string");
         let slot = self.spare_spellings.split_off_first_mut().expect("room was just made");
         Name(slot.insert(Spelling { text, key }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn eight_bytes_are_lowered_as_each_would_be() {
+        for byte in 0..=u8::MAX {
+            let bytes = [byte, b'Z', 0xFF, byte, b'@', byte, b'[', byte];
+            let lowered = lower(u64::from_le_bytes(bytes)).to_le_bytes();
+            assert_eq!(lowered, bytes.map(|byte| byte.to_ascii_lowercase()));
+        }
     }
 }

@@ -7,11 +7,11 @@ mod table;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use once_cell::sync::Lazy;
 
-use interner::Interner;
+use interner::{Hashed, Interner};
 pub(crate) use table::NameTable;
 
 /// An interned string that compares without case and keeps its own spelling.
@@ -42,6 +42,27 @@ static NONE: Spelling = Spelling { text: "None", key: 0 };
 
 static INTERNER: Lazy<RwLock<Interner>> = Lazy::new(|| RwLock::new(Interner::new()));
 
+fn interner() -> RwLockReadGuard<'static, Interner> {
+    INTERNER.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn interner_mut() -> RwLockWriteGuard<'static, Interner> {
+    INTERNER.write().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The order of two texts without case.
+fn compare(a: &str, b: &str) -> Ordering {
+    for (x, y) in a.bytes().zip(b.bytes()) {
+        if !(x | y).is_ascii() {
+            return fold(a).cmp(fold(b));
+        }
+        if !x.eq_ignore_ascii_case(&y) {
+            return x.to_ascii_lowercase().cmp(&y.to_ascii_lowercase());
+        }
+    }
+    a.len().cmp(&b.len())
+}
+
 fn fold(text: &str) -> impl Iterator<Item = char> + '_ {
     text.chars().flat_map(char::to_lowercase)
 }
@@ -53,29 +74,31 @@ impl Name {
     /// The name spelt `text`.
     #[must_use]
     pub fn new(text: &str) -> Self {
-        Self::spelt(text).unwrap_or_else(|| Self::intern(text))
+        let text = Hashed::new(text);
+        let known = interner().spelt(text);
+        known.unwrap_or_else(|| interner_mut().intern(text))
     }
 
     /// The name with exactly this spelling, if it has been interned.
     pub(crate) fn spelt(text: &str) -> Option<Self> {
-        INTERNER.read().unwrap_or_else(PoisonError::into_inner).spelt(text)
+        interner().spelt(Hashed::new(text))
     }
 
     /// A name equal to `text`, if there is one. Unlike [`Name::new`], this never stores anything.
     #[must_use]
     pub fn existing(text: &str) -> Option<Self> {
-        INTERNER.read().unwrap_or_else(PoisonError::into_inner).existing(text)
+        interner().existing(Hashed::new(text))
     }
 
     /// [`Name::new`], for text that is known to be new.
     pub(crate) fn intern(text: &str) -> Self {
-        INTERNER.write().unwrap_or_else(PoisonError::into_inner).intern(text)
+        interner_mut().intern(Hashed::new(text))
     }
 
     /// The names spelt `texts`, as far as the first new one that `may_add` refuses. This is faster
     /// than making them one by one. `may_add` must make no name.
     pub(crate) fn intern_all(texts: &[&str], may_add: &mut dyn FnMut(&str) -> bool) -> Vec<Self> {
-        INTERNER.write().unwrap_or_else(PoisonError::into_inner).intern_all(texts, may_add)
+        interner_mut().intern_all(texts, may_add)
     }
 
     /// A number that equal names share, and no others. It differs between runs.
@@ -117,7 +140,7 @@ impl Eq for Name {}
 
 impl PartialEq<str> for Name {
     fn eq(&self, other: &str) -> bool {
-        fold(self.as_str()).eq(fold(other)) || (other.is_empty() && self.is_none())
+        compare(self.as_str(), other).is_eq() || (other.is_empty() && self.is_none())
     }
 }
 
@@ -133,6 +156,12 @@ impl PartialEq<String> for Name {
     }
 }
 
+impl PartialEq<Name> for &str {
+    fn eq(&self, other: &Name) -> bool {
+        other == self
+    }
+}
+
 impl Hash for Name {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -143,7 +172,7 @@ impl Hash for Name {
 /// Names sort alphabetically without case, so the order is the same in every run.
 impl Ord for Name {
     fn cmp(&self, other: &Self) -> Ordering {
-        if self == other { Ordering::Equal } else { fold(self.as_str()).cmp(fold(other.as_str())) }
+        if self == other { Ordering::Equal } else { compare(self.as_str(), other.as_str()) }
     }
 }
 
@@ -168,6 +197,20 @@ impl From<&String> for Name {
 impl From<String> for Name {
     fn from(text: String) -> Self {
         Self::new(&text)
+    }
+}
+
+impl From<Name> for String {
+    fn from(name: Name) -> Self {
+        name.as_str().to_owned()
+    }
+}
+
+impl std::str::FromStr for Name {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(Self::new(text))
     }
 }
 

@@ -36,7 +36,7 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
     }
 }
 
-/// A class that is not `abstract`.
+/// A class that is not `abstract`. `#[uclass]` implements this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have instances, because it is abstract or is not a class",
     label = "not a concrete class",
@@ -44,7 +44,7 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
 )]
 pub trait Concrete: UClass {}
 
-/// Holds when a class or struct is `Base` or derives from it.
+/// Holds when a class or struct is `Base` or derives from it. The macros implement this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not derive from `{Base}`",
     label = "not a `{Base}`",
@@ -61,6 +61,24 @@ pub trait Lineage<Base> {}
 impl<T: Lineage<Base>, Base> IsA<Base> for T {}
 
 /// The description of a class. It derefs to the [`Struct`] that has its name and properties.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[uclass(extends = DataAsset)]
+/// pub struct Recipe {
+///     #[uproperty]
+///     pub minutes: u32,
+/// }
+///
+/// fn outline(class: &Class) -> String {
+///     format!("{class} {:?}", class.properties())
+/// }
+///
+/// assert_eq!(outline(Recipe::class()), "Recipe [minutes: u32]");
+/// assert_eq!(Recipe::class().parent(), Some(DataAsset::class()));
+/// assert!(Recipe::class().is_a(Object::class()));
+/// ```
 pub struct Class {
     pub(super) body: Struct,
     pub(super) parent: Option<&'static Class>,
@@ -82,6 +100,13 @@ impl Class {
         Self { body, parent, handles, is_plain: AtomicBool::new(false) }
     }
 
+    /// This description with the lifetime that it really has, so that users need not write it.
+    #[inline(always)]
+    pub(crate) const fn forever(&self) -> &'static Self {
+        // SAFETY: a class lives for ever as the `Struct` in it does, and no way is given to move or drop one.
+        unsafe { &*(self as *const Self) }
+    }
+
     #[inline]
     pub(crate) fn is_known_plain(&self) -> bool {
         self.is_plain.load(Ordering::Relaxed)
@@ -99,8 +124,8 @@ impl Class {
     }
 
     /// This class, then each of its ancestors up to [`Object`].
-    pub fn ancestry(&'static self) -> impl Iterator<Item = &'static Class> + Clone {
-        std::iter::successors(Some(self), |class| class.parent)
+    pub fn ancestry(&self) -> impl Iterator<Item = &'static Class> + Clone + use<> {
+        std::iter::successors(Some(self.forever()), |class| class.parent)
     }
 
     /// The class that the Outer of each instance must have.
@@ -120,11 +145,12 @@ impl Deref for Class {
 }
 
 /// The class that every other derives from. `ObjectPtr<Object>` can point at any object.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Object;
 
 /// The functions that can be called on a handle to any object.
+#[derive(Debug)]
 #[repr(transparent)]
 pub struct ObjectMethods(pub(crate) ObjectId);
 

@@ -100,6 +100,10 @@ impl<'a> ListMut<'a> {
     }
 
     /// Makes room for `more` elements. An array is left as it is.
+    ///
+    /// # Panics
+    ///
+    /// If the list would be larger than `isize::MAX` bytes.
     pub fn reserve(&mut self, more: usize) {
         if let Some(list) = self.list {
             // SAFETY: the value is this list, and is borrowed uniquely.
@@ -245,6 +249,18 @@ impl<'a> MapMut<'a> {
         self.ty
     }
 
+    /// The number of entries.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.map.len()
+    }
+
+    /// Whether there are no entries.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// The value under `key`, which must have the type of the keys.
     #[must_use]
     pub fn get(self, key: ValueRef<'_>) -> Option<ValueMut<'a>> {
@@ -254,6 +270,10 @@ impl<'a> MapMut<'a> {
     /// Reads the entry under `key`. Unlike `get`, this also serves the map behind a set.
     pub(crate) fn peek(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
         self.map.get(key)
+    }
+
+    pub(crate) fn contains(&self, key: ValueRef<'_>) -> bool {
+        self.peek(key).is_some()
     }
 
     /// The keys with their values, in the map's own order.
@@ -286,17 +306,23 @@ impl<'a> MapMut<'a> {
 /// The elements of a set, for writing.
 pub struct SetMut<'a>(pub(crate) MapMut<'a>);
 
-impl MapMut<'_> {
-    pub(crate) fn contains(&self, key: ValueRef<'_>) -> bool {
-        self.map.get(key).is_some()
-    }
-}
-
 impl SetMut<'_> {
     /// The type of the elements.
     #[must_use]
     pub fn element_type(&self) -> &'static Type {
         self.0.ty.key()
+    }
+
+    /// The number of elements.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are no elements.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Adds `element`, and tells whether it is new.

@@ -12,7 +12,7 @@ use super::{Meta, Number, NumberKind, Property, Type, Value};
 use crate::name::lookup::{self, Named};
 use crate::{Error, ErrorKind, Result};
 
-/// A type declared with `#[uenum]`.
+/// A type declared with `#[uenum]`. Only the macro implements this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a reflected enum",
     label = "not a `#[uenum]`",
@@ -30,6 +30,20 @@ pub trait UEnum: super::Reflect + Default {
 }
 
 /// The description of a `#[uenum]`.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[uenum]
+/// pub enum Rarity {
+///     Common,
+///     VeryRare,
+/// }
+///
+/// let variant = Rarity::static_enum().variant("very_rare").unwrap();
+/// assert_eq!(variant.display_name(), "Very Rare");
+/// assert!(matches!(variant.to_value().take(), Ok(Rarity::VeryRare)));
+/// ```
 pub struct Enum {
     pub(super) ty: Type,
     pub(super) identity: Identity,
@@ -54,18 +68,26 @@ pub struct Variant {
 identity_methods!(Enum);
 
 impl Enum {
+    /// This description with the lifetime that it really has, so that users need not write it.
+    #[inline(always)]
+    pub(crate) const fn forever(&self) -> &'static Self {
+        // SAFETY: each initialises a static, as `declare` demands, and no way is given to move or drop one.
+        unsafe { &*(self as *const Self) }
+    }
+
     /// This enum as a type.
     #[must_use]
-    pub const fn ty(&'static self) -> &'static Type {
-        &self.ty
+    pub const fn ty(&self) -> &'static Type {
+        &self.forever().ty
     }
 
     /// The variants, in the order of declaration.
     #[must_use]
     #[inline]
-    pub fn variants(&'static self) -> &'static [Variant] {
-        self.variants.get_or_init(|| {
-            self.declared.iter().enumerate().map(|(at, variant)| self.link(at, variant)).collect()
+    pub fn variants(&self) -> &'static [Variant] {
+        let this = self.forever();
+        this.variants.get_or_init(|| {
+            this.declared.iter().enumerate().map(|(at, variant)| this.link(at, variant)).collect()
         })
     }
 
@@ -78,11 +100,16 @@ impl Enum {
             (layout, offset) = layout.extend(ty.layout()).expect("the enum exists, so it fits");
             Property::new(field.name, offset, ty, field.meta(), None)
         });
+        // A `u128` beyond every `i128` is declared with its bits.
+        let tag = match self.tag {
+            NumberKind::U128 => Number::U128(variant.discriminant.cast_unsigned()),
+            kind => Number::I128(variant.discriminant).cast(kind).expect("a tag fits its repr"),
+        };
         Variant {
             owner: self,
             name: variant.name,
             index,
-            tag: Number::I128(variant.discriminant).cast(self.tag).expect("a tag fits its repr"),
+            tag,
             discriminant: variant.discriminant,
             meta: Meta(variant.meta),
             fields: fields.collect(),
@@ -92,7 +119,7 @@ impl Enum {
     /// The variant that `name` names: by its exact name, then by `renamed_from`, then without case
     /// and underscores.
     #[must_use]
-    pub fn variant(&'static self, name: &str) -> Option<&'static Variant> {
+    pub fn variant(&self, name: &str) -> Option<&'static Variant> {
         let variants = self.variants().iter();
         variants
             .clone()
@@ -101,7 +128,7 @@ impl Enum {
     }
 
     /// [`Enum::variant`], with an error that suggests the nearest names.
-    pub(crate) fn find_variant(&'static self, name: &str) -> Result<&'static Variant> {
+    pub(crate) fn find_variant(&self, name: &str) -> Result<&'static Variant> {
         self.variant(name).ok_or_else(|| {
             let hint = lookup::suggest(name, self.variants().iter().map(Variant::name));
             Error::new(ErrorKind::NotFound, format!("`{self}` has no variant `{name}`{hint}"))
@@ -154,7 +181,7 @@ impl Variant {
         self.index
     }
 
-    /// Its value as an integer.
+    /// Its value, as `as i128` gives it.
     #[must_use]
     pub fn discriminant(&self) -> i128 {
         self.discriminant
@@ -186,6 +213,12 @@ impl Variant {
         self.meta.display_name_or(self.name)
     }
 
+    /// `tool_tip`, or else the doc comment.
+    #[must_use]
+    pub fn tool_tip(&self) -> Option<&'static str> {
+        self.meta.tool_tip()
+    }
+
     /// A value of this variant, with the default in each field.
     #[must_use]
     pub fn to_value(&self) -> Value {
@@ -202,6 +235,14 @@ impl Variant {
         }
     }
 }
+
+impl PartialEq for Variant {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Variant {}
 
 impl Named for Variant {
     fn current_name(&self) -> &str {

@@ -1,7 +1,6 @@
 //! Checked handles to objects.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::ty::reflect_as;
@@ -48,6 +47,13 @@ impl ObjectId {
     }
 }
 
+impl From<&Self> for ObjectId {
+    #[inline]
+    fn from(id: &Self) -> Self {
+        *id
+    }
+}
+
 impl fmt::Debug for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_null() {
@@ -60,54 +66,54 @@ impl fmt::Debug for ObjectId {
 
 /// The traits of a typed wrapper around one `Copy` field, which must not depend on `T`.
 macro_rules! wrapper_traits {
-    ($name:ident . $field:ident) => {
-        impl<T> Clone for $name<T> {
+    ($name:ident $(: ?$sized:ident)? . $field:ident) => {
+        impl<T $(: ?$sized)?> Clone for $name<T> {
             #[inline]
             fn clone(&self) -> Self {
                 *self
             }
         }
 
-        impl<T> Copy for $name<T> {}
+        impl<T $(: ?$sized)?> Copy for $name<T> {}
 
-        impl<T> Default for $name<T> {
+        impl<T $(: ?$sized)?> Default for $name<T> {
             #[inline]
             fn default() -> Self {
                 Self::null()
             }
         }
 
-        impl<T> PartialEq for $name<T> {
+        impl<T $(: ?$sized)?> PartialEq for $name<T> {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
                 self.$field == other.$field
             }
         }
 
-        impl<T> Eq for $name<T> {}
+        impl<T $(: ?$sized)?> Eq for $name<T> {}
 
-        impl<T> Ord for $name<T> {
+        impl<T $(: ?$sized)?> Ord for $name<T> {
             #[inline]
             fn cmp(&self, other: &Self) -> std::cmp::Ordering {
                 self.$field.cmp(&other.$field)
             }
         }
 
-        impl<T> PartialOrd for $name<T> {
+        impl<T $(: ?$sized)?> PartialOrd for $name<T> {
             #[inline]
             fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
                 Some(self.cmp(other))
             }
         }
 
-        impl<T> std::hash::Hash for $name<T> {
+        impl<T $(: ?$sized)?> std::hash::Hash for $name<T> {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 self.$field.hash(state);
             }
         }
 
-        impl<T> std::fmt::Debug for $name<T> {
+        impl<T $(: ?$sized)?> std::fmt::Debug for $name<T> {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 write!(f, concat!(stringify!($name), "({:?})"), self.$field)
             }
@@ -116,36 +122,88 @@ macro_rules! wrapper_traits {
 }
 pub(super) use wrapper_traits;
 
-/// A strong reference to an object of class `T` or of a subclass.
-///
-/// It is 8 bytes, `Copy`, and null by default. It keeps its target alive while it is stored in a
-/// property of a reachable object; in a local variable it keeps nothing alive. Every access goes
-/// through a heap and is checked, so a stale handle is never unsafe.
-///
-/// The `#[ufunction]` methods of `T` and its ancestors can be called on the handle.
-#[repr(transparent)]
-pub struct ObjectPtr<T> {
-    id: ObjectId,
-    class: PhantomData<fn() -> T>,
+/// Declares a typed wrapper of an [`ObjectId`]. A wrong `T` is harmless: each access checks the class.
+macro_rules! handle {
+    ($(#[$doc:meta])* pub struct $name:ident $(: ?$sized:ident)?;) => {
+        $(#[$doc])*
+        #[repr(transparent)]
+        pub struct $name<T $(: ?$sized)?> {
+            id: ObjectId,
+            target: std::marker::PhantomData<fn() -> *const T>,
+        }
+
+        $crate::reflect::handle::wrapper_traits!($name $(: ?$sized)?.id);
+
+        impl<T $(: ?$sized)?> $name<T> {
+            /// The handle that points at nothing.
+            #[must_use]
+            #[inline]
+            pub const fn null() -> Self {
+                Self::from_id(ObjectId::NULL)
+            }
+
+            /// Whether this points at nothing. To learn whether the target is alive, ask the heap.
+            #[must_use]
+            #[inline]
+            pub const fn is_null(self) -> bool {
+                self.id.is_null()
+            }
+
+            #[inline]
+            pub(crate) const fn from_id(id: ObjectId) -> Self {
+                Self { id, target: std::marker::PhantomData }
+            }
+        }
+
+        impl<T $(: ?$sized)?> From<$name<T>> for ObjectId {
+            #[inline]
+            fn from(handle: $name<T>) -> Self {
+                handle.id
+            }
+        }
+
+        impl<T $(: ?$sized)?> From<&$name<T>> for ObjectId {
+            #[inline]
+            fn from(handle: &$name<T>) -> Self {
+                handle.id
+            }
+        }
+    };
+}
+pub(super) use handle;
+
+handle! {
+    /// A strong reference to an object of class `T` or of a subclass.
+    ///
+    /// It is 8 bytes, `Copy`, and null by default. It keeps its target alive while it is stored in a
+    /// property of a reachable object; in a local variable it keeps nothing alive. Every access goes
+    /// through a heap and is checked, so a stale handle is never unsafe.
+    ///
+    /// The `#[ufunction]` methods of `T` and its ancestors can be called on the handle.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// pub struct Crate {
+    ///     #[uproperty]
+    ///     pub weight: u32,
+    /// }
+    ///
+    /// let mut heap = Heap::new();
+    /// let cargo = heap.add(Crate { weight: 3 });
+    /// heap[cargo].weight += 1;
+    ///
+    /// let any: ObjectPtr<Object> = cargo.upcast();
+    /// assert_eq!(heap.cast::<Crate>(any), Some(cargo));
+    ///
+    /// heap.collect();
+    /// assert!(heap.get(cargo).is_none() && !cargo.is_null());
+    /// ```
+    pub struct ObjectPtr;
 }
 
-wrapper_traits!(ObjectPtr.id);
-
 impl<T> ObjectPtr<T> {
-    /// The handle that points at nothing.
-    #[must_use]
-    #[inline]
-    pub const fn null() -> Self {
-        Self::from_id(ObjectId::NULL)
-    }
-
-    /// Whether this points at nothing. To learn whether the target is alive, ask the heap.
-    #[must_use]
-    #[inline]
-    pub const fn is_null(self) -> bool {
-        self.id.is_null()
-    }
-
     /// The same handle, typed as an ancestor of `T`.
     #[must_use]
     #[inline]
@@ -156,23 +214,10 @@ impl<T> ObjectPtr<T> {
         ObjectPtr::from_id(self.id)
     }
 
-    /// A wrong `T` is harmless, since typed access checks the class.
-    #[inline]
-    pub(crate) const fn from_id(id: ObjectId) -> Self {
-        Self { id, class: PhantomData }
-    }
-
     // Not public, because every method here is a name that no `#[ufunction]` can have.
     #[inline]
     pub(crate) const fn id(self) -> ObjectId {
         self.id
-    }
-}
-
-impl<T> From<ObjectPtr<T>> for ObjectId {
-    #[inline]
-    fn from(object: ObjectPtr<T>) -> Self {
-        object.id
     }
 }
 
@@ -193,32 +238,25 @@ impl<T: UClass> Deref for ObjectPtr<T> {
     }
 }
 
-/// A reference that does not keep its target alive.
-///
-/// It reads as `None` once the target is garbage or collected, and never points at another object.
-#[repr(transparent)]
-pub struct WeakObjectPtr<T> {
-    id: ObjectId,
-    class: PhantomData<fn() -> T>,
+handle! {
+    /// A reference that does not keep its target alive.
+    ///
+    /// It reads as `None` once the target is garbage or collected, and never points at another object.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// let mut heap = Heap::new();
+    /// let asset = heap.add(DataAsset::default());
+    /// let weak = WeakObjectPtr::from(asset);
+    /// assert_eq!(weak.get(&heap), Some(asset));
+    /// heap.collect();
+    /// assert_eq!(weak.get(&heap), None);
+    /// ```
+    pub struct WeakObjectPtr;
 }
 
-wrapper_traits!(WeakObjectPtr.id);
-
 impl<T> WeakObjectPtr<T> {
-    /// The reference that points at nothing.
-    #[must_use]
-    #[inline]
-    pub const fn null() -> Self {
-        Self::from_id(ObjectId::NULL)
-    }
-
-    /// Whether this never had a target.
-    #[must_use]
-    #[inline]
-    pub const fn is_null(self) -> bool {
-        self.id.is_null()
-    }
-
     /// The same reference, typed as an ancestor of `T`.
     #[must_use]
     pub const fn upcast<Base>(self) -> WeakObjectPtr<Base>
@@ -227,29 +265,12 @@ impl<T> WeakObjectPtr<T> {
     {
         WeakObjectPtr::from_id(self.id)
     }
-
-    #[inline]
-    pub(crate) const fn from_id(id: ObjectId) -> Self {
-        Self { id, class: PhantomData }
-    }
-
-    #[inline]
-    pub(crate) const fn id(self) -> ObjectId {
-        self.id
-    }
 }
 
 impl<T> From<ObjectPtr<T>> for WeakObjectPtr<T> {
     #[inline]
     fn from(object: ObjectPtr<T>) -> Self {
         Self::from_id(object.id)
-    }
-}
-
-impl<T> From<WeakObjectPtr<T>> for ObjectId {
-    #[inline]
-    fn from(object: WeakObjectPtr<T>) -> Self {
-        object.id()
     }
 }
 

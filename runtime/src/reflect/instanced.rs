@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::declare::Seal;
 use super::ty::reflect_as;
 use super::{IsA, Kind, Struct, Type, UStruct, Value, ValueMut, ValueRef};
 use crate::{Error, ErrorKind, Result};
@@ -20,15 +21,20 @@ pub enum AnyStruct {}
 pub trait StructBase: 'static {
     #[doc(hidden)]
     const BASE: Option<&'static Struct>;
+
+    #[doc(hidden)]
+    const SEAL: Seal;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: UStruct> StructBase for T {
     const BASE: Option<&'static Struct> = Some(T::STRUCT);
+    const SEAL: Seal = Seal;
 }
 
 impl StructBase for AnyStruct {
     const BASE: Option<&'static Struct> = None;
+    const SEAL: Seal = Seal;
 }
 
 /// Checks that a value of `ty` may be the payload of an instanced struct with this `base`.
@@ -81,6 +87,7 @@ pub struct InstancedStruct<Base = AnyStruct> {
 
 impl InstancedStruct {
     /// An instanced struct that has no base, and so may hold any struct.
+    #[must_use]
     pub fn untyped<T: UStruct>(value: T) -> Self {
         Self::holding(Some(Value::new(value)))
     }
@@ -92,6 +99,7 @@ impl<Base> InstancedStruct<Base> {
     }
 
     /// Holds `value`, whose type derives from `Base`.
+    #[must_use]
     pub fn new<T: UStruct + IsA<Base>>(value: T) -> Self {
         Self::holding(Some(Value::new(value)))
     }

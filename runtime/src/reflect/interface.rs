@@ -1,10 +1,9 @@
 //! Interfaces, and handles to the objects that implement them.
 
-use std::marker::PhantomData;
 use std::ops::Deref;
 use std::panic::Location;
-use std::{cmp, fmt, hash};
 
+use super::handle::handle;
 use super::identity::{Identity, identity_methods};
 use super::ty::reflect_as;
 use super::{Class, Kind, Meta, MetaEntry, Object, ObjectId, ObjectPtr};
@@ -70,7 +69,7 @@ impl Interface {
 
     /// Whether `class` or one of its ancestors implements it.
     #[must_use]
-    pub fn is_implemented_by(&self, class: &'static Class) -> bool {
+    pub fn is_implemented_by(&self, class: &Class) -> bool {
         class.interfaces().contains(&self)
     }
 }
@@ -89,8 +88,8 @@ struct Interfaces(Vec<&'static Interface>);
 impl Class {
     /// The interfaces that it implements or inherits, sorted by name.
     #[must_use]
-    pub fn interfaces(&'static self) -> &'static [&'static Interface] {
-        self.interfaces_with(&[])
+    pub fn interfaces(&self) -> &'static [&'static Interface] {
+        self.forever().interfaces_with(&[])
     }
 
     /// Adds `extra` to the interfaces of a class made at run time, unless they were read already.
@@ -111,60 +110,33 @@ impl Class {
     }
 }
 
-/// A strong reference to an object of any class that implements the interface `I`.
-///
-/// It is stored, traced and saved as an [`ObjectPtr`] is, and the interface's methods can be called
-/// on it. Make one with `into()` or [`Heap::cast_interface`](crate::Heap::cast_interface).
-///
-/// ```
-/// use uobject::prelude::*;
-///
-/// #[uinterface]
-/// pub trait Named {
-///     fn title(&self) -> String;
-/// }
-///
-/// #[uclass]
-/// pub struct Inn;
-///
-/// #[uclass]
-/// impl Named for Inn {
-///     fn title(&self) -> String { "The Anchor".into() }
-/// }
-///
-/// let mut heap = Heap::new();
-/// let place: InterfacePtr<dyn Named> = heap.add(Inn).into();
-/// assert_eq!(place.title(&heap), "The Anchor");
-/// ```
-#[repr(transparent)]
-pub struct InterfacePtr<I: ?Sized> {
-    id: ObjectId,
-    interface: PhantomData<fn() -> *const I>,
-}
-
-impl<I: ?Sized> InterfacePtr<I> {
-    /// The handle that points at nothing.
-    #[must_use]
-    pub const fn null() -> Self {
-        Self::from_id(ObjectId::NULL)
-    }
-
-    /// Whether this points at nothing. To learn whether the target is alive, ask the heap.
-    #[must_use]
-    pub const fn is_null(self) -> bool {
-        self.id.is_null()
-    }
-
-    /// A wrong `I` is harmless, since each call checks the class.
-    pub(crate) const fn from_id(id: ObjectId) -> Self {
-        Self { id, interface: PhantomData }
-    }
-}
-
-impl<I: ?Sized> From<InterfacePtr<I>> for ObjectId {
-    fn from(object: InterfacePtr<I>) -> Self {
-        object.id
-    }
+handle! {
+    /// A strong reference to an object of any class that implements the interface `T`.
+    ///
+    /// It is stored, traced and saved as an [`ObjectPtr`] is, and the interface's methods can be called
+    /// on it. Make one with `into()` or [`Heap::cast_interface`](crate::Heap::cast_interface).
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uinterface]
+    /// pub trait Named {
+    ///     fn title(&self) -> String;
+    /// }
+    ///
+    /// #[uclass]
+    /// pub struct Inn;
+    ///
+    /// #[uclass]
+    /// impl Named for Inn {
+    ///     fn title(&self) -> String { "The Anchor".into() }
+    /// }
+    ///
+    /// let mut heap = Heap::new();
+    /// let place: InterfacePtr<dyn Named> = heap.add(Inn).into();
+    /// assert_eq!(place.title(&heap), "The Anchor");
+    /// ```
+    pub struct InterfacePtr: ?Sized;
 }
 
 impl<I: ?Sized> From<InterfacePtr<I>> for ObjectPtr<Object> {
@@ -180,52 +152,6 @@ impl<I: UInterface + ?Sized> Deref for InterfacePtr<I> {
     fn deref(&self) -> &I::Methods {
         // SAFETY: `UInterface` promises that `Methods` is a transparent wrapper of `ObjectId`.
         unsafe { &*std::ptr::from_ref(&self.id).cast::<I::Methods>() }
-    }
-}
-
-impl<I: ?Sized> Clone for InterfacePtr<I> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<I: ?Sized> Copy for InterfacePtr<I> {}
-
-impl<I: ?Sized> Default for InterfacePtr<I> {
-    fn default() -> Self {
-        Self::null()
-    }
-}
-
-impl<I: ?Sized> PartialEq for InterfacePtr<I> {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl<I: ?Sized> Eq for InterfacePtr<I> {}
-
-impl<I: ?Sized> Ord for InterfacePtr<I> {
-    fn cmp(&self, other: &Self) -> cmp::Ordering {
-        self.id.cmp(&other.id)
-    }
-}
-
-impl<I: ?Sized> PartialOrd for InterfacePtr<I> {
-    fn partial_cmp(&self, other: &Self) -> Option<cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<I: ?Sized> hash::Hash for InterfacePtr<I> {
-    fn hash<H: hash::Hasher>(&self, state: &mut H) {
-        self.id.hash(state);
-    }
-}
-
-impl<I: ?Sized> fmt::Debug for InterfacePtr<I> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "InterfacePtr({:?})", self.id)
     }
 }
 

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use super::{Kind, Reflect, Type, TypeOf, Value, ValueMut, ValueRef, type_of};
 
 /// The order in which a map or a set gives its entries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Order {
     /// An order that differs between runs.

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Class, Number, Type};
 
 /// The value of a specifier or meta key.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum MetaValue {
     /// The key stands alone.
@@ -81,7 +81,7 @@ pub type MetaEntry = (&'static str, MetaValue);
 ///
 /// A doc comment is the key `tool_tip`. Nothing here is inherited or implied: for that, see the
 /// flags of the declaration.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Meta(pub(crate) &'static [MetaEntry]);
 
 impl Meta {

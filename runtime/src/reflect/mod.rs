@@ -10,6 +10,7 @@ mod adapter;
 mod cache;
 mod class;
 pub(crate) mod codec;
+mod collection;
 mod collection_mut;
 mod column;
 #[cfg(feature = "mass")]
@@ -55,6 +56,7 @@ mod wrapper;
 
 pub use adapter::{AdaptedType, Adapter, adapted_type};
 pub use class::{Class, Concrete, IsA, Lineage, Object, ObjectMethods, UClass};
+pub use collection::{ListRef, MapRef, SetRef};
 pub(crate) use collection_mut::out_of_range;
 pub use collection_mut::{ListMut, MapMut, SetMut};
 pub(crate) use column::Column;
@@ -85,8 +87,9 @@ pub use text::{Text, TextIdentity};
 pub use ty::{Kind, Reflect, Type, TypeOf, type_of};
 pub(crate) use typed::{typed_struct, wrapper_type};
 pub use value::Value;
-pub use view::{EnumRef, ListRef, MapRef, SetRef, StructRef, TupleRef, ValueRef, View};
+pub use view::{EnumRef, StructRef, TupleRef, ValueRef, View};
 pub use view_mut::{
     AdaptedMut, EnumMut, InstancedMut, NumberMut, OptionMut, StructMut, TupleMut, ValueMut, ViewMut,
 };
-pub use wrapper::{OptionType, TupleField, default_of};
+pub(crate) use wrapper::default_of;
+pub use wrapper::{OptionType, TupleField};

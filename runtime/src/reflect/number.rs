@@ -62,7 +62,7 @@ macro_rules! numbers {
             $(#[doc = concat!("`", stringify!($ty), "`.")] $variant,)*
         }
 
-        /// A number of any of Rust's number types.
+        /// A number of any of Rust's number types. Two of different types are never equal.
         #[derive(Clone, Copy, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum Number {

@@ -6,7 +6,6 @@ use super::{ClassFlags, Kind, Meta, PropertyFlags, Struct, Type};
 use crate::name::lookup::Named;
 
 /// A reflected field of a class, a struct or an enum variant.
-#[derive(Clone)]
 pub struct Property {
     name: &'static str,
     offset: usize,
@@ -40,6 +39,11 @@ impl Property {
     ) -> Self {
         let flags = PropertyFlags::resolve(meta, targets_instanced_class(ty));
         Self { name, offset, ty, flags, meta, owner }
+    }
+
+    /// The same property, for the list of a type that derives from its owner.
+    pub(super) fn inherited(&self) -> Self {
+        Self { ..*self }
     }
 
     /// The name of the field, without any `r#`. The fields of a tuple struct are `0`, `1` and so on.
@@ -98,6 +102,16 @@ impl Property {
         self.offset
     }
 }
+
+/// An inherited property equals the one in the type that declares it.
+impl PartialEq for Property {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || (self.owner.is_some() && self.owner == other.owner && self.name == other.name)
+    }
+}
+
+impl Eq for Property {}
 
 impl Named for Property {
     fn current_name(&self) -> &str {

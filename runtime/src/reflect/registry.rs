@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::sync::{PoisonError, RwLock};
 
-use foldhash::HashMap;
 use once_cell::sync::{Lazy, OnceCell};
 
 use super::declare::Registration;
@@ -37,11 +36,20 @@ pub fn registry() -> &'static Registry {
 /// `renamed_from`, then ignores case and underscores. A short name that several modules have is
 /// ambiguous, except that a user's type hides one of `uobject`'s own.
 pub struct Registry {
+    /// Sorted by name.
     native: Vec<Entry>,
-    by_name: HashMap<&'static str, Vec<Entry>>,
     run_time: RwLock<Vec<Entry>>,
     pub(super) validation: OnceCell<Result<()>>,
 }
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    Class,
+    Struct,
+    Enum,
+}
+
+const OF_ITS_SORT: &str = "a look-up finds only the sort that it is asked for";
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
@@ -60,6 +68,22 @@ impl Entry {
 
     pub(super) fn path(self) -> String {
         format!("{}.{}", self.identity.package(), self.identity.name)
+    }
+
+    /// The path, and where the type is declared.
+    pub(super) fn describe(self) -> String {
+        match self.identity.location {
+            Some(location) => format!("`{}` ({location})", self.path()),
+            None => format!("`{}`", self.path()),
+        }
+    }
+
+    fn sort(self) -> Sort {
+        match self.ty.as_struct() {
+            Some(body) if body.as_class().is_some() => Sort::Class,
+            Some(_) => Sort::Struct,
+            None => Sort::Enum,
+        }
     }
 
     fn class(self) -> Option<&'static Class> {
@@ -84,18 +108,22 @@ impl Within<'_> {
     fn is_in(&self, package: &str) -> bool {
         self.1.is_none_or(|wanted| lookup::loosely_equal(wanted, package))
     }
+
+    fn is_at_home(&self) -> bool {
+        self.1.is_none() || self.is_in(&self.0.identity.package())
+    }
 }
 
 impl Named for Within<'_> {
     fn current_name(&self) -> &str {
         // No name has a dot, so this matches nothing.
-        if self.is_in(&self.0.identity.package()) { self.0.identity.name } else { "." }
+        if self.is_at_home() { self.0.identity.name } else { "." }
     }
 
     fn was_named(&self, is_match: &dyn Fn(&str) -> bool) -> bool {
         self.0.identity.meta.was_named(&|old| match old.rsplit_once('.') {
             Some((package, name)) => is_match(name) && self.is_in(package),
-            None => is_match(old) && self.is_in(&self.0.identity.package()),
+            None => is_match(old) && self.is_at_home(),
         })
     }
 }
@@ -108,11 +136,7 @@ impl Registry {
             (at.identity.name, at.identity.module(), at.identity.location)
         });
         native.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
-        let mut by_name = HashMap::<_, Vec<_>>::default();
-        for entry in &native {
-            by_name.entry(entry.identity.name).or_default().push(*entry);
-        }
-        Self { native, by_name, run_time: RwLock::default(), validation: OnceCell::new() }
+        Self { native, run_time: RwLock::default(), validation: OnceCell::new() }
     }
 
     pub(super) fn native(&self) -> &[Entry] {
@@ -156,44 +180,59 @@ impl Registry {
         Ok(finished)
     }
 
-    fn find<T>(&self, noun: &str, text: &str, select: fn(Entry) -> Option<T>) -> Result<T> {
-        let (package, name) =
-            text.rsplit_once('.').map_or((None, text), |(at, name)| (Some(at), name));
+    /// The types of one sort that `text` names.
+    fn matches(&self, sort: Sort, text: &str) -> Vec<Entry> {
+        let (package, name) = split_path(text);
         let is_exact = |entry: &&Entry| {
             entry.identity.name == name
-                && select(**entry).is_some()
+                && entry.sort() == sort
                 && package.is_none_or(|package| entry.identity.package() == package)
         };
         let mut found: Vec<Entry> =
             PENDING.with_borrow(|own| own.iter().filter(is_exact).copied().collect());
         if found.is_empty() {
             let run_time = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
-            let native = self.by_name.get(name).into_iter().flatten();
+            let start = self.native.partition_point(|entry| entry.identity.name < name);
+            let native = self.native[start..].iter().take_while(|it| it.identity.name == name);
             found.extend(native.chain(run_time.iter()).filter(is_exact));
         }
-        let all = || self.entries().into_iter().filter(|entry| select(*entry).is_some());
         if found.is_empty() {
-            let all: Vec<_> = all().map(|entry| Within(entry, package)).collect();
+            let all: Vec<_> = self.all(sort).into_iter().map(|it| Within(it, package)).collect();
             found = lookup::candidates(all.iter(), name).into_iter().map(|found| found.0).collect();
         }
         if found.iter().any(|entry| !entry.identity.is_built_in()) {
             found.retain(|entry| !entry.identity.is_built_in());
         }
-        match found[..] {
-            [entry] => Ok(select(entry).expect("the entry was selected")),
-            [] => Err(unknown(noun, text, name, &all().collect::<Vec<_>>())),
-            _ => {
-                let paths: Vec<_> = found.iter().map(|entry| entry.describe()).collect();
+        found
+    }
+
+    fn all(&self, sort: Sort) -> Vec<Entry> {
+        let mut entries = self.entries();
+        entries.retain(|entry| entry.sort() == sort);
+        entries
+    }
+
+    fn find(&self, sort: Sort, text: &str) -> Result<Entry> {
+        match &self.matches(sort, text)[..] {
+            [entry] => Ok(*entry),
+            [] => Err(unknown(sort, text, &self.all(sort))),
+            several => {
+                let paths: Vec<_> = several.iter().map(|entry| entry.describe()).collect();
                 let message = format!("`{text}` could be {}; use a full path", paths.join(" or "));
                 Err(Error::new(ErrorKind::Ambiguous, message))
             }
         }
     }
 
-    /// The class with this name or path.
+    /// The class with this name or path, if there is just one. [`find_class`](Self::find_class)
+    /// says why there is not.
     #[must_use]
-    pub fn class(&self, name: &str) -> Option<&'static Class> {
-        self.find_class(name).ok()
+    pub fn class(&self, name: impl AsRef<str>) -> Option<&'static Class> {
+        if let [entry] = self.matches(Sort::Class, name.as_ref())[..] {
+            entry.class()
+        } else {
+            None
+        }
     }
 
     /// The class with this name or path.
@@ -201,8 +240,8 @@ impl Registry {
     /// # Errors
     ///
     /// If there is none, with the nearest names; or if there are several.
-    pub fn find_class(&self, name: &str) -> Result<&'static Class> {
-        self.find("class", name, Entry::class)
+    pub fn find_class(&self, name: impl AsRef<str>) -> Result<&'static Class> {
+        Ok(self.find(Sort::Class, name.as_ref())?.class().expect(OF_ITS_SORT))
     }
 
     /// The struct with this name or path.
@@ -210,8 +249,8 @@ impl Registry {
     /// # Errors
     ///
     /// As for [`Registry::find_class`].
-    pub fn find_struct(&self, name: &str) -> Result<&'static Struct> {
-        self.find("struct", name, Entry::structure)
+    pub fn find_struct(&self, name: impl AsRef<str>) -> Result<&'static Struct> {
+        Ok(self.find(Sort::Struct, name.as_ref())?.structure().expect(OF_ITS_SORT))
     }
 
     /// The enum with this name or path.
@@ -219,8 +258,8 @@ impl Registry {
     /// # Errors
     ///
     /// As for [`Registry::find_class`].
-    pub fn find_enum(&self, name: &str) -> Result<&'static Enum> {
-        self.find("enum", name, |entry| entry.ty.as_enum())
+    pub fn find_enum(&self, name: impl AsRef<str>) -> Result<&'static Enum> {
+        Ok(self.find(Sort::Enum, name.as_ref())?.ty.as_enum().expect(OF_ITS_SORT))
     }
 
     /// Every class.
@@ -239,24 +278,25 @@ impl Registry {
     }
 }
 
-impl Entry {
-    /// The path, and where the type is declared.
-    pub(super) fn describe(self) -> String {
-        match self.identity.location {
-            Some(location) => format!("`{}` ({location})", self.path()),
-            None => format!("`{}`", self.path()),
-        }
-    }
-}
-
 fn supersede(listed: &mut Vec<Entry>, newer: &[Entry]) {
     let key = |entry: &Entry| (entry.identity.name, entry.identity.home);
     listed.retain(|old| newer.iter().all(|new| key(new) != key(old)));
     listed.extend(newer);
 }
 
+/// The package, if there is one, and the name.
+fn split_path(text: &str) -> (Option<&str>, &str) {
+    text.rsplit_once('.').map_or((None, text), |(package, name)| (Some(package), name))
+}
+
 #[cold]
-fn unknown(noun: &str, text: &str, name: &str, known: &[Entry]) -> Error {
+fn unknown(sort: Sort, text: &str, known: &[Entry]) -> Error {
+    let noun = match sort {
+        Sort::Class => "class",
+        Sort::Struct => "struct",
+        Sort::Enum => "enum",
+    };
+    let (_, name) = split_path(text);
     let nearest = lookup::nearest(name, known.iter().map(|entry| entry.identity.name));
     let spell = |near: &str| match known.iter().find(|entry| entry.identity.name == near) {
         Some(entry) if text != name => entry.path(),

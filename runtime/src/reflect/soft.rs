@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::handle::wrapper_traits;
 use super::ty::reflect_as;
-use super::{Kind, UClass};
+use super::{IsA, Kind, UClass};
 use crate::Name;
 
 macro_rules! soft_pointer {
@@ -20,6 +20,7 @@ macro_rules! soft_pointer {
 
         impl<T> $name<T> {
             /// A reference to whatever has, or will have, this path.
+            #[must_use]
             pub fn new(path: impl Into<Name>) -> Self {
                 Self { path: path.into(), class: PhantomData }
             }
@@ -40,6 +41,27 @@ macro_rules! soft_pointer {
             #[must_use]
             pub const fn path(self) -> Name {
                 self.path
+            }
+
+            /// The same reference, typed as an ancestor of `T`.
+            #[must_use]
+            pub const fn upcast<Base>(self) -> $name<Base>
+            where
+                T: IsA<Base>,
+            {
+                $name { path: self.path, class: PhantomData }
+            }
+        }
+
+        impl<T> From<Name> for $name<T> {
+            fn from(path: Name) -> Self {
+                Self::new(path)
+            }
+        }
+
+        impl<T> From<String> for $name<T> {
+            fn from(path: String) -> Self {
+                Self::new(path)
             }
         }
 
@@ -64,6 +86,19 @@ soft_pointer! {
     /// A reference to an object by its path, such as `/Game/Items.Potion`.
     ///
     /// It neither loads its target nor keeps it alive, and it does not follow a rename.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// let mut heap = Heap::new();
+    /// let soft = SoftObjectPtr::<DataAsset>::new("/Game/Items.Potion");
+    /// assert!(soft.is_pending(&heap));
+    ///
+    /// let items = heap.new_package("/Game/Items")?;
+    /// let potion = heap.add_asset(items, "Potion", DataAsset::default())?;
+    /// assert_eq!(soft.get(&heap), Some(potion));
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
     SoftObjectPtr => Soft
 }
 

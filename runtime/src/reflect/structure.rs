@@ -33,6 +33,20 @@ pub unsafe trait UStruct: Reflect + Default {
 }
 
 /// The description of a struct, or of the fields of a class.
+///
+/// ```
+/// use uobject::prelude::*;
+///
+/// #[ustruct]
+/// pub struct Stats {
+///     #[uproperty(edit_anywhere)]
+///     pub max_health: u32,
+/// }
+///
+/// let health = Stats::static_struct().property("MaxHealth").unwrap();
+/// assert_eq!(format!("{}: {}", health.name(), health.ty()), "max_health: u32");
+/// assert!(health.flags().contains(PropertyFlags::EDIT_ANYWHERE));
+/// ```
 pub struct Struct {
     /// Use [`Struct::ty`]: a struct made at run time has its real one in `late`.
     pub(super) native_type: Type,
@@ -64,7 +78,8 @@ impl Linked {
     pub(super) fn new(this: &'static Struct, own: impl Iterator<Item = Property>) -> Self {
         static NEXT_INDEX: AtomicUsize = AtomicUsize::new(0);
         let inherited = this.parent.map_or(&[][..], Struct::properties);
-        let properties = &*inherited.iter().cloned().chain(own).collect::<Vec<_>>().leak();
+        let properties =
+            &*inherited.iter().map(Property::inherited).chain(own).collect::<Vec<_>>().leak();
         let above = this.parent.map_or(&[][..], |parent| &parent.linked().ancestors);
         Self {
             index: NEXT_INDEX.fetch_add(1, Ordering::Relaxed),
@@ -78,9 +93,18 @@ impl Linked {
 identity_methods!(Struct);
 
 impl Struct {
+    /// This description with the lifetime that it really has, so that users need not write it.
     #[inline(always)]
-    fn linked(&'static self) -> &'static Linked {
-        self.linked.get().unwrap_or_else(|| self.link())
+    pub(crate) const fn forever(&self) -> &'static Self {
+        // SAFETY: each initialises a static, as `declare` demands, or is leaked by its `Draft` before
+        // any use, and no way is given to move or drop one.
+        unsafe { &*(self as *const Self) }
+    }
+
+    #[inline(always)]
+    fn linked(&self) -> &'static Linked {
+        let this = self.forever();
+        this.linked.get().unwrap_or_else(|| this.link())
     }
 
     #[cold]
@@ -95,8 +119,9 @@ impl Struct {
     /// This struct as a type.
     #[must_use]
     #[inline]
-    pub fn ty(&'static self) -> &'static Type {
-        self.late.get().map_or(&self.native_type, |late| &late.ty)
+    pub fn ty(&self) -> &'static Type {
+        let this = self.forever();
+        this.late.get().map_or(&this.native_type, |late| &late.ty)
     }
 
     /// The class that this is the body of, if it is one.
@@ -116,7 +141,7 @@ impl Struct {
     /// Whether it is `base` or derives from it. This takes constant time.
     #[must_use]
     #[inline]
-    pub fn is_a(&'static self, base: &'static Struct) -> bool {
+    pub fn is_a(&self, base: &Struct) -> bool {
         self == base || {
             let depth = base.linked().ancestors.len() - 1;
             self.linked().ancestors.get(depth).is_some_and(|&ancestor| ancestor == base)
@@ -124,7 +149,7 @@ impl Struct {
     }
 
     /// [`Struct::is_a`], as an error that says so.
-    pub(crate) fn expect_a(&'static self, base: &'static Struct) -> Result<()> {
+    pub(crate) fn expect_a(&self, base: &Struct) -> Result<()> {
         if self.is_a(base) {
             return Ok(());
         }
@@ -135,13 +160,13 @@ impl Struct {
     /// Every property, inherited ones first, in the order of declaration.
     #[must_use]
     #[inline]
-    pub fn properties(&'static self) -> &'static [Property] {
+    pub fn properties(&self) -> &'static [Property] {
         self.linked().properties
     }
 
     /// The properties that it declares itself.
     #[must_use]
-    pub fn own_properties(&'static self) -> &'static [Property] {
+    pub fn own_properties(&self) -> &'static [Property] {
         &self.properties()[self.parent.map_or(0, |parent| parent.properties().len())..]
     }
 
@@ -149,25 +174,22 @@ impl Struct {
     /// case and underscores, then without Unreal's `b` prefix on a boolean.
     #[must_use]
     #[inline]
-    pub fn property(&'static self, name: &str) -> Option<&'static Property> {
+    pub fn property(&self, name: &str) -> Option<&'static Property> {
         self.exact_property(name).or_else(|| self.loose_property(name))
     }
 
     #[inline(always)]
-    pub(crate) fn exact_property(
-        &'static self,
-        name: impl AsRef<[u8]>,
-    ) -> Option<&'static Property> {
+    pub(crate) fn exact_property(&self, name: impl AsRef<[u8]>) -> Option<&'static Property> {
         self.linked().by_name.get(name)
     }
 
     #[cold]
-    fn loose_property(&'static self, name: &str) -> Option<&'static Property> {
+    fn loose_property(&self, name: &str) -> Option<&'static Property> {
         lookup::find(self.properties().iter(), name)
     }
 
     /// [`Struct::property`], with an error that suggests the nearest names.
-    pub(crate) fn find_property(&'static self, name: &str) -> Result<&'static Property> {
+    pub(crate) fn find_property(&self, name: &str) -> Result<&'static Property> {
         self.property(name).ok_or_else(|| {
             let hint = lookup::suggest(name, self.properties().iter().map(Property::name));
             Error::new(ErrorKind::NotFound, format!("`{self}` has no property `{name}`{hint}"))

@@ -12,9 +12,19 @@ use crate::Result;
 /// ```
 /// use uobject::prelude::*;
 ///
-/// let class = SubclassOf::<Object>::of::<Object>();
-/// assert_eq!(class.get(), Some(Object::class()));
-/// assert!(SubclassOf::<Object>::default().is_null());
+/// #[uclass(abstract)]
+/// pub struct Weapon;
+///
+/// #[uclass(extends = Weapon)]
+/// pub struct Bow;
+///
+/// let class = SubclassOf::<Weapon>::of::<Bow>();
+/// assert_eq!(class.get(), Some(Bow::class()));
+///
+/// let mut heap = Heap::new();
+/// let weapon: ObjectPtr<Weapon> = heap.create(NewObject::of(class))?;
+/// assert!(heap.cast::<Bow>(weapon).is_some());
+/// # uobject::Result::<()>::Ok(())
 /// ```
 #[repr(transparent)]
 pub struct SubclassOf<T> {
@@ -69,14 +79,22 @@ impl<T: UClass> SubclassOf<T> {
     /// # Errors
     ///
     /// If `class` does not derive from `T`.
-    pub fn new(class: &'static Class) -> Result<Self> {
+    pub fn new(class: &Class) -> Result<Self> {
+        let class = class.forever();
         class.expect_a(T::CLASS).map(|()| Self::unchecked(Some(class)))
     }
 }
 
-impl From<&'static Class> for SubclassOf<super::Object> {
-    fn from(class: &'static Class) -> Self {
-        Self::unchecked(Some(class))
+impl From<&Class> for SubclassOf<super::Object> {
+    fn from(class: &Class) -> Self {
+        Self::unchecked(Some(class.forever()))
+    }
+}
+
+/// Prints the name of the class, or `None`.
+impl<T> std::fmt::Display for SubclassOf<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.class.map_or("None", |class| class.name()))
     }
 }
 

@@ -47,12 +47,14 @@ pub enum TextIdentity {
 
 impl Text {
     /// Text with this source string and identity.
+    #[must_use]
     pub fn with_identity(source: impl Into<String>, identity: TextIdentity) -> Self {
         let identity = (identity != TextIdentity::None).then(|| Box::new(identity));
         Self { source: source.into(), identity }
     }
 
     /// Text that is translated under `key` in `namespace`.
+    #[must_use]
     pub fn localized(
         namespace: impl Into<String>,
         key: impl Into<String>,
@@ -63,6 +65,7 @@ impl Text {
     }
 
     /// Text that is never translated.
+    #[must_use]
     pub fn invariant(source: impl Into<String>) -> Self {
         Self::with_identity(source, TextIdentity::Invariant)
     }
@@ -71,6 +74,12 @@ impl Text {
     #[must_use]
     pub fn as_str(&self) -> &str {
         &self.source
+    }
+
+    /// Whether the source string is empty.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.source.is_empty()
     }
 
     /// Where its translations are found.
@@ -90,6 +99,18 @@ impl From<String> for Text {
 impl From<&str> for Text {
     fn from(source: &str) -> Self {
         source.to_owned().into()
+    }
+}
+
+impl From<&String> for Text {
+    fn from(source: &String) -> Self {
+        source.clone().into()
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        &self.source
     }
 }
 

@@ -9,6 +9,7 @@ use super::{
     AdaptedType, ArrayType, Class, Enum, Interface, ListType, MapType, NumberKind, OptionType,
     SetType, Signature, Struct, TupleField,
 };
+use crate::{Error, ErrorKind, Result};
 
 /// A value that can be a property, a parameter or an element of a reflected container.
 ///
@@ -29,7 +30,8 @@ pub trait Reflect: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     const __ERASED: Erased = Erased(Self::TYPE.0);
 
-    /// Through this and the next, a field that is not reflected gives one error and not three.
+    /// Expansions call this and `__copy` in place of `Default` and `Clone`, so that a field whose
+    /// type is not reflected gives one error and not three.
     #[doc(hidden)]
     #[must_use]
     #[inline]
@@ -75,7 +77,7 @@ impl<T> TypeOf<T> {
 }
 
 /// The shape of a reflected type.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 // A tag of its own is quicker to test than one packed into a payload.
 #[repr(u8)]
@@ -221,6 +223,11 @@ impl Type {
         self.id == TypeId::of::<T>()
     }
 
+    /// What [`Type::is`] tests, for code that is not generic.
+    pub(crate) fn rust_type(&self) -> TypeId {
+        self.id
+    }
+
     /// The struct or class that this type is, if it is one.
     #[must_use]
     #[inline]
@@ -237,6 +244,18 @@ impl Type {
     #[inline]
     pub(crate) const fn needs_drop(&self) -> bool {
         self.drop.is_some()
+    }
+
+    /// The error for a value of this type where one of `expected` is needed.
+    #[cold]
+    pub(crate) fn mismatch(&self, expected: &Self) -> Error {
+        let message = format!("expected a value of type `{expected}`, but got `{self}`");
+        Error::new(ErrorKind::TypeMismatch, message)
+    }
+
+    #[inline]
+    pub(crate) fn expect(&self, expected: &Self) -> Result<()> {
+        if self == expected { Ok(()) } else { Err(self.mismatch(expected)) }
     }
 
     /// Writes the default value. If that panics, `at` is left uninitialised.

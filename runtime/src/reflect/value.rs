@@ -119,6 +119,7 @@ unsafe impl Sync for Value {}
 
 impl Value {
     /// Wraps `value`.
+    #[must_use]
     #[inline]
     pub fn new<T: Reflect>(value: T) -> Self {
         // Decided by `T`, so that no branch is left at run time.
@@ -292,6 +293,12 @@ impl From<&str> for Value {
     }
 }
 
+impl From<&String> for Value {
+    fn from(text: &String) -> Self {
+        Self::new(text.clone())
+    }
+}
+
 impl From<ValueRef<'_>> for Value {
     fn from(value: ValueRef<'_>) -> Self {
         value.to_value()
@@ -313,8 +320,8 @@ impl From<super::ObjectId> for Value {
 }
 
 /// Makes a `SubclassOf<Object>`.
-impl From<&'static super::Class> for Value {
-    fn from(class: &'static super::Class) -> Self {
-        Self::new(super::SubclassOf::<super::Object>::unchecked(Some(class)))
+impl From<&super::Class> for Value {
+    fn from(class: &super::Class) -> Self {
+        Self::new(super::SubclassOf::<super::Object>::from(class))
     }
 }

@@ -2,11 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::list::Run;
-use super::map::AnyMap;
 use super::{
-    Binding, Class, InstancedStructContainer, Kind, MapType, Number, ObjectId, Property, Reflect,
-    Struct, Text, TupleField, Type, UClass, Value, Variant, type_of,
+    Binding, Class, InstancedStructContainer, Kind, ListRef, MapRef, Number, ObjectId, Property,
+    Reflect, SetRef, Struct, Text, TupleField, Type, UClass, Value, Variant, type_of,
 };
 use crate::Name;
 
@@ -157,6 +155,20 @@ impl<'a> ValueRef<'a> {
         self
     }
 
+    /// A reference to an object or a class, as the same sort of reference to the parent class.
+    pub(crate) fn widened(self) -> Option<Self> {
+        let kind = match self.ty.kind {
+            Kind::Object(class) => Kind::Object(class.parent()?),
+            Kind::Weak(class) => Kind::Weak(class.parent()?),
+            Kind::Soft(class) => Kind::Soft(class.parent()?),
+            Kind::Class(class) => Kind::Class(class.parent()?),
+            Kind::SoftClass(class) => Kind::SoftClass(class.parent()?),
+            _ => return None,
+        };
+        // SAFETY: what these kinds hold does not depend on their class.
+        Some(unsafe { Self::from_raw(self.at, Type::reference(kind)?) })
+    }
+
     /// The value's fields, if it is a struct or an object.
     #[must_use]
     #[inline]
@@ -270,7 +282,7 @@ impl<'a> StructRef<'a> {
 
     /// The part that is `base`, if the struct derives from it.
     #[must_use]
-    pub fn upcast(self, base: &'static Struct) -> Option<ValueRef<'a>> {
+    pub fn upcast(self, base: &Struct) -> Option<ValueRef<'a>> {
         // SAFETY: every base is at offset 0.
         self.structure.is_a(base).then(|| unsafe { self.value.part(0, base.ty()) })
     }
@@ -325,135 +337,5 @@ impl<'a> TupleRef<'a> {
     pub fn iter(self) -> impl ExactSizeIterator<Item = ValueRef<'a>> + Clone {
         // SAFETY: the fields are this tuple's.
         self.fields.iter().map(move |field| unsafe { self.value.part(field.offset, field.ty()) })
-    }
-}
-
-/// The elements of a list or an array.
-#[derive(Clone, Copy)]
-pub struct ListRef<'a> {
-    runs: [Run; 2],
-    element: &'static Type,
-    borrow: PhantomData<&'a ()>,
-}
-
-impl<'a> ListRef<'a> {
-    /// # Safety
-    ///
-    /// The runs must hold values of `element` that do not change during `'a`.
-    #[inline]
-    pub(super) unsafe fn from_runs(runs: [Run; 2], element: &'static Type) -> Self {
-        Self { runs, element, borrow: PhantomData }
-    }
-
-    /// The type of the elements.
-    #[must_use]
-    pub fn element_type(self) -> &'static Type {
-        self.element
-    }
-
-    /// The number of elements.
-    #[must_use]
-    #[inline]
-    pub fn len(self) -> usize {
-        self.runs[0].1 + self.runs[1].1
-    }
-
-    /// Whether there are no elements.
-    #[must_use]
-    pub fn is_empty(self) -> bool {
-        self.len() == 0
-    }
-
-    /// The element at `index`.
-    #[must_use]
-    #[inline]
-    pub fn get(self, index: usize) -> Option<ValueRef<'a>> {
-        let [head, tail] = self.runs;
-        let (run, index) = if index < head.1 { (head, index) } else { (tail, index - head.1) };
-        let size = self.element.layout.size();
-        // SAFETY: the index is inside the run.
-        (index < run.1)
-            .then(|| unsafe { ValueRef::from_raw(run.0.add(index * size), self.element) })
-    }
-
-    /// The elements, in order.
-    #[inline]
-    pub fn iter(self) -> impl ExactSizeIterator<Item = ValueRef<'a>> + DoubleEndedIterator + Clone {
-        (0..self.len()).map(move |index| self.get(index).expect("the index is in range"))
-    }
-}
-
-/// The entries of a map.
-#[derive(Clone, Copy)]
-pub struct MapRef<'a> {
-    map: &'a dyn AnyMap,
-    ty: &'static MapType,
-}
-
-impl<'a> MapRef<'a> {
-    /// # Safety
-    ///
-    /// `at` must hold a map of `ty` that does not change during `'a`.
-    unsafe fn from_raw(at: *const u8, ty: &'static MapType) -> Self {
-        // SAFETY: `erase` only adds the map's vtable.
-        Self { map: unsafe { &*(ty.erase)(at.cast_mut()) }, ty }
-    }
-
-    /// The description of the map.
-    #[must_use]
-    pub fn map_type(self) -> &'static MapType {
-        self.ty
-    }
-
-    /// The number of entries.
-    #[must_use]
-    pub fn len(self) -> usize {
-        self.map.len()
-    }
-
-    /// Whether there are no entries.
-    #[must_use]
-    pub fn is_empty(self) -> bool {
-        self.len() == 0
-    }
-
-    /// The value under `key`, which must have the type of the keys.
-    #[must_use]
-    pub fn get(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
-        self.map.get(key)
-    }
-
-    /// The keys with their values, in the map's own order.
-    pub fn iter(self) -> impl Iterator<Item = (ValueRef<'a>, ValueRef<'a>)> {
-        self.map.iter()
-    }
-}
-
-/// The elements of a set.
-#[derive(Clone, Copy)]
-pub struct SetRef<'a>(pub(crate) MapRef<'a>);
-
-impl<'a> SetRef<'a> {
-    /// The number of elements.
-    #[must_use]
-    pub fn len(self) -> usize {
-        self.0.len()
-    }
-
-    /// Whether there are no elements.
-    #[must_use]
-    pub fn is_empty(self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Whether the set has `element`, which must have the type of the elements.
-    #[must_use]
-    pub fn contains(self, element: ValueRef<'_>) -> bool {
-        self.0.get(element).is_some()
-    }
-
-    /// The elements, in the set's own order.
-    pub fn iter(self) -> impl Iterator<Item = ValueRef<'a>> {
-        self.0.iter().map(|(element, _)| element)
     }
 }

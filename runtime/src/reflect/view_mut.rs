@@ -6,7 +6,7 @@ use super::{
     Binding, Class, InstancedStructContainer, Kind, ListMut, MapMut, Number, ObjectId, Property,
     Reflect, SetMut, Struct, Text, Type, UClass, Value, ValueRef, Variant, type_of,
 };
-use crate::{Error, ErrorKind, Name, Result};
+use crate::{Name, Result};
 
 /// A unique borrow of a value of any reflected type.
 ///
@@ -33,6 +33,7 @@ unsafe impl Sync for ValueMut<'_> {}
 /// What a [`ValueMut`] holds. Boxes are seen through.
 ///
 /// Nothing checks the class of a handle that is written here, beyond the check at each access.
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum ViewMut<'a> {
     /// A `bool`.
@@ -79,20 +80,6 @@ pub enum ViewMut<'a> {
     MulticastDelegate(&'a mut Vec<Binding>),
     /// A foreign value.
     Adapted(AdaptedMut<'a>),
-}
-
-impl Type {
-    /// The error for a value of this type where one of `expected` is needed.
-    #[cold]
-    pub(crate) fn mismatch(&self, expected: &Self) -> Error {
-        let message = format!("expected a value of type `{expected}`, but got `{self}`");
-        Error::new(ErrorKind::TypeMismatch, message)
-    }
-
-    #[inline]
-    pub(crate) fn expect(&self, expected: &Self) -> Result<()> {
-        if self == expected { Ok(()) } else { Err(self.mismatch(expected)) }
-    }
 }
 
 impl<'a> ValueMut<'a> {
@@ -402,7 +389,7 @@ impl<'a> StructMut<'a> {
 
     /// The part that is `base`, if the struct derives from it.
     #[must_use]
-    pub fn upcast(self, base: &'static Struct) -> Option<ValueMut<'a>> {
+    pub fn upcast(self, base: &Struct) -> Option<ValueMut<'a>> {
         // SAFETY: every base is at offset 0, and `self` is used up.
         self.structure.is_a(base).then(|| unsafe { self.value.part(0, base.ty()) })
     }

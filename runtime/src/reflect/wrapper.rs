@@ -6,9 +6,7 @@ use super::ty::{clone_native, reflect_as};
 use super::{Kind, Reflect, Type, TypeOf, type_of};
 
 /// The default value of any reflected type, also of one that lacks `Default`, as long arrays do.
-#[doc(hidden)]
-#[must_use]
-pub fn default_of<T: Reflect>() -> T {
+pub(crate) fn default_of<T: Reflect>() -> T {
     let mut value = MaybeUninit::<T>::uninit();
     // SAFETY: the type describes `T`, so `init` writes a `T`.
     unsafe {

@@ -11,8 +11,8 @@ bitflags::bitflags! {
         const DEFAULT_OBJECT = 1 << 2;
         const TEMPLATE = 1 << 3;
         const WAS_LOADED = 1 << 4;
-        /// Caches that the Outer chain ends in a package other than the transient one.
-        const IN_NAMED_PACKAGE = 1 << 5;
+        /// Some object has had this one as its Outer.
+        const HAS_CHILDREN = 1 << 5;
         /// Some object has had this one as its template.
         const HAS_INSTANCES = 1 << 15;
     }

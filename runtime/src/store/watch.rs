@@ -15,11 +15,13 @@ pub(crate) enum Watch {
     Package,
     /// The open transaction must save the object's value first.
     Undo,
+    /// The object was just copied or loaded, and `post_init` must not change that.
+    Init,
 }
 
 impl Watch {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Marking, Self::Frozen, Self::Old, Self::Package, Self::Undo];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Marking, Self::Frozen, Self::Old, Self::Package, Self::Undo, Self::Init];
 }
 
 /// A set of [`Watch`] reasons.

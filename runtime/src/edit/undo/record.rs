@@ -4,7 +4,7 @@ use super::place::Place;
 use crate::Name;
 use crate::edit::rename::dirty_importers;
 use crate::gc::Collector;
-use crate::heap::{ChangeCause, Heap, ObjectFlags, PropertyChange};
+use crate::heap::{ChangeCause, Heap, PropertyChange};
 use crate::reflect::{ObjectId, Property, ValueRef, View};
 
 /// Whether an object is alive, and where.
@@ -139,7 +139,6 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
             heap.clear_garbage(id)
         }
         heap.set_outer(id, identity.outer);
-        heap.set_flags(id, ObjectFlags::IN_NAMED_PACKAGE, false);
     }
     for &(id, Identity { garbage, outer, name }) in &wanted {
         match name {

@@ -142,7 +142,7 @@ impl Program {
             }
             27..29 => heap.set_property(a, "next", b).unwrap(),
             // It fails, as it should, when the name is taken or `b` is inside `a`.
-            29..31 => _ = heap.rename_into(a, b, &format!("N{}", random.u8(..3))),
+            29..31 => _ = heap.rename_into(a, b, format!("N{}", random.u8(..3))),
             31 => {
                 heap.add_to_root(a);
                 self.root_set.insert(a);

@@ -13,7 +13,7 @@ use self::compiled::Compiled;
 use self::syntax::{Parser, Step};
 pub(crate) use self::walk::{Follow, NoFollow, Part, part, part_mut};
 use super::{Value, ValueMut, ValueRef};
-use crate::{Error, Result};
+use crate::{Error, Name, Result};
 
 /// One step of a [`PropertyPath`].
 #[derive(Clone, Debug, PartialEq)]
@@ -161,6 +161,20 @@ impl<'a> From<&'a String> for PathRef<'a> {
     }
 }
 
+impl<'a> From<&&'a str> for PathRef<'a> {
+    #[inline]
+    fn from(text: &&'a str) -> Self {
+        Self(Form::Text(text))
+    }
+}
+
+impl From<Name> for PathRef<'_> {
+    #[inline]
+    fn from(name: Name) -> Self {
+        Self(Form::Text(name.as_str()))
+    }
+}
+
 impl<'a> From<&'a PropertyPath> for PathRef<'a> {
     #[inline]
     fn from(path: &'a PropertyPath) -> Self {
@@ -184,6 +198,12 @@ impl fmt::Display for PathRef<'_> {
             Form::Text(text) => f.write_str(text),
             Form::Parsed(path) => path.fmt(f),
         }
+    }
+}
+
+impl fmt::Debug for PathRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{self}`")
     }
 }
 

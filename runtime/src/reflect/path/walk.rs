@@ -104,7 +104,7 @@ impl Segment {
 
 fn choose_in_variant(ty: &Type, variant: &Variant, name: &str) -> Result<Part> {
     let fields = variant.fields();
-    let position = |field: &Property| fields.iter().position(|known| std::ptr::eq(known, field));
+    let position = |field: &Property| fields.iter().position(|known| known == field);
     if name == variant.name() {
         return Ok(Part::Itself);
     }
@@ -207,6 +207,12 @@ impl<'p> PathRef<'p> {
 
     /// Walks all but the first `skip` steps from `value`, and enters no object.
     pub(crate) fn walk_mut(self, mut value: ValueMut<'_>, skip: usize) -> Result<ValueMut<'_>> {
+        // Most paths are one name, which needs no parsing.
+        if let (Form::Text(text), 0) = (self.0, skip)
+            && let Some(field) = value.ty().as_struct().and_then(|body| body.exact_property(text))
+        {
+            return Ok(value.as_struct().and_then(|body| body.get(field)).expect(CHOSEN));
+        }
         for step in self.steps()?.into_iter().skip(skip) {
             loop {
                 let chosen = choose(value.as_ref(), step).map_err(|error| error.in_field(self))?;

@@ -21,7 +21,7 @@ impl Loader<'_> {
     /// The class that `path` stands for today.
     pub(crate) fn peek_class(&self, path: &str) -> Result<&'static Class> {
         let path = self.redirects.type_path(path);
-        let find = || registry().find_class(&excerpt(&path));
+        let find = || registry().find_class(excerpt(&path));
         self.heap().map_or_else(find, |heap| heap.find_or_load_type(&path, find)?)
     }
 }

@@ -271,8 +271,8 @@ impl Loader<'_> {
         }
         let redirected = self.redirects.type_path(path);
         let find = || match is_class {
-            true => registry().find_class(&excerpt(&redirected)).map(|class| &**class),
-            false => registry().find_struct(&excerpt(&redirected)),
+            true => registry().find_class(excerpt(&redirected)).map(|class| &**class),
+            false => registry().find_struct(excerpt(&redirected)),
         };
         let found = match heap.or(self.heap()) {
             Some(heap) => heap.find_or_load_type(&redirected, find)?,

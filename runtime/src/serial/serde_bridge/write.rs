@@ -7,9 +7,7 @@ use serde::ser::{
 use serde::{Serialize, Serializer};
 
 use super::{Form, is_kept, is_text_literal};
-use crate::reflect::{
-    EnumRef, Kind, MapRef, Number, Order, StructRef, TextIdentity, ValueRef, View,
-};
+use crate::reflect::{EnumRef, Kind, Number, StructRef, TextIdentity, ValueRef, View};
 
 /// Writes the value as [`Serde`](super::Serde) describes.
 impl Serialize for ValueRef<'_> {
@@ -32,8 +30,10 @@ impl Serialize for ValueRef<'_> {
             View::List(list) => out.collect_seq(list.iter()),
             View::Tuple(elements) if elements.iter().len() == 0 => out.serialize_unit(),
             View::Tuple(elements) => tuple(elements.iter(), out),
-            View::Set(set) => out.collect_seq(entries(set.0).into_iter().map(|(key, _)| key)),
-            View::Map(map) => out.collect_map(entries(map)),
+            View::Set(set) => {
+                out.collect_seq(set.0.in_stable_order().into_iter().map(|(key, _)| key))
+            }
+            View::Map(map) => out.collect_map(map.in_stable_order()),
             View::Struct(body) => structure(body, out),
             View::Enum(body) => variant(ty.as_enum().map_or("", |body| body.name()), body, out),
             View::Class(class) => class.map(|class| class.path()).serialize(out),
@@ -58,14 +58,6 @@ fn number<S: Serializer>(number: Number, out: S) -> Result<S::Ok, S::Error> {
         ($($kind:ident)*) => { match number { $(Number::$kind(n) => n.serialize(out),)* } };
     }
     each!(I8 I16 I32 I64 I128 Isize U8 U16 U32 U64 U128 Usize F32 F64)
-}
-
-fn entries(map: MapRef<'_>) -> Vec<(ValueRef<'_>, ValueRef<'_>)> {
-    let mut entries: Vec<_> = map.iter().collect();
-    if map.map_type().order() == Order::Hashed {
-        entries.sort_by_cached_key(|(key, _)| format!("{key:?}"));
-    }
-    entries
 }
 
 fn tuple<'a, S: Serializer>(

@@ -72,7 +72,7 @@ impl File<'_> {
         let table = self.document.table();
         table.sorts.iter().filter_map(|sort| sort.template).any(|path| {
             let template =
-                heap.find::<Object>(&self.loader.redirects.object_path(&table.strings[path]));
+                heap.find::<Object>(self.loader.redirects.object_path(&table.strings[path]));
             let package =
                 template.and_then(|template| heap.package_of(template)).map(ObjectId::from);
             package.is_some_and(|package| package != self.root_id() && unfilled.contains(&package))

@@ -149,8 +149,7 @@ fn make_default_object(heap: &mut Heap, redirects: &Redirects, path: &str) {
     let Some((package, rest)) = path.split_once(".Default__") else { return };
     let name = rest.split(':').next().unwrap_or(rest);
     let paths = [format!("/Script{package}.{name}"), format!("{package}.{name}")];
-    if let Some(class) = paths.iter().find_map(|path| registry().class(&redirects.type_path(path)))
-    {
+    if let Some(class) = paths.iter().find_map(|path| registry().class(redirects.type_path(path))) {
         heap.default_object_of(class);
     }
 }
@@ -246,9 +245,11 @@ impl<'a> File<'a> {
             !class.is_known_plain() && !self.existing.contains(id)
         };
         self.objects().filter(is_due).for_each(|(id, _)| heap.add_default_subobjects(id));
-        self.objects()
-            .filter(is_due)
-            .for_each(|(id, _)| heap.post_init_keeping(id, PropertyFlags::TRANSIENT));
+        let order: Vec<_> = self.objects().filter(is_due).map(|(id, _)| id).collect();
+        if order.iter().any(|&id| heap.has_post_init(id)) {
+            let loaded: Vec<_> = self.objects().map(|(id, _)| id).collect();
+            heap.post_init_keeping(&order, &loaded, PropertyFlags::TRANSIENT);
+        }
     }
 
     fn post_load(&self, heap: &mut Heap) {

@@ -100,7 +100,7 @@ fn variables_and_changed_defaults_reach_new_objects() -> Result<()> {
     let (mut heap, class) = (Heap::new(), keeper().class("Keeper")?);
     let keeper = create(&mut heap, class);
     assert_eq!((heap.class_of(keeper), class.parent()), (class, Some(Golem::class())));
-    assert_eq!(registry().class(&class.path()), Some(class));
+    assert_eq!(registry().class(class.path()), Some(class));
     assert_eq!(
         (heap[keeper].health, heap[keeper].stride.legs, heap[keeper].stride.speed),
         (40, 4, 1.0)

@@ -15,7 +15,7 @@ struct EdLinks {
 }
 
 fn asset<T: uobject::reflect::Concrete>(heap: &mut Heap, name: &str, value: T) -> ObjectPtr<T> {
-    let package = heap.new_package(&format!("/Game/{name}")).unwrap();
+    let package = heap.new_package(format!("/Game/{name}")).unwrap();
     heap.add_asset(package, name, value).unwrap()
 }
 

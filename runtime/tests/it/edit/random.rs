@@ -52,7 +52,7 @@ fn any_change(heap: &mut Heap, package: ObjectPtr<Package>, rng: &mut Rng) -> Re
     let at = rng.usize(..heap[package].assets.len());
     let item = heap[package].assets[at];
     match rng.u8(..24) {
-        0 => heap.rename(item, &format!("Item{}", rng.u8(..8)))?,
+        0 => heap.rename(item, format!("Item{}", rng.u8(..8)))?,
         1 | 2 if heap[package].assets.len() < 5 => {
             let copy = match rng.bool() {
                 true => heap.duplicate(item, package)?,

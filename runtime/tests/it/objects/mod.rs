@@ -3,6 +3,8 @@
 mod creation;
 mod duplication;
 mod naming;
+mod post_init;
+mod spelling;
 
 use std::collections::HashMap;
 

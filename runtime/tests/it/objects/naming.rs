@@ -94,3 +94,26 @@ fn names_stay_unique_as_objects_come_and_go() {
     }
     assert!(kept.iter().all(|(object, path)| heap.find(path) == Some(*object)));
 }
+
+#[test]
+fn a_deep_chain_knows_its_package_after_each_move() {
+    let mut heap = Heap::new();
+    let (transient, package) = (heap.transient(), heap.new_package("/Game/Mill").unwrap());
+    let top = named(&mut heap, transient, "Top");
+    let mut last = top;
+    // Quadratic work would take minutes.
+    for _ in 0..30_000 {
+        last = named(&mut heap, last, "Link");
+        heap.add_in(last, Cog::default());
+    }
+    let is_named_at_birth = |heap: &mut Heap| {
+        let outer = named(heap, last, &format!("Probe{}", heap.len()));
+        heap.add_in(outer, Cog::default());
+        heap.find_child(outer, "Cog_0").is_some()
+    };
+    assert!(!is_named_at_birth(&mut heap));
+    heap.transact("Move", |heap| heap.reparent(top, package)).unwrap();
+    assert!(is_named_at_birth(&mut heap));
+    assert!(heap.undo());
+    assert!(!is_named_at_birth(&mut heap));
+}

@@ -1,0 +1,72 @@
+//! Duplicating an object.
+
+use super::instancing::{Instancing, Purpose};
+use super::{Heap, Hook};
+use crate::Result;
+use crate::reflect::{ObjectId, ObjectPtr, PropertyFlags};
+
+impl Heap {
+    /// Copies an object into `outer`, with all that it owns.
+    ///
+    /// It owns the objects that it refers to and that are inside it by Outer, and whatever its
+    /// `instanced` properties point at. References among the copied objects, weak ones and map keys
+    /// too, point at the copies; any other object is shared. Fields that are `transient`,
+    /// `duplicate_transient` or not reflected get their defaults. The copy keeps the name that the
+    /// object was given, if that is free.
+    ///
+    /// Once all the copies exist, [`post_init`](crate::ObjectHooks::post_init) (which cannot change
+    /// copied properties), `post_duplicate` and `post_load` run on each.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// pub struct Chest {
+    ///     #[uproperty(instanced)]
+    ///     pub inner: ObjectPtr<Chest>,
+    /// }
+    ///
+    /// let mut heap = Heap::new();
+    /// let inner = heap.add(Chest::default());
+    /// let chest = heap.add(Chest { inner });
+    /// let copy = heap.duplicate(chest, heap.transient())?;
+    /// assert_ne!(heap[copy].inner, inner);
+    /// assert_eq!(heap.outer(heap[copy].inner), Some(copy.upcast()));
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If either handle is not valid, the Outer breaks `within`, or the object is a package.
+    pub fn duplicate<T>(
+        &mut self,
+        object: ObjectPtr<T>,
+        outer: impl Into<ObjectId>,
+    ) -> Result<ObjectPtr<T>> {
+        self.duplicate_object(object.id(), outer.into()).map(ObjectPtr::from_id)
+    }
+
+    fn duplicate_object(&mut self, source: ObjectId, outer: ObjectId) -> Result<ObjectId> {
+        let class = self.resolve(source).ok_or_else(|| self.invalid_handle(source))?;
+        self.check_outer(class, outer)?;
+        let name = self.raw_name(source).filter(|_| !self.is_default_object(source));
+        let mut instancing = Instancing::new(Purpose::Duplicate);
+        let planned = instancing.copy_as(self, source, class, outer, name);
+        let made = planned.and_then(|()| instancing.finish(self));
+        let made = made.map_err(|error| error.in_object(self.path_of(source)))?;
+
+        made.iter().for_each(|&id| self.add_default_subobjects(id));
+        // A property that was reset has a fresh child, which is for `post_init` to set up.
+        let is_fresh = |from| self.is_unlisted(from) && !self.is_unlisted(source);
+        let copies = made.iter().zip(instancing.sources()).filter(|&(_, from)| !is_fresh(from));
+        let copies: Vec<_> = copies.map(|(&id, _)| id).collect();
+        let order: Vec<_> = made.iter().rev().copied().collect();
+        let reset = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
+        self.post_init_keeping(&order, &copies, reset);
+        for hook in [Hook::PostDuplicate, Hook::PostLoad] {
+            order.iter().for_each(|&id| self.run_hook(hook, id));
+        }
+        self.run_deferred_collection(|roots| roots.add_id(made[0]));
+        Ok(made[0])
+    }
+}

@@ -1,0 +1,49 @@
+//! Making and resolving soft references, without loading.
+
+use super::Heap;
+use crate::reflect::{
+    ObjectLookup, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf, UClass, registry,
+};
+
+impl<T: UClass> SoftObjectPtr<T> {
+    /// A soft reference to the path that `object` has now. It is null if the handle is not valid.
+    #[must_use]
+    pub fn to(heap: &Heap, object: ObjectPtr<T>) -> Self {
+        heap.lookup_path(object.id()).map_or_else(|_| Self::null(), Self::new)
+    }
+
+    /// The target, if it is in the heap and is a `T`. Nothing is loaded.
+    #[must_use]
+    pub fn get(self, heap: &Heap) -> Option<ObjectPtr<T>> {
+        heap.find(self.path())
+    }
+
+    /// Whether there is a path, but its target is not in the heap.
+    #[must_use]
+    pub fn is_pending(self, heap: &Heap) -> bool {
+        !self.is_null() && self.get(heap).is_none()
+    }
+}
+
+impl<T: UClass> SoftClassPtr<T> {
+    /// The class, if it is known and derives from `T`. Nothing is loaded.
+    #[must_use]
+    pub fn get(self, _heap: &Heap) -> Option<SubclassOf<T>> {
+        if self.is_null() {
+            return None;
+        }
+        SubclassOf::new(registry().class(self.path())?).ok()
+    }
+
+    /// Whether there is a path, but its class is not known.
+    #[must_use]
+    pub fn is_pending(self, heap: &Heap) -> bool {
+        !self.is_null() && self.get(heap).is_none()
+    }
+}
+
+impl<T> From<SubclassOf<T>> for SoftClassPtr<T> {
+    fn from(class: SubclassOf<T>) -> Self {
+        class.get().map_or_else(Self::null, |class| Self::new(class.path()))
+    }
+}

@@ -1,0 +1,135 @@
+//! Default subobjects: the children that every object of a class is born with.
+
+use super::create::{check_is_instantiable, or_panic};
+use super::hooks::ClassHooks;
+use super::instancing::{Instancing, Purpose};
+use super::naming::check_within;
+use super::{Heap, Hook};
+use crate::reflect::validate::Rule;
+use crate::reflect::{Class, ObjectId, Property, Registry, Value, View};
+use crate::{Error, ErrorKind};
+
+/// What a class needs beyond a slot.
+pub(super) struct Recipe {
+    subobjects: Box<[Subobject]>,
+}
+
+/// A `default_subobject` property.
+pub(super) struct Subobject {
+    pub(super) property: &'static Property,
+    pub(super) class: &'static Class,
+}
+
+impl Recipe {
+    #[inline]
+    pub(super) fn of(class: &'static Class) -> &'static Self {
+        class.cached(|| Self::new(class))
+    }
+
+    #[cold]
+    fn new(class: &'static Class) -> Self {
+        let subobjects = class.properties().iter().filter_map(|property| {
+            Some(Subobject {
+                property,
+                class: property.meta().get("default_subobject")?.as_class()?,
+            })
+        });
+        let subobjects: Box<[_]> = subobjects.collect();
+        let is_plain = subobjects.is_empty()
+            && class.within().is_none()
+            && check_is_instantiable(class).is_ok()
+            && !ClassHooks::of(class).has(Hook::PostInit);
+        if is_plain {
+            class.mark_plain();
+        }
+        Self { subobjects }
+    }
+
+    pub(super) fn subobjects(&self) -> &[Subobject] {
+        &self.subobjects
+    }
+}
+
+impl Subobject {
+    /// The valid object in this property of `owner`.
+    fn load(&self, heap: &Heap, owner: ObjectId) -> Option<ObjectId> {
+        let mut view = heap.object(owner)?.as_struct()?.get(self.property)?.view();
+        while let View::Option(inner) = view {
+            view = inner?.view();
+        }
+        if let View::Object(id) = view { heap.is_valid(id).then_some(id) } else { None }
+    }
+
+    pub(super) fn store(&self, heap: &mut Heap, owner: ObjectId, child: ObjectId) {
+        let stored = Value::from(child).convert(self.property.ty(), heap).and_then(|child| {
+            let field =
+                heap.object_mut(owner).and_then(|owner| owner.as_struct()?.get(self.property));
+            field.map(|mut field| field.replace(child)).transpose()
+        });
+        stored.expect("the macro checks the class of a default subobject");
+    }
+}
+
+impl Heap {
+    /// Gives the object a child in each `default_subobject` property that has none.
+    pub(crate) fn add_default_subobjects(&mut self, id: ObjectId) {
+        let Some(class) = self.resolve(id) else { return };
+        let all = Recipe::of(class).subobjects().iter();
+        let missing: Vec<_> = all.filter(|subobject| subobject.load(self, id).is_none()).collect();
+        if missing.is_empty() {
+            return;
+        }
+        let defaults = self.default_object_of(class).id();
+        let mut instancing = Instancing::new(Purpose::Instance);
+        instancing.assume(defaults, id);
+        for subobject in &missing {
+            let template = subobject.load(self, defaults);
+            let template = template.unwrap_or_else(|| self.default_object_of(subobject.class).id());
+            let name = Some(subobject.property.name().into());
+            or_panic(instancing.copy_as(self, template, self.class_of(template), id, name));
+        }
+        let made = or_panic(instancing.finish(self));
+        missing.iter().zip(&made).for_each(|(subobject, &child)| subobject.store(self, id, child));
+        self.initialize(&made);
+    }
+}
+
+crate::__submit!(Rule(default_subobjects_can_be_made));
+
+fn default_subobjects_can_be_made(registry: &Registry, faults: &mut Vec<Error>) {
+    for class in registry.classes() {
+        let own = Recipe::of(class).subobjects().iter();
+        for subobject in own.filter(|subobject| subobject.property.owner() == Some(class)) {
+            let check = || {
+                check_is_instantiable(subobject.class)?;
+                check_within(subobject.class, class)?;
+                if needs(subobject.class, class) {
+                    let message =
+                        format!("each `{class}` would need another without end; use `instanced`");
+                    return Err(Error::new(ErrorKind::InvalidDeclaration, message));
+                }
+                Ok(())
+            };
+            let place =
+                class.location().map_or_else(String::new, |location| format!(" ({location})"));
+            let context =
+                format!("the default subobject `{class}.{}`{place}", subobject.property.name());
+            faults.extend(check().err().map(|error| error.context(context)));
+        }
+    }
+}
+
+/// Whether making a `class` means making a `wanted`.
+fn needs(class: &'static Class, wanted: &'static Class) -> bool {
+    let mut seen = vec![class];
+    let mut next = 0;
+    while let Some(&class) = seen.get(next) {
+        for subobject in Recipe::of(class).subobjects() {
+            if !seen.contains(&subobject.class) {
+                seen.push(subobject.class);
+            }
+        }
+        next += 1;
+    }
+    seen.iter().any(|class| class.is_a(wanted))
+}
