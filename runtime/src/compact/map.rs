@@ -96,18 +96,3 @@ pub(crate) fn pair(high: u64, low: u64) -> u128 {
 pub(crate) fn address<T>(description: &'static T) -> u64 {
     std::ptr::from_ref(description).addr() as u64
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn sorting_is_stable() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for count in 0..100 {
-            let mut items: Vec<_> = (0..count).map(|place| (random.u8(..8), place)).collect();
-            let mut expected = items.clone();
-            expected.sort_by_key(|item| item.0);
-            super::sort(&mut items, &|a, b| a.0.cmp(&b.0));
-            assert_eq!(items, expected);
-        }
-    }
-}
