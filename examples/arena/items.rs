@@ -1,8 +1,8 @@
 //! Items and their rules, loot, and quests.
 
-use uobject::prelude::*;
+use std::iter::repeat_n;
 
-use crate::progress::Progress;
+use uobject::prelude::*;
 
 /// Decides whether the player may pick an item up.
 #[uclass(abstract, edit_inline_new, default_to_instanced)]
@@ -97,30 +97,8 @@ pub struct Quest {
     pub reward: InstancedStruct<Reward>,
 }
 
-/// Picks a row by its weight.
-pub fn roll<'a>(loot: &'a DataTable<LootRow>, dice: &mut fastrand::Rng) -> Option<&'a LootRow> {
-    let tickets = loot.iter().flat_map(|(_, row)| std::iter::repeat_n(row, row.weight as usize));
-    dice.choice(tickets.collect::<Vec<_>>())
-}
-
-/// Gives the player `reward` if its rules allow, and says what happened.
-pub fn grant(
-    heap: &mut Heap,
-    player: ObjectPtr<Progress>,
-    reward: &InstancedStruct<Reward>,
-) -> String {
-    if let Some(gold) = reward.get::<Gold>() {
-        heap[player].gold += gold.amount;
-        return format!("{} gold", gold.amount);
-    }
-    let Some(&Gift { item, .. }) = reward.get() else { return "nothing".to_owned() };
-    let title = heap[item].title.clone();
-    let (carried, level) =
-        (heap[player].bag.get(&item).copied().unwrap_or(0), heap[player].level());
-    if let Some(why) = heap[item].rules.iter().find_map(|rule| rule.objection(heap, carried, level))
-    {
-        return format!("a {title}, but {why}");
-    }
-    heap[player].bag.insert(item, carried + 1);
-    format!("a {title}")
+/// Picks a reward by the weights of the rows.
+pub fn roll(loot: &DataTable<LootRow>, dice: &mut fastrand::Rng) -> InstancedStruct<Reward> {
+    let tickets = loot.rows().iter().flat_map(|row| repeat_n(&row.reward, row.weight as usize));
+    dice.choice(Vec::from_iter(tickets)).cloned().unwrap_or_default()
 }

@@ -2,8 +2,6 @@
 
 use uobject::prelude::*;
 
-use crate::say;
-
 /// Hit points.
 #[uclass(extends = ActorComponent, blueprint_type)]
 pub struct Health {
@@ -58,21 +56,28 @@ impl Pawn {
 
     #[ufunction(override)]
     fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
-        let health = heap[this].health;
+        let Self { health, .. } = heap[this];
         heap[health].on_damaged.add(this, Self::FN_REACT);
     }
 
     #[ufunction(override)]
     fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
         heap[this].rested += delta_seconds;
-        if let Some(foe) = heap[this].foe.get(heap)
-            && heap[this].rested >= heap[this].recovery
+        let Self { foe, rested, recovery, .. } = heap[this];
+        if let Some(foe) = foe.get(heap)
+            && rested >= recovery
         {
             heap[this].rested = 0.0;
-            let (target, blow) = (heap[foe].health, this.blow(heap));
+            let blow = this.blow(heap);
             say!("{} strikes {} for {blow}", heap.name_of(this), heap.name_of(foe));
-            target.damage(heap, blow, this);
+            this.strike(heap, foe, blow);
         }
+    }
+
+    #[ufunction]
+    fn strike(this: ObjectPtr<Self>, heap: &mut Heap, foe: ObjectPtr<Pawn>, amount: i32) {
+        let Self { health, .. } = heap[foe];
+        health.damage(heap, amount, this);
     }
 
     /// Two pawns with thorns call back into each other from here, until the damage dies away.
@@ -83,8 +88,7 @@ impl Pawn {
             heap.broadcast(this, |pawn| &pawn.on_fallen, (this,));
         } else if heap[this].has_thorns && amount > 1 {
             say!("  thorns of {} return {}", heap.name_of(this), amount / 2);
-            let target = heap[attacker].health;
-            target.damage(heap, amount / 2, this);
+            this.strike(heap, attacker, amount / 2);
         }
     }
 }

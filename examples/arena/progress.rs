@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use uobject::prelude::*;
 
-use crate::items::{Item, Quest};
+use crate::items::{Gift, Gold, Item, Quest, Reward};
 
 /// What the player has achieved.
 ///
@@ -19,14 +19,63 @@ pub struct Progress {
     /// How many of each item are carried.
     #[uproperty]
     pub bag: HashMap<ObjectPtr<Item>, u32>,
-    /// Soft, so that it is loaded only once the fight is under way.
+    /// Soft, so that it is in memory only when a round ends.
     #[uproperty]
     pub quest: SoftObjectPtr<Quest>,
 }
 
+#[uclass]
 impl Progress {
-    pub fn level(&self) -> u32 {
-        1 + self.kills / 5
+    /// Takes `reward` if its rules allow, and says what happened.
+    #[ufunction]
+    pub fn receive(
+        this: ObjectPtr<Self>,
+        heap: &mut Heap,
+        reward: InstancedStruct<Reward>,
+    ) -> String {
+        if let Some(Gold { amount, .. }) = reward.get() {
+            heap[this].gold += amount;
+            return format!("{amount} gold");
+        }
+        let Some(&Gift { item, .. }) = reward.get() else { return "nothing".to_owned() };
+        if let Some(why) = this.objection_to(heap, item) {
+            return format!("a {}, but {why}", heap[item].title);
+        }
+        *heap[this].bag.entry(item).or_default() += 1;
+        format!("a {}", heap[item].title)
+    }
+
+    #[ufunction]
+    fn objection_to(&self, heap: &Heap, item: ObjectPtr<Item>) -> Option<String> {
+        let (carried, level) = (self.bag.get(&item).map_or(0, |&count| count), 1 + self.kills / 5);
+        heap[item].rules.iter().find_map(|rule| rule.objection(heap, carried, level))
+    }
+
+    /// Loads the quest, and hands over its prize if it is done.
+    #[ufunction]
+    pub fn settle_quest(this: ObjectPtr<Self>, heap: &mut Heap) -> uobject::Result<()> {
+        let Self { quest, kills, .. } = heap[this];
+        if quest.is_null() {
+            return Ok(());
+        }
+        let quest = quest.load(heap)?;
+        if kills < heap[quest].kills {
+            say!("\"{}\" needs {} more", heap[quest].title, heap[quest].kills - kills);
+        } else {
+            heap[this].quest = SoftObjectPtr::null();
+            let prize = this.receive(heap, heap[quest].reward.clone());
+            say!("\"{}\" is done, for {prize}", heap[quest].title);
+        }
+        Ok(())
+    }
+
+    #[ufunction]
+    pub fn describe(&self, heap: &Heap) -> String {
+        let line =
+            |(&item, count): (&ObjectPtr<Item>, _)| format!("{count} x {}", heap[item].title);
+        let mut bag = Vec::from_iter(self.bag.iter().map(line));
+        bag.sort();
+        format!("{} kills, {} gold, {}", self.kills, self.gold, bag.join(", "))
     }
 }
 

@@ -40,10 +40,15 @@ impl Processor for Crowding {
 }
 
 /// Fills the seats around the arena.
-pub fn admit(heap: &mut Heap, crowd: ObjectPtr<EntityManager>, count: u32) -> uobject::Result<()> {
-    let seat =
-        |n: u32| Seat { position: <[f32; 2]>::from((n as f32).sin_cos()).map(|at| at * 100.0) };
-    crowd.spawn_batch(heap, (0..count).map(|n| (seat(n), Fan::default()))).map(drop)
+pub fn admit(
+    heap: &mut Heap,
+    world: ObjectPtr<World>,
+    count: u32,
+) -> uobject::Result<ObjectPtr<EntityManager>> {
+    let seat = |angle: f32| Seat { position: [angle.sin() * 100.0, angle.cos() * 100.0] };
+    let crowd = heap.add_in(world, EntityManager::default());
+    crowd.spawn_batch(heap, (0..count).map(|n| (seat(n as f32), Fan::default())))?;
+    Ok(crowd)
 }
 
 /// Has every spectator choose among `fighters`.
@@ -51,4 +56,9 @@ pub fn take_sides(heap: &mut Heap, crowd: ObjectPtr<EntityManager>, fighters: &[
     for (fan, &fighter) in heap[crowd].query_mut::<&mut Fan>().zip(fighters.iter().cycle()) {
         fan.favourite = fighter;
     }
+}
+
+/// How many spectators' favourites still stand. A handle to a destroyed actor reads as invalid.
+pub fn cheering(heap: &Heap, crowd: ObjectPtr<EntityManager>) -> usize {
+    heap[crowd].query::<&Fan>().filter(|fan| heap.is_valid(fan.favourite)).count()
 }

@@ -41,7 +41,7 @@ fn main() -> uobject::Result<()> {
         blueprint.graphs().for_each(|(_, graph)| print!("{}", graph.to_dot()));
         return Ok(());
     }
-    let class = SubclassOf::<Creature>::new(blueprint.register()?.class("Wasp")?)?;
+    let class = blueprint.register()?.subclass::<Creature>("Wasp")?;
 
     let mut heap = Heap::new();
     let world = heap.add(World::default());
