@@ -2,9 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{ObjectId, UClass};
 use crate::serial::{Limits, LoadOptions, Loaded, SaveOptions};
@@ -19,6 +20,16 @@ pub(crate) fn file_error(error: io::Error, doing: &str, path: &Path) -> Error {
         _ => (ErrorKind::Io, ""),
     };
     Error::new(kind, format!("cannot {doing}: {error}{cure}")).in_file(path).caused_by(error)
+}
+
+/// What is in `folder`, in an order that does not depend on the file system.
+pub(super) fn list_folder(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (failed, mut paths) = (|error| file_error(error, "list the folder", folder), Vec::new());
+    for entry in folder.read_dir().map_err(failed)? {
+        paths.push(entry.map_err(failed)?.path());
+    }
+    paths.shared_sort();
+    Ok(paths)
 }
 
 /// What a file was like when it was last read or written.

@@ -56,7 +56,9 @@ impl Extension for Ledger {
 fn note_write(heap: &mut Heap, object: ObjectId) {
     let home = heap.package_of(object).map(ObjectId::from);
     let ledger = heap.extension_mut::<Ledger>();
-    for package in ledger.embedded_in.remove(&object).into_iter().flatten().chain(home) {
+    let mut packages = ledger.embedded_in.remove(&object).unwrap_or_default();
+    packages.extend(home);
+    for package in packages {
         ledger.packages.entry(package).and_modify(|entry| entry.is_dirty = true);
     }
 }

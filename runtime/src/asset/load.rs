@@ -174,7 +174,8 @@ impl Heap {
             Err(error) => return error,
         };
         let known = name.rsplit_once('/').and_then(|(folder, _)| self.list_packages(folder).ok());
-        let hint = lookup::suggest(name, known.iter().flatten().map(|name| name.as_str()));
+        let hint =
+            lookup::suggest(name, known.unwrap_or_default().iter().map(|name| name.as_str()));
         Error::new(ErrorKind::NotFound, format!("there is no package `{name}`{hint}")).in_file(path)
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::file::file_error;
+use super::file::{file_error, list_folder};
 use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
@@ -38,10 +38,10 @@ fn entry(folder: &Path, name: &str) -> PathBuf {
     if exact.exists() {
         return exact;
     }
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let similar =
-        entries.filter(|entry| entry.file_name().to_str().is_some_and(|it| is_same(it, name)));
-    similar.map(|entry| entry.path()).min().unwrap_or(exact)
+    let is_similar = |path: &PathBuf| {
+        path.file_name().and_then(|it| it.to_str()).is_some_and(|it| is_same(it, name))
+    };
+    list_folder(folder).unwrap_or_default().into_iter().find(is_similar).unwrap_or(exact)
 }
 
 /// Checks that no link takes `path` out of `folder`. Its name cannot, since it has no dots.
@@ -179,8 +179,8 @@ impl Heap {
 
     /// Each mounted root with its folder, sorted.
     pub fn mounts(&self) -> impl Iterator<Item = (Name, &Path)> {
-        let mounts = self.extension::<Mounts>().into_iter().flat_map(|mounts| &mounts.0);
-        mounts.map(|(root, folder)| (*root, &**folder))
+        let mounts = self.extension::<Mounts>().map_or(&[][..], |mounts| &mounts.0);
+        mounts.iter().map(|(root, folder)| (*root, &**folder))
     }
 
     /// The file of the package `name`, which need not exist.

@@ -102,7 +102,7 @@ impl<'a> Archive<'a> {
     /// The path of each object in another package that the file needs: the targets of its strong
     /// references, then its templates.
     pub fn imports(&self) -> impl Iterator<Item = &str> {
-        self.table.needs()
+        self.table.needs().into_iter()
     }
 
     /// The class path of each object in the file, starting with the root's.
@@ -167,8 +167,8 @@ impl<'a> Archive<'a> {
     fn to_binary(&self, budget: &mut Budget) -> Result<Vec<u8>> {
         let (from, mut out) = (&self.table, Output::new());
         let mut ends = Vec::with_capacity(from.objects.len() + 1);
-        for object in [None].into_iter().chain((0..from.objects.len()).map(Some)) {
-            self.node(object, budget)?.emit(&mut out);
+        for place in 0..=from.objects.len() {
+            self.node(place.checked_sub(1), budget)?.emit(&mut out);
             ends.push(out.bytes.len());
         }
         let mut text = |id: StrId| out.strings.intern(&from.strings[id]);

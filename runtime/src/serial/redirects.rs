@@ -74,8 +74,10 @@ impl fmt::Debug for Redirects {
         for renames in [self.types.values(), self.paths.values()] {
             renames.iter().for_each(|it| _ = map.entry(&it.old, &it.new));
         }
-        for it in self.members.values().iter().flatten() {
-            map.entry(&format!("{} of {}", it.old, it.owner), &it.new);
+        for renames in self.members.values() {
+            for it in renames {
+                map.entry(&format!("{} of {}", it.old, it.owner), &it.new);
+            }
         }
         map.finish()
     }

@@ -280,12 +280,23 @@ impl Notes {
     /// Records one place of `cause`. In a strict load, a loss is an error instead.
     #[inline]
     pub(crate) fn repeat(&mut self, cause: Cause, detail: impl FnOnce() -> Error) -> Result<()> {
-        let tally = &self.tallies[cause.0];
-        if tally.room == 0 {
-            self.notes[tally.last].count += 1;
+        if self.only_counts(cause) {
+            self.count(cause, 1);
             return Ok(());
         }
         self.list(cause, detail())
+    }
+
+    /// Whether no more places of `cause` are listed.
+    #[inline]
+    pub(crate) fn only_counts(&self, cause: Cause) -> bool {
+        self.tallies[cause.0].room == 0
+    }
+
+    /// Adds places to the last note of a cause that has one.
+    #[inline]
+    pub(crate) fn count(&mut self, cause: Cause, places: usize) {
+        self.notes[self.tallies[cause.0].last].count += places;
     }
 
     #[cold]
@@ -353,7 +364,7 @@ impl Notes {
         for Note { kind, detail, count } in report.notes {
             let cause = self.cause(kind, &detail.message());
             self.repeat(cause, || detail)?;
-            self.notes[self.tallies[cause.0].last].count += count - 1;
+            self.count(cause, count - 1);
         }
         Ok(())
     }

@@ -61,10 +61,15 @@ impl Table {
     }
 
     /// The paths that must be resident before the file's values are read.
-    pub(crate) fn needs(&self) -> impl Iterator<Item = &str> {
-        let templates = self.sorts.iter().filter_map(|sort| sort.template);
-        let paths = self.imports.iter().copied().chain(templates).map(|id| &self.strings[id]);
-        paths.filter(|path| !path.is_empty())
+    pub(crate) fn needs(&self) -> Vec<&str> {
+        let mut paths: Vec<_> = self.imports.iter().map(|&path| &self.strings[path]).collect();
+        for sort in &self.sorts {
+            if let Some(path) = sort.template {
+                paths.push(&self.strings[path]);
+            }
+        }
+        paths.retain(|path| !path.is_empty());
+        paths
     }
 
     /// The objects in an order that puts each after its Outer. Fails if Outers form a ring.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::ini::{Content, Ini, Operator};
 use crate::asset::file;
-use crate::compact::SharedSort;
+
 use crate::serial::Limits;
 use crate::serial::text::syntax;
 use crate::{Error, Result};
@@ -127,9 +127,9 @@ impl Config {
 
     fn read_folder(&mut self, folder: &Path, platform: &str) -> Result<&mut Self> {
         let mut found = self.clone();
-        for path in entries(folder)? {
+        for path in file::list_folder(folder)? {
             if strip_prefix(&path, platform) == Some("") && path.is_dir() {
-                for path in entries(&path)? {
+                for path in file::list_folder(&path)? {
                     found.add_if_named(ConfigLayer::Platform, platform, &path)?;
                 }
             }
@@ -238,15 +238,6 @@ impl Config {
         }
         values.finish().collect()
     }
-}
-
-/// What is in `folder`, in an order that does not depend on the file system.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = folder.read_dir().and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
-    let mut paths: Vec<_> =
-        paths.map_err(|error| file::file_error(error, "list the folder", folder))?;
-    paths.shared_sort();
-    Ok(paths)
 }
 
 /// The rest of the file's name, if it starts with `prefix` in any case.

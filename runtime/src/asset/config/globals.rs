@@ -57,9 +57,11 @@ pub(super) fn add_redirects(
             if setting.operator == Operator::Set { Operator::AddUnique } else { setting.operator };
         list.apply(operator, &setting.value, found);
     }
-    for found @ (_, _, setting) in lists.into_values().into_iter().flat_map(Elements::finish) {
-        let added = redirects::add(table, &setting.key, &setting.value);
-        added.or_else(|error| applier.sort(error, ErrorKind::Unsupported, found))?;
+    for list in lists.into_values() {
+        for found @ (_, _, setting) in list.finish() {
+            let added = redirects::add(table, &setting.key, &setting.value);
+            added.or_else(|error| applier.sort(error, ErrorKind::Unsupported, found))?;
+        }
     }
     Ok(())
 }

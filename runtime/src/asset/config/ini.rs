@@ -203,7 +203,7 @@ impl Ini {
         }
 
         let mut raws: Vec<String> = self.lines.iter().map(|line| line.raw.clone()).collect();
-        let mut block: String = new.iter().flat_map(|line| [line, line_break]).collect();
+        let mut block = new.join(line_break) + if new.is_empty() { "" } else { line_break };
         for &place in &old {
             // A comment at the end of a line outlives the line.
             let line = std::mem::take(&mut raws[place]);

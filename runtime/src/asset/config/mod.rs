@@ -74,7 +74,7 @@ fn value_of(heap: &Heap, id: ObjectId, property: &Property) -> Option<Value> {
 
 /// Whether the object is a class default object, or a subobject of one.
 fn is_default(heap: &Heap, id: ObjectId) -> bool {
-    std::iter::once(id).chain(heap.outers(id)).any(|link| heap.is_default_object(link))
+    heap.is_default_object(id) || heap.outers(id).any(|link| heap.is_default_object(link))
 }
 
 /// The name that the object's own section would have. A generated name does not last, so it has none.

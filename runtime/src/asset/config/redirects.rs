@@ -59,9 +59,9 @@ pub(super) fn add(redirects: &mut Redirects, key: &str, value: &str) -> Result<(
     match key.to_ascii_lowercase().strip_suffix("redirects") {
         Some("class" | "struct" | "enum") => {
             // Unreal's paths keep the `E` of an enum, and Rust's names seldom have one.
-            let owners = [Some(&*new), last_part(&new).strip_prefix('E')];
-            for owner in owners.into_iter().flatten() {
-                for (before, after) in &changes {
+            for (before, after) in &changes {
+                redirects.add_variant(&new, last_part(before), last_part(after));
+                if let Some(owner) = last_part(&new).strip_prefix('E') {
                     redirects.add_variant(owner, last_part(before), last_part(after));
                 }
             }

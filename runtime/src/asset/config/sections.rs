@@ -52,8 +52,13 @@ pub(super) fn owners(
         return vec![(classes[0], None)];
     }
     let object = object.filter(|_| class.flags().contains(ClassFlags::PER_OBJECT_CONFIG));
-    let own = classes.iter().filter_map(|&class| Some((class, Some(object?.to_lowercase()))));
-    classes.iter().map(|&class| (class, None)).chain(own).collect()
+    let mut owners: Vec<Owner> = classes.iter().map(|&class| (class, None)).collect();
+    if let Some(object) = object {
+        for class in classes {
+            owners.push((class, Some(object.to_lowercase())));
+        }
+    }
+    owners
 }
 
 /// A file, and a line in it.

@@ -54,10 +54,12 @@ pub(super) fn strict(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let mut bytes = bytes.to_vec();
-    blanks
-        .into_iter()
-        .flatten()
-        .filter(|&at| text.as_bytes()[at] != b'\n')
-        .for_each(|at| bytes[at] = b' ');
+    for blank in blanks {
+        for byte in &mut bytes[blank] {
+            if *byte != b'\n' {
+                *byte = b' ';
+            }
+        }
+    }
     String::from_utf8(bytes).expect("only whole characters were replaced").into()
 }

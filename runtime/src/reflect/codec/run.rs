@@ -5,7 +5,7 @@ use std::slice;
 use super::Place;
 use super::leaf::{Leaf, Plain, spend, with_type};
 use super::tail::{Tail, copy};
-use super::wire::{Cursor, WireError};
+use super::wire::{Cursor, Extent, WireError};
 use crate::reflect::{Kind, Type, ValueMut, ValueRef, Variant};
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ enum Code {
     Bytes,
     /// A one-byte enum with no payloads, whose tags count from zero, and how many it has.
     Tag(u8),
+    /// A saved field that the type no longer has.
+    Skip(Extent),
 }
 
 /// Fields of a `root` that are encoded one after another.
@@ -92,6 +94,18 @@ impl Run {
         }
     }
 
+    pub(crate) fn push_skip(&mut self, extent: Extent) {
+        self.ops.push((0, Code::Skip(extent)));
+    }
+
+    /// # Panics
+    ///
+    /// If `other` has another root.
+    pub(crate) fn append(&mut self, other: &Self) {
+        assert!(other.root == self.root);
+        self.ops.extend_from_slice(&other.ops);
+    }
+
     pub(crate) fn write(&self, value: ValueRef<'_>, out: &mut Vec<u8>) {
         assert!(value.ty() == self.root);
         let out = &mut Tail::new(out);
@@ -117,6 +131,7 @@ impl Run {
                         out.bytes(bytes);
                     }
                     Code::Tag(_) => out.uint((*at).into()),
+                    Code::Skip(_) => unreachable!("only a run that reads skips"),
                 }
             }
         }
@@ -196,6 +211,7 @@ impl Run {
                         with_type!(leaf, T => *at.cast::<T>() = T::read(cursor, allowance)?)
                     }
                     Code::Raw(length) => copy(cursor.take(length)?, at),
+                    Code::Skip(extent) => cursor.skip(extent)?,
                     Code::Array(leaf, length) => with_type!(leaf, T => {
                         for item in slice::from_raw_parts_mut(at.cast::<T>(), length) {
                             *item = T::read(cursor, allowance)?;

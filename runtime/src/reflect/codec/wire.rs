@@ -69,6 +69,15 @@ pub(crate) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
 }
 
+/// How far a value that has no parts reaches.
+#[derive(Clone, Copy)]
+pub(crate) enum Extent {
+    Uint,
+    Fixed(u8),
+    /// A length, then that many bytes.
+    Counted,
+}
+
 /// The bytes of a file that are still to be read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cursor<'a> {
@@ -212,6 +221,15 @@ impl<'a> Cursor<'a> {
     pub(crate) fn bytes(&mut self) -> Result<&'a [u8], WireError> {
         let length = self.count()?;
         self.take(length)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn skip(&mut self, extent: Extent) -> Result<(), WireError> {
+        match extent {
+            Extent::Uint => self.uint().map(drop),
+            Extent::Fixed(length) => self.take(length.into()).map(drop),
+            Extent::Counted => self.bytes().map(drop),
+        }
     }
 
     #[inline]

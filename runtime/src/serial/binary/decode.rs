@@ -182,17 +182,10 @@ impl<'a> Decoder<'a> {
     /// Passes over a value.
     #[inline]
     pub(super) fn skip(&mut self, shape: ShapeId, depth: usize, budget: &mut Budget) -> Result<()> {
-        let cursor = &mut self.cursor;
-        let skipped = match self.schema[shape] {
-            Shape::Basic(Basic::U16 | Basic::I16 | Basic::U32 | Basic::I32)
-            | Shape::Basic(Basic::U64 | Basic::I64 | Basic::Name) => cursor.uint().map(drop),
-            Shape::Basic(Basic::Bool | Basic::U8 | Basic::I8) => cursor.take(1).map(drop),
-            Shape::Basic(Basic::F32) => cursor.take(4).map(drop),
-            Shape::Basic(Basic::F64) => cursor.take(8).map(drop),
-            Shape::Basic(Basic::String) => cursor.bytes().map(drop),
-            _ => return self.skip_parts(shape, depth, budget),
-        };
-        skipped.map_err(|error| self.fault(error, budget))
+        match self.schema.extent(shape) {
+            Some(extent) => self.get(budget, |this| this.cursor.skip(extent)),
+            None => self.skip_parts(shape, depth, budget),
+        }
     }
 
     fn skip_parts(&mut self, shape: ShapeId, depth: usize, budget: &mut Budget) -> Result<()> {

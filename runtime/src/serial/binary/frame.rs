@@ -147,11 +147,15 @@ pub(crate) fn open(file: &[u8], budget: &mut Budget) -> Result<(Table, Index)> {
     let (table, index) =
         read.map_err(|error| fault::wire(error, cursor.offset_in(file), budget))?;
     // One long string may be used many times, and is worked on at each.
-    let classes = table.sorts.iter().map(|sort| sort.class);
-    let names = table.objects.iter().filter_map(|entry| entry.name);
-    let mut uses = classes.chain(names).map(|id| &table.strings[id]).chain(table.needs());
-    uses.try_for_each(|text| budget.allocate(1, text.len()))?;
-    drop(uses);
+    for sort in &table.sorts {
+        budget.allocate(1, table.strings[sort.class].len())?;
+    }
+    for entry in &table.objects {
+        budget.allocate(1, entry.name.map_or(0, |name| table.strings[name].len()))?;
+    }
+    for path in table.needs() {
+        budget.allocate(1, path.len())?;
+    }
     Ok((table, index))
 }
 

@@ -23,6 +23,17 @@ pub(super) struct Plan {
     pub(super) steps: Vec<Step>,
     /// How deep the flattened parts nest.
     pub(super) depth: usize,
+    /// All the steps as one, if they are only runs and leaves to drop. It makes no notes.
+    pub(super) whole: Option<Run>,
+}
+
+impl Plan {
+    /// Why each dropped field is.
+    pub(super) fn causes(&self) -> impl Iterator<Item = Cause> {
+        self.steps
+            .iter()
+            .filter_map(|step| if let Step::Drop(it) = step { Some(it.cause) } else { None })
+    }
 }
 
 pub(super) enum Step {
@@ -104,7 +115,20 @@ impl Planner<'_, '_> {
     pub(super) fn plan(&mut self, shape: ShapeId, ty: &'static Type) -> Result<Rc<Plan>> {
         let mut plan = Plan::default();
         self.add(&mut plan, ty, shape, Place::whole(ty), "", 0)?;
+        plan.whole = self.as_one_run(&plan.steps, ty);
         Ok(Rc::new(plan))
+    }
+
+    fn as_one_run(&self, steps: &[Step], ty: &'static Type) -> Option<Run> {
+        let mut whole = Run::new(ty);
+        for step in steps {
+            match step {
+                Step::Run(run) => whole.append(run),
+                Step::Drop(dropped) => whole.push_skip(self.schema.extent(dropped.shape)?),
+                Step::Filler | Step::Part(_) => return None,
+            }
+        }
+        Some(whole)
     }
 
     /// Whether the bytes of `shape` are those that a run reads for `ty`.

@@ -255,18 +255,22 @@ impl<'a> Reader<'a> {
             return Ok(true);
         }
         let plan = self.plan(inner, loader)?;
-        if let [Step::Run(run)] = &plan.steps[..]
-            && depth + plan.depth <= loader.budget.limits.depth
-        {
-            let read =
-                run.read_list(into, count, &mut self.decoder.cursor, &mut loader.budget.allocation);
-            read.map_err(|(index, error)| {
-                self.decoder.fault(error, &loader.budget).in_element(index)
-            })?;
-            return Ok(true);
-        }
-        let mut list = as_list(into);
+        let whole =
+            plan.whole.as_ref().filter(|_| depth + plan.depth <= loader.budget.limits.depth);
+        let mut list = as_list(into.reborrow());
         for index in 0..count {
+            // The first places of a dropped field are listed in the report, and the rest only counted.
+            if let Some(run) = whole
+                && plan.causes().all(|cause| loader.notes.only_counts(cause))
+            {
+                let (rest, allowance) = (count - index, &mut loader.budget.allocation);
+                let read = run.read_list(into, rest, &mut self.decoder.cursor, allowance);
+                read.map_err(|(at, error)| {
+                    self.decoder.fault(error, &loader.budget).in_element(index + at)
+                })?;
+                plan.causes().for_each(|cause| loader.notes.count(cause, rest));
+                break;
+            }
             let mark = loader.notes.mark();
             let read = self.run(&plan, list.push_default()?, depth, loader);
             loader.notes.locate(mark, read, |error| error.in_element(index))?;

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::reflect::codec::wire::{Cursor, WireError, put_count, put_uint};
+use crate::reflect::codec::wire::{Cursor, Extent, WireError, put_count, put_uint};
 use crate::serial::strings::{StrId, Strings};
 
 /// A built-in shape's code, or [`FIRST_DEFINED`] plus a place in the file's table.
@@ -153,6 +153,26 @@ impl Schema {
     /// Checks a code that came from the file.
     pub(crate) fn id(&self, code: u64) -> Result<ShapeId, WireError> {
         checked_shape(code, self.defined.len())
+    }
+
+    /// How to pass over a value of this shape, if it is one of the usual leaves.
+    #[inline]
+    pub(super) fn extent(&self, id: ShapeId) -> Option<Extent> {
+        let Shape::Basic(basic) = self[id] else { return None };
+        Some(match basic {
+            Basic::U16
+            | Basic::I16
+            | Basic::U32
+            | Basic::I32
+            | Basic::U64
+            | Basic::I64
+            | Basic::Name => Extent::Uint,
+            Basic::Bool | Basic::U8 | Basic::I8 => Extent::Fixed(1),
+            Basic::F32 => Extent::Fixed(4),
+            Basic::F64 => Extent::Fixed(8),
+            Basic::String => Extent::Counted,
+            _ => return None,
+        })
     }
 
     /// Whether a map with keys of this shape is a record in the document model.

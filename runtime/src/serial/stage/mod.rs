@@ -4,11 +4,14 @@
 //! although it has a slot. A failure or a panic frees every one of them again.
 
 mod fill;
+mod imports;
 mod place;
 
 use std::sync::Arc;
 
 use foldhash::HashSet;
+pub(crate) use imports::package_part;
+use imports::{Import, Imports};
 
 use super::loader::{Access, Fitted, Loader};
 use super::table::Table;
@@ -17,7 +20,7 @@ use crate::compact::TextKeys;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Extension, Heap, Hook, hooks::ClassHooks};
 use crate::name::Name;
-use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut, registry};
+use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
 
 /// A parsed file, in any format.
 pub(crate) trait Document {
@@ -87,73 +90,6 @@ impl Goal<'_> {
     }
 }
 
-/// A package that is loaded because the main file needs it.
-struct Import {
-    name: String,
-    archive: Arc<Archive<'static>>,
-    options: LoadOptions,
-}
-
-/// The packages of one load, found by following imports.
-struct Imports<'a> {
-    resolver: Option<&'a dyn Resolver>,
-    redirects: &'a Redirects,
-    options: &'a LoadOptions,
-    /// In lower case, as names compare.
-    asked: TextKeys,
-    found: Vec<Import>,
-}
-
-impl Imports<'_> {
-    /// Opens the package of each path, and all that those need. Says whether any was new.
-    fn follow(&mut self, heap: &mut Heap, mut paths: Vec<String>) -> Result<bool> {
-        let before = self.found.len();
-        paths.reverse();
-        while let Some(path) = paths.pop() {
-            let path = self.redirects.object_path(&path);
-            if let Some(rest) = path.strip_prefix("/Script") {
-                make_default_object(heap, self.redirects, rest);
-                continue;
-            }
-            let name = package_part(&path);
-            let is_resident =
-                || Name::existing(name).and_then(|name| heap.child(ObjectId::NULL, name)).is_some();
-            let Some(resolver) = self.resolver.filter(|_| name.starts_with('/') && !is_resident())
-            else {
-                continue;
-            };
-            if !self.asked.insert(&name.to_lowercase()).1 {
-                continue;
-            }
-            let opened = resolver.open(heap, name);
-            if let Some(archive) =
-                opened.map_err(|error| error.context(format_args!("importing `{name}`")))?
-            {
-                paths.extend(archive.imports().map(str::to_owned));
-                let (tolerance, limits) = (self.options.tolerance, self.options.limits);
-                let options = LoadOptions { tolerance, limits, ..LoadOptions::new() }.name(name);
-                self.found.push(Import { name: name.to_owned(), archive, options });
-            }
-        }
-        Ok(self.found.len() > before)
-    }
-}
-
-/// The package that an object's path starts with.
-pub(crate) fn package_part(path: &str) -> &str {
-    path.split(['.', ':']).next().unwrap_or(path)
-}
-
-/// Default objects are made on first use, and an import of one is such a use.
-fn make_default_object(heap: &mut Heap, redirects: &Redirects, path: &str) {
-    let Some((package, rest)) = path.split_once(".Default__") else { return };
-    let name = rest.split(':').next().unwrap_or(rest);
-    let paths = [format!("/Script{package}.{name}"), format!("{package}.{name}")];
-    if let Some(class) = paths.iter().find_map(|path| registry().class(redirects.type_path(path))) {
-        heap.default_object_of(class);
-    }
-}
-
 /// The changes to the heap so far, which are undone unless they are published.
 struct Staging<'h> {
     heap: &'h mut Heap,
@@ -217,11 +153,9 @@ impl<'a> File<'a> {
     /// Stores what was held back, and gives each object its own copies of what its archetype owns.
     fn commit(&mut self, heap: &mut Heap) {
         for (id, mut values) in self.updates.drain(..) {
-            let fields =
-                heap.object_mut(id).and_then(ValueMut::as_struct).zip(values.as_mut().as_struct());
-            for ((_, mut live), (_, loaded)) in
-                fields.into_iter().flat_map(|(live, new)| live.fields().zip(new.fields()))
-            {
+            let live = heap.object_mut(id).and_then(ValueMut::as_struct);
+            let (Some(live), Some(loaded)) = (live, values.as_mut().as_struct()) else { continue };
+            for ((_, mut live), (_, loaded)) in live.fields().zip(loaded.fields()) {
                 live.swap(loaded).expect("the two have one class");
             }
         }
@@ -340,7 +274,7 @@ impl Heap {
             if let Some(name) = options.name.map(Name::as_str).or(saved) {
                 imports.asked.insert(&name.to_lowercase());
             }
-            imports.follow(heap, table.needs().map(str::to_owned).collect())?;
+            imports.follow(heap, table.needs().into_iter().map(str::to_owned).collect())?;
             loop {
                 let found = std::mem::take(&mut imports.found);
                 let attempt = Attempt { document, options, redirects, imports: &found, resolver };
@@ -382,22 +316,19 @@ impl Attempt<'_> {
         goal: &mut Goal<'_>,
         finds_more: &mut dyn FnMut(&mut Heap, Vec<String>) -> Result<bool>,
     ) -> Result<Option<(ObjectId, Report)>> {
-        let imported =
-            self.imports.iter().map(|it| File::new(&*it.archive, &it.options, self.redirects));
-        let mut files: Vec<_> = [File::new(self.document, self.options, self.redirects)]
-            .into_iter()
-            .chain(imported)
-            .collect();
+        let mut files = vec![File::new(self.document, self.options, self.redirects)];
+        for import in self.imports {
+            files.push(File::new(&*import.archive, &import.options, self.redirects));
+        }
         let (class, mut value) = match goal {
             Goal::Object(class) => (Some(*class), None),
             Goal::Value(value) => (None, Some(value.as_ref().to_value())),
         };
         let mut staging = Staging { heap, made: Vec::new(), displaced: Vec::new() };
         let staged = stage(&mut staging, &mut files, class, value.as_mut().map(Value::as_mut));
-        if finds_more(
-            staging.heap,
-            files.iter_mut().flat_map(|file| file.loader.wanted.drain(..)).collect(),
-        )? {
+        let mut wanted = Vec::new();
+        files.iter_mut().for_each(|file| wanted.append(&mut file.loader.wanted));
+        if finds_more(staging.heap, wanted)? {
             return Ok(None);
         }
         let order = staged?;

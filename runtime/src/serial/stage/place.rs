@@ -45,7 +45,7 @@ impl File<'_> {
         let is_named = |id| staging.heap.package_of(id) != Some(staging.heap.transient());
         self.needs_names = is_named(top)
             || self.options.existing.is_some_and(is_named)
-            || classes.iter().flatten().any(|class| *class == Package::CLASS);
+            || classes.iter().any(|class| matches!(class, Ok(class) if *class == Package::CLASS));
         self.loader.budget.allocate(table.objects.len(), 64)?;
         self.loader.links = vec![Link::Skipped(0); table.objects.len()];
         staging.made.reserve(table.objects.len());

@@ -75,10 +75,11 @@ impl Spelling {
     /// `text` in this spelling, or in UTF-8 if this one lacks some of its characters.
     pub(crate) fn encode(self, text: &str) -> Vec<u8> {
         let text = format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" });
-        if self.encoding == UTF_16LE {
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
-        } else if self.encoding == UTF_16BE {
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        if self.encoding == UTF_16LE || self.encoding == UTF_16BE {
+            let order = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            let mut bytes = Vec::with_capacity(2 * text.len());
+            text.encode_utf16().for_each(|unit| bytes.extend_from_slice(&order(unit)));
+            bytes
         } else {
             match self.encoding.encode(&text) {
                 (bytes, _, false) => bytes.into_owned(),

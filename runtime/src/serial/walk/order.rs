@@ -70,7 +70,14 @@ impl Graph<'_> {
     fn compare<'a>(&self, a: ValueRef<'a>, b: ValueRef<'a>) -> Ordering {
         let target = |id: ObjectId| self.target(id, true).ok();
         let binding = |binding: &Binding| (target(binding.target), binding.function);
-        let flat = |map| self.entries(map).into_iter().flat_map(|(key, value)| [key, value]);
+        let flat = |map| {
+            let mut parts = Vec::new();
+            for (key, value) in self.entries(map) {
+                parts.push(key);
+                parts.push(value);
+            }
+            parts.into_iter()
+        };
         match (a.view(), b.view()) {
             (View::Bool(a), View::Bool(b)) => a.cmp(&b),
             (View::Char(a), View::Char(b)) => a.cmp(&b),

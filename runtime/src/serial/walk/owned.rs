@@ -89,7 +89,10 @@ impl<'h> Visitor<'h> for Search<'_, 'h> {
     }
 
     fn unordered(&mut self, entries: Vec<Pair<'h>>, hold: Hold, depth: usize) -> Result<()> {
-        let mut parts = entries.into_iter().flat_map(|(key, value)| [key, value]);
-        parts.try_for_each(|part| self.visit(part, hold, depth))
+        for (key, value) in entries {
+            self.visit(key, hold, depth)?;
+            self.visit(value, hold, depth)?;
+        }
+        Ok(())
     }
 }

@@ -334,3 +334,34 @@ fn hard_and_soft_references_convert() {
         assert_eq!(losses(&loaded.report), [(NoteKind::Mismatch, "2")]);
     }
 }
+
+#[ustruct(module = "Saving")]
+struct SvWide {
+    #[uproperty]
+    label: String,
+    #[uproperty]
+    kept: u32,
+    #[uproperty]
+    share: f32,
+}
+
+#[ustruct(module = "Saving")]
+struct SvNarrow {
+    #[uproperty]
+    kept: u32,
+}
+
+#[test]
+fn every_place_of_a_removed_field_is_counted_in_a_long_list() {
+    let wide: Vec<_> =
+        (0..50).map(|kept| SvWide { label: "x".repeat(kept as usize), kept, share: 0.5 }).collect();
+    let options = LoadOptions::new().limits(Limits::new().repeats(3));
+    let narrow =
+        uobject::serial::load_value::<Vec<SvNarrow>>(&write(&wide, Format::Binary), &options)
+            .unwrap();
+    assert!(narrow.value.iter().map(|it| it.kept).eq(0..50));
+    assert_eq!(
+        narrow.report.iter().map(|note| note.count()).collect::<Vec<_>>(),
+        [1, 1, 1, 1, 48, 48]
+    );
+}

@@ -1,0 +1,226 @@
+//! Turns the cells of one row into values.
+
+use std::borrow::Cow;
+
+use csv::StringRecord;
+
+use super::{Column, Plan, cell, position};
+use crate::asset::table::import::{Import, Place};
+use crate::asset::table::migrate::OldCell;
+use crate::asset::table::{DecimalMark, numerals};
+use crate::reflect::{Kind, Number, NumberKind, Type, ValueMut, ViewMut};
+use crate::serial::NoteKind;
+use crate::serial::loader::store;
+use crate::serial::node::{Node, excerpt};
+use crate::serial::text::{Spelt, Unread, number, syntax, verbatim};
+use crate::{Error, Result};
+
+fn number_kind(ty: &Type) -> Option<NumberKind> {
+    match ty.kind() {
+        Kind::Number(kind) => Some(kind),
+        Kind::Option(option) => number_kind(option.inner()),
+        Kind::Box(inner) => number_kind(inner),
+        _ => None,
+    }
+}
+
+/// `text` with ASCII in place of the wide forms that Japanese and Korean keyboards type.
+fn narrowed(text: &str) -> Cow<'_, str> {
+    let narrow = |letter: char| match u32::from(letter) {
+        wide @ 0xff01..=0xff5e => char::from((wide - 0xfee0) as u8),
+        _ => letter,
+    };
+    if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() }
+}
+
+impl Plan<'_> {
+    /// Fills a row of a file that has a version column.
+    pub(super) fn fill_by_version(
+        &mut self,
+        import: &mut Import<'_, '_>,
+        record: &StringRecord,
+        row: ValueMut<'_>,
+        name: &str,
+        line: usize,
+    ) -> Result<()> {
+        let (header, at, mut versions) =
+            (&self.sheet.header, position(line, self.versions[0]), Vec::new());
+        for &index in self.versions.iter().filter(|&&index| !cell(record, index).is_empty()) {
+            match number::number(cell(record, index), NumberKind::U64) {
+                Ok(Number::U64(version)) => {
+                    versions.push((header[index].as_str().into(), Node::UInt(version)))
+                }
+                _ => {
+                    let error = syntax::expected("a version, such as 1", cell(record, index));
+                    return import.fault(error.in_element(excerpt(name)).at(position(line, index)));
+                }
+            }
+        }
+        let older = import.older(&versions, name, at)?;
+        if older.is_empty() {
+            self.report_columns(import)?;
+            return self.fill(import, record, row, name, line);
+        }
+        let mut columns: Vec<_> =
+            self.columns.iter().map(|it| (it.index, Some(it.property))).collect();
+        self.extras.iter().for_each(|&index| columns.push((index, None)));
+        let this = &*self;
+        let speller = |&(index, _): &(usize, _)| {
+            move |ty: &Type| {
+                this.spelling(cell(record, index), ty, &mut || None).map(Cow::into_owned)
+            }
+        };
+        let (spellers, mut cells) = (columns.iter().map(speller).collect::<Vec<_>>(), Vec::new());
+        for (place, &(index, property)) in columns.iter().enumerate() {
+            cells.push(OldCell {
+                column: &header[index],
+                property,
+                position: position(line, index),
+                value: Node::Unread(Unread::Spelt(Spelt(&spellers[place]))),
+                is_empty: cell(record, index).is_empty(),
+            });
+        }
+        import.migrate(&older, &cells, row, (name, at))
+    }
+
+    #[inline]
+    pub(super) fn fill(
+        &self,
+        import: &mut Import<'_, '_>,
+        record: &StringRecord,
+        mut row: ValueMut<'_>,
+        name: &str,
+        line: usize,
+    ) -> Result<()> {
+        for &Column { index, property, field } in &self.columns {
+            let (text, mut into) = (cell(record, index), field.of_mut(row.reborrow()));
+            if text.is_empty() || !self.read_plain(import, text, into.reborrow()) {
+                let (position, column) = (position(line, index), &self.sheet.header[index]);
+                self.read_any(import, text, into, Place { position, row: name, column, property })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores the cells that are spelt just as an export would spell them, which most are.
+    #[inline]
+    fn read_plain(&self, import: &mut Import<'_, '_>, text: &str, into: ValueMut<'_>) -> bool {
+        let budget = &mut import.loader.budget;
+        match into.ty().kind() {
+            Kind::Number(NumberKind::I32) => store(text.parse::<i32>().ok(), into),
+            Kind::Number(NumberKind::U32) => store(text.parse::<u32>().ok(), into),
+            Kind::Number(_) if self.is_doubtful(text) => false,
+            Kind::Number(NumberKind::F32) => {
+                store(text.parse::<f32>().ok().filter(|it| it.is_finite()), into)
+            }
+            Kind::Number(kind) => match (number::plain(text, kind), into.view()) {
+                (Some(number), ViewMut::Number(mut into)) => into.set(number).is_ok(),
+                _ => false,
+            },
+            Kind::Bool => store(number::boolean(text).ok(), into),
+            Kind::String if budget.allocate(text.len(), 1).is_ok() => {
+                store(Some(verbatim::read(text).into_owned()), into)
+            }
+            Kind::Name => store(budget.name(&verbatim::read(text)).ok(), into),
+            Kind::Enum(body) => {
+                let variant =
+                    body.variants().iter().find(|it| it.name() == text && it.fields().is_empty());
+                let (Some(variant), ViewMut::Enum(mut into)) = (variant, into.view()) else {
+                    return false;
+                };
+                into.set_variant(variant).is_ok()
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a number that Rust can parse might still mean another.
+    #[inline]
+    fn is_doubtful(&self, text: &str) -> bool {
+        let may_use_commas = self
+            .mark
+            .get()
+            .map_or(self.sheet.may_have_number_commas, |&mark| mark != Some(DecimalMark::Point));
+        may_use_commas && numerals::could_be_grouped(text)
+    }
+
+    fn read_any(
+        &self,
+        import: &mut Import<'_, '_>,
+        text: &str,
+        into: ValueMut<'_>,
+        place: Place<'_>,
+    ) -> Result<()> {
+        if text.is_empty() {
+            return import.empty_cell(into, place);
+        }
+        // Nothing settles it, and a point is what Unreal writes.
+        let assume_point =
+            &mut || {
+                _ = import.loader.notes.add(NoteKind::Converted, "decimal point", || {
+let message = format!(
+    "`{text}` was read with a decimal point; if the point groups thousands, say so \
+                     with `TableOptions::decimal_mark`"
+);
+Error::other(message).in_field(place.property.name()).in_element(place.row).at(place.position)
+});
+                Some(DecimalMark::Point)
+            };
+        match self.spelling(text, into.ty(), assume_point) {
+            Ok(text) => import.cell(&Node::Unread(Unread::Cell(&text)), into, place),
+            Err(error) => import.refuse(error, place),
+        }
+    }
+
+    /// A cell as the literal reader wants it for a `ty`. `assume` is asked for the decimal mark of a
+    /// float such as `1.250`, if nothing in the file settles it.
+    fn spelling<'t>(
+        &self,
+        text: &'t str,
+        ty: &Type,
+        assume: &mut dyn FnMut() -> Option<DecimalMark>,
+    ) -> Result<Cow<'t, str>> {
+        let Some(kind) = number_kind(ty) else {
+            let is_word = matches!(ty.kind(), Kind::Bool)
+                || ty.as_enum().is_some_and(|it| !it.has_payloads());
+            return Ok(if is_word { narrowed(text) } else { text.into() });
+        };
+        let text = narrowed(text);
+        if !kind.is_float() {
+            numerals::check_not_rounded(&text)?;
+        }
+        let number = numerals::normalize(&text, || {
+            let has_comma = text.contains(',');
+            if !has_comma && !self.sheet.may_have_number_commas && self.mark.get().is_none() {
+                return Some(DecimalMark::Point);
+            }
+            match *self.mark.get_or_init(|| self.survey()) {
+                None if has_comma => None,
+                None if self.sheet.delimiter == b',' => Some(DecimalMark::Point),
+                None if kind.is_float() => assume(),
+                mark => mark,
+            }
+        });
+        Ok(number?.into_owned().into())
+    }
+
+    /// The decimal mark that the file's numbers prove, if they agree on one.
+    fn survey(&self) -> Option<DecimalMark> {
+        let (mut rows, mut record, mut found) = (self.sheet.rows(), StringRecord::new(), None);
+        let numbers = self.columns.iter().filter(|it| number_kind(it.property.ty()).is_some());
+        let mut numbers: Vec<_> = numbers.map(|column| column.index).collect();
+        // A hook may read numbers from columns that no property takes.
+        if !self.versions.is_empty() {
+            numbers.extend_from_slice(&self.extras);
+        }
+        while rows.next(&mut record).is_some() {
+            for mark in numbers.iter().filter_map(|&index| numerals::evidence(cell(&record, index)))
+            {
+                if *found.get_or_insert(mark) != mark {
+                    return None;
+                }
+            }
+        }
+        found
+    }
+}
