@@ -134,7 +134,7 @@ impl Store {
                 Some(&page) => page as usize,
                 None => self.add_page(class),
             };
-            if self.page_class(page).is_some_and(|actual| std::ptr::eq(actual, class)) {
+            if self.pages.get(page).is_some_and(|page| page.is_of(class)) {
                 let mut words = page * PAGE_WORDS..(page + 1) * PAGE_WORDS;
                 let stamped = words.find_map(|word| Some((word, self.stamp(word)?)));
                 if let Some((word, (serial, vacant))) = stamped {
@@ -162,8 +162,10 @@ impl Store {
         let number = number as usize;
         if number >= self.pages.len() {
             self.pages.resize_with(number + 1, Page::vacant);
+            self.first_values.resize(number + 1, Page::vacant().first_value());
             self.common_serials.resize((number + 1) * PAGE_WORDS, 0);
         }
+        self.first_values[number] = page.first_value();
         self.pages[number] = page;
         if number >= self.issued.len() {
             self.issued.resize(number + 1, Issued::default());

@@ -105,6 +105,7 @@ impl Store {
     pub(crate) fn trim(&mut self) {
         let pages = self.pages.iter().rposition(|page| page.class.is_some()).map_or(0, |n| n + 1);
         trim(&mut self.pages, pages);
+        trim(&mut self.first_values, pages);
         trim(&mut self.common_serials, pages * PAGE_WORDS);
         for bitmap in [&mut self.garbage, &mut self.dead, &mut self.unlisted] {
             bitmap.trim(pages);

@@ -35,7 +35,7 @@ pub(crate) use watch::{Watch, Watches};
 use std::ptr::NonNull;
 
 use self::allocate::Shelf;
-use self::page::Page;
+use self::page::{FirstValue, Page};
 use crate::name::Name;
 use crate::reflect::{Class, ObjectId, UClass};
 
@@ -62,6 +62,9 @@ struct Issued {
 pub(crate) struct Store {
     /// By page number. The numbers of other heaps have vacant entries.
     pages: Vec<Page>,
+    /// By page number, and right for each page that has a class. One instruction indexes this table,
+    /// where `pages` takes three, and a chain of look-ups waits for each of them.
+    first_values: Vec<FirstValue>,
     /// By page number, and kept after the page is gone.
     issued: Vec<Issued>,
     /// By bitmap word: the serial that all its objects have, or zero if they may differ. Objects that
@@ -93,6 +96,7 @@ impl Store {
     pub(crate) fn new(traits_of: fn(&'static Class) -> ClassTraits) -> Self {
         Self {
             pages: Vec::new(),
+            first_values: Vec::new(),
             issued: Vec::new(),
             common_serials: Vec::new(),
             shelves: Vec::new(),
@@ -161,7 +165,12 @@ impl Store {
     #[inline(always)]
     fn typed<T: UClass>(&self, id: ObjectId, even_if_garbage: bool) -> Option<NonNull<T>> {
         match self.valid_slot(id) {
-            Some((page, slot)) => page.typed_ptr(slot),
+            Some((page, slot)) if page.is_of(T::CLASS) => {
+                let first = self.first_values.get(page_and_slot(id.index()).0)?.0.cast::<T>();
+                // SAFETY: a valid slot is inside the block of its page, which is an array of `T`.
+                Some(unsafe { first.add(slot) })
+            }
+            Some((page, slot)) => page.base_ptr(slot, T::CLASS).map(NonNull::cast),
             None if even_if_garbage => self.garbage_of_class(id, T::CLASS).map(NonNull::cast),
             None => None,
         }

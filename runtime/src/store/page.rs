@@ -5,8 +5,8 @@ use std::ptr::{self, NonNull};
 
 use super::bitmap::PAGE_WORDS;
 use super::{ClassTraits, PAGE_SLOTS};
+use crate::reflect::Class;
 use crate::reflect::trace::Schema;
-use crate::reflect::{Class, UClass};
 
 /// An entry of the page table: everything that a look-up or the marker reads, in one cache line.
 ///
@@ -32,6 +32,15 @@ pub(super) struct Page {
 unsafe impl Send for Page {}
 // SAFETY: as above; nothing is written through a shared reference.
 unsafe impl Sync for Page {}
+
+/// Where the values of a page start.
+#[derive(Clone, Copy)]
+pub(super) struct FirstValue(pub(super) NonNull<u8>);
+
+// SAFETY: it is only an address. What it points at is reached under the rules of its page.
+unsafe impl Send for FirstValue {}
+// SAFETY: as above.
+unsafe impl Sync for FirstValue {}
 
 /// The layout of a block, and the offset of its first value.
 fn block_layout(class: &'static Class, capacity: usize) -> (Layout, usize) {
@@ -115,16 +124,14 @@ impl Page {
         self.values.as_ptr().wrapping_add(slot * self.stride())
     }
 
-    /// Where the slot's `T` is, if this page holds `T` or a subclass.
+    pub(super) fn first_value(&self) -> FirstValue {
+        FirstValue(self.values)
+    }
+
+    /// Whether the page is of this class itself, and not of a subclass.
     #[inline(always)]
-    pub(super) fn typed_ptr<T: UClass>(&self, slot: usize) -> Option<NonNull<T>> {
-        if self.class.is_some_and(|actual| ptr::eq(actual, T::CLASS)) {
-            // A constant stride takes a load and a multiplication out of every hop.
-            let value = self.values.as_ptr().cast::<T>().wrapping_add(slot % PAGE_SLOTS);
-            NonNull::new(value)
-        } else {
-            self.base_ptr(slot, T::CLASS).map(NonNull::cast)
-        }
+    pub(super) fn is_of(&self, class: &'static Class) -> bool {
+        self.class.is_some_and(|actual| ptr::eq(actual, class))
     }
 
     /// Where the slot's value is, if this page holds `class` or a subclass.
