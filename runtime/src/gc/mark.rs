@@ -7,10 +7,10 @@ use crate::reflect::ObjectId;
 use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
 
 /// Rounds of rescans after which marking finishes in one step, whatever the budget.
-const MOST_ROUNDS: u32 = 32;
+const MOST_ROUNDS: u32 = 24;
 
-/// It finishes sooner after this many rounds that were no shorter than the one before. One or two
-/// happen by chance, since a round's length moves by a whole step's writes.
+/// It finishes sooner after this many rounds that grew. A length moves by a whole step's writes, so
+/// rounds of about one length are no sign of trouble: each may still end earlier in its step.
 const MOST_SETBACKS: u32 = 3;
 
 /// Roots moved to the work list at a time.
@@ -32,6 +32,7 @@ pub(super) struct Marking {
     rounds: u32,
     setbacks: u32,
     last_round_len: usize,
+    shortest_round_len: usize,
     /// Marked objects with `add_referenced_objects`.
     reporters: Bitmap,
     /// Whether the program has run since marking began. Until then no barrier is needed.
@@ -65,8 +66,10 @@ impl Marking {
         self.rounds += 1;
         if let Some(len) = round_len {
             let last = std::mem::replace(&mut self.last_round_len, len);
+            self.shortest_round_len = self.shortest_round_len.min(len);
+            let has_grown = len >= last && len - len / 8 > self.shortest_round_len;
             // Doubling counts twice, to stop runaway growth before the last step gets long.
-            self.setbacks += u32::from(len >= last) + u32::from(len / 2 > last);
+            self.setbacks += u32::from(has_grown) + u32::from(len / 2 > last);
         }
         self.rounds > MOST_ROUNDS || self.setbacks > MOST_SETBACKS
     }
@@ -103,6 +106,7 @@ impl Gc {
             rounds: 0,
             setbacks: 0,
             last_round_len: usize::MAX,
+            shortest_round_len: usize::MAX,
             reporters: Bitmap::default(),
             paused: false,
         })

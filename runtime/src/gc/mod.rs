@@ -82,8 +82,7 @@ impl Gc {
 
     /// The cycle that `tick_gc` should start now, if any.
     pub(crate) fn due(&self, store: &Store) -> Option<Due> {
-        let due = self.pacer.due(store.allocated(), &self.settings);
-        due.filter(|&due| due == Due::Whole || self.generations.old().is_some())
+        self.pacer.due(store.allocated(), self.generations.old().is_some(), &self.settings)
     }
 
     pub(crate) fn is_gathering(&self) -> bool {

@@ -113,17 +113,22 @@ impl Pacer {
         trigger.max(settings.min_growth_bytes as f64).max(1.0)
     }
 
-    pub(super) fn due(&self, allocated: u64, settings: &GcSettings) -> Option<Due> {
+    pub(super) fn due(&self, allocated: u64, has_old: bool, settings: &GcSettings) -> Option<Due> {
+        let young = allocated - self.allocated_at_start;
+        let nursery = (self.survivors / NURSERY_SHARE).max(self.young_work * BYTES_PER_YOUNG_SCAN);
+        let is_young_due =
+            young > nursery && has_old && self.expects_young_cycles(self.survivors, settings);
+        // A burst of allocation is not growth until a young cycle has failed to free it.
+        let in_doubt = if is_young_due { young } else { 0 };
         let turnover = allocated - self.allocated_at_whole_cycle;
-        let growth = turnover.saturating_sub(self.reclaimed).max(turnover / MOST_TURNOVER);
+        let growth =
+            turnover.saturating_sub(self.reclaimed + in_doubt).max(turnover / MOST_TURNOVER);
         if self.since_whole_cycle >= settings.time_between_cycles
             || growth as f64 >= self.trigger(settings)
         {
             return Some(Due::Whole);
         }
-        let nursery = (self.survivors / NURSERY_SHARE).max(self.young_work * BYTES_PER_YOUNG_SCAN);
-        let is_full = allocated - self.allocated_at_start > nursery;
-        (is_full && self.expects_young_cycles(self.survivors, settings)).then_some(Due::Young)
+        is_young_due.then_some(Due::Young)
     }
 
     /// The length of this frame's step. It grows with the square of the pressure, so light allocation

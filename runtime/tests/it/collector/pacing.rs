@@ -57,6 +57,20 @@ fn young_cycles_free_new_garbage_without_marking_the_old_and_leave_old_garbage_t
 }
 
 #[test]
+fn a_burst_of_allocation_brings_a_whole_cycle_only_if_it_survives_a_young_one() {
+    let mut heap = Heap::new();
+    heap.gc_settings_mut().set_time_limit(Duration::MAX);
+    heap.gc_settings_mut().min_growth_bytes = 0;
+    rooted_chain(&mut heap, 4000);
+    assert!(!heap.tick_gc(0.0).unwrap().young);
+
+    chain(&mut heap, 6000);
+    assert!(heap.tick_gc(0.0).unwrap().young && heap.tick_gc(0.0).is_none());
+    rooted_chain(&mut heap, 6000);
+    assert!(heap.tick_gc(0.0).unwrap().young && !heap.tick_gc(0.0).unwrap().young);
+}
+
+#[test]
 fn a_request_only_asks() {
     let mut heap = Heap::new();
     heap.gc_settings_mut().marking_time_limit = Duration::ZERO;
