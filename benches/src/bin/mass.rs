@@ -99,6 +99,17 @@ fn ticking<P: Processor>(threads: usize, count: usize, frames: usize) -> impl Fn
     }
 }
 
+/// The fastest form of the loop that we know, which every peer gets. Four entities are three whole
+/// vectors of floats. Over single entities the compiler shuffles the axes apart, and takes longer.
+#[inline(never)]
+fn advance_all(positions: &mut [Position], velocities: &[Velocity], dt: f32) {
+    let whole = positions.len() / 4 * 4;
+    for (positions, velocities) in positions.chunks_exact_mut(4).zip(velocities.chunks_exact(4)) {
+        (0..4).for_each(|at| advance(&mut positions[at], &velocities[at], dt));
+    }
+    (whole..positions.len()).for_each(|at| advance(&mut positions[at], &velocities[at], dt));
+}
+
 fn movement() {
     const FRAMES: usize = 10;
     fn frames(done: &mut usize, mut frame: impl FnMut(f32)) -> f64 {
@@ -115,23 +126,27 @@ fn movement() {
         .rounds(31)
         .contender("uobject", ticking::<Movement>(1, MILLION, FRAMES))
         .contender("plain slices", || {
-            let ns = frames(&mut a, |dt| {
-                positions.iter_mut().zip(&velocities).for_each(|(at, by)| advance(at, by, dt));
-            });
+            let ns = frames(&mut a, |dt| advance_all(&mut positions, &velocities, dt));
             check_moved(positions.iter(), MILLION, a);
             ns
         })
         .contender("hecs", || {
             let ns = frames(&mut b, |dt| {
-                let query = hecs.query_mut::<(&mut Position, &Velocity)>();
-                query.into_iter().for_each(|(at, by)| advance(at, by, dt));
+                for archetype in hecs.archetypes() {
+                    let columns = (archetype.get::<&mut Position>(), archetype.get::<&Velocity>());
+                    if let (Some(mut positions), Some(velocities)) = columns {
+                        advance_all(&mut positions, &velocities, dt);
+                    }
+                }
             });
             check_moved(hecs.query_mut::<&Position>().into_iter(), MILLION, b);
             ns
         })
         .contender("bevy_ecs", || {
             let ns = frames(&mut c, |dt| {
-                query.iter_mut(&mut bevy).for_each(|(mut at, by)| advance(&mut at, by, dt));
+                for (mut positions, velocities) in query.contiguous_iter_mut(&mut bevy).unwrap() {
+                    advance_all(positions.bypass_change_detection(), velocities, dt);
+                }
             });
             check_moved(query.iter(&bevy).map(|(at, _)| at), MILLION, c);
             ns
@@ -140,22 +155,32 @@ fn movement() {
         .run();
 }
 
-/// As in a program that has just started, every large block comes fresh from the system.
-fn spawn() {
+/// Has glibc give back to the system the free blocks of this size or more. Left alone it moves its
+/// thresholds, and which contender pays for page faults is then a matter of chance.
+fn keep_blocks_below(bytes: i32) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
+        const M_TRIM_THRESHOLD: i32 = -1;
         const M_MMAP_THRESHOLD: i32 = -3;
+        const HIGHEST_MMAP_THRESHOLD: i32 = 32 << 20;
         unsafe extern "C" {
             safe fn mallopt(parameter: i32, value: i32) -> i32;
         }
-        // Fixing the threshold at its usual first value stops glibc from raising it.
-        assert_eq!(mallopt(M_MMAP_THRESHOLD, 128 * 1024), 1);
+        assert_eq!(mallopt(M_TRIM_THRESHOLD, bytes), 1);
+        assert_eq!(mallopt(M_MMAP_THRESHOLD, bytes.min(HIGHEST_MMAP_THRESHOLD)), 1);
     }
+    let _ = bytes;
+}
+
+/// As in a program that has just started, every large block comes fresh from the system.
+fn spawn() {
+    keep_blocks_below(128 << 10);
     spawning("Spawn a million entities in a batch, in fresh memory");
 }
 
-/// The allocator may hand out the blocks of the round before.
+/// The allocator hands out the blocks of the round before.
 fn spawn_warm() {
+    keep_blocks_below(i32::MAX);
     spawning("Spawn a million entities in a batch, in reused memory");
 }
 
@@ -307,6 +332,7 @@ fn tag_singly() {
         .contender("uobject, queued", tagging(true))
         .contender("uobject, at once", tagging(false))
         .contender("bevy_ecs, sparse", bevy_tags(SparseTag, 1))
+        .contender("bevy_ecs, table", bevy_tags(Tag, 1))
         .run();
 }
 

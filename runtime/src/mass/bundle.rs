@@ -31,7 +31,7 @@ pub trait Bundle: Sized + Send + 'static {
 
     /// A `Vec` for each fragment. A long batch fills these faster than it would erased columns.
     #[doc(hidden)]
-    type Vectors;
+    type Vectors: Extend<Self>;
 
     #[doc(hidden)]
     fn __kinds(each: &mut impl FnMut(Kind));
@@ -41,9 +41,6 @@ pub trait Bundle: Sized + Send + 'static {
 
     #[doc(hidden)]
     fn __vectors(capacity: usize) -> Self::Vectors;
-
-    #[doc(hidden)]
-    fn __push(self, vectors: &mut Self::Vectors);
 
     #[doc(hidden)]
     fn __into_batch(vectors: Self::Vectors, batch: &mut Batch);
@@ -103,18 +100,13 @@ impl<T: UStruct> Bundle for T {
         vector
     }
 
-    #[inline]
-    fn __push(self, vector: &mut Vec<T>) {
-        vector.push(self);
-    }
-
     fn __into_batch(vector: Vec<T>, batch: &mut Batch) {
         batch.columns.push(Column::from_vec(vector));
     }
 }
 
 impl<T: UStruct + PartialEq> Bundle for Shared<T> {
-    type Vectors = Vec<T>;
+    type Vectors = Vec<Self>;
 
     #[inline]
     fn __kinds(each: &mut impl FnMut(Kind)) {
@@ -128,17 +120,12 @@ impl<T: UStruct + PartialEq> Bundle for Shared<T> {
     }
 
     #[inline]
-    fn __vectors(capacity: usize) -> Vec<T> {
-        T::__vectors(capacity)
+    fn __vectors(capacity: usize) -> Vec<Self> {
+        Vec::with_capacity(capacity)
     }
 
-    #[inline]
-    fn __push(self, vector: &mut Vec<T>) {
-        vector.push(self.0);
-    }
-
-    fn __into_batch(vector: Vec<T>, batch: &mut Batch) {
-        T::__into_batch(vector, batch);
+    fn __into_batch(vector: Vec<Self>, batch: &mut Batch) {
+        T::__into_batch(vector.into_iter().map(|shared| shared.0).collect(), batch);
     }
 }
 
@@ -176,11 +163,6 @@ macro_rules! bundle_tuple {
             #[inline]
             fn __vectors(capacity: usize) -> Self::Vectors {
                 ($($name::__vectors(capacity),)*)
-            }
-
-            #[inline]
-            fn __push(self, vectors: &mut Self::Vectors) {
-                $(self.$at.__push(&mut vectors.$at);)*
             }
 
             fn __into_batch(vectors: Self::Vectors, batch: &mut Batch) {
@@ -246,10 +228,12 @@ impl Batch {
     pub(super) fn collect<B: Bundle>(bundles: impl IntoIterator<Item = B>) -> Self {
         let (mut batch, bundles) = (Self::new::<B>(), bundles.into_iter());
         let (mut vectors, mut len) = (B::__vectors(bundles.size_hint().0), 0);
-        for bundle in bundles {
-            bundle.__push(&mut vectors);
+        // Unlike `inspect`, `map` keeps a trusted length, which spares each push a test.
+        #[allow(clippy::manual_inspect)]
+        vectors.extend(bundles.map(|bundle| {
             len += 1;
-        }
+            bundle
+        }));
         batch.len = len;
         batch.columns.clear();
         B::__into_batch(vectors, &mut batch);
