@@ -84,14 +84,13 @@ fn collect(
     flights: Query<&InFlight>,
     mut tally: ResMut<Tally>,
 ) {
-    // A zero budget spreads a cycle over many frames, so that handles move while it is under way.
-    // A game would give it a millisecond, or call `tick_gc_with`.
-    let cycle = objects.0.collect_step_with(Duration::ZERO, |roots| {
+    // A cycle that needs longer goes on in the next frame. `tick_gc_with` would also pace them.
+    let cycle = objects.0.collect_step_with(Duration::from_millis(1), |roots| {
         roots.extend(archers.iter().map(|archer| archer.quiver));
         roots.extend(flights.iter().map(|flight| flight.arrow));
     });
-    if let Some(cycle) = cycle {
-        println!("  a cycle of the collector ends, and has freed {}", cycle.freed);
+    if let Some(cycle) = cycle.filter(|cycle| cycle.freed > 0) {
+        println!("  the collector frees {}", cycle.freed);
         tally.freed += cycle.freed;
     }
 }
@@ -114,21 +113,17 @@ fn main() {
 
     let mut schedule = Schedule::default();
     schedule.add_systems((shoot, fly, collect).chain());
-    for frame in 1.. {
+    // There are two quivers and eight arrows.
+    for frame in 1..=1000 {
         println!("Frame {frame}");
         schedule.run(&mut world);
-        if world.query_filtered::<(), Or<(With<Archer>, With<InFlight>)>>().iter(&world).len() == 0
-        {
+        if world.resource::<Tally>().freed == 10 {
             break;
         }
     }
 
-    // No entity is left, so there are no roots to give.
-    let rest = world.resource_mut::<Objects>().0.collect().freed;
     let (heap, tally) = (&world.resource::<Objects>().0, world.resource::<Tally>());
-    println!("Every arrow hit, for {} in all.", tally.damage);
-    println!("The collector freed {} objects between frames, and {rest} at the end.", tally.freed);
-    assert_eq!(tally.damage, 21 + 3);
-    assert_eq!(tally.freed + rest, 8 + 2);
+    assert_eq!((tally.damage, tally.freed), (21 + 3, 10));
     assert!(!heap.is_valid(shared) && !heap.is_valid(own));
+    println!("Every arrow hit, for {} in all, and only then was it freed.", tally.damage);
 }

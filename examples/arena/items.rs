@@ -82,7 +82,7 @@ pub struct LootRow {
     /// How often it drops, relative to the other rows.
     #[uproperty(edit_anywhere, default = 1)]
     pub weight: u32,
-    #[uproperty(edit_anywhere)]
+    #[uproperty(edit_anywhere, meta(exclude_base_struct))]
     pub reward: InstancedStruct<Reward>,
 }
 
@@ -91,9 +91,9 @@ pub struct LootRow {
 pub struct Quest {
     #[uproperty(edit_anywhere)]
     pub title: Text,
-    #[uproperty(edit_anywhere, meta(clamp_min = 1))]
+    #[uproperty(edit_anywhere, default = 1, meta(clamp_min = 1))]
     pub kills: u32,
-    #[uproperty(edit_anywhere)]
+    #[uproperty(edit_anywhere, meta(exclude_base_struct))]
     pub reward: InstancedStruct<Reward>,
 }
 
