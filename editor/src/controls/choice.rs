@@ -87,8 +87,9 @@ pub(super) fn popup<T: Clone + Send + Sync + 'static>(
         ui.set_width(button.rect.width().max(220.0) - 12.0);
         if opened.choices.len() > SHORT_LIST {
             let search = TextEdit::singleline(&mut opened.search).hint_text("Search");
-            let search =
-                ui.add(search.desired_width(f32::INFINITY)).accessible_name("Search choices");
+            let search = ui
+                .add(search.desired_width(f32::INFINITY).margin(4))
+                .accessible_name("Search choices");
             if is_new || ui.is_sizing_pass() || ui.memory(|memory| memory.focused().is_none()) {
                 search.request_focus();
             }

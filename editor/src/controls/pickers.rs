@@ -93,6 +93,12 @@ impl Controls<'_> {
         let (field, is_mixed) = (&shown.first, shown.differs_in(&type_of));
         let current = type_of(field).filter(|_| !is_mixed);
         let text = match current {
+            // A cell cannot be unfolded, so it sums up the payload too.
+            Some(current)
+                if self.is_cell && matches!(field.ty().kind(), Kind::InstancedStruct(_)) =>
+            {
+                format!("{} ({})", current.display_name(), field.summary(self.heap))
+            }
             Some(current) => current.display_name(),
             None if is_mixed => MIXED.to_owned(),
             None => field.summary(self.heap),

@@ -5,6 +5,7 @@ use std::path::Path;
 use egui::{Align, Button, Grid, Id, Key, Layout, Modal, ScrollArea, TextEdit, Ui};
 use uobject::edit::Field;
 use uobject::prelude::*;
+use uobject::reflect::{Struct, type_of};
 use uobject::{Error, ErrorKind, Result};
 
 use super::project::Blank;
@@ -82,8 +83,13 @@ impl Blank {
         let classes = registry().classes().filter(|&it| {
             it.is_a(DataAsset::class()) && !is_built_in(it) && is_offered(it.flags())
         });
-        let rows =
-            registry().structs().filter(|it| is_offered(it.flags()) && !it.properties().is_empty());
+        // The runtime's own structs are no rows.
+        let is_row = |it: &Struct| {
+            !it.properties().is_empty()
+                && it.module() != "Mass"
+                && Some(it) != type_of::<RowHandle<()>>().as_struct()
+        };
+        let rows = registry().structs().filter(|it| is_offered(it.flags()) && is_row(it));
         let (mut classes, mut tables): (Vec<_>, Vec<_>) =
             (classes.map(Self::Object).collect(), rows.map(Self::Table).collect());
         classes.sort_by_cached_key(|blank| blank.label());
@@ -135,7 +141,7 @@ impl Dialog {
 
     /// Returns whether Enter was pressed.
     fn body(&mut self, ui: &mut Ui, unsaved: &[String]) -> bool {
-        let (is_new, form) = (self.is_new, Grid::new("form").spacing([12.0, 8.0]));
+        let (is_new, form) = (self.is_new, Grid::new("form").num_columns(2).spacing([12.0, 8.0]));
         let list = ScrollArea::vertical().max_height(260.0).auto_shrink([false, true]);
         match &mut self.question {
             Question::New { blank, folder, name } => {

@@ -349,6 +349,7 @@ fn a_table_property_has_a_grid_and_a_file_of_its_own() {
         .unwrap();
     ui.click("Cellar table");
     ui.click("Import CSV…");
+    assert!(ui.get_by_label("File box").rect().width() > 300.0);
     ui.click("Import");
     ui.click("Undo");
     assert_eq!(rows(&ui), [vec![], bats.clone()]);
@@ -359,4 +360,44 @@ fn a_table_property_has_a_grid_and_a_file_of_its_own() {
     assert_eq!(rows(&ui), [bats.clone(), bats]);
     let loot = asset::<Dungeon>(&ui, "Keep").unwrap().cellar["Bat"].loot;
     assert_eq!(loot.path(), "/Game/Items/Rope.Rope");
+}
+
+#[test]
+fn the_runtimes_own_structs_are_not_offered_as_rows() {
+    let folder = samples();
+    let mut ui = editor_on(folder.path());
+    ui.click("New…");
+    ui.click("Type of asset");
+    assert!(ui.sees("Table of Damage") && !ui.reads("Row Handle"));
+}
+
+#[uclass(extends = Actor, module = "EditorTests")]
+struct Trap {
+    #[uproperty(edit_anywhere)]
+    depth: u32,
+}
+
+#[uclass]
+impl ObjectHooks for Trap {
+    fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, _: &PropertyChange) {
+        assert!(heap[this].depth > 0, "too shallow");
+    }
+}
+
+#[test]
+fn an_actor_is_opened_from_its_level_and_its_hook_may_panic_on_undo() {
+    let folder = samples();
+    let mut ui = editor_on(folder.path());
+    let heap = ui.state_mut().heap_mut();
+    let package = heap.new_package("/Game/Cave").unwrap();
+    let level = heap.add_asset(package, "Cave", Level::default()).unwrap();
+    let trap = level.spawn_actor::<Trap>(heap).unwrap();
+    ui.settle();
+    ui.click("Cave (unsaved)");
+    ui.click("Open level_actors[0]");
+    ui.enter("depth", "3");
+    ui.click("Undo");
+    assert!(ui.reads("too shallow") && ui.state().heap()[trap].depth == 0);
+    ui.click("Back to Cave");
+    assert_eq!(ui.state().selection(), [level.upcast()]);
 }
