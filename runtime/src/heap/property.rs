@@ -73,7 +73,8 @@ impl Heap {
     /// # Errors
     ///
     /// If a handle on the way is not valid, the path leads nowhere, or the value is not a `V`.
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn property<'p, V: 'static>(
         &self,
         object: impl Into<ObjectId>,

@@ -178,7 +178,8 @@ impl Struct {
         self.exact_property(name).or_else(|| self.loose_property(name))
     }
 
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn exact_property(&self, name: impl AsRef<[u8]>) -> Option<&'static Property> {
         self.linked().by_name.get(name)
     }

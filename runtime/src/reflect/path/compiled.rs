@@ -130,7 +130,8 @@ impl PathRef<'_> {
     /// # Safety
     ///
     /// `at` must hold a `root` that does not change during `'a`.
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) unsafe fn shortcut_in<'a>(
         self,
         at: *const u8,

@@ -150,3 +150,10 @@ fn over_aligned_values_are_aligned() {
     let aligned = packed.get::<Aligned>(0).unwrap();
     assert!(std::ptr::from_ref(aligned).is_aligned() && aligned.byte == 4);
 }
+
+#[test]
+fn hashed_keys_compare_by_their_spelling() {
+    let set = |names: [&str; 2]| Value::new(std::collections::HashSet::from(names.map(Name::from)));
+    assert_eq!(set(["fire", "Ice"]), set(["Ice", "fire"]));
+    assert_ne!(set(["fire", "Ice"]), set(["fire", "ice"]));
+}
