@@ -8,7 +8,7 @@ use crate::compact::TextMap;
 use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
-use crate::serial::node::Node;
+use crate::serial::node::{Node, excerpt};
 use crate::serial::text::{LiteralWriter, Unread, is_string, line_start, syntax};
 use crate::serial::walk::Graph;
 use crate::{Error, ErrorKind, Result};
@@ -206,7 +206,13 @@ impl Applier<'_> {
                 Err(Error::new(ErrorKind::TypeMismatch, message))
             }
             (Operator::KeyBy, _) => {
-                progress.key_field = Some(step.setting.value.trim_matches('"'));
+                let name = step.setting.value.trim_matches('"');
+                // Checked here, since the lines that use it may be in a section that is checked apart.
+                let keyed = if let Kind::Map(map) = ty.kind() { map.key() } else { element_of(ty) };
+                if let Some(body) = keyed.as_struct() {
+                    body.find_property(&excerpt(name))?;
+                }
+                progress.key_field = Some(name);
                 progress.put_back(value)
             }
             (Operator::Clear, _) => {

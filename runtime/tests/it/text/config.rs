@@ -258,6 +258,8 @@ struct TxQuoted {
     burn: TxBurn,
     #[uproperty(config)]
     words: Vec<String>,
+    #[uproperty(config)]
+    effects: Vec<TxEffect>,
 }
 
 #[test]
@@ -268,4 +270,11 @@ fn quotes_around_a_struct_mean_nothing() {
     heap.load_config(config).unwrap();
     let read = heap.new_object::<TxQuoted>(heap.transient());
     assert_eq!((heap[read].burn.power, &heap[read].words[..]), (2, &["(a,b)".to_owned()][..]));
+}
+
+#[test]
+fn a_key_line_that_names_no_field_fails_the_load() {
+    let mut config = Config::new();
+    config.add(ConfigLayer::User, "Game", "[/Script/Text.TxQuoted]\n@Effects=Powr\n").unwrap();
+    assert_says(Heap::new().load_config(config).unwrap_err(), &["line 2", "Powr"]);
 }
