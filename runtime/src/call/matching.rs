@@ -2,7 +2,7 @@
 
 use super::{Function, Source};
 use crate::name::lookup;
-use crate::reflect::{Class, Kind, ObjectId, Value};
+use crate::reflect::{Class, Kind, ObjectId, Type, Value};
 use crate::{Error, ErrorKind, Heap, Result};
 
 /// A frame of up to this many values is built on the stack.
@@ -21,6 +21,12 @@ pub(super) struct Supplied<'a> {
 #[inline]
 fn is_lent(lent: u32, position: usize) -> bool {
     position < u32::BITS as usize && lent >> position & 1 == 1
+}
+
+/// The quick cases of [`Function::fit`].
+#[inline]
+fn is_or_casts_to(value: &mut Value, ty: &'static Type) -> bool {
+    std::ptr::eq(value.ty(), ty) || value.cast_in_place(ty)
 }
 
 fn vacant() -> Value {
@@ -42,7 +48,7 @@ impl Function {
             return self.call_matching(heap, this, supplied);
         }
         for (index, (value, param)) in arguments.iter_mut().zip(self.params).enumerate() {
-            if lent != 0 || !std::ptr::eq(value.ty(), param.ty) {
+            if lent != 0 || !is_or_casts_to(value, param.ty) {
                 self.fit(index, value, is_lent(lent, index), heap)?;
             }
         }
@@ -137,7 +143,9 @@ impl Function {
                 (None, Some(&(_, value))) => *slot = value.clone(),
                 (None, None) => *slot = self.left_out(index, caller)?,
             }
-            self.fit(index, slot, is_lent, caller.heap)?;
+            if is_lent || !is_or_casts_to(slot, self.params[index].ty) {
+                self.fit(index, slot, is_lent, caller.heap)?;
+            }
         }
         Ok(())
     }
@@ -157,7 +165,7 @@ impl Function {
         let converted = if is_lent {
             Err(value.ty().mismatch(param.ty))
         } else {
-            value.convert_in_place(param.ty, heap)
+            value.as_ref().convert(param.ty, heap).map(|converted| *value = converted)
         };
         converted.map_err(|error| {
             error.context(format_args!("cannot call `{self}`: argument `{}`", param.name))
@@ -168,7 +176,9 @@ impl Function {
     fn left_out(&self, index: usize, caller: &Caller<'_>) -> Result<Value> {
         let param = &self.params[index];
         let is_context = self.context == Some(index);
-        if matches!(self.source(index, caller.class), Source::Caller | Source::PinOrCaller)
+        let is_callers =
+            || matches!(self.source(index, caller.class), Source::Caller | Source::PinOrCaller);
+        if (is_context || param.takes_self) && is_callers()
             || is_context && caller.lends_its_outers_world()
         {
             return Ok(caller.id.into());

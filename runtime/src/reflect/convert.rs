@@ -44,19 +44,6 @@ impl Value {
     pub(crate) fn convert(self, to: &'static Type, objects: &dyn ObjectLookup) -> Result<Self> {
         if self.ty() == to { Ok(self) } else { self.as_ref().convert(to, objects) }
     }
-
-    /// Makes this value a `to`. After an error it is as it was.
-    #[inline]
-    pub(crate) fn convert_in_place(
-        &mut self,
-        to: &'static Type,
-        objects: &dyn ObjectLookup,
-    ) -> Result<()> {
-        if !self.cast_in_place(to) {
-            *self = self.as_ref().convert(to, objects)?;
-        }
-        Ok(())
-    }
 }
 
 impl ValueRef<'_> {

@@ -27,6 +27,18 @@ macro_rules! numbers {
                 }
             }
 
+            /// [`Self::cast`] of an `i32`, the type that a literal gets, with no wide arithmetic.
+            #[inline]
+            pub(super) fn from_literal(n: i32, kind: NumberKind) -> Option<Self> {
+                let n = i64::from(n);
+                match kind {
+                    $(NumberKind::$int => $int_ty::try_from(n).ok().map(Self::$int),)*
+                    $(NumberKind::$float => {
+                        (n as $float_ty as i64 == n).then_some(Self::$float(n as $float_ty))
+                    })*
+                }
+            }
+
             /// The same number as a `kind`, if it fits.
             ///
             /// A float becomes an integer only if it is whole, and an integer becomes a float only

@@ -231,14 +231,18 @@ impl Value {
     /// The conversions that calls make most, which need no second value: a number that fits, and a
     /// handle to that of a base class. Says whether it made one.
     #[inline]
-    pub(super) fn cast_in_place(&mut self, to: &'static Type) -> bool {
+    pub(crate) fn cast_in_place(&mut self, to: &'static Type) -> bool {
         match (self.ty().kind, to.kind) {
             (Kind::Number(from), Kind::Number(kind))
                 if fits_inline(self.ty().layout) && fits_inline(to.layout) =>
             {
                 let at = (&raw mut self.0.storage).cast::<u8>();
                 // SAFETY: the value is a number of the kind `from`, and is stored inline.
-                let Some(number) = unsafe { from.read(at) }.cast(kind) else { return false };
+                let cast = match unsafe { from.read(at) } {
+                    super::Number::I32(literal) => super::Number::from_literal(literal, kind),
+                    number => number.cast(kind),
+                };
+                let Some(number) = cast else { return false };
                 // SAFETY: the storage has room for a `to`, and the old number needs no drop.
                 unsafe { number.write(at) };
             }

@@ -275,5 +275,6 @@ fn numbers_of_every_size_are_converted_or_refused() {
     assert_eq!(heap.call::<String>(till, "widen", (-1_i8, 2, 3_u128)).unwrap(), "-1 2 3");
     assert_eq!(heap.call::<String>(till, "widen", (1e3, 0.5, 255.0_f32)).unwrap(), "1000 0.5 255");
     assert_error(heap.call::<String>(till, "widen", (0, 16_777_217, 0)), &["`real`", "exactly"]);
+    assert_error(heap.call::<String>(till, "widen", (0, i32::MAX, 0)), &["`real`", "exactly"]);
     assert_error(heap.call::<String>(till, "widen", (0, 0, -1_i64)), &["`small`", "-1"]);
 }
