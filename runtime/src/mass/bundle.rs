@@ -194,6 +194,11 @@ impl Kinds {
         };
         Self { bundle: TypeId::of::<B>(), keys: keys_of::<B>, has }
     }
+
+    #[inline]
+    pub(super) fn of_value<B: Bundle>(_: &B) -> Self {
+        Self::of::<B>()
+    }
 }
 
 /// Bundles of one type, as columns. Shared values have a row each too, until [`Batch::sort`].

@@ -30,9 +30,9 @@ impl EntityManagerMethods {
 
     /// Makes an entity with these fragments.
     #[track_caller]
-    pub fn spawn<B: Bundle>(&self, heap: &mut Heap, bundle: B) -> Result<Entity> {
-        let direct = Direct::of(heap, self.manager());
-        if let Some((entity, columns)) = direct.and_then(|direct| direct.spawn(Kinds::of::<B>())) {
+    pub fn spawn(&self, heap: &mut Heap, bundle: impl Bundle) -> Result<Entity> {
+        let (direct, kinds) = (Direct::of(heap, self.manager()), Kinds::of_value(&bundle));
+        if let Some((entity, columns)) = direct.and_then(|direct| direct.spawn(kinds)) {
             bundle.__write(&mut Row::in_archetype(columns));
             return Ok(entity);
         }
@@ -104,9 +104,9 @@ impl EntityManagerMethods {
 
     /// Gives an entity fragments, in place of any that it has of the same types.
     #[track_caller]
-    pub fn add<B: Bundle>(&self, heap: &mut Heap, entity: Entity, bundle: B) -> Result<()> {
+    pub fn add(&self, heap: &mut Heap, entity: Entity, bundle: impl Bundle) -> Result<()> {
         if let Some(mut direct) = Direct::of(heap, self.manager())
-            && let Some(columns) = direct.add(entity, Kinds::of::<B>())
+            && let Some(columns) = direct.add(entity, Kinds::of_value(&bundle))
         {
             bundle.__write(&mut Row::in_archetype(columns));
             direct.finish();
