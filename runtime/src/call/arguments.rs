@@ -26,7 +26,7 @@ mod sealed {
             _function: &Function,
             _heap: &mut Heap,
             _this: ObjectId,
-            _spare: fn(&R, &mut Collector),
+            _spare: impl Fn(&R, &mut Collector),
         ) -> Option<R> {
             None
         }
@@ -80,7 +80,7 @@ macro_rules! tuples {
                 function: &Function,
                 heap: &mut Heap,
                 this: ObjectId,
-                spare: fn(&R, &mut Collector),
+                spare: impl Fn(&R, &mut Collector),
             ) -> Option<R> {
                 let ($($value,)*) = self;
                 if !function.has(FunctionFlags::EXCLUSIVE) {
@@ -91,10 +91,15 @@ macro_rules! tuples {
                 let body: for<'a> fn(&'a mut Heap, ObjectId, $(AsGiven<'a, $ty>),*) -> R =
                     direct(function)?;
                 let result = heap.defer_collection(|heap| body(heap, this, $($value.lend()),*));
-                heap.run_deferred_collection(|collector| {
-                    spare(&result, collector);
-                    $($value.spare(collector);)*
-                });
+                // A closure that holds the arguments would keep them out of registers.
+                if const { bits(&[$($ty::IS_OUTPUT),*]) == 0 } {
+                    heap.run_deferred_collection(|collector| spare(&result, collector));
+                } else {
+                    heap.run_deferred_collection(|collector| {
+                        spare(&result, collector);
+                        $($value.spare(collector);)*
+                    });
+                }
                 Some(result)
             }
 

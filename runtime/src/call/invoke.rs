@@ -3,7 +3,7 @@
 use super::arguments::List;
 use super::{Arguments, CallResult, Function, FunctionFlags};
 use crate::reflect::{ObjectId, Value, registry};
-use crate::{Error, ErrorKind, Heap, Result};
+use crate::{Collector, Error, ErrorKind, Heap, Result};
 
 impl Heap {
     /// Calls the function `name` of an object, or its override in the object's class.
@@ -136,7 +136,7 @@ impl Function {
         this: ObjectId,
         mut list: impl List,
     ) -> Result<R> {
-        let spare: fn(&Result<R>, &mut crate::Collector) = |result, collector| {
+        let spare = |result: &Result<R>, collector: &mut Collector| {
             if let Ok(value) = result {
                 value.spare(collector);
             }
