@@ -27,6 +27,6 @@ pub use describe::Category;
 pub use field::Field;
 pub use route::FieldValue;
 pub use rules::Access;
-pub use undo::UndoLimits;
+pub use undo::{TransactionOutcome, UndoLimits};
 
 pub use crate::heap::ChangeCause;

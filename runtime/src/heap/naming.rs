@@ -63,7 +63,8 @@ impl Index {
 pub(super) fn object_name_fault(name: &str) -> Option<String> {
     let is_reserved = |c: &char| c.is_whitespace() || c.is_control() || "\"',/\\.:".contains(*c);
     if Name::NONE == name {
-        return Some("it is the empty name".to_owned());
+        let fault = if name.is_empty() { "it is empty" } else { "it stands for no object" };
+        return Some(fault.to_owned());
     }
     name.chars().find(is_reserved).map(|c| format!("it has the character {c:?}"))
 }

@@ -132,7 +132,11 @@ impl Note {
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.detail.fmt(f)?;
-        if self.count > 1 { write!(f, " (and in {} more places)", self.count - 1) } else { Ok(()) }
+        match self.count {
+            0 | 1 => Ok(()),
+            2 => f.write_str(" (and in 1 more place)"),
+            count => write!(f, " (and in {} more places)", count - 1),
+        }
     }
 }
 

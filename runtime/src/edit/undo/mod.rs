@@ -2,6 +2,7 @@
 
 mod history;
 mod journal;
+mod outcome;
 mod place;
 mod record;
 mod untracked;
@@ -12,11 +13,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 pub use self::history::UndoLimits;
 use self::history::{History, Step};
 pub(super) use self::journal::{note_notified, write};
+pub use self::outcome::TransactionOutcome;
 use crate::Result;
 use crate::heap::{ChangeCause, Heap};
 
 impl Heap {
-    /// Runs `changes` as one step that [`undo`](Self::undo) can take back.
+    /// Runs `changes` as one step that [`undo`](Self::undo) can take back. The closure returns
+    /// `()` or a [`Result`].
     ///
     /// Every write to a property is recorded, however it is made, and so are creation, renaming and
     /// [`mark_as_garbage`](Self::mark_as_garbage). Fields that are `non_transactional` or are not
@@ -51,11 +54,11 @@ impl Heap {
     ///
     /// That of `changes`, once all that it did has been rolled back. A panic is rolled back too,
     /// and then goes on.
-    pub fn transact<R>(
+    pub fn transact<R: TransactionOutcome>(
         &mut self,
         label: impl Into<String>,
-        changes: impl FnOnce(&mut Self) -> Result<R>,
-    ) -> Result<R> {
+        changes: impl FnOnce(&mut Self) -> R,
+    ) -> Result<R::Value> {
         self.transact_under(label.into(), None, changes)
     }
 
@@ -66,12 +69,12 @@ impl Heap {
     /// # Errors
     ///
     /// That of `changes`. What was merged before stays.
-    pub fn transact_merging<R>(
+    pub fn transact_merging<R: TransactionOutcome>(
         &mut self,
         label: impl Into<String>,
         key: impl Hash,
-        changes: impl FnOnce(&mut Self) -> Result<R>,
-    ) -> Result<R> {
+        changes: impl FnOnce(&mut Self) -> R,
+    ) -> Result<R::Value> {
         let mut hasher = DefaultHasher::new();
         key.hash(&mut hasher);
         self.transact_under(label.into(), Some(hasher.finish()), changes)
@@ -82,15 +85,15 @@ impl Heap {
         self.extension_mut::<History>().merging = None;
     }
 
-    fn transact_under<R>(
+    fn transact_under<R: TransactionOutcome>(
         &mut self,
         label: String,
         key: Option<u64>,
-        changes: impl FnOnce(&mut Self) -> Result<R>,
-    ) -> Result<R> {
+        changes: impl FnOnce(&mut Self) -> R,
+    ) -> Result<R::Value> {
         let (mut changes, mut result) = (Some(changes), None);
         self.run_transaction(label, key, &mut |heap| {
-            result = changes.take().map(|changes| changes(heap)).transpose()?;
+            result = changes.take().map(|changes| changes(heap).into_result()).transpose()?;
             Ok(())
         })?;
         Ok(result.expect("the closure has run"))

@@ -9,11 +9,24 @@ use uobject::{Error, Result};
 use super::types::*;
 
 fn set_price(heap: &mut Heap, item: ObjectPtr<EdItem>, price: i32) {
-    let write = |heap: &mut Heap| {
-        heap[item].price = price;
-        Ok(())
-    };
-    heap.transact(format!("Price {price}"), write).unwrap();
+    heap.transact(format!("Price {price}"), |heap| heap[item].price = price).unwrap();
+}
+
+#[test]
+fn a_closure_returns_nothing_or_a_result_without_annotations() -> Result<()> {
+    let (mut heap, item) = item();
+    heap.transact("Plain", |heap| heap[item].price = 6)?;
+    heap.transact_merging("Merging", item, |heap| heap[item].price = 7)?;
+    let price = heap.transact("Fallible", |heap| {
+        heap.set_property(item, "price", 8)?;
+        Ok(heap[item].price)
+    })?;
+    assert_eq!(price, 8);
+    for before in [7, 6, 5] {
+        assert!(heap.undo());
+        assert_eq!(heap[item].price, before);
+    }
+    Ok(())
 }
 
 #[test]
@@ -107,7 +120,7 @@ fn an_inner_failure_rolls_back_only_the_inner_transaction() {
 fn a_panic_rolls_back_and_leaves_the_history_usable() {
     let (mut heap, item) = item();
     let panicked = catch_unwind(AssertUnwindSafe(|| {
-        heap.transact::<()>("Outer", |heap| {
+        heap.transact("Outer", |heap| {
             heap[item].price = 1;
             heap.transact("Inner", |heap| {
                 heap.mark_as_garbage(item);

@@ -117,3 +117,12 @@ fn a_deep_chain_knows_its_package_after_each_move() {
     assert!(heap.undo());
     assert!(!is_named_at_birth(&mut heap));
 }
+
+#[test]
+fn the_name_none_is_refused_for_what_it_means() {
+    let mut heap = Heap::new();
+    for (name, fault) in [("None", "it stands for no object"), ("", "it is empty")] {
+        let error = heap.create(NewObject::<World>::new().name(name)).unwrap_err();
+        assert!(error.to_string().contains(fault), "{error}");
+    }
+}
