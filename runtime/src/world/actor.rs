@@ -29,7 +29,9 @@ pub struct Actor {
     #[uproperty]
     pub(super) owned_components: Vec<ObjectPtr<ActorComponent>>,
     stage: Stage,
-    is_doomed: bool,
+    // A property, so that undo restores it together with the list that the world keeps.
+    #[uproperty(transient)]
+    is_doomed_actor: bool,
 }
 
 impl Actor {
@@ -48,7 +50,7 @@ impl Actor {
     /// Whether it has been told to go, even if that has not yet taken effect.
     #[must_use]
     pub fn is_being_destroyed(&self) -> bool {
-        self.is_doomed || self.stage == Stage::Ended
+        self.is_doomed_actor || self.stage == Stage::Ended
     }
 }
 
@@ -79,7 +81,7 @@ impl Actor {
         if heap.get(this).is_none_or(Self::is_being_destroyed) {
             return;
         }
-        heap[this].is_doomed = true;
+        heap[this].is_doomed_actor = true;
         match heap.typed_outer::<World>(this).filter(|&world| heap.is_valid(world)) {
             Some(world) => heap[world].doomed_actors.push(this),
             None => end(heap, this, EndPlayReason::Destroyed),
@@ -177,7 +179,7 @@ pub(super) fn of_class<T>(
 }
 
 pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
-    if heap.get(actor).is_none_or(|it| it.stage != Stage::Dormant || it.is_doomed) {
+    if heap.get(actor).is_none_or(|it| it.stage != Stage::Dormant || it.is_doomed_actor) {
         return;
     }
     let components = gather(heap, actor);
@@ -192,7 +194,7 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
 
 pub(super) fn advance(heap: &mut Heap, actor: ObjectPtr<Actor>, seconds: f32) {
     let is_active =
-        |heap: &Heap| heap.get(actor).is_some_and(|it| it.is_playing() && !it.is_doomed);
+        |heap: &Heap| heap.get(actor).is_some_and(|it| it.is_playing() && !it.is_doomed_actor);
     if !is_active(heap) {
         return;
     }

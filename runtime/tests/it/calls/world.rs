@@ -362,3 +362,18 @@ fn undoing_a_duplication_takes_the_actor_out_of_its_world() {
     heap.redo();
     assert_eq!(world.actors_of::<Drone>(&heap), [original, copy]);
 }
+
+#[test]
+fn undoing_a_destruction_before_the_tick_lets_the_actor_play_on() {
+    let (mut heap, world) = stage();
+    let actor = drone(&mut heap, world, "a");
+    heap.transact("destroy", |heap| actor.destroy(heap)).unwrap();
+    assert!(heap.undo() && !heap[actor].is_being_destroyed());
+    lines(&mut heap);
+    world.tick(&mut heap, 1.0);
+    assert_eq!(lines(&mut heap), ["a ticks 1"]);
+
+    assert!(heap.redo() && heap[actor].is_being_destroyed());
+    world.tick(&mut heap, 1.0);
+    assert!(!heap.is_valid(actor));
+}
