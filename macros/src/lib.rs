@@ -4,6 +4,7 @@
 //! three stages report to one `Errors` sink and carry on, and the item is always emitted.
 
 mod errors;
+mod fragments;
 mod function;
 #[cfg(test)]
 mod mutations;

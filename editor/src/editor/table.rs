@@ -178,7 +178,7 @@ impl Grid<'_> {
         let is_column = |it: &Field| {
             it.access() != uobject::edit::Access::Hidden || it.meta().has("edit_condition_hides")
         };
-        Some(fields.filter(is_column).map(|field| Shown::one(field)).collect())
+        Some(fields.filter(is_column).map(Shown::one).collect())
     }
 
     fn cell(&self, ui: &mut Ui, salt: impl egui::AsIdSalt, row: Rect, left: f32, width: f32) -> Ui {

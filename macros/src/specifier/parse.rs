@@ -7,6 +7,7 @@ use super::suggest::{Guess, fold, guess, nearest, snake_case};
 use super::value::{self, Raw};
 use super::{Custom, Entry, Form, Spec, Specifiers, Target, Value, Word, table, unraw};
 use crate::errors::Errors;
+use crate::fragments;
 
 pub(super) fn list(
     tokens: TokenStream,
@@ -206,6 +207,9 @@ impl Parser<'_> {
             return self.recover(spec, key, raw);
         }
         if let Some(value) = value::read(spec.form, raw) {
+            if matches!(value, Value::Expr(_) | Value::Assignments(_)) {
+                fragments::refuse_split(&stream(raw.tokens()), self.errors);
+            }
             return self.add(Entry { spec, span: key.span(), value });
         }
         let message = if name == "extends"

@@ -83,13 +83,14 @@ fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
 }
 
 /// Whether a type could be another when its tokens are written again in the expansion: it has a name
-/// that the expansion may shadow, a macro, or a block, whose items are declared anew.
+/// that the expansion may shadow, a macro or one's fragment, or an expression.
 fn may_differ(ty: &TokenStream) -> bool {
     ty.clone().into_iter().any(|token| match token {
         TokenTree::Ident(name) => unraw(&name).starts_with("__"),
-        TokenTree::Punct(punct) => punct.as_char() == '!',
+        TokenTree::Punct(punct) => matches!(punct.as_char(), '!' | ';'),
         TokenTree::Group(group) => {
-            group.delimiter() == Delimiter::Brace || may_differ(&group.stream())
+            matches!(group.delimiter(), Delimiter::Brace | Delimiter::None)
+                || may_differ(&group.stream())
         }
         TokenTree::Literal(_) => false,
     })
@@ -393,11 +394,15 @@ mod tests {
 
     #[test]
     fn a_type_is_checked_against_its_field_when_its_tokens_may_mean_another() {
-        for ty in
-            [quote!(__M), quote!(r#__u::Text), quote!((u8, [pick!(); 2])), quote!([u8; { 1 }])]
-        {
+        for ty in [
+            quote!(__M),
+            quote!(r#__u::Text),
+            quote!((u8, pick!())),
+            quote!([u8; Own::n()]),
+            quote!(Row<{ 1 }>),
+        ] {
             assert!(may_differ(&ty), "{ty}");
         }
-        assert!(!may_differ(&quote!(Vec<(self::Item, [u8; LENGTH])>)));
+        assert!(!may_differ(&quote!(Vec<(self::Item, u8)>)));
     }
 }

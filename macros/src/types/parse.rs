@@ -9,6 +9,7 @@ use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta};
 use super::CARRIER;
 use super::model::{Body, Field, Item, Role, Variant};
 use crate::errors::Errors;
+use crate::fragments;
 use crate::specifier::{Specifiers, Target, is_attribute, unraw};
 
 pub(super) const INTEGERS: [&str; 12] =
@@ -184,6 +185,7 @@ impl Parser<'_> {
         // An enum's layout is worked out from its fields, so all of them are properties.
         let fields = self.fields(fields, Role::Property);
         let discriminant = discriminant.map(|(_, value)| value);
+        fragments::refuse_split(&discriminant.to_token_stream(), self.errors);
         Variant { name: unraw(&ident), ident, attrs, specifiers, discriminant, fields }
     }
 
@@ -203,13 +205,14 @@ impl Parser<'_> {
             }
         }
         let specifiers = Specifiers::take(&mut attrs, Target::Property, self.errors);
+        let mut ty_tokens = ty.to_token_stream();
+        let is_split = fragments::refuse_split(&ty_tokens, self.errors);
         let role = match &specifiers {
-            _ if self.misplaced(&mut attrs, Some(Target::Property)) => Role::Refused,
+            _ if self.misplaced(&mut attrs, Some(Target::Property)) || is_split => Role::Refused,
             Some(specifiers) if specifiers.has("skip") => Role::Skipped,
             Some(_) => Role::Property,
             None => unmarked,
         };
-        let mut ty_tokens = ty.to_token_stream();
         if mentions_self(&ty_tokens) {
             ty_tokens = replace_self(ty_tokens, self.owner);
             ty = syn::parse2(ty_tokens.clone()).unwrap_or(ty);

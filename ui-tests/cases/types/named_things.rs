@@ -32,6 +32,8 @@ struct Fields {
     index_of_no_list: i32,
 }
 
+trait Unmarked {}
+
 #[uclass]
 struct Types {
     #[uproperty(meta(base_struct = Stranger))]
@@ -40,6 +42,10 @@ struct Types {
     struct_for_class: ObjectPtr<Object>,
     #[uproperty(meta(bitmask_enum = Effect))]
     struct_for_enum: u8,
+    #[uproperty(meta(row_type = Stranger))]
+    class_for_row: ObjectPtr<DataTableAsset>,
+    #[uproperty(meta(must_implement = Unmarked))]
+    trait_for_interface: ObjectPtr<Object>,
     #[uproperty(meta(base_struct = Missing))]
     missing: InstancedStruct<Effect>,
 }

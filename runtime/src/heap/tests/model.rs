@@ -157,7 +157,7 @@ impl Program {
             38 => heap[a].weak = b.into(),
             39 => heap[a].next = heap[b].weak.get(heap).unwrap_or_default(),
             40 => {
-                if let Some(reporter) = heap.objects::<ModelReporter>().last() {
+                if let Some(reporter) = heap.objects::<ModelReporter>().next_back() {
                     *heap.get(reporter).unwrap().hidden.lock().unwrap() = b;
                 }
             }

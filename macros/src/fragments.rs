@@ -1,0 +1,57 @@
+//! Expressions that `macro_rules!` has substituted.
+//!
+//! In `2 * $n`, invisible delimiters keep `$n` whole. The compiler ignores them in the output of a
+//! procedural macro, so an expansion that repeats the expression could give it another value.
+
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use syn::Expr;
+
+use crate::errors::Errors;
+
+/// Reports each fragment in `tokens` that an operator beside it would split. Says if there was one.
+pub(crate) fn refuse_split(tokens: &TokenStream, errors: &mut Errors) -> bool {
+    let tokens: Vec<_> = tokens.clone().into_iter().collect();
+    let mut found = false;
+    for (at, token) in tokens.iter().enumerate() {
+        let TokenTree::Group(group) = token else { continue };
+        if group.delimiter() == Delimiter::None
+            && syn::parse2(group.stream())
+                .is_ok_and(|it| is_split(&it, &tokens[..at], tokens.get(at + 1)))
+        {
+            let message = "this macro argument has operators of its own, and would lose its grouping here; put it in parentheses, as in `2 * ($n)`";
+            errors.at(group.span(), message);
+            found = true;
+        } else {
+            found |= refuse_split(&group.stream(), errors);
+        }
+    }
+    found
+}
+
+fn is_split(fragment: &Expr, before: &[TokenTree], next: Option<&TokenTree>) -> bool {
+    let is_postfix = match next {
+        Some(TokenTree::Punct(punct)) => matches!(punct.as_char(), '.' | '?'),
+        Some(TokenTree::Group(group)) => group.delimiter() != Delimiter::Brace,
+        _ => false,
+    };
+    let is_infix = match next {
+        Some(TokenTree::Punct(punct)) => !matches!(punct.as_char(), ',' | ';'),
+        Some(TokenTree::Ident(word)) => word == "as",
+        _ => false,
+    };
+    let follows_operator = match before {
+        [.., TokenTree::Punct(first), TokenTree::Punct(_)] if first.spacing() == Spacing::Joint => {
+            true
+        }
+        [.., TokenTree::Punct(punct)] => !matches!(punct.as_char(), ',' | ';' | ':' | '='),
+        _ => false,
+    };
+    match fragment {
+        Expr::Group(inner) => is_split(&inner.expr, before, next),
+        Expr::Unary(_) | Expr::Reference(_) => is_postfix,
+        Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Closure(_) => {
+            is_postfix || is_infix || follows_operator
+        }
+        _ => false,
+    }
+}
