@@ -4,7 +4,7 @@
 //! procedural macro, so an expansion that repeats the expression could give it another value.
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
-use syn::Expr;
+use syn::{Expr, ExprReference, ExprUnary};
 
 use crate::errors::Errors;
 
@@ -48,10 +48,13 @@ fn is_split(fragment: &Expr, before: &[TokenTree], next: Option<&TokenTree>) -> 
     };
     match fragment {
         Expr::Group(inner) => is_split(&inner.expr, before, next),
-        Expr::Unary(_) | Expr::Reference(_) => is_postfix,
-        Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Closure(_) => {
-            is_postfix || is_infix || follows_operator
+        Expr::Unary(ExprUnary { expr, .. }) | Expr::Reference(ExprReference { expr, .. }) => {
+            is_postfix || is_split(expr, &[], next)
         }
-        _ => false,
+        Expr::Lit(_) | Expr::Path(_) | Expr::Macro(_) | Expr::Struct(_) | Expr::Infer(_) => false,
+        Expr::Call(_) | Expr::MethodCall(_) | Expr::Field(_) | Expr::Index(_) => false,
+        Expr::Paren(_) | Expr::Tuple(_) | Expr::Array(_) | Expr::Repeat(_) => false,
+        Expr::Block(_) | Expr::Const(_) => false,
+        _ => is_postfix || is_infix || follows_operator,
     }
 }

@@ -32,11 +32,20 @@ struct Subject {
     on_field: &'static str,
 }
 
-/// Ours also gets `Default`, `Clone` and specifiers to check; the peers get only their own derive.
-const SUBJECTS: [Subject; 4] = [
+const UOBJECT: &str = concat!("uobject = { path = '", env!("CARGO_MANIFEST_DIR"), "/../runtime' }");
+
+/// The peers get only their own derive. Ours also gets `Default` and `Clone`, and the second has
+/// specifiers to check and record.
+const SUBJECTS: [Subject; 5] = [
     Subject {
         name: "uobject",
-        dependency: concat!("uobject = { path = '", env!("CARGO_MANIFEST_DIR"), "/../runtime' }"),
+        dependency: UOBJECT,
+        on_struct: "#[uobject::ustruct]",
+        on_field: "#[uproperty]",
+    },
+    Subject {
+        name: "uobject-specifiers",
+        dependency: UOBJECT,
         on_struct: "#[uobject::ustruct(blueprint_type)]",
         on_field: "#[uproperty(edit_anywhere, blueprint_read_write, category = \"Stats\")]",
     },
@@ -109,7 +118,8 @@ impl Subject {
         let root = self.write(0);
         cargo(&root, &["fetch"]);
         cargo(&root, &["clean"]);
-        cargo(&root, &["build"]).0
+        // Cargo builds a crate from a registry without incremental data, but ours is given by path.
+        cargo(&root, &["build", "--config=profile.dev.incremental=false"]).0
     }
 
     /// Runs of white space count as one byte, since the printer indents generously.
@@ -150,18 +160,23 @@ fn case(
 
 fn check() {
     case("cargo check of 500 structs", "s", 3, |subject| subject.seconds("check"))
+        .target("uobject-specifiers", Target::Faster(3.0), &PEERS)
         .target("uobject", Target::Faster(3.0), &PEERS)
         .run();
 }
 
 fn build() {
     case("cargo build of 500 structs", "s", 3, |subject| subject.seconds("build"))
+        .target("uobject-specifiers", Target::Faster(3.0), &PEERS)
         .target("uobject", Target::Faster(3.0), &PEERS)
         .run();
 }
 
 fn cold() {
-    case("Cold build of the library", "s", 3, Subject::seconds_from_nothing)
+    let subjects = SUBJECTS.iter().filter(|it| ["uobject", "bevy_reflect"].contains(&it.name));
+    let case = Case::new("Cold build of the library").unit("s").rounds(3);
+    subjects
+        .fold(case, |case, it| case.contender(it.name, move || it.seconds_from_nothing()))
         .target("uobject", Target::Faster(1.0), &["bevy_reflect"])
         .run();
 }

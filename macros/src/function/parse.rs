@@ -300,7 +300,7 @@ pub(super) fn replace_self(tokens: TokenStream, class: &Type) -> TokenStream {
 }
 
 /// The same tokens, resolved as before but reported at `span`.
-pub(super) fn located(tokens: TokenStream, span: Span) -> TokenStream {
+fn located(tokens: TokenStream, span: Span) -> TokenStream {
     let moved = |mut token: TokenTree| {
         token.set_span(token.span().located_at(span));
         token

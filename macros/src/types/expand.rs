@@ -26,7 +26,7 @@ pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
         const _: () = {
             #discriminants
             {
-                use #krate::__private::{self as __u, MetaValue as __M};
+                use #krate::__private::{self as __u, FieldDecl as __F, MetaValue as __M};
                 #description
                 #inheritance
                 #default
@@ -172,7 +172,7 @@ fn description(item: &Item) -> TokenStream {
         Body::Struct(fields) => {
             let count = fields.iter().filter(|field| field.is_property()).count();
             let fields = field_table(fields, |member| quote!(__u::offset_of!(#ident, #member)));
-            let table = quote!(static __TABLE: [__u::FieldDecl; #count] = #fields;);
+            let table = quote!(static __TABLE: [__F; #count] = #fields;);
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
                     let parent = Parent::of(item, quote!(__u)).member("CLASS");
@@ -243,7 +243,7 @@ fn field_table(fields: &[Field], offset: impl Fn(&syn::Member) -> TokenStream) -
         let (name, offset, ty) = (&field.name, offset(&field.member), field_type(field));
         let (words, more) = field.specifiers.record_packed(&field.attrs, &meta, &private);
         let more = if more.is_empty() { quote!(__u::None) } else { quote!(__u::Some(&[#more])) };
-        quote!(__u::FieldDecl { name: #name, offset: #offset, ty: #ty, words: #words, more: #more })
+        quote!(__F { name: #name, offset: #offset, ty: #ty, words: #words, more: #more })
     });
     quote!([#(#rows),*])
 }
@@ -327,9 +327,8 @@ fn inheritance(item: &Item) -> TokenStream {
     if item.target == Target::Enum || item.is_generic() {
         return TokenStream::new();
     }
-    let mut impls = quote!(#[automatically_derived] impl __u::Lineage<Self> for #ident {});
     match &item.parent {
-        Some(parent) => impls.extend(quote! {
+        Some(parent) => quote! {
             #[automatically_derived]
             impl<__Base> __u::Lineage<__Base> for #ident where #parent: __u::Lineage<__Base> {}
             #[automatically_derived]
@@ -343,15 +342,12 @@ fn inheritance(item: &Item) -> TokenStream {
                 #[inline]
                 fn deref_mut(&mut self) -> &mut #parent { &mut self.base }
             }
-        }),
+        },
         None if item.target == Target::Class => {
-            impls.extend(
-                quote!(#[automatically_derived] impl __u::Lineage<__u::Object> for #ident {}),
-            );
+            quote!(#[automatically_derived] impl __u::Lineage<__u::Object> for #ident {})
         }
-        None => {}
+        None => TokenStream::new(),
     }
-    impls
 }
 
 /// The struct that a handle derefs to, on which `#[uclass] impl` puts the class's functions.

@@ -6,10 +6,7 @@
 #![allow(missing_docs, reason = "only the macros name these")]
 
 use std::marker::PhantomData;
-use std::ops::Deref;
 
-use super::thunk::Receiver;
-use crate::__private::stand_in;
 use crate::reflect::{Kind, Text, Type};
 use crate::{Name, Result};
 
@@ -133,9 +130,6 @@ impl<F, S> Declared<Sealed, F, S> {
 }
 
 impl<O, F, S> Declared<O, F, S> {
-    pub fn search<Found, Class>(self) -> Found {
-        stand_in()
-    }
     pub fn gets<T: Getter<S>>(self) {}
     pub fn sets<T: Setter<S>>(self) {}
     pub fn is_notified_of<T: Notify<S>>(self) {}
@@ -143,10 +137,7 @@ impl<O, F, S> Declared<O, F, S> {
 }
 
 impl Missing {
-    pub fn search<Found, Class>(self) -> FunctionsToOverride<Class> {
-        stand_in()
-    }
-    pub fn overridden<T>(self) {}
+    pub fn overridden<T: OverridesSomething>(self) {}
     pub fn redeclared<T>(self) {}
     pub fn gets<T: NamesFunction>(self) {}
     pub fn sets<T: NamesFunction>(self) {}
@@ -155,9 +146,6 @@ impl Missing {
 }
 
 impl Excused {
-    pub fn search<Found, Class>(self) -> Found {
-        stand_in()
-    }
     pub fn overridden<T>(self) {}
     pub fn redeclared<T>(self) {}
     pub fn gets<T>(self) {}
@@ -165,23 +153,6 @@ impl Excused {
     pub fn is_notified_of<T>(self) {}
     pub fn offers<T>(self) {}
 }
-
-/// Where an override with no original is looked for. Its name is part of the compiler's message.
-pub struct FunctionsToOverride<Class>(PhantomData<Class>);
-
-impl<Class: Receiver> Deref for FunctionsToOverride<Class> {
-    type Target = Class::Inherited;
-
-    fn deref(&self) -> &Self::Target {
-        stand_in()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl OverridesSomething for Excused {}
-
-/// Refuses a method that the search found, but that is not reflected.
-pub fn has_original<T: OverridesSomething>(_: T) {}
 
 #[diagnostic::on_unimplemented(
     message = "this `#[ufunction]` is in an impl that lacks `#[uclass]`",

@@ -57,6 +57,8 @@ pub trait IsA<Base> {}
 #[doc(hidden)]
 pub trait Lineage<Base> {}
 
+impl<T> Lineage<T> for T {}
+
 #[diagnostic::do_not_recommend]
 impl<T: Lineage<Base>, Base> IsA<Base> for T {}
 
@@ -179,5 +181,3 @@ unsafe impl UClass for Object {
 }
 
 impl Concrete for Object {}
-
-impl Lineage<Self> for Object {}

@@ -103,9 +103,10 @@ impl Struct {
         parent: Option<&'static Struct>,
         fields: &'static [FieldDecl],
     ) -> Self {
-        let late = OnceCell::new();
-        let linked = OnceCell::new();
-        let cache = Cache::new();
+        // A constant is evaluated once, and not again for each of a user's types.
+        let late = const { OnceCell::new() };
+        let linked = const { OnceCell::new() };
+        let cache = const { Cache::new() };
         Self { native_type, native_class, identity, parent, fields, late, linked, cache }
     }
 

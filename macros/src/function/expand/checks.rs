@@ -7,7 +7,6 @@ use syn::spanned::Spanned;
 
 use super::{Class, at, enclosed, local, table};
 use crate::function::model::{EVENTS, Function, REMOTE, is_return_value};
-use crate::function::parse::located;
 use crate::specifier::unraw;
 
 fn accessor_ident(function: &Ident) -> Ident {
@@ -75,9 +74,7 @@ impl Class<'_> {
             } else {
                 quote!(<#ty as __c::Receiver>::inherited())
             };
-            let mut statements: TokenStream = callable().map(inheritance).collect();
-            statements.extend(spelling(ty, functions));
-            with_lookup(&methods, &names, &statements)
+            with_lookup(&methods, &names, &callable().map(inheritance).collect())
         });
         quote!(#(#of_types)* #against_parent)
     }
@@ -96,34 +93,6 @@ fn inheritance(function: &Function) -> TokenStream {
     let signature = function.signature();
     let argument = quote_spanned!(span=> (#signature,));
     quote!(#cfgs #this.#accessor().#rule::<#argument>();)
-}
-
-/// Calls each override that has no original on a handle of the parent class, since only for a
-/// missing method does the compiler suggest the nearest name. The others land on `__Found`.
-fn spelling(class: &Type, functions: &[Function]) -> Option<TokenStream> {
-    let (mut methods, mut calls, this) = (TokenStream::new(), TokenStream::new(), local("this"));
-    for function in functions.iter().filter(|it| it.is_callable && it.is_override()) {
-        let (cfgs, accessor) = (function.written.cfgs(), accessor_ident(function.ident()));
-        let (name, mut defined) = (function.ident(), function.ident().clone());
-        defined.set_span(Span::call_site());
-        let heap_and_params = || 0..=function.params.len();
-        let inputs = heap_and_params().map(|_| quote!(_: ()));
-        let arguments = heap_and_params().map(|_| quote!(__c::stand_in()));
-        methods
-            .extend(quote!(#cfgs fn #defined(self, #(#inputs),*) -> __c::Excused { __c::Excused }));
-        let this = located(this.to_token_stream(), name.span());
-        calls.extend(quote_spanned! {at(name.span())=>
-            #cfgs __c::has_original(#this.#accessor().search::<__Found, #class>().#name(#(#arguments),*));
-        });
-    }
-    (!calls.is_empty()).then(|| {
-        quote! {
-            struct __Found;
-            #[allow(non_snake_case)]
-            impl __Found { #methods }
-            #calls
-        }
-    })
 }
 
 /// What a property's specifier needs of the function that it names.

@@ -1,7 +1,7 @@
 //! Which types suit which specifiers.
 
 use super::text::{crate_of, has_word, same};
-use super::{each, element, is_same, meta, says};
+use super::{each, element, is_same, meta};
 use crate::reflect::declare::FieldDecl;
 use crate::reflect::identity::Identity;
 use crate::reflect::{Kind, NumberKind, Struct, Type};
@@ -147,10 +147,16 @@ pub const fn is_script_type(ty: &'static Type) -> bool {
 }
 
 pub(super) const fn is_blueprint_type(structure: &Struct) -> bool {
-    !says(structure, "not_blueprint_type")
-        && (says(structure, "blueprint_type")
-            || says(structure, "blueprintable")
-            || matches!(structure.parent, Some(parent) if is_blueprint_type(parent)))
+    let mut is_marked = false;
+    // This runs for most nested structs, and the compiler evaluates a pattern far faster than `same`.
+    each!(entry in structure.identity.meta.0 => {
+        match entry.0.as_bytes() {
+            b"not_blueprint_type" => return false,
+            b"blueprint_type" | b"blueprintable" => is_marked = true,
+            _ => {}
+        }
+    });
+    is_marked || matches!(structure.parent, Some(parent) if is_blueprint_type(parent))
 }
 
 /// Whether `ty` can hold a strong reference at any depth, or `otherwise` if the type is unknown.

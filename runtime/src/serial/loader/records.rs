@@ -154,7 +154,7 @@ impl Loader<'_> {
     ) -> Fitted {
         if let Found::Property(index) = found {
             let message = format!(
-                "`{}` is given twice, and the first was kept; remove one",
+                "`{}` is given twice, and only the first can be kept; remove one",
                 properties[index].name()
             );
             return self.lose(NoteKind::Mismatch, owner, Error::new(ErrorKind::DataLoss, message));
