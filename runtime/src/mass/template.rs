@@ -28,6 +28,7 @@ use crate::{DataAsset, Error, ErrorKind, Heap, Result, uclass};
 /// # uobject::Result::<()>::Ok(())
 /// ```
 #[uclass(extends = DataAsset, module = "Mass")]
+#[non_exhaustive]
 pub struct EntityTemplate {
     /// The fragments and tags that each entity gets a copy of.
     #[uproperty(edit_anywhere)]

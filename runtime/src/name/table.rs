@@ -74,6 +74,12 @@ impl<T: Copy> NameTable<T> {
         Self { slots }
     }
 
+    /// Finds only names of up to [`WHOLE`] bytes, for which the comparison of long ones folds away.
+    #[inline(always)]
+    pub(crate) fn get_short(&self, name: &str) -> Option<T> {
+        if name.len() <= WHOLE { self.get(name) } else { None }
+    }
+
     #[inline(always)]
     pub(crate) fn get(&self, name: impl AsRef<[u8]>) -> Option<T> {
         let name = name.as_ref();

@@ -71,7 +71,15 @@ pub(super) struct Linked {
     /// From the root down to the struct itself.
     ancestors: Box<[&'static Struct]>,
     properties: &'static [Property],
-    by_name: NameTable<&'static Property>,
+    by_name: NameTable<Member>,
+}
+
+/// A property with what a path needs of it next, which saves two dependent loads a step.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub(super) property: &'static Property,
+    pub(super) ty: &'static Type,
+    pub(super) body: Option<&'static Struct>,
 }
 
 impl Linked {
@@ -81,11 +89,15 @@ impl Linked {
         let properties =
             &*inherited.iter().map(Property::inherited).chain(own).collect::<Vec<_>>().leak();
         let above = this.parent.map_or(&[][..], |parent| &parent.linked().ancestors);
+        let members = properties.iter().map(|property| {
+            let ty = property.ty();
+            (property.name(), Member { property, ty, body: ty.as_struct() })
+        });
         Self {
             index: NEXT_INDEX.fetch_add(1, Ordering::Relaxed),
             ancestors: above.iter().copied().chain([this]).collect(),
             properties,
-            by_name: NameTable::new(properties.iter().map(|property| (property.name(), property))),
+            by_name: NameTable::new(members),
         }
     }
 }
@@ -181,7 +193,21 @@ impl Struct {
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn exact_property(&self, name: impl AsRef<[u8]>) -> Option<&'static Property> {
+        self.member(name.as_ref()).map(|member| member.property)
+    }
+
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn member(&self, name: &[u8]) -> Option<Member> {
         self.linked().by_name.get(name)
+    }
+
+    /// [`Self::member`] for a short name and a struct that has been used before. It makes no
+    /// call, so its caller keeps all in registers.
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn quick_member(&self, name: &str) -> Option<Member> {
+        self.linked.get()?.by_name.get_short(name)
     }
 
     #[cold]

@@ -3,8 +3,9 @@
 //! They return `None` for anything else, errors included, and the full walk takes over.
 
 use super::syntax::{index_at, name_length};
-use super::{Form, PathRef, Segment};
+use super::{Form, PathRef, PropertyPath, Segment};
 use crate::reflect::list::Run;
+use crate::reflect::structure::Member;
 use crate::reflect::{Kind, Struct, Type, ValueRef};
 
 /// A path reduced to offsets for one root type.
@@ -58,12 +59,9 @@ impl Compiled {
 
     /// # Safety
     ///
-    /// As for [`PathRef::shortcut_in`].
+    /// `at` must hold `self.root`, or a struct that derives from it, unchanged during `'a`.
     #[inline(always)]
-    unsafe fn run<'a>(&self, mut at: *const u8, root: &'static Struct) -> Option<ValueRef<'a>> {
-        if root != self.root && !self.fits(root) {
-            return None;
-        }
+    unsafe fn run<'a>(&self, mut at: *const u8) -> Option<ValueRef<'a>> {
         // SAFETY: the offsets were worked out for this type or a base, and each index is checked.
         unsafe {
             for hop in &self.hops {
@@ -76,11 +74,23 @@ impl Compiled {
             Some(ValueRef::from_raw(at.add(self.offset), self.ty))
         }
     }
+}
 
-    #[inline(never)]
-    fn fits(&self, derived: &'static Struct) -> bool {
-        derived.is_a(self.root)
-    }
+/// The first use of a parsed path, or one on another root than its first.
+///
+/// # Safety
+///
+/// As for [`PathRef::shortcut_in`].
+#[inline(never)]
+unsafe fn compile_and_run<'a>(
+    at: *const u8,
+    root: &'static Struct,
+    path: &PropertyPath,
+) -> Option<ValueRef<'a>> {
+    let compiled = path.compiled.get_or_init(|| Compiled::new(root, &path.segments));
+    let compiled = compiled.as_ref().filter(|compiled| root.is_a(compiled.root))?;
+    // SAFETY: `at` holds a `root`, which derives from the one that the path was compiled for.
+    unsafe { compiled.run(at) }
 }
 
 /// # Safety
@@ -92,25 +102,25 @@ unsafe fn walk_text<'a>(
     mut body: &'static Struct,
     mut rest: &[u8],
 ) -> Option<ValueRef<'a>> {
-    // SAFETY: `at` always holds a `ty`: it moves by a field's offset, or by a checked index.
+    // SAFETY: `at` always holds a `ty`: it moves by a field's offset, or by a checked index. `inner`
+    // is `ty` as a struct.
     unsafe {
         loop {
             let name;
             (name, rest) = rest.split_at_checked(name_length(rest))?;
-            let field = body.exact_property(name)?;
-            let mut ty = field.ty();
-            at = at.add(field.offset());
+            let Member { property, mut ty, body: mut inner } = body.member(name)?;
+            at = at.add(property.offset());
             while let [b'[', inside @ ..] = rest {
                 let Kind::List(list) = ty.kind else { return None };
                 let index;
                 (index, rest) = index_at(inside)?;
                 let (first, len) = (list.head)(at);
-                ty = list.element;
+                (ty, inner) = (list.element, list.element.as_struct());
                 at = (index < len).then(|| first.add(index * ty.layout.size()))?;
             }
             match rest {
                 [] => return Some(ValueRef::from_raw(at, ty)),
-                [b'.', next @ ..] => (body, rest) = (ty.as_struct()?, next),
+                [b'.', next @ ..] => (body, rest) = (inner?, next),
                 _ => return None,
             }
         }
@@ -137,19 +147,18 @@ impl PathRef<'_> {
         at: *const u8,
         root: &'static Struct,
     ) -> Option<ValueRef<'a>> {
-        // SAFETY: the caller vouches for the value, and the property is one of its struct's.
+        // SAFETY: the caller vouches for the value, and the property or the compiled path is its struct's.
         unsafe {
             match self.0 {
                 // Most paths are one name, which needs no parsing.
-                Form::Text(text) => match root.exact_property(text) {
-                    Some(field) => Some(ValueRef::from_raw(at.add(field.offset()), field.ty())),
+                Form::Text(text) => match root.quick_member(text) {
+                    Some(it) => Some(ValueRef::from_raw(at.add(it.property.offset()), it.ty)),
                     None => walk_text(at, root, text.as_bytes()),
                 },
-                Form::Parsed(path) => {
-                    let compiled =
-                        path.compiled.get_or_init(|| Compiled::new(root, &path.segments));
-                    compiled.as_ref()?.run(at, root)
-                }
+                Form::Parsed(path) => match path.compiled.get() {
+                    Some(Some(compiled)) if compiled.root == root => compiled.run(at),
+                    _ => compile_and_run(at, root, path),
+                },
             }
         }
     }
