@@ -52,7 +52,11 @@ fn is_split(fragment: &Expr, before: &[TokenTree], next: Option<&TokenTree>) -> 
             is_postfix || is_split(expr, &[], next)
         }
         Expr::Lit(_) | Expr::Path(_) | Expr::Macro(_) | Expr::Struct(_) | Expr::Infer(_) => false,
-        Expr::Call(_) | Expr::MethodCall(_) | Expr::Field(_) | Expr::Index(_) => false,
+        // `$f()` would become a method call.
+        Expr::Field(_) => {
+            matches!(next, Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Parenthesis)
+        }
+        Expr::Call(_) | Expr::MethodCall(_) | Expr::Index(_) => false,
         Expr::Paren(_) | Expr::Tuple(_) | Expr::Array(_) | Expr::Repeat(_) => false,
         Expr::Block(_) | Expr::Const(_) => false,
         _ => is_postfix || is_infix || follows_operator,
