@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 
 use super::check::{last_segment, parts};
 use super::expand::field_type;
-use super::model::{Body, Field, Item, Role, SCRIPT_ACCESS};
+use super::model::{Body, Field, Item, Primitive, Role, SCRIPT_ACCESS};
 use crate::errors::Errors;
 use crate::function;
 use crate::specifier::{Condition, Node, Target, Value, unraw};
@@ -299,7 +299,7 @@ fn plainly_meets(need: &str, ty: &Type) -> bool {
 }
 
 fn is_number(name: &str) -> bool {
-    matches!(name, "f32" | "f64") || super::parse::INTEGERS.contains(&name)
+    matches!(Primitive::named(name), Some(Primitive::Integer | Primitive::Float))
 }
 
 fn is_plain_data(ty: &Type) -> bool {

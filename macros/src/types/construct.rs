@@ -7,8 +7,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::Type;
 
-use super::model::{Body, Field, Item, Role};
-use super::parse::INTEGERS;
+use super::model::{Body, Field, Item, Primitive, Role};
 use crate::specifier::{Target, Value};
 
 pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
@@ -62,8 +61,12 @@ fn initial(field: &Field) -> TokenStream {
             quote!(__u::stand_in())
         }
         Some(value) => converted(value),
-        None if let Some(zero) = primitive_zero(field) => zero,
-        None if field.is_native() => quote!(<#ty as __u::Reflect>::__initial()),
+        None if let Some(primitive) = primitive(field) => match primitive {
+            Primitive::Bool => quote!(false),
+            Primitive::Integer => quote!(0),
+            Primitive::Float => quote!(0.0),
+        },
+        None if field.is_native() => quote!(<#ty as __R>::__initial()),
         None if let Some(adapter) = field.specifiers.tokens("with") => {
             quote!(<#adapter as __u::Adapter<#ty>>::default_value())
         }
@@ -71,15 +74,9 @@ fn initial(field: &Field) -> TokenStream {
     }
 }
 
-/// The default of a number or a `bool`. Literals and plain copies compile faster than calls.
-fn primitive_zero(field: &Field) -> Option<TokenStream> {
-    let Type::Path(ty) = &field.ty else { return None };
-    let name = ty.path.get_ident().filter(|_| field.is_native())?.to_string();
-    match name.as_str() {
-        "bool" => Some(quote!(false)),
-        "f32" | "f64" => Some(quote!(0.0)),
-        name => INTEGERS.contains(&name).then(|| quote!(0)),
-    }
+/// Such a property is made by a literal and copied plainly, which compiles faster than calls.
+fn primitive(field: &Field) -> Option<Primitive> {
+    field.primitive.filter(|_| field.is_native())
 }
 
 fn unreflected_default(ty: &Type) -> TokenStream {
@@ -118,12 +115,12 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
                 .parent
                 .as_ref()
                 .map(|it| quote!(base: <#it as __u::AsStruct>::copy(&self.base),));
-            let fields = fields.iter().map(|field| {
-                let member = &field.member;
-                let value = copied(field, &quote!(self.#member));
-                quote!(#member: #value)
-            });
-            quote!(Self { #base #(#fields),* })
+            let others = fields.iter().filter(|field| primitive(field).is_none());
+            let rest = (others.clone().count() < fields.len()).then(|| quote!(..*self));
+            let members = others.clone().map(|field| &field.member);
+            let values =
+                others.map(|field @ Field { member, .. }| copied(field, &quote!(self.#member)));
+            quote!(Self { #base #(#members: #values,)* #rest })
         }
         Body::Enum { variants, .. } => {
             let arms = variants.iter().map(|variant| {
@@ -143,8 +140,8 @@ fn copied(field: &Field, place: &TokenStream) -> TokenStream {
     let ty = &field.ty_tokens;
     match field.role {
         Role::Refused => quote!(__u::stand_in()),
-        _ if primitive_zero(field).is_some() => place.clone(),
-        _ if field.is_native() => quote!(<#ty as __u::Reflect>::__copy(&#place)),
+        _ if primitive(field).is_some() => place.clone(),
+        _ if field.is_native() => quote!(<#ty as __R>::__copy(&#place)),
         _ => quote!(<#ty as __u::FieldClone>::field_clone(&#place)),
     }
 }

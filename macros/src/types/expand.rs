@@ -1,7 +1,7 @@
 //! From the model to a static table and the impls that point at it.
 //!
 //! Everything but a class's method table sits in one `const _`, where `__u` is the runtime's hidden
-//! module. Nothing of the user's is evaluated inside an `unsafe` block. Each name declared in there
+//! module. No expression of the user's is put inside an `unsafe` block. Each name declared in there
 //! starts with `__`. It can shadow one of the user's, so field types that could mean something else
 //! there are checked against the item, and discriminants are evaluated outside.
 
@@ -20,22 +20,23 @@ pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let uses = construct::use_of_every_variant(item);
     let (discriminants, proof) = (written_discriminants(item), proof_of_field_types(item));
     let (methods, inheritance) = (methods(item, &krate), inheritance(item));
+    let mut body = quote! {
+        use #krate::__private::{self as __u, MetaValue as __M, Reflect as __R};
+        #description
+        #inheritance
+        #default
+        #clone
+        #uses
+        #proof
+        #assertions
+    };
+    if let Some(discriminants) = discriminants {
+        body = quote!(#discriminants { #body });
+    }
     quote! {
         #methods
         #[allow(deprecated)]
-        const _: () = {
-            #discriminants
-            {
-                use #krate::__private::{self as __u, FieldDecl as __F, MetaValue as __M};
-                #description
-                #inheritance
-                #default
-                #clone
-                #uses
-                #proof
-                #assertions
-            }
-        };
+        const _: () = { #body };
     }
 }
 
@@ -168,11 +169,10 @@ fn description(item: &Item) -> TokenStream {
     let Item { ident, name, .. } = item;
     let krate = item.specifiers.crate_path();
     let meta = record(&item.specifiers, &item.attrs);
-    let (kind, third, table) = match &item.body {
+    let (kind, third, (items, members)) = match &item.body {
         Body::Struct(fields) => {
-            let count = fields.iter().filter(|field| field.is_property()).count();
-            let fields = field_table(fields, |member| quote!(__u::offset_of!(#ident, #member)));
-            let table = quote!(static __TABLE: [__F; #count] = #fields;);
+            let (columns, locate) = (columns(fields), locate(ident, fields));
+            let table = (locate, quote!(&#columns, __locate));
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
                     let parent = Parent::of(item, quote!(__u)).member("CLASS");
@@ -193,7 +193,7 @@ fn description(item: &Item) -> TokenStream {
             (
                 quote!(Enum),
                 quote!(__u::NumberKind::#kind),
-                quote!(static __TABLE: [__u::VariantDecl; #count] = #variants;),
+                (quote!(static __TABLE: [__u::VariantDecl; #count] = #variants;), quote!(&__TABLE)),
             )
         }
     };
@@ -204,18 +204,17 @@ fn description(item: &Item) -> TokenStream {
         .any(|field| field.role == Role::Refused)
         .then(|| quote!(unsafe impl __u::Send for #ident {} unsafe impl __u::Sync for #ident {}));
     let migration = item.specifiers.tokens("migrate").map(|hook| {
-        let migration = quote!(#krate::__private::Migration);
         quote! {
-            #krate::__submit!(#migration::new::<#ident>(|__value, __old| {
-                #migration::call::<#ident>(#hook, __value, __old)
+            #krate::__submit!(__u::Migration::new::<#ident>(|__value, __old| {
+                __u::Migration::call::<#ident>(#hook, __value, __old)
             }));
         }
     });
     quote! {
         #migration
-        #table
+        #items
         static __TYPE: __u::#kind = unsafe {
-            __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, #meta, &__TABLE)
+            __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, #meta, #members)
         };
         #krate::__submit!(__u::Registration::new(#ty));
         #impls
@@ -237,15 +236,46 @@ pub(super) fn own_struct(item: &Item) -> TokenStream {
     if item.target == Target::Class { quote!(__u::class_body(&__TYPE)) } else { quote!(&__TYPE) }
 }
 
-fn field_table(fields: &[Field], offset: impl Fn(&syn::Member) -> TokenStream) -> TokenStream {
+/// The runtime's `Fields`.
+fn columns(fields: &[Field]) -> TokenStream {
     let (meta, private) = (quote!(__M), quote!(__u));
-    let rows = fields.iter().filter(|field| field.is_property()).map(|field| {
-        let (name, offset, ty) = (&field.name, offset(&field.member), field_type(field));
-        let (words, more) = field.specifiers.record_packed(&field.attrs, &meta, &private);
-        let more = if more.is_empty() { quote!(__u::None) } else { quote!(__u::Some(&[#more])) };
-        quote!(__F { name: #name, offset: #offset, ty: #ty, words: #words, more: #more })
-    });
-    quote!([#(#rows),*])
+    let properties = || fields.iter().filter(|field| field.is_property());
+    let (mut words, mut more) = (Vec::new(), TokenStream::new());
+    for (at, field) in properties().enumerate() {
+        let (packed, entries) = field.specifiers.record_packed(&field.attrs, &meta, &private);
+        words.push(packed);
+        if !entries.is_empty() {
+            more.extend(quote!((#at, &[#entries]),));
+        }
+    }
+    while words.pop_if(|packed| packed.is_empty()).is_some() {}
+    let (names, types) = (properties().map(|field| &field.name), properties().map(erased_type));
+    quote! {
+        __u::Fields { names: &[#(#names),*], types: &[#(#types),*], words: &[#(#words),*], more: &[#more] }
+    }
+}
+
+/// The runtime's `Locate`.
+fn locate(owner: &Ident, fields: &[Field]) -> TokenStream {
+    let members: Vec<_> =
+        fields.iter().filter(|field| field.is_property()).map(|field| &field.member).collect();
+    let count = members.len();
+    quote! {
+        unsafe fn __locate(__room: *const #owner, __addresses: *mut *const ()) {
+            unsafe {
+                *(__addresses as *mut [*const (); #count]) = [#(&raw const (*__room).#members as *const ()),*]
+            }
+        }
+    }
+}
+
+fn erased_type(field: &Field) -> TokenStream {
+    if field.is_native() {
+        let ty = &field.ty_tokens;
+        return quote!(<#ty as __R>::__ERASED);
+    }
+    let ty = field_type(field);
+    quote!(__u::erased(#ty))
 }
 
 pub(super) fn field_type(field: &Field) -> TokenStream {
@@ -256,7 +286,7 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
             quote!(__u::adapted_type::<#ty, __u::SerdeAdapter>())
         }
         None if field.specifiers.has("with") => quote!(__u::stand_in()),
-        None => quote!(<#ty as __u::Reflect>::__ERASED.0),
+        None => quote!(<#ty as __R>::__ERASED.0),
     }
 }
 
@@ -270,8 +300,8 @@ fn variant_table(variants: &[Variant]) -> TokenStream {
         let distance = Literal::i128_unsuffixed(step);
         step += 1;
         let (name, meta) = (&variant.name, record(&variant.specifiers, &variant.attrs));
-        let fields = field_table(&variant.fields, |_| quote!(0));
-        quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: &#fields, meta: #meta })
+        let fields = columns(&variant.fields);
+        quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: #fields, meta: #meta })
     });
     quote!([#(#rows),*])
 }

@@ -50,9 +50,30 @@ pub(super) struct Field {
     pub(super) ty: Type,
     /// `ty` as tokens, which the expansion needs several times.
     pub(super) ty_tokens: TokenStream,
+    /// What `ty` is, if it is written as the bare name of a primitive type.
+    pub(super) primitive: Option<Primitive>,
     pub(super) attrs: Vec<Attribute>,
     pub(super) specifiers: Specifiers,
     pub(super) role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Primitive {
+    Bool,
+    Integer,
+    Float,
+}
+
+impl Primitive {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        match name {
+            "bool" => Some(Self::Bool),
+            "f32" | "f64" => Some(Self::Float),
+            "u8" | "u16" | "u32" | "u64" | "u128" | "usize" => Some(Self::Integer),
+            "i8" | "i16" | "i32" | "i64" | "i128" | "isize" => Some(Self::Integer),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,16 +4,13 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta};
+use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta, Type};
 
 use super::CARRIER;
-use super::model::{Body, Field, Item, Role, Variant};
+use super::model::{Body, Field, Item, Primitive, Role, Variant};
 use crate::errors::Errors;
 use crate::fragments;
 use crate::specifier::{Specifiers, Target, is_attribute, unraw};
-
-pub(super) const INTEGERS: [&str; 12] =
-    ["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
 
 pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
     // The compiler has already reported whatever does not parse.
@@ -153,7 +150,8 @@ impl Parser<'_> {
     }
 
     fn tag(&mut self, reprs: &[Ident], is_empty: bool) -> Option<Ident> {
-        let is_integer = |repr: &&Ident| INTEGERS.iter().any(|name| *repr == name);
+        let is_integer =
+            |repr: &&Ident| Primitive::named(&repr.to_string()) == Some(Primitive::Integer);
         let tag = reprs.iter().find(is_integer).cloned();
         if is_empty {
             self.errors.at(
@@ -221,11 +219,16 @@ impl Parser<'_> {
             Some(ident) => (unraw(&ident), Member::Named(ident)),
             None => (index.to_string(), Member::from(index)),
         };
+        let primitive = match &ty {
+            Type::Path(ty) => ty.path.get_ident().and_then(|it| Primitive::named(&it.to_string())),
+            _ => None,
+        };
         Field {
             member,
             name,
             ty,
             ty_tokens,
+            primitive,
             attrs,
             specifiers: specifiers.unwrap_or_default(),
             role,

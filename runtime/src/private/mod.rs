@@ -4,7 +4,6 @@ mod named;
 pub mod needs;
 mod probe;
 
-pub use core::mem::offset_of;
 pub use core::ops::{Deref, DerefMut};
 pub use core::option::Option::{None, Some};
 pub use core::{clone::Clone, default::Default, marker::Send, marker::Sync, module_path};
@@ -16,9 +15,8 @@ pub use self::needs::{FieldClone, FieldDefault, Verdict};
 pub use self::probe::{Opaque, Probe};
 pub use crate::call::private as call;
 pub use crate::reflect::SerdeAdapter;
-pub use crate::reflect::declare::{
-    FieldDecl, Registration, VariantDecl, class_body, class_type, struct_type,
-};
+pub use crate::reflect::declare::{Registration, VariantDecl, class_body, class_type, struct_type};
+pub use crate::reflect::fields::{Fields, erased};
 pub use crate::reflect::rules::{is_const_class, is_script_type};
 pub use crate::reflect::{
     Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Lineage, Meta, MetaEntry, MetaValue,

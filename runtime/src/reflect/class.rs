@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::declare::{Registration, class_type};
+use super::fields::Fields;
 use super::identity::by_address;
 use super::{MetaValue, ObjectId, Struct};
 
@@ -168,7 +169,7 @@ impl ObjectMethods {
 // SAFETY: `Object` has no fields and no parent, and `OBJECT` is this static.
 static OBJECT: Class = unsafe {
     const META: &[super::MetaEntry] = &[("module", MetaValue::Text("CoreUObject"))];
-    Class::declare::<Object>(&OBJECT, "Object", module_path!(), None, META, &[])
+    Class::declare::<Object>(&OBJECT, "Object", module_path!(), None, META, Fields::NONE, |_, _| {})
 };
 
 crate::__submit!(Registration::new(class_type(&OBJECT)));

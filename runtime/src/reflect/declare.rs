@@ -8,44 +8,16 @@ use std::panic::Location;
 use once_cell::sync::OnceCell;
 
 use super::cache::Cache;
+use super::fields::{Fields, Locate, Locator};
 use super::identity::Identity;
 use super::ty::init_native;
-use super::{
-    Class, Enum, Kind, Meta, MetaEntry, MetaValue, NumberKind, Struct, Type, TypeOf, copy,
-};
+use super::{Class, Enum, Kind, Meta, MetaEntry, NumberKind, Struct, Type, TypeOf, copy};
 
 /// No other crate can name this, so none can implement a trait that has a constant of it.
 ///
 /// That is for the traits whose answers an expansion vouches for. A sealing supertrait would add
 /// errors of its own to theirs.
 pub struct Seal;
-
-/// One reflected field.
-pub struct FieldDecl {
-    /// The name, without `r#`.
-    pub name: &'static str,
-    /// Its `offset_of!`. Ignored in an enum, whose `repr` gives the offsets.
-    pub offset: usize,
-    /// Its type. A recursive type is no cycle: only the address of a type's static is taken.
-    pub ty: &'static Type,
-    /// Its flags and its keys with text, as `flag` or `key=text`, each ended by a NUL.
-    ///
-    /// Most specifiers are these, and one string compiles far faster than a table of them.
-    pub words: &'static str,
-    /// Its other specifiers and meta keys.
-    pub more: Option<&'static [MetaEntry]>,
-}
-
-impl FieldDecl {
-    /// Called once for each field, when its owner is first used.
-    pub(super) fn meta(&self) -> Meta {
-        let words = self.words.split_terminator('\0').map(|word| match word.split_once('=') {
-            Some((key, text)) => (key, MetaValue::Text(text)),
-            None => (word, MetaValue::Flag),
-        });
-        Meta(words.chain(self.more.unwrap_or_default().iter().copied()).collect::<Vec<_>>().leak())
-    }
-}
 
 /// One variant of an enum.
 pub struct VariantDecl {
@@ -54,7 +26,7 @@ pub struct VariantDecl {
     /// The value of its tag.
     pub discriminant: i128,
     /// All its fields, in order.
-    pub fields: &'static [FieldDecl],
+    pub fields: Fields,
     /// Every specifier and meta key.
     pub meta: &'static [MetaEntry],
 }
@@ -101,19 +73,21 @@ impl Struct {
         native_class: Option<&'static Class>,
         identity: Identity,
         parent: Option<&'static Struct>,
-        fields: &'static [FieldDecl],
+        fields: &'static Fields,
+        locator: Locator,
     ) -> Self {
         // A constant is evaluated once, and not again for each of a user's types.
         let late = const { OnceCell::new() };
         let linked = const { OnceCell::new() };
         let cache = const { Cache::new() };
-        Self { native_type, native_class, identity, parent, fields, late, linked, cache }
+        Self { native_type, native_class, identity, parent, fields, locator, late, linked, cache }
     }
 
     /// # Safety
     ///
     /// 1. The result initialises the static `this`.
-    /// 2. Each of `fields` is a distinct, aligned field of `T` with that offset and type.
+    /// 2. Each of `fields` is a distinct, aligned field of `T` with that type, and `locate` gives
+    ///    the addresses of just those, in order.
     /// 3. If there is a `parent`, `T` has a field of that struct at offset 0, not among `fields`.
     #[doc(hidden)]
     #[must_use]
@@ -124,10 +98,18 @@ impl Struct {
         module_path: &'static str,
         parent: Option<&'static Self>,
         meta: &'static [MetaEntry],
-        fields: &'static [FieldDecl],
+        fields: &'static Fields,
+        locate: Locate<T>,
     ) -> Self {
         let ty = Type::native::<T>(Kind::Struct(this));
-        Self::assemble(ty, None, identity(name, module_path, meta), parent, fields)
+        Self::assemble(
+            ty,
+            None,
+            identity(name, module_path, meta),
+            parent,
+            fields,
+            Locator::new(locate),
+        )
     }
 
     /// # Safety
@@ -154,14 +136,16 @@ impl Class {
         module_path: &'static str,
         parent: Option<&'static Self>,
         meta: &'static [MetaEntry],
-        fields: &'static [FieldDecl],
+        fields: &'static Fields,
+        locate: Locate<T>,
     ) -> Self {
         let kind = Kind::Struct(&this.body);
         let ty = Type::with_operations::<T>(kind, init_native::<T>, copy::clone_by_plan);
         let base = if let Some(parent) = parent { Some(&parent.body) } else { None };
         let identity = identity(name, module_path, meta);
         let handles = super::dynamic::HandleIds::of::<T>();
-        Self::assemble(Struct::assemble(ty, Some(this), identity, base, fields), parent, handles)
+        let body = Struct::assemble(ty, Some(this), identity, base, fields, Locator::new(locate));
+        Self::assemble(body, parent, handles)
     }
 }
 

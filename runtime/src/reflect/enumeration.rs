@@ -94,11 +94,10 @@ impl Enum {
     /// With a primitive `repr`, a variant is laid out as a `repr(C)` struct that starts with the tag.
     fn link(&'static self, index: usize, variant: &VariantDecl) -> Variant {
         let mut layout: Layout = self.tag.ty().layout();
-        let fields = variant.fields.iter().map(|field| {
-            let (ty, offset);
-            ty = field.ty;
+        let fields = variant.fields.rows().map(|(name, ty, meta)| {
+            let offset;
             (layout, offset) = layout.extend(ty.layout()).expect("the enum exists, so it fits");
-            Property::new(field.name, offset, ty, field.meta(), None)
+            Property::new(name, offset, ty, meta, None)
         });
         // A `u128` beyond every `i128` is declared with its bits.
         let tag = match self.tag {
@@ -138,7 +137,7 @@ impl Enum {
     /// Whether any variant has fields.
     #[must_use]
     pub fn has_payloads(&self) -> bool {
-        self.declared.iter().any(|variant| !variant.fields.is_empty())
+        self.declared.iter().any(|variant| !variant.fields.names.is_empty())
     }
 
     /// The plan of type `P` for this enum, which is built once.

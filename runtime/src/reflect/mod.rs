@@ -23,6 +23,7 @@ pub(crate) mod declare;
 mod delegate;
 pub(crate) mod dynamic;
 mod enumeration;
+pub(crate) mod fields;
 mod flags;
 mod foreign;
 mod handle;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use once_cell::sync::OnceCell;
 
 use super::cache::Cache;
-use super::declare::FieldDecl;
+use super::fields::{Fields, Locator};
 use super::identity::{Identity, identity_methods};
 use super::{Class, ClassFlags, MetaValue, Property, Reflect, Type};
 use crate::name::{NameTable, lookup};
@@ -53,7 +53,8 @@ pub struct Struct {
     pub(super) native_class: Option<&'static Class>,
     pub(super) identity: Identity,
     pub(super) parent: Option<&'static Struct>,
-    pub(super) fields: &'static [FieldDecl],
+    pub(super) fields: &'static Fields,
+    pub(super) locator: Locator,
     pub(super) late: OnceCell<Box<Late>>,
     pub(super) linked: OnceCell<Linked>,
     pub(super) cache: Cache,
@@ -122,10 +123,16 @@ impl Struct {
     #[cold]
     #[inline(never)]
     fn link(&'static self) -> &'static Linked {
-        let own = self.fields.iter().map(|field| {
-            Property::new(field.name, field.offset, field.ty, field.meta(), Some(self))
-        });
-        self.linked.get_or_init(|| Linked::new(self, own))
+        self.linked.get_or_init(|| {
+            let (layout, count) = (self.native_type.layout, self.fields.names.len());
+            // SAFETY: `declare` has the layout, the fields and the locator of one type. A struct
+            // that is made at run time lists no fields here.
+            let offsets = unsafe { self.locator.offsets(layout, count) };
+            let own = self.fields.rows().zip(offsets).map(|((name, ty, meta), offset)| {
+                Property::new(name, offset, ty, meta, Some(self))
+            });
+            Linked::new(self, own)
+        })
     }
 
     /// This struct as a type.

@@ -9,6 +9,7 @@ use std::any::TypeId;
 use once_cell::sync::OnceCell;
 
 pub(super) use self::types::HandleIds;
+use super::fields::{Fields, Locator};
 use super::identity::Identity;
 use super::structure::{Late, Linked};
 use super::{Class, Copying, Kind, Meta, Property, Struct, Type, Value, ValueMut, ValueRef};
@@ -127,7 +128,8 @@ fn lay_out(
         places.push((offset, field));
     }
     let identity = Identity { name, home, meta, location: None };
-    let body = Struct::assemble(Type::native::<()>(Kind::Tuple(&[])), None, identity, parent, &[]);
+    let unit = Type::native::<()>(Kind::Tuple(&[]));
+    let body = Struct::assemble(unit, None, identity, parent, Fields::NONE, Locator::NONE);
     Ok((body, layout.pad_to_align(), places))
 }
 

@@ -7,7 +7,8 @@ use glam::{
     Mat3, Mat3A, Mat4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4,
 };
 
-use crate::reflect::declare::{FieldDecl, Registration};
+use crate::reflect::declare::Registration;
+use crate::reflect::fields::Fields;
 use crate::reflect::{MetaEntry, MetaValue, Reflect, Struct, TypeOf, type_of};
 
 const TYPE_META: &[MetaEntry] = &[
@@ -32,17 +33,23 @@ macro_rules! reflect {
     (@one $ty:ident $(($field:ident, $element:ty, $offset:expr))*) => {
         #[allow(clippy::erasing_op, clippy::identity_op, reason = "the offsets are products")]
         const _: () = {
-            const FIELDS: &[FieldDecl] = &[$(FieldDecl {
-                name: stringify!($field),
-                offset: $offset,
-                ty: type_of::<$element>(),
-                words: FIELD_WORDS,
-                more: None,
-            }),*];
+            const COUNT: usize = [$(stringify!($field)),*].len();
+            const FIELDS: &Fields = &Fields {
+                names: &[$(stringify!($field)),*],
+                types: &[$(<$element>::__ERASED),*],
+                words: &[FIELD_WORDS; COUNT],
+                more: &[],
+            };
+
+            unsafe fn locate(room: *const $ty, addresses: *mut *const ()) {
+                let found = [$(room.wrapping_byte_add($offset).cast::<()>()),*];
+                // SAFETY: the caller gives room for an address for each field.
+                unsafe { addresses.cast::<[*const (); COUNT]>().write(found) }
+            }
 
             static BODY: Struct =
                 // SAFETY: the fields have these offsets and types, as each rule above shows.
-                unsafe { Struct::declare::<$ty>(&BODY, stringify!($ty), module_path!(), None, TYPE_META, FIELDS) };
+                unsafe { Struct::declare::<$ty>(&BODY, stringify!($ty), module_path!(), None, TYPE_META, FIELDS, locate) };
 
             impl Reflect for $ty {
                 // SAFETY: `BODY` was declared for this type.

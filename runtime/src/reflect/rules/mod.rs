@@ -15,7 +15,7 @@ pub use self::relation::{
     may_extend_parent, names_a_list, subobject_fits, title_exists, within_is_no_looser,
 };
 use self::text::{distance, fail, same};
-use super::declare::FieldDecl;
+use super::fields::Fields;
 use super::{Enum, Kind, MetaEntry, MetaValue, Struct, Type};
 
 /// `for` over a slice, which a `const fn` cannot write.
@@ -82,7 +82,7 @@ const fn element(ty: &'static Type) -> &'static Type {
 #[derive(Clone, Copy)]
 pub struct Scope {
     name: &'static str,
-    fields: &'static [FieldDecl],
+    fields: &'static Fields,
     parent: Option<&'static Struct>,
 }
 
@@ -97,15 +97,17 @@ impl Scope {
     #[must_use]
     pub const fn of_variant(enumeration: &'static Enum, index: usize) -> Self {
         let variant = &enumeration.declared[index];
-        Self { name: variant.name, fields: variant.fields, parent: None }
+        Self { name: variant.name, fields: &variant.fields, parent: None }
     }
 
-    /// The property called `name`, with the name of the type that declares it.
-    const fn find(self, name: &str) -> Option<(&'static FieldDecl, &'static str)> {
-        each!(field in self.fields => {
-            if same(field.name, name) {
-                return Some((field, self.name));
+    /// The type of the property `name`, with the name of the type that declares it.
+    const fn find(self, name: &str) -> Option<(&'static Type, &'static str)> {
+        let mut at = 0;
+        each!(own in self.fields.names => {
+            if same(own, name) {
+                return Some((self.fields.types[at].0, self.name));
             }
+            at += 1;
         });
         if let Some(parent) = self.parent { Self::of(parent).find(name) } else { None }
     }
@@ -113,15 +115,15 @@ impl Scope {
     /// The type of the property `name`, or an error that offers the nearest one.
     #[track_caller]
     const fn expect(self, name: &str) -> &'static Type {
-        if let Some((field, _)) = self.find(name) {
-            return field.ty;
+        if let Some((ty, _)) = self.find(name) {
+            return ty;
         }
         let (mut scope, mut nearest, mut least) = (self, "", name.len() / 3 + 2);
         loop {
-            each!(field in scope.fields => {
-                let apart = distance(name, field.name);
+            each!(other in scope.fields.names => {
+                let apart = distance(name, other);
                 if apart < least {
-                    (nearest, least) = (field.name, apart);
+                    (nearest, least) = (*other, apart);
                 }
             });
             let Some(parent) = scope.parent else { break };

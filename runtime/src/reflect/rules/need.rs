@@ -2,7 +2,7 @@
 
 use super::text::{crate_of, has_word, same};
 use super::{each, element, is_same, meta};
-use crate::reflect::declare::FieldDecl;
+use crate::reflect::fields::Fields;
 use crate::reflect::identity::Identity;
 use crate::reflect::{Kind, NumberKind, Struct, Type};
 
@@ -111,12 +111,13 @@ impl Need {
 }
 
 const fn has_fields(structure: &Struct) -> bool {
-    !structure.fields.is_empty() || matches!(structure.parent, Some(parent) if has_fields(parent))
+    !structure.fields.names.is_empty()
+        || matches!(structure.parent, Some(parent) if has_fields(parent))
 }
 
 const fn has_save_game_field(structure: &Struct) -> bool {
-    each!(field in structure.fields => {
-        if has_word(field.words, "save_game") {
+    each!(words in structure.fields.words => {
+        if has_word(words, "save_game") {
             return true;
         }
     });
@@ -235,7 +236,7 @@ impl Search {
             }
             Kind::Enum(enumeration) => {
                 each!(variant in enumeration.declared => {
-                    if self.finds_in_fields(variant.fields) {
+                    if self.finds_in_fields(&variant.fields) {
                         return true;
                     }
                 });
@@ -245,9 +246,9 @@ impl Search {
         }
     }
 
-    const fn finds_in_fields(&mut self, fields: &'static [FieldDecl]) -> bool {
-        each!(field in fields => {
-            if self.finds_in(field.ty) {
+    const fn finds_in_fields(&mut self, fields: &'static Fields) -> bool {
+        each!(ty in fields.types => {
+            if self.finds_in(ty.0) {
                 return true;
             }
         });

@@ -109,3 +109,46 @@ fn the_registry_is_sorted() {
     assert!(registry().classes().map(|class| class.name()).is_sorted());
     assert!(registry().classes().any(|class| class == Crowbar::class()));
 }
+
+#[test]
+fn each_property_is_found_where_the_compiler_put_its_field() {
+    #[ustruct(module = "Reflection")]
+    #[repr(align(256))]
+    struct Scattered {
+        #[uproperty]
+        r#type: u8,
+        unreflected: [u16; 5],
+        #[uproperty(meta(clamp_max = 9))]
+        wide: u128,
+        #[uproperty]
+        nothing: Hollow,
+        #[uproperty(transient)]
+        flag: bool,
+        #[uproperty]
+        last: u32,
+    }
+
+    #[ustruct(module = "Reflection")]
+    struct Hollow(#[uproperty] (), #[uproperty] [u64; 0]);
+
+    fn address<T: Reflect>(owner: &impl Reflect, name: &str) -> *const T {
+        ValueRef::new(owner).at(name).unwrap().downcast_ref::<T>().unwrap()
+    }
+
+    let value = Scattered::default();
+    assert_eq!(value.unreflected, [0; 5]);
+    assert_eq!(address(&value, "type"), &raw const value.r#type);
+    assert_eq!(address(&value, "wide"), &raw const value.wide);
+    assert_eq!(address(&value, "nothing.1"), &raw const value.nothing.1);
+    assert_eq!(address(&value, "flag"), &raw const value.flag);
+    assert_eq!(address(&value, "last"), &raw const value.last);
+
+    let keys = |name| {
+        let meta = Scattered::static_struct().property(name).unwrap().meta();
+        meta.iter().map(|(key, _)| key).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        ["type", "wide", "flag", "last"].map(keys),
+        [vec![], vec!["clamp_max"], vec!["transient"], vec![]]
+    );
+}
