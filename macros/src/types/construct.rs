@@ -66,7 +66,7 @@ fn initial(field: &Field) -> TokenStream {
             Primitive::Integer => quote!(0),
             Primitive::Float => quote!(0.0),
         },
-        None if field.is_native() => quote!(<#ty as __R>::__initial()),
+        None if field.is_native() => quote!(<#ty as __u::Reflect>::__initial()),
         None if let Some(adapter) = field.specifiers.tokens("with") => {
             quote!(<#adapter as __u::Adapter<#ty>>::default_value())
         }
@@ -141,7 +141,7 @@ fn copied(field: &Field, place: &TokenStream) -> TokenStream {
     match field.role {
         Role::Refused => quote!(__u::stand_in()),
         _ if primitive(field).is_some() => place.clone(),
-        _ if field.is_native() => quote!(<#ty as __R>::__copy(&#place)),
+        _ if field.is_native() => quote!(<#ty as __u::Reflect>::__copy(&#place)),
         _ => quote!(<#ty as __u::FieldClone>::field_clone(&#place)),
     }
 }

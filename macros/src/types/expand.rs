@@ -21,7 +21,7 @@ pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let (discriminants, proof) = (written_discriminants(item), proof_of_field_types(item));
     let (methods, inheritance) = (methods(item, &krate), inheritance(item));
     let mut body = quote! {
-        use #krate::__private::{self as __u, MetaValue as __M, Reflect as __R};
+        use #krate::__private::{self as __u, MetaValue as __M};
         #description
         #inheritance
         #default
@@ -272,7 +272,7 @@ fn locate(owner: &Ident, fields: &[Field]) -> TokenStream {
 fn erased_type(field: &Field) -> TokenStream {
     if field.is_native() {
         let ty = &field.ty_tokens;
-        return quote!(<#ty as __R>::__ERASED);
+        return quote!(<#ty as __u::Reflect>::__ERASED);
     }
     let ty = field_type(field);
     quote!(__u::erased(#ty))
@@ -286,7 +286,7 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
             quote!(__u::adapted_type::<#ty, __u::SerdeAdapter>())
         }
         None if field.specifiers.has("with") => quote!(__u::stand_in()),
-        None => quote!(<#ty as __R>::__ERASED.0),
+        None => quote!(<#ty as __u::Reflect>::__ERASED.0),
     }
 }
 

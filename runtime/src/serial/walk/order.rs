@@ -18,7 +18,7 @@ fn compare_numbers(a: Number, b: Number) -> Ordering {
 }
 
 impl Graph<'_> {
-    /// Whether `key` is a strong reference to an object that is gone or is never saved.
+    /// Whether `key` is a reference to an object that is gone or is never saved.
     pub(super) fn is_dead_key(&self, key: ValueRef<'_>) -> bool {
         match (key.view(), self.heap) {
             (View::Object(id) | View::Weak(id), Some(heap)) => {

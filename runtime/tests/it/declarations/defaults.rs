@@ -76,3 +76,25 @@ fn a_custom_or_derived_default_is_left_alone() {
     let derived = DefaultsDerived::default();
     assert_eq!((derived.value, derived.nested.value), (9, 9));
 }
+
+#[test]
+fn a_default_sees_no_trait_that_its_module_does_not() {
+    mod packets {
+        // `Reflect` has a hidden constant of this name.
+        trait Tagged {
+            const TYPE: u8;
+        }
+
+        impl Tagged for f32 {
+            const TYPE: u8 = 7;
+        }
+
+        #[uobject::ustruct(module = "Declarations")]
+        pub struct TaggedPacket {
+            #[uproperty(default = f32::TYPE)]
+            pub tag: u8,
+        }
+    }
+
+    assert_eq!(packets::TaggedPacket::default().tag, 7);
+}
