@@ -22,8 +22,20 @@ pub(super) struct Origin {
 
 pub(super) struct Entry {
     pub(super) origin: Origin,
+    /// The files that it had under earlier names, which it may go back to.
+    former: Vec<Origin>,
     pub(super) report: Report,
     is_dirty: bool,
+    /// The objects of other packages that the file refers to, each with the path that it gives.
+    imports: Vec<(ObjectId, String)>,
+}
+
+impl Entry {
+    /// What the file at `path` was like when this package last read or wrote it.
+    pub(super) fn stamp_of(&mut self, path: &Path) -> Option<&mut Stamp> {
+        let mut origins = std::iter::once(&mut self.origin).chain(&mut self.former);
+        origins.find(|origin| origin.path == path).map(|origin| &mut origin.stamp)
+    }
 }
 
 #[derive(Default)]
@@ -75,6 +87,7 @@ impl Heap {
         let (mut members, mut embedded) = (NumberMap::default(), Vec::new());
         members.insert(package.bits().into(), true);
         let (mut pending, mut found, mut seen) = (vec![package], Vec::new(), HashSet::default());
+        let mut imports = Vec::new();
         while let Some(object) = pending.pop() {
             self.watch(object, Watch::Package);
             self.object(object)
@@ -95,6 +108,8 @@ impl Heap {
                     members.insert(target.bits().into(), is_inside);
                     embedded.extend((!is_inside).then_some(target));
                     pending.push(target);
+                } else if target != self.transient {
+                    imports.push((target, self.path_of(target)));
                 }
             }
         }
@@ -104,7 +119,12 @@ impl Heap {
             holders.retain(|&holder| holder != package);
             holders.push(package);
         }
-        ledger.packages.insert(package, Entry { origin, report, is_dirty: false });
+        let mut former = Vec::new();
+        if let Some(old) = ledger.packages.remove(&package) {
+            former.extend(old.former.into_iter().chain([old.origin]));
+            former.retain(|old| old.path != origin.path);
+        }
+        ledger.packages.insert(package, Entry { origin, former, report, is_dirty: false, imports });
     }
 
     pub(super) fn ledger_entry(&self, package: ObjectId) -> Option<&Entry> {
@@ -141,13 +161,16 @@ impl Heap {
     /// Whether the package of `object` may differ from its file.
     ///
     /// It does if it has never been loaded or saved, or if any object that its file holds has been
-    /// borrowed for writing, renamed or marked as garbage since. The transient package never does.
+    /// borrowed for writing, renamed or marked as garbage since, or one that it imports has another
+    /// path now. The transient package never does.
     #[must_use]
     pub fn is_dirty(&self, object: impl Into<ObjectId>) -> bool {
         let package = self.package_of(object).map(ObjectId::from);
         let package =
             package.filter(|&package| !self.flags(package).contains(ObjectFlags::UNLISTED));
-        package.is_some_and(|package| self.ledger_entry(package).is_none_or(|entry| entry.is_dirty))
+        let has_moved = |(id, path): &(_, String)| self.is_valid(*id) && self.path_of(*id) != *path;
+        let differs = |entry: &Entry| entry.is_dirty || entry.imports.iter().any(has_moved);
+        package.is_some_and(|package| self.ledger_entry(package).is_none_or(differs))
     }
 
     /// The packages that [are dirty](Self::is_dirty), sorted by name.

@@ -66,6 +66,9 @@ impl Disk {
 impl Resolver for Disk {
     fn open(&self, heap: &Heap, package: &str) -> Result<Option<Arc<Archive<'static>>>> {
         let ahead = self.read_ahead.get(&package.to_lowercase()).cloned();
+        // The request may have lain unpolled while the file was saved again.
+        let ahead =
+            ahead.and_then(|mut it| (!it.origin.stamp.has_changed(&it.origin.path)).then_some(it));
         let opened = ahead.map_or_else(
             || open(&Mounts::of(heap), package, self.limits, &()),
             |it| Ok(Some(it)),
@@ -119,7 +122,8 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// As for `load_package`.
+    /// As for `load_package`. A strict load also refuses a package that is in the heap already, if
+    /// that loaded with losses.
     pub fn load_package_with(
         &mut self,
         name: &str,
@@ -137,10 +141,9 @@ impl Heap {
     ) -> Result<Loaded<Package>> {
         let checked = check_package_name(name)?;
         if let Some(root) = self.find::<Package>(name) {
-            return Ok(Loaded {
-                root,
-                report: self.load_report(root).cloned().unwrap_or_default(),
-            });
+            let report = self.load_report(root).cloned().unwrap_or_default();
+            report.check(options.tolerance)?;
+            return Ok(Loaded { root, report });
         }
         let options =
             LoadOptions { outer: None, existing: None, template: None, ..options.clone() };
@@ -219,7 +222,8 @@ impl Heap {
 
     /// Reads a package's file again, into its live objects. Unsaved changes are lost.
     ///
-    /// Handles to objects that the file still has stay valid, and `post_load` runs on them again.
+    /// Handles to the objects inside the package that the file still has stay valid, and `post_load`
+    /// runs on them again. Objects that it embeds from the transient package are replaced.
     ///
     /// # Errors
     ///

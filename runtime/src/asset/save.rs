@@ -31,8 +31,8 @@ impl Heap {
     /// # Errors
     ///
     /// If the package is under no mount, or saving or writing fails. Unless the options say to
-    /// [`overwrite`](SaveOptions::overwrite), also if the file loaded with losses, or something else
-    /// has changed it since. The old file stays whole.
+    /// [`overwrite`](SaveOptions::overwrite), also if there is a file that the package was not
+    /// loaded from, that loaded with losses, or that has changed since. The old file stays whole.
     pub fn save_package_with(
         &mut self,
         package: ObjectPtr<Package>,
@@ -55,10 +55,18 @@ impl Heap {
         }
         let path = self.package_file(self.name_of(id).as_str())?;
         let entry = self.extension_mut::<Ledger>().packages.get_mut(&id);
-        let origin = entry.map(|entry| &mut entry.origin).filter(|origin| origin.path == path);
-        if !options.overwrite && origin.is_some_and(|origin| origin.stamp.has_changed(&path)) {
-            let message = "something else has changed this file since it was loaded; reload the \
-                           package, or insist with `SaveOptions::overwrite`";
+        let conflict = match entry.and_then(|entry| entry.stamp_of(&path)) {
+            _ if options.overwrite => None,
+            Some(stamp) => stamp.has_changed(&path).then_some(
+                "something else has changed this file since it was loaded; reload the package",
+            ),
+            None => path.is_file().then_some(
+                "this file exists, and the package was not loaded from it; use `load_package` in \
+                 place of `new_package`",
+            ),
+        };
+        if let Some(conflict) = conflict {
+            let message = format!("{conflict}, or insist with `SaveOptions::overwrite`");
             return Err(Error::new(ErrorKind::DataLoss, message).in_file(path));
         }
         let stamp = self.save_to(id, &path, options)?;

@@ -152,13 +152,19 @@ impl Heap {
         self.template_of(id).or_else(namesake).or_else(|| self.existing_default_object(class))
     }
 
+    /// The archetype of a default subobject that has a namesake in the archetype of its Outer.
+    pub(crate) fn namesake_archetype(&mut self, id: ObjectId) -> Option<ObjectId> {
+        self.owner_of_subobject(id)?;
+        self.archetype_of(id).map(ObjectId::from).filter(|&found| !self.is_default_object(found))
+    }
+
     fn archetype_class(&self, id: ObjectId) -> Option<&'static Class> {
         let class = self.resolve(id)?;
         if self.is_default_object(id) { class.parent() } else { Some(class) }
     }
 
     /// The Outer, if the object is named after one of its `default_subobject` properties.
-    fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
+    pub(super) fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
         let (owner, name) = (self.raw_outer(id), self.raw_name(id)?);
         let subobjects = super::subobject::Recipe::of(self.resolve(owner)?).subobjects();
         subobjects.iter().any(|it| name == it.property.name()).then_some(owner)

@@ -62,7 +62,7 @@ impl Heap {
         let copies: Vec<_> = copies.map(|(&id, _)| id).collect();
         let order: Vec<_> = made.iter().rev().copied().collect();
         let reset = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
-        self.post_init_keeping(&order, &copies, reset);
+        self.post_init_keeping(&order, &copies, &|_, property| !property.flags().intersects(reset));
         for hook in [Hook::PostDuplicate, Hook::PostLoad] {
             order.iter().for_each(|&id| self.run_hook(hook, id));
         }

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::create::check_is_instantiable;
 use super::naming::check_within;
+use super::subobject::Recipe;
 use super::{Heap, ObjectFlags};
 use crate::reflect::{Class, Copying, Hold, ObjectId, Value};
 use crate::{Name, Result};
@@ -54,6 +55,22 @@ impl Instancing {
     /// Treats `existing` as the copy of `source`.
     pub(super) fn assume(&mut self, source: ObjectId, existing: ObjectId) {
         self.copies.insert(source, Place::Existing(existing));
+    }
+
+    /// While both are default subobjects, pairs their owners and those owners' other subobjects.
+    fn assume_owners(&mut self, heap: &Heap, mut source: ObjectId, mut copy: ObjectId) {
+        while let Some(owners) = heap.owner_of_subobject(source).zip(heap.owner_of_subobject(copy))
+        {
+            (source, copy) = owners;
+            self.assume(source, copy);
+            for subobject in Recipe::of(heap.class_of(source)).subobjects() {
+                if let Some((from, to)) =
+                    subobject.load(heap, source).zip(subobject.load(heap, copy))
+                {
+                    self.assume(from, to);
+                }
+            }
+        }
     }
 
     /// Plans an object of `class` in `outer`, with the values that it shares with `source`.
@@ -215,6 +232,9 @@ impl Heap {
 
         let mut instancing = Instancing::new(Purpose::Instance);
         instancing.assume(archetype, id);
+        if self.is_unlisted(archetype) {
+            instancing.assume_owners(self, archetype, id);
+        }
         for (target, hold) in held {
             let is_open = self.is_valid(target) && !self.is_package(target);
             if is_open && !instancing.plan_if_inside(self, target)? && hold == Hold::Instanced {

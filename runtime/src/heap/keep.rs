@@ -5,7 +5,7 @@
 
 use super::hooks::ClassHooks;
 use super::{Extension, Heap, Hook, Watch};
-use crate::reflect::{ObjectId, Property, PropertyFlags, Value, ValueMut};
+use crate::reflect::{ObjectId, Property, Struct, StructMut, Value, ValueMut};
 
 /// The properties that objects had before the hooks in progress wrote to them.
 #[derive(Default)]
@@ -22,23 +22,24 @@ fn keep(heap: &mut Heap, id: ObjectId) {
     }
 }
 
-/// Puts `before` back, but for the fields in it that were not copied or loaded.
+/// Whether a property of a struct or class has a value that was copied or loaded.
+type IsKept<'a> = &'a dyn Fn(&'static Struct, &'static Property) -> bool;
+
+/// Puts back the fields of `now` that are kept, from `before`, which has a value for every one.
 fn put_back(
-    property: &Property,
-    mut now: ValueMut<'_>,
-    mut before: ValueMut<'_>,
-    reset: PropertyFlags,
+    now: StructMut<'_>,
+    before: &mut dyn Iterator<Item = ValueMut<'_>>,
+    is_kept: IsKept<'_>,
 ) {
-    if property.flags().intersects(reset) || now.as_ref() == before.as_ref() {
-        return;
-    }
-    match now.reborrow().as_struct().zip(before.reborrow().as_struct()) {
-        Some((now, before)) => {
-            for ((property, now), (_, before)) in now.fields().zip(before.fields()) {
-                put_back(property, now, before, reset);
-            }
+    let body = now.struct_type();
+    for ((property, mut now), mut before) in now.fields().zip(before) {
+        if !is_kept(body, property) || now.as_ref() == before.as_ref() {
+            continue;
         }
-        None => now.swap(before).expect("the two are one property"),
+        match now.reborrow().as_struct().zip(before.reborrow().as_struct()) {
+            Some((now, before)) => put_back(now, &mut before.fields().map(|it| it.1), is_kept),
+            None => now.swap(before).expect("the two are one property"),
+        }
     }
 }
 
@@ -51,14 +52,12 @@ struct Watching<'a> {
 }
 
 impl Watching<'_> {
-    fn put_back(&mut self, reset: PropertyFlags) {
+    fn put_back(&mut self, is_kept: IsKept<'_>) {
         while self.heap.extension_mut::<Kept>().0.len() > self.start {
             let Some((id, mut values)) = self.heap.extension_mut::<Kept>().0.pop() else { break };
             let object = self.heap.object_mut_even_if_garbage(id).and_then(ValueMut::as_struct);
             let Some(object) = object else { continue };
-            for ((property, now), before) in object.fields().zip(&mut values) {
-                put_back(property, now, before.as_mut(), reset);
-            }
+            put_back(object, &mut values.iter_mut().map(Value::as_mut), is_kept);
             self.heap.watch(id, Watch::Init);
         }
     }
@@ -79,12 +78,12 @@ impl Heap {
     }
 
     /// Runs `post_init` on each of `order`. After each, undoes what it wrote to the properties of
-    /// `kept`, but for those with one of the flags in `reset`.
+    /// `kept`, where `is_kept` says so.
     pub(crate) fn post_init_keeping(
         &mut self,
         order: &[ObjectId],
         kept: &[ObjectId],
-        reset: PropertyFlags,
+        is_kept: IsKept<'_>,
     ) {
         let Some(first) = order.iter().position(|&id| self.has_post_init(id)) else { return };
         self.on_write(Watch::Init, keep);
@@ -94,7 +93,7 @@ impl Heap {
         for &id in &order[first..] {
             if watching.heap.has_post_init(id) {
                 watching.heap.run_hook(Hook::PostInit, id);
-                watching.put_back(reset);
+                watching.put_back(is_kept);
             }
         }
     }

@@ -12,7 +12,8 @@ impl<T: UClass> SoftObjectPtr<T> {
         heap.lookup_path(object.id()).map_or_else(|_| Self::null(), Self::new)
     }
 
-    /// The target, if it is in the heap and is a `T`. Nothing is loaded.
+    /// The target, if it is in the heap and is a `T`. Nothing is loaded, and no redirect applies:
+    /// those change a path as it is read from a file.
     #[must_use]
     pub fn get(self, heap: &Heap) -> Option<ObjectPtr<T>> {
         heap.find(self.path())

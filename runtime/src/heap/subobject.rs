@@ -52,7 +52,7 @@ impl Recipe {
 
 impl Subobject {
     /// The valid object in this property of `owner`.
-    fn load(&self, heap: &Heap, owner: ObjectId) -> Option<ObjectId> {
+    pub(super) fn load(&self, heap: &Heap, owner: ObjectId) -> Option<ObjectId> {
         let mut view = heap.object(owner)?.as_struct()?.get(self.property)?.view();
         while let View::Option(inner) = view {
             view = inner?.view();

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::fault;
-use super::layout::{Layout, Level, lineage};
+use super::layout::{Layout, Level};
 use super::loader::Loader;
-use super::node::{Node, Saved, key};
+use super::node::{Node, Saved, excerpt, key};
 use super::report::{NoteKind, Notes, Report, Tolerance};
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
@@ -137,24 +137,27 @@ pub(super) fn hook_of(owner: &'static Struct) -> Option<Hook> {
 pub(crate) type Older = (&'static Level, u32);
 
 impl Loader<'_> {
-    /// The type whose version `name` gives, if it is a version key of `body` or of one of its bases.
-    fn versioned(&mut self, body: &'static Struct, name: &str) -> Result<Option<&'static Struct>> {
-        let Some(path) = name.strip_prefix(key::VERSION) else { return Ok(None) };
-        let Some(path) = path.strip_prefix(':') else { return Ok(path.is_empty().then_some(body)) };
-        let found = self.find_type(path, body.as_class().is_some())?;
-        Ok(found.ok().filter(|found| lineage(body).any(|base| base == *found)))
-    }
-
     /// The levels of `body` that `saved` has an older version of. Fails if it has a newer one.
     pub(crate) fn older_levels(
         &mut self,
         body: &'static Struct,
         saved: Saved<'_>,
     ) -> Result<Vec<Older>> {
-        let levels = &Layout::of(body).levels;
-        let mut older: Vec<Older> = levels.iter().map(|level| (level, 0)).collect();
+        // A live object may be of a base or a subclass of the class that was saved.
+        let saved_as = self.saved_as.filter(|_| body.as_class().is_some()).unwrap_or(body);
+        let levels = Layout::of(body).levels.iter();
+        let levels = levels.filter(|level| saved_as == body || saved_as.is_a(level.owner));
+        let mut older: Vec<Older> = levels.map(|level| (level, 0)).collect();
+        let mut unknown_base = None;
         for (name, node) in saved {
-            let Some(owner) = self.versioned(body, name)? else { continue };
+            let Some(rest) = name.strip_prefix(key::VERSION) else { continue };
+            let owner = match rest.strip_prefix(':') {
+                Some(path) => self.find_type(path, body.as_class().is_some())?.map_err(|_| path),
+                None if rest.is_empty() => Ok(saved_as),
+                None => continue,
+            };
+            unknown_base = unknown_base.or(owner.err());
+            let Some(owner) = owner.ok().filter(|&owner| body.is_a(owner)) else { continue };
             let version = match *node {
                 Node::UInt(version) => version,
                 Node::Int(version @ 0..) => version as u64,
@@ -168,7 +171,28 @@ impl Loader<'_> {
             level.into_iter().for_each(|(_, saved)| *saved = version as u32);
         }
         older.retain(|(level, saved)| *saved < level.version);
+        if let Some(path) = unknown_base {
+            self.doubt_bases(saved_as, path, &mut older)?;
+        }
         Ok(older)
+    }
+
+    /// The file has a version for the unknown base `path`, which a base of `body` that it has none
+    /// for may once have been called. That one's hook would then convert converted values.
+    #[cold]
+    fn doubt_bases(&mut self, body: &Struct, path: &str, older: &mut Vec<Older>) -> Result<()> {
+        let is_in_doubt = |&mut (level, version): &mut Older| {
+            version == 0 && level.owner != body && level.hook.is_some()
+        };
+        for (level, _) in older.extract_if(.., is_in_doubt) {
+            let (owner, path) = (level.owner, excerpt(path));
+            let message = format!(
+                "`{owner}` was not migrated, as the file gives a version for the unknown base \
+                 `{path}` instead; if that is its old name, use `renamed_from` or a redirect"
+            );
+            self.lose(NoteKind::Mismatch, owner.ty(), Error::new(ErrorKind::NotFound, message))?;
+        }
+        Ok(())
     }
 
     /// Runs `read` with notes of its own, and returns them.

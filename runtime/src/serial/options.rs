@@ -95,7 +95,7 @@ impl SaveOptions {
         self
     }
 
-    /// Replaces a package's file even if it loaded with losses, or has changed since it was loaded.
+    /// Replaces a package's file even if it was never loaded, loaded with losses, or has changed since.
     pub fn overwrite(mut self) -> Self {
         self.overwrite = true;
         self

@@ -193,6 +193,12 @@ impl Report {
         self.losses().next().is_some()
     }
 
+    /// Fails as a strict load would have.
+    pub(crate) fn check(&self, tolerance: Tolerance) -> Result<()> {
+        let loss = self.losses().next().filter(|_| tolerance == Tolerance::Nothing);
+        loss.map_or(Ok(()), |loss| Err(loss.detail.clone().with_kind(ErrorKind::DataLoss)))
+    }
+
     pub(crate) fn log(&self) {
         self.losses().for_each(|note| log::warn!(target: "uobject::serial", "{note}"));
     }

@@ -57,6 +57,8 @@ pub(crate) struct Loader<'h> {
     pub(crate) skipped: Vec<Skipped>,
     /// Paths that strong references wanted, and that were not resident.
     pub(crate) wanted: Vec<String>,
+    /// The class that the file gives for the object that is being read, if the object has another.
+    pub(crate) saved_as: Option<&'static Struct>,
     pub(crate) text: super::text::Context,
     /// Look-ups that are slow, by the text in the file.
     paths: TextMap<Option<ObjectId>>,
@@ -80,6 +82,7 @@ impl<'h> Loader<'h> {
             links: Vec::new(),
             skipped: Vec::new(),
             wanted: Vec::new(),
+            saved_as: None,
             text: Default::default(),
             paths: TextMap::default(),
             types: Default::default(),

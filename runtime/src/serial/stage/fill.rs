@@ -113,15 +113,28 @@ impl File<'_> {
             let (table, mut bodies) = (document.table(), document.bodies());
             // One for each sort, and the last for the root, whose class and template may be its own.
             let mut starts: Vec<Option<Start>> = (0..=table.sorts.len()).map(|_| None).collect();
+            // What a save game leaves out of a default subobject is for its owner's class to say.
+            // A delta is against the subobject's own class.
+            let is_save_game = table.omitted == Omitted::SAVE_GAME;
             for (object, entry) in table.objects.iter().enumerate() {
                 let Link::Object(id, class) = loader.links[object] else { continue };
                 let is_root = this.root == Some(object as u32);
-                let start =
-                    &mut starts[if is_root { table.sorts.len() } else { entry.sort as usize }];
+                loader.saved_as = this.root_saved_as.filter(|_| is_root).map(|class| &**class);
+                let namesake = (is_save_game && !is_root && entry.name.is_some())
+                    .then(|| loader.heap_mut().namesake_archetype(id))
+                    .flatten();
+                let mut own = None;
+                let start = match namesake {
+                    Some(_) => &mut own,
+                    None if is_root => &mut starts[table.sorts.len()],
+                    None => &mut starts[entry.sort as usize],
+                };
                 let mark = loader.notes.mark();
                 let filled = match start {
                     Some(start) => Ok(start),
-                    None => this.start(loader, object, class).map(|new| start.insert(new)),
+                    None => {
+                        this.start(loader, object, class, namesake).map(|new| start.insert(new))
+                    }
                 };
                 let filled =
                     filled.and_then(|start| this.fill(loader, &mut *bodies, object, id, start));
@@ -140,9 +153,10 @@ impl File<'_> {
         loader: &mut Loader<'_>,
         object: usize,
         class: &'static Class,
+        namesake: Option<ObjectId>,
     ) -> Result<Start> {
         loader.budget.allocate(2, class.ty().layout().size())?;
-        let template = self.template_of(loader.heap_mut(), object)?;
+        let template = self.template_of(loader.heap_mut(), object)?.or(namesake);
         Start::new(loader.heap_mut(), class, template)
     }
 

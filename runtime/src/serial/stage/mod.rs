@@ -13,8 +13,9 @@ use foldhash::HashSet;
 pub(crate) use imports::package_part;
 use imports::{Import, Imports};
 
+use super::layout::{Filter, Layout};
 use super::loader::{Access, Fitted, Loader};
-use super::table::Table;
+use super::table::{Omitted, Table};
 use super::{Archive, LoadOptions, Redirects, Report};
 use crate::compact::TextKeys;
 use crate::error::{Error, ErrorKind, Result};
@@ -110,6 +111,8 @@ struct File<'a> {
     document: &'a dyn Document,
     options: &'a LoadOptions,
     root: Option<u32>,
+    /// The class that the file gives for its root, if that is loaded into an object of another.
+    root_saved_as: Option<&'static Class>,
     /// Objects may land in a named package, where each has a name.
     needs_names: bool,
     /// It has no heap between its turns.
@@ -134,6 +137,7 @@ impl<'a> File<'a> {
             document,
             options,
             root: None,
+            root_saved_as: None,
             needs_names: false,
             loader,
             existing,
@@ -182,7 +186,14 @@ impl<'a> File<'a> {
         let order: Vec<_> = self.objects().filter(is_due).map(|(id, _)| id).collect();
         if order.iter().any(|&id| heap.has_post_init(id)) {
             let loaded: Vec<_> = self.objects().map(|(id, _)| id).collect();
-            heap.post_init_keeping(&order, &loaded, PropertyFlags::TRANSIENT);
+            let save_game = self.document.table().omitted.contains(Omitted::SAVE_GAME);
+            heap.post_init_keeping(&order, &loaded, &|body, property| match save_game {
+                true => {
+                    let saved = Layout::of(body).fields(Filter { text: false, save_game });
+                    saved.iter().any(|field| field.property.name() == property.name())
+                }
+                false => !property.flags().contains(PropertyFlags::TRANSIENT),
+            });
         }
     }
 

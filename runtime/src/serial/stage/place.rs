@@ -123,11 +123,15 @@ impl File<'_> {
                     .map_err(|error| error.context("the existing object does not fit the file"))?;
             }
             self.existing.insert(id);
+            self.root_saved_as = (class != live).then_some(class);
             return Ok(Link::Object(id, live));
         }
         if class == Package::CLASS {
-            let name =
-                self.options.name.map_or_else(|| self.saved_name(entry), |name| Ok(Some(name)))?;
+            // Names ignore case, and the file's spelling outlasts that of whoever asks for it.
+            let name = match (self.options.name, self.saved_name(entry)?) {
+                (Some(given), saved) if saved != Some(given) => Some(given),
+                (_, saved) => saved,
+            };
             let id =
                 heap.new_package(name.unwrap_or_default().as_str()).map_err(|error| match error
                     .kind()

@@ -1,7 +1,7 @@
 use uobject::ErrorKind;
 use uobject::prelude::*;
 
-use super::{Tome, library, mounted};
+use super::{Tome, edit_json, library, mounted};
 
 #[test]
 fn a_request_publishes_on_poll_and_keeps_its_result_until_dropped() {
@@ -61,4 +61,15 @@ fn a_cancelled_or_failed_request_leaves_nothing() {
     assert_eq!((error.kind(), error.file()), (ErrorKind::Corrupt, Some(&*import)));
     assert_eq!(heap.load_package("/Game/A").unwrap_err().file(), Some(&*import));
     assert!(heap.is_empty());
+}
+
+#[test]
+fn a_file_that_changes_before_the_poll_is_read_again() {
+    let content = library();
+    let mut heap = mounted(&content);
+    let mut first = heap.load_async::<Tome>("/Game/A.Tome");
+    heap.load_async::<Tome>("/Game/C.Tome").wait(&mut heap).unwrap();
+    edit_json(&content, "\"pages\": 1,", "\"pages\": 7,");
+    let a = first.poll(&mut heap).unwrap().unwrap();
+    assert_eq!(heap[a].pages, 7);
 }

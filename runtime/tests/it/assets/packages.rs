@@ -74,7 +74,7 @@ fn any_write_to_what_a_file_holds_makes_its_package_dirty() {
     let changes: [(&str, Change); 5] = [
         ("/Game/A.Tome", |heap, it| heap[it].pages += 1),
         ("/Game/A.Tome", |heap, it| heap.set_property(it, "appendix.pages", 0).unwrap()),
-        ("/Game/A.Tome", |heap, it| heap.rename(it, "Other").unwrap()),
+        ("/Game/A.Tome", |heap, it| heap.rename(heap[it].appendix, "Other").unwrap()),
         ("/Game/A.Tome", |heap, it| heap.mark_as_garbage(heap[it].appendix)),
         // This object is only embedded: it is not inside the package.
         ("/Game/C.Tome", |heap, it| heap.set_property(it, "cites.pages", 0).unwrap()),
@@ -174,4 +174,53 @@ fn a_package_redirect_leads_to_the_moved_file() {
     let a = heap.load_object::<Tome>("/Game/A.Tome").unwrap();
     assert_eq!(heap.path_of(heap[a].cites), "/Game/B2.Tome");
     assert_eq!(heap.load_object::<Tome>("/Game/Shelf/B.Tome").unwrap(), heap[a].cites);
+}
+
+#[test]
+fn a_new_package_does_not_replace_a_file_that_it_never_read() {
+    let content = library();
+    let mut heap = mounted(&content);
+    let package = heap.new_package("/Game/C").unwrap();
+    let error = heap.save_package(package).unwrap_err();
+    assert!(error.kind() == ErrorKind::DataLoss && error.message().contains("`load_package`"));
+    assert!(mounted(&content).load_object::<Tome>("/Game/C.Tome").is_ok());
+    heap.save_package_with(package, &SaveOptions::new(Format::Json).overwrite()).unwrap();
+    heap.save_package(package).unwrap();
+    assert!(mounted(&content).load_object::<Tome>("/Game/C.Tome").is_err());
+}
+
+#[test]
+fn renaming_an_asset_makes_its_importers_dirty() {
+    let content = library();
+    let mut heap = mounted(&content);
+    let a = heap.load_object::<Tome>("/Game/A.Tome").unwrap();
+    let b = heap[a].cites;
+    heap[b].pages += 1;
+    assert!(!heap.is_dirty(a));
+    heap.rename(b, "Volume").unwrap();
+    for package in heap.dirty_packages() {
+        heap.save_package(package).unwrap();
+    }
+    assert_eq!(heap.dirty_packages(), []);
+    let mut heap = mounted(&content);
+    let a = heap.load_object::<Tome>("/Game/A.Tome").unwrap();
+    assert_eq!(heap.path_of(heap[a].cites), "/Game/Shelf/B.Volume");
+}
+
+#[test]
+fn a_package_keeps_the_spelling_of_its_file() {
+    let content = library();
+    let mut heap = mounted(&content);
+    let b = heap.load_object::<Tome>("/game/SHELF/b.tome").unwrap();
+    assert_eq!(heap.path_of(b), "/Game/Shelf/B.Tome");
+}
+
+#[test]
+fn a_strict_load_refuses_a_resident_package_with_losses() {
+    let content = library();
+    edit_json(&content, "\"pages\"", "\"leaves\"");
+    let mut heap = mounted(&content);
+    assert!(heap.load_package("/Game/A").unwrap().report.has_losses());
+    let error = heap.load_package_with("/Game/A", &LoadOptions::new().strict()).unwrap_err();
+    assert_eq!((error.kind(), error.property_path()), (ErrorKind::DataLoss, Some("leaves")));
 }

@@ -365,3 +365,47 @@ fn every_place_of_a_removed_field_is_counted_in_a_long_list() {
         [1, 1, 1, 1, 48, 48]
     );
 }
+
+#[test]
+fn a_base_that_was_renamed_is_not_migrated_twice() {
+    let json = br#"{"$version:/Script/Saving.SvGone": 3, "health": {"current": 40}}"#;
+    let loaded = read::<SvChampion>(json).unwrap();
+    assert_eq!(loaded.value.health.current, 40);
+    assert_eq!(losses(&loaded.report), [(NoteKind::Mismatch, "")]);
+    assert!(loaded.report.to_string().contains("`renamed_from`"), "{}", loaded.report);
+}
+
+#[uclass(module = "Saving", version = 2, migrate = double)]
+struct SvGauge {
+    #[uproperty]
+    level: i32,
+}
+
+fn double(gauge: &mut SvGauge, _: &mut OldFields<'_>) -> uobject::Result<()> {
+    gauge.level *= 2;
+    Ok(())
+}
+
+#[uclass(module = "Saving", extends = SvGauge, version = 1, migrate = raise)]
+struct SvDial {
+    #[uproperty]
+    limit: i32,
+}
+
+fn raise(dial: &mut SvDial, _: &mut OldFields<'_>) -> uobject::Result<()> {
+    dial.limit += 1;
+    Ok(())
+}
+
+#[test]
+fn versions_stay_with_their_classes_in_an_existing_object_of_another() {
+    for format in FORMATS {
+        let mut heap = Heap::new();
+        let gauge = heap.add(SvGauge { level: 5 });
+        let dial = heap.add(SvDial { base: SvGauge { level: 7 }, limit: 9 });
+        let files = [heap.save(gauge, format).unwrap(), heap.save(dial, format).unwrap()];
+        heap.load_with::<SvGauge>(&files[0], &LoadOptions::new().existing(dial)).unwrap();
+        heap.load_with::<SvGauge>(&files[1], &LoadOptions::new().existing(gauge)).unwrap();
+        assert_eq!((heap[dial].level, heap[dial].limit, heap[gauge].level), (5, 9, 7));
+    }
+}

@@ -327,3 +327,55 @@ fn a_template_in_a_package_that_is_not_resident_is_loaded_first() {
         other.load_value(&file, &LoadOptions::new().strict()).unwrap().value;
     assert_eq!(other[hard].speed, 90);
 }
+
+#[uclass(module = "Saving")]
+struct SvEngine {
+    #[uproperty(save_game)]
+    fuel: i32,
+    #[uproperty]
+    power: i32,
+    #[uproperty]
+    car: ObjectPtr<SvCar>,
+    #[uproperty]
+    drives: ObjectPtr<SvNode>,
+}
+
+#[uclass(module = "Saving")]
+struct SvCar {
+    #[uproperty(save_game, default_subobject = SvEngine)]
+    engine: ObjectPtr<SvEngine>,
+    #[uproperty(default_subobject = SvNode)]
+    wheel: ObjectPtr<SvNode>,
+    #[uproperty(save_game)]
+    stats: SvStats,
+    #[uproperty]
+    seats: i32,
+}
+
+#[uclass]
+impl ObjectHooks for SvCar {
+    fn post_init(this: ObjectPtr<Self>, heap: &mut Heap) {
+        (heap[this].seats, heap[this].stats) = (4, SvStats { level: 10, cap: 20 });
+    }
+}
+
+#[test]
+fn what_a_save_game_leaves_out_is_as_in_a_new_object() {
+    for format in FORMATS {
+        let mut heap = Heap::new();
+        let defaults = heap.default_object::<SvCar>();
+        let SvCar { engine, wheel, .. } = heap[defaults];
+        heap[engine] = SvEngine { fuel: 1, power: 90, car: defaults, drives: wheel };
+        let car = heap.new_object::<SvCar>(heap.transient());
+        let engine = heap[car].engine;
+        (heap[engine].fuel, heap[car].stats.level) = (30, 11);
+
+        let slot = heap.save_with(car, &SaveOptions::new(format).save_game()).unwrap();
+        let copy = heap.load::<SvCar>(&slot).unwrap().root;
+        let (car, engine) = (&heap[copy], &heap[heap[copy].engine]);
+        assert_eq!((car.seats, &car.stats), (4, &SvStats { level: 11, cap: 20 }));
+        assert_eq!((engine.fuel, engine.power), (30, 90));
+        assert_eq!((engine.car, engine.drives), (copy, car.wheel));
+        assert!(heap.is_inside(car.wheel, copy));
+    }
+}
