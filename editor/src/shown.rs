@@ -1,5 +1,8 @@
 //! One field across all the objects that are selected.
 
+use std::cmp::Reverse;
+use std::iter::successors;
+
 use uobject::Result;
 use uobject::edit::{Access, Field};
 use uobject::prelude::*;
@@ -67,8 +70,15 @@ impl Shown {
     /// Makes the edit on all the objects, or on none.
     pub(crate) fn edit(&self, heap: &mut Heap, edit: &Edit, is_drag: bool) -> Result<()> {
         let label = edit.label(&self.first);
+        // An instance goes before its template, whose edit would otherwise reach it as well.
+        let mut fields: Vec<_> = self.all().collect();
+        fields.sort_by_cached_key(|field| {
+            let archetypes =
+                successors(Some(field.root()), |&id| heap.archetype_of(id).map(Into::into));
+            Reverse(archetypes.count())
+        });
         let on_all =
-            |heap: &mut Heap| self.all().try_for_each(|field| field.edit(heap, edit.clone()));
+            |heap: &mut Heap| fields.iter().try_for_each(|field| field.edit(heap, edit.clone()));
         if is_drag {
             heap.transact_merging(label, (self.first.root(), self.first.path().to_string()), on_all)
         } else {

@@ -326,3 +326,13 @@ fn a_button_that_panics_is_taken_back_and_reported() {
     ui.click("Shake");
     assert!(ui.reads("it broke") && ui.state().heap[it].cracks == 0);
 }
+
+#[test]
+fn a_template_and_its_instance_each_get_an_edit_once() {
+    let mut heap = Heap::new();
+    let template = heap.add(Item::default());
+    let items = [template, heap.create(NewObject::from_template(template)).unwrap()];
+    let mut ui = panel_on(heap, &items);
+    ui.click("Add to rules");
+    assert_eq!(items.map(|item| ui.state().heap[item].rules.len()), [1, 1]);
+}

@@ -3,6 +3,7 @@
 use super::choices::picked_type;
 use super::conform::{self, Conformer, Origin};
 use super::elements::Container;
+use super::owned::Succession;
 use super::propagate::{Change, may_have_instances, propagate};
 use super::route::{self, Step};
 use super::rules::{fields_of, is_null, len_of, not_allowed};
@@ -17,12 +18,12 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Edit {
-    /// Stores the value, converted as by `set_property`.
+    /// Stores the value, converted as by `set_property`. An inline object that has an owner is copied.
     Set(Value),
     /// Stores the default: what the object's template or class default has. On an object, it resets
     /// every property that can be edited.
     Reset,
-    /// Empties a container, an option or an instanced struct, or makes a reference null.
+    /// Empties a string, a container, an option or an instanced struct, or makes a reference null.
     Clear,
     /// Appends a default element, adds an entry under a free key, or fills an empty option.
     Add,
@@ -151,7 +152,12 @@ impl Field {
         self.rules.expect_editable()?;
         let new = match edit {
             Edit::Set(value) => {
-                self.conformed(heap, self.converted(heap, value, self.ty())?, Origin::Given)?
+                let value = self.converted(heap, value, self.ty())?;
+                self.owning(heap, self.conformed(heap, value, Origin::Given)?)?
+            }
+            // Others may point at a component, so it stays the same object.
+            Edit::Reset if let Some(subobject) = self.original_subobject(heap) => {
+                return subobject.apply_to_object(heap, Edit::Reset);
             }
             Edit::Reset => {
                 self.fresh_default(heap).and_then(|value| self.keeping_shape(heap, value))?
@@ -170,7 +176,7 @@ impl Field {
                     .apply(heap, Edit::Set(key));
             }
             Edit::SetClass(class) => self.with_class(heap, class)?,
-            Edit::SetStruct(payload) => self.with_struct(heap, payload)?,
+            Edit::SetStruct(payload) => self.owning(heap, self.with_struct(heap, payload)?)?,
             Edit::Paste(text) => self.pasted(heap, &text)?,
             Edit::Add
                 if self.content(heap).is_none()
@@ -199,10 +205,13 @@ impl Field {
         match edit {
             Edit::Paste(text) => self.paste_object(heap, &text),
             Edit::Reset => self.properties_to_overwrite(heap).iter().try_for_each(|child| {
-                if let Some(fixed) = child.fixed_subobject(heap) {
+                let fixed = child.fixed_subobject(heap);
+                let is_editable = child.access() == Access::Editable;
+                let original = || child.original_subobject(heap).filter(|_| is_editable);
+                if let Some(fixed) = fixed.or_else(original) {
                     return fixed.apply_to_object(heap, Edit::Reset);
                 }
-                if child.access() != Access::Editable || !child.is_changed(heap) {
+                if !is_editable || !child.is_changed(heap) {
                     return Ok(());
                 }
                 // What `no_clear` or `edit_fixed_size` keeps from its default stays as it is.
@@ -247,11 +256,23 @@ impl Field {
         Ok(self.value(heap).ok_or_else(route::gone)?.get().to_value())
     }
 
+    /// `value`, with copies of the inline objects that belong elsewhere.
+    fn owning(&self, heap: &mut Heap, mut value: Value) -> Result<Value> {
+        if value.ty().can_hold_handles() {
+            let mut old = self.editable_copy(heap)?;
+            self.unshare(heap, &mut value, Some(&mut old))?;
+        }
+        Ok(value)
+    }
+
     /// A number is clamped before it is converted, so that 500 becomes 100 in a `u8`.
     pub(super) fn converted(&self, heap: &Heap, value: Value, ty: &'static Type) -> Result<Value> {
         match (value.as_ref().view(), picked_type(ty).kind()) {
             (View::Number(number), Kind::Number(kind)) if !self.is_map_key(heap) => {
                 Value::from(conform::clamp(self.rules, number, kind)?).convert(ty, heap)
+            }
+            (View::Object(id) | View::Weak(id), _) if !id.is_null() && !heap.is_valid(id) => {
+                Err(heap.invalid_handle(id))
             }
             _ => value.convert(ty, heap),
         }
@@ -284,7 +305,8 @@ impl Field {
 
     fn emptied(&self, heap: &Heap) -> Result<Value> {
         let empty = Value::default_of(self.ty());
-        if is_null(heap, empty.as_ref()) || len_of(empty.as_ref()) == Some(0) {
+        let is_text = matches!(self.ty().kind(), Kind::String | Kind::Name | Kind::Text);
+        if is_text || is_null(heap, empty.as_ref()) || len_of(empty.as_ref()) == Some(0) {
             return Ok(empty);
         }
         let message = format!("a `{}` cannot be empty; use `Edit::Reset`", self.ty());
@@ -303,7 +325,9 @@ impl Field {
                 old: old.get().to_value(),
                 new: new.clone(),
             });
+            let succession = Succession::new(heap, old.get(), new.as_ref(), self.rules.instanced);
             undo::write(heap, object, route, new)?;
+            succession.complete(heap, object, route);
             change.map_or(Ok(()), |change| propagate(heap, change))?;
         }
         for &(owner, start) in self.owners.iter().chain([&self.holder]).rev() {

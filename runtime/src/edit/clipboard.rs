@@ -1,12 +1,16 @@
 //! Copy and paste, in Unreal's text.
 
+use foldhash::HashSet;
+
 use super::conform::{Conformer, Origin};
-use super::owned::{self, Counterparts, Lineage};
+use super::kin::{self, Kin};
+use super::likeness::Likeness;
+use super::owned;
 use super::route::{self, Step};
 use super::rules::{Rules, fields_of, not_allowed, sibling};
 use super::{Access, Field};
-use crate::heap::Heap;
-use crate::reflect::{ObjectId, Value};
+use crate::heap::{Counterparts, Heap, Lineage};
+use crate::reflect::{ObjectId, PropertyFlags, Value};
 use crate::serial::LoadOptions;
 use crate::{Error, ErrorKind, Result};
 
@@ -50,10 +54,14 @@ impl Field {
             )?;
         }
         // Text can also name an object that is there already, and that another may own.
-        let inline = owned::inline_objects(value.as_mut(), self.rules.instanced).into_iter();
-        let new: Counterparts =
-            inline.filter(|&id| !before.contains(id)).map(|id| (id, id)).collect();
-        owned::adopt(heap, &mut value, self.rules.instanced, holder, Lineage::Duplicate, new)?;
+        let mut new = heap.made_since(&before).into_iter().map(|id| (id, id)).collect();
+        heap.transplant(
+            value.as_mut(),
+            self.rules.instanced,
+            holder,
+            Lineage::Duplicate,
+            &mut new,
+        )?;
         for id in heap.made_since(&before) {
             if heap.is_inside(id, holder) {
                 conform_object(heap, id)?;
@@ -77,58 +85,68 @@ impl Field {
         let source = paste_one(heap, text, outer)?;
         let mut scratch = heap.made_since(&before);
         scratch.retain(|&id| id == source || heap.is_inside(id, source));
-        if !self.take_values(heap, source)? {
+        let mut known = Counterparts::from_iter([(source, self.object())]);
+        let mut values = Vec::new();
+        self.find_values(heap, source, &mut known, &mut values);
+        if values.is_empty() {
             let (from, to) = (heap.class_of(source), self.ty());
             return Err(not_allowed(format!(
                 "the copied `{from}` has no property that can be edited in a `{to}`"
             )));
         }
+        // What is equal stays, with its inline objects, which the other values may point at.
+        values.retain(|(field, value)| {
+            let (kin, own) = (Kin::only(heap, known.clone()), field.value(heap));
+            let instanced = field.rules.instanced;
+            let kept = own.and_then(|own| Likeness::of(kin, value.as_ref(), own.get(), instanced));
+            kept.map(|kept| known.extend(kept)).is_none()
+        });
+        let before = heap.census();
+        for (field, value) in &mut values {
+            let (instanced, holder) = (field.rules.instanced, field.object());
+            heap.transplant(value.as_mut(), instanced, holder, Lineage::Duplicate, &mut known)?;
+        }
+        heap.made_since(&before).into_iter().try_for_each(|id| conform_object(heap, id))?;
+        for (field, value) in values {
+            let name = field.property().map_or("", |property| property.name());
+            let value = field.conformed(heap, value, Origin::Pasted);
+            field.store(heap, value.map_err(|error| error.in_field(name))?)?;
+        }
         scratch.into_iter().for_each(|id| heap.mark_as_garbage(id));
         Ok(())
     }
 
-    /// Returns whether the two objects have an editable property in common.
-    fn take_values(&self, heap: &mut Heap, source: ObjectId) -> Result<bool> {
-        let mut has_any = false;
+    /// Lists the editable properties that `source` has too, each with its value there. The inline
+    /// objects of the other properties stay, and so are `known`.
+    fn find_values(
+        &self,
+        heap: &Heap,
+        source: ObjectId,
+        known: &mut Counterparts,
+        values: &mut Vec<(Self, Value)>,
+    ) {
+        let uncopied = PropertyFlags::TRANSIENT
+            | PropertyFlags::DUPLICATE_TRANSIENT
+            | PropertyFlags::TEXT_EXPORT_TRANSIENT;
         for child in self.properties_to_overwrite(heap) {
-            let name = child.property().map_or("", |property| property.name());
-            let found = heap.object(source).and_then(|source| sibling(source, name));
+            let property = child.property().filter(|it| !it.flags().intersects(uncopied));
+            let found = property.and_then(|it| sibling(heap.object(source)?, it.name()));
             let found = found.map(|(_, value)| value.unboxed()).filter(|it| it.ty() == child.ty());
-            let Some(mut value) = found.map(Value::from) else { continue };
-            if let Some(fixed) = child.fixed_subobject(heap) {
-                for inner in owned::inline_objects(value.as_mut(), true) {
-                    has_any |= fixed.take_values(heap, inner)?;
-                }
-            } else if child.access() == Access::Editable {
-                has_any = true;
-                let known = Counterparts::from_iter([(source, self.object())]);
-                let before = heap.census();
-                if !child.holds(heap, &value, source) {
-                    owned::adopt(
-                        heap,
-                        &mut value,
-                        child.rules.instanced,
-                        self.object(),
-                        Lineage::Duplicate,
-                        known,
-                    )?;
-                    heap.made_since(&before)
-                        .into_iter()
-                        .try_for_each(|id| conform_object(heap, id))?;
-                    let value = child
-                        .conformed(heap, value, Origin::Pasted)
-                        .map_err(|it| it.in_field(name))?;
-                    child.store(heap, value)?;
-                }
+            let Some((value, own)) = found.zip(child.value(heap)) else { continue };
+            if child.access() == Access::Editable {
+                values.push((child, value.to_value()));
+                continue;
+            }
+            let pairs = kin::inline_pairs(heap, value, own.get(), child.rules.instanced);
+            let mut fitting = pairs.clone();
+            fitting.retain(|&(from, to)| heap.class_of(to).is_a(heap.class_of(from)));
+            if let Some((fixed, &(inner, _))) = child.fixed_subobject(heap).zip(pairs.first()) {
+                known.extend(fitting);
+                fixed.find_values(heap, inner, known, values);
+            } else {
+                known.extend(kin::pair_down(heap, fitting, &HashSet::default()));
             }
         }
-        Ok(has_any)
-    }
-
-    fn holds(&self, heap: &Heap, value: &Value, source: ObjectId) -> bool {
-        let mut likeness = owned::Likeness::new(heap, source, self.object());
-        self.value(heap)
-            .is_some_and(|own| likeness.alike(value.as_ref(), own.get(), self.rules.instanced))
     }
 }
 

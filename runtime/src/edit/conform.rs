@@ -72,6 +72,11 @@ impl Conformer<'_> {
             (ViewMut::Map(map), _) => self.entries(rules, map, &|_| None),
             (ViewMut::Set(mut set), _) => set.drain().into_iter().try_for_each(|mut element| {
                 self.conform(rules, element.as_mut(), None)?;
+                if set.0.peek(element.as_ref()).is_some() {
+                    let message =
+                        format!("two elements would both be clamped to {element:?}; change one");
+                    return Err(Error::new(ErrorKind::OutOfRange, message));
+                }
                 set.insert(element).map(drop)
             }),
             (ViewMut::Adapted(mut adapted), old) => {

@@ -1,11 +1,13 @@
 //! The value that a field has when nobody has changed it.
 
 use super::Field;
-use super::owned::{self, Likeness, Lineage};
+use super::kin::Kin;
+use super::likeness::Likeness;
+use super::owned;
 use super::route::{self, FieldValue, Step};
 use crate::Result;
-use crate::heap::Heap;
-use crate::reflect::{ObjectId, PropertyFlags, Value};
+use crate::heap::{Counterparts, Heap};
+use crate::reflect::{ObjectId, PropertyFlags, Value, View};
 
 /// Where a default is.
 enum Baseline {
@@ -37,9 +39,9 @@ impl Field {
     #[must_use]
     pub fn is_changed(&self, heap: &mut Heap) -> bool {
         let changed = self.default(heap).and_then(|default| {
-            let mut likeness = Likeness::new(heap, default.source(), self.object());
+            let kin = Kin::new(heap, default.source(), self.object());
             let (default, value) = (default.read(heap, self)?, self.value(heap)?);
-            Some(!likeness.alike(default.get(), value.get(), self.rules.instanced))
+            Some(Likeness::of(kin, default.get(), value.get(), self.rules.instanced).is_none())
         });
         changed.unwrap_or(false)
     }
@@ -48,8 +50,8 @@ impl Field {
     #[must_use]
     pub fn is_like(&self, heap: &Heap, other: &Self) -> bool {
         self.value(heap).zip(other.value(heap)).is_some_and(|(a, b)| {
-            let mut likeness = Likeness::new(heap, self.object(), other.object());
-            likeness.alike(a.get(), b.get(), self.rules.instanced)
+            let kin = Kin::new(heap, self.object(), other.object());
+            Likeness::of(kin, a.get(), b.get(), self.rules.instanced).is_some()
         })
     }
 
@@ -81,6 +83,15 @@ impl Field {
         })
     }
 
+    /// The default subobject that is here, if its class is still that of the default.
+    pub(super) fn original_subobject(&self, heap: &mut Heap) -> Option<Self> {
+        let is_subobject = self.is_inline() && self.rules.has(PropertyFlags::DEFAULT_SUBOBJECT);
+        let own = self.content(heap).filter(|_| is_subobject)?;
+        let default = self.default(heap)?;
+        let View::Object(id) = default.read(heap, self)?.get().view() else { return None };
+        (heap.resolve(id)?.ty() == own.ty()).then_some(own)
+    }
+
     /// The default as a value for the holder, with inline objects of its own.
     pub(super) fn fresh_default(&self, heap: &mut Heap) -> Result<Value> {
         let default = self.default(heap);
@@ -91,15 +102,8 @@ impl Field {
             let kept = self.value(heap).filter(|_| is_fixed).map(|value| value.get().to_value());
             return Ok(kept.unwrap_or_else(|| Value::default_of(self.ty())));
         };
-        let known = owned::counterparts(heap, source, self.object());
-        owned::adopt(
-            heap,
-            &mut value,
-            self.rules.instanced,
-            self.object(),
-            Lineage::Instance,
-            known,
-        )?;
+        let (objects, kept) = ((source, self.object()), Counterparts::default());
+        owned::inherit(heap, &mut value, self.rules.instanced, objects, kept)?;
         Ok(value)
     }
 }

@@ -3,12 +3,11 @@
 //! Each function works on a copy of the container, so that a failure changes nothing.
 
 use super::conform::{Conformer, Origin};
-use super::owned::{self, Counterparts, Lineage};
 use super::route::{self, Step};
 use super::rules::{len_of, not_allowed};
 use super::tables::RowType;
 use super::{Edit, Field};
-use crate::heap::Heap;
+use crate::heap::{Counterparts, Heap, Lineage};
 use crate::reflect::{
     InstancedStruct, InstancedStructContainer, Kind, ListMut, MapMut, NoObjects, Number, Order,
     Type, Value, ValueRef, View, ViewMut, out_of_range,
@@ -137,8 +136,9 @@ impl Container<'_> {
         self.field.fresh_part(self.heap, ty)
     }
 
-    fn given(&self, value: Value, ty: &'static Type) -> Result<Value> {
+    fn given(&mut self, value: Value, ty: &'static Type) -> Result<Value> {
         let mut value = self.field.converted(self.heap, value, ty)?;
+        self.field.unshare(self.heap, &mut value, None)?;
         let conformer = Conformer { heap: self.heap, origin: Origin::Given };
         conformer.conform(self.field.rules, value.as_mut(), None).map(|()| value)
     }
@@ -152,14 +152,8 @@ impl Container<'_> {
     fn duplicate(&mut self, source: ValueRef<'_>) -> Result<Value> {
         let (mut copy, instanced, owner) =
             (source.to_value(), self.field.rules.instanced, self.field.object());
-        owned::adopt(
-            self.heap,
-            &mut copy,
-            instanced,
-            owner,
-            Lineage::Duplicate,
-            Counterparts::default(),
-        )?;
+        let known = &mut Counterparts::default();
+        self.heap.transplant(copy.as_mut(), instanced, owner, Lineage::Duplicate, known)?;
         Ok(copy)
     }
 }

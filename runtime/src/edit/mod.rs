@@ -13,6 +13,8 @@ mod defaults;
 mod describe;
 mod elements;
 mod field;
+mod kin;
+mod likeness;
 mod owned;
 mod propagate;
 mod rename;

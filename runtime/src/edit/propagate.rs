@@ -3,13 +3,15 @@
 use foldhash::HashMap;
 
 use super::apply::notify;
-use super::owned::{self, Likeness, Lineage};
+use super::kin::Kin;
+use super::likeness::Likeness;
+use super::owned::{self, Succession};
 use super::route::{self, Step};
 use super::rules::fields_of;
 use super::undo;
 use crate::Result;
 use crate::heap::{ChangeCause, Heap, ObjectFlags};
-use crate::reflect::{ObjectId, PropertyFlags, Value, ValueRef, registry};
+use crate::reflect::{ObjectId, PropertyFlags, Struct, Value, ValueRef, registry};
 
 /// One value that has been replaced in an object.
 pub(super) struct Change {
@@ -29,7 +31,7 @@ pub(super) fn may_have_instances(heap: &Heap, object: ObjectId) -> bool {
 
 /// Makes the same change in every object that derives from the changed one and had the old value.
 pub(super) fn propagate(heap: &mut Heap, change: Change) -> Result<()> {
-    let instances = instances_by_archetype(heap, change.object);
+    let instances = instances_by_archetype(heap, &change);
     let (mut pending, mut changed) = (vec![change], Vec::new());
     while let Some(change) = pending.pop() {
         for &instance in instances.get(&change.object).into_iter().flatten() {
@@ -64,13 +66,14 @@ fn follow(
 ) -> Result<()> {
     let current = heap.object(instance).and_then(|object| route::read(object, route));
     let Some(current) = current.filter(|_| old != new) else { return Ok(()) };
-    let mut likeness = Likeness::new(heap, archetype, instance);
-    if likeness.alike(old, current.get(), instanced) {
-        let (known, old, mut new) =
-            (likeness.counterparts, current.get().to_value(), new.to_value());
-        owned::adopt(heap, &mut new, instanced, instance, Lineage::Instance, known)?;
+    let kin = Kin::new(heap, archetype, instance);
+    if let Some(kept) = Likeness::of(kin, old, current.get(), instanced) {
+        let (old, mut new) = (current.get().to_value(), new.to_value());
+        owned::inherit(heap, &mut new, instanced, (archetype, instance), kept)?;
+        let succession = Succession::new(heap, old.as_ref(), new.as_ref(), instanced);
         // An instance that has the new key already, or whose adapter refuses, keeps what it has.
         if undo::write(heap, instance, route, new.clone()).is_ok() {
+            succession.complete(heap, instance, route);
             made.push(Change { object: instance, route: route.clone(), instanced, old, new });
         }
     } else if old.as_struct().is_some() {
@@ -92,8 +95,12 @@ fn follow(
     Ok(())
 }
 
-/// The objects that may derive from `top`, by their archetype.
-fn instances_by_archetype(heap: &mut Heap, top: ObjectId) -> HashMap<ObjectId, Vec<ObjectId>> {
+/// The objects that may follow `change`, by the archetype that gave them its property.
+fn instances_by_archetype(heap: &mut Heap, change: &Change) -> HashMap<ObjectId, Vec<ObjectId>> {
+    let top = change.object;
+    let owner = change.route.first().and_then(Step::property).and_then(|it| it.owner());
+    let has_property =
+        |heap: &Heap, id| owner.is_none_or(|owner| Struct::is_a(heap.class_of(id), owner));
     let defaults =
         std::iter::once(top).chain(heap.outers(top)).find(|&it| heap.is_default_object(it));
     if let Some(defaults) = defaults {
@@ -105,7 +112,10 @@ fn instances_by_archetype(heap: &mut Heap, top: ObjectId) -> HashMap<ObjectId, V
     }
     let mut instances = HashMap::<_, Vec<_>>::default();
     for id in heap.all_ids() {
-        if let Some(archetype) = heap.existing_archetype(id) {
+        // A template of a base class leaves the other properties to the class default.
+        let archetype = heap.existing_archetype(id).filter(|&it| has_property(heap, it));
+        let defaults = || heap.existing_default_object(heap.resolve(id)?).filter(|&it| it != id);
+        if let Some(archetype) = archetype.or_else(defaults) {
             instances.entry(archetype).or_default().push(id);
         }
     }

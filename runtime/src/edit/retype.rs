@@ -3,11 +3,11 @@
 use super::Field;
 use super::choices::picked_type;
 use super::conform::{Conformer, Origin};
-use super::owned::{self, Counterparts, Lineage};
+use super::owned;
 use super::route::{self, Step};
 use super::rules::{fields_of, not_allowed};
 use crate::Result;
-use crate::heap::{Heap, NewObject};
+use crate::heap::{Counterparts, Heap, Lineage, NewObject};
 use crate::reflect::{
     Class, Kind, Object, ObjectId, Property, PropertyFlags, Struct, SubclassOf, Value, ValueRef,
 };
@@ -34,16 +34,14 @@ impl Field {
         let request = NewObject::<Object>::of(SubclassOf::new(class)?).outer(self.object());
         let new = heap.create(request)?.id();
         let source = old.as_ref().map_or(ObjectId::NULL, Self::object);
+        let mut known = Counterparts::from_iter(old.map(|_| (source, new)));
         for (property, mut value) in shared_fields(heap.object(source), class) {
             let instanced = property.flags().contains(PropertyFlags::INSTANCED);
-            let known = Counterparts::from_iter([(source, new)]);
-            owned::adopt(heap, &mut value, instanced, new, Lineage::Duplicate, known)?;
+            heap.transplant(value.as_mut(), instanced, new, Lineage::Duplicate, &mut known)?;
             if let Ok(value) = heap.field(new, property.name())?.carried(heap, value) {
-                route::write(
-                    heap.object_mut(new).ok_or_else(route::gone)?,
-                    &[Step::Property(property)],
-                    value,
-                )?;
+                let route = [Step::Property(property)];
+                route::write(heap.object_mut(new).ok_or_else(route::gone)?, &route, value)?;
+                owned::name_subobject(heap, new, &route);
             }
         }
         Value::from(new).convert(self.ty(), heap)

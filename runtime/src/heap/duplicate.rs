@@ -54,7 +54,14 @@ impl Heap {
         let planned = instancing.copy_as(self, source, class, outer, name);
         let made = planned.and_then(|()| instancing.finish(self));
         let made = made.map_err(|error| error.in_object(self.path_of(source)))?;
+        self.complete_duplicates(&instancing, &made);
+        self.run_deferred_collection(|roots| roots.add_id(made[0]));
+        Ok(made[0])
+    }
 
+    /// Gives the copies that `instancing` has made their default subobjects, and runs their hooks.
+    pub(super) fn complete_duplicates(&mut self, instancing: &Instancing, made: &[ObjectId]) {
+        let Some(source) = instancing.sources().next() else { return };
         made.iter().for_each(|&id| self.add_default_subobjects(id));
         // A property that was reset has a fresh child, which is for `post_init` to set up.
         let is_fresh = |from| self.is_unlisted(from) && !self.is_unlisted(source);
@@ -66,7 +73,5 @@ impl Heap {
         for hook in [Hook::PostDuplicate, Hook::PostLoad] {
             order.iter().for_each(|&id| self.run_hook(hook, id));
         }
-        self.run_deferred_collection(|roots| roots.add_id(made[0]));
-        Ok(made[0])
     }
 }

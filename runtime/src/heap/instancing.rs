@@ -119,7 +119,7 @@ impl Instancing {
     }
 
     /// Plans `target` and the Outers above it, if it is inside something that is copied.
-    fn plan_if_inside(&mut self, heap: &Heap, target: ObjectId) -> Result<bool> {
+    pub(super) fn plan_if_inside(&mut self, heap: &Heap, target: ObjectId) -> Result<bool> {
         let mut chain = Vec::new();
         let mut at = target;
         while !self.copies.contains_key(&at) {

@@ -26,6 +26,7 @@ mod soft;
 mod subobject;
 #[cfg(test)]
 mod tests;
+mod transplant;
 
 use std::fmt;
 
@@ -40,6 +41,7 @@ pub(crate) use naming::check_object_name;
 pub(crate) use package::check_package_name;
 pub use package::{DataAsset, DataAssetMethods, Package, PackageMethods};
 pub(crate) use side_table::SideTable;
+pub(crate) use transplant::{Counterparts, Lineage, is_inline};
 
 use crate::gc::Gc;
 use crate::reflect::ObjectId;

@@ -6,6 +6,7 @@ mod conditions;
 mod describe;
 mod elements;
 mod inline;
+mod kin;
 mod long;
 mod propagation;
 mod random;

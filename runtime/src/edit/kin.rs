@@ -1,0 +1,176 @@
+//! Which child of one object stands for which child of another.
+
+use std::cell::OnceCell;
+
+use foldhash::HashSet;
+
+use super::rules::fields_of;
+use crate::heap::{Counterparts, Heap};
+use crate::reflect::{MapRef, ObjectId, PropertyFlags, ValueRef, View, trace};
+
+/// What two values have in the same place.
+pub(super) enum Meeting<'a> {
+    /// The targets of references, and whether they are inline.
+    Targets(ObjectId, ObjectId, bool),
+    /// Maps or sets whose keys hold references, and whether those are `instanced`.
+    Keyed(MapRef<'a>, MapRef<'a>, bool),
+}
+
+/// Walks two values side by side, as far as they are alike. It enters no object.
+pub(super) struct Zip<'m, 'a> {
+    /// Otherwise it looks only for references, and goes on after a difference.
+    pub(super) compares: bool,
+    pub(super) meet: &'m mut dyn FnMut(Meeting<'a>) -> bool,
+}
+
+impl<'a> Zip<'_, 'a> {
+    pub(super) fn values(&mut self, a: ValueRef<'a>, b: ValueRef<'a>, instanced: bool) -> bool {
+        if !a.ty().can_hold_handles() && (!self.compares || a == b) {
+            return true;
+        }
+        if a.ty() != b.ty() && self.compares {
+            return false;
+        }
+        let is_alike = match (a.view(), b.view()) {
+            (View::Object(a), View::Object(b)) => (self.meet)(Meeting::Targets(a, b, instanced)),
+            (View::Weak(a), View::Weak(b)) => (self.meet)(Meeting::Targets(a, b, false)),
+            (View::Delegate(a), View::Delegate(b)) if a.function == b.function => {
+                (self.meet)(Meeting::Targets(a.target, b.target, false))
+            }
+            (View::Option(Some(a)), View::Option(Some(b)))
+            | (View::InstancedStruct(Some(a)), View::InstancedStruct(Some(b))) => {
+                self.values(a, b, instanced)
+            }
+            (View::List(a), View::List(b)) => self.each(a.iter(), b.iter(), instanced),
+            (View::Tuple(a), View::Tuple(b)) => self.each(a.iter(), b.iter(), instanced),
+            (View::InstancedStructContainer(a), View::InstancedStructContainer(b)) => {
+                self.each(a.iter(), b.iter(), instanced)
+            }
+            (View::Map(a), View::Map(b)) => self.maps(a, b, instanced),
+            (View::Set(a), View::Set(b)) => self.maps(a.0, b.0, instanced),
+            (View::Enum(x), View::Enum(y)) if x.variant().index() != y.variant().index() => false,
+            (View::Struct(_) | View::Enum(_), _) => self.fields(a, b, instanced),
+            _ => a == b,
+        };
+        is_alike || !self.compares
+    }
+
+    fn each(
+        &mut self,
+        a: impl ExactSizeIterator<Item = ValueRef<'a>>,
+        b: impl ExactSizeIterator<Item = ValueRef<'a>>,
+        instanced: bool,
+    ) -> bool {
+        (a.len() == b.len() || !self.compares)
+            && a.zip(b).all(|(a, b)| self.values(a, b, instanced))
+    }
+
+    fn maps(&mut self, a: MapRef<'a>, b: MapRef<'a>, instanced: bool) -> bool {
+        if a.len() != b.len() && self.compares {
+            return false;
+        }
+        if a.map_type().key().can_hold_handles() {
+            return (self.meet)(Meeting::Keyed(a, b, instanced));
+        }
+        a.iter().all(|(key, a)| b.get(key).map_or(!self.compares, |b| self.values(a, b, instanced)))
+    }
+
+    fn fields(&mut self, a: ValueRef<'a>, b: ValueRef<'a>, instanced: bool) -> bool {
+        fields_of(a).into_iter().zip(fields_of(b)).all(|((property, a), (other, b))| {
+            let flags = property.flags();
+            // A copy does not get these, so they say nothing about whether it has been changed.
+            flags.intersects(PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT)
+                || property.name() != other.name()
+                || self.values(a, b, instanced || flags.contains(PropertyFlags::INSTANCED))
+        })
+    }
+}
+
+/// The inline objects that two values have in the same places.
+pub(super) fn inline_pairs(
+    heap: &Heap,
+    a: ValueRef<'_>,
+    b: ValueRef<'_>,
+    instanced: bool,
+) -> Vec<(ObjectId, ObjectId)> {
+    let mut pairs = Vec::new();
+    let meet = &mut |meeting| {
+        if let Meeting::Targets(a, b, true) = meeting {
+            pairs.extend((heap.is_valid(a) && heap.is_valid(b)).then_some((a, b)));
+        }
+        true
+    };
+    Zip { compares: false, meet }.values(a, b, instanced);
+    pairs
+}
+
+/// Pairs the objects of `pending`, and all that lies in the same places inside them. A child goes
+/// with its template or its namesake before it goes by place. What is `barred` has no counterpart.
+pub(super) fn pair_down(
+    heap: &Heap,
+    mut pending: Vec<(ObjectId, ObjectId)>,
+    barred: &HashSet<ObjectId>,
+) -> Counterparts {
+    let mut pairs: Counterparts = pending.iter().copied().collect();
+    let mut taken: HashSet<_> = pairs.values().copied().collect();
+    while let Some((a, b)) = pending.pop() {
+        let Some((x, y)) = heap.object(a).zip(heap.object(b)) else { continue };
+        let mut found = Vec::new();
+        trace::for_each_reference(y, |child| {
+            if heap.is_valid(child) && heap.raw_outer(child) == b {
+                let template = heap.template_of(child).filter(|&it| heap.raw_outer(it) == a);
+                let source = template.or_else(|| heap.child(a, heap.raw_name(child)?));
+                found.extend(source.map(|source| (source, child)));
+            }
+        });
+        for (a, b) in found.into_iter().chain(inline_pairs(heap, x, y, false)) {
+            // So that whatever may point at the one may point at the other.
+            let fits = heap.class_of(b).is_a(heap.class_of(a));
+            if fits && !pairs.contains_key(&a) && taken.insert(b) && !barred.contains(&a) {
+                pairs.insert(a, b);
+                pending.push((a, b));
+            }
+        }
+    }
+    pairs
+}
+
+/// Two objects, with the owners of which one was made from the other, and all that those own.
+pub(super) struct Kin<'h> {
+    pub(super) heap: &'h Heap,
+    /// The two, then their Outers.
+    line: Vec<(ObjectId, ObjectId)>,
+    /// Found only when a reference needs it, since a panel compares every row in every frame.
+    all: OnceCell<Counterparts>,
+}
+
+impl<'h> Kin<'h> {
+    pub(super) fn new(heap: &'h Heap, a: ObjectId, b: ObjectId) -> Self {
+        let is_made_from = |&(a, b): &(ObjectId, ObjectId)| {
+            heap.existing_archetype(b) == Some(a)
+                || (heap.is_default_object(a) && heap.class_of(b).is_a(heap.class_of(a)))
+        };
+        let owners = heap.outers(a).zip(heap.outers(b)).take_while(is_made_from);
+        let line = (!a.is_null()).then_some((a, b)).into_iter().chain(owners).collect();
+        Self { heap, line, all: OnceCell::new() }
+    }
+
+    /// Knows of nothing but `pairs`.
+    pub(super) fn only(heap: &'h Heap, pairs: Counterparts) -> Self {
+        Self { heap, line: Vec::new(), all: pairs.into() }
+    }
+
+    pub(super) fn counterpart(&self, id: ObjectId) -> Option<ObjectId> {
+        self.all.get_or_init(|| self.without(&[])).get(&id).copied()
+    }
+
+    /// Whether `id` may be the counterpart of anything. It is much cheaper than finding of what.
+    pub(super) fn may_hold(&self, id: ObjectId) -> bool {
+        self.line.last().is_none_or(|&(_, top)| id == top || self.heap.is_inside(id, top))
+    }
+
+    /// Every pair, but for `objects` and what is inside them.
+    pub(super) fn without(&self, objects: &[ObjectId]) -> Counterparts {
+        pair_down(self.heap, self.line.clone(), &objects.iter().copied().collect())
+    }
+}
