@@ -12,7 +12,10 @@ use crate::serial::table::Omitted;
 /// The attributes that say why a text leaves properties out.
 pub(super) const FLAGS: [(&str, Omitted); 2] =
     [("Delta", Omitted::DELTA), ("SaveGame", Omitted::SAVE_GAME)];
-/// The key of the line, outside all blocks, that holds a plain value.
+/// The attribute by which a block says that it states the version of every type that has one.
+pub(super) const VERSIONED: &str = "Versioned";
+/// The key of the line, outside all blocks, that holds a plain value. Unreal has no such line, so it
+/// also stands for [`VERSIONED`].
 pub(super) const VALUE: &str = "Value";
 
 /// The start of a line, counted from 1.
@@ -31,6 +34,8 @@ pub(crate) struct Block<'a> {
     pub(crate) export_path: Option<Cow<'a, str>>,
     pub(crate) outer: Option<u32>,
     pub(crate) line: usize,
+    /// Whether it, or a block around it, says [`VERSIONED`].
+    pub(crate) is_versioned: bool,
     /// Each `Field=literal`, with its line.
     pub(crate) fields: Vec<(usize, Assignment<'a>)>,
 }
@@ -219,7 +224,9 @@ impl<'a> Outline<'a> {
         budget: &mut Budget,
     ) -> Result<u32> {
         let outer = if let Role::Object(outer) = inside { Some(outer) } else { None };
-        let (mut block, mut is_root) = (Block { outer, line, ..Block::default() }, false);
+        let is_versioned = outer.is_some_and(|outer| self.blocks[outer as usize].is_versioned);
+        let (mut block, mut is_root) =
+            (Block { outer, line, is_versioned, ..Block::default() }, false);
         for (key, value) in attributes(rest) {
             let is_on = value.eq_ignore_ascii_case("true");
             match &*key.to_ascii_lowercase() {
@@ -227,6 +234,7 @@ impl<'a> Outline<'a> {
                 "name" => block.name = Some(syntax::string(value)).filter(|name| !name.is_empty()),
                 "archetype" => block.archetype = syntax::object_path(value),
                 "root" => is_root = is_on,
+                _ if key.eq_ignore_ascii_case(VERSIONED) => block.is_versioned = is_on,
                 "exportpath" => {
                     block.export_path = syntax::object_path(value);
                     let class = value.trim_start_matches('"').split_once('\'');

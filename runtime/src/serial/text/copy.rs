@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::blocks::{FLAGS, Scope, VALUE};
+use super::blocks::{FLAGS, Scope, VALUE, VERSIONED};
 use super::print::LiteralWriter;
 use crate::compact::{NumberMap, address, pair};
 use crate::error::{Error, ErrorKind, Result};
@@ -27,11 +27,7 @@ struct BlockWriter<'a> {
 
 /// The text of a save: the blocks of its objects, and the literal of `root` if that is a plain value.
 pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<String> {
-    match (graph.rooted, graph.objects.is_empty()) {
-        (true, _) => blocks(graph, 1, None),
-        (_, false) => blocks(graph, 0, Some(root)),
-        (_, true) => LiteralWriter::new(graph).capture(|writer| writer.value(root, 0)),
-    }
+    if graph.rooted { blocks(graph, 1, None) } else { blocks(graph, 0, Some(root)) }
 }
 
 /// The object text of `graph`, whose first `roots` objects are those that a paste returns.
@@ -124,6 +120,9 @@ impl BlockWriter<'_> {
             if depth == 0 && self.table.omitted.contains(flag) {
                 _ = write!(self.out, " {name}=True");
             }
+        }
+        if depth == 0 {
+            _ = write!(self.out, " {VERSIONED}=True");
         }
         self.out.push('\n');
         for (wanted, declares) in [(declares, true), (fills, false)] {

@@ -47,8 +47,9 @@ impl<'a> Fields<'a> {
         Ok(Self::gather(assignments.collect::<Result<Vec<_>, _>>()?.into_iter()))
     }
 
-    /// The record of `body`, or of a variant. Its first fields are these, in order.
-    pub(super) fn nodes(&self, body: Option<&'static Struct>) -> node::Fields<'_> {
+    /// A record whose first fields are these, in order. If they state no version, it has that of
+    /// `present`, and without that it is of version 0.
+    pub(super) fn nodes(&self, present: Option<&'static Struct>) -> node::Fields<'_> {
         let nodes = self.0.iter().map(|field| {
             let version =
                 field.name.starts_with(key::VERSION).then(|| field.value.parse().ok()).flatten();
@@ -60,7 +61,7 @@ impl<'a> Fields<'a> {
             (field.name.into(), node)
         });
         let nodes = nodes.collect();
-        match body {
+        match present {
             Some(body) => with_versions(nodes, body),
             None => nodes,
         }

@@ -36,6 +36,9 @@ use crate::reflect::{
 
 /// Writes a plain value as Unreal's property text. Floats keep their exact value.
 ///
+/// A type that gains its first `version` later takes this text to be of that version. For text that
+/// must last, use [`save_value`](super::save_value) with [`Format::Text`].
+///
 /// ```
 /// let tags = vec![("fire".to_owned(), 1.5_f32)];
 /// assert_eq!(uobject::to_text(&tags)?, r#"(("fire",1.5))"#);
@@ -103,11 +106,9 @@ fn import(
     options.limits.check_size(text.len())?;
     let redirects = heap.map(|heap| heap.redirects_for(&options)).unwrap_or_default();
     let mut loader = Loader::new(&options, &redirects, heap.map_or(Access::None, Access::Shared));
-    let fitted = TextDocument::of_literal(text.trim_start_matches('\u{feff}')).bodies().read(
-        None,
-        into,
-        &mut loader,
-    );
+    let may_be_saved = !is_string(unread::core_of(into.ty()));
+    let document = TextDocument::of_literal(text.trim_start_matches('\u{feff}'), may_be_saved);
+    let fitted = document.bodies().read(None, into, &mut loader);
     loader.expect_fit(fitted).map(|()| loader.finish())
 }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::blocks::{Block, Outline, Scope, Skip, line_start};
+use super::blocks::{Block, Outline, Scope, Skip, VALUE, line_start};
 use super::encoding::Spelling;
 use super::fields::Fields;
 use super::syntax;
@@ -27,6 +27,8 @@ pub(crate) struct TextDocument<'a> {
     roots: Vec<u32>,
     /// The literal, if the text is of a plain value.
     value: Option<&'a str>,
+    /// The same, if it stands after `Value=`.
+    saved: Option<&'a str>,
     skipped: Vec<Skip<'a>>,
     spelling: Spelling,
     /// Whether the root value is the list of all the roots, and not the first.
@@ -40,8 +42,9 @@ fn subobject_class(outer: &str, name: &str) -> Option<String> {
 }
 
 impl<'a> TextDocument<'a> {
-    /// A document that is one literal, whatever it looks like.
-    pub(super) fn of_literal(text: &'a str) -> Self {
+    /// A document that is one literal. Unless it `may_be_saved`, a leading `Value=` is part of that.
+    pub(super) fn of_literal(text: &'a str, may_be_saved: bool) -> Self {
+        let saved = text.trim_start().strip_prefix(VALUE).and_then(|rest| rest.strip_prefix('='));
         let (table, blocks, scope, roots, skipped, spelling) = Default::default();
         Self {
             table,
@@ -49,6 +52,7 @@ impl<'a> TextDocument<'a> {
             scope,
             roots,
             value: Some(text),
+            saved: saved.filter(|_| may_be_saved),
             skipped,
             spelling,
             lists_roots: false,
@@ -57,7 +61,7 @@ impl<'a> TextDocument<'a> {
 
     pub(crate) fn parse(text: &'a str, spelling: Spelling, limits: Limits) -> Result<Self> {
         if !super::blocks::has_blocks(text) {
-            return Ok(Self { spelling, ..Self::of_literal(text) });
+            return Ok(Self { spelling, ..Self::of_literal(text, true) });
         }
         let Outline { blocks, scope, mut roots, value, skipped, omitted } =
             Outline::parse(text, &mut Budget::new(limits))?;
@@ -97,6 +101,7 @@ impl<'a> TextDocument<'a> {
             scope: scope.into(),
             roots,
             value,
+            saved: value,
             skipped,
             spelling,
             lists_roots: false,
@@ -127,7 +132,7 @@ impl<'a> TextDocument<'a> {
                 if self.blocks.is_empty() && !is_string(into.ty()) {
                     syntax::check(text, &loader.budget.limits)?;
                 }
-                loader.assign(&literal(text.trim()), into)
+                loader.assign(&literal(self.saved.unwrap_or(text).trim()), into)
             }
         }
     }
@@ -148,7 +153,7 @@ impl<'a> TextDocument<'a> {
     ) -> Result<()> {
         let body = into.ty().as_struct().expect("an object's values are a struct");
         let fields = Fields::gather(block.fields.iter().copied());
-        let nodes = fields.nodes(Some(body));
+        let nodes = fields.nodes((!block.is_versioned).then_some(body));
         let older = loader.older_levels(body, &nodes)?;
         if !older.is_empty() {
             return loader.migrate(body, &older, &nodes, into);
@@ -194,9 +199,9 @@ impl Bodies for &TextDocument<'_> {
         loader: &mut Loader<'_>,
     ) -> Fitted {
         loader.text.scope = Some((Rc::clone(&self.scope), object.map(|object| object as u32)));
-        let Some(block) = object.map(|object| &self.blocks[object]) else {
-            return self.read_root(into, loader);
-        };
+        let block = object.map(|object| &self.blocks[object]);
+        loader.text.is_saved = block.map_or(self.saved.is_some(), |block| block.is_versioned);
+        let Some(block) = block else { return self.read_root(into, loader) };
         let place = |error: Error| error.at(line_start(block.line));
         loader.at(place, |loader| self.read_object(block, into, loader)).map(|()| true)
     }

@@ -54,6 +54,8 @@ impl PartialEq for Spelt<'_> {
 #[derive(Default)]
 pub(crate) struct Context {
     depth: usize,
+    /// Whether a save or a copy wrote the text, and so stated every version and quoted every string.
+    pub(super) is_saved: bool,
     /// The objects of the text, and the one whose values are being read.
     pub(super) scope: Option<(Rc<Scope>, Option<u32>)>,
 }
@@ -69,6 +71,16 @@ pub(crate) fn is_string(ty: &Type) -> bool {
         Kind::Box(inner) => is_string(inner),
         Kind::Adapted(adapted) => is_string(adapted.repr()),
         _ => false,
+    }
+}
+
+/// `ty` without the options, boxes and adapters around it.
+pub(super) fn core_of(ty: &Type) -> &Type {
+    match ty.kind() {
+        Kind::Option(option) => core_of(option.inner()),
+        Kind::Box(inner) => core_of(inner),
+        Kind::Adapted(adapted) => core_of(adapted.repr()),
+        _ => ty,
     }
 }
 
@@ -338,7 +350,7 @@ impl<'h> Loader<'h> {
                 );
             }
         };
-        let mut nodes = fields.nodes(Some(body));
+        let mut nodes = fields.nodes((!self.text.is_saved).then_some(body));
         nodes.extend(path.map(|path| (key::TYPE.into(), Node::Str(path.into()))));
         self.assign(&Node::Record(nodes), into)
     }

@@ -79,13 +79,20 @@ fn literals_and_object_text() {
     let read: SvEverything = uobject::from_text(str::from_utf8(&file).unwrap()).unwrap();
     assert_eq!(write(&read, Format::Binary), write(&value(), Format::Binary));
 
-    let (mut heap, mut other) = (Heap::new(), Heap::new());
+    let file = golden("value-v1-versioned.txt", write(&value(), Format::Text));
+    let read = uobject::serial::load_value::<SvEverything>(&file, &LoadOptions::new().strict());
+    assert_eq!(write(&read.unwrap().value, Format::Text), file);
+
+    let mut heap = Heap::new();
     let root = graph(&mut heap);
-    let file = golden("graph-v1.t3d", heap.save(root, Format::Text).unwrap());
-    imports(&mut other);
-    let loaded = other.load::<SvHub>(&file).unwrap();
-    assert!(loaded.report.is_empty(), "{}", loaded.report);
-    assert_eq!(other.save(loaded.root, Format::Text).unwrap(), file);
+    let written = golden("graph-v1-versioned.t3d", heap.save(root, Format::Text).unwrap());
+    for file in [&written[..], include_bytes!("../../golden/graph-v1.t3d")] {
+        let mut other = Heap::new();
+        imports(&mut other);
+        let loaded = other.load::<SvHub>(file).unwrap();
+        assert!(loaded.report.is_empty(), "{}", loaded.report);
+        assert_eq!(other.save(loaded.root, Format::Text).unwrap(), written);
+    }
 }
 
 #[test]
@@ -115,14 +122,15 @@ fn config() {
 fn deltas_of_save_games() {
     let mut heap = Heap::new();
     let saved = heap.add(chest());
-    for (extension, format) in
-        [("uobject", Format::Binary), ("json", Format::Json), ("t3d", Format::Text)]
+    for (end, format) in
+        [(".uobject", Format::Binary), (".json", Format::Json), ("-versioned.t3d", Format::Text)]
     {
         let written = heap.save_with(saved, &SaveOptions::new(format).save_game().delta()).unwrap();
-        let read =
-            heap.load::<SvChest>(&golden(&format!("delta-v1.{extension}"), written)).unwrap();
+        let read = heap.load::<SvChest>(&golden(&format!("delta-v1{end}"), written)).unwrap();
         assert_eq!((heap[read.root].locks, heap[read.root].keys.len()), (3, 0));
     }
+    let read = heap.load::<SvChest>(include_bytes!("../../golden/delta-v1.t3d")).unwrap();
+    assert_eq!(heap[read.root].locks, 3);
 }
 
 #[test]

@@ -248,7 +248,10 @@ fn text_goes_through_renames_and_migration() {
 
     let read = load_value::<TxHealth>(b"(hp=1,Mana=2)", &LoadOptions::new()).unwrap();
     assert_eq!(kinds(&read.report), [NoteKind::Renamed, NoteKind::UnknownProperty]);
-    assert_eq!(save_value(&read.value, &Format::Text.into()).unwrap(), b"($version=2,points=1)");
+    assert_eq!(
+        save_value(&read.value, &Format::Text.into()).unwrap(),
+        b"Value=($version=2,points=1)\n"
+    );
 }
 
 #[test]

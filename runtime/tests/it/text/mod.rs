@@ -10,6 +10,7 @@ mod spreadsheets;
 mod table_assets;
 mod table_versions;
 mod tables;
+mod versions;
 
 use uobject::Position;
 use uobject::prelude::*;

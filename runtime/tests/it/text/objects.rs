@@ -58,7 +58,7 @@ fn text_of(heap: &Heap, object: impl Into<ObjectId>) -> String {
     String::from_utf8(heap.save(object, Format::Text).unwrap()).unwrap()
 }
 
-const START: &str = r#"Begin Object Class=/Script/Text.TxNode Name="Start"
+const START: &str = r#"Begin Object Class=/Script/Text.TxNode Name="Start" Versioned=True
    Begin Object Class=/Script/Text.TxPin Name="TxPin_0"
    End Object
    Begin Object Name="TxPin_0"
