@@ -8,7 +8,7 @@ use crate::asset::file;
 
 use crate::serial::Limits;
 use crate::serial::text::syntax;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Where a config file stands. Later layers override earlier ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +83,8 @@ pub struct Config {
     pub(super) files: Vec<File>,
     /// Where a file that a save needs is made.
     folder: Option<PathBuf>,
+    /// The platform's folder inside that one, with whose name its files start.
+    platform: String,
     pub(super) limits: Limits,
 }
 
@@ -107,6 +109,10 @@ impl Config {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let platform = match std::env::consts::OS {
             "macos" => "Mac",
+            "windows" => "Windows",
+            "linux" => "Linux",
+            "android" => "Android",
+            "ios" => "IOS",
             other => other,
         };
         let mut config = Self::new();
@@ -126,9 +132,11 @@ impl Config {
     }
 
     fn read_folder(&mut self, folder: &Path, platform: &str) -> Result<&mut Self> {
-        let mut found = self.clone();
+        let mut found = Self { platform: platform.into(), ..self.clone() };
         for path in file::list_folder(folder)? {
             if strip_prefix(&path, platform) == Some("") && path.is_dir() {
+                // Its case may differ, and a save must not make a second folder.
+                found.platform = path.file_name().unwrap_or_default().to_string_lossy().into();
                 for path in file::list_folder(&path)? {
                     found.add_if_named(ConfigLayer::Platform, platform, &path)?;
                 }
@@ -198,12 +206,23 @@ impl Config {
     }
 
     /// The place of the file that a save to this layer and name changes, which is added if need be.
-    pub(super) fn target(&mut self, layer: ConfigLayer, name: &str) -> usize {
-        self.last(layer, name).unwrap_or_else(|| {
-            let path =
-                self.folder.as_ref().map(|it| it.join(format!("{}{name}.ini", layer.prefix())));
-            self.insert(File { layer, name: name.into(), path, ini: Ini::default() })
-        })
+    pub(super) fn target(&mut self, layer: ConfigLayer, name: &str) -> Result<usize> {
+        if let Some(place) = self.last(layer, name) {
+            return Ok(place);
+        }
+        let path = match (&self.folder, layer, self.platform.as_str()) {
+            (None, ..) => None,
+            (Some(folder), ConfigLayer::Platform, "") => {
+                let message = "this folder was added with no platform, so its platform layer has no \
+                               file; name one in `Config::add_folder`, or save to another layer";
+                return Err(Error::new(ErrorKind::NotFound, message).in_file(folder));
+            }
+            (Some(folder), ConfigLayer::Platform, platform) => {
+                Some(folder.join(platform).join(format!("{platform}{name}.ini")))
+            }
+            (Some(folder), ..) => Some(folder.join(format!("{}{name}.ini", layer.prefix()))),
+        };
+        Ok(self.insert(File { layer, name: name.into(), path, ini: Ini::default() }))
     }
 
     /// The content of the last file with this layer and name.

@@ -69,22 +69,56 @@ fn is_comment(line: &str) -> bool {
     line.starts_with([';', '#']) || line.starts_with("//")
 }
 
-/// Splits a comment off the end of a line. Its sign must have a space on both sides and stand
-/// outside quotes, so that `a;b`, `#ff0000` and `http://` stay values.
-pub(super) fn split_comment(line: &str) -> (&str, &str) {
-    let (mut quoted, mut escaped) = (false, false);
-    for (at, byte) in line.bytes().enumerate() {
-        quoted ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        if !quoted && matches!(byte, b' ' | b'\t') {
-            let rest = &line[at + 1..];
-            let after = rest.strip_prefix([';', '#']).or_else(|| rest.strip_prefix("//"));
-            if after.is_some_and(|after| after.starts_with([' ', '\t'])) {
-                return line.split_at(line[..at].trim_end().len());
+/// What the text of a line has opened so far, and not closed.
+#[derive(Default)]
+struct Open {
+    quote: bool,
+    parentheses: usize,
+}
+
+impl Open {
+    /// Splits a comment off the end of a line. Its sign must have a space on both sides and stand
+    /// outside quotes, so that `a;b`, `#ff0000` and `http://` stay values.
+    fn split_comment<'a>(&mut self, line: &'a str) -> (&'a str, &'a str) {
+        let mut escaped = false;
+        for (at, byte) in line.bytes().enumerate() {
+            self.quote ^= byte == b'"' && !escaped;
+            escaped = byte == b'\\' && !escaped;
+            match byte {
+                _ if self.quote => {}
+                b'(' => self.parentheses += 1,
+                b')' => self.parentheses = self.parentheses.saturating_sub(1),
+                b' ' | b'\t' => {
+                    let rest = &line[at + 1..];
+                    let after = rest.strip_prefix([';', '#']).or_else(|| rest.strip_prefix("//"));
+                    if after.is_some_and(|after| after.starts_with([' ', '\t'])) {
+                        return line.split_at(line[..at].trim_end().len());
+                    }
+                }
+                _ => {}
             }
         }
+        (line, "")
     }
-    (line, "")
+
+    /// Whether `next` can be the rest of the line, and has no meaning by itself.
+    fn takes(&self, next: &str) -> bool {
+        match Content::parse(next, 0) {
+            _ if self.quote => !next.is_empty(),
+            Ok(Content::Remark | Content::Section(_)) => false,
+            Ok(Content::Setting(_)) => self.parentheses > 0,
+            Ok(Content::Unknown) | Err(_) => true,
+        }
+    }
+}
+
+fn split_comment(line: &str) -> (&str, &str) {
+    Open::default().split_comment(line)
+}
+
+/// Whether `line` asks to be continued. A backslash right after a word ends a Windows folder.
+fn ends_in_backslash(line: &str) -> bool {
+    line.strip_suffix('\\').is_some_and(|before| before.ends_with([' ', '\t', ',', '(']))
 }
 
 impl Content {
@@ -143,20 +177,20 @@ impl Ini {
 
     fn lines_of(text: &str, limits: Limits) -> Result<Vec<Line>> {
         let (mut lines, mut budget) = (Vec::new(), Budget::new(limits));
-        let mut physical = (1..).zip(physical_lines(text));
+        let mut physical = (1..).zip(physical_lines(text)).peekable();
         while let Some((number, first)) = physical.next() {
             let mut raw = first.to_owned();
             let mut joined = first.trim_start_matches('\u{feff}').trim().to_owned();
-            // A backslash right after a word ends a Windows folder, and continues nothing.
-            let continues = |line: &str| {
-                let before = line.strip_suffix('\\').filter(|_| !is_comment(line));
-                before.is_some_and(|before| before.ends_with([' ', '\t', ',', '(']))
-            };
-            while continues(&joined)
-                && let Some((_, next)) = physical.next()
+            let (mut open, mut scanned) = (Open::default(), 0);
+            let has_value = !is_comment(&joined) && !joined.starts_with('[');
+            while has_value
+                && ends_in_backslash(&joined)
+                && open.split_comment(&joined[scanned..]).1.is_empty()
+                && let Some((_, next)) = physical.next_if(|(_, next)| open.takes(next.trim()))
             {
                 raw.push_str(next);
                 joined.pop();
+                scanned = joined.len();
                 joined.push_str(next.trim());
             }
             budget.allocate(1, size_of::<Line>() + 2 * raw.len())?;
@@ -220,6 +254,17 @@ impl Ini {
             let is_spaced = raws.last().is_none_or(|last| last.trim().is_empty());
             block =
                 format!("{}[{title}]{line_break}{block}", if is_spaced { "" } else { line_break });
+        }
+        // A line that ends in a backslash must not run into the one that now follows it.
+        let above = old.iter().map(|place| place - 1).chain(after.filter(|_| !block.is_empty()));
+        for place in above {
+            let (raw, line) = (&mut raws[place], &self.lines[place]);
+            let has_value = matches!(line.content, Content::Setting(_) | Content::Unknown);
+            if has_value && old.binary_search(&place).is_err() && ends_in_backslash(raw.trim_end())
+            {
+                let breaks = if raw.ends_with(['\n', '\r']) { 1 } else { 2 };
+                raw.push_str(&line_break.repeat(breaks));
+            }
         }
         let end = after.map_or(raws.len(), |place| place + 1);
         let mut text = raws[..end].concat();

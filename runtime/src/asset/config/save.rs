@@ -38,6 +38,9 @@ fn lines_for(graph: &Graph<'_>, key: &str, value: ValueRef<'_>) -> Result<Vec<St
     Ok(lines)
 }
 
+/// A property, and the place of the file that it is saved to.
+type Target = (&'static Property, usize);
+
 /// New lines for one key of one file.
 struct Edit {
     file: usize,
@@ -63,47 +66,60 @@ impl Edit {
 }
 
 impl State {
-    /// `config` with the object's values in it, and the places of the files that changed.
-    fn with_saved(
+    /// The config with the object's values in it, once the files on disk have them too.
+    ///
+    /// Those may have been edited since they were read. The edits stay out of the heap's config, since
+    /// each object that still held the earlier value would then seem to have changed it back.
+    fn save(&self, heap: &Heap, id: ObjectId, layer: ConfigLayer) -> Result<Config> {
+        let (class, name, mut known) =
+            (heap.class_of(id), section_name(heap, id), self.config.clone());
+        let saved = |it: &&Property| !it.flags().contains(PropertyFlags::DEPRECATED);
+        let mut target = |property| {
+            let owner = owners(class, name, property).pop().expect("a property has a section");
+            Ok((property, known.target(layer, file_name(owner.0).unwrap_or_default())?))
+        };
+        // A file that is added goes last in its layer, so the places of the others there hold.
+        let properties: Vec<_> =
+            config_properties(class).filter(saved).map(&mut target).collect::<Result<_>>()?;
+        let mut on_disk = known.clone();
+        let changed = self.put(heap, id, &properties, &mut known)?;
+
+        let mut files = Vec::new();
+        for &(_, file) in &changed {
+            if !files.contains(&file) {
+                files.push(file);
+                on_disk.files[file].read(known.limits)?;
+            }
+        }
+        let written = self.put(heap, id, &changed, &mut on_disk)?;
+        files.retain(|&file| written.iter().any(|it| it.1 == file));
+        for file in files.into_iter().map(|place| &on_disk.files[place]) {
+            if let Some(path) = &file.path {
+                crate::asset::write_file(path, &file.ini.spelling.encode(&file.ini.text()))?;
+            }
+        }
+        Ok(known)
+    }
+
+    /// Makes `config` give the object's values of `properties`, and returns those that it did not.
+    fn put(
         &self,
         heap: &Heap,
         id: ObjectId,
-        layer: ConfigLayer,
-    ) -> Result<(Config, Vec<usize>)> {
-        let (class, name, mut config) =
-            (heap.class_of(id), section_name(heap, id), self.config.clone());
-        let saved = |it: &&Property| !it.flags().contains(PropertyFlags::DEPRECATED);
-        let properties: Vec<_> = config_properties(class)
-            .filter(saved)
-            .map(|it| (it, owners(class, name, it)))
-            .collect();
-        let target = |config: &mut Config, owners: &[Owner]| {
-            config.target(
-                layer,
-                owners.last().and_then(|owner| file_name(owner.0)).unwrap_or_default(),
-            )
-        };
-        // Someone may have edited the files since they were read.
-        let mut fresh = Vec::new();
-        properties.iter().for_each(|(_, owners)| _ = target(&mut config, owners));
-        for (_, owners) in &properties {
-            let place = target(&mut config, owners);
-            if !fresh.contains(&place) {
-                fresh.push(place);
-                config.files[place].read(config.limits)?;
-            }
-        }
-
+        properties: &[Target],
+        config: &mut Config,
+    ) -> Result<Vec<Target>> {
+        let (class, name) = (heap.class_of(id), section_name(heap, id));
         let redirects = heap.redirects_for(&LoadOptions::new());
-        let mut applier = Applier::new(heap, &config, &redirects);
-        let sections = Sections::new(&config, &mut applier.loader)?;
+        let mut applier = Applier::new(heap, config, &redirects);
+        let sections = Sections::new(config, &mut applier.loader)?;
         let mut edits = Vec::new();
-        for (property, mut owners) in properties {
-            let file = target(&mut config, &owners);
+        for &(property, file) in properties {
+            let mut owners = owners(class, name, property);
             let value = value_of(heap, id, property).expect("the class has the property");
             let mut is_given_by = |files: usize| {
                 let mut given: Value = self.original(heap, id, property);
-                sections.apply(&config, (&owners, files), property, &mut applier, &mut given)?;
+                sections.apply(config, (&owners, files), property, &mut applier, &mut given)?;
                 Result::<_>::Ok(std::mem::take(&mut applier.faults).is_empty() && given == value)
             };
             if is_given_by(file + 1)? {
@@ -127,10 +143,9 @@ impl State {
             edits.push(Edit { file, owner, title, property, lines });
         }
         for edit in &edits {
-            edit.apply(&mut config, &applier)?;
+            edit.apply(config, &applier)?;
         }
-        fresh.retain(|&file| edits.iter().any(|edit| edit.file == file));
-        Ok((config, fresh))
+        Ok(edits.iter().map(|edit| (edit.property, edit.file)).collect())
     }
 }
 
@@ -139,8 +154,9 @@ impl Heap {
     /// to the default layer, and updates the class defaults to match.
     ///
     /// Only the lines of values that have changed are touched: the rest of the file, its comments,
-    /// line breaks and encoding stay. A file on disk is read again first, and replaced whole or not
-    /// at all. For one in memory, see [`Config::text`].
+    /// line breaks and encoding stay. A file on disk is read again first, so that edits to its other
+    /// keys are kept for the next load, and is replaced whole or not at all. For one in memory, see
+    /// [`Config::text`].
     ///
     /// # Errors
     ///
@@ -156,7 +172,8 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// As [`save_config`](Self::save_config).
+    /// As [`save_config`](Self::save_config), or if the layer is that of a platform and the config's
+    /// folder was added with none.
     pub fn save_config_to(
         &mut self,
         object: impl Into<ObjectId>,
@@ -176,12 +193,7 @@ impl Heap {
         let mut defaults = self.config_targets();
         defaults.retain(|&id| is_default(self, id));
         self.with_extension(|state: &mut State, heap| {
-            let (config, changed) = state.with_saved(heap, id, layer)?;
-            for file in changed.into_iter().map(|place| &config.files[place]) {
-                if let Some(path) = &file.path {
-                    crate::asset::write_file(path, &file.ini.spelling.encode(&file.ini.text()))?;
-                }
-            }
+            let config = state.save(heap, id, layer)?;
             let redirects = heap.redirects_for(&LoadOptions::new());
             let mut applier = Applier::new(heap, &config, &redirects);
             (state.sections, state.config) = (Sections::new(&config, &mut applier.loader)?, config);

@@ -100,3 +100,77 @@ fn structs_with_one_key_survive_a_save_under_a_key_line() {
     heap.save_config(rules).unwrap();
     assert_eq!(fresh::<TxRules>(&mut heap).axes.len(), 2);
 }
+
+fn opened(folder: &tempfile::TempDir, platform: &str) -> Heap {
+    let (mut heap, mut config) = (Heap::new(), Config::new());
+    config.add_folder(folder, platform).unwrap();
+    heap.load_config(config).unwrap();
+    heap
+}
+
+#[test]
+fn edits_by_hand_outlive_every_save_that_does_not_change_their_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("UserGame.ini");
+    fs::write(&path, "[/Script/Text.TxRules]\nMaxPlayers=6\nMotto=Old\n").unwrap();
+    let mut heap = opened(&folder, "Switch");
+    let [rules, other] = [(); 2].map(|()| heap.new_object::<TxRules>(heap.transient()));
+    let edited = "[/Script/Text.TxRules]\nMaxPlayers=7\nMotto=Hand\n+Maps=Mine\nTeams=oops\n";
+    fs::write(&path, edited).unwrap();
+    for (object, motto) in [(rules, "A"), (rules, "B"), (other, "C")] {
+        heap[object].motto = motto.into();
+        heap.save_config(object).unwrap();
+        let expected = edited.replace("Hand", &format!("{motto:?}"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_platforms_file_is_made_where_it_is_read() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("Linux")).unwrap();
+    for (platform, file) in [("Switch", "Switch/SwitchGame.ini"), ("linux", "Linux/LinuxGame.ini")]
+    {
+        let mut heap = opened(&folder, platform);
+        let rules = heap.add(TxRules::default());
+        heap[rules].max_players = 2;
+        heap.save_config_to(rules, ConfigLayer::Platform).unwrap();
+        assert_eq!(fresh::<TxRules>(&mut opened(&folder, platform)).max_players, 2);
+        assert!(folder.path().join(file).exists());
+    }
+    let mut heap = opened(&folder, "");
+    let rules = heap.add(TxRules::default());
+    heap[rules].max_players = 2;
+    let error = heap.save_config_to(rules, ConfigLayer::Platform).unwrap_err();
+    assert_says(error, &["no platform", "`Config::add_folder`"]);
+}
+
+#[test]
+fn a_backslash_swallows_no_line_that_stands_by_itself() {
+    for (lines, motto) in [
+        ("Motto=\"a\" ; in C: \\", "a"),
+        ("Motto=a \\", "a \\"),
+        ("Motto=a \\\n  b", "a b"),
+        ("Motto=\"a \\\n  b=c\" ; d \\", "a b=c"),
+        ("Motto=:( \\\n[/Script/Text.TxRules] ; again \\", ":( \\"),
+        ("Axes=(Key=X, \\\n  Scale=1)", ""),
+    ] {
+        let file = format!("[/Script/Text.TxRules]\n{lines}\nMaxPlayers=9");
+        let mut heap = configured(["", &file, ""]);
+        let rules = fresh::<TxRules>(&mut heap);
+        assert_eq!((&*rules.motto, rules.max_players), (motto, 9), "{lines}");
+    }
+}
+
+#[test]
+fn a_saved_line_does_not_continue_the_one_above() {
+    for end in ["", "\n", "\n\n", "\n[Other]\n"] {
+        let mut heap = configured(["", "", &format!("[/Script/Text.TxRules]\nMotto=:( \\{end}")]);
+        let rules = heap.new_object::<TxRules>(heap.transient());
+        heap[rules].max_players = 9;
+        heap.save_config(rules).unwrap();
+        let mut heap = configured(["", "", &user_text(&heap)]);
+        let rules = fresh::<TxRules>(&mut heap);
+        assert_eq!((&*rules.motto, rules.max_players), (":( \\", 9), "{end:?}");
+    }
+}
