@@ -72,7 +72,8 @@ pub(super) fn normalize(
 
 /// Refuses an integer such as `1.23457E+11`: a spreadsheet has thrown its other digits away.
 pub(super) fn check_not_rounded(cell: &str) -> Result<()> {
-    let exponent = cell.split_once("E+").and_then(|(_, exponent)| exponent.parse::<u32>().ok());
+    let exponent =
+        cell.split_once(['E', 'e']).and_then(|(_, it)| it.strip_prefix('+')?.parse::<u32>().ok());
     if exponent.is_none_or(|exponent| exponent < 11) {
         return Ok(());
     }

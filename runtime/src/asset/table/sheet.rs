@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
+use super::csv::is_key_header;
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::text::verbatim::is_padding;
 
@@ -79,16 +80,19 @@ pub(super) struct Sheet<'a> {
     pub(super) titles: Vec<(usize, StringRecord)>,
     pub(super) header: Vec<String>,
     pub(super) header_line: usize,
+    /// Whether the header was taken to have no cell above the row names.
+    pub(super) is_shifted: bool,
     /// The first column that holds anything.
     pub(super) first_column: usize,
 }
 
 impl<'a> Sheet<'a> {
     /// Takes as the header the record in which `is_column` accepts the most cells, under whichever
-    /// delimiter gives the most.
+    /// delimiter gives the most. If it `has_key`, one of its cells is known to head the row names.
     pub(super) fn find(
         text: &'a str,
         stated: Option<u8>,
+        has_key: bool,
         is_column: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Self> {
         let (text, announced) = without_separator_line(text);
@@ -130,7 +134,8 @@ impl<'a> Sheet<'a> {
         let is_one_short = rows.iter().all(|(_, row)| row.len() == header.len() + 1)
             && rows.iter().any(|(_, row)| width(row) > header.len());
         let first = names.first().map_or("", String::as_str);
-        if is_one_short && is_column(first) && !first.eq_ignore_ascii_case("name") {
+        let is_shifted = is_one_short && !has_key && is_column(first) && !is_key_header(first);
+        if is_shifted {
             names.insert(0, String::new());
         }
         let records = rows.iter().map(|(_, row)| row).chain([&header]);
@@ -151,6 +156,7 @@ impl<'a> Sheet<'a> {
             titles,
             header: names,
             header_line,
+            is_shifted,
             first_column,
         })
     }

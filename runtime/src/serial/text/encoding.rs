@@ -15,7 +15,7 @@ use crate::serial::{Limits, NoteKind};
 pub(crate) struct Spelling {
     encoding: &'static Encoding,
     has_mark: bool,
-    /// The code page that the bytes look like, where nothing states one and that is not the usual.
+    /// What the bytes, or some of them, look like, where nothing states it and that is not the usual.
     guess: Option<&'static Encoding>,
 }
 
@@ -37,6 +37,14 @@ fn guess_code_page(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Deny)
 }
 
+/// How many characters of `bytes` are UTF-8 beyond ASCII, and how many bytes are not UTF-8.
+fn count_utf8(bytes: &[u8]) -> (usize, usize) {
+    bytes.utf8_chunks().fold((0, 0), |(valid, stray), chunk| {
+        let wide = chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count();
+        (valid + wide, stray + chunk.invalid().len())
+    })
+}
+
 impl Spelling {
     fn of(bytes: &[u8], stated: Option<&'static Encoding>) -> Self {
         let plain = |encoding| Self { encoding, ..Self::default() };
@@ -47,15 +55,19 @@ impl Spelling {
             (.., [0, 1..=255, 0, _, ..]) => plain(UTF_16BE),
             _ if Encoding::utf8_valid_up_to(bytes) == bytes.len() => plain(UTF_8),
             _ => {
+                // A code page seldom spells valid UTF-8 by chance. This is UTF-8 with stray bytes, and
+                // decoding it as such points at the first.
+                let (valid, stray) = count_utf8(bytes);
+                if valid >= stray {
+                    return plain(UTF_8);
+                }
                 let guess = guess_code_page(bytes);
                 // A few accents cannot tell the Latin code pages apart, so the commonest stands.
                 let latin = ["1250", "1252", "1254", "1257", "1258", "8859-2", "8859-4", "8859-13"];
                 let is_latin = latin.iter().any(|page| guess.name().ends_with(page));
                 let encoding = if is_latin { WINDOWS_1252 } else { guess };
-                Self {
-                    guess: Some(guess).filter(|&guess| guess != WINDOWS_1252),
-                    ..plain(encoding)
-                }
+                let unusual = Some(guess).filter(|&guess| guess != WINDOWS_1252);
+                Self { guess: unusual.or((valid > 0).then_some(UTF_8)), ..plain(encoding) }
             }
         }
     }
@@ -64,7 +76,9 @@ impl Spelling {
     pub(crate) fn report(self, notes: &mut Notes) -> Result<()> {
         let Some(guess) = self.guess else { return Ok(()) };
         let (read, guess) = (self.encoding.name(), guess.name());
-        let doubt = if read == guess { String::new() } else { format!(", but may be {guess}") };
+        let part = if self.guess == Some(UTF_8) { "partly " } else { "" };
+        let doubt =
+            if read == guess { String::new() } else { format!(", but may be {part}{guess}") };
         let message = format!(
             "the file is not Unicode, and was read as {read}{doubt}; if its letters come out \
              wrong, save it as UTF-8"

@@ -64,7 +64,7 @@ fn delimiters() {
 
 #[test]
 fn headers() {
-    for first in ["Name,", "WeaponID,", ",", "", "Title,"] {
+    for first in ["Name,", "WeaponID,", ",", "Title,"] {
         assert_same(CLEAN.replace("---,", first));
     }
     assert_same(CLEAN.replace("MaxDamage,Weight,bMagic", " max damage ,WEIGHT,magic"));
@@ -174,4 +174,39 @@ fn a_last_row_that_may_hold_totals_is_pointed_out() {
     assert_eq!((summed.value.len(), kinds(&summed.report)), (3, vec![NoteKind::Converted]));
     assert_says(summed.report, &["line 4", "delete it"]);
     assert!(import("Name,Power\nTotal,1\nB,2\n").report.is_empty());
+}
+
+#[test]
+fn a_header_that_is_one_cell_short_is_pointed_out_or_refused() {
+    let short = Weapons::from_csv(CLEAN.replace("---,", "").as_bytes()).unwrap();
+    assert_eq!(short.value, Weapons::from_csv(CLEAN.as_bytes()).unwrap().value);
+    assert_says(short.report, &["line 1", "one cell more than the header", "quotes"]);
+
+    let options = TableOptions::new().key_column("Title");
+    let error = Weapons::import(b"Title,Weight\nAxe,1,5\nBow,2,5\n", &options).unwrap_err();
+    assert_says(error, &["line 2", "3 cells", "quotes"]);
+}
+
+#[test]
+fn a_stray_byte_does_not_garble_a_utf8_file() {
+    let file = |rest: &[u8]| ["Name,Title\nA,Épée\n".as_bytes(), rest].concat();
+    let error = Weapons::from_csv(&file(b"B,caf\xe9\n")).unwrap_err();
+    assert_says(error, &["line 3", "not UTF-8", "save the file as UTF-8"]);
+    let mixed =
+        Weapons::from_csv(&file(b"B,caf\xe9 l\xe9g\xe8re cr\xe8me br\xfbl\xe9e\n")).unwrap();
+    assert_says(mixed.report, &["not Unicode"]);
+}
+
+#[test]
+fn a_rounded_integer_is_refused_in_either_case() {
+    #[ustruct(module = "Text")]
+    #[derive(Debug)]
+    struct TxSerial {
+        #[uproperty]
+        id: u64,
+    }
+    for cell in ["1.23457E+11", "1.23457e+11"] {
+        let read = DataTable::<TxSerial>::from_csv(format!("Name,Id\nA,{cell}\n").as_bytes());
+        assert_says(read.unwrap_err(), &["rounded"]);
+    }
 }

@@ -72,7 +72,20 @@ pub(super) fn read(
     let is_key =
         |header: &str| options.key_column.as_ref().is_some_and(|key| same_header(key, header));
     let mut is_column = |header: &str| is_known(import, header) || is_key(header);
-    let sheet = Sheet::find(text, delimiter.transpose()?, &mut is_column)?;
+    let has_key = options.key_column.is_some();
+    let sheet = Sheet::find(text, delimiter.transpose()?, has_key, &mut is_column)?;
+    if sheet.is_shifted {
+        import.loader.notes.add(NoteKind::Converted, "short header", || {
+            let delimiter = char::from(sheet.delimiter);
+            let message = format!(
+                "the rows have one cell more than the header, so their first was taken for the row \
+                 name; if it is, start the header with `Name{}`, and if not, put quotes around each \
+                 cell that holds a {delimiter:?}",
+                delimiter.escape_debug()
+            );
+            Error::other(message).at(position(sheet.header_line, 0))
+        })?;
+    }
     let mut plan = Plan::new(import, &sheet)?;
 
     import.start(table, sheet.estimate_rows());
@@ -116,7 +129,7 @@ fn is_known(import: &Import<'_, '_>, header: &str) -> bool {
     header.starts_with(key::VERSION) || import.column(header).is_some()
 }
 
-fn is_key_header(header: &str) -> bool {
+pub(super) fn is_key_header(header: &str) -> bool {
     [KEY_HEADER, KEY_FIELD, "RowName"].iter().any(|key| same_header(key, header))
 }
 
