@@ -140,6 +140,17 @@ impl JsonWriter<'_> {
         Ok(())
     }
 
+    /// A string is read as a cell is, but JSON keeps its spaces, so fewer need quotes.
+    fn string(&mut self, text: &str) {
+        if verbatim::is_literal(text) || verbatim::read(text) != text {
+            let mut quoted = String::new();
+            verbatim::write(text, &mut quoted);
+            self.out.str(&quoted);
+        } else {
+            self.out.str(text);
+        }
+    }
+
     fn list(&mut self, items: &mut dyn Iterator<Item = ValueRef<'_>>, depth: usize) -> Result<()> {
         let depth = self.literals.graph.limits.deeper(depth)?;
         self.out.begin_list();
@@ -159,8 +170,8 @@ impl JsonWriter<'_> {
             View::Number(Number::F32(number)) => self.out.f32(number),
             View::Number(Number::F64(number)) => self.out.f64(number),
             View::Number(number) => self.out.number(&number.to_string()),
-            View::String(text) => self.out.str(text),
-            View::Name(name) => self.out.str(name.as_str()),
+            View::String(text) => self.string(text),
+            View::Name(name) => self.string(name.as_str()),
             View::Option(None) | View::InstancedStruct(None) => self.out.null(),
             View::Option(Some(inner)) if is_never_null(inner) => self.value(inner, depth)?,
             View::List(list) => self.list(&mut list.iter(), depth)?,

@@ -45,8 +45,7 @@ impl Loader<'_> {
                 | Kind::Set(_)
                 | Kind::Map(_),
             ) => self.assign_none(into),
-            (Node::Str(text), Kind::Text) => self.unread(Unread::Cell(text), into),
-            (Node::Str(_), _) if is_string(ty) => self.assign(node, into),
+            (Node::Str(text), _) if is_string(ty) => self.unread(Unread::Cell(text), into),
             (Node::Str(text) | Node::Number(text), _) => self.assign(&literal(text.trim()), into),
             (Node::Int(number), Kind::Number(kind)) if !kind.is_float() => {
                 self.assign(&Node::Int(*number), into)

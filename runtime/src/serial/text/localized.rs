@@ -25,6 +25,12 @@ pub(crate) fn read(text: &str) -> Result<Text> {
     read_nested(text, 0)
 }
 
+/// The text that a well-formed macro stands for.
+#[inline]
+pub(super) fn source(text: &str) -> Option<Text> {
+    (text.ends_with(')') && is_macro(text)).then(|| read(text).ok()).flatten()
+}
+
 fn read_nested(text: &str, depth: usize) -> Result<Text> {
     if !is_macro(text) {
         return Ok(syntax::string(text).into_owned().into());

@@ -1,7 +1,8 @@
 //! Unreal's text: the literals of properties, and `Begin Object` blocks. `docs/text.md` has the syntax.
 
 // Reading: `blocks` finds the objects and `paste` makes them a document; `unread` opens each literal
-// for the loader, with `syntax`. Writing: `copy` writes the blocks, and `print` the literals.
+// for the loader, with `syntax` and `wrapping`. Writing: `copy` writes the blocks, and `print` the
+// literals.
 
 mod blocks;
 mod copy;
@@ -16,6 +17,7 @@ mod print;
 pub(crate) mod syntax;
 mod unread;
 pub(crate) mod verbatim;
+mod wrapping;
 
 pub(crate) use blocks::line_start;
 pub(crate) use copy::write;

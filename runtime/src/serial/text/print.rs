@@ -37,6 +37,7 @@ impl<'a> LiteralWriter<'a> {
         let is_safe = |text: &str| {
             text.trim_matches(verbatim::is_padding) == text
                 && !text.starts_with('"')
+                && !verbatim::is_literal(text)
                 && !text.contains(char::is_control)
         };
         match value.view() {

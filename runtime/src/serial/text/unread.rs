@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use super::blocks::Scope;
 use super::fields::Fields;
-use super::syntax::{self, Assignment, expected};
-use super::{guid, localized, number, verbatim};
+use super::syntax::{self, expected};
+use super::{guid, localized, number, verbatim, wrapping};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Enum, Kind, Struct, Type, ValueMut, ViewMut};
 use crate::serial::NoteKind;
@@ -99,12 +99,18 @@ impl<'h> Loader<'h> {
             }
             Unread::Literal(text) | Unread::Cell(text) => text,
         };
-        if text.ends_with(')') && !is_string(ty) {
+        let stray = self.stray_group(text, ty, matches!(unread, Unread::Cell(_)));
+        if stray.is_some() || text.ends_with(')') && !is_string(ty) {
             self.text.depth = self.budget.limits.deeper(depth)?;
         }
         let fitted = match (unread, ty.kind()) {
-            (Unread::Cell(_), Kind::Text) if localized::is_macro(text) => {
-                self.localized(text, into)
+            _ if let Some(group) = stray => self.ungroup(text, group, into),
+            (_, Kind::Text) if localized::is_macro(text) => self.localized(text, into),
+            _ if is_string(ty)
+                && let Some(source) = localized::source(text) =>
+            {
+                self.converted("a text with an identity", ty)?;
+                self.assign(&Node::Str(source.as_str().into()), into)
             }
             (Unread::Cell(_), _) if is_string(ty) => {
                 self.assign(&Node::Str(verbatim::read(text)), into)
@@ -118,7 +124,7 @@ impl<'h> Loader<'h> {
 
     /// Records that `text` is not a `ty`. If its punctuation is broken, that is the cause.
     #[cold]
-    fn refuse(&mut self, what: impl std::fmt::Display, text: &str, ty: &Type) -> Fitted {
+    pub(super) fn refuse(&mut self, what: impl std::fmt::Display, text: &str, ty: &Type) -> Fitted {
         let mut error = expected(what, text);
         if let Err(broken) = syntax::check(text, &self.budget.limits) {
             error = Error::new(broken.kind(), format!("{}: {}", error.message(), broken.message()));
@@ -221,30 +227,6 @@ impl<'h> Loader<'h> {
         Ok(Node::Record(vec![("target".into(), target), ("function".into(), function)]))
     }
 
-    /// `(5)` or `()`, as Unreal writes it, or else `5` or `None`.
-    fn option(
-        &mut self,
-        whole: Unread<'_>,
-        text: &str,
-        inner: &Type,
-        into: ValueMut<'_>,
-    ) -> Fitted {
-        let is_cell = matches!(whole, Unread::Cell(_));
-        // In a cell, a remark in parentheses is a string like any other.
-        let is_content = |item: &&str| {
-            let is_quoted = item.starts_with('"') || localized::is_macro(item);
-            Assignment::parse(item).is_none() && (is_quoted || !is_cell || !is_string(inner))
-        };
-        let group = syntax::group(text);
-        if group == Some("") || syntax::is_none(text) {
-            return self.assign_none(into);
-        }
-        let only = group.filter(|inner| syntax::items(inner).nth(1).is_none());
-        let content = only.and_then(|inner| syntax::items(inner).next()).filter(is_content);
-        let content = content.map_or(Node::Unread(whole), literal);
-        self.some(into, &mut |this, inner| this.assign(&content, inner))
-    }
-
     /// The items of a group, accounted for.
     fn items<'t>(&mut self, inner: &'t str) -> Result<Vec<&'t str>> {
         let each = |item| {
@@ -262,7 +244,10 @@ impl<'h> Loader<'h> {
             return self.refuse(format_args!("a `{ty}`, written `{form}`"), text, ty);
         };
         let items = self.items(inner)?;
-        self.collection(&items, into)
+        match items[..] {
+            [only] if wrapping::wraps_sequence(text, only, ty) => self.unwrapped(only, into),
+            _ => self.collection(&items, into),
+        }
     }
 
     /// Replaces what `into` holds with `items`.
@@ -298,6 +283,18 @@ impl<'h> Loader<'h> {
 
     fn elements(&mut self, parts: &[(usize, &str)], replaces: bool, into: ValueMut<'_>) -> Fitted {
         let ty = into.ty();
+        let is_whole = || replaces && parts.iter().enumerate().all(|(at, part)| part.0 == at);
+        match ty.kind() {
+            Kind::Option(_) if replaces => {
+                let elements = Node::Unread(Unread::Elements { parts, replaces });
+                return self.some(into, &mut |this, inner| this.assign(&elements, inner));
+            }
+            Kind::Set(_) | Kind::Tuple(_) if is_whole() => {
+                self.budget.allocate(parts.len(), size_of::<&str>() + size_of::<Node<'_>>())?;
+                return self.collection(&parts.iter().map(|it| it.1).collect::<Vec<_>>(), into);
+            }
+            _ => {}
+        }
         let ViewMut::List(mut list) = into.view() else {
             let message = format!("only a list or an array takes an index, and this is a `{ty}`");
             return self.lose(NoteKind::Mismatch, ty, Error::new(ErrorKind::TypeMismatch, message));
@@ -340,7 +337,15 @@ impl<'h> Loader<'h> {
     ) -> Fitted {
         let Some(inner) = syntax::group(text) else { return self.bare_record(text, body, into) };
         let items = self.items(inner)?;
-        let fields = match Fields::of_items(&items, body.properties()) {
+        let fields = Fields::of_items(&items, body.properties());
+        // What was an `Option` of it. A tuple struct would take that for its first field.
+        if let ([only], None) = (&items[..], path)
+            && only.starts_with('(')
+            && (fields.is_err() || self.text.is_saved || only.starts_with("(0="))
+        {
+            return self.unwrapped(only, into);
+        }
+        let fields = match fields {
             Ok(fields) => fields,
             Err(item) => {
                 return self.refuse(
@@ -381,7 +386,7 @@ impl<'h> Loader<'h> {
     }
 
     /// `/Script/Game.Type(A=1)`, or `None`.
-    fn typed_record(&mut self, text: &str, into: ValueMut<'_>) -> Fitted {
+    pub(super) fn typed_record(&mut self, text: &str, into: ValueMut<'_>) -> Fitted {
         if syntax::is_none(text) || text == "()" {
             return self.assign(&Node::Null, into);
         }

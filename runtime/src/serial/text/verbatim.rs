@@ -19,12 +19,25 @@ pub(crate) fn is_padding(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
+/// Whether `text` is how an `Option` or a list of strings is written, unlike a remark in parentheses.
+pub(super) fn is_group_of_strings(text: &str) -> bool {
+    let is_string = |item| syntax::unquote(item).is_some() || localized::is_macro(item);
+    syntax::group(text).is_some_and(|group| syntax::items(group).all(is_string))
+}
+
+/// Whether `text` is the literal of a type that a string may have been, and so is not read as it is.
+#[inline]
+pub(crate) fn is_literal(text: &str) -> bool {
+    text.ends_with(')') && (localized::is_macro(text) || is_group_of_strings(text))
+}
+
 /// Whether `text` would be read as something else if it stood as it is.
 pub(crate) fn needs_quotes(text: &str) -> bool {
     // Each level of quoting doubles the backslashes, so the recursion is shallow.
     text.trim_matches(is_padding).len() != text.len()
         || text.contains(['\r', '\0'])
         || localized::is_macro(text)
+        || is_group_of_strings(text)
         || quoted_content(text).is_some_and(|content| needs_quotes(&content))
 }
 

@@ -1,5 +1,6 @@
 //! Unreal's text files: property text, object text, tables and config.
 
+mod changes;
 mod config;
 mod config_saving;
 mod literals;

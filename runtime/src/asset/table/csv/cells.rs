@@ -118,6 +118,7 @@ impl Plan<'_> {
                 _ => false,
             },
             Kind::Bool => store(number::boolean(text).ok(), into),
+            Kind::String | Kind::Name if verbatim::is_literal(text) => false,
             Kind::String if budget.allocate(text.len(), 1).is_ok() => {
                 store(Some(verbatim::read(text).into_owned()), into)
             }
