@@ -1,7 +1,8 @@
 //! Unreal's text: the literals of properties, and `Begin Object` blocks. `docs/text.md` has the syntax.
 
 // Reading: `blocks` finds the objects and `paste` makes them a document; `unread` opens each literal
-// for the loader, with `syntax`. Writing: `copy` writes the blocks, and `print` the literals.
+// for the loader, with `syntax` and `wrapping`. Writing: `copy` writes the blocks, and `print` the
+// literals.
 
 mod blocks;
 mod copy;
@@ -16,6 +17,7 @@ mod print;
 pub(crate) mod syntax;
 mod unread;
 pub(crate) mod verbatim;
+mod wrapping;
 
 pub(crate) use blocks::line_start;
 pub(crate) use copy::write;
@@ -35,6 +37,9 @@ use crate::reflect::{
 };
 
 /// Writes a plain value as Unreal's property text. Floats keep their exact value.
+///
+/// A type that gains its first `version` later takes this text to be of that version. For text that
+/// must last, use [`save_value`](super::save_value) with [`Format::Text`].
 ///
 /// ```
 /// let tags = vec![("fire".to_owned(), 1.5_f32)];
@@ -103,11 +108,9 @@ fn import(
     options.limits.check_size(text.len())?;
     let redirects = heap.map(|heap| heap.redirects_for(&options)).unwrap_or_default();
     let mut loader = Loader::new(&options, &redirects, heap.map_or(Access::None, Access::Shared));
-    let fitted = TextDocument::of_literal(text.trim_start_matches('\u{feff}')).bodies().read(
-        None,
-        into,
-        &mut loader,
-    );
+    let may_be_saved = !is_string(unread::core_of(into.ty()));
+    let document = TextDocument::of_literal(text.trim_start_matches('\u{feff}'), may_be_saved);
+    let fitted = document.bodies().read(None, into, &mut loader);
     loader.expect_fit(fitted).map(|()| loader.finish())
 }
 

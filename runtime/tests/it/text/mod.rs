@@ -1,5 +1,6 @@
 //! Unreal's text files: property text, object text, tables and config.
 
+mod changes;
 mod config;
 mod config_saving;
 mod literals;
@@ -10,6 +11,7 @@ mod spreadsheets;
 mod table_assets;
 mod table_versions;
 mod tables;
+mod versions;
 
 use uobject::Position;
 use uobject::prelude::*;
