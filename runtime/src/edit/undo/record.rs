@@ -1,5 +1,7 @@
 //! What undo remembers of one object.
 
+use foldhash::{HashMap, HashSet};
+
 use super::place::Place;
 use crate::Name;
 use crate::edit::rename::dirty_importers;
@@ -122,6 +124,7 @@ impl Record {
 
 /// Exchanges each record with the state of its object, which both undoes and redoes.
 pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
+    drop_circular_moves(heap, records);
     // Every name is given up before any is taken, since two objects may have swapped theirs.
     let mut wanted = Vec::new();
     for record in records.iter_mut() {
@@ -151,6 +154,41 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
     let moved =
         wanted.iter().zip(before).filter(|((_, now), before)| !now.garbage && !before.garbage);
     dirty_importers(heap, moved.map(|((id, _), _)| *id));
+}
+
+/// Leaves an object where it is if moves outside any transaction have put its old Outer inside it.
+fn drop_circular_moves(heap: &Heap, records: &mut [Record]) {
+    let wanted = records.iter().filter_map(|it| Some((it.object, it.identity?.outer)));
+    let mut moves: HashMap<_, _> =
+        wanted.filter(|&(id, outer)| outer != heap.raw_outer(id)).collect();
+    while let Some(id) = circular_move(heap, records, &moves) {
+        moves.remove(&id);
+        let record = records.iter_mut().find(|record| record.object == id);
+        if let Some(identity) = record.and_then(|record| record.identity.as_mut()) {
+            let (path, outer) = (heap.path_of(id), heap.path_of(identity.outer));
+            log::warn!(
+                "undo leaves `{path}` where it is: `{outer}` has been moved inside it since"
+            );
+            identity.outer = heap.raw_outer(id);
+        }
+    }
+}
+
+/// An object that would be inside itself once each of `moves` had its new Outer.
+fn circular_move(
+    heap: &Heap,
+    records: &[Record],
+    moves: &HashMap<ObjectId, ObjectId>,
+) -> Option<ObjectId> {
+    let mut seen = HashSet::default();
+    records.iter().filter(|record| moves.contains_key(&record.object)).find_map(|record| {
+        let (mut at, mut chain) = (record.object, Vec::new());
+        while !at.is_null() && seen.insert(at) {
+            chain.push(at);
+            at = moves.get(&at).copied().unwrap_or_else(|| heap.raw_outer(at));
+        }
+        chain.into_iter().skip_while(|&link| link != at).find(|link| moves.contains_key(link))
+    })
 }
 
 /// `name`, unless an object has taken it outside any transaction.

@@ -259,3 +259,20 @@ fn a_hook_edits_within_the_step_and_cannot_end_redo() {
     assert!(heap.undo() && heap[it].double == 1 && heap.redo());
     assert_eq!((heap[it].value, heap[it].double), (4, 8));
 }
+
+#[test]
+fn an_object_is_not_moved_back_inside_itself() {
+    let (mut heap, a) = item();
+    let [b, c] = [(); 2].map(|()| heap.add_in(a, EdItem::default()));
+    let move_out = |heap: &mut Heap| {
+        heap.reparent(b, heap.transient())?;
+        heap.reparent(c, b)
+    };
+    heap.transact("Move out", move_out).unwrap();
+    heap.reparent(a, b).unwrap();
+    let outers = |heap: &Heap| [a, b, c].map(|it| heap.outer(it).unwrap());
+    heap.undo();
+    assert_eq!(outers(&heap), [b.upcast(), heap.transient().upcast(), a.upcast()]);
+    heap.redo();
+    assert_eq!(outers(&heap), [b.upcast(), heap.transient().upcast(), b.upcast()]);
+}
