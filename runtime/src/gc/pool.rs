@@ -44,6 +44,14 @@ fn references_of(store: &Store, id: ObjectId, references: &mut Vec<ObjectId>) {
 }
 
 impl Gc {
+    /// Pools one object, without what it reaches.
+    pub(crate) fn join_pool(&mut self, store: &mut Store, id: ObjectId) {
+        self.clusters.dissolve(store, id.index());
+        self.pool.members.insert(id.index());
+        self.pool.remembered.insert(id.index());
+        self.shade(id);
+    }
+
     /// Pools the objects and all that they reach, where that is allowed. Returns how many joined.
     pub(crate) fn make_permanent(
         &mut self,
@@ -53,10 +61,7 @@ impl Gc {
         let mut joined = 0;
         while let Some(id) = pending.pop() {
             if self.can_freeze(store, id) {
-                self.clusters.dissolve(store, id.index());
-                self.pool.members.insert(id.index());
-                self.pool.remembered.insert(id.index());
-                self.shade(id);
+                self.join_pool(store, id);
                 joined += 1;
                 references_of(store, id, &mut pending);
             }

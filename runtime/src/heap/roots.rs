@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 use std::sync::{Arc, Weak};
 
-use super::Heap;
+use super::{Heap, ObjectFlags};
 use crate::gc::{GcObject, Rooted, StrongObjectPtr};
 use crate::reflect::{ObjectId, ObjectPtr, Reflect, UClass, WeakObjectPtr};
 
@@ -79,6 +79,9 @@ impl Heap {
         let id = object.into();
         if id != self.transient && self.store.is_valid(id) {
             self.before_write(id, false);
+            if self.gc.pool.members.contains(id.index()) {
+                self.set_flags(id, ObjectFlags::WAS_PERMANENT, true);
+            }
             self.gc.release(&mut self.store, id.index());
             self.store.set_garbage(id, true);
         }
@@ -97,6 +100,9 @@ impl Heap {
             self.store.set_garbage(id, false);
             // Marking has been passing over the references to it.
             self.gc.shade(id);
+            if self.flags(id).contains(ObjectFlags::WAS_PERMANENT) {
+                self.gc.join_pool(&mut self.store, id);
+            }
         }
     }
 }

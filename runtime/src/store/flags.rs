@@ -13,6 +13,8 @@ bitflags::bitflags! {
         const WAS_LOADED = 1 << 4;
         /// Some object has had this one as its Outer.
         const HAS_CHILDREN = 1 << 5;
+        /// It left the permanent pool as garbage, and goes back if it is revived.
+        const WAS_PERMANENT = 1 << 6;
         /// Some object has had this one as its template.
         const HAS_INSTANCES = 1 << 15;
     }

@@ -276,3 +276,26 @@ fn an_object_is_not_moved_back_inside_itself() {
     heap.redo();
     assert_eq!(outers(&heap), [b.upcast(), heap.transient().upcast(), b.upcast()]);
 }
+
+#[test]
+fn a_revived_object_is_permanent_again() {
+    let mut heap = Heap::new();
+    let [pooled, plain, friend] = [(); 3].map(|()| heap.add(EdItem::default()));
+    heap.make_permanent(pooled);
+    heap[pooled].friend = friend;
+    let destroy =
+        |heap: &mut Heap| [pooled, plain].into_iter().for_each(|it| heap.mark_as_garbage(it));
+    let failed: Result<()> = heap.transact("Fail", |heap| {
+        destroy(heap);
+        Err(Error::other("no"))
+    });
+    assert!(failed.is_err() && heap.is_permanent(pooled));
+
+    heap.transact("Destroy", destroy).unwrap();
+    heap.collect();
+    heap.undo();
+    heap.clear_undo_history();
+    heap.collect();
+    assert!(heap.is_permanent(pooled) && !heap.is_valid(plain));
+    assert!(heap.is_valid(friend) && !heap.is_permanent(friend));
+}
