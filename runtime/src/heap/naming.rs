@@ -46,6 +46,14 @@ impl Index {
         }
     }
 
+    fn give_on_demand(&mut self, heap: &Heap, id: ObjectId, name: Name) {
+        self.on_demand.insert(id, name, |&id, _| heap.exists(id));
+        // Garbage must not take the entry of a valid object.
+        if heap.is_valid(id) {
+            self.list(heap, heap.raw_outer(id), name, id);
+        }
+    }
+
     fn free_name(&mut self, heap: &Heap, outer: ObjectId, class: &'static Class) -> Name {
         let mut number = self.next_number.get(&(outer, class)).copied().unwrap_or(0);
         loop {
@@ -115,6 +123,26 @@ impl Heap {
         }
     }
 
+    /// The name that an object without a stored one has been given, if it has been asked for one.
+    pub(crate) fn on_demand_name(&self, id: ObjectId) -> Option<Name> {
+        self.raw_name(id).is_none().then(|| self.names().on_demand.get(&id)).flatten()
+    }
+
+    /// Takes away the object's name, whether stored or given on demand.
+    pub(crate) fn clear_name(&mut self, id: ObjectId) {
+        self.set_name(id, None);
+        self.names().on_demand.remove(&id);
+    }
+
+    /// Gives a free name to an object that has none, as if on demand.
+    pub(crate) fn set_on_demand_name(&mut self, id: ObjectId, name: Name) {
+        let outer = self.raw_outer(id);
+        if self.is_valid(id) && self.is_in_named_package(outer) {
+            return self.place(id, outer, Some(name));
+        }
+        self.names().give_on_demand(self, id, name);
+    }
+
     /// Whether the object is, or is inside, a package other than the transient one.
     pub(super) fn is_in_named_package(&self, id: ObjectId) -> bool {
         // All such objects have stored names, and most others have none.
@@ -175,10 +203,8 @@ impl Heap {
         self.raw_name(id).unwrap_or_else(|| {
             let mut index = self.names();
             index.on_demand.get(&id).unwrap_or_else(|| {
-                let outer = self.raw_outer(id);
-                let name = index.free_name(self, outer, class);
-                index.on_demand.insert(id, name, |&id, _| self.exists(id));
-                index.list(self, outer, name, id);
+                let name = index.free_name(self, self.raw_outer(id), class);
+                index.give_on_demand(self, id, name);
                 name
             })
         })

@@ -15,17 +15,25 @@ struct Identity {
     garbage: bool,
     outer: ObjectId,
     name: Option<Name>,
+    /// Without a stored name, the one that soft references may know it by.
+    on_demand: Option<Name>,
 }
 
 impl Identity {
     fn of(heap: &Heap, id: ObjectId) -> Self {
-        Self { garbage: heap.is_garbage(id), outer: heap.raw_outer(id), name: heap.raw_name(id) }
+        Self {
+            garbage: heap.is_garbage(id),
+            outer: heap.raw_outer(id),
+            name: heap.raw_name(id),
+            on_demand: heap.on_demand_name(id),
+        }
     }
 
-    /// Names are compared by spelling, so that a change of case can be undone.
-    fn same_as(self, other: Self) -> bool {
+    /// Names are compared by spelling, so that a change of case can be undone. To have been asked
+    /// for a name is no change.
+    fn same_as(self, later: Self) -> bool {
         let key = |of: Self| (of.garbage, of.outer, of.name.map(Name::as_str));
-        key(self) == key(other)
+        key(self) == key(later) && self.on_demand.is_none_or(|it| later.on_demand == Some(it))
     }
 }
 
@@ -131,8 +139,12 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
         record.exchange_values(heap);
         if let Some(saved) = &mut record.identity {
             let current = Identity::of(heap, record.object);
+            if saved.outer == current.outer {
+                // It may have been asked for its name only after it was recorded.
+                saved.on_demand = saved.on_demand.or(current.on_demand);
+            }
             wanted.push((record.object, std::mem::replace(saved, current)));
-            heap.set_name(record.object, None);
+            heap.clear_name(record.object);
         }
     }
     for &(id, identity) in &wanted {
@@ -143,10 +155,15 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
         }
         heap.set_outer(id, identity.outer);
     }
-    for &(id, Identity { garbage, outer, name }) in &wanted {
+    for &(id, Identity { garbage, outer, name, .. }) in &wanted {
         match name {
             Some(name) if !garbage => heap.place(id, outer, Some(free_name(heap, outer, name))),
             _ => heap.set_name(id, name),
+        }
+    }
+    for &(id, Identity { garbage, outer, name, on_demand }) in &wanted {
+        if let (None, Some(name)) = (name, on_demand) {
+            heap.set_on_demand_name(id, if garbage { name } else { free_name(heap, outer, name) });
         }
     }
     // `wanted` is what the objects have now, and the records what they had a moment ago.

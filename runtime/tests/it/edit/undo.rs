@@ -299,3 +299,37 @@ fn a_revived_object_is_permanent_again() {
     assert!(heap.is_permanent(pooled) && !heap.is_valid(plain));
     assert!(heap.is_valid(friend) && !heap.is_permanent(friend));
 }
+
+#[test]
+fn a_name_that_was_given_on_demand_comes_back() {
+    let (mut heap, item) = item();
+    let child = heap.add_in(item, EdItem::default());
+    let soft = SoftObjectPtr::to(&heap, child);
+    let bytes = heap.save(item, Format::Json).unwrap();
+    let package = heap.new_package("/Game/Moved").unwrap();
+    heap.rename_asset(item, "Hero").unwrap();
+    heap.undo();
+    assert_eq!(soft.get(&heap), Some(child));
+    heap.transact("Move", |heap| heap.reparent(item, package)).unwrap();
+    heap.undo();
+    assert_eq!(soft.get(&heap), Some(child));
+    let failed: Result<()> = heap.transact("There and back", |heap| {
+        heap.reparent(child, heap.transient())?;
+        heap.reparent(child, item)?;
+        Err(Error::other("no"))
+    });
+    assert!(failed.is_err());
+    assert_eq!(soft.get(&heap), Some(child));
+    assert_eq!(heap.save(item, Format::Json).unwrap(), bytes, "such a name is still not saved");
+}
+
+#[test]
+fn a_revived_object_does_not_share_its_on_demand_name() {
+    let (mut heap, item) = item();
+    let name = heap.name_of(item);
+    heap.transact("Destroy", |heap| heap.mark_as_garbage(item)).unwrap();
+    let other = heap.create(NewObject::<EdItem>::new().name(name)).unwrap();
+    heap.undo();
+    assert_eq!(heap.name_of(other), name);
+    assert!([item, other].iter().all(|&it| heap.find(heap.path_of(it)) == Some(it)));
+}
