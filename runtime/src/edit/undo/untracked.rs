@@ -1,5 +1,9 @@
 //! `non_transactional` fields that lie inside a recorded property.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::compact::SharedSort;
+use crate::edit::rules::fields_of;
 use crate::reflect::{Kind, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut};
 
 pub(super) fn is_untracked(property: &Property) -> bool {
@@ -41,18 +45,63 @@ pub(super) fn carry(saved: ValueMut<'_>, current: ValueRef<'_>) {
         (ViewMut::InstancedStruct(to), View::InstancedStruct(from)) => carry_each(to.get(), from),
         (ViewMut::Tuple(to), View::Tuple(from)) => carry_each(to.elements(), from.iter()),
         (ViewMut::List(to), View::List(from)) if to.len() == from.len() => {
-            carry_each(to.elements(), from.iter());
+            carry_elements(to.elements().collect(), from.iter().collect());
         }
         (ViewMut::InstancedStructContainer(to), View::InstancedStructContainer(from))
             if to.len() == from.len() =>
         {
-            carry_each(to.iter_mut(), from.iter());
+            carry_elements(to.iter_mut().collect(), from.iter().collect());
         }
         (ViewMut::Map(to), View::Map(from)) => {
             to.entries().for_each(|(key, value)| carry_each(Some(value), from.get(key)));
         }
         _ => {}
     }
+}
+
+/// Pairs elements by their recorded values if they have only been reordered, and else by index.
+fn carry_elements(saved: Vec<ValueMut<'_>>, mut current: Vec<ValueRef<'_>>) {
+    let changed = Vec::from_iter((0..saved.len()).filter(|&at| saved[at].as_ref() != current[at]));
+    if changed.len() > 1 {
+        let mut before = Vec::from_iter(changed.iter().map(|&at| (digest(saved[at].as_ref()), at)));
+        let mut after = Vec::from_iter(changed.iter().map(|&at| (digest(current[at]), at)));
+        before.shared_sort();
+        after.shared_sort();
+        if before.iter().zip(&after).all(|(a, b)| a.0 == b.0) {
+            let moved = Vec::from_iter(after.iter().map(|&(_, at)| current[at]));
+            before.iter().zip(moved).for_each(|(&(_, at), element)| current[at] = element);
+        }
+    }
+    carry_each(saved, current);
+}
+
+/// A hash of all that undo records of `value`. To compare each pair would take quadratic time.
+fn digest(value: ValueRef<'_>) -> u64 {
+    let (mut hasher, parts) = (DefaultHasher::new(), parts_of(value));
+    let tracked = parts.iter().filter(|(property, _)| !property.is_some_and(is_untracked));
+    let digests = tracked.map(|&(_, part)| digest(part));
+    value.ty().hash(&mut hasher);
+    match value.view() {
+        View::Set(_) | View::Map(_) => digests.fold(0, u64::wrapping_add).hash(&mut hasher),
+        View::Enum(body) => (body.variant().index(), Vec::from_iter(digests)).hash(&mut hasher),
+        _ if parts.is_empty() => format!("{value:?}").hash(&mut hasher),
+        _ => digests.for_each(|part| part.hash(&mut hasher)),
+    }
+    hasher.finish()
+}
+
+/// What lies directly inside `value`, with its property if it is a field.
+fn parts_of(value: ValueRef<'_>) -> Vec<(Option<&'static Property>, ValueRef<'_>)> {
+    let elements: Vec<_> = match value.view() {
+        View::Option(content) | View::InstancedStruct(content) => Vec::from_iter(content),
+        View::List(list) => list.iter().collect(),
+        View::Tuple(tuple) => tuple.iter().collect(),
+        View::InstancedStructContainer(all) => all.iter().collect(),
+        View::Set(set) => set.iter().collect(),
+        View::Map(map) => map.iter().flat_map(|(key, value)| [key, value]).collect(),
+        _ => return fields_of(value).into_iter().map(|(of, field)| (Some(of), field)).collect(),
+    };
+    elements.into_iter().map(|element| (None, element)).collect()
 }
 
 fn carry_each<'a, 'b>(

@@ -333,3 +333,30 @@ fn a_revived_object_does_not_share_its_on_demand_name() {
     assert_eq!(heap.name_of(other), name);
     assert!([item, other].iter().all(|&it| heap.find(heap.path_of(it)) == Some(it)));
 }
+
+#[test]
+fn non_transactional_fields_follow_their_elements_through_a_reorder() {
+    let (mut heap, item) = item();
+    let level = |(attack, views)| EdStats { attack, views, ..EdStats::default() };
+    heap[item].levels = [(1, 100), (1, 200), (2, 300)].map(level).into();
+    heap.edit(item, "levels[2]", Edit::MoveTo(0)).unwrap();
+    heap[item].levels[0].views = 301;
+    heap.undo();
+    assert_eq!(heap[item].levels, [(1, 100), (1, 200), (2, 301)].map(level));
+    heap.redo();
+    let moved = [(2, 301), (1, 100), (1, 200)].map(level);
+    assert_eq!(heap[item].levels, moved);
+
+    let failed: Result<()> = heap.transact("Rotate", |heap| {
+        heap[item].levels.rotate_left(1);
+        Err(Error::other("no"))
+    });
+    assert!(failed.is_err());
+    assert_eq!(heap[item].levels, moved);
+
+    let raise = |heap: &mut Heap| heap[item].levels.iter_mut().for_each(|it| it.attack += 1);
+    heap.transact("Raise", raise).unwrap();
+    heap[item].levels[1].views = 101;
+    heap.undo();
+    assert_eq!(heap[item].levels, [(2, 301), (1, 101), (1, 200)].map(level));
+}
