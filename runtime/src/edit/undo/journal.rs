@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::place::Place;
 use super::record::{self, Record};
+use super::untracked;
 use crate::Result;
 use crate::compact::SharedSort;
 use crate::edit::route::{self, Step};
@@ -127,6 +128,8 @@ pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Record>, Vec<ObjectId>)> {
 pub(super) fn roll_back(heap: &mut Heap, run_hooks: bool) {
     let Some(frame) = frames(heap).pop() else { return };
     heap.unwatch_all(Watch::Undo);
+    // Writes to untracked fields stay, so the enclosing transaction must know where to look.
+    frame.records.keys().for_each(|&id| _ = open_record(heap, id));
     let mut records = changes(heap, &frame.census, frame.records);
     record::exchange(heap, &mut records);
     if is_open(heap) {
@@ -143,7 +146,9 @@ pub(super) fn roll_back(heap: &mut Heap, run_hooks: bool) {
 }
 
 fn changes(heap: &Heap, census: &Census, saved: HashMap<ObjectId, Record>) -> Vec<Record> {
-    let created = heap.made_since(census).into_iter().map(|id| Record::creation(heap, id));
+    let mut created = HashSet::from_iter(heap.made_since(census));
+    untracked::spare_owned(heap, saved.keys().copied(), &mut created);
+    let created = created.into_iter().map(|id| Record::creation(heap, id));
     let mut records: Vec<_> = saved.into_values().chain(created).collect();
     records.retain_mut(|record| record.keep_differences(heap));
     // Hooks run in this order, which must not depend on a hash.

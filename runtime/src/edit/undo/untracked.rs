@@ -1,10 +1,15 @@
-//! `non_transactional` fields that lie inside a recorded property.
+//! `non_transactional` fields that lie inside a recorded property, or that own objects.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use foldhash::HashSet;
+
 use crate::compact::SharedSort;
 use crate::edit::rules::fields_of;
-use crate::reflect::{Kind, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut};
+use crate::heap::Heap;
+use crate::reflect::{
+    Kind, ObjectId, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut,
+};
 
 pub(super) fn is_untracked(property: &Property) -> bool {
     property.flags().contains(PropertyFlags::NON_TRANSACTIONAL)
@@ -27,6 +32,36 @@ fn may_hold_untracked(ty: &'static Type) -> bool {
             ty.for_each_part(&mut |part| found |= may_hold_untracked(part));
             found
         }
+    }
+}
+
+/// Takes out of `created` what a `non_transactional` field of one of `written` owns. Undo leaves
+/// the reference, so it must leave the target too.
+pub(super) fn spare_owned(
+    heap: &Heap,
+    written: impl Iterator<Item = ObjectId>,
+    created: &mut HashSet<ObjectId>,
+) {
+    // Each value with whether it lies in an untracked field, and whether in an instanced one.
+    let objects = written.filter_map(|id| heap.object_even_if_garbage(id));
+    let mut pending = Vec::from_iter(objects.map(|object| (object, false, false)));
+    let mut spared = HashSet::default();
+    while let Some((value, untracked, instanced)) = pending.pop().filter(|_| !created.is_empty()) {
+        if !value.ty().can_hold_handles() || !(untracked || may_hold_untracked(value.ty())) {
+            continue;
+        }
+        if let View::Object(id) = value.view()
+            && untracked
+            && (instanced || spared.contains(&heap.raw_outer(id)))
+            && created.remove(&id)
+        {
+            spared.insert(id);
+            pending.extend(heap.object(id).map(|object| (object, true, false)));
+        }
+        pending.extend(parts_of(value).into_iter().map(|(property, part)| {
+            let owns = property.is_some_and(|it| it.flags().contains(PropertyFlags::INSTANCED));
+            (part, untracked || property.is_some_and(is_untracked), instanced || owns)
+        }));
     }
 }
 

@@ -360,3 +360,35 @@ fn non_transactional_fields_follow_their_elements_through_a_reorder() {
     heap.undo();
     assert_eq!(heap[item].levels, [(2, 301), (1, 101), (1, 200)].map(level));
 }
+
+#[uclass(module = "Edit")]
+struct EdViewport {
+    #[uproperty(edit_anywhere, non_transactional)]
+    preview: ObjectPtr<EdRule>,
+    #[uproperty(non_transactional)]
+    selected: ObjectPtr<EdItem>,
+}
+
+#[test]
+fn what_a_non_transactional_field_owns_outlives_undo() {
+    let mut heap = Heap::new();
+    let view = heap.add(EdViewport::default());
+    heap.transact("Preview", |heap| {
+        heap[view].selected = heap.add(EdItem::default());
+        heap.edit(view, "preview", Edit::SetClass(EdLimit::class()))?;
+        heap.edit(view, "preview.next", Edit::SetClass(EdLevel::class()))
+    })
+    .unwrap();
+    assert!(heap.undo());
+    let preview = heap.cast::<EdLimit>(heap[view].preview).unwrap();
+    assert!(heap.is_valid(heap[preview].next));
+    assert!(!heap.is_valid(heap[view].selected), "a plain reference owns nothing");
+
+    let failed: Result<()> = heap.transact("Outer", |heap| {
+        heap.transact("Inner", |heap| {
+            heap.edit(view, "preview", Edit::SetClass(EdLevel::class()))?;
+            Err(Error::other("no"))
+        })
+    });
+    assert!(failed.is_err() && heap.is_valid(heap[view].preview));
+}
