@@ -22,10 +22,10 @@ impl Heap {
     /// `()` or a [`Result`].
     ///
     /// Every write to a property is recorded, however it is made, and so are creation, renaming and
-    /// [`mark_as_garbage`](Self::mark_as_garbage). Fields that are `non_transactional` or are not
-    /// properties, the root set and files are not. A transaction inside another is part of the outer
-    /// one's step, and one that changes nothing is no step. A collection waits until the outermost
-    /// has ended.
+    /// [`mark_as_garbage`](Self::mark_as_garbage). Fields that are `non_transactional`, an object's
+    /// fields that are not properties, the root set and files are not. A transaction inside another is
+    /// part of the outer one's step, and one that changes nothing is no step. A collection waits until
+    /// the outermost has ended.
     ///
     /// ```
     /// use uobject::prelude::*;

@@ -392,3 +392,29 @@ fn what_a_non_transactional_field_owns_outlives_undo() {
     });
     assert!(failed.is_err() && heap.is_valid(heap[view].preview));
 }
+
+#[ustruct(module = "Edit")]
+struct EdTab {
+    #[uproperty(edit_anywhere)]
+    title: String,
+    width: usize,
+}
+
+#[uclass(module = "Edit")]
+struct EdWindow {
+    #[uproperty(edit_anywhere)]
+    tab: EdTab,
+    frames: u32,
+}
+
+#[test]
+fn a_struct_comes_back_whole_and_an_object_by_its_properties() {
+    let mut heap = Heap::new();
+    let tab = |title: &str| EdTab { title: title.into(), width: title.len() };
+    let window = heap.add(EdWindow { tab: tab("Map"), frames: 0 });
+    heap.transact("Open", |heap| heap[window] = EdWindow { tab: tab("Assets"), frames: 1 })
+        .unwrap();
+    heap.undo();
+    let EdWindow { tab, frames } = &heap[window];
+    assert_eq!((&*tab.title, tab.width, *frames), ("Map", 3, 1));
+}
