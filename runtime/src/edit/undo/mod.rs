@@ -16,6 +16,7 @@ pub(super) use self::journal::{note_notified, write};
 pub use self::outcome::TransactionOutcome;
 use crate::Result;
 use crate::heap::{ChangeCause, Heap};
+use crate::reflect::ObjectId;
 
 impl Heap {
     /// Runs `changes` as one step that [`undo`](Self::undo) can take back. The closure returns
@@ -25,7 +26,7 @@ impl Heap {
     /// [`mark_as_garbage`](Self::mark_as_garbage). Fields that are `non_transactional`, an object's
     /// fields that are not properties, the root set and files are not. A transaction inside another is
     /// part of the outer one's step, and one that changes nothing is no step. A collection waits until
-    /// the outermost has ended.
+    /// the outermost has ended, and spares the objects that it made or changed.
     ///
     /// ```
     /// use uobject::prelude::*;
@@ -105,10 +106,11 @@ impl Heap {
         key: Option<u64>,
         changes: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        let mut touched = Vec::new();
         let result = self.defer_collection(|heap| {
             journal::begin(heap);
             match catch_unwind(AssertUnwindSafe(|| changes(heap))) {
-                Ok(Ok(())) => heap.commit(label, key),
+                Ok(Ok(())) => touched = heap.commit(label, key),
                 Ok(Err(error)) => {
                     journal::roll_back(heap, true);
                     return Err(error);
@@ -121,17 +123,21 @@ impl Heap {
             }
             Ok(())
         });
-        self.run_deferred_collection(|_| {});
+        // The result may name any of them, and there may be no history to keep them.
+        self.run_deferred_collection(|roots| touched.iter().for_each(|&id| roots.add_id(id)));
         result
     }
 
-    fn commit(&mut self, label: String, key: Option<u64>) {
-        let Some((records, owners)) = journal::commit(self) else { return };
+    /// The outermost transaction returns the objects that it made or changed.
+    fn commit(&mut self, label: String, key: Option<u64>) -> Vec<ObjectId> {
+        let Some((records, owners)) = journal::commit(self) else { return Vec::new() };
+        let touched = records.iter().map(|record| record.object).collect();
         self.with_extension(|history: &mut History, heap| {
             if !records.is_empty() && !history.replaying {
                 history.add(heap, Step::new(label, records, owners), key);
             }
         });
+        touched
     }
 
     /// Takes back the newest step, then runs `post_edit_change` on the objects that it touched.

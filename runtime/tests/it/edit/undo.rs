@@ -418,3 +418,19 @@ fn a_struct_comes_back_whole_and_an_object_by_its_properties() {
     let EdWindow { tab, frames } = &heap[window];
     assert_eq!((&*tab.title, tab.width, *frames), ("Map", 3, 1));
 }
+
+#[test]
+fn the_waiting_collection_spares_what_was_made_even_without_history() {
+    let mut heap = Heap::new();
+    let mut limits = heap.undo_limits();
+    limits.steps = 0;
+    heap.set_undo_limits(limits);
+    let stray = heap.add(EdItem::default());
+    let make = |heap: &mut Heap| {
+        heap.collect();
+        Ok(heap.add(EdItem::default()))
+    };
+    let made = heap.transact("Make", make).unwrap();
+    assert!(heap.is_valid(made) && !heap.is_valid(stray));
+    assert_eq!(heap.collect().freed, 1);
+}
