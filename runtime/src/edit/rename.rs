@@ -7,15 +7,16 @@ use foldhash::HashSet;
 use super::route::{self, Step};
 use super::rules::fields_of;
 use crate::heap::{Heap, check_object_name};
-use crate::reflect::{Kind, ObjectId, Value, ValueRef, View};
+use crate::reflect::{Kind, Object, ObjectId, Value, ValueRef, View};
 use crate::{Name, Result};
 
 impl Heap {
     /// Renames an asset, in a step that can be undone, and keeps the references to it working.
     ///
     /// A package that has only this asset, and is named after it, gets the new name too. Soft
-    /// references in the heap follow, and loaded packages that refer to the asset become dirty. No
-    /// file is touched, and packages that are not loaded keep the old path: give those a redirect.
+    /// references in objects follow whatever has moved, and loaded packages that refer to it become
+    /// dirty. No file is touched, and packages that are not loaded keep the old path: give those a
+    /// redirect. So does a [`Rooted`](crate::Rooted) value, which undo could not put back.
     ///
     /// # Errors
     ///
@@ -26,15 +27,17 @@ impl Heap {
         self.transact(format!("Rename {}", self.name_of(asset)), |heap| {
             let (old_path, old_name) = (heap.path_of(asset), heap.name_of(asset));
             heap.rename(asset, name)?;
+            let mut moved = vec![(asset, old_path)];
             if let Some(package) = heap.package_of(asset)
                 && heap[package].assets == [asset.into()]
                 && let Some((folder, last)) = heap.name_of(package).as_str().rsplit_once('/')
                 && old_name == last
             {
+                moved.push((package.id(), heap.path_of(package)));
                 heap.rename(package, format!("{folder}/{name}"))?;
             }
-            dirty_importers(heap, once(asset));
-            redirect_soft_references(heap, &old_path, &heap.path_of(asset))
+            dirty_importers(heap, moved.iter().map(|&(id, _)| id));
+            redirect_soft_references(heap, &moved)
         })
     }
 }
@@ -105,17 +108,24 @@ pub(super) fn dirty_importers(heap: &mut Heap, moved: impl Iterator<Item = Objec
     importers.into_iter().for_each(|id| _ = heap.object_mut(id));
 }
 
-fn redirect_soft_references(heap: &mut Heap, old: &str, new: &str) -> Result<()> {
-    let redirected = |path: &str| {
-        let (head, rest) = path.split_at_checked(old.len())?;
-        let is_match = head.eq_ignore_ascii_case(old) && (rest.is_empty() || rest.starts_with(':'));
-        is_match.then(|| Name::from(format!("{new}{rest}")))
+/// `moved` has each renamed object with its old path, inner ones first.
+fn redirect_soft_references(heap: &mut Heap, moved: &[(ObjectId, String)]) -> Result<()> {
+    let redirected = |heap: &Heap, path: &str| {
+        moved.iter().find_map(|(id, old)| {
+            let (head, rest) = path.split_at_checked(old.len())?;
+            let new = head.eq_ignore_ascii_case(old).then(|| heap.path_of(*id) + rest)?;
+            // A package's path also starts those of its classes, which do not move.
+            let has_moved = rest.is_empty()
+                || rest.starts_with(':')
+                || (rest.starts_with('.') && heap.find::<Object>(&new).is_some());
+            has_moved.then(|| Name::from(new))
+        })
     };
     for id in heap.all_ids() {
         let (Some(object), mut found) = (heap.object(id), Vec::new()) else { continue };
         each_leaf(object, &mut Vec::new(), &mut |route, leaf| {
             if let View::Soft(path) = leaf.view()
-                && let Some(path) = redirected(path.as_str())
+                && let Some(path) = redirected(heap, path.as_str())
             {
                 found.push((route.to_vec(), leaf.ty(), path));
             }

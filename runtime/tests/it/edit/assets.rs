@@ -96,3 +96,23 @@ fn a_table_keeps_to_its_row_type_and_its_order() {
     heap.edit_property(links, "row.data_table", heals).unwrap();
     assert_eq!(heap.field(links, "row.row_name").unwrap().options(&mut heap).unwrap(), ["Small"]);
 }
+
+#[test]
+fn the_other_objects_of_a_renamed_package_stay_reachable() {
+    let (mut heap, folder) = (Heap::new(), tempfile::tempdir().unwrap());
+    heap.mount("/Game", &folder).unwrap();
+    let axe = asset(&mut heap, "Axe", EdItem::default());
+    let package = heap.package_of(axe).unwrap();
+    let loose = heap.create(NewObject::<EdItem>::new().outer(package).name("Loose")).unwrap();
+    heap[axe].friend = loose;
+    asset(&mut heap, "Hard", EdItem { friend: loose, ..EdItem::default() });
+    let soft = vec![SoftObjectPtr::to(&heap, loose)];
+    let links = asset(&mut heap, "Soft", EdLinks { soft, ..EdLinks::default() });
+    save_all(&mut heap);
+
+    heap.rename_asset(axe, "Maul").unwrap();
+    assert_eq!(heap[links].soft[0].path(), "/Game/Maul.Loose");
+    assert_eq!(save_all(&mut heap), ["/Game/Hard", "/Game/Maul", "/Game/Soft"]);
+    heap.undo();
+    assert_eq!(heap[links].soft[0].get(&heap), Some(loose));
+}
