@@ -214,6 +214,7 @@ impl Heap {
     ///
     /// It gets its default value, then the properties of its template or class default object, then
     /// its own copies of what that owns. Then `post_init` runs, on children before their owners.
+    /// It can change what came from a class default object, but not what came from another template.
     ///
     /// # Errors
     ///
@@ -253,7 +254,11 @@ impl Heap {
         if name.is_some() && class.flags().contains(ClassFlags::PER_OBJECT_CONFIG) {
             self.run_initializers(made[0], None);
         }
-        self.initialize(&made);
+        if request.template.is_some_and(|template| !self.is_unlisted(template)) {
+            self.initialize_copies(&made, &instancing);
+        } else {
+            self.initialize(&made);
+        }
         Ok(made[0])
     }
 

@@ -3,7 +3,7 @@
 use super::instancing::{Instancing, Purpose};
 use super::{Heap, Hook};
 use crate::Result;
-use crate::reflect::{ObjectId, ObjectPtr, PropertyFlags};
+use crate::reflect::{ObjectId, ObjectPtr};
 
 impl Heap {
     /// Copies an object into `outer`, with all that it owns.
@@ -55,16 +55,9 @@ impl Heap {
         let made = planned.and_then(|()| instancing.finish(self));
         let made = made.map_err(|error| error.in_object(self.path_of(source)))?;
 
-        made.iter().for_each(|&id| self.add_default_subobjects(id));
-        // A property that was reset has a fresh child, which is for `post_init` to set up.
-        let is_fresh = |from| self.is_unlisted(from) && !self.is_unlisted(source);
-        let copies = made.iter().zip(instancing.sources()).filter(|&(_, from)| !is_fresh(from));
-        let copies: Vec<_> = copies.map(|(&id, _)| id).collect();
-        let order: Vec<_> = made.iter().rev().copied().collect();
-        let reset = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
-        self.post_init_keeping(&order, &copies, &|_, property| !property.flags().intersects(reset));
+        self.initialize_copies(&made, &instancing);
         for hook in [Hook::PostDuplicate, Hook::PostLoad] {
-            order.iter().for_each(|&id| self.run_hook(hook, id));
+            made.iter().rev().for_each(|&id| self.run_hook(hook, id));
         }
         self.run_deferred_collection(|roots| roots.add_id(made[0]));
         Ok(made[0])

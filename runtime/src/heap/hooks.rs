@@ -47,10 +47,10 @@ pub trait ObjectHooks: UClass {
 
     /// The object has come to be, and has its values and its subobjects.
     ///
-    /// This also runs on each copy and each loaded object, since they too need their transient and
-    /// unreflected state set up. There it cannot change what was copied or loaded: whatever it
-    /// writes to the other properties of any object of the same duplication or file is undone as it
-    /// returns. So `health = max_health` here fills a new object, and leaves a saved one as it was.
+    /// This also runs on duplicates, instances of templates and loaded objects, since they too need
+    /// their transient and unreflected state set up. There it cannot change what was copied or loaded:
+    /// whatever it writes to the other properties of any object of the same copy or file is undone as
+    /// it returns. So `health = max_health` here fills a new object, and leaves a saved one as it was.
     /// To change loaded values, use [`post_load`](Self::post_load).
     ///
     /// It does not run on class default objects or their subobjects.

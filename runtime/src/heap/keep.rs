@@ -4,8 +4,9 @@
 //! are written to are saved and put back.
 
 use super::hooks::ClassHooks;
+use super::instancing::Instancing;
 use super::{Extension, Heap, Hook, Watch};
-use crate::reflect::{ObjectId, Property, Struct, StructMut, Value, ValueMut};
+use crate::reflect::{ObjectId, Property, PropertyFlags, Struct, StructMut, Value, ValueMut};
 
 /// The properties that objects had before the hooks in progress wrote to them.
 #[derive(Default)]
@@ -22,22 +23,23 @@ fn keep(heap: &mut Heap, id: ObjectId) {
     }
 }
 
-/// Whether a property of a struct or class has a value that was copied or loaded.
-type IsKept<'a> = &'a dyn Fn(&'static Struct, &'static Property) -> bool;
+/// Whether a property of an object, or of a struct in it, has a value that was copied or loaded.
+type IsKept<'a> = &'a dyn Fn(ObjectId, &'static Struct, &'static Property) -> bool;
 
 /// Puts back the fields of `now` that are kept, from `before`, which has a value for every one.
 fn put_back(
+    id: ObjectId,
     now: StructMut<'_>,
     before: &mut dyn Iterator<Item = ValueMut<'_>>,
     is_kept: IsKept<'_>,
 ) {
     let body = now.struct_type();
     for ((property, mut now), mut before) in now.fields().zip(before) {
-        if !is_kept(body, property) || now.as_ref() == before.as_ref() {
+        if !is_kept(id, body, property) || now.as_ref() == before.as_ref() {
             continue;
         }
         match now.reborrow().as_struct().zip(before.reborrow().as_struct()) {
-            Some((now, before)) => put_back(now, &mut before.fields().map(|it| it.1), is_kept),
+            Some((now, before)) => put_back(id, now, &mut before.fields().map(|it| it.1), is_kept),
             None => now.swap(before).expect("the two are one property"),
         }
     }
@@ -57,7 +59,7 @@ impl Watching<'_> {
             let Some((id, mut values)) = self.heap.extension_mut::<Kept>().0.pop() else { break };
             let object = self.heap.object_mut_even_if_garbage(id).and_then(ValueMut::as_struct);
             let Some(object) = object else { continue };
-            put_back(object, &mut values.iter_mut().map(Value::as_mut), is_kept);
+            put_back(id, object, &mut values.iter_mut().map(Value::as_mut), is_kept);
             self.heap.watch(id, Watch::Init);
         }
     }
@@ -75,6 +77,29 @@ impl Heap {
         self.resolve(id).is_some_and(|class| {
             !class.is_known_plain() && ClassHooks::of(class).has(Hook::PostInit)
         })
+    }
+
+    /// As [`Self::initialize`], for objects that must keep what `instancing` copied into them.
+    pub(super) fn initialize_copies(&mut self, made: &[ObjectId], instancing: &Instancing) {
+        made.iter().for_each(|&id| self.add_default_subobjects(id));
+        if !made.iter().any(|&id| self.has_post_init(id)) {
+            return;
+        }
+        let sources: Vec<_> = instancing.sources().collect();
+        // A property that was not copied has a fresh child, which is for `post_init` to set up.
+        let is_fresh = |from| self.is_unlisted(from) && !self.is_unlisted(sources[0]);
+        let copies = made.iter().zip(&sources).filter(|&(_, &from)| !is_fresh(from));
+        let copies: Vec<_> = copies.map(|(&id, _)| id).collect();
+        let order: Vec<_> = made.iter().rev().copied().collect();
+        let reset = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
+        let source_class = self.class_of(sources[0]);
+        self.post_init_keeping(&order, &copies, &|id, body, property| {
+            // The first may be made from a template of a base class.
+            let is_lacking = id == made[0]
+                && body.as_class().is_some()
+                && source_class.exact_property(property.name()).is_none();
+            !is_lacking && !property.flags().intersects(reset)
+        });
     }
 
     /// Runs `post_init` on each of `order`. After each, undoes what it wrote to the properties of

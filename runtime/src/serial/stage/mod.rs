@@ -187,7 +187,7 @@ impl<'a> File<'a> {
         if order.iter().any(|&id| heap.has_post_init(id)) {
             let loaded: Vec<_> = self.objects().map(|(id, _)| id).collect();
             let save_game = self.document.table().omitted.contains(Omitted::SAVE_GAME);
-            heap.post_init_keeping(&order, &loaded, &|body, property| match save_game {
+            heap.post_init_keeping(&order, &loaded, &|_, body, property| match save_game {
                 true => {
                     let saved = Layout::of(body).fields(Filter { text: false, save_game });
                     saved.iter().any(|field| field.property.name() == property.name())

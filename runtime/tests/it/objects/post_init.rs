@@ -124,3 +124,38 @@ fn keeping_values_makes_no_extra_instance() {
     heap.duplicate(lease, heap.transient()).unwrap();
     assert_eq!(DROPPED.load(Ordering::Relaxed), 0);
 }
+
+#[test]
+fn an_instance_keeps_the_values_of_its_template() {
+    let mut heap = Heap::new();
+    let winch = worn(&mut heap);
+    let instance = heap.create(NewObject::from_template(winch)).unwrap();
+    let Winch { drum, ratchet, ref mounting, .. } = heap[instance];
+    assert_eq!((heap[drum].teeth, heap[ratchet].teeth), (3, 51));
+    assert_eq!((mounting.cog, mounting.wear), (ObjectPtr::null(), 7));
+
+    let defaults = heap.default_object::<Winch>();
+    let fresh = heap.create(NewObject::from_template(defaults)).unwrap();
+    assert_eq!(heap[heap[fresh].drum].teeth, 50, "a class default is no more than a start");
+}
+
+#[uclass(module = "Objects", extends = Cog)]
+struct Sprocket {
+    #[uproperty]
+    pitch: u32,
+}
+
+#[uclass]
+impl ObjectHooks for Sprocket {
+    fn post_init(this: ObjectPtr<Self>, heap: &mut Heap) {
+        (heap[this].teeth, heap[this].pitch) = (20, 4);
+    }
+}
+
+#[test]
+fn what_a_template_lacks_gets_its_starting_value() {
+    let mut heap = Heap::new();
+    let template = super::cog(&mut heap, 3);
+    let sprocket = heap.create(NewObject::<Sprocket>::new().template(template)).unwrap();
+    assert_eq!((heap[sprocket].teeth, heap[sprocket].pitch), (3, 4));
+}
