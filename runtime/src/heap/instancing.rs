@@ -36,6 +36,9 @@ struct Job {
     value: Option<Value>,
     outer: Place,
     name: Option<Name>,
+    /// If the source is inside a class default object that is not copied itself, the job that got it
+    /// from there.
+    heir: Option<usize>,
 }
 
 /// A set of objects to copy. Each job comes after that of its Outer.
@@ -105,6 +108,9 @@ impl Instancing {
         if let Some(defaults) = defaults.and_then(|id| heap.object(id)) {
             value.as_mut().copy_fields(defaults, Copying::Properties)?;
         }
+        if heap.class_of(source) != class {
+            point_at_source(heap, &mut value, class, source);
+        }
         if defaults != Some(source) {
             let from = heap.object_even_if_garbage(source).expect("the source was checked");
             let from = from.as_struct().and_then(|fields| fields.upcast(class)).unwrap_or(from);
@@ -113,9 +119,37 @@ impl Instancing {
             let mode = if is_default { Copying::Properties } else { Copying::Duplicate };
             value.as_mut().copy_fields(from, mode)?;
         }
+        let heir = self.heir_of(heap, source, outer);
+        if let Some(heir) = heir.map(|job| &self.jobs[job]) {
+            point_at_source(heap, &mut value, heir.class, heir.source);
+        }
         self.copies.insert(source, Place::Job(self.jobs.len()));
-        self.jobs.push(Job { source, class, value: Some(value), outer, name });
+        self.jobs.push(Job { source, class, value: Some(value), outer, name, heir });
         Ok(())
+    }
+
+    fn heir_of(&self, heap: &Heap, source: ObjectId, outer: Place) -> Option<usize> {
+        let Place::Job(at) = outer else { return None };
+        let (owner, from) = (&self.jobs[at], heap.raw_outer(source));
+        let is_heir =
+            || from != owner.source && heap.existing_default_object(owner.class) == Some(from);
+        owner.heir.or_else(|| is_heir().then_some(at))
+    }
+
+    /// A source has one copy only, so where an earlier job has taken a transient subobject from the
+    /// class default object, this leaves the property empty for `add_default_subobjects`.
+    fn forgo_taken_subobjects(&mut self, heap: &Heap, job: usize) {
+        let Job { source, class, ref mut value, .. } = self.jobs[job];
+        for subobject in Recipe::of(class).subobjects().iter().filter(|it| !it.is_copied()) {
+            let child = heap.existing_default_object(class).and_then(|it| subobject.load(heap, it));
+            if !heap.is_unlisted(source)
+                && child.is_some_and(|child| self.copies.contains_key(&child))
+                && let Some(body) = value.as_mut().and_then(|value| value.as_mut().as_struct())
+                && let Some(mut field) = body.get(subobject.property)
+            {
+                field.reset();
+            }
+        }
     }
 
     /// Plans `target` and the Outers above it, if it is inside something that is copied.
@@ -148,6 +182,7 @@ impl Instancing {
         let (mut next, mut found, mut shared) = (0, Vec::new(), Vec::new());
         let mut took_outsider = false;
         while next < self.jobs.len() {
+            self.forgo_taken_subobjects(heap, next);
             // The copy is read, not the source, so that fields which were reset lead nowhere.
             let value = self.jobs[next].value.as_mut().expect("a planned job has its value");
             value.as_mut().remap_handles(&mut |id, hold| found.push((*id, hold)));
@@ -216,6 +251,16 @@ impl Instancing {
         }
         Ok(made)
     }
+}
+
+/// `value` has come from the default object of `class`, for a copy of `source`. Points its references
+/// to that object and its subobjects at `source` and its own, which the copies will replace.
+fn point_at_source(heap: &Heap, value: &mut Value, class: &'static Class, source: ObjectId) {
+    let Some(defaults) = heap.existing_default_object(class) else { return };
+    let copied = Recipe::of(class).subobjects().iter().filter(|it| it.is_copied());
+    let pairs = copied.filter_map(|it| it.load(heap, defaults).zip(it.load(heap, source)));
+    let pairs: HashMap<_, _> = pairs.chain([(defaults, source)]).collect();
+    value.as_mut().remap_handles(&mut |id, _| *id = pairs.get(id).copied().unwrap_or(*id));
 }
 
 impl Heap {

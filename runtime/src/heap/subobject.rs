@@ -6,7 +6,7 @@ use super::instancing::{Instancing, Purpose};
 use super::naming::check_within;
 use super::{Heap, Hook};
 use crate::reflect::validate::Rule;
-use crate::reflect::{Class, ObjectId, Property, Registry, Value, View};
+use crate::reflect::{Class, ObjectId, Property, PropertyFlags, Registry, Value, View};
 use crate::{Error, ErrorKind};
 
 /// What a class needs beyond a slot.
@@ -51,6 +51,14 @@ impl Recipe {
 }
 
 impl Subobject {
+    /// Whether a copy takes this child from its source, and not from the class default object.
+    pub(super) fn is_copied(&self) -> bool {
+        !self
+            .property
+            .flags()
+            .intersects(PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT)
+    }
+
     /// The valid object in this property of `owner`.
     pub(super) fn load(&self, heap: &Heap, owner: ObjectId) -> Option<ObjectId> {
         let mut view = heap.object(owner)?.as_struct()?.get(self.property)?.view();

@@ -114,3 +114,56 @@ fn a_subobject_that_is_given_to_add_is_kept() {
     assert_eq!(heap[owner].drive, drive);
     assert!(heap.is_valid(heap[owner].idler));
 }
+
+#[uclass(module = "Objects", extends = Clockwork)]
+struct Chime {
+    #[uproperty(default_subobject = Cog)]
+    hammer: ObjectPtr<Cog>,
+    #[uproperty]
+    striker: ObjectPtr<Object>,
+}
+
+#[test]
+fn what_a_template_lacks_refers_to_the_new_object_not_the_default_one() {
+    let mut heap = Heap::new();
+    let defaults = heap.default_object::<Chime>();
+    let (drive, idler, hammer) =
+        (heap[defaults].drive, heap[defaults].idler, heap[defaults].hammer);
+    heap[defaults].striker = defaults.upcast();
+    for child in [idler, hammer] {
+        heap[child].link = defaults.upcast();
+        heap[child].weak = drive.upcast::<Object>().into();
+    }
+    let base = heap.add(Clockwork::default());
+    let base_drive = heap[base].drive;
+    heap[base_drive].link = defaults.upcast();
+
+    let made = heap.create(NewObject::<Chime>::new().template(base)).unwrap();
+    let copy = heap.duplicate(made, heap.transient()).unwrap();
+    for owner in [made, copy] {
+        let chime = &heap[owner];
+        assert_eq!(chime.striker, owner.upcast());
+        for child in [chime.idler, chime.hammer] {
+            assert_eq!(heap[child].link, owner.upcast());
+            assert_eq!(heap[child].weak.get(&heap), Some(chime.drive.upcast()));
+        }
+        assert_eq!(heap[chime.drive].link, defaults.upcast(), "the template's own reference stays");
+    }
+}
+
+#[uclass(module = "Objects")]
+struct Belfry {
+    #[uproperty(instanced)]
+    clocks: Vec<ObjectPtr<Clockwork>>,
+}
+
+#[test]
+fn objects_that_are_copied_together_do_not_share_a_transient_subobject() {
+    let mut heap = Heap::new();
+    let clocks = vec![heap.add(Clockwork::default()), heap.add(Clockwork::default())];
+    let belfry = heap.add(Belfry { clocks });
+    let copy = heap.duplicate(belfry, heap.transient()).unwrap();
+    for &clock in &heap[copy].clocks {
+        assert_eq!(heap.outer(heap[clock].idler), Some(clock.upcast()));
+    }
+}
