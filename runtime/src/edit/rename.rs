@@ -16,7 +16,7 @@ impl Heap {
     /// A package that has only this asset, and is named after it, gets the new name too. Soft
     /// references in objects follow whatever has moved, and loaded packages that refer to it become
     /// dirty. No file is touched, and packages that are not loaded keep the old path: give those a
-    /// redirect. So does a [`Rooted`](crate::Rooted) value, which undo could not put back.
+    /// redirect. A [`Rooted`](crate::Rooted) value is not changed, since undo could not put it back.
     ///
     /// # Errors
     ///
