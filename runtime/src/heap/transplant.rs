@@ -59,8 +59,11 @@ impl Heap {
         counterparts.extend(instancing.sources().zip(made.iter().copied()));
         value.remap_handles(&mut |id, _| *id = counterparts.get(id).copied().unwrap_or(*id));
         match lineage {
-            Lineage::Instance => self.initialize(&made),
-            Lineage::Duplicate => self.complete_duplicates(&instancing, &made),
+            Lineage::Instance if instancing.sources().all(|id| self.is_unlisted(id)) => {
+                self.initialize(&made);
+            }
+            Lineage::Instance => self.initialize_copies(&made, &instancing),
+            Lineage::Duplicate => self.complete_duplicates(&made, &instancing),
         }
         Ok(())
     }

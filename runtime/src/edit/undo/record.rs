@@ -1,5 +1,7 @@
 //! What undo remembers of one object.
 
+use foldhash::{HashMap, HashSet};
+
 use super::place::Place;
 use crate::Name;
 use crate::edit::rename::dirty_importers;
@@ -13,17 +15,25 @@ struct Identity {
     garbage: bool,
     outer: ObjectId,
     name: Option<Name>,
+    /// Without a stored name, the one that soft references may know it by.
+    on_demand: Option<Name>,
 }
 
 impl Identity {
     fn of(heap: &Heap, id: ObjectId) -> Self {
-        Self { garbage: heap.is_garbage(id), outer: heap.raw_outer(id), name: heap.raw_name(id) }
+        Self {
+            garbage: heap.is_garbage(id),
+            outer: heap.raw_outer(id),
+            name: heap.raw_name(id),
+            on_demand: heap.on_demand_name(id),
+        }
     }
 
-    /// Names are compared by spelling, so that a change of case can be undone.
-    fn same_as(self, other: Self) -> bool {
+    /// Names are compared by spelling, so that a change of case can be undone. To have been asked
+    /// for a name is no change.
+    fn same_as(self, later: Self) -> bool {
         let key = |of: Self| (of.garbage, of.outer, of.name.map(Name::as_str));
-        key(self) == key(other)
+        key(self) == key(later) && self.on_demand.is_none_or(|it| later.on_demand == Some(it))
     }
 }
 
@@ -122,14 +132,19 @@ impl Record {
 
 /// Exchanges each record with the state of its object, which both undoes and redoes.
 pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
+    drop_circular_moves(heap, records);
     // Every name is given up before any is taken, since two objects may have swapped theirs.
     let mut wanted = Vec::new();
     for record in records.iter_mut() {
         record.exchange_values(heap);
         if let Some(saved) = &mut record.identity {
             let current = Identity::of(heap, record.object);
+            if saved.outer == current.outer {
+                // It may have been asked for its name only after it was recorded.
+                saved.on_demand = saved.on_demand.or(current.on_demand);
+            }
             wanted.push((record.object, std::mem::replace(saved, current)));
-            heap.set_name(record.object, None);
+            heap.clear_name(record.object);
         }
     }
     for &(id, identity) in &wanted {
@@ -140,10 +155,15 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
         }
         heap.set_outer(id, identity.outer);
     }
-    for &(id, Identity { garbage, outer, name }) in &wanted {
+    for &(id, Identity { garbage, outer, name, .. }) in &wanted {
         match name {
             Some(name) if !garbage => heap.place(id, outer, Some(free_name(heap, outer, name))),
             _ => heap.set_name(id, name),
+        }
+    }
+    for &(id, Identity { garbage, outer, name, on_demand }) in &wanted {
+        if let (None, Some(name)) = (name, on_demand) {
+            heap.set_on_demand_name(id, if garbage { name } else { free_name(heap, outer, name) });
         }
     }
     // `wanted` is what the objects have now, and the records what they had a moment ago.
@@ -151,6 +171,41 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
     let moved =
         wanted.iter().zip(before).filter(|((_, now), before)| !now.garbage && !before.garbage);
     dirty_importers(heap, moved.map(|((id, _), _)| *id));
+}
+
+/// Leaves an object where it is if moves outside any transaction have put its old Outer inside it.
+fn drop_circular_moves(heap: &Heap, records: &mut [Record]) {
+    let wanted = records.iter().filter_map(|it| Some((it.object, it.identity?.outer)));
+    let mut moves: HashMap<_, _> =
+        wanted.filter(|&(id, outer)| outer != heap.raw_outer(id)).collect();
+    while let Some(id) = circular_move(heap, records, &moves) {
+        moves.remove(&id);
+        let record = records.iter_mut().find(|record| record.object == id);
+        if let Some(identity) = record.and_then(|record| record.identity.as_mut()) {
+            let (path, outer) = (heap.path_of(id), heap.path_of(identity.outer));
+            log::warn!(
+                "undo leaves `{path}` where it is: `{outer}` has been moved inside it since"
+            );
+            identity.outer = heap.raw_outer(id);
+        }
+    }
+}
+
+/// An object that would be inside itself once each of `moves` had its new Outer.
+fn circular_move(
+    heap: &Heap,
+    records: &[Record],
+    moves: &HashMap<ObjectId, ObjectId>,
+) -> Option<ObjectId> {
+    let mut seen = HashSet::default();
+    records.iter().filter(|record| moves.contains_key(&record.object)).find_map(|record| {
+        let (mut at, mut chain) = (record.object, Vec::new());
+        while !at.is_null() && seen.insert(at) {
+            chain.push(at);
+            at = moves.get(&at).copied().unwrap_or_else(|| heap.raw_outer(at));
+        }
+        chain.into_iter().skip_while(|&link| link != at).find(|link| moves.contains_key(link))
+    })
 }
 
 /// `name`, unless an object has taken it outside any transaction.

@@ -259,3 +259,178 @@ fn a_hook_edits_within_the_step_and_cannot_end_redo() {
     assert!(heap.undo() && heap[it].double == 1 && heap.redo());
     assert_eq!((heap[it].value, heap[it].double), (4, 8));
 }
+
+#[test]
+fn an_object_is_not_moved_back_inside_itself() {
+    let (mut heap, a) = item();
+    let [b, c] = [(); 2].map(|()| heap.add_in(a, EdItem::default()));
+    let move_out = |heap: &mut Heap| {
+        heap.reparent(b, heap.transient())?;
+        heap.reparent(c, b)
+    };
+    heap.transact("Move out", move_out).unwrap();
+    heap.reparent(a, b).unwrap();
+    let outers = |heap: &Heap| [a, b, c].map(|it| heap.outer(it).unwrap());
+    heap.undo();
+    assert_eq!(outers(&heap), [b.upcast(), heap.transient().upcast(), a.upcast()]);
+    heap.redo();
+    assert_eq!(outers(&heap), [b.upcast(), heap.transient().upcast(), b.upcast()]);
+}
+
+#[test]
+fn a_revived_object_is_permanent_again() {
+    let mut heap = Heap::new();
+    let [pooled, plain, friend] = [(); 3].map(|()| heap.add(EdItem::default()));
+    heap.make_permanent(pooled);
+    heap[pooled].friend = friend;
+    let destroy =
+        |heap: &mut Heap| [pooled, plain].into_iter().for_each(|it| heap.mark_as_garbage(it));
+    let failed: Result<()> = heap.transact("Fail", |heap| {
+        destroy(heap);
+        Err(Error::other("no"))
+    });
+    assert!(failed.is_err() && heap.is_permanent(pooled));
+
+    heap.transact("Destroy", destroy).unwrap();
+    heap.collect();
+    heap.undo();
+    heap.clear_undo_history();
+    heap.collect();
+    assert!(heap.is_permanent(pooled) && !heap.is_valid(plain));
+    assert!(heap.is_valid(friend) && !heap.is_permanent(friend));
+}
+
+#[test]
+fn a_name_that_was_given_on_demand_comes_back() {
+    let (mut heap, item) = item();
+    let child = heap.add_in(item, EdItem::default());
+    let soft = SoftObjectPtr::to(&heap, child);
+    let bytes = heap.save(item, Format::Json).unwrap();
+    let package = heap.new_package("/Game/Moved").unwrap();
+    heap.rename_asset(item, "Hero").unwrap();
+    heap.undo();
+    assert_eq!(soft.get(&heap), Some(child));
+    heap.transact("Move", |heap| heap.reparent(item, package)).unwrap();
+    heap.undo();
+    assert_eq!(soft.get(&heap), Some(child));
+    let failed: Result<()> = heap.transact("There and back", |heap| {
+        heap.reparent(child, heap.transient())?;
+        heap.reparent(child, item)?;
+        Err(Error::other("no"))
+    });
+    assert!(failed.is_err());
+    assert_eq!(soft.get(&heap), Some(child));
+    assert_eq!(heap.save(item, Format::Json).unwrap(), bytes, "such a name is still not saved");
+}
+
+#[test]
+fn a_revived_object_does_not_share_its_on_demand_name() {
+    let (mut heap, item) = item();
+    let name = heap.name_of(item);
+    heap.transact("Destroy", |heap| heap.mark_as_garbage(item)).unwrap();
+    let other = heap.create(NewObject::<EdItem>::new().name(name)).unwrap();
+    heap.undo();
+    assert_eq!(heap.name_of(other), name);
+    assert!([item, other].iter().all(|&it| heap.find(heap.path_of(it)) == Some(it)));
+}
+
+#[test]
+fn non_transactional_fields_follow_their_elements_through_a_reorder() {
+    let (mut heap, item) = item();
+    let level = |(attack, views)| EdStats { attack, views, ..EdStats::default() };
+    heap[item].levels = [(1, 100), (1, 200), (2, 300)].map(level).into();
+    heap.edit(item, "levels[2]", Edit::MoveTo(0)).unwrap();
+    heap[item].levels[0].views = 301;
+    heap.undo();
+    assert_eq!(heap[item].levels, [(1, 100), (1, 200), (2, 301)].map(level));
+    heap.redo();
+    let moved = [(2, 301), (1, 100), (1, 200)].map(level);
+    assert_eq!(heap[item].levels, moved);
+
+    let failed: Result<()> = heap.transact("Rotate", |heap| {
+        heap[item].levels.rotate_left(1);
+        Err(Error::other("no"))
+    });
+    assert!(failed.is_err());
+    assert_eq!(heap[item].levels, moved);
+
+    let raise = |heap: &mut Heap| heap[item].levels.iter_mut().for_each(|it| it.attack += 1);
+    heap.transact("Raise", raise).unwrap();
+    heap[item].levels[1].views = 101;
+    heap.undo();
+    assert_eq!(heap[item].levels, [(2, 301), (1, 101), (1, 200)].map(level));
+}
+
+#[uclass(module = "Edit")]
+struct EdViewport {
+    #[uproperty(edit_anywhere, non_transactional)]
+    preview: ObjectPtr<EdRule>,
+    #[uproperty(non_transactional)]
+    selected: ObjectPtr<EdItem>,
+}
+
+#[test]
+fn what_a_non_transactional_field_owns_outlives_undo() {
+    let mut heap = Heap::new();
+    let view = heap.add(EdViewport::default());
+    heap.transact("Preview", |heap| {
+        heap[view].selected = heap.add(EdItem::default());
+        heap.edit(view, "preview", Edit::SetClass(EdLimit::class()))?;
+        heap.edit(view, "preview.next", Edit::SetClass(EdLevel::class()))
+    })
+    .unwrap();
+    assert!(heap.undo());
+    let preview = heap.cast::<EdLimit>(heap[view].preview).unwrap();
+    assert!(heap.is_valid(heap[preview].next));
+    assert!(!heap.is_valid(heap[view].selected), "a plain reference owns nothing");
+
+    let failed: Result<()> = heap.transact("Outer", |heap| {
+        heap.transact("Inner", |heap| {
+            heap.edit(view, "preview", Edit::SetClass(EdLevel::class()))?;
+            Err(Error::other("no"))
+        })
+    });
+    assert!(failed.is_err() && heap.is_valid(heap[view].preview));
+}
+
+#[ustruct(module = "Edit")]
+struct EdTab {
+    #[uproperty(edit_anywhere)]
+    title: String,
+    width: usize,
+}
+
+#[uclass(module = "Edit")]
+struct EdWindow {
+    #[uproperty(edit_anywhere)]
+    tab: EdTab,
+    frames: u32,
+}
+
+#[test]
+fn a_struct_comes_back_whole_and_an_object_by_its_properties() {
+    let mut heap = Heap::new();
+    let tab = |title: &str| EdTab { title: title.into(), width: title.len() };
+    let window = heap.add(EdWindow { tab: tab("Map"), frames: 0 });
+    heap.transact("Open", |heap| heap[window] = EdWindow { tab: tab("Assets"), frames: 1 })
+        .unwrap();
+    heap.undo();
+    let EdWindow { tab, frames } = &heap[window];
+    assert_eq!((&*tab.title, tab.width, *frames), ("Map", 3, 1));
+}
+
+#[test]
+fn the_waiting_collection_spares_what_was_made_even_without_history() {
+    let mut heap = Heap::new();
+    let mut limits = heap.undo_limits();
+    limits.steps = 0;
+    heap.set_undo_limits(limits);
+    let stray = heap.add(EdItem::default());
+    let make = |heap: &mut Heap| {
+        heap.collect();
+        Ok(heap.add(EdItem::default()))
+    };
+    let made = heap.transact("Make", make).unwrap();
+    assert!(heap.is_valid(made) && !heap.is_valid(stray));
+    assert_eq!(heap.collect().freed, 1);
+}
