@@ -50,6 +50,20 @@ impl Pin {
         place.path.push(property);
         Self::new(property.ty(), Operand::Place(place))
     }
+
+    /// Whether writing `variable`, which is a whole register, may change what this pin reads.
+    pub(super) fn is_read_through(&self, variable: &Self) -> bool {
+        match (&self.at, &variable.at) {
+            (
+                Operand::Word(word) | Operand::Place(Place { root: Root::Object(word), .. }),
+                Operand::Word(written),
+            ) => word == written,
+            (Operand::Place(Place { root: Root::Cell(cell), .. }), Operand::Place(written)) => {
+                written.cell().is_some_and(|written| written.0 == cell.0)
+            }
+            _ => false,
+        }
+    }
 }
 
 /// A program in the making.

@@ -1,6 +1,6 @@
 //! Exec wires, and the nodes that steer them.
 
-use super::code::{Pin, Writing, element_of};
+use super::code::{Pin, element_of};
 use super::{Check, Scope, fault, object};
 use crate::blueprint::asset;
 use crate::blueprint::faults::{Faults, Site};
@@ -318,10 +318,10 @@ pub(super) fn finish(check: &mut Check<'_, '_, '_>) -> Flow {
         }
     }
     // One output may be given the old value of another.
-    if results.len() > 1 {
-        let variables =
-            results.iter_mut().filter(|(value, _)| matches!(value.writing, Writing::Allowed));
-        variables.for_each(|(value, _)| *value = check.code.copy(value));
+    for at in 1..results.len() {
+        if results[..at].iter().any(|(_, earlier)| results[at].0.is_read_through(earlier)) {
+            results[at].0 = check.code.copy(&results[at].0);
+        }
     }
     results.iter().for_each(|(value, to)| check.code.assign(value, to));
     Flow::Return

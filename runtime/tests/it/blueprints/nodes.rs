@@ -410,3 +410,27 @@ fn links_convert_references_and_containers() -> Result<()> {
     assert_eq!(soft.load(&mut heap)?.get(), Some(heap.class_of(golem)));
     Ok(())
 }
+
+#[test]
+fn a_return_reads_every_input_before_it_writes_an_output() -> Result<()> {
+    let by_ref = |name, ty| Variable::new(name, ty).specifier("ref", true);
+    let swap = Node::returns().link("a", "entry.b").link("b", "entry.a");
+    let swap = go().input(by_ref("a", "i64")).input(by_ref("b", "i32")).node("first", swap);
+    let done = Node::returns().value("it", ObjectPtr::<Golem>::null()).link("rank", "rank");
+    let forget = Graph::new("forget")
+        .input(by_ref("it", "ObjectPtr<Golem>"))
+        .output(("rank", "u8"))
+        .start("done")
+        .node("rank", Node::get("it.rank"))
+        .node("done", done);
+    let Stage { mut heap, golem, .. } = Stage::with(golem().function(swap).function(forget));
+    let (mut a, mut b) = (1_i64, 2_i32);
+    heap.call::<()>(golem, "go", (&mut a, &mut b))?;
+    assert_eq!((a, b), (2, 1));
+
+    heap[golem].rank = 4;
+    let (mut it, mut rank) = (golem, 0_u8);
+    heap.call::<()>(golem, "forget", (&mut it, &mut rank))?;
+    assert_eq!((it.is_null(), rank), (true, 4));
+    Ok(())
+}
