@@ -4,7 +4,7 @@ use super::code::{Code, Operand, Pin, Writing, element_of};
 use super::{Check, Flow, fault, flow, object, reference_to};
 use crate::blueprint::asset::SELF;
 use crate::blueprint::library;
-use crate::blueprint::run::{Access, Cell, Machine, Register, Root, Word, fail};
+use crate::blueprint::run::{Access, Cell, Machine, Place, Register, Root, Word, fail};
 use crate::call::{Function, FunctionFlags, Param, Pin as FunctionPin, Source};
 use crate::name::lookup;
 use crate::reflect::{Class, Kind, ObjectId, Type, View};
@@ -83,9 +83,18 @@ impl Call {
         Self { bound: Bound { function, target, is_virtual, frame, result: None }, slots }
     }
 
-    /// Emits the call, and returns the pin of its result.
-    fn emit(self, code: &mut Code) -> Option<Pin> {
+    /// Emits the call, and returns the pin of its result. Each output goes to the variable that is
+    /// its entry in `arguments`, even if the call fails.
+    fn emit(self, check: &mut Check<'_, '_, '_>, arguments: &[Option<Pin>]) -> Option<Pin> {
         let mut bound = self.bound;
+        let mut loans = Vec::new();
+        for ((param, slot), argument) in
+            bound.function.params().iter().zip(self.slots).zip(arguments)
+        {
+            let variable = argument.as_ref().filter(|_| param.is_output());
+            loans.extend(variable.and_then(|it| Loan::new(check, param.name(), slot, it)));
+        }
+        let code = &mut *check.code;
         for (index, param) in bound.function.params().iter().enumerate() {
             if !param.is_input() {
                 code.reset(Cell((bound.frame.start + index) as u32));
@@ -93,8 +102,77 @@ impl Call {
         }
         let (register, result) = bound.function.returns().map(|ty| code.result(ty)).unzip();
         bound.result = register;
-        code.routine(move |machine| bound.run(machine));
+        if loans.is_empty() {
+            code.routine(move |machine| bound.run(machine));
+            return result;
+        }
+        code.routine(move |machine| {
+            machine.failure = bound.run(machine).err();
+            Ok(())
+        });
+        loans.into_iter().for_each(|loan| loan.write_back(check));
+        check.code.routine(|machine| machine.failure.take().map_or(Ok(()), Err));
         result
+    }
+}
+
+/// A variable that is linked to a `ref` parameter. The function works on a copy, in `slot`.
+struct Loan<'a> {
+    name: &'static str,
+    slot: Pin,
+    variable: &'a Pin,
+    /// What it held before the call, if it is in an object, where the function can reach it too.
+    before: Option<Cell>,
+}
+
+impl<'a> Loan<'a> {
+    /// `slot` must have been filled.
+    fn new(
+        check: &mut Check<'_, '_, '_>,
+        name: &'static str,
+        slot: Pin,
+        variable: &'a Pin,
+    ) -> Option<Self> {
+        if let Writing::Forbidden(error) = &variable.writing {
+            check.fault_on(name, error.clone());
+        }
+        if !matches!(variable.writing, Writing::Allowed) {
+            return None;
+        }
+        let is_property =
+            matches!(variable.at, Operand::Place(Place { root: Root::Object(_), .. }));
+        // A link of the wrong type has had its fault.
+        let before = (is_property && super::converts(variable.ty, slot.ty)).then(|| {
+            let cell = check.code.new_cell(slot.ty);
+            check.code.assign(&slot, &Pin::in_register(slot.ty, Register::Cell(cell)));
+            cell
+        });
+        Some(Self { name, slot, variable, before })
+    }
+
+    fn write_back(self, check: &mut Check<'_, '_, '_>) {
+        let Self { name, slot, variable, before } = self;
+        if let Some(before) = before {
+            let now = check.fit(name, Some(variable), slot.ty);
+            let (now, copy) = (check.code.place(&now), check.code.place(&slot));
+            check.code.routine(move |machine| {
+                let (now, lent) = (machine.read(&now)?, machine.read(&copy)?);
+                let before = machine.frame.cells[before.0 as usize].as_ref();
+                if now == before || now == lent {
+                    return Ok(());
+                }
+                if lent != before {
+                    return Err(fail(format!(
+                        "the call changed one property both through `{name}` and directly; \
+                         link a local variable to `{name}`, and `set` the property from that"
+                    )));
+                }
+                let now = now.to_value();
+                machine.write(&copy)?.replace(now).map(drop)
+            });
+        }
+        let changed = check.fit(name, Some(&slot), variable.ty);
+        check.code.assign(&changed, variable);
     }
 }
 
@@ -110,7 +188,7 @@ pub(super) fn simple(
         let argument = check.fit("value", Some(argument), slot.ty);
         check.code.assign(&argument, slot);
     }
-    call.emit(check.code)
+    call.emit(check, &[])
 }
 
 /// The function that `name` names when no object is linked.
@@ -271,18 +349,6 @@ fn argument(
     }
 }
 
-/// Stores what a function left in a `ref` parameter in the variable that was linked to it.
-fn write_back(check: &mut Check<'_, '_, '_>, name: &str, slot: &Pin, variable: &Pin) {
-    match &variable.writing {
-        Writing::Lost => {}
-        Writing::Forbidden(error) => check.fault_on(name, error.clone()),
-        Writing::Allowed => {
-            let changed = check.fit(name, Some(slot), variable.ty);
-            check.code.assign(&changed, variable);
-        }
-    }
-}
-
 /// The class that an argument is known to be, or to be an object of.
 pub(super) fn known_class(argument: &Pin) -> Option<&'static Class> {
     if let Operand::Place(place) = &argument.at
@@ -346,13 +412,10 @@ pub(super) fn call(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         let fitted = check.fit(param.name(), arguments[index].as_ref(), param.ty());
         check.code.assign(&fitted, &slots[index]);
     }
-    let result = call.emit(check.code);
+    let result = call.emit(check, &arguments);
 
     let mut outputs = Vec::new();
-    for ((param, slot), argument) in
-        params.iter().zip(slots).zip(&arguments).filter(|it| it.0.0.is_output())
-    {
-        argument.iter().for_each(|variable| write_back(check, param.name(), &slot, variable));
+    for (param, slot) in params.iter().zip(slots).filter(|it| it.0.is_output()) {
         outputs.extend(data_pin(param.name(), false).map(|pin| (param.name(), slot, Some(pin))));
     }
     outputs.extend(result.map(|result| {
@@ -403,13 +466,10 @@ pub(super) fn call_parent(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         }
         arguments.push(argument);
     }
-    if let Some(result) = call.emit(check.code) {
+    if let Some(result) = call.emit(check, &arguments) {
         check.output(FunctionPin::RETURN_VALUE, result);
     }
-    for ((param, slot), argument) in
-        params.iter().zip(slots).zip(arguments).filter(|it| it.0.0.is_output())
-    {
-        argument.iter().for_each(|variable| write_back(check, param.name(), &slot, variable));
+    for (param, slot) in params.iter().zip(slots).filter(|it| it.0.is_output()) {
         check.output(param.name(), slot);
     }
     Some(check.then())

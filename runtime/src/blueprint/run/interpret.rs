@@ -25,7 +25,7 @@ impl Machine<'_> {
         let outcome =
             Call::enter(self.heap.get()).and_then(|call| self.interpret(&mut next, &call));
         outcome.map_err(|error| {
-            let program = self.program;
+            let (program, error) = (self.program, self.failure.take().unwrap_or(error));
             let node = program.origins.get(next.saturating_sub(1).max(start as usize));
             trace::extend(error, &program.name, node.and_then(|&at| program.nodes.get(at as usize)))
         })

@@ -94,7 +94,8 @@ impl Delays {
                 if graph.is_alive(heap) {
                     let Suspended { key, program, frame, .. } = graph;
                     let outcome =
-                        Machine { program, frame, heap: Access::Exclusive(heap) }.run(key.resume);
+                        Machine { program, frame, heap: Access::Exclusive(heap), failure: None }
+                            .run(key.resume);
                     outcome.unwrap_or_else(|error| report(&error));
                 }
             }

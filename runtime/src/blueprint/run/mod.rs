@@ -50,6 +50,8 @@ pub(super) struct Machine<'h> {
     program: &'static Program,
     pub(super) frame: Frame,
     pub(super) heap: Access<'h>,
+    /// The error of a call, which waits until its `ref` arguments have been written back.
+    pub(super) failure: Option<Error>,
 }
 
 /// A script error, which is given its trace on the way out.
@@ -162,7 +164,7 @@ impl Program {
         };
         let frame =
             Frame { words: self.words.clone(), cells: self.cells.iter().map(first).collect() };
-        let mut machine = Machine { program: self, frame, heap };
+        let mut machine = Machine { program: self, frame, heap, failure: None };
         machine.set_word(Word::THIS, handle_bits(this));
         // Arguments are borrowed by swapping, and go back whether or not the graph succeeds.
         for (parameter, argument) in self.parameters.iter().zip(&mut *arguments) {

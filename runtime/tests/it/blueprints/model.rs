@@ -120,6 +120,12 @@ impl Golem {
         this.absorb(heap, 0);
     }
 
+    #[ufunction(blueprint_callable)]
+    pub fn crumble(&mut self, own: i32, lent: i32, #[uparam(ref)] seen: &mut i32) {
+        self.health -= own;
+        *seen -= lent;
+    }
+
     #[ufunction(blueprint_pure)]
     pub fn doubled(&self) -> i32 {
         self.even * 2

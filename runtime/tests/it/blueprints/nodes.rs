@@ -434,3 +434,40 @@ fn a_return_reads_every_input_before_it_writes_an_output() -> Result<()> {
     assert_eq!((it.is_null(), rank), (true, 4));
     Ok(())
 }
+
+#[test]
+fn a_ref_argument_does_not_erase_a_write_to_its_property() -> Result<()> {
+    let crumble = Node::call("crumble")
+        .link("own", "entry.own")
+        .link("lent", "entry.lent")
+        .link("seen", "health");
+    let graph = go()
+        .input(("own", "i32"))
+        .input(("lent", "i32"))
+        .node("health", Node::get("health"))
+        .node("first", crumble);
+    let Stage { mut heap, golem, .. } = Stage::with(golem().function(graph));
+    heap.call::<()>(golem, "go", (10, 0))?;
+    assert_eq!(heap[golem].health, 90);
+    heap.call::<()>(golem, "go", (0, 5))?;
+    assert_eq!(heap[golem].health, 85);
+
+    let error = heap.call::<()>(golem, "go", (1, 2)).unwrap_err();
+    assert!(error.message().contains("both through `seen` and directly"), "{error}");
+    assert_eq!(heap[golem].health, 84);
+    Ok(())
+}
+
+#[test]
+fn a_write_to_a_ref_argument_outlasts_an_error() {
+    let divide = Node::call("golem_divide").value("a", 1).value("b", 0).link("calls", "health");
+    let graph = go()
+        .node("health", Node::get("health"))
+        .node("first", divide.then("after"))
+        .node("after", note("after"));
+    let mut stage = Stage::with(golem().function(graph));
+    let error = stage.heap.call::<()>(stage.golem, "go", ()).unwrap_err().to_string();
+    assert!(error.contains("cannot divide by zero") && error.contains("node `first`"), "{error}");
+    assert_eq!(stage.heap[stage.golem].health, 101);
+    assert!(stage.notes().is_empty());
+}
