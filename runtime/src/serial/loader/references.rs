@@ -167,10 +167,24 @@ impl Loader<'_> {
         let fitted =
             self.reference(target, &mut into.target, type_of::<WeakObjectPtr<Object>>())?;
         if let Some(class) = self.heap().and_then(|heap| heap.resolve(into.target)) {
-            // `renamed_from` needs nothing here: a binding finds its function when it is called.
-
-            into.function =
-                self.budget.name(&self.redirects.member(Member::Function, class.ty(), function))?;
+            // Bindings are compared by name, so each must have its function's present one.
+            let redirected = self.redirects.member(Member::Function, class.ty(), function);
+            let Some(found) = class.function(&redirected) else {
+                *into = Binding::default();
+                let message = format!(
+                    "`{class}` has no function `{}` to bind; give its successor `renamed_from`, or add a redirect",
+                    excerpt(&redirected)
+                );
+                return self.lose(
+                    NoteKind::UnresolvedReference,
+                    ty,
+                    Error::new(ErrorKind::NotFound, message),
+                );
+            };
+            if found.name() != function {
+                self.renamed(function, found.name())?;
+            }
+            into.function = Name::new(found.name());
         }
         Ok(fitted)
     }

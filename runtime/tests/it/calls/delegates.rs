@@ -36,7 +36,7 @@ fn bell_of(ear: ObjectPtr<Ear>, heap: &Heap) -> ObjectPtr<Bell> {
 
 #[uclass]
 impl Ear {
-    #[ufunction]
+    #[ufunction(renamed_from = "hark")]
     fn hear(this: ObjectPtr<Self>, heap: &mut Heap, times: i32, sound: String) {
         let (bell, line) = (bell_of(this, heap), format!("{}:{times}{sound}", heap[this].label));
         heap[bell].heard.push(line);
@@ -185,4 +185,37 @@ fn bindings_are_saved() {
         assert_eq!(heap[bell].heard, ["b:1dong", "a:1dong"]);
         assert_eq!(heap.execute(bell, |bell| &bell.pitch, (1,)).unwrap(), Some(2));
     }
+}
+
+/// A file of a bell whose one listener is the function `name` of an ear.
+fn saved_with_listener(name: &str) -> Vec<u8> {
+    let (mut heap, bell, [a, _]) = scene();
+    heap[bell].ears.push(a);
+    heap[bell].on_ring.add(a, Ear::FN_HEAR);
+    let json = String::from_utf8(heap.save(bell, Format::Json).unwrap()).unwrap();
+    json.replace("\"hear\"", &format!("\"{name}\"")).into_bytes()
+}
+
+#[test]
+fn a_loaded_listener_has_the_present_name_of_its_function() {
+    let mut heap = Heap::new();
+    let loaded = heap.load::<Bell>(&saved_with_listener("hark")).unwrap();
+    let (bell, ear) = (loaded.root, heap[loaded.root].ears[0]);
+    heap.bind(bell, |bell| &mut bell.on_ring, ear, "hear").unwrap();
+    assert_eq!(bell.ring(&mut heap, 1), 1);
+    assert!(heap[bell].on_ring.remove(ear, Ear::FN_HEAR));
+    assert!(heap[bell].on_ring.bindings().is_empty());
+    assert!(loaded.report.to_string().contains("`hark` is now `hear`"), "{}", loaded.report);
+}
+
+#[test]
+fn a_listener_whose_function_is_gone_is_a_loss() {
+    let (mut heap, bytes) = (Heap::new(), saved_with_listener("wiggle"));
+    let loaded = heap.load::<Bell>(&bytes).unwrap();
+    assert!(loaded.report.has_losses() && heap[loaded.root].on_ring.bindings().is_empty());
+    let strict = uobject::serial::LoadOptions::new().strict();
+    assert_error(
+        heap.load_with::<Bell>(&bytes, &strict),
+        &["on_ring[0]", "`wiggle`", "renamed_from"],
+    );
 }
