@@ -7,9 +7,9 @@ use foldhash::HashSet;
 pub use self::remap::EntityMap;
 use self::remap::can_hold_entities;
 use super::manager::{Session, Settings};
-use super::store::{Archetype, Lot, Prototype, SharedValue, name_of};
+use super::store::{Archetype, Lot, Prototype, Same, SharedValue, name_of};
 use super::{Entity, EntityManager, EntityManagerMethods};
-use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Value, ValueRef};
+use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Type, Value, ValueRef};
 use crate::serial::{Format, Imported};
 use crate::{Error, ErrorKind, Heap, Result, uclass, ustruct};
 
@@ -37,6 +37,8 @@ struct EntityGroup {
     /// For each type of fragment, a value for each entity.
     #[uproperty(save_game)]
     columns: Vec<Vec<InstancedStruct>>,
+    /// The `PartialEq` of the shared types. A file has none, nor any field that only they see.
+    comparisons: Vec<(&'static Type, Same)>,
 }
 
 /// The root object of a file of entities.
@@ -71,6 +73,9 @@ impl EntityGroup {
                 .iter()
                 .map(|it| it.as_list().iter().map(instanced).collect())
                 .collect(),
+            comparisons: (archetype.signature.shared().iter())
+                .filter_map(|it| Some((it.value().ty(), it.same()?)))
+                .collect(),
         }
     }
 
@@ -78,7 +83,11 @@ impl EntityGroup {
     fn unpack(self) -> Result<(Vec<Entity>, Lot)> {
         let present =
             |list: Vec<InstancedStruct>| list.into_iter().filter_map(InstancedStruct::into_value);
-        let shared = present(self.shared).map(|value| SharedValue::new(value, None)).collect();
+        let share = |value: Value| {
+            let same = self.comparisons.iter().find(|it| it.0 == value.ty()).map(|it| it.1);
+            SharedValue::new(value, same)
+        };
+        let shared = present(self.shared).map(share).collect();
         let mut lot = Lot { len: self.entities.len(), columns: Vec::new(), shared };
         lot.columns.extend(present(self.tags).map(|tag| Column::repeat(&tag, lot.len)));
         for (at, values) in self.columns.into_iter().enumerate() {
@@ -242,6 +251,6 @@ fn remap_lot(lot: &mut Lot, map: &EntityMap) {
     for shared in &mut lot.shared {
         let mut value = shared.value().clone();
         map.remap_reflected(value.as_mut());
-        *shared = SharedValue::new(value, None);
+        *shared = SharedValue::new(value, shared.same());
     }
 }

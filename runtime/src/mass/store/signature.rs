@@ -58,6 +58,10 @@ impl SharedValue {
         &self.value
     }
 
+    pub(crate) fn same(&self) -> Option<Same> {
+        self.same
+    }
+
     pub(crate) fn ty(&self) -> &'static Struct {
         struct_of(self.value.ty())
     }

@@ -180,3 +180,19 @@ fn a_fragment_defined_at_run_time_is_spawned_from_an_asset_traced_and_saved() ->
     assert_eq!(heap[heap.cast::<MassToy>(item).unwrap()].owner, new);
     Ok(())
 }
+
+#[ustruct(module = "MassTests")]
+#[derive(Debug, PartialEq)]
+struct Livery {
+    texture: u32,
+}
+
+#[test]
+fn a_snapshot_keeps_apart_shared_values_that_reflection_cannot() {
+    let (mut heap, mass) = setup();
+    let old = [1, 2].map(|texture| mass.spawn(&mut heap, Shared(Livery { texture })).unwrap());
+    let (snapshot, other) = (heap[mass].snapshot().unwrap(), heap.add(EntityManager::default()));
+    let map = other.restore(&mut heap, snapshot).unwrap();
+    let texture = |old| heap[other].get_shared::<Livery>(map.get(old).unwrap()).unwrap().texture;
+    assert_eq!(old.map(texture), [1, 2]);
+}
