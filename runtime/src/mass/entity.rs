@@ -120,6 +120,16 @@ impl Entity {
     pub(super) const fn dead(index: u32) -> Self {
         Self { index, serial: Serial(RETIRED) }
     }
+
+    /// Whether it is one of those from [`Self::dead`].
+    pub(super) const fn never_resolves(self) -> bool {
+        self.serial.number() == RETIRED
+    }
+
+    /// Whether the two have the marks of different managers.
+    pub(super) fn is_foreign_to(self, other: Self) -> bool {
+        self.serial.mark() != 0 && ![0, self.serial.mark()].contains(&other.serial.mark())
+    }
 }
 
 impl fmt::Debug for Entity {

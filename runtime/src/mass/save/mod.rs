@@ -5,7 +5,8 @@ mod remap;
 use foldhash::HashSet;
 
 pub use self::remap::EntityMap;
-use self::remap::can_hold_entities;
+use self::remap::{can_hold_entities, replace_entities};
+use super::entity::Slots;
 use super::manager::{Session, Settings};
 use super::store::{Archetype, Lot, Prototype, Same, SharedValue, name_of};
 use super::{Entity, EntityManager, EntityManagerMethods};
@@ -48,8 +49,14 @@ struct SavedEntities {
     snapshot: EntitySnapshot,
 }
 
-fn instanced(value: ValueRef<'_>) -> InstancedStruct {
-    InstancedStruct::from_value(value.to_value()).expect("a fragment is a struct")
+/// A copy of a fragment, without the handles of other managers: a file drops their marks, and they
+/// would then name entities of this one.
+fn instanced(fragment: ValueRef<'_>, slots: &Slots) -> InstancedStruct {
+    let mut copy = fragment.to_value();
+    // Keys that are dead already are numbered anew, lest they meet those that die here.
+    let kept = |it: Entity| (!slots.is_foreign(it) && !it.never_resolves()).then_some(it);
+    replace_entities(copy.as_mut(), &kept);
+    InstancedStruct::from_value(copy).expect("a fragment is a struct")
 }
 
 fn corrupt(cause: impl std::fmt::Display) -> Error {
@@ -57,7 +64,8 @@ fn corrupt(cause: impl std::fmt::Display) -> Error {
 }
 
 impl EntityGroup {
-    fn of(archetype: &Archetype) -> Self {
+    fn of(archetype: &Archetype, slots: &Slots) -> Self {
+        let instanced = |fragment: ValueRef<'_>| instanced(fragment, slots);
         let mut columns: Vec<_> = archetype.columns.iter().collect();
         columns.sort_by_key(|column| name_of(column.ty()));
         let (tags, columns): (Vec<_>, Vec<_>) =
@@ -155,7 +163,9 @@ impl EntityManager {
             return Err(Error::new(ErrorKind::DataLoss, message));
         }
         let archetypes = store.archetypes.iter().filter(|archetype| !archetype.entities.is_empty());
-        Ok(EntitySnapshot { groups: archetypes.map(EntityGroup::of).collect() })
+        Ok(EntitySnapshot {
+            groups: archetypes.map(|it| EntityGroup::of(it, &store.slots)).collect(),
+        })
     }
 }
 

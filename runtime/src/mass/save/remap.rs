@@ -18,7 +18,8 @@ impl EntityMap {
     /// The entity that was saved as `old`.
     #[must_use]
     pub fn get(&self, old: Entity) -> Option<Entity> {
-        self.new_of.get(&old).copied()
+        let (&saved, &new) = self.new_of.get_key_value(&old)?;
+        (!saved.is_foreign_to(old)).then_some(new)
     }
 
     /// All the new entities.
@@ -37,7 +38,7 @@ impl EntityMap {
 
     /// As [`remap`](Self::remap), for a value of any type, or an object from `Heap::object_mut`.
     pub fn remap_reflected(&self, value: ValueMut<'_>) {
-        Walk { map: self, dead_keys: HashMap::default(), is_in_key: false }.value(value);
+        replace_entities(value, &|old| self.get(old));
     }
 
     pub(super) fn insert(&mut self, old: Entity, new: Entity) {
@@ -65,8 +66,13 @@ pub(super) fn can_hold_entities(ty: &'static Type) -> bool {
     }
 }
 
+/// Replaces each handle in `value`. One that has no new handle becomes null, or in a key, dead.
+pub(super) fn replace_entities(value: ValueMut<'_>, new_of: &dyn Fn(Entity) -> Option<Entity>) {
+    Walk { new_of, dead_keys: HashMap::default(), is_in_key: false }.value(value);
+}
+
 struct Walk<'a> {
-    map: &'a EntityMap,
+    new_of: &'a dyn Fn(Entity) -> Option<Entity>,
     dead_keys: HashMap<Entity, Entity>,
     is_in_key: bool,
 }
@@ -96,7 +102,7 @@ impl Walk<'_> {
     }
 
     fn entity(&mut self, old: Entity) -> Entity {
-        match self.map.get(old) {
+        match (self.new_of)(old) {
             Some(new) => new,
             None if self.is_in_key && !old.is_null() => {
                 let unused = Entity::dead(self.dead_keys.len() as u32);

@@ -196,3 +196,31 @@ fn a_snapshot_keeps_apart_shared_values_that_reflection_cannot() {
     let texture = |old| heap[other].get_shared::<Livery>(map.get(old).unwrap()).unwrap().texture;
     assert_eq!(old.map(texture), [1, 2]);
 }
+
+#[test]
+fn a_handle_of_another_manager_is_not_saved() {
+    let (mut heap, mass) = setup();
+    let other = heap.add(EntityManager::default());
+    let far = other.spawn_batch(&mut heap, spots(0..2)).unwrap();
+    let near = mass.spawn_batch(&mut heap, spots(0..2)).unwrap();
+    let ties = Ties {
+        friend: far[0],
+        grudges: BTreeMap::from([(far[0], 1), (far[1], 2)]),
+        memory: Vec::new(),
+    };
+    mass.add(&mut heap, near[1], (ties, Shared(Captain { entity: far[0] }))).unwrap();
+
+    let (snapshot, bytes) =
+        (heap[mass].snapshot().unwrap(), mass.save(&mut heap, Format::Json).unwrap());
+    let restored = mass.restore(&mut heap, snapshot).unwrap();
+    assert_eq!(restored.get(far[0]), None);
+    for map in [restored, mass.load(&mut heap, &bytes).unwrap().value] {
+        let (manager, entity) = (&heap[mass], map.get(near[1]).unwrap());
+        let ties = manager.get::<Ties>(entity).unwrap();
+        assert!(
+            ties.friend.is_null()
+                && manager.get_shared::<Captain>(entity).unwrap().entity.is_null()
+        );
+        assert_eq!(ties.grudges.keys().filter(|&&it| !manager.contains(it)).count(), 2);
+    }
+}
