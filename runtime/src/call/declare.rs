@@ -43,8 +43,16 @@ pub struct FunctionDecl {
     pub is_pure: bool,
     pub is_exclusive: bool,
     pub context: Option<usize>,
-    /// `None` in an interface.
-    pub entry: Option<Entry>,
+    pub body: BodyDecl,
+}
+
+#[derive(Clone, Copy)]
+pub enum BodyDecl {
+    Entry(Entry),
+    /// An interface's function with a default body that is not empty.
+    OfTrait,
+    /// Any other function of an interface.
+    None,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,8 +99,12 @@ impl Block {
             flags: declared.flags(self.owner),
             meta: Meta::new(declared.meta),
             context: declared.context,
-            code: declared.entry.map_or(Code::None, |entry| Code::Native(entry.thunk)),
-            direct: declared.entry.map_or(&(), |entry| entry.direct),
+            code: match declared.body {
+                BodyDecl::Entry(entry) => Code::Native(entry.thunk),
+                BodyDecl::OfTrait => Code::OfTrait,
+                BodyDecl::None => Code::None,
+            },
+            direct: if let BodyDecl::Entry(entry) = declared.body { entry.direct } else { &() },
             slot: 0,
             overrides: None,
             home: self.home,

@@ -83,7 +83,9 @@ pub(super) enum Code {
     Native(Thunk),
     #[cfg(feature = "blueprint")]
     RunTime(&'static Body),
-    /// An interface's function, or one that a class made at run time left without a body.
+    /// An interface's function with a default body, which is compiled only for each Rust impl.
+    OfTrait,
+    /// Any other of an interface, or one that a class made at run time left without a body.
     None,
 }
 
@@ -281,6 +283,12 @@ impl Function {
         }
     }
 
+    /// Whether it is an interface's function with a body that only Rust classes inherit.
+    #[cfg(feature = "blueprint")]
+    pub(crate) fn has_trait_body(&self) -> bool {
+        matches!(self.code, Code::OfTrait)
+    }
+
     /// What a call gives when no body runs.
     pub(crate) fn default_result(&self) -> Value {
         Value::default_of(self.result)
@@ -288,7 +296,7 @@ impl Function {
 
     #[cold]
     fn without_body(&self) -> Result<Value> {
-        if matches!(self.code, Code::None) {
+        if matches!(self.code, Code::None | Code::OfTrait) {
             return Ok(self.default_result());
         }
         let name = self.qualified_name();
@@ -297,7 +305,7 @@ impl Function {
     }
 
     /// `Class::function`, for messages.
-    pub(super) fn qualified_name(&self) -> String {
+    pub(crate) fn qualified_name(&self) -> String {
         match self.owner.map(|class| class.name()).or(self.interface.map(Interface::name)) {
             Some(owner) => format!("{owner}::{}", self.name),
             None => self.name.to_owned(),

@@ -37,12 +37,17 @@ fn row(function: &Function, class: Option<&Type>) -> TokenStream {
         Some(class) => Some(entry(function, &class.to_token_stream(), &quote!(<#class>::#target))),
         None => Some(entry(function, &TokenStream::new(), &target.to_token_stream())),
     };
-    let entry = entry.map_or_else(|| quote!(__c::None), |entry| quote!(__c::Some(#entry)));
+    let has_body = function.written.body.as_ref().is_some_and(|body| !body.stream().is_empty());
+    let body = match entry {
+        Some(entry) => quote!(Entry(#entry)),
+        None if has_body => quote!(OfTrait),
+        None => quote!(None),
+    };
     quote! {
         #cfgs __c::FunctionDecl {
             name: #name, meta: #meta, params: &[#(#params),*], returns: #returns::TYPE,
             is_static: #is_static, is_pure: #is_pure, is_exclusive: #is_exclusive,
-            context: #context, entry: #entry,
+            context: #context, body: __c::BodyDecl::#body,
         }
     }
 }

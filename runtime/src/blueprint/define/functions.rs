@@ -228,6 +228,16 @@ impl Definer<'_, '_, '_> {
             slots.push((function.name, slot));
             functions.push(function);
         }
+        let is_left = |it: &&&Function| !functions.iter().any(|given| given.name == it.name());
+        for function in inherited.iter().filter(|it| it.has_trait_body()).filter(is_left) {
+            let message = format!(
+                "`{}` has a default body, which only a Rust class can run; add a function `{}` \
+                 with `\"override\": true`, or extend a Rust class that implements the interface",
+                function.qualified_name(),
+                function.name()
+            );
+            self.faults.add(site, definition.name.at, fault(message));
+        }
         if self.faults.count() > faults_before {
             return None;
         }

@@ -49,6 +49,17 @@ pub trait Riddler {
     fn riddle(&self, level: i32) -> String;
 }
 
+#[uinterface(blueprintable, module = "Scripted")]
+pub trait Titled {
+    #[ufunction(blueprint_native_event)]
+    fn title(&self) -> String {
+        "the Plain".to_owned()
+    }
+
+    #[ufunction(blueprint_native_event)]
+    fn on_titled(&mut self) {}
+}
+
 #[uinterface(module = "Scripted", meta(cannot_implement_interface_in_blueprint))]
 pub trait Carved {
     #[ufunction]

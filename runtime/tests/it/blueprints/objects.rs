@@ -260,3 +260,13 @@ fn a_default_may_name_an_object_of_each_heap() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_default_body_of_an_interface_needs_a_graph_in_its_place() {
+    assert_faults(golem().implements("Titled"), &["`Titled::title` has a default body"]);
+    let title = Graph::overriding("title")
+        .start("done")
+        .node("done", Node::returns().value("return_value", "the Grand"));
+    let Stage { heap, golem, .. } = Stage::with(golem().implements("Titled").function(title));
+    assert_eq!(heap.cast_interface::<dyn Titled>(golem).unwrap().title(&heap), "the Grand");
+}
