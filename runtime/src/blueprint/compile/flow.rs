@@ -184,10 +184,12 @@ pub(super) fn switch(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         Kind::String | Kind::Name | Kind::Text => {
             let place = check.code.place(&value);
             for case in cases {
-                let (place, is_it, text) = (place.clone(), check.code.new_word(0), Name::new(case));
+                let (place, is_it) = (place.clone(), check.code.new_word(0));
+                // A name would not do for both: the empty one is spelt `None`.
+                let (as_name, text) = (Name::new(case), case.to_owned());
                 check.code.routine(move |machine| {
                     let same = match machine.read(&place)?.view() {
-                        View::Name(name) => name == text,
+                        View::Name(name) => name == as_name,
                         view => view.as_str() == Some(text.as_str()),
                     };
                     machine.set_word(is_it, same.into());

@@ -78,6 +78,8 @@ fn switch_takes_enums_numbers_and_names() -> Result<()> {
     for (ty, case, hit, miss) in [
         ("Temper", "Wary", "Wary".into(), "Calm".into()),
         ("u8", "3", 3.into(), 4.into()),
+        ("String", "", "".into(), "None".into()),
+        ("String", "none", "none".into(), "None".into()),
         ("Name", "Open", "open".into(), Value::from("shut")),
     ] {
         let switch = Node::switch().link("value", "entry.it").on(case, "hit").on("default", "miss");
