@@ -10,7 +10,7 @@ use super::compile::{Check, Flow, Pin, Writing, converts, element_of, reference_
 use super::run::{Binary, Machine, Op, Place, Scalar, fail};
 use crate::call::Pin as FunctionPin;
 use crate::name::lookup;
-use crate::reflect::{Kind, Object, ObjectPtr, Type, View, type_of};
+use crate::reflect::{Kind, Object, ObjectPtr, SetRef, Type, View, type_of};
 use crate::{Error, ErrorKind, Result, Value, ValueMut, ValueRef};
 
 /// A graph that doubles a string or a list in a loop must not take all the memory.
@@ -130,11 +130,34 @@ impl<'a> Arguments<'a, '_> {
 }
 
 /// Whether two values of one type are equal as a script sees it: names without case, and floats by
-/// value.
+/// value, at any depth.
 fn same(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+    fn all<'a>(
+        a: impl Iterator<Item = ValueRef<'a>>,
+        b: impl Iterator<Item = ValueRef<'a>>,
+    ) -> bool {
+        a.zip(b).all(|(a, b)| same(a, b))
+    }
+
     match (a.view(), b.view()) {
         (View::Name(a), View::Name(b)) => a == b,
         (View::Number(a), View::Number(b)) => a == b,
+        (View::Option(Some(a)), View::Option(Some(b)))
+        | (View::InstancedStruct(Some(a)), View::InstancedStruct(Some(b))) => {
+            a.ty() == b.ty() && same(a, b)
+        }
+        (View::List(a), View::List(b)) => a.len() == b.len() && all(a.iter(), b.iter()),
+        (View::Tuple(a), View::Tuple(b)) => all(a.iter(), b.iter()),
+        (View::Struct(a), View::Struct(b)) => {
+            all(a.fields().map(|it| it.1), b.fields().map(|it| it.1))
+        }
+        (View::Enum(a), View::Enum(b)) => {
+            a.variant().index() == b.variant().index()
+                && all(a.fields().map(|it| it.1), b.fields().map(|it| it.1))
+        }
+        (View::Set(SetRef(a)), View::Set(SetRef(b))) | (View::Map(a), View::Map(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+        }
         _ => a == b,
     }
 }
@@ -155,7 +178,20 @@ fn is_float(ty: &Type) -> bool {
     matches!(ty.kind(), Kind::Number(kind) if kind.is_float())
 }
 
-/// The type in which values of these two meet.
+/// Of two types that convert to each other, the one with more breadth loses less.
+fn breadth(ty: &Type) -> usize {
+    let mut sum = match ty.kind() {
+        Kind::Struct(_) | Kind::Enum(_) => return 0,
+        Kind::Number(_) => ty.layout().size(),
+        Kind::String | Kind::List(_) => 2,
+        Kind::Text | Kind::Set(_) | Kind::Option(_) => 1,
+        _ => 0,
+    };
+    ty.for_each_part(&mut |part| sum += breadth(part));
+    sum
+}
+
+/// The type in which values of these two meet, whichever comes first.
 fn unify(a: &'static Type, b: &'static Type) -> &'static Type {
     match (a.kind(), b.kind()) {
         _ if a == b => a,
@@ -163,6 +199,9 @@ fn unify(a: &'static Type, b: &'static Type) -> &'static Type {
         (Kind::Number(_), Kind::Number(_)) => type_of::<i64>(),
         (Kind::Object(a) | Kind::Weak(a), Kind::Object(b) | Kind::Weak(b)) => {
             reference_to(a.ancestry().find(|base| b.is_a(base)).expect("every class is an object"))
+        }
+        _ if converts(a, b) && converts(b, a) => {
+            std::cmp::max_by_key(a, b, |ty| (breadth(ty), ty.to_string()))
         }
         _ if converts(b, a) => a,
         _ if converts(a, b) => b,

@@ -8,6 +8,11 @@ fn evaluate(function: &str, inputs: &str, shown: Option<&str>) -> String {
     let locals = [
         ("list", r#""Vec<i32>", "default": [4, 5]"#),
         ("names", r#""Vec<Name>", "default": ["Ash"]"#),
+        ("shouts", r#""Vec<Name>", "default": ["ASH"]"#),
+        ("ash", r#""Name", "default": "Ash""#),
+        ("perhaps", r#""Option<Name>", "default": "Ash""#),
+        ("lower", r#""String", "default": "ash""#),
+        ("wide", r#""Vec<i64>", "default": [4, 5000000000]"#),
         ("map", r#""BTreeMap<String, Temper>", "default": {"b": "Wary", "a": "Calm"}"#),
         ("set", r#""HashSet<Temper>", "default": ["Wary"]"#),
         ("tenth", r#""f32", "default": 0.1"#),
@@ -200,4 +205,19 @@ fn a_string_cannot_double_for_ever() {
             .message()
             .contains("end the loop that grows it")
     );
+}
+
+#[test]
+fn equality_ignores_the_order_of_pins_and_the_case_of_names() {
+    for (a, b, expected) in [
+        ("@ash", "@lower", "false"),
+        ("@ash", r#""ash""#, "true"),
+        ("@perhaps", r#""ash""#, "true"),
+        ("@names", "@shouts", "true"),
+        ("@list", "@wide", "false"),
+    ] {
+        for inputs in [format!(r#""a": {a}, "b": {b}"#), format!(r#""a": {b}, "b": {a}"#)] {
+            check(&[("math.equal", &inputs, expected)]);
+        }
+    }
 }
