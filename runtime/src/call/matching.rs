@@ -100,12 +100,12 @@ impl Function {
         let is_reference = |value: &Value| {
             matches!(value.ty().kind(), Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_))
         };
+        let is_named = |index| supplied.named.iter().any(|it| self.position(&it.0) == Some(index));
         count >= self.params.len()
             || (self.source(context, caller.class) != Source::Caller
                 && supplied.positional.get(context).is_some_and(is_reference)
-                && self.params[count..]
-                    .iter()
-                    .all(|it| it.is_optional() || !supplied.named.is_empty()))
+                && (count..self.params.len())
+                    .all(|index| self.params[index].is_optional() || is_named(index)))
     }
 
     /// No positional argument is for the parameter `skipped`.

@@ -27,6 +27,11 @@ fn is_in_a_world(heap: &Heap, context: ObjectPtr<Object>) -> bool {
     heap.world_of(context).is_some()
 }
 
+#[ufunction(world_context, module = "Calls")]
+fn gaze(context: ObjectPtr<Object>, at: ObjectPtr<Object>, _far: f32) -> [ObjectPtr<Object>; 2] {
+    [context, at]
+}
+
 #[uclass(module = "Calls")]
 pub struct Widget {
     #[uproperty]
@@ -151,4 +156,17 @@ fn the_built_in_context_functions() {
     assert_eq!(get_game_instance(&heap, plain.upcast()), Some(game));
     assert_eq!(get_game_instance(&heap, elsewhere.upcast()), None);
     assert_eq!(heap.world_of(game), Some(world));
+}
+
+#[test]
+fn naming_an_argument_does_not_move_the_context() {
+    let mut heap = Heap::new();
+    let (_, actor) = world_with(&mut heap, 1);
+    let (part, actor) = (heap.new_object::<Object>(actor), actor.upcast::<Object>());
+    let mut gaze = |args: CallArgs| {
+        heap.call_from::<[ObjectPtr<Object>; 2]>(part, "gaze", args.named("far", 1.0)).unwrap()
+    };
+    assert_eq!(gaze(CallArgs::new().arg(actor)), [part, actor]);
+    assert_eq!(gaze(CallArgs::new().arg(actor).arg(part)), [actor, part]);
+    assert_eq!(gaze(CallArgs::new().arg(actor).named("at", part)), [actor, part]);
 }
