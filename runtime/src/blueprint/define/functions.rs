@@ -30,6 +30,8 @@ fn body(slot: &'static Slot, is_exclusive: bool) -> Body {
         let (function, program) =
             slot.get().expect("a class is registered only once it is compiled");
         if is_skipped(function.flags(), heap.get(), this) {
+            let outputs = frame.iter_mut().zip(function.params()).filter(|it| !it.1.is_input());
+            outputs.for_each(|(output, _)| output.as_mut().reset());
             return Ok(function.default_result());
         }
         program.call(heap, this, frame)

@@ -250,3 +250,18 @@ fn several_expanded_outputs_fire_in_order() {
     let graph = go().node("first", survey).node("fed", note("fed")).node("awake", note("awake"));
     assert_eq!(Stage::with(golem().function(graph)).run(), ["awake", "fed"]);
 }
+
+#[test]
+fn a_skipped_graph_gives_default_outputs() -> Result<()> {
+    let graph = go()
+        .specifier("blueprint_authority_only", true)
+        .input(Variable::new("kept", "i32").specifier("ref", true))
+        .output(("out", "i32"))
+        .node("first", Node::returns().value("kept", 1).value("out", 1));
+    let Stage { mut heap, world, golem } = Stage::with(golem().function(graph));
+    heap[world].set_net_mode(NetMode::Client);
+    let (mut kept, mut out) = (7, 7);
+    heap.call::<()>(golem, "go", (&mut kept, &mut out))?;
+    assert_eq!((kept, out), (7, 0));
+    Ok(())
+}
