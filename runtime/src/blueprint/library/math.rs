@@ -12,6 +12,7 @@ rows! {
     "math.multiply" (a: Number, b: Number) -> Number = Words(Op::Multiply, Op::RealMultiply);
     "math.divide" (a: Number, b: Number) -> Number = Words(Op::Divide, Op::RealDivide);
     "math.remainder" (a: Number, b: Number) -> Number = Words(Op::Remainder, Op::RealRemainder);
+    "math.power" (a: Number, b: Number) -> Number = Run(power);
     "math.min" (a: Number, b: Number) -> Number =
         Run(|it| either(it, || Some(it.whole(0).min(it.whole(1))), || it.real(0).min(it.real(1))));
     "math.max" (a: Number, b: Number) -> Number =
@@ -24,13 +25,12 @@ rows! {
     "math.sin" (value: REAL) -> REAL = Run(|it| Ok(it.real(0).sin().into()));
     "math.cos" (value: REAL) -> REAL = Run(|it| Ok(it.real(0).cos().into()));
     "math.to_float" (value: REAL) -> REAL = Run(|it| Ok(it.real(0).into()));
-    "math.power" (a: REAL, b: REAL) -> REAL = Run(|it| Ok(it.real(0).powf(it.real(1)).into()));
     "math.lerp" (a: REAL, b: REAL, alpha: REAL) -> REAL =
         Run(|it| Ok((it.real(0) + (it.real(1) - it.real(0)) * it.real(2)).into()));
-    "math.round" (value: REAL) -> WHOLE = Run(|it| whole(it.real(0).round()));
-    "math.floor" (value: REAL) -> WHOLE = Run(|it| whole(it.real(0).floor()));
-    "math.ceil" (value: REAL) -> WHOLE = Run(|it| whole(it.real(0).ceil()));
-    "math.truncate" (value: REAL) -> WHOLE = Run(|it| whole(it.real(0).trunc()));
+    "math.round" (value: Number) -> WHOLE = Run(|it| whole(it, f64::round));
+    "math.floor" (value: Number) -> WHOLE = Run(|it| whole(it, f64::floor));
+    "math.ceil" (value: Number) -> WHOLE = Run(|it| whole(it, f64::ceil));
+    "math.truncate" (value: Number) -> WHOLE = Run(|it| whole(it, f64::trunc));
 
     "math.less" (a: Number, b: Number) -> BOOL = Words(Op::Less, Op::RealLess);
     "math.less_or_equal" (a: Number, b: Number) -> BOOL = Words(Op::LessOrEqual, Op::RealLessOrEqual);
@@ -81,6 +81,21 @@ fn clamp(of: &Arguments<'_, '_>) -> Result<Value> {
     )
 }
 
-fn whole(number: f64) -> Result<Value> {
+fn power(of: &Arguments<'_, '_>) -> Result<Value> {
+    if of.result.is::<i64>() && of.whole(1) < 0 {
+        return Err(fail(format!(
+            "an integer cannot be raised to the power {}; put `math.to_float` before `a`",
+            of.whole(1)
+        )));
+    }
+    // From 64 on, only 0, 1 and -1 have a power that fits, and those go by odd and even.
+    let exponent = || of.whole(1).min(64 + of.whole(1) % 2) as u32;
+    either(of, || of.whole(0).checked_pow(exponent()), || of.real(0).powf(of.real(1)))
+}
+
+/// An integer stays as it is, since a float cannot hold every one.
+fn whole(of: &Arguments<'_, '_>, round: fn(f64) -> f64) -> Result<Value> {
+    let Some(&number) = of.values[0].downcast_ref::<f64>() else { return Ok(of.whole(0).into()) };
+    let number = round(number);
     crate::reflect::Number::from(number).try_cast(crate::reflect::NumberKind::I64).map(Value::from)
 }
