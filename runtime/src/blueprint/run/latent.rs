@@ -58,7 +58,10 @@ impl Extension for Delays {
     }
 
     fn cycle_ended(heap: &mut Heap) {
-        drop(Self::extract(heap, |_| false));
+        // What is destroyed but still allocated may yet come back by an undo.
+        drop(Self::extract(heap, |graph, heap| {
+            !heap.exists(graph.key.owner) || !heap.exists(graph.world.id())
+        }));
     }
 }
 
@@ -72,11 +75,10 @@ impl Suspended {
 }
 
 impl Delays {
-    /// Removes the graphs that are `wanted`, and those whose object or world is gone.
-    fn extract(heap: &mut Heap, wanted: impl Fn(&Suspended) -> bool) -> Vec<Suspended> {
+    /// Removes the graphs that are `wanted`.
+    fn extract(heap: &mut Heap, wanted: impl Fn(&Suspended, &Heap) -> bool) -> Vec<Suspended> {
         heap.with_extension(|Self { waiting, keys }, heap| {
-            let taken: Vec<_> =
-                waiting.extract_if(.., |graph| wanted(graph) || !graph.is_alive(heap)).collect();
+            let taken: Vec<_> = waiting.extract_if(.., |graph| wanted(graph, heap)).collect();
             for graph in &taken {
                 keys.remove(&graph.key);
             }
@@ -86,7 +88,9 @@ impl Delays {
 
     fn tick(heap: &mut Heap, world: ObjectPtr<World>, _: f32) {
         let now = heap[world].time_seconds();
-        let mut due = Self::extract(heap, |graph| graph.world == world && graph.due <= now);
+        let mut due = Self::extract(heap, |graph, heap| {
+            graph.world == world && (graph.due <= now || !graph.is_alive(heap))
+        });
         due.shared_sort_by(|a, b| a.due.total_cmp(&b.due));
         heap.defer_collection(|heap| {
             for graph in due {

@@ -109,3 +109,14 @@ fn a_delay_outside_a_world_is_an_error() {
     let golem = heap.create(NewObject::<Object>::of(class_of(waiting()))).unwrap();
     assert!(heap.call::<()>(golem, "go", ()).unwrap_err().message().contains("is in no world"));
 }
+
+#[test]
+fn a_delay_comes_back_with_its_object() {
+    let mut stage = Stage::with(waiting());
+    stage.run();
+    let golem = stage.golem;
+    stage.heap.transact("Destroy", |heap| golem.destroy(heap));
+    stage.heap.collect();
+    stage.heap.undo();
+    assert_eq!(stage.tick(1.0), ["after"]);
+}
