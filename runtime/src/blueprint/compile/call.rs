@@ -32,13 +32,11 @@ pub(in crate::blueprint) fn is_skipped(
     let (authority, cosmetic) =
         (FunctionFlags::BLUEPRINT_AUTHORITY_ONLY, FunctionFlags::BLUEPRINT_COSMETIC);
     flags.intersects(authority | cosmetic)
-        && heap.world_of(object).and_then(|world| heap.get(world)).is_some_and(|world| match world
-            .net_mode()
-        {
+        && match heap.net_mode_of(object) {
             NetMode::Client => flags.contains(authority),
             NetMode::Server => flags.contains(cosmetic),
             _ => false,
-        })
+        }
 }
 
 impl Bound {

@@ -78,8 +78,7 @@ fn lend(
     settings: Settings,
     work: &mut dyn FnMut(&mut Session<'_>) -> Result<()>,
 ) -> Result<()> {
-    let mode = heap.world_of(manager).and_then(|world| heap.get(world));
-    let mode = mode.map_or(NetMode::Standalone, |world| world.net_mode());
+    let mode = heap.net_mode_of(manager.id());
     let Some(object) = heap.get_mut(manager) else { return Err(heap.invalid_handle(manager.id())) };
     let state = object.state.0.take().ok_or_else(super::busy)?;
     let mut loan = Loan { heap, manager, state: Some(state) };

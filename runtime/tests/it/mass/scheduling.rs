@@ -195,3 +195,19 @@ FrameEnd
     assert!(schedule.processors().iter().all(|line| line.time.is_some() == line.runs));
     assert!(schedule.to_string().contains("1. IdleAwake: "));
 }
+
+#[test]
+fn a_manager_keeps_the_mode_of_a_world_that_is_shut_down() {
+    let mut heap = Heap::new();
+    let world = heap.add(World::default());
+    heap[world].set_net_mode(NetMode::Client);
+    let mass = heap.add_in(world, EntityManager::default());
+    heap.add_to_root(mass);
+    heap[mass].add_processor::<TurnA>().add_processor::<TurnB>();
+    settings::<TurnB>(&mut heap).execution_flags = ExecutionFlags::CLIENT;
+    mass.spawn(&mut heap, ()).unwrap();
+    world.shut_down(&mut heap);
+    assert_eq!(turns(&mut heap, mass), "B");
+    heap.collect();
+    assert_eq!(turns(&mut heap, mass), "B");
+}
