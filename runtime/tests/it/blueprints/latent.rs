@@ -115,7 +115,7 @@ fn a_delay_comes_back_with_its_object() {
     let mut stage = Stage::with(waiting());
     stage.run();
     let golem = stage.golem;
-    stage.heap.transact("Destroy", |heap| golem.destroy(heap));
+    stage.heap.transact("Destroy", |heap| golem.destroy(heap)).unwrap();
     stage.heap.collect();
     stage.heap.undo();
     assert_eq!(stage.tick(1.0), ["after"]);
