@@ -1,6 +1,6 @@
 //! Exec wires, and the nodes that steer them.
 
-use super::code::{Pin, Writing, element_of};
+use super::code::{Pin, element_of};
 use super::{Check, Scope, fault, object};
 use crate::blueprint::asset;
 use crate::blueprint::faults::{Faults, Site};
@@ -184,10 +184,12 @@ pub(super) fn switch(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         Kind::String | Kind::Name | Kind::Text => {
             let place = check.code.place(&value);
             for case in cases {
-                let (place, is_it, text) = (place.clone(), check.code.new_word(0), Name::new(case));
+                let (place, is_it) = (place.clone(), check.code.new_word(0));
+                // A name would not do for both: the empty one is spelt `None`.
+                let (as_name, text) = (Name::new(case), case.to_owned());
                 check.code.routine(move |machine| {
                     let same = match machine.read(&place)?.view() {
-                        View::Name(name) => name == text,
+                        View::Name(name) => name == as_name,
                         view => view.as_str() == Some(text.as_str()),
                     };
                     machine.set_word(is_it, same.into());
@@ -318,10 +320,10 @@ pub(super) fn finish(check: &mut Check<'_, '_, '_>) -> Flow {
         }
     }
     // One output may be given the old value of another.
-    if results.len() > 1 {
-        let variables =
-            results.iter_mut().filter(|(value, _)| matches!(value.writing, Writing::Allowed));
-        variables.for_each(|(value, _)| *value = check.code.copy(value));
+    for at in 1..results.len() {
+        if results[..at].iter().any(|(_, earlier)| results[at].0.is_read_through(earlier)) {
+            results[at].0 = check.code.copy(&results[at].0);
+        }
     }
     results.iter().for_each(|(value, to)| check.code.assign(value, to));
     Flow::Return

@@ -30,6 +30,8 @@ fn body(slot: &'static Slot, is_exclusive: bool) -> Body {
         let (function, program) =
             slot.get().expect("a class is registered only once it is compiled");
         if is_skipped(function.flags(), heap.get(), this) {
+            let outputs = frame.iter_mut().zip(function.params()).filter(|it| !it.1.is_input());
+            outputs.for_each(|(output, _)| output.as_mut().reset());
             return Ok(function.default_result());
         }
         program.call(heap, this, frame)
@@ -227,6 +229,16 @@ impl Definer<'_, '_, '_> {
             function.flags.set(FunctionFlags::FINAL, function.meta.has("sealed_event"));
             slots.push((function.name, slot));
             functions.push(function);
+        }
+        let is_left = |it: &&&Function| !functions.iter().any(|given| given.name == it.name());
+        for function in inherited.iter().filter(|it| it.has_trait_body()).filter(is_left) {
+            let message = format!(
+                "`{}` has a default body, which only a Rust class can run; add a function `{}` \
+                 with `\"override\": true`, or extend a Rust class that implements the interface",
+                function.qualified_name(),
+                function.name()
+            );
+            self.faults.add(site, definition.name.at, fault(message));
         }
         if self.faults.count() > faults_before {
             return None;

@@ -5,11 +5,12 @@ mod remap;
 use foldhash::HashSet;
 
 pub use self::remap::EntityMap;
-use self::remap::can_hold_entities;
+use self::remap::{can_hold_entities, replace_entities};
+use super::entity::Slots;
 use super::manager::{Session, Settings};
-use super::store::{Archetype, Lot, Prototype, SharedValue, name_of};
+use super::store::{Archetype, Lot, Prototype, Same, SharedValue, name_of};
 use super::{Entity, EntityManager, EntityManagerMethods};
-use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Value, ValueRef};
+use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Type, Value, ValueRef};
 use crate::serial::{Format, Imported};
 use crate::{Error, ErrorKind, Heap, Result, uclass, ustruct};
 
@@ -37,6 +38,8 @@ struct EntityGroup {
     /// For each type of fragment, a value for each entity.
     #[uproperty(save_game)]
     columns: Vec<Vec<InstancedStruct>>,
+    /// The `PartialEq` of the shared types. A file has none, nor any field that only they see.
+    comparisons: Vec<(&'static Type, Same)>,
 }
 
 /// The root object of a file of entities.
@@ -46,8 +49,14 @@ struct SavedEntities {
     snapshot: EntitySnapshot,
 }
 
-fn instanced(value: ValueRef<'_>) -> InstancedStruct {
-    InstancedStruct::from_value(value.to_value()).expect("a fragment is a struct")
+/// A copy of a fragment, without the handles of other managers: a file drops their marks, and they
+/// would then name entities of this one.
+fn instanced(fragment: ValueRef<'_>, slots: &Slots) -> InstancedStruct {
+    let mut copy = fragment.to_value();
+    // Keys that are dead already are numbered anew, lest they meet those that die here.
+    let kept = |it: Entity| (!slots.is_foreign(it) && !it.never_resolves()).then_some(it);
+    replace_entities(copy.as_mut(), &kept);
+    InstancedStruct::from_value(copy).expect("a fragment is a struct")
 }
 
 fn corrupt(cause: impl std::fmt::Display) -> Error {
@@ -55,7 +64,8 @@ fn corrupt(cause: impl std::fmt::Display) -> Error {
 }
 
 impl EntityGroup {
-    fn of(archetype: &Archetype) -> Self {
+    fn of(archetype: &Archetype, slots: &Slots) -> Self {
+        let instanced = |fragment: ValueRef<'_>| instanced(fragment, slots);
         let mut columns: Vec<_> = archetype.columns.iter().collect();
         columns.sort_by_key(|column| name_of(column.ty()));
         let (tags, columns): (Vec<_>, Vec<_>) =
@@ -71,6 +81,9 @@ impl EntityGroup {
                 .iter()
                 .map(|it| it.as_list().iter().map(instanced).collect())
                 .collect(),
+            comparisons: (archetype.signature.shared().iter())
+                .filter_map(|it| Some((it.value().ty(), it.same()?)))
+                .collect(),
         }
     }
 
@@ -78,7 +91,11 @@ impl EntityGroup {
     fn unpack(self) -> Result<(Vec<Entity>, Lot)> {
         let present =
             |list: Vec<InstancedStruct>| list.into_iter().filter_map(InstancedStruct::into_value);
-        let shared = present(self.shared).map(|value| SharedValue::new(value, None)).collect();
+        let share = |value: Value| {
+            let same = self.comparisons.iter().find(|it| it.0 == value.ty()).map(|it| it.1);
+            SharedValue::new(value, same)
+        };
+        let shared = present(self.shared).map(share).collect();
         let mut lot = Lot { len: self.entities.len(), columns: Vec::new(), shared };
         lot.columns.extend(present(self.tags).map(|tag| Column::repeat(&tag, lot.len)));
         for (at, values) in self.columns.into_iter().enumerate() {
@@ -146,7 +163,9 @@ impl EntityManager {
             return Err(Error::new(ErrorKind::DataLoss, message));
         }
         let archetypes = store.archetypes.iter().filter(|archetype| !archetype.entities.is_empty());
-        Ok(EntitySnapshot { groups: archetypes.map(EntityGroup::of).collect() })
+        Ok(EntitySnapshot {
+            groups: archetypes.map(|it| EntityGroup::of(it, &store.slots)).collect(),
+        })
     }
 }
 
@@ -242,6 +261,6 @@ fn remap_lot(lot: &mut Lot, map: &EntityMap) {
     for shared in &mut lot.shared {
         let mut value = shared.value().clone();
         map.remap_reflected(value.as_mut());
-        *shared = SharedValue::new(value, None);
+        *shared = SharedValue::new(value, shared.same());
     }
 }

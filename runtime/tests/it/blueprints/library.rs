@@ -8,6 +8,11 @@ fn evaluate(function: &str, inputs: &str, shown: Option<&str>) -> String {
     let locals = [
         ("list", r#""Vec<i32>", "default": [4, 5]"#),
         ("names", r#""Vec<Name>", "default": ["Ash"]"#),
+        ("shouts", r#""Vec<Name>", "default": ["ASH"]"#),
+        ("ash", r#""Name", "default": "Ash""#),
+        ("perhaps", r#""Option<Name>", "default": "Ash""#),
+        ("lower", r#""String", "default": "ash""#),
+        ("wide", r#""Vec<i64>", "default": [4, 5000000000]"#),
         ("map", r#""BTreeMap<String, Temper>", "default": {"b": "Wary", "a": "Calm"}"#),
         ("set", r#""HashSet<Temper>", "default": ["Wary"]"#),
         ("tenth", r#""f32", "default": 0.1"#),
@@ -59,7 +64,7 @@ fn maths() {
         ("remainder", "1", "1.0"),
         ("min", "2", "2.0"),
         ("max", "7", "7.0"),
-        ("power", "49.0", "49.0"),
+        ("power", "49", "49.0"),
         ("less", "false", "false"),
         ("less_or_equal", "false", "false"),
         ("greater", "true", "true"),
@@ -92,6 +97,11 @@ fn maths() {
         ("math.lerp", r#""a": 2, "b": 4, "alpha": 0.25"#, "2.5"),
         ("math.round", r#""value": -2.5"#, "-3"),
         ("math.floor", r#""value": -2.1"#, "-3"),
+        ("math.floor", r#""value": 9007199254740993"#, "9007199254740993"),
+        ("math.power", r#""a": 3, "b": 39"#, "4052555153018976267"),
+        ("math.power", r#""a": -1, "b": 5000000001"#, "-1"),
+        ("math.power", r#""a": 2, "b": 63"#, "the result does not fit `i64`"),
+        ("math.power", r#""a": 2, "b": -1"#, "an integer cannot be raised to the power -1"),
         ("math.ceil", r#""value": 2.1"#, "3"),
         ("math.truncate", r#""value": -2.9"#, "-2"),
         ("math.round", r#""value": 1e300"#, "1e300 does not fit `i64`"),
@@ -200,4 +210,19 @@ fn a_string_cannot_double_for_ever() {
             .message()
             .contains("end the loop that grows it")
     );
+}
+
+#[test]
+fn equality_ignores_the_order_of_pins_and_the_case_of_names() {
+    for (a, b, expected) in [
+        ("@ash", "@lower", "false"),
+        ("@ash", r#""ash""#, "true"),
+        ("@perhaps", r#""ash""#, "true"),
+        ("@names", "@shouts", "true"),
+        ("@list", "@wide", "false"),
+    ] {
+        for inputs in [format!(r#""a": {a}, "b": {b}"#), format!(r#""a": {b}, "b": {a}"#)] {
+            check(&[("math.equal", &inputs, expected)]);
+        }
+    }
 }

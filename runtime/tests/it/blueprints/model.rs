@@ -49,6 +49,17 @@ pub trait Riddler {
     fn riddle(&self, level: i32) -> String;
 }
 
+#[uinterface(blueprintable, module = "Scripted")]
+pub trait Titled {
+    #[ufunction(blueprint_native_event)]
+    fn title(&self) -> String {
+        "the Plain".to_owned()
+    }
+
+    #[ufunction(blueprint_native_event)]
+    fn on_titled(&mut self) {}
+}
+
 #[uinterface(module = "Scripted", meta(cannot_implement_interface_in_blueprint))]
 pub trait Carved {
     #[ufunction]
@@ -118,6 +129,12 @@ impl Golem {
     pub fn shrug(this: ObjectPtr<Self>, heap: &mut Heap) {
         this.absorb(heap, 0);
         this.absorb(heap, 0);
+    }
+
+    #[ufunction(blueprint_callable)]
+    pub fn crumble(&mut self, own: i32, lent: i32, #[uparam(ref)] seen: &mut i32) {
+        self.health -= own;
+        *seen -= lent;
     }
 
     #[ufunction(blueprint_pure)]

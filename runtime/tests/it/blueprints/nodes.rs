@@ -78,6 +78,8 @@ fn switch_takes_enums_numbers_and_names() -> Result<()> {
     for (ty, case, hit, miss) in [
         ("Temper", "Wary", "Wary".into(), "Calm".into()),
         ("u8", "3", 3.into(), 4.into()),
+        ("String", "", "".into(), "None".into()),
+        ("String", "none", "none".into(), "None".into()),
         ("Name", "Open", "open".into(), Value::from("shut")),
     ] {
         let switch = Node::switch().link("value", "entry.it").on(case, "hit").on("default", "miss");
@@ -409,4 +411,65 @@ fn links_convert_references_and_containers() -> Result<()> {
     let soft = *heap.property::<SoftClassPtr<Actor>>(golem, "class")?;
     assert_eq!(soft.load(&mut heap)?.get(), Some(heap.class_of(golem)));
     Ok(())
+}
+
+#[test]
+fn a_return_reads_every_input_before_it_writes_an_output() -> Result<()> {
+    let by_ref = |name, ty| Variable::new(name, ty).specifier("ref", true);
+    let swap = Node::returns().link("a", "entry.b").link("b", "entry.a");
+    let swap = go().input(by_ref("a", "i64")).input(by_ref("b", "i32")).node("first", swap);
+    let done = Node::returns().value("it", ObjectPtr::<Golem>::null()).link("rank", "rank");
+    let forget = Graph::new("forget")
+        .input(by_ref("it", "ObjectPtr<Golem>"))
+        .output(("rank", "u8"))
+        .start("done")
+        .node("rank", Node::get("it.rank"))
+        .node("done", done);
+    let Stage { mut heap, golem, .. } = Stage::with(golem().function(swap).function(forget));
+    let (mut a, mut b) = (1_i64, 2_i32);
+    heap.call::<()>(golem, "go", (&mut a, &mut b))?;
+    assert_eq!((a, b), (2, 1));
+
+    heap[golem].rank = 4;
+    let (mut it, mut rank) = (golem, 0_u8);
+    heap.call::<()>(golem, "forget", (&mut it, &mut rank))?;
+    assert_eq!((it.is_null(), rank), (true, 4));
+    Ok(())
+}
+
+#[test]
+fn a_ref_argument_does_not_erase_a_write_to_its_property() -> Result<()> {
+    let crumble = Node::call("crumble")
+        .link("own", "entry.own")
+        .link("lent", "entry.lent")
+        .link("seen", "health");
+    let graph = go()
+        .input(("own", "i32"))
+        .input(("lent", "i32"))
+        .node("health", Node::get("health"))
+        .node("first", crumble);
+    let Stage { mut heap, golem, .. } = Stage::with(golem().function(graph));
+    heap.call::<()>(golem, "go", (10, 0))?;
+    assert_eq!(heap[golem].health, 90);
+    heap.call::<()>(golem, "go", (0, 5))?;
+    assert_eq!(heap[golem].health, 85);
+
+    let error = heap.call::<()>(golem, "go", (1, 2)).unwrap_err();
+    assert!(error.message().contains("both through `seen` and directly"), "{error}");
+    assert_eq!(heap[golem].health, 84);
+    Ok(())
+}
+
+#[test]
+fn a_write_to_a_ref_argument_outlasts_an_error() {
+    let divide = Node::call("golem_divide").value("a", 1).value("b", 0).link("calls", "health");
+    let graph = go()
+        .node("health", Node::get("health"))
+        .node("first", divide.then("after"))
+        .node("after", note("after"));
+    let mut stage = Stage::with(golem().function(graph));
+    let error = stage.heap.call::<()>(stage.golem, "go", ()).unwrap_err().to_string();
+    assert!(error.contains("cannot divide by zero") && error.contains("node `first`"), "{error}");
+    assert_eq!(stage.heap[stage.golem].health, 101);
+    assert!(stage.notes().is_empty());
 }
