@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Edit {
-    /// Stores the value, converted as by `set_property`. An inline object that has an owner is copied.
+    /// Stores the value, converted as by `set_property`. An inline object that belongs elsewhere is copied.
     Set(Value),
     /// Stores the default: what the object's template or class default has. On an object, it resets
     /// every property that can be edited.
@@ -204,24 +204,39 @@ impl Field {
         self.rules.expect_editable()?;
         match edit {
             Edit::Paste(text) => self.paste_object(heap, &text),
-            Edit::Reset => self.properties_to_overwrite(heap).iter().try_for_each(|child| {
-                let fixed = child.fixed_subobject(heap);
-                let is_editable = child.access() == Access::Editable;
-                let original = || child.original_subobject(heap).filter(|_| is_editable);
-                if let Some(fixed) = fixed.or_else(original) {
-                    return fixed.apply_to_object(heap, Edit::Reset);
+            Edit::Reset => {
+                // A reference may differ from its default only once its target has been restored.
+                if self.reset_properties(heap)? {
+                    self.reset_properties(heap)?;
                 }
-                if !is_editable || !child.is_changed(heap) {
-                    return Ok(());
-                }
-                // What `no_clear` or `edit_fixed_size` keeps from its default stays as it is.
-                let default = child.fresh_default(heap)?;
-                child.keeping_shape(heap, default).map_or(Ok(()), |it| child.store(heap, it))
-            }),
+                Ok(())
+            }
             _ => {
                 Err(not_allowed("a whole object can only be reset or pasted over; name a property"))
             }
         }
+    }
+
+    /// Returns whether any value that can hold references was reset.
+    fn reset_properties(&self, heap: &mut Heap) -> Result<bool> {
+        let mut has_moved_handles = false;
+        for child in self.properties_to_overwrite(heap) {
+            let is_editable = child.access() == Access::Editable;
+            let fixed = child.fixed_subobject(heap);
+            let original = || child.original_subobject(heap).filter(|_| is_editable);
+            if let Some(subobject) = fixed.or_else(original) {
+                subobject.rules.expect_editable()?;
+                has_moved_handles |= subobject.reset_properties(heap)?;
+            } else if is_editable && child.is_changed(heap) {
+                let default = child.fresh_default(heap)?;
+                // What `no_clear` or `edit_fixed_size` keeps from its default stays as it is.
+                if let Ok(default) = child.keeping_shape(heap, default) {
+                    child.store(heap, default)?;
+                    has_moved_handles |= child.ty().can_hold_handles();
+                }
+            }
+        }
+        Ok(has_moved_handles)
     }
 
     /// An object's properties, whatever their conditions, which change along with them.
@@ -260,7 +275,7 @@ impl Field {
     fn owning(&self, heap: &mut Heap, mut value: Value) -> Result<Value> {
         if value.ty().can_hold_handles() {
             let mut old = self.editable_copy(heap)?;
-            self.unshare(heap, &mut value, Some(&mut old))?;
+            self.take_ownership(heap, &mut value, Some(&mut old))?;
         }
         Ok(value)
     }

@@ -138,7 +138,7 @@ impl Container<'_> {
 
     fn given(&mut self, value: Value, ty: &'static Type) -> Result<Value> {
         let mut value = self.field.converted(self.heap, value, ty)?;
-        self.field.unshare(self.heap, &mut value, None)?;
+        self.field.take_ownership(self.heap, &mut value, None)?;
         let conformer = Conformer { heap: self.heap, origin: Origin::Given };
         conformer.conform(self.field.rules, value.as_mut(), None).map(|()| value)
     }

@@ -123,7 +123,10 @@ pub(super) fn pair_down(
                 found.extend(source.map(|source| (source, child)));
             }
         });
-        for (a, b) in found.into_iter().chain(inline_pairs(heap, x, y, false)) {
+        // A child that has been dropped may still be pointed at, so such children come last.
+        let inline: HashSet<_> = inline_pairs(heap, y, y, false).iter().map(|it| it.0).collect();
+        let (held, loose): (Vec<_>, Vec<_>) = found.iter().partition(|it| inline.contains(&it.1));
+        for (a, b) in [held, inline_pairs(heap, x, y, false), loose].concat() {
             // So that whatever may point at the one may point at the other.
             let fits = heap.class_of(b).is_a(heap.class_of(a));
             if fits && !pairs.contains_key(&a) && taken.insert(b) && !barred.contains(&a) {
@@ -146,11 +149,13 @@ pub(super) struct Kin<'h> {
 
 impl<'h> Kin<'h> {
     pub(super) fn new(heap: &'h Heap, a: ObjectId, b: ObjectId) -> Self {
-        let is_made_from = |&(a, b): &(ObjectId, ObjectId)| {
-            heap.existing_archetype(b) == Some(a)
-                || (heap.is_default_object(a) && heap.class_of(b).is_a(heap.class_of(a)))
-        };
-        let owners = heap.outers(a).zip(heap.outers(b)).take_while(is_made_from);
+        let mut above: HashSet<_> = heap.outers(a).collect();
+        let defaults = heap.outers(a).find(|&outer| heap.is_default_object(outer));
+        let owners = heap.outers(b).filter_map(|outer| {
+            let base = defaults.filter(|&it| heap.class_of(outer).is_a(heap.class_of(it)));
+            let mut sources = heap.existing_archetype(outer).into_iter().chain(base);
+            Some((sources.find(|source| above.remove(source))?, outer))
+        });
         let line = (!a.is_null()).then_some((a, b)).into_iter().chain(owners).collect();
         Self { heap, line, all: OnceCell::new() }
     }

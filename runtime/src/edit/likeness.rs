@@ -36,10 +36,7 @@ impl<'a> Likeness<'a> {
             } else if let Some((a, b, instanced)) = this.keyed.pop() {
                 this.entries(a, b, instanced)?;
             } else {
-                let are_same = this.references.iter().all(|&(a, b)| {
-                    this.pairs.get(&a) == Some(&b)
-                        || (this.kin.may_hold(b) && this.counterpart(a) == b)
-                });
+                let are_same = this.references.iter().all(|&(a, b)| this.stands_for(a, b));
                 return are_same.then_some(this.pairs);
             }
         }
@@ -47,6 +44,15 @@ impl<'a> Likeness<'a> {
 
     fn counterpart(&self, id: ObjectId) -> ObjectId {
         self.pairs.get(&id).copied().or_else(|| self.kin.counterpart(id)).unwrap_or(id)
+    }
+
+    fn stands_for(&self, a: ObjectId, b: ObjectId) -> bool {
+        // Both may have been dropped by their owners, and then only the template tells.
+        let is_kin = || match self.kin.counterpart(a) {
+            Some(counterpart) => counterpart == b,
+            None => self.heap.template_of(b) == Some(a),
+        };
+        self.pairs.get(&a) == Some(&b) || (self.kin.may_hold(b) && is_kin())
     }
 
     fn meet(&mut self, meeting: Meeting<'a>) -> bool {

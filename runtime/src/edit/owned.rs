@@ -5,9 +5,10 @@ use foldhash::HashSet;
 use super::Field;
 use super::kin::{self, Kin};
 use super::route::Step;
+use super::rules::not_allowed;
 use crate::Result;
 use crate::heap::{Counterparts, Heap, Lineage, is_inline};
-use crate::reflect::{ObjectId, PropertyFlags, Value, ValueMut, ValueRef, trace};
+use crate::reflect::{Hold, ObjectId, PropertyFlags, Value, ValueMut, ValueRef};
 
 /// The inline objects that `value` points at.
 pub(super) fn inline_objects(value: ValueMut<'_>, instanced: bool) -> Vec<ObjectId> {
@@ -34,66 +35,102 @@ pub(super) fn inherit(
     heap.transplant(value.as_mut(), instanced, instance, Lineage::Instance, &mut known)
 }
 
-/// The inline objects that a write is about to replace, each with the one that takes its place.
-pub(super) struct Succession(Vec<(ObjectId, ObjectId)>);
+/// The inline objects that a write is about to drop.
+#[derive(Default)]
+pub(super) struct Succession {
+    dropped: HashSet<ObjectId>,
+    /// Some of them, each with the one that takes its place.
+    pairs: Vec<(ObjectId, ObjectId)>,
+}
 
 impl Succession {
     pub(super) fn new(heap: &Heap, old: ValueRef<'_>, new: ValueRef<'_>, instanced: bool) -> Self {
-        let mut pairs = kin::inline_pairs(heap, old, new, instanced);
-        pairs.retain(|(old, new)| old != new);
-        if !pairs.is_empty() {
-            // Elements that only change places are not replaced.
-            let [before, after] = [old, new].map(|value| {
-                HashSet::from_iter(inline_objects(value.to_value().as_mut(), instanced))
-            });
-            pairs.retain(|(old, new)| !after.contains(old) && !before.contains(new));
+        if !old.ty().can_hold_handles() {
+            return Self::default();
         }
-        Self(pairs)
+        let [before, after] =
+            [old, new].map(|it| inline_objects(it.to_value().as_mut(), instanced));
+        let had: HashSet<_> = before.iter().copied().collect();
+        let mut added = Vec::from_iter(after.iter().copied().filter(|id| !had.contains(id)));
+        if added.is_empty() {
+            return Self::default();
+        }
+        // An object that only changes places is not dropped, and may be inside a new one now.
+        let mut dropped = had;
+        for id in after.into_iter().chain(closure(added.clone(), |id| inline_in(heap, id))) {
+            dropped.remove(&id);
+        }
+        let by_template = |&id: &ObjectId| Some((heap.template_of(id)?, id));
+        let heirs: Counterparts = added.iter().filter_map(by_template).collect();
+        let of_a_template = before.iter().filter_map(by_template);
+        let of_a_template = of_a_template.filter_map(|(it, old)| Some((old, *heirs.get(&it)?)));
+        let mut pairs = Vec::from_iter(of_a_template);
+        pairs.extend(kin::inline_pairs(heap, old, new, instanced));
+        let (mut open, mut added) = (dropped.clone(), HashSet::from_iter(added.drain(..)));
+        pairs.retain(|(old, new)| open.contains(old) && added.remove(new) && open.remove(old));
+        Self { dropped, pairs }
     }
 
     /// Once the value at `route` in `holder` is written, moves the references that its owners and
     /// their children have to the replaced objects.
     pub(super) fn complete(self, heap: &mut Heap, holder: ObjectId, route: &[Step]) {
         name_subobject(heap, holder, route);
-        if self.0.is_empty() {
+        if self.pairs.is_empty() {
             return;
         }
-        let mut moved = kin::pair_down(heap, self.0, &HashSet::default());
+        let mut moved = kin::pair_down(heap, self.pairs, &HashSet::default());
         moved.retain(|&old, &mut new| heap.class_of(new).is_a(heap.class_of(old)));
-        for id in family(heap, holder) {
+        let retarget = |id: &mut ObjectId, hold| {
+            moved.get(id).filter(|_| hold != Hold::Instanced).map(|&new| *id = new).is_some()
+        };
+        // What is dropped stays as it was, since instances are compared with it.
+        let is_dropped = |id: &ObjectId| self.dropped.contains(id) || moved.contains_key(id);
+        let members = closure(vec![top_owner(heap, holder)], |id| {
+            children_of(heap, id).into_iter().filter(|id| !is_dropped(id)).collect()
+        });
+        for id in members {
             let Some(mut values) = heap.object(id).map(Value::from) else { continue };
             let mut is_stale = false;
-            values.as_mut().remap_handles(&mut |id, _| is_stale |= moved.contains_key(id));
+            values.as_mut().remap_handles(&mut |id, hold| is_stale |= retarget(id, hold));
             if is_stale && let Some(object) = heap.object_mut(id) {
-                object.remap_handles(&mut |id, _| *id = moved.get(id).copied().unwrap_or(*id));
+                object.remap_handles(&mut |id, hold| _ = retarget(id, hold));
             }
         }
     }
 }
 
-/// The objects that own `object` inline, itself, and all that those own.
-fn family(heap: &Heap, object: ObjectId) -> Vec<ObjectId> {
-    let owns = |owner, child| inline_in(heap, owner).contains(&child);
-    let owner_of = |&id: &ObjectId| Some(heap.raw_outer(id)).filter(|&outer| owns(outer, id));
-    let mut members = Vec::from_iter(std::iter::successors(Some(object), owner_of).last());
-    let (mut seen, mut next) = (HashSet::from_iter([members[0]]), 0);
-    while let Some(&id) = members.get(next) {
-        let mut children = inline_in(heap, id);
-        heap.object(id).into_iter().for_each(|values| {
-            trace::for_each_reference(values, |child| {
-                children
-                    .extend((heap.is_valid(child) && heap.raw_outer(child) == id).then_some(child));
-            });
-        });
-        members.extend(children.into_iter().filter(|&child| seen.insert(child)));
-        next += 1;
+/// `members`, and all that `next` leads to from them.
+fn closure(mut members: Vec<ObjectId>, next: impl Fn(ObjectId) -> Vec<ObjectId>) -> Vec<ObjectId> {
+    let (mut seen, mut at) = (HashSet::from_iter(members.iter().copied()), 0);
+    while let Some(&id) = members.get(at) {
+        members.extend(next(id).into_iter().filter(|&found| seen.insert(found)));
+        at += 1;
     }
     members
 }
 
+/// The outermost object that owns `object` inline, or else itself.
+fn top_owner(heap: &Heap, mut object: ObjectId) -> ObjectId {
+    while inline_in(heap, heap.raw_outer(object)).contains(&object) {
+        object = heap.raw_outer(object);
+    }
+    object
+}
+
 fn inline_in(heap: &Heap, object: ObjectId) -> Vec<ObjectId> {
-    let pairs = heap.object(object).map(|values| kin::inline_pairs(heap, values, values, false));
-    pairs.into_iter().flatten().map(|(id, _)| id).collect()
+    heap.object(object).map_or_else(Vec::new, |it| inline_objects(it.to_value().as_mut(), false))
+}
+
+/// What `object` holds inline, or is the Outer of and points at.
+fn children_of(heap: &Heap, object: ObjectId) -> Vec<ObjectId> {
+    let mut children = Vec::new();
+    if let Some(mut values) = heap.object(object).map(Value::from) {
+        values.as_mut().remap_handles(&mut |&mut id, hold| {
+            let is_child = hold == Hold::Instanced || heap.raw_outer(id) == object;
+            children.extend((is_child && heap.is_valid(id)).then_some(id));
+        });
+    }
+    children
 }
 
 /// A default subobject is named after its property, which is how it finds its archetype.
@@ -117,9 +154,9 @@ pub(super) fn name_subobject(heap: &mut Heap, holder: ObjectId, route: &[Step]) 
 }
 
 impl Field {
-    /// Copies the inline objects of a value that is to go here, if they have an owner already.
-    /// Those of `replaced` lose theirs.
-    pub(super) fn unshare(
+    /// Makes the holder the owner of the inline objects in a value that is to go here. One that has
+    /// no Outer moves in, and one that belongs elsewhere is copied. Those of `replaced` are free.
+    pub(super) fn take_ownership(
         &self,
         heap: &mut Heap,
         value: &mut Value,
@@ -132,18 +169,26 @@ impl Field {
             return Ok(());
         }
         let freed = replaced.map_or_else(Vec::new, |old| inline_objects(old.as_mut(), instanced));
+        let repeats = |ids: &[ObjectId]| ids.len() - HashSet::from_iter(ids).len();
+        if repeats(&inline) > repeats(&freed) {
+            return Err(not_allowed("an inline object is given twice; use `Edit::Duplicate`"));
+        }
         let [freed, held] = [freed, inline_in(heap, holder)].map(HashSet::from_iter);
-        let is_owned = |id: &ObjectId| {
-            let outer = heap.raw_outer(*id);
-            !freed.contains(id)
-                && (held.contains(id) || (outer != holder && inline_in(heap, outer).contains(id)))
-        };
-        let (owned, free): (Vec<_>, Vec<_>) = inline.into_iter().partition(is_owned);
-        if owned.is_empty() {
+        let mut staying = Vec::new();
+        for &id in &inline {
+            let outer = heap.outer(id).map(ObjectId::from);
+            let is_unheld = || !held.contains(&id);
+            if freed.contains(&id) || (outer == Some(holder) && is_unheld()) {
+                staying.push((id, id));
+            } else if outer == Some(heap.transient) && is_unheld() {
+                heap.reparent(id, holder)?;
+                staying.push((id, id));
+            }
+        }
+        if staying.len() == inline.len() {
             return Ok(());
         }
-        let same = free.into_iter().map(|id| (id, id)).collect();
-        let mut known = kin::pair_down(heap, same, &HashSet::default());
+        let mut known = kin::pair_down(heap, staying, &HashSet::default());
         heap.transplant(value.as_mut(), instanced, holder, Lineage::Duplicate, &mut known)
     }
 }

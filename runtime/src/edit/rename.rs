@@ -43,7 +43,7 @@ impl Heap {
 }
 
 /// Calls `visit` with every leaf of `value`, and the route to it.
-fn each_leaf(
+pub(super) fn each_leaf(
     value: ValueRef<'_>,
     route: &mut Vec<Step>,
     visit: &mut dyn FnMut(&[Step], ValueRef<'_>),

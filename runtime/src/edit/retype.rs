@@ -4,12 +4,14 @@ use super::Field;
 use super::choices::picked_type;
 use super::conform::{Conformer, Origin};
 use super::owned;
+use super::rename::each_leaf;
 use super::route::{self, Step};
 use super::rules::{fields_of, not_allowed};
 use crate::Result;
 use crate::heap::{Counterparts, Heap, Lineage, NewObject};
 use crate::reflect::{
     Class, Kind, Object, ObjectId, Property, PropertyFlags, Struct, SubclassOf, Value, ValueRef,
+    View,
 };
 
 impl Field {
@@ -44,6 +46,7 @@ impl Field {
                 owned::name_subobject(heap, new, &route);
             }
         }
+        known.into_values().try_for_each(|copy| clear_misfits(heap, copy, new))?;
         Value::from(new).convert(self.ty(), heap)
     }
 
@@ -75,6 +78,21 @@ impl Field {
         }
         new.convert(self.ty(), heap)
     }
+}
+
+/// Makes null the references of `object` to `target` that its class does not fit.
+fn clear_misfits(heap: &mut Heap, object: ObjectId, target: ObjectId) -> Result<()> {
+    let (Some(values), mut misfits) = (heap.object(object), Vec::new()) else { return Ok(()) };
+    each_leaf(values, &mut Vec::new(), &mut |route, leaf| {
+        if matches!(leaf.view(), View::Object(id) | View::Weak(id) if id == target)
+            && leaf.ty().check_target(heap.class_of(target)).is_err()
+        {
+            misfits.push((route.to_vec(), Value::default_of(leaf.ty())));
+        }
+    });
+    misfits.into_iter().try_for_each(|(route, null)| {
+        route::write(heap.object_mut(object).ok_or_else(route::gone)?, &route, null)
+    })
 }
 
 /// The properties of `to` that `from` has too, with copies of its values.

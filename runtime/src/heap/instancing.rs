@@ -9,7 +9,7 @@ use super::create::check_is_instantiable;
 use super::naming::check_within;
 use super::subobject::Recipe;
 use super::{Heap, ObjectFlags};
-use crate::reflect::{Class, Copying, Hold, ObjectId, Value};
+use crate::reflect::{Class, Copying, Hold, ObjectId, Value, trace};
 use crate::{Name, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,16 +60,23 @@ impl Instancing {
         self.copies.insert(source, Place::Existing(existing));
     }
 
-    /// While both are default subobjects, pairs their owners and those owners' other subobjects.
-    fn assume_owners(&mut self, heap: &Heap, mut source: ObjectId, mut copy: ObjectId) {
-        while let Some(owners) = heap.owner_of_subobject(source).zip(heap.owner_of_subobject(copy))
-        {
-            (source, copy) = owners;
-            self.assume(source, copy);
-            for subobject in Recipe::of(heap.class_of(source)).subobjects() {
-                if let Some((from, to)) =
-                    subobject.load(heap, source).zip(subobject.load(heap, copy))
-                {
+    /// Pairs the children that `copy` has of its own with those of `source`. While both are default
+    /// subobjects, does the same for their owners.
+    fn assume_kin(&mut self, heap: &Heap, source: ObjectId, copy: ObjectId) {
+        let owners = |&(source, copy): &(ObjectId, ObjectId)| {
+            heap.owner_of_subobject(source).zip(heap.owner_of_subobject(copy))
+        };
+        for (source, copy) in std::iter::successors(Some((source, copy)), owners) {
+            let subobjects = Recipe::of(heap.class_of(source)).subobjects().iter();
+            let pairs = subobjects.filter_map(|it| it.load(heap, source).zip(it.load(heap, copy)));
+            let mut pairs: Vec<_> = pairs.collect();
+            trace::for_each_reference(heap.object(copy).expect("an owner is valid"), |child| {
+                let template = heap.template_of(child).filter(|&it| heap.raw_outer(it) == source);
+                pairs.extend(template.map(|template| (template, child)));
+            });
+            pairs.retain(|&(from, to)| from != to && heap.is_valid(to));
+            for (from, to) in pairs.into_iter().chain([(source, copy)]) {
+                if heap.class_of(to).is_a(heap.class_of(from)) {
                     self.assume(from, to);
                 }
             }
@@ -276,9 +283,8 @@ impl Heap {
         });
 
         let mut instancing = Instancing::new(Purpose::Instance);
-        instancing.assume(archetype, id);
-        if self.is_unlisted(archetype) {
-            instancing.assume_owners(self, archetype, id);
+        if !held.is_empty() {
+            instancing.assume_kin(self, archetype, id);
         }
         for (target, hold) in held {
             let is_open = self.is_valid(target) && !self.is_package(target);

@@ -41,6 +41,8 @@ impl Identity {
 pub(super) struct Record {
     pub(super) object: ObjectId,
     identity: Option<Identity>,
+    /// The step created the object, or marked it as garbage.
+    changes_life: bool,
     /// None of them lies inside another.
     places: Vec<Place>,
 }
@@ -50,12 +52,16 @@ impl Record {
     pub(super) fn snapshot(heap: &Heap, object: ObjectId) -> Option<Self> {
         let fields = heap.object_even_if_garbage(object)?.as_struct()?.fields();
         let places = fields.filter_map(|(property, value)| Place::of_property(property, value));
-        Some(Self { object, identity: Some(Identity::of(heap, object)), places: places.collect() })
+        Some(Self {
+            identity: Some(Identity::of(heap, object)),
+            places: places.collect(),
+            ..Self::empty(object)
+        })
     }
 
     /// A record of nothing yet.
     pub(super) fn empty(object: ObjectId) -> Self {
-        Self { object, identity: None, places: Vec::new() }
+        Self { object, identity: None, changes_life: false, places: Vec::new() }
     }
 
     /// Whether this is a snapshot, or has absorbed one. That holds until it is
@@ -75,13 +81,15 @@ impl Record {
     /// Before its creation an object counts as garbage. Redo then revives the same handle.
     pub(super) fn creation(heap: &Heap, object: ObjectId) -> Self {
         let identity = Identity { garbage: true, ..Identity::of(heap, object) };
-        Self { object, identity: Some(identity), places: Vec::new() }
+        Self { identity: Some(identity), ..Self::empty(object) }
     }
 
     /// Forgets what is the same in the heap, and tells whether anything is left.
     pub(super) fn keep_differences(&mut self, heap: &Heap) -> bool {
         let Some(object) = heap.object_even_if_garbage(self.object) else { return false };
         self.identity.take_if(|saved| saved.same_as(Identity::of(heap, self.object)));
+        self.changes_life =
+            self.identity.is_some_and(|it| it.garbage != heap.is_garbage(self.object));
         self.places.retain_mut(|place| place.differs_from(object));
         self.identity.is_some() || !self.places.is_empty()
     }
@@ -89,6 +97,7 @@ impl Record {
     /// Adds what only a `later` record of the same object has.
     pub(super) fn absorb(&mut self, later: Self) {
         self.identity = self.identity.or(later.identity);
+        self.changes_life |= later.changes_life;
         if self.places.is_empty() {
             self.places = later.places;
         } else {
@@ -139,6 +148,10 @@ pub(super) fn exchange(heap: &mut Heap, records: &mut [Record]) {
         record.exchange_values(heap);
         if let Some(saved) = &mut record.identity {
             let current = Identity::of(heap, record.object);
+            if !record.changes_life {
+                // To undo a rename must not revive what has been ended since, outside any step.
+                saved.garbage = current.garbage;
+            }
             if saved.outer == current.outer {
                 // It may have been asked for its name only after it was recorded.
                 saved.on_demand = saved.on_demand.or(current.on_demand);

@@ -11,6 +11,8 @@ struct KinPart {
     n: i32,
     #[uproperty(edit_anywhere)]
     peer: ObjectPtr<KinPart>,
+    #[uproperty]
+    gear: ObjectPtr<KinGear>,
     #[uproperty(edit_anywhere, instanced)]
     inner: ObjectPtr<KinPart>,
 }
@@ -196,7 +198,7 @@ fn an_inline_object_that_has_an_owner_is_copied() {
     for part in [copy, free] {
         heap.edit(b, "parts", Edit::Push(part.into())).unwrap();
     }
-    assert!(heap[b].parts[0] != copy && heap[b].parts[1] == free);
+    assert!(heap[b].parts[0] != copy && heap[b].parts[1] == free && heap.is_inside(free, b));
     let reversed = Vec::from_iter(heap[b].parts.iter().rev().copied());
     heap.edit_property(b, "parts", Value::new(reversed.clone())).unwrap();
     assert_eq!(heap[b].parts, reversed);
@@ -239,4 +241,69 @@ fn an_edit_loses_nothing_by_the_way() {
     heap[rig].label = "old".into();
     heap.edit(rig, "label", Edit::Clear).unwrap();
     assert_eq!(heap[rig].label, "");
+}
+
+fn template_and_instance(heap: &mut Heap) -> [ObjectPtr<KinRig>; 2] {
+    let template = rig(heap);
+    [template, heap.create(NewObject::from_template(template)).unwrap()]
+}
+
+#[test]
+fn an_instance_follows_when_children_that_others_point_at_are_dropped() {
+    let mut heap = Heap::new();
+    let [template, instance] = template_and_instance(&mut heap);
+    let text = heap.field(template, "parts").unwrap().copy(&heap).unwrap();
+    heap.edit(template, "parts", Edit::Paste(text.replace("n=3", "n=77"))).unwrap();
+    assert_eq!(heap[heap[instance].parts[1]].n, 77);
+    for (path, edit) in [("parts[0]", Edit::Remove), ("one", Edit::SetClass(KinGear::class()))] {
+        heap.edit(template, path, edit).unwrap();
+        assert_eq!(changed(&mut heap, instance), [""; 0]);
+    }
+    assert_eq!(heap.class_of(heap[instance].one), KinGear::class());
+}
+
+#[test]
+fn a_reset_undoes_a_move_or_a_removal() {
+    for edit in [Edit::MoveTo(1), Edit::Remove, Edit::SetClass(KinGear::class())] {
+        let mut heap = Heap::new();
+        let [_, instance] = template_and_instance(&mut heap);
+        heap.edit(instance, "parts[0]", edit).unwrap();
+        heap.edit(instance, "", Edit::Reset).unwrap();
+        assert_is_furnished(&heap, instance);
+        assert_eq!(changed(&mut heap, instance), [""; 0]);
+    }
+}
+
+#[test]
+fn an_inline_object_can_be_wrapped_but_not_given_twice() {
+    let mut heap = Heap::new();
+    let rig = rig(&mut heap);
+    let inner = heap[rig].one;
+    let wrapper = heap.add_in(rig, KinPart { inner, ..KinPart::default() });
+    heap.edit_property(rig, "one", wrapper).unwrap();
+    assert_eq!((heap[rig].one, heap[wrapper].inner), (wrapper, inner));
+    let twice = Value::new(vec![heap[rig].parts[0]; 2]);
+    assert_eq!(heap.edit_property(rig, "parts", twice).unwrap_err().kind(), ErrorKind::NotAllowed);
+}
+
+#[test]
+fn a_reference_that_the_new_class_does_not_fit_becomes_null() {
+    let mut heap = Heap::new();
+    let rig = heap.add(KinRig::default());
+    let gear = heap.add_in(rig, KinGear::default());
+    heap[gear].inner =
+        heap.add_in(gear, KinPart { gear, peer: gear.upcast(), ..KinPart::default() });
+    heap[rig].one = gear.upcast();
+    heap.edit(rig, "one", Edit::SetClass(KinPart::class())).unwrap();
+    let inner = &heap[heap[heap[rig].one].inner];
+    assert_eq!((inner.peer, inner.gear), (heap[rig].one, ObjectPtr::null()));
+}
+
+#[test]
+fn a_child_that_is_copied_deeper_resets_to_its_own_kin() {
+    let mut heap = Heap::new();
+    let [_, instance] = template_and_instance(&mut heap);
+    heap.edit_property(instance, "one.inner", heap[instance].parts[0]).unwrap();
+    heap.edit(instance, "one.inner.peer", Edit::Reset).unwrap();
+    assert_eq!(heap[heap[heap[instance].one].inner].peer, heap[instance].parts[1]);
 }

@@ -434,3 +434,12 @@ fn the_waiting_collection_spares_what_was_made_even_without_history() {
     assert!(heap.is_valid(made) && !heap.is_valid(stray));
     assert_eq!(heap.collect().freed, 1);
 }
+
+#[test]
+fn undoing_a_rename_revives_nothing() {
+    let (mut heap, item) = item();
+    heap.transact("Rename", |heap| heap.rename(item, "Axe")).unwrap();
+    heap.mark_as_garbage(item);
+    heap.undo();
+    assert!(!heap.is_valid(item));
+}

@@ -346,6 +346,8 @@ struct SvCar {
     engine: ObjectPtr<SvEngine>,
     #[uproperty(default_subobject = SvNode)]
     wheel: ObjectPtr<SvNode>,
+    #[uproperty]
+    main: ObjectPtr<SvEngine>,
     #[uproperty(save_game)]
     stats: SvStats,
     #[uproperty]
@@ -366,6 +368,7 @@ fn what_a_save_game_leaves_out_is_as_in_a_new_object() {
         let defaults = heap.default_object::<SvCar>();
         let SvCar { engine, wheel, .. } = heap[defaults];
         heap[engine] = SvEngine { fuel: 1, power: 90, car: defaults, drives: wheel };
+        heap[defaults].main = engine;
         let car = heap.new_object::<SvCar>(heap.transient());
         let engine = heap[car].engine;
         (heap[engine].fuel, heap[car].stats.level) = (30, 11);
@@ -375,7 +378,7 @@ fn what_a_save_game_leaves_out_is_as_in_a_new_object() {
         let (car, engine) = (&heap[copy], &heap[heap[copy].engine]);
         assert_eq!((car.seats, &car.stats), (4, &SvStats { level: 11, cap: 20 }));
         assert_eq!((engine.fuel, engine.power), (30, 90));
-        assert_eq!((engine.car, engine.drives), (copy, car.wheel));
+        assert_eq!((engine.car, engine.drives, car.main), (copy, car.wheel, car.engine));
         assert!(heap.is_inside(car.wheel, copy));
     }
 }
