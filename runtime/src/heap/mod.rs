@@ -36,7 +36,7 @@ pub(crate) use create::check_is_instantiable;
 pub(crate) use extension::Extension;
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
-pub(crate) use naming::check_object_name;
+pub(crate) use naming::{MoveRule, check_object_name};
 pub(crate) use package::check_package_name;
 pub use package::{DataAsset, DataAssetMethods, Package, PackageMethods};
 pub(crate) use side_table::SideTable;

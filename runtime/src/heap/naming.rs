@@ -59,6 +59,11 @@ impl Index {
     }
 }
 
+/// A check by an upper floor that an object may leave its Outer.
+pub(crate) struct MoveRule(pub(crate) fn(&Heap, ObjectId) -> Result<()>);
+
+inventory::collect!(MoveRule);
+
 /// Why `name` cannot name an object, if it cannot.
 pub(super) fn object_name_fault(name: &str) -> Option<String> {
     let is_reserved = |c: &char| c.is_whitespace() || c.is_control() || "\"',/\\.:".contains(*c);
@@ -289,7 +294,8 @@ impl Heap {
     /// # Errors
     ///
     /// If that name is taken there, the Outer breaks `within` or is inside the object, or the object
-    /// is a package or belongs to the runtime.
+    /// is a package or belongs to the runtime. Also if it is an actor of a level, a level of a world
+    /// or a playing component.
     pub fn reparent(
         &mut self,
         object: impl Into<ObjectId>,
@@ -323,6 +329,9 @@ impl Heap {
                 let message =
                     "an object cannot be inside itself; move the new Outer out of it first";
                 return Err(Error::new(ErrorKind::InvalidOuter, message));
+            }
+            if self.index_key(outer) != self.raw_outer(id) {
+                inventory::iter::<MoveRule>().try_for_each(|rule| (rule.0)(self, id))?;
             }
             name.map_or(Ok(()), |name| self.check_name_is_free(outer, name, id))
         };

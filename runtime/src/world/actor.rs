@@ -1,6 +1,7 @@
 //! Actors, and the steps of their lives.
 
-use super::{ActorComponent, Stage, World, component, handle};
+use super::roster::{self, Lists, Roster};
+use super::{ActorComponent, Level, Stage, World, component, handle, level};
 use crate::Result;
 use crate::prelude::*;
 use crate::reflect::Concrete;
@@ -28,10 +29,19 @@ pub enum EndPlayReason {
 pub struct Actor {
     #[uproperty]
     pub(super) owned_components: Vec<ObjectPtr<ActorComponent>>,
+    pub(super) known_components: Roster,
     stage: Stage,
-    // A property, so that undo restores it together with the list that the world keeps.
-    #[uproperty(transient)]
-    is_doomed_actor: bool,
+    /// Saves searching its level's list. If it is false, the list may have it all the same.
+    pub(super) is_listed: bool,
+    // Saved, since its level lists it until the tick ends, and it must not come back with that.
+    #[uproperty]
+    pub(super) is_doomed_actor: bool,
+}
+
+impl Lists<ActorComponent> for Actor {
+    fn lists(&mut self) -> (&mut Vec<ObjectPtr<ActorComponent>>, &mut Roster) {
+        (&mut self.owned_components, &mut self.known_components)
+    }
 }
 
 impl Actor {
@@ -50,7 +60,7 @@ impl Actor {
     /// Whether it has been told to go, even if that has not yet taken effect.
     #[must_use]
     pub fn is_being_destroyed(&self) -> bool {
-        self.is_doomed_actor || self.stage == Stage::Ended
+        self.is_doomed_actor || self.stage == Stage::Ending
     }
 }
 
@@ -78,11 +88,12 @@ impl Actor {
     /// tick again. An actor that is in no world goes at once, and one that has gone is left alone.
     #[ufunction(blueprint_callable, category = "Actor")]
     pub fn destroy(this: ObjectPtr<Self>, heap: &mut Heap) {
-        if heap.get(this).is_none_or(Self::is_being_destroyed) {
+        if heap.get(this).is_none_or(|it| it.stage == Stage::Ending) {
             return;
         }
-        heap[this].is_doomed_actor = true;
-        match heap.typed_outer::<World>(this).filter(|&world| heap.is_valid(world)) {
+        let was_doomed = std::mem::replace(&mut heap[this].is_doomed_actor, true);
+        match heap.typed_outer::<Level>(this).and_then(|home| level::host(heap, home)) {
+            Some(_) if was_doomed => {}
             Some(world) => heap[world].doomed_actors.push(this),
             None => end(heap, this, EndPlayReason::Destroyed),
         }
@@ -100,13 +111,13 @@ impl Actor {
         class: SubclassOf<ActorComponent>,
     ) -> Result<ObjectPtr<ActorComponent>> {
         heap.expect_valid(this)?;
-        if heap[this].stage == Stage::Ended {
+        if heap[this].stage == Stage::Ending {
             let message = "this actor is ending play, and takes no more components";
             let error = crate::Error::new(crate::ErrorKind::NotAllowed, message);
             return Err(error.in_object(heap.path_of(this)));
         }
         let added = heap.create(NewObject::of(class).outer(this))?;
-        heap[this].owned_components.push(added);
+        roster::push(heap, this, added);
         if heap[this].is_playing() {
             component::begin(heap, added);
         }
@@ -151,7 +162,7 @@ impl ActorMethods {
 }
 
 /// The actor's valid components: those on its list, then any others that its properties hold.
-fn gather(heap: &Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
+pub(super) fn gather(heap: &Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
     let Some(fields) = heap.object(actor) else { return Vec::new() };
     let mut found = heap.valid_among(&heap[actor].owned_components);
     for_each_reference(fields, |id| {
@@ -178,13 +189,22 @@ pub(super) fn of_class<T>(
     actors.iter().filter(is_wanted).map(|actor| ObjectPtr::from_id(actor.id())).collect()
 }
 
+/// A copy of a destroyed actor is a new actor, unless it came with its level.
+pub(super) fn spare(heap: &mut Heap, copy: ObjectPtr<Actor>) {
+    if heap.get(copy).is_some_and(|it| it.is_doomed_actor) {
+        heap[copy].is_doomed_actor = false;
+    }
+}
+
 pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     if heap.get(actor).is_none_or(|it| it.stage != Stage::Dormant || it.is_doomed_actor) {
         return;
     }
     let components = gather(heap, actor);
-    heap[actor].stage = Stage::Playing;
-    heap[actor].owned_components.clone_from(&components);
+    let dormant = &mut heap[actor];
+    dormant.stage = Stage::Playing;
+    dormant.owned_components.clone_from(&components);
+    dormant.known_components = Roster::of(&components);
     components.into_iter().for_each(|it| component::begin(heap, it));
     // A component may have unloaded the level.
     if heap[actor].is_playing() {
@@ -200,7 +220,14 @@ pub(super) fn advance(heap: &mut Heap, actor: ObjectPtr<Actor>, seconds: f32) {
     }
     actor.tick(heap, seconds);
     for component in heap[actor].owned_components.clone() {
-        if is_active(heap) && heap.get(component).is_some_and(ActorComponent::is_playing) {
+        let is_playing = |heap: &Heap| heap.get(component).is_some_and(ActorComponent::is_playing);
+        let mut is_due = is_playing(heap);
+        if !is_due && is_active(heap) {
+            // A load or an undo may have brought it.
+            component::begin(heap, component);
+            is_due = is_playing(heap);
+        }
+        if is_due && is_active(heap) {
             component.tick(heap, seconds);
         }
     }
@@ -209,9 +236,12 @@ pub(super) fn advance(heap: &mut Heap, actor: ObjectPtr<Actor>, seconds: f32) {
 /// Ends the actor and its components. If an `end_play` panicked, a second call does the rest.
 pub(super) fn end(heap: &mut Heap, actor: ObjectPtr<Actor>, reason: EndPlayReason) {
     let Some(live) = heap.get_mut(actor) else { return };
-    if std::mem::replace(&mut live.stage, Stage::Ended) == Stage::Playing {
+    if std::mem::replace(&mut live.stage, Stage::Ending) == Stage::Playing {
         actor.end_play(heap, reason);
     }
     gather(heap, actor).into_iter().for_each(|it| component::end(heap, it, reason));
+    if let Some(ended) = heap.get_mut(actor) {
+        (ended.stage, ended.is_doomed_actor) = (Stage::Dormant, true);
+    }
     heap.retire(actor.id());
 }

@@ -62,8 +62,11 @@ pub(super) fn begin(heap: &mut Heap, component: ObjectPtr<ActorComponent>) {
 
 pub(super) fn end(heap: &mut Heap, component: ObjectPtr<ActorComponent>, reason: EndPlayReason) {
     let Some(live) = heap.get_mut(component) else { return };
-    if std::mem::replace(&mut live.stage, Stage::Ended) == Stage::Playing {
+    if std::mem::replace(&mut live.stage, Stage::Ending) == Stage::Playing {
         component.end_play(heap, reason);
+    }
+    if let Some(ended) = heap.get_mut(component) {
+        ended.stage = Stage::Dormant;
     }
     heap.retire(component.id());
 }

@@ -1,5 +1,6 @@
 //! What outlives any one world.
 
+use super::roster::{self, Lists, Roster};
 use super::{World, handle};
 use crate::Result;
 use crate::prelude::*;
@@ -12,6 +13,13 @@ use crate::prelude::*;
 pub struct GameInstance {
     #[uproperty]
     owned_worlds: Vec<ObjectPtr<World>>,
+    known_worlds: Roster,
+}
+
+impl Lists<World> for GameInstance {
+    fn lists(&mut self) -> (&mut Vec<ObjectPtr<World>>, &mut Roster) {
+        (&mut self.owned_worlds, &mut self.known_worlds)
+    }
 }
 
 #[uclass]
@@ -43,7 +51,7 @@ impl GameInstanceMethods {
         let this: ObjectPtr<GameInstance> = handle(self);
         heap.expect_valid(this)?;
         let world = heap.create(NewObject::<World>::new().outer(this))?;
-        heap[this].owned_worlds.push(world);
+        roster::push(heap, this, world);
         Ok(world)
     }
 }

@@ -1,19 +1,37 @@
-//! Actors and levels that arrive in a world by duplication, pasting or loading, not by spawning.
+//! Bringing a world into line after a load, a duplication or an undo has changed its lists.
+//!
+//! A load says who belongs, so whoever it leaves out is ended. Undo takes back only its own step, and
+//! makes garbage of what that created, so whoever else it leaves out is put back.
 
-use foldhash::HashSet;
-
-use super::{Actor, Level, World};
-use crate::heap::Extension;
+use super::{Actor, ActorComponent, GameInstance, Level, World, actor, level, play, roster};
+use crate::heap::{ChangeCause, PropertyChange};
 use crate::prelude::*;
 
 #[uclass]
 impl ObjectHooks for Actor {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
-        join_level(heap, this);
+        if heap.get(this).is_some_and(|it| !it.known_components.is_empty()) {
+            mend_components(heap, this).into_iter().for_each(|dropped| dropped.destroy(heap));
+        }
+        join_level(heap, this, |level| level.actors().contains(&this));
     }
 
     fn post_duplicate(this: ObjectPtr<Self>, heap: &mut Heap) {
-        join_level(heap, this);
+        // A copy can be on the list only of a level that is a copy too, and whose hook is yet to run.
+        join_level(heap, this, |level| {
+            level.known_actors.is_empty() && level.actors().contains(&this)
+        });
+    }
+
+    fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
+        if !is_replay(change) {
+            return;
+        }
+        mend_components(heap, this);
+        if let Some(level) = heap.cast(heap.raw_outer(this.id())).filter(|_| !heap[this].is_listed)
+        {
+            restore_level(heap, level);
+        }
     }
 }
 
@@ -26,50 +44,118 @@ impl ObjectHooks for Level {
     fn post_duplicate(this: ObjectPtr<Self>, heap: &mut Heap) {
         join_world(heap, this);
     }
-}
 
-/// Actors that came with their level, and whose hooks have yet to run. Without this, each would
-/// search the level's list, and a large level would load in quadratic time.
-#[derive(Default)]
-struct Listed(HashSet<ObjectId>);
-
-impl Extension for Listed {
-    const NAME: &'static str = "arriving actors";
-
-    fn cycle_ended(heap: &mut Heap) {
-        *heap.extension_mut::<Self>() = Self::default();
+    fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
+        if is_replay(change) {
+            restore_level(heap, this);
+        }
     }
 }
 
-fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>) {
-    let Some(level) = heap.outer(actor).and_then(|outer| heap.cast::<Level>(outer)) else { return };
-    if heap.extension_mut::<Listed>().0.remove(&actor.id()) || heap[level].is_closed {
+#[uclass]
+impl ObjectHooks for World {
+    fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
+        let mut dropped = roster::mend::<Level, _>(heap, this, &[]);
+        mend_world_actors(heap, this);
+        // The file may have brought another persistent level, and the old one is on no roster.
+        for actor in heap[this].actors().to_vec() {
+            if let Some(home) = heap.cast::<Level>(heap.raw_outer(actor.id()))
+                && heap.raw_outer(home.id()) == this.id()
+                && level::host(heap, home).is_none()
+            {
+                roster::push(heap, this, home);
+                dropped.push(home);
+            }
+        }
+        // It fails only for a level that an `end_play` has unloaded first.
+        dropped.into_iter().for_each(|level| _ = this.unload_level(heap, level));
+    }
+
+    fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
+        if is_replay(change) {
+            restore_world(heap, this);
+        }
+    }
+}
+
+#[uclass]
+impl ObjectHooks for GameInstance {
+    fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
+        roster::mend(heap, this, &[]).into_iter().for_each(|dropped| dropped.shut_down(heap));
+    }
+
+    fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
+        if is_replay(change) {
+            roster::mend(heap, this, &[]);
+        }
+    }
+}
+
+fn is_replay(change: &PropertyChange) -> bool {
+    matches!(change.cause(), ChangeCause::Undo | ChangeCause::Redo)
+}
+
+fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>, came_with: impl Fn(&Level) -> bool) {
+    if heap.get(actor).is_none_or(|it| it.is_listed) {
         return;
     }
-    if heap[level].actors().contains(&actor) {
-        let others = heap[level].actors().iter().filter(|&&other| other != actor);
-        let others: Vec<_> = others.map(|other| other.id()).collect();
-        heap.extension_mut::<Listed>().0.extend(others);
-        return;
+    let level = heap.cast::<Level>(heap.raw_outer(actor.id()));
+    if let Some(level) = level.filter(|&level| came_with(&heap[level])) {
+        // Or each would search the list, and a large level would load in quadratic time.
+        return mark_listed(heap, level);
     }
-    heap[level].level_actors.push(actor);
-    // A level that has yet to join brings all its actors when it does.
-    if let Some(world) = world_around(heap, level).filter(|&world| has_level(heap, world, level)) {
-        heap[world].all_actors.push(actor);
+    actor::spare(heap, actor);
+    if let Some(level) = level.filter(|&level| !heap[level].is_closed) {
+        level::enlist(heap, level, actor);
     }
 }
 
 fn join_world(heap: &mut Heap, level: ObjectPtr<Level>) {
-    let Some(world) = world_around(heap, level) else { return };
-    if !has_level(heap, world, level) && !heap[world].is_shutting_down {
-        super::play::enlist(heap, world, level);
+    let dropped = mend_level(heap, level);
+    match heap.cast::<World>(heap.raw_outer(level.id())) {
+        Some(world) if level::host(heap, level).is_some() => mend_world_actors(heap, world),
+        Some(world) if !heap[world].is_shutting_down => play::enlist(heap, world, level),
+        _ => {}
+    }
+    dropped.into_iter().for_each(|actor| actor.destroy(heap));
+}
+
+fn restore_level(heap: &mut Heap, level: ObjectPtr<Level>) {
+    mend_level(heap, level);
+    if let Some(world) = heap.cast(heap.raw_outer(level.id())) {
+        restore_world(heap, world);
     }
 }
 
-fn world_around(heap: &Heap, level: ObjectPtr<Level>) -> Option<ObjectPtr<World>> {
-    heap.cast(heap.outer(level)?)
+fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
+    roster::mend::<Level, _>(heap, world, &[]);
+    mend_world_actors(heap, world);
 }
 
-fn has_level(heap: &Heap, world: ObjectPtr<World>, level: ObjectPtr<Level>) -> bool {
-    heap[world].levels().any(|known| known == level)
+fn mend_world_actors(heap: &mut Heap, world: ObjectPtr<World>) {
+    let levels = heap[world].levels().filter_map(|level| heap.get(level));
+    let actors: Vec<_> = levels.flat_map(Level::actors).copied().collect();
+    roster::mend(heap, world, &actors);
+}
+
+/// Returns the actors that its list had lost.
+pub(super) fn mend_level(heap: &mut Heap, level: ObjectPtr<Level>) -> Vec<ObjectPtr<Actor>> {
+    level::forget_dead(heap, level);
+    let lost = roster::mend(heap, level, &[]);
+    mark_listed(heap, level);
+    lost
+}
+
+fn mark_listed(heap: &mut Heap, level: ObjectPtr<Level>) {
+    for actor in heap[level].actors().to_vec() {
+        if heap.get(actor).is_some_and(|it| !it.is_listed) {
+            heap[actor].is_listed = true;
+        }
+    }
+}
+
+/// Returns the components that the actor had lost.
+fn mend_components(heap: &mut Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
+    let held = if heap[actor].is_playing() { actor::gather(heap, actor) } else { Vec::new() };
+    roster::mend(heap, actor, &held)
 }

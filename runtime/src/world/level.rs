@@ -1,5 +1,9 @@
 //! Groups of actors that are loaded and unloaded together.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::roster::{self, Lists, Roster};
 use super::{Actor, EndPlayReason, World, actor, handle};
 use crate::prelude::*;
 use crate::reflect::Concrete;
@@ -14,7 +18,14 @@ use crate::{Error, ErrorKind, Result};
 pub struct Level {
     #[uproperty(visible_anywhere, display_name = "Actors")]
     pub(super) level_actors: Vec<ObjectPtr<Actor>>,
+    pub(super) known_actors: Roster,
     pub(super) is_closed: bool,
+}
+
+impl Lists<Actor> for Level {
+    fn lists(&mut self) -> (&mut Vec<ObjectPtr<Actor>>, &mut Roster) {
+        (&mut self.level_actors, &mut self.known_actors)
+    }
 }
 
 #[uclass]
@@ -48,7 +59,7 @@ impl LevelMethods {
     ///
     /// # Errors
     ///
-    /// If the level is not valid or is being unloaded.
+    /// If the level is not valid or is being unloaded, or its world is shutting down.
     pub fn spawn_actor<T: Concrete + IsA<Actor>>(&self, heap: &mut Heap) -> Result<ObjectPtr<T>> {
         self.spawn_actor_with(heap, NewObject::new(), |_, _| Ok(()))
     }
@@ -70,6 +81,7 @@ impl LevelMethods {
         let spawned = heap.defer_collection(|heap| {
             check_is_open(heap, level)?;
             let actor = heap.create(request.outer(level))?;
+            actor::spare(heap, actor.upcast());
             let prepared = prepare(actor, heap);
             admit(heap, level, actor.upcast(), prepared).map(|()| actor)
         });
@@ -80,11 +92,29 @@ impl LevelMethods {
 
 fn check_is_open(heap: &Heap, level: ObjectPtr<Level>) -> Result<()> {
     heap.expect_valid(level)?;
-    if heap[level].is_closed {
-        let message = "this level is being unloaded, and takes no more actors; spawn into another";
-        return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
+    let message = if host(heap, level).is_some_and(|world| heap[world].is_shutting_down) {
+        "this level's world is shutting down, and takes no more actors; spawn into another world"
+    } else if heap[level].is_closed {
+        "this level is being unloaded, and takes no more actors; spawn into another"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)))
+}
+
+/// The world that lists the level. A design has none, even if it lies inside one.
+pub(super) fn host(heap: &Heap, level: ObjectPtr<Level>) -> Option<ObjectPtr<World>> {
+    let world = heap.cast::<World>(heap.raw_outer(level.id()))?;
+    heap[world].levels().any(|known| known == level).then_some(world)
+}
+
+/// Puts an actor on the lists of the level and its world, and returns whether there is a world.
+pub(super) fn enlist(heap: &mut Heap, level: ObjectPtr<Level>, actor: ObjectPtr<Actor>) -> bool {
+    roster::push(heap, level, actor);
+    if let Some(listed) = heap.get_mut(actor) {
+        listed.is_listed = true;
     }
-    Ok(())
+    host(heap, level).map(|world| roster::push(heap, world, actor)).is_some()
 }
 
 fn admit(
@@ -98,20 +128,47 @@ fn admit(
         actor::end(heap, actor, EndPlayReason::Destroyed);
         return Err(error);
     }
-    heap[level].level_actors.push(actor);
-    if let Some(world) = heap.world_of(level) {
-        heap[world].all_actors.push(actor);
+    if enlist(heap, level, actor) {
         actor::begin(heap, actor);
     }
     Ok(())
 }
 
-/// Ends the level and its actors.
-pub(super) fn close(heap: &mut Heap, level: ObjectPtr<Level>, reason: EndPlayReason) {
-    let Some(open) = heap.get_mut(level) else { return };
+/// Ends the level and all its actors. Returns the first panic of an `end_play`, for the caller to
+/// resume once it has finished too.
+#[must_use]
+pub(super) fn close(
+    heap: &mut Heap,
+    level: ObjectPtr<Level>,
+    reason: EndPlayReason,
+) -> Option<Box<dyn Any + Send>> {
+    let open = heap.get_mut(level)?;
     open.is_closed = true;
+    let mut first_panic = None;
     for actor in open.level_actors.clone() {
-        actor::end(heap, actor, reason);
+        while let Err(panic) = catch_unwind(AssertUnwindSafe(|| actor::end(heap, actor, reason))) {
+            first_panic.get_or_insert(panic);
+        }
+    }
+    // Undo may bring it back.
+    if let Some(closed) = heap.get_mut(level) {
+        closed.is_closed = false;
     }
     heap.retire(level.id());
+    first_panic
+}
+
+/// Drops the actors that are no longer valid from the level's list.
+pub(super) fn forget_dead(heap: &mut Heap, level: ObjectPtr<Level>) {
+    let dead = heap[level].actors().iter().copied().filter(|&actor| !heap.is_valid(actor));
+    let dead: Vec<_> = dead.collect();
+    if dead.is_empty() {
+        return;
+    }
+    heap[level].level_actors = heap.valid_among(heap[level].actors());
+    for actor in dead {
+        if heap.is_garbage(actor) {
+            heap[actor].is_listed = false;
+        }
+    }
 }

@@ -10,7 +10,9 @@ mod context;
 mod game;
 mod join;
 mod level;
+mod moves;
 mod play;
+mod roster;
 
 pub use actor::{Actor, ActorMethods, EndPlayReason};
 pub use component::{ActorComponent, ActorComponentMethods};
@@ -34,7 +36,8 @@ enum Stage {
     #[default]
     Dormant,
     Playing,
-    Ended,
+    /// It is dormant again once it is garbage, so that it begins anew if undo brings it back.
+    Ending,
 }
 
 impl Heap {

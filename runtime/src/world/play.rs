@@ -1,6 +1,10 @@
 //! The world, and the passing of time in it.
 
-use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle};
+use std::panic::resume_unwind;
+
+use super::roster::{self, Lists, Roster};
+use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle, join, level};
+use crate::call::private::report;
 use crate::prelude::*;
 use crate::reflect::Concrete;
 use crate::{Error, ErrorKind, Result};
@@ -55,17 +59,31 @@ pub struct World {
     persistent_level: ObjectPtr<Level>,
     #[uproperty]
     added_levels: Vec<ObjectPtr<Level>>,
+    known_levels: Roster,
     /// The actors of every level, oldest first.
     #[uproperty]
-    pub(super) all_actors: Vec<ObjectPtr<Actor>>,
-    /// The actors to destroy at the end of the tick.
-    #[uproperty]
+    all_actors: Vec<ObjectPtr<Actor>>,
+    known_actors: Roster,
+    /// The order in which actors were destroyed. Whether one goes is for its own flag to say.
+    #[uproperty(transient, non_transactional)]
     pub(super) doomed_actors: Vec<ObjectPtr<Actor>>,
     #[uproperty(blueprint_read_only)]
     time_seconds: f64,
     #[uproperty(transient, blueprint_read_only)]
     net_mode: NetMode,
     pub(super) is_shutting_down: bool,
+}
+
+impl Lists<Level> for World {
+    fn lists(&mut self) -> (&mut Vec<ObjectPtr<Level>>, &mut Roster) {
+        (&mut self.added_levels, &mut self.known_levels)
+    }
+}
+
+impl Lists<Actor> for World {
+    fn lists(&mut self) -> (&mut Vec<ObjectPtr<Actor>>, &mut Roster) {
+        (&mut self.all_actors, &mut self.known_actors)
+    }
 }
 
 impl World {
@@ -115,28 +133,29 @@ impl World {
     /// Ticks each actor and then its components, oldest first, and destroys those that asked for it.
     ///
     /// An actor that has not begun play, such as a loaded one, does so first. One that is spawned
-    /// meanwhile has its first tick next time.
+    /// meanwhile has its first tick next time. If `delta_seconds` is not finite, it logs an error and
+    /// does nothing.
     ///
     /// # Panics
     ///
     /// Where `heap[this]` would.
     #[ufunction]
     pub fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
+        if !delta_seconds.is_finite() {
+            let message = format!(
+                "a tick of {delta_seconds} seconds was skipped; check what `delta_seconds` is computed from"
+            );
+            return report(
+                &Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(this)),
+            );
+        }
         heap[this].time_seconds += f64::from(delta_seconds);
         let actors = heap[this].all_actors.clone();
         actors.iter().for_each(|&actor| actor::begin(heap, actor));
         actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds));
         #[cfg(feature = "blueprint")]
         super::callbacks::run(heap, this, delta_seconds);
-
-        // An `end_play` may doom another actor, or panic, so the list is kept until all are done.
-        let mut next = 0;
-        while let Some(&actor) = heap[this].doomed_actors.get(next) {
-            actor::end(heap, actor, EndPlayReason::Destroyed);
-            next += 1;
-        }
-        heap[this].doomed_actors.clear();
-        forget_dead(heap, this);
+        end_doomed(heap, this);
     }
 
     /// Adds an empty level.
@@ -173,7 +192,11 @@ impl World {
     ///
     /// # Errors
     ///
-    /// If it is the persistent level, or is not in this world.
+    /// If it is the persistent level, is not in this world, or is already being unloaded.
+    ///
+    /// # Panics
+    ///
+    /// If an `end_play` does, once the whole level has gone.
     #[ufunction(blueprint_callable, category = "Level")]
     pub fn unload_level(
         this: ObjectPtr<Self>,
@@ -182,39 +205,49 @@ impl World {
     ) -> Result<()> {
         heap.expect_valid(this)?;
         heap.expect_valid(level)?;
-        let Some(index) = heap[this].added_levels.iter().position(|&known| known == level) else {
-            let message = if level == heap[this].persistent_level {
-                "the persistent level lasts as long as its world; use `shut_down` on that"
-            } else {
-                "this level is not in that world; find its own with `heap.world_of`"
-            };
-            return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
+        let refusal = if level == heap[this].persistent_level {
+            Some("the persistent level lasts as long as its world; use `shut_down` on that")
+        } else if !heap[this].added_levels.contains(&level) {
+            Some(
+                "this level is not in that world; it is a design, or among the `levels` of another",
+            )
+        } else {
+            heap[level].is_closed.then_some("this level is already being unloaded; leave it to go")
         };
-        heap[this].added_levels.remove(index);
-        super::level::close(heap, level, EndPlayReason::LevelUnloaded);
+        if let Some(message) = refusal {
+            return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
+        }
+        let panic = level::close(heap, level, EndPlayReason::LevelUnloaded);
+        heap[this].added_levels.retain(|&known| known != level);
         forget_dead(heap, this);
-        Ok(())
+        panic.map_or(Ok(()), |panic| resume_unwind(panic))
     }
 
     /// Ends play for every actor at once, and marks them, the levels and the world as garbage.
     ///
     /// # Panics
     ///
-    /// Where `heap[this]` would.
+    /// Where `heap[this]` would, and if an `end_play` does, once the whole world has gone.
     #[ufunction]
     pub fn shut_down(this: ObjectPtr<Self>, heap: &mut Heap) {
         if std::mem::replace(&mut heap[this].is_shutting_down, true) {
             return;
         }
         let levels: Vec<_> = heap[this].levels().collect();
+        let mut first_panic = None;
         for &level in levels.iter().rev() {
-            super::level::close(heap, level, EndPlayReason::WorldShutDown);
+            first_panic = first_panic.or(level::close(heap, level, EndPlayReason::WorldShutDown));
         }
         forget_dead(heap, this);
         if let Some(instance) = heap.typed_outer::<GameInstance>(this) {
             heap[instance].forget(this);
         }
+        // Undo may bring it back.
+        heap[this].is_shutting_down = false;
         heap.retire(this.id());
+        if let Some(panic) = first_panic {
+            resume_unwind(panic);
+        }
     }
 }
 
@@ -231,6 +264,7 @@ fn attach(
         ));
     }
     let level = heap.create(request.outer(world))?;
+    join::mend_level(heap, level);
     enlist(heap, world, level);
     for actor in heap[level].actors().to_vec() {
         actor::begin(heap, actor);
@@ -240,21 +274,38 @@ fn attach(
 
 /// Puts a level and its actors on the world's lists.
 pub(super) fn enlist(heap: &mut Heap, world: ObjectPtr<World>, level: ObjectPtr<Level>) {
-    let actors = heap.valid_among(heap[level].actors());
-    heap[world].added_levels.push(level);
-    heap[world].all_actors.extend(actors);
+    roster::push(heap, world, level);
+    for actor in heap.valid_among(heap[level].actors()) {
+        roster::push(heap, world, actor);
+    }
+}
+
+fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>) {
+    let is_doomed = |heap: &Heap, actor| heap.get::<Actor>(actor).map(|it| it.is_doomed_actor);
+    let leaving = heap[world].actors().iter().filter(|&&it| is_doomed(heap, it) != Some(false));
+    let leaving: Vec<_> = leaving.copied().collect();
+    if leaving.is_empty() && heap[world].doomed_actors.is_empty() {
+        return;
+    }
+    // One that a load or a redo has doomed is not in the queue yet.
+    heap[world].doomed_actors.extend(leaving);
+    // An `end_play` may doom another actor, or panic, so the queue is kept until all are done.
+    let mut next = 0;
+    while let Some(&actor) = heap[world].doomed_actors.get(next) {
+        if is_doomed(heap, actor) == Some(true) {
+            actor::end(heap, actor, EndPlayReason::Destroyed);
+        }
+        next += 1;
+    }
+    heap[world].doomed_actors.clear();
+    forget_dead(heap, world);
 }
 
 /// Drops destroyed actors from the lists, with any that were marked as garbage directly.
 fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
-    if heap[world].all_actors.iter().all(|&actor| heap.is_valid(actor)) {
-        return;
-    }
     heap[world].all_actors = heap.valid_among(&heap[world].all_actors);
     let levels: Vec<_> = heap[world].levels().collect();
-    for level in heap.valid_among(&levels) {
-        heap[level].level_actors = heap.valid_among(&heap[level].level_actors);
-    }
+    heap.valid_among(&levels).into_iter().for_each(|level| level::forget_dead(heap, level));
 }
 
 impl WorldMethods {

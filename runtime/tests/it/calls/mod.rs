@@ -9,6 +9,8 @@ mod interfaces;
 mod pins;
 mod scripts;
 mod world;
+mod world_limits;
+mod world_restored;
 
 /// Checks that `result` is an error whose text has each of `parts`.
 #[track_caller]

@@ -13,7 +13,7 @@ fn note(heap: &mut Heap, line: String) {
     heap[diary].lines.push(line);
 }
 
-fn lines(heap: &mut Heap) -> Vec<String> {
+pub(super) fn lines(heap: &mut Heap) -> Vec<String> {
     let diary = heap.default_object::<Diary>();
     std::mem::take(&mut heap[diary].lines)
 }
@@ -88,14 +88,14 @@ pub struct Rover {
 #[uclass(extends = Actor, abstract, module = "Calls")]
 pub struct Phantom;
 
-fn stage() -> (Heap, ObjectPtr<World>) {
+pub(super) fn stage() -> (Heap, ObjectPtr<World>) {
     let mut heap = Heap::new();
     let world = heap.add(World::default());
     heap.add_to_root(world);
     (heap, world)
 }
 
-fn drone(heap: &mut Heap, world: ObjectPtr<World>, label: &str) -> ObjectPtr<Drone> {
+pub(super) fn drone(heap: &mut Heap, world: ObjectPtr<World>, label: &str) -> ObjectPtr<Drone> {
     let prepare = |drone, heap: &mut Heap| heap.set_property(drone, "label", label);
     world.spawn_actor_with(heap, NewObject::new(), prepare).unwrap()
 }
