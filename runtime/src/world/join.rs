@@ -111,6 +111,10 @@ fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>, came_with: impl Fn(&Leve
 }
 
 fn join_world(heap: &mut Heap, level: ObjectPtr<Level>) {
+    // An earlier hook may have ended it.
+    if !heap.is_valid(level) {
+        return;
+    }
     let dropped = mend_level(heap, level);
     match heap.cast::<World>(heap.raw_outer(level.id())) {
         Some(world) if level::host(heap, level).is_some() => mend_world_actors(heap, world),
@@ -118,6 +122,8 @@ fn join_world(heap: &mut Heap, level: ObjectPtr<Level>) {
         _ => {}
     }
     dropped.into_iter().for_each(|actor| actor.destroy(heap));
+    // In a design they have gone at once, and no tick will clear up.
+    level::forget_dead(heap, level);
 }
 
 fn restore_level(heap: &mut Heap, level: ObjectPtr<Level>) {

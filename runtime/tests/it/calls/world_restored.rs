@@ -261,3 +261,25 @@ fn duplicating_into_a_level_costs_about_as_much_as_spawning() {
     let duplicating = time(&|heap| _ = heap.duplicate(actor, level).unwrap());
     assert!(duplicating < spawning * 5, "{duplicating:?} against {spawning:?}");
 }
+
+#[test]
+fn a_design_is_clean_after_loading_and_reloading() {
+    let content = tempfile::tempdir().unwrap();
+    let [mut author, mut heap] = [(); 2].map(|()| Heap::new());
+    author.mount("/Game", content.path()).unwrap();
+    let package = author.new_package("/Game/Cave").unwrap();
+    let design = author.add_asset(package, "Cave", Level::default()).unwrap();
+    design.spawn_actor::<Rover>(&mut author).unwrap();
+    author.save_package(package).unwrap();
+
+    heap.mount("/Game", content.path()).unwrap();
+    let design = heap.load_object::<Level>("/Game/Cave.Cave").unwrap();
+    let world = heap.add(World::default());
+    world.load_level(&mut heap, design).unwrap();
+    assert_eq!(heap.dirty_packages(), []);
+
+    let unsaved = design.spawn_actor::<Drone>(&mut heap).unwrap();
+    heap.reload_package(heap.package_of(design).unwrap()).unwrap();
+    assert!(!heap.is_valid(unsaved) && heap.dirty_packages().is_empty());
+    assert_eq!(heap[design].actors().len(), 1);
+}
