@@ -13,6 +13,9 @@ use crate::Result;
 use crate::heap::{ChangeCause, Heap, ObjectFlags};
 use crate::reflect::{ObjectId, PropertyFlags, Struct, Value, ValueRef, registry};
 
+/// Objects by their archetype.
+type Instances = HashMap<ObjectId, Vec<ObjectId>>;
+
 /// One value that has been replaced in an object.
 pub(super) struct Change {
     pub(super) object: ObjectId,
@@ -37,13 +40,12 @@ pub(super) fn propagate(heap: &mut Heap, change: Change) -> Result<()> {
         for &instance in instances.get(&change.object).into_iter().flatten() {
             let (first, mut route) = (pending.len(), change.route.clone());
             let values = (change.old.as_ref(), change.new.as_ref());
-            follow(
+            let (archetype, instances, made) = (change.object, &instances, &mut pending);
+            Follower { archetype, instance, instances, made }.follow(
                 heap,
-                (change.object, instance),
                 &mut route,
                 change.instanced,
                 values,
-                &mut pending,
             )?;
             if pending.len() > first {
                 changed.push((instance, change.route.clone()));
@@ -56,47 +58,62 @@ pub(super) fn propagate(heap: &mut Heap, change: Change) -> Result<()> {
     Ok(())
 }
 
-fn follow(
-    heap: &mut Heap,
-    (archetype, instance): (ObjectId, ObjectId),
-    route: &mut Vec<Step>,
-    instanced: bool,
-    (old, new): (ValueRef<'_>, ValueRef<'_>),
-    made: &mut Vec<Change>,
-) -> Result<()> {
-    let current = heap.object(instance).and_then(|object| route::read(object, route));
-    let Some(current) = current.filter(|_| old != new) else { return Ok(()) };
-    let kin = Kin::new(heap, archetype, instance);
-    if let Some(kept) = Likeness::of(kin, old, current.get(), instanced) {
-        let (old, mut new) = (current.get().to_value(), new.to_value());
-        owned::inherit(heap, &mut new, instanced, (archetype, instance), kept)?;
-        let succession = Succession::new(heap, old.as_ref(), new.as_ref(), instanced);
-        // An instance that has the new key already, or whose adapter refuses, keeps what it has.
-        if undo::write(heap, instance, route, new.clone()).is_ok() {
-            succession.complete(heap, instance, route);
-            made.push(Change { object: instance, route: route.clone(), instanced, old, new });
+/// One instance, as it follows a change of its archetype.
+struct Follower<'a> {
+    archetype: ObjectId,
+    instance: ObjectId,
+    instances: &'a Instances,
+    made: &'a mut Vec<Change>,
+}
+
+impl Follower<'_> {
+    fn follow(
+        &mut self,
+        heap: &mut Heap,
+        route: &mut Vec<Step>,
+        instanced: bool,
+        (old, new): (ValueRef<'_>, ValueRef<'_>),
+    ) -> Result<()> {
+        let Self { archetype, instance, .. } = *self;
+        let current = heap.object(instance).and_then(|object| route::read(object, route));
+        let Some(current) = current.filter(|_| old != new) else { return Ok(()) };
+        let kin = Kin::new(heap, archetype, instance);
+        if let Some(mut kept) = Likeness::of(kin, old, current.get(), instanced) {
+            let (old, mut new) = (current.get().to_value(), new.to_value());
+            for source in owned::inline_objects(new.as_mut(), instanced) {
+                if !kept.contains_key(&source) {
+                    kept.extend(self.early_copy(heap, source).map(|copy| (source, copy)));
+                }
+            }
+            owned::inherit(heap, &mut new, instanced, (archetype, instance), kept)?;
+            let succession = Succession::new(heap, old.as_ref(), new.as_ref(), instanced);
+            // An instance that has the new key already, or whose adapter refuses, keeps what it has.
+            if undo::write(heap, instance, route, new.clone()).is_ok() {
+                succession.complete(heap, instance, route);
+                let route = route.clone();
+                self.made.push(Change { object: instance, route, instanced, old, new });
+            }
+        } else if old.as_struct().is_some() {
+            // The instance has changed some fields of the struct, and still follows in the others.
+            for ((property, old), (_, new)) in fields_of(old).into_iter().zip(fields_of(new)) {
+                let instanced = instanced || property.flags().contains(PropertyFlags::INSTANCED);
+                route.push(Step::Property(property));
+                self.follow(heap, route, instanced, (old.unboxed(), new.unboxed()))?;
+                route.pop();
+            }
         }
-    } else if old.as_struct().is_some() {
-        // The instance has changed some fields of the struct, and still follows in the others.
-        for ((property, old), (_, new)) in fields_of(old).into_iter().zip(fields_of(new)) {
-            let instanced = instanced || property.flags().contains(PropertyFlags::INSTANCED);
-            route.push(Step::Property(property));
-            follow(
-                heap,
-                (archetype, instance),
-                route,
-                instanced,
-                (old.unboxed(), new.unboxed()),
-                made,
-            )?;
-            route.pop();
-        }
+        Ok(())
     }
-    Ok(())
+
+    /// The instance has a copy of a new child already if a reference to that child came first.
+    fn early_copy(&self, heap: &Heap, child: ObjectId) -> Option<ObjectId> {
+        let copies = self.instances.get(&child)?;
+        copies.iter().copied().find(|&copy| heap.raw_outer(copy) == self.instance)
+    }
 }
 
 /// The objects that may follow `change`, by the archetype that gave them its property.
-fn instances_by_archetype(heap: &mut Heap, change: &Change) -> HashMap<ObjectId, Vec<ObjectId>> {
+fn instances_by_archetype(heap: &mut Heap, change: &Change) -> Instances {
     let top = change.object;
     let owner = change.route.first().and_then(Step::property).and_then(|it| it.owner());
     let has_property =
@@ -110,10 +127,12 @@ fn instances_by_archetype(heap: &mut Heap, change: &Change) -> HashMap<ObjectId,
             heap.default_object_of(class);
         }
     }
-    let mut instances = HashMap::<_, Vec<_>>::default();
+    let mut instances = Instances::default();
     for id in heap.all_ids() {
         // A template of a base class leaves the other properties to the class default.
-        let archetype = heap.existing_archetype(id).filter(|&it| has_property(heap, it));
+        let archetype = heap
+            .existing_archetype(id)
+            .filter(|&it| has_property(heap, it) || !has_property(heap, id));
         let defaults = || heap.existing_default_object(heap.resolve(id)?).filter(|&it| it != id);
         if let Some(archetype) = archetype.or_else(defaults) {
             instances.entry(archetype).or_default().push(id);

@@ -307,3 +307,13 @@ fn a_child_that_is_copied_deeper_resets_to_its_own_kin() {
     heap.edit(instance, "one.inner.peer", Edit::Reset).unwrap();
     assert_eq!(heap[heap[heap[instance].one].inner].peer, heap[instance].parts[1]);
 }
+
+#[test]
+fn an_instance_follows_a_paste_over_its_whole_template() {
+    let mut heap = Heap::new();
+    let (source, template) = (rig(&mut heap), heap.add(KinRig::default()));
+    let instance = heap.create(NewObject::from_template(template)).unwrap();
+    let text = heap.field(source, "").unwrap().copy(&heap).unwrap();
+    heap.edit(template, "", Edit::Paste(text)).unwrap();
+    assert_is_furnished(&heap, instance);
+}
