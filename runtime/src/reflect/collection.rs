@@ -107,6 +107,10 @@ impl<'a> MapRef<'a> {
         self.map.get(key)
     }
 
+    pub(super) fn has_entry(self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
+        self.map.has_entry(entry)
+    }
+
     /// The keys with their values, in the map's own order.
     pub fn iter(self) -> impl Iterator<Item = (ValueRef<'a>, ValueRef<'a>)> {
         self.map.iter()

@@ -2,8 +2,6 @@
 
 use super::plan::{self, Op};
 use super::{MapRef, Order, Struct, ValueRef, View};
-use crate::Name;
-use crate::compact::NumberKeys;
 
 impl PartialEq for ValueRef<'_> {
     fn eq(&self, other: &Self) -> bool {
@@ -50,23 +48,9 @@ fn equal(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
 fn same_entries(a: MapRef<'_>, b: MapRef<'_>) -> bool {
     a.len() == b.len()
         && match a.map_type().order() {
-            Order::Hashed => {
-                a.iter().all(|(key, value)| b.get(key) == Some(value)) && same_spellings(a, b)
-            }
+            Order::Hashed => a.iter().all(|entry| b.has_entry(entry)),
             Order::Sorted | Order::Inserted => a.iter().eq(b.iter()),
         }
-}
-
-/// A look-up finds a name in any spelling, so it does not show that the keys are spelt alike.
-fn same_spellings(a: MapRef<'_>, b: MapRef<'_>) -> bool {
-    let mut spellings = NumberKeys::default();
-    let mut is_new = |key: ValueRef<'_>| {
-        // Each spelling is stored once.
-        let address = key.downcast_ref::<Name>().map(|name| name.as_str().as_ptr().addr());
-        address.is_some_and(|address| spellings.insert(address as u128).1)
-    };
-    !a.map_type().key().is::<Name>()
-        || (a.iter().all(|(key, _)| is_new(key)) && !b.iter().any(|(key, _)| is_new(key)))
 }
 
 /// # Safety

@@ -28,6 +28,10 @@ pub(crate) trait AnyMap: Send + Sync + 'static {
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)>;
     fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>>;
+    /// Whether an entry equals this one by reflection. A key's own `Eq` may overlook differences.
+    fn has_entry(&self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
+        self.iter().any(|own| own == entry)
+    }
     /// Replaces any value under `key`, and tells whether the key is new.
     fn insert(&mut self, key: Value, value: Value) -> bool;
     fn remove(&mut self, key: ValueRef<'_>) -> Option<Value>;
@@ -136,6 +140,11 @@ macro_rules! map {
                 self.get_mut(key.downcast_ref::<K>()?).map(ValueMut::new)
             }
 
+            fn has_entry(&self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
+                let own = entry.0.downcast_ref::<K>().and_then(|key| self.get_key_value(key));
+                own.is_some_and(|(key, value)| (ValueRef::new(key), ValueRef::new(value)) == entry)
+            }
+
             fn insert(&mut self, key: Value, value: Value) -> bool {
                 self.insert(typed(key), typed(value)).is_none()
             }
@@ -172,6 +181,11 @@ macro_rules! map {
 
             fn get_mut(&mut self, _: ValueRef<'_>) -> Option<ValueMut<'_>> {
                 None
+            }
+
+            fn has_entry(&self, (key, _): (ValueRef<'_>, ValueRef<'_>)) -> bool {
+                let own = key.downcast_ref::<K>().and_then(|key| self.get(key));
+                own.is_some_and(|own| ValueRef::new(own) == key)
             }
 
             fn insert(&mut self, key: Value, _: Value) -> bool {

@@ -157,3 +157,38 @@ fn hashed_keys_compare_by_their_spelling() {
     assert_eq!(set(["fire", "Ice"]), set(["Ice", "fire"]));
     assert_ne!(set(["fire", "Ice"]), set(["fire", "ice"]));
 }
+
+/// Equal by its `id` alone.
+#[ustruct(module = "Reflection")]
+struct Stack {
+    #[uproperty]
+    id: u8,
+    #[uproperty]
+    count: u8,
+}
+
+impl PartialEq for Stack {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Stack {}
+
+impl std::hash::Hash for Stack {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+#[test]
+fn hashed_keys_compare_exactly_whatever_their_own_eq_says() {
+    use std::collections::{HashMap, HashSet};
+    let set = |count| Value::new(HashSet::from([Stack { id: 1, count }]));
+    let map = |count| Value::new(HashMap::from([(Stack { id: 1, count }, 0)]));
+    let names = |name: &str| Value::new(HashSet::from([(Name::from(name), 0)]));
+    assert_eq!((set(1), map(1), names("Fire")), (set(1), map(1), names("Fire")));
+    assert_ne!(set(1), set(50));
+    assert_ne!(map(1), map(50));
+    assert_ne!(names("Fire"), names("FIRE"));
+}
