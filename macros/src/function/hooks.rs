@@ -34,6 +34,12 @@ pub(super) fn expand(
     let mut members = quote!(
         const ADD_UCLASS_TO_THIS_IMPL: () = ();
     );
+    for other in block.others.drain(..) {
+        errors.on(
+            other,
+            "only a hook that is written out as a `fn` here is ever called; to share hooks, have a macro write the whole `#[uclass] impl`",
+        );
+    }
     let mut steps = TokenStream::new();
     for hook in &mut block.functions {
         for attr in (hook.attrs).extract_if(.., |attr| is_attribute(attr, "ufunction")) {

@@ -35,4 +35,19 @@ impl ObjectHooks for Door {
     fn begin_destroy(&mut self) {}
 }
 
+#[uclass]
+pub struct Window;
+
+#[macro_export]
+macro_rules! shared_hooks {
+    () => {
+        fn begin_destroy(&mut self) {}
+    };
+}
+
+#[uclass]
+impl ObjectHooks for Window {
+    shared_hooks!();
+}
+
 fn main() {}
