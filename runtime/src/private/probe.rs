@@ -3,7 +3,7 @@
 //! An inherent constant whose bounds hold is preferred to a trait's, so `<Probe<T>>::CONTENTS` is
 //! `Some` for the types that reflection knows and [`Opaque`]'s `None` for all others.
 
-use std::collections::{BinaryHeap, LinkedList};
+use std::collections::{BTreeMap, BinaryHeap, HashMap, LinkedList, VecDeque};
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
@@ -15,7 +15,7 @@ pub struct Probe<T: ?Sized>(PhantomData<T>);
 
 impl<T: Contents + ?Sized> Probe<T> {
     /// The reflected type that `T` is or wraps.
-    pub const CONTENTS: Option<&'static Type> = Some(T::CONTENTS);
+    pub const CONTENTS: Option<&'static Type> = Some(type_of::<T::Bare>());
 }
 
 impl<T: UClass> Probe<T> {
@@ -35,17 +35,18 @@ impl<T: ?Sized> Opaque for Probe<T> {}
 
 /// A reflected type, or a standard wrapper around one. It sees what an alias hides from a macro.
 pub trait Contents {
-    const CONTENTS: &'static Type;
+    /// A reflected type that can hold the same references.
+    type Bare: Reflect;
 }
 
 impl<T: Reflect> Contents for T {
-    const CONTENTS: &'static Type = type_of::<T>();
+    type Bare = T;
 }
 
 macro_rules! wrappers {
     ($($wrapper:ty),*) => {
         $(impl<T: Contents> Contents for $wrapper {
-            const CONTENTS: &'static Type = T::CONTENTS;
+            type Bare = T::Bare;
         })*
     };
 }
@@ -61,3 +62,25 @@ wrappers!(
     OnceLock<T>,
     RwLock<T>
 );
+
+/// A container of anything would overlap with the impl for reflected types, so each is listed with
+/// each wrapper that keeps it from being reflected.
+macro_rules! in_containers {
+    ($($element:ty),*) => {$(
+        wrappers!(Box<$element>, Option<$element>, Vec<$element>, VecDeque<$element>);
+
+        impl<T: Contents, const N: usize> Contents for [$element; N] {
+            type Bare = T::Bare;
+        }
+
+        impl<K: Contents, T: Contents, S> Contents for HashMap<K, $element, S> {
+            type Bare = (K::Bare, T::Bare);
+        }
+
+        impl<K: Contents, T: Contents> Contents for BTreeMap<K, $element> {
+            type Bare = (K::Bare, T::Bare);
+        }
+    )*};
+}
+
+in_containers!(Arc<T>, Mutex<T>, OnceLock<T>, RwLock<T>);

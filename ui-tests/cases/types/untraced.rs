@@ -54,4 +54,20 @@ struct Owner {
     callback: Option<fn(ObjectPtr<Item>)>,
 }
 
+type MaybeShared = Option<Arc<Mutex<Alias>>>;
+type Locks = Vec<Mutex<Alias>>;
+type LockedValues = HashMap<u8, Mutex<Alias>>;
+type LocksByObject = HashMap<Alias, Mutex<u8>>;
+type Counters = HashMap<u8, Arc<Mutex<u8>>>;
+
+#[uclass]
+struct Locksmith {
+    maybe_shared: MaybeShared,
+    locks: Locks,
+    locked_values: LockedValues,
+    locks_by_object: LocksByObject,
+
+    counters: Counters,
+}
+
 fn main() {}
