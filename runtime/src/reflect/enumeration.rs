@@ -8,7 +8,7 @@ use once_cell::sync::OnceCell;
 use super::cache::Cache;
 use super::declare::VariantDecl;
 use super::identity::{Identity, identity_methods};
-use super::{Meta, Number, NumberKind, Property, Type, Value};
+use super::{Meta, Number, NumberKind, Property, Type, Value, View};
 use crate::name::lookup::{self, Named};
 use crate::{Error, ErrorKind, Result};
 
@@ -218,9 +218,15 @@ impl Variant {
         self.meta.tool_tip()
     }
 
-    /// A value of this variant, with the default in each field.
+    /// A value of this variant, with the default in each field. For the enum's default variant,
+    /// that is the enum's own `Default`.
     #[must_use]
     pub fn to_value(&self) -> Value {
+        if !self.fields.is_empty()
+            && let Some(value) = self.as_default()
+        {
+            return value;
+        }
         // SAFETY: the tag and every field are written, at the offsets that the `repr` gives them.
         // A panic in a field's `Default` leaks the earlier fields. The tag is last, because an enum
         // that can have no value has no room for one.
@@ -232,6 +238,19 @@ impl Variant {
                 self.tag.write(at);
             })
         }
+    }
+
+    /// The enum's default, if it is this variant. Only that knows each `default = ..`.
+    fn as_default(&self) -> Option<Value> {
+        struct DefaultIndex(usize);
+        let default = || Value::default_of(self.owner.ty());
+        let index_of = |value: &Value| match value.as_ref().view() {
+            View::Enum(body) => body.variant().index,
+            _ => unreachable!("the owner is an enum"),
+        };
+        let usual = self.owner.cached(|| DefaultIndex(index_of(&default()))).0;
+        // A `Default` of the user's own need not give the same variant each time.
+        (usual == self.index).then(default).filter(|value| index_of(value) == self.index)
     }
 }
 

@@ -84,3 +84,45 @@ fn reflection_reads_payloads_where_rust_put_them() {
         format!("{value:?}")
     );
 }
+
+#[uenum(module = "Declarations")]
+#[derive(Debug, PartialEq)]
+enum EnumsShape {
+    Square(f32),
+    #[default]
+    Circle {
+        #[uproperty(default = 5.0)]
+        radius: f32,
+        #[uproperty(transient, default = 7)]
+        frame: i32,
+    },
+}
+
+#[uclass(module = "Declarations")]
+struct EnumsHolder {
+    #[uproperty]
+    shape: EnumsShape,
+}
+
+#[test]
+fn reflection_gives_the_default_variant_its_declared_defaults() {
+    let mut heap = Heap::new();
+    let holder = heap.add(EnumsHolder::default());
+    heap.set_property(holder, "shape", "Square").unwrap();
+    assert_eq!(heap[holder].shape, EnumsShape::Square(0.0));
+    heap.set_property(holder, "shape", "Circle").unwrap();
+    assert_eq!(heap[holder].shape, EnumsShape::default());
+
+    heap[holder].shape = EnumsShape::Circle { radius: 0.0, frame: 1 };
+    let mut copies = vec![heap.duplicate(holder, ObjectPtr::<Object>::null()).unwrap()];
+    for format in [Format::Json, Format::Binary] {
+        let whole = uobject::serial::SaveOptions::new(format);
+        for options in [whole.clone(), whole.delta()] {
+            let bytes = heap.save_with(holder, &options).unwrap();
+            copies.push(heap.load::<EnumsHolder>(&bytes).unwrap().root);
+        }
+    }
+    for copy in copies {
+        assert_eq!(heap[copy].shape, EnumsShape::Circle { radius: 0.0, frame: 7 });
+    }
+}
