@@ -108,10 +108,14 @@ fn choose_in_variant(ty: &Type, variant: &Variant, name: &str) -> Result<Part> {
     if name == variant.name() {
         return Ok(Part::Itself);
     }
-    if let Some(index) = variant.field(name).and_then(position) {
+    let named = || ty.as_enum().and_then(|body| body.variant(name));
+    // The exact name of another variant counts for more than a field that only resembles it.
+    let is_meant =
+        |field: &&Property| field.name() == name || named().is_none_or(|it| it.name() != name);
+    if let Some(index) = variant.field(name).filter(is_meant).and_then(position) {
         return Ok(Part::Nth(index));
     }
-    match ty.as_enum().and_then(|body| body.variant(name)) {
+    match named() {
         Some(named) if named.index() == variant.index() => Ok(Part::Itself),
         Some(named) => Err(not_found(format!("the value is `{variant:?}`, not `{named:?}`"))),
         None => {

@@ -118,3 +118,18 @@ fn no_text_makes_a_path_panic() {
         assert_eq!(parsed.ok(), heap.property_ref(first, &text).ok(), "{text}");
     }
 }
+
+#[uenum(module = "Reflection")]
+enum Toll {
+    Gold { seconds: f32 },
+    Mixed { gold: Aura },
+}
+
+#[test]
+fn the_name_of_a_variant_is_not_taken_for_a_field_that_resembles_it() {
+    let toll = Toll::Mixed { gold: Aura::default() };
+    let error = ValueRef::new(&toll).at("Gold.seconds").unwrap_err();
+    assert!(error.message().contains("is `Toll::Mixed`, not `Toll::Gold`"), "{error}");
+    assert!(ValueRef::new(&toll).at("gold.seconds").is_ok());
+    assert!(ValueRef::new(&toll).at("GOLD.seconds").is_ok());
+}
