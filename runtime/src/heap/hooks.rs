@@ -1,6 +1,7 @@
 //! Code that a class runs at the turning points of its objects' lives.
 
 use std::marker::PhantomData;
+use std::panic::{self, AssertUnwindSafe};
 
 use foldhash::HashMap;
 use once_cell::sync::Lazy;
@@ -245,9 +246,21 @@ pub(super) fn add_referenced_objects(object: ObjectRef<'_>, collector: &mut Coll
     hooks.for_each(|hook| hook(object, collector));
 }
 
-pub(super) fn begin_destroy(mut object: ObjectMut<'_>) {
-    let hooks = ClassHooks::of(object.shared().class()).each(|level| level.begin_destroy);
-    hooks.rev().for_each(|hook| hook(object.reborrow()));
+/// The object will not come to this stage again, so a panic waits until every level has had its turn.
+fn destroy(mut object: ObjectMut<'_>, stage: impl Fn(&HookEntry) -> Option<Destroy>) {
+    let mut first_panic = None;
+    for hook in ClassHooks::of(object.shared().class()).each(stage).rev() {
+        if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(|| hook(object.reborrow()))) {
+            first_panic.get_or_insert(panic);
+        }
+    }
+    if let Some(panic) = first_panic {
+        panic::resume_unwind(panic);
+    }
+}
+
+pub(super) fn begin_destroy(object: ObjectMut<'_>) {
+    destroy(object, |level| level.begin_destroy);
 }
 
 pub(super) fn is_ready_for_finish_destroy(object: ObjectRef<'_>) -> bool {
@@ -255,9 +268,8 @@ pub(super) fn is_ready_for_finish_destroy(object: ObjectRef<'_>) -> bool {
     hooks.rev().all(|hook| hook(object))
 }
 
-pub(super) fn finish_destroy(mut object: ObjectMut<'_>) {
-    let hooks = ClassHooks::of(object.shared().class()).each(|level| level.finish_destroy);
-    hooks.rev().for_each(|hook| hook(object.reborrow()));
+pub(super) fn finish_destroy(object: ObjectMut<'_>) {
+    destroy(object, |level| level.finish_destroy);
 }
 
 pub(super) fn can_be_cluster_root(object: ObjectRef<'_>) -> bool {

@@ -237,3 +237,15 @@ fn a_slot_that_is_refilled_after_a_panicking_drop_gets_every_hook() {
     assert_eq!(diary.of(SLOW), ["begin"; 20]);
     diary.busy.store(false, Relaxed);
 }
+
+#[test]
+fn a_panic_at_one_level_does_not_skip_the_hook_of_its_base() {
+    for panics_in in ["heir begins", "heir finishes"] {
+        let (mut heap, diary) = (Heap::new(), Arc::<Diary>::default());
+        let witness = Witness { diary: Arc::clone(&diary), number: 0, panics_in };
+        heap.add(GcHeir { base: GcMortal { witness } });
+        assert_eq!(panic_message(|| heap.collect()), panics_in);
+        heap.collect();
+        assert_eq!(diary.of(0), ["heir begins", "begin", "heir finishes", "finish", "drop"]);
+    }
+}
