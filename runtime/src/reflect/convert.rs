@@ -156,6 +156,7 @@ fn convert_into(to: ValueMut<'_>, from: ValueRef<'_>, objects: &dyn ObjectLookup
                 }
                 (Kind::Soft(_), View::Object(_) | View::Weak(_))
                 | (Kind::SoftClass(_), View::Class(None)) => Name::NONE,
+                (_, View::Soft(path)) => check_soft(path, from.ty(), ty, objects).map(|()| path)?,
                 _ => text.ok_or_else(mismatch)?.into(),
             };
         }
@@ -200,6 +201,34 @@ fn convert_into(to: ValueMut<'_>, from: ValueRef<'_>, objects: &dyn ObjectLookup
 fn always_fits(from: &Type, to: &Type) -> bool {
     use Kind::{Object, Weak};
     matches!((from.kind, to.kind), (Object(from) | Weak(from), Object(to) | Weak(to)) if from.is_a(to))
+}
+
+/// Judges a soft reference by its target if that is resident, and otherwise by what it may be.
+fn check_soft(
+    path: Name,
+    from: &'static Type,
+    to: &'static Type,
+    objects: &dyn ObjectLookup,
+) -> Result<()> {
+    let ((Kind::Soft(known), Kind::Soft(wanted))
+    | (Kind::SoftClass(known), Kind::SoftClass(wanted))) = (from.kind, to.kind)
+    else {
+        return Err(from.mismatch(to));
+    };
+    if path.is_none() || known.is_a(wanted) {
+        return Ok(());
+    }
+    let resident = match to.kind {
+        Kind::Soft(_) => {
+            objects.lookup_object(path.as_str()).and_then(|id| objects.lookup_class(id))
+        }
+        _ => registry().find_class(path.as_str()),
+    };
+    match resident {
+        Ok(class) => to.check_target(class),
+        Err(_) if wanted.is_a(known) => Ok(()),
+        Err(_) => Err(from.mismatch(to)),
+    }
 }
 
 fn words(view: &View<'_>) -> Option<String> {

@@ -87,3 +87,28 @@ fn a_failed_write_changes_nothing() {
     }
     assert_eq!(heap.object(object), Some(ValueRef::of_object(&sampler())));
 }
+
+#[test]
+fn a_soft_reference_converts_only_if_its_target_may_fit() {
+    let mut heap = Heap::new();
+    let (object, plain) = (heap.add(sampler()), heap.add(Object::default()));
+    let any = |path: &str| Value::new(SoftObjectPtr::<Object>::new(path));
+    let any_class = |class: &Class| Value::new(SoftClassPtr::<Object>::new(class.path()));
+    let soft = ValueRef::new(&SoftObjectPtr::<Sampler>::null()).ty();
+    let soft_class = ValueRef::new(&SoftClassPtr::<Sampler>::null()).ty();
+    for (value, to, fits) in [
+        (any(&heap.path_of(object)), soft, true),
+        (any(&heap.path_of(plain)), soft, false),
+        (any("/Game/Not.Loaded"), soft, true),
+        (Value::new(SoftObjectPtr::<DataAsset>::new("/Game/Not.Loaded")), soft, false),
+        (Value::new(SoftObjectPtr::<DataAsset>::null()), soft, true),
+        (any(&heap.path_of(object)), soft_class, false),
+        (any_class(Sampler::class()), soft, false),
+        (any_class(Sampler::class()), soft_class, true),
+        (any_class(DataAsset::class()), soft_class, false),
+    ] {
+        let converted = heap.convert(value.clone(), to).map(drop).map_err(|error| error.kind());
+        let expected = if fits { Ok(()) } else { Err(ErrorKind::TypeMismatch) };
+        assert_eq!(converted, expected, "{value:?} as {to}");
+    }
+}
