@@ -12,6 +12,8 @@ use crate::reflect::{Kind, Struct, Type, ValueRef};
 #[derive(Clone)]
 pub(super) struct Compiled {
     root: &'static Struct,
+    /// Whether the first name is exact. In a subclass, another property may match a loose one better.
+    suits_subclasses: bool,
     hops: Box<[Hop]>,
     /// From the last hop's element, or from the root.
     offset: usize,
@@ -31,7 +33,8 @@ impl Compiled {
     #[cold]
     fn new(root: &'static Struct, segments: &[Segment]) -> Option<Self> {
         // The empty path gives the root with its own type, which may be a subclass.
-        segments.first()?;
+        let Segment::Field(first) = segments.first()? else { return None };
+        let suits_subclasses = root.exact_property(&**first).is_some();
         let (mut hops, mut offset, mut ty) = (Vec::new(), 0, root.ty());
         for segment in segments {
             (offset, ty) = match (ty.kind, segment) {
@@ -54,7 +57,7 @@ impl Compiled {
                 _ => return None,
             };
         }
-        Some(Self { root, hops: hops.into(), offset, ty })
+        Some(Self { root, suits_subclasses, hops: hops.into(), offset, ty })
     }
 
     /// # Safety
@@ -88,7 +91,9 @@ unsafe fn compile_and_run<'a>(
     path: &PropertyPath,
 ) -> Option<ValueRef<'a>> {
     let compiled = path.compiled.get_or_init(|| Compiled::new(root, &path.segments));
-    let compiled = compiled.as_ref().filter(|compiled| root.is_a(compiled.root))?;
+    let compiled = compiled
+        .as_ref()
+        .filter(|it| it.root == root || (it.suits_subclasses && root.is_a(it.root)))?;
     // SAFETY: `at` holds a `root`, which derives from the one that the path was compiled for.
     unsafe { compiled.run(at) }
 }

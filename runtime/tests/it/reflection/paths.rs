@@ -133,3 +133,20 @@ fn the_name_of_a_variant_is_not_taken_for_a_field_that_resembles_it() {
     assert!(ValueRef::new(&toll).at("gold.seconds").is_ok());
     assert!(ValueRef::new(&toll).at("GOLD.seconds").is_ok());
 }
+
+#[uclass(module = "Reflection", extends = Sampler)]
+struct Restacked {
+    #[uproperty(default = 2)]
+    stack_size: i64,
+}
+
+#[test]
+fn a_parsed_path_reads_the_same_wherever_it_was_first_used() {
+    let (mut heap, base) = heap();
+    let derived = heap.add(Restacked::default());
+    let path = PropertyPath::parse("stack_size").unwrap();
+    for _ in 0..2 {
+        assert_eq!(heap.property::<u8>(base, &path).unwrap(), &7);
+        assert_eq!(heap.property::<i64>(derived, &path).unwrap(), &2);
+    }
+}
