@@ -12,7 +12,7 @@ use once_cell::sync::OnceCell;
 use self::compiled::Compiled;
 use self::syntax::{Parser, Step};
 pub(crate) use self::walk::{Follow, NoFollow, Part, part, part_mut};
-use super::{Value, ValueMut, ValueRef};
+use super::{Value, ValueMut, ValueRef, View};
 use crate::{Error, Name, Result};
 
 /// One step of a [`PropertyPath`].
@@ -121,13 +121,21 @@ impl fmt::Display for PropertyPath {
         self.segments.iter().enumerate().try_for_each(|(at, segment)| match segment {
             Segment::Field(name) => write!(f, "{}{name}", if at == 0 { "" } else { "." }),
             Segment::Index(index) => write!(f, "[{index}]"),
-            Segment::Key(key) => match key.as_ref().view().as_str() {
-                Some(text) => {
-                    write!(f, "[\"{}\"]", text.replace('\\', "\\\\").replace('"', "\\\""))
-                }
-                None => write!(f, "[{key:?}]"),
-            },
+            Segment::Key(key) => write_key(key.as_ref(), f),
         })
+    }
+}
+
+fn write_key(key: ValueRef<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut quoted =
+        |text: &str| write!(f, "[\"{}\"]", text.replace('\\', "\\\\").replace('"', "\\\""));
+    match key.view() {
+        View::Option(Some(content)) if !matches!(content.view(), View::Option(_)) => {
+            write_key(content, f)
+        }
+        View::Char(letter) => quoted(&letter.to_string()),
+        view if let Some(text) = view.as_str() => quoted(text),
+        _ => write!(f, "[{key:?}]"),
     }
 }
 

@@ -131,12 +131,32 @@ fn key_of(step: Step<'_>, ty: &'static Type) -> Result<Value> {
         Segment::Index(index) => Value::new(index.to_string()),
         Segment::Key(key) => key,
     };
-    let parsed = key.downcast_ref::<String>().and_then(|text| match ty.kind {
+    let parsed = key.downcast_ref::<String>().and_then(|text| parse_key(text, ty));
+    parsed.unwrap_or(key).convert(ty, &NoObjects).map_err(|error| match ty.kind {
+        Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Tuple(_) | Kind::Struct(_) => {
+            let message =
+                format!("this key must have the type `{ty}`; give one to `PropertyPath::key`");
+            Error::new(ErrorKind::TypeMismatch, message)
+        }
+        _ => error,
+    })
+}
+
+/// Reads what a string does not convert to.
+fn parse_key(text: &str, ty: &'static Type) -> Option<Value> {
+    match ty.kind {
         Kind::Number(kind) => kind.parse(text).map(Value::from),
         Kind::Bool => text.parse::<bool>().ok().map(Value::new),
+        // Where the content can be `None` too, as a string can, taking one for the other would misread.
+        Kind::Option(option)
+            if text == "None" && Value::from(text).convert(option.inner(), &NoObjects).is_err() =>
+        {
+            Some(Value::default_of(ty))
+        }
+        Kind::Option(option) => parse_key(text, option.inner()),
+        Kind::Box(inner) => parse_key(text, inner),
         _ => None,
-    });
-    parsed.map_or_else(|| key.convert(ty, &NoObjects), Ok)
+    }
 }
 
 pub(crate) fn part<'a>(value: ValueRef<'a>, part: &Part) -> Option<ValueRef<'a>> {

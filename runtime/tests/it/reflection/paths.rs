@@ -150,3 +150,28 @@ fn a_parsed_path_reads_the_same_wherever_it_was_first_used() {
         assert_eq!(heap.property::<i64>(derived, &path).unwrap(), &2);
     }
 }
+
+#[test]
+fn a_path_with_a_simple_key_resolves_as_it_prints() {
+    use std::collections::BTreeMap;
+    fn check<K: uobject::reflect::Reflect + Ord + Clone>(keys: [K; 2]) {
+        let map: BTreeMap<K, usize> = keys.iter().cloned().zip(0..).collect();
+        for (at, key) in keys.into_iter().enumerate() {
+            let text = PropertyPath::new().key(Value::new(key)).to_string();
+            assert_eq!(ValueRef::new(&map).at(&text).unwrap().downcast_ref(), Some(&at), "{text}");
+        }
+    }
+    check(['a', ']']);
+    check([Some(1), None]);
+    check([Some(Box::new(true)), None]);
+    check([Some("a b".to_owned()), Some("None".to_owned())]);
+}
+
+#[test]
+fn a_key_that_is_an_object_is_given_as_its_handle() {
+    let (heap, first) = heap();
+    let map = std::collections::HashMap::from([(first, 1)]);
+    assert!(ValueRef::new(&map).at(&PropertyPath::new().key(first)).is_ok());
+    let error = ValueRef::new(&map).at(&PropertyPath::new().key(heap.path_of(first))).unwrap_err();
+    assert!(error.message().contains("to `PropertyPath::key`"), "{error}");
+}
