@@ -49,7 +49,7 @@ pub(super) fn expand(
         let name = unraw(&hook.sig.ident);
         if HOOKS.contains(&name.as_str()) {
             let (ident, cfgs) = (&hook.sig.ident, hook.cfgs());
-            steps.extend(quote!(#cfgs let hooks = hooks.#ident();));
+            steps.extend(quote!(#cfgs let __hooks = __hooks.#ident();));
             hook.to_tokens(&mut members);
         } else {
             errors.on(&hook.sig.ident, not_a_hook(&name));
@@ -58,9 +58,9 @@ pub(super) fn expand(
     let class = &block.header.self_ty;
     let registration = quote! {
         __c::submit!({
-            let hooks = __c::HooksOf::<#class>::new();
+            let __hooks = __c::HooksOf::<#class>::new();
             #steps
-            hooks.entry()
+            __hooks.entry()
         });
     };
     let (item, registration) = (block.with(&members), enclosed(krate, &registration));

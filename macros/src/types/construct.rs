@@ -46,7 +46,7 @@ fn base(item: &Item) -> Option<TokenStream> {
     else {
         return Some(quote!(base: #value,));
     };
-    let base = Ident::new("base", Span::mixed_site());
+    let base = Ident::new("__base", Span::mixed_site());
     // A field of the item's own has been reported.
     let changes: Vec<_> = changes.iter().filter(|(field, _)| !item.owns(field)).collect();
     let (fields, values) =

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, Generics, Member, Type, Visibility};
+use syn::{Attribute, Generics, Member, Type, Visibility};
 
 use crate::specifier::{Specifiers, Target, did_you_mean};
 
@@ -39,7 +39,7 @@ pub(super) struct Variant {
     pub(super) name: String,
     pub(super) attrs: Vec<Attribute>,
     pub(super) specifiers: Specifiers,
-    pub(super) discriminant: Option<Expr>,
+    pub(super) discriminant: Option<TokenStream>,
     pub(super) fields: Vec<Field>,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The tables vouch for the item's layout, so it is verified here and not trusted to the attribute.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta, Type};
 
@@ -80,6 +80,17 @@ fn mentions_self(tokens: &TokenStream) -> bool {
     tokens.clone().into_iter().any(|token| match token {
         TokenTree::Ident(ident) => ident == "Self",
         TokenTree::Group(group) => mentions_self(&group.stream()),
+        _ => false,
+    })
+}
+
+/// Whether `Self` could be other than the item in an expression: in a block's items, or to a macro.
+fn may_rebind_self(tokens: &TokenStream) -> bool {
+    tokens.clone().into_iter().any(|token| match token {
+        TokenTree::Punct(punct) => punct.as_char() == '!',
+        TokenTree::Group(group) => {
+            group.delimiter() == Delimiter::Brace || may_rebind_self(&group.stream())
+        }
         _ => false,
     })
 }
@@ -182,8 +193,12 @@ impl Parser<'_> {
         self.misplaced(&mut attrs, Some(Target::Variant));
         // An enum's layout is worked out from its fields, so all of them are properties.
         let fields = self.fields(fields, Role::Property);
-        let discriminant = discriminant.map(|(_, value)| value);
-        fragments::refuse_split(&discriminant.to_token_stream(), self.errors);
+        let discriminant = discriminant.map(|(_, value)| {
+            let value = value.to_token_stream();
+            fragments::refuse_split(&value, self.errors);
+            // The table must have the very value that the compiler gives the tag.
+            if may_rebind_self(&value) { value } else { replace_self(value, self.owner) }
+        });
         Variant { name: unraw(&ident), ident, attrs, specifiers, discriminant, fields }
     }
 

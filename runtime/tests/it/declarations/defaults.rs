@@ -98,3 +98,35 @@ fn a_default_sees_no_trait_that_its_module_does_not() {
 
     assert_eq!(packets::TaggedPacket::default().tag, 7);
 }
+
+/// A constant would turn a `let` of its name into a pattern.
+#[allow(non_upper_case_globals)]
+mod beside_constants {
+    use uobject::prelude::*;
+
+    const base: u8 = 1;
+    const hooks: u8 = 2;
+
+    #[uclass(module = "Declarations")]
+    struct BesideParent {
+        #[uproperty]
+        number: u8,
+    }
+
+    #[uclass(module = "Declarations", extends = BesideParent, defaults(number = base))]
+    struct BesideChild;
+
+    #[uclass]
+    impl ObjectHooks for BesideChild {
+        fn post_init(this: ObjectPtr<Self>, heap: &mut Heap) {
+            heap[this].number += hooks;
+        }
+    }
+
+    #[test]
+    fn the_locals_of_an_expansion_meet_no_constant() {
+        let mut heap = Heap::new();
+        let child = heap.add(BesideChild::default());
+        assert_eq!(heap[child].number, 3);
+    }
+}

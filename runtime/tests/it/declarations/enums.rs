@@ -126,3 +126,25 @@ fn reflection_gives_the_default_variant_its_declared_defaults() {
         assert_eq!(heap[copy].shape, EnumsShape::Circle { radius: 0.0, frame: 7 });
     }
 }
+
+#[uenum(module = "Declarations")]
+enum EnumsOwn {
+    Named = Self::SEVEN + 1,
+    Nested = {
+        struct Inner;
+        impl Inner {
+            const SEVEN: isize = 70;
+            const VALUE: isize = Self::SEVEN;
+        }
+        Inner::VALUE
+    },
+}
+
+impl EnumsOwn {
+    const SEVEN: isize = 7;
+}
+
+#[test]
+fn self_in_a_discriminant_means_what_it_does_to_rust() {
+    assert_eq!(discriminants::<EnumsOwn>(), [("Named", 8), ("Nested", 70)]);
+}
