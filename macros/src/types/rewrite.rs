@@ -2,7 +2,7 @@
 //!
 //! It looks only at the outermost tokens, so the fields are parsed once, by the derive.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use super::CARRIER;
@@ -158,9 +158,7 @@ fn tag_type(item: &[TokenTree]) -> Option<Ident> {
     for variant in tokens.split(|token| is(token, ',')).filter(|variant| !variant.is_empty()) {
         match variant.iter().position(|token| is(token, '=')).map(|at| &variant[at + 1..]) {
             None => {}
-            Some([TokenTree::Literal(value)])
-                if let Ok(value) = value.to_string().parse::<u8>() =>
-            {
+            Some([TokenTree::Literal(value)]) if let Some(value) = byte(value) => {
                 next = value.into()
             }
             // Whatever else is written was written for the type that Rust gives discriminants.
@@ -170,4 +168,12 @@ fn tag_type(item: &[TokenTree]) -> Option<Ident> {
         next += 1;
     }
     (next > 0).then(|| format_ident!("{}", if fits_byte { "u8" } else { "isize" }))
+}
+
+/// The value of a number below 256 in any radix. One with a suffix has chosen its type.
+fn byte(literal: &Literal) -> Option<u8> {
+    match syn::Lit::new(literal.clone()) {
+        syn::Lit::Int(number) if number.suffix().is_empty() => number.base10_parse().ok(),
+        _ => None,
+    }
 }

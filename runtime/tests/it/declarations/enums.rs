@@ -148,3 +148,16 @@ impl EnumsOwn {
 fn self_in_a_discriminant_means_what_it_does_to_rust() {
     assert_eq!(discriminants::<EnumsOwn>(), [("Named", 8), ("Nested", 70)]);
 }
+
+#[uenum(module = "Declarations")]
+enum EnumsRadix {
+    Binary = 0b10,
+    Spaced = 1_0,
+    Hex = 0xFF,
+}
+
+#[test]
+fn small_discriminants_take_a_byte_however_they_are_written() {
+    assert_eq!(discriminants::<EnumsRadix>(), [("Binary", 2), ("Spaced", 10), ("Hex", 255)]);
+    assert_eq!(size_of::<EnumsRadix>(), 1);
+}
