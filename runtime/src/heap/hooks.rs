@@ -75,6 +75,9 @@ pub trait ObjectHooks: UClass {
 
     /// The object is dead: start to release what it holds. This runs on all the dead of a cycle
     /// before any `finish_destroy`.
+    ///
+    /// Class default objects and their subobjects get the destruction hooks too, though they have
+    /// had no [`post_init`](Self::post_init). So do not rely on state that it sets.
     fn begin_destroy(&mut self) {}
 
     /// Whether what `begin_destroy` started is over. It is polled until every level says so.

@@ -249,3 +249,12 @@ fn a_panic_at_one_level_does_not_skip_the_hook_of_its_base() {
         assert_eq!(diary.of(0), ["heir begins", "begin", "heir finishes", "finish", "drop"]);
     }
 }
+
+#[test]
+fn a_default_object_is_destroyed_with_its_heap() {
+    let (mut heap, diary) = (Heap::new(), Arc::<Diary>::default());
+    let default = heap.default_object::<GcMortal>();
+    heap[default].witness.diary = Arc::clone(&diary);
+    drop(heap);
+    assert_eq!(diary.of(0), WHOLE_LIFE);
+}
