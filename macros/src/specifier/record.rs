@@ -147,6 +147,19 @@ enum Docs {
     Computed(TokenStream),
 }
 
+/// The lines of a comment, without the ` *` that may start each later line of a block.
+fn without_margin(comment: &str) -> Vec<&str> {
+    let mut lines: Vec<_> = comment.split('\n').collect();
+    let is_starred =
+        |line: &str| line.starts_with([' ', '\t']) && line.trim_start().starts_with('*');
+    if lines[1..].iter().all(|line| is_starred(line) || line.trim().is_empty()) {
+        for line in &mut lines[1..] {
+            *line = line.trim_start().strip_prefix('*').unwrap_or_default();
+        }
+    }
+    lines
+}
+
 fn docs(attrs: &[Attribute]) -> Option<Docs> {
     let mut parts = Vec::new();
     let mut text = String::new();
@@ -162,7 +175,7 @@ fn docs(attrs: &[Attribute]) -> Option<Docs> {
             value = &group.expr;
         }
         if let Expr::Lit(ExprLit { lit: Lit::Str(lines), .. }) = value {
-            for line in lines.value().split('\n') {
+            for line in without_margin(&lines.value()) {
                 text.push_str(line.strip_prefix(' ').unwrap_or(line).trim_end());
                 text.push('\n');
             }

@@ -122,3 +122,25 @@ fn a_condition_is_recorded_in_one_spelling() {
     );
     assert_eq!(written("slot", "edit_condition"), "mode != SpecMode::Fly && pet != null");
 }
+
+#[ustruct(module = "Declarations")]
+struct BlockComments {
+    /** One,
+     * two.
+     *
+     * * three
+     */
+    #[uproperty]
+    starred: u8,
+    /// A list:
+    /// * one
+    #[uproperty]
+    listed: u8,
+}
+
+#[test]
+fn a_tooltip_drops_the_margin_of_a_block_comment() {
+    let tip = |name| BlockComments::static_struct().property(name).unwrap().tool_tip();
+    assert_eq!(tip("starred"), Some("One,\ntwo.\n\n* three"));
+    assert_eq!(tip("listed"), Some("A list:\n* one"));
+}
