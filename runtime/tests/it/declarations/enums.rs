@@ -114,7 +114,7 @@ fn reflection_gives_the_default_variant_its_declared_defaults() {
     assert_eq!(heap[holder].shape, EnumsShape::default());
 
     heap[holder].shape = EnumsShape::Circle { radius: 0.0, frame: 1 };
-    let mut copies = vec![heap.duplicate(holder, ObjectPtr::<Object>::null()).unwrap()];
+    let mut copies = vec![heap.duplicate(holder, holder).unwrap()];
     for format in [Format::Json, Format::Binary] {
         let whole = uobject::serial::SaveOptions::new(format);
         for options in [whole.clone(), whole.delta()] {
