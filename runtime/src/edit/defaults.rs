@@ -83,13 +83,14 @@ impl Field {
         })
     }
 
-    /// The default subobject that is here, if its class is still that of the default.
+    /// The default subobject that is here, if it was made from that of the default.
     pub(super) fn original_subobject(&self, heap: &mut Heap) -> Option<Self> {
         let is_subobject = self.is_inline() && self.rules.has(PropertyFlags::DEFAULT_SUBOBJECT);
         let own = self.content(heap).filter(|_| is_subobject)?;
         let default = self.default(heap)?;
         let View::Object(id) = default.read(heap, self)?.get().view() else { return None };
-        (heap.resolve(id)?.ty() == own.ty()).then_some(own)
+        let is_original = heap.existing_archetype(own.object()) == Some(id);
+        (is_original && heap.resolve(id)?.ty() == own.ty()).then_some(own)
     }
 
     /// The default as a value for the holder, with inline objects of its own.

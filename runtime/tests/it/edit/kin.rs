@@ -166,12 +166,13 @@ fn a_default_subobject_keeps_its_name() {
     heap.edit_property(rig, "body.n", 5).unwrap();
     heap.edit(rig, "body", Edit::Reset).unwrap();
     assert_eq!((heap[rig].body, heap[body].n), (body, 0));
-    for edit in [Edit::SetClass(KinGear::class()), Edit::Reset] {
+    let other = heap.add_in(rig, KinPart::default());
+    for edit in [Edit::SetClass(KinGear::class()), Edit::Set(other.into()), Edit::Reset] {
         heap.edit(rig, "body", edit).unwrap();
         assert_eq!(heap.find_child(rig, "body"), Some(heap[rig].body.upcast()));
     }
-    heap.undo();
-    heap.undo();
+    assert_ne!(heap[rig].body, other);
+    (0..3).for_each(|_| _ = heap.undo());
     assert_eq!((heap[rig].body, heap.find_child(rig, "body")), (body, Some(body.upcast())));
 }
 
