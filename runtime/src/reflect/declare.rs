@@ -44,7 +44,7 @@ impl Registration {
     }
 }
 
-/// A native class as a type, for [`Registration`] and [`MetaValue::Type`].
+/// A native class as a type, for [`Registration`] and [`MetaValue::Type`](super::MetaValue::Type).
 #[must_use]
 pub const fn class_type(class: &'static Class) -> &'static Type {
     &class.body.native_type
