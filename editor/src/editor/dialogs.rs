@@ -1,6 +1,6 @@
 //! The questions that the editor asks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use egui::{Align, Button, Grid, Id, Key, Layout, Modal, ScrollArea, TextEdit, Ui};
 use uobject::edit::Field;
@@ -33,6 +33,8 @@ pub(super) enum Question {
     Imported(Report),
     NotSaved {
         errors: Vec<Error>,
+        /// The files that earlier answers in this save have given up.
+        given_up: Vec<PathBuf>,
         then_close: bool,
     },
     /// With nothing to save, only edits of class defaults are at stake.
@@ -132,7 +134,7 @@ impl Dialog {
             Question::Imported(_) => ("The rows were imported, with these notes", None),
             Question::NotSaved { errors, .. } => {
                 let can_insist = errors.iter().any(|error| error.kind() == ErrorKind::DataLoss);
-                ("Not everything was saved", can_insist.then_some("Overwrite"))
+                ("Not everything was saved", can_insist.then_some("Save anyway"))
             }
             Question::Close { can_save: true } => ("Save before closing?", Some("Save and close")),
             Question::Close { can_save: false } => ("Closing loses these edits", None),
@@ -253,10 +255,15 @@ impl Editor {
                 self.status = format!("Exported {file}");
                 None
             }
-            Question::NotSaved { then_close, .. } => {
-                Some(Command::Save { insist: true, then_close: *then_close })
+            Question::NotSaved { errors, given_up, then_close } => {
+                let at_stake = errors.iter().filter(|error| error.kind() == ErrorKind::DataLoss);
+                let files = at_stake.filter_map(Error::file).map(Path::to_owned);
+                let given_up = files.chain(given_up.iter().cloned()).collect();
+                Some(Command::Save { given_up, then_close: *then_close })
             }
-            Question::Close { .. } => Some(Command::Save { insist: false, then_close: true }),
+            Question::Close { .. } => {
+                Some(Command::Save { given_up: Vec::new(), then_close: true })
+            }
             Question::Imported(_) => None,
         })
     }

@@ -10,6 +10,8 @@ mod reports;
 mod table;
 mod toolbar;
 
+use std::path::PathBuf;
+
 use egui::{CentralPanel, Frame, Panel, RichText, Ui, ViewportCommand};
 use uobject::edit::Field;
 use uobject::prelude::*;
@@ -38,7 +40,7 @@ enum Command {
     Undo,
     Redo,
     Refresh,
-    Save { insist: bool, then_close: bool },
+    Save { given_up: Vec<PathBuf>, then_close: bool },
     AskNew,
     AskDuplicate(ObjectPtr<Object>),
     AskRename(ObjectPtr<Object>),
@@ -235,12 +237,12 @@ impl Editor {
                 self.travel(label, Heap::redo);
             }
             Command::Refresh => self.refresh(),
-            Command::Save { insist, then_close } => {
-                let errors = self.project.save(&mut self.heap, insist);
+            Command::Save { given_up, then_close } => {
+                let errors = self.project.save(&mut self.heap, &given_up);
                 self.status =
                     if errors.is_empty() { "Saved" } else { "Not everything was saved" }.to_owned();
                 if !errors.is_empty() {
-                    self.ask(Question::NotSaved { errors, then_close });
+                    self.ask(Question::NotSaved { errors, given_up, then_close });
                 } else if then_close {
                     self.obey(ui, Command::Close);
                 }
@@ -312,14 +314,7 @@ impl Editor {
     }
 
     fn refresh(&mut self) {
-        self.project.scan(&self.heap);
-        let mut reloaded = 0;
-        for (package, result) in self.heap.reload_changed_packages() {
-            match result {
-                Ok(_) => reloaded += 1,
-                Err(error) => self.project.failures.push((self.heap.name_of(package), error)),
-            }
-        }
+        let reloaded = self.project.refresh(&mut self.heap);
         if reloaded > 0 {
             // The steps lead back to values that the new files never had.
             self.heap.clear_undo_history();

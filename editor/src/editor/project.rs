@@ -1,6 +1,8 @@
 //! The mounted packages: loading them, making assets, and saving.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -31,17 +33,22 @@ impl GcObject for Keeper {
     }
 }
 
-struct Open {
-    /// Its name when it was last loaded or saved.
-    on_disk: Option<Name>,
-    /// The editor made it, so to undo that and save may remove its file.
-    is_new: bool,
+/// A file as it was last loaded or saved. The heap guards a file only against its own package, and
+/// not against being removed or given to another.
+struct KnownFile {
+    package: ObjectPtr<Package>,
+    checksum: Option<u64>,
+    has_losses: bool,
 }
 
 pub(super) struct Project {
     keeper: Arc<Keeper>,
     waiting: VecDeque<Name>,
-    open: BTreeMap<ObjectPtr<Package>, Open>,
+    open: BTreeSet<ObjectPtr<Package>>,
+    /// The editor made these, so to undo that and save may remove their files.
+    created: BTreeSet<ObjectPtr<Package>>,
+    /// By the name that the package had then.
+    files: BTreeMap<Name, KnownFile>,
     /// The packages that could not be loaded, and the mounts that could not be listed.
     pub(super) failures: Vec<(Name, Error)>,
 }
@@ -61,8 +68,8 @@ fn is_mounted(heap: &Heap, package: Name) -> bool {
 
 impl Project {
     pub(super) fn new(heap: &mut Heap) -> Self {
-        let (keeper, waiting, open, failures) = Default::default();
-        let mut project = Self { keeper, waiting, open, failures };
+        let (keeper, waiting, open, created, files, failures) = Default::default();
+        let mut project = Self { keeper, waiting, open, created, files, failures };
         heap.add_gc_object(&project.keeper);
         project.scan(heap);
         project
@@ -70,7 +77,7 @@ impl Project {
 
     /// Looks for packages on disk, to be loaded over the next frames. Pickers and renaming need
     /// every asset in the heap.
-    pub(super) fn scan(&mut self, heap: &Heap) {
+    fn scan(&mut self, heap: &Heap) {
         self.failures.clear();
         self.waiting.clear();
         let outdated = self.outdated_files(heap);
@@ -103,11 +110,41 @@ impl Project {
     }
 
     fn keep(&mut self, heap: &Heap, package: ObjectPtr<Package>) {
-        if !self.open.contains_key(&package) && is_mounted(heap, heap.name_of(package)) {
+        if !self.open.contains(&package) && is_mounted(heap, heap.name_of(package)) {
             self.keeper.packages().push(package);
-            let on_disk = heap.package_format(package).map(|_| heap.name_of(package));
-            self.open.insert(package, Open { on_disk, is_new: false });
+            self.open.insert(package);
+            self.note_file(heap, package);
         }
+    }
+
+    /// Records the file that a package has just been loaded from or saved to, if there is one.
+    fn note_file(&mut self, heap: &Heap, package: ObjectPtr<Package>) {
+        let Some(report) = heap.load_report(package) else { return };
+        let name = heap.name_of(package);
+        let checksum = heap.package_file(name.as_str()).ok().and_then(|file| checksum(&file));
+        self.files.insert(name, KnownFile { package, checksum, has_losses: report.has_losses() });
+        self.failures.retain(|&(failed, _)| failed != name);
+    }
+
+    /// Looks for new files, and reloads those that have changed. Returns how many it reloaded.
+    pub(super) fn refresh(&mut self, heap: &mut Heap) -> usize {
+        self.scan(heap);
+        let mut reloaded = 0;
+        for (package, result) in heap.reload_changed_packages() {
+            match result {
+                Ok(_) => {
+                    self.note_file(heap, package);
+                    reloaded += 1;
+                }
+                Err(_) if heap.is_dirty(package) => {
+                    let why = "its file has changed on disk, but it has unsaved edits too";
+                    self.failures
+                        .push((heap.name_of(package), Error::new(ErrorKind::DataLoss, why)));
+                }
+                Err(error) => self.failures.push((heap.name_of(package), error)),
+            }
+        }
+        reloaded
     }
 
     pub(super) fn waiting(&self) -> usize {
@@ -118,16 +155,17 @@ impl Project {
         &'a self,
         heap: &'a Heap,
     ) -> impl Iterator<Item = ObjectPtr<Package>> + 'a {
-        self.open.keys().copied().filter(|&package| heap.is_valid(package))
+        self.open.iter().copied().filter(|&package| heap.is_valid(package))
     }
 
     /// The names of files whose packages have been renamed, or were new and have been undone.
     fn outdated_files(&self, heap: &Heap) -> Vec<Name> {
-        let ours =
-            self.open.iter().filter(|&(&package, open)| open.is_new || heap.is_valid(package));
-        let names = ours.filter_map(|(&package, open)| {
-            open.on_disk.filter(|&name| !heap.is_valid(package) || heap.name_of(package) != name)
-        });
+        let is_left = |name, package| match heap.is_valid(package) {
+            true => heap.name_of(package) != name,
+            false => self.created.contains(&package),
+        };
+        let left = self.files.iter().filter(|&(&name, file)| is_left(name, file.package));
+        let names = left.map(|(&name, _)| name);
         names.filter(|name| heap.find::<Package>(name.as_str()).is_none()).collect()
     }
 
@@ -141,36 +179,94 @@ impl Project {
         lines
     }
 
-    /// Saves every dirty package, and returns the errors. With `insist`, it also replaces files that
-    /// loaded with losses or have changed on disk.
-    pub(super) fn save(&mut self, heap: &mut Heap, insist: bool) -> Vec<Error> {
-        let mut errors = Vec::new();
-        for package in Vec::from_iter(self.packages(heap).filter(|&it| heap.is_dirty(it))) {
-            let options = SaveOptions::new(heap.package_format(package).unwrap_or(Format::Json));
-            errors.extend(
-                heap.save_package_with(
-                    package,
-                    &if insist { options.overwrite() } else { options },
-                )
-                .err(),
-            );
-        }
+    /// Saves every dirty package, and returns the errors. Of the files that hold something that the
+    /// editor does not have, it replaces or removes only those in `given_up`.
+    pub(super) fn save(&mut self, heap: &mut Heap, given_up: &[PathBuf]) -> Vec<Error> {
+        let dirty = self.packages(heap).filter(|&it| heap.is_dirty(it));
+        let (heirs, others): (Vec<_>, Vec<_>) = dirty.partition(|&it| self.is_heir(heap, it));
+        let mut errors = Vec::from_iter(
+            others.into_iter().filter_map(|it| self.write(heap, it, given_up).err()),
+        );
         // An old file goes only once all that replaces it is safe.
         if errors.is_empty() {
-            errors.extend(
-                self.outdated_files(heap)
-                    .into_iter()
-                    .filter_map(|name| remove_file(heap, name).err()),
-            );
+            let old = heirs.iter().map(|&it| heap.name_of(it)).chain(self.outdated_files(heap));
+            errors.extend(old.filter_map(|name| self.check_may_go(heap, name, given_up).err()));
         }
-        for (&package, open) in &mut self.open {
-            if errors.is_empty() {
-                open.on_disk = heap.is_valid(package).then(|| heap.name_of(package));
-            } else if open.on_disk.is_none() && heap.package_format(package).is_some() {
-                open.on_disk = Some(heap.name_of(package));
-            }
+        if errors.is_empty() {
+            errors.extend(heirs.into_iter().filter_map(|it| self.write(heap, it, given_up).err()));
+        }
+        if errors.is_empty() {
+            let outdated = self.outdated_files(heap).into_iter();
+            errors.extend(outdated.filter_map(|name| self.remove(heap, name).err()));
         }
         errors
+    }
+
+    /// Whether the file of its name is still that of another package.
+    fn is_heir(&self, heap: &Heap, package: ObjectPtr<Package>) -> bool {
+        self.files.get(&heap.name_of(package)).is_some_and(|file| file.package != package)
+    }
+
+    /// An heir's file must have passed [`Self::check_may_go`].
+    fn write(
+        &mut self,
+        heap: &mut Heap,
+        package: ObjectPtr<Package>,
+        given_up: &[PathBuf],
+    ) -> Result<()> {
+        let name = heap.name_of(package);
+        let file = heap.package_file(name.as_str())?;
+        let mut options = SaveOptions::new(heap.package_format(package).unwrap_or(Format::Json));
+        // The heap remembers the losses of a file even after it has been removed.
+        if given_up.contains(&file) || self.is_heir(heap, package) || !file.exists() {
+            options = options.overwrite();
+        }
+        // The heap's refusal is worded for a programmer.
+        heap.save_package_with(package, &options).map_err(|error| match error.kind() {
+            ErrorKind::DataLoss => self.check_nothing_lost(name, &file).err().unwrap_or(error),
+            _ => error,
+        })?;
+        self.note_file(heap, package);
+        Ok(())
+    }
+
+    fn remove(&mut self, heap: &Heap, name: Name) -> Result<()> {
+        let file = heap.package_file(name.as_str())?;
+        if let Err(error) = std::fs::remove_file(&file)
+            && error.kind() != std::io::ErrorKind::NotFound
+        {
+            return Err(Error::from(error).context("cannot remove the old file").in_file(file));
+        }
+        self.files.remove(&name);
+        Ok(())
+    }
+
+    /// Checks that a file that its package has left may be removed or replaced.
+    fn check_may_go(&self, heap: &Heap, name: Name, given_up: &[PathBuf]) -> Result<()> {
+        let file = heap.package_file(name.as_str())?;
+        match file.metadata() {
+            // Removing it would succeed, but version control marks files so to protect them.
+            Ok(it) if it.permissions().readonly() => {
+                Err(Error::new(ErrorKind::Io, "the old file is read-only, so it stays")
+                    .in_file(file))
+            }
+            Ok(_) if !given_up.contains(&file) => self.check_nothing_lost(name, &file),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_nothing_lost(&self, name: Name, file: &Path) -> Result<()> {
+        let why = match self.files.get(&name) {
+            None => "the editor has not loaded this file, and saving would replace it",
+            Some(known) if known.checksum != checksum(file) => {
+                "this file has changed on disk, and saving would lose those changes"
+            }
+            Some(known) if known.has_losses => {
+                "some of this file could not be loaded, and saving would lose that part"
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::DataLoss, why).in_file(file))
     }
 
     /// A file that is not loaded must not be replaced by a new package of the same name.
@@ -212,7 +308,7 @@ impl Project {
             Ok((package, asset))
         })?;
         self.keep(heap, package);
-        self.open.entry(package).and_modify(|open| open.is_new = true);
+        self.created.insert(package);
         Ok(asset)
     }
 
@@ -232,12 +328,8 @@ impl Project {
     }
 }
 
-fn remove_file(heap: &Heap, package: Name) -> Result<()> {
-    let file = heap.package_file(package.as_str())?;
-    match std::fs::remove_file(&file) {
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-            Err(Error::from(error).context("cannot remove the old file").in_file(file))
-        }
-        _ => Ok(()),
-    }
+fn checksum(file: &Path) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(&std::fs::read(file).ok()?);
+    Some(hasher.finish())
 }

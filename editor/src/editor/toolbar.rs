@@ -10,7 +10,7 @@ const REDO: KeyboardShortcut =
     KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
 const REDO_TOO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Y);
 
-const PLAIN_SAVE: Command = Command::Save { insist: false, then_close: false };
+const PLAIN_SAVE: Command = Command::Save { given_up: Vec::new(), then_close: false };
 
 /// Returns whether it was clicked. It is disabled if there is nothing that it would act on.
 fn action(ui: &mut Ui, verb: &str, what: Option<&str>, keys: KeyboardShortcut) -> bool {

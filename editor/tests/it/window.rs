@@ -274,7 +274,7 @@ fn losses_are_shown_and_never_saved_over_unasked() {
     };
     ui.click("Save");
     assert!(ui.reads("Not everything was saved") && has_oil());
-    ui.click("Overwrite");
+    ui.click("Save anyway");
     assert!(!has_oil() && ui.sees("Reports (1)"));
 
     fs::remove_file(folder.path().join("Broken.uobj")).unwrap();
