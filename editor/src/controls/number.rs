@@ -14,7 +14,12 @@ pub(super) const WIDTH: f32 = 96.0;
 /// Reads a number with all its digits, even if it does not fit `kind`: the edit may clamp it.
 fn parse(text: &str, units: &str, kind: NumberKind) -> Option<Number> {
     let text = text.trim().trim_end_matches(units).trim_end().replace('−', "-");
-    [kind, NumberKind::I128, NumberKind::F64].into_iter().find_map(|kind| kind.parse(&text))
+    // Too many digits for a float are read as infinity.
+    let is_meant =
+        |number: &Number| number.to_f64().is_finite() || !text.contains(char::is_numeric);
+    [kind, NumberKind::I128, NumberKind::F64]
+        .into_iter()
+        .find_map(|kind| kind.parse(&text).filter(is_meant))
 }
 
 impl Controls<'_> {
@@ -36,9 +41,11 @@ impl Controls<'_> {
 
         // The widget works in `f64`, which cannot hold every `u64`. What is typed goes round it.
         let (typed, dragged) = (Cell::new(None), Cell::new(None));
+        // It would take a NaN, which is unequal to itself, for a change in every frame.
+        let start = if current.to_f64().is_nan() { 0.0 } else { current.to_f64() };
         let access = |new: Option<f64>| {
             dragged.set(new.or(dragged.get()));
-            dragged.get().unwrap_or(current.to_f64())
+            dragged.get().unwrap_or(start)
         };
         let mut drag = DragValue::from_get_set(access)
             .speed(speed)
@@ -85,7 +92,8 @@ impl Controls<'_> {
                 .min(high.unwrap_or(most.to_f64()));
             Number::from(if kind.is_float() { value } else { value.round() }).cast(kind)
         })?;
-        (is_mixed || new != current).then(|| Edit::Set(new.into()))
+        let is_same = new == current || (new.to_f64().is_nan() && current.to_f64().is_nan());
+        (is_mixed || !is_same).then(|| Edit::Set(new.into()))
     }
 
     pub(super) fn bits(&self, ui: &mut Ui, shown: &Shown) -> Option<Edit> {

@@ -336,3 +336,24 @@ fn a_template_and_its_instance_each_get_an_edit_once() {
     ui.click("Add to rules");
     assert_eq!(items.map(|item| ui.state().heap[item].rules.len()), [1, 1]);
 }
+
+#[test]
+fn looking_at_a_number_that_is_not_finite_leaves_it_alone() {
+    for weight in [f32::NAN, f32::INFINITY] {
+        let (mut ui, item) = showing(Item { weight, ..Item::default() });
+        ui.click("weight");
+        ui.press(Modifiers::NONE, Key::Enter);
+        assert_eq!(ui.state().heap[item].weight.to_bits(), weight.to_bits());
+        assert!(steps(&ui).is_empty());
+        ui.enter("weight", "2");
+        assert_eq!(ui.state().heap[item].weight, 2.0);
+    }
+}
+
+#[test]
+fn a_float_that_is_too_large_does_not_become_infinite() {
+    let (mut ui, item) = showing(Item::default());
+    ui.enter("weight", "1e40");
+    assert_eq!(ui.state().heap[item].weight, 1.0);
+    assert!(ui.reads("does not fit `f32`"));
+}
