@@ -15,6 +15,8 @@ const PASTE_PATIENCE: u8 = 2;
 
 pub(crate) enum Action {
     Edit(Edit),
+    /// An edit for each of the selected objects, in their order.
+    EditEach(Vec<Edit>),
     Copy,
     Paste,
     /// Presses a `call_in_editor` button.
@@ -112,11 +114,15 @@ impl Requests {
     ) -> Result<()> {
         match action {
             Action::Edit(edit) => {
+                let each = Action::EditEach(vec![edit; shown.all().count()]);
+                return self.perform(ctx, heap, row, shown, each, response);
+            }
+            Action::EditEach(edits) => {
                 let is_held =
                     ctx.input(|input| input.pointer.any_down()) || ctx.drag_stopped_id().is_some();
-                let is_drag = is_held && matches!(edit, Edit::Set(_));
+                let is_drag = is_held && matches!(edits[0], Edit::Set(_));
                 self.is_dragging |= is_drag;
-                shown.edit(heap, &edit, is_drag)?;
+                shown.edit(heap, &edits, is_drag)?;
                 response.edited = true;
             }
             Action::Copy => ctx.copy_text(self.last_copy.insert(shown.first.copy(heap)?).clone()),

@@ -67,18 +67,19 @@ impl Shown {
         self.others.iter().any(|other| aspect(other) != aspect(&self.first))
     }
 
-    /// Makes the edit on all the objects, or on none.
-    pub(crate) fn edit(&self, heap: &mut Heap, edit: &Edit, is_drag: bool) -> Result<()> {
-        let label = edit.label(&self.first);
+    /// Gives each object its own of `edits`, or changes none.
+    pub(crate) fn edit(&self, heap: &mut Heap, edits: &[Edit], is_drag: bool) -> Result<()> {
+        let label = edits[0].label(&self.first);
         // An instance goes before its template, whose edit would otherwise reach it as well.
-        let mut fields: Vec<_> = self.all().collect();
-        fields.sort_by_cached_key(|field| {
+        let mut fields: Vec<_> = self.all().zip(edits).collect();
+        fields.sort_by_cached_key(|(field, _)| {
             let archetypes =
                 successors(Some(field.root()), |&id| heap.archetype_of(id).map(Into::into));
             Reverse(archetypes.count())
         });
-        let on_all =
-            |heap: &mut Heap| fields.iter().try_for_each(|field| field.edit(heap, edit.clone()));
+        let on_all = |heap: &mut Heap| {
+            fields.iter().try_for_each(|&(field, edit)| field.edit(heap, edit.clone()))
+        };
         if is_drag {
             heap.transact_merging(label, (self.first.root(), self.first.path().to_string()), on_all)
         } else {

@@ -113,9 +113,9 @@ impl<'a> Controls<'a> {
         }
         let edit = match field.ty().kind() {
             Kind::Bool => self.flag(ui, shown),
-            Kind::Number(_) if !field.bits().is_empty() => self.bits(ui, shown),
+            Kind::Number(_) if !field.bits().is_empty() => return self.bits(ui, shown),
             Kind::Number(_) => self.number(ui, shown, None),
-            Kind::Char | Kind::String | Kind::Name | Kind::Text => self.text(ui, shown),
+            Kind::Char | Kind::String | Kind::Name | Kind::Text => return self.text(ui, shown),
             Kind::Enum(body) => self.variant(ui, shown, body),
             Kind::Option(_) => self.option(ui, shown),
             Kind::Adapted(_) => {

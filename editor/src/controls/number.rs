@@ -2,11 +2,13 @@
 
 use std::cell::Cell;
 
-use egui::{DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui, vec2};
+use egui::{Checkbox, DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui, vec2};
+use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, NumberKind};
 
 use super::{Controls, MIXED, choice};
+use crate::requests::Action;
 use crate::shown::Shown;
 
 pub(super) const WIDTH: f32 = 96.0;
@@ -96,10 +98,10 @@ impl Controls<'_> {
         (is_mixed || !is_same).then(|| Edit::Set(new.into()))
     }
 
-    pub(super) fn bits(&self, ui: &mut Ui, shown: &Shown) -> Option<Edit> {
+    pub(super) fn bits(&self, ui: &mut Ui, shown: &Shown) -> Option<Action> {
         let field = &shown.first;
         let (current, bits) = (self.current_number(field)?, field.bits());
-        let mut value = current.to_i128()?;
+        let value = current.to_i128()?;
         let set = bits.iter().filter(|(_, mask)| value & mask == *mask);
         let names = set.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" | ");
         let text = match &*names {
@@ -108,24 +110,35 @@ impl Controls<'_> {
             names => names,
         };
         let button = choice::button(ui, &self.name(field), text);
-        let mut is_changed = false;
+        let mut toggled = None;
         Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
                 for (name, mask) in &bits {
-                    let mut is_set = value & mask == *mask;
-                    if ui.checkbox(&mut is_set, name).changed() {
-                        (value, is_changed) =
-                            (if is_set { value | mask } else { value & !mask }, true);
+                    let has = |it: &Field| {
+                        let value = self.current_number(it).and_then(Number::to_i128);
+                        value.is_some_and(|value| value & mask == *mask)
+                    };
+                    let mut is_set = has(field);
+                    let checkbox =
+                        Checkbox::new(&mut is_set, name).indeterminate(shown.differs_in(has));
+                    if ui.add(checkbox).changed() {
+                        toggled = Some((*mask, is_set));
                     }
                 }
             });
         });
-        // The top bit of a signed type is its sign.
-        let unused = 128 - field.ty().layout().size() * 8;
-        let signed = (value << unused) >> unused;
-        let new = [value, signed]
-            .into_iter()
-            .find_map(|value| Number::from(value).cast(current.kind()))?;
-        is_changed.then(|| Edit::Set(new.into()))
+        let (mask, is_set) = toggled?;
+        let edit = |field: &Field| {
+            let value = self.current_number(field)?.to_i128()?;
+            let value = if is_set { value | mask } else { value & !mask };
+            // The top bit of a signed type is its sign.
+            let unused = 128 - field.ty().layout().size() * 8;
+            let signed = (value << unused) >> unused;
+            let new = [value, signed]
+                .into_iter()
+                .find_map(|value| Number::from(value).cast(current.kind()))?;
+            Some(Edit::Set(new.into()))
+        };
+        shown.all().map(edit).collect::<Option<_>>().map(Action::EditEach)
     }
 }

@@ -1,6 +1,7 @@
 //! Strings, names, texts and characters.
 
 use egui::{Key, TextEdit, Ui};
+use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, View};
 
@@ -10,7 +11,7 @@ use crate::shown::Shown;
 
 impl Controls<'_> {
     /// What is typed is kept aside, and becomes one edit when the box loses the focus.
-    pub(super) fn text(&self, ui: &mut Ui, shown: &Shown) -> Option<Edit> {
+    pub(super) fn text(&self, ui: &mut Ui, shown: &Shown) -> Option<Action> {
         let (field, is_mixed) = (&shown.first, shown.is_mixed(self.heap));
         let value = field.value(self.heap)?;
         let limit = field.meta().number("max_length").and_then(Number::to_i128);
@@ -50,13 +51,14 @@ impl Controls<'_> {
         if ui.input(|input| input.key_pressed(Key::Escape)) || (text == current && !is_mixed) {
             return None;
         }
-        Some(Edit::Set(match value.get().view() {
-            // A text keeps the key that its translations are filed under.
-            View::Text(old) if !is_mixed => {
-                Text::with_identity(text, old.identity().clone()).into()
-            }
-            _ => text.into(),
-        }))
+        let edit = |field: &Field| {
+            Some(Edit::Set(match field.value(self.heap)?.get().view() {
+                // A text keeps the key that its translations are filed under.
+                View::Text(old) => Text::with_identity(text.clone(), old.identity().clone()).into(),
+                _ => text.clone().into(),
+            }))
+        };
+        shown.all().map(edit).collect::<Option<_>>().map(Action::EditEach)
     }
 
     pub(super) fn options(&mut self, ui: &mut Ui, shown: &Shown) -> Option<Action> {

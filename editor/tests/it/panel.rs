@@ -357,3 +357,18 @@ fn a_float_that_is_too_large_does_not_become_infinite() {
     assert_eq!(ui.state().heap[item].weight, 1.0);
     assert!(ui.reads("does not fit `f32`"));
 }
+
+#[test]
+fn several_objects_keep_their_other_flags_and_their_text_keys() {
+    let mut heap = Heap::new();
+    let title = |key, text| Text::localized("Items", key, text);
+    let items = [(0b001, "Axe"), (0b100, "Bow")]
+        .map(|(heroes, key)| heap.add(Item { heroes, title: title(key, key), ..Item::default() }));
+    let mut ui = panel_on(heap, &items);
+    ui.enter("title", "Arm");
+    ui.pick("heroes", "Ranger");
+    let heap = &ui.state().heap;
+    assert_eq!(items.map(|it| heap[it].heroes), [0b011, 0b110]);
+    assert_eq!(items.map(|it| heap[it].title.clone()), [title("Axe", "Arm"), title("Bow", "Arm")]);
+    assert_eq!(steps(&ui).len(), 2);
+}
