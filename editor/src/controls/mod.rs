@@ -7,7 +7,7 @@ mod text;
 
 use std::collections::HashMap;
 
-use egui::{Checkbox, Label, Response, Ui};
+use egui::{Checkbox, Event, Id, Label, Response, Ui};
 use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Kind, Type, View, type_of};
@@ -55,6 +55,23 @@ pub(crate) struct Controls<'a> {
 /// What a screen reader calls the control of a field.
 pub(crate) fn name_of(field: &Field) -> String {
     if field.path().segments().is_empty() { field.label() } else { field.path().to_string() }
+}
+
+/// Takes the focus from the box `id` as soon as the user presses or scrolls elsewhere. A box stores
+/// its text only while it is drawn, and by the end of the click or the scroll it may not be.
+fn leave_early(ui: &Ui, id: Id) {
+    if !ui.memory(|memory| memory.has_focus(id)) {
+        return;
+    }
+    let Some(rect) = ui.ctx().read_response(id).map(|response| response.rect) else { return };
+    let is_leaving = |event: &Event| match *event {
+        Event::PointerButton { pos, pressed, .. } => pressed && !rect.contains(pos),
+        Event::MouseWheel { .. } => true,
+        _ => false,
+    };
+    if ui.input(|input| input.events.iter().any(is_leaving)) {
+        ui.memory_mut(|memory| memory.surrender_focus(id));
+    }
 }
 
 /// The fields of something like a vector, which fit side by side.

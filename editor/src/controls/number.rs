@@ -7,7 +7,7 @@ use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, NumberKind};
 
-use super::{Controls, MIXED, choice};
+use super::{Controls, MIXED, choice, leave_early};
 use crate::requests::Action;
 use crate::shown::Shown;
 
@@ -71,6 +71,7 @@ impl Controls<'_> {
         if !units.is_empty() && !is_mixed {
             drag = drag.suffix(format!(" {units}"));
         }
+        leave_early(ui, ui.next_auto_id());
         ui.add(drag).accessible_name(self.name(field));
 
         let has_slider =

@@ -5,7 +5,7 @@ use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, View};
 
-use super::{Choice, Controls, MIXED, choose};
+use super::{Choice, Controls, MIXED, choose, leave_early};
 use crate::requests::Action;
 use crate::shown::Shown;
 
@@ -30,6 +30,7 @@ impl Controls<'_> {
         };
 
         let id = ui.next_auto_id().with("text");
+        leave_early(ui, id);
         let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
         let mut text = draft.clone().unwrap_or_else(|| current.clone());
         let is_tall = field.meta().has("multi_line") && !self.is_cell && !self.is_key;

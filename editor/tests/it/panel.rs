@@ -372,3 +372,20 @@ fn several_objects_keep_their_other_flags_and_their_text_keys() {
     assert_eq!(items.map(|it| heap[it].title.clone()), [title("Axe", "Arm"), title("Bow", "Arm")]);
     assert_eq!(steps(&ui).len(), 2);
 }
+
+#[test]
+fn half_typed_text_is_stored_when_its_row_scrolls_away() {
+    let (mut ui, shop) = showing(Shop { ledger: vec![0; 1000], ..Shop::default() });
+    ui.click("Fold ledger");
+    ui.write("ledger[0]", "7");
+    ui.event(Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Point,
+        delta: vec2(0.0, -5000.0),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Wheel,
+        modifiers: Modifiers::NONE,
+    });
+    ui.settle();
+    assert!(!ui.sees("ledger[0]"));
+    assert_eq!(ui.state().heap[shop].ledger[0], 7);
+}

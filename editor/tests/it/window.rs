@@ -401,3 +401,17 @@ fn an_actor_is_opened_from_its_level_and_its_hook_may_panic_on_undo() {
     ui.click("Back to Cave");
     assert_eq!(ui.state().selection(), [level.upcast()]);
 }
+
+#[test]
+fn a_half_typed_cell_is_stored_when_another_table_is_opened() {
+    let folder = samples();
+    let mut ui = editor_on(folder.path());
+    ui.click("New…");
+    ui.pick("Type of asset", "Dungeon");
+    ui.enter("Name box", "Keep");
+    ui.click("Tower table");
+    ui.click("Add row");
+    ui.write(r#"tower["New"].health"#, "7");
+    ui.click("Cellar table");
+    assert_eq!(asset::<Dungeon>(&ui, "Keep").unwrap().tower["New"].health, 7);
+}
