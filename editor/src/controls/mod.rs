@@ -131,7 +131,7 @@ impl<'a> Controls<'a> {
         let edit = match field.ty().kind() {
             Kind::Bool => self.flag(ui, shown),
             Kind::Number(_) if !field.bits().is_empty() => return self.bits(ui, shown),
-            Kind::Number(_) => self.number(ui, shown, None),
+            Kind::Number(_) => return self.number(ui, shown, None),
             Kind::Char | Kind::String | Kind::Name | Kind::Text => return self.text(ui, shown),
             Kind::Enum(body) => self.variant(ui, shown, body),
             Kind::Option(_) => self.option(ui, shown),
@@ -183,9 +183,9 @@ impl<'a> Controls<'a> {
             let gaps = ui.spacing().item_spacing.x * (parts.len() - 1) as f32;
             let width = ((ui.available_width() - gaps) / parts.len() as f32).min(number::WIDTH);
             for part in parts {
-                let edit =
+                let action =
                     ui.add_enabled_ui(part.is_editable(), |ui| self.number(ui, &part, Some(width)));
-                self.asked.extend(edit.inner.map(|edit| (part, Action::Edit(edit))));
+                self.asked.extend(action.inner.map(|action| (part, action)));
             }
             return None;
         }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use egui::{Checkbox, DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui, vec2};
+use uobject::Error;
 use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, NumberKind};
@@ -26,7 +27,7 @@ fn parse(text: &str, units: &str, kind: NumberKind) -> Option<Number> {
 
 impl Controls<'_> {
     /// With a `width`, this is one of several components side by side.
-    pub(super) fn number(&self, ui: &mut Ui, shown: &Shown, width: Option<f32>) -> Option<Edit> {
+    pub(super) fn number(&self, ui: &mut Ui, shown: &Shown, width: Option<f32>) -> Option<Action> {
         let (field, is_mixed) = (&shown.first, shown.is_mixed(self.heap));
         let (current, meta) = (self.current_number(field)?, field.meta());
         let (kind, units) = (current.kind(), meta.text("units").unwrap_or(""));
@@ -49,6 +50,11 @@ impl Controls<'_> {
             dragged.set(new.or(dragged.get()));
             dragged.get().unwrap_or(start)
         };
+        let text = match (is_mixed, width) {
+            (false, _) => current.to_string(),
+            (true, None) => MIXED.to_owned(),
+            (true, Some(_)) => "…".to_owned(),
+        };
         let mut drag = DragValue::from_get_set(access)
             .speed(speed)
             .min_size(vec2(
@@ -56,13 +62,10 @@ impl Controls<'_> {
                 ui.spacing().interact_size.y,
             ))
             .update_while_editing(false)
-            .custom_formatter(|_, _| match (is_mixed, width) {
-                (false, _) => current.to_string(),
-                (true, None) => MIXED.to_owned(),
-                (true, Some(_)) => "…".to_owned(),
-            })
-            .custom_parser(|text| {
-                typed.set(parse(text, units, kind));
+            .custom_formatter(|_, _| text.clone())
+            .custom_parser(|new| {
+                typed
+                    .set(Some(new.to_owned()).filter(|new| *new != text && !new.trim().is_empty()));
                 None
             });
         if width.is_some() && field.label().len() == 1 {
@@ -87,16 +90,21 @@ impl Controls<'_> {
                 .accessible_name(format!("Slider of {}", self.name(field)));
         }
 
-        let new = typed.get().or_else(|| {
+        let new = if let Some(typed) = typed.take() {
+            let Some(new) = parse(&typed, units, kind) else {
+                let message = format!("cannot read `{typed}` as a number, such as 1500 or 1.5");
+                return Some(Action::Fail(Error::other(message)));
+            };
+            new
+        } else {
             let (least, most) = kind.range();
             let value = dragged
                 .get()?
                 .max(low.unwrap_or(least.to_f64()))
                 .min(high.unwrap_or(most.to_f64()));
-            Number::from(if kind.is_float() { value } else { value.round() }).cast(kind)
-        })?;
-        let is_same = new == current || (new.to_f64().is_nan() && current.to_f64().is_nan());
-        (is_mixed || !is_same).then(|| Edit::Set(new.into()))
+            Number::from(if kind.is_float() { value } else { value.round() }).cast(kind)?
+        };
+        (is_mixed || new != current).then(|| Action::Edit(Edit::Set(new.into())))
     }
 
     pub(super) fn bits(&self, ui: &mut Ui, shown: &Shown) -> Option<Action> {

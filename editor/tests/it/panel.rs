@@ -389,3 +389,15 @@ fn half_typed_text_is_stored_when_its_row_scrolls_away() {
     assert!(!ui.sees("ledger[0]"));
     assert_eq!(ui.state().heap[shop].ledger[0], 7);
 }
+
+#[test]
+fn text_that_is_no_number_is_not_dropped_in_silence() {
+    let mut heap = Heap::new();
+    let items = [1.0, 2.0].map(|weight| heap.add(Item { weight, ..Item::default() }));
+    let mut ui = panel_on(heap, &items);
+    ui.click("weight");
+    ui.press(Modifiers::NONE, Key::Enter);
+    assert!(!ui.reads("cannot read"));
+    ui.enter("weight", "1,5");
+    assert!(ui.reads("cannot read `1,5`") && steps(&ui).is_empty());
+}
