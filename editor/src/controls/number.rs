@@ -39,6 +39,8 @@ impl Controls<'_> {
             _ if self.is_key => 0.0,
             Some(delta) => delta,
             None if kind.is_float() => span.map_or(0.05, |span| span / 200.0),
+            // This is also the step of the arrow keys, and less than one would be rounded away.
+            None if ui.memory(|memory| memory.has_focus(ui.next_auto_id())) => 1.0,
             None => span.map_or(0.25, |span| (span / 200.0).clamp(0.05, 10.0)),
         };
 

@@ -401,3 +401,11 @@ fn text_that_is_no_number_is_not_dropped_in_silence() {
     ui.enter("weight", "1,5");
     assert!(ui.reads("cannot read `1,5`") && steps(&ui).is_empty());
 }
+
+#[test]
+fn an_arrow_key_steps_an_integer_by_one() {
+    let (mut ui, item) = showing(Item { price: 5, ..Item::default() });
+    ui.click("price");
+    ui.press(Modifiers::NONE, Key::ArrowUp);
+    assert_eq!(ui.state().heap[item].price, 6);
+}
