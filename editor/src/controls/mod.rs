@@ -7,7 +7,7 @@ mod text;
 
 use std::collections::HashMap;
 
-use egui::{Checkbox, Label, Response, Ui};
+use egui::{Checkbox, Event, Id, Label, Response, Ui};
 use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Kind, Type, View, type_of};
@@ -55,6 +55,23 @@ pub(crate) struct Controls<'a> {
 /// What a screen reader calls the control of a field.
 pub(crate) fn name_of(field: &Field) -> String {
     if field.path().segments().is_empty() { field.label() } else { field.path().to_string() }
+}
+
+/// Takes the focus from the box `id` as soon as the user presses or scrolls elsewhere. A box stores
+/// its text only while it is drawn, and by the end of the click or the scroll it may not be.
+fn leave_early(ui: &Ui, id: Id) {
+    if !ui.memory(|memory| memory.has_focus(id)) {
+        return;
+    }
+    let Some(rect) = ui.ctx().read_response(id).map(|response| response.rect) else { return };
+    let is_leaving = |event: &Event| match *event {
+        Event::PointerButton { pos, pressed, .. } => pressed && !rect.contains(pos),
+        Event::MouseWheel { .. } => true,
+        _ => false,
+    };
+    if ui.input(|input| input.events.iter().any(is_leaving)) {
+        ui.memory_mut(|memory| memory.surrender_focus(id));
+    }
 }
 
 /// The fields of something like a vector, which fit side by side.
@@ -113,9 +130,9 @@ impl<'a> Controls<'a> {
         }
         let edit = match field.ty().kind() {
             Kind::Bool => self.flag(ui, shown),
-            Kind::Number(_) if !field.bits().is_empty() => self.bits(ui, shown),
-            Kind::Number(_) => self.number(ui, shown, None),
-            Kind::Char | Kind::String | Kind::Name | Kind::Text => self.text(ui, shown),
+            Kind::Number(_) if !field.bits().is_empty() => return self.bits(ui, shown),
+            Kind::Number(_) => return self.number(ui, shown, None),
+            Kind::Char | Kind::String | Kind::Name | Kind::Text => return self.text(ui, shown),
             Kind::Enum(body) => self.variant(ui, shown, body),
             Kind::Option(_) => self.option(ui, shown),
             Kind::Adapted(_) => {
@@ -166,9 +183,9 @@ impl<'a> Controls<'a> {
             let gaps = ui.spacing().item_spacing.x * (parts.len() - 1) as f32;
             let width = ((ui.available_width() - gaps) / parts.len() as f32).min(number::WIDTH);
             for part in parts {
-                let edit =
+                let action =
                     ui.add_enabled_ui(part.is_editable(), |ui| self.number(ui, &part, Some(width)));
-                self.asked.extend(edit.inner.map(|edit| (part, Action::Edit(edit))));
+                self.asked.extend(action.inner.map(|action| (part, action)));
             }
             return None;
         }

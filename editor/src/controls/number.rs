@@ -2,11 +2,14 @@
 
 use std::cell::Cell;
 
-use egui::{DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui, vec2};
+use egui::{Checkbox, DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui, vec2};
+use uobject::Error;
+use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, NumberKind};
 
-use super::{Controls, MIXED, choice};
+use super::{Controls, MIXED, choice, leave_early};
+use crate::requests::Action;
 use crate::shown::Shown;
 
 pub(super) const WIDTH: f32 = 96.0;
@@ -14,12 +17,17 @@ pub(super) const WIDTH: f32 = 96.0;
 /// Reads a number with all its digits, even if it does not fit `kind`: the edit may clamp it.
 fn parse(text: &str, units: &str, kind: NumberKind) -> Option<Number> {
     let text = text.trim().trim_end_matches(units).trim_end().replace('−', "-");
-    [kind, NumberKind::I128, NumberKind::F64].into_iter().find_map(|kind| kind.parse(&text))
+    // Too many digits for a float are read as infinity.
+    let is_meant =
+        |number: &Number| number.to_f64().is_finite() || !text.contains(char::is_numeric);
+    [kind, NumberKind::I128, NumberKind::F64]
+        .into_iter()
+        .find_map(|kind| kind.parse(&text).filter(is_meant))
 }
 
 impl Controls<'_> {
     /// With a `width`, this is one of several components side by side.
-    pub(super) fn number(&self, ui: &mut Ui, shown: &Shown, width: Option<f32>) -> Option<Edit> {
+    pub(super) fn number(&self, ui: &mut Ui, shown: &Shown, width: Option<f32>) -> Option<Action> {
         let (field, is_mixed) = (&shown.first, shown.is_mixed(self.heap));
         let (current, meta) = (self.current_number(field)?, field.meta());
         let (kind, units) = (current.kind(), meta.text("units").unwrap_or(""));
@@ -31,14 +39,23 @@ impl Controls<'_> {
             _ if self.is_key => 0.0,
             Some(delta) => delta,
             None if kind.is_float() => span.map_or(0.05, |span| span / 200.0),
+            // This is also the step of the arrow keys, and less than one would be rounded away.
+            None if ui.memory(|memory| memory.has_focus(ui.next_auto_id())) => 1.0,
             None => span.map_or(0.25, |span| (span / 200.0).clamp(0.05, 10.0)),
         };
 
         // The widget works in `f64`, which cannot hold every `u64`. What is typed goes round it.
         let (typed, dragged) = (Cell::new(None), Cell::new(None));
+        // It would take a NaN, which is unequal to itself, for a change in every frame.
+        let start = if current.to_f64().is_nan() { 0.0 } else { current.to_f64() };
         let access = |new: Option<f64>| {
             dragged.set(new.or(dragged.get()));
-            dragged.get().unwrap_or(current.to_f64())
+            dragged.get().unwrap_or(start)
+        };
+        let text = match (is_mixed, width) {
+            (false, _) => current.to_string(),
+            (true, None) => MIXED.to_owned(),
+            (true, Some(_)) => "…".to_owned(),
         };
         let mut drag = DragValue::from_get_set(access)
             .speed(speed)
@@ -47,13 +64,10 @@ impl Controls<'_> {
                 ui.spacing().interact_size.y,
             ))
             .update_while_editing(false)
-            .custom_formatter(|_, _| match (is_mixed, width) {
-                (false, _) => current.to_string(),
-                (true, None) => MIXED.to_owned(),
-                (true, Some(_)) => "…".to_owned(),
-            })
-            .custom_parser(|text| {
-                typed.set(parse(text, units, kind));
+            .custom_formatter(|_, _| text.clone())
+            .custom_parser(|new| {
+                typed
+                    .set(Some(new.to_owned()).filter(|new| *new != text && !new.trim().is_empty()));
                 None
             });
         if width.is_some() && field.label().len() == 1 {
@@ -62,6 +76,7 @@ impl Controls<'_> {
         if !units.is_empty() && !is_mixed {
             drag = drag.suffix(format!(" {units}"));
         }
+        leave_early(ui, ui.next_auto_id());
         ui.add(drag).accessible_name(self.name(field));
 
         let has_slider =
@@ -77,21 +92,27 @@ impl Controls<'_> {
                 .accessible_name(format!("Slider of {}", self.name(field)));
         }
 
-        let new = typed.get().or_else(|| {
+        let new = if let Some(typed) = typed.take() {
+            let Some(new) = parse(&typed, units, kind) else {
+                let message = format!("cannot read `{typed}` as a number, such as 1500 or 1.5");
+                return Some(Action::Fail(Error::other(message)));
+            };
+            new
+        } else {
             let (least, most) = kind.range();
             let value = dragged
                 .get()?
                 .max(low.unwrap_or(least.to_f64()))
                 .min(high.unwrap_or(most.to_f64()));
-            Number::from(if kind.is_float() { value } else { value.round() }).cast(kind)
-        })?;
-        (is_mixed || new != current).then(|| Edit::Set(new.into()))
+            Number::from(if kind.is_float() { value } else { value.round() }).cast(kind)?
+        };
+        (is_mixed || new != current).then(|| Action::Edit(Edit::Set(new.into())))
     }
 
-    pub(super) fn bits(&self, ui: &mut Ui, shown: &Shown) -> Option<Edit> {
+    pub(super) fn bits(&self, ui: &mut Ui, shown: &Shown) -> Option<Action> {
         let field = &shown.first;
         let (current, bits) = (self.current_number(field)?, field.bits());
-        let mut value = current.to_i128()?;
+        let value = current.to_i128()?;
         let set = bits.iter().filter(|(_, mask)| value & mask == *mask);
         let names = set.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" | ");
         let text = match &*names {
@@ -100,24 +121,35 @@ impl Controls<'_> {
             names => names,
         };
         let button = choice::button(ui, &self.name(field), text);
-        let mut is_changed = false;
+        let mut toggled = None;
         Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
                 for (name, mask) in &bits {
-                    let mut is_set = value & mask == *mask;
-                    if ui.checkbox(&mut is_set, name).changed() {
-                        (value, is_changed) =
-                            (if is_set { value | mask } else { value & !mask }, true);
+                    let has = |it: &Field| {
+                        let value = self.current_number(it).and_then(Number::to_i128);
+                        value.is_some_and(|value| value & mask == *mask)
+                    };
+                    let mut is_set = has(field);
+                    let checkbox =
+                        Checkbox::new(&mut is_set, name).indeterminate(shown.differs_in(has));
+                    if ui.add(checkbox).changed() {
+                        toggled = Some((*mask, is_set));
                     }
                 }
             });
         });
-        // The top bit of a signed type is its sign.
-        let unused = 128 - field.ty().layout().size() * 8;
-        let signed = (value << unused) >> unused;
-        let new = [value, signed]
-            .into_iter()
-            .find_map(|value| Number::from(value).cast(current.kind()))?;
-        is_changed.then(|| Edit::Set(new.into()))
+        let (mask, is_set) = toggled?;
+        let edit = |field: &Field| {
+            let value = self.current_number(field)?.to_i128()?;
+            let value = if is_set { value | mask } else { value & !mask };
+            // The top bit of a signed type is its sign.
+            let unused = 128 - field.ty().layout().size() * 8;
+            let signed = (value << unused) >> unused;
+            let new = [value, signed]
+                .into_iter()
+                .find_map(|value| Number::from(value).cast(current.kind()))?;
+            Some(Edit::Set(new.into()))
+        };
+        shown.all().map(edit).collect::<Option<_>>().map(Action::EditEach)
     }
 }

@@ -1,16 +1,17 @@
 //! Strings, names, texts and characters.
 
 use egui::{Key, TextEdit, Ui};
+use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, View};
 
-use super::{Choice, Controls, MIXED, choose};
+use super::{Choice, Controls, MIXED, choose, leave_early};
 use crate::requests::Action;
 use crate::shown::Shown;
 
 impl Controls<'_> {
     /// What is typed is kept aside, and becomes one edit when the box loses the focus.
-    pub(super) fn text(&self, ui: &mut Ui, shown: &Shown) -> Option<Edit> {
+    pub(super) fn text(&self, ui: &mut Ui, shown: &Shown) -> Option<Action> {
         let (field, is_mixed) = (&shown.first, shown.is_mixed(self.heap));
         let value = field.value(self.heap)?;
         let limit = field.meta().number("max_length").and_then(Number::to_i128);
@@ -29,6 +30,7 @@ impl Controls<'_> {
         };
 
         let id = ui.next_auto_id().with("text");
+        leave_early(ui, id);
         let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
         let mut text = draft.clone().unwrap_or_else(|| current.clone());
         let is_tall = field.meta().has("multi_line") && !self.is_cell && !self.is_key;
@@ -50,13 +52,14 @@ impl Controls<'_> {
         if ui.input(|input| input.key_pressed(Key::Escape)) || (text == current && !is_mixed) {
             return None;
         }
-        Some(Edit::Set(match value.get().view() {
-            // A text keeps the key that its translations are filed under.
-            View::Text(old) if !is_mixed => {
-                Text::with_identity(text, old.identity().clone()).into()
-            }
-            _ => text.into(),
-        }))
+        let edit = |field: &Field| {
+            Some(Edit::Set(match field.value(self.heap)?.get().view() {
+                // A text keeps the key that its translations are filed under.
+                View::Text(old) => Text::with_identity(text.clone(), old.identity().clone()).into(),
+                _ => text.clone().into(),
+            }))
+        };
+        shown.all().map(edit).collect::<Option<_>>().map(Action::EditEach)
     }
 
     pub(super) fn options(&mut self, ui: &mut Ui, shown: &Shown) -> Option<Action> {

@@ -336,3 +336,76 @@ fn a_template_and_its_instance_each_get_an_edit_once() {
     ui.click("Add to rules");
     assert_eq!(items.map(|item| ui.state().heap[item].rules.len()), [1, 1]);
 }
+
+#[test]
+fn looking_at_a_number_that_is_not_finite_leaves_it_alone() {
+    for weight in [f32::NAN, f32::INFINITY] {
+        let (mut ui, item) = showing(Item { weight, ..Item::default() });
+        ui.click("weight");
+        ui.press(Modifiers::NONE, Key::Enter);
+        assert_eq!(ui.state().heap[item].weight.to_bits(), weight.to_bits());
+        assert!(steps(&ui).is_empty());
+        ui.enter("weight", "2");
+        assert_eq!(ui.state().heap[item].weight, 2.0);
+    }
+}
+
+#[test]
+fn a_float_that_is_too_large_does_not_become_infinite() {
+    let (mut ui, item) = showing(Item::default());
+    ui.enter("weight", "1e40");
+    assert_eq!(ui.state().heap[item].weight, 1.0);
+    assert!(ui.reads("does not fit `f32`"));
+}
+
+#[test]
+fn several_objects_keep_their_other_flags_and_their_text_keys() {
+    let mut heap = Heap::new();
+    let title = |key, text| Text::localized("Items", key, text);
+    let items = [(0b001, "Axe"), (0b100, "Bow")]
+        .map(|(heroes, key)| heap.add(Item { heroes, title: title(key, key), ..Item::default() }));
+    let mut ui = panel_on(heap, &items);
+    ui.enter("title", "Arm");
+    ui.pick("heroes", "Ranger");
+    let heap = &ui.state().heap;
+    assert_eq!(items.map(|it| heap[it].heroes), [0b011, 0b110]);
+    assert_eq!(items.map(|it| heap[it].title.clone()), [title("Axe", "Arm"), title("Bow", "Arm")]);
+    assert_eq!(steps(&ui).len(), 2);
+}
+
+#[test]
+fn half_typed_text_is_stored_when_its_row_scrolls_away() {
+    let (mut ui, shop) = showing(Shop { ledger: vec![0; 1000], ..Shop::default() });
+    ui.click("Fold ledger");
+    ui.write("ledger[0]", "7");
+    ui.event(Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Point,
+        delta: vec2(0.0, -5000.0),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Wheel,
+        modifiers: Modifiers::NONE,
+    });
+    ui.settle();
+    assert!(!ui.sees("ledger[0]"));
+    assert_eq!(ui.state().heap[shop].ledger[0], 7);
+}
+
+#[test]
+fn text_that_is_no_number_is_not_dropped_in_silence() {
+    let mut heap = Heap::new();
+    let items = [1.0, 2.0].map(|weight| heap.add(Item { weight, ..Item::default() }));
+    let mut ui = panel_on(heap, &items);
+    ui.click("weight");
+    ui.press(Modifiers::NONE, Key::Enter);
+    assert!(!ui.reads("cannot read"));
+    ui.enter("weight", "1,5");
+    assert!(ui.reads("cannot read `1,5`") && steps(&ui).is_empty());
+}
+
+#[test]
+fn an_arrow_key_steps_an_integer_by_one() {
+    let (mut ui, item) = showing(Item { price: 5, ..Item::default() });
+    ui.click("price");
+    ui.press(Modifiers::NONE, Key::ArrowUp);
+    assert_eq!(ui.state().heap[item].price, 6);
+}

@@ -274,7 +274,7 @@ fn losses_are_shown_and_never_saved_over_unasked() {
     };
     ui.click("Save");
     assert!(ui.reads("Not everything was saved") && has_oil());
-    ui.click("Overwrite");
+    ui.click("Save anyway");
     assert!(!has_oil() && ui.sees("Reports (1)"));
 
     fs::remove_file(folder.path().join("Broken.uobj")).unwrap();
@@ -400,4 +400,18 @@ fn an_actor_is_opened_from_its_level_and_its_hook_may_panic_on_undo() {
     assert!(ui.reads("too shallow") && ui.state().heap()[trap].depth == 0);
     ui.click("Back to Cave");
     assert_eq!(ui.state().selection(), [level.upcast()]);
+}
+
+#[test]
+fn a_half_typed_cell_is_stored_when_another_table_is_opened() {
+    let folder = samples();
+    let mut ui = editor_on(folder.path());
+    ui.click("New…");
+    ui.pick("Type of asset", "Dungeon");
+    ui.enter("Name box", "Keep");
+    ui.click("Tower table");
+    ui.click("Add row");
+    ui.write(r#"tower["New"].health"#, "7");
+    ui.click("Cellar table");
+    assert_eq!(asset::<Dungeon>(&ui, "Keep").unwrap().tower["New"].health, 7);
 }
