@@ -54,7 +54,7 @@ impl Actor {
     /// Whether it has begun play and not yet ended it.
     #[must_use]
     pub fn is_playing(&self) -> bool {
-        self.stage == Stage::Playing
+        matches!(self.stage, Stage::Beginning | Stage::Playing)
     }
 
     /// Whether it has been told to go, even if that has not yet taken effect.
@@ -202,12 +202,13 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     }
     let components = gather(heap, actor);
     let dormant = &mut heap[actor];
-    dormant.stage = Stage::Playing;
+    dormant.stage = Stage::Beginning;
     dormant.owned_components.clone_from(&components);
     dormant.known_components = Roster::of(&components);
     components.into_iter().for_each(|it| component::begin(heap, it));
     // A component may have unloaded the level.
-    if heap[actor].is_playing() {
+    if let Some(ready) = heap.get_mut(actor).filter(|it| it.stage == Stage::Beginning) {
+        ready.stage = Stage::Playing;
         actor.begin_play(heap);
     }
 }

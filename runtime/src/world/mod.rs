@@ -35,6 +35,8 @@ fn handle<T>(methods: &ObjectMethods) -> ObjectPtr<T> {
 enum Stage {
     #[default]
     Dormant,
+    /// An actor's components are beginning, so it is owed no `end_play` yet.
+    Beginning,
     Playing,
     /// It is dormant again once it is garbage, so that it begins anew if undo brings it back.
     Ending,

@@ -98,3 +98,25 @@ fn a_tick_that_is_not_finite_does_nothing() {
     assert_eq!(lines(&mut heap), ["a begins", "a ticks 1"]);
     assert_eq!(heap[world].time_seconds(), 1.0);
 }
+
+/// Unloads its level as it begins.
+#[uclass(extends = ActorComponent, module = "Calls")]
+pub struct Trapdoor;
+
+#[uclass]
+impl Trapdoor {
+    #[ufunction(override)]
+    fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
+        let (world, level) = (heap.world_of(this).unwrap(), heap.typed_outer(this).unwrap());
+        world.unload_level(heap, level).unwrap();
+    }
+}
+
+#[test]
+fn an_actor_that_ends_before_its_begin_play_gets_no_end_play() {
+    let (mut heap, world) = stage();
+    let design = heap.add(Level::default());
+    design.spawn_actor::<Drone>(&mut heap).unwrap().add_component::<Trapdoor>(&mut heap).unwrap();
+    world.load_level(&mut heap, design).unwrap();
+    assert!(lines(&mut heap).is_empty() && heap[world].actors().is_empty());
+}
