@@ -133,7 +133,7 @@ fn restore_level(heap: &mut Heap, level: ObjectPtr<Level>) {
     }
 }
 
-fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
+pub(super) fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
     roster::mend::<Level, _>(heap, world, &[]);
     mend_world_actors(heap, world);
 }
@@ -142,6 +142,10 @@ fn mend_world_actors(heap: &mut Heap, world: ObjectPtr<World>) {
     let levels = heap[world].levels().filter_map(|level| heap.get(level));
     let actors: Vec<_> = levels.flat_map(Level::actors).copied().collect();
     roster::mend(heap, world, &actors);
+    // Undo may take a level from under actors that came later. The roster keeps them for a redo.
+    let mut actors = std::mem::take(&mut heap[world].all_actors);
+    actors.retain(|actor| heap.is_valid(heap.raw_outer(actor.id())));
+    heap[world].all_actors = actors;
 }
 
 /// Returns the actors that its list had lost.

@@ -62,7 +62,7 @@ pub struct World {
     known_levels: Roster,
     /// The actors of every level, oldest first.
     #[uproperty]
-    all_actors: Vec<ObjectPtr<Actor>>,
+    pub(super) all_actors: Vec<ObjectPtr<Actor>>,
     known_actors: Roster,
     /// The order in which actors were destroyed. Whether one goes is for its own flag to say.
     #[uproperty(transient, non_transactional)]
@@ -150,6 +150,10 @@ impl World {
             );
         }
         heap[this].time_seconds += f64::from(delta_seconds);
+        // A level that was marked as garbage directly has told nobody.
+        if heap[this].added_levels.iter().any(|&level| !heap.is_valid(level)) {
+            join::restore_world(heap, this);
+        }
         let actors = heap[this].all_actors.clone();
         actors.iter().for_each(|&actor| actor::begin(heap, actor));
         actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds));

@@ -180,6 +180,22 @@ fn undo_and_redo_leave_alone_what_came_outside_the_step() {
 }
 
 #[test]
+fn the_actors_of_a_level_that_is_garbage_leave_the_world_until_it_is_back() {
+    let (mut heap, world) = stage();
+    let level = heap.transact("add", |heap| world.add_level(heap, "Cave")).unwrap();
+    drone_in(&mut heap, level, "late");
+    heap.undo();
+    assert!(heap[world].actors().is_empty() && tick(&mut heap, world).is_empty());
+    heap.redo();
+    assert_eq!(tick(&mut heap, world), ["late ticks 1"]);
+
+    heap.transact("remove", |heap| heap.mark_as_garbage(level)).unwrap();
+    assert!(tick(&mut heap, world).is_empty() && heap[world].levels().count() == 1);
+    heap.undo();
+    assert_eq!(tick(&mut heap, world), ["late ticks 1"]);
+}
+
+#[test]
 fn undoing_one_destruction_does_not_cancel_another() {
     let (mut heap, world) = stage();
     let [a, b] = ["a", "b"].map(|label| drone(&mut heap, world, label));
