@@ -69,6 +69,10 @@ pub struct World {
     pub(super) doomed_actors: Vec<ObjectPtr<Actor>>,
     #[uproperty(blueprint_read_only)]
     time_seconds: f64,
+    /// It falls behind `ticks_run` when a tick is rolled back, of which no hook tells.
+    #[uproperty(transient)]
+    ticks_kept: u64,
+    ticks_run: u64,
     #[uproperty(transient, blueprint_read_only)]
     net_mode: NetMode,
     pub(super) is_shutting_down: bool,
@@ -149,12 +153,22 @@ impl World {
                 &Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(this)),
             );
         }
-        heap[this].time_seconds += f64::from(delta_seconds);
+        let world = &mut heap[this];
+        let was_rewound = world.ticks_kept != world.ticks_run;
+        world.time_seconds += f64::from(delta_seconds);
+        world.ticks_run += 1;
+        world.ticks_kept = world.ticks_run;
         // A level that was marked as garbage directly has told nobody.
         if heap[this].added_levels.iter().any(|&level| !heap.is_valid(level)) {
             join::restore_world(heap, this);
         }
         let actors = heap[this].all_actors.clone();
+        if was_rewound {
+            // An actor that began play then plays on, but has lost the components that it gathered.
+            for actor in heap.valid_among(&actors) {
+                join::mend_components(heap, actor);
+            }
+        }
         actors.iter().for_each(|&actor| actor::begin(heap, actor));
         actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds));
         #[cfg(feature = "blueprint")]

@@ -237,6 +237,20 @@ fn what_undo_or_a_rollback_brings_back_begins_play_anew() {
 }
 
 #[test]
+fn an_actor_keeps_its_components_when_its_first_tick_is_rolled_back() {
+    let (mut heap, world) = stage();
+    let design = heap.add(Level::default());
+    design.spawn_actor::<Rover>(&mut heap).unwrap();
+    heap.duplicate(design, world).unwrap();
+    let outcome = heap.transact("tick", |heap| {
+        world.tick(heap, 0.0);
+        Err::<(), _>(uobject::Error::other("no"))
+    });
+    assert!(outcome.is_err());
+    assert_eq!(tick(&mut heap, world), ["rover ticks 1", "motor ticks"]);
+}
+
+#[test]
 fn undo_brings_back_an_actor_that_a_tick_has_taken_off_the_lists() {
     let (mut heap, world) = stage();
     let actor = drone(&mut heap, world, "a");
