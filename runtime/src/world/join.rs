@@ -139,6 +139,8 @@ pub(super) fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
 }
 
 fn mend_world_actors(heap: &mut Heap, world: ObjectPtr<World>) {
+    // A tick looks for the dead on the world's list only, so they must leave the levels' with that.
+    play::forget_dead(heap, world);
     let levels = heap[world].levels().filter_map(|level| heap.get(level));
     let actors: Vec<_> = levels.flat_map(Level::actors).copied().collect();
     roster::mend(heap, world, &actors);

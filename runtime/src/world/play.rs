@@ -320,7 +320,7 @@ fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>) {
 }
 
 /// Drops destroyed actors from the lists, with any that were marked as garbage directly.
-fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
+pub(super) fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
     heap[world].all_actors = heap.valid_among(&heap[world].all_actors);
     let levels: Vec<_> = heap[world].levels().collect();
     heap.valid_among(&levels).into_iter().for_each(|level| level::forget_dead(heap, level));

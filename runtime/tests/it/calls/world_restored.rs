@@ -261,6 +261,16 @@ fn undo_brings_back_an_actor_that_a_tick_has_taken_off_the_lists() {
 }
 
 #[test]
+fn an_actor_that_is_garbage_leaves_its_level_though_another_level_arrives_first() {
+    let (mut heap, world) = stage();
+    let (actor, design) = (drone(&mut heap, world, "a"), heap.add(Level::default()));
+    heap.mark_as_garbage(actor);
+    heap.duplicate(design, world).unwrap();
+    tick(&mut heap, world);
+    assert!(heap[heap[world].persistent_level()].actors().is_empty());
+}
+
+#[test]
 fn undo_brings_back_an_actor_of_a_design() {
     let (mut heap, world) = stage();
     let design = heap.add(Level::default());
