@@ -155,6 +155,10 @@ pub(super) fn mend_level(heap: &mut Heap, level: ObjectPtr<Level>) -> Vec<Object
     level::forget_dead(heap, level);
     let lost = roster::mend(heap, level, &[]);
     mark_listed(heap, level);
+    // The new list may have left out garbage, which must rejoin if undo brings it back.
+    let dead = heap[level].known_actors.members::<Actor>();
+    let dead: Vec<_> = dead.filter(|&it| heap.is_garbage(it) && heap[it].is_listed).collect();
+    dead.into_iter().for_each(|actor| heap[actor].is_listed = false);
     lost
 }
 

@@ -17,6 +17,10 @@ impl Roster {
         Self(list.iter().map(|member| member.id()).collect())
     }
 
+    pub(super) fn members<T>(&self) -> impl Iterator<Item = ObjectPtr<T>> {
+        self.0.iter().map(|&id| ObjectPtr::from_id(id))
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -323,3 +323,16 @@ fn a_design_is_clean_after_loading_and_reloading() {
     assert!(!heap.is_valid(unsaved) && heap.dirty_packages().is_empty());
     assert_eq!(heap[design].actors().len(), 1);
 }
+
+#[test]
+fn undo_returns_an_actor_to_a_level_that_was_loaded_while_it_was_garbage() {
+    let (mut heap, world) = stage();
+    let level = heap[world].persistent_level();
+    let bytes = heap.save(level, Format::Binary).unwrap();
+    let actor = drone(&mut heap, world, "a");
+    heap.transact("remove", |heap| heap.mark_as_garbage(actor)).unwrap();
+    load_into(&mut heap, level, &bytes);
+    heap.undo();
+    assert_eq!(level.actors_of::<Drone>(&heap), [actor]);
+    assert_eq!(tick(&mut heap, world), ["a ticks 1"]);
+}
