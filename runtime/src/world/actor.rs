@@ -210,6 +210,9 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     if let Some(ready) = heap.get_mut(actor).filter(|it| it.stage == Stage::Beginning) {
         ready.stage = Stage::Playing;
         actor.begin_play(heap);
+    } else if heap.is_garbage(actor) && heap[actor].stage == Stage::Beginning {
+        // Undo may bring it back.
+        heap[actor].stage = Stage::Dormant;
     }
 }
 
@@ -241,7 +244,9 @@ pub(super) fn end(heap: &mut Heap, actor: ObjectPtr<Actor>, reason: EndPlayReaso
         actor.end_play(heap, reason);
     }
     gather(heap, actor).into_iter().for_each(|it| component::end(heap, it, reason));
-    if let Some(ended) = heap.get_mut(actor) {
+    // An `end_play` may have marked it as garbage.
+    if heap.exists(actor.id()) {
+        let ended = &mut heap[actor];
         (ended.stage, ended.is_doomed_actor) = (Stage::Dormant, true);
     }
     heap.retire(actor.id());

@@ -65,8 +65,8 @@ pub(super) fn end(heap: &mut Heap, component: ObjectPtr<ActorComponent>, reason:
     if std::mem::replace(&mut live.stage, Stage::Ending) == Stage::Playing {
         component.end_play(heap, reason);
     }
-    if let Some(ended) = heap.get_mut(component) {
-        ended.stage = Stage::Dormant;
+    if heap.exists(component.id()) {
+        heap[component].stage = Stage::Dormant;
     }
     heap.retire(component.id());
 }

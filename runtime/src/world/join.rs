@@ -171,7 +171,10 @@ fn mark_listed(heap: &mut Heap, level: ObjectPtr<Level>) {
 }
 
 /// Returns the components that the actor had lost.
-pub(super) fn mend_components(heap: &mut Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
+pub(super) fn mend_components(
+    heap: &mut Heap,
+    actor: ObjectPtr<Actor>,
+) -> Vec<ObjectPtr<ActorComponent>> {
     let held = if heap[actor].is_playing() { actor::gather(heap, actor) } else { Vec::new() };
     roster::mend(heap, actor, &held)
 }

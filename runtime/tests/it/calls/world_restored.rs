@@ -336,3 +336,45 @@ fn undo_returns_an_actor_to_a_level_that_was_loaded_while_it_was_garbage() {
     assert_eq!(level.actors_of::<Drone>(&heap), [actor]);
     assert_eq!(tick(&mut heap, world), ["a ticks 1"]);
 }
+
+/// Marks its actor as garbage in one of its events.
+#[uclass(extends = ActorComponent, module = "Calls")]
+pub struct Saboteur {
+    strikes_at_begin: bool,
+    strikes_at_end: bool,
+}
+
+#[uclass]
+impl Saboteur {
+    #[ufunction(override)]
+    fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
+        if std::mem::take(&mut heap[this].strikes_at_begin) {
+            heap.mark_as_garbage(this.get_owner(heap));
+        }
+    }
+
+    #[ufunction(override)]
+    fn end_play(this: ObjectPtr<Self>, heap: &mut Heap, _reason: EndPlayReason) {
+        if heap[this].strikes_at_end {
+            heap.mark_as_garbage(this.get_owner(heap));
+            heap.mark_as_garbage(this);
+        }
+    }
+}
+
+#[test]
+fn undo_restarts_an_actor_that_became_garbage_while_it_began_or_ended() {
+    let (mut heap, world) = stage();
+    let (level, loose) = (world.add_level(&mut heap, "Cave").unwrap(), heap.add(Drone::default()));
+    let actor = heap.duplicate(loose, level).unwrap();
+    let saboteur = actor.add_component::<Saboteur>(&mut heap).unwrap();
+    (heap[saboteur].strikes_at_begin, heap[saboteur].strikes_at_end) = (true, true);
+    heap.transact("begin", |heap| world.tick(heap, 1.0)).unwrap();
+    heap.undo();
+    assert_eq!(tick(&mut heap, world), ["drone begins", "drone ticks 1"]);
+
+    heap.transact("end", |heap| world.unload_level(heap, level)).unwrap();
+    heap.undo();
+    assert_eq!(tick(&mut heap, world), ["drone begins", "drone ticks 1"]);
+    assert!(heap[saboteur].is_playing());
+}
