@@ -10,6 +10,7 @@ mod pins;
 mod scripts;
 mod world;
 mod world_limits;
+mod world_random;
 mod world_restored;
 
 /// Checks that `result` is an error whose text has each of `parts`.
