@@ -133,15 +133,21 @@ fn restore_level(heap: &mut Heap, level: ObjectPtr<Level>) {
     }
 }
 
-fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
+pub(super) fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
     roster::mend::<Level, _>(heap, world, &[]);
     mend_world_actors(heap, world);
 }
 
 fn mend_world_actors(heap: &mut Heap, world: ObjectPtr<World>) {
+    // A tick looks for the dead on the world's list only, so they must leave the levels' with that.
+    play::forget_dead(heap, world);
     let levels = heap[world].levels().filter_map(|level| heap.get(level));
     let actors: Vec<_> = levels.flat_map(Level::actors).copied().collect();
     roster::mend(heap, world, &actors);
+    // Undo may take a level from under actors that came later. The roster keeps them for a redo.
+    let mut actors = std::mem::take(&mut heap[world].all_actors);
+    actors.retain(|actor| heap.is_valid(heap.raw_outer(actor.id())));
+    heap[world].all_actors = actors;
 }
 
 /// Returns the actors that its list had lost.
@@ -149,6 +155,10 @@ pub(super) fn mend_level(heap: &mut Heap, level: ObjectPtr<Level>) -> Vec<Object
     level::forget_dead(heap, level);
     let lost = roster::mend(heap, level, &[]);
     mark_listed(heap, level);
+    // The new list may have left out garbage, which must rejoin if undo brings it back.
+    let dead = heap[level].known_actors.members::<Actor>();
+    let dead: Vec<_> = dead.filter(|&it| heap.is_garbage(it) && heap[it].is_listed).collect();
+    dead.into_iter().for_each(|actor| heap[actor].is_listed = false);
     lost
 }
 
@@ -161,7 +171,10 @@ fn mark_listed(heap: &mut Heap, level: ObjectPtr<Level>) {
 }
 
 /// Returns the components that the actor had lost.
-fn mend_components(heap: &mut Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
+pub(super) fn mend_components(
+    heap: &mut Heap,
+    actor: ObjectPtr<Actor>,
+) -> Vec<ObjectPtr<ActorComponent>> {
     let held = if heap[actor].is_playing() { actor::gather(heap, actor) } else { Vec::new() };
     roster::mend(heap, actor, &held)
 }

@@ -62,13 +62,17 @@ pub struct World {
     known_levels: Roster,
     /// The actors of every level, oldest first.
     #[uproperty]
-    all_actors: Vec<ObjectPtr<Actor>>,
+    pub(super) all_actors: Vec<ObjectPtr<Actor>>,
     known_actors: Roster,
     /// The order in which actors were destroyed. Whether one goes is for its own flag to say.
     #[uproperty(transient, non_transactional)]
     pub(super) doomed_actors: Vec<ObjectPtr<Actor>>,
     #[uproperty(blueprint_read_only)]
     time_seconds: f64,
+    /// It falls behind `ticks_run` when a tick is rolled back, of which no hook tells.
+    #[uproperty(transient)]
+    ticks_kept: u64,
+    ticks_run: u64,
     #[uproperty(transient, blueprint_read_only)]
     net_mode: NetMode,
     pub(super) is_shutting_down: bool,
@@ -149,8 +153,22 @@ impl World {
                 &Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(this)),
             );
         }
-        heap[this].time_seconds += f64::from(delta_seconds);
+        let world = &mut heap[this];
+        let was_rewound = world.ticks_kept != world.ticks_run;
+        world.time_seconds += f64::from(delta_seconds);
+        world.ticks_run += 1;
+        world.ticks_kept = world.ticks_run;
+        // A level that was marked as garbage directly has told nobody.
+        if heap[this].added_levels.iter().any(|&level| !heap.is_valid(level)) {
+            join::restore_world(heap, this);
+        }
         let actors = heap[this].all_actors.clone();
+        if was_rewound {
+            // An actor that began play then plays on, but has lost the components that it gathered.
+            for actor in heap.valid_among(&actors) {
+                join::mend_components(heap, actor);
+            }
+        }
         actors.iter().for_each(|&actor| actor::begin(heap, actor));
         actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds));
         #[cfg(feature = "blueprint")]
@@ -302,7 +320,7 @@ fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>) {
 }
 
 /// Drops destroyed actors from the lists, with any that were marked as garbage directly.
-fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
+pub(super) fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
     heap[world].all_actors = heap.valid_among(&heap[world].all_actors);
     let levels: Vec<_> = heap[world].levels().collect();
     heap.valid_among(&levels).into_iter().for_each(|level| level::forget_dead(heap, level));

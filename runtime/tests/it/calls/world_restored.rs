@@ -180,6 +180,22 @@ fn undo_and_redo_leave_alone_what_came_outside_the_step() {
 }
 
 #[test]
+fn the_actors_of_a_level_that_is_garbage_leave_the_world_until_it_is_back() {
+    let (mut heap, world) = stage();
+    let level = heap.transact("add", |heap| world.add_level(heap, "Cave")).unwrap();
+    drone_in(&mut heap, level, "late");
+    heap.undo();
+    assert!(heap[world].actors().is_empty() && tick(&mut heap, world).is_empty());
+    heap.redo();
+    assert_eq!(tick(&mut heap, world), ["late ticks 1"]);
+
+    heap.transact("remove", |heap| heap.mark_as_garbage(level)).unwrap();
+    assert!(tick(&mut heap, world).is_empty() && heap[world].levels().count() == 1);
+    heap.undo();
+    assert_eq!(tick(&mut heap, world), ["late ticks 1"]);
+}
+
+#[test]
 fn undoing_one_destruction_does_not_cancel_another() {
     let (mut heap, world) = stage();
     let [a, b] = ["a", "b"].map(|label| drone(&mut heap, world, label));
@@ -221,6 +237,20 @@ fn what_undo_or_a_rollback_brings_back_begins_play_anew() {
 }
 
 #[test]
+fn an_actor_keeps_its_components_when_its_first_tick_is_rolled_back() {
+    let (mut heap, world) = stage();
+    let design = heap.add(Level::default());
+    design.spawn_actor::<Rover>(&mut heap).unwrap();
+    heap.duplicate(design, world).unwrap();
+    let outcome = heap.transact("tick", |heap| {
+        world.tick(heap, 0.0);
+        Err::<(), _>(uobject::Error::other("no"))
+    });
+    assert!(outcome.is_err());
+    assert_eq!(tick(&mut heap, world), ["rover ticks 1", "motor ticks"]);
+}
+
+#[test]
 fn undo_brings_back_an_actor_that_a_tick_has_taken_off_the_lists() {
     let (mut heap, world) = stage();
     let actor = drone(&mut heap, world, "a");
@@ -228,6 +258,16 @@ fn undo_brings_back_an_actor_that_a_tick_has_taken_off_the_lists() {
     assert!(tick(&mut heap, world).is_empty());
     heap.undo();
     assert_eq!(tick(&mut heap, world), ["a ticks 1"]);
+}
+
+#[test]
+fn an_actor_that_is_garbage_leaves_its_level_though_another_level_arrives_first() {
+    let (mut heap, world) = stage();
+    let (actor, design) = (drone(&mut heap, world, "a"), heap.add(Level::default()));
+    heap.mark_as_garbage(actor);
+    heap.duplicate(design, world).unwrap();
+    tick(&mut heap, world);
+    assert!(heap[heap[world].persistent_level()].actors().is_empty());
 }
 
 #[test]
@@ -282,4 +322,59 @@ fn a_design_is_clean_after_loading_and_reloading() {
     heap.reload_package(heap.package_of(design).unwrap()).unwrap();
     assert!(!heap.is_valid(unsaved) && heap.dirty_packages().is_empty());
     assert_eq!(heap[design].actors().len(), 1);
+}
+
+#[test]
+fn undo_returns_an_actor_to_a_level_that_was_loaded_while_it_was_garbage() {
+    let (mut heap, world) = stage();
+    let level = heap[world].persistent_level();
+    let bytes = heap.save(level, Format::Binary).unwrap();
+    let actor = drone(&mut heap, world, "a");
+    heap.transact("remove", |heap| heap.mark_as_garbage(actor)).unwrap();
+    load_into(&mut heap, level, &bytes);
+    heap.undo();
+    assert_eq!(level.actors_of::<Drone>(&heap), [actor]);
+    assert_eq!(tick(&mut heap, world), ["a ticks 1"]);
+}
+
+/// Marks its actor as garbage in one of its events.
+#[uclass(extends = ActorComponent, module = "Calls")]
+pub struct Saboteur {
+    strikes_at_begin: bool,
+    strikes_at_end: bool,
+}
+
+#[uclass]
+impl Saboteur {
+    #[ufunction(override)]
+    fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
+        if std::mem::take(&mut heap[this].strikes_at_begin) {
+            heap.mark_as_garbage(this.get_owner(heap));
+        }
+    }
+
+    #[ufunction(override)]
+    fn end_play(this: ObjectPtr<Self>, heap: &mut Heap, _reason: EndPlayReason) {
+        if heap[this].strikes_at_end {
+            heap.mark_as_garbage(this.get_owner(heap));
+            heap.mark_as_garbage(this);
+        }
+    }
+}
+
+#[test]
+fn undo_restarts_an_actor_that_became_garbage_while_it_began_or_ended() {
+    let (mut heap, world) = stage();
+    let (level, loose) = (world.add_level(&mut heap, "Cave").unwrap(), heap.add(Drone::default()));
+    let actor = heap.duplicate(loose, level).unwrap();
+    let saboteur = actor.add_component::<Saboteur>(&mut heap).unwrap();
+    (heap[saboteur].strikes_at_begin, heap[saboteur].strikes_at_end) = (true, true);
+    heap.transact("begin", |heap| world.tick(heap, 1.0)).unwrap();
+    heap.undo();
+    assert_eq!(tick(&mut heap, world), ["drone begins", "drone ticks 1"]);
+
+    heap.transact("end", |heap| world.unload_level(heap, level)).unwrap();
+    heap.undo();
+    assert_eq!(tick(&mut heap, world), ["drone begins", "drone ticks 1"]);
+    assert!(heap[saboteur].is_playing());
 }
