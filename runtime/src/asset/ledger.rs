@@ -148,7 +148,9 @@ impl Heap {
     }
 
     pub(super) fn check_no_losses(&self, path: &Path) -> Result<()> {
-        let Some(ledger) = self.extension::<Ledger>() else { return Ok(()) };
+        let Some(ledger) = self.extension::<Ledger>().filter(|_| path.exists()) else {
+            return Ok(());
+        };
         let (losses, key) = (ledger.losses(), file_key(path));
         let Some((_, first)) = losses.iter().find(|(file, _)| *file == key) else { return Ok(()) };
         let message = format!(

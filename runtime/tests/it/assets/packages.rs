@@ -224,3 +224,14 @@ fn a_strict_load_refuses_a_resident_package_with_losses() {
     let error = heap.load_package_with("/Game/A", &LoadOptions::new().strict()).unwrap_err();
     assert_eq!((error.kind(), error.property_path()), (ErrorKind::DataLoss, Some("leaves")));
 }
+
+#[test]
+fn a_file_that_is_gone_has_nothing_to_lose() {
+    let content = library();
+    edit_json(&content, "\"pages\"", "\"leaves\"");
+    let mut heap = mounted(&content);
+    let package = heap.load_package("/Game/A").unwrap().root;
+    assert!(heap.save_package(package).is_err());
+    std::fs::remove_file(content.path().join("A.uobj")).unwrap();
+    heap.save_package(package).unwrap();
+}

@@ -166,7 +166,8 @@ fn a_default_subobject_keeps_its_name() {
     heap.edit_property(rig, "body.n", 5).unwrap();
     heap.edit(rig, "body", Edit::Reset).unwrap();
     assert_eq!((heap[rig].body, heap[body].n), (body, 0));
-    let other = heap.add_in(rig, KinPart::default());
+    let template = heap.add(KinPart::default());
+    let other = heap.create(NewObject::from_template(template).outer(rig)).unwrap();
     for edit in [Edit::SetClass(KinGear::class()), Edit::Set(other.into()), Edit::Reset] {
         heap.edit(rig, "body", edit).unwrap();
         assert_eq!(heap.find_child(rig, "body"), Some(heap[rig].body.upcast()));
