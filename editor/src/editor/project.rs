@@ -217,8 +217,7 @@ impl Project {
         let name = heap.name_of(package);
         let file = heap.package_file(name.as_str())?;
         let mut options = SaveOptions::new(heap.package_format(package).unwrap_or(Format::Json));
-        // The heap remembers the losses of a file even after it has been removed.
-        if given_up.contains(&file) || self.is_heir(heap, package) || !file.exists() {
+        if given_up.contains(&file) || self.is_heir(heap, package) {
             options = options.overwrite();
         }
         // The heap's refusal is worded for a programmer.

@@ -1,7 +1,5 @@
 //! Copy and paste, in Unreal's text.
 
-use foldhash::HashSet;
-
 use super::conform::{Conformer, Origin};
 use super::kin::{self, Kin};
 use super::likeness::Likeness;
@@ -139,12 +137,12 @@ impl Field {
             }
             let pairs = kin::inline_pairs(heap, value, own.get(), child.rules.instanced);
             let mut fitting = pairs.clone();
-            fitting.retain(|&(from, to)| heap.class_of(to).is_a(heap.class_of(from)));
+            fitting.retain(|&(from, to)| heap.can_stand_for(to, from));
             if let Some((fixed, &(inner, _))) = child.fixed_subobject(heap).zip(pairs.first()) {
                 known.extend(fitting);
                 fixed.find_values(heap, inner, known, values);
             } else {
-                known.extend(kin::pair_down(heap, fitting, &HashSet::default()));
+                known.extend(kin::pair_down(heap, fitting));
             }
         }
     }

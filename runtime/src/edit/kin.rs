@@ -105,8 +105,12 @@ pub(super) fn inline_pairs(
 }
 
 /// Pairs the objects of `pending`, and all that lies in the same places inside them. A child goes
-/// with its template or its namesake before it goes by place. What is `barred` has no counterpart.
-pub(super) fn pair_down(
+/// with its template or its namesake before it goes by place.
+pub(super) fn pair_down(heap: &Heap, pending: Vec<(ObjectId, ObjectId)>) -> Counterparts {
+    pair_unbarred(heap, pending, &HashSet::default())
+}
+
+fn pair_unbarred(
     heap: &Heap,
     mut pending: Vec<(ObjectId, ObjectId)>,
     barred: &HashSet<ObjectId>,
@@ -127,8 +131,7 @@ pub(super) fn pair_down(
         let inline: HashSet<_> = inline_pairs(heap, y, y, false).iter().map(|it| it.0).collect();
         let (held, loose): (Vec<_>, Vec<_>) = found.iter().partition(|it| inline.contains(&it.1));
         for (a, b) in [held, inline_pairs(heap, x, y, false), loose].concat() {
-            // So that whatever may point at the one may point at the other.
-            let fits = heap.class_of(b).is_a(heap.class_of(a));
+            let fits = heap.can_stand_for(b, a);
             if fits && !pairs.contains_key(&a) && taken.insert(b) && !barred.contains(&a) {
                 pairs.insert(a, b);
                 pending.push((a, b));
@@ -176,6 +179,6 @@ impl<'h> Kin<'h> {
 
     /// Every pair, but for `objects` and what is inside them.
     pub(super) fn without(&self, objects: &[ObjectId]) -> Counterparts {
-        pair_down(self.heap, self.line.clone(), &objects.iter().copied().collect())
+        pair_unbarred(self.heap, self.line.clone(), &objects.iter().copied().collect())
     }
 }

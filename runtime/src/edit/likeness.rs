@@ -1,7 +1,7 @@
 //! Comparing values together with the inline objects that they own.
 
 use super::kin::{Kin, Meeting, Zip};
-use crate::heap::{Counterparts, Heap};
+use crate::heap::Counterparts;
 use crate::reflect::{MapRef, ObjectId, ValueRef};
 
 /// Compares inline objects by their class and values, and other references by what they stand for.
@@ -9,7 +9,6 @@ use crate::reflect::{MapRef, ObjectId, ValueRef};
 /// Objects wait in a queue, and references are judged last, so neither the length of a chain nor
 /// the order of the fields matters.
 pub(super) struct Likeness<'a> {
-    heap: &'a Heap,
     kin: Kin<'a>,
     /// The inline objects that have been met.
     pairs: Counterparts,
@@ -26,9 +25,9 @@ impl<'a> Likeness<'a> {
         b: ValueRef<'a>,
         instanced: bool,
     ) -> Option<Counterparts> {
-        let (heap, pending) = (kin.heap, vec![(a, b, instanced)]);
+        let pending = vec![(a, b, instanced)];
         let (pairs, keyed, references) = Default::default();
-        let mut this = Self { heap, kin, pairs, pending, keyed, references };
+        let mut this = Self { kin, pairs, pending, keyed, references };
         loop {
             if let Some((a, b, instanced)) = this.pending.pop() {
                 let mut zip = Zip { compares: true, meet: &mut |meeting| this.meet(meeting) };
@@ -50,7 +49,7 @@ impl<'a> Likeness<'a> {
         // Both may have been dropped by their owners, and then only the template tells.
         let is_kin = || match self.kin.counterpart(a) {
             Some(counterpart) => counterpart == b,
-            None => self.heap.template_of(b) == Some(a),
+            None => self.kin.heap.template_of(b) == Some(a),
         };
         self.pairs.get(&a) == Some(&b) || (self.kin.may_hold(b) && is_kin())
     }
@@ -63,7 +62,7 @@ impl<'a> Likeness<'a> {
                 return true;
             }
         };
-        match (self.heap.object(a), self.heap.object(b)) {
+        match (self.kin.heap.object(a), self.kin.heap.object(b)) {
             (None, None) => true,
             (None, _) | (_, None) => false,
             _ if a == b => true,

@@ -31,7 +31,7 @@ pub(super) fn inherit(
     }
     let inline = inline_objects(value.as_mut(), instanced);
     let mut known = Kin::new(heap, archetype, instance).without(&inline);
-    known.extend(kin::pair_down(heap, Vec::from_iter(kept), &HashSet::default()));
+    known.extend(kin::pair_down(heap, Vec::from_iter(kept)));
     heap.transplant(value.as_mut(), instanced, instance, Lineage::Instance, &mut known)
 }
 
@@ -51,7 +51,7 @@ impl Succession {
         let [before, after] =
             [old, new].map(|it| inline_objects(it.to_value().as_mut(), instanced));
         let had: HashSet<_> = before.iter().copied().collect();
-        let mut added = Vec::from_iter(after.iter().copied().filter(|id| !had.contains(id)));
+        let added = Vec::from_iter(after.iter().copied().filter(|id| !had.contains(id)));
         if added.is_empty() {
             return Self::default();
         }
@@ -66,7 +66,7 @@ impl Succession {
         let of_a_template = of_a_template.filter_map(|(it, old)| Some((old, *heirs.get(&it)?)));
         let mut pairs = Vec::from_iter(of_a_template);
         pairs.extend(kin::inline_pairs(heap, old, new, instanced));
-        let (mut open, mut added) = (dropped.clone(), HashSet::from_iter(added.drain(..)));
+        let (mut open, mut added) = (dropped.clone(), HashSet::from_iter(added));
         pairs.retain(|(old, new)| open.contains(old) && added.remove(new) && open.remove(old));
         Self { dropped, pairs }
     }
@@ -78,8 +78,8 @@ impl Succession {
         if self.pairs.is_empty() {
             return;
         }
-        let mut moved = kin::pair_down(heap, self.pairs, &HashSet::default());
-        moved.retain(|&old, &mut new| heap.class_of(new).is_a(heap.class_of(old)));
+        let mut moved = kin::pair_down(heap, self.pairs);
+        moved.retain(|&old, &mut new| heap.can_stand_for(new, old));
         let retarget = |id: &mut ObjectId, hold| {
             moved.get(id).filter(|_| hold != Hold::Instanced).map(|&new| *id = new).is_some()
         };
@@ -188,7 +188,7 @@ impl Field {
         if staying.len() == inline.len() {
             return Ok(());
         }
-        let mut known = kin::pair_down(heap, staying, &HashSet::default());
+        let mut known = kin::pair_down(heap, staying);
         heap.transplant(value.as_mut(), instanced, holder, Lineage::Duplicate, &mut known)
     }
 }

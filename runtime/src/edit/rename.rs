@@ -4,10 +4,9 @@ use std::iter::once;
 
 use foldhash::HashSet;
 
-use super::route::{self, Step};
-use super::rules::fields_of;
+use super::route::{self, each_leaf};
 use crate::heap::{Heap, check_object_name};
-use crate::reflect::{Kind, Object, ObjectId, Value, ValueRef, View};
+use crate::reflect::{Object, ObjectId, Value, View};
 use crate::{Name, Result};
 
 impl Heap {
@@ -39,42 +38,6 @@ impl Heap {
             dirty_importers(heap, moved.iter().map(|&(id, _)| id));
             redirect_soft_references(heap, &moved)
         })
-    }
-}
-
-/// Calls `visit` with every leaf of `value`, and the route to it.
-pub(super) fn each_leaf(
-    value: ValueRef<'_>,
-    route: &mut Vec<Step>,
-    visit: &mut dyn FnMut(&[Step], ValueRef<'_>),
-) {
-    let mut enter = |step, part| {
-        route.push(step);
-        each_leaf(part, route, visit);
-        route.pop();
-    };
-    match value.view() {
-        View::Option(content) | View::InstancedStruct(content) => {
-            content.into_iter().for_each(|content| enter(Step::Content, content));
-        }
-        View::List(list) if matches!(list.element_type().kind(), Kind::Number(_)) => {}
-        View::List(list) => list.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it)),
-        View::Tuple(tuple) => {
-            tuple.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it))
-        }
-        View::InstancedStructContainer(all) => {
-            all.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it));
-        }
-        View::Set(set) => set.iter().for_each(|key| enter(Step::Key(key.into()), key)),
-        // The value comes first, since a route through the old key ends when that is replaced.
-        View::Map(map) => map.iter().for_each(|(key, value)| {
-            enter(Step::Entry(key.into()), value);
-            enter(Step::Key(key.into()), key);
-        }),
-        View::Struct(_) | View::Enum(_) => {
-            fields_of(value).into_iter().for_each(|(of, it)| enter(Step::Property(of), it));
-        }
-        _ => visit(route, value.unboxed()),
     }
 }
 

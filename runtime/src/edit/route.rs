@@ -1,7 +1,10 @@
 //! The way from an object to a value inside it, in steps that need no look-up by name.
 
+use super::rules::fields_of;
 use crate::reflect::path::{Part, part, part_mut};
-use crate::reflect::{MapMut, Order, Property, Segment, Value, ValueMut, ValueRef, View, ViewMut};
+use crate::reflect::{
+    Kind, MapMut, Order, Property, Segment, Value, ValueMut, ValueRef, View, ViewMut,
+};
 use crate::{Error, ErrorKind, Result};
 
 /// Unlike a [`Segment`], this also names what paths pass over, and the keys of maps and sets.
@@ -88,6 +91,42 @@ pub(super) fn read<'a>(value: ValueRef<'a>, route: &[Step]) -> Option<FieldValue
         }
         (Step::Key(key), View::Set(set)) if set.contains(key.as_ref()) => copied(key.as_ref()),
         _ => read(part(value, &step.part_of(value)?)?, rest),
+    }
+}
+
+/// Calls `visit` with every leaf of `value`, and the route to it.
+pub(super) fn each_leaf(
+    value: ValueRef<'_>,
+    route: &mut Vec<Step>,
+    visit: &mut dyn FnMut(&[Step], ValueRef<'_>),
+) {
+    let mut enter = |step, part| {
+        route.push(step);
+        each_leaf(part, route, visit);
+        route.pop();
+    };
+    match value.view() {
+        View::Option(content) | View::InstancedStruct(content) => {
+            content.into_iter().for_each(|content| enter(Step::Content, content));
+        }
+        View::List(list) if matches!(list.element_type().kind(), Kind::Number(_)) => {}
+        View::List(list) => list.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it)),
+        View::Tuple(tuple) => {
+            tuple.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it))
+        }
+        View::InstancedStructContainer(all) => {
+            all.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it));
+        }
+        View::Set(set) => set.iter().for_each(|key| enter(Step::Key(key.into()), key)),
+        // The value comes first, since a route through the old key ends when that is replaced.
+        View::Map(map) => map.iter().for_each(|(key, value)| {
+            enter(Step::Entry(key.into()), value);
+            enter(Step::Key(key.into()), key);
+        }),
+        View::Struct(_) | View::Enum(_) => {
+            fields_of(value).into_iter().for_each(|(of, it)| enter(Step::Property(of), it));
+        }
+        _ => visit(route, value.unboxed()),
     }
 }
 

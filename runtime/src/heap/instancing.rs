@@ -76,7 +76,7 @@ impl Instancing {
             });
             pairs.retain(|&(from, to)| from != to && heap.is_valid(to));
             for (from, to) in pairs.into_iter().chain([(source, copy)]) {
-                if heap.class_of(to).is_a(heap.class_of(from)) {
+                if heap.can_stand_for(to, from) {
                     self.assume(from, to);
                 }
             }
@@ -121,10 +121,7 @@ impl Instancing {
         if defaults != Some(source) {
             let from = heap.object_even_if_garbage(source).expect("the source was checked");
             let from = from.as_struct().and_then(|fields| fields.upcast(class)).unwrap_or(from);
-            // Defaults have no passing state to leave behind.
-            let is_default = heap.is_unlisted(source);
-            let mode = if is_default { Copying::Properties } else { Copying::Duplicate };
-            value.as_mut().copy_fields(from, mode)?;
+            value.as_mut().copy_fields(from, heap.copying_from(source))?;
         }
         let heir = self.heir_of(heap, source, outer);
         if let Some(heir) = heir.map(|job| &self.jobs[job]) {
@@ -271,6 +268,16 @@ fn point_at_source(heap: &Heap, value: &mut Value, class: &'static Class, source
 }
 
 impl Heap {
+    /// What a copy takes from `source`. Defaults have no passing state to leave behind.
+    pub(crate) fn copying_from(&self, source: ObjectId) -> Copying {
+        if self.is_unlisted(source) { Copying::Properties } else { Copying::Duplicate }
+    }
+
+    /// Whether every reference that may point at `original` may point at `other` too.
+    pub(crate) fn can_stand_for(&self, other: ObjectId, original: ObjectId) -> bool {
+        self.class_of(other).is_a(self.class_of(original))
+    }
+
     /// Gives a loaded object its own copy of each object that `archetype` owns, and that it still
     /// points at because its file left the property out.
     pub(crate) fn instance_from(&mut self, id: ObjectId, archetype: ObjectId) -> Result<()> {

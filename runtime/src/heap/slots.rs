@@ -76,7 +76,7 @@ impl Heap {
     }
 
     /// Whether it is a default object, a subobject of one, or a package of the runtime's own.
-    pub(crate) fn is_unlisted(&self, id: ObjectId) -> bool {
+    pub(super) fn is_unlisted(&self, id: ObjectId) -> bool {
         self.flags(id).contains(ObjectFlags::UNLISTED)
     }
 

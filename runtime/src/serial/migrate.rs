@@ -146,7 +146,7 @@ impl Loader<'_> {
         // A live object may be of a base or a subclass of the class that was saved.
         let saved_as = self.saved_as.filter(|_| body.as_class().is_some()).unwrap_or(body);
         let levels = Layout::of(body).levels.iter();
-        let levels = levels.filter(|level| saved_as == body || saved_as.is_a(level.owner));
+        let levels = levels.filter(|level| saved_as.is_a(level.owner));
         let mut older: Vec<Older> = levels.map(|level| (level, 0)).collect();
         let mut unknown_base = None;
         for (name, node) in saved {

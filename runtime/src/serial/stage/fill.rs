@@ -53,9 +53,7 @@ impl Start {
         let defaults = heap.existing_default_object(self.class).and_then(|id| heap.object(id));
         defaults.map_or(Ok(()), |defaults| into.copy_fields(defaults, Copying::Properties))?;
         let template = heap.object(self.archetype).filter(|_| self.is_template);
-        // Defaults have no passing state to leave behind.
-        let is_default = heap.is_unlisted(self.archetype);
-        let mode = if is_default { Copying::Properties } else { Copying::Duplicate };
+        let mode = heap.copying_from(self.archetype);
         template.map_or(Ok(()), |template| into.copy_fields(template, mode))
     }
 }
