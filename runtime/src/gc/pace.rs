@@ -123,7 +123,8 @@ impl Pacer {
         let turnover = allocated - self.allocated_at_whole_cycle;
         let growth =
             turnover.saturating_sub(self.reclaimed + in_doubt).max(turnover / MOST_TURNOVER);
-        if self.since_whole_cycle >= settings.time_between_cycles
+        let is_timed = settings.time_between_cycles != Duration::MAX;
+        if (is_timed && self.since_whole_cycle >= settings.time_between_cycles)
             || growth as f64 >= self.trigger(settings)
         {
             return Some(Due::Whole);

@@ -42,6 +42,7 @@ pub struct GcSettings {
     /// Checks each marking against a plain full mark, and panics before anything reachable is freed.
     pub verify: bool,
     /// The time after which `tick_gc` starts a cycle even if nothing was allocated; 60 s by default.
+    /// [`Duration::MAX`] turns such cycles off.
     pub time_between_cycles: Duration,
     /// `tick_gc` starts a cycle once the heap has grown by this fraction; 1.0, double, by default.
     pub growth_trigger: f64,
@@ -97,7 +98,8 @@ impl ConsoleValue for bool {
         *self = match text.to_ascii_lowercase().as_str() {
             "1" | "true" | "on" | "yes" => true,
             "0" | "false" | "off" | "no" => false,
-            _ => return Err("0, 1, true or false"),
+            // Unreal's switches are integers.
+            number => number.parse::<i32>().or(Err("0, 1, true or false"))? != 0,
         };
         Ok(())
     }
@@ -144,25 +146,46 @@ impl ConsoleValue for Duration {
     }
 }
 
-type Field = fn(&mut GcSettings) -> &mut dyn ConsoleValue;
+/// A time for which zero or less means no limit, as in Unreal.
+struct Limit<'a>(&'a mut Duration);
+
+impl ConsoleValue for Limit<'_> {
+    fn show(&self) -> String {
+        match *self.0 {
+            Duration::MAX => Duration::ZERO.show(),
+            time => time.max(Duration::from_nanos(1)).show(),
+        }
+    }
+
+    fn read(&mut self, text: &str) -> Result<(), &'static str> {
+        if text.parse::<f64>().is_ok_and(|seconds| seconds <= 0.0) {
+            *self.0 = Duration::MAX;
+            return Ok(());
+        }
+        self.0.read(text).or(Err("a number of seconds, or 0 for no limit"))
+    }
+}
+
+/// Lends one setting to a function.
+type Field = fn(&mut GcSettings, &mut dyn FnMut(&mut dyn ConsoleValue));
 
 /// Unreal's names, and for the last four, which Unreal lacks, names in its style.
 const VARIABLES: [(&str, Field); 15] = [
-    ("gc.AllowParallelGC", |s| &mut s.parallel_marking),
-    ("gc.AllowIncrementalReachability", |s| &mut s.incremental_marking),
-    ("gc.AllowIncrementalGather", |s| &mut s.incremental_gathering),
-    ("gc.IncrementalBeginDestroyEnabled", |s| &mut s.incremental_destruction),
-    ("gc.CreateGCClusters", |s| &mut s.create_clusters),
-    ("gc.MinGCClusterSize", |s| &mut s.min_cluster_size),
-    ("gc.VerifyAssumptions", |s| &mut s.verify),
-    ("gc.TimeBetweenPurgingPendingKillObjects", |s| &mut s.time_between_cycles),
-    ("gc.IncrementalReachabilityTimeLimit", |s| &mut s.marking_time_limit),
-    ("gc.IncrementalGCTimePerFrame", |s| &mut s.purge_time_limit),
-    ("gc.CollectGarbageEveryFrame", |s| &mut s.collect_every_frames),
-    ("gc.AllowYoungCycles", |s| &mut s.young_cycles),
-    ("gc.GrowthTrigger", |s| &mut s.growth_trigger),
-    ("gc.MinGrowthBytes", |s| &mut s.min_growth_bytes),
-    ("gc.FinishDestroyWait", |s| &mut s.finish_destroy_wait),
+    ("gc.AllowParallelGC", |s, f| f(&mut s.parallel_marking)),
+    ("gc.AllowIncrementalReachability", |s, f| f(&mut s.incremental_marking)),
+    ("gc.AllowIncrementalGather", |s, f| f(&mut s.incremental_gathering)),
+    ("gc.IncrementalBeginDestroyEnabled", |s, f| f(&mut s.incremental_destruction)),
+    ("gc.CreateGCClusters", |s, f| f(&mut s.create_clusters)),
+    ("gc.MinGCClusterSize", |s, f| f(&mut s.min_cluster_size)),
+    ("gc.VerifyAssumptions", |s, f| f(&mut s.verify)),
+    ("gc.TimeBetweenPurgingPendingKillObjects", |s, f| f(&mut Limit(&mut s.time_between_cycles))),
+    ("gc.IncrementalReachabilityTimeLimit", |s, f| f(&mut Limit(&mut s.marking_time_limit))),
+    ("gc.IncrementalGCTimePerFrame", |s, f| f(&mut s.purge_time_limit)),
+    ("gc.CollectGarbageEveryFrame", |s, f| f(&mut s.collect_every_frames)),
+    ("gc.AllowYoungCycles", |s, f| f(&mut s.young_cycles)),
+    ("gc.GrowthTrigger", |s, f| f(&mut s.growth_trigger)),
+    ("gc.MinGrowthBytes", |s, f| f(&mut s.min_growth_bytes)),
+    ("gc.FinishDestroyWait", |s, f| f(&mut s.finish_destroy_wait)),
 ];
 
 fn variable(name: &str) -> Result<Field> {
@@ -198,16 +221,23 @@ impl GcSettings {
     ///
     /// If no setting has this name.
     pub fn get(&self, name: &str) -> Result<String> {
-        Ok(variable(name)?(&mut self.clone()).show())
+        let mut text = String::new();
+        variable(name)?(&mut self.clone(), &mut |setting| text = setting.show());
+        Ok(text)
     }
 
     /// Changes a setting by its console name, in any case.
+    ///
+    /// As in Unreal, zero or less turns off `gc.TimeBetweenPurgingPendingKillObjects` and
+    /// `gc.IncrementalReachabilityTimeLimit`: the field becomes [`Duration::MAX`].
     ///
     /// # Errors
     ///
     /// If no setting has this name, or the value does not suit it. Nothing is changed then.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        variable(name)?(self).read(value.trim()).map_err(|expected| {
+        let mut read = Ok(());
+        variable(name)?(self, &mut |setting| read = setting.read(value.trim()));
+        read.map_err(|expected| {
             Error::new(ErrorKind::TypeMismatch, format!("`{name}` takes {expected}, not `{value}`"))
         })
     }

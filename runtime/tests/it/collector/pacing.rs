@@ -118,7 +118,8 @@ fn a_bad_console_line_changes_nothing_and_names_the_cure() {
     for (line, cure) in [
         ("gc.AllowParalelGC=1", "`gc.AllowParallelGC`"),
         ("gc.AllowIncrementalReachability=maybe", "0, 1, true or false"),
-        ("gc.IncrementalReachabilityTimeLimit=-1", "seconds"),
+        ("gc.IncrementalReachabilityTimeLimit=soon", "seconds"),
+        ("gc.IncrementalGCTimePerFrame=-1", "seconds"),
         ("gc.GrowthTrigger=NaN", "a number"),
         ("gc.MinGCClusterSize=2.5", "whole number"),
         ("", "console_names"),
@@ -127,4 +128,26 @@ fn a_bad_console_line_changes_nothing_and_names_the_cure() {
         assert!(error.contains(cure), "{error}");
     }
     assert_eq!(settings, GcSettings::default());
+}
+
+#[test]
+fn a_time_of_zero_or_less_turns_its_limit_off_as_in_unreal() {
+    for value in ["0", "-1", "0.0"] {
+        let mut heap = Heap::new();
+        let settings = heap.gc_settings_mut();
+        for name in
+            ["gc.TimeBetweenPurgingPendingKillObjects", "gc.IncrementalReachabilityTimeLimit"]
+        {
+            settings.set(name, value).unwrap();
+            assert_eq!(settings.get(name).unwrap(), "0");
+        }
+        settings.apply("gc.VerifyAssumptions=2").unwrap();
+        assert!(settings.verify);
+        assert_eq!(settings.marking_time_limit, Duration::MAX);
+        for seconds in [0.016, 1e6, f64::INFINITY] {
+            assert!(heap.tick_gc(seconds).is_none() && !heap.is_collecting());
+        }
+        heap.request_collection();
+        assert!((0..1000).any(|_| heap.tick_gc(0.016).is_some()));
+    }
 }
