@@ -11,7 +11,8 @@ use super::node::Node;
 use super::stage::{Bodies, Document};
 use super::strings::StrId;
 use super::table::{Entry, Sort, Table};
-use crate::error::{Error, ErrorKind, Position, Result};
+use super::text::encoding;
+use crate::error::{Error, ErrorKind, Result};
 
 /// A binary or JSON file whose frame, checksum and tables have been read and checked.
 ///
@@ -36,21 +37,6 @@ enum Content<'a> {
     Json(Cow<'a, str>, json::Index),
 }
 
-fn utf8(bytes: Cow<'_, [u8]>) -> Result<Cow<'_, str>> {
-    let refuse = |bytes: &[u8], valid: usize| {
-        Error::new(ErrorKind::Syntax, "this is not UTF-8; save the JSON file in that encoding")
-            .at(Position::in_text(bytes, valid))
-    };
-    match bytes {
-        Cow::Borrowed(bytes) => std::str::from_utf8(bytes)
-            .map(Cow::Borrowed)
-            .map_err(|error| refuse(bytes, error.valid_up_to())),
-        Cow::Owned(bytes) => String::from_utf8(bytes)
-            .map(Cow::Owned)
-            .map_err(|error| refuse(error.as_bytes(), error.utf8_error().valid_up_to())),
-    }
-}
-
 fn needs_types() -> Error {
     let message = "this works on binary and JSON files; object text can only be read and written \
                    with its Rust types, through a heap";
@@ -71,8 +57,13 @@ impl<'a> Archive<'a> {
         match Format::detect(&bytes) {
             Format::Binary => Self::binary(bytes, limits),
             Format::Json => {
-                limits.check_size(bytes.len())?;
-                Self::json(utf8(bytes)?, limits)
+                let text = match bytes {
+                    Cow::Borrowed(bytes) => encoding::decode(bytes, None, &limits)?.0,
+                    Cow::Owned(bytes) => {
+                        encoding::decode(&bytes, None, &limits)?.0.into_owned().into()
+                    }
+                };
+                Self::json(text, limits)
             }
             Format::Text => Err(needs_types()),
         }

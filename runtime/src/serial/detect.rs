@@ -1,5 +1,9 @@
 //! Opening a file whose format is not stated.
 
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+
 use super::json::Scanner;
 use super::limits::Budget;
 use super::node::Node;
@@ -8,8 +12,13 @@ use super::{Archive, Format, LoadOptions, Report, text};
 use crate::error::Result;
 use crate::reflect::{Kind, Type};
 
-fn start_of(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start()
+/// `bytes` in UTF-8, without a byte order mark. Damage is left for the reader to report.
+fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, mark)) if encoding == UTF_8 => bytes[mark..].into(),
+        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
+        None => bytes.into(),
+    }
 }
 
 fn starts_as_scalar(text: &[u8]) -> bool {
@@ -17,19 +26,17 @@ fn starts_as_scalar(text: &[u8]) -> bool {
         || [&b"true"[..], b"false", b"null"].iter().any(|word| text.starts_with(word))
 }
 
-/// It also takes UTF-16, and JSON below a comment or a code fence, so that their errors name the cause.
+/// It also takes JSON below a comment, so that its error names the cause.
 fn starts_as_list_or_record(mut text: &[u8]) -> bool {
-    while text.starts_with(b"//") || text.starts_with(b"```") {
+    while text.starts_with(b"//") {
         text = text[memchr::memchr(b'\n', text).unwrap_or(text.len())..].trim_ascii_start();
     }
-    matches!(
-        text,
-        [b'{' | b'[', ..] | [0xff, 0xfe, b'{' | b'[', 0, ..] | [0xfe, 0xff, 0, b'{' | b'[', ..]
-    )
+    matches!(text, [b'{' | b'[', ..])
 }
 
 pub(super) fn format(bytes: &[u8]) -> Format {
-    let text = start_of(bytes);
+    let text = unmarked(bytes);
+    let text = text.trim_ascii_start();
     // Either half of the magic number will do, so that damage to it is reported as damage.
     if bytes.is_empty() || bytes[0] == 0x89 || bytes[1..].starts_with(b"UOB\r") {
         Format::Binary
@@ -59,7 +66,8 @@ pub(super) fn with_document(
 
 /// Whether text that starts as JSON does is a literal of `ty`, such as `1.f` or `"Class'Path'"`.
 fn is_literal(bytes: &[u8], ty: &Type, options: &LoadOptions) -> bool {
-    let bytes = start_of(bytes);
+    let bytes = unmarked(bytes);
+    let bytes = bytes.trim_ascii_start();
     if !starts_as_scalar(bytes) {
         return false;
     }

@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorKind, Result};
 use crate::serial::Limits;
 use crate::serial::limits::Budget;
-use crate::serial::text::encoding::{self, Spelling};
+use crate::serial::text::encoding::{self, FileEncoding};
 use crate::serial::text::{line_start, syntax};
 
 /// What a line does to its key.
@@ -62,7 +62,7 @@ impl Line {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Ini {
     pub(super) lines: Vec<Line>,
-    pub(super) spelling: Spelling,
+    pub(super) spelling: FileEncoding,
 }
 
 fn is_comment(line: &str) -> bool {

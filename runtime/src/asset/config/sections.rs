@@ -94,9 +94,6 @@ impl Sections {
     pub(super) fn new(config: &Config, loader: &mut Loader<'_>) -> Result<Self> {
         let mut sections = Self::default();
         for (place, file) in config.files.iter().enumerate() {
-            let mark = loader.notes.mark();
-            let reported = file.ini.spelling.report(&mut loader.notes);
-            loader.notes.locate(mark, reported, |error| file.blame(error))?;
             let mut owner = None;
             for (index, (title, line)) in file.ini.in_sections().enumerate() {
                 let found = match (&line.content, &owner) {

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use encoding_rs::Encoding;
-
 use super::{DataTable, TableFormat, TableOptions, relaxed};
 use crate::compact::SharedSort;
 use crate::name::lookup;
@@ -12,7 +10,7 @@ use crate::serial::NoteKind;
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::Loader;
 use crate::serial::node::{Node, excerpt};
-use crate::serial::text::encoding;
+use crate::serial::text::encoding::{self, EncodingOption};
 use crate::{Error, ErrorKind, Name, Position, Result, UStruct};
 
 /// How many rows are named at once. Interning a name and indexing it each miss the cache, and in a
@@ -98,17 +96,11 @@ pub(super) fn import(
     options: &TableOptions,
     store: &mut dyn RowStore,
 ) -> Result<()> {
-    let stated = options.encoding.as_ref().map(|label| {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            let message =
-                format!("no encoding is called `{label}`; use a label such as `windows-1250`");
-            Error::new(ErrorKind::NotFound, message)
-        })
-    });
-    let (text, spelling) = encoding::decode(bytes, stated.transpose()?, &options.load.limits)?;
+    let stated =
+        EncodingOption { name: "TableOptions::encoding", label: options.encoding.as_deref() };
+    let (text, _) = encoding::decode(bytes, Some(stated), &options.load.limits)?;
     let (faults, lines, unnamed, names) = Default::default();
     let mut import = Import { body, options, loader, faults, lines, unnamed, names };
-    spelling.report(&mut import.loader.notes)?;
     match (options.format, relaxed::looks_like_json(&text)) {
         (Some(TableFormat::Json), _) | (None, true) => {
             super::json::read(&mut import, &relaxed::strict(&text), store)?

@@ -11,14 +11,17 @@ use super::{
 use crate::blueprint::faults::{Faults, Site};
 use crate::compact::SharedSort;
 use crate::name::lookup;
-use crate::{Error, ErrorKind, Position, Result};
+use crate::serial::Limits;
+use crate::serial::text::encoding;
+use crate::{Error, ErrorKind, Result};
 
 /// The only key of a record that is a link, not a constant.
 pub(super) const FROM: &str = "$from";
 pub(super) const MARK: &str = "$blueprint";
 
 pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
-    let source = Source { text: decode(bytes)?, file: None };
+    let (text, _) = encoding::decode(bytes, None, &Limits::new())?;
+    let source = Source { text: text.into_owned(), file: None };
     let root = Json::parse(&source.text)?;
     check_version(&root, &source)?;
     let mut reader = Reader { faults: Faults::new(&source), site: Site::default() };
@@ -44,21 +47,6 @@ pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
     reader.faults.finish(ErrorKind::Syntax, "the Blueprint")?;
     types.shared_sort_by_key(|definition| definition.is_class);
     Ok(Blueprint { package: package.unwrap_or_default(), imports, types, source })
-}
-
-/// UTF-8, or what a byte order mark says.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-    match text
-        .find([char::REPLACEMENT_CHARACTER, '\0'])
-        .filter(|_| is_damaged || text.contains('\0'))
-    {
-        Some(offset) => {
-            Err(Error::new(ErrorKind::Syntax, "this is not UTF-8 text; save the file as UTF-8")
-                .at(Position::in_text(text.as_bytes(), offset)))
-        }
-        None => Ok(text.into_owned()),
-    }
 }
 
 fn check_version(root: &Json<'_>, source: &Source) -> Result<()> {

@@ -67,7 +67,7 @@ impl<'a> Scanner<'a> {
             return self.error(format_args!("expected {what}, but the text is cut short"));
         };
         let cure = match found {
-            '/' | '`' => "; JSON has no comments or code fences, so remove it",
+            '/' => "; JSON has no comments, so remove it",
             ']' | '}' if before.trim_end().ends_with(',') => "; remove the comma before it",
             _ if ["NaN", "Infinity", "-Infinity"].iter().any(|word| rest.starts_with(word)) => {
                 "; put a float that is not finite in quotes"

@@ -120,8 +120,8 @@ pub(crate) fn with_document(
     options: &LoadOptions,
     read: &mut dyn FnMut(&mut TextDocument<'_>) -> Result<Report>,
 ) -> Result<Report> {
-    let (text, spelling) = encoding::decode(bytes, None, &options.limits)?;
-    read(&mut TextDocument::parse(&encoding::unix_lines(text), spelling, options.limits)?)
+    let (text, _) = encoding::decode(bytes, None, &options.limits)?;
+    read(&mut TextDocument::parse(&encoding::unix_lines(text), options.limits)?)
 }
 
 impl Heap {

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::blocks::{Block, Outline, Scope, Skip, VALUE, line_start};
-use super::encoding::Spelling;
 use super::fields::Fields;
 use super::syntax;
 use super::unread::{is_string, literal};
@@ -30,7 +29,6 @@ pub(crate) struct TextDocument<'a> {
     /// The same, if it stands after `Value=`.
     saved: Option<&'a str>,
     skipped: Vec<Skip<'a>>,
-    spelling: Spelling,
     /// Whether the root value is the list of all the roots, and not the first.
     pub(super) lists_roots: bool,
 }
@@ -45,7 +43,7 @@ impl<'a> TextDocument<'a> {
     /// A document that is one literal. Unless it `may_be_saved`, a leading `Value=` is part of that.
     pub(super) fn of_literal(text: &'a str, may_be_saved: bool) -> Self {
         let saved = text.trim_start().strip_prefix(VALUE).and_then(|rest| rest.strip_prefix('='));
-        let (table, blocks, scope, roots, skipped, spelling) = Default::default();
+        let (table, blocks, scope, roots, skipped) = Default::default();
         Self {
             table,
             blocks,
@@ -54,14 +52,13 @@ impl<'a> TextDocument<'a> {
             value: Some(text),
             saved: saved.filter(|_| may_be_saved),
             skipped,
-            spelling,
             lists_roots: false,
         }
     }
 
-    pub(crate) fn parse(text: &'a str, spelling: Spelling, limits: Limits) -> Result<Self> {
+    pub(crate) fn parse(text: &'a str, limits: Limits) -> Result<Self> {
         if !super::blocks::has_blocks(text) {
-            return Ok(Self { spelling, ..Self::of_literal(text, true) });
+            return Ok(Self::of_literal(text, true));
         }
         let Outline { blocks, scope, mut roots, value, skipped, omitted } =
             Outline::parse(text, &mut Budget::new(limits))?;
@@ -103,14 +100,12 @@ impl<'a> TextDocument<'a> {
             value,
             saved: value,
             skipped,
-            spelling,
             lists_roots: false,
         })
     }
 
     /// Reports what the outline left out.
     fn report(&self, loader: &mut Loader<'_>) -> Result<()> {
-        self.spelling.report(&mut loader.notes)?;
         self.skipped.iter().try_for_each(|Skip { what, text, line }| {
             let start = excerpt(text.split(['(', '=']).next().unwrap_or_default().trim_end());
             loader.notes.add(NoteKind::UnknownProperty, format_args!("{what} {start}"), || {

@@ -50,7 +50,7 @@ fn a_file_that_is_not_a_blueprint_of_this_version_is_refused() {
     assert!(error(b"[1, ]").message().ends_with("remove the comma before it"));
     assert!(error(b"// A door.\n{}").message().contains("JSON has no comments"));
     assert!(error(b"{}").message().contains("\"$blueprint\": 1"));
-    assert!(error(b"{\"a\": \"caf\xe9\"}").message().contains("save the file as UTF-8"));
+    assert!(error(b"{\"a\": \"caf\xe9\"}").message().contains("save it as UTF-8"));
     assert_eq!(error(b"{\n\"a\": 1,\n}").position(), Some(Position::Text { line: 3, column: 1 }));
     assert_eq!(error("[".repeat(9999).as_bytes()).kind(), ErrorKind::LimitExceeded);
 }

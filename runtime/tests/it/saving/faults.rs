@@ -204,9 +204,8 @@ fn slips_in_edited_json_are_named() {
     for (file, cure) in [
         (&b"[1.0,]"[..], "remove the comma"),
         (b"// Weights\n[1.0]", "comments"),
-        (b"```json\n[1.0]\n```", "code fences"),
         (b"[NaN]", "in quotes"),
-        (b"\xff\xfe[\0]\0", "UTF-8"),
+        (b"[\0]\0", "save it as UTF-8"),
         (b"", "empty"),
     ] {
         let error = read::<Vec<f32>>(file).unwrap_err();

@@ -3,6 +3,7 @@
 mod changes;
 mod config;
 mod config_saving;
+mod encodings;
 mod literals;
 mod objects;
 mod round_trips;

@@ -28,9 +28,7 @@ fn with_delimiter(delimiter: &str) -> String {
 fn encodings_and_line_ends() {
     assert_same(format!("\u{feff}{CLEAN}"));
     assert_same(utf16(CLEAN));
-    assert_same(&utf16(CLEAN)[2..]);
     assert_same(utf16(CLEAN).chunks(2).flat_map(|pair| [pair[1], pair[0]]).collect::<Vec<_>>());
-    assert_same(CLEAN.chars().map(|letter| letter as u8).collect::<Vec<_>>());
     assert_same(CLEAN.replace('\n', "\r\n"));
     assert_same(CLEAN.replace('\n', "\r"));
     assert_same(CLEAN.trim_end());
@@ -43,10 +41,12 @@ fn korean_and_japanese_in_unicode_and_in_their_code_pages() {
     {
         let csv = format!("Name,Title\n{title},{title}\n");
         let legacy = page.encode(&csv).0.into_owned();
-        for file in [csv.as_bytes(), &utf16(&csv), &legacy] {
+        for file in [csv.as_bytes(), &utf16(&csv)] {
             assert_eq!(Weapons::from_csv(file).unwrap().value[title].title, title);
         }
-        assert_says(Weapons::from_csv(&legacy).unwrap().report, &["not Unicode", page.name()]);
+        assert_says(Weapons::from_csv(&legacy).unwrap_err(), &["line 2", "state its encoding"]);
+        let stated = Weapons::import(&legacy, &TableOptions::new().encoding(page.name())).unwrap();
+        assert_eq!(stated.value[title].title, title);
     }
     let polish =
         Weapons::import(b"Name,Title\nA,\xa3uk\n", &TableOptions::new().encoding("windows-1250"));
@@ -191,10 +191,7 @@ fn a_header_that_is_one_cell_short_is_pointed_out_or_refused() {
 fn a_stray_byte_does_not_garble_a_utf8_file() {
     let file = |rest: &[u8]| ["Name,Title\nA,Épée\n".as_bytes(), rest].concat();
     let error = Weapons::from_csv(&file(b"B,caf\xe9\n")).unwrap_err();
-    assert_says(error, &["line 3", "not UTF-8", "save the file as UTF-8"]);
-    let mixed =
-        Weapons::from_csv(&file(b"B,caf\xe9 l\xe9g\xe8re cr\xe8me br\xfbl\xe9e\n")).unwrap();
-    assert_says(mixed.report, &["not Unicode"]);
+    assert_says(error, &["line 3", "not UTF-8", "save it as UTF-8"]);
 }
 
 #[test]
