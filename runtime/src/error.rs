@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 /// `Result` with [`Error`] as its usual error.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -112,12 +113,20 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
+    hint: Option<Hint>,
     file: Option<PathBuf>,
     position: Option<Position>,
     object: Option<String>,
     property: String,
     faults: Vec<Error>,
-    source: Option<std::sync::Arc<dyn std::error::Error + Send + Sync>>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+/// The end of a message that is worked out when the message is first read.
+#[derive(Clone)]
+struct Hint {
+    make: Arc<dyn Fn() -> String + Send + Sync>,
+    whole_message: OnceLock<String>,
 }
 
 impl Error {
@@ -128,6 +137,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             message: message.into(),
+            hint: None,
             file: None,
             position: None,
             object: None,
@@ -161,7 +171,8 @@ impl Error {
     /// The cause and the cure, without the place.
     #[must_use]
     pub fn message(&self) -> &str {
-        &self.0.message
+        let Some(hint) = &self.0.hint else { return &self.0.message };
+        hint.whole_message.get_or_init(|| self.0.message.clone() + &(hint.make)())
     }
 
     /// The file that was being read or written.
@@ -235,17 +246,29 @@ impl Error {
         self
     }
 
+    /// Ends the message with what `hint` returns, which is called only if the message is read. So a
+    /// miss that the program handles does not pay for a "did you mean".
+    ///
+    /// Making `hint` must be cheap too: let it hold `'static` data, an `Arc` or a folder's path.
+    pub(crate) fn with_hint(mut self, hint: impl Fn() -> String + Send + Sync + 'static) -> Self {
+        self.0.hint = Some(Hint { make: Arc::new(hint), whole_message: OnceLock::new() });
+        self
+    }
+
     /// Puts `context` in front of the message.
     #[must_use]
     pub fn context(mut self, context: impl fmt::Display) -> Self {
         self.0.message = format!("{context}: {}", self.0.message);
+        if let Some(hint) = &mut self.0.hint {
+            hint.whole_message.take();
+        }
         self
     }
 
     /// Keeps the error that caused this one, for [`std::error::Error::source`].
     #[must_use]
     pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
-        self.0.source = Some(std::sync::Arc::new(source));
+        self.0.source = Some(Arc::new(source));
         self
     }
 }

@@ -207,15 +207,8 @@ impl Heap {
             ));
         }
         let package = self.load_package_from(package_part(path), &LoadOptions::new(), disk)?.root;
-        let Some(object) = self.find::<crate::Object>(path) else {
-            let assets: Vec<_> =
-                self[package].assets.iter().map(|&asset| self.path_of(asset)).collect();
-            let hint = lookup::suggest(path, assets.iter().map(String::as_str));
-            return Err(Error::new(
-                ErrorKind::NotFound,
-                format!("its package has no object `{path}`{hint}"),
-            ));
-        };
+        let object =
+            self.find::<crate::Object>(path).ok_or_else(|| self.no_such_object(package, path))?;
         self.class_of(object).expect_a(class).map_err(|error| error.in_object(path))?;
         Ok(object.id())
     }

@@ -7,6 +7,7 @@ pub(crate) mod load;
 mod mount;
 mod request;
 mod save;
+mod suggest;
 mod table;
 
 pub use config::{Config, ConfigLayer};

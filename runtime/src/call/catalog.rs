@@ -138,7 +138,7 @@ impl Registry {
         }
         match found[..] {
             [function] => Ok(function),
-            [] => Err(self.no_such_function(text, name)),
+            [] => Err(Self::no_such_function(text, name)),
             _ => {
                 let paths: Vec<_> = found.iter().map(|function| function.path()).collect();
                 let message =
@@ -148,15 +148,15 @@ impl Registry {
         }
     }
 
-    fn no_such_function(&self, text: &str, name: &str) -> Error {
-        let known = self.static_functions();
-        let near = lookup::nearest(name, known.iter().map(|function| function.name));
-        let hint = if near.is_empty() {
-            "mark it `#[ufunction]`, or if it is a method, use `heap.call`".to_owned()
-        } else {
-            format!("did you mean `{}`?", near.join("` or `"))
-        };
-        Error::new(ErrorKind::NotFound, format!("there is no free function `{text}`; {hint}"))
+    fn no_such_function(text: &str, name: &str) -> Error {
+        let (message, name) = (format!("there is no free function `{text}`; "), name.to_owned());
+        Error::new(ErrorKind::NotFound, message).with_hint(move || {
+            let known = crate::registry().static_functions();
+            match &lookup::nearest(&name, known.iter().map(|function| function.name))[..] {
+                [] => "mark it `#[ufunction]`, or if it is a method, use `heap.call`".to_owned(),
+                near => format!("did you mean `{}`?", near.join("` or `")),
+            }
+        })
     }
 
     /// Every interface, sorted by name.

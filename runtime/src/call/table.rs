@@ -168,11 +168,14 @@ impl Class {
 
     #[cold]
     fn no_such_function(&'static self, name: &str) -> Error {
-        let hint = match crate::registry().function(name) {
-            Some(_) => "; call a free function with `heap.call_from`".to_owned(),
-            None => lookup::suggest(name, self.functions().iter().map(|function| function.name)),
-        };
-        Error::new(ErrorKind::NotFound, format!("`{self}` has no `#[ufunction]` `{name}`{hint}"))
+        let message = format!("`{self}` has no `#[ufunction]` `{name}`");
+        let name = name.to_owned();
+        Error::new(ErrorKind::NotFound, message).with_hint(move || {
+            match crate::registry().function(&name) {
+                Some(_) => "; call a free function with `heap.call_from`".to_owned(),
+                None => lookup::suggest(&name, self.functions().iter().map(|it| it.name)),
+            }
+        })
     }
 
     /// Whether it overrides `get_world`, or inherits an override.

@@ -1,5 +1,6 @@
 //! Forgiving look-up of names that come from text, and suggestions when it fails.
 
+use crate::Error;
 use crate::compact::SharedSort;
 
 /// Something that text can name.
@@ -86,6 +87,18 @@ fn nearest_among<'a>(text: &str, names: &mut dyn Iterator<Item = &'a str>) -> Ve
 /// The end of a "no such thing" message: `; did you mean ..?`, or else the choices if they are few.
 pub(crate) fn suggest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     suggest_among(text, &mut names.into_iter())
+}
+
+impl Error {
+    /// Ends the message as [`suggest`] does, once it is read.
+    pub(crate) fn suggesting(
+        self,
+        text: &str,
+        names: impl Iterator<Item = &'static str> + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let text = text.to_owned();
+        self.with_hint(move || suggest(&text, names.clone()))
+    }
 }
 
 fn suggest_among(text: &str, names: &mut dyn Iterator<Item = &str>) -> String {

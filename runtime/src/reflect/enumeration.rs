@@ -129,8 +129,8 @@ impl Enum {
     /// [`Enum::variant`], with an error that suggests the nearest names.
     pub(crate) fn find_variant(&self, name: &str) -> Result<&'static Variant> {
         self.variant(name).ok_or_else(|| {
-            let hint = lookup::suggest(name, self.variants().iter().map(Variant::name));
-            Error::new(ErrorKind::NotFound, format!("`{self}` has no variant `{name}`{hint}"))
+            Error::new(ErrorKind::NotFound, format!("`{self}` has no variant `{name}`"))
+                .suggesting(name, self.variants().iter().map(Variant::name))
         })
     }
 

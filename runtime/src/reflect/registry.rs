@@ -215,7 +215,7 @@ impl Registry {
     fn find(&self, sort: Sort, text: &str) -> Result<Entry> {
         match &self.matches(sort, text)[..] {
             [entry] => Ok(*entry),
-            [] => Err(unknown(sort, text, &self.all(sort))),
+            [] => Err(unknown(sort, text, self.all(sort))),
             several => {
                 let paths: Vec<_> = several.iter().map(|entry| entry.describe()).collect();
                 let message = format!("`{text}` could be {}; use a full path", paths.join(" or "));
@@ -290,12 +290,17 @@ fn split_path(text: &str) -> (Option<&str>, &str) {
 }
 
 #[cold]
-fn unknown(sort: Sort, text: &str, known: &[Entry]) -> Error {
+fn unknown(sort: Sort, text: &str, known: Vec<Entry>) -> Error {
     let noun = match sort {
         Sort::Class => "class",
         Sort::Struct => "struct",
         Sort::Enum => "enum",
     };
+    let (message, text) = (format!("there is no {noun} `{text}`"), text.to_owned());
+    Error::new(ErrorKind::NotFound, message).with_hint(move || hint_for(&text, &known))
+}
+
+fn hint_for(text: &str, known: &[Entry]) -> String {
     let (_, name) = split_path(text);
     let nearest = lookup::nearest(name, known.iter().map(|entry| entry.identity.name));
     let spell = |near: &str| match known.iter().find(|entry| entry.identity.name == near) {
@@ -310,9 +315,8 @@ fn unknown(sort: Sort, text: &str, known: &[Entry]) -> Error {
     };
     let module = text.strip_prefix("/Script/").and_then(|rest| rest.split_once('.'));
     let krate = module.map_or("that_crate", |(module, _)| module);
-    let message = format!(
-        "there is no {noun} `{text}`{guess} If it is in a crate that the program never mentions, \
+    format!(
+        "{guess} If it is in a crate that the program never mentions, \
          link that with `use {krate} as _;`"
-    );
-    Error::new(ErrorKind::NotFound, message)
+    )
 }

@@ -225,8 +225,8 @@ impl Struct {
     /// [`Struct::property`], with an error that suggests the nearest names.
     pub(crate) fn find_property(&self, name: &str) -> Result<&'static Property> {
         self.property(name).ok_or_else(|| {
-            let hint = lookup::suggest(name, self.properties().iter().map(Property::name));
-            Error::new(ErrorKind::NotFound, format!("`{self}` has no property `{name}`{hint}"))
+            Error::new(ErrorKind::NotFound, format!("`{self}` has no property `{name}`"))
+                .suggesting(name, self.properties().iter().map(Property::name))
         })
     }
 

@@ -11,4 +11,5 @@ mod mass;
 mod objects;
 mod reflection;
 mod saving;
+mod tables;
 mod text;

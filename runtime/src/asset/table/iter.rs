@@ -1,16 +1,16 @@
 //! The iterators of a table, which keep its storage out of the API.
 
 use std::iter::{Copied, FusedIterator, Zip};
-use std::{slice, vec};
+use std::{fmt, slice, vec};
 
+use super::order::Places;
 use crate::Name;
 
 type Names<'a> = Copied<slice::Iter<'a, Name>>;
 
 /// Each name of a [`DataTable`](super::DataTable) with its row, in order.
-#[derive(Debug)]
 #[must_use = "iterators do nothing until they are used"]
-pub struct Rows<'a, Row>(pub(super) Zip<Names<'a>, slice::Iter<'a, Row>>);
+pub struct Rows<'a, Row>(pub(super) Places<'a>, pub(super) &'a [Name], pub(super) &'a [Row]);
 
 /// As [`Rows`], for writing.
 #[derive(Debug)]
@@ -24,17 +24,24 @@ pub struct IntoRows<Row>(pub(super) Zip<vec::IntoIter<Name>, vec::IntoIter<Row>>
 
 impl<Row> Clone for Rows<'_, Row> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self(self.0.clone(), self.1, self.2)
+    }
+}
+
+impl<Row: fmt::Debug> fmt::Debug for Rows<'_, Row> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
     }
 }
 
 macro_rules! iterator {
-    ($rows:ident $(<$life:lifetime>)?, $row:ty) => {
+    ($rows:ident $(<$life:lifetime>)?, $row:ty, |$this:ident, $next:ident| $item:expr) => {
         impl<$($life,)? Row> Iterator for $rows<$($life,)? Row> {
             type Item = (Name, $row);
 
             fn next(&mut self) -> Option<Self::Item> {
-                self.0.next()
+                let ($next, $this) = (self.0.next()?, self);
+                Some($item)
             }
 
             fn size_hint(&self) -> (usize, Option<usize>) {
@@ -42,13 +49,15 @@ macro_rules! iterator {
             }
 
             fn nth(&mut self, index: usize) -> Option<Self::Item> {
-                self.0.nth(index)
+                let ($next, $this) = (self.0.nth(index)?, self);
+                Some($item)
             }
         }
 
         impl<$($life,)? Row> DoubleEndedIterator for $rows<$($life,)? Row> {
             fn next_back(&mut self) -> Option<Self::Item> {
-                self.0.next_back()
+                let ($next, $this) = (self.0.next_back()?, self);
+                Some($item)
             }
         }
 
@@ -57,6 +66,6 @@ macro_rules! iterator {
     };
 }
 
-iterator!(Rows<'a>, &'a Row);
-iterator!(RowsMut<'a>, &'a mut Row);
-iterator!(IntoRows, Row);
+iterator!(Rows<'a>, &'a Row, |rows, place| (rows.1[place], &rows.2[place]));
+iterator!(RowsMut<'a>, &'a mut Row, |_rows, entry| entry);
+iterator!(IntoRows, Row, |_rows, entry| entry);

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use super::iter::{IntoRows, Rows, RowsMut};
 use super::order::RowOrder;
@@ -33,17 +34,25 @@ use crate::{Name, Result};
 /// assert_eq!(weapons.names().collect::<Vec<_>>(), ["Dagger", "Halberd"]);
 /// # uobject::Result::<()>::Ok(())
 /// ```
-#[derive(Clone)]
 pub struct DataTable<Row> {
     order: RowOrder,
+    /// By place, which is their order until one is removed.
     rows: Vec<Row>,
+    /// What [`rows`](Self::rows) lends while `rows` is out of order. Any change drops it.
+    copy_in_order: OnceLock<Vec<Row>>,
+}
+
+impl<Row: Clone> Clone for DataTable<Row> {
+    fn clone(&self) -> Self {
+        Self { order: self.order.clone(), rows: self.rows.clone(), copy_in_order: OnceLock::new() }
+    }
 }
 
 impl<Row> DataTable<Row> {
     /// A table with no rows.
     #[must_use]
     pub fn new() -> Self {
-        Self { order: RowOrder::default(), rows: Vec::new() }
+        Self::with_capacity(0)
     }
 
     /// The number of rows.
@@ -67,7 +76,7 @@ impl<Row> DataTable<Row> {
     /// The row called `name`, for writing.
     #[must_use]
     pub fn get_mut(&mut self, name: impl AsRef<str>) -> Option<&mut Row> {
-        Some(&mut self.rows[self.order.place(name.as_ref())?])
+        self.order.place(name.as_ref()).map(|place| &mut self.rows_mut()[place])
     }
 
     /// The row called `name`.
@@ -87,30 +96,49 @@ impl<Row> DataTable<Row> {
 
     /// The names of the rows, in order.
     pub fn names(&self) -> impl ExactSizeIterator<Item = Name> + DoubleEndedIterator + Clone {
-        self.order.names().iter().copied()
+        self.order.places().map(|place| self.order.names()[place])
     }
 
-    /// The rows, in order.
+    /// The rows, in order. After a [`remove`](Self::remove) they are not stored so, and the first
+    /// call after each change copies them; [`iter`](Self::iter) never does.
     #[must_use]
-    pub fn rows(&self) -> &[Row] {
-        &self.rows
+    pub fn rows(&self) -> &[Row]
+    where
+        Row: Clone,
+    {
+        if self.order.is_sorted() {
+            return &self.rows;
+        }
+        self.copy_in_order.get_or_init(|| self.iter().map(|(_, row)| row.clone()).collect())
+    }
+
+    fn rows_mut(&mut self) -> &mut Vec<Row> {
+        self.copy_in_order.take();
+        &mut self.rows
+    }
+
+    /// Stores the rows in order.
+    fn sort(&mut self) {
+        self.copy_in_order.take();
+        self.order.sort(&mut |a, b| self.rows.swap(a, b));
     }
 
     /// Each name with its row, in order.
     pub fn iter(&self) -> Rows<'_, Row> {
-        Rows(self.order.names().iter().copied().zip(&self.rows))
+        Rows(self.order.places(), self.order.names(), &self.rows)
     }
 
     /// Each name with its row, for writing.
     pub fn iter_mut(&mut self) -> RowsMut<'_, Row> {
+        self.sort();
         RowsMut(self.order.names().iter().copied().zip(&mut self.rows))
     }
 
     /// Adds a row at the end. If the name is taken, replaces that row in its place and returns it.
     pub fn insert(&mut self, name: impl Into<Name>, row: Row) -> Option<Row> {
         match self.order.push(name.into()) {
-            Ok(()) => self.rows.push(row),
-            Err(place) => return Some(std::mem::replace(&mut self.rows[place], row)),
+            Ok(()) => self.rows_mut().push(row),
+            Err(place) => return Some(std::mem::replace(&mut self.rows_mut()[place], row)),
         }
         None
     }
@@ -127,11 +155,11 @@ impl<Row> DataTable<Row> {
         Ok(&mut self.rows[place])
     }
 
-    /// Takes a row out. The rest keep their order, so this takes linear time.
+    /// Takes a row out, in amortised constant time. The rest keep their order.
     pub fn remove(&mut self, name: impl AsRef<str>) -> Option<Row> {
         let place = self.order.place(name.as_ref())?;
-        self.order.remove(place);
-        Some(self.rows.remove(place))
+        self.order.swap_remove(place);
+        Some(self.rows_mut().swap_remove(place))
     }
 
     /// Gives a row another name, and leaves it in its place.
@@ -152,6 +180,7 @@ impl<Row> DataTable<Row> {
     ///
     /// If there is no such row, or `index` is past the end.
     pub fn move_row(&mut self, name: impl AsRef<str>, index: usize) -> Result<()> {
+        self.sort();
         let place = self.order.find(name.as_ref())?;
         if index >= self.len() {
             return Err(crate::reflect::out_of_range(index, self.len()));
@@ -163,7 +192,11 @@ impl<Row> DataTable<Row> {
     }
 
     pub(super) fn with_capacity(rows: usize) -> Self {
-        Self { order: RowOrder::with_capacity(rows), rows: Vec::with_capacity(rows) }
+        Self {
+            order: RowOrder::with_capacity(rows),
+            rows: Vec::with_capacity(rows),
+            copy_in_order: OnceLock::new(),
+        }
     }
 
     /// Adds a row that [`push_name`](Self::push_name) must name before the table is used.
@@ -186,7 +219,7 @@ impl<Row> Default for DataTable<Row> {
 /// Equal tables have equal rows under equal names, in the same order.
 impl<Row: PartialEq> PartialEq for DataTable<Row> {
     fn eq(&self, other: &Self) -> bool {
-        self.order.names() == other.order.names() && self.rows == other.rows
+        self.len() == other.len() && self.iter().eq(other)
     }
 }
 
@@ -231,7 +264,8 @@ impl<Row> IntoIterator for DataTable<Row> {
     type Item = (Name, Row);
     type IntoIter = IntoRows<Row>;
 
-    fn into_iter(self) -> IntoRows<Row> {
+    fn into_iter(mut self) -> IntoRows<Row> {
+        self.sort();
         IntoRows(self.order.into_names().into_iter().zip(self.rows))
     }
 }
@@ -266,11 +300,14 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
     }
 
     fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
-        let names = self.order.names().iter().map(ValueRef::new);
-        Box::new(names.zip(self.rows.iter().map(ValueRef::new)))
+        let (names, rows) = (self.order.names(), &self.rows);
+        Box::new(
+            self.order.places().map(|at| (ValueRef::new(&names[at]), ValueRef::new(&rows[at]))),
+        )
     }
 
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
+        self.sort();
         let names = self.order.names().iter().map(ValueRef::new);
         Box::new(names.zip(self.rows.iter_mut().map(ValueMut::new)))
     }
@@ -280,7 +317,7 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
     }
 
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
-        self.place_of(key).map(|place| ValueMut::new(&mut self.rows[place]))
+        self.place_of(key).map(|place| ValueMut::new(&mut self.rows_mut()[place]))
     }
 
     fn insert(&mut self, key: Value, value: Value) -> bool {
