@@ -15,6 +15,7 @@ const HOOKS: &[&str] = &[
     "post_duplicate",
     "post_edit_change",
     "add_referenced_objects",
+    "resource_size",
     "begin_destroy",
     "is_ready_for_finish_destroy",
     "finish_destroy",

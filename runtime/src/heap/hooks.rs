@@ -8,8 +8,8 @@ use once_cell::sync::Lazy;
 
 use super::{Heap, PropertyChange};
 use crate::gc::Collector;
-use crate::reflect::{Class, ObjectId, ObjectPtr, UClass};
-use crate::store::{ClassTraits, ObjectMut, ObjectRef};
+use crate::reflect::{Class, ObjectId, ObjectPtr, Sizer, UClass};
+use crate::store::{ClassTraits, ObjectMut, ObjectRef, PAGE_SLOTS};
 
 /// Hooks of a class. Put `#[uclass]` on the `impl`, and write only those that you need.
 ///
@@ -73,6 +73,15 @@ pub trait ObjectHooks: UClass {
     /// out of clusters and the permanent pool.
     fn add_referenced_objects(&self, collector: &mut Collector) {}
 
+    /// The bytes that this level of the object owns and its fields' types do not show, such as a
+    /// texture on the GPU or the buffers inside a struct that is not reflected.
+    ///
+    /// [`Heap::tick_gc`] asks after the object is made or written, so that large garbage is collected
+    /// soon. It should be quick, and may be rough.
+    fn resource_size(&self) -> usize {
+        0
+    }
+
     /// The object is dead: start to release what it holds. This runs on all the dead of a cycle
     /// before any `finish_destroy`.
     ///
@@ -111,6 +120,7 @@ pub(crate) enum Hook {
 type Build = fn(ObjectId, &mut Heap);
 type Edit = fn(ObjectId, &mut Heap, &PropertyChange);
 type Report = fn(ObjectRef<'_>, &mut Collector);
+type Size = fn(ObjectRef<'_>) -> usize;
 type Destroy = fn(ObjectMut<'_>);
 type Ask = fn(ObjectRef<'_>) -> bool;
 
@@ -121,6 +131,7 @@ pub struct HookEntry {
     build: [Option<Build>; 3],
     post_edit_change: Option<Edit>,
     add_referenced_objects: Option<Report>,
+    resource_size: Option<Size>,
     begin_destroy: Option<Destroy>,
     is_ready_for_finish_destroy: Option<Ask>,
     finish_destroy: Option<Destroy>,
@@ -152,6 +163,7 @@ impl<T: ObjectHooks> HooksOf<T> {
             build: [None; 3],
             post_edit_change: None,
             add_referenced_objects: None,
+            resource_size: None,
             begin_destroy: None,
             is_ready_for_finish_destroy: None,
             finish_destroy: None,
@@ -178,6 +190,7 @@ impl<T: ObjectHooks> HooksOf<T> {
                 T::add_referenced_objects(this, collector);
             }
         };
+        resource_size: resource_size = |object| object.downcast().map_or(0, T::resource_size);
         begin_destroy: begin_destroy = |object| object.downcast().map_or((), T::begin_destroy);
         is_ready_for_finish_destroy: is_ready_for_finish_destroy =
             |object| object.downcast().is_none_or(T::is_ready_for_finish_destroy);
@@ -249,6 +262,13 @@ pub(super) fn add_referenced_objects(object: ObjectRef<'_>, collector: &mut Coll
     hooks.for_each(|hook| hook(object, collector));
 }
 
+/// Adds what the object owns outside its slot.
+pub(super) fn measure(object: ObjectRef<'_>, sizer: &mut Sizer) {
+    sizer.add(object.value());
+    let hooks = ClassHooks::of(object.class()).each(|level| level.resource_size);
+    hooks.for_each(|hook| sizer.add_bytes(hook(object)));
+}
+
 /// The object will not come to this stage again, so a panic waits until every level has had its turn.
 fn destroy(mut object: ObjectMut<'_>, stage: impl Fn(&HookEntry) -> Option<Destroy>) {
     let mut first_panic = None;
@@ -286,6 +306,31 @@ pub(super) fn can_be_in_cluster(object: ObjectRef<'_>) -> bool {
 }
 
 impl Heap {
+    /// The memory that an object takes: its slot, the buffers of its fields, and its
+    /// [`resource_size`](ObjectHooks::resource_size). It is zero once the object has been collected.
+    ///
+    /// ```
+    /// # use uobject::prelude::*;
+    /// #[uclass]
+    /// struct Sound {
+    ///     #[uproperty]
+    ///     samples: Vec<i16>,
+    /// }
+    ///
+    /// let mut heap = Heap::new();
+    /// let sound = heap.add(Sound { samples: vec![0; 48_000] });
+    /// assert!(heap.object_bytes(sound) > 96_000);
+    /// ```
+    #[must_use]
+    pub fn object_bytes(&self, object: impl Into<ObjectId>) -> usize {
+        let id = object.into();
+        let Some(object) = self.store.object(id, true) else { return 0 };
+        let mut sizer = Sizer::exact();
+        sizer.add_bytes(self.store.page_weight(id.index() as usize / PAGE_SLOTS));
+        measure(object, &mut sizer);
+        sizer.bytes()
+    }
+
     /// Runs the hook of every level, with collection deferred.
     pub(crate) fn run_hook(&mut self, hook: Hook, id: ObjectId) {
         let Some(hooks) = self.class_even_if_garbage(id).map(ClassHooks::of) else { return };

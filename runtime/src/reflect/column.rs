@@ -40,6 +40,10 @@ impl Column {
         (self.first, self.len)
     }
 
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// # Safety
     ///
     /// The first `len` places must hold values, which become the column's.
@@ -105,6 +109,12 @@ impl Column {
 
     pub(crate) fn len(&self) -> usize {
         self.len
+    }
+
+    /// Adds the column's block, and what its values own.
+    pub(crate) fn measure(&self, sizer: &mut super::Sizer) {
+        sizer.add_bytes(self.capacity * self.ty.layout.size());
+        sizer.add_elements(self.as_list());
     }
 
     pub(crate) fn as_list(&self) -> ListRef<'_> {

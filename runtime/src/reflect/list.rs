@@ -19,6 +19,7 @@ pub struct ListType {
     /// The elements, or the first part of a ring. For reading only.
     pub(super) head: unsafe fn(*const u8) -> Run,
     pub(super) ring: Option<Ring>,
+    pub(super) capacity: unsafe fn(*const u8) -> usize,
     /// Makes room in a buffer for more elements, and gives those it has, for writing.
     pub(super) reserve: unsafe fn(*mut u8, usize) -> Run,
     pub(super) set_len: unsafe fn(*mut u8, usize),
@@ -77,7 +78,15 @@ impl ListType {
     }
 
     const fn of<T: Reflect>(head: unsafe fn(*const u8) -> Run, ring: Option<Ring>) -> Self {
-        Self { element: type_of::<T>(), head, ring, reserve: reserve::<T>, set_len: set_len::<T> }
+        let capacity = if ring.is_some() { ring_capacity::<T> } else { vec_capacity::<T> };
+        Self {
+            element: type_of::<T>(),
+            head,
+            ring,
+            capacity,
+            reserve: reserve::<T>,
+            set_len: set_len::<T>,
+        }
     }
 }
 
@@ -88,6 +97,16 @@ fn run_of<T>(elements: &[T]) -> Run {
 unsafe fn vec_head<T>(list: *const u8) -> Run {
     // SAFETY: `ListType` passes a `Vec<T>`.
     run_of(unsafe { &*list.cast::<Vec<T>>() })
+}
+
+unsafe fn vec_capacity<T>(list: *const u8) -> usize {
+    // SAFETY: `ListType` passes a `Vec<T>`.
+    unsafe { &*list.cast::<Vec<T>>() }.capacity()
+}
+
+unsafe fn ring_capacity<T>(list: *const u8) -> usize {
+    // SAFETY: `ListType` passes a `VecDeque<T>`.
+    unsafe { &*list.cast::<VecDeque<T>>() }.capacity()
 }
 
 unsafe fn reserve<T>(buffer: *mut u8, more: usize) -> Run {

@@ -24,6 +24,10 @@ pub(crate) type Entries<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
 /// A set is a map to `()`.
 pub(crate) trait AnyMap: Send + Sync + 'static {
     fn len(&self) -> usize;
+    /// The entries that it has room for.
+    fn capacity(&self) -> usize {
+        self.len()
+    }
     fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)>;
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)>;
     fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
@@ -124,6 +128,8 @@ macro_rules! map {
                 self.len()
             }
 
+            map!(@capacity $order);
+
             fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
                 Box::new(self.iter().map(|(key, value)| (ValueRef::new(key), ValueRef::new(value))))
             }
@@ -167,6 +173,8 @@ macro_rules! map {
                 self.len()
             }
 
+            map!(@capacity $order);
+
             fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
                 Box::new(self.iter().map(|key| (ValueRef::new(key), ValueRef::new(&()))))
             }
@@ -203,6 +211,12 @@ macro_rules! map {
         }
 
         map!(@shape [$($generics)*] $set, (), $name, $order, set_type);
+    };
+    (@capacity Sorted) => {};
+    (@capacity Hashed) => {
+        fn capacity(&self) -> usize {
+            self.capacity()
+        }
     };
     (@shape [$($generics:tt)*] $map:ty, $value:ty, $name:literal, $order:ident, $describe:ident) => {
         impl<$($generics)*> MapShape for $map {

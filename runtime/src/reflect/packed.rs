@@ -81,6 +81,10 @@ impl InstancedStructContainer {
         self.entries.is_empty()
     }
 
+    pub(super) fn buffer_bytes(&self) -> usize {
+        self.layout.size() + self.entries.capacity() * size_of::<Entry>()
+    }
+
     /// Appends `value`.
     pub fn push<T: UStruct>(&mut self, value: T) {
         self.append(Value::new(value));

@@ -82,6 +82,15 @@ impl Text {
         self.source.is_empty()
     }
 
+    pub(super) fn owned_bytes(&self) -> usize {
+        let keys = match self.identity() {
+            TextIdentity::Localized { namespace: group, key }
+            | TextIdentity::Table { table: group, key } => group.capacity() + key.capacity(),
+            TextIdentity::None | TextIdentity::Invariant => 0,
+        };
+        self.source.capacity() + self.identity.as_deref().map_or(0, size_of_val) + keys
+    }
+
     /// Where its translations are found.
     #[must_use]
     pub fn identity(&self) -> &TextIdentity {

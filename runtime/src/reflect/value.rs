@@ -118,6 +118,11 @@ unsafe impl Send for Value {}
 unsafe impl Sync for Value {}
 
 impl Value {
+    /// The block that a `Value` of this type allocates.
+    pub(super) fn boxed_bytes(ty: &Type) -> usize {
+        if fits_inline(ty.layout) { 0 } else { ty.layout.size() }
+    }
+
     /// Wraps `value`.
     #[must_use]
     #[inline]

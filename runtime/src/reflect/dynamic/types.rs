@@ -91,7 +91,7 @@ impl Type {
     /// The type of a list whose element type is chosen at run time.
     pub(crate) fn list_of(element: &'static Self) -> &'static Self {
         interned(Recipe::Generic("Vec", vec![element]), || {
-            let list = ListType { element, head, ring: None, reserve, set_len };
+            let list = ListType { element, head, ring: None, capacity, reserve, set_len };
             Self::opaque::<Column>(Kind::List(Box::leak(Box::new(list))), init_list)
         })
     }
@@ -140,6 +140,11 @@ unsafe fn init_list(ty: &'static Type, at: *mut u8) {
 unsafe fn head(list: *const u8) -> Run {
     // SAFETY: `ListType` passes a `Column`.
     unsafe { &*list.cast::<Column>() }.run()
+}
+
+unsafe fn capacity(list: *const u8) -> usize {
+    // SAFETY: `ListType` passes a `Column`.
+    unsafe { &*list.cast::<Column>() }.capacity()
 }
 
 unsafe fn reserve(list: *mut u8, more: usize) -> Run {
