@@ -6,6 +6,7 @@ mod ledger;
 pub(crate) mod load;
 mod mount;
 mod request;
+pub(crate) mod rules;
 mod save;
 mod suggest;
 mod table;

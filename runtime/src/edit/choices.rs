@@ -5,10 +5,7 @@ use super::rules::{Rules, mask_of, not_allowed};
 use crate::Result;
 use crate::compact::SharedSort;
 use crate::heap::Heap;
-use crate::reflect::{
-    Class, ClassFlags, Kind, MetaValue, Object, ObjectId, ObjectPtr, Struct, Type, ValueRef, View,
-    registry,
-};
+use crate::reflect::{Class, ClassFlags, Kind, Object, ObjectPtr, Struct, Type, registry};
 
 const NOT_OFFERED: ClassFlags = ClassFlags::DEPRECATED.union(ClassFlags::HIDE_DROPDOWN);
 
@@ -22,70 +19,6 @@ pub(super) fn picked_type(ty: &'static Type) -> &'static Type {
 }
 
 impl Rules {
-    /// Checks what a reference points at, or the type of a payload.
-    pub(super) fn check_choice(self, heap: &Heap, value: ValueRef<'_>) -> Result<()> {
-        let ty = value.ty();
-        let object =
-            |id: ObjectId| heap.resolve(id).map_or(Ok(()), |_| self.check_object(heap, ty, id));
-        match (ty.kind(), value.view()) {
-            (_, View::Object(id) | View::Weak(id)) => object(id),
-            (_, View::Class(Some(class))) => self.check_class(ty, class),
-            // What is not loaded has no class to check.
-            (Kind::Soft(_), View::Soft(path)) => {
-                heap.find::<Object>(path.as_str()).map_or(Ok(()), |found| object(found.id()))
-            }
-            (Kind::SoftClass(_), View::Soft(path)) if !path.is_none() => {
-                registry().class(path.as_str()).map_or(Ok(()), |class| self.check_class(ty, class))
-            }
-            (_, View::InstancedStruct(Some(payload))) => {
-                payload.ty().as_struct().map_or(Ok(()), |payload| self.check_struct(ty, payload))
-            }
-            (_, View::InstancedStructContainer(all)) => (all.iter())
-                .filter_map(|payload| payload.ty().as_struct())
-                .try_for_each(|payload| self.check_struct(ty, payload)),
-            _ => Ok(()),
-        }
-    }
-
-    fn check_object(self, heap: &Heap, ty: &'static Type, id: ObjectId) -> Result<()> {
-        self.check_class(ty, heap.class_of(id))?;
-        self.row_type.map_or(Ok(()), |row_type| row_type.check_table(heap, id))
-    }
-
-    fn check_class(self, ty: &'static Type, class: &'static Class) -> Result<()> {
-        ty.check_target(class)?;
-        let meta = self.meta();
-        let classes = |key| meta.values(key).filter_map(MetaValue::as_class);
-        let is_allowed = |allowed: &'static Class| {
-            if meta.has("exact_class") { class == allowed } else { class.is_a(allowed) }
-        };
-        let allowed: Vec<_> = classes("allowed_classes").collect();
-        if !allowed.is_empty() && !allowed.iter().copied().any(is_allowed) {
-            let names: Vec<_> = allowed.iter().map(|class| format!("`{class}`")).collect();
-            let names = names.join(" or ");
-            return Err(not_allowed(format!(
-                "`{class}` is not among the `allowed_classes`; choose {names}"
-            )));
-        }
-        if let Some(barred) = classes("disallowed_classes").find(|barred| class.is_a(barred)) {
-            return Err(not_allowed(format!(
-                "`{barred}` is among the `disallowed_classes`; choose another class"
-            )));
-        }
-        classes("meta_class").try_for_each(|base| class.expect_a(base))?;
-        let mut interfaces = meta.values("must_implement").filter_map(MetaValue::as_type);
-        interfaces.try_for_each(|interface| interface.check_target(class))?;
-        if matches!(ty.kind(), Kind::Class(_) | Kind::SoftClass(_))
-            && class.flags().contains(ClassFlags::ABSTRACT)
-            && !meta.has("allow_abstract")
-        {
-            return Err(not_allowed(format!(
-                "`{class}` is abstract; choose a subclass, or add `allow_abstract`"
-            )));
-        }
-        Ok(())
-    }
-
     /// Checks that an editor may create an object of `class` here.
     pub(super) fn check_inline_class(self, ty: &'static Type, class: &'static Class) -> Result<()> {
         self.check_class(ty, class)?;
@@ -94,20 +27,6 @@ impl Rules {
             return Err(not_allowed(format!(
                 "`{class}` cannot be created inline; give it `edit_inline_new`"
             )));
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_struct(self, ty: &'static Type, payload: &'static Struct) -> Result<()> {
-        self.row_type.map_or(Ok(()), |row_type| row_type.check_row(payload))?;
-        let of_type = if let Kind::InstancedStruct(base) = ty.kind() { base } else { None };
-        let of_meta = self.meta().get("base_struct").and_then(|base| base.as_type()?.as_struct());
-        [of_type, of_meta].into_iter().flatten().try_for_each(|base| payload.expect_a(base))?;
-        if self.meta().has("exclude_base_struct") && of_meta.or(of_type) == Some(payload) {
-            let message = format!(
-                "`exclude_base_struct` rules out `{payload}`; choose a struct that extends it"
-            );
-            return Err(not_allowed(message));
         }
         Ok(())
     }

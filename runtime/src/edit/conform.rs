@@ -1,8 +1,7 @@
 //! Making a new value obey the specifiers of its place, at every depth.
 
 use super::Access;
-use super::rules::{Rules, fields_of, is_null, len_of, not_allowed};
-use crate::compact::SharedSort;
+use super::rules::{Rules, fields_of, is_null};
 use crate::heap::Heap;
 use crate::reflect::{
     Kind, MapMut, Number, NumberKind, Property, Value, ValueMut, ValueRef, View, ViewMut,
@@ -94,26 +93,7 @@ impl Conformer<'_> {
         if self.origin != Origin::Fresh && is_null(self.heap, new) {
             rules.expect_clearable()?;
         }
-        if let Some(old) = old {
-            if len_of(old) != len_of(new) {
-                rules.expect_resizable()?;
-            }
-            if let (View::Map(old), View::Map(new)) = (old.view(), new.view())
-                && old.len() == new.len()
-                && new.iter().any(|(key, _)| old.get(key).is_none())
-            {
-                rules.of_key().expect_editable()?;
-            }
-        }
-        let limit = rules.meta().number("max_length").and_then(Number::to_i128);
-        if let (Some(limit), Some(text)) = (limit, new.view().as_str())
-            && text.chars().count() as i128 > limit
-        {
-            let message =
-                format!("the text is longer than its `max_length`; use at most {limit} characters");
-            return Err(Error::new(ErrorKind::OutOfRange, message));
-        }
-        rules.check_choice(self.heap, new)
+        rules.check_whole(Some(self.heap), new, old)
     }
 
     /// What has not changed is left as it is, even if Rust code has put it out of range.
@@ -187,49 +167,5 @@ impl Conformer<'_> {
 
 /// `number` within the clamps of a place of this `kind`. It need not fit that kind beforehand.
 pub(super) fn clamp(rules: Rules, number: Number, kind: NumberKind) -> Result<Number> {
-    let meta = rules.meta();
-    let (min, max, step) =
-        (meta.number("clamp_min"), meta.number("clamp_max"), meta.number("multiple"));
-    if min.or(max).or(step).is_none() && rules.index_limit.is_none() {
-        return Ok(number);
-    }
-    if number.to_f64().is_nan() {
-        return Err(not_allowed("NaN cannot be clamped; give a number"));
-    }
-    if kind.is_float() {
-        let low = min.map_or(f64::NEG_INFINITY, Number::to_f64);
-        let high = max.map_or(f64::INFINITY, Number::to_f64);
-        let mut value = number.to_f64().max(low).min(high);
-        if let Some(step) = step.map(Number::to_f64).filter(|&step| step > 0.0) {
-            // The slack keeps a bound that is a multiple, such as 0.3 for 0.1, within reach.
-            let (least, most) = ((low / step - 1e-9).ceil(), (high / step + 1e-9).floor());
-            value = ((value / step).round().max(least).min(most) * step).max(low).min(high) + 0.0;
-        }
-        return Ok(if value == number.to_f64() { number } else { value.into() });
-    }
-    let whole = |bound: Number, round: fn(f64) -> f64| {
-        bound.to_i128().unwrap_or_else(|| round(bound.to_f64()) as i128)
-    };
-    let mut low = min.map_or(i128::MIN, |min| whole(min, f64::ceil));
-    let mut high = max.map_or(i128::MAX, |max| whole(max, f64::floor));
-    if let Some(len) = rules.index_limit {
-        (low, high) = (low.max(0), high.min(len.saturating_sub(1) as i128));
-    }
-    let mut value = match number.to_i128() {
-        Some(value) => value.max(low).min(high),
-        None if min.is_some() && number.to_f64() < low as f64 => low,
-        None if max.is_some() && number.to_f64() > high as f64 => high,
-        None => return Ok(number),
-    };
-    if let Some(step) = step.and_then(Number::to_i128).filter(|&step| step > 0) {
-        let below = value.saturating_sub(value.rem_euclid(step));
-        let mut nearest = [below, below.saturating_add(step)];
-        nearest.shared_sort_by_key(|multiple| {
-            (multiple.abs_diff(value), std::cmp::Reverse(*multiple))
-        });
-        let fits = |n: &i128| (low..=high).contains(n) && Number::from(*n).cast(kind).is_some();
-        let in_range = Number::from(value).cast(kind).is_some();
-        value = nearest.into_iter().find(fits).filter(|_| in_range).unwrap_or(value);
-    }
-    Ok(value.into())
+    rules.clamp(number, kind)
 }

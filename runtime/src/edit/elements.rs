@@ -5,8 +5,8 @@
 use super::conform::{Conformer, Origin};
 use super::route::{self, Step};
 use super::rules::{len_of, not_allowed};
-use super::tables::RowType;
 use super::{Edit, Field};
+use crate::asset::rules::RowType;
 use crate::heap::{Counterparts, Heap, Lineage};
 use crate::reflect::{
     InstancedStruct, InstancedStructContainer, Kind, ListMut, MapMut, NoObjects, Number, Order,

@@ -1,10 +1,13 @@
-//! Who may change a property, and what its specifiers say about its values.
+//! Who may change a property.
+
+use std::ops::Deref;
 
 use super::condition;
-use super::tables::RowType;
+use crate::Result;
+use crate::asset::rules::{self, ValueRules};
+pub(super) use crate::asset::rules::{fields_of, len_of, not_allowed, sibling};
 use crate::heap::Heap;
-use crate::reflect::{Enum, Meta, Property, PropertyFlags, ValueRef, Variant, View};
-use crate::{Error, ErrorKind, Result};
+use crate::reflect::{Enum, Property, PropertyFlags, ValueRef, Variant};
 
 /// What an editor may do with a [`Field`](super::Field). The order is from most to least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +26,7 @@ pub enum Access {
 /// The specifiers that govern one value. An element or a payload has those of its property.
 #[derive(Clone, Copy)]
 pub(super) struct Rules {
-    pub(super) property: Option<&'static Property>,
+    values: ValueRules,
     pub(super) access: Access,
     /// The property that limits `access`.
     blame: Option<&'static Property>,
@@ -31,23 +34,20 @@ pub(super) struct Rules {
     on_defaults: bool,
     /// Strong references here own their targets.
     pub(super) instanced: bool,
-    /// The length of the list that `array_clamp` names.
-    pub(super) index_limit: Option<usize>,
-    pub(super) row_type: Option<RowType>,
+}
+
+impl Deref for Rules {
+    type Target = ValueRules;
+
+    fn deref(&self) -> &ValueRules {
+        &self.values
+    }
 }
 
 impl Rules {
     pub(super) fn of_object(on_defaults: bool) -> Self {
-        let (property, blame, index_limit) = (None, None, None);
-        Self {
-            property,
-            access: Access::Editable,
-            blame,
-            on_defaults,
-            instanced: false,
-            index_limit,
-            row_type: None,
-        }
+        let values = ValueRules::default();
+        Self { values, access: Access::Editable, blame: None, on_defaults, instanced: false }
     }
 
     /// The rules in the object that a reference leads to. A read-only reference still lets its
@@ -69,12 +69,9 @@ impl Rules {
 
     /// The rules of a field of `siblings`, before its condition is looked at.
     pub(super) fn of_field(self, property: &'static Property, siblings: ValueRef<'_>) -> Self {
-        let list = property.meta().text("array_clamp").and_then(|name| sibling(siblings, name));
         let inner = Self {
-            property: Some(property),
+            values: self.values.of_field(property, siblings),
             instanced: self.instanced || property.flags().contains(PropertyFlags::INSTANCED),
-            index_limit: list.and_then(|(_, list)| len_of(list)),
-            row_type: RowType::of(property, siblings, self.row_type),
             ..self
         };
         inner.limited_to(declared_access(property, self.on_defaults))
@@ -94,12 +91,8 @@ impl Rules {
         if access > self.access { Self { access, blame: self.property, ..self } } else { self }
     }
 
-    pub(super) fn meta(self) -> Meta {
-        self.property.map(Property::meta).unwrap_or_default()
-    }
-
-    pub(super) fn has(self, flag: PropertyFlags) -> bool {
-        self.property.is_some_and(|property| property.flags().contains(flag))
+    pub(super) fn check_choice(self, heap: &Heap, value: ValueRef<'_>) -> Result<()> {
+        self.values.check_choice(Some(heap), value)
     }
 
     pub(super) fn expect_editable(self) -> Result<()> {
@@ -120,27 +113,6 @@ impl Rules {
         };
         Err(not_allowed(format!("`{name}` {reason}")))
     }
-
-    pub(super) fn expect_resizable(self) -> Result<()> {
-        if self.has(PropertyFlags::EDIT_FIXED_SIZE) {
-            return Err(not_allowed("it has `edit_fixed_size`; edit the elements that are there"));
-        }
-        Ok(())
-    }
-
-    pub(super) fn expect_clearable(self) -> Result<()> {
-        if let Some(RowType::OfRows(row)) = self.row_type {
-            return Err(not_allowed(format!("each row is a `{row}`; remove the row instead")));
-        }
-        if self.has(PropertyFlags::NO_CLEAR) {
-            return Err(not_allowed("it has `no_clear`; give it another value instead of none"));
-        }
-        Ok(())
-    }
-}
-
-pub(super) fn not_allowed(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::NotAllowed, message)
 }
 
 fn declared_access(property: &Property, on_defaults: bool) -> Access {
@@ -169,41 +141,8 @@ fn follows_container(property: &Property) -> bool {
             .is_none_or(|it| it.as_class().is_none() && it.properties().iter().all(is_silent))
 }
 
-/// The field `name` of a struct, an object or an enum's variant.
-pub(super) fn sibling<'a>(
-    siblings: ValueRef<'a>,
-    name: &str,
-) -> Option<(&'static Property, ValueRef<'a>)> {
-    fields_of(siblings).into_iter().find(|(property, _)| property.name() == name)
-}
-
-/// The fields of a struct, an object or an enum's variant.
-pub(super) fn fields_of(value: ValueRef<'_>) -> Vec<(&'static Property, ValueRef<'_>)> {
-    match value.view() {
-        View::Struct(body) => body.fields().collect(),
-        View::Enum(body) => body.fields().collect(),
-        _ => Vec::new(),
-    }
-}
-
-pub(super) fn len_of(value: ValueRef<'_>) -> Option<usize> {
-    match value.view() {
-        View::List(list) => Some(list.len()),
-        View::Set(set) => Some(set.len()),
-        View::Map(map) => Some(map.len()),
-        View::InstancedStructContainer(all) => Some(all.len()),
-        _ => None,
-    }
-}
-
 pub(super) fn is_null(heap: &Heap, value: ValueRef<'_>) -> bool {
-    match value.view() {
-        View::Object(id) | View::Weak(id) => !heap.is_valid(id),
-        View::Soft(path) => path.is_none(),
-        View::Class(class) => class.is_none(),
-        View::Option(content) | View::InstancedStruct(content) => content.is_none(),
-        _ => false,
-    }
+    rules::is_null(Some(heap), value)
 }
 
 /// The bits that a variant stands for in a `bitmask` integer.

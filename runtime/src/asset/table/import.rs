@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::faults::{Faults, line_and_column};
 use super::{DataTable, TableFormat, TableOptions, relaxed};
-use crate::compact::SharedSort;
+use crate::asset::rules::{ValueRules, ruled_properties};
 use crate::name::lookup;
-use crate::reflect::{Kind, Property, Struct, Value, ValueMut};
+use crate::reflect::{Kind, Property, Struct, Value, ValueMut, ValueRef};
 use crate::serial::NoteKind;
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::Loader;
@@ -80,7 +81,11 @@ pub(super) struct Import<'a, 'h> {
     pub(super) body: &'static Struct,
     pub(super) options: &'a TableOptions,
     pub(super) loader: &'a mut Loader<'h>,
-    faults: Vec<Error>,
+    faults: Faults,
+    /// A default row, if a value of a row can break a rule.
+    default_row: Option<Value>,
+    /// The properties of the present row whose cells could not be read.
+    unread: Vec<&'static Property>,
     /// The line of each named row in the store.
     lines: Vec<usize>,
     /// The rows that wait for their names: where each is spelt in `names`, and in the file.
@@ -99,8 +104,10 @@ pub(super) fn import(
     let stated =
         EncodingOption { name: "TableOptions::encoding", label: options.encoding.as_deref() };
     let (text, _) = encoding::decode(bytes, Some(stated), &options.load.limits)?;
-    let (faults, lines, unnamed, names) = Default::default();
-    let mut import = Import { body, options, loader, faults, lines, unnamed, names };
+    let (faults, unread, lines, unnamed, names) = Default::default();
+    let default_row = (!ruled_properties(body).is_empty()).then(|| Value::default_of(body.ty()));
+    let mut import =
+        Import { body, options, loader, faults, default_row, unread, lines, unnamed, names };
     match (options.format, relaxed::looks_like_json(&text)) {
         (Some(TableFormat::Json), _) | (None, true) => {
             super::json::read(&mut import, &relaxed::strict(&text), store)?
@@ -113,12 +120,7 @@ pub(super) fn import(
     }
     import.note_totals()?;
     import.name_rows(store)?;
-    import.faults.shared_sort_by_key(|fault| line_and_column(fault.position()));
-    let Some(first) = import.faults.first() else { return Ok(()) };
-    let count = import.faults.len();
-    let places = if count == 1 { "1 place".to_owned() } else { format!("{count} places") };
-    let heading = format!("the table of `{body}` was not imported; correct {places}");
-    Err(Error::several(first.kind(), heading, import.faults))
+    import.faults.finish(body)
 }
 
 pub(super) fn field_of<'a>(row: ValueMut<'a>, property: &'static Property) -> ValueMut<'a> {
@@ -165,7 +167,6 @@ impl Import<'_, '_> {
         if matches!(error.kind(), ErrorKind::LimitExceeded | ErrorKind::NewerVersion) {
             return Err(error);
         }
-        self.loader.budget.allocate(1, 256 + error.message().len())?;
         self.faults.push(error);
         Ok(())
     }
@@ -283,11 +284,48 @@ impl Import<'_, '_> {
         let mark = self.loader.notes.mark();
         let read = self.loader.assign(node, into).map(drop);
         let read = self.loader.notes.locate(mark, read, |error| place.blame(error));
-        read.or_else(|error| self.fault(error))
+        read.or_else(|error| self.unreadable(error, place.property))
+    }
+
+    pub(super) fn unreadable(&mut self, error: Error, property: &'static Property) -> Result<()> {
+        self.unread.extend(self.has_rules().then_some(property));
+        self.fault(error)
+    }
+
+    #[inline]
+    pub(super) fn has_rules(&self) -> bool {
+        self.default_row.is_some()
+    }
+
+    /// Refuses each value of a finished row that a checked edit would refuse or clamp. `cell` gives
+    /// the header and the place of the cell for a property, and whether it is empty.
+    pub(super) fn check_rules<'c>(
+        &mut self,
+        row: ValueRef<'_>,
+        (name, position): (&str, Position),
+        cell: &dyn Fn(&Property) -> Option<(&'c str, Position, bool)>,
+    ) {
+        let Some(defaults) = &self.default_row else { return };
+        for &property in ruled_properties(self.body) {
+            let [value, default] = [row, defaults.as_ref()]
+                .map(|row| row.as_struct().and_then(|row| row.get(property)));
+            let cell = cell(property).filter(|&(.., is_empty)| !is_empty || can_be_empty(property));
+            // A default is the program's own choice, but a hook's result comes from the file.
+            let is_given = cell.is_some() || value != default;
+            if let Some(value) = value.filter(|_| is_given)
+                && !self.unread.iter().any(|it| std::ptr::eq(*it, property))
+                && let rules = ValueRules::default().of_field(property, row)
+                && let Err(error) = rules.check(self.loader.heap(), value, default)
+            {
+                let (column, position, _) = cell.unwrap_or((property.name(), position, false));
+                self.faults.push(Place { position, row: name, column, property }.blame(error));
+            }
+        }
+        self.unread.clear();
     }
 
     pub(super) fn refuse(&mut self, error: Error, place: Place<'_>) -> Result<()> {
-        self.fault(place.blame(error))
+        self.unreadable(place.blame(error), place.property)
     }
 
     /// Reads a cell that holds nothing.
@@ -357,8 +395,4 @@ fn duplicate(name: &str, first_line: usize) -> Error {
          without case)"
     );
     Error::new(ErrorKind::NameTaken, message).in_element(name)
-}
-
-fn line_and_column(position: Option<Position>) -> (usize, usize) {
-    if let Some(Position::Text { line, column }) = position { (line, column) } else { (0, 0) }
 }

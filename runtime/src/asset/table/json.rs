@@ -159,7 +159,7 @@ impl Reader<'_, '_, '_> {
 
         // The row's name comes last: it fills a property only if no other field does.
         let is_key = |field: &Field<'_>| key.is_some_and(|key| std::ptr::eq(key, field));
-        let mut given = Vec::<(&Property, &str)>::with_capacity(fields.len());
+        let mut given = Vec::<(&Property, &Field<'_>)>::with_capacity(fields.len());
         for field in fields.iter().filter(|field| !is_key(field)).chain(key) {
             if key.is_some_and(|key| key.key == field.key && !is_key(field)) {
                 import.given_twice(&field.key, &field.key, field.position)?;
@@ -183,11 +183,11 @@ impl Reader<'_, '_, '_> {
             };
             if let Some((_, first)) = given.iter().find(|(it, _)| std::ptr::eq(*it, property)) {
                 if !is_key(field) {
-                    import.given_twice(first, &field.key, field.position)?;
+                    import.given_twice(&first.key, &field.key, field.position)?;
                 }
                 continue;
             }
-            given.push((property, &field.key));
+            given.push((property, field));
             self.has_columns = true;
             if !older.is_empty() {
                 old_cells.push(old_cell());
@@ -205,6 +205,10 @@ impl Reader<'_, '_, '_> {
             self.has_columns = true;
             return import.migrate(&older, &old_cells, row, (&name, at));
         }
+        import.check_rules(row.as_ref(), (&name, at), &|property| {
+            let (_, field) = given.iter().find(|(it, _)| std::ptr::eq(*it, property))?;
+            Some((&field.key, field.position, field.value == Node::Null))
+        });
         if given.len() == import.body.properties().len() {
             return Ok(());
         }

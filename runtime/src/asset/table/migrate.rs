@@ -63,7 +63,7 @@ impl Import<'_, '_> {
             })?);
         }
         let mark = self.loader.notes.mark();
-        let ran = self.loader.run_hooks(older, &saved, row);
+        let ran = self.loader.run_hooks(older, &saved, row.reborrow());
         let was_read = match self.loader.notes.locate(mark, ran, |it| blame(it, name, position)) {
             Ok(was_read) => was_read,
             Err(error) => return self.fault(error),
@@ -78,10 +78,15 @@ impl Import<'_, '_> {
                         (Place { position, row: name, column, property }, self.loader.notes.mark());
                     let noted = self.loader.notes.absorb(notes);
                     let noted = self.loader.notes.locate(mark, noted, |error| place.blame(error));
-                    noted.or_else(|error| self.fault(error))?;
+                    noted.or_else(|error| self.unreadable(error, property))?;
                 }
             }
         }
+        self.check_rules(row.as_ref(), (name, position), &|property| {
+            let cell =
+                cells.iter().find(|it| it.property.is_some_and(|it| std::ptr::eq(it, property)))?;
+            Some((cell.column, cell.position, cell.is_empty))
+        });
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod asset;
 mod csv;
 mod export;
+mod faults;
 mod handle;
 mod import;
 mod iter;
@@ -38,8 +39,9 @@ impl<Row: UStruct> DataTable<Row> {
     ///
     /// # Errors
     ///
-    /// If a cell cannot be read, or a row name is empty or used twice.
-    /// [`Error::faults`] lists every such place.
+    /// If a cell cannot be read, can be read in two ways or breaks a rule such as `clamp_min`, or a
+    /// row name is empty or used twice.
+    /// [`Error::faults`] lists the first 100 such places.
     pub fn from_csv(bytes: &[u8]) -> Result<Imported<Self>> {
         Self::import(bytes, &TableFormat::Csv.into())
     }

@@ -99,6 +99,17 @@ impl Plan<'_> {
                 self.read_any(import, text, into, Place { position, row: name, column, property })?;
             }
         }
+        if import.has_rules() {
+            import.check_rules(row.as_ref(), (name, position(line, self.key)), &|property| {
+                let index =
+                    self.columns.iter().find(|it| std::ptr::eq(it.property, property))?.index;
+                Some((
+                    &self.sheet.header[index],
+                    position(line, index),
+                    cell(record, index).is_empty(),
+                ))
+            });
+        }
         Ok(())
     }
 

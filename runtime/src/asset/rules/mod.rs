@@ -1,0 +1,148 @@
+//! What the specifiers of a property say about its values. Checked edits and table imports share it.
+
+mod check;
+mod choices;
+mod numbers;
+
+pub(crate) use check::ruled_properties;
+pub(crate) use choices::RowType;
+
+use crate::heap::Heap;
+use crate::reflect::{Meta, Number, Property, PropertyFlags, ValueRef, View};
+use crate::{Error, ErrorKind, Result};
+
+/// The specifiers that limit one value. An element or a payload has those of its property.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ValueRules {
+    pub(crate) property: Option<&'static Property>,
+    /// The length of the list that `array_clamp` names.
+    index_limit: Option<usize>,
+    pub(crate) row_type: Option<RowType>,
+}
+
+/// Whether `property` has a specifier that a rule reads. What has none is not looked at by imports.
+fn has_rule(property: &Property) -> bool {
+    const KEYS: [&str; 11] = [
+        "clamp_min",
+        "clamp_max",
+        "multiple",
+        "array_clamp",
+        "max_length",
+        "read_only_keys",
+        "allowed_classes",
+        "disallowed_classes",
+        "meta_class",
+        "must_implement",
+        "row_type",
+    ];
+    property.flags().intersects(PropertyFlags::NO_CLEAR | PropertyFlags::EDIT_FIXED_SIZE)
+        || KEYS.iter().any(|key| property.meta().has(key))
+}
+
+impl ValueRules {
+    /// The rules of a field of `siblings`, which has these.
+    pub(crate) fn of_field(self, property: &'static Property, siblings: ValueRef<'_>) -> Self {
+        let list = property.meta().text("array_clamp").and_then(|name| sibling(siblings, name));
+        Self {
+            property: Some(property),
+            index_limit: list.and_then(|(_, list)| len_of(list)),
+            row_type: RowType::of(property, siblings, self.row_type),
+        }
+    }
+
+    pub(crate) fn meta(self) -> Meta {
+        self.property.map(Property::meta).unwrap_or_default()
+    }
+
+    pub(crate) fn has(self, flag: PropertyFlags) -> bool {
+        self.property.is_some_and(|property| property.flags().contains(flag))
+    }
+
+    pub(crate) fn expect_resizable(self) -> Result<()> {
+        if self.has(PropertyFlags::EDIT_FIXED_SIZE) {
+            return Err(not_allowed("it has `edit_fixed_size`; edit the elements that are there"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn expect_clearable(self) -> Result<()> {
+        if let Some(RowType::OfRows(row)) = self.row_type {
+            return Err(not_allowed(format!("each row is a `{row}`; remove the row instead")));
+        }
+        if self.has(PropertyFlags::NO_CLEAR) {
+            return Err(not_allowed("it has `no_clear`; give it another value instead of none"));
+        }
+        Ok(())
+    }
+
+    /// The rules that look at `new` as a whole, but for `no_clear`. `old` is what it replaces.
+    pub(crate) fn check_whole(
+        self,
+        heap: Option<&Heap>,
+        new: ValueRef<'_>,
+        old: Option<ValueRef<'_>>,
+    ) -> Result<()> {
+        if let Some(old) = old {
+            if len_of(old) != len_of(new) {
+                self.expect_resizable()?;
+            }
+            if let Some(property) = self.property.filter(|it| it.meta().has("read_only_keys"))
+                && let (View::Map(old), View::Map(new)) = (old.view(), new.view())
+                && old.len() == new.len()
+                && new.iter().any(|(key, _)| old.get(key).is_none())
+            {
+                return Err(not_allowed(format!("`{}` has `read_only_keys`", property.name())));
+            }
+        }
+        let limit = self.meta().number("max_length").and_then(Number::to_i128);
+        if let (Some(limit), Some(text)) = (limit, new.view().as_str())
+            && text.chars().count() as i128 > limit
+        {
+            let message =
+                format!("the text is longer than its `max_length`; use at most {limit} characters");
+            return Err(Error::new(ErrorKind::OutOfRange, message));
+        }
+        self.check_choice(heap, new)
+    }
+}
+
+pub(crate) fn not_allowed(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::NotAllowed, message)
+}
+
+/// The field `name` of a struct, an object or an enum's variant.
+pub(crate) fn sibling<'a>(
+    siblings: ValueRef<'a>,
+    name: &str,
+) -> Option<(&'static Property, ValueRef<'a>)> {
+    fields_of(siblings).into_iter().find(|(property, _)| property.name() == name)
+}
+
+/// The fields of a struct, an object or an enum's variant.
+pub(crate) fn fields_of(value: ValueRef<'_>) -> Vec<(&'static Property, ValueRef<'_>)> {
+    match value.view() {
+        View::Struct(body) => body.fields().collect(),
+        View::Enum(body) => body.fields().collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn len_of(value: ValueRef<'_>) -> Option<usize> {
+    match value.view() {
+        View::List(list) => Some(list.len()),
+        View::Set(set) => Some(set.len()),
+        View::Map(map) => Some(map.len()),
+        View::InstancedStructContainer(all) => Some(all.len()),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_null(heap: Option<&Heap>, value: ValueRef<'_>) -> bool {
+    match value.view() {
+        View::Object(id) | View::Weak(id) => heap.map_or(id.is_null(), |heap| !heap.is_valid(id)),
+        View::Soft(path) => path.is_none(),
+        View::Class(class) => class.is_none(),
+        View::Option(content) | View::InstancedStruct(content) => content.is_none(),
+        _ => false,
+    }
+}
