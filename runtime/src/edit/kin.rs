@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use foldhash::HashSet;
 
 use super::rules::fields_of;
+use crate::Name;
 use crate::heap::{Counterparts, Heap};
 use crate::reflect::{MapRef, ObjectId, PropertyFlags, ValueRef, View, trace};
 
@@ -12,6 +13,8 @@ use crate::reflect::{MapRef, ObjectId, PropertyFlags, ValueRef, View, trace};
 pub(super) enum Meeting<'a> {
     /// The targets of references, and whether they are inline.
     Targets(ObjectId, ObjectId, bool),
+    /// The paths of soft references.
+    Paths(Name, Name),
     /// Maps or sets whose keys hold references, and whether those are `instanced`.
     Keyed(MapRef<'a>, MapRef<'a>, bool),
 }
@@ -34,6 +37,10 @@ impl<'a> Zip<'_, 'a> {
         let is_alike = match (a.view(), b.view()) {
             (View::Object(a), View::Object(b)) => (self.meet)(Meeting::Targets(a, b, instanced)),
             (View::Weak(a), View::Weak(b)) => (self.meet)(Meeting::Targets(a, b, false)),
+            (View::Soft(a), View::Soft(b)) => (self.meet)(Meeting::Paths(a, b)),
+            (View::Adapted(a), View::Adapted(b)) => {
+                self.stand_ins(a.as_ref(), b.as_ref(), instanced)
+            }
             (View::Delegate(a), View::Delegate(b)) if a.function == b.function => {
                 (self.meet)(Meeting::Targets(a.target, b.target, false))
             }
@@ -55,6 +62,16 @@ impl<'a> Zip<'_, 'a> {
         is_alike || !self.compares
     }
 
+    /// An adapter's stand-ins are soon dropped, so their maps cannot wait, and are matched by key.
+    fn stand_ins(&mut self, a: ValueRef<'_>, b: ValueRef<'_>, instanced: bool) -> bool {
+        let meet = &mut |meeting: Meeting<'_>| match meeting {
+            Meeting::Targets(a, b, is_inline) => (self.meet)(Meeting::Targets(a, b, is_inline)),
+            Meeting::Paths(a, b) => (self.meet)(Meeting::Paths(a, b)),
+            Meeting::Keyed(a, b, _) => a.iter().all(|(key, value)| b.get(key) == Some(value)),
+        };
+        Zip { compares: self.compares, meet }.values(a, b, instanced)
+    }
+
     fn each(
         &mut self,
         a: impl ExactSizeIterator<Item = ValueRef<'a>>,
@@ -69,7 +86,7 @@ impl<'a> Zip<'_, 'a> {
         if a.len() != b.len() && self.compares {
             return false;
         }
-        if a.map_type().key().can_hold_handles() {
+        if a.map_type().key().can_refer_to_objects() {
             return (self.meet)(Meeting::Keyed(a, b, instanced));
         }
         a.iter().all(|(key, a)| b.get(key).map_or(!self.compares, |b| self.values(a, b, instanced)))

@@ -2,7 +2,7 @@
 
 use super::kin::{Kin, Meeting, Zip};
 use crate::heap::Counterparts;
-use crate::reflect::{MapRef, ObjectId, ValueRef};
+use crate::reflect::{MapRef, Object, ObjectId, ValueRef};
 
 /// Compares inline objects by their class and values, and other references by what they stand for.
 ///
@@ -57,6 +57,11 @@ impl<'a> Likeness<'a> {
     fn meet(&mut self, meeting: Meeting<'a>) -> bool {
         let (a, b, is_inline) = match meeting {
             Meeting::Targets(a, b, is_inline) => (a, b, is_inline),
+            Meeting::Paths(a, b) if a.as_str() == b.as_str() => return true,
+            Meeting::Paths(a, b) => match [a, b].map(|path| self.kin.heap.find::<Object>(path)) {
+                [Some(a), Some(b)] => (a.id(), b.id(), false),
+                _ => return false,
+            },
             Meeting::Keyed(a, b, instanced) => {
                 self.keyed.push((a, b, instanced));
                 return true;
@@ -85,10 +90,11 @@ impl<'a> Likeness<'a> {
         for (key, value) in a.iter() {
             let mut theirs = key.to_value();
             let mut targets = Vec::new();
-            theirs.as_mut().remap_handles(&mut |id, hold| {
+            let remapped = self.kin.heap.remap(theirs.as_mut(), &mut |id, hold| {
                 let ours = std::mem::replace(id, self.counterpart(*id));
                 targets.push(Meeting::Targets(ours, *id, crate::heap::is_inline(hold, instanced)));
             });
+            remapped.ok()?;
             self.pending.push((value, b.get(theirs.as_ref())?, instanced));
             targets.into_iter().all(|meeting| self.meet(meeting)).then_some(())?;
         }

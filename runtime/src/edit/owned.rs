@@ -26,7 +26,7 @@ pub(super) fn inherit(
     (archetype, instance): (ObjectId, ObjectId),
     kept: Counterparts,
 ) -> Result<()> {
-    if !value.ty().can_hold_handles() {
+    if !value.ty().can_refer_to_objects() {
         return Ok(());
     }
     let inline = inline_objects(value.as_mut(), instanced);

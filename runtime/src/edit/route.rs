@@ -100,7 +100,7 @@ pub(super) fn each_leaf(
     route: &mut Vec<Step>,
     visit: &mut dyn FnMut(&[Step], ValueRef<'_>),
 ) {
-    let mut enter = |step, part| {
+    let mut enter = |step, part: ValueRef<'_>| {
         route.push(step);
         each_leaf(part, route, visit);
         route.pop();
@@ -126,6 +126,7 @@ pub(super) fn each_leaf(
         View::Struct(_) | View::Enum(_) => {
             fields_of(value).into_iter().for_each(|(of, it)| enter(Step::Property(of), it));
         }
+        View::Adapted(repr) if repr.ty().can_refer_to_objects() => enter(Step::Repr, repr.as_ref()),
         _ => visit(route, value.unboxed()),
     }
 }

@@ -3,6 +3,8 @@
 //! The copies are made outside the heap first, so a failure leaves the heap as it was. Nothing
 //! here recurses over objects.
 
+mod remap;
+
 use foldhash::{HashMap, HashSet};
 
 use super::create::check_is_instantiable;
@@ -116,7 +118,7 @@ impl Instancing {
             value.as_mut().copy_fields(defaults, Copying::Properties)?;
         }
         if heap.class_of(source) != class {
-            point_at_source(heap, &mut value, class, source);
+            point_at_source(heap, &mut value, class, source)?;
         }
         if defaults != Some(source) {
             let from = heap.object_even_if_garbage(source).expect("the source was checked");
@@ -125,7 +127,7 @@ impl Instancing {
         }
         let heir = self.heir_of(heap, source, outer);
         if let Some(heir) = heir.map(|job| &self.jobs[job]) {
-            point_at_source(heap, &mut value, heir.class, heir.source);
+            point_at_source(heap, &mut value, heir.class, heir.source)?;
         }
         self.copies.insert(source, Place::Job(self.jobs.len()));
         self.jobs.push(Job { source, class, value: Some(value), outer, name, heir });
@@ -189,7 +191,7 @@ impl Instancing {
             self.forgo_taken_subobjects(heap, next);
             // The copy is read, not the source, so that fields which were reset lead nowhere.
             let value = self.jobs[next].value.as_mut().expect("a planned job has its value");
-            value.as_mut().remap_handles(&mut |id, hold| found.push((*id, hold)));
+            heap.visit_targets(value.as_mut(), &mut |id, hold| found.push((id, hold)));
             for (target, hold) in found.drain(..) {
                 if !heap.is_valid(target)
                     || heap.is_package(target)
@@ -248,10 +250,14 @@ impl Instancing {
             template.into_iter().for_each(|template| heap.set_template(id, template));
             made.push(id);
         }
-        for &id in &made {
-            heap.object_mut(id).expect("it was just made").remap_handles(&mut |handle, _| {
-                *handle = self.copies.get(handle).map_or(*handle, |&place| resolve(&made, place));
-            });
+        let remapped = made.iter().try_for_each(|&id| {
+            heap.remap_object(id, &mut |target, _| {
+                *target = self.copies.get(target).map_or(*target, |&place| resolve(&made, place));
+            })
+        });
+        if let Err(error) = remapped {
+            made.iter().rev().for_each(|&id| heap.discard(id));
+            return Err(error);
         }
         Ok(made)
     }
@@ -259,12 +265,17 @@ impl Instancing {
 
 /// `value` has come from the default object of `class`, for a copy of `source`. Points its references
 /// to that object and its subobjects at `source` and its own, which the copies will replace.
-fn point_at_source(heap: &Heap, value: &mut Value, class: &'static Class, source: ObjectId) {
-    let Some(defaults) = heap.existing_default_object(class) else { return };
+fn point_at_source(
+    heap: &Heap,
+    value: &mut Value,
+    class: &'static Class,
+    source: ObjectId,
+) -> Result<()> {
+    let Some(defaults) = heap.existing_default_object(class) else { return Ok(()) };
     let copied = Recipe::of(class).subobjects().iter().filter(|it| it.is_copied());
     let pairs = copied.filter_map(|it| it.load(heap, defaults).zip(it.load(heap, source)));
     let pairs: HashMap<_, _> = pairs.chain([(defaults, source)]).collect();
-    value.as_mut().remap_handles(&mut |id, _| *id = pairs.get(id).copied().unwrap_or(*id));
+    heap.remap(value.as_mut(), &mut |id, _| *id = pairs.get(id).copied().unwrap_or(*id))
 }
 
 impl Heap {
@@ -283,11 +294,13 @@ impl Heap {
     pub(crate) fn instance_from(&mut self, id: ObjectId, archetype: ObjectId) -> Result<()> {
         let (mut inherited, mut held) = (HashSet::default(), Vec::new());
         let Some(mut values) = self.object(archetype).map(Value::from) else { return Ok(()) };
-        values.as_mut().remap_handles(&mut |handle, _| inherited.extend([*handle]));
-        let Some(object) = self.object_mut(id) else { return Ok(()) };
-        object.remap_handles(&mut |handle, hold| {
-            held.extend(inherited.get(handle).map(|it| (*it, hold)))
-        });
+        self.visit_targets(values.as_mut(), &mut |target, _| inherited.extend([target]));
+        if !self.is_valid(id) {
+            return Ok(());
+        }
+        self.remap_object(id, &mut |target, hold| {
+            held.extend(inherited.get(target).map(|it| (*it, hold)))
+        })?;
 
         let mut instancing = Instancing::new(Purpose::Instance);
         if !held.is_empty() {
@@ -306,13 +319,13 @@ impl Heap {
             }
         }
         let made = instancing.finish(self)?;
-        let object = self.object_mut(id).expect("no hook has run");
-        object.remap_handles(&mut |handle, _| match instancing.copies.get(handle) {
-            Some(&Place::Job(job)) if inherited.contains(handle) => *handle = made[job],
-            Some(&Place::Existing(copy)) if inherited.contains(handle) => *handle = copy,
-            _ => {}
-        });
+        let remapped =
+            self.remap_object(id, &mut |handle, _| match instancing.copies.get(handle) {
+                Some(&Place::Job(job)) if inherited.contains(handle) => *handle = made[job],
+                Some(&Place::Existing(copy)) if inherited.contains(handle) => *handle = copy,
+                _ => {}
+            });
         self.initialize(&made);
-        Ok(())
+        remapped
     }
 }

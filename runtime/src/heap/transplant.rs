@@ -35,7 +35,7 @@ impl Heap {
         counterparts: &mut Counterparts,
     ) -> Result<()> {
         let (mut inline, mut others) = (Vec::new(), Vec::new());
-        value.reborrow().remap_handles(&mut |&mut id, hold| {
+        self.visit_targets(value.reborrow(), &mut |id, hold| {
             if self.is_valid(id) && !self.is_package(id) {
                 if is_inline(hold, instanced) { inline.push(id) } else { others.push(id) }
             }
@@ -57,7 +57,8 @@ impl Heap {
         others.into_iter().try_for_each(|id| instancing.plan_if_inside(self, id).map(drop))?;
         let made = instancing.finish(self)?;
         counterparts.extend(instancing.sources().zip(made.iter().copied()));
-        value.remap_handles(&mut |id, _| *id = counterparts.get(id).copied().unwrap_or(*id));
+        let remapped =
+            self.remap(value, &mut |id, _| *id = counterparts.get(id).copied().unwrap_or(*id));
         match lineage {
             Lineage::Instance if instancing.sources().all(|id| self.is_unlisted(id)) => {
                 self.initialize(&made);
@@ -65,6 +66,6 @@ impl Heap {
             Lineage::Instance => self.initialize_copies(&made, &instancing),
             Lineage::Duplicate => self.complete_duplicates(&made, &instancing),
         }
-        Ok(())
+        remapped
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::reflect::{Adapter, huge_pages};
+use crate::reflect::{Adapter, Numbering, huge_pages};
 use crate::{Error, ErrorKind, Result, ustruct};
 
 /// A handle to an entity of one [`EntityManager`](super::EntityManager).
@@ -13,9 +13,11 @@ use crate::{Error, ErrorKind, Result, ustruct};
 /// It is eight bytes, null by default, and never resolves again once its entity is destroyed. It
 /// may be a property; in a fragment, it follows its entity through a save and a load.
 ///
-/// It also carries a mark of its manager, so another manager takes it for dead. Comparing, hashing
-/// and saving leave the mark out, which makes them give the same results in every run. So a handle
-/// that was loaded has no mark until an [`EntityMap`](super::EntityMap) replaces it.
+/// It also carries a mark of its manager, so another manager takes it for dead. Comparing and hashing
+/// leave the mark out, and a file only tells its managers apart, so all give the same results in every
+/// run. A handle that a heap has loaded is dead until an [`EntityMap`](super::EntityMap) replaces it.
+/// One that is read as a plain value, as by `from_json`, has no mark: it is an id in whichever manager
+/// is asked, which suits a handle that a client sends back.
 #[ustruct(module = "Mass", blueprint_type)]
 #[derive(Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entity {
@@ -28,8 +30,12 @@ pub struct Entity {
 /// A slot that reaches this number is never used again. It is also the mask of a serial's number.
 const RETIRED: u32 = (1 << 20) - 1;
 
+/// The marks from 1 to this are no manager's. They number the managers within the file that a handle
+/// was loaded from.
+const SAVED_MARKS: u32 = 64;
+
 /// How many managers a process makes before their marks repeat.
-const MARKS: u32 = u32::MAX / (RETIRED + 1);
+const MARKS: u32 = u32::MAX / (RETIRED + 1) - SAVED_MARKS;
 
 /// The low bits number the entities of one slot. The rest are the manager's mark, or zero.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +45,7 @@ impl Serial {
     /// What a new manager gives to the first entity of each slot.
     fn first() -> Self {
         static MANAGERS: AtomicU32 = AtomicU32::new(0);
-        let mark = MANAGERS.fetch_add(1, Relaxed) % MARKS + 1;
+        let mark = MANAGERS.fetch_add(1, Relaxed) % MARKS + SAVED_MARKS + 1;
         Self(mark * (RETIRED + 1) + 1)
     }
 
@@ -49,7 +55,7 @@ impl Serial {
     }
 
     const fn mark(self) -> u32 {
-        self.0 & !RETIRED
+        self.0 / (RETIRED + 1)
     }
 }
 
@@ -87,15 +93,34 @@ impl Adapter<Self> for Serial {
     type Repr = u32;
 
     fn to_repr(serial: &Self) -> u32 {
-        serial.number()
+        let number = serial.number();
+        if number == 0 || number == RETIRED {
+            return number;
+        }
+        match Numbering::of(serial.mark()).map_or(0, |rank| rank as u32) {
+            mark @ ..SAVED_MARKS => mark * (RETIRED + 1) + number,
+            _ => u32::MAX,
+        }
+    }
+
+    fn check_repr(&saved: &u32) -> Result<()> {
+        if Self(saved).mark() < SAVED_MARKS {
+            return Ok(());
+        }
+        let message = format!(
+            "one file can name the entities of {SAVED_MARKS} managers at most; use several files"
+        );
+        Err(Error::new(ErrorKind::OutOfRange, message))
     }
 
     fn from_repr(number: u32) -> Result<Self> {
-        if number > RETIRED {
-            let message = format!("no entity has the serial {number}; the highest is {RETIRED}");
+        let is_loading = Numbering::is_running();
+        if Self(number).mark() >= if is_loading { SAVED_MARKS } else { 1 } {
+            let message = format!("no saved entity has the serial {number}; correct the file");
             return Err(Error::new(ErrorKind::OutOfRange, message));
         }
-        Ok(Self(number))
+        let is_marked = is_loading && ![0, RETIRED].contains(&(number & RETIRED));
+        Ok(Self(if is_marked { number + RETIRED + 1 } else { number & RETIRED }))
     }
 
     fn default_value() -> Self {
@@ -126,9 +151,14 @@ impl Entity {
         self.serial.number() == RETIRED
     }
 
-    /// Whether the two have the marks of different managers.
-    pub(super) fn is_foreign_to(self, other: Self) -> bool {
-        self.serial.mark() != 0 && ![0, self.serial.mark()].contains(&other.serial.mark())
+    /// Whether it has come from a file, and has not been replaced yet.
+    pub(super) const fn is_loaded(self) -> bool {
+        self.serial.mark() <= SAVED_MARKS
+    }
+
+    /// Whether the two are of one manager, or of one manager of a file.
+    pub(super) const fn has_mark_of(self, other: Self) -> bool {
+        self.serial.mark() == other.serial.mark()
     }
 }
 
@@ -183,7 +213,7 @@ impl Slots {
         (is_its && slot.place.archetype != Place::VACANT.archetype).then_some(slot.place)
     }
 
-    /// Whether the handle has the mark of another manager.
+    /// Whether the handle has a mark that is not this manager's.
     pub(super) fn is_foreign(&self, entity: Entity) -> bool {
         ![0, self.first_serial.mark()].contains(&entity.serial.mark())
     }

@@ -7,8 +7,10 @@ use crate::Result;
 
 /// Reflects a type from another crate, for `#[uproperty(with = Adapter)]`.
 ///
-/// Files, editors and scripts see the [`Repr`](Adapter::Repr), which must hold no object
-/// references. Copies use the foreign type's own `Clone`.
+/// Files, editors and scripts see the [`Repr`](Adapter::Repr), and its object references
+/// work like any others. Copies use the foreign type's own `Clone`, and are rebuilt from the stand-in
+/// if a reference is remapped. If the stand-in can hold a strong reference, each collection calls
+/// [`to_repr`](Adapter::to_repr), on any thread.
 ///
 /// ```
 /// use std::net::Ipv4Addr;

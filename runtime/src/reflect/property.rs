@@ -19,6 +19,7 @@ pub struct Property {
 fn targets_instanced_class(ty: &Type) -> bool {
     match ty.kind() {
         Kind::Object(class) => class.flags().contains(ClassFlags::DEFAULT_TO_INSTANCED),
+        Kind::Adapted(adapted) => targets_instanced_class(adapted.repr()),
         // The fields of these have flags of their own.
         Kind::Struct(_) | Kind::Enum(_) => false,
         _ => {

@@ -8,7 +8,7 @@ use crate::compact::SharedSort;
 use crate::edit::rules::fields_of;
 use crate::heap::Heap;
 use crate::reflect::{
-    Kind, ObjectId, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut,
+    Hold, Kind, ObjectId, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut,
 };
 
 pub(super) fn is_untracked(property: &Property) -> bool {
@@ -50,13 +50,20 @@ pub(super) fn spare_owned(
         if !value.ty().can_hold_handles() || !(untracked || may_hold_untracked(value.ty())) {
             continue;
         }
-        if let View::Object(id) = value.view()
-            && untracked
-            && (instanced || spared.contains(&heap.raw_outer(id)))
-            && created.remove(&id)
-        {
-            spared.insert(id);
-            pending.extend(heap.object(id).map(|object| (object, true, false)));
+        let mut spare = |id: ObjectId, instanced: bool| {
+            if (instanced || spared.contains(&heap.raw_outer(id))) && created.remove(&id) {
+                spared.insert(id);
+                pending.extend(heap.object(id).map(|object| (object, true, false)));
+            }
+        };
+        match value.view() {
+            View::Object(id) if untracked => spare(id, instanced),
+            View::Adapted(mut repr) if untracked => repr.as_mut().remap_handles(&mut |id, hold| {
+                if hold != Hold::Weak {
+                    spare(*id, instanced || hold == Hold::Instanced);
+                }
+            }),
+            _ => {}
         }
         pending.extend(parts_of(value).into_iter().map(|(property, part)| {
             let owns = property.is_some_and(|it| it.flags().contains(PropertyFlags::INSTANCED));

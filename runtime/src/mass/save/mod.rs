@@ -10,7 +10,7 @@ use super::entity::Slots;
 use super::manager::{Session, Settings};
 use super::store::{Archetype, Lot, Prototype, Same, SharedValue, name_of};
 use super::{Entity, EntityManager, EntityManagerMethods};
-use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Type, Value, ValueRef};
+use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Type, Value, ValueMut, ValueRef};
 use crate::serial::{Format, Imported};
 use crate::{Error, ErrorKind, Heap, Result, uclass, ustruct};
 
@@ -49,8 +49,8 @@ struct SavedEntities {
     snapshot: EntitySnapshot,
 }
 
-/// A copy of a fragment, without the handles of other managers: a file drops their marks, and they
-/// would then name entities of this one.
+/// A copy of a fragment, without the handles of other managers: no restore of this snapshot could
+/// replace them.
 fn instanced(fragment: ValueRef<'_>, slots: &Slots) -> InstancedStruct {
     let mut copy = fragment.to_value();
     // Keys that are dead already are numbered anew, lest they meet those that die here.
@@ -207,28 +207,34 @@ impl EntityManagerMethods {
             };
             let embedded: Vec<_> =
                 heap.objects::<Object>().map(ObjectId::from).filter(is_embedded).collect();
-            Ok(Imported { value: restore(session, snapshot, &embedded)?, report: loaded.report })
+            let map = restore(session, snapshot, Some(embedded))?;
+            Ok(Imported { value: map, report: loaded.report })
         })
     }
 
     /// Adds the entities of a snapshot to those that there are, and runs their observers.
     ///
-    /// The entities get new handles, and those in their fragments are replaced.
+    /// The entities get new handles, and those in their fragments are replaced. So are those in
+    /// every object that the fragments lead to, by references of any strength, unless they still name
+    /// a live entity of this manager.
     ///
     /// # Errors
     ///
     /// If the snapshot was loaded from a file that contradicts itself. No entity is added then.
     pub fn restore(&self, heap: &mut Heap, snapshot: EntitySnapshot) -> Result<EntityMap> {
         self.manager()
-            .session(heap, Settings::AsLastRead, |session| restore(session, snapshot, &[]))
+            .session(heap, Settings::AsLastRead, |session| restore(session, snapshot, None))
     }
 }
 
+/// `embedded` has the objects of a file that holds nothing else.
 fn restore(
     session: &mut Session<'_>,
     snapshot: EntitySnapshot,
-    objects: &[ObjectId],
+    embedded: Option<Vec<ObjectId>>,
 ) -> Result<EntityMap> {
+    let (mut snapshot, is_whole_file) = (snapshot, embedded.is_some());
+    let objects = embedded.unwrap_or_else(|| reachable(session.heap, ValueMut::new(&mut snapshot)));
     let (groups, store, mut map) = (snapshot.unpack()?, &mut *session.store, EntityMap::default());
     // Every handle must be known before any value is placed, since shared values decide the place.
     for (old, _) in &groups {
@@ -245,11 +251,43 @@ fn restore(
             changes.push((store.relocate(&tail, target, lot.columns), keys));
         }
     }
-    for &object in objects {
-        session.heap.object_mut(object).into_iter().for_each(|fields| map.remap_reflected(fields));
+    let new_of = |old: Entity| {
+        if old.is_loaded() && (is_whole_file || map.covers(old)) {
+            return map.get(old).filter(|_| map.covers(old));
+        }
+        // Another manager's handle waits for its own snapshot, and one that works is left working.
+        let is_open = map.covers(old) && store.slots.place(old).is_none();
+        map.get(old).filter(|_| is_open).or(Some(old))
+    };
+    for object in objects {
+        // A copy is tried first, since a write makes a package dirty.
+        let copy = session.heap.object(object).filter(|it| can_hold_entities(it.ty()));
+        if copy.is_some_and(|it| replace_entities(it.to_value().as_mut(), &new_of))
+            && let Some(fields) = session.heap.object_mut(object)
+        {
+            replace_entities(fields, &new_of);
+        }
     }
     session.observe(&changes, true);
     Ok(map)
+}
+
+/// The objects that `value` leads to, by references of any strength and by Outers short of packages.
+fn reachable(heap: &Heap, value: ValueMut<'_>) -> Vec<ObjectId> {
+    let (mut pending, mut seen, mut found) = (Vec::new(), HashSet::default(), Vec::new());
+    heap.visit_targets(value, &mut |id, _| pending.push(id));
+    while let Some(id) = pending.pop() {
+        let Some(object) = heap.object(id).filter(|_| !heap.is_package(id) && seen.insert(id))
+        else {
+            continue;
+        };
+        found.push(id);
+        pending.push(heap.raw_outer(id));
+        if object.ty().can_refer_to_objects() {
+            heap.visit_targets(object.to_value().as_mut(), &mut |id, _| pending.push(id));
+        }
+    }
+    found
 }
 
 fn remap_lot(lot: &mut Lot, map: &EntityMap) {

@@ -1,17 +1,19 @@
 //! From the handles that entities had when they were saved to those they have now.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::mass::Entity;
-use crate::reflect::{Kind, MapMut, Reflect, Type, ValueMut, ViewMut};
+use crate::reflect::{MapMut, Reflect, Type, TypeSet, ValueMut, ViewMut};
 
 /// The new handle of each entity that was loaded or restored.
 ///
-/// Handles in fragments are already new. Use this for those that were saved elsewhere.
+/// Handles in fragments, and in the objects that those lead to, are already new. Use this for those
+/// that were saved elsewhere.
 #[derive(Clone, Debug, Default)]
 pub struct EntityMap {
     new_of: HashMap<Entity, Entity>,
     entities: Vec<Entity>,
+    is_new: HashSet<Entity>,
 }
 
 impl EntityMap {
@@ -19,7 +21,7 @@ impl EntityMap {
     #[must_use]
     pub fn get(&self, old: Entity) -> Option<Entity> {
         let (&saved, &new) = self.new_of.get_key_value(&old)?;
-        (!saved.is_foreign_to(old)).then_some(new)
+        (saved.is_loaded() || old.is_loaded() || saved.has_mark_of(old)).then_some(new)
     }
 
     /// All the new entities.
@@ -31,50 +33,55 @@ impl EntityMap {
     /// Replaces every [`Entity`] in the properties of `value`, at any depth, with its new handle.
     ///
     /// One that was not saved becomes null. In the key of a set or a map it becomes a dead handle
-    /// instead, so that no two entries merge.
+    /// instead, so that no two entries merge. One that is new already stays.
     pub fn remap<T: Reflect>(&self, value: &mut T) {
         self.remap_reflected(ValueMut::new(value));
     }
 
     /// As [`remap`](Self::remap), for a value of any type, or an object from `Heap::object_mut`.
     pub fn remap_reflected(&self, value: ValueMut<'_>) {
-        replace_entities(value, &|old| self.get(old));
+        let is_new = |it: Entity| self.is_new.get(&it).is_some_and(|new| new.has_mark_of(it));
+        replace_entities(value, &|it| if is_new(it) { Some(it) } else { self.get(it) });
+    }
+
+    /// Whether `entity` is of the manager whose entities were saved.
+    pub(super) fn covers(&self, entity: Entity) -> bool {
+        self.new_of.keys().next().is_some_and(|saved| saved.has_mark_of(entity))
     }
 
     pub(super) fn insert(&mut self, old: Entity, new: Entity) {
         self.new_of.insert(old, new);
         self.entities.push(new);
+        self.is_new.insert(new);
     }
 }
 
 pub(super) fn can_hold_entities(ty: &'static Type) -> bool {
-    struct CanHoldEntities(bool);
-    let search = || {
-        ty.contains(|part| {
-            part.is::<Entity>()
-                || matches!(part.kind(), Kind::InstancedStruct(_) | Kind::InstancedStructContainer)
-        })
-    };
-    match ty.kind() {
-        Kind::Struct(body) => body.cached(|| CanHoldEntities(search())).0,
-        Kind::InstancedStruct(_) | Kind::InstancedStructContainer | Kind::Enum(_) => true,
-        _ => {
-            let mut found = false;
-            ty.for_each_part(&mut |part| found |= can_hold_entities(part));
-            found
+    struct Entities;
+    impl TypeSet for Entities {
+        fn has(ty: &Type) -> bool {
+            ty.is::<Entity>()
         }
     }
+    ty.can_hold::<Entities>()
 }
 
 /// Replaces each handle in `value`. One that has no new handle becomes null, or in a key, dead.
-pub(super) fn replace_entities(value: ValueMut<'_>, new_of: &dyn Fn(Entity) -> Option<Entity>) {
-    Walk { new_of, dead_keys: HashMap::default(), is_in_key: false }.value(value);
+/// Returns whether any changed.
+pub(super) fn replace_entities(
+    value: ValueMut<'_>,
+    new_of: &dyn Fn(Entity) -> Option<Entity>,
+) -> bool {
+    let mut walk = Walk { new_of, dead_keys: HashMap::default(), is_in_key: false, changes: 0 };
+    walk.value(value);
+    walk.changes > 0
 }
 
 struct Walk<'a> {
     new_of: &'a dyn Fn(Entity) -> Option<Entity>,
     dead_keys: HashMap<Entity, Entity>,
     is_in_key: bool,
+    changes: usize,
 }
 
 impl Walk<'_> {
@@ -84,7 +91,8 @@ impl Walk<'_> {
         }
         let mut value = value.unboxed();
         if let Some(entity) = value.reborrow().downcast_mut::<Entity>() {
-            *entity = self.entity(*entity);
+            let old = std::mem::replace(entity, self.entity(*entity));
+            self.changes += usize::from(old != *entity || !old.has_mark_of(*entity));
             return;
         }
         match value.view() {
@@ -97,6 +105,15 @@ impl Walk<'_> {
             ViewMut::Enum(body) => body.fields().for_each(|(_, it)| self.value(it)),
             ViewMut::InstancedStruct(body) => body.get().into_iter().for_each(|it| self.value(it)),
             ViewMut::InstancedStructContainer(all) => all.iter_mut().for_each(|it| self.value(it)),
+            ViewMut::Adapted(mut adapted) => {
+                let (mut repr, before) = (adapted.repr(), self.changes);
+                self.value(repr.as_mut());
+                if self.changes != before
+                    && let Err(error) = adapted.set_repr(repr)
+                {
+                    log::error!(target: "uobject::mass", "an adapter refuses new entities: {error}");
+                }
+            }
             _ => {}
         }
     }

@@ -106,6 +106,7 @@ fn hash_value(value: ValueRef<'_>, state: &mut impl Hasher) {
         View::List(list) => list.iter().for_each(|element| hash_value(element, state)),
         View::Tuple(tuple) => tuple.iter().for_each(|element| hash_value(element, state)),
         View::Struct(body) => body.fields().for_each(|(_, field)| hash_value(field, state)),
+        View::Adapted(repr) => hash_value(repr.as_ref(), state),
         View::Enum(body) => {
             body.variant().index().hash(state);
             body.fields().for_each(|(_, field)| hash_value(field, state));

@@ -328,7 +328,7 @@ impl<'a> Tracer<'a> {
                         self.scan_whole(Traced::new(value.address(), values.schema()), out);
                     }
                 }
-                Shape::Instanced(ty) => match ValueRef::<'a>::from_raw(field, ty).view() {
+                Shape::Viewed(ty) => match ValueRef::<'a>::from_raw(field, ty).view() {
                     View::InstancedStruct(Some(payload)) => {
                         self.scan_whole(Traced::of(payload), out)
                     }
@@ -337,6 +337,8 @@ impl<'a> Tracer<'a> {
                             .iter()
                             .for_each(|payload| self.scan_whole(Traced::of(payload), out));
                     }
+                    // The stand-in does not outlive this call, so it needs a tracer of its own.
+                    View::Adapted(repr) => append_references(repr.as_ref(), out),
                     _ => {}
                 },
             }

@@ -36,6 +36,10 @@ pub(crate) fn for_each_path(value: ValueRef<'_>, each: &mut dyn FnMut(ObjectId, 
         let first = pending.len();
         match value.view() {
             View::Object(id) if !id.is_null() => each(id, &path),
+            View::Adapted(repr) => for_each_path(repr.as_ref(), &mut |id, inner| {
+                let is_field = !path.is_empty() && inner.starts_with(|c| c != '[' && c != ' ');
+                each(id, &format!("{path}{}{inner}", if is_field { "." } else { "" }));
+            }),
             view => parts(view, &mut |step, part| {
                 if can_hold_references(part.ty()) {
                     pending.push((path.len(), step, part));

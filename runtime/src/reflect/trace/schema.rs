@@ -8,7 +8,7 @@ use once_cell::sync::Lazy;
 
 use super::prefetch;
 use crate::reflect::list::Run;
-use crate::reflect::{Enum, Kind, ListType, OptionType, Property, Type};
+use crate::reflect::{Enum, Kind, ListType, OptionType, Property, Type, TypeSet};
 
 /// Gives the elements of a `Vec`.
 type ReadFn = unsafe fn(*const u8) -> Run;
@@ -45,8 +45,8 @@ pub(super) enum Shape {
     Map(&'static Type, Link, Link),
     /// With a schema for each variant.
     Enum(&'static Enum, Box<[Schema]>),
-    /// An instanced struct or a container of them.
-    Instanced(&'static Type),
+    /// An instanced struct, a container of them, or an adapted type.
+    Viewed(&'static Type),
 }
 
 /// Another type's schema, found on first use so that a type may contain itself.
@@ -72,21 +72,13 @@ pub(super) fn is_handle(ty: &Type) -> bool {
 
 /// Whether a value of this type can hold a strong reference.
 pub(crate) fn can_hold_references(ty: &'static Type) -> bool {
-    struct CanHoldReferences(bool);
-    let is_source = |ty: &Type| {
-        is_handle(ty)
-            || matches!(ty.kind(), Kind::InstancedStruct(_) | Kind::InstancedStructContainer)
-    };
-    let search = || CanHoldReferences(ty.contains(is_source));
-    match ty.kind() {
-        Kind::Struct(body) => body.cached(search).0,
-        Kind::Enum(body) => body.cached(search).0,
-        _ => {
-            let mut found = is_source(ty);
-            ty.for_each_part(&mut |part| found |= can_hold_references(part));
-            found
+    struct StrongHandles;
+    impl TypeSet for StrongHandles {
+        fn has(ty: &Type) -> bool {
+            is_handle(ty)
         }
     }
+    ty.can_hold::<StrongHandles>()
 }
 
 impl Schema {
@@ -165,7 +157,9 @@ impl Schema {
                 });
                 Some(Shape::Enum(body, variants.collect()))
             }
-            Kind::InstancedStruct(_) | Kind::InstancedStructContainer => Some(Shape::Instanced(ty)),
+            Kind::InstancedStruct(_) | Kind::InstancedStructContainer | Kind::Adapted(_) => {
+                Some(Shape::Viewed(ty))
+            }
             _ => unreachable!("`{ty}` was said to hold references"),
         };
         self.parts.extend(shape.map(|shape| Part { offset, shape }));

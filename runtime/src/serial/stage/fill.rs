@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Bodies, File};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
-use crate::reflect::{Class, Copying, Object, ObjectId, Value, ValueMut, ValueRef};
+use crate::reflect::{Class, Copying, Numbering, Object, ObjectId, Value, ValueMut, ValueRef};
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::{Access, Found, Link, Loader};
 use crate::serial::node::excerpt;
@@ -44,7 +44,7 @@ impl Start {
         let mut values = Value::default_of(class.ty());
         start.apply(heap, values.as_mut())?;
         start.differs = values != start.spare;
-        values.as_mut().remap_handles(&mut |_, _| start.holds_handles = true);
+        heap.visit_targets(values.as_mut(), &mut |_, _| start.holds_handles = true);
         Ok(start)
     }
 
@@ -109,6 +109,7 @@ impl File<'_> {
     }
 
     pub(super) fn fill_objects(&mut self, heap: &mut Heap) -> Result<()> {
+        let _numbering = Numbering::begin();
         self.with_heap(heap, |this, loader| {
             let document = this.document;
             let (table, mut bodies) = (document.table(), document.bodies());
@@ -241,6 +242,7 @@ impl File<'_> {
     }
 
     pub(super) fn fill_root(&mut self, heap: &mut Heap, into: ValueMut<'_>) -> Result<()> {
+        let _numbering = Numbering::begin();
         self.with_heap(heap, |this, loader| {
             let fitted = this.document.bodies().read(None, into, loader);
             loader.expect_fit(fitted)

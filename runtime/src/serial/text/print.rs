@@ -124,6 +124,9 @@ impl<'a> LiteralWriter<'a> {
             View::Text(text) => localized::write(text, &mut self.out),
             View::Object(id) => self.reference(id, false)?,
             View::Weak(id) => self.reference(id, true)?,
+            View::Soft(path) if let Some(id) = self.graph.copied_at(path) => {
+                self.reference(id, true)?
+            }
             View::Soft(path) if !path.is_none() => syntax::quote(path.as_str(), &mut self.out),
             View::Class(Some(class)) => syntax::quote(&class.path(), &mut self.out),
             View::Delegate(binding) => match self.binding(binding)? {

@@ -177,6 +177,9 @@ impl<'h> Loader<'h> {
             Kind::Object(_) | Kind::Interface(_) | Kind::Weak(_) => {
                 Ok(self.target(syntax::object_path(text))?)
             }
+            Kind::Soft(_) => {
+                Ok(syntax::object_path(text).map_or(Node::Null, |it| self.soft_path(it)))
+            }
             _ => Ok(syntax::object_path(text).map_or(Node::Null, Node::Str)),
         };
         self.store(node, into)
@@ -192,6 +195,14 @@ impl<'h> Loader<'h> {
         }
         self.budget.allocate(1, text.len().max(read.as_str().len()))?;
         into.set(read).map(|()| true)
+    }
+
+    /// The new path of the object of the text that `path` names, or else `path`.
+    fn soft_path<'t>(&self, path: Cow<'t, str>) -> Node<'t> {
+        let local = self.text.scope.as_ref().and_then(|(scope, from)| scope.resolve(*from, &path));
+        let Some(local) = local else { return Node::Str(path) };
+        let made = self.links.get(local as usize).and_then(|link| link.object()).zip(self.heap());
+        made.map_or(Node::Object(local), |((id, _), heap)| Node::Str(heap.path_of(id).into()))
     }
 
     /// The object of the text that `path` names, or else the path.

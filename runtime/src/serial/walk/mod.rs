@@ -21,7 +21,7 @@ use super::{Format, Limits, SaveOptions};
 use crate::compact::{NumberKeys, address, pair};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, ObjectFlags};
-use crate::reflect::{Class, ClassFlags, Hold, ObjectId, ValueRef};
+use crate::reflect::{Class, ClassFlags, Hold, Numbering, ObjectId, ValueRef};
 use numbers::Numbers;
 pub(crate) use order::Pair;
 use visit::Visitor;
@@ -54,6 +54,8 @@ pub(crate) struct Graph<'h> {
     pub(crate) rooted: bool,
     /// Whether every object that is not owned goes by path, as on the clipboard.
     shares: bool,
+    /// Lasts until the file of a heap's save is written.
+    numbering: Option<Numbering>,
 }
 
 fn is_saved(class: &Class) -> bool {
@@ -90,6 +92,7 @@ impl<'h> Graph<'h> {
             home: ObjectId::NULL,
             rooted: false,
             shares: false,
+            numbering: None,
         }
     }
 
@@ -201,8 +204,8 @@ impl<'h> Graph<'h> {
         if weak {
             return Ok(Target::Null);
         }
-        let message = "an adapter's value holds a strong reference, which nothing traces; keep the \
-                       reference in a property of its own";
+        let message = "an adapter gave a reference that it did not give a moment ago; make its \
+                       `to_repr` depend on the value alone";
         Err(Error::new(ErrorKind::Unsupported, message))
     }
 
@@ -282,7 +285,8 @@ struct Walk<'h> {
 }
 
 impl<'h> Walk<'h> {
-    fn new(graph: Graph<'h>, heap: &'h Heap, options: &SaveOptions) -> Self {
+    fn new(mut graph: Graph<'h>, heap: &'h Heap, options: &SaveOptions) -> Self {
+        graph.numbering = Some(Numbering::begin());
         Self {
             graph,
             heap,

@@ -3,7 +3,8 @@
 use super::{Graph, Walk, outers};
 use crate::error::Result;
 use crate::heap::{Heap, ObjectFlags};
-use crate::reflect::{Class, Hold, ObjectId};
+use crate::name::Name;
+use crate::reflect::{Class, Hold, Object, ObjectId};
 use crate::serial::{Format, SaveOptions};
 
 impl<'h> Graph<'h> {
@@ -23,6 +24,12 @@ impl<'h> Graph<'h> {
         }
         let count = graph.objects.len();
         Ok((Walk::new(graph, heap, &SaveOptions::new(Format::Text)).run(None)?, count))
+    }
+
+    /// The object on the clipboard that a soft reference names. Its paste must name the copy.
+    pub(crate) fn copied_at(&self, path: Name) -> Option<ObjectId> {
+        let heap = self.heap.filter(|_| self.shares && !self.objects.is_empty())?;
+        heap.find::<Object>(path).map(ObjectId::from).filter(|&id| self.number(id).is_some())
     }
 
     /// The class of an object that a reference is written for.

@@ -1,5 +1,6 @@
 //! Finding the strong references in the saved parts of a value.
 
+use super::ties::Prints;
 use super::{Graph, Pair};
 use crate::error::Result;
 use crate::reflect::{
@@ -42,6 +43,12 @@ pub(super) trait Visitor<'h> {
             View::Map(map) => self.visit_entries(map, hold, depth),
             View::Struct(_) => self.visit_fields(value.unboxed(), None, hold, depth),
             View::Enum(body) => self.visit_variant(body, hold, depth),
+            View::Adapted(repr) => {
+                let mut listing = Listing { graph: self.graph(), found: Vec::new() };
+                listing.visit(repr.as_ref(), hold, depth)?;
+                let found = listing.found;
+                found.into_iter().try_for_each(|(id, hold)| self.reference(id, hold))
+            }
             _ => Ok(()),
         }
     }
@@ -105,6 +112,31 @@ pub(super) trait Visitor<'h> {
         for (key, value) in self.graph().entries(map) {
             self.visit(value, hold, depth)
                 .map_err(|error| error.in_element(format_args!("{key:?}")))?;
+        }
+        Ok(())
+    }
+}
+
+/// Lists the references in an adapter's stand-in, whose entries cannot wait since it is soon dropped.
+struct Listing<'a> {
+    graph: &'a Graph<'a>,
+    found: Vec<(ObjectId, Hold)>,
+}
+
+impl<'a> Visitor<'a> for Listing<'a> {
+    fn graph(&self) -> &Graph<'a> {
+        self.graph
+    }
+
+    fn reference(&mut self, id: ObjectId, hold: Hold) -> Result<()> {
+        self.found.push((id, hold));
+        Ok(())
+    }
+
+    fn unordered(&mut self, entries: Vec<Pair<'a>>, hold: Hold, depth: usize) -> Result<()> {
+        for (key, value) in Prints::default().sort(self.graph, entries).into_iter().flatten() {
+            self.visit(key, hold, depth)?;
+            self.visit(value, hold, depth)?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod entities;
 mod model;
 mod observers;
 mod processors;
+mod restoring;
 mod saving;
 mod scheduling;
 

@@ -1,9 +1,11 @@
 //! Creation, names, default objects and duplication.
 
+mod adapted;
 mod creation;
 mod duplication;
 mod naming;
 mod post_init;
+mod soft;
 mod spelling;
 
 use std::collections::HashMap;
