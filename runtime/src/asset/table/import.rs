@@ -118,7 +118,6 @@ pub(super) fn import(
         }
         (_, false) => super::csv::read(&mut import, &encoding::unix_lines(text), store)?,
     }
-    import.note_totals()?;
     import.name_rows(store)?;
     import.faults.finish(body)
 }
@@ -241,19 +240,10 @@ impl Import<'_, '_> {
         Ok(store.add(self.body))
     }
 
-    /// Points out a last row that may be a spreadsheet's sums. It may as well be meant, so it stays.
-    fn note_totals(&mut self) -> Result<()> {
-        let Some((range, position)) = self.unnamed.last() else { return Ok(()) };
-        let name = self.names[range.clone()].trim_end_matches(':');
-        let words = ["Total", "Totals", "GrandTotal", "Sum", "Summe", "Gesamt", "合計", "합계"];
-        if !words.iter().any(|word| same_header(word, name)) {
-            return Ok(());
-        }
-        self.loader.notes.add(NoteKind::Converted, "totals", || {
-            let message =
-                format!("`{name}` was imported as a row; if it sums the others, delete it");
-            Error::other(message).in_element(name).at(*position)
-        })
+    /// The name and the place of the latest row, unless it is the only one.
+    pub(super) fn last_of_several_rows(&self) -> Option<(&str, Position)> {
+        let (range, position) = self.unnamed.last()?;
+        (self.unnamed.len() + self.lines.len() > 1).then(|| (&self.names[range.clone()], *position))
     }
 
     fn name_rows(&mut self, store: &mut dyn RowStore) -> Result<()> {

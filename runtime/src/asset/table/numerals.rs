@@ -57,10 +57,12 @@ pub(super) fn normalize(
             Some(DecimalMark::Point) => Ok(point.into()),
             Some(DecimalMark::Comma) => Ok(comma.into()),
             None => {
-                let [point, comma] = [&point, &comma].map(|number| number.trim_end_matches('.'));
+                let [point, comma] =
+                    [&point, &comma].map(|number| excerpt(number.trim_end_matches('.')));
                 let message = format!(
-                    "`{cell}` is ambiguous: it is {point} if the decimal mark is a point, and \
-                     {comma} if it is a comma; say which with `TableOptions::decimal_mark`"
+                    "`{}` is ambiguous: it is {point} if the decimal mark is a point, and \
+                     {comma} if it is a comma; say which with `TableOptions::decimal_mark`",
+                    excerpt(cell)
                 );
                 Err(Error::new(ErrorKind::Ambiguous, message))
             }

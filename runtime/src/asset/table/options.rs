@@ -24,7 +24,8 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// How to import a table. What is not stated is worked out from the file.
+/// How to import a table. What is not stated is worked out from the file, and what the file leaves
+/// open is an error that names the option to state.
 ///
 /// ```
 /// use uobject::asset::{DecimalMark, TableOptions};
@@ -39,6 +40,10 @@ pub struct TableOptions {
     pub(super) delimiter: Option<char>,
     pub(super) decimal_mark: Option<DecimalMark>,
     pub(super) encoding: Option<String>,
+    pub(super) header_line: Option<usize>,
+    pub(super) short_header: bool,
+    pub(super) short_rows: bool,
+    pub(super) totals_row: Option<bool>,
     pub(super) ignore_extra_columns: bool,
     pub(super) ignore_missing_columns: bool,
     pub(super) load: LoadOptions,
@@ -91,6 +96,31 @@ impl TableOptions {
     /// `"windows-1250"`, `"shift_jis"` or `"euc-kr"`.
     pub fn encoding(mut self, label: impl Into<String>) -> Self {
         self.encoding = Some(label.into());
+        self
+    }
+
+    /// States the line of a CSV file, from 1, that is its header. All above it is skipped.
+    pub fn header_line(mut self, line: usize) -> Self {
+        self.header_line = Some(line);
+        self
+    }
+
+    /// States that the header of a CSV file has no cell above the row names, not even an empty one,
+    /// as R's `write.table` leaves it.
+    pub fn short_header(mut self) -> Self {
+        self.short_header = true;
+        self
+    }
+
+    /// States that a CSV row with too few cells lacks its last ones, which then count as empty.
+    pub fn short_rows(mut self) -> Self {
+        self.short_rows = true;
+        self
+    }
+
+    /// States whether the last row of a CSV file sums the others, whatever its name. If so, it is skipped.
+    pub fn totals_row(mut self, has_one: bool) -> Self {
+        self.totals_row = Some(has_one);
         self
     }
 

@@ -1,11 +1,11 @@
-//! What people leave in JSON that they edit: comments, a comma after the last item, a code fence.
+//! What people leave in JSON that they edit: comments, and a comma after the last item.
 
 use std::borrow::Cow;
 
-/// The length of the comment or fence that `bytes` start with.
+/// The length of the comment that `bytes` start with.
 fn remark_length(bytes: &[u8]) -> Option<usize> {
     match bytes {
-        [b'/', b'/', ..] | [b'`', b'`', b'`', ..] => {
+        [b'/', b'/', ..] => {
             Some(bytes.iter().position(|&byte| byte == b'\n').unwrap_or(bytes.len()))
         }
         // One that is never closed is left in part, for the reader to refuse.
@@ -35,7 +35,7 @@ pub(super) fn strict(text: &str) -> Cow<'_, str> {
             b' ' | b'\t' | b'\r' | b'\n' => {}
             b',' => comma = Some(at),
             b']' | b'}' => blanks.extend(comma.take().map(|comma| comma..comma + 1)),
-            b'/' | b'`' => {
+            b'/' => {
                 let Some(remark) = remark_length(&bytes[at..]) else { break };
                 blanks.push(at..at + remark);
                 length = remark;

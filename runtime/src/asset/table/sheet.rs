@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
+use super::TableOptions;
 use super::csv::is_key_header;
+use super::export::KEY_HEADER;
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::text::verbatim::is_padding;
 
@@ -30,7 +32,7 @@ impl<'a> Records<'a> {
     pub(super) fn next(&mut self, record: &mut StringRecord) -> Option<usize> {
         // The input is valid UTF-8 in memory and rows may have any length, so nothing can fail.
         while self.reader.read_record(record).ok()? {
-            if !is_blank(record) {
+            if !self.is_blank(record) {
                 // The reader's position is before the blank lines that it skips.
                 let position = record.position()?;
                 let rest = self.text.as_bytes().get(position.byte() as usize..)?;
@@ -41,20 +43,28 @@ impl<'a> Records<'a> {
         None
     }
 
+    /// The text up to the end of the record that was last read.
+    pub(super) fn passed(&self) -> &str {
+        self.text[..self.reader.position().byte() as usize].trim_end_matches('\n')
+    }
+
+    /// Whether a record is empty, or is only a comment.
+    #[inline]
+    fn is_blank(&self, record: &StringRecord) -> bool {
+        let mut cells = record.iter().map(trim);
+        // A spreadsheet pads a comment with empty cells, and an export puts a row's in quotes.
+        let is_comment = |cell: &str| {
+            (cell.starts_with("# ") || cell.starts_with("//"))
+                && (record.len() == 1 || !self.passed().ends_with("\"\""))
+        };
+        cells.next().is_none_or(|first| first.is_empty() || is_comment(first))
+            && cells.all(str::is_empty)
+    }
+
     fn sample(mut self, count: usize) -> Vec<(usize, StringRecord)> {
         let mut record = StringRecord::new();
         std::iter::from_fn(|| Some((self.next(&mut record)?, record.clone()))).take(count).collect()
     }
-}
-
-/// Whether a record is empty, or is only a comment or a code fence.
-#[inline]
-fn is_blank(record: &StringRecord) -> bool {
-    let mut cells = record.iter().map(trim);
-    let is_remark = |cell: &str| ["# ", "//", "```"].iter().any(|sign| cell.starts_with(sign));
-    let is_alone = record.len() == 1;
-    cells.next().is_none_or(|first| first.is_empty() || is_alone && is_remark(first))
-        && cells.all(str::is_empty)
 }
 
 /// A cell without the spaces around it.
@@ -80,19 +90,17 @@ pub(super) struct Sheet<'a> {
     pub(super) titles: Vec<(usize, StringRecord)>,
     pub(super) header: Vec<String>,
     pub(super) header_line: usize,
-    /// Whether the header was taken to have no cell above the row names.
-    pub(super) is_shifted: bool,
     /// The first column that holds anything.
     pub(super) first_column: usize,
 }
 
 impl<'a> Sheet<'a> {
     /// Takes as the header the record in which `is_column` accepts the most cells, under whichever
-    /// delimiter gives the most. If it `has_key`, one of its cells is known to head the row names.
+    /// delimiter gives the most. One that starts with `---` is an export's, whatever its rows hold.
     pub(super) fn find(
         text: &'a str,
         stated: Option<u8>,
-        has_key: bool,
+        options: &TableOptions,
         is_column: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Self> {
         let (text, announced) = without_separator_line(text);
@@ -102,20 +110,35 @@ impl<'a> Sheet<'a> {
         let mut best = None;
         for delimiter in candidates {
             let tidy = Quotes::scan(start, delimiter).tidy(start);
-            for (place, (_, record)) in
-                Records::new(&tidy, delimiter).sample(SAMPLE).iter().enumerate()
+            for (place, (line, record)) in Records::new(&tidy, delimiter)
+                .sample(options.header_line.unwrap_or(SAMPLE))
+                .iter()
+                .enumerate()
             {
+                if options.header_line.is_some_and(|stated| stated != *line) {
+                    continue;
+                }
                 let known = record.iter().filter(|cell| is_column(trim(cell))).count();
                 // With nothing known, the widest record makes for the best message.
                 let score = (known, if known == 0 { width(record) } else { width(record).min(2) });
                 if best.is_none_or(|(best, _, _)| score > best) {
                     best = Some((score, delimiter, place));
                 }
+                if known > 0 && record.get(0) == Some(KEY_HEADER) {
+                    break;
+                }
             }
         }
         let Some((_, delimiter, place)) = best else {
-            let message =
-                "the file is empty; a table needs at least its header, such as `---,Damage`";
+            let message = match options.header_line {
+                Some(line) => {
+                    format!("no cells start on line {line}; correct `TableOptions::header_line`")
+                }
+                None => {
+                    "the file is empty; a table needs at least its header, such as `---,Damage`"
+                        .to_owned()
+                }
+            };
             return Err(Error::new(ErrorKind::Syntax, message));
         };
 
@@ -134,9 +157,23 @@ impl<'a> Sheet<'a> {
         let is_one_short = rows.iter().all(|(_, row)| row.len() == header.len() + 1)
             && rows.iter().any(|(_, row)| width(row) > header.len());
         let first = names.first().map_or("", String::as_str);
-        let is_shifted = is_one_short && !has_key && is_column(first) && !is_key_header(first);
-        if is_shifted {
+        let may_be_short = is_one_short
+            && options.key_column.is_none()
+            && is_column(first)
+            && !is_key_header(first);
+        // Unreal's export of a table with a key field gives that one header, and two cells.
+        let repeats_names = rows.iter().all(|(_, row)| row.get(0) == row.get(1));
+        if options.short_header || may_be_short && repeats_names {
             names.insert(0, String::new());
+        } else if may_be_short {
+            let message = format!(
+                "the rows have one cell more than the header; if their first is the row name, say so \
+                 with `TableOptions::short_header` or give it the header `Name`, and if not, put \
+                 quotes around each cell that holds a {:?}",
+                char::from(delimiter)
+            );
+            let position = Position::Text { line: header_line, column: 1 };
+            return Err(Error::new(ErrorKind::Ambiguous, message).at(position));
         }
         let records = rows.iter().map(|(_, row)| row).chain([&header]);
         let indent = |record: &StringRecord| record.iter().position(|cell| !trim(cell).is_empty());
@@ -156,7 +193,6 @@ impl<'a> Sheet<'a> {
             titles,
             header: names,
             header_line,
-            is_shifted,
             first_column,
         })
     }
@@ -167,6 +203,19 @@ impl<'a> Sheet<'a> {
             (Records::new(&self.text, self.delimiter), StringRecord::new());
         (0..=self.titles.len()).for_each(|_| _ = records.next(&mut skipped));
         records
+    }
+
+    /// The line of the last row, and whether it is spelt as exports are: with each cell after the
+    /// name in quotes.
+    pub(super) fn last_row(&self) -> Option<(usize, bool)> {
+        let (mut rows, mut record, mut last) = (self.rows(), StringRecord::new(), None);
+        while let Some(line) = rows.next(&mut record) {
+            let quoted = |cell: &str| format!(",\"{}\"", cell.replace('"', "\"\""));
+            let is_quoted =
+                rows.passed().ends_with(&record.iter().skip(1).map(quoted).collect::<String>());
+            last = Some((line, is_quoted));
+        }
+        last
     }
 
     /// A guess at the number of rows, from the start of the file.

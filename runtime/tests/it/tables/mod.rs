@@ -1,5 +1,6 @@
 //! Data tables: their order, their rules, and files that can be read in two ways.
 
+mod ambiguity;
 mod order;
 mod rules;
 

@@ -81,8 +81,6 @@ fn empty_rows_and_columns() {
 
     let stray = Weapons::from_csv(b"Name,Title,,\nA,a,,remark\n").unwrap().report;
     assert_says(stray.losses().next().unwrap(), &["line 2", "no header"]);
-    let sorted = Weapons::from_csv(b"A,a\nName,Title\nB,b\n").unwrap().report;
-    assert_says(sorted.losses().next().unwrap(), &["line 1", "above the header"]);
 }
 
 #[test]
@@ -123,10 +121,6 @@ fn decimal_commas_are_read_where_the_file_settles_them() {
             weights
         );
     }
-    assert_says(
-        Weapons::from_csv(b"Name;Weight\nA;1.250\n").unwrap().report,
-        &["read with a decimal point"],
-    );
     assert_says(Weapons::from_csv(b"Name,MaxDamage\nA,1.23457E+11\n").unwrap_err(), &["rounded"]);
 }
 
@@ -148,12 +142,9 @@ fn formulas_stay_text_and_import_unchanged() {
 }
 
 #[test]
-fn remarks_wide_letters_and_a_moved_name_column() {
-    assert_same(format!("```csv\n{CLEAN}# Checked in May\n```\n"));
+fn remarks_and_wide_letters() {
+    assert_same(format!("// Weapons\n{CLEAN}# Checked in May\n# Padded,,,,,\n"));
     assert_same(CLEAN.replace("1.5", "１．５").replace("Fire", "Ｆｉｒｅ"));
-    let moved = Weapons::from_csv(b"Title,Name\nAn axe,Axe\n").unwrap();
-    assert_eq!(moved.value["Axe"].title, "An axe");
-    assert_says(moved.report, &["taken from `Name`"]);
 }
 
 #[test]
@@ -168,20 +159,7 @@ fn json_with_comments_and_trailing_commas() {
 }
 
 #[test]
-fn a_last_row_that_may_hold_totals_is_pointed_out() {
-    let import = |file: &str| DataTable::<TxEffect>::from_csv(file.as_bytes()).unwrap();
-    let summed = import("Name,Power\nA,1\nB,2\nGrand Total,3\n");
-    assert_eq!((summed.value.len(), kinds(&summed.report)), (3, vec![NoteKind::Converted]));
-    assert_says(summed.report, &["line 4", "delete it"]);
-    assert!(import("Name,Power\nTotal,1\nB,2\n").report.is_empty());
-}
-
-#[test]
-fn a_header_that_is_one_cell_short_is_pointed_out_or_refused() {
-    let short = Weapons::from_csv(CLEAN.replace("---,", "").as_bytes()).unwrap();
-    assert_eq!(short.value, Weapons::from_csv(CLEAN.as_bytes()).unwrap().value);
-    assert_says(short.report, &["line 1", "one cell more than the header", "quotes"]);
-
+fn a_header_with_its_key_column_is_not_short() {
     let options = TableOptions::new().key_column("Title");
     let error = Weapons::import(b"Title,Weight\nAxe,1,5\nBow,2,5\n", &options).unwrap_err();
     assert_says(error, &["line 2", "3 cells", "quotes"]);

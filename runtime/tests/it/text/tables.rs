@@ -153,7 +153,7 @@ fn the_wrong_kind_of_file_is_refused() {
         (b"Name,Title\nA,\"open\nB,b\n", "never closed"),
         (b"Name,Title\nA,\"open\nB,\"b\"\n", "goes on after"),
         (b"\n\n", "empty"),
-        (b"PK\x03\x04", "workbook"),
+        (b"PK\x03\x04\x14\0\x06\0", "workbook"),
         (b"[{\"Name\":\"A\"}]", "`from_json`"),
     ] {
         assert_says(Weapons::from_csv(file).unwrap_err(), &[cause]);

@@ -5,21 +5,36 @@ use std::borrow::Cow;
 use csv::StringRecord;
 
 use super::{Column, Plan, cell, position};
+use crate::Result;
 use crate::asset::table::import::{Import, Place};
 use crate::asset::table::migrate::OldCell;
 use crate::asset::table::{DecimalMark, numerals};
 use crate::reflect::{Kind, Number, NumberKind, Type, ValueMut, ViewMut};
-use crate::serial::NoteKind;
 use crate::serial::loader::store;
 use crate::serial::node::{Node, excerpt};
 use crate::serial::text::{Spelt, Unread, number, syntax, verbatim};
-use crate::{Error, Result};
+
+/// What the numbers of a file prove about its decimal mark.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Proven {
+    Neither,
+    Mark(DecimalMark),
+    Both,
+}
 
 fn number_kind(ty: &Type) -> Option<NumberKind> {
     match ty.kind() {
         Kind::Number(kind) => Some(kind),
         Kind::Option(option) => number_kind(option.inner()),
         Kind::Box(inner) => number_kind(inner),
+        Kind::Adapted(adapted) => number_kind(adapted.repr()),
+        // A wrapper of one number is written as that.
+        Kind::Struct(body)
+            if let [only] = body.properties()
+                && let Kind::Number(kind) = only.ty().kind() =>
+        {
+            Some(kind)
+        }
         _ => None,
     }
 }
@@ -43,6 +58,10 @@ impl Plan<'_> {
         name: &str,
         line: usize,
     ) -> Result<()> {
+        let stated = || self.versions.iter().map(|&index| cell(record, index));
+        if stated().eq(&self.present_versions) {
+            return self.fill(import, record, row, name, line);
+        }
         let (header, at, mut versions) =
             (&self.sheet.header, position(line, self.versions[0]), Vec::new());
         for &index in self.versions.iter().filter(|&&index| !cell(record, index).is_empty()) {
@@ -58,6 +77,7 @@ impl Plan<'_> {
         }
         let older = import.older(&versions, name, at)?;
         if older.is_empty() {
+            self.present_versions = stated().map(str::to_owned).collect();
             self.report_columns(import)?;
             return self.fill(import, record, row, name, line);
         }
@@ -66,9 +86,7 @@ impl Plan<'_> {
         self.extras.iter().for_each(|&index| columns.push((index, None)));
         let this = &*self;
         let speller = |&(index, _): &(usize, _)| {
-            move |ty: &Type| {
-                this.spelling(cell(record, index), ty, &mut || None).map(Cow::into_owned)
-            }
+            move |ty: &Type| this.spelling(cell(record, index), ty).map(Cow::into_owned)
         };
         let (spellers, mut cells) = (columns.iter().map(speller).collect::<Vec<_>>(), Vec::new());
         for (place, &(index, property)) in columns.iter().enumerate() {
@@ -149,10 +167,9 @@ impl Plan<'_> {
     /// Whether a number that Rust can parse might still mean another.
     #[inline]
     fn is_doubtful(&self, text: &str) -> bool {
-        let may_use_commas = self
-            .mark
-            .get()
-            .map_or(self.sheet.may_have_number_commas, |&mark| mark != Some(DecimalMark::Point));
+        let may_use_commas = self.mark.get().map_or(self.sheet.may_have_number_commas, |&mark| {
+            mark != Proven::Mark(DecimalMark::Point)
+        });
         may_use_commas && numerals::could_be_grouped(text)
     }
 
@@ -166,32 +183,14 @@ impl Plan<'_> {
         if text.is_empty() {
             return import.empty_cell(into, place);
         }
-        // Nothing settles it, and a point is what Unreal writes.
-        let assume_point =
-            &mut || {
-                _ = import.loader.notes.add(NoteKind::Converted, "decimal point", || {
-let message = format!(
-    "`{text}` was read with a decimal point; if the point groups thousands, say so \
-                     with `TableOptions::decimal_mark`"
-);
-Error::other(message).in_field(place.property.name()).in_element(place.row).at(place.position)
-});
-                Some(DecimalMark::Point)
-            };
-        match self.spelling(text, into.ty(), assume_point) {
+        match self.spelling(text, into.ty()) {
             Ok(text) => import.cell(&Node::Unread(Unread::Cell(&text)), into, place),
             Err(error) => import.refuse(error, place),
         }
     }
 
-    /// A cell as the literal reader wants it for a `ty`. `assume` is asked for the decimal mark of a
-    /// float such as `1.250`, if nothing in the file settles it.
-    fn spelling<'t>(
-        &self,
-        text: &'t str,
-        ty: &Type,
-        assume: &mut dyn FnMut() -> Option<DecimalMark>,
-    ) -> Result<Cow<'t, str>> {
+    /// A cell as the literal reader wants it for a `ty`.
+    fn spelling<'t>(&self, text: &'t str, ty: &Type) -> Result<Cow<'t, str>> {
         let Some(kind) = number_kind(ty) else {
             let is_word = matches!(ty.kind(), Kind::Bool)
                 || ty.as_enum().is_some_and(|it| !it.has_payloads());
@@ -202,37 +201,36 @@ Error::other(message).in_field(place.property.name()).in_element(place.row).at(p
             numerals::check_not_rounded(&text)?;
         }
         let number = numerals::normalize(&text, || {
-            let has_comma = text.contains(',');
-            if !has_comma && !self.sheet.may_have_number_commas && self.mark.get().is_none() {
+            // Between commas, `1.250` is how Unreal and nearly everyone else writes a fraction.
+            let is_usual = kind.is_float() && !text.contains(',') && self.sheet.delimiter == b',';
+            if is_usual && !self.sheet.may_have_number_commas && self.mark.get().is_none() {
                 return Some(DecimalMark::Point);
             }
             match *self.mark.get_or_init(|| self.survey()) {
-                None if has_comma => None,
-                None if self.sheet.delimiter == b',' => Some(DecimalMark::Point),
-                None if kind.is_float() => assume(),
-                mark => mark,
+                Proven::Mark(mark) => Some(mark),
+                Proven::Neither if is_usual => Some(DecimalMark::Point),
+                Proven::Neither | Proven::Both => None,
             }
         });
         Ok(number?.into_owned().into())
     }
 
-    /// The decimal mark that the file's numbers prove, if they agree on one.
-    fn survey(&self) -> Option<DecimalMark> {
+    fn survey(&self) -> Proven {
         let (mut rows, mut record, mut found) = (self.sheet.rows(), StringRecord::new(), None);
         let numbers = self.columns.iter().filter(|it| number_kind(it.property.ty()).is_some());
         let mut numbers: Vec<_> = numbers.map(|column| column.index).collect();
         // A hook may read numbers from columns that no property takes.
-        if !self.versions.is_empty() {
+        if self.can_migrate {
             numbers.extend_from_slice(&self.extras);
         }
         while rows.next(&mut record).is_some() {
             for mark in numbers.iter().filter_map(|&index| numerals::evidence(cell(&record, index)))
             {
                 if *found.get_or_insert(mark) != mark {
-                    return None;
+                    return Proven::Both;
                 }
             }
         }
-        found
+        found.map_or(Proven::Neither, Proven::Mark)
     }
 }

@@ -6,17 +6,17 @@ use std::cell::OnceCell;
 
 use csv::StringRecord;
 
-use super::DecimalMark;
 use super::export::{KEY_FIELD, KEY_HEADER, is_formula};
-use super::import::{Import, RowStore, same_header};
+use super::import::{Import, RowStore, can_be_empty, same_header};
 use super::sheet::{Sheet, trim, width};
 use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Property, codec};
-use crate::serial::NoteKind;
+use crate::serial::layout::Layout;
 use crate::serial::node::{excerpt, key};
 use crate::serial::text::verbatim;
 use crate::{Error, ErrorKind, Position, Result};
+use cells::Proven;
 
 /// A column that fills a property.
 struct Column {
@@ -31,6 +31,10 @@ struct Plan<'a> {
     columns: Vec<Column>,
     /// The columns such as `$version`.
     versions: Vec<usize>,
+    /// Their cells in the last row that needed no migration. Most rows repeat them.
+    present_versions: Vec<String>,
+    /// Whether there are such columns, and the row type has a hook.
+    can_migrate: bool,
     /// The columns whose header names no property.
     extras: Vec<usize>,
     /// Whether those, and the missing ones, are in the report. They are no news in a row that migrates.
@@ -38,7 +42,7 @@ struct Plan<'a> {
     /// The columns without a header, which should be empty.
     unnamed: Vec<usize>,
     /// The file's decimal mark, which is looked for only if a cell has two readings.
-    mark: OnceCell<Option<DecimalMark>>,
+    mark: OnceCell<Proven>,
 }
 
 /// The place of a cell. Its column counts cells, as a spreadsheet does.
@@ -72,30 +76,18 @@ pub(super) fn read(
     let is_key =
         |header: &str| options.key_column.as_ref().is_some_and(|key| same_header(key, header));
     let mut is_column = |header: &str| is_known(import, header) || is_key(header);
-    let has_key = options.key_column.is_some();
-    let sheet = Sheet::find(text, delimiter.transpose()?, has_key, &mut is_column)?;
-    if sheet.is_shifted {
-        import.loader.notes.add(NoteKind::Converted, "short header", || {
-            let delimiter = char::from(sheet.delimiter);
-            let message = format!(
-                "the rows have one cell more than the header, so their first was taken for the row \
-                 name; if it is, start the header with `Name{}`, and if not, put quotes around each \
-                 cell that holds a {delimiter:?}",
-                delimiter.escape_debug()
-            );
-            Error::other(message).at(position(sheet.header_line, 0))
-        })?;
-    }
+    let sheet = Sheet::find(text, delimiter.transpose()?, options, &mut is_column)?;
     let mut plan = Plan::new(import, &sheet)?;
 
     import.start(table, sheet.estimate_rows());
     let (mut rows, mut record) = (sheet.rows(), StringRecord::new());
-    while let Some(line) = rows.next(&mut record) {
+    let totals = options.totals_row.filter(|&has_one| has_one).and_then(|_| sheet.last_row());
+    while let Some(line) =
+        rows.next(&mut record).filter(|&line| totals.is_none_or(|it| it.0 != line))
+    {
         let name = verbatim::read(cell(&record, plan.key));
         let row = import.row(table, &name, position(line, plan.key))?;
-        if record.len() == sheet.header.len() && plan.unnamed.is_empty()
-            || plan.check_shape(import, &record, &name, line)?
-        {
+        if plan.is_plain_row(&record, &name) || plan.check_shape(import, &record, &name, line)? {
             if plan.versions.is_empty() {
                 plan.fill(import, &record, row, &name, line)?;
             } else {
@@ -103,26 +95,65 @@ pub(super) fn read(
             }
         }
     }
-    Ok(())
+    let is_export = || {
+        sheet.header.first().is_some_and(|first| first == KEY_HEADER)
+            && sheet.last_row().is_some_and(|(_, is_quoted)| is_quoted)
+    };
+    match import.last_of_several_rows() {
+        Some((name, at)) if options.totals_row.is_none() && is_total(name) && !is_export() => {
+            let message = format!(
+                "the last row, `{}`, may sum the others; `TableOptions::totals_row(true)` skips it, \
+                 and `false` imports it",
+                excerpt(name)
+            );
+            import.fault(Error::new(ErrorKind::Ambiguous, message).in_element(excerpt(name)).at(at))
+        }
+        _ => Ok(()),
+    }
 }
 
-/// The column of row names: the first, unless that is a property and another is clearly meant.
-fn default_key(import: &mut Import<'_, '_>, sheet: &Sheet<'_>) -> Result<usize> {
+/// Whether `name` is what a spreadsheet or its user calls a row of sums.
+fn is_total(name: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "Total",
+        "Totals",
+        "Subtotal",
+        "GrandTotal",
+        "Sum",
+        "Average",
+        "Summe",
+        "Gesamt",
+        "Ergebnis",
+        "Gesamtergebnis",
+        "Somme",
+        "TotalGénéral",
+        "Totale",
+        "Totaal",
+        "Suma",
+        "Celkem",
+        "Итого",
+        "合計",
+        "合计",
+        "总计",
+        "합계",
+    ];
+    WORDS.iter().any(|word| same_header(word, name.trim_end_matches(':')))
+}
+
+/// The column of row names: the first, unless another has the better claim.
+fn default_key(import: &Import<'_, '_>, sheet: &Sheet<'_>) -> Result<usize> {
     let (header, first) = (&sheet.header, sheet.first_column);
-    let is_property = |name: &String| is_known(import, name);
-    let named = header.iter().position(|name| is_key_header(name) && !is_property(name));
-    let Some(key) = named.filter(|_| header.get(first).is_some_and(is_property)) else {
-        return Ok(first);
-    };
-    let noted = import.loader.notes.add(NoteKind::Converted, "key column", || {
-        let message = format!(
-            "row names were taken from `{}`, and not from the first column; choose with \
-             `TableOptions::key_column`",
-            header[key]
-        );
-        Error::other(message).at(position(sheet.header_line, key))
-    });
-    noted.map(|()| key)
+    match header.iter().position(|name| is_key_header(name) && !is_known(import, name)) {
+        Some(named) if named > first && !is_key_header(&header[first]) => {
+            let message = format!(
+                "the row names may be in the first column or in `{}`; choose with \
+                 `TableOptions::key_column`",
+                excerpt(&header[named])
+            );
+            Err(Error::new(ErrorKind::Ambiguous, message).at(position(sheet.header_line, named)))
+        }
+        _ => Ok(first),
+    }
 }
 
 fn is_known(import: &Import<'_, '_>, header: &str) -> bool {
@@ -140,16 +171,30 @@ impl<'a> Plan<'a> {
             None => default_key(import, sheet)?,
             Some(key) => {
                 header.iter().position(|name| same_header(key, name)).ok_or_else(|| {
-                    let hint = lookup::suggest(key, header.iter().map(String::as_str));
+                    let names: Vec<_> = header.iter().map(|name| excerpt(name)).collect();
+                    let hint = lookup::suggest(key, names.iter().map(AsRef::as_ref));
                     let message = format!("the header has no key column `{key}`{hint}");
                     Error::new(ErrorKind::NotFound, message).at(at(0))
                 })?
             }
         };
-        let mark = import.options.decimal_mark.map_or_else(OnceCell::new, |mark| Some(mark).into());
-        let (columns, versions, extras, unnamed) = Default::default();
-        let mut plan =
-            Self { sheet, key, columns, versions, extras, is_reported: false, unnamed, mark };
+        let mark = import
+            .options
+            .decimal_mark
+            .map_or_else(OnceCell::new, |mark| Proven::Mark(mark).into());
+        let (columns, versions, present_versions, extras, unnamed) = Default::default();
+        let mut plan = Self {
+            sheet,
+            key,
+            columns,
+            versions,
+            present_versions,
+            can_migrate: false,
+            extras,
+            is_reported: false,
+            unnamed,
+            mark,
+        };
         import.loader.budget.allocate(header.len(), 64)?;
 
         // The column of row names comes last: it fills a property only if no other does.
@@ -178,23 +223,28 @@ impl<'a> Plan<'a> {
         }
         let (first, extras) = (header.get(key).map_or("", String::as_str), &plan.extras);
         let is_only_names = extras.is_empty() && is_key_header(first);
-        let has_columns = !plan.versions.is_empty()
-            || plan.columns.iter().any(|it| it.index != key || extras.is_empty());
+        plan.can_migrate = !plan.versions.is_empty()
+            && Layout::of(import.body).levels.iter().any(|level| level.hook.is_some());
+        let has_columns =
+            plan.can_migrate || plan.columns.iter().any(|it| it.index != key || extras.is_empty());
         if !has_columns && !is_only_names && !import.body.properties().is_empty() {
             let names: Vec<_> = extras.iter().map(|&index| header[index].as_str()).collect();
             let names = if names.is_empty() { vec![first] } else { names };
             return Err(import.wrong_table(&names).at(at(0)));
         }
 
-        for (line, _) in sheet.titles.iter().filter(|(_, title)| is_as_full(title, header)) {
-            import.loader.notes.add(NoteKind::UnknownProperty, "above the header", || {
-                let message =
-                    "this line is above the header, and was skipped; if it is a row, move it down";
-                Error::new(ErrorKind::Syntax, message).at(position(*line, 0))
-            })?;
+        if let Some((line, _)) = sheet.titles.iter().find(|(_, title)| is_as_full(title, header))
+            && import.options.header_line.is_none()
+        {
+            let message = format!(
+                "this line is above the header, and may be a row or a title; move it down, or skip \
+                 it with `TableOptions::header_line({})`",
+                sheet.header_line
+            );
+            import.fault(Error::new(ErrorKind::Ambiguous, message).at(position(*line, 0)))?;
         }
         plan.columns.shared_sort_by_key(|column| column.index);
-        if plan.versions.is_empty() {
+        if !plan.can_migrate {
             plan.report_columns(import)?;
         }
         Ok(plan)
@@ -214,7 +264,19 @@ impl<'a> Plan<'a> {
         )
     }
 
-    /// Checks a row that differs from the header in length, and tells whether its cells line up.
+    /// Whether a row needs no [closer look](Self::check_shape), as nearly all do not.
+    #[inline]
+    fn is_plain_row(&self, record: &StringRecord, name: &str) -> bool {
+        let header = &self.sheet.header;
+        // A heading has only its name.
+        let has_value = |it: &Column| it.index != self.key && !cell(record, it.index).is_empty();
+        record.len() == header.len()
+            && self.unnamed.is_empty()
+            && header.get(self.key).is_none_or(|key| key != name)
+            && self.columns.iter().any(has_value)
+    }
+
+    /// Checks that a record is a row, and tells whether its cells line up with the header.
     fn check_shape(
         &mut self,
         import: &mut Import<'_, '_>,
@@ -237,16 +299,36 @@ impl<'a> Plan<'a> {
                 import.extra("", position(line, index))?;
             }
         }
-        if self.columns.last().is_some_and(|last| last.index >= record.len()) {
-            import.loader.notes.add(NoteKind::Missing, "short row", || {
-                let message =
-                    format!("row `{row}` ends early, and its other cells were taken as empty");
-                Error::new(ErrorKind::Syntax, message)
-                    .in_element(&row)
-                    .at(position(line, record.len()))
-            })?;
-        }
-        Ok(true)
+        let is_short = self.columns.last().is_some_and(|last| last.index >= record.len());
+        let is_header = |(index, name): (usize, &String)| cell(record, index) == name;
+        let only_name = |index| index == self.key || cell(record, index).is_empty();
+        let message = if self.columns.iter().any(|it| it.index != self.key)
+            && self.sheet.header.iter().enumerate().all(is_header)
+        {
+            "this line repeats the header; delete it".to_owned()
+        } else if is_short && !import.options.short_rows {
+            format!(
+                "row `{row}` has {} of the header's {columns} cells; add the others, or say with \
+                 `TableOptions::short_rows` that the last ones are empty. If it is no row, start it \
+                 with `# `",
+                record.len()
+            )
+        } else if row.contains(' ')
+            && (0..cells).all(only_name)
+            && !import.options.ignore_missing_columns
+            && self.columns.iter().any(|it| it.index != self.key && !can_be_empty(it.property))
+        {
+            format!(
+                "`{row}` has no values, and may be a heading or a footnote; start it with `# `, or \
+                 import it as a row with `TableOptions::ignore_missing_columns`"
+            )
+        } else {
+            return Ok(true);
+        };
+        let at = position(line, if is_short { record.len() } else { self.key });
+        import
+            .fault(Error::new(ErrorKind::Ambiguous, message).in_element(row).at(at))
+            .map(|()| false)
     }
 }
 
