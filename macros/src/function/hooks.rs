@@ -41,7 +41,8 @@ pub(super) fn expand(
             "only a hook that is written out as a `fn` here is ever called; to share hooks, have a macro write the whole `#[uclass] impl`",
         );
     }
-    let mut steps = TokenStream::new();
+    let class = block.header.self_ty.clone();
+    let (mut steps, mut reports) = (TokenStream::new(), TokenStream::new());
     for hook in &mut block.functions {
         for attr in (hook.attrs).extract_if(.., |attr| is_attribute(attr, "ufunction")) {
             errors.on(attr, "the heap calls a hook by itself; remove `#[ufunction]`");
@@ -51,13 +52,16 @@ pub(super) fn expand(
         if HOOKS.contains(&name.as_str()) {
             let (ident, cfgs) = (&hook.sig.ident, hook.cfgs());
             steps.extend(quote!(#cfgs let __hooks = __hooks.#ident();));
+            if name == "add_referenced_objects" {
+                reports.extend(quote!(#cfgs impl __c::ReportsReferences for #class {}));
+            }
             hook.to_tokens(&mut members);
         } else {
             errors.on(&hook.sig.ident, not_a_hook(&name));
         }
     }
-    let class = &block.header.self_ty;
     let registration = quote! {
+        #reports
         __c::submit!({
             let __hooks = __c::HooksOf::<#class>::new();
             #steps

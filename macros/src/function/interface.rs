@@ -178,8 +178,10 @@ fn describe(
         quote!(#cfgs (#name, #entry))
     });
     let public = parse_quote!(pub);
-    let handle_methods = (functions.iter().filter(|function| function.is_method()))
-        .map(|function| expand::handle_method(function, &public, None));
+    let handle_methods =
+        (functions.iter().filter(|function| function.is_method())).map(|function| {
+            expand::handle_method(function, &public, None, &quote!(__c::InterfacePtr<dyn #ident>))
+        });
     let checks = callable().map(|function| expand::type_checks(function, None));
     let generated = quote! {
         const __META: &[__c::MetaEntry] = #meta;

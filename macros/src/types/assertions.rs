@@ -8,7 +8,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::check::{last_segment, parts};
+use super::check::last_segment;
+use super::contents::{holds_reference, is_mutable, is_plain_data, repr_holds_reference};
 use super::expand::field_type;
 use super::model::{Body, Field, Item, Primitive, Role, SCRIPT_ACCESS};
 use crate::errors::Errors;
@@ -50,8 +51,11 @@ pub(super) fn all(item: &Item, errors: &mut Errors) -> TokenStream {
         for field in fields {
             match field.role {
                 Role::Property => out.property(field, fields, &scope),
-                Role::Plain => out.untraced(field),
-                Role::Skipped | Role::Refused => {}
+                Role::Plain | Role::Skipped => {}
+                Role::Refused => continue,
+            }
+            if !field.is_native() {
+                out.hides_nothing(field);
             }
         }
     }
@@ -267,14 +271,32 @@ impl Assertions<'_> {
         })
     }
 
-    fn untraced(&mut self, field: &Field) {
-        if let Some(holds) = holds_reference(&field.ty, true) {
-            self.require(
-                field.member_span(),
-                "Untraced",
-                field,
-                &quote!({ use __u::Opaque as _; !#holds }),
-            );
+    /// The rules for a field whose own type reflection does not describe.
+    fn hides_nothing(&mut self, field: &Field) {
+        let (ty, owner, is_class) =
+            (&field.ty, &self.item.ident, self.item.target == Target::Class);
+        let mut refuse = |name, fault: TokenStream| {
+            let verdict = quote!({ use __u::Opaque as _; !(#fault) });
+            self.require(field.member_span(), name, field, &verdict);
+        };
+        let is_mutable = is_mutable(ty).filter(|_| field.is_property());
+        if let Some(is_mutable) = &is_mutable {
+            refuse("Immutable", is_mutable.clone());
+        }
+        let Some(holds) = holds_reference(ty).filter(|_| !field.specifiers.has("untraced")) else {
+            return;
+        };
+        match field.role {
+            Role::Plain => refuse("Untraced", holds),
+            Role::Skipped if is_class => {
+                refuse("Reported", quote!(#holds && !<__u::Probe<#owner>>::REPORTS));
+            }
+            Role::Skipped => refuse("SkippedInStruct", holds),
+            _ => {
+                let shown = field.specifiers.tokens("with").map(|it| repr_holds_reference(ty, it));
+                let excuses = shown.iter().chain(&is_mutable);
+                refuse("ShownByAdapter", quote!(#holds #(&& !#excuses)*));
+            }
         }
     }
 }
@@ -300,47 +322,4 @@ fn plainly_meets(need: &str, ty: &Type) -> bool {
 
 fn is_number(name: &str) -> bool {
     matches!(Primitive::named(name), Some(Primitive::Integer | Primitive::Float))
-}
-
-fn is_plain_data(ty: &Type) -> bool {
-    let Some(segment) = last_segment(ty) else { return false };
-    match segment.ident.to_string().as_str() {
-        "bool" | "char" | "String" | "Name" | "Text" => true,
-        "Vec" | "Option" => matches!(parts(ty)[..], [element] if is_plain_data(element)),
-        name => is_number(name),
-    }
-}
-
-/// A constant expression for whether `ty` holds a strong reference; `None` if it plainly does not.
-///
-/// A type that the runtime does not know is judged by the types written inside it. A class counts
-/// only where it is surely held `by_value`, since elsewhere it is likely to be a handle's marker.
-fn holds_reference(ty: &Type, by_value: bool) -> Option<TokenStream> {
-    let name = last_segment(ty).map(|segment| segment.ident.to_string());
-    let contains = match (ty, name.as_deref()) {
-        (_, Some("PhantomData" | "Rooted" | "StrongObjectPtr")) => return None,
-        _ if is_plain_data(ty) => return None,
-        (Type::Array(_) | Type::Slice(_) | Type::Tuple(_) | Type::Group(_) | Type::Paren(_), _) => {
-            true
-        }
-        (Type::Path(_) | Type::Macro(_), name) => {
-            matches!(name, Some("Vec" | "VecDeque" | "Option" | "Box" | "HashMap" | "BTreeMap"))
-        }
-        _ => return None,
-    };
-    let inner = parts(ty).into_iter().filter(|part| !may_be_constant(part, by_value && contains));
-    let inner = inner.filter_map(|part| holds_reference(part, by_value && contains));
-    let class =
-        by_value.then(|| quote!(|| __u::rules::holds_reference(<__u::Probe<#ty>>::CLASS, false)));
-    Some(
-        quote!(__u::rules::holds_reference(<__u::Probe<#ty>>::CONTENTS, false #class #(|| #inner)*)),
-    )
-}
-
-/// `N` in `SmallVec<T, N>` parses as a type. Constants are told by their case.
-fn may_be_constant(ty: &Type, is_surely_a_type: bool) -> bool {
-    !is_surely_a_type
-        && last_segment(ty).is_some_and(|it| {
-            it.arguments.is_none() && !it.ident.to_string().contains(char::is_lowercase)
-        })
 }

@@ -10,6 +10,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Attribute;
 
 use super::construct;
+use super::contents::walk_length;
 use super::model::{Body, Field, Item, Role, Variant};
 use crate::specifier::{Specifiers, Target, unraw};
 
@@ -260,9 +261,21 @@ fn locate(owner: &Ident, fields: &[Field]) -> TokenStream {
     let members: Vec<_> =
         fields.iter().filter(|field| field.is_property()).map(|field| &field.member).collect();
     let count = members.len();
+    let is_unreflected = |field: &&Field| matches!(field.role, Role::Plain | Role::Skipped);
+    let others = fields.iter().filter(is_unreflected).filter(|field| field.primitive.is_none());
+    let mut others: TokenStream = others
+        .map(|Field { member, ty, .. }| {
+            let steps = std::iter::repeat_n(quote!(.next()), walk_length(ty));
+            quote!(__others.field(&raw const (*__room).#member) #(#steps)*;)
+        })
+        .collect();
+    if !others.is_empty() {
+        others = quote!(use __u::{NextContainer as _, NextOpaque as _}; #others);
+    }
     quote! {
-        unsafe fn __locate(__room: *const #owner, __addresses: *mut *const ()) {
+        unsafe fn __locate(__room: *const #owner, __addresses: *mut *const (), __others: &__u::Unreflected) {
             unsafe {
+                #others
                 *(__addresses as *mut [*const (); #count]) = [#(&raw const (*__room).#members as *const ()),*]
             }
         }

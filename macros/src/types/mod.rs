@@ -6,6 +6,7 @@
 mod assertions;
 mod check;
 mod construct;
+mod contents;
 mod expand;
 mod model;
 mod parse;

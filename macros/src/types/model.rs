@@ -81,7 +81,7 @@ pub(super) enum Role {
     Property,
     /// Has no `#[uproperty]`, so it must hold no strong reference.
     Plain,
-    /// `#[uproperty(skip)]`.
+    /// `#[uproperty(skip)]`, or `untraced` with no adapter.
     Skipped,
     /// Its type has been reported. The expansion asks nothing more of it.
     Refused,

@@ -223,6 +223,12 @@ impl Parser<'_> {
         let role = match &specifiers {
             _ if self.misplaced(&mut attrs, Some(Target::Property)) || is_split => Role::Refused,
             Some(specifiers) if specifiers.has("skip") => Role::Skipped,
+            Some(specifiers)
+                if specifiers.has("untraced")
+                    && specifiers.among(&["with", "serde"]).next().is_none() =>
+            {
+                Role::Skipped
+            }
             Some(_) => Role::Property,
             None => unmarked,
         };

@@ -19,7 +19,7 @@ pub use super::rules::*;
 pub use super::site::*;
 pub use super::thunk::*;
 pub use super::{Direction, Method, Out};
-pub use crate::__private::{AsEnum, AsStruct, struct_type};
+pub use crate::__private::{AsEnum, AsStruct, ReportsReferences, struct_type};
 pub use crate::__private::{is_const_class, is_script_type, stand_in};
 pub use crate::heap::HooksOf;
 pub use crate::reflect::interface::Conformance;

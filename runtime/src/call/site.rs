@@ -21,11 +21,11 @@ impl CallSite {
         Self { name, slot: AtomicUsize::new(0) }
     }
 
-    /// The version that the object runs. Panics where `heap[this]` would.
+    /// The version that the object runs. Panics where `heap[this]` would, naming the `Handle`.
     #[inline]
     #[track_caller]
-    pub fn on(&self, heap: &Heap, this: ObjectId) -> &'static Function {
-        self.in_class(heap.class_of(this))
+    pub fn on<Handle>(&self, heap: &Heap, this: ObjectId) -> &'static Function {
+        self.in_class(heap.class_through::<Handle>(this))
     }
 
     /// The version that `class` would run if it had no override.

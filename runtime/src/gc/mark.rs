@@ -84,14 +84,16 @@ impl Gc {
         let mut round = Bitmap::default();
         let old = self.generations.old().filter(|_| self.stats.young);
         self.stats.young = old.is_some();
-        self.pacer.cycle_started(store.allocated(), self.stats.young);
+        self.sizes.cycle_started(store, self.stats.young);
+        self.pacer.cycle_started(self.allocated(store), store.allocated(), self.stats.young);
         if let Some(old) = old {
             white.subtract(old);
             round = young::remembered(old, store);
         } else {
             let weight = |word: usize| store.page_weight(word / PAGE_WORDS) as u64;
             let bytes = |word| u64::from(white.word(word).count_ones()) * weight(word);
-            self.bytes_at_start = (0..white.word_count()).map(bytes).sum();
+            self.bytes_at_start =
+                (0..white.word_count()).map(bytes).sum::<u64>() + self.sizes.total();
         }
         white.subtract(&self.pool.members);
         Box::new(Marking {

@@ -15,6 +15,7 @@ mod parallel;
 mod pool;
 mod scan;
 mod settings;
+mod sizes;
 mod stats;
 mod white;
 mod young;
@@ -29,6 +30,8 @@ pub(crate) use pace::Due;
 pub use settings::GcSettings;
 pub(crate) use stats::class_counts;
 pub use stats::{ClassCount, GcStats};
+
+use std::time::Duration;
 
 use crate::reflect::ObjectId;
 use crate::store::{Bitmap, ClassTraits, ObjectRef, PAGE_WORDS, Store, slots_in, word_and_bit};
@@ -53,6 +56,8 @@ pub(crate) struct Dead {
 struct Gathering {
     killed: Bitmap,
     next_word: usize,
+    /// The bytes of the dead so far, as pacing had counted them.
+    counted: u64,
     dead: Dead,
 }
 
@@ -65,6 +70,7 @@ pub(crate) struct Gc {
     pub(crate) pacer: pace::Pacer,
     /// Of the cycle in progress. Setting `young` before it starts asks for a young cycle.
     pub(crate) stats: GcStats,
+    pub(crate) sizes: sizes::Sizes,
     root_set: Bitmap,
     marking: Option<Box<mark::Marking>>,
     gathering: Option<Gathering>,
@@ -80,9 +86,23 @@ impl Gc {
         self.marking.is_some()
     }
 
+    /// A running count of the bytes that objects have taken, in slots and outside them.
+    pub(crate) fn allocated(&self, store: &Store) -> u64 {
+        store.allocated() + self.sizes.grown()
+    }
+
+    /// Measures what new and written objects own, in part of a step's time. Returns how long it took.
+    pub(crate) fn measure(&mut self, store: &mut Store, measure: sizes::Measure) -> Duration {
+        let time = self.settings.marking_time_limit.min(self.settings.purge_time_limit) / 2;
+        let (spent, old_bytes) = self.sizes.measure(store, measure, time);
+        self.bytes_at_start += old_bytes;
+        self.pacer.add_survivors(old_bytes);
+        spent
+    }
+
     /// The cycle that `tick_gc` should start now, if any.
     pub(crate) fn due(&self, store: &Store) -> Option<Due> {
-        self.pacer.due(store.allocated(), self.generations.old().is_some(), &self.settings)
+        self.pacer.due(self.allocated(store), self.generations.old().is_some(), &self.settings)
     }
 
     pub(crate) fn is_gathering(&self) -> bool {
@@ -139,6 +159,7 @@ impl Gc {
         }
         let (word, bit) = word_and_bit(index);
         store.kill(word, bit);
+        self.sizes.forget(word, bit);
         store.strip(word, bit);
     }
 
@@ -171,11 +192,17 @@ impl Gc {
             }
         }
         self.stats.live = store.listed();
-        self.gathering = Some(Gathering { killed, next_word: 0, dead: Dead::default() });
+        self.gathering =
+            Some(Gathering { killed, next_word: 0, counted: 0, dead: Dead::default() });
     }
 
     /// Continues to sort the dead and to clear what was recorded about them. Returns them at the end.
-    pub(crate) fn gather(&mut self, store: &mut Store, budget: &mut Budget) -> Option<Dead> {
+    pub(crate) fn gather(
+        &mut self,
+        store: &mut Store,
+        measure: sizes::Measure,
+        budget: &mut Budget,
+    ) -> Option<Dead> {
         let gathering = self.gathering.as_mut()?;
         for word in gathering.next_word..gathering.killed.word_count() {
             let mask = gathering.killed.word(word);
@@ -197,14 +224,27 @@ impl Gc {
             let (page, count) = (word / PAGE_WORDS, mask.count_ones() as usize);
             self.stats.freed += count;
             self.stats.freed_bytes += count * store.page_weight(page);
+            gathering.counted += (count * store.page_weight(page)) as u64;
             if store.page_traits(page).contains(ClassTraits::HAS_DESTROY_HOOKS) {
                 gathering.dead.hooked.extend(slots_in(word, mask));
             } else {
                 gathering.dead.plain.push((word, mask));
             }
+            if store.page_traits(page).contains(ClassTraits::OWNS_MEMORY) {
+                // A young cycle must stay cheap, so it makes do with what `tick_gc` has measured.
+                let known = if self.stats.young { mask } else { self.sizes.up_to_date(word, mask) };
+                self.stats.freed_bytes += self.sizes.recorded(word, known);
+                gathering.counted += self.sizes.forget(word, mask);
+                // Measuring runs user code, which may panic.
+                gathering.next_word = word + 1;
+                if known != mask {
+                    self.stats.freed_bytes +=
+                        self.sizes.measure_dead(store, measure, (word, mask ^ known), budget);
+                }
+            }
             budget.charge(units);
         }
-        let freed = self.stats.freed_bytes as u64;
+        let freed = gathering.counted;
         if self.stats.young {
             self.pacer.young_cycle_ended(freed, self.stats.scanned + self.roots_reported);
         } else {

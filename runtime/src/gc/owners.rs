@@ -8,7 +8,7 @@ use std::panic::Location;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::{Collector, Root};
-use crate::reflect::{ObjectId, ObjectPtr, Reflect};
+use crate::reflect::{ObjectId, ObjectPtr, Reflect, WeakObjectPtr};
 
 type Place = &'static Location<'static>;
 
@@ -36,7 +36,8 @@ type Place = &'static Location<'static>;
 /// ```
 #[must_use = "the object is kept only while this value exists"]
 pub struct StrongObjectPtr<T> {
-    ptr: ObjectPtr<T>,
+    /// Weak, since the pin keeps the target: so a field that is not traced may hold this.
+    ptr: WeakObjectPtr<T>,
     pin: Arc<Place>,
 }
 
@@ -44,7 +45,7 @@ impl<T> StrongObjectPtr<T> {
     /// The handle. It is valid unless the object was marked as garbage or its heap was dropped.
     #[must_use]
     pub fn ptr(&self) -> ObjectPtr<T> {
-        self.ptr
+        ObjectPtr::from_id(self.ptr.into())
     }
 }
 
@@ -56,7 +57,7 @@ impl<T> Clone for StrongObjectPtr<T> {
 
 impl<T> PartialEq for StrongObjectPtr<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.ptr.id() == other.ptr.id()
+        self.ptr == other.ptr
     }
 }
 
@@ -64,13 +65,13 @@ impl<T> Eq for StrongObjectPtr<T> {}
 
 impl<T> Hash for StrongObjectPtr<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.ptr.id().hash(state);
+        self.ptr.hash(state);
     }
 }
 
 impl<T> fmt::Debug for StrongObjectPtr<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "StrongObjectPtr({:?}, made at {})", self.ptr.id(), self.pin)
+        write!(f, "StrongObjectPtr({:?}, made at {})", self.ptr().id(), self.pin)
     }
 }
 
@@ -190,7 +191,7 @@ impl Owners {
 
     #[track_caller]
     pub(crate) fn pin<T>(&self, ptr: ObjectPtr<T>) -> StrongObjectPtr<T> {
-        StrongObjectPtr { ptr, pin: self.pin_id(ptr.id(), Location::caller()) }
+        StrongObjectPtr { ptr: ptr.into(), pin: self.pin_id(ptr.id(), Location::caller()) }
     }
 
     fn pin_id(&self, id: ObjectId, place: Place) -> Arc<Place> {

@@ -22,7 +22,7 @@ const MOST_TURNOVER: u64 = 8;
 ///
 /// Negative seconds and NaN count as no time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DeltaTime(Duration);
+pub struct DeltaTime(pub(crate) Duration);
 
 impl From<Duration> for DeltaTime {
     fn from(time: Duration) -> Self {
@@ -49,7 +49,7 @@ pub(crate) enum Due {
     Whole,
 }
 
-/// All amounts are in the store's running count of allocated bytes.
+/// All amounts are in the running count of allocated bytes, which takes in the objects' buffers.
 #[derive(Default)]
 pub(crate) struct Pacer {
     /// Whether `tick_gc` has ever been called. Nothing else starts young cycles.
@@ -62,7 +62,8 @@ pub(crate) struct Pacer {
     reclaimed: u64,
     /// The objects and roots that the last young cycle had to look at.
     young_work: u64,
-    /// What was allocated between the starts of the last three cycles.
+    slots_at_start: u64,
+    /// The bytes of the slots that were allocated between the starts of the last three cycles.
     demand: [u64; 2],
     /// What survived the last whole cycle, without what was allocated during it. Counting that too
     /// would let each cycle's garbage raise the next one's threshold without bound.
@@ -78,9 +79,9 @@ impl Pacer {
         (1..=self.frames).contains(&settings.collect_every_frames)
     }
 
-    pub(super) fn cycle_started(&mut self, allocated: u64, young: bool) {
-        self.demand = [self.demand[1], allocated - self.allocated_at_start];
-        self.allocated_at_start = allocated;
+    pub(super) fn cycle_started(&mut self, allocated: u64, in_slots: u64, young: bool) {
+        self.demand = [self.demand[1], in_slots - self.slots_at_start];
+        (self.allocated_at_start, self.slots_at_start) = (allocated, in_slots);
         if !young {
             (self.since_whole_cycle, self.frames) = (Duration::ZERO, 0);
             (self.allocated_at_whole_cycle, self.reclaimed, self.young_work) = (allocated, 0, 0);
@@ -89,6 +90,11 @@ impl Pacer {
 
     pub(super) fn whole_cycle_ended(&mut self, survivors: u64) {
         self.survivors = survivors;
+    }
+
+    /// Survivors of the last whole cycle have turned out to own this much.
+    pub(super) fn add_survivors(&mut self, bytes: u64) {
+        self.survivors += bytes;
     }
 
     pub(super) fn young_cycle_ended(&mut self, freed: u64, work: usize) {

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::sizes::{Measure, Sizes};
 use crate::compact::SharedSort;
-use crate::reflect::Class;
-use crate::store::{PAGE_WORDS, Store};
+use crate::reflect::{Class, Sizer};
+use crate::store::{ClassTraits, PAGE_WORDS, Store, slots_in};
 
 /// The record of one collection cycle.
-///
-/// Bytes are those of the objects' own slots, without the buffers of their `Vec`s and `String`s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GcStats {
@@ -17,7 +16,8 @@ pub struct GcStats {
     pub live: usize,
     /// Objects that this cycle found dead.
     pub freed: usize,
-    /// The bytes of those objects.
+    /// The bytes of those objects, with the buffers that they owned. When thousands die together,
+    /// their buffers are estimated.
     pub freed_bytes: usize,
     /// Dead objects that are not yet ready for `finish_destroy`. Later calls poll them again.
     pub waiting: usize,
@@ -75,21 +75,33 @@ pub struct ClassCount {
     pub class: &'static Class,
     /// Its objects, counted as `Heap::len` counts.
     pub objects: usize,
-    /// The bytes of their slots, without the buffers of their `Vec`s and `String`s.
+    /// The bytes of their slots, with the buffers that they own.
     pub bytes: usize,
 }
 
 /// Most bytes first, then by name.
-pub(crate) fn class_counts(store: &Store) -> Vec<ClassCount> {
+pub(crate) fn class_counts(store: &Store, sizes: &Sizes, measure: Measure) -> Vec<ClassCount> {
+    let owned = |index| {
+        sizes.known(index).unwrap_or_else(|| {
+            let mut sizer = Sizer::estimating();
+            store.object(store.id_at(index), false).inspect(|&object| measure(object, &mut sizer));
+            sizer.bytes()
+        })
+    };
     let mut counts = foldhash::HashMap::default();
     for page in 0..store.page_count() {
         let words = page * PAGE_WORDS..(page + 1) * PAGE_WORDS;
-        let objects: usize = words.map(|word| store.listed_word(word).count_ones() as usize).sum();
+        let objects: usize =
+            words.clone().map(|word| store.listed_word(word).count_ones() as usize).sum();
         if let Some(class) = store.page_class(page).filter(|_| objects > 0) {
             let count =
                 counts.entry(class.index()).or_insert(ClassCount { class, objects: 0, bytes: 0 });
             count.objects += objects;
             count.bytes += objects * store.page_weight(page);
+            if store.page_traits(page).contains(ClassTraits::OWNS_MEMORY) {
+                let slots = words.flat_map(|word| slots_in(word, store.listed_word(word)));
+                count.bytes += slots.map(owned).sum::<usize>();
+            }
         }
     }
     let mut counts: Vec<_> = counts.into_values().collect();

@@ -1,5 +1,6 @@
 //! From a handle to its object.
 
+use std::any::type_name;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
@@ -82,11 +83,17 @@ impl Heap {
     #[must_use]
     #[inline]
     #[track_caller]
-    pub fn class_of(&self, object: impl Into<ObjectId>) -> &'static Class {
-        let id = object.into();
+    pub fn class_of<Handle: Into<ObjectId>>(&self, object: Handle) -> &'static Class {
+        self.class_through::<Handle>(object.into())
+    }
+
+    /// As [`Self::class_of`], for an id that came from a `Handle`.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn class_through<Handle>(&self, id: ObjectId) -> &'static Class {
         match self.class_even_if_garbage(id) {
             Some(class) => class,
-            None => bad_handle(&self.store, id, Object::CLASS),
+            None => bad_handle(&self.store, id, type_name::<Handle>()),
         }
     }
 
@@ -201,8 +208,11 @@ fn diagnose(store: &Store, id: ObjectId) -> String {
 
 #[cold]
 #[track_caller]
-fn bad_handle(store: &Store, id: ObjectId, class: &'static Class) -> ! {
-    panic!("this `ObjectPtr<{class}>` {}", diagnose(store, id))
+fn bad_handle(store: &Store, id: ObjectId, handle: &str) -> ! {
+    // Without the modules, as the user writes it.
+    let words = handle.trim_start_matches('&').split_inclusive(['<', ' ']);
+    let handle: String = words.filter_map(|path| path.rsplit("::").next()).collect();
+    panic!("this `{handle}` {}", diagnose(store, id))
 }
 
 /// Unlike [`Heap::get`], this reaches garbage until it is collected, so a method can finish after
@@ -219,7 +229,7 @@ impl<T: UClass> Index<ObjectPtr<T>> for Heap {
     fn index(&self, object: ObjectPtr<T>) -> &T {
         match self.store.get(object.id(), true) {
             Some(value) => value,
-            None => bad_handle(&self.store, object.id(), T::CLASS),
+            None => bad_handle(&self.store, object.id(), type_name::<ObjectPtr<T>>()),
         }
     }
 }
@@ -232,7 +242,7 @@ impl<T: UClass> IndexMut<ObjectPtr<T>> for Heap {
         self.before_write(object.id(), true);
         match self.store.get_mut(object.id(), true) {
             Ok(value) => value,
-            Err(store) => bad_handle(store, object.id(), T::CLASS),
+            Err(store) => bad_handle(store, object.id(), type_name::<ObjectPtr<T>>()),
         }
     }
 }

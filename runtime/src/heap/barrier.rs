@@ -30,6 +30,7 @@ impl Heap {
             match (reason, self.listeners.0[reason as usize]) {
                 (Watch::Marking, _) => self.gc.note_change(&mut self.store, id.index()),
                 (Watch::Frozen, _) => self.gc.thaw(&mut self.store, id.index()),
+                (Watch::Size, _) => self.gc.sizes.note_write(&self.store, id.index()),
                 (_, Some(callback)) => self.defer_collection(|heap| callback(heap, id)),
                 (_, None) => {}
             }

@@ -126,7 +126,8 @@ impl Heap {
     /// frame's time as a [`Duration`] or in seconds. It returns `Some` when a cycle ends.
     ///
     /// A cycle starts when enough time has passed, enough has been allocated, or one was requested;
-    /// see [`GcSettings`]. Steps grow longer if allocation threatens to outrun them. In a large heap
+    /// see [`GcSettings`]. Allocation takes in the buffers that objects own.
+    /// Steps grow longer if allocation threatens to outrun them. In a large heap
     /// most cycles are [young](GcStats::young) ones.
     ///
     /// # Panics
@@ -147,7 +148,9 @@ impl Heap {
         dt: impl Into<DeltaTime>,
         mut roots: impl FnMut(&mut Collector),
     ) -> Option<GcStats> {
-        let whole = self.gc.pacer.tick(dt.into(), &self.gc.settings);
+        let dt = dt.into();
+        self.gc.sizes.tick(dt.0);
+        let whole = self.gc.pacer.tick(dt, &self.gc.settings);
         self.run_collector(if whole { Effort::Full } else { Effort::Paced }, &mut roots)
     }
 
@@ -229,19 +232,20 @@ impl Heap {
     }
 
     fn paced_step(&mut self, roots: Roots<'_>) -> Option<GcStats> {
-        let (settings, allocated) = (&self.gc.settings, self.store.allocated());
+        let spent = self.gc.measure(&mut self.store, hooks::measure);
+        let (settings, allocated) = (&self.gc.settings, self.gc.allocated(&self.store));
         if self.is_collecting() {
             let marking = self.gc.is_marking();
             let usual =
                 if marking { settings.marking_time_limit } else { settings.purge_time_limit };
             return self.step(
-                self.gc.pacer.step_time(usual, allocated, settings),
+                self.gc.pacer.step_time(usual, allocated, settings).saturating_sub(spent),
                 Due::Whole,
                 roots,
             );
         }
         if let Some(due) = self.schedule.request.map(|_| Due::Whole).or(self.gc.due(&self.store)) {
-            return self.step(settings.marking_time_limit, due, roots);
+            return self.step(settings.marking_time_limit.saturating_sub(spent), due, roots);
         }
         if !self.destruction.is_empty() {
             self.destruction.poll_again();
@@ -293,7 +297,7 @@ impl Heap {
             }
         }
         if self.gc.is_gathering() {
-            let gather = |budget: &mut _| self.gc.gather(&mut self.store, budget);
+            let gather = |budget: &mut _| self.gc.gather(&mut self.store, hooks::measure, budget);
             match phase!(self.gather, budget.phase(incremental_gathering, gather)) {
                 Some(dead) => self.destruction.open(dead),
                 None => return false,

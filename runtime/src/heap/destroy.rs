@@ -120,7 +120,7 @@ impl Heap {
             if everything {
                 gc.kill_all(store, store.all_existing());
             }
-            if let Some(dead) = gc.gather(store, budget) {
+            if let Some(dead) = gc.gather(store, |_, _| {}, budget) {
                 destruction.to_begin.extend(dead.hooked);
                 destruction.to_free.extend(dead.plain);
             }

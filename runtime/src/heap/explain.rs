@@ -40,7 +40,7 @@ impl Heap {
     /// The objects and bytes of each class that has any, most bytes first.
     #[must_use]
     pub fn class_counts(&self) -> Vec<ClassCount> {
-        gc::class_counts(&self.store)
+        gc::class_counts(&self.store, &self.gc.sizes, super::hooks::measure)
     }
 
     /// The roots, the objects and their strong references, in Graphviz's DOT language.

@@ -207,6 +207,7 @@ pub(crate) struct ClassHooks {
     /// Base first, and only the levels that have hooks.
     levels: Box<[&'static HookEntry]>,
     has_build: [bool; 3],
+    owns_memory: bool,
 }
 
 impl ClassHooks {
@@ -225,7 +226,9 @@ impl ClassHooks {
         levels.reverse();
         let has_build =
             std::array::from_fn(|hook| levels.iter().any(|level| level.build[hook].is_some()));
-        Self { levels, has_build }
+        let owns_memory =
+            class.can_own_memory() || levels.iter().any(|it| it.resource_size.is_some());
+        Self { levels, has_build, owns_memory }
     }
 
     #[inline]
@@ -243,6 +246,7 @@ impl ClassHooks {
 
     pub(super) fn traits(&self) -> ClassTraits {
         let mut traits = ClassTraits::empty();
+        traits.set(ClassTraits::OWNS_MEMORY, self.owns_memory);
         for level in &self.levels {
             if level.add_referenced_objects.is_some() {
                 traits |= ClassTraits::REPORTS_REFERENCES;
@@ -266,7 +270,7 @@ pub(super) fn add_referenced_objects(object: ObjectRef<'_>, collector: &mut Coll
 pub(super) fn measure(object: ObjectRef<'_>, sizer: &mut Sizer) {
     sizer.add(object.value());
     let hooks = ClassHooks::of(object.class()).each(|level| level.resource_size);
-    hooks.for_each(|hook| sizer.add_bytes(hook(object)));
+    hooks.for_each(|hook| sizer.add_reported(hook(object)));
 }
 
 /// The object will not come to this stage again, so a panic waits until every level has had its turn.

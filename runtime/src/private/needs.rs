@@ -28,7 +28,19 @@ macro_rules! needs {
 needs! {
     Untraced: "this field holds a strong object reference, but the collector cannot see it",
         "`{T}` needs `#[uproperty]`",
-        "add `#[uproperty]`, or `#[uproperty(transient)]` to leave it unsaved; if `add_referenced_objects` reports it, write `#[uproperty(skip)]`";
+        "add `#[uproperty]`, or `#[uproperty(transient)]` to leave it unsaved (a struct of your own needs `#[ustruct]`); if `add_referenced_objects` reports it, write `#[uproperty(skip)]`; if it need not keep its target alive, use `WeakObjectPtr` or write `#[uproperty(untraced)]`";
+    Reported: "this `skip` field holds a strong object reference, but its class has no `add_referenced_objects`",
+        "nothing reports the references in `{T}`",
+        "report them from `add_referenced_objects` in a `#[uclass] impl ObjectHooks`, or write `transient` for `skip`; if they need not keep their targets alive, use `WeakObjectPtr` or write `untraced`";
+    SkippedInStruct: "this `skip` field holds a strong object reference, but a struct cannot report references",
+        "nothing reports the references in `{T}`",
+        "write `transient` for `skip`, or move the field to a class that has `add_referenced_objects`; if it need not keep its target alive, use `WeakObjectPtr` or write `untraced`";
+    ShownByAdapter: "this field holds a strong object reference, but the type that stands in for it has none",
+        "the collector cannot see the references in `{T}`",
+        "use `with` and an adapter whose `Repr` holds each reference as an `ObjectPtr`; if they need not keep their targets alive, use `WeakObjectPtr` or add `untraced`";
+    Immutable: "a property cannot have interior mutability, and this one has type `{T}`",
+        "undo and saving would not see writes through a lock or an atomic",
+        "hold the value itself and change it through `&mut`, or remove `#[uproperty]`";
     Instanced: "`instanced` needs a strong object reference, but this property has type `{T}`",
         "nothing here can own an object",
         "use `ObjectPtr<T>` or a container of them; in a struct, mark the struct's own field";

@@ -1,86 +1,88 @@
-//! Asks for the description of a type that may have none.
+//! Asks about a type that may have any traits or none.
 //!
-//! An inherent constant whose bounds hold is preferred to a trait's, so `<Probe<T>>::CONTENTS` is
-//! `Some` for the types that reflection knows and [`Opaque`]'s `None` for all others.
+//! An inherent constant whose bounds hold is preferred to a trait's, so each constant of
+//! `<Probe<T>>` has its own value if `T` meets the bound, and that of [`Opaque`] if not.
 
-use std::collections::{BTreeMap, BinaryHeap, HashMap, LinkedList, VecDeque};
+use std::collections::{BTreeMap, HashMap, LinkedList, VecDeque};
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, RwLock, Weak, atomic};
 
-use crate::reflect::declare::class_type;
-use crate::reflect::{Reflect, Type, UClass, type_of};
+use crate::reflect::UClass;
 
-/// Stands for the type of a field that is not a property.
+/// Stands for the type of a field, or for its owner.
 pub struct Probe<T: ?Sized>(PhantomData<T>);
 
-impl<T: Contents + ?Sized> Probe<T> {
-    /// The reflected type that `T` is or wraps.
-    pub const CONTENTS: Option<&'static Type> = Some(type_of::<T::Bare>());
+impl<T: Send + ?Sized> Probe<T> {
+    /// Whether `T` is `Send`, by which [`holds_reference`](super::rules::holds_reference) judges.
+    pub const IS_SEND: bool = true;
 }
 
 impl<T: UClass> Probe<T> {
-    /// The class that `T` is.
-    pub const CLASS: Option<&'static Type> = Some(class_type(T::CLASS));
+    /// Whether `T` is a class.
+    pub const IS_CLASS: bool = true;
 }
 
-/// The answers for a type that reflection knows nothing about.
+impl<T: ReportsReferences> Probe<T> {
+    /// Whether `T` has `add_referenced_objects`.
+    pub const REPORTS: bool = true;
+}
+
+impl<T: Interior + ?Sized> Probe<T> {
+    /// Whether `T` is known to change behind a shared reference.
+    pub const IS_MUTABLE: bool = T::IS_MUTABLE;
+}
+
+/// The answers for a type that meets no bound.
+#[allow(missing_docs, reason = "`Probe` describes each")]
 pub trait Opaque {
-    /// Nothing.
-    const CONTENTS: Option<&'static Type> = None;
-    /// Nothing.
-    const CLASS: Option<&'static Type> = None;
+    const IS_SEND: bool = false;
+    const IS_CLASS: bool = false;
+    const REPORTS: bool = false;
+    const IS_MUTABLE: bool = false;
 }
 
 impl<T: ?Sized> Opaque for Probe<T> {}
 
-/// A reflected type, or a standard wrapper around one. It sees what an alias hides from a macro.
-pub trait Contents {
-    /// A reflected type that can hold the same references.
-    type Bare: Reflect;
+/// `#[uclass] impl ObjectHooks` gives this to a class that has `add_referenced_objects`.
+pub trait ReportsReferences {}
+
+/// A type whose parts are all known. It sees what an alias hides from a macro.
+pub trait Interior {
+    /// Whether a part has interior mutability.
+    const IS_MUTABLE: bool;
 }
 
-impl<T: Reflect> Contents for T {
-    type Bare = T;
-}
-
-macro_rules! wrappers {
-    ($($wrapper:ty),*) => {
-        $(impl<T: Contents> Contents for $wrapper {
-            type Bare = T::Bare;
+macro_rules! interior {
+    ($is_mutable:expr; $([$($generics:tt)*] $ty:ty),*) => {
+        $(impl<$($generics)*> Interior for $ty {
+            const IS_MUTABLE: bool = $is_mutable;
         })*
+    };
+    ($is_mutable:expr; $($ty:ty),*) => { interior!($is_mutable; $([] $ty),*); };
+}
+
+interior!(true; [T: ?Sized] Mutex<T>, [T: ?Sized] RwLock<T>, [T] OnceLock<T>, [T] atomic::AtomicPtr<T>);
+interior!(true; atomic::AtomicBool, atomic::AtomicUsize, atomic::AtomicIsize);
+interior!(true; atomic::AtomicU8, atomic::AtomicU16, atomic::AtomicU32);
+interior!(true; atomic::AtomicI8, atomic::AtomicI16, atomic::AtomicI32);
+#[cfg(target_has_atomic = "64")]
+interior!(true; atomic::AtomicU64, atomic::AtomicI64);
+
+interior!(false; bool, char, f32, f64, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+interior!(false; str, String, crate::Name, crate::Text, std::time::Duration, std::time::Instant);
+
+interior!(
+    T::IS_MUTABLE;
+    [T: Interior + ?Sized] &T, [T: Interior + ?Sized] Box<T>, [T: Interior + ?Sized] Arc<T>,
+    [T: Interior + ?Sized] Weak<T>, [T: Interior] Option<T>, [T: Interior] [T],
+    [T: Interior, const N: usize] [T; N], [T: Interior] Vec<T>, [T: Interior] VecDeque<T>,
+    [T: Interior] LinkedList<T>, [K, T: Interior, S] HashMap<K, T, S>, [K, T: Interior] BTreeMap<K, T>
+);
+
+macro_rules! tuples {
+    ($($($part:ident)*;)*) => {
+        $(interior!($($part::IS_MUTABLE)||*; [$($part: Interior),*] ($($part,)*));)*
     };
 }
 
-wrappers!(
-    [T],
-    Arc<T>,
-    Arc<[T]>,
-    Box<[T]>,
-    BinaryHeap<T>,
-    LinkedList<T>,
-    Mutex<T>,
-    OnceLock<T>,
-    RwLock<T>
-);
-
-/// A container of anything would overlap with the impl for reflected types, so each is listed with
-/// each wrapper that keeps it from being reflected.
-macro_rules! in_containers {
-    ($($element:ty),*) => {$(
-        wrappers!(Box<$element>, Option<$element>, Vec<$element>, VecDeque<$element>);
-
-        impl<T: Contents, const N: usize> Contents for [$element; N] {
-            type Bare = T::Bare;
-        }
-
-        impl<K: Contents, T: Contents, S> Contents for HashMap<K, $element, S> {
-            type Bare = (K::Bare, T::Bare);
-        }
-
-        impl<K: Contents, T: Contents> Contents for BTreeMap<K, $element> {
-            type Bare = (K::Bare, T::Bare);
-        }
-    )*};
-}
-
-in_containers!(Arc<T>, Mutex<T>, OnceLock<T>, RwLock<T>);
+tuples!(A; A B; A B C; A B C D; A B C D E; A B C D E F;);

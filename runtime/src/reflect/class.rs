@@ -169,7 +169,15 @@ impl ObjectMethods {
 // SAFETY: `Object` has no fields and no parent, and `OBJECT` is this static.
 static OBJECT: Class = unsafe {
     const META: &[super::MetaEntry] = &[("module", MetaValue::Text("CoreUObject"))];
-    Class::declare::<Object>(&OBJECT, "Object", module_path!(), None, META, Fields::NONE, |_, _| {})
+    Class::declare::<Object>(
+        &OBJECT,
+        "Object",
+        module_path!(),
+        None,
+        META,
+        Fields::NONE,
+        |_, _, _| {},
+    )
 };
 
 crate::__submit!(Registration::new(class_type(&OBJECT)));

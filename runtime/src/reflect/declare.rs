@@ -87,7 +87,7 @@ impl Struct {
     ///
     /// 1. The result initialises the static `this`.
     /// 2. Each of `fields` is a distinct, aligned field of `T` with that type, and `locate` gives
-    ///    the addresses of just those, in order.
+    ///    the addresses of just those, in order. Whatever else it lists is a field of `T` too.
     /// 3. If there is a `parent`, `T` has a field of that struct at offset 0, not among `fields`.
     #[doc(hidden)]
     #[must_use]

@@ -3,6 +3,7 @@
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::ptr;
 
+pub use super::size::{NextContainer, NextOpaque, Unreflected};
 use super::ty::Erased;
 use super::{Meta, MetaEntry, MetaValue, Type};
 
@@ -47,11 +48,12 @@ pub const fn erased(ty: &'static Type) -> Erased {
     Erased(ty)
 }
 
-/// Given room for a `T`, writes the address that each field has in it, and reads nothing.
+/// Given room for a `T`, writes the address that each field has in it, lists the unreflected
+/// fields, and reads nothing.
 ///
 /// One such function compiles faster than an `offset_of!` for each field, each of which is a
 /// constant of its own.
-pub type Locate<T> = unsafe fn(room: *const T, addresses: *mut *const ());
+pub type Locate<T> = unsafe fn(room: *const T, addresses: *mut *const (), others: &Unreflected);
 
 /// A [`Locate`] without its type.
 #[derive(Clone, Copy)]
@@ -59,18 +61,25 @@ pub(super) struct Locator(Locate<u8>);
 
 impl Locator {
     /// For a type with no fields.
-    pub(super) const NONE: Self = Self(|_, _| {});
+    pub(super) const NONE: Self = Self(|_, _, _| {});
 
     pub(super) const fn new<T>(locate: Locate<T>) -> Self {
         // SAFETY: pointers to sized types are passed alike, so the two signatures are compatible.
         Self(unsafe { std::mem::transmute::<Locate<T>, Locate<u8>>(locate) })
     }
 
+    /// The offsets of the properties. The other fields are told to `others`.
+    ///
     /// # Safety
     ///
     /// This must locate `count` fields of a type that has `layout`.
-    pub(super) unsafe fn offsets(self, layout: Layout, count: usize) -> Vec<usize> {
-        if count == 0 || layout.size() == 0 {
+    pub(super) unsafe fn offsets(
+        self,
+        layout: Layout,
+        count: usize,
+        others: &Unreflected,
+    ) -> Vec<usize> {
+        if layout.size() == 0 {
             return vec![0; count];
         }
         let mut addresses = vec![ptr::null::<()>(); count];
@@ -80,8 +89,9 @@ impl Locator {
         if room.is_null() {
             handle_alloc_error(layout);
         }
+        others.start_at(room);
         // SAFETY: there is room for the type, and for an address for each of its fields.
-        unsafe { (self.0)(room, addresses.as_mut_ptr()) };
+        unsafe { (self.0)(room, addresses.as_mut_ptr(), others) };
         let offsets = addresses.iter().map(|address| address.addr() - room.addr()).collect();
         // SAFETY: it was allocated above with this layout.
         unsafe { dealloc(room, layout) };

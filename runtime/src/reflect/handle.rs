@@ -124,12 +124,12 @@ pub(super) use wrapper_traits;
 
 /// Declares a typed wrapper of an [`ObjectId`]. A wrong `T` is harmless: each access checks the class.
 macro_rules! handle {
-    ($(#[$doc:meta])* pub struct $name:ident $(: ?$sized:ident)?;) => {
+    ($(#[$doc:meta])* pub struct $name:ident $(: ?$sized:ident)?; $strength:ty) => {
         $(#[$doc])*
         #[repr(transparent)]
         pub struct $name<T $(: ?$sized)?> {
             id: ObjectId,
-            target: std::marker::PhantomData<fn() -> *const T>,
+            target: std::marker::PhantomData<(fn() -> *const T, $strength)>,
         }
 
         $crate::reflect::handle::wrapper_traits!($name $(: ?$sized)?.id);
@@ -200,7 +200,7 @@ handle! {
     /// heap.collect();
     /// assert!(heap.get(cargo).is_none() && !cargo.is_null());
     /// ```
-    pub struct ObjectPtr;
+    pub struct ObjectPtr; super::rules::Strong
 }
 
 impl<T> ObjectPtr<T> {
@@ -253,7 +253,7 @@ handle! {
     /// heap.collect();
     /// assert_eq!(weak.get(&heap), None);
     /// ```
-    pub struct WeakObjectPtr;
+    pub struct WeakObjectPtr; ()
 }
 
 impl<T> WeakObjectPtr<T> {

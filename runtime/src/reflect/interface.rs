@@ -136,7 +136,7 @@ handle! {
     /// let place: InterfacePtr<dyn Named> = heap.add(Inn).into();
     /// assert_eq!(place.title(&heap), "The Anchor");
     /// ```
-    pub struct InterfacePtr: ?Sized;
+    pub struct InterfacePtr: ?Sized; super::rules::Strong
 }
 
 impl<I: ?Sized> From<InterfacePtr<I>> for ObjectPtr<Object> {

@@ -48,9 +48,10 @@ pub struct InstancedStructContainer {
 }
 
 // SAFETY: it owns values of reflected types, and all of those are `Send` and `Sync`.
-unsafe impl Send for InstancedStructContainer {}
+// The bounds always hold; they say that it may have strong references.
+unsafe impl Send for InstancedStructContainer where Value: Send {}
 // SAFETY: as above.
-unsafe impl Sync for InstancedStructContainer {}
+unsafe impl Sync for InstancedStructContainer where Value: Sync {}
 
 /// Where a value of `ty` goes after `last`.
 fn entry_after(last: Option<&Entry>, ty: &'static Type) -> Entry {

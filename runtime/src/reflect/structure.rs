@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use once_cell::sync::OnceCell;
 
 use super::cache::Cache;
-use super::fields::{Fields, Locator};
+use super::fields::{Fields, Locator, Unreflected};
 use super::identity::{Identity, identity_methods};
 use super::{Class, ClassFlags, MetaValue, Property, Reflect, Type};
 use crate::name::{NameTable, lookup};
@@ -124,15 +124,19 @@ impl Struct {
     #[inline(never)]
     fn link(&'static self) -> &'static Linked {
         self.linked.get_or_init(|| {
-            let (layout, count) = (self.native_type.layout, self.fields.names.len());
-            // SAFETY: `declare` has the layout, the fields and the locator of one type. A struct
-            // that is made at run time lists no fields here.
-            let offsets = unsafe { self.locator.offsets(layout, count) };
+            let offsets = self.locate(&Unreflected::default());
             let own = self.fields.rows().zip(offsets).map(|((name, ty, meta), offset)| {
                 Property::new(name, offset, ty, meta, Some(self))
             });
             Linked::new(self, own)
         })
+    }
+
+    /// The offsets of the properties that it declares in Rust. Its other fields are told to `others`.
+    pub(super) fn locate(&self, others: &Unreflected) -> Vec<usize> {
+        // SAFETY: `declare` has the layout, the fields and the locator of one type. A struct that is
+        // made at run time lists no fields here.
+        unsafe { self.locator.offsets(self.native_type.layout, self.fields.names.len(), others) }
     }
 
     /// This struct as a type.

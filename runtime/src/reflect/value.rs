@@ -113,9 +113,10 @@ impl Drop for Room {
 pub struct Value(Room);
 
 // SAFETY: it owns a value of a reflected type, and all of those are `Send` and `Sync`.
-unsafe impl Send for Value {}
+// The bounds always hold; they say that it may be a strong reference.
+unsafe impl Send for Room where super::rules::Strong: Send {}
 // SAFETY: as above.
-unsafe impl Sync for Value {}
+unsafe impl Sync for Room where super::rules::Strong: Sync {}
 
 impl Value {
     /// The block that a `Value` of this type allocates.

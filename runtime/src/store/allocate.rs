@@ -28,6 +28,8 @@ pub(super) struct Shelf {
     first_index: u32,
     serial: u32,
     page_count: u32,
+    /// What `vacant` was when its slots were last reported as filled, if the class owns memory.
+    reported: u64,
     /// Pages that had vacant slots, oldest first, which tends to be the order of their addresses.
     /// An entry may be out of date, so each is checked before use.
     open: VecDeque<u32>,
@@ -39,11 +41,18 @@ impl Shelf {
         self.open.push_back(page as u32);
     }
 
+    /// The slots that have been filled since the last call, as a bitmap word.
+    fn report(&mut self) -> Option<(usize, u64)> {
+        let filled = self.reported & !self.vacant;
+        self.reported ^= filled;
+        (filled != 0).then_some((self.first_index as usize / 64, filled))
+    }
+
     /// Must be called when a page of this class is released.
     pub(super) fn forget(&mut self, page: usize) {
         self.page_count -= 1;
         if page_and_slot(self.first_index).0 == page {
-            self.vacant = 0;
+            (self.vacant, self.reported) = (0, 0);
         }
     }
 }
@@ -68,6 +77,13 @@ impl Store {
         // SAFETY: the slot is vacant, in a page made for the value's type.
         unsafe { value.move_to(page.value_ptr(slot)) };
         id
+    }
+
+    /// Takes the slots that objects of classes which own memory have filled since the last call, as
+    /// bitmap words. Some of those objects may have died.
+    pub(crate) fn take_filled(&mut self, into: &mut Vec<(usize, u64)>) {
+        into.append(&mut self.filled);
+        into.extend(self.owning_shelves.iter().filter_map(|&shelf| self.shelves[shelf].report()));
     }
 
     /// Makes a vacant slot valid. The caller must write its value next, without unwinding.
@@ -141,6 +157,10 @@ impl Store {
                     self.allocated +=
                         u64::from(vacant.count_ones()) * self.page_weight(page) as u64;
                     let filled = &mut self.shelves[shelf];
+                    if self.pages[page].traits.contains(ClassTraits::OWNS_MEMORY) {
+                        self.filled.extend(filled.report());
+                        filled.reported = vacant;
+                    }
                     (filled.vacant, filled.first_index, filled.serial) =
                         (vacant, word as u32 * 64, serial);
                     return;
@@ -153,7 +173,13 @@ impl Store {
 
     fn add_page(&mut self, class: &'static Class) -> usize {
         let shelf = &mut self.shelves[class.index()];
-        let traits = *shelf.traits.get_or_insert_with(|| (self.traits_of)(class));
+        let traits = *shelf.traits.get_or_insert_with(|| {
+            let traits = (self.traits_of)(class);
+            if traits.contains(ClassTraits::OWNS_MEMORY) {
+                self.owning_shelves.push(class.index());
+            }
+            traits
+        });
         let wanted = FIRST_PAGES.get(shelf.page_count as usize).copied().unwrap_or(PAGE_SLOTS);
         let fitting = PAGE_BYTES.checked_div(class.ty().layout().size()).unwrap_or(PAGE_SLOTS);
         let (number, serial) = numbers::take();

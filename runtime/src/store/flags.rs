@@ -27,5 +27,7 @@ bitflags::bitflags! {
         /// It reports references from code, where the barrier cannot see them change.
         const REPORTS_REFERENCES = 1;
         const HAS_DESTROY_HOOKS = 1 << 1;
+        /// Its objects can own memory outside their slots.
+        const OWNS_MEMORY = 1 << 2;
     }
 }

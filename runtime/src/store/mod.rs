@@ -72,6 +72,9 @@ pub(crate) struct Store {
     common_serials: Vec<u32>,
     /// By class index.
     shelves: Vec<Shelf>,
+    /// The shelves of the classes that own memory, and the slots that they have filled and left.
+    owning_shelves: Vec<usize>,
+    filled: Vec<(usize, u64)>,
     /// The numbers of the pages that wait on a shelf for their vacant slots to be filled.
     shelved: Bitmap,
     garbage: Bitmap,
@@ -100,6 +103,8 @@ impl Store {
             issued: Vec::new(),
             common_serials: Vec::new(),
             shelves: Vec::new(),
+            owning_shelves: Vec::new(),
+            filled: Vec::new(),
             shelved: Bitmap::default(),
             garbage: Bitmap::default(),
             dead: Bitmap::default(),

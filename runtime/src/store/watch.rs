@@ -11,17 +11,29 @@ pub(crate) enum Watch {
     Frozen,
     /// The object has survived a cycle, and young cycles trust it to refer to nothing young.
     Old,
+    /// Pacing must measure again what the object owns.
+    Size,
     /// The object's package becomes dirty.
     Package,
     /// The open transaction must save the object's value first.
     Undo,
     /// The object was just copied or loaded, and `post_init` must not change that.
     Init,
+    /// The undo history must hear of a write that is no step.
+    History,
 }
 
 impl Watch {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Marking, Self::Frozen, Self::Old, Self::Package, Self::Undo, Self::Init];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Marking,
+        Self::Frozen,
+        Self::Old,
+        Self::Size,
+        Self::Package,
+        Self::Undo,
+        Self::Init,
+        Self::History,
+    ];
 }
 
 /// A set of [`Watch`] reasons.

@@ -10,7 +10,8 @@ use crate::function::model::{Function, Home, Passing, Receiver};
 impl Class<'_> {
     /// The impl on the struct that handles deref to.
     pub(in crate::function) fn methods(&self, functions: &[Function]) -> TokenStream {
-        let public = parse_quote!(pub);
+        let (public, class) = (parse_quote!(pub), self.ty);
+        let handle = quote!(__c::ObjectPtr<#class>);
         let members = functions.iter().filter(|it| it.adds_to_handles()).map(|function| {
             let vis = match function.home {
                 Home::Implementation => &public,
@@ -18,7 +19,7 @@ impl Class<'_> {
             };
             // An override is reached through the method of the class that declared it.
             let method = (function.is_method() && !function.is_override())
-                .then(|| handle_method(function, vis, Some(self.ty)));
+                .then(|| handle_method(function, vis, Some(self.ty), &handle));
             let accessor = super::checks::accessor(function);
             quote!(#method #accessor)
         });
@@ -80,6 +81,7 @@ pub(in crate::function) fn handle_method(
     function: &Function,
     vis: &Visibility,
     class: Option<&Type>,
+    handle_type: &TokenStream,
 ) -> TokenStream {
     let (heap, this) = (local("heap"), local("this"));
     let written = &function.written;
@@ -100,7 +102,7 @@ pub(in crate::function) fn handle_method(
             let call = table::call(function, &class, &target, |it| it.ident.to_token_stream());
             if function.receiver == Receiver::Handle { deferring(function, &call) } else { call }
         }
-        _ => dispatched(function, &quote!(on(#heap, #this))),
+        _ => dispatched(function, &quote!(on::<#handle_type>(#heap, #this))),
     };
     let handle = match class {
         Some(_) => quote!(__c::this(self)),

@@ -15,6 +15,7 @@ rows! {
     Outside "default_subobject" [Property] Type "Each new object gets a child of that class here. Implies `instanced`.";
     Outside "instanced" [Property] Flag "Its target belongs to the owner and is copied with it. Implies `export`.";
     Outside "skip" [Property] Flag "Not a property, though it holds references: `add_referenced_objects` reports them.";
+    Outside "untraced" [Property] Flag "Its references need not keep anything alive, so the field may hide them. Without `with` or `serde` it is not a property.";
     Outside "with" [Property] Type "Reflects a foreign type through an adapter.";
     Outside "serde" [Property] Flag "Reflects a foreign type through its serde impls.";
     Outside "transient" [Property] Flag "Traced, but not saved or duplicated.";

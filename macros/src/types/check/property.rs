@@ -76,11 +76,12 @@ pub(super) fn check(item: &Item, siblings: &[Field], field: &Field, errors: &mut
 }
 
 fn skip_stands_alone(item: &Item, specifiers: &Specifiers, errors: &mut Errors) {
+    let skip = if specifiers.has("skip") { "a `skip`" } else { "an `untraced`" };
     for entry in specifiers.iter() {
         match entry.spec.name {
-            "skip" if item.target == Target::Enum => errors.at(entry.span, "every field of a variant is reflected, so none can be skipped; move this one into a `#[ustruct]`"),
-            "skip" | "default" => {}
-            name => errors.at(entry.span, format!("`{name}` would be ignored, because a `skip` field is not a property; remove one of them")),
+            "skip" | "untraced" if item.target == Target::Enum => errors.at(entry.span, "every field of a variant is reflected, so none can be skipped; move this one into a `#[ustruct]`"),
+            "skip" | "untraced" | "default" => {}
+            name => errors.at(entry.span, format!("`{name}` would be ignored, because {skip} field is not a property; remove one of them")),
         }
     }
 }

@@ -12,7 +12,7 @@ use super::schedule::{Plan, Threads};
 use super::store::Store;
 use super::{Bundle, Commands, Entity, Fragments, Processor, Query, ReadOnlyQuery, With};
 use crate::gc::Collector;
-use crate::reflect::{Class, Struct, UStruct, ValueMut, ValueRef};
+use crate::reflect::{Class, Sizer, Struct, UStruct, ValueMut, ValueRef};
 use crate::{Error, ErrorKind, ObjectHooks, Result, uclass};
 
 const BUSY: &str = "the entity manager is running a processor, which has its entities; use the \
@@ -92,7 +92,9 @@ pub struct EntityManager {
     /// How many commands such a chain may give, after its first round, before it is an error.
     #[uproperty(edit_anywhere, default = 10_000_000)]
     pub max_chain_commands: usize,
+    #[uproperty(skip)]
     state: Home,
+    #[uproperty(skip)]
     queue: Commands,
     chosen: Vec<(&'static Class, bool)>,
     skipped: u64,
@@ -104,6 +106,12 @@ impl ObjectHooks for EntityManager {
     fn add_referenced_objects(&self, collector: &mut Collector) {
         self.state.0.iter().for_each(|state| state.store.report(collector));
         self.queue.report(collector);
+    }
+
+    fn resource_size(&self) -> usize {
+        let mut sizer = Sizer::estimating();
+        self.state.0.iter().for_each(|state| state.store.measure(&mut sizer));
+        sizer.bytes()
     }
 }
 

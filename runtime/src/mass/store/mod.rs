@@ -19,7 +19,7 @@ pub(super) use self::single::{Kinds, Transition};
 use super::entity::{Entity, Place, Slots};
 use crate::gc::Collector;
 use crate::reflect::trace::can_hold_references;
-use crate::reflect::{Column, Struct};
+use crate::reflect::{Column, Sizer, Struct};
 
 #[derive(Default)]
 pub(super) struct Archetype {
@@ -272,6 +272,20 @@ impl Store {
             for shared in archetype.signature.shared() {
                 collector.add_reflected(shared.value().as_ref());
             }
+        }
+    }
+
+    pub(super) fn measure(&self, sizer: &mut Sizer) {
+        // An entity's slot is about as large as its handle and its place.
+        sizer.add_bytes(self.slots.len() * size_of::<(Entity, Place)>());
+        for archetype in &self.archetypes {
+            sizer.add_bytes(archetype.entities.capacity() * size_of::<Entity>());
+            archetype.columns.iter().for_each(|column| column.measure(sizer));
+            archetype
+                .signature
+                .shared()
+                .iter()
+                .for_each(|shared| sizer.add(shared.value().as_ref()));
         }
     }
 }

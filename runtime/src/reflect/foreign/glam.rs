@@ -41,7 +41,7 @@ macro_rules! reflect {
                 more: &[],
             };
 
-            unsafe fn locate(room: *const $ty, addresses: *mut *const ()) {
+            unsafe fn locate(room: *const $ty, addresses: *mut *const (), _: &crate::reflect::fields::Unreflected) {
                 let found = [$(room.wrapping_byte_add($offset).cast::<()>()),*];
                 // SAFETY: the caller gives room for an address for each field.
                 unsafe { addresses.cast::<[*const (); COUNT]>().write(found) }

@@ -49,6 +49,11 @@ pub struct PropertyPath {
     compiled: OnceCell<Option<Compiled>>,
 }
 
+// SAFETY: its parts are. Saying so lets any field hold a path, whose keys keep nothing alive.
+unsafe impl Send for PropertyPath {}
+// SAFETY: as above.
+unsafe impl Sync for PropertyPath {}
+
 impl PropertyPath {
     /// The empty path, which names the value that it starts from.
     #[must_use]

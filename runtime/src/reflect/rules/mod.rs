@@ -6,14 +6,16 @@
 mod condition;
 mod need;
 mod relation;
+mod strong;
 mod text;
 
 pub use self::condition::{Operand, bit_test, boolean, equality, field, number, variant};
-pub use self::need::{Need, holds_reference, is_script_type};
+pub use self::need::{Need, is_script_type};
 pub use self::relation::{
     base_struct_fits, has_config_file, hides_nothing, is_const_class, is_open_to_scripts,
     may_extend_parent, names_a_list, subobject_fits, title_exists, within_is_no_looser,
 };
+pub use self::strong::{Assume, Strong, holds_reference};
 use self::text::{distance, fail, same};
 use super::fields::Fields;
 use super::{Enum, Kind, MetaEntry, MetaValue, Struct, Type};

@@ -1,9 +1,7 @@
 //! Which types suit which specifiers.
 
 use super::text::{crate_of, has_word, same};
-use super::{each, element, is_same, meta};
-use crate::reflect::fields::Fields;
-use crate::reflect::identity::Identity;
+use super::{each, element, meta};
 use crate::reflect::{Kind, NumberKind, Struct, Type};
 
 /// What a specifier asks of its property's type. Containers are judged by what they hold.
@@ -158,100 +156,4 @@ pub(super) const fn is_blueprint_type(structure: &Struct) -> bool {
         }
     });
     is_marked || matches!(structure.parent, Some(parent) if is_blueprint_type(parent))
-}
-
-/// Whether `ty` can hold a strong reference at any depth, or `otherwise` if the type is unknown.
-#[must_use]
-pub const fn holds_reference(ty: Option<&'static Type>, otherwise: bool) -> bool {
-    let Some(ty) = ty else { return otherwise };
-    // A queue and not recursion, since types may be recursive and the compiler's stack is shallow.
-    let mut search = Search { met: [None; Search::CAPACITY], count: 0 };
-    let (mut found, mut next) = (search.finds_in(ty), 0);
-    while !found && next < search.count {
-        if let Some((_, kind)) = search.met[next] {
-            found = search.finds_in_members(kind);
-        }
-        next += 1;
-    }
-    found
-}
-
-struct Search {
-    /// The structs and enums that have been queued.
-    met: [Option<(&'static Identity, Kind)>; Self::CAPACITY],
-    count: usize,
-}
-
-impl Search {
-    /// Further types go unsearched. More would near the compiler's limit on evaluation steps.
-    const CAPACITY: usize = 256;
-
-    const fn finds_in(&mut self, ty: &'static Type) -> bool {
-        match ty.kind {
-            Kind::Object(_)
-            | Kind::Interface(_)
-            | Kind::InstancedStruct(_)
-            | Kind::InstancedStructContainer => true,
-            Kind::Option(option) => self.finds_in(option.inner()),
-            Kind::Box(inner) => self.finds_in(inner),
-            Kind::Array(array) => self.finds_in(array.element()),
-            Kind::List(list) => self.finds_in(list.element()),
-            Kind::Set(set) => self.finds_in(set.element()),
-            Kind::Map(map) => self.finds_in(map.key()) || self.finds_in(map.value()),
-            Kind::Tuple(fields) => {
-                each!(field in fields => {
-                    if self.finds_in(field.ty()) {
-                        return true;
-                    }
-                });
-                false
-            }
-            Kind::Struct(structure) => self.queue(&structure.identity, ty.kind),
-            Kind::Enum(enumeration) => self.queue(&enumeration.identity, ty.kind),
-            _ => false,
-        }
-    }
-
-    /// Always `false`: nothing has been found yet.
-    const fn queue(&mut self, identity: &'static Identity, kind: Kind) -> bool {
-        each!(met in self.met.split_at(self.count).0 => {
-            if matches!(met, Some((other, _)) if is_same(other, identity)) {
-                return false;
-            }
-        });
-        if self.count < Self::CAPACITY {
-            self.met[self.count] = Some((identity, kind));
-            self.count += 1;
-        }
-        false
-    }
-
-    const fn finds_in_members(&mut self, kind: Kind) -> bool {
-        match kind {
-            Kind::Struct(structure) => {
-                if let Some(parent) = structure.parent {
-                    self.queue(&parent.identity, Kind::Struct(parent));
-                }
-                self.finds_in_fields(structure.fields)
-            }
-            Kind::Enum(enumeration) => {
-                each!(variant in enumeration.declared => {
-                    if self.finds_in_fields(&variant.fields) {
-                        return true;
-                    }
-                });
-                false
-            }
-            _ => false,
-        }
-    }
-
-    const fn finds_in_fields(&mut self, fields: &'static Fields) -> bool {
-        each!(ty in fields.types => {
-            if self.finds_in(ty.0) {
-                return true;
-            }
-        });
-        false
-    }
 }

@@ -6,6 +6,7 @@ mod context;
 mod delegates;
 mod dispatch;
 mod interfaces;
+mod null;
 mod pins;
 mod scripts;
 mod world;

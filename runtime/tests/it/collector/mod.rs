@@ -1,6 +1,7 @@
 //! The collector, through the public API.
 
 mod access;
+mod buffers;
 mod destruction;
 mod explaining;
 mod freezing;

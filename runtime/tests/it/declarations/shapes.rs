@@ -25,8 +25,8 @@ struct ShapeMiddle;
 struct ShapeLeaf {
     #[uproperty]
     r#type: u128,
-    #[uproperty(skip)]
-    reported_by_hand: ObjectPtr<ShapeRoot>,
+    #[uproperty(untraced)]
+    unreported: ObjectPtr<ShapeRoot>,
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn inherited_fields_are_reached_through_deref() {
     leaf.small = 3;
     leaf.unreflected.push(1);
     assert_eq!((leaf.base.base.small, leaf.base.base.unreflected.len()), (3, 1));
-    assert!(leaf.reported_by_hand.upcast::<Object>().is_null());
+    assert!(leaf.unreported.upcast::<Object>().is_null());
 }
 
 #[test]

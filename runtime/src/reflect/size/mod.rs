@@ -1,6 +1,10 @@
 //! The memory that values own outside their own bytes.
 
-use super::{Kind, MapType, Order, Struct, Type, Value, ValueRef, View};
+mod unreflected;
+
+use self::unreflected::{Measure, Measures};
+pub use self::unreflected::{NextContainer, NextOpaque, Unreflected};
+use super::{Kind, MapType, Order, Struct, Value, ValueRef, View};
 
 /// How many elements an estimate looks at. Smaller values are measured exactly, and a larger one
 /// has so many elements that their own bytes, which are always exact, weigh much.
@@ -10,10 +14,10 @@ const SAMPLES: usize = 2048;
 const DEEPEST: usize = 64;
 
 /// Copying this many bytes costs about as much as looking at one value.
-pub(crate) const BYTES_PER_VISIT: usize = 64;
+const BYTES_PER_VISIT: usize = 64;
 
 /// Adds up the memory that values own. Objects that they refer to are not theirs.
-pub(crate) struct Sizer {
+pub struct Sizer {
     bytes: usize,
     visits: usize,
     /// How many more elements may be looked at inside the current value.
@@ -21,6 +25,11 @@ pub(crate) struct Sizer {
     /// How many values the current one stands for.
     weight: f64,
     depth: usize,
+    /// The depth at which the innermost call of `add` began.
+    start: usize,
+    /// How many `Arc`s that have several owners hold the current value.
+    shared_depth: usize,
+    can_change_unseen: bool,
 }
 
 /// A value that was too deep, with the samples and the weight that it had.
@@ -29,7 +38,16 @@ type Postponed<'a> = Vec<(ValueRef<'a>, usize, f64)>;
 impl Sizer {
     /// Looks at every element that can own something.
     pub(crate) fn exact() -> Self {
-        Self { bytes: 0, visits: 0, samples: usize::MAX, weight: 1.0, depth: 0 }
+        Self {
+            bytes: 0,
+            visits: 0,
+            samples: usize::MAX,
+            weight: 1.0,
+            depth: 0,
+            start: 0,
+            shared_depth: 0,
+            can_change_unseen: false,
+        }
     }
 
     /// Judges long containers by a sample, so its time does not grow with their lengths.
@@ -46,21 +64,38 @@ impl Sizer {
         self.visits
     }
 
+    /// Whether some of the memory is behind a lock, and so can grow with no write to its owner.
+    pub(crate) fn can_change_unseen(&self) -> bool {
+        self.can_change_unseen
+    }
+
     #[inline]
     pub(crate) fn add_bytes(&mut self, bytes: usize) {
         self.bytes = self.bytes.saturating_add((bytes as f64 * self.weight) as usize);
     }
 
+    /// Adds the answer of user code, whose cost is not known.
+    pub(crate) fn add_reported(&mut self, bytes: usize) {
+        self.visits += 16;
+        // No sum of these can overflow, and no machine has more.
+        self.add_bytes((bytes as u64).min(1 << 40) as usize);
+    }
+
     /// Adds what `value` owns, without its own bytes.
     pub(crate) fn add(&mut self, value: ValueRef<'_>) {
-        let (samples, weight, depth) = (self.samples, self.weight, std::mem::take(&mut self.depth));
+        // Only a chain of unreflected containers comes here so deep, and it cannot be postponed.
+        if self.depth > 2 * DEEPEST {
+            return;
+        }
+        let (samples, weight, start) = (self.samples, self.weight, self.start);
+        self.start = self.depth;
         let mut later = Postponed::new();
         self.open(value, &mut later);
         while let Some(next) = later.pop() {
             (_, self.samples, self.weight) = next;
             self.open(next.0, &mut later);
         }
-        (self.samples, self.weight, self.depth) = (samples, weight, depth);
+        (self.samples, self.weight, self.start) = (samples, weight, start);
     }
 
     /// Adds what the elements own, without their own bytes.
@@ -112,7 +147,9 @@ impl Sizer {
         if !value.ty().needs_drop() {
             return;
         }
-        if self.depth >= DEEPEST && matches!(value.ty().kind, Kind::Struct(_) | Kind::Enum(_)) {
+        if self.depth >= self.start + DEEPEST
+            && matches!(value.ty().kind, Kind::Struct(_) | Kind::Enum(_))
+        {
             return later.push((value, self.samples, self.weight));
         }
         self.visits += 1;
@@ -134,9 +171,17 @@ impl Sizer {
                 return self.open(content, later);
             }
             Kind::Struct(body) => {
-                for &(offset, ty) in &Owners::of(body).properties {
-                    // SAFETY: this is a property of the value's struct.
-                    self.open(unsafe { value.part(offset, ty) }, later);
+                let Owners { fields, measures } = Owners::of(body);
+                for &(offset, measure) in fields {
+                    // SAFETY: the value's struct has a field there, of the type that is measured.
+                    unsafe {
+                        match measure {
+                            Measure::Reflected(ty) => self.open(value.part(offset, ty), later),
+                            Measure::Container(add) => {
+                                add(value.address().add(offset), self, measures)
+                            }
+                        }
+                    }
                 }
                 return;
             }
@@ -201,7 +246,7 @@ fn buffer_bytes(value: ValueRef<'_>) -> usize {
 
 /// A hash table has a control byte for each bucket and fills seven of eight. The nodes of a tree are
 /// about two thirds full, and a table in the order of insertion has an index beside it.
-pub(super) fn table_bytes(order: Order, capacity: usize, entry: usize) -> usize {
+fn table_bytes(order: Order, capacity: usize, entry: usize) -> usize {
     match order {
         Order::Hashed => capacity * (entry + 1) * 8 / 7,
         Order::Sorted | Order::Inserted => capacity * entry * 3 / 2,
@@ -210,16 +255,31 @@ pub(super) fn table_bytes(order: Order, capacity: usize, entry: usize) -> usize 
 
 /// The fields of a struct that can own memory.
 struct Owners {
-    properties: Box<[(usize, &'static Type)]>,
+    fields: Vec<(usize, Measure)>,
+    measures: Measures,
 }
 
 impl Owners {
     #[inline]
     fn of(body: &'static Struct) -> &'static Self {
         body.cached(|| {
+            let others = Unreflected::default();
+            // Every base is at offset 0.
+            for level in std::iter::successors(Some(body), |level| level.parent()) {
+                level.locate(&others);
+            }
+            let (mut fields, measures) = others.finish();
             let owning = body.properties().iter().filter(|field| field.ty().needs_drop());
-            Self { properties: owning.map(|field| (field.offset(), field.ty())).collect() }
+            fields.extend(owning.map(|field| (field.offset(), Measure::Reflected(field.ty()))));
+            Self { fields, measures }
         })
+    }
+}
+
+impl Struct {
+    /// Whether any field, reflected or not, is of a type that is known to own memory.
+    pub(crate) fn can_own_memory(&'static self) -> bool {
+        !Owners::of(self).fields.is_empty()
     }
 }
 
