@@ -123,6 +123,14 @@ impl<'a> Archive<'a> {
         }
     }
 
+    /// The keys of the root value for `None`, and otherwise of one object's values.
+    pub(super) fn field_names(&self, object: Option<usize>) -> Result<Vec<String>> {
+        let Node::Record(fields) = self.node(object, &mut Budget::new(self.limits))? else {
+            return Ok(Vec::new());
+        };
+        Ok(fields.into_iter().map(|(name, _)| name.into_owned()).collect())
+    }
+
     /// The same content in `format`, with nothing lost.
     ///
     /// JSON made this way is what saving as JSON would have given. JSON holds no schema, so binary
@@ -198,10 +206,7 @@ impl Document for Archive<'_> {
     }
 
     fn given(&self, object: usize) -> Result<Vec<String>> {
-        let Node::Record(fields) = self.node(Some(object), &mut Budget::new(self.limits))? else {
-            return Ok(Vec::new());
-        };
-        Ok(fields.into_iter().map(|(name, _)| name.into_owned()).collect())
+        self.field_names(Some(object))
     }
 }
 

@@ -52,7 +52,9 @@ impl<'a> Emitter<'a> {
 
     #[inline(never)]
     fn in_pieces(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
-        match value.view() {
+        let view = value.view();
+        self.graph.count_parts(value.ty(), &view);
+        match view {
             View::Option(Some(inner)) => self.some(inner, depth),
             View::List(list) => self.list(&mut list.iter(), depth),
             View::Tuple(tuple) => self.list(&mut tuple.iter(), depth),

@@ -6,8 +6,7 @@ use crate::name::Name;
 
 /// Bounds on what one load may use. Below them, time and memory are linear in the file's size.
 ///
-/// A save applies the depth and size limits too, so that it never writes a file that the same
-/// limits would refuse to read.
+/// What saves under the default limits loads under them: a save that would not is refused.
 ///
 /// ```
 /// use uobject::serial::{Limits, LoadOptions};
@@ -21,6 +20,8 @@ pub struct Limits {
     pub(crate) depth: usize,
     pub(crate) size: usize,
     pub(crate) allocation: usize,
+    /// The limit on what [`large_bytes`] counts.
+    pub(crate) large_allocation: usize,
     pub(crate) new_names: usize,
     pub(crate) repeats: usize,
 }
@@ -34,7 +35,14 @@ impl Default for Limits {
 impl Limits {
     /// The default limits, which each method states.
     pub const fn new() -> Self {
-        Self { depth: 256, size: 1 << 30, allocation: 1 << 31, new_names: 1 << 21, repeats: 256 }
+        Self {
+            depth: 256,
+            size: 1 << 30,
+            allocation: usize::MAX,
+            large_allocation: 1 << 31,
+            new_names: usize::MAX,
+            repeats: 256,
+        }
     }
 
     /// How deep values may nest; 256 by default. References between objects do not count.
@@ -51,14 +59,16 @@ impl Limits {
         self
     }
 
-    /// The memory that a load may ask for in all, counted by element sizes; 2 GiB by default.
+    /// The memory that a load may ask for in all, counted by element sizes.
+    ///
+    /// By default it is 256 bytes for each value in the file, and 2 GiB more for larger values.
     pub const fn allocation(mut self, bytes: usize) -> Self {
-        self.allocation = bytes;
+        (self.allocation, self.large_allocation) = (bytes, bytes);
         self
     }
 
-    /// How many [`Name`]s that the process has never seen a load may make; 2,097,152 by default.
-    /// Names are never freed.
+    /// How many [`Name`]s that the process has never seen a load may make. Names are never freed.
+    /// By default only the file's size bounds them.
     pub const fn new_names(mut self, count: usize) -> Self {
         self.new_names = count;
         self
@@ -92,24 +102,35 @@ impl Limits {
     }
 }
 
+/// How much of `count` items of `size` bytes the default limit counts.
+///
+/// Each item takes at least a byte of the file, so the file's size bounds the first 256 bytes of each.
+#[inline]
+pub(crate) fn large_bytes(count: usize, size: usize) -> usize {
+    count.saturating_mul(size.saturating_sub(256))
+}
+
 /// What is left of the [`Limits`] during one load.
 #[derive(Debug)]
 pub(crate) struct Budget {
     pub(crate) limits: Limits,
     pub(crate) allocation: usize,
+    large_allocation: usize,
     new_names: usize,
 }
 
 impl Budget {
     pub(crate) fn new(limits: Limits) -> Self {
-        Self { limits, allocation: limits.allocation, new_names: limits.new_names }
+        let Limits { allocation, large_allocation, new_names, .. } = limits;
+        Self { limits, allocation, large_allocation, new_names }
     }
 
     /// Accounts for `count` items of `size` bytes, before they are allocated.
     #[inline]
     pub(crate) fn allocate(&mut self, count: usize, size: usize) -> Result<()> {
-        match self.allocation.checked_sub(count.saturating_mul(size)) {
-            Some(left) => self.allocation = left,
+        let all = self.allocation.checked_sub(count.saturating_mul(size));
+        match all.zip(self.large_allocation.checked_sub(large_bytes(count, size))) {
+            Some(left) => (self.allocation, self.large_allocation) = left,
             None => return Err(self.spent()),
         }
         Ok(())
@@ -118,7 +139,7 @@ impl Budget {
     #[cold]
     pub(crate) fn spent(&self) -> crate::Error {
         let what = format_args!("the file asks for too much memory");
-        fault::limit("allocation", what, self.limits.allocation)
+        fault::limit("allocation", what, self.limits.large_allocation)
     }
 
     /// Makes a name from a file's text.
@@ -145,6 +166,6 @@ impl Budget {
             return Err(fault::limit("new_names", what, self.limits.new_names));
         };
         self.new_names = left;
-        self.allocate(2, text.len())
+        self.allocate(2 * text.len(), 1)
     }
 }

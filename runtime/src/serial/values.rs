@@ -1,5 +1,7 @@
 //! Saving and loading plain values, with no heap.
 
+use foldhash::HashSet;
+
 use super::emit::Emitter;
 use super::loader::{Access, Loader};
 use super::report::Tolerance;
@@ -7,9 +9,10 @@ use super::stage::Document;
 
 use super::walk::Graph;
 use super::{
-    Archive, Format, Imported, Limits, LoadOptions, Report, SaveOptions, binary, detect, json, text,
+    Archive, Format, Imported, Limits, LoadOptions, Note, NoteKind, Report, SaveOptions, binary,
+    detect, json, text,
 };
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Reflect, ValueMut, ValueRef, default_of};
 
 fn write_json(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<String> {
@@ -18,6 +21,7 @@ fn write_json(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<String> {
         None => Emitter::new(graph, out).value(root, 0),
         Some(object) => Emitter::new(graph, out).object(object),
     })?;
+    graph.check_memory()?;
     graph.limits.check_size(text.len()).map(|()| text)
 }
 
@@ -26,10 +30,14 @@ pub(super) fn write(graph: &Graph<'_>, root: ValueRef<'_>, format: Format) -> Re
     match format {
         Format::Binary => {
             let bytes = binary::write(graph, root)?;
+            graph.check_memory()?;
             graph.limits.check_size(bytes.len()).map(|()| bytes)
         }
         Format::Json => write_json(graph, root).map(String::into_bytes),
-        Format::Text => text::write(graph, root).map(String::into_bytes),
+        Format::Text => {
+            let text = text::write(graph, root)?;
+            graph.check_memory().map(|()| text.into_bytes())
+        }
     }
 }
 
@@ -45,7 +53,25 @@ fn read(document: &dyn Document, into: ValueMut<'_>, options: &LoadOptions) -> R
 
 fn read_without_report(archive: &Archive<'_>, into: ValueMut<'_>) -> Result<()> {
     let options = LoadOptions { tolerance: Tolerance::Removals, ..LoadOptions::new() };
-    read(archive, into, &options).map(drop)
+    let ty = into.ty();
+    let report = read(archive, into, &options)?;
+    let removed = report.losses().filter(|loss| loss.kind() == NoteKind::UnknownProperty);
+    let removed: HashSet<_> = removed.filter_map(Note::property_path).collect();
+    // A default value would pass for the saved one.
+    let was_migrated = report.iter().any(|note| note.kind() == NoteKind::Migrated);
+    let is_lost = |name: &String| removed.contains(&**name) || name.starts_with('$');
+    if ty.as_struct().is_some()
+        && !removed.is_empty()
+        && !was_migrated
+        && archive.field_names(None)?.iter().all(is_lost)
+    {
+        let message = format!(
+            "none of the saved fields is one of `{ty}`; check the type, or use `renamed_from` or a \
+             `migrate` hook"
+        );
+        return Err(Error::new(ErrorKind::TypeMismatch, message));
+    }
+    Ok(())
 }
 
 /// Saves a plain value in the binary format.
@@ -113,7 +139,7 @@ pub fn save_value<T: Reflect>(value: &T, options: &SaveOptions) -> Result<Vec<u8
 /// # Errors
 ///
 /// If the data is damaged, is from a newer version, exceeds the default [`Limits`], refers to
-/// objects, or holds a value that does not fit.
+/// objects, holds a value that does not fit, or has none of the fields of a `T`.
 pub fn from_bytes<T: Reflect>(bytes: &[u8]) -> Result<T> {
     let (archive, mut value) = (Archive::parse(bytes, Limits::new())?, default_of::<T>());
     read_without_report(&archive, ValueMut::new(&mut value)).map(|()| value)

@@ -162,7 +162,9 @@ impl Writer<'_> {
         if let Kind::Box(_) = kind {
             return self.value(value.unboxed(), depth);
         }
-        match value.view() {
+        let view = value.view();
+        self.graph.count_parts(value.ty(), &view);
+        match view {
             View::Object(id) => self.reference(id, false),
             View::Weak(id) => self.reference(id, true),
             View::Option(inner) => self.option(inner, depth),

@@ -154,6 +154,7 @@ impl BlockWriter<'_> {
             }
             match (value.ty().kind(), value.view()) {
                 (Kind::List(_) | Kind::Array(_), View::List(list)) if !list.is_empty() => {
+                    self.graph.count_parts(value.ty(), &value.view());
                     for (index, element) in list.iter().enumerate() {
                         _ = write!(writer.out, "{indent}{}({index})=", property.name());
                         let written = writer.value(element, 2);

@@ -95,7 +95,9 @@ impl<'a> LiteralWriter<'a> {
         if super::guid::write(value, &mut self.out) {
             return Ok(());
         }
-        match value.view() {
+        let view = value.view();
+        self.graph.count_parts(value.ty(), &view);
+        match view {
             View::Option(inner) => self.list(&mut inner.into_iter(), depth),
             View::List(list) => self.list(&mut list.iter(), depth),
             View::Tuple(tuple) => self.list(&mut tuple.iter(), depth),

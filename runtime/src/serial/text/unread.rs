@@ -55,7 +55,7 @@ impl PartialEq for Spelt<'_> {
 pub(crate) struct Context {
     depth: usize,
     /// Whether a save or a copy wrote the text, and so stated every version and quoted every string.
-    pub(super) is_saved: bool,
+    pub(crate) is_saved: bool,
     /// The objects of the text, and the one whose values are being read.
     pub(super) scope: Option<(Rc<Scope>, Option<u32>)>,
 }

@@ -2,6 +2,7 @@
 //!
 //! Objects wait in a queue, so the length of a chain never reaches the stack.
 
+mod memory;
 mod numbers;
 mod order;
 mod owned;
@@ -56,6 +57,8 @@ pub(crate) struct Graph<'h> {
     shares: bool,
     /// Lasts until the file of a heap's save is written.
     numbering: Option<Numbering>,
+    /// What [`count_parts`](Self::count_parts) has counted.
+    large_bytes: std::cell::Cell<usize>,
 }
 
 fn is_saved(class: &Class) -> bool {
@@ -93,6 +96,7 @@ impl<'h> Graph<'h> {
             rooted: false,
             shares: false,
             numbering: None,
+            large_bytes: 0.into(),
         }
     }
 
