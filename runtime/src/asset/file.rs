@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use super::lock::{FolderLock, real_path, unless_unsupported};
 use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{ObjectId, UClass};
@@ -117,35 +118,92 @@ pub(super) fn read_observed(
 /// Writes `bytes` to `path`, so that a crash or a full disk leaves the old file whole.
 ///
 /// The bytes go to a temporary file in the same folder, which is synced and then renamed. Missing
-/// folders are made. A file that is there keeps its permissions, and a link keeps its place.
+/// folders are made. A file that is there keeps its permissions, and a link keeps its place. Other
+/// writers to the folder wait their turn.
 ///
 /// # Errors
 ///
 /// If the operating system refuses, or the file is read-only.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let path = path.as_ref();
-    replace(path, bytes)
-        .map_err(|error| file_error(error, "write the file, so it is left as it was", path))
+    WriteLock::new(&[path])?.write(path, bytes)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let old = fs::metadata(&path).ok().map(|old| old.permissions());
+/// The right to read, check and write some files, with no other process or thread in between.
+///
+/// It covers their folders, and is not re-entrant: while it is held, write only through it, load no
+/// package and run no hook.
+pub(crate) struct WriteLock {
+    _folders: Vec<FolderLock>,
+}
+
+impl WriteLock {
+    /// Waits for other writers. The files need not exist; their folders are made.
+    pub(crate) fn new(files: &[&Path]) -> Result<Self> {
+        let mut folders: Vec<_> =
+            files.iter().map(|&file| (folder_of(&real_path(file)).to_owned(), file)).collect();
+        folders.shared_sort();
+        folders.dedup_by(|a, b| a.0 == b.0);
+        let lock = |(folder, file): &(PathBuf, &Path)| {
+            let lock = fs::create_dir_all(folder).and_then(|()| FolderLock::exclusive(folder));
+            lock.map_err(|error| write_error(error, file))
+        };
+        Ok(Self { _folders: folders.iter().map(lock).collect::<Result<_>>()? })
+    }
+
+    /// As [`write_file`], for one of the locked files.
+    pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        replace(&real_path(path), bytes).map_err(|error| write_error(error, path))
+    }
+}
+
+/// The one temporary file of a folder. Only the holder of the folder's lock uses it, so one that is
+/// found there was left by a kill.
+pub(super) const TEMPORARY: &str = ".uobject-new";
+
+pub(super) fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+pub(super) fn write_error(error: io::Error, path: &Path) -> Error {
+    file_error(error, "write the file, so it is left as it was", path)
+}
+
+/// The permissions of the file, if there is one and it may be replaced or removed.
+pub(super) fn check_writable(path: &Path) -> io::Result<Option<fs::Permissions>> {
+    let old = fs::metadata(path).ok().map(|old| old.permissions());
     if old.as_ref().is_some_and(fs::Permissions::readonly) {
         // A rename would succeed, but version control marks files so to protect them.
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
-    fs::create_dir_all(folder)?;
-    // Made by `create_new`, so that it has the usual permissions and not a temporary file's.
-    let mut new =
-        tempfile::Builder::new().prefix(".uobject-").make_in(folder, |at| File::create_new(at))?;
-    old.map(|old| new.as_file().set_permissions(old)).transpose()?;
-    new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.persist(&path).map_err(|failure| failure.error)?;
-    // The new file is in place, so a folder that cannot be synced is no reason to report failure.
+    Ok(old)
+}
+
+/// Makes the file `path`, and returns once its bytes are on the disk.
+pub(super) fn create_synced(
+    path: &Path,
+    bytes: &[u8],
+    permissions: Option<fs::Permissions>,
+) -> io::Result<()> {
+    let mut file = File::create_new(path)?;
+    permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
+    file.write_all(bytes)?;
+    unless_unsupported(file.sync_all())
+}
+
+/// Makes the folder's entries durable. Not every system can, and they are in place regardless.
+pub(super) fn sync_folder(folder: &Path) {
     drop(File::open(folder).and_then(|folder| folder.sync_all()));
+}
+
+/// The caller holds the lock of the folder.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (permissions, new) = (check_writable(path)?, folder_of(path).join(TEMPORARY));
+    drop(fs::remove_file(&new));
+    create_synced(&new, bytes, permissions)
+        .and_then(|()| fs::rename(&new, path))
+        .inspect_err(|_| drop(fs::remove_file(&new)))?;
+    sync_folder(folder_of(path));
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod config;
 pub(crate) mod file;
 mod ledger;
 pub(crate) mod load;
+mod lock;
 mod mount;
 mod request;
 pub(crate) mod rules;
