@@ -55,6 +55,8 @@ pub enum ErrorKind {
     Io,
     /// Anything else, such as an error from a user's function.
     Other,
+    /// Something has been changed by someone else in a way that the operation would overwrite.
+    Conflict,
 }
 
 /// A place in a file.

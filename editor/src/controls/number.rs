@@ -20,9 +20,20 @@ fn parse(text: &str, units: &str, kind: NumberKind) -> Option<Number> {
     // Too many digits for a float are read as infinity.
     let is_meant =
         |number: &Number| number.to_f64().is_finite() || !text.contains(char::is_numeric);
-    [kind, NumberKind::I128, NumberKind::F64]
-        .into_iter()
-        .find_map(|kind| kind.parse(&text).filter(is_meant))
+    let whole = text.split_once('.').filter(|(_, tail)| tail.bytes().all(|digit| digit == b'0'));
+    let whole = whole.map_or(&*text, |(whole, _)| whole);
+    let exact = [kind, NumberKind::I128, NumberKind::U128].into_iter();
+    exact.filter_map(|kind| kind.parse(whole)).find(is_meant).or_else(|| {
+        let number = NumberKind::F64.parse(&text).filter(is_meant)?.to_f64();
+        // A float rounds digits that no integer has room for, perhaps into the range of `kind`.
+        let is_too_long = number.abs() > 1e38
+            && whole.trim_start_matches(['-', '+']).bytes().all(|it| it.is_ascii_digit());
+        Some(Number::from(match number {
+            _ if !is_too_long => number,
+            ..0.0 => number.next_down(),
+            _ => number.next_up(),
+        }))
+    })
 }
 
 impl Controls<'_> {

@@ -1,7 +1,6 @@
 //! Strings, names, texts and characters.
 
 use egui::{Key, TextEdit, Ui};
-use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::{Number, View};
 
@@ -52,14 +51,7 @@ impl Controls<'_> {
         if ui.input(|input| input.key_pressed(Key::Escape)) || (text == current && !is_mixed) {
             return None;
         }
-        let edit = |field: &Field| {
-            Some(Edit::Set(match field.value(self.heap)?.get().view() {
-                // A text keeps the key that its translations are filed under.
-                View::Text(old) => Text::with_identity(text.clone(), old.identity().clone()).into(),
-                _ => text.clone().into(),
-            }))
-        };
-        shown.all().map(edit).collect::<Option<_>>().map(Action::EditEach)
+        Some(Action::Edit(Edit::Set(text.into())))
     }
 
     pub(super) fn options(&mut self, ui: &mut Ui, shown: &Shown) -> Option<Action> {

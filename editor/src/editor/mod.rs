@@ -230,11 +230,11 @@ impl Editor {
             }
             Command::Undo => {
                 let label = self.heap.undo_labels().next().map(|label| format!("Undone: {label}"));
-                self.travel(label, Heap::undo);
+                self.travel(label, Heap::try_undo);
             }
             Command::Redo => {
                 let label = self.heap.redo_labels().next().map(|label| format!("Redone: {label}"));
-                self.travel(label, Heap::redo);
+                self.travel(label, Heap::try_redo);
             }
             Command::Refresh => self.refresh(),
             Command::Save { given_up, then_close } => {
@@ -303,11 +303,12 @@ impl Editor {
         self.dialog = Some(question.into());
     }
 
-    fn travel(&mut self, label: Option<String>, travel: fn(&mut Heap) -> bool) {
+    fn travel(&mut self, label: Option<String>, travel: fn(&mut Heap) -> uobject::Result<bool>) {
         // The step is taken before any hook runs, so a panic in one leaves the history in order.
         match catch_panic(|| travel(&mut self.heap)) {
-            Ok(false) => return,
-            Ok(true) => self.status = label.unwrap_or_default(),
+            Ok(Ok(false)) => return,
+            Ok(Ok(true)) => self.status = label.unwrap_or_default(),
+            Ok(Err(refusal)) => self.status = refusal.to_string(),
             Err(panic) => self.status = format!("A `post_edit_change` hook panicked: {panic}"),
         }
         self.details.keys.clear();

@@ -409,3 +409,32 @@ fn an_arrow_key_steps_an_integer_by_one() {
     ui.press(Modifiers::NONE, Key::ArrowUp);
     assert_eq!(ui.state().heap[item].price, 6);
 }
+
+#[uclass(module = "EditorTests")]
+struct Extremes {
+    #[uproperty(edit_anywhere)]
+    signed: i128,
+    #[uproperty(edit_anywhere)]
+    unsigned: u128,
+    #[uproperty(edit_anywhere)]
+    long: i64,
+}
+
+#[test]
+fn the_extremes_of_a_type_are_stored_and_the_next_numbers_refused() {
+    let (mut ui, it) = showing(Extremes::default());
+    for (name, beyond) in [
+        ("signed", "-170141183460469231731687303715884105729"),
+        ("signed", "170141183460469231731687303715884105728"),
+        ("unsigned", "340282366920938463463374607431768211456"),
+        ("long", "-9223372036854775809.0"),
+    ] {
+        ui.enter(name, beyond);
+        assert!(steps(&ui).is_empty() && ui.reads("does not fit"), "{beyond}");
+    }
+    ui.enter("signed", &i128::MIN.to_string());
+    ui.enter("unsigned", &u128::MAX.to_string());
+    ui.enter("long", "9007199254740993.0");
+    let it = &ui.state().heap[it];
+    assert_eq!((it.signed, it.unsigned, it.long), (i128::MIN, u128::MAX, 9_007_199_254_740_993));
+}

@@ -415,3 +415,19 @@ fn a_half_typed_cell_is_stored_when_another_table_is_opened() {
     ui.click("Cellar table");
     assert_eq!(asset::<Dungeon>(&ui, "Keep").unwrap().tower["New"].health, 7);
 }
+
+#[test]
+fn a_refused_undo_says_why_and_can_be_skipped() {
+    let folder = samples();
+    let mut ui = editor_on(folder.path());
+    ui.click("Rope");
+    ui.enter("price", "7");
+    let heap = ui.state_mut().heap_mut();
+    let rope = heap.find::<Item>("/Game/Items/Rope.Rope").unwrap();
+    heap[rope].price = 8;
+    ui.click("Undo");
+    assert!(ui.reads("cannot undo `Edit Price`") && ui.reads("undo again to skip"));
+    ui.click("Undo");
+    let heap = ui.state().heap();
+    assert_eq!((heap[rope].price, heap.undo_labels().count()), (8, 0));
+}

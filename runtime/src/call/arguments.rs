@@ -83,6 +83,10 @@ macro_rules! tuples {
                 spare: impl Fn(&R, &mut Collector),
             ) -> Option<R> {
                 let ($($value,)*) = self;
+                // The way through a frame says what is wrong.
+                if false $(|| $value.is_foreign(heap))* {
+                    return None;
+                }
                 if !function.has(FunctionFlags::EXCLUSIVE) {
                     let body: for<'a> fn(&'a Heap, ObjectId, $(AsGiven<'a, $ty>),*) -> R =
                         direct(function)?;

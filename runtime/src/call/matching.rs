@@ -25,8 +25,9 @@ fn is_lent(lent: u32, position: usize) -> bool {
 
 /// The quick cases of [`Function::fit`].
 #[inline]
-fn is_or_casts_to(value: &mut Value, ty: &'static Type) -> bool {
-    std::ptr::eq(value.ty(), ty) || value.cast_in_place(ty)
+fn is_or_casts_to(value: &mut Value, ty: &'static Type, heap: &Heap) -> bool {
+    (std::ptr::eq(value.ty(), ty) || value.cast_in_place(ty))
+        && heap.foreign_handle(value.as_ref()).is_none()
 }
 
 fn vacant() -> Value {
@@ -48,7 +49,7 @@ impl Function {
             return self.call_matching(heap, this, supplied);
         }
         for (index, (value, param)) in arguments.iter_mut().zip(self.params).enumerate() {
-            if lent != 0 || !is_or_casts_to(value, param.ty) {
+            if lent != 0 || !is_or_casts_to(value, param.ty, heap) {
                 self.fit(index, value, is_lent(lent, index), heap)?;
             }
         }
@@ -143,7 +144,7 @@ impl Function {
                 (None, Some(&(_, value))) => *slot = value.clone(),
                 (None, None) => *slot = self.left_out(index, caller)?,
             }
-            if is_lent || !is_or_casts_to(slot, self.params[index].ty) {
+            if is_lent || !is_or_casts_to(slot, self.params[index].ty, caller.heap) {
                 self.fit(index, slot, is_lent, caller.heap)?;
             }
         }
@@ -159,10 +160,11 @@ impl Function {
                 self.refuse(format_args!("`{name}` is not an output; pass it without `&mut`"))
             );
         }
-        if value.ty() == param.ty {
-            return Ok(());
-        }
-        let converted = if is_lent {
+        let converted = if let Err(foreign) = heap.check_handles(value.as_ref()) {
+            Err(foreign)
+        } else if value.ty() == param.ty {
+            Ok(())
+        } else if is_lent {
             Err(value.ty().mismatch(param.ty))
         } else {
             value.as_ref().convert(param.ty, heap).map(|converted| *value = converted)

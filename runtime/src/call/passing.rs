@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use super::thunk::Parameter;
 use crate::reflect::{Class, InstancedStruct, InterfacePtr, ObjectId, ObjectPtr, Reflect};
 use crate::reflect::{SoftClassPtr, SoftObjectPtr, SubclassOf, Text, Value, WeakObjectPtr};
-use crate::{Collector, Name};
+use crate::{Collector, Heap, Name};
 
 /// One argument of a call by name.
 ///
@@ -49,12 +49,42 @@ pub trait Held {
     /// The argument for a frame.
     fn value(&mut self) -> Value;
 
+    /// Whether it holds a handle of another heap.
+    fn is_foreign(&self, heap: &Heap) -> bool;
+
     /// Takes an output from the frame.
     #[inline]
     fn give_back(&mut self, _slot: &mut Value) {}
 
     fn spare(&self, _collector: &mut Collector) {}
 }
+
+/// What an argument may hold. A type that no Rust parameter has goes by a frame, which is checked.
+pub trait Content {
+    #[inline]
+    fn is_foreign(&self, _heap: &Heap) -> bool {
+        false
+    }
+}
+
+impl<T: Reflect> Content for T {
+    #[inline]
+    fn is_foreign(&self, heap: &Heap) -> bool {
+        heap.foreign_handle(self.into()).is_some()
+    }
+}
+
+impl<T: Reflect> Content for [T] {
+    #[inline]
+    fn is_foreign(&self, heap: &Heap) -> bool {
+        self.iter().any(|element| element.is_foreign(heap))
+    }
+}
+
+impl Content for str {}
+impl Content for Value {}
+impl Content for ObjectId {}
+impl Content for &'static Class {}
 
 /// Names a parameter's type without its lifetime, since only a `'static` type can be compared.
 pub trait Form: 'static {
@@ -99,8 +129,13 @@ impl<'a, T> From<&'a mut T> for Out<'a, T> {
     }
 }
 
-impl<T: Into<Value> + 'static> Held for Owned<T> {
+impl<T: Into<Value> + Content + 'static> Held for Owned<T> {
     type Form = Self;
+
+    #[inline]
+    fn is_foreign(&self, heap: &Heap) -> bool {
+        self.0.as_ref().is_some_and(|value| value.is_foreign(heap))
+    }
 
     #[inline]
     fn lend(&mut self) -> T {
@@ -113,8 +148,13 @@ impl<T: Into<Value> + 'static> Held for Owned<T> {
     }
 }
 
-impl<T: ToOwned<Owned: Reflect> + ?Sized + 'static> Held for Borrowed<'_, T> {
+impl<T: ToOwned<Owned: Reflect> + Content + ?Sized + 'static> Held for Borrowed<'_, T> {
     type Form = Shared<T>;
+
+    #[inline]
+    fn is_foreign(&self, heap: &Heap) -> bool {
+        self.0.is_foreign(heap)
+    }
 
     #[inline]
     fn lend(&mut self) -> &T {
@@ -130,6 +170,11 @@ impl<T: ToOwned<Owned: Reflect> + ?Sized + 'static> Held for Borrowed<'_, T> {
 impl<T: Reflect> Held for Out<'_, T> {
     const IS_OUTPUT: bool = true;
     type Form = Unique<T>;
+
+    #[inline]
+    fn is_foreign(&self, heap: &Heap) -> bool {
+        T::is_foreign(self.0, heap)
+    }
 
     #[inline]
     fn lend(&mut self) -> &mut T {

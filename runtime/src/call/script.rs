@@ -54,7 +54,7 @@ impl ScriptProperty {
 
     /// Writes a property found by [`Self::writable`], converting `value` to its type.
     pub(crate) fn set(self, heap: &mut Heap, object: ObjectId, value: Value) -> Result<()> {
-        let value = value.convert(self.property.ty(), heap);
+        let value = heap.convert(value, self.property.ty());
         let value = value.map_err(|error| error.in_field(self.property.name()))?;
         if let Some(setter) = self.accessor_of(heap, object)? {
             return setter.call_with(heap, object, &mut [value], 0).map(drop);

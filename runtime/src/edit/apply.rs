@@ -7,7 +7,7 @@ use super::owned::Succession;
 use super::propagate::{Change, may_have_instances, propagate};
 use super::route::{self, Step};
 use super::rules::{fields_of, is_null, len_of, not_allowed};
-use super::{Access, Field, undo};
+use super::{Access, Field, texts, undo};
 use crate::heap::{ChangeCause, Heap, PropertyChange};
 use crate::reflect::{
     Class, Kind, ObjectId, PathRef, Property, PropertyPath, Struct, Type, Value, View, ViewMut,
@@ -72,6 +72,7 @@ impl Heap {
     /// Unlike `set_property`, this obeys the edit specifiers, `edit_condition`, clamps and class
     /// filters. It passes a change of a class default or a template on to the instances that still
     /// had the old value, and runs `post_edit_change` on the object and on those that own it inline.
+    /// A [`Text`](crate::Text) that is given new words with no key of their own keeps its key.
     ///
     /// ```
     /// use uobject::prelude::*;
@@ -144,10 +145,7 @@ impl Field {
         if let (Edit::Remove | Edit::Duplicate | Edit::MoveTo(_), Some(last)) =
             (&edit, self.route.last())
         {
-            let (element, container) = (Some(last), self.container(heap)?);
-            let mut value = container.editable_copy(heap)?;
-            Container { heap, field: &container }.apply(&mut value, edit, element)?;
-            return container.store(heap, value);
+            return self.container(heap)?.edit_elements(heap, edit, Some(last));
         }
         self.rules.expect_editable()?;
         let new = match edit {
@@ -190,14 +188,26 @@ impl Field {
             }
             edit => match self.content(heap).filter(|_| !self.is_inline()) {
                 Some(content) => return content.apply(heap, edit),
-                None => {
-                    let mut value = self.editable_copy(heap)?;
-                    Container { heap, field: self }.apply(&mut value, edit, None)?;
-                    value
-                }
+                None => return self.edit_elements(heap, edit, None),
             },
         };
         self.store(heap, new)
+    }
+
+    /// Edits this container, or, with `element`, that element of it.
+    fn edit_elements(&self, heap: &mut Heap, edit: Edit, element: Option<&Step>) -> Result<()> {
+        let mut action = Container { heap, field: self }.action(edit, element)?;
+        let (object, route) = (self.object(), self.local_route());
+        let lies_in_place = !route.iter().any(|step| matches!(step, Step::Key(_) | Step::Repr));
+        // An instance follows only if its whole container is like the old one.
+        if !lies_in_place || may_have_instances(heap, object) {
+            let mut value = self.editable_copy(heap)?;
+            action.apply(value.as_mut()).ok_or_else(route::gone)?;
+            return self.store(heap, value);
+        }
+        undo::apply(heap, object, route, action)?;
+        self.notify_owners(heap);
+        Ok(())
     }
 
     fn apply_to_object(&self, heap: &mut Heap, edit: Edit) -> Result<()> {
@@ -289,7 +299,7 @@ impl Field {
             (View::Object(id) | View::Weak(id), _) if !id.is_null() && !heap.is_valid(id) => {
                 Err(heap.invalid_handle(id))
             }
-            _ => value.convert(ty, heap),
+            _ => heap.convert(value, ty),
         }
     }
 
@@ -303,6 +313,7 @@ impl Field {
             return self.rules.check_choice(heap, new.as_ref()).map(|()| new);
         }
         let old = self.value(heap).ok_or_else(route::gone)?;
+        texts::keep_identities(&mut new, old.get())?;
         Conformer { heap, origin }.conform(self.rules, new.as_mut(), Some(old.get()))?;
         Ok(new)
     }
@@ -345,10 +356,14 @@ impl Field {
             succession.complete(heap, object, route);
             change.map_or(Ok(()), |change| propagate(heap, change))?;
         }
+        self.notify_owners(heap);
+        Ok(())
+    }
+
+    fn notify_owners(&self, heap: &mut Heap) {
         for &(owner, start) in self.owners.iter().chain([&self.holder]).rev() {
             notify(heap, owner, &self.route[start..], ChangeCause::Edit);
         }
-        Ok(())
     }
 }
 
@@ -356,5 +371,5 @@ pub(super) fn notify(heap: &mut Heap, object: ObjectId, route: &[Step], cause: C
     let path = route.iter().filter_map(Step::segment).collect::<PropertyPath>().to_string();
     let property = route.first().and_then(Step::property);
     undo::note_notified(heap, object);
-    heap.run_post_edit_change(object, &PropertyChange { path, property, cause });
+    heap.run_post_edit_change(object, &PropertyChange { path, property, cause, is_exact: false });
 }

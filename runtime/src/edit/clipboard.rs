@@ -5,7 +5,7 @@ use super::kin::{self, Kin};
 use super::likeness::Likeness;
 use super::owned;
 use super::route::{self, Step};
-use super::rules::{Rules, fields_of, not_allowed, sibling};
+use super::rules::{Role, Rules, fields_of, not_allowed, sibling};
 use super::{Access, Field};
 use crate::heap::{Counterparts, Heap, Lineage};
 use crate::reflect::{ObjectId, PropertyFlags, Value};
@@ -164,7 +164,7 @@ fn conform_object(heap: &mut Heap, id: ObjectId) -> Result<()> {
     let Some(object) = heap.object(id).filter(|_| !heap.is_default_object(id)) else {
         return Ok(());
     };
-    let (rules, mut mended) = (Rules::of_object(heap.is_template(id)), Vec::new());
+    let (rules, mut mended) = (Rules::of_object(Role::of(heap, id)), Vec::new());
     for (property, value) in fields_of(object) {
         let (rules, mut new) = (rules.of_field(property, object), value.unboxed().to_value());
         if rules.access == Access::Editable {

@@ -1,16 +1,17 @@
 //! Adding, removing, moving and duplicating the elements of containers.
 //!
-//! Each function works on a copy of the container, so that a failure changes nothing.
+//! Each function only works out the [`Action`], so that a failure changes nothing.
 
+use super::action::{Action, Elements};
 use super::conform::{Conformer, Origin};
 use super::route::{self, Step};
-use super::rules::{len_of, not_allowed};
+use super::rules::not_allowed;
 use super::{Edit, Field};
 use crate::asset::rules::RowType;
 use crate::heap::{Counterparts, Heap, Lineage};
 use crate::reflect::{
-    InstancedStruct, InstancedStructContainer, Kind, ListMut, MapMut, NoObjects, Number, Order,
-    Type, Value, ValueRef, View, ViewMut, out_of_range,
+    InstancedStruct, Kind, MapRef, NoObjects, Number, Type, Value, ValueRef, View, out_of_range,
+    type_of,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -25,15 +26,11 @@ fn unfit(edit: &Edit, ty: &Type) -> Error {
 }
 
 impl Container<'_> {
-    /// Applies an edit of the container itself, or, with `element`, of that element.
-    pub(super) fn apply(
-        &mut self,
-        value: &mut Value,
-        edit: Edit,
-        element: Option<&Step>,
-    ) -> Result<()> {
-        let (rules, ty) = (self.field.rules, value.ty());
-        let len = len_of(value.as_ref()).ok_or_else(|| unfit(&edit, ty))?;
+    /// What an edit does to the container itself, or, with `element`, to that element.
+    pub(super) fn action(&mut self, edit: Edit, element: Option<&Step>) -> Result<Action> {
+        let (rules, ty) = (self.field.rules, self.field.ty());
+        rules.expect_editable()?;
+        let len = self.field.count(self.heap).ok_or_else(|| unfit(&edit, ty))?;
         match edit {
             Edit::MoveTo(_) if !self.field.is_reorderable() => {
                 return Err(not_allowed(format!(
@@ -42,94 +39,98 @@ impl Container<'_> {
             }
             Edit::MoveTo(to) if to >= len => return Err(out_of_range(to, len)),
             Edit::MoveTo(_) => {}
+            Edit::Insert(index) if index > len => return Err(out_of_range(index, len)),
             _ => rules.expect_resizable()?,
         }
-        match (value.as_mut().view(), element) {
-            (ViewMut::InstancedStructContainer(packed), _) => self.on_packed(packed, edit, element),
-            (ViewMut::List(list), _) => self.on_list(list, edit, element),
-            (view, _) => {
-                self.on_map(route::entries_of(view).ok_or_else(route::gone)?, edit, element)
+        match ty.kind() {
+            Kind::Map(map) => self.on_map((map.key(), map.value()), edit, element),
+            Kind::Set(set) => self.on_map((set.element(), type_of::<()>()), edit, element),
+            Kind::Array(_) if !matches!(edit, Edit::MoveTo(_)) => {
+                Err(not_allowed(format!("`{ty}` has a fixed length; use a `Vec`")))
             }
+            Kind::InstancedStructContainer if matches!(edit, Edit::Add | Edit::Insert(_)) => {
+                Err(not_allowed("its elements cannot be empty; use `Edit::Push` with a struct"))
+            }
+            _ => self.on_list(len, edit, element),
         }
     }
 
-    fn on_packed(
+    fn read<R>(&self, read: impl FnOnce(ValueRef<'_>) -> Option<R>) -> Result<R> {
+        self.field.value(self.heap).and_then(|it| read(it.get())).ok_or_else(route::gone)
+    }
+
+    fn read_map<R>(&self, read: impl FnOnce(MapRef<'_>) -> Option<R>) -> Result<R> {
+        self.read(|value| match value.view() {
+            View::Map(map) => read(map),
+            View::Set(set) => read(set.0),
+            _ => None,
+        })
+    }
+
+    fn on_list(&mut self, len: usize, edit: Edit, element: Option<&Step>) -> Result<Action> {
+        let ty = self.read(|list| match list.view() {
+            View::List(list) => Some(list.element_type()),
+            _ => Some(type_of::<InstancedStruct>()),
+        })?;
+        Ok(match (edit, element) {
+            (Edit::Add, None) => Action::insert_element(len, self.fresh(ty)?),
+            (Edit::Insert(index), None) => Action::insert_element(index, self.fresh(ty)?),
+            (Edit::Push(value), None) => Action::insert_element(len, self.given(value, ty)?),
+            (Edit::Remove, Some(&Step::Nth(index))) => Action::remove_element(index),
+            (Edit::MoveTo(to), Some(&Step::Nth(from))) => Action::MoveElement { from, to },
+            (Edit::Duplicate, Some(&Step::Nth(index))) => {
+                let copy = |all: Elements<'_>| all.wrap(all.at(index).to_duplicate());
+                let copy = self.read(|list| Elements::of(list).map(copy))?;
+                Action::insert_element(index + 1, self.with_own_objects(copy)?)
+            }
+            (edit, _) => return Err(unfit(&edit, self.field.ty())),
+        })
+    }
+
+    fn on_map(
         &mut self,
-        packed: &mut InstancedStructContainer,
+        (key_type, value_type): (&'static Type, &'static Type),
         edit: Edit,
         element: Option<&Step>,
-    ) -> Result<()> {
-        if matches!(edit, Edit::Add | Edit::Insert(_)) {
-            return Err(not_allowed(
-                "its elements cannot be empty; use `Edit::Push` with a struct",
-            ));
-        }
-        let payloads = packed.iter().map(|payload| InstancedStruct::from_value(payload.to_value()));
-        let mut list = Value::new(payloads.collect::<Result<Vec<InstancedStruct>>>()?);
-        if let ViewMut::List(list) = list.as_mut().view() {
-            self.on_list(list, edit, element)?;
-        }
-        *packed = list.take::<Vec<InstancedStruct>>().into_iter().flatten().collect();
-        Ok(())
-    }
-
-    fn on_list(&mut self, mut list: ListMut<'_>, edit: Edit, element: Option<&Step>) -> Result<()> {
-        let ty = list.element_type();
-        match (edit, element) {
-            (Edit::Add, None) => list.push(self.fresh(ty)?),
-            (Edit::Insert(index), None) => list.insert(index, self.fresh(ty)?),
-            (Edit::Push(value), None) => list.push(self.given(value, ty)?),
-            (Edit::Remove, Some(&Step::Nth(index))) => list.remove(index).map(drop),
-            (Edit::MoveTo(to), Some(&Step::Nth(index))) => list.move_element(index, to),
-            (Edit::Duplicate, Some(&Step::Nth(index))) => {
-                let source = list.reborrow().get(index).ok_or_else(route::gone)?;
-                let copy = self.duplicate(source.as_ref())?;
-                list.insert(index + 1, copy)
-            }
-            (edit, _) => Err(unfit(&edit, self.field.ty())),
-        }
-    }
-
-    fn on_map(&mut self, mut map: MapMut<'_>, edit: Edit, element: Option<&Step>) -> Result<()> {
-        let (key_type, value_type) = (map.map_type().key(), map.map_type().value());
+    ) -> Result<Action> {
         let old_key = match element {
-            Some(Step::Entry(key) | Step::Key(key)) => Some(key),
+            Some(Step::Entry(key) | Step::Key(key)) => Some(key.clone()),
             _ => None,
         };
-        match (edit, old_key) {
+        Ok(match (edit, old_key) {
             (Edit::Add, None) => {
-                let key = free_key(&map, self.fresh(key_type)?)?;
-                map.insert(key, self.fresh(value_type)?).map(drop)
+                let first = self.fresh(key_type)?;
+                let key = self.read_map(|map| Some(free_key(map, first)))??;
+                Action::Insert { key, value: self.fresh(value_type)?, next: None }
             }
             (Edit::Push(key), None) => {
                 let key = match self.field.ty().kind() {
                     Kind::Set(_) => self.given(key, key_type)?,
                     _ => self.given_key(key, key_type)?,
                 };
-                if map.peek(key.as_ref()).is_some() {
+                if self.read_map(|map| Some(map.get(key.as_ref()).is_some()))? {
                     return Err(route::key_taken(&key));
                 }
-                map.insert(key, self.fresh(value_type)?).map(drop)
+                Action::Insert { key, value: self.fresh(value_type)?, next: None }
             }
-            (Edit::Remove, Some(key)) => map.remove(key.as_ref()).map(drop).ok_or_else(route::gone),
-            (Edit::Duplicate, Some(key)) => {
-                let source = map.peek(key.as_ref()).ok_or_else(route::gone)?;
-                let (copy, new_key) = (self.duplicate(source)?, free_key(&map, key.clone())?);
-                if map.map_type().order() != Order::Inserted {
-                    return map.insert(new_key, copy).map(drop);
-                }
-                let after = position(&mut map, key)? + 1;
-                reorder(map, |entries| entries.insert(after, (new_key, copy)))
+            (Edit::Remove, Some(key)) => Action::Remove { key },
+            (Edit::Duplicate, Some(old)) => {
+                let (copy, key, next) = self.read_map(|map| {
+                    let next = map.key_after(old.as_ref()).map(Value::from);
+                    Some((map.get(old.as_ref())?.to_duplicate(), free_key(map, old), next))
+                })?;
+                Action::Insert { key: key?, value: self.with_own_objects(copy)?, next }
             }
             (Edit::MoveTo(to), Some(key)) => {
-                let from = position(&mut map, key)?;
-                reorder(map, |entries| {
-                    let entry = entries.remove(from);
-                    entries.insert(to, entry);
-                })
+                let next = self.read_map(|map| {
+                    let keys = map.iter().map(|(known, _)| known);
+                    let mut others = keys.filter(|&known| !route::is_same_key(known, key.as_ref()));
+                    Some(others.nth(to).map(Value::from))
+                })?;
+                Action::MoveEntry { key, next }
             }
-            (edit, _) => Err(unfit(&edit, self.field.ty())),
-        }
+            (edit, _) => return Err(unfit(&edit, self.field.ty())),
+        })
     }
 
     fn fresh(&self, ty: &'static Type) -> Result<Value> {
@@ -145,13 +146,12 @@ impl Container<'_> {
 
     /// Clamps are for a map's values, and the filters for its keys too.
     fn given_key(&self, key: Value, ty: &'static Type) -> Result<Value> {
-        let key = key.convert(ty, self.heap)?;
+        let key = self.heap.convert(key, ty)?;
         self.field.rules.check_choice(self.heap, key.as_ref().unboxed()).map(|()| key)
     }
 
-    fn duplicate(&mut self, source: ValueRef<'_>) -> Result<Value> {
-        let (mut copy, instanced, owner) =
-            (source.to_value(), self.field.rules.instanced, self.field.object());
+    fn with_own_objects(&mut self, mut copy: Value) -> Result<Value> {
+        let (instanced, owner) = (self.field.rules.instanced, self.field.object());
         let known = &mut Counterparts::default();
         self.heap.transplant(copy.as_mut(), instanced, owner, Lineage::Duplicate, known)?;
         Ok(copy)
@@ -172,19 +172,8 @@ impl Field {
     }
 }
 
-fn position(map: &mut MapMut<'_>, key: &Value) -> Result<usize> {
-    let is_it = |known| route::is_same_key(known, key.as_ref());
-    map.reborrow().entries().position(|(known, _)| is_it(known)).ok_or_else(route::gone)
-}
-
-fn reorder(mut map: MapMut<'_>, change: impl FnOnce(&mut Vec<(Value, Value)>)) -> Result<()> {
-    let mut entries = map.drain();
-    change(&mut entries);
-    entries.into_iter().try_for_each(|(key, value)| map.insert(key, value).map(drop))
-}
-
 /// A key that the map lacks: `first`, or one that is counted on from it.
-fn free_key(map: &MapMut<'_>, first: Value) -> Result<Value> {
+fn free_key(map: MapRef<'_>, first: Value) -> Result<Value> {
     let ty = first.ty();
     let candidates: Box<dyn Iterator<Item = Value>> = match first.as_ref().view() {
         View::Number(number) => {
@@ -206,7 +195,7 @@ fn free_key(map: &MapMut<'_>, first: Value) -> Result<Value> {
         _ => Box::new(std::iter::once(first.clone())),
     };
     let mut keys = candidates.map_while(|key| key.convert(ty, &NoObjects).ok());
-    keys.find(|key| map.peek(key.as_ref()).is_none()).ok_or_else(|| {
+    keys.find(|key| map.get(key.as_ref()).is_none()).ok_or_else(|| {
         let message = format!("no free `{ty}` key is at hand; change the key {first:?} first");
         Error::new(ErrorKind::NameTaken, message)
     })

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::route::{self, FieldValue, Step};
-use super::rules::{Access, Rules, fields_of, len_of};
+use super::rules::{Access, Role, Rules, fields_of, len_of};
 use crate::heap::Heap;
 use crate::reflect::path::Part;
 use crate::reflect::{
@@ -69,7 +69,7 @@ impl Heap {
 
 impl Field {
     fn of_object(heap: &Heap, root: ObjectId) -> Option<Self> {
-        let (ty, rules) = (heap.resolve(root)?.ty(), Rules::of_object(heap.is_template(root)));
+        let (ty, rules) = (heap.resolve(root)?.ty(), Rules::of_object(Role::of(heap, root)));
         Some(Self { root, route: Vec::new(), holder: (root, 0), owners: Vec::new(), ty, rules })
     }
 
@@ -101,7 +101,7 @@ impl Field {
         match (&step, value.view()) {
             (Step::Target, View::Object(id) | View::Weak(id)) => {
                 next.ty = heap.resolve(id)?.ty();
-                next.rules = self.rules.entering(heap.is_template(id));
+                next.rules = self.rules.entering(Role::of(heap, id));
                 next.holder = (id, self.route.len() + 1);
                 if self.is_inline() { next.owners.push(self.holder) } else { next.owners.clear() }
             }

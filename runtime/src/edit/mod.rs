@@ -4,6 +4,7 @@
 //! a value as a designer may. [`Heap::transact`](crate::Heap::transact) makes any code one step of
 //! undo. A [`Field`] says what to show for a value, and which choices to offer.
 
+mod action;
 mod apply;
 mod choices;
 mod clipboard;
@@ -22,6 +23,7 @@ mod retype;
 mod route;
 mod rules;
 mod tables;
+mod texts;
 mod undo;
 
 pub use apply::Edit;

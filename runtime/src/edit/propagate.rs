@@ -11,7 +11,7 @@ use super::rules::fields_of;
 use super::undo;
 use crate::Result;
 use crate::heap::{ChangeCause, Heap, ObjectFlags};
-use crate::reflect::{ObjectId, PropertyFlags, Struct, Value, ValueRef, registry};
+use crate::reflect::{ObjectId, Property, PropertyFlags, Struct, Value, ValueRef, View, registry};
 
 /// Objects by their archetype.
 type Instances = HashMap<ObjectId, Vec<ObjectId>>;
@@ -52,10 +52,33 @@ pub(super) fn propagate(heap: &mut Heap, change: Change) -> Result<()> {
             }
         }
     }
-    for (instance, route) in changed {
-        notify(heap, instance, &route, ChangeCause::Propagation);
+    let mut inline = HashMap::default();
+    for (mut object, mut route) in changed {
+        // Those that own it inline hear of it too, as they do of an edit.
+        loop {
+            notify(heap, object, &route, ChangeCause::Propagation);
+            let owner = heap.raw_outer(object);
+            let held = inline.entry(owner).or_insert_with(|| routes_to_inline_objects(heap, owner));
+            let Some(start) = held.get(&object) else { break };
+            (object, route) = (owner, [&start[..], &route].concat());
+        }
     }
     Ok(())
+}
+
+fn routes_to_inline_objects(heap: &Heap, owner: ObjectId) -> HashMap<ObjectId, Vec<Step>> {
+    let mut routes = HashMap::default();
+    let owns = |it: &Property| it.flags().contains(PropertyFlags::INSTANCED);
+    if let Some(object) = heap.object(owner) {
+        route::each_leaf(object, &mut Vec::new(), &mut |route, leaf| {
+            if let View::Object(id) = leaf.view()
+                && route.iter().filter_map(Step::property).any(owns)
+            {
+                routes.insert(id, route.to_vec());
+            }
+        });
+    }
+    routes
 }
 
 /// One instance, as it follows a change of its archetype.

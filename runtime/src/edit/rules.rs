@@ -6,8 +6,8 @@ use super::condition;
 use crate::Result;
 use crate::asset::rules::{self, ValueRules};
 pub(super) use crate::asset::rules::{fields_of, len_of, not_allowed, sibling};
-use crate::heap::Heap;
-use crate::reflect::{Enum, Property, PropertyFlags, ValueRef, Variant};
+use crate::heap::{DataAsset, Heap};
+use crate::reflect::{Enum, ObjectId, Property, PropertyFlags, ValueRef, Variant};
 
 /// What an editor may do with a [`Field`](super::Field). The order is from most to least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,28 @@ pub enum Access {
     Hidden,
 }
 
+/// Which of the `*_defaults_only` and `*_instance_only` specifiers apply to an object.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// A default object, a template, or what is inside either.
+    Defaults,
+    Instance,
+    /// A data asset, or what is inside one. It is an instance that holds a design, so both apply.
+    Asset,
+}
+
+impl Role {
+    pub(super) fn of(heap: &Heap, object: ObjectId) -> Self {
+        if heap.is_template(object) {
+            Self::Defaults
+        } else if heap.cast::<DataAsset>(object).or_else(|| heap.typed_outer(object)).is_some() {
+            Self::Asset
+        } else {
+            Self::Instance
+        }
+    }
+}
+
 /// The specifiers that govern one value. An element or a payload has those of its property.
 #[derive(Clone, Copy)]
 pub(super) struct Rules {
@@ -30,8 +52,7 @@ pub(super) struct Rules {
     pub(super) access: Access,
     /// The property that limits `access`.
     blame: Option<&'static Property>,
-    /// The object is a default object or a template.
-    on_defaults: bool,
+    role: Role,
     /// Strong references here own their targets.
     pub(super) instanced: bool,
 }
@@ -45,17 +66,17 @@ impl Deref for Rules {
 }
 
 impl Rules {
-    pub(super) fn of_object(on_defaults: bool) -> Self {
+    pub(super) fn of_object(role: Role) -> Self {
         let values = ValueRules::default();
-        Self { values, access: Access::Editable, blame: None, on_defaults, instanced: false }
+        Self { values, access: Access::Editable, blame: None, role, instanced: false }
     }
 
     /// The rules in the object that a reference leads to. A read-only reference still lets its
     /// target be edited, which is how a fixed subobject is declared.
-    pub(super) fn entering(self, on_defaults: bool) -> Self {
+    pub(super) fn entering(self, role: Role) -> Self {
         match self.access {
-            Access::Editable | Access::ReadOnly => Self::of_object(on_defaults),
-            access => Self { access, blame: self.blame, ..Self::of_object(on_defaults) },
+            Access::Editable | Access::ReadOnly => Self::of_object(role),
+            access => Self { access, blame: self.blame, ..Self::of_object(role) },
         }
     }
 
@@ -74,7 +95,7 @@ impl Rules {
             instanced: self.instanced || property.flags().contains(PropertyFlags::INSTANCED),
             ..self
         };
-        inner.limited_to(declared_access(property, self.on_defaults))
+        inner.limited_to(declared_access(property, self.role))
     }
 
     pub(super) fn with_condition(self, heap: &Heap, siblings: ValueRef<'_>) -> Self {
@@ -98,13 +119,14 @@ impl Rules {
     pub(super) fn expect_editable(self) -> Result<()> {
         let Some(property) = self.blame else { return Ok(()) };
         let (name, meta) = (property.name(), property.meta());
-        let declared = declared_access(property, self.on_defaults);
+        let declared = declared_access(property, self.role);
         let flags = property.flags();
         let reason = match meta.text("edit_condition") {
             Some(text) if declared < self.access => format!("can be edited only while `{text}`"),
             _ if declared == Access::Editable => "has `read_only_keys`".to_owned(),
             _ if flags.contains(PropertyFlags::EDIT_DEFAULTS_ONLY) => {
-                "is `edit_defaults_only`; edit the class default or a template".to_owned()
+                "is `edit_defaults_only`; edit the class default, a template or a data asset"
+                    .to_owned()
             }
             _ if flags.contains(PropertyFlags::EDIT_INSTANCE_ONLY) => {
                 "is `edit_instance_only`; edit an instance".to_owned()
@@ -115,12 +137,15 @@ impl Rules {
     }
 }
 
-fn declared_access(property: &Property, on_defaults: bool) -> Access {
+fn declared_access(property: &Property, role: Role) -> Access {
     use PropertyFlags as F;
-    let (editable, visible) = if on_defaults {
-        (F::EDIT_DEFAULTS_ONLY, F::VISIBLE_DEFAULTS_ONLY)
-    } else {
-        (F::EDIT_INSTANCE_ONLY, F::VISIBLE_INSTANCE_ONLY)
+    let (editable, visible) = match role {
+        Role::Defaults => (F::EDIT_DEFAULTS_ONLY, F::VISIBLE_DEFAULTS_ONLY),
+        Role::Instance => (F::EDIT_INSTANCE_ONLY, F::VISIBLE_INSTANCE_ONLY),
+        Role::Asset => (
+            F::EDIT_DEFAULTS_ONLY | F::EDIT_INSTANCE_ONLY,
+            F::VISIBLE_DEFAULTS_ONLY | F::VISIBLE_INSTANCE_ONLY,
+        ),
     };
     let flags = property.flags();
     if flags.intersects(F::EDIT_ANYWHERE | editable) || follows_container(property) {

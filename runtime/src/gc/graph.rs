@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{Collector, Gc, Reporters, Root};
 use crate::reflect::{ObjectId, trace};
-use crate::store::{Bitmap, ClassTraits, ObjectRef, Store};
+use crate::store::{Bitmap, ClassTraits, ObjectRef, PAGE_SLOTS, Store};
 
 /// How one object keeps another alive.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,6 +109,32 @@ impl<'a> Graph<'a> {
         Some(chain)
     }
 
+    /// The objects that the roots keep alive, but for the root `ignored`.
+    pub(crate) fn reached_without(&self, ignored: &Root) -> Bitmap {
+        let (mut reached, mut all) = (Bitmap::default(), Collector::new());
+        let others = self.roots.iter().filter(|(root, _)| root != ignored);
+        others.for_each(|(_, targets)| all.kept.extend(targets));
+        self.visit_new(&all, &mut reached, &mut |_| true);
+        reached
+    }
+
+    /// Calls `visit` with each object that `holder` keeps alive and that is not yet `reached`, for
+    /// as long as it returns `true`.
+    pub(crate) fn visit_new(
+        &self,
+        holder: &Collector,
+        reached: &mut Bitmap,
+        visit: &mut dyn FnMut(ObjectId) -> bool,
+    ) {
+        let targets = honoured(self.store, &holder.strong, &holder.kept);
+        let mut pending = Vec::from_iter(targets.filter(|id| reached.insert(id.index())));
+        while let Some(id) = pending.pop().filter(|&id| visit(id)) {
+            self.edges(id, &mut |next, _| {
+                pending.extend(reached.insert(next.index()).then_some(next))
+            });
+        }
+    }
+
     /// # Panics
     ///
     /// If marking left out a reachable object.
@@ -119,6 +145,15 @@ impl<'a> Graph<'a> {
             let chain = self.explain(chain, &|id| format!("{} {id:?}", class_name(id)));
             panic!("collector verification failed: marking missed a reachable object.\n{chain}");
         }
+    }
+}
+
+impl Gc {
+    /// Roughly the memory of all objects, as far as pacing has measured it.
+    pub(crate) fn measured_bytes(&self, store: &Store) -> usize {
+        let pages = (0..store.page_count()).filter(|&page| store.page_class(page).is_some());
+        let slots: usize = pages.map(|page| store.page_weight(page) * PAGE_SLOTS).sum();
+        slots.saturating_add(self.sizes.total() as usize)
     }
 }
 

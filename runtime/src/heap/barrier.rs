@@ -3,13 +3,14 @@
 //! A watch fires once, before the first write. Its owner arms it again if it wants to hear more.
 
 use super::{Heap, Watch};
-use crate::reflect::ObjectId;
+use crate::reflect::{ObjectId, ObjectPtr, Property, UClass};
 
 type Callback = fn(&mut Heap, ObjectId);
+type AfterAppend = fn(&mut Heap, ObjectId, &'static Property);
 
-/// By watch reason.
+/// By watch reason, and for appends.
 #[derive(Default)]
-pub(super) struct Listeners([Option<Callback>; Watch::ALL.len()]);
+pub(super) struct Listeners([Option<Callback>; Watch::ALL.len()], Option<AfterAppend>);
 
 impl Heap {
     /// Every path that can change an object calls this first.
@@ -61,5 +62,53 @@ impl Heap {
     /// Has `callback` run when a watch fires, while the object still has its old value.
     pub(crate) fn on_write(&mut self, reason: Watch, callback: Callback) {
         self.listeners.0[reason as usize] = Some(callback);
+    }
+
+    /// Has `callback` hear of each [append](Self::append_to) while a transaction is open.
+    pub(crate) fn on_append(&mut self, callback: AfterAppend) {
+        self.listeners.1 = Some(callback);
+    }
+
+    /// As a write through `heap[object]`, where `push` adds one element to the end of the list
+    /// `property`, and changes nothing else that undo records.
+    #[inline]
+    pub(crate) fn append_to<T: UClass>(
+        &mut self,
+        object: ObjectPtr<T>,
+        property: &str,
+        push: impl FnOnce(&mut T),
+    ) {
+        if !self.store.watches.is_blanket(Watch::Undo) {
+            return push(&mut self[object]);
+        }
+        self.write_unwatched(object, &[Watch::Undo], push);
+        let property = T::CLASS.property(property).expect("the class has this property");
+        if let Some(callback) = self.listeners.1 {
+            callback(self, object.id(), property);
+        }
+    }
+
+    /// As a write through `heap[object]`, where `write` changes nothing that undo records.
+    pub(crate) fn write_unrecorded<T: UClass, R>(
+        &mut self,
+        object: ObjectPtr<T>,
+        write: impl FnOnce(&mut T) -> R,
+    ) -> R {
+        self.write_unwatched(object, &[Watch::Undo, Watch::History], write)
+    }
+
+    fn write_unwatched<T: UClass, R>(
+        &mut self,
+        object: ObjectPtr<T>,
+        reasons: &[Watch],
+        write: impl FnOnce(&mut T) -> R,
+    ) -> R {
+        let id = object.id();
+        let is_armed = |&reason: &Watch| self.store.watches.armed(reason).contains(id.index());
+        let armed = Vec::from_iter(reasons.iter().copied().filter(is_armed));
+        armed.iter().for_each(|&reason| self.unwatch(id, reason));
+        let result = write(&mut self[object]);
+        armed.into_iter().for_each(|reason| self.watch(id, reason));
+        result
     }
 }

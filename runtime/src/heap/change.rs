@@ -23,6 +23,8 @@ pub struct PropertyChange {
     pub(crate) path: String,
     pub(crate) property: Option<&'static Property>,
     pub(crate) cause: ChangeCause,
+    /// A step was undone or redone whose properties nothing else had changed since.
+    pub(crate) is_exact: bool,
 }
 
 impl PropertyChange {

@@ -4,10 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::defer::{Effort, Request};
 use super::destroy::POLL_INTERVAL;
+use super::extension::Roots;
 use super::{Heap, hooks};
 use crate::gc::{Budget, Collector, DeltaTime, Due, GcSettings, GcStats, Reporters};
-
-type Roots<'a> = &'a mut dyn FnMut(&mut Collector);
 
 /// Runs one phase inside its `tracing` span, and adds its time to its field of the statistics.
 macro_rules! phase {
@@ -206,7 +205,12 @@ impl Heap {
             Effort::Paced if self.schedule.request != Some(Request::FullPurge) => {
                 self.paced_step(roots)
             }
-            Effort::Step(time) => self.step(time, Due::Whole, roots),
+            Effort::Step(time) => {
+                if !self.is_collecting() {
+                    self.tell_extensions_cycle_starting(roots, None);
+                }
+                self.step(time, Due::Whole, roots)
+            }
             Effort::Paced | Effort::Full => Some(self.full_cycle(roots)),
         }
     }
@@ -216,6 +220,7 @@ impl Heap {
         self.gc.abandon_marking(&mut self.store);
         let earlier = if self.is_purging() { self.finish_cycle(roots) } else { GcStats::default() };
         self.schedule.request = None;
+        self.tell_extensions_cycle_starting(roots, None);
         let mut stats = self.finish_cycle(roots);
         stats.freed += earlier.freed;
         stats.freed_bytes += earlier.freed_bytes;
@@ -245,7 +250,12 @@ impl Heap {
             );
         }
         if let Some(due) = self.schedule.request.map(|_| Due::Whole).or(self.gc.due(&self.store)) {
-            return self.step(settings.marking_time_limit.saturating_sub(spent), due, roots);
+            let time = settings.marking_time_limit.saturating_sub(spent);
+            if due != Due::Young {
+                let bytes = self.gc.measured_bytes(&self.store);
+                self.tell_extensions_cycle_starting(roots, Some(bytes));
+            }
+            return self.step(time, due, roots);
         }
         if !self.destruction.is_empty() {
             self.destruction.poll_again();

@@ -1,7 +1,7 @@
 //! Asking the heap what it holds, and why.
 
 use super::{Heap, hooks};
-use crate::gc::{self, ClassCount, Collector, Graph, Reference, ReferenceChain, Reporters};
+use crate::gc::{self, ClassCount, Collector, Graph, Reference, ReferenceChain, Reporters, Root};
 use crate::reflect::ObjectId;
 
 impl Heap {
@@ -50,7 +50,16 @@ impl Heap {
     }
 
     fn graph(&self) -> Graph<'_> {
-        let roots = &mut |collector: &mut Collector| self.extensions.add_roots(collector);
+        self.graph_with(&mut |_| {})
+    }
+
+    /// The graph with the roots that a collection was given.
+    pub(crate) fn graph_with(&self, given: &mut dyn FnMut(&mut Collector)) -> Graph<'_> {
+        let roots = &mut |collector: &mut Collector| {
+            self.extensions.add_roots(collector);
+            collector.begin(|| Root::Runtime("caller"));
+            given(collector);
+        };
         let mut reporters = Reporters { roots, object: hooks::add_referenced_objects };
         Graph::new(&self.store, &self.gc, &mut reporters)
     }

@@ -13,14 +13,21 @@ pub(crate) trait Extension: Default + Send + Sync + 'static {
     /// Reports the objects that it keeps alive. This runs at the start and the end of marking.
     fn add_roots(&self, _collector: &mut Collector) {}
 
+    /// Runs before a whole cycle, to let go of what it can do without. It is given the roots of the
+    /// cycle's caller, and roughly the memory of all objects if that is known.
+    fn cycle_starting(_heap: &mut Heap, _roots: Roots<'_>, _heap_bytes: Option<usize>) {}
+
     /// Runs when a cycle has ended, to forget what has died.
     fn cycle_ended(_heap: &mut Heap) {}
 }
+
+pub(super) type Roots<'a> = &'a mut dyn FnMut(&mut Collector);
 
 struct Slot {
     id: TypeId,
     state: Box<dyn Any + Send + Sync>,
     add_roots: fn(&dyn Any, &mut Collector),
+    cycle_starting: fn(&mut Heap, Roots<'_>, Option<usize>),
     cycle_ended: fn(&mut Heap),
 }
 
@@ -48,6 +55,7 @@ impl Extensions {
                     state.add_roots(collector);
                 }
             },
+            cycle_starting: E::cycle_starting,
             cycle_ended: E::cycle_ended,
         });
         self.0.len() - 1
@@ -87,6 +95,16 @@ impl Heap {
             let mut loan = Loan(std::mem::take(heap.extension_mut::<E>()), heap);
             run(&mut loan.0, loan.1)
         })
+    }
+
+    pub(super) fn tell_extensions_cycle_starting(
+        &mut self,
+        roots: Roots<'_>,
+        bytes: Option<usize>,
+    ) {
+        for at in 0..self.extensions.0.len() {
+            (self.extensions.0[at].cycle_starting)(self, roots, bytes);
+        }
     }
 
     pub(super) fn tell_extensions_cycle_ended(&mut self) {

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::Heap;
 use crate::reflect::path::Follow;
 use crate::reflect::{
-    Class, Object, ObjectId, ObjectLookup, PathRef, Type, Value, ValueMut, ValueRef, View,
+    Class, Kind, Object, ObjectId, ObjectLookup, PathRef, Type, Value, ValueMut, ValueRef, View,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -160,11 +160,13 @@ impl Heap {
 
     /// Writes the value at a path, after [converting](Self::convert) it to the declared type.
     ///
-    /// This is a plain write, as from Rust: access specifiers and clamps do not apply.
+    /// This is a plain write, as from Rust: access specifiers and clamps do not apply, and a string
+    /// replaces a whole [`Text`](crate::Text), with its key.
     ///
     /// # Errors
     ///
-    /// If the path leads nowhere, or the value cannot be converted. Then nothing changes.
+    /// If the path leads nowhere, or the value cannot be converted or holds a handle of another
+    /// heap. Then nothing changes.
     pub fn set_property<'p>(
         &mut self,
         object: impl Into<ObjectId>,
@@ -176,7 +178,7 @@ impl Heap {
 
     fn write_property(&mut self, id: ObjectId, path: PathRef<'_>, value: Value) -> Result<()> {
         let (old, holder, skip) = self.locate(id, path)?;
-        let converted = value.convert(old.ty(), self);
+        let converted = self.convert(value, old.ty());
         let value = converted.map_err(|error| error.in_field(path).in_object(self.path_of(id)))?;
         self.reach(holder, path, skip)?.replace(value).map(drop)
     }
@@ -192,8 +194,37 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// If no rule applies, or the value does not fit.
+    /// If no rule applies, the value does not fit, or it holds a handle of another heap.
     pub fn convert(&self, value: impl Into<Value>, to: &'static Type) -> Result<Value> {
-        value.into().convert(to, self)
+        let converted = value.into().convert(to, self)?;
+        self.check_handles(converted.as_ref()).map(|()| converted)
+    }
+
+    /// Checks that no handle in `value`, at any depth, is of another heap.
+    #[inline]
+    pub(crate) fn check_handles(&self, value: ValueRef<'_>) -> Result<()> {
+        self.foreign_handle(value).map_or(Ok(()), |id| Err(self.invalid_handle(id)))
+    }
+
+    /// A handle in `value` that another heap has made. One that has died here is not foreign.
+    #[inline]
+    pub(crate) fn foreign_handle(&self, value: ValueRef<'_>) -> Option<ObjectId> {
+        match value.ty().kind() {
+            Kind::Bool | Kind::Number(_) | Kind::String | Kind::Name => None,
+            _ => self.search_for_foreign_handle(value),
+        }
+    }
+
+    fn search_for_foreign_handle(&self, value: ValueRef<'_>) -> Option<ObjectId> {
+        let foreign =
+            |id: ObjectId| (!id.is_null() && !self.store.may_have_issued(id)).then_some(id);
+        match value.ty().can_hold_handles().then(|| value.view())? {
+            View::Object(id) | View::Weak(id) => foreign(id),
+            _ => {
+                let (mut copy, mut found) = (value.to_value(), None);
+                copy.as_mut().remap_handles(&mut |&mut id, _| found = found.or(foreign(id)));
+                found
+            }
+        }
     }
 }

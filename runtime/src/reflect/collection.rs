@@ -70,8 +70,8 @@ impl<'a> ListRef<'a> {
 /// The entries of a map.
 #[derive(Clone, Copy)]
 pub struct MapRef<'a> {
-    map: &'a dyn AnyMap,
-    ty: &'static MapType,
+    pub(super) map: &'a dyn AnyMap,
+    pub(super) ty: &'static MapType,
 }
 
 impl<'a> MapRef<'a> {
@@ -105,6 +105,16 @@ impl<'a> MapRef<'a> {
     #[must_use]
     pub fn get(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
         self.map.get(key)
+    }
+
+    /// The key as the map has it, which may be spelt differently.
+    pub(crate) fn own_key(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
+        self.map.own_key(key)
+    }
+
+    /// The key that follows `key`, if the map keeps the order of insertion.
+    pub(crate) fn key_after(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
+        self.map.key_after(key)
     }
 
     pub(super) fn has_entry(self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {

@@ -2,7 +2,7 @@
 
 use super::list::Run;
 use super::map::AnyMap;
-use super::{Kind, ListType, MapType, Type, Value, ValueMut, ValueRef, View};
+use super::{Kind, ListType, MapRef, MapType, Type, Value, ValueMut, ValueRef, View};
 use crate::{Error, ErrorKind, Result};
 
 /// The error for an index past the end of a list.
@@ -270,6 +270,15 @@ impl<'a> MapMut<'a> {
     /// Reads the entry under `key`. Unlike `get`, this also serves the map behind a set.
     pub(crate) fn peek(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
         self.map.get(key)
+    }
+
+    pub(crate) fn as_ref(&self) -> MapRef<'_> {
+        MapRef { map: self.map, ty: self.ty }
+    }
+
+    /// Puts the entry under `key` before that under `next`, or last, if the map keeps an order.
+    pub(crate) fn move_before(&mut self, key: ValueRef<'_>, next: Option<ValueRef<'_>>) {
+        self.map.move_before(key, next);
     }
 
     pub(crate) fn contains(&self, key: ValueRef<'_>) -> bool {

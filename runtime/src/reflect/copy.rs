@@ -168,6 +168,13 @@ fn duplicate_parts(mut to: ValueMut<'_>, from: ValueRef<'_>) -> Result<()> {
     Ok(())
 }
 
+impl ValueRef<'_> {
+    /// A copy as a duplicate gets it, with the default in each transient field at any depth.
+    pub(crate) fn to_duplicate(self) -> Value {
+        fresh_duplicate(self)
+    }
+}
+
 impl ValueMut<'_> {
     /// Copies the properties that `source` has, into this struct or object, which derives from it.
     pub(crate) fn copy_fields(&mut self, source: ValueRef<'_>, mode: Copying) -> Result<()> {

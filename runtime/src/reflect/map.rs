@@ -32,6 +32,14 @@ pub(crate) trait AnyMap: Send + Sync + 'static {
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)>;
     fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>>;
+    /// The key as the map has it. A key's own `Eq` may overlook differences, such as a name's case.
+    fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
+    /// The key that follows `key`. Only a map with [`Order::Inserted`] has one.
+    fn key_after(&self, _key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+        None
+    }
+    /// Puts an entry before another, or last. Only a map with [`Order::Inserted`] does so.
+    fn move_before(&mut self, _key: ValueRef<'_>, _next: Option<ValueRef<'_>>) {}
     /// Whether an entry equals this one by reflection. A key's own `Eq` may overlook differences.
     fn has_entry(&self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
         self.iter().any(|own| own == entry)
@@ -146,6 +154,10 @@ macro_rules! map {
                 self.get_mut(key.downcast_ref::<K>()?).map(ValueMut::new)
             }
 
+            fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+                Some(ValueRef::new(self.get_key_value(key.downcast_ref::<K>()?)?.0))
+            }
+
             fn has_entry(&self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
                 let own = entry.0.downcast_ref::<K>().and_then(|key| self.get_key_value(key));
                 own.is_some_and(|(key, value)| (ValueRef::new(key), ValueRef::new(value)) == entry)
@@ -191,9 +203,12 @@ macro_rules! map {
                 None
             }
 
+            fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+                self.get(key.downcast_ref::<K>()?).map(ValueRef::new)
+            }
+
             fn has_entry(&self, (key, _): (ValueRef<'_>, ValueRef<'_>)) -> bool {
-                let own = key.downcast_ref::<K>().and_then(|key| self.get(key));
-                own.is_some_and(|own| ValueRef::new(own) == key)
+                self.own_key(key) == Some(key)
             }
 
             fn insert(&mut self, key: Value, _: Value) -> bool {

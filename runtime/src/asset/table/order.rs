@@ -139,6 +139,41 @@ impl RowOrder {
         self.links[next as usize].previous = index as u32;
     }
 
+    /// Makes the neighbours of the link at `index` point at each other.
+    fn detach(&mut self, index: usize) {
+        let Link { previous, next } = self.links[index];
+        self.links[previous as usize].next = next;
+        self.links[next as usize].previous = previous;
+    }
+
+    /// Has the links keep the order from now on.
+    fn link(&mut self) {
+        if self.is_sorted() {
+            let ring = self.names.len() as u32 + 1;
+            let link = |at| Link { previous: (at + ring - 1) % ring, next: (at + 1) % ring };
+            self.links = (0..ring).map(link).collect();
+        }
+    }
+
+    /// The place of the row that follows the one at `place`.
+    pub(super) fn after(&self, place: usize) -> Option<usize> {
+        match self.links.get(place + 1) {
+            Some(link) => (link.next as usize).checked_sub(1),
+            None => Some(place + 1).filter(|&next| next < self.names.len()),
+        }
+    }
+
+    /// Orders the row at `place` before the one at `next`, or last. No row changes its place.
+    pub(super) fn move_before(&mut self, place: usize, next: Option<usize>) {
+        if self.after(place) != next && Some(place) != next {
+            self.link();
+            self.detach(place + 1);
+            let next = next.map_or(0, |next| next + 1);
+            self.links[place + 1] = Link { previous: self.links[next].previous, next: next as u32 };
+            self.attach(place + 1);
+        }
+    }
+
     fn renumber(&mut self, places: Range<usize>) {
         for place in places {
             self.places.insert(self.names[place].key(), place as u32);
@@ -154,18 +189,14 @@ impl RowOrder {
     /// Removes the name at `place`, and moves the one in the last place there.
     pub(super) fn swap_remove(&mut self, place: usize) {
         let last = self.names.len() - 1;
-        if self.is_sorted() && place < last {
-            let ring = self.names.len() as u32 + 1;
-            let link = |at| Link { previous: (at + ring - 1) % ring, next: (at + 1) % ring };
-            self.links = (0..ring).map(link).collect();
+        if place < last {
+            self.link();
         }
         self.end_run(place);
         self.places.remove(&self.names[place].key());
         self.change_names(|names| _ = names.swap_remove(place));
         if !self.is_sorted() {
-            let Link { previous, next } = self.links[place + 1];
-            self.links[previous as usize].next = next;
-            self.links[next as usize].previous = previous;
+            self.detach(place + 1);
             self.links.swap_remove(place + 1);
         }
         if place < last {

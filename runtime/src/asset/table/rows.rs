@@ -320,6 +320,20 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
         self.place_of(key).map(|place| ValueMut::new(&mut self.rows_mut()[place]))
     }
 
+    fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+        Some(ValueRef::new(&self.order.names()[self.place_of(key)?]))
+    }
+
+    fn key_after(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+        Some(ValueRef::new(&self.order.names()[self.order.after(self.place_of(key)?)?]))
+    }
+
+    fn move_before(&mut self, key: ValueRef<'_>, next: Option<ValueRef<'_>>) {
+        if let Some(place) = self.place_of(key) {
+            self.order.move_before(place, next.and_then(|next| self.place_of(next)));
+        }
+    }
+
     fn insert(&mut self, key: Value, value: Value) -> bool {
         self.insert(typed::<Name>(key), typed(value)).is_none()
     }

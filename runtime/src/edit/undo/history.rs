@@ -1,11 +1,10 @@
 //! The steps that can be undone and redone.
 
-use std::collections::VecDeque;
-
-use super::record::Record;
-use crate::compact::SharedSort;
-use crate::gc::Collector;
-use crate::heap::{Extension, Heap};
+use super::record::Change;
+use super::stack::Stack;
+use super::timeline::Author;
+use crate::gc::{Collector, Root};
+use crate::heap::{ChangeCause, Extension, Heap, Watch};
 use crate::reflect::ObjectId;
 
 /// How much history a heap keeps. The oldest steps go first.
@@ -14,8 +13,9 @@ use crate::reflect::ObjectId;
 pub struct UndoLimits {
     /// The most steps that can be undone; 256 by default. Zero turns history off.
     pub steps: usize,
-    /// Roughly the most memory that their saved values hold; 256 MiB by default. The newest step is
-    /// kept whatever its size.
+    /// Roughly the most memory that the steps hold; 256 MiB by default. That is their saved values,
+    /// and the objects that nothing else keeps alive, which each whole collection measures before
+    /// it starts. The newest step is kept whatever its size.
     pub bytes: usize,
 }
 
@@ -25,89 +25,176 @@ impl Default for UndoLimits {
     }
 }
 
-pub(super) struct Step {
-    pub(super) label: String,
-    /// Sorted by object.
-    pub(super) records: Vec<Record>,
-    /// The objects that own changed ones inline. They heard of the edit, so they hear of its undoing.
-    pub(super) owners: Vec<ObjectId>,
-    bytes: usize,
-}
-
-impl Step {
-    pub(super) fn new(label: String, records: Vec<Record>, owners: Vec<ObjectId>) -> Self {
-        Self { label, records, owners, bytes: 0 }
-    }
-
-    pub(super) fn has_record_of(&self, id: ObjectId) -> bool {
-        self.records.binary_search_by_key(&id, |record| record.object).is_ok()
-    }
-
-    fn absorb(&mut self, heap: &Heap, later: Self) {
-        let known = self.records.len();
-        for record in later.records {
-            match self.records[..known].binary_search_by_key(&record.object, |it| it.object) {
-                Ok(at) => self.records[at].absorb(record),
-                Err(_) => self.records.push(record),
-            }
-        }
-        self.records.retain_mut(|record| record.keep_differences(heap));
-        self.records.shared_sort_by_key(|record| record.object);
-        self.owners.extend(later.owners);
-        self.owners.shared_sort();
-        self.owners.dedup();
-    }
+/// Whose writes the barrier is seeing.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Writer {
+    #[default]
+    Outside,
+    /// A transaction that will be a step, or an undo or a redo.
+    Step,
+    /// Hooks are hearing of an undo, and what they do is no new step.
+    Hook,
 }
 
 #[derive(Default)]
 pub(super) struct History {
-    /// Oldest first.
-    pub(super) done: VecDeque<Step>,
-    /// The next to redo is last.
-    pub(super) undone: Vec<Step>,
+    pub(super) done: Stack,
+    pub(super) undone: Stack,
     /// The key under which the newest step still takes in others.
     pub(super) merging: Option<u64>,
     pub(super) limits: UndoLimits,
-    /// Hooks are hearing of an undo, and what they do is no new step.
-    pub(super) replaying: bool,
+    pub(super) writer: Writer,
+    /// The objects that must be watched again once there is another writer.
+    written: Vec<ObjectId>,
 }
 
 impl Extension for History {
     const NAME: &'static str = "undo history";
 
     fn add_roots(&self, collector: &mut Collector) {
-        let records = self.done.iter().chain(&self.undone).flat_map(|step| &step.records);
-        records.for_each(|record| record.add_roots(collector));
+        for stack in [&self.done, &self.undone] {
+            stack.steps.iter().for_each(|step| stack.add_roots(step, collector));
+        }
+    }
+
+    /// Drops the steps that no longer fit, counting the objects that only the history keeps alive.
+    fn cycle_starting(
+        heap: &mut Heap,
+        roots: &mut dyn FnMut(&mut Collector),
+        heap_bytes: Option<usize>,
+    ) {
+        let history =
+            heap.extension::<Self>().expect("it is called for an extension that is there");
+        let Some(mut held) = history.held_bytes(heap, roots, heap_bytes) else { return };
+        let Self { done, undone, limits, .. } = heap.extension_mut();
+        let mut total: usize = held.iter().flatten().sum();
+        while total + done.bytes() + undone.bytes() > limits.bytes {
+            let mut stacks = [&mut *undone, &mut *done].into_iter().zip(&mut held);
+            let Some((stack, held)) = stacks.rfind(|(stack, _)| stack.steps.len() > 1) else {
+                break;
+            };
+            stack.forget(0);
+            total -= held.pop().unwrap_or(0);
+        }
     }
 }
 
 impl History {
-    pub(super) fn add(&mut self, heap: &Heap, mut step: Step, key: Option<u64>) {
-        self.undone.clear();
-        if let Some(mut open) = self.done.pop_back_if(|_| key.is_some() && key == self.merging) {
-            open.absorb(heap, step);
-            step = open;
-        }
-        // A drag that is back where it began has changed nothing.
-        self.merging = key.filter(|_| !step.records.is_empty());
-        if !step.records.is_empty() {
-            self.push_done(step);
+    /// The stack from which an undo or a redo takes a step, and the one that it gives it to.
+    pub(super) fn stacks(&mut self, cause: ChangeCause) -> (&mut Stack, &mut Stack) {
+        match cause {
+            ChangeCause::Undo => (&mut self.done, &mut self.undone),
+            _ => (&mut self.undone, &mut self.done),
         }
     }
 
-    pub(super) fn push_done(&mut self, mut step: Step) {
-        step.bytes = step.records.iter().map(Record::bytes).sum();
-        self.done.push_back(step);
+    pub(super) fn add(
+        &mut self,
+        heap: &Heap,
+        label: String,
+        key: Option<u64>,
+        (changes, owners): (Vec<Change>, Vec<ObjectId>),
+    ) {
+        self.undone = Stack::default();
+        if key.is_none() || key != self.merging || self.done.steps.is_empty() {
+            self.done.begin(label);
+        }
+        self.done.extend(heap, changes, owners);
+        // A drag that is back where it began has changed nothing.
+        let is_empty = self.done.steps.pop_back_if(|step| step.objects.is_empty()).is_some();
+        self.merging = key.filter(|_| !is_empty);
         self.trim();
     }
 
-    pub(super) fn trim(&mut self) {
-        let mut bytes: usize = self.done.iter().map(|step| step.bytes).sum();
-        while self.done.len() > self.limits.steps
-            || (self.done.len() > 1 && bytes > self.limits.bytes)
-        {
-            bytes -= self.done.pop_front().map_or(0, |oldest| oldest.bytes);
+    /// For each step that can be redone, and each that can be undone, the next one first: the memory
+    /// of the objects that it keeps alive, and no root or earlier step does. It is `None` if the
+    /// history is sure to fit.
+    fn held_bytes(
+        &self,
+        heap: &Heap,
+        roots: &mut dyn FnMut(&mut Collector),
+        heap_bytes: Option<usize>,
+    ) -> Option<[Vec<usize>; 2]> {
+        let stacks = [&self.undone, &self.done];
+        let room = self.limits.bytes.saturating_sub(self.done.bytes() + self.undone.bytes());
+        if stacks.iter().all(|it| it.steps.len() <= 1) || heap_bytes.is_some_and(|it| it <= room) {
+            return None;
         }
-        self.undone.drain(..self.undone.len().saturating_sub(self.limits.steps));
+        // Often all that the history reaches would fit, and the rest of the heap need not be walked.
+        let (graph, mut all, mut bytes) = (heap.graph_with(roots), Collector::new(), 0);
+        self.add_roots(&mut all);
+        graph.visit_new(&all, &mut Default::default(), &mut |id| {
+            bytes += heap.object_bytes(id);
+            bytes <= room
+        });
+        let mut reached =
+            (bytes > room).then(|| graph.reached_without(&Root::Runtime(Self::NAME)))?;
+        Some(stacks.map(|stack| {
+            let held_by = |step| {
+                let (mut holder, mut bytes) = (Collector::new(), 0);
+                stack.add_roots(step, &mut holder);
+                graph.visit_new(&holder, &mut reached, &mut |id| {
+                    bytes += heap.object_bytes(id);
+                    true
+                });
+                bytes
+            };
+            stack.steps.iter().rev().map(held_by).collect()
+        }))
     }
+
+    pub(super) fn trim(&mut self) {
+        let UndoLimits { steps, bytes } = self.limits;
+        while self.done.steps.len() > steps
+            || (self.done.steps.len() > 1 && self.done.bytes() > bytes)
+        {
+            self.done.forget(0);
+        }
+        while self.undone.steps.len() > steps {
+            self.undone.forget(0);
+        }
+    }
+}
+
+/// Has the history hear of the next write to each of `objects`.
+pub(super) fn watch(heap: &mut Heap, objects: impl IntoIterator<Item = ObjectId>) {
+    heap.on_write(Watch::History, before_write);
+    objects.into_iter().for_each(|id| heap.watch(id, Watch::History));
+}
+
+/// Before the first write that is no step, copies the properties that steps have changed. The
+/// difference then tells where their elements have gone.
+fn before_write(heap: &mut Heap, id: ObjectId) {
+    heap.with_extension(|history: &mut History, heap| {
+        history.written.extend((history.writer != Writer::Outside).then_some(id));
+        let author = match history.writer {
+            Writer::Step => return,
+            Writer::Outside => Author::Outside,
+            Writer::Hook => Author::Hook,
+        };
+        history.done.before_write(heap, id, author);
+        history.undone.before_write(heap, id, author);
+    });
+}
+
+/// Runs `write` as `writer`, unless it is part of the work of another.
+pub(super) fn writing<R>(heap: &mut Heap, writer: Writer, write: impl FnOnce(&mut Heap) -> R) -> R {
+    struct Turn<'h>(&'h mut Heap);
+
+    impl Drop for Turn<'_> {
+        fn drop(&mut self) {
+            let history = self.0.extension_mut::<History>();
+            history.writer = Writer::Outside;
+            let written = std::mem::take(&mut history.written);
+            watch(self.0, written);
+        }
+    }
+
+    let history = heap.extension_mut::<History>();
+    if history.writer != Writer::Outside {
+        return write(heap);
+    }
+    history.writer = writer;
+    let turn = Turn(heap);
+    write(turn.0)
 }

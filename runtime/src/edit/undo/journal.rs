@@ -4,18 +4,21 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::place::Place;
-use super::record::{self, Record};
+use super::patch::Operation;
+use super::record::{Change, Record, value_of};
 use super::untracked;
 use crate::Result;
 use crate::compact::SharedSort;
+use crate::edit::action::Action;
 use crate::edit::route::{self, Step};
-use crate::heap::{ChangeCause, Extension, Heap, Watch};
-use crate::reflect::{ObjectId, Value};
+use crate::edit::rules::len_of;
+use crate::heap::{Extension, Heap, Watch};
+use crate::reflect::{ObjectId, Property, Value, ValueMut};
 use crate::store::Census;
 
-/// Each new place is compared with the others, so beyond this many a snapshot is cheaper.
-const MOST_PLACES: usize = 64;
+/// A container with no more elements than this is copied before it is edited. That is cheap, and
+/// shows when several edits have come to nothing.
+const SHORT: usize = 256;
 
 /// One open transaction.
 struct Frame {
@@ -50,37 +53,104 @@ fn open_record(heap: &mut Heap, id: ObjectId) -> Option<&mut Record> {
     (!record.is_whole()).then_some(record)
 }
 
-fn before_write(heap: &mut Heap, id: ObjectId) {
-    if open_record(heap, id).is_some()
-        && let Some(snapshot) = Record::snapshot(heap, id)
-        && let Some(record) = open_record(heap, id)
-    {
-        record.absorb(snapshot);
+/// Adds to the record of an object the way back from a change that has been made to it.
+fn record(heap: &mut Heap, later: Record) {
+    let id = later.object;
+    if let Some(earlier) = open_record(heap, id) {
+        let mut joined = std::mem::replace(earlier, Record::empty(id));
+        joined.absorb(heap, later);
+        frames(heap).last_mut().map(|frame| frame.records.insert(id, joined));
     }
 }
 
-/// Stores `new` at the end of `route`. The barrier cannot tell where a write goes and saves the
-/// whole object; this saves only the part around it.
+fn before_write(heap: &mut Heap, id: ObjectId) {
+    if open_record(heap, id).is_some()
+        && let Some(snapshot) = Record::snapshot(heap, id)
+    {
+        record(heap, snapshot);
+    }
+}
+
+/// Records that `action`, at `route` from an object, takes back a change that has been made.
+fn record_action(heap: &mut Heap, id: ObjectId, route: &[Step], action: Action) {
+    if let Some((&Step::Property(property), route)) = route.split_first() {
+        let mut later = Record::empty(id);
+        later.patches.push((property, Operation { route: route.to_vec(), action }.into()));
+        record(heap, later);
+    }
+}
+
+/// The heap calls this when it has appended an element without the barrier.
+fn after_append(heap: &mut Heap, id: ObjectId, property: &'static Property) {
+    if let Some(last) = value_of(heap, id, property).and_then(|it| len_of(it)?.checked_sub(1)) {
+        record_action(heap, id, &[Step::Property(property)], Action::remove_element(last));
+    }
+}
+
+/// How much of `route` leads to a part that can be saved on its own. It is `None` if no record of
+/// a write there is needed.
+fn part_to_save(heap: &mut Heap, id: ObjectId, route: &[Step]) -> Option<usize> {
+    let is_untracked = |step: &Step| step.property().is_some_and(untracked::is_untracked);
+    let lies_in_place = |step: &&Step| match step {
+        Step::Property(_) | Step::Content | Step::Nth(_) | Step::Entry(_) => true,
+        Step::Key(_) | Step::Repr | Step::Target => false,
+    };
+    let part = &route[..route.iter().take_while(lies_in_place).count()];
+    let (property, inside) = part.split_first()?;
+    let is_saved = open_record(heap, id)?.covers(property.property()?, inside);
+    (!is_saved && !part.iter().any(is_untracked)).then_some(part.len())
+}
+
+/// Lets `change` work on an object, at the end of `route` only. The barrier cannot tell where a
+/// write goes and saves the whole object; this saves only that part.
+///
+/// `change` may return the action at `route` that takes it back, if it `is_reversible`.
+fn change_part(
+    heap: &mut Heap,
+    id: ObjectId,
+    route: &[Step],
+    is_reversible: bool,
+    change: impl FnOnce(ValueMut<'_>) -> Result<Option<Action>>,
+) -> Result<()> {
+    let part = part_to_save(heap, id, route).map(|steps| &route[..steps]);
+    let copy = |part| Some(Action::Set(route::read(heap.object(id)?, part)?.get().to_value()));
+    let saved = part.filter(|_| !is_reversible).and_then(copy);
+    let is_watched = open_record(heap, id).is_some();
+    if is_watched {
+        heap.unwatch(id, Watch::Undo);
+    }
+    let changed = heap.object_mut(id).ok_or_else(route::gone).and_then(change);
+    if is_watched {
+        heap.watch(id, Watch::Undo);
+    }
+    if let Some((part, back)) = part.zip(saved.or(changed?)) {
+        record_action(heap, id, part, back);
+    }
+    Ok(())
+}
+
+/// Stores `new` at the end of `route`.
 pub(in crate::edit) fn write(
     heap: &mut Heap,
     id: ObjectId,
     route: &[Step],
     new: Value,
 ) -> Result<()> {
-    let saves_part = open_record(heap, id).is_some_and(|record| record.place_count() < MOST_PLACES);
-    if saves_part {
-        let place = heap.object(id).and_then(|object| Place::around(object, route));
-        if let (Some(place), Some(record)) = (place, open_record(heap, id)) {
-            record.add(place);
-        }
-        heap.unwatch(id, Watch::Undo);
-    }
-    let written =
-        heap.object_mut(id).ok_or_else(route::gone).and_then(|it| route::write(it, route, new));
-    if saves_part {
-        heap.watch(id, Watch::Undo);
-    }
-    written
+    change_part(heap, id, route, false, |object| route::write(object, route, new).map(|()| None))
+}
+
+/// Applies `action` to the container at the end of `route`, which [`route::reach`] can follow.
+pub(in crate::edit) fn apply(
+    heap: &mut Heap,
+    id: ObjectId,
+    route: &[Step],
+    mut action: Action,
+) -> Result<()> {
+    let len = heap.object(id).and_then(|object| len_of(route::read(object, route)?.get()));
+    change_part(heap, id, route, len > Some(SHORT), |object| {
+        let applied = route::reach(object, route).and_then(|container| action.apply(container));
+        applied.map(|()| Some(action)).ok_or_else(route::gone)
+    })
 }
 
 pub(super) fn is_open(heap: &Heap) -> bool {
@@ -98,60 +168,47 @@ pub(super) fn begin(heap: &mut Heap) {
     let frame = Frame { census: heap.census(), records, notified };
     frames(heap).push(frame);
     heap.on_write(Watch::Undo, before_write);
+    heap.on_append(after_append);
     heap.watch_all(Watch::Undo);
 }
 
 /// Ends the innermost transaction. The outermost gives what has changed and who was told of it;
 /// any other hands that up.
-pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Record>, Vec<ObjectId>)> {
+pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Change>, Vec<ObjectId>)> {
     let frame = frames(heap).pop()?;
     let Some(parent) = frames(heap).last_mut() else {
         heap.unwatch_all(Watch::Undo);
         return Some((changes(heap, &frame.census, frame.records), Vec::from_iter(frame.notified)));
     };
     parent.notified.extend(frame.notified);
-    let mut crowded = Vec::new();
-    for (id, later) in frame.records {
-        if parent.census.contains(id) {
-            let record = parent.records.entry(id).or_insert_with(|| Record::empty(id));
-            if !record.is_whole() {
-                record.absorb(later);
-                crowded.extend((record.place_count() > MOST_PLACES).then_some(id));
-            }
-        }
-    }
-    crowded.into_iter().for_each(|id| before_write(heap, id));
+    frame.records.into_values().for_each(|later| record(heap, later));
     None
 }
 
-/// Ends the innermost transaction, and puts back what it changed.
-pub(super) fn roll_back(heap: &mut Heap, run_hooks: bool) {
-    let Some(frame) = frames(heap).pop() else { return };
+/// Ends the innermost transaction, and puts back what it changed. Returns the objects whose
+/// `post_edit_change` had run.
+pub(super) fn roll_back(heap: &mut Heap) -> BTreeSet<ObjectId> {
+    let Some(frame) = frames(heap).pop() else { return BTreeSet::new() };
     heap.unwatch_all(Watch::Undo);
     // Writes to untracked fields stay, so the enclosing transaction must know where to look.
     frame.records.keys().for_each(|&id| _ = open_record(heap, id));
-    let mut records = changes(heap, &frame.census, frame.records);
-    record::exchange(heap, &mut records);
+    let mut changes = changes(heap, &frame.census, frame.records);
+    let identities = changes.iter().filter_map(|it| Some((it.object, it.transition?.before)));
+    let identities = Vec::from_iter(identities);
+    super::apply_all(heap, &mut changes, &identities);
     if is_open(heap) {
         heap.watch_all(Watch::Undo);
     }
-    if run_hooks {
-        super::replay(heap, |heap| {
-            frame
-                .notified
-                .into_iter()
-                .for_each(|id| record::notify(heap, id, None, ChangeCause::Undo));
-        });
-    }
+    frame.notified
 }
 
-fn changes(heap: &Heap, census: &Census, saved: HashMap<ObjectId, Record>) -> Vec<Record> {
+/// Sorted by object.
+fn changes(heap: &Heap, census: &Census, saved: HashMap<ObjectId, Record>) -> Vec<Change> {
     let mut created = HashSet::from_iter(heap.made_since(census));
     untracked::spare_owned(heap, saved.keys().copied(), &mut created);
     let created = created.into_iter().map(|id| Record::creation(heap, id));
-    let mut records: Vec<_> = saved.into_values().chain(created).collect();
-    records.retain_mut(|record| record.keep_differences(heap));
-    // Hooks run in this order, which must not depend on a hash.
-    records.shared_sort_by_key(|record| record.object);
-    records
+    let records = saved.into_values().chain(created);
+    let mut changes = Vec::from_iter(records.filter_map(|record| record.finish(heap)));
+    changes.shared_sort_by_key(|change| change.object);
+    changes
 }

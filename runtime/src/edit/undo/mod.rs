@@ -1,22 +1,31 @@
 //! Transactions, undo and redo.
 
+mod align;
+mod diff;
 mod history;
+mod identity;
 mod journal;
+mod merge;
 mod outcome;
-mod place;
+mod patch;
 mod record;
+mod stack;
+mod timeline;
 mod untracked;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub use self::history::UndoLimits;
-use self::history::{History, Step};
-pub(super) use self::journal::{note_notified, write};
+use self::history::{History, Writer};
+use self::identity::Identity;
+pub(super) use self::journal::{apply, note_notified, write};
 pub use self::outcome::TransactionOutcome;
-use crate::Result;
-use crate::heap::{ChangeCause, Heap};
-use crate::reflect::ObjectId;
+use self::record::Change;
+use self::stack::Stack;
+use crate::heap::{ChangeCause, Heap, PropertyChange};
+use crate::reflect::{ObjectId, Property};
+use crate::{Error, Result};
 
 impl Heap {
     /// Runs `changes` as one step that [`undo`](Self::undo) can take back. The closure returns
@@ -106,22 +115,29 @@ impl Heap {
         key: Option<u64>,
         changes: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let mut touched = Vec::new();
+        let (mut touched, mut notified) = (Vec::new(), None);
         let result = self.defer_collection(|heap| {
-            journal::begin(heap);
-            match catch_unwind(AssertUnwindSafe(|| changes(heap))) {
-                Ok(Ok(())) => touched = heap.commit(label, key),
-                Ok(Err(error)) => {
-                    journal::roll_back(heap, true);
-                    return Err(error);
+            let result = history::writing(heap, Writer::Step, |heap| {
+                journal::begin(heap);
+                match catch_unwind(AssertUnwindSafe(|| changes(heap))) {
+                    Ok(Ok(())) => touched = heap.commit(label, key),
+                    Ok(Err(error)) => {
+                        notified = Some(journal::roll_back(heap));
+                        return Err(error);
+                    }
+                    Err(panic) => {
+                        // It may have been a hook that panicked, so none runs.
+                        journal::roll_back(heap);
+                        resume_unwind(panic);
+                    }
                 }
-                Err(panic) => {
-                    // It may have been a hook that panicked.
-                    journal::roll_back(heap, false);
-                    resume_unwind(panic);
-                }
+                Ok(())
+            });
+            if let Some(notified) = notified {
+                let listeners = notified.into_iter().map(|id| (id, None)).collect();
+                notify(heap, listeners, ChangeCause::Undo, false);
             }
-            Ok(())
+            result
         });
         // The result may name any of them, and there may be no history to keep them.
         self.run_deferred_collection(|roots| touched.iter().for_each(|&id| roots.add_id(id)));
@@ -130,76 +146,110 @@ impl Heap {
 
     /// The outermost transaction returns the objects that it made or changed.
     fn commit(&mut self, label: String, key: Option<u64>) -> Vec<ObjectId> {
-        let Some((records, owners)) = journal::commit(self) else { return Vec::new() };
-        let touched = records.iter().map(|record| record.object).collect();
-        self.with_extension(|history: &mut History, heap| {
-            if !records.is_empty() && !history.replaying {
-                history.add(heap, Step::new(label, records, owners), key);
-            }
-        });
+        let Some((changes, owners)) = journal::commit(self) else { return Vec::new() };
+        let touched = changes.iter().map(|change| change.object).collect();
+        if !changes.is_empty() && self.extension_mut::<History>().writer == Writer::Step {
+            let with_values = changes.iter().filter(|change| !change.patches.is_empty());
+            history::watch(self, with_values.map(|change| change.object));
+            self.with_extension(|it: &mut History, heap| {
+                it.add(heap, label, key, (changes, owners))
+            });
+        }
         touched
     }
 
     /// Takes back the newest step, then runs `post_edit_change` on the objects that it touched.
+    /// What has been changed outside any transaction since stays.
     ///
-    /// Returns `false`, and does nothing, if there is no step or if a transaction is open.
+    /// Returns `false`, and changes no object, if there is no step, if a transaction is open, or if
+    /// the step is refused. [`try_undo`](Self::try_undo) gives the reason for that, and this logs it.
     pub fn undo(&mut self) -> bool {
-        self.travel(ChangeCause::Undo)
+        self.try_undo().inspect_err(|error| log::warn!("{error}")).unwrap_or(false)
     }
 
     /// Makes again the step that was last undone. A new step ends that possibility.
     ///
-    /// Returns `false`, and does nothing, if there is no such step or if a transaction is open.
+    /// Returns `false` as [`undo`](Self::undo) does.
     pub fn redo(&mut self) -> bool {
+        self.try_redo().inspect_err(|error| log::warn!("{error}")).unwrap_or(false)
+    }
+
+    /// As [`undo`](Self::undo), but tells why a step is refused.
+    ///
+    /// # Errors
+    ///
+    /// [`Conflict`](crate::ErrorKind::Conflict), if a change outside any transaction is in the
+    /// step's way. Then no object has changed. The step stays for one more try. If that is refused
+    /// too, it is dropped, so that earlier steps can be reached.
+    pub fn try_undo(&mut self) -> Result<bool> {
+        self.travel(ChangeCause::Undo)
+    }
+
+    /// As [`redo`](Self::redo), but tells why a step is refused.
+    ///
+    /// # Errors
+    ///
+    /// As [`try_undo`](Self::try_undo).
+    pub fn try_redo(&mut self) -> Result<bool> {
         self.travel(ChangeCause::Redo)
     }
 
-    fn travel(&mut self, cause: ChangeCause) -> bool {
-        if journal::is_open(self) || self.extension_mut::<History>().replaying {
-            return false;
-        }
-        let (history, back) = (self.extension_mut::<History>(), cause == ChangeCause::Undo);
-        history.merging = None;
-        let step = if back { history.done.pop_back() } else { history.undone.pop() };
-        let Some(mut step) = step else { return false };
-
-        record::exchange(self, &mut step.records);
-        let changed = step.records.iter().map(|record| (record.object, record.only_property()));
-        let owners = step.owners.iter().filter(|&&id| !step.has_record_of(id));
-        let listeners: Vec<_> = changed.chain(owners.map(|&id| (id, None))).collect();
-        // The step is filed first, so that a hook that panics cannot lose it.
+    fn travel(&mut self, cause: ChangeCause) -> Result<bool> {
         let history = self.extension_mut::<History>();
-        if back {
-            history.undone.push(step)
-        } else {
-            history.push_done(step)
+        if history.writer != Writer::Outside {
+            return Ok(false);
         }
-        replay(self, |heap| {
-            listeners
-                .into_iter()
-                .for_each(|(id, property)| record::notify(heap, id, property, cause));
+        history.merging = None;
+        let popped = self.with_extension(|history: &mut History, heap| {
+            let stack = history.stacks(cause).0;
+            if stack.steps.is_empty() {
+                return Ok(None);
+            }
+            // Planning ends the copies that outside writes went on behind.
+            let objects = stack.steps.back().into_iter().flat_map(|step| step.objects.keys());
+            history::watch(heap, objects.copied());
+            let mut plan = stack.plan(heap).map_err(|error| refuse(stack, cause, error))?;
+            Ok::<_, Error>(Some((plan.is_exact(), stack.pop(&mut plan), plan.identities)))
+        })?;
+        let Some((is_exact, (step, mut changes), identities)) = popped else { return Ok(false) };
+
+        history::writing(self, Writer::Step, |heap| apply_all(heap, &mut changes, &identities));
+        let changed = step.objects.iter().map(|(&id, changed)| match changed.properties[..] {
+            [only] => (id, Some(only)),
+            _ => (id, None),
         });
+        let owners = step.owners.iter().filter(|id| !step.objects.contains_key(id));
+        let listeners = changed.chain(owners.map(|&id| (id, None))).collect();
+        // The step is filed first, so that a hook that panics cannot lose it.
+        self.with_extension(|history: &mut History, heap| {
+            let other = history.stacks(cause).1;
+            other.begin(step.label);
+            other.extend(heap, changes, step.owners);
+            history.trim();
+        });
+        notify(self, listeners, cause, is_exact);
         self.run_deferred_collection(|_| {});
-        true
+        Ok(true)
     }
 
     /// The labels of the steps that can be undone, the next one first.
     pub fn undo_labels(&self) -> impl Iterator<Item = &str> {
-        let steps = self.extension::<History>().into_iter().flat_map(|it| it.done.iter().rev());
+        let steps =
+            self.extension::<History>().into_iter().flat_map(|it| it.done.steps.iter().rev());
         steps.map(|step| step.label.as_str())
     }
 
     /// The labels of the steps that can be redone, the next one first.
     pub fn redo_labels(&self) -> impl Iterator<Item = &str> {
-        let steps = self.extension::<History>().into_iter().flat_map(|it| it.undone.iter().rev());
+        let steps =
+            self.extension::<History>().into_iter().flat_map(|it| it.undone.steps.iter().rev());
         steps.map(|step| step.label.as_str())
     }
 
     /// Forgets every step, and lets go of the objects that only the history kept alive.
     pub fn clear_undo_history(&mut self) {
         let history = self.extension_mut::<History>();
-        history.done.clear();
-        history.undone.clear();
+        (history.done, history.undone) = Default::default();
     }
 
     /// How much history is kept.
@@ -216,10 +266,50 @@ impl Heap {
     }
 }
 
-/// Runs hooks whose own edits must not enter the history.
-fn replay(heap: &mut Heap, hooks: impl FnOnce(&mut Heap)) {
-    let before = std::mem::replace(&mut heap.extension_mut::<History>().replaying, true);
-    let result = catch_unwind(AssertUnwindSafe(|| heap.defer_collection(hooks)));
-    heap.extension_mut::<History>().replaying = before;
-    result.unwrap_or_else(|panic| resume_unwind(panic));
+/// Notes that the newest step has been refused, and drops it if that has happened before.
+fn refuse(stack: &mut Stack, cause: ChangeCause, error: Error) -> Error {
+    let Some(step) = stack.steps.back_mut() else { return error };
+    let verb = if cause == ChangeCause::Undo { "undo" } else { "redo" };
+    let mut context = format!("cannot {verb} `{}`", step.label);
+    if std::mem::replace(&mut step.was_refused, true) {
+        stack.forget(stack.steps.len() - 1);
+        context.push_str(", so the step is skipped");
+        return error.context(context);
+    }
+    error
+        .context(context)
+        .with_hint(move || format!("; put that back, or {verb} again to skip the step"))
+}
+
+/// Applies the patches and gives the objects these identities. Each change then leads back.
+/// Both lists are sorted by object.
+fn apply_all(heap: &mut Heap, changes: &mut [Change], identities: &[(ObjectId, Identity)]) {
+    for Change { object, patches, .. } in changes.iter_mut() {
+        for (property, patch) in patches {
+            record::value_mut(heap, *object, property).into_iter().for_each(|it| patch.apply(it));
+        }
+    }
+    for (&(id, _), transition) in identities.iter().zip(identity::assign(heap, identities)) {
+        if let Ok(at) = changes.binary_search_by_key(&id, |change| change.object) {
+            changes[at].transition = transition;
+        }
+    }
+}
+
+/// Runs `post_edit_change` after an undo, a redo or a rollback. What the hooks do is no step.
+fn notify(
+    heap: &mut Heap,
+    listeners: Vec<(ObjectId, Option<&'static Property>)>,
+    cause: ChangeCause,
+    is_exact: bool,
+) {
+    let run = |heap: &mut Heap| {
+        for (id, property) in listeners {
+            if heap.is_valid(id) {
+                let path = property.map_or("", Property::name).to_owned();
+                heap.run_post_edit_change(id, &PropertyChange { path, property, cause, is_exact });
+            }
+        }
+    };
+    heap.defer_collection(|heap| history::writing(heap, Writer::Hook, run));
 }

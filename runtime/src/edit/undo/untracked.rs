@@ -4,18 +4,20 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use foldhash::HashSet;
 
-use crate::compact::SharedSort;
+use super::align;
+use crate::edit::action::Elements;
+use crate::edit::route::{self, Step};
 use crate::edit::rules::fields_of;
 use crate::heap::Heap;
 use crate::reflect::{
-    Hold, Kind, ObjectId, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut,
+    Hold, Kind, ObjectId, Order, Property, PropertyFlags, Type, ValueMut, ValueRef, View, ViewMut,
 };
 
 pub(super) fn is_untracked(property: &Property) -> bool {
     property.flags().contains(PropertyFlags::NON_TRANSACTIONAL)
 }
 
-fn may_hold_untracked(ty: &'static Type) -> bool {
+pub(super) fn may_hold_untracked(ty: &'static Type) -> bool {
     struct MayHoldUntracked(bool);
     let declares_one = |ty: &'static Type| match ty.kind() {
         Kind::Struct(body) => body.properties().iter().any(is_untracked),
@@ -72,10 +74,43 @@ pub(super) fn spare_owned(
     }
 }
 
-/// Copies the `non_transactional` fields of `current` into `saved`, wherever the two still have
-/// one shape. Lists of different lengths have no elements that can be told to be the same.
-pub(super) fn carry(saved: ValueMut<'_>, current: ValueRef<'_>) {
+/// Whether the two are equal in all that undo records.
+pub(super) fn is_same(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+    if a.ty() != b.ty() || !may_hold_untracked(a.ty()) {
+        return a == b;
+    }
+    if let Some((a, b)) = Elements::of(a).zip(Elements::of(b)) {
+        return a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_same(a, b));
+    }
+    match (a.view(), b.view()) {
+        _ if a == b => true,
+        (View::Map(a), View::Map(b)) if a.map_type().order() == Order::Hashed => {
+            let is_shared = |(key, value)| {
+                b.own_key(key) == Some(key) && b.get(key).is_some_and(|it| is_same(value, it))
+            };
+            a.len() == b.len() && a.iter().all(is_shared)
+        }
+        (View::Enum(a), View::Enum(b)) if a.variant().index() != b.variant().index() => false,
+        (View::Set(_) | View::Adapted(_), _) => false,
+        _ => {
+            let (a, b) = (parts_of(a), parts_of(b));
+            let mut pairs = a.iter().zip(&b);
+            a.len() == b.len()
+                && pairs.all(|(&(of, a), &(_, b))| of.is_some_and(is_untracked) || is_same(a, b))
+        }
+    }
+}
+
+/// Copies the `non_transactional` fields of `current` into the parts of `saved` that stand for theirs.
+pub(super) fn carry(mut saved: ValueMut<'_>, current: ValueRef<'_>) {
     if saved.ty() != current.ty() || !may_hold_untracked(current.ty()) {
+        return;
+    }
+    if let Some((old, new)) = Elements::of(saved.as_ref()).zip(Elements::of(current)) {
+        for (at, partner) in align::likeliest(old, new).into_iter().enumerate() {
+            let element = route::reach(saved.reborrow(), &[Step::Nth(at)]);
+            carry_each(element, partner.map(|at| new.at(at)));
+        }
         return;
     }
     match (saved.view(), current.view()) {
@@ -86,14 +121,6 @@ pub(super) fn carry(saved: ValueMut<'_>, current: ValueRef<'_>) {
         (ViewMut::Option(to), View::Option(from)) => carry_each(to.get(), from),
         (ViewMut::InstancedStruct(to), View::InstancedStruct(from)) => carry_each(to.get(), from),
         (ViewMut::Tuple(to), View::Tuple(from)) => carry_each(to.elements(), from.iter()),
-        (ViewMut::List(to), View::List(from)) if to.len() == from.len() => {
-            carry_elements(to.elements().collect(), from.iter().collect());
-        }
-        (ViewMut::InstancedStructContainer(to), View::InstancedStructContainer(from))
-            if to.len() == from.len() =>
-        {
-            carry_elements(to.iter_mut().collect(), from.iter().collect());
-        }
         (ViewMut::Map(to), View::Map(from)) => {
             to.entries().for_each(|(key, value)| carry_each(Some(value), from.get(key)));
         }
@@ -101,24 +128,8 @@ pub(super) fn carry(saved: ValueMut<'_>, current: ValueRef<'_>) {
     }
 }
 
-/// Pairs elements by their recorded values if they have only been reordered, and else by index.
-fn carry_elements(saved: Vec<ValueMut<'_>>, mut current: Vec<ValueRef<'_>>) {
-    let changed = Vec::from_iter((0..saved.len()).filter(|&at| saved[at].as_ref() != current[at]));
-    if changed.len() > 1 {
-        let mut before = Vec::from_iter(changed.iter().map(|&at| (digest(saved[at].as_ref()), at)));
-        let mut after = Vec::from_iter(changed.iter().map(|&at| (digest(current[at]), at)));
-        before.shared_sort();
-        after.shared_sort();
-        if before.iter().zip(&after).all(|(a, b)| a.0 == b.0) {
-            let moved = Vec::from_iter(after.iter().map(|&(_, at)| current[at]));
-            before.iter().zip(moved).for_each(|(&(_, at), element)| current[at] = element);
-        }
-    }
-    carry_each(saved, current);
-}
-
 /// A hash of all that undo records of `value`. To compare each pair would take quadratic time.
-fn digest(value: ValueRef<'_>) -> u64 {
+pub(super) fn digest(value: ValueRef<'_>) -> u64 {
     let (mut hasher, parts) = (DefaultHasher::new(), parts_of(value));
     let tracked = parts.iter().filter(|(property, _)| !property.is_some_and(is_untracked));
     let digests = tracked.map(|&(_, part)| digest(part));
@@ -126,6 +137,8 @@ fn digest(value: ValueRef<'_>) -> u64 {
     match value.view() {
         View::Set(_) | View::Map(_) => digests.fold(0, u64::wrapping_add).hash(&mut hasher),
         View::Enum(body) => (body.variant().index(), Vec::from_iter(digests)).hash(&mut hasher),
+        View::Number(number) if let Some(whole) = number.to_i128() => whole.hash(&mut hasher),
+        View::Object(id) | View::Weak(id) => id.hash(&mut hasher),
         _ if parts.is_empty() => format!("{value:?}").hash(&mut hasher),
         _ => digests.for_each(|part| part.hash(&mut hasher)),
     }

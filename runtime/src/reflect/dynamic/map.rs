@@ -67,6 +67,10 @@ impl AnyMap for ValueMap {
         (known.ty() == key.ty()).then(|| value.as_ref())
     }
 
+    fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+        Some(self.0.get(&Rank::of(key)?)?.0.as_ref())
+    }
+
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
         let (known, value) = self.0.get_mut(&Rank::of(key)?)?;
         (known.ty() == key.ty()).then(|| value.as_mut())

@@ -85,8 +85,10 @@ fn a_name_that_was_taken_meanwhile_is_not_stolen() {
     heap.rename(item, "Hero").unwrap();
     heap.transact("Rename", |heap| heap.rename(item, "Villain")).unwrap();
     let other = heap.create(NewObject::<EdItem>::new().name("Hero")).unwrap();
-    heap.undo();
-    assert_eq!((heap.name_of(other).as_str(), heap.name_of(item).as_str()), ("Hero", "Hero_1"));
+    assert!(heap.try_undo().unwrap_err().message().contains("`Hero` has been given to another"));
+    assert_eq!((heap.name_of(other).as_str(), heap.name_of(item).as_str()), ("Hero", "Villain"));
+    heap.rename(other, "Sidekick").unwrap();
+    assert!(heap.undo() && heap.name_of(item) == "Hero");
 }
 
 #[test]
@@ -271,10 +273,11 @@ fn an_object_is_not_moved_back_inside_itself() {
     heap.transact("Move out", move_out).unwrap();
     heap.reparent(a, b).unwrap();
     let outers = |heap: &Heap| [a, b, c].map(|it| heap.outer(it).unwrap());
-    heap.undo();
-    assert_eq!(outers(&heap), [b.upcast(), heap.transient().upcast(), a.upcast()]);
-    heap.redo();
+    assert!(!heap.undo());
     assert_eq!(outers(&heap), [b.upcast(), heap.transient().upcast(), b.upcast()]);
+    heap.reparent(a, heap.transient()).unwrap();
+    assert!(heap.undo());
+    assert_eq!(outers(&heap), [heap.transient().upcast(), a.upcast(), a.upcast()]);
 }
 
 #[test]

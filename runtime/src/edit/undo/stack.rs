@@ -1,0 +1,212 @@
+//! The steps that lead one way from the present: back, or forward again.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::HashMap;
+
+use super::identity::{self, Identity, Transition};
+use super::record::{Change, value_of};
+use super::timeline::{Author, Merged, Timeline};
+use crate::Result;
+use crate::compact::SharedSort;
+use crate::gc::Collector;
+use crate::heap::Heap;
+use crate::reflect::{ObjectId, Property};
+
+/// What a step has changed in one object. The values are in the timelines of the properties.
+#[derive(Default)]
+pub(super) struct Changed {
+    transition: Option<Transition>,
+    pub(super) properties: Vec<&'static Property>,
+}
+
+pub(super) struct Step {
+    number: u64,
+    pub(super) label: String,
+    /// Hooks run in this order, which must not depend on a hash.
+    pub(super) objects: BTreeMap<ObjectId, Changed>,
+    /// The objects that own changed ones inline. They heard of the edit, so they hear of its undoing.
+    pub(super) owners: Vec<ObjectId>,
+    /// It was refused the last time that it was tried.
+    pub(super) was_refused: bool,
+}
+
+impl Step {
+    fn bytes(&self) -> usize {
+        self.objects.len() * size_of::<(ObjectId, Changed)>()
+    }
+
+    fn properties(&self) -> impl Iterator<Item = (ObjectId, &'static Property)> {
+        self.objects.iter().flat_map(|(&id, it)| it.properties.iter().map(move |&of| (id, of)))
+    }
+}
+
+/// How to take back the newest step.
+pub(super) struct Plan {
+    pub(super) identities: Vec<(ObjectId, Identity)>,
+    /// For each of the step's properties, in order.
+    merged: Vec<Option<Merged>>,
+}
+
+impl Plan {
+    /// Whether nothing else has changed the step's properties since.
+    pub(super) fn is_exact(&self) -> bool {
+        self.merged.iter().all(Option::is_none)
+    }
+}
+
+#[derive(Default)]
+struct Timelines {
+    by_object: HashMap<ObjectId, Vec<(&'static Property, Timeline)>>,
+    bytes: usize,
+}
+
+impl Timelines {
+    fn get(&self, id: ObjectId, property: &Property) -> Option<&Timeline> {
+        let found = self.by_object.get(&id)?.iter().find(|(of, _)| std::ptr::eq(*of, property));
+        found.map(|(_, timeline)| timeline)
+    }
+
+    /// Lets `change` work on a timeline, which is kept only while it has entries.
+    fn change<R>(
+        &mut self,
+        id: ObjectId,
+        property: &'static Property,
+        change: impl FnOnce(&mut Timeline) -> R,
+    ) -> R {
+        let all = self.by_object.entry(id).or_default();
+        let at = all.iter().position(|(of, _)| std::ptr::eq(*of, property)).unwrap_or_else(|| {
+            all.reserve_exact(1);
+            all.push((property, Timeline::default()));
+            all.len() - 1
+        });
+        let before = all[at].1.bytes();
+        let result = change(&mut all[at].1);
+        self.bytes = (self.bytes + all[at].1.bytes()).saturating_sub(before);
+        if all[at].1.is_empty() {
+            all.swap_remove(at);
+        }
+        if all.is_empty() {
+            self.by_object.remove(&id);
+        }
+        result
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Stack {
+    /// The next to be taken back is last.
+    pub(super) steps: VecDeque<Step>,
+    timelines: Timelines,
+    next_number: u64,
+}
+
+impl Stack {
+    /// The memory of the steps and their saved values.
+    pub(super) fn bytes(&self) -> usize {
+        self.timelines.bytes + self.steps.iter().map(Step::bytes).sum::<usize>()
+    }
+
+    /// Reports what `step` needs.
+    pub(super) fn add_roots(&self, step: &Step, collector: &mut Collector) {
+        for (&id, changed) in &step.objects {
+            collector.add_even_if_garbage(id);
+            if let Some(transition) = changed.transition {
+                collector.add_even_if_garbage(transition.before.outer);
+            }
+        }
+        let timelines = step.properties().filter_map(|(id, of)| self.timelines.get(id, of));
+        let values = timelines.flat_map(|timeline| timeline.values_of(step.number));
+        values.for_each(|value| collector.add_reflected(value));
+    }
+
+    /// Adds a step with no changes yet.
+    pub(super) fn begin(&mut self, label: String) {
+        self.next_number += 1;
+        let (number, (objects, owners)) = (self.next_number, Default::default());
+        self.steps.push_back(Step { number, label, objects, owners, was_refused: false });
+    }
+
+    /// Adds changes that have just been made to the newest step.
+    pub(super) fn extend(&mut self, heap: &Heap, changes: Vec<Change>, owners: Vec<ObjectId>) {
+        let Some(step) = self.steps.back_mut() else { return };
+        for Change { object, transition, patches } in changes {
+            let changed = step.objects.entry(object).or_default();
+            changed.transition = match (changed.transition, transition) {
+                (Some(earlier), Some(later)) => earlier.then(later),
+                (earlier, later) => earlier.or(later),
+            };
+            for (property, patch) in patches {
+                let Some(now) = value_of(heap, object, property) else { continue };
+                let differs = self.timelines.change(object, property, |timeline| {
+                    timeline.push(step.number, patch, now);
+                    timeline.ends_with(step.number)
+                });
+                changed.properties.retain(|&known| !std::ptr::eq(known, property));
+                changed.properties.extend(differs.then_some(property));
+            }
+            if changed.transition.is_none() && changed.properties.is_empty() {
+                step.objects.remove(&object);
+            }
+        }
+        step.owners.extend(owners);
+        step.owners.shared_sort();
+        step.owners.dedup();
+    }
+
+    /// `author`, who is not a step, is about to write to the object.
+    pub(super) fn before_write(&mut self, heap: &Heap, id: ObjectId, author: Author) {
+        let known = self.timelines.by_object.get(&id).into_iter().flatten();
+        for property in Vec::from_iter(known.map(|&(property, _)| property)) {
+            if let Some(now) = value_of(heap, id, property) {
+                self.timelines.change(id, property, |it| it.before_write(author, now));
+            }
+        }
+    }
+
+    /// Works out how to take back the newest step.
+    ///
+    /// # Errors
+    ///
+    /// If a later change outside any transaction is in the way.
+    pub(super) fn plan(&mut self, heap: &Heap) -> Result<Plan> {
+        let step = self.steps.back().expect("the caller has seen a step");
+        let merge = |(id, property): (_, &'static Property)| {
+            let Some(now) = value_of(heap, id, property) else { return Ok(None) };
+            let merged = self.timelines.change(id, property, |timeline| {
+                timeline.close(now);
+                timeline.merge(step.number, now)
+            });
+            merged.map_err(|error| error.in_field(property.name()).in_object(heap.path_of(id)))
+        };
+        let merged = step.properties().map(merge).collect::<Result<_>>()?;
+        let transitions = step.objects.iter().filter_map(|(&id, it)| Some((id, it.transition?)));
+        Ok(Plan { merged, identities: identity::reverted(heap, transitions)? })
+    }
+
+    /// Takes out the newest step, with the patches that take it back.
+    pub(super) fn pop(&mut self, plan: &mut Plan) -> (Step, Vec<Change>) {
+        let step = self.steps.pop_back().expect("the plan is for a step");
+        let mut merged = std::mem::take(&mut plan.merged).into_iter();
+        let mut change = |(&object, changed): (&ObjectId, &Changed)| {
+            let patch = |(&property, merged)| {
+                (
+                    property,
+                    self.timelines.change(object, property, |it| it.pop(step.number, merged)),
+                )
+            };
+            let patches = changed.properties.iter().zip(&mut merged).map(patch).collect();
+            Change { object, transition: None, patches }
+        };
+        let changes = step.objects.iter().map(&mut change).collect();
+        (step, changes)
+    }
+
+    /// Drops the step at `index`, and leaves its changes as they are.
+    pub(super) fn forget(&mut self, index: usize) {
+        let Some(step) = self.steps.remove(index) else { return };
+        for (id, property) in step.properties() {
+            self.timelines.change(id, property, |timeline| timeline.forget(step.number));
+        }
+    }
+}
