@@ -1,6 +1,7 @@
 //! Calling what is bound to a delegate.
 
 use super::thunk::{Parameter, report};
+use crate::heap::FirstPanic;
 use crate::reflect::{Binding, Delegate, DelegateParams, MulticastDelegate, ObjectPtr};
 use crate::reflect::{Reflect, UClass, Value, type_of};
 use crate::{Error, ErrorKind, Heap, Result};
@@ -56,7 +57,7 @@ impl Heap {
     ///
     /// # Panics
     ///
-    /// Where `heap[sender]` would.
+    /// Where `heap[sender]` would, and if a listener does, once the rest have had their turns.
     #[track_caller]
     pub fn broadcast<T: UClass, Params: DelegateParams>(
         &mut self,
@@ -78,7 +79,7 @@ impl Heap {
     ///
     /// # Panics
     ///
-    /// Where `heap[sender]` would.
+    /// As for [`Heap::broadcast`].
     #[track_caller]
     pub fn try_broadcast<T: UClass, Params: DelegateParams>(
         &mut self,
@@ -86,7 +87,7 @@ impl Heap {
         delegate: impl FnOnce(&T) -> &MulticastDelegate<Params>,
         args: Params,
     ) -> Result<()> {
-        let snapshot = delegate(&self[sender]).bindings.clone();
+        let snapshot = delegate(&self[sender]).listeners.for_broadcast(|id| self.exists(id));
         args.with_values(|values| self.broadcast_values(&snapshot, values))
     }
 
@@ -96,8 +97,11 @@ impl Heap {
             args.clone_into(&mut frame);
             heap.call_binding(binding, &mut frame).err()
         };
-        let mut faults: Vec<_> = self
-            .defer_collection(|heap| bindings.iter().filter_map(|&it| call(heap, it)).collect());
+        let mut faults: Vec<_> = self.defer_collection(|heap| {
+            FirstPanic::scope(|panics| {
+                bindings.iter().filter_map(|&it| panics.catch(|| call(heap, it))?).collect()
+            })
+        });
         self.run_deferred_collection(|_| {});
         match faults.len() {
             0 | 1 => faults.pop().map_or(Ok(()), Err),

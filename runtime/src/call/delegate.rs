@@ -3,10 +3,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use self::sealed::Bound;
 use super::thunk::Return;
 use super::{Function, FunctionFlags};
 use crate::reflect::{Binding, Delegate, DelegateParams, IsA, Kind, MulticastDelegate, ObjectId};
-use crate::reflect::{ObjectPtr, Reflect, Signature, Type, UClass, ViewMut, type_of};
+use crate::reflect::{Listeners, ObjectPtr, Reflect, Signature, Type, UClass, ViewMut, type_of};
 use crate::{Error, ErrorKind, Heap, Name, Result};
 
 /// A method of the class `C` that takes the tuple `Params` and returns `R`, checked by the compiler.
@@ -68,7 +69,7 @@ impl<Params> MulticastDelegate<Params> {
         target: ObjectPtr<T>,
         method: Method<C, Params, impl Return<Output = ()>>,
     ) {
-        add_unique(&mut self.bindings, method.on(target));
+        self.listeners.add(method.on(target));
     }
 
     /// Removes a listener, and says whether it was there.
@@ -77,9 +78,7 @@ impl<Params> MulticastDelegate<Params> {
         target: ObjectPtr<T>,
         method: Method<C, Params, R>,
     ) -> bool {
-        let (binding, before) = (method.on(target), self.bindings.len());
-        self.bindings.retain(|known| *known != binding);
-        self.bindings.len() < before
+        self.listeners.remove(target.id(), Some(Name::new(method.name)))
     }
 
     /// Whether this method of `target` is a listener.
@@ -89,23 +88,20 @@ impl<Params> MulticastDelegate<Params> {
         target: ObjectPtr<T>,
         method: Method<C, Params, R>,
     ) -> bool {
-        self.bindings.contains(&method.on(target))
-    }
-}
-
-fn add_unique(bindings: &mut Vec<Binding>, binding: Binding) {
-    if !bindings.contains(&binding) {
-        bindings.push(binding);
+        self.listeners.contains(method.on(target))
     }
 }
 
 mod sealed {
-    use super::Binding;
+    use super::{Binding, Listeners};
+
+    pub enum Bound<'a> {
+        One(&'a mut Binding),
+        Many(&'a mut Listeners),
+    }
 
     pub trait Bindings {
-        fn bindings(&self) -> Vec<Binding>;
-        /// Keeps `bindings`, or the last of them if there is room for one only.
-        fn set_bindings(&mut self, bindings: Vec<Binding>);
+        fn bound(&mut self) -> Bound<'_>;
     }
 }
 
@@ -115,24 +111,16 @@ pub trait AnyDelegate: Reflect + sealed::Bindings {}
 impl<Params: DelegateParams, R: Reflect> AnyDelegate for Delegate<Params, R> {}
 
 impl<Params, R> sealed::Bindings for Delegate<Params, R> {
-    fn bindings(&self) -> Vec<Binding> {
-        self.binding().into_iter().collect()
-    }
-
-    fn set_bindings(&mut self, mut bindings: Vec<Binding>) {
-        self.binding = bindings.pop().unwrap_or_default();
+    fn bound(&mut self) -> Bound<'_> {
+        Bound::One(&mut self.binding)
     }
 }
 
 impl<Params: DelegateParams> AnyDelegate for MulticastDelegate<Params> {}
 
 impl<Params> sealed::Bindings for MulticastDelegate<Params> {
-    fn bindings(&self) -> Vec<Binding> {
-        self.bindings.clone()
-    }
-
-    fn set_bindings(&mut self, bindings: Vec<Binding>) {
-        self.bindings = bindings;
+    fn bound(&mut self) -> Bound<'_> {
+        Bound::Many(&mut self.listeners)
     }
 }
 
@@ -165,7 +153,7 @@ impl Heap {
     /// Binds the function `name` of `target` to a delegate of `owner`, and checks its signature.
     ///
     /// A [`Delegate`] forgets what was bound. A [`MulticastDelegate`] gains a listener unless it
-    /// has that one already, and forgets those that have been collected.
+    /// has that one already.
     ///
     /// # Errors
     ///
@@ -183,7 +171,11 @@ impl Heap {
             unreachable!("only delegates implement `AnyDelegate`");
         };
         let binding = self.checked_binding(target.into(), name, signature)?;
-        self.edit_bindings(owner, delegate, |bindings| add_unique(bindings, binding))
+        match self.pruned(owner, delegate)? {
+            Bound::One(only) => *only = binding,
+            Bound::Many(all) => all.add(binding),
+        }
+        Ok(())
     }
 
     /// Removes the function `name` of `target` from a delegate of `owner`, if it is bound.
@@ -200,24 +192,34 @@ impl Heap {
     ) -> Result<()> {
         let target = target.into();
         let function = Name::new(self.function_of(target, name).map_or(name, |found| found.name));
-        let binding = Binding { target, function };
-        self.edit_bindings(owner, delegate, |bindings| bindings.retain(|known| *known != binding))
+        match self.pruned(owner, delegate)? {
+            Bound::One(only) if *only == (Binding { target, function }) => {
+                *only = Binding::default()
+            }
+            Bound::One(_) => {}
+            Bound::Many(all) => _ = all.remove(target, Some(function)),
+        }
+        Ok(())
     }
 
-    fn edit_bindings<T: UClass, D: AnyDelegate>(
+    /// A delegate of `owner`, which has dropped its collected listeners if that was due.
+    fn pruned<T: UClass, D: AnyDelegate>(
         &mut self,
         owner: ObjectPtr<T>,
         mut delegate: impl FnMut(&mut T) -> &mut D,
-        edit: impl FnOnce(&mut Vec<Binding>),
-    ) -> Result<()> {
+    ) -> Result<Bound<'_>> {
         if self.get(owner).is_none() {
             return Err(self.invalid_handle(owner.id()));
         }
-        let mut bindings = delegate(&mut self[owner]).bindings();
-        bindings.retain(|binding| self.class_even_if_garbage(binding.target).is_some());
-        edit(&mut bindings);
-        delegate(&mut self[owner]).set_bindings(bindings);
-        Ok(())
+        if let Bound::Many(all) = delegate(&mut self[owner]).bound() {
+            // It is taken out, since the heap cannot be asked while the owner is borrowed.
+            let mut taken = std::mem::take(all);
+            taken.prune_if_due(|id| self.exists(id));
+            if let Bound::Many(all) = delegate(&mut self[owner]).bound() {
+                *all = taken;
+            }
+        }
+        Ok(delegate(&mut self[owner]).bound())
     }
 
     fn checked_binding(
@@ -251,10 +253,16 @@ impl Heap {
             return Err(Error::new(ErrorKind::TypeMismatch, message).in_field(path));
         };
         let binding = self.checked_binding(target.into(), name, signature)?;
-        match self.property_mut(owner, path)?.view() {
-            ViewMut::Delegate(only) => *only = binding,
-            ViewMut::MulticastDelegate(all) if !all.contains(&binding) => all.push(binding),
-            _ => {}
+        if let Some(all) = self.property_mut(owner, path)?.listeners() {
+            let mut taken = std::mem::take(all);
+            taken.prune_if_due(|id| self.exists(id));
+            taken.add(binding);
+            self.property_mut(owner, path)?
+                .listeners()
+                .into_iter()
+                .for_each(|all| std::mem::swap(all, &mut taken));
+        } else if let ViewMut::Delegate(only) = self.property_mut(owner, path)?.view() {
+            *only = binding;
         }
         Ok(())
     }

@@ -181,7 +181,7 @@ impl Field {
             if freed.contains(&id) || (outer == Some(holder) && is_unheld()) {
                 staying.push((id, id));
             } else if outer == Some(heap.transient) && is_unheld() {
-                heap.reparent(id, holder)?;
+                heap.reparent_without_joining(id, holder)?;
                 staying.push((id, id));
             }
         }

@@ -33,7 +33,7 @@ impl Field {
         }
         self.rules.check_inline_class(ty, class)?;
         let request = NewObject::<Object>::of(SubclassOf::new(class)?).outer(self.object());
-        let new = heap.create(request)?.id();
+        let new = heap.create(request.without_joining())?.id();
         let source = old.as_ref().map_or(ObjectId::NULL, Self::object);
         let mut known = Counterparts::from_iter(old.map(|_| (source, new)));
         for (property, mut value) in shared_fields(heap.object(source), class) {

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::instancing::{Instancing, Purpose};
 use super::naming::check_object_name;
-use super::{Heap, Hook, ObjectFlags, Package};
+use super::{Heap, ObjectFlags, OuterRule, Package};
 use crate::reflect::{Class, ClassFlags, Concrete, ObjectId, ObjectPtr, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Name, Result};
 
@@ -40,6 +40,7 @@ struct Request {
     name: Option<String>,
     template: Option<ObjectId>,
     is_template: bool,
+    skips_outer_rule: bool,
 }
 
 impl<T: UClass> NewObject<T> {
@@ -86,6 +87,12 @@ impl<T: UClass> NewObject<T> {
     /// Marks the new object as a template, on which `edit_defaults_only` properties are editable.
     pub fn as_template(mut self) -> Self {
         self.request.is_template = true;
+        self
+    }
+
+    /// Keeps the object off the list that its Outer has of such objects: the caller sees to that.
+    pub(crate) fn without_joining(mut self) -> Self {
+        self.request.skips_outer_rule = true;
         self
     }
 }
@@ -170,10 +177,12 @@ impl Heap {
         value: T,
     ) -> Result<ObjectPtr<T>> {
         let name = self.check_new_object(T::CLASS, outer, name)?;
+        let rule = OuterRule::checked(self, T::CLASS, None, outer)?;
         let object = self.insert(value, outer);
         self.place_new(object.id(), outer, name);
         if !T::CLASS.is_known_plain() {
             self.initialize(&[object.id()]);
+            rule.inspect(|rule| (rule.entered)(self, object.id(), None));
         }
         Ok(object)
     }
@@ -216,10 +225,14 @@ impl Heap {
     /// its own copies of what that owns. Then `post_init` runs, on children before their owners.
     /// It can change what came from a class default object, but not what came from another template.
     ///
+    /// An actor that is made in a level joins it, and a component its actor, unless it is a template.
+    /// They begin play at their world's next tick.
+    ///
     /// # Errors
     ///
     /// If the class is null or abstract, the Outer is not valid or breaks `within`, the name is not
-    /// valid or is taken, or the template is not valid or is of an unrelated class.
+    /// valid or is taken, or the template is not valid or is of an unrelated class. Also if the Outer
+    /// takes no such member: a world or a closing level for an actor, an ending actor for a component.
     pub fn create<T: UClass>(&mut self, request: NewObject<T>) -> Result<ObjectPtr<T>> {
         let id = self.create_object(request.request, T::CLASS)?;
         self.run_deferred_collection(|roots| roots.add_id(id));
@@ -243,6 +256,10 @@ impl Heap {
         }
         let outer = request.outer.unwrap_or(self.transient);
         let name = self.check_new_object(class, outer, request.name.as_deref())?;
+        let rule = match request.skips_outer_rule || request.is_template {
+            true => None,
+            false => OuterRule::checked(self, class, None, outer)?,
+        };
 
         let defaults = self.default_object_of(class).id();
         let mut instancing = Instancing::new(Purpose::Instance);
@@ -259,12 +276,13 @@ impl Heap {
         } else {
             self.initialize(&made);
         }
+        rule.inspect(|rule| (rule.entered)(self, made[0], None));
         Ok(made[0])
     }
 
     /// Completes new objects, of which owners come before their children.
     pub(super) fn initialize(&mut self, made: &[ObjectId]) {
         made.iter().for_each(|&id| self.add_default_subobjects(id));
-        made.iter().rev().for_each(|&id| self.run_hook(Hook::PostInit, id));
+        made.iter().rev().for_each(|&id| self.run_post_init(id));
     }
 }

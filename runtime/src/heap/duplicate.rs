@@ -1,7 +1,7 @@
 //! Duplicating an object.
 
 use super::instancing::{Instancing, Purpose};
-use super::{Heap, Hook};
+use super::{Heap, Hook, OuterRule};
 use crate::Result;
 use crate::reflect::{ObjectId, ObjectPtr};
 
@@ -49,12 +49,15 @@ impl Heap {
     fn duplicate_object(&mut self, source: ObjectId, outer: ObjectId) -> Result<ObjectId> {
         let class = self.resolve(source).ok_or_else(|| self.invalid_handle(source))?;
         self.check_outer(class, outer)?;
+        let rule = OuterRule::checked(self, class, None, outer)?;
         let name = self.raw_name(source).filter(|_| !self.is_default_object(source));
+        let name = name.filter(|&name| self.may_bring_name(outer, class, name));
         let mut instancing = Instancing::new(Purpose::Duplicate);
         let planned = instancing.copy_as(self, source, class, outer, name);
         let made = planned.and_then(|()| instancing.finish(self));
         let made = made.map_err(|error| error.in_object(self.path_of(source)))?;
         self.complete_duplicates(&made, &instancing);
+        rule.inspect(|rule| (rule.entered)(self, made[0], None));
         self.run_deferred_collection(|roots| roots.add_id(made[0]));
         Ok(made[0])
     }

@@ -117,7 +117,7 @@ impl Heap {
         let mut watching = Watching { heap: self, objects: kept, start };
         for &id in &order[first..] {
             if watching.heap.has_post_init(id) {
-                watching.heap.run_hook(Hook::PostInit, id);
+                watching.heap.run_post_init(id);
                 watching.put_back(is_kept);
             }
         }

@@ -4,7 +4,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
-use super::{Extension, Heap, ObjectFlags, SideTable};
+use super::generated::Numbers;
+use super::{Extension, Heap, ObjectFlags, OuterRule, SideTable};
 use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass};
 use crate::{Error, ErrorKind, Name, Result};
 
@@ -24,8 +25,7 @@ struct Index {
     /// Names given on demand. They are kept apart from stored names so that asking for a name
     /// does not change what is saved.
     on_demand: SideTable<ObjectId, Name>,
-    /// Where to start looking for a free `Class_N`.
-    next_number: HashMap<(ObjectId, &'static Class), u32>,
+    numbers: Numbers,
     /// Where the Outer chains of deep objects end. Any move empties it.
     tops: SideTable<ObjectId, ObjectId>,
 }
@@ -40,10 +40,8 @@ impl Index {
     }
 
     fn list(&mut self, heap: &Heap, outer: ObjectId, name: Name, id: ObjectId) {
-        if self.children.insert((outer, name), id, |_, id| heap.exists(id)) {
-            // Numbers start again, so a long game does not intern ever more names.
-            self.next_number = HashMap::default();
-        }
+        self.children.insert((outer, name), id, |_, id| heap.exists(id));
+        self.numbers.reserve(heap, outer, name);
     }
 
     fn give_on_demand(&mut self, heap: &Heap, id: ObjectId, name: Name) {
@@ -55,22 +53,14 @@ impl Index {
     }
 
     fn free_name(&mut self, heap: &Heap, outer: ObjectId, class: &'static Class) -> Name {
-        let mut number = self.next_number.get(&(outer, class)).copied().unwrap_or(0);
         loop {
-            let name = Name::from(format!("{}_{number}", class.name()));
-            number += 1;
+            let name = self.numbers.generate(heap, outer, class);
             if self.child(heap, outer, name).is_none() {
-                self.next_number.insert((outer, class), number);
                 return name;
             }
         }
     }
 }
-
-/// A check by an upper floor that an object may leave its Outer.
-pub(crate) struct MoveRule(pub(crate) fn(&Heap, ObjectId) -> Result<()>);
-
-inventory::collect!(MoveRule);
 
 /// Why `name` cannot name an object, if it cannot.
 pub(super) fn object_name_fault(name: &str) -> Option<String> {
@@ -126,6 +116,13 @@ impl Heap {
         if let Some(name) = name {
             index.list(self, outer, name, id);
         }
+    }
+
+    /// Whether an object that is copied or moved into `outer` may keep its name. In a named package
+    /// it may not keep a generated one that a path could still hold for an earlier object.
+    pub(crate) fn may_bring_name(&self, outer: ObjectId, class: &Class, name: Name) -> bool {
+        !self.is_in_named_package(outer)
+            || !self.names().numbers.may_have_given(self, outer, class, name)
     }
 
     /// The name that an object without a stored one has been given, if it has been asked for one.
@@ -200,7 +197,8 @@ impl Heap {
 
     /// The object's name, which is unique within its Outer; [`Name::NONE`] for a null or dead handle.
     ///
-    /// An object that was given no name gets `Class_N` when it is first asked for one.
+    /// An object that was given no name gets `Class_N` when it is first asked for one. Its Outer
+    /// never gives that name again.
     #[must_use]
     pub fn name_of(&self, object: impl Into<ObjectId>) -> Name {
         let id = object.into();
@@ -312,7 +310,8 @@ impl Heap {
         outer: impl Into<ObjectId>,
         name: impl AsRef<str>,
     ) -> Result<()> {
-        self.relocate(object.into(), outer.into(), Some(check_object_name(name.as_ref())?))
+        let (id, name) = (object.into(), check_object_name(name.as_ref())?);
+        self.joining(id, |heap| heap.relocate(id, outer.into(), Some(name)))
     }
 
     /// Moves the object into `outer`. It keeps a name that it was given.
@@ -320,15 +319,23 @@ impl Heap {
     /// # Errors
     ///
     /// If that name is taken there, the Outer breaks `within` or is inside the object, or the object
-    /// is a package or belongs to the runtime. Also if it is an actor of a level, a level of a world
-    /// or a playing component.
+    /// is a package or belongs to the runtime. Also if an actor would enter or leave a level, a
+    /// level leave its world, or a playing component its actor.
     pub fn reparent(
         &mut self,
         object: impl Into<ObjectId>,
         outer: impl Into<ObjectId>,
     ) -> Result<()> {
-        let id = object.into();
-        self.relocate(id, outer.into(), self.raw_name(id))
+        let (id, outer) = (object.into(), outer.into());
+        self.joining(id, |heap| heap.reparent_without_joining(id, outer))
+    }
+
+    /// As [`Self::reparent`], for an object that a property of `outer` is to hold instead of its list.
+    pub(crate) fn reparent_without_joining(&mut self, id: ObjectId, outer: ObjectId) -> Result<()> {
+        let class = self.check_is_movable(id)?;
+        let stays = self.raw_outer(id) == outer;
+        let name = self.raw_name(id).filter(|&it| stays || self.may_bring_name(outer, class, it));
+        self.relocate(id, outer, name)
     }
 
     fn check_is_movable(&self, id: ObjectId) -> Result<&'static Class> {
@@ -357,7 +364,7 @@ impl Heap {
                 return Err(Error::new(ErrorKind::InvalidOuter, message));
             }
             if self.index_key(outer) != self.raw_outer(id) {
-                inventory::iter::<MoveRule>().try_for_each(|rule| (rule.0)(self, id))?;
+                OuterRule::checked(self, class, Some(id), outer)?;
             }
             name.map_or(Ok(()), |name| self.check_name_is_free(outer, name, id))
         };

@@ -26,15 +26,13 @@ impl<K: Eq + Hash, V: Copy> SideTable<K, V> {
         self.entries.remove(key);
     }
 
-    /// Stores an entry, and tells whether the table was pruned first.
-    pub(crate) fn insert(&mut self, key: K, value: V, is_alive: impl Fn(&K, V) -> bool) -> bool {
-        let is_due = self.entries.len() >= self.prune_at;
-        if is_due {
+    /// Stores an entry.
+    pub(crate) fn insert(&mut self, key: K, value: V, is_alive: impl Fn(&K, V) -> bool) {
+        if self.entries.len() >= self.prune_at {
             self.entries.retain(|key, value| is_alive(key, *value));
             self.prune_at = (self.entries.len() * 2).max(64);
             self.entries.shrink_to(self.prune_at);
         }
         self.entries.insert(key, value);
-        is_due
     }
 }

@@ -4,7 +4,7 @@ use super::create::{check_is_instantiable, or_panic};
 use super::hooks::ClassHooks;
 use super::instancing::{Instancing, Purpose};
 use super::naming::check_within;
-use super::{Heap, Hook};
+use super::{Heap, Hook, OuterRule};
 use crate::reflect::validate::Rule;
 use crate::reflect::{Class, ObjectId, Property, PropertyFlags, Registry, Value, View};
 use crate::{Error, ErrorKind};
@@ -12,6 +12,7 @@ use crate::{Error, ErrorKind};
 /// What a class needs beyond a slot.
 pub(super) struct Recipe {
     subobjects: Box<[Subobject]>,
+    pub(super) outer_rule: Option<&'static OuterRule>,
 }
 
 /// A `default_subobject` property.
@@ -35,14 +36,16 @@ impl Recipe {
             })
         });
         let subobjects: Box<[_]> = subobjects.collect();
+        let outer_rule = inventory::iter::<OuterRule>().find(|rule| class.is_a(rule.class));
         let is_plain = subobjects.is_empty()
+            && outer_rule.is_none()
             && class.within().is_none()
             && check_is_instantiable(class).is_ok()
             && !ClassHooks::of(class).has(Hook::PostInit);
         if is_plain {
             class.mark_plain();
         }
-        Self { subobjects }
+        Self { subobjects, outer_rule }
     }
 
     pub(super) fn subobjects(&self) -> &[Subobject] {

@@ -4,13 +4,13 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::ty::reflect_as;
-use super::{Kind, ObjectId, Reflect, Type, Value, type_of};
+use super::{Kind, Listeners, ObjectId, Reflect, Type, Value, ValueMut, ValueRef, type_of};
 use crate::Name;
 
 /// A function of an object, which is held weakly.
 ///
 /// A value of [`Kind::Delegate`](super::Kind::Delegate) is one of these, and a value of
-/// [`Kind::MulticastDelegate`](super::Kind::MulticastDelegate) is a `Vec` of them.
+/// [`Kind::MulticastDelegate`](super::Kind::MulticastDelegate) is a list of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Binding {
     pub(crate) target: ObjectId,
@@ -175,7 +175,7 @@ impl<Params, R> Copy for Delegate<Params, R> {}
 /// with [`Heap::broadcast`](crate::Heap::broadcast).
 #[repr(transparent)]
 pub struct MulticastDelegate<Params = ()> {
-    pub(crate) bindings: Vec<Binding>,
+    pub(crate) listeners: Listeners,
     signature: PhantomData<fn(Params)>,
 }
 
@@ -183,30 +183,60 @@ impl<Params> MulticastDelegate<Params> {
     /// A delegate with no listeners.
     #[must_use]
     pub const fn new() -> Self {
-        Self { bindings: Vec::new(), signature: PhantomData }
+        Self { listeners: Listeners::new(), signature: PhantomData }
     }
 
-    /// The listeners in the order they were added, with any that have died since.
+    /// The listeners in the order they were added, with any that have died since the last
+    /// broadcast. After a change to a long list, this makes a copy of it.
     #[must_use]
     pub fn bindings(&self) -> &[Binding] {
-        &self.bindings
+        self.listeners.as_slice()
+    }
+
+    /// The length of [`bindings`](Self::bindings), in constant time.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.listeners.len()
+    }
+
+    /// Whether it has no listeners.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// Removes every function of `target`.
     pub fn remove_all(&mut self, target: impl Into<ObjectId>) {
-        let target = target.into();
-        self.bindings.retain(|binding| binding.target != target);
+        self.listeners.remove(target.into(), None);
     }
 
     /// Removes every listener.
     pub fn clear(&mut self) {
-        self.bindings.clear();
+        self.listeners.as_vec_mut().clear();
+    }
+}
+
+impl<'a> ValueRef<'a> {
+    /// The listeners of a multicast delegate. Unlike its view, this copies nothing.
+    pub(crate) fn listeners(self) -> Option<&'a Listeners> {
+        let is_multicast = matches!(self.ty().kind(), Kind::MulticastDelegate(_));
+        // SAFETY: a value of this kind is a `Listeners`, and is borrowed for `'a`.
+        is_multicast.then(|| unsafe { &*self.address().cast() })
+    }
+}
+
+impl<'a> ValueMut<'a> {
+    /// The listeners of a multicast delegate. Unlike its view, this keeps their index.
+    pub(crate) fn listeners(self) -> Option<&'a mut Listeners> {
+        let is_multicast = matches!(self.ty().kind(), Kind::MulticastDelegate(_));
+        // SAFETY: a value of this kind is a `Listeners`, and is borrowed exclusively for `'a`.
+        is_multicast.then(|| unsafe { &mut *self.address().cast() })
     }
 }
 
 impl<Params> Clone for MulticastDelegate<Params> {
     fn clone(&self) -> Self {
-        Self { bindings: self.bindings.clone(), signature: PhantomData }
+        Self { listeners: self.listeners.clone(), signature: PhantomData }
     }
 }
 
@@ -236,9 +266,9 @@ macro_rules! delegate_traits {
 }
 
 delegate_traits!(Delegate<Params, R>.binding);
-delegate_traits!(MulticastDelegate<Params>.bindings);
+delegate_traits!(MulticastDelegate<Params>.listeners);
 
-// SAFETY: they are transparent wrappers of a `Binding` and a `Vec` of them, which these kinds hold.
+// SAFETY: they are transparent wrappers of a `Binding` and a `Listeners`, which these kinds hold.
 reflect_as!(unsafe [P: DelegateParams, R: Reflect] Delegate<P, R> => Kind::Delegate(
     &const { Signature { params: P::TYPES, result: type_of::<R>() } }
 ));

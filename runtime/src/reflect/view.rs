@@ -225,7 +225,9 @@ impl<'a> ValueRef<'a> {
                 }
                 Kind::InstancedStructContainer => View::InstancedStructContainer(&*at.cast()),
                 Kind::Delegate(_) => View::Delegate(*at.cast()),
-                Kind::MulticastDelegate(_) => View::MulticastDelegate(&*at.cast::<Vec<Binding>>()),
+                Kind::MulticastDelegate(_) => {
+                    View::MulticastDelegate((*at.cast::<super::Listeners>()).as_slice())
+                }
                 Kind::Adapted(adapted) => View::Adapted((adapted.to_repr)(at)),
             }
         }

@@ -250,7 +250,9 @@ impl<'a> ValueMut<'a> {
                     ViewMut::InstancedStructContainer(&mut *at.cast())
                 }
                 Kind::Delegate(_) => ViewMut::Delegate(&mut *at.cast()),
-                Kind::MulticastDelegate(_) => ViewMut::MulticastDelegate(&mut *at.cast()),
+                Kind::MulticastDelegate(_) => {
+                    ViewMut::MulticastDelegate((*at.cast::<super::Listeners>()).as_vec_mut())
+                }
                 Kind::Adapted(adapted) => ViewMut::Adapted(AdaptedMut(value, adapted)),
             }
         }

@@ -1,8 +1,11 @@
 //! Actors, and the steps of their lives.
 
+use foldhash::HashSet;
+
 use super::roster::{self, Lists, Roster};
 use super::{ActorComponent, Level, Stage, World, component, handle, level};
 use crate::Result;
+use crate::heap::FirstPanic;
 use crate::prelude::*;
 use crate::reflect::Concrete;
 use crate::reflect::trace::for_each_reference;
@@ -22,8 +25,8 @@ pub enum EndPlayReason {
 
 /// An object that lives in a [`World`] and ticks with it. Extend it, and override its events.
 ///
-/// Its components are those given by `add_component`, and those that its properties point at and
-/// that have it as their Outer when it begins play, such as a `default_subobject`.
+/// Its components are those that are made with it as their Outer, as by `add_component`, and those
+/// inside it that its properties point at when it begins play, such as a `default_subobject`.
 #[uclass(blueprintable, module = "Engine")]
 #[derive(Debug)]
 pub struct Actor {
@@ -54,7 +57,7 @@ impl Actor {
     /// Whether it has begun play and not yet ended it.
     #[must_use]
     pub fn is_playing(&self) -> bool {
-        matches!(self.stage, Stage::Beginning | Stage::Playing)
+        self.stage == Stage::Beginning || self.stage.has_begun()
     }
 
     /// Whether it has been told to go, even if that has not yet taken effect.
@@ -95,7 +98,7 @@ impl Actor {
         match heap.typed_outer::<Level>(this).and_then(|home| level::host(heap, home)) {
             Some(_) if was_doomed => {}
             Some(world) => heap[world].doomed_actors.push(this),
-            None => end(heap, this, EndPlayReason::Destroyed),
+            None => FirstPanic::scope(|panics| end(heap, this, EndPlayReason::Destroyed, panics)),
         }
     }
 
@@ -111,15 +114,11 @@ impl Actor {
         class: SubclassOf<ActorComponent>,
     ) -> Result<ObjectPtr<ActorComponent>> {
         heap.expect_valid(this)?;
-        if heap[this].stage == Stage::Ending {
-            let message = "this actor is ending play, and takes no more components";
-            let error = crate::Error::new(crate::ErrorKind::NotAllowed, message);
-            return Err(error.in_object(heap.path_of(this)));
-        }
-        let added = heap.create(NewObject::of(class).outer(this))?;
+        check_takes_components(heap, this)?;
+        let added = heap.create(NewObject::of(class).outer(this).without_joining())?;
         roster::push(heap, this, added);
         if heap[this].is_playing() {
-            component::begin(heap, added);
+            FirstPanic::scope(|panics| component::begin(heap, added, panics));
         }
         Ok(added)
     }
@@ -161,15 +160,34 @@ impl ActorMethods {
     }
 }
 
+pub(super) fn check_takes_components(heap: &Heap, actor: ObjectPtr<Actor>) -> Result<()> {
+    if heap[actor].stage != Stage::Ending {
+        return Ok(());
+    }
+    let message = "this actor is ending play, and takes no more components";
+    Err(crate::Error::new(crate::ErrorKind::NotAllowed, message).in_object(heap.path_of(actor)))
+}
+
 /// The actor's valid components: those on its list, then any others that its properties hold.
 pub(super) fn gather(heap: &Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
+    /// Up to this many, searching a list is faster than hashing.
+    const FEW: usize = 32;
     let Some(fields) = heap.object(actor) else { return Vec::new() };
     let mut found = heap.valid_among(&heap[actor].owned_components);
+    let mut seen = HashSet::default();
     for_each_reference(fields, |id| {
-        if let Some(component) = heap.cast(id)
-            && heap.raw_outer(id) == actor.id()
-            && !found.contains(&component)
-        {
+        let Some(component) = heap.cast(id).filter(|_| heap.raw_outer(id) == actor.id()) else {
+            return;
+        };
+        let is_known = if found.len() <= FEW {
+            found.contains(&component)
+        } else {
+            if seen.is_empty() {
+                seen.extend(found.iter().copied());
+            }
+            !seen.insert(component)
+        };
+        if !is_known {
             found.push(component);
         }
     });
@@ -196,7 +214,7 @@ pub(super) fn spare(heap: &mut Heap, copy: ObjectPtr<Actor>) {
     }
 }
 
-pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
+pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>, panics: &mut FirstPanic) {
     if heap.get(actor).is_none_or(|it| it.stage != Stage::Dormant || it.is_doomed_actor) {
         return;
     }
@@ -205,45 +223,62 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     dormant.stage = Stage::Beginning;
     dormant.owned_components.clone_from(&components);
     dormant.known_components = Roster::of(&components);
-    components.into_iter().for_each(|it| component::begin(heap, it));
+    components.into_iter().for_each(|it| component::begin(heap, it, panics));
     // A component may have unloaded the level.
     if let Some(ready) = heap.get_mut(actor).filter(|it| it.stage == Stage::Beginning) {
         ready.stage = Stage::Playing;
-        actor.begin_play(heap);
+        if panics.catch(|| actor.begin_play(heap)).is_none()
+            && heap.exists(actor.id())
+            && heap[actor].stage == Stage::Playing
+        {
+            heap[actor].stage = Stage::Failed;
+        }
     } else if heap.is_garbage(actor) && heap[actor].stage == Stage::Beginning {
         // Undo may bring it back.
         heap[actor].stage = Stage::Dormant;
     }
 }
 
-pub(super) fn advance(heap: &mut Heap, actor: ObjectPtr<Actor>, seconds: f32) {
-    let is_active =
-        |heap: &Heap| heap.get(actor).is_some_and(|it| it.is_playing() && !it.is_doomed_actor);
-    if !is_active(heap) {
-        return;
+pub(super) fn advance(
+    heap: &mut Heap,
+    actor: ObjectPtr<Actor>,
+    seconds: f32,
+    panics: &mut FirstPanic,
+) {
+    let active_stage = |heap: &Heap| {
+        heap.get(actor).filter(|it| it.stage.has_begun() && !it.is_doomed_actor).map(|it| it.stage)
+    };
+    match active_stage(heap) {
+        Some(Stage::Playing) => _ = panics.catch(|| actor.tick(heap, seconds)),
+        Some(_) => {}
+        None => return,
     }
-    actor.tick(heap, seconds);
     for component in heap[actor].owned_components.clone() {
-        let is_playing = |heap: &Heap| heap.get(component).is_some_and(ActorComponent::is_playing);
-        let mut is_due = is_playing(heap);
-        if !is_due && is_active(heap) {
-            // A load or an undo may have brought it.
-            component::begin(heap, component);
-            is_due = is_playing(heap);
+        let is_due = |heap: &Heap| heap.get(component).is_some_and(|it| it.stage == Stage::Playing);
+        let mut is_due_now = is_due(heap);
+        if !is_due_now && active_stage(heap).is_some() {
+            // A load, an undo or `Heap::create` may have brought it.
+            component::begin(heap, component, panics);
+            is_due_now = is_due(heap);
         }
-        if is_due && is_active(heap) {
-            component.tick(heap, seconds);
+        if is_due_now && active_stage(heap).is_some() {
+            panics.catch(|| component.tick(heap, seconds));
         }
     }
 }
 
-/// Ends the actor and its components. If an `end_play` panicked, a second call does the rest.
-pub(super) fn end(heap: &mut Heap, actor: ObjectPtr<Actor>, reason: EndPlayReason) {
+/// Ends the actor and its components.
+pub(super) fn end(
+    heap: &mut Heap,
+    actor: ObjectPtr<Actor>,
+    reason: EndPlayReason,
+    panics: &mut FirstPanic,
+) {
     let Some(live) = heap.get_mut(actor) else { return };
-    if std::mem::replace(&mut live.stage, Stage::Ending) == Stage::Playing {
-        actor.end_play(heap, reason);
+    if std::mem::replace(&mut live.stage, Stage::Ending).has_begun() {
+        panics.catch(|| actor.end_play(heap, reason));
     }
-    gather(heap, actor).into_iter().for_each(|it| component::end(heap, it, reason));
+    gather(heap, actor).into_iter().for_each(|it| component::end(heap, it, reason, panics));
     // An `end_play` may have marked it as garbage.
     if heap.exists(actor.id()) {
         let ended = &mut heap[actor];

@@ -1,7 +1,7 @@
 //! Work that upper floors have done in each tick of a world.
 
 use super::World;
-use crate::heap::Extension;
+use crate::heap::{Extension, FirstPanic};
 use crate::{Heap, ObjectPtr};
 
 type TickCallback = fn(&mut Heap, ObjectPtr<World>, f32);
@@ -25,9 +25,9 @@ impl Heap {
     }
 }
 
-pub(super) fn run(heap: &mut Heap, world: ObjectPtr<World>, seconds: f32) {
+pub(super) fn run(heap: &mut Heap, world: ObjectPtr<World>, seconds: f32, panics: &mut FirstPanic) {
     let Some(TickCallbacks(callbacks)) = heap.extension() else { return };
     for callback in callbacks.clone() {
-        callback(heap, world, seconds);
+        panics.catch(|| callback(heap, world, seconds));
     }
 }

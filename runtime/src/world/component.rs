@@ -1,13 +1,14 @@
 //! The parts of an actor.
 
 use super::{Actor, EndPlayReason, Stage, World};
+use crate::heap::FirstPanic;
 use crate::prelude::*;
 
 /// A part of an [`Actor`], which is its Outer. It plays, ticks and is destroyed with that actor.
 #[uclass(blueprintable, edit_inline_new, module = "Engine")]
 #[derive(Debug)]
 pub struct ActorComponent {
-    stage: Stage,
+    pub(super) stage: Stage,
 }
 
 #[uclass]
@@ -40,30 +41,46 @@ impl ActorComponent {
     #[ufunction(blueprint_callable, category = "Component")]
     pub fn destroy(this: ObjectPtr<Self>, heap: &mut Heap) {
         let owner = this.get_owner(heap);
-        end(heap, this, EndPlayReason::Destroyed);
-        if let Some(owner) = heap.get_mut(owner) {
-            owner.owned_components.retain(|&known| known != this);
-        }
+        FirstPanic::scope(|panics| {
+            end(heap, this, EndPlayReason::Destroyed, panics);
+            if let Some(owner) = heap.get_mut(owner) {
+                owner.owned_components.retain(|&known| known != this);
+            }
+        });
     }
 
     /// Whether it has begun play and not yet ended it.
     #[must_use]
     pub fn is_playing(&self) -> bool {
-        self.stage == Stage::Playing
+        self.stage.has_begun()
     }
 }
 
-pub(super) fn begin(heap: &mut Heap, component: ObjectPtr<ActorComponent>) {
+pub(super) fn begin(
+    heap: &mut Heap,
+    component: ObjectPtr<ActorComponent>,
+    panics: &mut FirstPanic,
+) {
     if let Some(dormant) = heap.get_mut(component).filter(|it| it.stage == Stage::Dormant) {
         dormant.stage = Stage::Playing;
-        component.begin_play(heap);
+        if panics.catch(|| component.begin_play(heap)).is_none()
+            && heap.exists(component.id())
+            && heap[component].stage == Stage::Playing
+        {
+            heap[component].stage = Stage::Failed;
+        }
     }
 }
 
-pub(super) fn end(heap: &mut Heap, component: ObjectPtr<ActorComponent>, reason: EndPlayReason) {
+pub(super) fn end(
+    heap: &mut Heap,
+    component: ObjectPtr<ActorComponent>,
+    reason: EndPlayReason,
+    panics: &mut FirstPanic,
+) {
     let Some(live) = heap.get_mut(component) else { return };
-    if std::mem::replace(&mut live.stage, Stage::Ending) == Stage::Playing {
-        component.end_play(heap, reason);
+    if std::mem::replace(&mut live.stage, Stage::Ending).has_begun() {
+        panics.catch(|| component.end_play(heap, reason));
     }
     if heap.exists(component.id()) {
         heap[component].stage = Stage::Dormant;

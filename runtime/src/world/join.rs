@@ -4,23 +4,20 @@
 //! makes garbage of what that created, so whoever else it leaves out is put back.
 
 use super::{Actor, ActorComponent, GameInstance, Level, World, actor, level, play, roster};
-use crate::heap::{ChangeCause, PropertyChange};
+use crate::heap::{ChangeCause, FirstPanic, PropertyChange};
 use crate::prelude::*;
 
 #[uclass]
 impl ObjectHooks for Actor {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
-        if heap.get(this).is_some_and(|it| !it.known_components.is_empty()) {
-            mend_components(heap, this).into_iter().for_each(|dropped| dropped.destroy(heap));
-        }
-        join_level(heap, this, |level| level.actors().contains(&this));
+        let had_components = heap.get(this).is_some_and(|it| !it.known_components.is_empty());
+        let dropped = if had_components { mend_components(heap, this) } else { Vec::new() };
+        join_level(heap, this, true);
+        end_each(dropped, |component| component.destroy(heap));
     }
 
     fn post_duplicate(this: ObjectPtr<Self>, heap: &mut Heap) {
-        // A copy can be on the list only of a level that is a copy too, and whose hook is yet to run.
-        join_level(heap, this, |level| {
-            level.known_actors.is_empty() && level.actors().contains(&this)
-        });
+        join_level(heap, this, false);
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
@@ -68,7 +65,7 @@ impl ObjectHooks for World {
             }
         }
         // It fails only for a level that an `end_play` has unloaded first.
-        dropped.into_iter().for_each(|level| _ = this.unload_level(heap, level));
+        end_each(dropped, |level| _ = this.unload_level(heap, level));
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
@@ -81,7 +78,7 @@ impl ObjectHooks for World {
 #[uclass]
 impl ObjectHooks for GameInstance {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
-        roster::mend(heap, this, &[]).into_iter().for_each(|dropped| dropped.shut_down(heap));
+        end_each(roster::mend(heap, this, &[]), |dropped| dropped.shut_down(heap));
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
@@ -95,12 +92,23 @@ fn is_replay(change: &PropertyChange) -> bool {
     matches!(change.cause(), ChangeCause::Undo | ChangeCause::Redo)
 }
 
-fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>, came_with: impl Fn(&Level) -> bool) {
+/// Ends all that a load has left out, even if one of them panics.
+fn end_each<T>(dropped: Vec<T>, mut end: impl FnMut(T)) {
+    FirstPanic::scope(|panics| dropped.into_iter().for_each(|it| _ = panics.catch(|| end(it))));
+}
+
+fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>, may_be_reloading: bool) {
     if heap.get(actor).is_none_or(|it| it.is_listed) {
         return;
     }
     let level = heap.cast::<Level>(heap.raw_outer(actor.id()));
-    if let Some(level) = level.filter(|&level| came_with(&heap[level])) {
+    // A new actor can be on the list only of a level that is new or reloaded too, and whose hook is
+    // yet to run. Searching any other would make a paste quadratic.
+    let came_with = |&level: &ObjectPtr<Level>| {
+        (may_be_reloading || heap[level].known_actors.is_empty())
+            && heap[level].actors().contains(&actor)
+    };
+    if let Some(level) = level.filter(came_with) {
         // Or each would search the list, and a large level would load in quadratic time.
         return mark_listed(heap, level);
     }
@@ -121,9 +129,11 @@ fn join_world(heap: &mut Heap, level: ObjectPtr<Level>) {
         Some(world) if !heap[world].is_shutting_down => play::enlist(heap, world, level),
         _ => {}
     }
-    dropped.into_iter().for_each(|actor| actor.destroy(heap));
-    // In a design they have gone at once, and no tick will clear up.
-    level::forget_dead(heap, level);
+    FirstPanic::scope(|panics| {
+        dropped.into_iter().for_each(|actor| _ = panics.catch(|| actor.destroy(heap)));
+        // In a design they have gone at once, and no tick will clear up.
+        level::forget_dead(heap, level);
+    });
 }
 
 fn restore_level(heap: &mut Heap, level: ObjectPtr<Level>) {
@@ -176,5 +186,11 @@ pub(super) fn mend_components(
     actor: ObjectPtr<Actor>,
 ) -> Vec<ObjectPtr<ActorComponent>> {
     let held = if heap[actor].is_playing() { actor::gather(heap, actor) } else { Vec::new() };
-    roster::mend(heap, actor, &held)
+    let mut lost = roster::mend(heap, actor, &held);
+    // One that had not begun play may have been moved out.
+    let is_inside = |it: &ObjectPtr<ActorComponent>| heap.raw_outer(it.id()) == actor.id();
+    lost.retain(is_inside);
+    let inside = heap[actor].components().iter().copied().filter(is_inside).collect();
+    heap[actor].owned_components = inside;
+    lost
 }

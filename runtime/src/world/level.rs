@@ -1,10 +1,8 @@
 //! Groups of actors that are loaded and unloaded together.
 
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use super::roster::{self, Lists, Roster};
 use super::{Actor, EndPlayReason, World, actor, handle};
+use crate::heap::FirstPanic;
 use crate::prelude::*;
 use crate::reflect::Concrete;
 use crate::{Error, ErrorKind, Result};
@@ -80,17 +78,20 @@ impl LevelMethods {
         let level = handle(self);
         let spawned = heap.defer_collection(|heap| {
             check_is_open(heap, level)?;
-            let actor = heap.create(request.outer(level))?;
+            let actor = heap.create(request.outer(level).without_joining())?;
             actor::spare(heap, actor.upcast());
-            let prepared = prepare(actor, heap);
-            admit(heap, level, actor.upcast(), prepared).map(|()| actor)
+            FirstPanic::scope(|panics| {
+                let prepared = panics.catch(|| prepare(actor, heap));
+                let prepared = prepared.unwrap_or_else(|| Err(Error::other("`prepare` panicked")));
+                admit(heap, level, actor.upcast(), prepared, panics).map(|()| actor)
+            })
         });
         heap.run_deferred_collection(|collector| collector.extend(spawned.as_ref().ok()));
         spawned
     }
 }
 
-fn check_is_open(heap: &Heap, level: ObjectPtr<Level>) -> Result<()> {
+pub(super) fn check_is_open(heap: &Heap, level: ObjectPtr<Level>) -> Result<()> {
     heap.expect_valid(level)?;
     let message = if host(heap, level).is_some_and(|world| heap[world].is_shutting_down) {
         "this level's world is shutting down, and takes no more actors; spawn into another world"
@@ -122,40 +123,36 @@ fn admit(
     level: ObjectPtr<Level>,
     actor: ObjectPtr<Actor>,
     prepared: Result<()>,
+    panics: &mut FirstPanic,
 ) -> Result<()> {
     // The user's hooks and `prepare` have run since the level was checked.
     if let Err(error) = prepared.and_then(|()| check_is_open(heap, level)) {
-        actor::end(heap, actor, EndPlayReason::Destroyed);
+        actor::end(heap, actor, EndPlayReason::Destroyed, panics);
         return Err(error);
     }
     if enlist(heap, level, actor) {
-        actor::begin(heap, actor);
+        actor::begin(heap, actor, panics);
     }
     Ok(())
 }
 
-/// Ends the level and all its actors. Returns the first panic of an `end_play`, for the caller to
-/// resume once it has finished too.
-#[must_use]
+/// Ends the level and all its actors.
 pub(super) fn close(
     heap: &mut Heap,
     level: ObjectPtr<Level>,
     reason: EndPlayReason,
-) -> Option<Box<dyn Any + Send>> {
-    let open = heap.get_mut(level)?;
+    panics: &mut FirstPanic,
+) {
+    let Some(open) = heap.get_mut(level) else { return };
     open.is_closed = true;
-    let mut first_panic = None;
     for actor in open.level_actors.clone() {
-        while let Err(panic) = catch_unwind(AssertUnwindSafe(|| actor::end(heap, actor, reason))) {
-            first_panic.get_or_insert(panic);
-        }
+        actor::end(heap, actor, reason, panics);
     }
     // Undo may bring it back.
     if let Some(closed) = heap.get_mut(level) {
         closed.is_closed = false;
     }
     heap.retire(level.id());
-    first_panic
 }
 
 /// Drops the actors that are no longer valid from the level's list.

@@ -10,7 +10,7 @@ mod context;
 mod game;
 mod join;
 mod level;
-mod moves;
+mod outers;
 mod play;
 mod roster;
 
@@ -38,8 +38,16 @@ enum Stage {
     /// An actor's components are beginning, so it is owed no `end_play` yet.
     Beginning,
     Playing,
+    /// Its `begin_play` panicked. It does not tick, but is owed its `end_play`.
+    Failed,
     /// It is dormant again once it is garbage, so that it begins anew if undo brings it back.
     Ending,
+}
+
+impl Stage {
+    fn has_begun(self) -> bool {
+        matches!(self, Self::Playing | Self::Failed)
+    }
 }
 
 impl Heap {

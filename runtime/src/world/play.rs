@@ -1,10 +1,9 @@
 //! The world, and the passing of time in it.
 
-use std::panic::resume_unwind;
-
 use super::roster::{self, Lists, Roster};
 use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle, join, level};
 use crate::call::private::report;
+use crate::heap::FirstPanic;
 use crate::prelude::*;
 use crate::reflect::Concrete;
 use crate::{Error, ErrorKind, Result};
@@ -142,7 +141,7 @@ impl World {
     ///
     /// # Panics
     ///
-    /// Where `heap[this]` would.
+    /// Where `heap[this]` would, and if an event does, once the whole tick has run.
     #[ufunction]
     pub fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
         if !delta_seconds.is_finite() {
@@ -169,11 +168,13 @@ impl World {
                 join::mend_components(heap, actor);
             }
         }
-        actors.iter().for_each(|&actor| actor::begin(heap, actor));
-        actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds));
-        #[cfg(feature = "blueprint")]
-        super::callbacks::run(heap, this, delta_seconds);
-        end_doomed(heap, this);
+        FirstPanic::scope(|panics| {
+            actors.iter().for_each(|&actor| actor::begin(heap, actor, panics));
+            actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds, panics));
+            #[cfg(feature = "blueprint")]
+            super::callbacks::run(heap, this, delta_seconds, panics);
+            end_doomed(heap, this, panics);
+        });
     }
 
     /// Adds an empty level.
@@ -196,6 +197,10 @@ impl World {
     /// # Errors
     ///
     /// If `level` is not valid, or the world is not valid or is shutting down.
+    ///
+    /// # Panics
+    ///
+    /// If a `begin_play` does, once the other actors have begun.
     #[ufunction(blueprint_callable, category = "Level")]
     pub fn load_level(
         this: ObjectPtr<Self>,
@@ -235,10 +240,12 @@ impl World {
         if let Some(message) = refusal {
             return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
         }
-        let panic = level::close(heap, level, EndPlayReason::LevelUnloaded);
-        heap[this].added_levels.retain(|&known| known != level);
-        forget_dead(heap, this);
-        panic.map_or(Ok(()), |panic| resume_unwind(panic))
+        FirstPanic::scope(|panics| {
+            level::close(heap, level, EndPlayReason::LevelUnloaded, panics);
+            heap[this].added_levels.retain(|&known| known != level);
+            forget_dead(heap, this);
+        });
+        Ok(())
     }
 
     /// Ends play for every actor at once, and marks them, the levels and the world as garbage.
@@ -252,20 +259,18 @@ impl World {
             return;
         }
         let levels: Vec<_> = heap[this].levels().collect();
-        let mut first_panic = None;
-        for &level in levels.iter().rev() {
-            first_panic = first_panic.or(level::close(heap, level, EndPlayReason::WorldShutDown));
-        }
-        forget_dead(heap, this);
-        if let Some(instance) = heap.typed_outer::<GameInstance>(this) {
-            heap[instance].forget(this);
-        }
-        // Undo may bring it back.
-        heap[this].is_shutting_down = false;
-        heap.retire(this.id());
-        if let Some(panic) = first_panic {
-            resume_unwind(panic);
-        }
+        FirstPanic::scope(|panics| {
+            for &level in levels.iter().rev() {
+                level::close(heap, level, EndPlayReason::WorldShutDown, panics);
+            }
+            forget_dead(heap, this);
+            if let Some(instance) = heap.typed_outer::<GameInstance>(this) {
+                heap[instance].forget(this);
+            }
+            // Undo may bring it back.
+            heap[this].is_shutting_down = false;
+            heap.retire(this.id());
+        });
     }
 }
 
@@ -284,9 +289,8 @@ fn attach(
     let level = heap.create(request.outer(world))?;
     join::mend_level(heap, level);
     enlist(heap, world, level);
-    for actor in heap[level].actors().to_vec() {
-        actor::begin(heap, actor);
-    }
+    let actors = heap[level].actors().to_vec();
+    FirstPanic::scope(|panics| actors.into_iter().for_each(|it| actor::begin(heap, it, panics)));
     Ok(level)
 }
 
@@ -298,7 +302,7 @@ pub(super) fn enlist(heap: &mut Heap, world: ObjectPtr<World>, level: ObjectPtr<
     }
 }
 
-fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>) {
+fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>, panics: &mut FirstPanic) {
     let is_doomed = |heap: &Heap, actor| heap.get::<Actor>(actor).map(|it| it.is_doomed_actor);
     let leaving = heap[world].actors().iter().filter(|&&it| is_doomed(heap, it) != Some(false));
     let leaving: Vec<_> = leaving.copied().collect();
@@ -307,11 +311,11 @@ fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>) {
     }
     // One that a load or a redo has doomed is not in the queue yet.
     heap[world].doomed_actors.extend(leaving);
-    // An `end_play` may doom another actor, or panic, so the queue is kept until all are done.
+    // An `end_play` may doom another actor, which joins the queue.
     let mut next = 0;
     while let Some(&actor) = heap[world].doomed_actors.get(next) {
         if is_doomed(heap, actor) == Some(true) {
-            actor::end(heap, actor, EndPlayReason::Destroyed);
+            actor::end(heap, actor, EndPlayReason::Destroyed, panics);
         }
         next += 1;
     }

@@ -5,8 +5,10 @@ use crate::blueprint::asset::{Input, NodeKind};
 use crate::blueprint::run::{Place, Root};
 use crate::call::Pin as FunctionPin;
 use crate::call::private::report;
-use crate::reflect::{Binding, Kind, PropertyFlags, Signature, View, ViewMut, type_of};
+use crate::reflect::{Binding, Kind, PropertyFlags, Signature, type_of};
 use crate::{Error, ErrorKind, Name, Result};
+
+const IS_DELEGATE: &str = "the property was checked to be a multicast delegate";
 
 /// The delegate that the node names, which must have the flag that `specifier` gives.
 fn delegate(
@@ -65,20 +67,18 @@ pub(super) fn bind(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     let function = Name::new(function.name());
     check.code.routine(move |machine| {
         let binding = Binding { target: machine.handle(listener), function };
-        let View::MulticastDelegate(old) = machine.read(&place)?.view() else {
-            unreachable!("it is a delegate")
-        };
-        let stays = |known: &Binding| {
-            machine.heap.get().exists(known.target) && (adds || *known != binding)
-        };
-        let mut bindings: Vec<_> = old.iter().copied().filter(stays).collect();
-        if adds && !bindings.contains(&binding) {
+        if adds {
             machine.target(listener).map_err(|error| error.context("cannot bind the listener"))?;
-            bindings.push(binding);
         }
-        if let ViewMut::MulticastDelegate(delegate) = machine.write(&place)?.view() {
-            *delegate = bindings;
+        // They are taken out, since the heap cannot be asked while their owner is borrowed.
+        let mut listeners = std::mem::take(machine.write(&place)?.listeners().expect(IS_DELEGATE));
+        listeners.prune_if_due(|id| machine.heap.get().exists(id));
+        if adds {
+            listeners.add(binding);
+        } else {
+            listeners.remove(binding.target, Some(function));
         }
+        *machine.write(&place)?.listeners().expect(IS_DELEGATE) = listeners;
         Ok(())
     });
     Some(check.then())
@@ -93,11 +93,10 @@ pub(super) fn broadcast(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         arguments.push(check.code.place(&argument));
     }
     check.code.routine(move |machine| {
-        let View::MulticastDelegate(bindings) = machine.read(&place)?.view() else {
-            unreachable!("it is a delegate")
-        };
+        let listeners = machine.read(&place)?.listeners().expect(IS_DELEGATE);
+        let bindings = listeners.for_broadcast(|id| machine.heap.get().exists(id));
         let values = arguments.iter().map(|argument| Ok(machine.read(argument)?.to_value()));
-        let (bindings, values) = (bindings.to_vec(), values.collect::<Result<Vec<_>>>()?);
+        let values = values.collect::<Result<Vec<_>>>()?;
         // As in Rust, a listener's failure is not the sender's.
         machine
             .heap

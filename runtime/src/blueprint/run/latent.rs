@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Access, Address, Frame, Machine, Program, Word, fail};
 use crate::call::private::report;
 use crate::compact::SharedSort;
-use crate::heap::Extension;
+use crate::heap::{Extension, FirstPanic};
 use crate::world::{Actor, World};
 use crate::{Collector, Heap, ObjectId, ObjectPtr, Result};
 
@@ -92,17 +92,20 @@ impl Delays {
             graph.world == world && (graph.due <= now || !graph.is_alive(heap))
         });
         due.shared_sort_by(|a, b| a.due.total_cmp(&b.due));
+        let resume = |heap: &mut Heap, Suspended { key, program, frame, .. }| {
+            let mut machine =
+                Machine { program, frame, heap: Access::Exclusive(heap), failure: None };
+            machine.run(key.resume).unwrap_or_else(|error| report(&error));
+        };
         heap.defer_collection(|heap| {
-            for graph in due {
-                // An earlier one may have destroyed its object.
-                if graph.is_alive(heap) {
-                    let Suspended { key, program, frame, .. } = graph;
-                    let outcome =
-                        Machine { program, frame, heap: Access::Exclusive(heap), failure: None }
-                            .run(key.resume);
-                    outcome.unwrap_or_else(|error| report(&error));
+            FirstPanic::scope(|panics| {
+                for graph in due {
+                    // An earlier one may have destroyed its object.
+                    if graph.is_alive(heap) {
+                        panics.catch(|| resume(heap, graph));
+                    }
                 }
-            }
+            });
         });
     }
 }

@@ -10,9 +10,8 @@ use super::map::ValueMap;
 use crate::reflect::list::Run;
 use crate::reflect::ty::{InitFn, clone_native};
 use crate::reflect::{
-    Binding, Class, Column, InstancedStruct, Kind, ListType, MapType, Object, ObjectId, ObjectPtr,
-    Order, SetType, Signature, SoftClassPtr, SoftObjectPtr, SubclassOf, Type, WeakObjectPtr,
-    type_of,
+    Class, Column, InstancedStruct, Kind, ListType, MapType, Object, ObjectId, ObjectPtr, Order,
+    SetType, Signature, SoftClassPtr, SoftObjectPtr, SubclassOf, Type, WeakObjectPtr, type_of,
 };
 
 /// The Rust types of the references to one class, so that a reference type which is made at run
@@ -126,7 +125,7 @@ impl Type {
         interned(Recipe::Generic("MulticastDelegate", params.to_vec()), || {
             let signature = Signature { params: params.to_vec().leak(), result: type_of::<()>() };
             let kind = Kind::MulticastDelegate(Box::leak(Box::new(signature)));
-            Self::native::<Vec<Binding>>(kind).without_rust_type()
+            Self::native::<super::super::Listeners>(kind).without_rust_type()
         })
     }
 }

@@ -6,11 +6,14 @@ mod context;
 mod delegates;
 mod dispatch;
 mod interfaces;
+mod many_listeners;
 mod null;
 mod pins;
 mod scripts;
 mod world;
 mod world_limits;
+mod world_members;
+mod world_panics;
 mod world_random;
 mod world_restored;
 
