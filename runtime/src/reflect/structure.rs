@@ -257,6 +257,11 @@ impl Struct {
         self.linked().index
     }
 
+    /// Whether this crate declares it.
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.identity.is_built_in()
+    }
+
     /// The plan of type `P` for this struct, which is built once.
     #[inline]
     pub(crate) fn cached<P: Send + Sync + 'static>(&self, build: impl FnOnce() -> P) -> &'static P {

@@ -1,5 +1,7 @@
 //! Which parts of a type are saved, and how. Every format asks here.
 
+use std::borrow::Cow;
+
 use super::json::is_plain;
 use super::migrate::{Hook, hook_of};
 use super::node::key;
@@ -114,6 +116,48 @@ impl Layout {
     #[inline]
     pub(crate) fn fields_with_handles(&self, filter: Filter) -> &[Field] {
         &self.with_handles[filter.index()]
+    }
+}
+
+/// How text spells the fields and the versions of structs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Rust's names, and the versions that the types have.
+    Plain,
+    /// Also version 0 for a struct that has none. This is for files that people add to, whose own
+    /// text is of the present version, so that a mark for the whole file would be wrong.
+    Versioned,
+    /// Unreal's names, and no versions.
+    Unreal,
+}
+
+impl Style {
+    /// The key and the number of each version that a `body` states.
+    pub(crate) fn versions(
+        self,
+        body: &'static Struct,
+    ) -> impl Iterator<Item = (&'static str, u32)> {
+        let levels = if self == Self::Unreal { &[][..] } else { &Layout::of(body).levels };
+        // One stated version is enough to make those of the other levels 0.
+        let states_zero = self == Self::Versioned && levels.is_empty() && !body.is_built_in();
+        let stated = levels.iter().map(|level| (level.key.as_str(), level.version));
+        stated.chain(states_zero.then_some((key::VERSION, 0)))
+    }
+
+    pub(crate) fn name(self, property: &Property) -> Cow<'static, str> {
+        let name = property.name();
+        // A name with capitals is spelt as its author wants it.
+        if self != Self::Unreal || name.contains(char::is_uppercase) {
+            return name.into();
+        }
+        let is_bool = matches!(property.ty().kind(), Kind::Bool);
+        let (prefix, words) =
+            if is_bool { ("b", name.strip_prefix("b_").unwrap_or(name)) } else { ("", name) };
+        let capitalized = words.split('_').flat_map(|word| {
+            let mut letters = word.chars();
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
+        });
+        prefix.chars().chain(capitalized).collect()
     }
 }
 

@@ -108,11 +108,11 @@ pub(super) fn import(
     let default_row = (!ruled_properties(body).is_empty()).then(|| Value::default_of(body.ty()));
     let mut import =
         Import { body, options, loader, faults, default_row, unread, lines, unnamed, names };
-    match (options.format, relaxed::looks_like_json(&text)) {
-        (Some(TableFormat::Json), _) | (None, true) => {
+    match (options.format.map(TableFormat::is_json), relaxed::looks_like_json(&text)) {
+        (Some(true), _) | (None, true) => {
             super::json::read(&mut import, &relaxed::strict(&text), store)?
         }
-        (Some(TableFormat::Csv), true) => {
+        (Some(false), true) => {
             let message = "this is JSON, not CSV; import it with `from_json`";
             return Err(Error::new(ErrorKind::Syntax, message));
         }

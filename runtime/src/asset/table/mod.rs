@@ -73,7 +73,7 @@ impl<Row: UStruct> DataTable<Row> {
     ///
     /// If a row points at an object, which needs [`Heap::export_table`], or has the empty name.
     pub fn to_csv(&self) -> Result<String> {
-        export_map(&without_heap(), ValueRef::new(self), TableFormat::Csv)
+        self.export(TableFormat::Csv)
     }
 
     /// The table as JSON.
@@ -82,7 +82,18 @@ impl<Row: UStruct> DataTable<Row> {
     ///
     /// As [`to_csv`](Self::to_csv).
     pub fn to_json(&self) -> Result<String> {
-        export_map(&without_heap(), ValueRef::new(self), TableFormat::Json)
+        self.export(TableFormat::Json)
+    }
+
+    /// The table in any format, such as [`TableFormat::UnrealCsv`].
+    ///
+    /// # Errors
+    ///
+    /// As [`to_csv`](Self::to_csv). Also for text that starts like a formula in `UnrealCsv`, since
+    /// Unreal would keep the apostrophe, and for a property `name` that is not the row's name in
+    /// `UnrealJson`, since Unreal has one field for both.
+    pub fn export(&self, format: TableFormat) -> Result<String> {
+        export_map(&without_heap(), ValueRef::new(self), format)
     }
 }
 

@@ -3,15 +3,26 @@
 use crate::serial::report::Tolerance;
 use crate::serial::{Limits, LoadOptions, Redirects};
 
-/// A file format for tables. Importing detects it.
+/// A file format for tables. Importing detects it, and reads either spelling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TableFormat {
-    /// A header, then one line a row.
+    /// A header, then one line a row. An export has the Rust names, and states each type's version.
     #[default]
     Csv,
-    /// An array with one object a row.
+    /// An array with one object a row. An export is spelt as for `Csv`.
     Json,
+    /// CSV for Unreal to import: `MaxStack` and `bLocked` for `max_stack` and `locked`, at every
+    /// depth, and no versions.
+    UnrealCsv,
+    /// JSON for Unreal to import, spelt as for `UnrealCsv`.
+    UnrealJson,
+}
+
+impl TableFormat {
+    pub(super) fn is_json(self) -> bool {
+        matches!(self, Self::Json | Self::UnrealJson)
+    }
 }
 
 /// The character before the fraction of a number.

@@ -51,7 +51,7 @@ pub(super) fn blocks(
     }
     if let Some(value) = value {
         let path_of = |to| writer.path(None, to);
-        let mut literals = LiteralWriter { graph, path_of: &path_of, out: String::new() };
+        let mut literals = LiteralWriter { path_of: &path_of, ..LiteralWriter::new(graph) };
         let literal = literals.capture(|literals| literals.value(value, 0))?;
         writer.out.extend([VALUE, "=", &literal, "\n"]);
     }
@@ -140,7 +140,7 @@ impl BlockWriter<'_> {
 
     fn lines(&self, object: u32, indent: &str) -> Result<String> {
         let path_of = |to| self.path(Some(object), to);
-        let mut writer = LiteralWriter { graph: self.graph, path_of: &path_of, out: String::new() };
+        let mut writer = LiteralWriter { path_of: &path_of, ..LiteralWriter::new(self.graph) };
         let (values, baseline) =
             (self.graph.values(object as usize), self.graph.baseline(object as usize));
         let layout = Layout::of(self.graph.objects[object as usize].1);

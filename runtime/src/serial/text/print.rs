@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use super::{localized, number, syntax, verbatim};
 use crate::error::Result;
-use crate::reflect::{Binding, EnumRef, MapRef, ObjectId, Property};
+use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId, Property};
 use crate::reflect::{TextIdentity, ValueRef, View};
-use crate::serial::layout::{Layout, Payload};
+use crate::serial::layout::{Layout, Payload, Style};
 use crate::serial::overrides::Baseline;
 use crate::serial::walk::{Graph, Target};
 
@@ -14,13 +14,19 @@ pub(crate) struct LiteralWriter<'a> {
     pub(crate) graph: &'a Graph<'a>,
     /// The relative path of an object of the graph.
     pub(super) path_of: &'a dyn Fn(u32) -> String,
+    pub(crate) style: Style,
     pub(crate) out: String,
 }
 
 impl<'a> LiteralWriter<'a> {
     /// A writer for a graph that holds no objects.
     pub(crate) fn new(graph: &'a Graph<'a>) -> Self {
-        Self { graph, path_of: &|_| unreachable!("the graph has no objects"), out: String::new() }
+        Self {
+            graph,
+            path_of: &|_| unreachable!("the graph has no objects"),
+            style: Style::Plain,
+            out: String::new(),
+        }
     }
 
     /// What `write` writes.
@@ -58,6 +64,17 @@ impl<'a> LiteralWriter<'a> {
             return Ok(());
         }
         match value.view() {
+            // Unreal takes the whole cell as it is.
+            view @ (View::String(_) | View::Name(_)) if self.style == Style::Unreal => {
+                self.out.extend(view.as_str());
+            }
+            View::Text(text)
+                if self.style == Style::Unreal
+                    && *text.identity() == TextIdentity::None
+                    && !localized::is_macro(text.as_str()) =>
+            {
+                self.out.push_str(text.as_str());
+            }
             View::Char(letter) => verbatim::write(letter.encode_utf8(&mut [0; 4]), &mut self.out),
             View::String(text) => verbatim::write(text, &mut self.out),
             View::Name(name) => verbatim::write(name.as_str(), &mut self.out),
@@ -120,6 +137,13 @@ impl<'a> LiteralWriter<'a> {
         match *view {
             View::Bool(value) => self.out.push_str(if value { "True" } else { "False" }),
             View::Char(letter) => syntax::quote(letter.encode_utf8(&mut [0; 4]), &mut self.out),
+            // With no exponent, at which Unreal's reader of numbers stops.
+            View::Number(Number::F32(value)) if self.style == Style::Unreal => {
+                _ = write!(self.out, "{value}")
+            }
+            View::Number(Number::F64(value)) if self.style == Style::Unreal => {
+                _ = write!(self.out, "{value}")
+            }
             View::Number(value) => number::write(value, &mut self.out),
             View::String(text) => syntax::quote(text, &mut self.out),
             View::Name(name) => syntax::quote(name.as_str(), &mut self.out),
@@ -226,7 +250,19 @@ impl<'a> LiteralWriter<'a> {
         baseline: Option<&Baseline<'_>>,
         depth: usize,
     ) -> Result<()> {
-        self.out.extend([property.name(), "="]);
+        let name = self.style.name(property);
+        if self.style == Style::Unreal
+            && let (Kind::Array(_), View::List(array)) = (value.ty().kind(), value.view())
+            && !array.is_empty()
+        {
+            // Unreal assigns the elements of a fixed array one by one.
+            return array.iter().enumerate().try_for_each(|(index, element)| {
+                _ = write!(self.out, "{}{name}[{index}]=", if index == 0 { "" } else { "," });
+                self.value(element, depth)
+                    .map_err(|it| it.in_element(index).in_field(property.name()))
+            });
+        }
+        self.out.extend([&name, "="]);
         let written = match baseline.and_then(|baseline| baseline.inside(property)) {
             Some(inner) => self.record(value, Some(&inner), depth),
             None => self.value(value, depth),
@@ -241,13 +277,13 @@ impl<'a> LiteralWriter<'a> {
         depth: usize,
     ) -> Result<()> {
         let depth = self.graph.limits.deeper(depth)?;
-        let layout = Layout::of(value.ty().as_struct().expect("the caller found a struct"));
+        let body = value.ty().as_struct().expect("the caller found a struct");
         self.out.push('(');
         let start = self.out.len();
-        for level in &layout.levels {
-            _ = write!(self.out, "{}={},", level.key, level.version);
+        for (key, version) in self.style.versions(body) {
+            _ = write!(self.out, "{key}={version},");
         }
-        for field in layout.fields(self.graph.filter) {
+        for field in Layout::of(body).fields(self.graph.filter) {
             let part = field.place.of(value);
             if !baseline.is_some_and(|baseline| baseline.omits(field.property, part)) {
                 self.field(field.property, part, baseline, depth)?;

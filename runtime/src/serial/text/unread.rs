@@ -352,7 +352,9 @@ impl<'h> Loader<'h> {
         // What was an `Option` of it. A tuple struct would take that for its first field.
         if let ([only], None) = (&items[..], path)
             && only.starts_with('(')
-            && (fields.is_err() || self.text.is_saved || only.starts_with("(0="))
+            && (fields.is_err()
+                || self.text.is_saved
+                || ["(0=", "($version"].iter().any(|it| only.starts_with(it)))
         {
             return self.unwrapped(only, into);
         }

@@ -1,6 +1,7 @@
 //! Data tables: their order, their rules, and files that can be read in two ways.
 
 mod ambiguity;
+mod exports;
 mod order;
 mod rules;
 

@@ -156,7 +156,10 @@ fn an_asset_is_edited_without_its_rust_type() {
     asset.rename_row("B", "First").unwrap();
     asset.move_row("First", 0).unwrap();
     let csv = asset.export(&Heap::new(), TableFormat::Csv).unwrap();
-    assert_eq!(csv, "---,icon,worth\nFirst,\"None\",\"0\"\nA,\"None\",\"3\"\n");
+    assert_eq!(
+        csv,
+        "---,$version,icon,worth\nFirst,\"0\",\"None\",\"0\"\nA,\"0\",\"None\",\"3\"\n"
+    );
     assert_says(DataTableAsset::default().add_row("A").unwrap_err(), &["no row type"]);
 }
 

@@ -47,13 +47,12 @@ fn rows_keep_their_order_and_names_ignore_case() {
 }
 
 #[test]
-fn exports_have_unreals_form() {
+fn exports_have_rusts_names_and_a_version() {
     let mut table = Weapons::from_csv(CSV.as_bytes()).unwrap().value;
     table.remove("Sword");
-    let csv =
-        "---,title,max_damage,weight,magic,element\nAxe,\"Axe\",\"-3\",\"2.0\",\"True\",\"Fire\"\n";
+    let csv = "---,$version,title,max_damage,weight,magic,element\nAxe,\"0\",\"Axe\",\"-3\",\"2.0\",\"True\",\"Fire\"\n";
     assert_eq!(table.to_csv().unwrap(), csv);
-    let json = r#"[{"Name":"Axe","title":"Axe","max_damage":-3,"weight":2.0,"magic":true,"element":"Fire"}]"#;
+    let json = r#"[{"Name":"Axe","$version":0,"title":"Axe","max_damage":-3,"weight":2.0,"magic":true,"element":"Fire"}]"#;
     assert_eq!(table.to_json().unwrap().replace(char::is_whitespace, ""), json);
     assert_eq!(
         Weapons::from_json(uobject::to_json(&table).unwrap().as_bytes()).unwrap().value,
@@ -189,7 +188,7 @@ fn instanced_structs_keep_their_types_in_every_format() {
     };
     let table = DataTable::from_iter([("Nested", nested), ("Empty", empty)]);
     let csv = table.to_csv().unwrap();
-    assert_says(&csv, &["/Script/Text.TxBurn(power=1,", ",\"5\"\n"]);
+    assert_says(&csv, &["/Script/Text.TxBurn($version=0,power=1,", ",\"5\"\n"]);
     assert_eq!(DataTable::from_csv(csv.as_bytes()).unwrap().value, table);
     assert_eq!(DataTable::from_json(table.to_json().unwrap().as_bytes()).unwrap().value, table);
     assert_eq!(
