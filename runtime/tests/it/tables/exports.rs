@@ -103,7 +103,10 @@ fn import<Row: UStruct>(file: &str) -> DataTable<Row> {
 fn an_export_migrates_when_its_types_get_their_first_versions() {
     let table = before::table(2);
     let csv = table.to_csv().unwrap();
-    for file in [resaved(&csv), csv, table.to_json().unwrap()] {
+    let json = table.to_json().unwrap();
+    assert_eq!(csv, include_str!("../../golden/table-v1-zero.csv"));
+    assert_eq!(json, include_str!("../../golden/table-v1-zero.json"));
+    for file in [resaved(&csv), csv, json] {
         assert_eq!(import(&file), table);
         let migrated = import(&file.replace("TablesBefore", "TablesAfter"));
         assert_eq!(migrated, after::table(2000), "{file}");
