@@ -41,20 +41,41 @@ pub(crate) fn loosely_equal(a: &str, b: &str) -> bool {
 }
 
 /// All the items that `text` names under the first rule that names any: the exact name, a former
-/// name, either without case and underscores, then without Unreal's `b` prefix on booleans.
+/// name, either without case and underscores, then without Unreal's `b` prefix on booleans, then all
+/// of those for its [`authored_name`].
 pub(crate) fn candidates<T: Named>(items: impl Iterator<Item = T> + Clone, text: &str) -> Vec<T> {
     let unprefixed = text.strip_prefix(['b', 'B']);
     let loose = |item: &T, text: &str| {
         loosely_equal(item.current_name(), text) || item.was_named(&|old| loosely_equal(old, text))
     };
-    let rules: [&dyn Fn(&T) -> bool; 4] = [
+    // `bLocked` is the boolean `locked` rather than `blocked`.
+    let is_prefixed = text.strip_prefix('b').is_some_and(|it| it.starts_with(char::is_uppercase));
+    let boolean = |item: &T| item.is_boolean() && unprefixed.is_some_and(|rest| loose(item, rest));
+    let rules: [&dyn Fn(&T) -> bool; 5] = [
         &|item| item.current_name() == text,
         &|item| item.was_named(&|old| old == text),
+        &|item| is_prefixed && boolean(item),
         &|item| loose(item, text),
-        &|item| item.is_boolean() && unprefixed.is_some_and(|rest| loose(item, rest)),
+        &boolean,
     ];
     let mut matches = rules.iter().map(|rule| items.clone().filter(rule).collect::<Vec<_>>());
-    matches.find(|found| !found.is_empty()).unwrap_or_default()
+    matches.find(|found| !found.is_empty()).unwrap_or_else(|| {
+        let authored = authored_name(text);
+        // Only one suffix comes off, so that a long name cannot recurse deeply.
+        let is_member = authored != text && authored_name(authored) == authored;
+        if is_member { candidates(items.clone(), authored) } else { Vec::new() }
+    })
+}
+
+/// `name` without the number and the GUID that Unreal appends to a member of a Blueprint struct.
+pub(crate) fn authored_name(name: &str) -> &str {
+    let authored = || {
+        let (rest, guid) = name.rsplit_once('_')?;
+        let (authored, number) = rest.rsplit_once('_')?;
+        let is_guid = guid.len() == 32 && guid.bytes().all(|byte| byte.is_ascii_hexdigit());
+        (is_guid && number.parse::<u32>().is_ok()).then_some(authored)
+    };
+    authored().unwrap_or(name)
 }
 
 /// The one item that `text` names under the rules of [`candidates`].

@@ -58,7 +58,8 @@ impl OldFields<'_> {
     fn find(&self, name: &str) -> Option<usize> {
         let by =
             |test: fn(&str, &str) -> bool| self.saved.iter().position(|(old, _)| test(old, name));
-        by(str::eq).or_else(|| by(lookup::loosely_equal))
+        by(str::eq)
+            .or_else(|| by(|old, name| lookup::loosely_equal(lookup::authored_name(old), name)))
     }
 
     /// Whether the field was saved. A delta or a save game leaves some out.

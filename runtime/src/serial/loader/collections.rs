@@ -4,6 +4,7 @@ use super::{Fitted, Loader, Read, boxed_bytes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Kind, ListMut, MapMut, Type, ValueMut, ViewMut};
 use crate::serial::node::{Node, excerpt, unescape_key};
+use crate::serial::text::Unread;
 use crate::serial::{NoteKind, json};
 
 /// A key as a property path shows it.
@@ -13,6 +14,7 @@ fn shown(key: &Node<'_>, index: usize) -> String {
         Node::Str(text) => format!("{:?}", excerpt(text)),
         Node::Int(number) => number.to_string(),
         Node::UInt(number) => number.to_string(),
+        Node::Unread(Unread::Literal(text)) => excerpt(text).into_owned(),
         _ => index.to_string(),
     }
 }

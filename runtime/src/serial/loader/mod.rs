@@ -7,6 +7,8 @@ mod peek;
 mod records;
 mod references;
 
+use foldhash::HashSet;
+
 use super::json::Float;
 use super::limits::Budget;
 use super::node::Node;
@@ -60,6 +62,8 @@ pub(crate) struct Loader<'h> {
     /// The class that the file gives for the object that is being read, if the object has another.
     pub(crate) saved_as: Option<&'static Struct>,
     pub(crate) text: super::text::Context,
+    /// The objects that were made from the file, if its full paths cannot mean them.
+    pub(crate) pasted: HashSet<ObjectId>,
     /// Look-ups that are slow, by the text in the file.
     paths: TextMap<Option<ObjectId>>,
     /// Of structs, then of classes.
@@ -84,6 +88,7 @@ impl<'h> Loader<'h> {
             wanted: Vec::new(),
             saved_as: None,
             text: Default::default(),
+            pasted: HashSet::default(),
             paths: TextMap::default(),
             types: Default::default(),
             field_names: TextKeys::default(),

@@ -91,10 +91,18 @@ impl Loader<'_> {
         if let Some(&known) = self.fields.get(key) {
             return Ok(known);
         }
-        let redirected = self.redirects.member(Member::Property, owner, name);
-        let found = lookup::find(properties.iter(), &redirected);
+        // Unreal lets the name of a Blueprint's variable have spaces.
+        let authored = lookup::authored_name(name).replace(' ', "");
+        let mut attempts = [name, &authored].into_iter().filter_map(|name| {
+            let redirected = self.redirects.member(Member::Property, owner, name);
+            Some((lookup::find(properties.iter(), &redirected)?, redirected != name))
+        });
+        let (found, is_redirected) = attempts.next().unzip();
         let is_old = |it: &&Property| {
-            redirected != name || it.meta().was_named(&|old| lookup::loosely_equal(old, name))
+            is_redirected == Some(true)
+                || it.meta().was_named(&|old| {
+                    lookup::loosely_equal(old, name) || lookup::loosely_equal(old, &authored)
+                })
         };
         if let Some(property) = found.filter(is_old) {
             self.renamed(&format!("{owner}.{name}"), property.name())?;

@@ -81,14 +81,19 @@ impl Loader<'_> {
         self.notes.add(NoteKind::UnknownType, reason.message(), || reason.clone())
     }
 
+    /// The resident object at `path`, unless that is a pasted one which happens to have taken it.
+    pub(crate) fn find_outside(&self, path: &str) -> Result<Option<ObjectId>> {
+        let found = self.heap().ok_or_else(needs_heap)?.find::<Object>(path);
+        Ok(found.map(ObjectId::from).filter(|id| !self.pasted.contains(id)))
+    }
+
     /// The resident object that `path` stands for today.
     pub(crate) fn find_object(&mut self, path: &str) -> Result<Option<ObjectId>> {
         if let Some(&known) = self.paths.get(path) {
             return Ok(known);
         }
         let redirected = self.redirects.object_path(path);
-        let found =
-            self.heap().ok_or_else(needs_heap)?.find::<Object>(&redirected).map(ObjectId::from);
+        let found = self.find_outside(&redirected)?;
         if found.is_some() && redirected != path {
             self.renamed(path, &redirected)?;
         }

@@ -80,13 +80,17 @@ impl File<'_> {
         })
     }
 
-    fn template_of(&self, heap: &Heap, object: usize) -> Result<Option<ObjectId>> {
+    pub(super) fn template_of(
+        &self,
+        loader: &mut Loader<'_>,
+        object: usize,
+    ) -> Result<Option<ObjectId>> {
         let table = self.document.table();
         let given = self.options.template.filter(|_| self.root == Some(object as u32));
         let (None, Some(path)) = (given, table.sort_of(object).template) else { return Ok(given) };
         let path = self.loader.redirects.object_path(&table.strings[path]);
-        let message = match heap.find::<Object>(&path) {
-            Some(template) => return Ok(Some(template.into())),
+        let message = match loader.find_outside(&path)? {
+            Some(template) => return Ok(Some(template)),
             None if path.is_empty() => "a template that has no lasting path".to_owned(),
             None => format!("`{}`, which was not found", excerpt(&path)),
         };
@@ -118,6 +122,7 @@ impl File<'_> {
             // What a save game leaves out of a default subobject is for its owner's class to say.
             // A delta is against the subobject's own class.
             let is_save_game = table.omitted == Omitted::SAVE_GAME;
+            this.archetypes = this.find_archetypes(loader);
             for (object, entry) in table.objects.iter().enumerate() {
                 let Link::Object(id, class) = loader.links[object] else { continue };
                 let is_root = this.root == Some(object as u32);
@@ -125,6 +130,7 @@ impl File<'_> {
                 let namesake = (is_save_game && !is_root && entry.name.is_some())
                     .then(|| loader.heap_mut().namesake_archetype(id))
                     .flatten();
+                let namesake = this.archetypes.of(object).or(namesake);
                 let mut own = None;
                 let start = match namesake {
                     Some(_) => &mut own,
@@ -158,7 +164,7 @@ impl File<'_> {
         namesake: Option<ObjectId>,
     ) -> Result<Start> {
         loader.budget.allocate(2, class.ty().layout().size())?;
-        let template = self.template_of(loader.heap_mut(), object)?.or(namesake);
+        let template = self.template_of(loader, object)?.or(namesake);
         Start::new(loader.heap_mut(), class, template)
     }
 
@@ -197,6 +203,14 @@ impl File<'_> {
         let first = || self.first_values(loader.heap_mut(), is_live.then_some(id), resets, start);
         let mut own = (start.differs || is_live).then(first).transpose()?;
         let values = own.as_mut().unwrap_or(&mut start.spare);
+        if start.holds_handles {
+            self.archetypes.remap(
+                loader.heap_mut(),
+                self.document.table(),
+                object,
+                values.as_mut(),
+            )?;
+        }
         bodies.read(Some(object), values.as_mut(), loader)?;
         if is_delta {
             let overridden = self.overridden(loader, object, values.as_ref(), start.archetype)?;

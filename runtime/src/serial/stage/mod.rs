@@ -3,12 +3,15 @@
 //! No hook and no collection runs while the heap is borrowed here, so a staged object is private
 //! although it has a slot. A failure or a panic frees every one of them again.
 
+mod archetypes;
 mod fill;
 mod imports;
 mod place;
 
 use std::sync::Arc;
 
+use archetypes::Archetypes;
+pub(crate) use archetypes::{Origin, subobject_property};
 use foldhash::HashSet;
 pub(crate) use imports::package_part;
 use imports::{Import, Imports};
@@ -35,6 +38,22 @@ pub(crate) trait Document {
     /// The names of the properties that a delta gives for an object.
     fn given(&self, _object: usize) -> Result<Vec<String>> {
         Ok(Vec::new())
+    }
+
+    /// What an object of text is a delta against, if its table may not say.
+    fn origin(&self, _object: usize) -> Option<Origin<'_>> {
+        None
+    }
+
+    /// The name that an object has here, if it is a default subobject that the file calls otherwise.
+    fn subobject_name(&self, _object: usize, _outer: &'static Class) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether a full path in the file never means one of its own objects, even if that takes the
+    /// path. They may be loaded into the transient package.
+    fn paths_lead_outside(&self, _is_transient: bool) -> bool {
+        false
     }
 
     /// Reports the parts of the file that belong to no value.
@@ -127,6 +146,7 @@ struct File<'a> {
     /// whether it holds any.
     instances: Vec<(ObjectId, ObjectId, bool)>,
     overrides: Vec<(ObjectId, Vec<&'static str>)>,
+    archetypes: Archetypes,
 }
 
 impl<'a> File<'a> {
@@ -145,6 +165,7 @@ impl<'a> File<'a> {
             updates,
             instances,
             overrides,
+            archetypes: Archetypes::default(),
         }
     }
 

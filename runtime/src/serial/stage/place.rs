@@ -11,6 +11,16 @@ use crate::serial::loader::{Link, Skipped};
 use crate::serial::node::excerpt;
 use crate::serial::table::Entry;
 
+/// Unreal lets the name of a subobject have spaces, and an object from there keeps them.
+fn check_saved_name(name: Name) -> Result<Name> {
+    match name.as_str() {
+        text if text.contains(' ') && text.trim() == text => {
+            check_object_name(&text.replace(' ', "_")).map(|_| name)
+        }
+        text => check_object_name(text),
+    }
+}
+
 impl File<'_> {
     /// `expected` is the class that the root must have; `None` if the file is read as a value.
     pub(super) fn place_objects(
@@ -61,7 +71,9 @@ impl File<'_> {
                 (_, Ok(class)) if self.root == Some(object) => {
                     self.place_root(staging, entry, class, outer, &mut generated)
                 }
-                (Ok(class), _) => self.place_other(staging, entry, class, outer, &mut generated),
+                (Ok(class), _) => self.own_name(staging.heap, object, outer).and_then(|name| {
+                    self.place_other(staging, entry, name, class, outer, &mut generated)
+                }),
                 (Err(reason), _) => {
                     stand_ins.push(outer);
                     self.skip(entry, reason)
@@ -69,6 +81,9 @@ impl File<'_> {
             };
             self.loader.links[object as usize] =
                 link.map_err(|error| error.in_object(self.label(entry)))?;
+        }
+        if self.document.paths_lead_outside(!self.needs_names) {
+            self.loader.pasted = staging.made.iter().copied().collect();
         }
         Ok(())
     }
@@ -105,6 +120,21 @@ impl File<'_> {
     fn saved_name(&mut self, entry: Entry) -> Result<Option<Name>> {
         let strings = &self.document.table().strings;
         entry.name.map(|name| self.loader.budget.name(&strings[name])).transpose()
+    }
+
+    /// The name of an object that is not the root.
+    #[inline]
+    fn own_name(&mut self, heap: &Heap, object: u32, outer: ObjectId) -> Result<Option<Name>> {
+        let entry = self.document.table().objects[object as usize];
+        let subobject = entry.name.and(entry.outer).and_then(|outer| {
+            let (_, class) = self.loader.links[outer as usize].object()?;
+            self.document.subobject_name(object as usize, class).map(Name::new)
+        });
+        let is_free = |&name: &Name| {
+            let is_live = |it| self.existing.contains(&outer) && !self.joined.contains(&it);
+            heap.child(outer, name).is_none_or(|it| is_live(it) && !self.existing.contains(&it))
+        };
+        subobject.filter(is_free).map_or_else(|| self.saved_name(entry), |name| Ok(Some(name)))
     }
 
     fn place_root(
@@ -146,7 +176,8 @@ impl File<'_> {
         }
         check_is_instantiable(class)?;
         let Some(name) = self.options.name else {
-            return self.place_other(staging, entry, class, outer, generated);
+            let name = self.saved_name(entry)?;
+            return self.place_other(staging, entry, name, class, outer, generated);
         };
         heap.check_name_is_free(outer, check_object_name(name.as_str())?, ObjectId::NULL)?;
         self.make(staging, class, outer, Some(name)).map(|id| Link::Object(id, class))
@@ -156,12 +187,12 @@ impl File<'_> {
         &mut self,
         staging: &mut Staging<'_>,
         entry: Entry,
+        name: Option<Name>,
         class: &'static Class,
         outer: ObjectId,
         generated: &mut HashSet<ObjectId>,
     ) -> Result<Link> {
-        let mut name =
-            self.saved_name(entry)?.map(|name| check_object_name(name.as_str())).transpose()?;
+        let mut name = name.map(check_saved_name).transpose()?;
         let holder = name.and_then(|name| Some((staging.heap.child(outer, name)?, name)));
         let mut evicted = None;
         if let Some((holder, taken)) = holder {

@@ -38,6 +38,8 @@ pub(crate) struct Block<'a> {
     pub(crate) is_versioned: bool,
     /// Each `Field=literal`, with its line.
     pub(crate) fields: Vec<(usize, Assignment<'a>)>,
+    /// The fields of its Outer that point at it, in Unreal's text.
+    pub(crate) held_by: Vec<&'a str>,
 }
 
 /// Finds the objects of one text by the names that references use.
@@ -65,7 +67,7 @@ impl Scope {
         *self.children.or_insert(&key, object) == object
     }
 
-    fn child(&self, outer: Option<u32>, name: &str) -> Option<u32> {
+    pub(super) fn child(&self, outer: Option<u32>, name: &str) -> Option<u32> {
         self.children.get(&child_key(outer, name)).copied()
     }
 
@@ -140,10 +142,11 @@ fn after<'a>(line: &'a str, keyword: &str) -> Option<(&'a str, &'a str)> {
 fn attributes(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
         let (key, tail) = rest.split_once('=')?;
-        let (tail, mut quoted) = (tail.trim_start(), false);
+        let (tail, mut quoted, mut in_path) = (tail.trim_start(), false, false);
         let end = tail.find(|c: char| {
             quoted ^= c == '"';
-            c.is_whitespace() && !quoted
+            in_path ^= c == '\'' && !quoted;
+            c.is_whitespace() && !quoted && !in_path
         });
         let value;
         (value, rest) = tail.split_at(end.unwrap_or(tail.len()));
@@ -200,7 +203,27 @@ impl<'a> Outline<'a> {
                 format!("this `Begin {word}` has no `End {word}`; is the text cut short?");
             return Err(syntax_error(message, line));
         }
+        outline.find_holders();
         Ok(outline)
+    }
+
+    fn find_holders(&mut self) {
+        let mut is_due = vec![false; self.blocks.len()];
+        let children = self.blocks.iter().filter(|block| !block.is_versioned);
+        children.filter_map(|block| block.outer).for_each(|outer| is_due[outer as usize] = true);
+        for outer in (0..self.blocks.len()).filter(|&outer| is_due[outer]) {
+            let from = Some(outer as u32);
+            for place in 0..self.blocks[outer].fields.len() {
+                let Assignment { name, index, value } = self.blocks[outer].fields[place].1;
+                if index.is_none()
+                    && let Some(path) = syntax::object_path(value)
+                    && let Some(child) = self.scope.resolve(from, &path)
+                    && self.blocks[child as usize].outer == from
+                {
+                    self.blocks[child as usize].held_by.push(name);
+                }
+            }
+        }
     }
 
     fn skip(

@@ -2,10 +2,10 @@
 
 use super::fields::with_versions;
 use super::syntax;
-use super::unread::{Unread, is_string, literal};
+use super::unread::{Unread, core_of, is_string, literal};
 use crate::reflect::{Kind, ValueMut};
 use crate::serial::loader::{Fitted, Loader};
-use crate::serial::node::{Fields, Node, key};
+use crate::serial::node::{Fields, Node, key, unescape_key};
 
 /// What Unreal's editor tools call the type of an instanced struct.
 const STRUCT_TYPE: &str = "_structType";
@@ -56,6 +56,12 @@ impl Loader<'_> {
             }
             (Node::List(items), Kind::Array(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Set(_)) => {
                 self.assign(&Node::List(items.iter().map(unread).collect()), into)
+            }
+            (Node::Record(fields), Kind::Map(map)) if !is_string(core_of(map.key())) => {
+                let entries = fields.iter().map(|(key, value)| {
+                    Node::List(vec![literal(unescape_key(key).trim()), unread(value)])
+                });
+                self.assign(&Node::List(entries.collect()), into)
             }
             (Node::Record(fields), Kind::Map(_)) => {
                 let entries =

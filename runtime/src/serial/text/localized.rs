@@ -1,13 +1,14 @@
 //! `NSLOCTEXT` and Unreal's other spellings of a [`Text`].
 
+use super::locgen;
 use super::syntax::{self, expected};
-use crate::compact::TextMap;
 use crate::error::Result;
 use crate::reflect::{Text, TextIdentity};
 
 /// How deep formats may nest, and how many times longer than its literal the result may be. A
 /// format can repeat its argument, so without these a short literal could fill all memory.
 const MAX_GROWTH: usize = 16;
+const GENERATED: &str = "LOCGEN_";
 
 /// Whether `text` starts as one of the macros.
 pub(crate) fn is_macro(text: &str) -> bool {
@@ -17,7 +18,7 @@ pub(crate) fn is_macro(text: &str) -> bool {
 
 /// Whether `text` is a recipe for text, of which only the result can be kept.
 pub(crate) fn is_generated(text: &str) -> bool {
-    text.starts_with("LOCGEN_")
+    text.starts_with(GENERATED)
 }
 
 /// Reads a macro or a string.
@@ -40,10 +41,10 @@ fn read_nested(text: &str, depth: usize) -> Result<Text> {
         expected(forms, text)
     };
     let (head, inner) = syntax::call(text).filter(|_| depth < MAX_GROWTH).ok_or_else(malformed)?;
-    if is_generated(head) {
-        let parts = syntax::items(inner).map(|item| read_nested(item, depth + 1));
-        let parts = parts.collect::<Result<Vec<_>>>()?;
-        let result = generate(head, &parts, text.len().saturating_mul(MAX_GROWTH));
+    if let Some(name) = head.strip_prefix(GENERATED) {
+        let nested = |item: &str| read_nested(item, depth + 1).ok().map(|it| it.as_str().into());
+        let items: Vec<_> = syntax::items(inner).collect();
+        let result = locgen::generate(name, &items, &nested, text.len().saturating_mul(MAX_GROWTH));
         return result.map(Text::from).ok_or_else(malformed);
     }
     let strings: Option<Vec<_>> = syntax::items(inner).map(syntax::unquote).collect();
@@ -58,39 +59,6 @@ fn read_nested(text: &str, depth: usize) -> Result<Text> {
         ("LOCTABLE", [table, key, source]) => Ok(in_table(table, key, source)),
         _ => Err(malformed()),
     }
-}
-
-/// The result of a `LOCGEN_` macro, if it is a known one and no longer than `limit`.
-fn generate(head: &str, parts: &[Text], limit: usize) -> Option<String> {
-    let (first, arguments) = parts.split_first()?;
-    let mut named = TextMap::default();
-    match head.strip_prefix("LOCGEN_")? {
-        "TOUPPER" => return Some(first.as_str().to_uppercase()),
-        "TOLOWER" => return Some(first.as_str().to_lowercase()),
-        "FORMAT_ORDERED" => {
-            for (index, value) in arguments.iter().enumerate() {
-                named.insert(&index.to_string(), value);
-            }
-        }
-        "FORMAT_NAMED" => {
-            for [name, value] in arguments.as_chunks().0 {
-                named.insert(name.as_str(), value);
-            }
-        }
-        other => return other.starts_with("NUMBER").then(|| first.to_string()),
-    }
-    let mut pieces = first.as_str().split('{');
-    let mut out = pieces.next()?.to_owned();
-    for piece in pieces {
-        match piece.split_once('}').and_then(|(name, rest)| Some((named.get(name)?, rest))) {
-            Some((value, rest)) => out.extend([value.as_str(), rest]),
-            None => out.extend(["{", piece]),
-        }
-        if out.len() > limit {
-            return None;
-        }
-    }
-    Some(out)
 }
 
 /// Writes the macro that keeps the identity, or a quoted string if there is none.

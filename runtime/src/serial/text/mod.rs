@@ -11,6 +11,7 @@ mod fields;
 mod guid;
 mod json;
 mod localized;
+mod locgen;
 pub(crate) mod number;
 mod paste;
 mod print;

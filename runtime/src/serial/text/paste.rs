@@ -8,11 +8,11 @@ use super::syntax;
 use super::unread::{is_string, literal};
 use crate::compact::NumberKeys;
 use crate::error::{Error, ErrorKind, Result};
-use crate::reflect::{MetaValue, ValueMut, registry};
+use crate::reflect::{Class, MetaValue, ValueMut, registry};
 use crate::serial::limits::Budget;
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Node, excerpt};
-use crate::serial::stage::{Bodies, Document};
+use crate::serial::stage::{Bodies, Document, Origin, subobject_property};
 use crate::serial::strings::Interner;
 use crate::serial::table::{Entry, Sort, Table};
 use crate::serial::{Limits, NoteKind};
@@ -35,8 +35,13 @@ pub(crate) struct TextDocument<'a> {
 
 /// The class of a block that names none: Unreal leaves it out for a default subobject.
 fn subobject_class(outer: &str, name: &str) -> Option<String> {
-    let class = registry().class(outer)?.property(name)?.meta().get("default_subobject");
+    let class = subobject_property(registry().class(outer)?, name)?.meta().get("default_subobject");
     class.and_then(MetaValue::as_class).map(|class| class.path())
+}
+
+/// Whether `path` is of a class default object, or of something inside one.
+fn is_default(path: &str) -> bool {
+    path.contains(".Default__")
 }
 
 impl<'a> TextDocument<'a> {
@@ -73,8 +78,8 @@ impl<'a> TextDocument<'a> {
                 let message = "this object has no `Class=`, and no earlier block declares it";
                 Error::new(ErrorKind::Syntax, message).at(line_start(block.line))
             })?;
-            // An object starts from its class defaults anyway.
-            let template = block.archetype.as_deref().filter(|path| !path.contains(".Default__"));
+            // A default object need not have the children that it has in Unreal.
+            let template = block.archetype.as_deref().filter(|path| !is_default(path));
             let sort = Sort {
                 class: strings.intern(&class),
                 template: template.map(|path| strings.intern(path)),
@@ -179,6 +184,27 @@ impl Document for TextDocument<'_> {
     fn given(&self, object: usize) -> Result<Vec<String>> {
         let fields = Fields::gather(self.blocks[object].fields.iter().copied());
         Ok(fields.0.iter().map(|field| field.name.to_owned()).collect())
+    }
+
+    fn origin(&self, object: usize) -> Option<Origin<'_>> {
+        let block = &self.blocks[object];
+        let default_object = block.archetype.as_deref().filter(|path| is_default(path));
+        let inherits = !block.is_versioned;
+        (inherits || default_object.is_some()).then_some(Origin { default_object, inherits })
+    }
+
+    fn subobject_name(&self, object: usize, outer: &'static Class) -> Option<&'static str> {
+        let block = Some(&self.blocks[object]).filter(|block| !block.is_versioned)?;
+        // In Unreal its name may be unlike that of its property.
+        let is_inherited = block.archetype.as_deref().is_some_and(is_default);
+        let holders = block.held_by.iter().copied().filter(|_| is_inherited);
+        let mut names = block.name.as_deref().into_iter().chain(holders);
+        let name = names.find_map(|name| subobject_property(outer, name))?.name();
+        self.scope.child(block.outer, name).is_none().then_some(name)
+    }
+
+    fn paths_lead_outside(&self, is_transient: bool) -> bool {
+        is_transient || self.lists_roots && self.blocks.iter().all(|block| block.is_versioned)
     }
 
     fn report_skipped(&self, loader: &mut Loader<'_>) -> Result<()> {

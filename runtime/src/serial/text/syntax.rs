@@ -71,10 +71,15 @@ pub(crate) fn check(text: &str, limits: &Limits) -> Result<()> {
     open.pop().map_or(Ok(()), |at| fault("this `(` is never closed; add a `)`", at))
 }
 
+/// What is inside the `( .. )` that `text` starts with, and what follows it.
+pub(crate) fn split_group(text: &str) -> Option<(&str, &str)> {
+    let rest = text.strip_prefix('(')?;
+    find_outside(rest, b')').map(|end| (rest[..end].trim(), &rest[end + 1..]))
+}
+
 /// What is inside the parentheses, if all of `text` is one `( .. )`.
 pub(crate) fn group(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix('(')?;
-    find_outside(rest, b')').filter(|end| end + 1 == rest.len()).map(|end| rest[..end].trim())
+    split_group(text).filter(|(_, rest)| rest.is_empty()).map(|(inner, _)| inner)
 }
 
 /// The two parts of `Head( .. )`.
@@ -186,15 +191,29 @@ pub(crate) fn quote(text: &str, out: &mut String) {
 ///
 /// They are `Path`, `Class'Path'` and `Class'"Path"'`, each with or without quotes around it.
 pub(crate) fn object_path(text: &str) -> Option<Cow<'_, str>> {
-    fn inner(text: &str) -> &str {
-        let path = text.strip_suffix('\'').and_then(|text| text.split_once('\''));
-        path.map_or(text, |(_, path)| path.trim_matches('"')).trim()
+    fn inner(text: &str) -> Cow<'_, str> {
+        let Some((class, path)) = text.strip_suffix('\'').and_then(|text| text.split_once('\''))
+        else {
+            return text.trim().into();
+        };
+        let path = path.trim_matches('"').trim().into();
+        if class.rsplit('.').next() == Some("Package") { path } else { main_asset(path) }
     }
-    let path: Cow<'_, str> = match string(text) {
-        Cow::Borrowed(text) => inner(text).into(),
-        Cow::Owned(text) => inner(&text).to_owned().into(),
+    let path = match string(text) {
+        Cow::Borrowed(text) => inner(text),
+        Cow::Owned(text) => inner(&text).into_owned().into(),
     };
     Some(path).filter(|path| !is_none(path))
+}
+
+/// `path`, or if that is of a package, the path of the asset that has the package's name.
+pub(crate) fn main_asset(path: Cow<'_, str>) -> Cow<'_, str> {
+    match path.rsplit_once('/') {
+        Some((_, name)) if path.starts_with('/') && !path.contains(['.', ':']) => {
+            format!("{path}.{name}").into()
+        }
+        _ => path,
+    }
 }
 
 /// Whether `text` is a way to say that there is no value.

@@ -1,0 +1,124 @@
+//! The archetypes of objects in Unreal's text, where a child is a delta against the child of the
+//! same name in its Outer's archetype.
+
+use foldhash::HashMap;
+
+use super::File;
+use crate::error::Result;
+use crate::heap::Heap;
+use crate::reflect::{Class, ObjectId, Property, ValueMut};
+use crate::serial::loader::Loader;
+use crate::serial::table::Table;
+
+/// What object text says of an object's origin, beyond its table.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'a> {
+    /// The path of its archetype, if that is a class default object or is inside one.
+    pub(crate) default_object: Option<&'a str>,
+    /// Whether it is a delta even if it names no archetype.
+    pub(crate) inherits: bool,
+}
+
+/// The `default_subobject` property of `class` that Unreal would call `name`.
+pub(crate) fn subobject_property(class: &'static Class, name: &str) -> Option<&'static Property> {
+    let property = class.property(&name.replace(' ', ""))?;
+    property.meta().get("default_subobject").map(|_| property)
+}
+
+fn child_of(heap: &Heap, outer: ObjectId, name: &str) -> Option<ObjectId> {
+    let subobject =
+        || heap.find_child(outer, subobject_property(heap.resolve(outer)?, name)?.name());
+    heap.find_child(outer, name).or_else(subobject).map(ObjectId::from)
+}
+
+/// The object at a path such as `/Script/Game.Default__Guard:Capsule.Shape`.
+fn find_default(loader: &mut Loader<'_>, path: &str) -> Option<ObjectId> {
+    let (package, rest) = path.split_once(".Default__")?;
+    let mut names = rest.split([':', '.']);
+    let name = names.next()?;
+    // The default object of a class that was made at run time lives under `/Script` too.
+    let packages = [Some(package), package.strip_prefix("/Script")].into_iter().flatten();
+    let class = packages.into_iter().find_map(|it| loader.peek_class(&format!("{it}.{name}")).ok());
+    let heap = loader.heap_mut();
+    let top = heap.default_object_of(class?).into();
+    names.try_fold(top, |outer, name| child_of(heap, outer, name))
+}
+
+#[derive(Default)]
+pub(super) struct Archetypes {
+    /// For each object, the archetype that its table does not give, if it has one.
+    found: Vec<Option<ObjectId>>,
+    /// By an object and an archetype: the instance of that archetype that it is, or has inside it.
+    instances: HashMap<(u32, ObjectId), ObjectId>,
+}
+
+impl Archetypes {
+    pub(super) fn of(&self, object: usize) -> Option<ObjectId> {
+        self.found.get(object).copied().flatten()
+    }
+
+    /// Points the references that `object` has inherited at the instances in the text.
+    pub(super) fn remap(
+        &self,
+        heap: &Heap,
+        table: &Table,
+        object: usize,
+        values: ValueMut<'_>,
+    ) -> Result<()> {
+        if self.instances.is_empty() {
+            return Ok(());
+        }
+        heap.remap(values, &mut |handle, _| {
+            let outer = |&at: &u32| table.objects[at as usize].outer;
+            let mut chain = std::iter::successors(Some(object as u32), outer);
+            *handle = *chain.find_map(|at| self.instances.get(&(at, *handle))).unwrap_or(handle);
+        })
+    }
+}
+
+impl File<'_> {
+    pub(super) fn find_archetypes(&self, loader: &mut Loader<'_>) -> Archetypes {
+        let (table, mut archetypes) = (self.document.table(), Archetypes::default());
+        if !(0..table.objects.len()).any(|object| self.document.origin(object).is_some()) {
+            return archetypes;
+        }
+        // Each object's archetype, however it is known. Text has an Outer before its children.
+        let mut all = vec![ObjectId::NULL; table.objects.len()];
+        archetypes.found = vec![None; table.objects.len()];
+        let mut paths = HashMap::default();
+        for (object, entry) in table.objects.iter().enumerate() {
+            let Some((id, class)) = loader.links[object].object() else { continue };
+            let origin = self.document.origin(object);
+            let named = origin
+                .and_then(|origin| origin.default_object)
+                .and_then(|path| *paths.entry(path).or_insert_with(|| find_default(loader, path)));
+            // One that is missing is reported when the object is filled.
+            let template = self.template_of(loader, object).ok().flatten();
+            let heap = loader.heap_mut();
+            let defaults = heap.default_object_of(class).into();
+            let namesake = || {
+                let outer = entry.outer.filter(|_| origin.is_some_and(|it| it.inherits))?;
+                child_of(heap, all[outer as usize], heap.raw_name(id)?.as_str())
+            };
+            let fits = |&found: &ObjectId| {
+                found != defaults && heap.resolve(found).is_some_and(|it| class.is_a(it))
+            };
+            let found = named.filter(fits).or_else(|| namesake().filter(fits));
+            archetypes.found[object] = found.filter(|_| template.is_none());
+            all[object] = template.or(found).unwrap_or(defaults);
+
+            // It stands for its archetype in each Outer that was made from the archetype's Outer.
+            let (mut at, heap) = (object, loader.heap().expect("staging has a heap"));
+            while let Some(outer) = table.objects[at].outer.map(|outer| outer as usize)
+                && origin.is_some_and(|it| it.inherits)
+                && heap.outer(all[at]).is_some_and(|it| it.id() == all[outer])
+                && let Some((outer_id, _)) = loader.links[outer].object()
+            {
+                archetypes.instances.insert((outer as u32, all[object]), id);
+                archetypes.instances.insert((outer as u32, all[outer]), outer_id);
+                at = outer;
+            }
+        }
+        archetypes
+    }
+}
