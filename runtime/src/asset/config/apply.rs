@@ -192,7 +192,10 @@ impl Applier<'_> {
         match (*operator, index) {
             (Operator::Set, Some(index)) => {
                 progress.put_back(value.reborrow())?;
-                let element = Unread::Elements { parts: &[(*index, text)], replaces: false };
+                let element = Unread::Elements {
+                    parts: &[(syntax::Operation::SetElement(*index), text)],
+                    replaces: false,
+                };
                 self.loader.assign(&Node::Unread(element), value).map(drop)
             }
             (Operator::Set, None) if !is_collection(ty) => self.read(text, value),

@@ -13,6 +13,7 @@ use super::json::Float;
 use super::limits::Budget;
 use super::node::Node;
 use super::report::{NoteKind, Notes, Report};
+use super::text::guid;
 use super::{LoadOptions, Redirects};
 use crate::compact::{NumberMap, TextKeys, TextMap};
 use crate::error::{Error, ErrorKind, Result};
@@ -183,6 +184,9 @@ impl<'h> Loader<'h> {
         match (into.ty().kind(), node) {
             (kind, Node::Unread(text)) if !matches!(kind, Kind::Adapted(_)) => {
                 self.unread(*text, into)
+            }
+            (_, Node::Unread(text)) if let Some(digits) = guid::digits(*text, into.ty()) => {
+                self.assign(&Node::Str(digits.into()), into)
             }
             (Kind::Option(_), Node::Null) => self.assign_none(into),
             (Kind::Option(_), _) => self.some(into, &mut |this, inner| {

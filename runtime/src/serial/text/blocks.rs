@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::syntax::{self, Assignment};
+use super::syntax::{self, Assignment, Operation};
 use crate::compact::TextMap;
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::limits::Budget;
@@ -182,14 +182,16 @@ impl<'a> Outline<'a> {
                     return Err(syntax_error(message, number));
                 }
             } else {
-                match (inside, Assignment::parse(line)) {
+                match (inside, Assignment::parse_line(line)) {
                     (Role::Skipped, _) => {}
                     (Role::Object(block), Some(field)) => {
                         budget.allocate(2, size_of::<(usize, Assignment<'_>)>())?;
                         outline.blocks[block as usize].fields.push((number, field));
                     }
                     (Role::Wrapper, Some(field))
-                        if field.name == VALUE && outline.value.is_none() =>
+                        if field.name == VALUE
+                            && field.operation == Operation::Set
+                            && outline.value.is_none() =>
                     {
                         outline.value = Some(field.value);
                     }
@@ -214,8 +216,8 @@ impl<'a> Outline<'a> {
         for outer in (0..self.blocks.len()).filter(|&outer| is_due[outer]) {
             let from = Some(outer as u32);
             for place in 0..self.blocks[outer].fields.len() {
-                let Assignment { name, index, value } = self.blocks[outer].fields[place].1;
-                if index.is_none()
+                let Assignment { name, operation, value } = self.blocks[outer].fields[place].1;
+                if operation == Operation::Set
                     && let Some(path) = syntax::object_path(value)
                     && let Some(child) = self.scope.resolve(from, &path)
                     && self.blocks[child as usize].outer == from

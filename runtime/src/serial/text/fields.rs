@@ -1,6 +1,7 @@
 //! The `Name=value` items of a struct or an object, gathered into a record.
 
-use super::syntax::Assignment;
+use super::elements::Part;
+use super::syntax::{Assignment, Operation};
 use super::unread::{Unread, literal};
 use crate::compact::TextMap;
 use crate::reflect::{Property, Struct};
@@ -12,23 +13,39 @@ pub(super) struct Field<'a> {
     pub(super) name: &'a str,
     /// The line of the first.
     pub(super) line: usize,
-    value: &'a str,
-    elements: Vec<(usize, &'a str)>,
+    /// What is assigned to the whole.
+    value: Option<&'a str>,
+    /// Every operation in order, unless that is the only one.
+    elements: Vec<Part<'a>>,
 }
 
 #[derive(Default)]
 pub(super) struct Fields<'a>(pub(super) Vec<Field<'a>>);
 
 impl<'a> Fields<'a> {
-    pub(super) fn gather(assignments: impl Iterator<Item = (usize, Assignment<'a>)>) -> Self {
-        let (mut fields, mut lists) = (Vec::<Field<'a>>::new(), TextMap::default());
-        for (line, Assignment { name, index, value }) in assignments {
-            let place =
-                if index.is_some() { *lists.or_insert(name, fields.len()) } else { fields.len() };
-            if place == fields.len() {
-                fields.push(Field { name, line, value, elements: Vec::new() });
+    pub(super) fn gather(assignments: &[(usize, Assignment<'a>)]) -> Self {
+        let has_elements = assignments.iter().any(|(_, it)| it.operation != Operation::Set);
+        let (mut fields, mut places) = (Vec::<Field<'a>>::new(), TextMap::default());
+        for &(line, Assignment { name, operation, value }) in assignments {
+            let place = match fields.last() {
+                _ if !has_elements => fields.len(),
+                Some(last) if last.name == name => fields.len() - 1,
+                _ => *places.or_insert(name, fields.len()),
+            };
+            let whole = (operation == Operation::Set).then_some(value);
+            // A second whole value is a field of its own, which the loader reports.
+            match fields.get_mut(place).filter(|field| field.value.and(whole).is_none()) {
+                Some(field) => {
+                    let first = field.value.filter(|_| field.elements.is_empty());
+                    field.elements.extend(first.map(|first| (Operation::Set, first)));
+                    field.elements.push((operation, value));
+                    field.value = field.value.or(whole);
+                }
+                None => {
+                    let elements = Vec::from_iter(whole.is_none().then_some((operation, value)));
+                    fields.push(Field { name, line, value: whole, elements });
+                }
             }
-            fields[place].elements.extend(index.map(|index| (index, value)));
         }
         Self(fields)
     }
@@ -38,25 +55,33 @@ impl<'a> Fields<'a> {
         items: &[&'a str],
         properties: &'static [Property],
     ) -> Result<Self, &'a str> {
-        let assignments = items.iter().enumerate().map(|(place, &value)| {
+        let assignments = items.iter().enumerate().filter(|(_, item)| !item.is_empty());
+        let assignments = assignments.map(|(place, &value)| {
             let name =
                 properties.get(place).map(Property::name).filter(|name| name.parse() == Ok(place));
-            let unnamed = name.map(|name| Assignment { name, index: None, value });
+            let unnamed = name.map(|name| Assignment { name, operation: Operation::Set, value });
             Assignment::parse(value).or(unnamed).map(|it| (0, it)).ok_or(value)
         });
-        Ok(Self::gather(assignments.collect::<Result<Vec<_>, _>>()?.into_iter()))
+        Ok(Self::gather(&assignments.collect::<Result<Vec<_>, _>>()?))
     }
 
     /// A record whose first fields are these, in order. If they state no version, it has that of
-    /// `present`, and without that it is of version 0.
-    pub(super) fn nodes(&self, present: Option<&'static Struct>) -> node::Fields<'_> {
+    /// `present`, and without that it is of version 0. In text that `is_saved`, a list is given whole.
+    pub(super) fn nodes(
+        &self,
+        present: Option<&'static Struct>,
+        is_saved: bool,
+    ) -> node::Fields<'_> {
         let nodes = self.0.iter().map(|field| {
             let version =
-                field.name.starts_with(key::VERSION).then(|| field.value.parse().ok()).flatten();
+                field.name.starts_with(key::VERSION).then(|| field.value?.parse().ok()).flatten();
             let node = match (&field.elements[..], version) {
                 (_, Some(version)) => Node::UInt(version),
-                ([], _) => literal(field.value),
-                (parts, _) => Node::Unread(Unread::Elements { parts, replaces: true }),
+                ([], _) => match field.value {
+                    Some("") | None => Node::Unread(Unread::Blank),
+                    Some(value) => literal(value),
+                },
+                (parts, _) => Node::Unread(Unread::Elements { parts, replaces: is_saved }),
             };
             (field.name.into(), node)
         });

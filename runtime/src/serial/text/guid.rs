@@ -1,6 +1,7 @@
 //! GUIDs, which Unreal writes as 32 hexadecimal digits.
 
-use crate::reflect::{Kind, NumberKind, Struct, ValueRef};
+use super::unread::Unread;
+use crate::reflect::{Kind, NumberKind, Struct, Type, ValueRef};
 use crate::serial::node::{Fields, Node};
 
 /// The fields of a struct of four 32-bit integers, as Unreal's `FGuid` is, if `text` is a GUID.
@@ -23,6 +24,21 @@ pub(super) fn fields(text: &str, body: &'static Struct) -> Option<Fields<'static
         }
     });
     fields.collect()
+}
+
+/// The digits of `text`, if `ty` is `Uuid` and `text` gives one field by field.
+#[cfg(feature = "uuid")]
+pub(crate) fn digits(text: Unread<'_>, ty: &Type) -> Option<String> {
+    match text {
+        _ if !ty.is::<uuid::Uuid>() => None,
+        Unread::Spelt(spell) => super::native::guid(Unread::Cell(&spell.0(ty).ok()?)),
+        _ => super::native::guid(text),
+    }
+}
+
+#[cfg(not(feature = "uuid"))]
+pub(crate) fn digits(_: Unread<'_>, _: &Type) -> Option<String> {
+    None
 }
 
 /// Writes `value` if it is a `Uuid`.

@@ -34,7 +34,7 @@ impl Loader<'_> {
             }
             (_, Kind::Option(_)) => {
                 let content = unread(node.some_content().unwrap_or(node));
-                self.some(into, &mut |this, inner| this.assign(&content, inner))
+                self.content(&content, true, into)
             }
             (
                 Node::Null,

@@ -1,17 +1,19 @@
 //! Unreal's text: the literals of properties, and `Begin Object` blocks. `docs/text.md` has the syntax.
 
 // Reading: `blocks` finds the objects and `paste` makes them a document; `unread` opens each literal
-// for the loader, with `syntax` and `wrapping`. Writing: `copy` writes the blocks, and `print` the
+// for the loader, with `syntax`, `wrapping` and `elements`. Writing: `copy` writes the blocks, and `print` the
 // literals.
 
 mod blocks;
 mod copy;
+mod elements;
 pub(crate) mod encoding;
 mod fields;
-mod guid;
+pub(crate) mod guid;
 mod json;
 mod localized;
 mod locgen;
+mod native;
 pub(crate) mod number;
 mod paste;
 mod print;
@@ -62,7 +64,8 @@ fn export(graph: &Graph<'_>, value: ValueRef<'_>) -> Result<String> {
 
 /// Reads a plain value from Unreal's property text. Fields that it leaves out keep their defaults.
 ///
-/// As in [`from_json`](crate::from_json), fields that the type does not have are skipped and logged.
+/// As in [`from_json`](crate::from_json), fields that the type no longer has are skipped and
+/// logged. A struct none of whose fields match is an error.
 ///
 /// ```
 /// use uobject::prelude::*;

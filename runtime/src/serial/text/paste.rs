@@ -152,8 +152,8 @@ impl<'a> TextDocument<'a> {
         loader: &mut Loader<'_>,
     ) -> Result<()> {
         let body = into.ty().as_struct().expect("an object's values are a struct");
-        let fields = Fields::gather(block.fields.iter().copied());
-        let nodes = fields.nodes((!block.is_versioned).then_some(body));
+        let fields = Fields::gather(&block.fields);
+        let nodes = fields.nodes((!block.is_versioned).then_some(body), block.is_versioned);
         let older = loader.older_levels(body, &nodes)?;
         if !older.is_empty() {
             return loader.migrate(body, &older, &nodes, into);
@@ -182,7 +182,7 @@ impl Document for TextDocument<'_> {
     }
 
     fn given(&self, object: usize) -> Result<Vec<String>> {
-        let fields = Fields::gather(self.blocks[object].fields.iter().copied());
+        let fields = Fields::gather(&self.blocks[object].fields);
         Ok(fields.0.iter().map(|field| field.name.to_owned()).collect())
     }
 

@@ -99,23 +99,69 @@ pub(crate) fn items(mut rest: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
-/// `Name=value`, `Name[2]=value` or `Name(2)=value`.
+/// What an [`Assignment`] does to its property.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Operation {
+    /// `Name=value`.
+    Set,
+    /// `Name[2]=value` or `Name(2)=value`.
+    SetElement(usize),
+    /// `Name.Add(value)`.
+    Add,
+    /// `Name.Remove(value)`, which removes every equal element.
+    Remove,
+    /// `Name.RemoveIndex(2)`.
+    RemoveIndex,
+    /// `Name.Empty()`.
+    Empty,
+}
+
+/// One line of an object, or one item of a struct.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Assignment<'a> {
     pub(crate) name: &'a str,
-    pub(crate) index: Option<usize>,
+    pub(crate) operation: Operation,
     pub(crate) value: &'a str,
 }
 
 impl<'a> Assignment<'a> {
     pub(crate) fn parse(text: &'a str) -> Option<Self> {
+        let at = text.bytes().position(|byte| matches!(byte, b'=' | b'('))?;
+        if text[at..].starts_with('(')
+            && let Some(call) = Self::call(&text[..at], &text[at..])
+        {
+            return Some(call);
+        }
         let (left, value) = text.split_once('=')?;
         let (name, index) = indexed(left.trim());
+        Self::new(name, index.map_or(Operation::Set, Operation::SetElement), value.trim())
+    }
+
+    /// On a line of its own, `Name.Empty` needs no parentheses. In a group it could be a tag.
+    pub(crate) fn parse_line(line: &'a str) -> Option<Self> {
+        Self::parse(line)
+            .or_else(|| Self::call(line, "()").filter(|it| it.operation == Operation::Empty))
+    }
+
+    fn call(head: &'a str, arguments: &'a str) -> Option<Self> {
+        // `/Script/Game.Add(..)` is an instanced struct.
+        let (name, word) = head.rsplit_once('.').filter(|_| !head.contains('/'))?;
+        let known = [
+            ("Add", Operation::Add),
+            ("Remove", Operation::Remove),
+            ("RemoveIndex", Operation::RemoveIndex),
+            ("Empty", Operation::Empty),
+        ];
+        let (_, operation) = known.iter().find(|it| word.trim().eq_ignore_ascii_case(it.0))?;
+        Self::new(name.trim(), *operation, group(arguments)?)
+    }
+
+    fn new(name: &'a str, operation: Operation, value: &'a str) -> Option<Self> {
         // Properties of classes made at run time may have spaces in their names.
         let name = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name);
         let is_name =
             !name.is_empty() && !name.contains(['"', '(', ')', '[', ']', ',', '\'', '\\']);
-        is_name.then(|| Self { name, index, value: value.trim() })
+        is_name.then_some(Self { name, operation, value })
     }
 }
 

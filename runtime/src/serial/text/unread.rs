@@ -8,17 +8,18 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::blocks::Scope;
+use super::elements::Part;
 use super::fields::Fields;
 use super::syntax::{self, expected};
-use super::{guid, localized, number, verbatim, wrapping};
+use super::{guid, localized, native, number, verbatim, wrapping};
 use crate::error::{Error, ErrorKind, Result};
-use crate::reflect::{Enum, Kind, Struct, Type, ValueMut, ViewMut};
+use crate::heap::Package;
+use crate::reflect::{
+    Enum, Kind, ObjectId, Property, Struct, Type, UClass, ValueMut, View, ViewMut,
+};
 use crate::serial::NoteKind;
-use crate::serial::loader::{Fitted, Loader};
-use crate::serial::node::{Node, excerpt, key};
-
-/// How far past the end of a list an index may lie. Unreal leaves out elements that are default.
-const MAX_GAP: usize = 4096;
+use crate::serial::loader::{Fitted, Found, Loader};
+use crate::serial::node::{Node, Saved, excerpt, key};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Unread<'a> {
@@ -30,8 +31,12 @@ pub(crate) enum Unread<'a> {
     Spelt(Spelt<'a>),
     /// A value of a JSON table, where any string may hold a literal.
     Json(&'a Node<'a>),
-    /// The values of `Key(2)=..` lines, each with its index.
-    Elements { parts: &'a [(usize, &'a str)], replaces: bool },
+    /// The operations on one property, such as its `Key(2)=..` lines.
+    Elements { parts: &'a [Part<'a>], replaces: bool },
+    /// What follows the sign in `Key=`, which empties a list and leaves any other value as it is.
+    Blank,
+    /// What stands between the commas in `(1,,3)`, which leaves the element as it is.
+    Gap,
 }
 
 /// Gives the text of a cell for a type.
@@ -88,9 +93,17 @@ impl<'h> Loader<'h> {
     /// Stores text in `into`, which is neither a box nor a foreign value.
     pub(crate) fn unread(&mut self, unread: Unread<'_>, into: ValueMut<'_>) -> Fitted {
         let (ty, depth) = (into.ty(), self.text.depth);
+        if let Kind::Soft(_) | Kind::SoftClass(_) = ty.kind()
+            && let Some(path) = native::path(unread)
+        {
+            return self.scalar(&path, into);
+        }
         let text = match unread {
+            Unread::Blank if matches!(ty.kind(), Kind::List(_)) => return self.assign_none(into),
+            Unread::Blank | Unread::Gap => return Ok(true),
             Unread::Json(node) => return self.json(node, into),
             Unread::Elements { parts, replaces } => return self.elements(parts, replaces, into),
+
             Unread::Spelt(spell) => {
                 return match spell.0(ty) {
                     Ok(text) => self.unread(Unread::Cell(&text), into),
@@ -175,7 +188,9 @@ impl<'h> Loader<'h> {
             Kind::Char | Kind::String | Kind::Name => Ok(Node::Str(syntax::string(text))),
             Kind::Delegate(_) => Ok(self.delegate(text)?),
             Kind::Object(_) | Kind::Interface(_) | Kind::Weak(_) => {
-                Ok(self.target(syntax::object_path(text))?)
+                let path = syntax::object_path(text);
+                let may_be_package = ty.check_target(Package::CLASS).is_ok();
+                Ok(self.target(if may_be_package { path } else { path.map(syntax::main_asset) })?)
             }
             Kind::Soft(_) => {
                 Ok(syntax::object_path(text).map_or(Node::Null, |it| self.soft_path(it)))
@@ -273,6 +288,7 @@ impl<'h> Loader<'h> {
                     _ => return self.refuse("an entry, written `(key,value)`", item, ty),
                 },
                 Kind::MulticastDelegate(_) => self.delegate(item)?,
+                _ if item.is_empty() && items.len() > 1 => Node::Unread(Unread::Gap),
                 _ => literal(item),
             });
         }
@@ -292,59 +308,13 @@ impl<'h> Loader<'h> {
         Ok(true)
     }
 
-    fn elements(&mut self, parts: &[(usize, &str)], replaces: bool, into: ValueMut<'_>) -> Fitted {
-        let ty = into.ty();
-        let is_whole = || replaces && parts.iter().enumerate().all(|(at, part)| part.0 == at);
-        match ty.kind() {
-            Kind::Option(_) if replaces => {
-                let elements = Node::Unread(Unread::Elements { parts, replaces });
-                return self.some(into, &mut |this, inner| this.assign(&elements, inner));
-            }
-            Kind::Set(_) | Kind::Tuple(_) if is_whole() => {
-                self.budget.allocate(parts.len(), size_of::<&str>() + size_of::<Node<'_>>())?;
-                return self.collection(&parts.iter().map(|it| it.1).collect::<Vec<_>>(), into);
-            }
-            _ => {}
-        }
-        let ViewMut::List(mut list) = into.view() else {
-            let message = format!("only a list or an array takes an index, and this is a `{ty}`");
-            return self.lose(NoteKind::Mismatch, ty, Error::new(ErrorKind::TypeMismatch, message));
-        };
-        if replaces && !list.is_fixed() {
-            list.clear()?;
-        }
-        let room = list.len() + if list.is_fixed() { 0 } else { parts.len() + MAX_GAP };
-        for &(index, text) in parts {
-            self.at(
-                |error| error.in_element(index),
-                |this| {
-                    if index >= room {
-                        return this.lose(
-                            NoteKind::Mismatch,
-                            ty,
-                            crate::reflect::out_of_range(index, list.len()),
-                        );
-                    }
-                    while list.len() <= index {
-                        list.push(this.fresh(list.element_type())?)?;
-                    }
-                    this.assign(
-                        &literal(text),
-                        list.reborrow().get(index).expect("the list is that long"),
-                    )
-                },
-            )?;
-        }
-        Ok(true)
-    }
-
     /// A struct, or with a `path` the payload of an instanced one.
     fn record(
         &mut self,
         text: &str,
         body: &'static Struct,
         path: Option<&str>,
-        into: ValueMut<'_>,
+        mut into: ValueMut<'_>,
     ) -> Fitted {
         let Some(inner) = syntax::group(text) else { return self.bare_record(text, body, into) };
         let items = self.items(inner)?;
@@ -368,9 +338,48 @@ impl<'h> Loader<'h> {
                 );
             }
         };
-        let mut nodes = fields.nodes((!self.text.is_saved).then_some(body));
+        let mut nodes = fields.nodes((!self.text.is_saved).then_some(body), self.text.is_saved);
         nodes.extend(path.map(|path| (key::TYPE.into(), Node::Str(path.into()))));
-        self.assign(&Node::Record(nodes), into)
+        let record = Node::Record(nodes);
+        let Node::Record(nodes) = &record else { unreachable!("it was just made one") };
+        if !self.assign(&record, into.reborrow())? {
+            return Ok(false);
+        }
+        // A `migrate` hook may have read what no property takes.
+        let fits = self.has_known_field(nodes, body.ty(), body.properties())?
+            || !self.older_levels(body, nodes)?.is_empty();
+        if fits { Ok(true) } else { self.no_field_matches(text, body.ty(), body.properties()) }
+    }
+
+    /// Whether `saved` is a value of `owner` at all. A save may have outlived every field.
+    fn has_known_field(
+        &mut self,
+        saved: Saved<'_>,
+        owner: &'static Type,
+        properties: &'static [Property],
+    ) -> Result<bool> {
+        let mut names = saved.iter().map(|it| &*it.0).filter(|it| !it.starts_with('$')).peekable();
+        if self.text.is_saved || properties.is_empty() || names.peek().is_none() {
+            return Ok(true);
+        }
+        for name in names {
+            if !matches!(self.find_field(owner, properties, name)?, Found::Unknown) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[cold]
+    fn no_field_matches(&mut self, text: &str, owner: &Type, properties: &[Property]) -> Fitted {
+        let names: Vec<_> = properties.iter().map(Property::name).collect();
+        let message = format!(
+            "no field of `{}` is one of `{owner}`, which has `{}`; correct the names, or use \
+             `renamed_from`",
+            excerpt(text),
+            excerpt(&names.join("`, `"))
+        );
+        self.lose(NoteKind::Mismatch, owner, Error::new(ErrorKind::TypeMismatch, message))
     }
 
     /// The structs that Unreal writes without parentheses: a GUID, and a wrapper of one word, such
@@ -419,7 +428,7 @@ impl<'h> Loader<'h> {
     }
 
     /// `Name`, `EType::Name`, a display name, `Name(1,2)` or `Name(A=1)`.
-    fn enumeration(&mut self, text: &str, body: &'static Enum, into: ValueMut<'_>) -> Fitted {
+    fn enumeration(&mut self, text: &str, body: &'static Enum, mut into: ValueMut<'_>) -> Fitted {
         let whole = syntax::string(text);
         let shown = |name: &str| {
             body.variants().iter().find(|it| it.display_name().eq_ignore_ascii_case(name))
@@ -436,10 +445,21 @@ impl<'h> Loader<'h> {
         let named = Fields::of_items(&items, &[]);
         let node = match (&items[..], &named) {
             ([], _) => name.parse().map_or(Node::Str(name.into()), Node::Int),
-            (_, Ok(fields)) => Node::single(name, Node::Record(fields.nodes(None))),
+            (_, Ok(fields)) => {
+                Node::single(name, Node::Record(fields.nodes(None, self.text.is_saved)))
+            }
             ([only], _) => Node::single(name, literal(only)),
             _ => Node::single(name, Node::List(items.iter().copied().map(literal).collect())),
         };
-        self.assign(&node, into)
+        let fitted = self.assign(&node, into.reborrow())?;
+        if fitted
+            && let Some(Node::Record(saved)) = node.field(name)
+            && let View::Enum(value) = into.as_ref().view()
+            && let fields = value.variant().fields()
+            && !self.has_known_field(saved, body.ty(), fields)?
+        {
+            return self.no_field_matches(text, body.ty(), fields);
+        }
+        Ok(fitted)
     }
 }

@@ -6,7 +6,7 @@
 use super::syntax::{self, Assignment};
 use super::unread::{Unread, core_of, is_string, literal};
 use super::{localized, verbatim};
-use crate::reflect::{Kind, Type, ValueMut};
+use crate::reflect::{Kind, Type, ValueMut, ViewMut};
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::Node;
 
@@ -100,7 +100,23 @@ impl Loader<'_> {
         };
         let content = group.and_then(only_item).filter(is_content);
         let content = content.map_or(Node::Unread(whole), literal);
-        self.some(into, &mut |this, inner| this.assign(&content, inner))
+        self.content(&content, self.text.is_saved, into)
+    }
+
+    /// Stores `node` as the content of an option. Unless it `replaces` that, it is a delta against it.
+    pub(super) fn content(
+        &mut self,
+        node: &Node<'_>,
+        replaces: bool,
+        mut into: ValueMut<'_>,
+    ) -> Fitted {
+        if !replaces
+            && let ViewMut::Option(option) = into.reborrow().view()
+            && let Some(content) = option.get()
+        {
+            return self.assign(node, content);
+        }
+        self.some(into, &mut |this, inner| this.assign(node, inner))
     }
 
     /// What is inside `text`, if that is a group and a `ty` is written without one.

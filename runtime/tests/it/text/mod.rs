@@ -3,6 +3,7 @@
 mod changes;
 mod config;
 mod config_saving;
+mod deltas;
 mod encodings;
 mod literals;
 mod objects;
@@ -12,6 +13,7 @@ mod spreadsheets;
 mod table_assets;
 mod table_versions;
 mod tables;
+mod unreal_literals;
 mod versions;
 
 use uobject::Position;
