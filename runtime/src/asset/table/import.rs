@@ -108,6 +108,10 @@ pub(super) fn import(
     let default_row = (!ruled_properties(body).is_empty()).then(|| Value::default_of(body.ty()));
     let mut import =
         Import { body, options, loader, faults, default_row, unread, lines, unnamed, names };
+    if text.starts_with("```") {
+        let message = "this is Markdown; delete the lines with backticks around the table";
+        return Err(Error::new(ErrorKind::Syntax, message).at(Position::in_text(b"", 0)));
+    }
     match (options.format.map(TableFormat::is_json), relaxed::looks_like_json(&text)) {
         (Some(true), _) | (None, true) => {
             super::json::read(&mut import, &relaxed::strict(&text), store)?

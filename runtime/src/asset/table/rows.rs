@@ -330,6 +330,7 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
 
     fn move_before(&mut self, key: ValueRef<'_>, next: Option<ValueRef<'_>>) {
         if let Some(place) = self.place_of(key) {
+            self.copy_in_order.take();
             self.order.move_before(place, next.and_then(|next| self.place_of(next)));
         }
     }

@@ -114,8 +114,8 @@ fn what_unreal_and_the_first_release_exported_needs_no_option() {
 fn what_is_no_row_or_no_number_is_refused() {
     for (file, cause) in [
         ("Name,Title\nA,a\nName,Title\nB,b", "repeats the header"),
-        ("```csv\nName,Title\nA,a\n```\n", "1 of the header's 2 cells"),
-        ("```json\n[{\"Name\":\"A\"}]\n```\n", "line 1"),
+        ("```csv\nName,Title\nA,a\n```\n", "Markdown"),
+        ("```json\n[{\"Name\":\"A\"}]\n```\n", "Markdown"),
         ("Name,Weight\nA,50%", "expected a number"),
         ("Name,Weight\nA,01/02/2024", "expected a number"),
         ("Name;Weight\nA;01.02.2024", "expected a number"),

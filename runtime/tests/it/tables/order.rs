@@ -76,3 +76,18 @@ fn a_miss_in_a_large_package_suggests_its_assets() {
     let error = RowHandle::<TbCount>::new(table, "Gobln").find(&heap).unwrap_err();
     assert_says(error, &["/Game/Many.Monsters", "did you mean `Goblin`?"]);
 }
+
+#[test]
+fn the_slice_of_rows_follows_an_undone_removal() {
+    #[uclass(module = "Tables")]
+    struct TbShelf {
+        #[uproperty(edit_anywhere)]
+        rows: DataTable<i32>,
+    }
+    let mut heap = Heap::new();
+    let shelf = heap.add(TbShelf { rows: [("A", 1), ("B", 2), ("C", 3)].into_iter().collect() });
+    heap.transact("Remove", |heap| heap.edit(shelf, "rows[A]", Edit::Remove)).unwrap();
+    assert_eq!(heap[shelf].rows.rows(), [2, 3]);
+    assert!(heap.undo());
+    assert_eq!(heap[shelf].rows.rows(), [1, 2, 3]);
+}

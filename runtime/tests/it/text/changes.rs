@@ -73,7 +73,7 @@ fn is_lost<New: Reflect + Debug>(old: impl Reflect) {
 
 #[ustruct(module = "Text")]
 #[derive(Debug, PartialEq)]
-struct TxTag {
+struct TxWrappedTag {
     #[uproperty]
     word: String,
 }
@@ -87,7 +87,7 @@ fn wraps<T: Reflect + Clone + Debug + PartialEq>(value: T) {
 
 #[test]
 fn an_option_is_added_or_taken_away() {
-    let tag = TxTag { word: "a".into() };
+    let tag = TxWrappedTag { word: "a".into() };
     wraps(5);
     wraps(true);
     wraps("a".to_owned());
@@ -175,11 +175,11 @@ fn fields_convert_in_literals_and_tables() {
 fn strings_that_look_like_other_literals_stay_as_they_are() {
     for word in ["()", r#"("a")"#, r#"INVTEXT("a")"#, r#""INVTEXT(\"a\")""#, "(aside)", " a"] {
         assert_eq!(from_text::<String>(&to_text(&word.to_owned()).unwrap()).unwrap(), word);
-        let table = DataTable::from_iter([("A", TxTag { word: word.into() })]);
+        let table = DataTable::from_iter([("A", TxWrappedTag { word: word.into() })]);
         for file in [table.to_csv().unwrap(), table.to_json().unwrap()] {
             let read = DataTable::import(file.as_bytes(), &TableOptions::new()).unwrap();
             assert!(read.value == table && read.report.is_empty(), "{file}");
         }
     }
-    assert_eq!(from_text::<TxTag>("(Word=(an aside))").unwrap().word, "(an aside)");
+    assert_eq!(from_text::<TxWrappedTag>("(Word=(an aside))").unwrap().word, "(an aside)");
 }
