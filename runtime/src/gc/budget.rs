@@ -19,6 +19,8 @@ enum Limit {
     None,
     Until {
         deadline: Instant,
+        /// The end of the step's first quarter.
+        early: Instant,
         last_reading: Instant,
         burst: usize,
     },
@@ -40,7 +42,9 @@ impl Budget {
     pub(crate) fn new(start: Instant, time: Duration) -> Self {
         let limit = match start.checked_add(time) {
             _ if time.is_zero() => Limit::Least,
-            Some(deadline) => Limit::Until { deadline, last_reading: start, burst: 1 },
+            Some(deadline) => {
+                Limit::Until { deadline, early: start + time / 4, last_reading: start, burst: 1 }
+            }
             None => Limit::None,
         };
         Self { limit, ..Self::UNLIMITED }
@@ -48,6 +52,19 @@ impl Budget {
 
     pub(crate) fn is_least(&self) -> bool {
         matches!(self.limit, Limit::Least)
+    }
+
+    pub(crate) fn is_unlimited(&self) -> bool {
+        matches!(self.limit, Limit::None)
+    }
+
+    /// Ends the step unless it has only just begun, and says whether it did. Work that cannot be split
+    /// then starts the next step, and does not add to this one.
+    pub(crate) fn end_unless_early(&mut self) -> bool {
+        let is_late =
+            matches!(self.limit, Limit::Until { early, last_reading, .. } if last_reading > early);
+        self.spent |= is_late;
+        is_late
     }
 
     /// Whether enough time is left to wake other threads.
@@ -95,7 +112,7 @@ impl Budget {
         self.units = 0;
         self.spent = match &mut self.limit {
             Limit::None => false,
-            Limit::Until { deadline, last_reading, burst } => {
+            Limit::Until { deadline, last_reading, burst, .. } => {
                 let now = Instant::now();
                 let was_quick = now - std::mem::replace(last_reading, now) < QUICK;
                 *burst = if was_quick { (*burst * 2).min(64) } else { (*burst / 8).max(1) };

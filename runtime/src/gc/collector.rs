@@ -47,15 +47,16 @@ pub struct Collector {
     pub(super) kept: Vec<ObjectId>,
     /// When explaining: each root, with the lengths that the two lists had before it reported.
     sources: Option<Vec<(Root, usize, usize)>>,
+    pub(super) filter: Option<super::filter::Filter>,
 }
 
 impl Collector {
     pub(crate) const fn new() -> Self {
-        Self { strong: Vec::new(), kept: Vec::new(), sources: None }
+        Self { strong: Vec::new(), kept: Vec::new(), sources: None, filter: None }
     }
 
     pub(super) const fn explaining() -> Self {
-        Self { strong: Vec::new(), kept: Vec::new(), sources: Some(Vec::new()) }
+        Self { strong: Vec::new(), kept: Vec::new(), sources: Some(Vec::new()), filter: None }
     }
 
     /// Keeps an object alive.
@@ -71,7 +72,10 @@ impl Collector {
 
     /// As [`add_value`](Self::add_value), for a value whose type is known only at run time.
     pub fn add_reflected(&mut self, value: ValueRef<'_>) {
-        trace::append_references(value, &mut self.strong);
+        match &self.filter {
+            Some(filter) => filter.add_value(value, &mut self.strong),
+            None => trace::append_references(value, &mut self.strong),
+        }
     }
 
     #[inline]
@@ -85,7 +89,10 @@ impl Collector {
 
     #[cfg(feature = "mass")]
     pub(crate) fn add_column(&mut self, column: &crate::reflect::Column) {
-        trace::append_column_references(column, &mut self.strong);
+        match &mut self.filter {
+            Some(filter) => filter.add_column(column, &mut self.strong),
+            None => trace::append_column_references(column, &mut self.strong),
+        }
     }
 
     /// Reports again what another collector was told.

@@ -1,9 +1,16 @@
 //! The course of marking: roots, a first pass, rescans, and the last step.
+//!
+//! The barrier says that an object is written, not where. So a large object that is written between
+//! any two steps must be read whole in the step that ends marking. That pass is made as short as it can
+//! be: earlier steps have marked what it finds, it only tests one bit for each reference, and it starts
+//! its step.
 
+use super::filter::{ColumnCursor, Filter};
 use super::scan::{self, BATCH, Scanner, Scene, Work};
 use super::white::White;
 use super::{Budget, Collector, Gc, Reporters, young};
 use crate::reflect::ObjectId;
+use crate::reflect::trace::Cursor;
 use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
 
 /// Rounds of rescans after which marking finishes in one step, whatever the budget.
@@ -35,6 +42,15 @@ pub(super) struct Marking {
     shortest_round_len: usize,
     /// Marked objects with `add_referenced_objects`.
     reporters: Bitmap,
+    /// Those of them whose columns are being read.
+    columns: Vec<(ObjectId, ColumnCursor)>,
+    /// Large objects that were written, and so have been queued to be read again.
+    reread: Bitmap,
+    /// Those that were then written once more. They wait for the step that ends marking.
+    deferred: Bitmap,
+    /// Whether that step has much to read, and whether it has been put off to make room for that.
+    is_last_step_long: bool,
+    has_waited: bool,
     /// Whether the program has run since marking began. Until then no barrier is needed.
     paused: bool,
 }
@@ -58,6 +74,27 @@ impl Marking {
             store.watches.arm(index, Watch::Marking);
         } else {
             self.dirty_len += usize::from(self.dirty.insert(index));
+            if self.reread.remove(index) {
+                self.deferred.insert(index);
+                self.is_last_step_long = true;
+                self.work.large.retain(|(id, _)| id.index() != index);
+            }
+        }
+    }
+
+    /// Runs an object's `add_referenced_objects`, for one stretch of its columns if it has any.
+    fn hear(
+        &mut self,
+        id: ObjectId,
+        from: (ColumnCursor, bool),
+        store: &Store,
+        reporters: &Reporters<'_>,
+    ) {
+        let Some(object) = store.object(id, true) else { return };
+        let report = |found: &mut Collector| (reporters.object)(object, found);
+        if let Some(rest) = Filter::around(&mut self.work.found, &mut self.white, from, report) {
+            self.columns.push((id, rest));
+            self.is_last_step_long = true;
         }
     }
 
@@ -110,6 +147,11 @@ impl Gc {
             last_round_len: usize::MAX,
             shortest_round_len: usize::MAX,
             reporters: Bitmap::default(),
+            columns: Vec::new(),
+            reread: Bitmap::default(),
+            deferred: Bitmap::default(),
+            is_last_step_long: false,
+            has_waited: false,
             paused: false,
         })
     }
@@ -142,11 +184,7 @@ impl Gc {
             let budget = if outrun { &mut unlimited } else { &mut *budget };
             if self.has_work(&marking) {
                 if budget.is_spent() {
-                    if !std::mem::replace(&mut marking.paused, true) {
-                        store.watch_all(Watch::Marking);
-                    }
-                    self.marking = Some(marking);
-                    return None;
+                    return self.pause(marking, store);
                 }
                 self.advance(&mut marking, store, reporters, budget);
             } else if marking.dirty_len > 0 {
@@ -154,6 +192,11 @@ impl Gc {
                 let len = std::mem::take(&mut marking.dirty_len);
                 outrun |= marking.is_outrun(Some(len));
             } else if !owners_heard {
+                let may_wait = !std::mem::take(&mut marking.has_waited);
+                if marking.is_last_step_long && may_wait && budget.end_unless_early() {
+                    marking.has_waited = true;
+                    return self.pause(marking, store);
+                }
                 owners_heard = true;
                 self.hear_owners_again(&mut marking, store, reporters);
                 outrun |= marking.work.has_scans() && marking.is_outrun(None);
@@ -169,6 +212,14 @@ impl Gc {
         Some(marking.white.into_bitmap())
     }
 
+    fn pause(&mut self, mut marking: Box<Marking>, store: &mut Store) -> Option<Bitmap> {
+        if !std::mem::replace(&mut marking.paused, true) {
+            store.watch_all(Watch::Marking);
+        }
+        self.marking = Some(marking);
+        None
+    }
+
     fn report_owners(&mut self, found: &mut Collector, reporters: &mut Reporters<'_>) {
         self.owners.report_changes(found);
         (reporters.roots)(found);
@@ -181,11 +232,17 @@ impl Gc {
         reporters: &mut Reporters<'_>,
     ) {
         let found = &mut marking.work.found;
-        self.report_owners(found, reporters);
-        for object in
-            marking.reporters.iter().filter_map(|index| store.object(store.id_at(index), true))
-        {
-            (reporters.object)(object, found);
+        let object_at = |index| store.object(store.id_at(index), true);
+        Filter::around(found, &mut marking.white, (ColumnCursor::whole(), false), |found| {
+            self.report_owners(found, reporters);
+            marking
+                .reporters
+                .iter()
+                .filter_map(object_at)
+                .for_each(|it| (reporters.object)(it, found));
+        });
+        for object in marking.deferred.iter().filter_map(object_at) {
+            Cursor::whole().read(object.value(), marking.white.unmarked(), &mut found.strong);
         }
         let is_news = |id: &ObjectId| marking.white.contains(id.index());
         found.strong.retain(|id| is_news(id) && store.is_valid(*id));
@@ -195,6 +252,7 @@ impl Gc {
     fn has_work(&self, marking: &Marking) -> bool {
         marking.work.has_scans()
             || !marking.work.reporters.is_empty()
+            || !marking.columns.is_empty()
             || marking.next_root < self.root_set.word_count()
             || marking.next_remembered < self.pool.remembered.word_count()
             || marking.next_rescan < marking.round.word_count()
@@ -211,12 +269,15 @@ impl Gc {
             let scene =
                 Scene { store, white: &marking.white, clusters: &self.clusters, cycle: self.cycle };
             drain(scene, &mut marking.work, budget, self.settings.parallel_marking);
+        } else if let Some((id, rest)) = marking.columns.pop() {
+            marking.hear(id, (rest.stretch(), true), store, reporters);
+            budget.charge_unknown();
         } else if !marking.work.reporters.is_empty() {
             let rest = marking.work.reporters.len().saturating_sub(budget.burst());
-            for id in marking.work.reporters.drain(rest..) {
-                if let Some(object) = store.object(id, true) {
-                    marking.reporters.insert(id.index());
-                    (reporters.object)(object, &mut marking.work.found);
+            for id in marking.work.reporters.split_off(rest) {
+                // One that has been written since is heard again before marking ends.
+                if marking.reporters.insert(id.index()) {
+                    marking.hear(id, (ColumnCursor::default().stretch(), false), store, reporters);
                 }
             }
             budget.charge_unknown();
@@ -245,6 +306,11 @@ impl Gc {
                 .iter()
                 .for_each(|&(word, mask)| store.watches.arm_word(word, mask, Watch::Marking));
             self.rescan(marking, store, &words, budget);
+            // A young cycle's round 0 is its first look at the old objects.
+            if marking.rounds > 0 {
+                marking.work.large.retain(|(id, _)| !marking.deferred.contains(id.index()));
+                marking.work.large.iter().for_each(|(id, _)| _ = marking.reread.insert(id.index()));
+            }
         }
     }
 

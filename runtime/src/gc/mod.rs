@@ -6,6 +6,7 @@ mod budget;
 mod cluster;
 mod collector;
 mod explain;
+mod filter;
 mod graph;
 mod mark;
 mod owners;

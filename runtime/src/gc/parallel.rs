@@ -148,7 +148,7 @@ pub(super) fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget) {
     let mut table = team.table();
     for left in table.leftovers.drain(..) {
         work.found.add_all(&left.found);
-        work.long_lists.extend(left.long_lists);
+        work.large.extend(left.large);
         work.reporters.extend(left.reporters);
         work.scanned += left.scanned;
     }

@@ -7,9 +7,10 @@
 use super::cluster::Clusters;
 use super::white::White;
 use super::{Budget, Collector};
+use crate::compact::SharedSort;
 use crate::reflect::ObjectId;
-use crate::reflect::trace::{ListPosition, Tracer};
-use crate::store::{ClassTraits, Group, Store, ones, slots_in};
+use crate::reflect::trace::{Cursor, LONG, Tracer};
+use crate::store::{ClassTraits, Group, ObjectRef, Store, ones, slots_in};
 
 /// Objects in a batch. Their lines must stay in the first-level cache from one stage to the next.
 pub(super) const BATCH: usize = 64;
@@ -17,11 +18,14 @@ pub(super) const BATCH: usize = 64;
 /// Ids examined for one batch, at most, so that a long run of marked ones cannot overrun a step.
 const MOST_EXAMINED: usize = 32 * BATCH;
 
+/// To pass over this many entries of a hash map takes a tenth of a millisecond or more.
+const SLOW_SKIPS: usize = 100_000;
+
 /// What has been found and not yet scanned. It holds no pointers, so it can wait between steps.
 pub(super) struct Work {
     pub(super) found: Collector,
-    /// Lists too long to copy at once, and how far each has been read.
-    pub(super) long_lists: Vec<(ObjectId, ListPosition)>,
+    /// Objects too large to read at once, and how far each has been read.
+    pub(super) large: Vec<(ObjectId, Cursor)>,
     /// Marked objects whose `add_referenced_objects` has yet to run, on the collecting thread.
     pub(super) reporters: Vec<ObjectId>,
     pub(super) scanned: usize,
@@ -29,13 +33,13 @@ pub(super) struct Work {
 
 impl Work {
     pub(super) const fn new() -> Self {
-        Self { found: Collector::new(), long_lists: Vec::new(), reporters: Vec::new(), scanned: 0 }
+        Self { found: Collector::new(), large: Vec::new(), reporters: Vec::new(), scanned: 0 }
     }
 
     /// Whether a [`Scanner`] has anything to do.
     #[inline]
     pub(super) fn has_scans(&self) -> bool {
-        !self.found.is_empty() || !self.long_lists.is_empty()
+        !self.found.is_empty() || !self.large.is_empty()
     }
 }
 
@@ -67,7 +71,7 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
         }
     }
 
-    /// Scans one batch, or one part of a long list.
+    /// Scans one batch, or one stretch of a large object.
     #[inline]
     pub(super) fn advance(&mut self, work: &mut Work, budget: &mut Budget) {
         if !work.found.kept.is_empty() {
@@ -75,7 +79,7 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
         } else if !work.found.strong.is_empty() {
             self.scan_batch::<false>(work, budget);
         } else {
-            self.resume_list(work, budget);
+            self.read_large(work, budget);
         }
     }
 
@@ -103,15 +107,22 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
         }
 
         budget.charge_overhead(examined / 4);
-        finish_batch(&mut self.tracer, units, work, budget);
+        finish_batch(self.scene.store, &mut self.tracer, units, work, budget);
     }
 
     #[inline(never)]
-    fn resume_list(&mut self, work: &mut Work, budget: &mut Budget) {
-        let Some((id, position)) = work.long_lists.pop() else { return };
-        let Some(object) = self.scene.store.object(id, true) else { return };
-        if let Some(next) = self.tracer.resume(object.value(), position, &mut work.found.strong) {
-            work.long_lists.push((id, next));
+    fn read_large(&mut self, work: &mut Work, budget: &mut Budget) {
+        let Some((id, cursor)) = work.large.last_mut() else { return };
+        if cursor.skips() > SLOW_SKIPS && budget.end_unless_early() {
+            return;
+        }
+        cursor.allow(LONG, !budget.is_unlimited());
+        let Scene { store, white, .. } = self.scene;
+        let read = |object: ObjectRef<'_>| {
+            cursor.read(object.value(), white.unmarked(), &mut work.found.strong)
+        };
+        if store.object(*id, true).is_none_or(read) {
+            work.large.pop();
         }
         budget.charge_unknown();
     }
@@ -190,16 +201,32 @@ pub(super) fn rescan(
         units += mask.count_ones() as usize;
     }
     work.scanned += units;
-    finish_batch(&mut tracer, units, work, budget);
+    finish_batch(scene.store, &mut tracer, units, work, budget);
 }
 
 #[inline(always)]
-fn finish_batch(tracer: &mut Tracer<'_>, units: usize, work: &mut Work, budget: &mut Budget) {
+fn finish_batch(
+    store: &Store,
+    tracer: &mut Tracer<'_>,
+    units: usize,
+    work: &mut Work,
+    budget: &mut Budget,
+) {
     let before = work.found.strong.len();
     let nested = tracer.finish(&mut work.found.strong);
+    if !tracer.large.is_empty() {
+        queue_large(store, &mut tracer.large, work);
+    }
     if units > 0 {
         budget.charge(units + nested + (work.found.strong.len() - before) / 8);
     }
+}
+
+#[cold]
+fn queue_large(store: &Store, slots: &mut Vec<u32>, work: &mut Work) {
+    slots.shared_sort();
+    slots.dedup();
+    work.large.extend(slots.drain(..).map(|slot| (store.id_at(slot), Cursor::default())));
 }
 
 #[inline(always)]
@@ -212,9 +239,7 @@ fn scan_marked<'a>(
     work: &mut Work,
 ) {
     let id_at = |position: u32| store.id_at(word as u32 * 64 + position);
-    tracer.scan(group.traced(claimed), &mut work.found.strong, |position, list| {
-        work.long_lists.push((id_at(position), list));
-    });
+    tracer.scan(group.traced(claimed), word as u32 * 64, &mut work.found.strong);
     if let Some(outers) = store.outers(word) {
         let outers = ones(claimed).map(|position| outers[position as usize]);
         work.found.kept.extend(outers.filter(|it| !it.is_null() && white.contains(it.index())));

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::reflect::trace::prefetch_for_write;
+use crate::reflect::trace::{Unmarked, prefetch_for_write};
 use crate::store::{Bitmap, word_and_bit};
 
 /// One dense bit a slot, set until the slot's object is reached.
@@ -12,6 +12,7 @@ use crate::store::{Bitmap, word_and_bit};
 /// foreign pages all read as "nothing to do", and that what is left at the end is the dead.
 ///
 /// Relaxed order is enough: the bits guard no data, since objects do not change during a step.
+#[derive(Default)]
 pub(super) struct White(Vec<AtomicU64>);
 
 impl White {
@@ -32,6 +33,10 @@ impl White {
             let (word, bit) = word_and_bit(index);
             words.get(word).is_some_and(|word| word.load(Relaxed) & bit != 0)
         }
+    }
+
+    pub(super) fn unmarked(&self) -> Unmarked<'_> {
+        Unmarked(&self.0)
     }
 
     pub(super) fn word(&self, word: usize) -> u64 {

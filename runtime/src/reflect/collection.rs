@@ -117,6 +117,10 @@ impl<'a> MapRef<'a> {
         self.map.key_after(key)
     }
 
+    pub(super) fn erased(self) -> &'a dyn AnyMap {
+        self.map
+    }
+
     pub(super) fn has_entry(self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
         self.map.has_entry(entry)
     }

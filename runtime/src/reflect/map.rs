@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
+use std::ops::{Bound, ControlFlow};
 
+use super::trace::{Batch, BatchReader, HandlePass};
 use super::{Kind, Reflect, Type, TypeOf, Value, ValueMut, ValueRef, type_of};
 
 /// The order in which a map or a set gives its entries.
@@ -29,6 +31,20 @@ pub(crate) trait AnyMap: Send + Sync + 'static {
         self.len()
     }
     fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)>;
+    /// Gives `read` the entries from the one at `index` on, until it breaks. A sorted map goes by
+    /// that entry's `key` instead.
+    fn read_batches(
+        &self,
+        index: usize,
+        _key: Option<ValueRef<'_>>,
+        read: BatchReader<'_>,
+    ) -> ControlFlow<()> {
+        self.iter().skip(index).try_for_each(|entry| Batch::read_one(entry, read))
+    }
+    /// Runs the pass over every entry, if this map can, and says whether it did.
+    fn run_pass(&self, _pass: HandlePass<'_>) -> bool {
+        false
+    }
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)>;
     fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>>;
@@ -137,6 +153,7 @@ macro_rules! map {
             }
 
             map!(@capacity $order);
+            map!(@trace $order, |entry| entry);
 
             fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
                 Box::new(self.iter().map(|(key, value)| (ValueRef::new(key), ValueRef::new(value))))
@@ -186,6 +203,7 @@ macro_rules! map {
             }
 
             map!(@capacity $order);
+            map!(@trace $order, |key| (key, &()));
 
             fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
                 Box::new(self.iter().map(|key| (ValueRef::new(key), ValueRef::new(&()))))
@@ -226,6 +244,29 @@ macro_rules! map {
         }
 
         map!(@shape [$($generics)*] $set, (), $name, $order, set_type);
+    };
+    (@trace $order:ident, $entry:expr) => {
+        map!(@batches $order, $entry);
+
+        fn run_pass(&self, pass: HandlePass<'_>) -> bool {
+            pass.run(self.iter().map($entry));
+            true
+        }
+    };
+    (@batches Sorted, $entry:expr) => {
+        fn read_batches(&self, _: usize, key: Option<ValueRef<'_>>, read: BatchReader<'_>) -> ControlFlow<()> {
+            let start = key.and_then(ValueRef::downcast_ref::<K>).map_or(Bound::Unbounded, Bound::Included);
+            Batch::read_all(self.range::<K, _>((start, Bound::Unbounded)).map($entry), read)
+        }
+    };
+    (@batches Hashed, $entry:expr) => {
+        fn read_batches(&self, index: usize, _: Option<ValueRef<'_>>, read: BatchReader<'_>) -> ControlFlow<()> {
+            let mut rest = self.iter();
+            if index > 0 {
+                rest.nth(index - 1);
+            }
+            Batch::read_all(rest.map($entry), read)
+        }
     };
     (@capacity Sorted) => {};
     (@capacity Hashed) => {

@@ -1,13 +1,15 @@
 //! Random programs between the smallest steps, checked against plain reachability.
 //!
-//! The model reads objects as ordinary Rust values, so it shares nothing with the schema.
+//! The model reads objects as ordinary Rust values, so it shares nothing with the schema. In this build
+//! an object is large once a field has three elements, so steps end inside every sort of container.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fastrand::Rng;
+use foldhash::fast::FixedState;
 
 use crate::gc::Due;
 use crate::heap::Watch;
@@ -21,6 +23,10 @@ struct ModelNode {
     edges: Vec<Ptr>,
     #[uproperty]
     keyed: BTreeMap<u8, Option<Ptr>>,
+    #[uproperty]
+    hashed: HashMap<u8, Ptr, FixedState>,
+    #[uproperty]
+    nested: Option<Box<BTreeMap<u8, Vec<Vec<Ptr>>>>>,
     #[uproperty]
     weak: WeakObjectPtr<ModelNode>,
 }
@@ -72,6 +78,8 @@ struct Program {
     rooted: Rooted<Ptr>,
     owner: Arc<Owner>,
     given: Ptr,
+    /// It is written before nearly every step.
+    busy: Ptr,
     young_cycles: usize,
     /// Whether writes go behind the collector's back.
     broken_barrier: bool,
@@ -102,6 +110,7 @@ impl Program {
             pins: [None, None],
             owner,
             given: Ptr::null(),
+            busy: Ptr::null(),
             young_cycles: 0,
             broken_barrier: false,
         }
@@ -115,6 +124,28 @@ impl Program {
     fn pick(&mut self) -> Ptr {
         let found = self.random.choice(&self.known).copied().filter(|&it| self.heap.is_valid(it));
         found.unwrap_or_else(|| self.heap.add(ModelNode::default()))
+    }
+
+    /// Stores, moves or drops a reference in the containers of the busy object.
+    fn stir(&mut self) {
+        if !self.heap.is_valid(self.busy) || self.random.u8(..64) == 0 {
+            self.busy = self.pick();
+            self.heap.add_to_root(self.busy);
+            self.root_set.insert(self.busy);
+        }
+        let (new, random) = (self.pick(), &mut self.random);
+        let ModelNode { hashed, nested, edges, .. } = &mut self.heap[self.busy];
+        let lists = nested.get_or_insert_default().entry(random.u8(..3)).or_default();
+        lists.resize(2, Vec::new());
+        let list = &mut lists[random.usize(..2)];
+        match random.u8(..7) {
+            0 | 1 => _ = hashed.insert(random.u8(..12), new),
+            2 => list.insert(0, new),
+            3 => list.extend(hashed.remove(&random.u8(..12))),
+            4 => hashed.extend(list.pop().map(|moved| (random.u8(..12), moved))),
+            5 => std::mem::swap(list, edges),
+            _ => list.clear(),
+        }
     }
 
     fn mutate(&mut self) {
@@ -191,6 +222,8 @@ impl Program {
         let mut all = node.edges.clone();
         all.push(node.next);
         all.extend(node.keyed.values().flatten());
+        all.extend(node.hashed.values());
+        all.extend(node.nested.iter().flat_map(|it| it.values()).flatten().flatten());
         if self.heap.class_of(object) == ModelReporter::class() {
             all.push(
                 *self.heap[ObjectPtr::<ModelReporter>::from_id(object.id())].hidden.lock().unwrap(),
@@ -267,12 +300,22 @@ impl Program {
 
     /// Returns how many objects died, and how many young cycles ran.
     fn run(mut self) -> (usize, usize) {
-        for _ in 0..3 {
+        for round in 0..3 {
             (0..40).for_each(|_| self.mutate_and_check());
             for _ in 0..100 {
                 (0..self.random.usize(..3)).for_each(|_| self.mutate_and_check());
                 let kind = if self.random.bool() { Due::Young } else { Due::Whole };
                 self.step(kind);
+            }
+            // Only while the heap is small, since each step is checked.
+            for _ in 0..if round == 0 { 2 } else { 0 } {
+                let ended = (0..20_000).any(|_| {
+                    if self.random.u8(..16) > 0 {
+                        self.stir();
+                    }
+                    self.step(Due::Whole)
+                });
+                assert!(ended, "a busy object kept a cycle from ending");
             }
             while self.heap.gc.stats.young && !self.step(Due::Whole) {}
             (0..2).for_each(|_| while !self.step(Due::Whole) {});

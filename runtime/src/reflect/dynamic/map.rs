@@ -1,9 +1,11 @@
 //! A map whose key and value types are known only at run time.
 
 use std::collections::BTreeMap;
+use std::ops::{Bound, ControlFlow};
 
 use crate::Name;
 use crate::reflect::map::{AnyMap, Entries};
+use crate::reflect::trace::{Batch, BatchReader};
 use crate::reflect::{Kind, Number, ObjectId, Type, Value, ValueMut, ValueRef, View};
 
 /// What a key is sorted by.
@@ -56,6 +58,17 @@ impl AnyMap for ValueMap {
 
     fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
         Box::new(self.0.values().map(|(key, value)| (key.as_ref(), value.as_ref())))
+    }
+
+    fn read_batches(
+        &self,
+        _: usize,
+        key: Option<ValueRef<'_>>,
+        read: BatchReader<'_>,
+    ) -> ControlFlow<()> {
+        let start = key.and_then(Rank::of).map_or(Bound::Unbounded, Bound::Included);
+        let mut rest = self.0.range((start, Bound::Unbounded));
+        rest.try_for_each(|(_, (key, value))| Batch::read_one((key.as_ref(), value.as_ref()), read))
     }
 
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {

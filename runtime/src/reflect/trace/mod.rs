@@ -1,20 +1,25 @@
 //! Finding the strong references in values, without recursion.
 
+mod cursor;
+mod entries;
 mod paths;
 mod schema;
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
+pub(crate) use cursor::{Cursor, Unmarked};
+pub(crate) use entries::{Batch, BatchReader, HandlePass};
 pub(crate) use paths::for_each_path;
 pub(crate) use schema::{Schema, can_hold_references};
 
 use self::schema::{Link, Part, Shape, is_handle};
 use super::list::Run;
-use super::{ObjectId, ValueRef, View};
+use super::{InstancedStructContainer, Kind, MapRef, ObjectId, Type, ValueRef, View};
 
-/// A list with more elements than this is read this many at a time, so that a step can end inside it.
-const LONG: usize = 1024;
+/// An object with more elements than this in one field is large: it is left to a [`Cursor`], so that a
+/// step can end inside it. The model test's objects are small, and must be large too.
+pub(crate) const LONG: usize = if cfg!(test) { 2 } else { 1024 };
 
 /// Hints that this address will soon be read. Any address is allowed.
 #[inline(always)]
@@ -106,51 +111,49 @@ impl<'a> Traced<'a> {
     }
 }
 
-/// A place in one of a value's lists. It stays harmless whatever happens to the value.
-#[derive(Clone, Copy)]
-pub(crate) struct ListPosition {
-    /// Counts the schema's vectors, then its parts.
-    list: usize,
-    element: usize,
-}
-
 /// Scans values in two stages: first their own bytes, then what those point to.
 pub(crate) struct Tracer<'a> {
     /// Lists of handles that are being prefetched.
     slices: Vec<&'a [ObjectId]>,
     /// Each address holds the field that the part describes, unchanged during `'a`.
     parts: Vec<(*const u8, &'static Shape)>,
+    /// The same for the fields of objects, each with its object's slot.
+    fields: Vec<(*const u8, &'static Shape, u32)>,
+    /// The elements met so far inside the field that is being opened.
+    elements: usize,
+    /// The slots of objects that are too large to have been read whole. Some may be repeated.
+    pub(crate) large: Vec<u32>,
 }
 
 impl<'a> Tracer<'a> {
     pub(crate) const fn new() -> Self {
-        Self { slices: Vec::new(), parts: Vec::new() }
+        Self {
+            slices: Vec::new(),
+            parts: Vec::new(),
+            fields: Vec::new(),
+            elements: 0,
+            large: Vec::new(),
+        }
     }
 
-    /// Appends the values' own handles, and leaves the rest to [`Self::finish`], except for long lists:
-    /// each goes to `long` with its value's position, for [`Self::resume`].
+    /// Appends the own handles of objects whose positions count from `first_slot`, and leaves the rest
+    /// to [`Self::finish`].
     #[inline(always)]
-    pub(crate) fn scan(
-        &mut self,
-        values: Traced<'a>,
-        out: &mut Vec<ObjectId>,
-        long: impl FnMut(u32, ListPosition),
-    ) {
-        self.scan_up_to(LONG, values, out, long);
+    pub(crate) fn scan(&mut self, objects: Traced<'a>, first_slot: u32, out: &mut Vec<ObjectId>) {
+        self.scan_values(objects, Some(first_slot), out);
     }
 
     fn scan_whole(&mut self, values: Traced<'a>, out: &mut Vec<ObjectId>) {
-        self.scan_up_to(usize::MAX, values, out, |_, _| {});
+        self.scan_values(values, None, out);
     }
 
     /// Goes field by field, not value by value, so that each inner loop is a few instructions.
     #[inline(always)]
-    fn scan_up_to(
+    fn scan_values(
         &mut self,
-        longest: usize,
         values: Traced<'a>,
+        first_slot: Option<u32>,
         out: &mut Vec<ObjectId>,
-        mut long: impl FnMut(u32, ListPosition),
     ) {
         let schema = values.schema;
         for &offset in &schema.handles {
@@ -162,45 +165,56 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
-        for (list, &(offset, read)) in schema.vectors.iter().enumerate() {
+        for &(offset, read) in &schema.vectors {
             for (position, field) in values.fields(offset) {
                 // SAFETY: the schema says that a `Vec` of handles is there, and that this reads it.
                 let handles = unsafe { as_handles(read(field)) };
                 let Some(last) = handles.last() else { continue };
-                if handles.len() > longest {
-                    long(position, ListPosition { list, element: 0 });
-                } else {
-                    prefetch(handles.as_ptr());
-                    prefetch(last);
-                    self.slices.push(handles);
+                match first_slot {
+                    Some(first) if handles.len() > LONG => {
+                        self.large.push(first + position);
+                        continue;
+                    }
+                    Some(_) => {}
+                    None => self.elements += handles.len(),
                 }
+                prefetch(handles.as_ptr());
+                prefetch(last);
+                self.slices.push(handles);
             }
         }
-        for (part, Part { offset, shape }) in schema.parts.iter().enumerate() {
+        for Part { offset, shape } in &schema.parts {
             for (position, field) in values.fields(*offset) {
                 // SAFETY: the schema says that a field of this shape is there.
-                match unsafe { elements(field, shape) }.map(|([head, tail], _)| head.1 + tail.1) {
-                    Some(0) => {}
-                    Some(len) if len > longest => {
-                        long(
-                            position,
-                            ListPosition { list: schema.vectors.len() + part, element: 0 },
-                        );
+                let len = unsafe { count(field, shape) };
+                match first_slot {
+                    _ if len == 0 => {}
+                    Some(first) if len > LONG => self.large.push(first + position),
+                    Some(first) => self.fields.push((field, shape, first + position)),
+                    None => {
+                        self.elements += len;
+                        self.parts.push((field, shape));
                     }
-                    _ => self.parts.push((field, shape)),
                 }
             }
         }
     }
 
-    /// Appends all that the scans left. Returns how many parts it opened.
+    /// Appends all that the scans left, but for large objects. Returns how many parts it opened.
     #[inline]
     pub(crate) fn finish(&mut self, out: &mut Vec<ObjectId>) -> usize {
-        let mut opened = 0;
-        while let Some((field, shape)) = self.parts.pop() {
-            // SAFETY: the invariant of `parts`.
+        let mut opened = self.open_parts(usize::MAX, out);
+        while let Some((field, shape, slot)) = self.fields.pop() {
+            let slices = self.slices.len();
+            self.elements = 0;
+            // SAFETY: the invariant of `fields`.
             unsafe { self.open(field, shape, out) };
-            opened += 1;
+            opened += 1 + self.open_parts(LONG, out);
+            if self.elements > LONG {
+                self.parts.clear();
+                self.slices.truncate(slices);
+                self.large.push(slot);
+            }
         }
         for handles in self.slices.drain(..) {
             // A copy of a known length is a few moves, where any other is a call.
@@ -214,53 +228,30 @@ impl<'a> Tracer<'a> {
         opened
     }
 
-    /// Appends the references in the next stretch of a long list. Returns where to go on, if anywhere.
-    pub(crate) fn resume(
-        &mut self,
-        value: ValueRef<'a>,
-        ListPosition { list, element }: ListPosition,
-        out: &mut Vec<ObjectId>,
-    ) -> Option<ListPosition> {
-        let (at, schema, end) = (value.address(), Schema::of(value.ty()), element + LONG);
-        let len = if let Some(&(offset, read)) = schema.vectors.get(list) {
-            // SAFETY: as in `scan_up_to`.
-            let handles = unsafe { as_handles(read(at.add(offset))) };
-            self.slices.push(handles.get(element..end.min(handles.len()))?);
-            handles.len()
-        } else {
-            let Part { offset, shape } = schema.parts.get(list - schema.vectors.len())?;
-            // SAFETY: the schema says that a field of this shape is there, so these are its elements.
-            unsafe {
-                let ([head, tail], link) = elements(at.add(*offset), shape)?;
-                let in_tail = element.saturating_sub(head.1)..end.saturating_sub(head.1);
-                self.scan_run(head, element..end, link, out);
-                self.scan_run(tail, in_tail, link, out);
-                head.1 + tail.1
-            }
-        };
-        self.finish(out);
-        (end < len).then_some(ListPosition { list, element: end })
+    /// Stops once more than `most` elements have been met. Returns how many parts it opened.
+    #[inline(always)]
+    fn open_parts(&mut self, most: usize, out: &mut Vec<ObjectId>) -> usize {
+        let mut opened = 0;
+        while self.elements <= most
+            && let Some((field, shape)) = self.parts.pop()
+        {
+            // SAFETY: the invariant of `parts`.
+            unsafe { self.open(field, shape, out) };
+            opened += 1;
+        }
+        opened
     }
 
-    /// Scans the elements of `run` that are in `range`.
-    ///
     /// # Safety
     ///
     /// The run must hold values of the link's type that do not change during `'a`.
-    unsafe fn scan_run(
-        &mut self,
-        run: Run,
-        range: Range<usize>,
-        link: &Link,
-        out: &mut Vec<ObjectId>,
-    ) {
-        let range = range.start.min(run.1)..range.end.min(run.1);
+    unsafe fn scan_run(&mut self, run: Run, link: &Link, out: &mut Vec<ObjectId>) {
         if is_handle(link.ty) {
             // SAFETY: the elements are handles.
-            return self.slices.push(&unsafe { as_handles(run) }[range]);
+            return self.slices.push(unsafe { as_handles(run) });
         }
         // SAFETY: these elements are inside the run.
-        unsafe { self.scan_elements(run.0, range, link.ty.layout().size(), link.schema(), out) };
+        unsafe { self.scan_elements(run.0, 0..run.1, link.ty.layout().size(), link.schema(), out) };
     }
 
     /// # Safety
@@ -307,7 +298,7 @@ impl<'a> Tracer<'a> {
                 }
                 Shape::List(..) | Shape::Array(..) => {
                     if let Some((runs, link)) = elements(field, shape) {
-                        runs.into_iter().for_each(|run| self.scan_run(run, 0..run.1, link, out));
+                        runs.into_iter().for_each(|run| self.scan_run(run, link, out));
                     }
                 }
                 Shape::Enum(body, variants) => {
@@ -315,11 +306,7 @@ impl<'a> Tracer<'a> {
                     self.scan_whole(Traced::new(field, schema), out);
                 }
                 Shape::Map(ty, keys, values) => {
-                    let map = match ValueRef::<'a>::from_raw(field, ty).view() {
-                        View::Map(map) => map,
-                        View::Set(set) => set.0,
-                        _ => unreachable!("`{ty}` is a map or a set"),
-                    };
+                    let map: MapRef<'a> = as_map(field, ty);
                     let declared = (map.map_type().key(), map.map_type().value());
                     for (key, value) in map.iter() {
                         // `AnyMap` is a safe trait, so the schemas must not rest on its word.
@@ -353,6 +340,38 @@ impl<'a> Tracer<'a> {
 unsafe fn as_handles<'a>((first, len): Run) -> &'a [ObjectId] {
     // SAFETY: every handle is a transparent `ObjectId`, and even an empty run is aligned.
     unsafe { std::slice::from_raw_parts(first.cast(), len) }
+}
+
+/// # Safety
+///
+/// `field` must hold a map or a set of `ty` that does not change during `'a`.
+unsafe fn as_map<'a>(field: *const u8, ty: &'static Type) -> MapRef<'a> {
+    match ty.kind() {
+        // SAFETY: the caller vouches for the value.
+        Kind::Map(map) => unsafe { MapRef::from_raw(field, map) },
+        // SAFETY: as above, and a set is described as a map.
+        Kind::Set(set) => unsafe { MapRef::from_raw(field, &set.0) },
+        _ => unreachable!("`{ty}` is a map or a set"),
+    }
+}
+
+/// How many values are directly inside a field, at most.
+///
+/// # Safety
+///
+/// `field` must hold a value of this shape.
+#[inline]
+unsafe fn count(field: *const u8, shape: &Shape) -> usize {
+    // SAFETY: each arm reads the representation that its shape stands for.
+    unsafe {
+        match *shape {
+            Shape::Map(ty, ..) => as_map(field, ty).len(),
+            Shape::Viewed(ty) if matches!(ty.kind(), Kind::InstancedStructContainer) => {
+                (*field.cast::<InstancedStructContainer>()).len()
+            }
+            _ => elements(field, shape).map_or(1, |([head, tail], _)| head.1 + tail.1),
+        }
+    }
 }
 
 /// The elements of a field that is a list or an array.

@@ -5,6 +5,7 @@ mod buffers;
 mod destruction;
 mod explaining;
 mod freezing;
+mod large;
 mod owners;
 mod pacing;
 mod scale;

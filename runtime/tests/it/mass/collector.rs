@@ -92,3 +92,34 @@ fn a_collection_that_a_processor_asks_for_waits_for_the_commands() {
     assert_eq!(heap[mass].query::<&Holding>().filter(|it| heap.is_valid(it.toy)).count(), 2);
     assert_eq!(heap.objects::<MassToy>().count(), 2);
 }
+
+#[test]
+fn many_fragments_are_read_over_several_steps_and_may_change_meanwhile() {
+    let (mut heap, mass) = setup();
+    let entities = mass.spawn_batch(&mut heap, (0..100_000).map(|_| Holding::default())).unwrap();
+    mass.add_batch(&mut heap, entities[..40_000].iter().map(|&it| (it, Asleep))).unwrap();
+    let (held, kept): (Vec<_>, Vec<_>) = (0..100).map(|_| holding(&mut heap)).unzip();
+    for (&entity, held) in entities.iter().skip(999).step_by(1000).zip(held) {
+        *heap[mass].get_mut(entity).unwrap() = held;
+    }
+    assert_eq!(heap.collect().live, 101);
+    let quiet =
+        std::iter::repeat_with(|| heap.collect_step(Duration::ZERO)).flatten().next().unwrap();
+    assert_eq!(quiet.live, 101);
+
+    for at in [1, 50, quiet.steps - 3] {
+        let (held, late) = holding(&mut heap);
+        (0..at).for_each(|_| assert!(heap.collect_step(Duration::ZERO).is_none()));
+        *heap[mass].get_mut(entities[0]).unwrap() = held;
+        while heap.collect_step(Duration::ZERO).is_none() {
+            _ = &mut heap[mass];
+        }
+        assert!(heap.is_valid(late) && kept.iter().all(|&toy| heap.is_valid(toy)), "at {at}");
+    }
+
+    kept.iter().for_each(|&toy| heap.mark_as_garbage(toy));
+    heap.collect();
+    let stats =
+        std::iter::repeat_with(|| heap.collect_step(Duration::ZERO)).flatten().next().unwrap();
+    assert!(stats.steps > 6, "{stats}");
+}
