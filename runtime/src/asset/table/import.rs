@@ -77,6 +77,9 @@ impl Place<'_> {
     }
 }
 
+/// The cell that gives a property: its header, its place, and whether it is empty.
+type CellOf<'a> = (&'a str, Position, bool);
+
 pub(super) struct Import<'a, 'h> {
     pub(super) body: &'static Struct,
     pub(super) options: &'a TableOptions,
@@ -291,13 +294,12 @@ impl Import<'_, '_> {
         self.default_row.is_some()
     }
 
-    /// Refuses each value of a finished row that a checked edit would refuse or clamp. `cell` gives
-    /// the header and the place of the cell for a property, and whether it is empty.
+    /// Refuses each value of a finished row that a checked edit would refuse or clamp.
     pub(super) fn check_rules<'c>(
         &mut self,
         row: ValueRef<'_>,
         (name, position): (&str, Position),
-        cell: &dyn Fn(&Property) -> Option<(&'c str, Position, bool)>,
+        cell: &dyn Fn(&Property) -> Option<CellOf<'c>>,
     ) {
         let Some(defaults) = &self.default_row else { return };
         for &property in ruled_properties(self.body) {
