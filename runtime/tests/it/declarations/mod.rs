@@ -4,3 +4,4 @@ mod defaults;
 mod enums;
 mod shapes;
 mod specifiers;
+mod unreflected;
