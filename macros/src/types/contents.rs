@@ -7,7 +7,7 @@ use syn::Type;
 use super::check::{last_segment, parts};
 use super::model::Primitive;
 
-/// Whether `ty` is written as a type that holds no reference and no cell.
+/// Whether `ty` is written as a reflected scalar or string, or a list or option of them.
 pub(super) fn is_plain_data(ty: &Type) -> bool {
     let Some(segment) = last_segment(ty) else { return false };
     match segment.ident.to_string().as_str() {
@@ -22,9 +22,20 @@ pub(super) fn is_plain_data(ty: &Type) -> bool {
 /// The parts are asked about too, since a foreign wrapper may hide them from the compiler.
 fn suspects(ty: &Type) -> Vec<&Type> {
     let name = last_segment(ty).map(|segment| segment.ident.to_string());
-    let is_harmless = matches!(name.as_deref(), Some("PhantomData" | "Rooted" | "StrongObjectPtr"))
-        || matches!(ty, Type::FnPtr(_) | Type::TraitObject(_) | Type::Ptr(_));
-    if is_harmless || is_plain_data(ty) {
+    // By name `Text` and `Name` are plain too, but a user's own types of those names may not be.
+    let is_plain =
+        |name| matches!(name, "String" | "PhantomData") || Primitive::named(name).is_some();
+    if name.as_deref().is_some_and(is_plain)
+        || matches!(ty, Type::FnPtr(_) | Type::TraitObject(_) | Type::Ptr(_))
+    {
+        return Vec::new();
+    }
+    if matches!(name.as_deref(), Some("Rooted" | "StrongObjectPtr")) {
+        return vec![ty];
+    }
+    if matches!(name.as_deref(), Some("Vec" | "Option"))
+        && matches!(parts(ty)[..], [element] if !may_be_constant(element) && suspects(element).is_empty())
+    {
         return Vec::new();
     }
     let inner = parts(ty).into_iter().filter(|part| !may_be_constant(part));

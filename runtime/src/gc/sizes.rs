@@ -31,8 +31,12 @@ const MOST_CREDIT: f64 = 8192.0;
 /// Finding this many new bytes pays for a visit. Objects that own less are near enough their slots.
 const BYTES_PER_CREDIT: f64 = 32.0;
 
+/// An object that cannot be sampled, such as a tree of boxes or an adapted value, may take more visits
+/// than a queue can save up. It is then left alone until this many times as many have been earned.
+const REST: f64 = 32.0;
+
 /// The visits that a cycle spends on the dead of one class. The rest count as their average.
-const VISITS_FOR_THE_DEAD: usize = 4096;
+const VISITS_FOR_THE_DEAD: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {
@@ -81,6 +85,10 @@ pub(crate) struct Sizes {
     active: VecDeque<usize>,
     /// The game time since the last measuring.
     elapsed: Duration,
+    /// The visits that game time has earned so far.
+    clock: f64,
+    /// By slot: the `clock` until which a costly object is not measured again.
+    resting: HashMap<u32, f64>,
     total: u64,
     /// The highest total since the last cycle began. A buffer that shrinks and grows back is no growth.
     peak: u64,
@@ -192,6 +200,7 @@ impl Sizes {
         }
         self.enqueue_new(store);
         let income = std::mem::take(&mut self.elapsed).as_secs_f64() * VISITS_PER_SECOND;
+        self.clock += income;
         let share = income / self.active.len() as f64;
         let mut can_work = false;
         for &place in &self.active {
@@ -246,6 +255,9 @@ impl Sizes {
             };
             queue.current.1 &= mask - 1;
             let (found, visits) = self.measure_one(store, measure, index);
+            if visits as f64 > MOST_CREDIT {
+                self.resting.insert(index, self.clock + visits as f64 * REST);
+            }
             if self.old.remove(index) {
                 self.peak += found;
                 old_bytes += found;
@@ -253,7 +265,8 @@ impl Sizes {
             (objects, growth) = (objects + 1, growth + found);
             self.grown += self.total.saturating_sub(self.peak);
             self.peak = self.peak.max(self.total);
-            self.queues[place].credit += found as f64 / BYTES_PER_CREDIT - visits as f64;
+            self.queues[place].credit +=
+                found as f64 / BYTES_PER_CREDIT - (visits as f64).min(MOST_CREDIT);
             budget.charge(visits);
         }
         let queue = &self.queues[place];
@@ -269,11 +282,16 @@ impl Sizes {
 
     /// Returns by how much the object has grown, and the work that it took.
     fn measure_one(&mut self, store: &mut Store, measure: Measure, index: u32) -> (u64, usize) {
+        let (word, bit) = word_and_bit(index);
+        if self.resting.get(&index).is_some_and(|&until| self.clock < until) {
+            self.enqueue(store, word, bit, Cause::Written);
+            return (0, 1);
+        }
+        self.resting.remove(&index);
         store.watches.arm(index, Watch::Size);
         let mut sizer = Sizer::estimating();
         store.object(store.id_at(index), true).inspect(|&object| measure(object, &mut sizer));
         if sizer.can_change_unseen() {
-            let (word, bit) = word_and_bit(index);
             self.enqueue(store, word, bit, Cause::Written);
         } else {
             self.up_to_date.insert(index);
@@ -298,6 +316,9 @@ impl Sizes {
             {
                 self.bytes.release(page);
             }
+        }
+        if !self.resting.is_empty() {
+            slots_in(word, mask).for_each(|index| _ = self.resting.remove(&index));
         }
         self.total -= bytes;
         self.peak -= bytes;

@@ -16,7 +16,7 @@ pub struct GcStats {
     pub live: usize,
     /// Objects that this cycle found dead.
     pub freed: usize,
-    /// The bytes of those objects, with the buffers that they owned. When thousands die together,
+    /// The bytes of those objects, with the buffers that they owned. When hundreds die together,
     /// their buffers are estimated.
     pub freed_bytes: usize,
     /// Dead objects that are not yet ready for `finish_destroy`. Later calls poll them again.

@@ -253,6 +253,49 @@ fn only_tick_gc_measures_and_only_a_share_of_what_is_new_or_written() {
     assert_eq!(asked(), 1);
 }
 
+static CONVERTED: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Clone, Default)]
+struct Image(Vec<u8>);
+
+struct AsBytes;
+
+impl Adapter<Image> for AsBytes {
+    type Repr = Vec<u8>;
+
+    fn to_repr(image: &Image) -> Vec<u8> {
+        CONVERTED.fetch_add(usize::from(image.0.len() > BIG), Ordering::Relaxed);
+        image.0.clone()
+    }
+
+    fn from_repr(bytes: Vec<u8>) -> uobject::Result<Image> {
+        Ok(Image(bytes))
+    }
+
+    fn default_value() -> Image {
+        Image::default()
+    }
+}
+
+#[uclass(module = "Collector")]
+struct BufCanvas {
+    #[uproperty(with = AsBytes)]
+    image: Image,
+}
+
+#[test]
+fn an_adapted_value_counts_and_is_seldom_converted_though_it_is_written_each_frame() {
+    let mut heap = untimed_heap();
+    let canvas = heap.add(BufCanvas { image: Image(vec![0; BIG + 1]) });
+    heap.add_to_root(canvas);
+    let most = most_garbage(&mut heap, |heap| {
+        heap[canvas].image.0[0] ^= 1;
+        heap.add(BufCanvas { image: Image(big()) }).into()
+    });
+    assert!(most <= 3, "{most}");
+    assert_eq!(CONVERTED.load(Ordering::Relaxed), 1);
+}
+
 #[test]
 fn a_long_container_is_estimated_well_from_a_sample() {
     let mut heap = Heap::new();
