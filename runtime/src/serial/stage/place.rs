@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{File, Staging};
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::{Heap, Package, check_is_instantiable, check_object_name};
+use crate::heap::{Heap, ObjectFlags, Package, check_is_instantiable, check_object_name};
 use crate::name::Name;
 use crate::reflect::{Class, ObjectId, UClass, Value};
 use crate::serial::loader::{Link, Skipped};
@@ -84,6 +84,11 @@ impl File<'_> {
         }
         if self.document.paths_lead_outside(!self.needs_names) {
             self.loader.pasted = staging.made.iter().copied().collect();
+        }
+        if self.needs_names {
+            // Only now, so that the names that were made up above are the same at each load.
+            self.objects()
+                .for_each(|(id, _)| staging.heap.set_flags(id, ObjectFlags::WAS_LOADED, true));
         }
         Ok(())
     }
@@ -193,6 +198,9 @@ impl File<'_> {
         generated: &mut HashSet<ObjectId>,
     ) -> Result<Link> {
         let mut name = name.map(check_saved_name).transpose()?;
+        if self.needs_names && entry.outer.is_none() {
+            name = name.filter(|&name| staging.heap.may_bring_name(outer, class, name));
+        }
         let holder = name.and_then(|name| Some((staging.heap.child(outer, name)?, name)));
         let mut evicted = None;
         if let Some((holder, taken)) = holder {

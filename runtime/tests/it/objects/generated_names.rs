@@ -78,3 +78,37 @@ fn the_same_steps_build_the_same_bytes() {
     };
     assert_eq!(build(), build());
 }
+
+#[test]
+fn two_sessions_on_one_file_give_no_old_name_and_none_in_common() {
+    for format in [Format::Binary, Format::Json] {
+        let mut heap = Heap::new();
+        let (package, level) = map(&mut heap);
+        level.spawn_actor::<Actor>(&mut heap).unwrap();
+        let mut paths: HashSet<_> = (0..3).map(|_| passing(&mut heap, level)).collect();
+        let first = heap.save(package, format).unwrap();
+        let mut heap = Heap::new();
+        let package = heap.load::<Package>(&first).unwrap().root;
+        let bytes = heap.save(package, format).unwrap();
+        for _ in 0..2 {
+            let mut heap = Heap::new();
+            let package = heap.load::<Package>(&bytes).unwrap().root;
+            assert_eq!(heap.save(package, format).unwrap(), bytes);
+            assert!(heap.find::<Actor>("/Game/Map.Map:Actor_0").is_some());
+            let level = heap.find("/Game/Map.Map").unwrap();
+            assert!((0..100).all(|_| paths.insert(passing(&mut heap, level))));
+        }
+    }
+}
+
+#[test]
+fn a_pasted_actor_does_not_take_a_name_that_was_given() {
+    let mut heap = Heap::new();
+    let (package, level) = map(&mut heap);
+    let gone = passing(&mut heap, level);
+    let other = heap.add_asset(package, "Other", Level::default()).unwrap();
+    let stranger = other.spawn_actor::<Actor>(&mut heap).unwrap();
+    let text = heap.copy_objects(&[stranger.into()]).unwrap();
+    heap.paste_objects(text.as_bytes(), &LoadOptions::new().outer(level)).unwrap();
+    assert_eq!((heap.find::<Actor>(gone), level.actors_of::<Actor>(&heap).len()), (None, 1));
+}
