@@ -4,8 +4,9 @@ use super::asset::{At, Source};
 use crate::compact::SharedSort;
 use crate::{Error, ErrorKind, Result};
 
-/// Finding a line takes time, and nobody reads more than this.
-const MOST_LISTED: usize = 200;
+/// Finding a line and a suggestion takes time, and nobody reads more than this.
+const MOST_LISTED: usize = 50;
+const MOST_WARNINGS: usize = 200;
 
 /// The part of a Blueprint that a fault is in.
 #[derive(Clone, Copy, Default)]
@@ -79,7 +80,7 @@ impl<'a> Faults<'a> {
 
     /// Notes something that does not stop the Blueprint from working.
     pub(super) fn warn(&mut self, site: Site<'_>, at: At, message: String) {
-        if self.warnings.len() < MOST_LISTED {
+        if self.warnings.len() < MOST_WARNINGS {
             let warning = self.source.place(site.name(Error::other(message)), at);
             self.warnings.push(self.source.name_file(warning));
         }

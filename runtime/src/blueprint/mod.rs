@@ -48,6 +48,7 @@ mod faults;
 mod library;
 mod mount;
 mod order;
+mod positions;
 mod run;
 
 pub use asset::{Blueprint, Graph, Node, TypeDef, Variable};

@@ -13,6 +13,9 @@ use crate::{Error, ErrorKind, Heap, Name, Result, registry};
 /// What the name of a Blueprint's file ends in.
 const EXTENSION: &str = "blueprint.json";
 
+/// Loading recurses through the files that need each other.
+const LONGEST_CHAIN: usize = 256;
+
 /// What a package was last registered from. Types belong to the process, and so does this.
 struct Loaded {
     blueprint: Blueprint,
@@ -73,6 +76,13 @@ impl Load<'_> {
                 "`{chain}` needs `{package}`; put types that need each other in one Blueprint"
             );
             return Err(Error::new(ErrorKind::InvalidDeclaration, message).in_file(file));
+        }
+        if self.waiting.len() == LONGEST_CHAIN {
+            let message = format!(
+                "a chain of over {LONGEST_CHAIN} Blueprints, from `{}`, needs this one; merge some",
+                self.waiting[0]
+            );
+            return Err(Error::new(ErrorKind::LimitExceeded, message).in_file(file));
         }
         let blueprint = Blueprint::from_file(&file)?;
         if name != blueprint.package() {

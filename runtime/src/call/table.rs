@@ -1,9 +1,12 @@
 //! The functions of each class, with its overrides in the slots of what they replace.
 
+use foldhash::HashMap;
+
 use super::catalog::catalog;
 use super::declare::Implementation;
 use super::function::Code;
 use super::{Function, FunctionFlags};
+use crate::name::loose::{FEW_NAMES, NamedList};
 use crate::name::{NameTable, lookup};
 use crate::reflect::{Class, Meta};
 use crate::{Error, ErrorKind, Result};
@@ -23,17 +26,19 @@ pub(super) struct Table {
 pub(super) struct Builder {
     class: &'static Class,
     slots: Vec<&'static Function>,
+    slot_by_name: HashMap<&'static str, usize>,
     pub(super) faults: Vec<Error>,
 }
 
 impl Builder {
     pub(super) fn new(class: &'static Class) -> Self {
         let slots = class.parent().map(|parent| parent.table().slots.clone()).unwrap_or_default();
-        Self { class, slots, faults: Vec::new() }
+        let slot_by_name = slots.iter().map(|function| (function.name, function.slot)).collect();
+        Self { class, slots, slot_by_name, faults: Vec::new() }
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&'static Function> {
-        self.slots.iter().copied().find(|function| function.name == name)
+        self.slot_by_name.get(name).map(|&slot| self.slots[slot])
     }
 
     /// Gives `function` a new slot, or that of the inherited function of its name.
@@ -41,6 +46,7 @@ impl Builder {
         function.owner = Some(self.class);
         let Some(old) = self.find(function.name) else {
             function.slot = self.slots.len();
+            self.slot_by_name.insert(function.name, function.slot);
             self.slots.push(Box::leak(Box::new(function)));
             return;
         };
@@ -152,7 +158,11 @@ impl Class {
 
     #[cold]
     fn loose_function(&'static self, name: &str) -> Option<&'static Function> {
-        lookup::find(self.functions().iter().copied(), name)
+        let functions = self.functions();
+        if functions.len() <= FEW_NAMES {
+            return lookup::find(functions.iter().copied(), name);
+        }
+        self.cached(|| NamedList::new(functions)).find(name).copied()
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod interner;
 pub(crate) mod lookup;
+pub(crate) mod loose;
 mod table;
 
 use std::cmp::Ordering;

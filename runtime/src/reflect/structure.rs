@@ -8,6 +8,7 @@ use super::cache::Cache;
 use super::fields::{Fields, Locator, Unreflected};
 use super::identity::{Identity, identity_methods};
 use super::{Class, ClassFlags, MetaValue, Property, Reflect, Type};
+use crate::name::loose::{FEW_NAMES, NamedList};
 use crate::name::{NameTable, lookup};
 use crate::{Error, ErrorKind, Result};
 
@@ -223,7 +224,11 @@ impl Struct {
 
     #[cold]
     fn loose_property(&self, name: &str) -> Option<&'static Property> {
-        lookup::find(self.properties().iter(), name)
+        let properties = self.properties();
+        if properties.len() <= FEW_NAMES {
+            return lookup::find(properties.iter(), name);
+        }
+        self.cached(|| NamedList::new(properties)).find(name)
     }
 
     /// [`Struct::property`], with an error that suggests the nearest names.

@@ -72,6 +72,11 @@ impl Source {
         }
     }
 
+    /// Whether errors would name the same places in both.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.file == other.file && self.text == other.text
+    }
+
     pub(super) fn name_file(&self, error: Error) -> Error {
         self.file.iter().fold(error, Error::in_file)
     }
@@ -122,7 +127,7 @@ impl Blueprint {
     /// Adds a class or a struct. The order of types does not matter.
     pub fn with(mut self, definition: TypeDef) -> Self {
         // A file lists its structs first, and reading one back gives an equal document.
-        let structs = self.types.iter().take_while(|known| !known.is_class).count();
+        let structs = self.types.partition_point(|known| !known.is_class);
         let place = if definition.is_class { self.types.len() } else { structs };
         self.types.insert(place, definition);
         self

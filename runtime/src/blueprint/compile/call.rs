@@ -198,21 +198,21 @@ fn find_alone(class: &'static Class, name: &str) -> Result<&'static Function> {
         if error.kind() != ErrorKind::NotFound {
             return error;
         }
-        let callable = class.functions().iter().copied().chain(registry().functions());
-        let names = callable
-            .filter(|it| it.flags().contains(FunctionFlags::BLUEPRINT_CALLABLE))
-            .map(Function::name);
-        let hint = library::hint(name).unwrap_or_else(|| match &lookup::nearest(name, names)[..] {
-            [] => format!(
-                "if it is a method of another class, link that object to `{}`",
-                FunctionPin::TARGET
-            ),
-            near => format!("did you mean `{}`?", near.join("` or `")),
-        });
-        Error::new(
-            ErrorKind::NotFound,
-            format!("`{name}` is neither a function of `{class}` nor a free one; {hint}"),
-        )
+        let message = format!("`{name}` is neither a function of `{class}` nor a free one; ");
+        let name = name.to_owned();
+        Error::new(ErrorKind::NotFound, message).with_hint(move || {
+            let callable = class.functions().iter().copied().chain(registry().functions());
+            let names = callable
+                .filter(|it| it.flags().contains(FunctionFlags::BLUEPRINT_CALLABLE))
+                .map(Function::name);
+            library::hint(&name).unwrap_or_else(|| match &lookup::nearest(&name, names)[..] {
+                [] => format!(
+                    "if it is a method of another class, link that object to `{}`",
+                    FunctionPin::TARGET
+                ),
+                near => format!("did you mean `{}`?", near.join("` or `")),
+            })
+        })
     })
 }
 
@@ -229,22 +229,16 @@ pub(super) fn find_on(target: &'static Type, name: &str) -> Result<&'static Func
                 format!("`{}` has no function `{name}`{hint}", interface.name()),
             )
         }),
-        Kind::Object(class) => {
-            class.function(name).ok_or_else(|| {
-                let hint = match &lookup::nearest(
-                    name,
-                    class.functions().iter().map(|it| it.name()),
-                )[..]
-                {
+        Kind::Object(class) => class.function(name).ok_or_else(|| {
+            let (message, name) =
+                (format!("`{class}` has no function `{name}`; "), name.to_owned());
+            Error::new(ErrorKind::NotFound, message).with_hint(move || {
+                match &lookup::nearest(&name, class.functions().iter().map(|it| it.name()))[..] {
                     [] => "if a subclass has it, put a `cast` node before the target".to_owned(),
                     near => format!("did you mean `{}`?", near.join("` or `")),
-                };
-                Error::new(
-                    ErrorKind::NotFound,
-                    format!("`{class}` has no function `{name}`; {hint}"),
-                )
+                }
             })
-        }
+        }),
         _ => unreachable!("the target is a handle"),
     }
 }

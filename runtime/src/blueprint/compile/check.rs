@@ -1,13 +1,16 @@
 //! What the check of every kind of node works with: its pins, and the faults on them.
 
+use std::sync::Arc;
+
 use super::code::{Code, Pin};
 use super::flow::{Entry, Exit, Flow, Wire};
+use super::outputs::Outputs;
 use super::{Scope, call, delegate, fault, flow, member, object};
 use crate::blueprint::asset::{self, At, ENTRY, Input, Literal, Node, NodeKind, SELF, THEN};
 use crate::blueprint::faults::{Faults, Site};
+use crate::blueprint::positions::Positions;
 use crate::blueprint::run::Op;
-use crate::call::Pin as FunctionPin;
-use crate::name::lookup::{self, loosely_equal};
+use crate::name::lookup;
 use crate::reflect::{Kind, Type};
 use crate::{Error, ErrorKind, Result, Value};
 
@@ -18,7 +21,7 @@ pub(super) struct Checked {
     pub(super) flow: Flow,
     /// Its exec inputs, of which a pure node has none.
     pub(super) entries: Vec<Entry>,
-    pub(super) outputs: Vec<(&'static str, Pin)>,
+    pub(super) outputs: Outputs,
     /// The nodes that it reads, each with the input that does.
     pub(super) sources: Vec<(usize, usize)>,
 }
@@ -35,51 +38,56 @@ pub(in crate::blueprint) struct Check<'a, 'c, 'f> {
     faults: &'c mut Faults<'f>,
     wires: &'c mut Vec<Wire<'a>>,
     id: &'a asset::Word,
-    inputs: Asked,
-    exits: Asked,
+    inputs: Asked<'a>,
+    exits: Asked<'a>,
     outputs: Vec<(&'static str, Pin)>,
     sources: Vec<(usize, usize)>,
 }
 
 /// The pins of one side that the node's kind has, and which of the written ones they matched.
-#[derive(Default)]
-struct Asked {
+struct Asked<'a> {
+    written: Positions<'a>,
     names: Vec<String>,
     used: Vec<bool>,
 }
 
-impl Asked {
-    fn ask<T>(&mut self, name: &str, written: &[(asset::Word, T)]) -> Option<usize> {
+impl<'a> Asked<'a> {
+    fn new<T>(written: &'a [(asset::Word, T)]) -> Self {
+        let used = vec![false; written.len()];
+        Self { written: written.iter().map(|(pin, _)| &*pin.it).collect(), names: Vec::new(), used }
+    }
+
+    fn ask(&mut self, name: &str) -> Option<usize> {
         self.names.push(name.to_owned());
-        self.used.resize(written.len(), false);
-        position(written, name).inspect(|&index| self.used[index] = true)
+        self.written.find(name).inspect(|&index| self.used[index] = true)
     }
 
     /// Each written pin that nothing asked for, with the reason.
-    fn strays<'a, T>(
+    fn strays<T>(
         &self,
         noun: &str,
         written: &'a [(asset::Word, T)],
     ) -> Vec<(&'a asset::Word, Error)> {
-        let stray =
-            written.iter().enumerate().filter(|(index, _)| self.used.get(*index) != Some(&true));
-        let explain = |pin: &str| match lookup::suggest(pin, self.names.iter().map(String::as_str))
-        {
-            _ if self.names.iter().any(|name| loosely_equal(name, pin)) => {
-                "it is given twice; remove one".to_owned()
+        if !self.used.contains(&false) {
+            return Vec::new();
+        }
+        let asked: Positions<'_> = self.names.iter().map(String::as_str).collect();
+        let names: Arc<[String]> = self.names.as_slice().into();
+        let explain = |pin: &str| {
+            if asked.like(pin).is_some() {
+                return Error::new(ErrorKind::NotFound, "it is given twice; remove one");
             }
-            hint if hint.is_empty() => format!("the node has no such {noun}; remove it"),
-            hint => format!("the node has no such {noun}{hint}"),
+            let (pin, names) = (pin.to_owned(), Arc::clone(&names));
+            Error::new(ErrorKind::NotFound, format!("the node has no such {noun}")).with_hint(
+                move || {
+                    let hint = lookup::suggest(&pin, names.iter().map(String::as_str));
+                    if hint.is_empty() { "; remove it".to_owned() } else { hint }
+                },
+            )
         };
-        stray
-            .map(|(_, (pin, _))| (pin, Error::new(ErrorKind::NotFound, explain(&pin.it))))
-            .collect()
+        let stray = written.iter().zip(&self.used).filter(|(_, used)| !**used);
+        stray.map(|((pin, _), _)| (pin, explain(&pin.it))).collect()
     }
-}
-
-fn position<T>(written: &[(asset::Word, T)], name: &str) -> Option<usize> {
-    let exact = written.iter().position(|(pin, _)| pin.it == name);
-    exact.or_else(|| written.iter().position(|(pin, _)| loosely_equal(&pin.it, name)))
 }
 
 /// Checks a node. Returns `None` if a fault, its own or that of a node it reads, hides its pins.
@@ -91,7 +99,8 @@ pub(super) fn node<'a>(
     faults: &mut Faults<'_>,
 ) -> Option<Checked> {
     let (id, node) = &scope.graph.nodes[index];
-    let (entries, inputs, exits, outputs, sources) = Default::default();
+    let (entries, outputs, sources) = Default::default();
+    let (inputs, exits) = (Asked::new(&node.inputs), Asked::new(&node.next));
     let is_read = scope.is_read[index];
     let mut check = Check {
         scope,
@@ -137,7 +146,7 @@ pub(super) fn node<'a>(
     if entries.is_empty() && !matches!(flow, Flow::Pure) {
         entries.push(Entry::main());
     }
-    Some(Checked { ops, flow, entries, outputs, sources })
+    Some(Checked { ops, flow, entries, outputs: Outputs::new(outputs), sources })
 }
 
 impl<'a> Check<'a, '_, '_> {
@@ -162,8 +171,8 @@ impl<'a> Check<'a, '_, '_> {
 
     /// Reports a fault of an input or an exec output.
     pub(in crate::blueprint) fn fault_on(&mut self, pin: &str, error: Error) {
-        let input = position(&self.node.inputs, pin).map(|index| self.node.inputs[index].0.at);
-        let exit = position(&self.node.next, pin).map(|index| self.node.next[index].0.at);
+        let input = self.inputs.written.find(pin).map(|index| self.node.inputs[index].0.at);
+        let exit = self.exits.written.find(pin).map(|index| self.node.next[index].0.at);
         self.faults.add(self.site().pin(pin), input.or(exit).unwrap_or(self.id.at), error);
     }
 
@@ -194,7 +203,7 @@ impl<'a> Check<'a, '_, '_> {
 
     /// What is written for an input. This does not make it a pin.
     pub(in crate::blueprint) fn written(&self, pin: &str) -> Option<&'a Input> {
-        position(&self.node.inputs, pin).map(|index| &self.node.inputs[index].1)
+        self.inputs.written.find(pin).map(|index| &self.node.inputs[index].1)
     }
 
     /// The type of the output that an input is linked to, if that is known.
@@ -207,23 +216,12 @@ impl<'a> Check<'a, '_, '_> {
     fn follow(&self, link: &str) -> Result<Option<(Pin, Option<usize>)>> {
         let scope = self.scope;
         let mut parts = link.split('.');
-        let (id, params) = (parts.next().unwrap_or_default(), scope.function.params());
+        let id = parts.next().unwrap_or_default();
         let (mut pin, node) = match (id, scope.ids.get(id)) {
             (SELF, _) => (scope.this.clone(), None),
-            (ENTRY, _) => {
-                let inputs =
-                    scope.variables.iter().zip(params).filter(|(_, param)| param.is_input());
-                (
-                    choose(
-                        id,
-                        parts.next(),
-                        &inputs.map(|(it, _)| it.clone()).collect::<Vec<_>>(),
-                    )?,
-                    None,
-                )
-            }
+            (ENTRY, _) => (scope.entry.choose(id, parts.next())?, None),
             (_, Some(&node)) => match &scope.checked[node] {
-                Some(checked) => (choose(id, parts.next(), &checked.outputs)?, Some(node)),
+                Some(checked) => (checked.outputs.choose(id, parts.next())?, Some(node)),
                 None => return Ok(None),
             },
             (_, None) => return Err(scope.no_such_node(id)),
@@ -240,7 +238,7 @@ impl<'a> Check<'a, '_, '_> {
         pin: &str,
         constant_type: Option<&'static Type>,
     ) -> Option<Pin> {
-        let Some(index) = self.inputs.ask(pin, &self.node.inputs) else {
+        let Some(index) = self.inputs.ask(pin) else {
             let ty = constant_type.map(|ty| format!(" of type `{ty}`")).unwrap_or_default();
             self.fault_on(
                 pin,
@@ -295,7 +293,7 @@ impl<'a> Check<'a, '_, '_> {
 
     /// Whether an input that may be left out is given.
     pub(super) fn offers(&mut self, pin: &str) -> bool {
-        self.written(pin).is_some() || self.inputs.ask(pin, &self.node.inputs).is_some()
+        self.written(pin).is_some() || self.inputs.ask(pin).is_some()
     }
 
     /// An input that may be left out.
@@ -325,7 +323,7 @@ impl<'a> Check<'a, '_, '_> {
 
     /// An exec output.
     pub(super) fn exit(&mut self, pin: &str) -> Exit {
-        let (name, to) = &self.node.next[self.exits.ask(pin, &self.node.next)?];
+        let (name, to) = &self.node.next[self.exits.ask(pin)?];
         let site = self.site().pin(&name.it);
         Some(Wire::add(self.wires, site, to))
     }
@@ -353,60 +351,30 @@ impl<'a> Check<'a, '_, '_> {
     fn check_loose_ends(&mut self) {
         let node = self.node;
         for (index, (pin, input)) in node.inputs.iter().enumerate() {
-            if let (Input::Link(from), false) = (input, self.inputs.used.get(index) == Some(&true))
-            {
+            if let (Input::Link(from), false) = (input, self.inputs.used[index]) {
                 self.faults.take(self.site().pin(&pin.it), pin.at, self.follow(&from.it));
             }
         }
         for (index, (pin, _)) in node.next.iter().enumerate() {
-            if self.exits.used.get(index) != Some(&true) {
+            if !self.exits.used[index] {
                 self.exit(&pin.it);
             }
         }
     }
 }
 
-/// The output `name` of the node `id`, or its main one.
-fn choose(id: &str, name: Option<&str>, outputs: &[(&str, Pin)]) -> Result<Pin> {
-    let find = |name: &str| {
-        let exact = outputs.iter().find(|(known, _)| *known == name);
-        exact.or_else(|| outputs.iter().find(|(known, _)| loosely_equal(known, name)))
-    };
-    let found = match (name, outputs) {
-        (Some(name), _) => find(name),
-        (None, [only]) => Some(only),
-        (None, _) => find(FunctionPin::RETURN_VALUE).or_else(|| find(flow::ELEMENT)),
-    };
-    found.map(|(_, pin)| pin.clone()).ok_or_else(|| {
-        let message = match (name, outputs) {
-            (_, []) => format!("`{id}` has no outputs; link another node"),
-            (None, [(first, _), ..]) => {
-                format!("`{id}` has several outputs; name one, as in `{id}.{first}`")
-            }
-            (Some(name), _) => {
-                format!(
-                    "`{id}` has no output `{name}`{}",
-                    lookup::suggest(name, outputs.iter().map(|it| it.0))
-                )
-            }
-        };
-        Error::new(ErrorKind::NotFound, message)
-    })
-}
-
 impl Scope<'_> {
     pub(super) fn no_such_node(&self, id: &str) -> Error {
-        let is_input = self.function.params().iter().any(|param| param.name() == id);
-        let is_variable =
-            self.variables.iter().any(|it| it.0 == id) || self.class.property(id).is_some();
-        let hint = if is_input {
-            format!("; for the parameter, write `{ENTRY}.{id}`")
-        } else if is_variable {
-            "; to read the variable, add a `get` node".to_owned()
-        } else {
-            let ids = self.graph.nodes.iter().map(|(id, _)| &*id.it);
-            lookup::suggest(id, ids.chain([ENTRY, SELF]))
-        };
-        Error::new(ErrorKind::NotFound, format!("there is no node `{id}`{hint}"))
+        let error =
+            |hint| Error::new(ErrorKind::NotFound, format!("there is no node `{id}`{hint}"));
+        match self.variable_names.exact(id) {
+            Some(at) if at < self.function.params().len() => {
+                error(format!("; for the parameter, write `{ENTRY}.{id}`"))
+            }
+            None if self.class.property(id).is_none() => {
+                self.suggest_node(error(String::new()), id, &[ENTRY, SELF])
+            }
+            _ => error("; to read the variable, add a `get` node".to_owned()),
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::blueprint::faults::{Faults, Site};
 use crate::blueprint::run::{Binary, Op, Word};
 use crate::call::Pin as FunctionPin;
 use crate::compact::SharedSort;
-use crate::name::lookup::{self, loosely_equal};
+use crate::name::lookup::loosely_equal;
 use crate::reflect::{Kind, Type, View, type_of};
 use crate::{Error, ErrorKind, Name, Value};
 
@@ -84,8 +84,8 @@ impl<'a> Wire<'a> {
     pub(super) fn end(&self, scope: &Scope<'_>, faults: &mut Faults<'_>) -> Option<End> {
         let (id, pin) = self.to.it.split_once('.').unwrap_or((&self.to.it, FunctionPin::EXECUTE));
         let node = scope.ids.get(id).copied().ok_or_else(|| {
-            let hint = lookup::suggest(id, scope.graph.nodes.iter().map(|(id, _)| &*id.it));
-            Error::new(ErrorKind::NotFound, format!("there is no node `{id}` to run{hint}"))
+            let message = format!("there is no node `{id}` to run");
+            scope.suggest_node(Error::new(ErrorKind::NotFound, message), id, &[])
         });
         let node = faults.take(self.from, self.to.at, node)?;
         let entries = &scope.checked[node].as_ref()?.entries;

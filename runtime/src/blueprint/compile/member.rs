@@ -1,10 +1,12 @@
 //! The nodes that read and write variables, properties and the fields of structs.
 
+use std::sync::Arc;
+
 use super::code::{Operand, Pin, Writing};
 use super::{Check, Flow, call, fault, object};
 use crate::blueprint::run::{Root, Word};
 use crate::call::{Function, Pin as FunctionPin, ScriptProperty};
-use crate::name::lookup::{self, loosely_equal};
+use crate::name::lookup;
 use crate::reflect::{Class, ClassFlags, Kind, Meta, Property, PropertyFlags, Struct};
 use crate::{Error, ErrorKind, Result, registry};
 
@@ -140,23 +142,19 @@ impl Check<'_, '_, '_> {
         let (scope, node) = (self.scope, self.node);
         let mut path = node.name.it.split('.').peekable();
         let first = *path.peek()?;
-        let local = scope.variables.iter().find(|(name, _)| *name == first);
+        let local = scope.variable_names.exact(first).map(|at| &scope.variables[at]);
         let root = match (self.written(FunctionPin::TARGET), local) {
             (None, Some((_, local))) => path.next().map(|_| local.clone()),
             (None, None) if scope.class.property(first).is_none() => {
-                let names = scope
-                    .class
-                    .properties()
-                    .iter()
-                    .filter(|it| is_visible(it))
-                    .map(|it| it.name() as &str);
-                let hint =
-                    lookup::suggest(first, scope.variables.iter().map(|it| it.0).chain(names));
-                let message = format!(
-                    "neither the function nor `{}` has a variable `{first}`{hint}",
-                    scope.class
-                );
-                self.fault(Error::new(ErrorKind::NotFound, message));
+                let (class, locals) = (scope.class, Arc::clone(&scope.known_variables));
+                let message =
+                    format!("neither the function nor `{class}` has a variable `{first}`");
+                let first = first.to_owned();
+                self.fault(Error::new(ErrorKind::NotFound, message).with_hint(move || {
+                    let visible = class.properties().iter().filter(|it| is_visible(it));
+                    let visible = visible.map(|it| it.name() as &str);
+                    lookup::suggest(&first, locals.iter().map(String::as_str).chain(visible))
+                }));
                 None
             }
             _ => self.object_or_self(FunctionPin::TARGET),
@@ -221,7 +219,7 @@ pub(super) fn make(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     // The fields that have no input keep their defaults, since nothing else writes here.
     for property in body.properties() {
         let name = property.name();
-        let is_written = check.node.inputs.iter().any(|(pin, _)| loosely_equal(&pin.it, name));
+        let is_written = check.written(name).is_some();
         if !is_writable(property) && is_written {
             check.fault_on(
                 name,

@@ -12,6 +12,9 @@ mod flow;
 mod layout;
 mod member;
 mod object;
+mod outputs;
+
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -24,11 +27,14 @@ pub(super) use member::check_is_open;
 use self::check::Checked;
 use self::code::Code;
 use self::flow::Wire;
+use self::outputs::Outputs;
 use super::asset::{ENTRY, Graph, Input, SELF};
 use super::faults::{Faults, Site};
 use super::order::dependencies_first;
+use super::positions::Positions;
 use super::run::{Parameter, Program, Word};
 use crate::call::{Function, FunctionFlags};
+use crate::name::lookup;
 use crate::reflect::{Class, Kind, Type};
 use crate::{Error, ErrorKind, Value};
 
@@ -48,6 +54,12 @@ struct Scope<'a> {
     this: Pin,
     /// The parameters in order, and then the local variables.
     variables: Vec<(&'a str, Pin)>,
+    variable_names: Positions<'a>,
+    /// The outputs of the node `entry`.
+    entry: Outputs,
+    /// What suggestions choose from. They are made only if they are read, when the scope has gone.
+    known_variables: Arc<[String]>,
+    known_ids: Arc<[String]>,
     result: Option<Pin>,
     ids: HashMap<&'a str, usize>,
     /// For each node, whether a link reads it.
@@ -76,13 +88,14 @@ impl<'a> Scope<'a> {
         let class = function.owner().expect("a graph belongs to a class");
         let this = Pin::in_word(reference_to(class), code.new_handle());
         debug_assert_eq!(code.word(&this), Word::THIS);
-        let mut variables = Vec::new();
+        let (mut variables, mut entry) = (Vec::new(), Vec::new());
         for param in function.params() {
             let (register, mut pin) = code.result(param.ty());
             code.program.parameters.push(Parameter { register, is_output: param.is_output() });
             if param.is_output() {
                 pin.writing = Writing::Allowed;
             }
+            entry.extend(param.is_input().then(|| (param.name(), pin.clone())));
             variables.push((param.name(), pin));
         }
         for Local { name, ty, first } in locals {
@@ -96,7 +109,22 @@ impl<'a> Scope<'a> {
         });
         let (ids, is_read) = (HashMap::default(), vec![false; graph.nodes.len()]);
         let checked = graph.nodes.iter().map(|_| None).collect();
-        Self { graph, site, class, function, this, variables, result, ids, is_read, checked }
+        Self {
+            graph,
+            site,
+            class,
+            function,
+            this,
+            variable_names: variables.iter().map(|it| it.0).collect(),
+            entry: Outputs::new(entry),
+            known_variables: variables.iter().map(|it| it.0.to_owned()).collect(),
+            known_ids: graph.nodes.iter().map(|(id, _)| id.it.clone()).collect(),
+            variables,
+            result,
+            ids,
+            is_read,
+            checked,
+        }
     }
 
     fn is_const(&self) -> bool {
@@ -105,6 +133,14 @@ impl<'a> Scope<'a> {
 
     fn id(&self, node: usize) -> &'a str {
         &self.graph.nodes[node].0.it
+    }
+
+    /// Ends `error` with the ids of the nodes, or the `others`, that resemble `id`.
+    fn suggest_node(&self, error: Error, id: &str, others: &'static [&str]) -> Error {
+        let (id, known) = (id.to_owned(), Arc::clone(&self.known_ids));
+        error.with_hint(move || {
+            lookup::suggest(&id, known.iter().map(String::as_str).chain(others.iter().copied()))
+        })
     }
 
     fn index_nodes(&mut self, faults: &mut Faults<'_>) {

@@ -1,5 +1,6 @@
 //! The values that new objects and structs start with.
 
+use foldhash::{HashMap, HashSet};
 use once_cell::sync::OnceCell;
 
 use super::fault;
@@ -46,7 +47,11 @@ struct Defaults {
     /// A value with those of its parent.
     inherited: Value,
     values: Vec<(&'static Property, Value)>,
+    /// For each property, the last of its `values`.
+    latest: HashMap<&'static str, usize>,
     later: Vec<(String, String)>,
+    /// The properties that the paths of `later` start with.
+    later_roots: HashSet<String>,
 }
 
 impl Defaults {
@@ -54,12 +59,7 @@ impl Defaults {
     fn give(&mut self, path: &str, literal: &Literal) -> Result<()> {
         let mut names = path.split('.');
         let root = self.body.find_property(names.next().unwrap_or_default())?;
-        let earlier = self
-            .values
-            .iter()
-            .rev()
-            .find(|(known, _)| std::ptr::eq(*known, root))
-            .map(|it| it.1.as_ref());
+        let earlier = self.latest.get(root.name()).map(|&at| self.values[at].1.as_ref());
         let before = earlier.or_else(|| self.inherited.as_ref().as_struct()?.get(root));
         let mut value = before.map_or_else(|| Value::default_of(root.ty()), Value::from);
 
@@ -98,11 +98,11 @@ impl Defaults {
             stored => stored.map(|()| is_in_subobject)?,
         };
         // What a heap stores comes last, so whatever is to replace it must follow it there.
-        if needs_heap
-            || self.later.iter().any(|(path, _)| path.split('.').next() == Some(root.name()))
-        {
+        if needs_heap || self.later_roots.contains(root.name()) {
+            self.later_roots.insert(root.name().to_owned());
             self.later.push((exact, literal.json()?.to_owned()));
         } else {
+            self.latest.insert(root.name(), self.values.len());
             self.values.push((root, value));
         }
         Ok(())
@@ -113,21 +113,23 @@ fn set_one(definition: &TypeDef, body: &'static Struct, faults: &mut Faults<'_>)
     let inherited =
         body.parent().map_or_else(|| Value::new(()), |parent| Value::default_of(parent.ty()));
     let later = body.parent().map_or(&[][..], HeapDefaults::of).to_vec();
-    let mut defaults = Defaults { body, inherited, values: Vec::new(), later };
+    let later_roots =
+        later.iter().flat_map(|it| it.0.split('.').next()).map(str::to_owned).collect();
+    let (values, latest) = Default::default();
+    let mut defaults = Defaults { body, inherited, values, latest, later, later_roots };
     let own = definition
         .variables
         .iter()
         .filter_map(|variable| Some((&variable.name, variable.default.as_ref()?)));
-    let mut given: Vec<&str> = Vec::new();
+    let mut given = HashSet::default();
     for (name, literal) in
         own.chain(definition.defaults.iter().map(|(name, literal)| (name, literal)))
     {
         let site = Site::of_type(&definition.name.it).variable(&name.it);
         let whole = body.property(&name.it).map_or(&*name.it, |property| property.name());
-        if given.contains(&whole) {
+        if !given.insert(whole) {
             faults.add(site, name.at, fault("it is given two defaults; remove one"));
         }
-        given.push(whole);
         faults.take(site, literal.at, defaults.give(&name.it, literal));
     }
     body.set_defaults(defaults.values).expect("each value was made from its property's type");
@@ -140,13 +142,12 @@ fn set_one(definition: &TypeDef, body: &'static Struct, faults: &mut Faults<'_>)
 pub(super) fn set(shapes: &Shapes<'_>, faults: &mut Faults<'_>) {
     // A default may hold a struct in a list, so every struct that a type mentions goes before it,
     // where it can. Structs come before classes in a Blueprint, which covers instanced ones.
-    let (blueprint, types) = (shapes.blueprint, &shapes.blueprint.types);
+    let (own, types) = (&shapes.own, &shapes.blueprint.types);
     let mentioned = |definition: &TypeDef| {
         let spellings: Vec<_> =
             definition.variables.iter().flat_map(|it| Spelling::parse(&it.ty.it)).collect();
-        let held =
-            spellings.iter().flat_map(Spelling::leaves).filter_map(|name| blueprint.own(name));
-        let parent = definition.extends.iter().filter_map(|parent| blueprint.own(&parent.it));
+        let held = spellings.iter().flat_map(Spelling::leaves).filter_map(|name| own.find(name));
+        let parent = definition.extends.iter().filter_map(|parent| own.find(&parent.it));
         parent.chain(held.filter(|&held| !types[held].is_class)).collect()
     };
     for index in dependencies_first(&types.iter().map(mentioned).collect::<Vec<_>>(), |_, _| {}) {

@@ -1,5 +1,6 @@
 //! Gives each class its functions and interfaces, and then compiles their graphs.
 
+use foldhash::HashSet;
 use once_cell::sync::OnceCell;
 
 use super::shape::Shapes;
@@ -8,6 +9,7 @@ use crate::blueprint::asset::specifier::{self, Subject};
 use crate::blueprint::asset::{Graph, TypeDef, Variable};
 use crate::blueprint::compile::{self, Local, is_skipped};
 use crate::blueprint::faults::{Faults, Site};
+use crate::blueprint::positions::Positions;
 use crate::blueprint::run::{Access, Program};
 use crate::call::{
     Body, Direction, Function, FunctionFlags, NewFunction, Param, Pin, define_functions,
@@ -64,24 +66,43 @@ fn implementable(interface: &'static Interface) -> Result<&'static Interface> {
     Err(Error::new(ErrorKind::NotAllowed, format!("a Blueprint cannot implement `{name}`: {cure}")))
 }
 
+/// The functions that a class has from its parent and its interfaces.
+#[derive(Default)]
+struct Inherited {
+    functions: Vec<&'static Function>,
+    names: Positions<'static>,
+}
+
+impl Inherited {
+    fn add(&mut self, function: &'static Function) {
+        if self.names.exact(function.name()).is_none() {
+            self.names.push(function.name());
+            self.functions.push(function);
+        }
+    }
+}
+
 /// The function that a graph which says `override` replaces.
-fn overridden(graph: &Graph, inherited: &[&'static Function]) -> Result<&'static Function> {
+fn overridden(
+    graph: &Graph,
+    parent: &'static Class,
+    inherited: &Inherited,
+) -> Result<&'static Function> {
     let name = &*graph.name.it;
     let is_open =
         |it: &Function| it.flags().contains(FunctionFlags::EVENT) || it.interface().is_some();
-    let exact = inherited.iter().copied().find(|function| function.name() == name);
-    let function =
-        exact.or_else(|| lookup::find(inherited.iter().copied(), name)).ok_or_else(|| {
-            let hint = lookup::suggest(
-                name,
-                inherited.iter().filter(|it| is_open(it)).map(|it| it.name()),
-            );
-            let hint = if hint.is_empty() { "; remove `override`".to_owned() } else { hint };
-            Error::new(
-                ErrorKind::NotFound,
-                format!("no parent class or interface has `{name}`{hint}"),
-            )
-        })?;
+    let from_interfaces = &inherited.functions[parent.functions().len()..];
+    let exact = inherited.names.exact(name).map(|at| inherited.functions[at]);
+    let near = || parent.function(name).into_iter().chain(from_interfaces.iter().copied());
+    let function = exact.or_else(|| lookup::find(near(), name)).ok_or_else(|| {
+        let message = format!("no parent class or interface has `{name}`");
+        let (name, from_interfaces) = (name.to_owned(), from_interfaces.to_vec());
+        Error::new(ErrorKind::NotFound, message).with_hint(move || {
+            let all = parent.functions().iter().chain(&from_interfaces);
+            let hint = lookup::suggest(&name, all.filter(|it| is_open(it)).map(|it| it.name()));
+            if hint.is_empty() { "; remove `override`".to_owned() } else { hint }
+        })
+    })?;
     let why = if function.flags().contains(FunctionFlags::FINAL)
         || function.meta().has("sealed_event")
     {
@@ -117,10 +138,10 @@ impl Definer<'_, '_, '_> {
         variable: &'v Variable,
         subject: Subject,
         site: Site<'_>,
-        taken: &mut Vec<&'v str>,
+        taken: &mut Positions<'v>,
     ) -> Option<(&'static Type, Option<Value>)> {
         let site = site.variable(&variable.name.it);
-        self.faults.take(site, variable.name.at, check_name(&variable.name, taken.iter().copied()));
+        self.faults.take(site, variable.name.at, check_name(&variable.name, taken));
         taken.push(&variable.name.it);
         check_specifiers(subject, &variable.specifiers, site, self.faults);
         let ty = self.faults.take(site, variable.ty.at, self.shapes.resolve(&variable.ty))?;
@@ -131,7 +152,8 @@ impl Definer<'_, '_, '_> {
     }
 
     fn new_function(&mut self, graph: &Graph, site: Site<'_>, slot: &'static Slot) -> NewFunction {
-        let (mut params, mut taken) = (Vec::new(), vec![Pin::RETURN_VALUE, "self"]);
+        let (mut params, mut taken) =
+            (Vec::new(), Positions::from_iter([Pin::RETURN_VALUE, "self"]));
         let inputs =
             graph.inputs.iter().map(|input| match specifier::has(&input.specifiers, "ref") {
                 true => (input, Subject::Input, Direction::InOut),
@@ -185,27 +207,22 @@ impl Definer<'_, '_, '_> {
                 find_interface(&name.it).and_then(implementable),
             ));
         }
-        let mut inherited = class.parent().map_or(&[][..], Class::functions).to_vec();
-        for &function in
-            interfaces.iter().flat_map(|it| it.ancestry()).flat_map(Interface::functions)
-        {
-            if inherited.iter().all(|known| known.name() != function.name()) {
-                inherited.push(function);
-            }
-        }
+        let parent = class.parent().expect("a Blueprint's class has a parent");
+        let declared =
+            interfaces.iter().flat_map(|it| it.ancestry()).flat_map(Interface::functions);
+        let mut inherited = Inherited::default();
+        parent.functions().iter().chain(declared).for_each(|&function| inherited.add(function));
 
         let (mut functions, mut slots) = (Vec::<NewFunction>::new(), Vec::new());
+        let mut taken = Positions::default();
         for graph in &definition.functions {
             let (name, site, slot) =
                 (&graph.name, site.function(&graph.name.it), &*Box::leak(Box::default()));
-            self.faults.take(
-                site,
-                name.at,
-                check_name(name, functions.iter().map(|earlier| earlier.name)),
-            );
+            self.faults.take(site, name.at, check_name(name, &taken));
             check_specifiers(Subject::Function, &graph.specifiers, site, self.faults);
             let mut function = if specifier::has(&graph.specifiers, "override") {
-                let Some(old) = self.faults.take(site, name.at, overridden(graph, &inherited))
+                let Some(old) =
+                    self.faults.take(site, name.at, overridden(graph, parent, &inherited))
                 else {
                     continue;
                 };
@@ -214,9 +231,8 @@ impl Definer<'_, '_, '_> {
                     body(slot, old.flags().contains(FunctionFlags::EXCLUSIVE)),
                 )
             } else {
-                if let Some(old) =
-                    inherited.iter().find(|old| lookup::loosely_equal(old.name(), &name.it))
-                {
+                if let Some((_, at)) = inherited.names.like(&name.it) {
+                    let old = inherited.functions[at];
                     let message = format!(
                         "the class has `{old}` already; add `\"override\": true`, or choose another name"
                     );
@@ -227,11 +243,13 @@ impl Definer<'_, '_, '_> {
             function.meta = Subject::Function.meta(&graph.specifiers);
             function.flags |= function.meta.flags();
             function.flags.set(FunctionFlags::FINAL, function.meta.has("sealed_event"));
+            taken.push(function.name);
             slots.push((function.name, slot));
             functions.push(function);
         }
-        let is_left = |it: &&&Function| !functions.iter().any(|given| given.name == it.name());
-        for function in inherited.iter().filter(|it| it.has_trait_body()).filter(is_left) {
+        let is_left = |it: &&&Function| taken.exact(it.name()).is_none();
+        for function in inherited.functions.iter().filter(|it| it.has_trait_body()).filter(is_left)
+        {
             let message = format!(
                 "`{}` has a default body, which only a Rust class can run; add a function `{}` \
                  with `\"override\": true`, or extend a Rust class that implements the interface",
@@ -254,7 +272,7 @@ impl Definer<'_, '_, '_> {
         site: Site<'_>,
         function: &'static Function,
     ) -> Option<Program> {
-        let mut taken: Vec<_> =
+        let mut taken: Positions<'_> =
             function.params().iter().map(|param| param.name() as &str).collect();
         let local = |variable| {
             let (ty, first) = self.variable(variable, Subject::Plain, site, &mut taken)?;
@@ -273,14 +291,14 @@ impl Definer<'_, '_, '_> {
 
 pub(super) fn define(shapes: &Shapes<'_>, faults: &mut Faults<'_>) {
     let mut definer = Definer { shapes, faults };
-    let (mut declared, mut failed) = (Vec::new(), Vec::<&Class>::new());
+    let (mut declared, mut failed) = (Vec::new(), HashSet::<&Class>::default());
     for &index in &shapes.order {
         let Some(class) = shapes.bodies[index].as_class() else { continue };
         let (definition, has_parent) =
-            (&shapes.blueprint.types[index], !failed.iter().any(|it| class.is_a(it)));
+            (&shapes.blueprint.types[index], class.parent().is_none_or(|it| !failed.contains(it)));
         match has_parent.then(|| definer.declare(definition, class)).flatten() {
             Some(slots) => declared.push((definition, class, slots)),
-            None => failed.push(class),
+            None => _ = failed.insert(class),
         }
     }
     // Each call of a function that could not be declared would be another fault.

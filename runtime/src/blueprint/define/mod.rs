@@ -4,6 +4,7 @@
 //! reports all its faults, and the next is tried unless those would only echo in it.
 
 mod defaults;
+mod failures;
 mod functions;
 mod shape;
 mod spelling;
@@ -13,8 +14,9 @@ use super::Blueprint;
 use super::asset::specifier::Subject;
 use super::asset::{Settings, Word};
 use super::faults::{Faults, Site};
+use super::positions::Positions;
 use crate::compact::SharedSort;
-use crate::name::lookup::{self, loosely_equal};
+use crate::name::lookup;
 use crate::reflect::{Class, Interface, Struct, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Result, registry};
 
@@ -89,9 +91,15 @@ impl Blueprint {
     ///
     /// # Errors
     ///
-    /// [`Error::faults`] lists what is wrong, each by its class, function, node and pin, and by its
+    /// [`Error::faults`] lists the first 50 faults, each by its class, function, node and pin, and by its
     /// line if the Blueprint was read from JSON. Then nothing is registered.
     pub fn register(&self) -> Result<Registered> {
+        let registered = failures::unless_known(self, || self.make_types())?;
+        registered.warnings.iter().for_each(|it| log::warn!(target: "uobject::script", "{it}"));
+        Ok(registered)
+    }
+
+    fn make_types(&self) -> Result<Registered> {
         let (mut faults, subject) =
             (Faults::new(&self.source), format!("the Blueprint `{}`", self.package.it));
         let Some(shapes) = shape::make(self, &mut faults) else {
@@ -104,7 +112,6 @@ impl Blueprint {
             functions::define(&shapes, &mut faults);
             faults.finish(ErrorKind::InvalidDeclaration, &subject)
         })?;
-        warnings.iter().for_each(|warning| log::warn!(target: "uobject::script", "{warning}"));
         Ok(Registered { types: shapes.bodies, warnings })
     }
 
@@ -139,7 +146,7 @@ fn fault(message: impl Into<String>) -> Error {
 }
 
 /// Checks a new name, which must also differ from `others` as a look-up sees them.
-fn check_name<'a>(name: &Word, mut others: impl Iterator<Item = &'a str>) -> Result<()> {
+fn check_name(name: &Word, others: &Positions<'_>) -> Result<()> {
     let name = &*name.it;
     let is_word = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
     if !is_word || name.chars().next().is_none_or(char::is_numeric) {
@@ -147,7 +154,7 @@ fn check_name<'a>(name: &Word, mut others: impl Iterator<Item = &'a str>) -> Res
             format!("`{name}` cannot be a name; use letters, digits and `_`, and no digit first");
         return Err(Error::new(ErrorKind::InvalidName, message));
     }
-    others.find(|other| loosely_equal(other, name)).map_or(Ok(()), |other| {
+    others.like(name).map_or(Ok(()), |(other, _)| {
         Err(Error::new(
             ErrorKind::NameTaken,
             format!("there is a `{other}` already; choose another name"),

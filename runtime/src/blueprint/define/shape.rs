@@ -12,37 +12,45 @@ use crate::blueprint::asset::{Blueprint, TypeDef, Variable, Word};
 use crate::blueprint::compile::check_is_open;
 use crate::blueprint::faults::{Faults, Site};
 use crate::blueprint::order::dependencies_first;
-use crate::name::lookup::loosely_equal;
+use crate::blueprint::positions::Positions;
 use crate::reflect::dynamic::{Draft, FieldSpec};
-use crate::reflect::{ClassFlags, Kind, Meta, MetaValue, Property, Struct, Type};
+use crate::reflect::{ClassFlags, Kind, Meta, MetaValue, Struct, Type};
 use crate::{Error, ErrorKind, Object, Result, UClass, registry};
 
 /// A struct that holds two of the one before it, and so on, soon outgrows any memory.
 const MOST_BYTES: usize = 1 << 20;
 /// Making and dropping a value recurses through its bases and the structs inside it.
 const DEEPEST: usize = 64;
+/// Each type lists its inherited properties and functions too, so the lists can outgrow the file.
+const MOST_MEMBERS: usize = 1_000_000;
 
 /// The types of a Blueprint, which have their properties but nothing else yet.
 pub(super) struct Shapes<'a> {
     pub(super) blueprint: &'a Blueprint,
+    pub(super) own: OwnTypes<'a>,
     /// One for each type of the Blueprint.
     pub(super) bodies: Vec<&'static Struct>,
     /// Their places, with each after its parent and after the structs that it holds.
     pub(super) order: Vec<usize>,
 }
 
-impl Blueprint {
-    /// The place of its own type that a name or a path names.
-    pub(super) fn own(&self, name: &str) -> Option<usize> {
-        let (package, name) = name.rsplit_once('.').unwrap_or((&self.package.it, name));
-        let found = self.types.iter().position(|known| loosely_equal(&known.name.it, name));
-        found.filter(|_| package.eq_ignore_ascii_case(&self.package.it))
+/// The names of a Blueprint's types.
+pub(super) struct OwnTypes<'a> {
+    package: &'a str,
+    names: Positions<'a>,
+}
+
+impl OwnTypes<'_> {
+    /// The place of the type that a name or a path names.
+    pub(super) fn find(&self, name: &str) -> Option<usize> {
+        let (package, name) = name.rsplit_once('.').unwrap_or((self.package, name));
+        self.names.like(name).filter(|_| package.eq_ignore_ascii_case(self.package)).map(|it| it.1)
     }
 }
 
 impl Shapes<'_> {
     pub(super) fn resolve(&self, ty: &Word) -> Result<&'static Type> {
-        resolve(ty, &|name| self.blueprint.own(name).map(|index| self.bodies[index]))
+        resolve(ty, &|name| self.own.find(name).map(|index| self.bodies[index]))
     }
 }
 
@@ -63,12 +71,13 @@ fn stand_in(is_class: bool) -> &'static Struct {
     STAND_INS[usize::from(is_class)]
 }
 
-fn order(blueprint: &Blueprint, faults: &mut Faults<'_>) -> Vec<usize> {
+/// Returns `None` if types nest too deep.
+fn order(blueprint: &Blueprint, own: &OwnTypes<'_>, faults: &mut Faults<'_>) -> Option<Vec<usize>> {
     let types = &blueprint.types;
     let needs = |definition: &TypeDef| {
         let held =
-            definition.variables.iter().filter_map(|variable| blueprint.own(variable.ty.it.trim()));
-        let parent = definition.extends.iter().filter_map(|parent| blueprint.own(&parent.it));
+            definition.variables.iter().filter_map(|variable| own.find(variable.ty.it.trim()));
+        let parent = definition.extends.iter().filter_map(|parent| own.find(&parent.it));
         parent.chain(held.filter(|&held| !types[held].is_class)).collect()
     };
     let needs: Vec<Vec<_>> = types.iter().map(needs).collect();
@@ -90,9 +99,10 @@ fn order(blueprint: &Blueprint, faults: &mut Faults<'_>) -> Vec<usize> {
                 name.at,
                 Error::new(ErrorKind::LimitExceeded, message),
             );
+            return None;
         }
     }
-    order
+    Some(order)
 }
 
 fn find_parent(
@@ -153,6 +163,10 @@ fn draft(
     Ok(draft)
 }
 
+fn count_members(body: &'static Struct) -> usize {
+    body.properties().len() + body.as_class().map_or(0, |class| class.functions().len())
+}
+
 fn subject(definition: &TypeDef) -> Subject {
     if definition.is_class { Subject::Class } else { Subject::Struct }
 }
@@ -207,23 +221,20 @@ impl Shapes<'_> {
     fn fields(&self, index: usize, faults: &mut Faults<'_>) -> Vec<FieldSpec> {
         let definition = &self.blueprint.types[index];
         // The parents' properties, of which those in this Blueprint exist only as text so far.
-        let mut taken = Vec::new();
+        let mut taken = Positions::default();
         for parent in std::iter::successors(self.bodies[index].parent(), |body| body.parent()) {
-            let Some(own) = self.bodies.iter().position(|&body| body == parent) else {
-                taken.extend(
-                    parent.properties().iter().map(Property::name).map(|name| name as &str),
-                );
+            let Some(own) = self.own.find(parent.name()).filter(|&it| self.bodies[it] == parent)
+            else {
+                parent.properties().iter().for_each(|property| taken.push(property.name()));
                 break;
             };
-            taken.extend(
-                self.blueprint.types[own].variables.iter().map(|variable| &*variable.name.it),
-            );
+            self.blueprint.types[own].variables.iter().for_each(|it| taken.push(&it.name.it));
         }
         let mut fields = Vec::new();
         for variable in &definition.variables {
             let (name, site) =
                 (&variable.name, Site::of_type(&definition.name.it).variable(&variable.name.it));
-            faults.take(site, name.at, check_name(name, taken.iter().copied()));
+            faults.take(site, name.at, check_name(name, &taken));
             taken.push(&name.it);
             check_specifiers(Subject::Property, &variable.specifiers, site, faults);
             let Some(ty) = faults.take(site, variable.ty.at, self.resolve(&variable.ty)) else {
@@ -243,13 +254,11 @@ pub(super) fn make<'a>(blueprint: &'a Blueprint, faults: &mut Faults<'_>) -> Opt
     let package = faults
         .take(Site::default(), blueprint.package.at, package)
         .map_or("/", |name| name.as_str());
-    for (index, definition) in types.iter().enumerate() {
+    let mut own = OwnTypes { package: &blueprint.package.it, names: Positions::default() };
+    for definition in types {
         let (name, site) = (&definition.name, Site::of_type(&definition.name.it));
-        faults.take(
-            site,
-            name.at,
-            check_name(name, types[..index].iter().map(|earlier| &*earlier.name.it)),
-        );
+        faults.take(site, name.at, check_name(name, &own.names));
+        own.names.push(&name.it);
         check_specifiers(subject(definition), &definition.specifiers, site, faults);
         if !definition.is_class
             && (!definition.functions.is_empty() || !definition.implements.is_empty())
@@ -262,21 +271,34 @@ pub(super) fn make<'a>(blueprint: &'a Blueprint, faults: &mut Faults<'_>) -> Opt
         }
     }
 
-    let order = order(blueprint, faults);
+    let order = order(blueprint, &own, faults)?;
     let mut bodies: Vec<_> = types.iter().map(|definition| stand_in(definition.is_class)).collect();
-    let mut drafts = Vec::new();
+    let (mut drafts, mut members, mut all_members) = (Vec::new(), vec![0; types.len()], 0);
     for &index in &order {
-        let (definition, own) =
-            (&types[index], |name: &str| blueprint.own(name).map(|index| bodies[index]));
+        let (definition, own_body) =
+            (&types[index], |name: &str| own.find(name).map(|index| bodies[index]));
         let site = Site::of_type(&definition.name.it);
         let parent = definition.extends.as_ref().and_then(|name| {
-            let own = own(&name.it);
+            let own = own_body(&name.it);
             // A parent that is still a stand-in closes a circle, which has been reported.
             own.is_none_or(|parent| !parent.name().is_empty()).then_some(())?;
             faults.take(site, name.at, find_parent(definition, &name.it, own))
         });
+        let own_parent = definition.extends.as_ref().and_then(|name| own.find(&name.it));
+        let inherited =
+            own_parent.map_or_else(|| parent.map_or(0, count_members), |it| members[it]);
+        members[index] = inherited + definition.variables.len() + definition.functions.len();
+        all_members += members[index];
+        if all_members > MOST_MEMBERS {
+            let message = format!(
+                "the types up to this one have over {MOST_MEMBERS} variables and functions, with \
+                 those that each inherits; hold the parent's variables in a struct"
+            );
+            faults.add(site, definition.name.at, Error::new(ErrorKind::LimitExceeded, message));
+            return None;
+        }
         let layout = |variable: &Variable| {
-            resolve(&variable.ty, &own).map_or(Layout::new::<()>(), Type::layout)
+            resolve(&variable.ty, &own_body).map_or(Layout::new::<()>(), Type::layout)
         };
         let layouts: Vec<_> = definition.variables.iter().map(layout).collect();
         let draft =
@@ -285,7 +307,7 @@ pub(super) fn make<'a>(blueprint: &'a Blueprint, faults: &mut Faults<'_>) -> Opt
         drafts.push(draft);
     }
 
-    let shapes = Shapes { blueprint, bodies, order };
+    let shapes = Shapes { blueprint, own, bodies, order };
     let fields: Vec<_> = shapes.order.iter().map(|&index| shapes.fields(index, faults)).collect();
     (faults.count() == 0).then(|| {
         for (draft, fields) in drafts.into_iter().zip(fields) {

@@ -145,6 +145,18 @@ fn refuse(message: String) -> Error {
     Error::new(ErrorKind::NotFound, message)
 }
 
+fn nearest_types(name: &str) -> String {
+    let simple: Vec<_> = SIMPLE.iter().map(ToString::to_string).collect();
+    let declared = registry().structs().map(|it| it.name());
+    let declared = declared.chain(registry().enums().map(|it| it.name()));
+    let known = simple.iter().map(String::as_str).chain(GENERIC.iter().map(|it| it.0));
+    match &lookup::nearest(name, known.chain(declared.map(|name| name as &str)))[..] {
+        [] => "name a number, a string, a struct, an enum, or a reference or a container of one"
+            .to_owned(),
+        near => format!("did you mean `{}`?", near.join("` or `")),
+    }
+}
+
 /// Where the names in a type are looked up.
 pub(super) struct Names<'a> {
     /// The Blueprint's own class or struct of a name, which hides any other.
@@ -186,26 +198,19 @@ impl Names<'_> {
     #[cold]
     fn unknown(&self, name: &str) -> Error {
         let foreign = FOREIGN.iter().find(|(foreign, _)| foreign.eq_ignore_ascii_case(name));
-        let hint = match (foreign, GENERIC.iter().find(|(known, _)| *known == name)) {
-            (_, Some((_, parts))) => format!("write `{name}{parts}`"),
-            (Some((_, ours)), _) => format!("write `{ours}`"),
+        let refusal =
+            |hint: &str| refuse(format!("there is no type `{name}` of this form; {hint}"));
+        match (foreign, GENERIC.iter().find(|(known, _)| *known == name)) {
+            (_, Some((_, parts))) => refusal(&format!("write `{name}{parts}`")),
+            (Some((_, ours)), _) => refusal(&format!("write `{ours}`")),
             _ if (self.own)(name).is_some() || registry().class(name).is_some() => {
-                format!("a variable refers to an object, so write `ObjectPtr<{name}>`")
+                refusal(&format!("a variable refers to an object, so write `ObjectPtr<{name}>`"))
             }
             _ => {
-                let simple: Vec<_> = SIMPLE.iter().map(ToString::to_string).collect();
-                let declared = registry()
-                    .structs()
-                    .map(|it| it.name())
-                    .chain(registry().enums().map(|it| it.name()));
-                let known = simple.iter().map(String::as_str).chain(GENERIC.iter().map(|it| it.0));
-                match &lookup::nearest(name, known.chain(declared.map(|name| name as &str)))[..] {
-                    [] => "name a number, a string, a struct, an enum, or a reference or a container of one".to_owned(),
-                    near => format!("did you mean `{}`?", near.join("` or `")),
-                }
+                let name = name.to_owned();
+                refusal("").with_hint(move || nearest_types(&name))
             }
-        };
-        refuse(format!("there is no type `{name}` of this form; {hint}"))
+        }
     }
 
     fn all(&self, spellings: &[Spelling<'_>]) -> Result<Vec<&'static Type>> {

@@ -120,3 +120,32 @@ fn a_delay_comes_back_with_its_object() {
     stage.heap.undo();
     assert_eq!(stage.tick(1.0), ["after"]);
 }
+
+#[uclass(extends = Actor, blueprintable, module = "Scripted")]
+pub struct Gremlin;
+
+#[uclass]
+impl Gremlin {
+    #[ufunction(blueprint_callable)]
+    fn sabotage(&mut self) {
+        panic!("sabotage");
+    }
+}
+
+#[test]
+fn a_delay_that_panics_stops_no_other() {
+    let graph = go()
+        .node("first", Node::delay().value("seconds", 0.1).then("strike"))
+        .node("strike", Node::call("sabotage"));
+    let class =
+        SubclassOf::<Actor>::new(class_of(TypeDef::class("Mole", "Gremlin").function(graph)));
+    let mut stage = Stage::with(waiting());
+    let mole = stage.world.spawn_actor_of(&mut stage.heap, class.unwrap()).unwrap();
+    let doomed = stage.world.spawn_actor::<Actor>(&mut stage.heap).unwrap();
+    stage.heap.call::<()>(mole, "go", ()).unwrap();
+    stage.run();
+    doomed.destroy(&mut stage.heap);
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stage.tick(1.0))).is_err());
+    assert_eq!(stage.notes(), ["after"]);
+    assert!(!stage.heap.is_valid(doomed));
+}

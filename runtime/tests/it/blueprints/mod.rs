@@ -8,6 +8,7 @@ mod library;
 mod model;
 mod nodes;
 mod objects;
+mod scale;
 mod specifiers;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
