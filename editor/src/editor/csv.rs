@@ -19,7 +19,7 @@ pub(super) fn usual_file(heap: &Heap, table: &Field) -> String {
     file.map_or(name.clone(), |file| file.with_file_name(name).display().to_string())
 }
 
-/// Replaces every row, in one step of undo. Like any load, it applies no clamps.
+/// Replaces every row, in one step of undo.
 pub(super) fn import(heap: &mut Heap, table: &Field, file: &Path) -> Result<Report> {
     let import = |heap: &mut Heap| {
         let (bytes, options) = (std::fs::read(file)?, TableOptions::new());
@@ -33,7 +33,23 @@ pub(super) fn import(heap: &mut Heap, table: &Field, file: &Path) -> Result<Repo
         }
         let Imported { value, report, .. } =
             heap.import_table_value(table.ty(), &bytes, &options)?;
-        heap.set_property(table.root(), &table.path(), value).map(|()| report)
+        let old_names = table.keys(heap);
+        heap.set_property(table.root(), &table.path(), value)?;
+        // The import has checked the rows, but knows nothing of the property that holds them.
+        let names = table.keys(heap);
+        if names.len() != old_names.len() && !table.is_resizable() {
+            return Err(Error::other("this table has a fixed size; import as many rows as it has"));
+        }
+        let is_gone = |name| table.entry(heap, name).is_none();
+        if names.len() == old_names.len()
+            && table.meta().has("read_only_keys")
+            && old_names.iter().any(is_gone)
+        {
+            return Err(Error::other(
+                "this table has `read_only_keys`; keep the names of its rows",
+            ));
+        }
+        Ok(report)
     };
     heap.transact(format!("Import {}", heap.name_of(table.root())), import)
         .map_err(|error| error.in_file(file))

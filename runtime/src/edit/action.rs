@@ -36,6 +36,10 @@ pub(super) enum Action {
         key: Value,
         next: Option<Value>,
     },
+    Rekey {
+        from: Value,
+        to: Value,
+    },
 }
 
 impl Action {
@@ -61,6 +65,7 @@ impl Action {
             Self::Splice { insert, .. } => ([None; 3], insert),
             Self::MoveElement { .. } => ([None; 3], &[]),
             Self::Insert { key, value, next } => ([Some(key), Some(value), next.as_ref()], &[]),
+            Self::Rekey { from, to } => ([Some(from), Some(to), None], &[]),
             Self::MoveEntry { key, next } => ([Some(key), next.as_ref(), None], &[]),
         };
         fixed.into_iter().flatten().chain(more).map(Value::as_ref)
@@ -151,6 +156,11 @@ impl Action {
                 let old = after(&map, &key);
                 map.move_before(key.as_ref(), next.as_ref().map(Value::as_ref));
                 Self::MoveEntry { key, next: old }
+            }
+            Self::Rekey { from, to } => {
+                let own = map.as_ref().own_key(from.as_ref())?.to_value();
+                route::rekey(map, &from, to.clone()).ok()?;
+                Self::Rekey { from: to, to: own }
             }
             _ => return None,
         };

@@ -198,7 +198,7 @@ impl Field {
     fn edit_elements(&self, heap: &mut Heap, edit: Edit, element: Option<&Step>) -> Result<()> {
         let mut action = Container { heap, field: self }.action(edit, element)?;
         let (object, route) = (self.object(), self.local_route());
-        let lies_in_place = !route.iter().any(|step| matches!(step, Step::Key(_) | Step::Repr));
+        let lies_in_place = route.iter().all(Step::lies_in_place);
         // An instance follows only if its whole container is like the old one.
         if !lies_in_place || may_have_instances(heap, object) {
             let mut value = self.editable_copy(heap)?;
@@ -371,5 +371,8 @@ pub(super) fn notify(heap: &mut Heap, object: ObjectId, route: &[Step], cause: C
     let path = route.iter().filter_map(Step::segment).collect::<PropertyPath>().to_string();
     let property = route.first().and_then(Step::property);
     undo::note_notified(heap, object);
-    heap.run_post_edit_change(object, &PropertyChange { path, property, cause, is_exact: false });
+    heap.run_post_edit_change(
+        object,
+        &PropertyChange { path, property, cause, is_only_members: false },
+    );
 }

@@ -2,9 +2,7 @@
 
 use super::rules::fields_of;
 use crate::reflect::path::{Part, part, part_mut};
-use crate::reflect::{
-    Kind, MapMut, Order, Property, Segment, Value, ValueMut, ValueRef, View, ViewMut,
-};
+use crate::reflect::{Kind, MapMut, Property, Segment, Value, ValueMut, ValueRef, View, ViewMut};
 use crate::{Error, ErrorKind, Result};
 
 /// Unlike a [`Segment`], this also names what paths pass over, and the keys of maps and sets.
@@ -52,6 +50,11 @@ impl std::fmt::Debug for FieldValue<'_> {
 impl Step {
     pub(super) fn property(&self) -> Option<&'static Property> {
         if let Self::Property(property) = self { Some(property) } else { None }
+    }
+
+    /// Whether it leads to a part that can be written where it is, so that [`reach`] can follow it.
+    pub(super) fn lies_in_place(&self) -> bool {
+        !matches!(self, Self::Key(_) | Self::Repr | Self::Target)
     }
 
     pub(super) fn segment(&self) -> Option<Segment> {
@@ -188,17 +191,15 @@ pub(super) fn entries_of(view: ViewMut<'_>) -> Option<MapMut<'_>> {
     }
 }
 
-fn rekey(mut map: MapMut<'_>, old: &Value, new: Value) -> Result<()> {
+/// Gives an entry another key, and leaves it in its place.
+pub(super) fn rekey(mut map: MapMut<'_>, old: &Value, new: Value) -> Result<()> {
     let is_respelling = is_same_key(old.as_ref(), new.as_ref());
     if !is_respelling && map.peek(new.as_ref()).is_some() {
         return Err(key_taken(&new));
     }
-    if map.map_type().order() != Order::Inserted {
-        let value = map.remove(old.as_ref()).ok_or_else(gone)?;
-        return map.insert(new, value).map(drop);
-    }
-    for (key, value) in map.drain() {
-        map.insert(if key == *old { new.clone() } else { key }, value)?;
-    }
+    let next = map.as_ref().key_after(old.as_ref()).map(Value::from);
+    let value = map.remove(old.as_ref()).ok_or_else(gone)?;
+    map.insert(new.clone(), value)?;
+    map.move_before(new.as_ref(), next.as_ref().map(Value::as_ref));
     Ok(())
 }

@@ -64,28 +64,34 @@ impl Heap {
         self.listeners.0[reason as usize] = Some(callback);
     }
 
-    /// Has `callback` hear of each [append](Self::append_to) while a transaction is open.
-    pub(crate) fn on_append(&mut self, callback: AfterAppend) {
-        self.listeners.1 = Some(callback);
+    pub(crate) fn watches_all(&self, reason: Watch) -> bool {
+        self.store.watches.is_blanket(reason)
+    }
+
+    /// Says that a transaction is open, by giving what must hear of each
+    /// [append](Self::append_to), or that none is.
+    pub(crate) fn set_recording(&mut self, after_append: Option<AfterAppend>) {
+        self.listeners.1 = after_append;
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.listeners.1.is_some()
     }
 
     /// As a write through `heap[object]`, where `push` adds one element to the end of the list
     /// `property`, and changes nothing else that undo records.
     #[inline]
-    pub(crate) fn append_to<T: UClass>(
+    pub(crate) fn append_to<T: UClass, R>(
         &mut self,
         object: ObjectPtr<T>,
         property: &str,
-        push: impl FnOnce(&mut T),
-    ) {
-        if !self.store.watches.is_blanket(Watch::Undo) {
-            return push(&mut self[object]);
-        }
-        self.write_unwatched(object, &[Watch::Undo], push);
+        push: impl FnOnce(&mut T) -> R,
+    ) -> R {
+        let Some(after_append) = self.listeners.1 else { return push(&mut self[object]) };
+        let result = self.write_unwatched(object, &[Watch::Undo], push);
         let property = T::CLASS.property(property).expect("the class has this property");
-        if let Some(callback) = self.listeners.1 {
-            callback(self, object.id(), property);
-        }
+        after_append(self, object.id(), property);
+        result
     }
 
     /// As a write through `heap[object]`, where `write` changes nothing that undo records.
@@ -94,6 +100,9 @@ impl Heap {
         object: ObjectPtr<T>,
         write: impl FnOnce(&mut T) -> R,
     ) -> R {
+        if !self.store.watches.is_watched(object.id().index()) {
+            return write(&mut self[object]);
+        }
         self.write_unwatched(object, &[Watch::Undo, Watch::History], write)
     }
 

@@ -13,7 +13,7 @@ impl Extension for Exempt {
 }
 
 impl Heap {
-    pub(crate) fn census(&self) -> Census {
+    pub(crate) fn census(&mut self) -> Census {
         self.store.census()
     }
 
@@ -24,7 +24,7 @@ impl Heap {
     /// Runs code that builds something on demand, such as a default object. An open transaction
     /// treats the objects that it makes as if they had always been there.
     pub(crate) fn outside_undo<R>(&mut self, build: impl FnOnce(&mut Self) -> R) -> R {
-        let before = self.store.watches.is_blanket(Watch::Undo).then(|| self.census());
+        let before = self.is_recording().then(|| self.census());
         let result = build(self);
         if let Some(before) = before {
             self.exempt_from_undo(self.made_since(&before));
@@ -34,7 +34,7 @@ impl Heap {
 
     /// The same for a package that has just been loaded as an import, and all that is inside it.
     pub(crate) fn keep_package_outside_undo(&mut self, package: ObjectId) {
-        if self.store.watches.is_blanket(Watch::Undo) {
+        if self.is_recording() {
             let mut members = self.all_ids();
             members.retain(|&id| id == package || self.is_inside(id, package));
             self.exempt_from_undo(members);

@@ -23,8 +23,9 @@ pub struct PropertyChange {
     pub(crate) path: String,
     pub(crate) property: Option<&'static Property>,
     pub(crate) cause: ChangeCause,
-    /// A step was undone or redone whose properties nothing else had changed since.
-    pub(crate) is_exact: bool,
+    /// The property is a list that has only lost objects which an undo or a redo has ended, or
+    /// gained those which it has revived. Nothing outside the step had a part in that.
+    pub(crate) is_only_members: bool,
 }
 
 impl PropertyChange {

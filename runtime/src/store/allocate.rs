@@ -37,6 +37,11 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
+    /// The bitmap word and the slots that the next objects go into, if it has any.
+    pub(super) fn stock(&self) -> Option<(usize, u64)> {
+        (self.vacant != 0).then_some((self.first_index as usize / 64, self.vacant))
+    }
+
     pub(super) fn offer(&mut self, page: usize) {
         self.open.push_back(page as u32);
     }
@@ -156,6 +161,7 @@ impl Store {
                 if let Some((word, (serial, vacant))) = stamped {
                     self.allocated +=
                         u64::from(vacant.count_ones()) * self.page_weight(page) as u64;
+                    self.censuses.note_refill(word, vacant);
                     let filled = &mut self.shelves[shelf];
                     if self.pages[page].traits.contains(ClassTraits::OWNS_MEMORY) {
                         self.filled.extend(filled.report());

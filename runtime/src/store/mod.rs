@@ -84,6 +84,7 @@ pub(crate) struct Store {
     names: SideArray<Option<Name>>,
     flags: SideArray<ObjectFlags>,
     pub(crate) watches: Watches,
+    censuses: census::Censuses,
     /// Valid objects that are not unlisted.
     listed: usize,
     /// The weight of all slots ever handed to allocation.
@@ -113,6 +114,7 @@ impl Store {
             names: SideArray::default(),
             flags: SideArray::default(),
             watches: Watches::default(),
+            censuses: census::Censuses::default(),
             listed: 0,
             allocated: 0,
             spare: Bitmap::default(),
@@ -305,6 +307,15 @@ impl Store {
             .filter(move |&page| self.page_class(page).is_some_and(|actual| actual.is_a(class)))
             .flat_map(|page| page * PAGE_WORDS..(page + 1) * PAGE_WORDS)
             .flat_map(|word| slots_in(word, self.listed_word(word)))
+            .map(|index| self.id_at(index))
+    }
+
+    /// The same, with the unlisted ones.
+    pub(crate) fn valid_ids(&self, class: &'static Class) -> impl Iterator<Item = ObjectId> {
+        (0..self.pages.len())
+            .filter(move |&page| self.page_class(page).is_some_and(|actual| actual.is_a(class)))
+            .flat_map(|page| page * PAGE_WORDS..(page + 1) * PAGE_WORDS)
+            .flat_map(|word| slots_in(word, self.valid_word(word)))
             .map(|index| self.id_at(index))
     }
 

@@ -42,6 +42,8 @@ pub struct Actor {
 }
 
 impl Lists<ActorComponent> for Actor {
+    const LIST: &'static str = "owned_components";
+
     fn lists(&mut self) -> (&mut Vec<ObjectPtr<ActorComponent>>, &mut Roster) {
         (&mut self.owned_components, &mut self.known_components)
     }
@@ -97,7 +99,7 @@ impl Actor {
         let was_doomed = std::mem::replace(&mut heap[this].is_doomed_actor, true);
         match heap.typed_outer::<Level>(this).and_then(|home| level::host(heap, home)) {
             Some(_) if was_doomed => {}
-            Some(world) => heap[world].doomed_actors.push(this),
+            Some(world) => heap.write_unrecorded(world, |it| it.doomed_actors.push(this)),
             None => FirstPanic::scope(|panics| end(heap, this, EndPlayReason::Destroyed, panics)),
         }
     }

@@ -17,6 +17,8 @@ pub struct GameInstance {
 }
 
 impl Lists<World> for GameInstance {
+    const LIST: &'static str = "owned_worlds";
+
     fn lists(&mut self) -> (&mut Vec<ObjectPtr<World>>, &mut Roster) {
         (&mut self.owned_worlds, &mut self.known_worlds)
     }

@@ -3,6 +3,7 @@
 //! A load says who belongs, so whoever it leaves out is ended. Undo takes back only its own step, and
 //! makes garbage of what that created, so whoever else it leaves out is put back.
 
+use super::roster::Lists;
 use super::{Actor, ActorComponent, GameInstance, Level, World, actor, level, play, roster};
 use crate::heap::{ChangeCause, FirstPanic, PropertyChange};
 use crate::prelude::*;
@@ -43,7 +44,7 @@ impl ObjectHooks for Level {
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
-        if is_replay(change) {
+        if is_replay(change) && !is_only_actors(change, <Self as Lists<Actor>>::LIST) {
             restore_level(heap, this);
         }
     }
@@ -69,7 +70,7 @@ impl ObjectHooks for World {
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
-        if is_replay(change) {
+        if is_replay(change) && !is_only_actors(change, <Self as Lists<Actor>>::LIST) {
             restore_world(heap, this);
         }
     }
@@ -90,6 +91,12 @@ impl ObjectHooks for GameInstance {
 
 fn is_replay(change: &PropertyChange) -> bool {
     matches!(change.cause(), ChangeCause::Undo | ChangeCause::Redo)
+}
+
+/// Whether actors have only come or gone together with their places on `list`, as when a spawn is
+/// undone. Then all is in order, and no list need be searched.
+fn is_only_actors(change: &PropertyChange, list: &str) -> bool {
+    change.is_only_members && change.path() == list
 }
 
 /// Ends all that a load has left out, even if one of them panics.

@@ -21,6 +21,8 @@ pub struct Level {
 }
 
 impl Lists<Actor> for Level {
+    const LIST: &'static str = "level_actors";
+
     fn lists(&mut self) -> (&mut Vec<ObjectPtr<Actor>>, &mut Roster) {
         (&mut self.level_actors, &mut self.known_actors)
     }

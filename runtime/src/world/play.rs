@@ -78,12 +78,16 @@ pub struct World {
 }
 
 impl Lists<Level> for World {
+    const LIST: &'static str = "added_levels";
+
     fn lists(&mut self) -> (&mut Vec<ObjectPtr<Level>>, &mut Roster) {
         (&mut self.added_levels, &mut self.known_levels)
     }
 }
 
 impl Lists<Actor> for World {
+    const LIST: &'static str = "all_actors";
+
     fn lists(&mut self) -> (&mut Vec<ObjectPtr<Actor>>, &mut Roster) {
         (&mut self.all_actors, &mut self.known_actors)
     }

@@ -28,19 +28,24 @@ impl Roster {
 
 /// A class with a list of `T`s.
 pub(super) trait Lists<T>: UClass {
+    /// The name of the list's property.
+    const LIST: &'static str;
+
     fn lists(&mut self) -> (&mut Vec<ObjectPtr<T>>, &mut Roster);
 }
 
 pub(super) fn push<T, O: Lists<T>>(heap: &mut Heap, owner: ObjectPtr<O>, member: ObjectPtr<T>) {
-    let (list, Roster(known)) = heap[owner].lists();
-    list.push(member);
-    known.push(member.id());
+    let full = heap.append_to(owner, O::LIST, |owner| {
+        let (list, Roster(known)) = owner.lists();
+        list.push(member);
+        known.push(member.id());
+        (known.len() == known.capacity()).then(|| std::mem::take(known))
+    });
     // Forgetting the collected only when the roster must grow makes that a constant cost a member.
-    if known.len() == known.capacity() {
-        let mut known = std::mem::take(known);
+    if let Some(mut known) = full {
         known.retain(|&id| heap.exists(id));
         known.reserve(known.len());
-        *heap[owner].lists().1 = Roster(known);
+        heap.write_unrecorded(owner, |owner| *owner.lists().1 = Roster(known));
     }
 }
 

@@ -4,10 +4,10 @@ use super::{RECORDED, rows};
 
 rows! {
     Outside "edit_anywhere" [Property] Flag "Editors may change it, on defaults and on instances.";
-    Outside "edit_defaults_only" [Property] Flag "Editors may change it on class defaults and templates.";
+    Outside "edit_defaults_only" [Property] Flag "Editors may change it on class defaults, templates and data assets.";
     Outside "edit_instance_only" [Property] Flag "Editors may change it on instances.";
     Outside "visible_anywhere" [Property] Flag "Editors show it, read only.";
-    Outside "visible_defaults_only" [Property] Flag "Editors show it on class defaults and templates, read only.";
+    Outside "visible_defaults_only" [Property] Flag "Editors show it on class defaults, templates and data assets, read only.";
     Outside "visible_instance_only" [Property] Flag "Editors show it on instances, read only.";
     Outside "blueprint_read_only" [Property] Flag "Scripts may read it.";
     Outside "blueprint_read_write" [Property] Flag "Scripts may read and write it.";

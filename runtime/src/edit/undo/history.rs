@@ -52,9 +52,8 @@ impl Extension for History {
     const NAME: &'static str = "undo history";
 
     fn add_roots(&self, collector: &mut Collector) {
-        for stack in [&self.done, &self.undone] {
-            stack.steps.iter().for_each(|step| stack.add_roots(step, collector));
-        }
+        self.done.add_roots(collector);
+        self.undone.add_roots(collector);
     }
 
     /// Drops the steps that no longer fit, counting the objects that only the history keeps alive.
@@ -132,7 +131,7 @@ impl History {
         Some(stacks.map(|stack| {
             let held_by = |step| {
                 let (mut holder, mut bytes) = (Collector::new(), 0);
-                stack.add_roots(step, &mut holder);
+                stack.add_roots_of(step, &mut holder);
                 graph.visit_new(&holder, &mut reached, &mut |id| {
                     bytes += heap.object_bytes(id);
                     true

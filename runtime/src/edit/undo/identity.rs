@@ -11,8 +11,9 @@ use crate::{Name, Result};
 /// Whether an object is alive, and where.
 #[derive(Clone, Copy)]
 pub(super) struct Identity {
-    garbage: bool,
+    pub(super) garbage: bool,
     pub(super) outer: ObjectId,
+    is_outer_garbage: bool,
     name: Option<Name>,
     /// Without a stored name, the one that soft references may know it by.
     on_demand: Option<Name>,
@@ -23,6 +24,7 @@ impl Identity {
         Self {
             garbage: heap.is_garbage(id),
             outer: heap.raw_outer(id),
+            is_outer_garbage: heap.is_garbage(heap.raw_outer(id)),
             name: heap.raw_name(id),
             on_demand: heap.on_demand_name(id),
         }
@@ -62,7 +64,8 @@ impl Transition {
             before.garbage = self.before.garbage;
         }
         if self.before.outer != self.after.outer {
-            before.outer = self.before.outer;
+            (before.outer, before.is_outer_garbage) =
+                (self.before.outer, self.before.is_outer_garbage);
         }
         if self.before.spelling() != self.after.spelling() {
             before.name = self.before.name;
@@ -81,7 +84,7 @@ impl Transition {
             if ![before.outer, after.outer].contains(&now.outer) {
                 return Err(conflict("it has been moved again"));
             }
-            wanted.outer = before.outer;
+            (wanted.outer, wanted.is_outer_garbage) = (before.outer, before.is_outer_garbage);
         }
         if before.spelling() != after.spelling() {
             if ![before.spelling(), after.spelling()].contains(&now.spelling()) {
@@ -111,7 +114,11 @@ pub(super) fn reverted(
     let all = transitions.map(revert).collect::<Result<Vec<_>>>()?;
     let wanted: HashMap<_, _> = all.iter().copied().collect();
     let (mut names, mut checked) = (HashSet::default(), HashMap::default());
-    for &(id, Identity { garbage, outer, name, .. }) in &all {
+    for &(id, Identity { garbage, outer, is_outer_garbage, name, .. }) in &all {
+        let has_ended = heap.is_garbage(outer) && !is_outer_garbage && !wanted.contains_key(&outer);
+        if has_ended && !garbage && outer != heap.raw_outer(id) {
+            return Err(at(id)(conflict("its old Outer has been destroyed")));
+        }
         if let Some(name) = name.filter(|_| !garbage) {
             let holder = heap.child(outer, name).filter(|other| !wanted.contains_key(other));
             if holder.is_some() || !names.insert((outer, name)) {
@@ -151,7 +158,7 @@ pub(super) fn assign(heap: &mut Heap, wanted: &[(ObjectId, Identity)]) -> Vec<Op
             _ => heap.set_name(id, name),
         }
     }
-    for &(id, Identity { garbage, outer, name, on_demand }) in wanted {
+    for &(id, Identity { garbage, outer, name, on_demand, .. }) in wanted {
         // Nobody chose such a name, so if it has been taken the object can do with another.
         match on_demand.filter(|&it| garbage || heap.child(outer, it).is_none()) {
             Some(on_demand) if name.is_none() => heap.set_on_demand_name(id, on_demand),

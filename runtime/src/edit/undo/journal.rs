@@ -29,9 +29,16 @@ struct Frame {
     notified: BTreeSet<ObjectId>,
 }
 
-/// The open transactions, outermost first. It has no roots: collection waits for them to end.
+/// It has no roots: collection waits for the open transactions to end.
 #[derive(Default)]
-struct Journal(Vec<Frame>);
+struct Journal {
+    /// The open transactions, outermost first.
+    frames: Vec<Frame>,
+    /// All other objects are watched. That goes on between transactions, so that the next need not
+    /// pass over the heap, until so many have been written that such a pass is cheaper.
+    unwatched: Vec<ObjectId>,
+    is_rolling_back: bool,
+}
 
 impl Extension for Journal {
     const NAME: &'static str = "open transactions";
@@ -39,7 +46,7 @@ impl Extension for Journal {
 
 fn frames(heap: &mut Heap) -> &mut Vec<Frame> {
     let exempt = heap.take_exempt_from_undo();
-    let frames = &mut heap.extension_mut::<Journal>().0;
+    let frames = &mut heap.extension_mut::<Journal>().frames;
     for frame in frames.iter_mut() {
         exempt.iter().for_each(|&id| frame.census.insert(id));
     }
@@ -64,7 +71,14 @@ fn record(heap: &mut Heap, later: Record) {
 }
 
 fn before_write(heap: &mut Heap, id: ObjectId) {
-    if open_record(heap, id).is_some()
+    let bitmap_words = heap.len() / 64;
+    let journal = heap.extension_mut::<Journal>();
+    journal.unwatched.push(id);
+    if journal.frames.is_empty() && journal.unwatched.len() > bitmap_words {
+        journal.unwatched = Vec::new();
+        heap.unwatch_all(Watch::Undo);
+    } else if !journal.is_rolling_back
+        && open_record(heap, id).is_some()
         && let Some(snapshot) = Record::snapshot(heap, id)
     {
         record(heap, snapshot);
@@ -91,11 +105,7 @@ fn after_append(heap: &mut Heap, id: ObjectId, property: &'static Property) {
 /// a write there is needed.
 fn part_to_save(heap: &mut Heap, id: ObjectId, route: &[Step]) -> Option<usize> {
     let is_untracked = |step: &Step| step.property().is_some_and(untracked::is_untracked);
-    let lies_in_place = |step: &&Step| match step {
-        Step::Property(_) | Step::Content | Step::Nth(_) | Step::Entry(_) => true,
-        Step::Key(_) | Step::Repr | Step::Target => false,
-    };
-    let part = &route[..route.iter().take_while(lies_in_place).count()];
+    let part = &route[..route.iter().take_while(|step| step.lies_in_place()).count()];
     let (property, inside) = part.split_first()?;
     let is_saved = open_record(heap, id)?.covers(property.property()?, inside);
     (!is_saved && !part.iter().any(is_untracked)).then_some(part.len())
@@ -129,6 +139,10 @@ fn change_part(
     Ok(())
 }
 
+fn is_long(heap: &Heap, id: ObjectId, route: &[Step]) -> bool {
+    heap.object(id).and_then(|object| len_of(route::read(object, route)?.get())) > Some(SHORT)
+}
+
 /// Stores `new` at the end of `route`.
 pub(in crate::edit) fn write(
     heap: &mut Heap,
@@ -136,6 +150,16 @@ pub(in crate::edit) fn write(
     route: &[Step],
     new: Value,
 ) -> Result<()> {
+    if let Some((Step::Key(old), map)) = route.split_last()
+        && map.iter().all(Step::lies_in_place)
+    {
+        return change_part(heap, id, map, is_long(heap, id, map), |object| {
+            let map = route::reach(object, map).and_then(|it| route::entries_of(it.view()));
+            let map = map.ok_or_else(route::gone)?;
+            let own = map.as_ref().own_key(old.as_ref()).ok_or_else(route::gone)?.to_value();
+            route::rekey(map, old, new.clone()).map(|()| Some(Action::Rekey { from: new, to: own }))
+        });
+    }
     change_part(heap, id, route, false, |object| route::write(object, route, new).map(|()| None))
 }
 
@@ -146,15 +170,10 @@ pub(in crate::edit) fn apply(
     route: &[Step],
     mut action: Action,
 ) -> Result<()> {
-    let len = heap.object(id).and_then(|object| len_of(route::read(object, route)?.get()));
-    change_part(heap, id, route, len > Some(SHORT), |object| {
+    change_part(heap, id, route, is_long(heap, id, route), |object| {
         let applied = route::reach(object, route).and_then(|container| action.apply(container));
         applied.map(|()| Some(action)).ok_or_else(route::gone)
     })
-}
-
-pub(super) fn is_open(heap: &Heap) -> bool {
-    heap.extension::<Journal>().is_some_and(|journal| !journal.0.is_empty())
 }
 
 pub(in crate::edit) fn note_notified(heap: &mut Heap, id: ObjectId) {
@@ -167,17 +186,35 @@ pub(super) fn begin(heap: &mut Heap) {
     let (records, notified) = Default::default();
     let frame = Frame { census: heap.census(), records, notified };
     frames(heap).push(frame);
+    heap.extension_mut::<Journal>().is_rolling_back = false;
     heap.on_write(Watch::Undo, before_write);
-    heap.on_append(after_append);
-    heap.watch_all(Watch::Undo);
+    heap.set_recording(Some(after_append));
+    watch_all(heap);
+}
+
+fn watch_all(heap: &mut Heap) {
+    let unwatched = std::mem::take(&mut heap.extension_mut::<Journal>().unwatched);
+    if heap.watches_all(Watch::Undo) {
+        unwatched.into_iter().for_each(|id| heap.watch(id, Watch::Undo));
+    } else {
+        heap.watch_all(Watch::Undo);
+    }
+}
+
+/// Closes the innermost transaction.
+fn end(heap: &mut Heap) -> Option<Frame> {
+    let frame = frames(heap).pop();
+    if frames(heap).is_empty() {
+        heap.set_recording(None);
+    }
+    frame
 }
 
 /// Ends the innermost transaction. The outermost gives what has changed and who was told of it;
 /// any other hands that up.
 pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Change>, Vec<ObjectId>)> {
-    let frame = frames(heap).pop()?;
+    let frame = end(heap)?;
     let Some(parent) = frames(heap).last_mut() else {
-        heap.unwatch_all(Watch::Undo);
         return Some((changes(heap, &frame.census, frame.records), Vec::from_iter(frame.notified)));
     };
     parent.notified.extend(frame.notified);
@@ -188,16 +225,17 @@ pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Change>, Vec<ObjectId>)> {
 /// Ends the innermost transaction, and puts back what it changed. Returns the objects whose
 /// `post_edit_change` had run.
 pub(super) fn roll_back(heap: &mut Heap) -> BTreeSet<ObjectId> {
-    let Some(frame) = frames(heap).pop() else { return BTreeSet::new() };
-    heap.unwatch_all(Watch::Undo);
+    let Some(frame) = end(heap) else { return BTreeSet::new() };
     // Writes to untracked fields stay, so the enclosing transaction must know where to look.
     frame.records.keys().for_each(|&id| _ = open_record(heap, id));
     let mut changes = changes(heap, &frame.census, frame.records);
     let identities = changes.iter().filter_map(|it| Some((it.object, it.transition?.before)));
     let identities = Vec::from_iter(identities);
+    heap.extension_mut::<Journal>().is_rolling_back = true;
     super::apply_all(heap, &mut changes, &identities);
-    if is_open(heap) {
-        heap.watch_all(Watch::Undo);
+    heap.extension_mut::<Journal>().is_rolling_back = false;
+    if !frames(heap).is_empty() {
+        watch_all(heap);
     }
     frame.notified
 }

@@ -16,6 +16,8 @@ mod untracked;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use foldhash::HashSet;
+
 pub use self::history::UndoLimits;
 use self::history::{History, Writer};
 use self::identity::Identity;
@@ -134,8 +136,8 @@ impl Heap {
                 Ok(())
             });
             if let Some(notified) = notified {
-                let listeners = notified.into_iter().map(|id| (id, None)).collect();
-                notify(heap, listeners, ChangeCause::Undo, false);
+                let listeners = notified.into_iter().map(|id| (id, None, false)).collect();
+                notify(heap, listeners, ChangeCause::Undo);
             }
             result
         });
@@ -213,13 +215,24 @@ impl Heap {
         })?;
         let Some((is_exact, (step, mut changes), identities)) = popped else { return Ok(false) };
 
+        // A patch holds what it inserts before it is applied, and what it has removed afterwards.
+        let toggled = |(id, wanted): &(ObjectId, Identity)| {
+            (wanted.garbage != self.is_garbage(*id)).then_some(*id)
+        };
+        let toggled: HashSet<_> = identities.iter().filter_map(toggled).collect();
+        let is_exact =
+            is_exact && step.objects.keys().all(|id| self.is_valid(*id) || toggled.contains(id));
+        let only_splices =
+            |it: &Change| it.patches.iter().all(|(_, patch)| patch.only_splices(&toggled));
+        let inserts_members = Vec::from_iter(changes.iter().map(only_splices));
         history::writing(self, Writer::Step, |heap| apply_all(heap, &mut changes, &identities));
-        let changed = step.objects.iter().map(|(&id, changed)| match changed.properties[..] {
-            [only] => (id, Some(only)),
-            _ => (id, None),
+        let changed = changes.iter().zip(inserts_members).map(|(change, inserts_members)| {
+            let property = if let [(only, _)] = change.patches[..] { Some(only) } else { None };
+            let is_only_members = is_exact && inserts_members && only_splices(change);
+            (change.object, property, is_only_members && change.transition.is_none())
         });
         let owners = step.owners.iter().filter(|id| !step.objects.contains_key(id));
-        let listeners = changed.chain(owners.map(|&id| (id, None))).collect();
+        let listeners = changed.chain(owners.map(|&id| (id, None, false))).collect();
         // The step is filed first, so that a hook that panics cannot lose it.
         self.with_extension(|history: &mut History, heap| {
             let other = history.stacks(cause).1;
@@ -227,7 +240,7 @@ impl Heap {
             other.extend(heap, changes, step.owners);
             history.trim();
         });
-        notify(self, listeners, cause, is_exact);
+        notify(self, listeners, cause);
         self.run_deferred_collection(|_| {});
         Ok(true)
     }
@@ -299,15 +312,17 @@ fn apply_all(heap: &mut Heap, changes: &mut [Change], identities: &[(ObjectId, I
 /// Runs `post_edit_change` after an undo, a redo or a rollback. What the hooks do is no step.
 fn notify(
     heap: &mut Heap,
-    listeners: Vec<(ObjectId, Option<&'static Property>)>,
+    listeners: Vec<(ObjectId, Option<&'static Property>, bool)>,
     cause: ChangeCause,
-    is_exact: bool,
 ) {
     let run = |heap: &mut Heap| {
-        for (id, property) in listeners {
+        for (id, property, is_only_members) in listeners {
             if heap.is_valid(id) {
                 let path = property.map_or("", Property::name).to_owned();
-                heap.run_post_edit_change(id, &PropertyChange { path, property, cause, is_exact });
+                heap.run_post_edit_change(
+                    id,
+                    &PropertyChange { path, property, cause, is_only_members },
+                );
             }
         }
     };

@@ -1,9 +1,11 @@
 //! The way back from one value of a property to an earlier one.
 
+use foldhash::HashSet;
+
 use super::{diff, untracked};
 use crate::edit::action::Action;
 use crate::edit::route::{self, Step, is_same_key};
-use crate::reflect::{Sizer, Value, ValueMut, ValueRef};
+use crate::reflect::{ObjectId, Sizer, Value, ValueMut, ValueRef, View};
 
 /// Each new [`Action::Set`] is compared with the other operations, so beyond this many a copy of
 /// the whole property is cheaper.
@@ -59,6 +61,14 @@ impl Patch {
         self.0.last().is_some_and(|last| {
             matches!(last.action, Action::Set(_)) && starts_with(route, &last.route)
         })
+    }
+
+    /// Whether it only removes elements from a list, and inserts references to `objects`.
+    pub(super) fn only_splices(&self, objects: &HashSet<ObjectId>) -> bool {
+        let is_one =
+            |it: ValueRef<'_>| matches!(it.view(), View::Object(id) if objects.contains(&id));
+        self.0.iter().all(|it| it.route.is_empty() && matches!(it.action, Action::Splice { .. }))
+            && self.values().all(is_one)
     }
 
     /// Changes `value`, and becomes the patch that changes it back.

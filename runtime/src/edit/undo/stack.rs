@@ -36,6 +36,15 @@ impl Step {
         self.objects.len() * size_of::<(ObjectId, Changed)>()
     }
 
+    fn add_objects(&self, collector: &mut Collector) {
+        for (&id, changed) in &self.objects {
+            collector.add_even_if_garbage(id);
+            if let Some(transition) = changed.transition {
+                collector.add_even_if_garbage(transition.before.outer);
+            }
+        }
+    }
+
     fn properties(&self) -> impl Iterator<Item = (ObjectId, &'static Property)> {
         self.objects.iter().flat_map(|(&id, it)| it.properties.iter().map(move |&of| (id, of)))
     }
@@ -107,16 +116,18 @@ impl Stack {
         self.timelines.bytes + self.steps.iter().map(Step::bytes).sum::<usize>()
     }
 
-    /// Reports what `step` needs.
-    pub(super) fn add_roots(&self, step: &Step, collector: &mut Collector) {
-        for (&id, changed) in &step.objects {
-            collector.add_even_if_garbage(id);
-            if let Some(transition) = changed.transition {
-                collector.add_even_if_garbage(transition.before.outer);
-            }
-        }
+    /// Reports what all steps need.
+    pub(super) fn add_roots(&self, collector: &mut Collector) {
+        self.steps.iter().for_each(|step| step.add_objects(collector));
+        let timelines = self.timelines.by_object.values().flatten();
+        let values = timelines.flat_map(|(_, timeline)| timeline.values_of(None));
+        values.for_each(|value| collector.add_reflected(value));
+    }
+
+    pub(super) fn add_roots_of(&self, step: &Step, collector: &mut Collector) {
+        step.add_objects(collector);
         let timelines = step.properties().filter_map(|(id, of)| self.timelines.get(id, of));
-        let values = timelines.flat_map(|timeline| timeline.values_of(step.number));
+        let values = timelines.flat_map(|timeline| timeline.values_of(Some(step.number)));
         values.for_each(|value| collector.add_reflected(value));
     }
 

@@ -76,10 +76,14 @@ impl Timeline {
         self.start_of(step) < self.entries.len()
     }
 
-    /// The values that undoing `step` may put back. Those of other authors are only compared.
-    pub(super) fn values_of(&self, step: u64) -> impl Iterator<Item = ValueRef<'_>> {
-        let own = self.entries.iter().filter(move |entry| entry.author == Author::Step(step));
-        own.flat_map(|entry| entry.back.values())
+    /// The values that undoing `step`, or any step, may put back. Those of other authors are only
+    /// compared.
+    pub(super) fn values_of(&self, step: Option<u64>) -> impl Iterator<Item = ValueRef<'_>> {
+        let is_own = move |entry: &&Entry| match entry.author {
+            Author::Step(number) => step.is_none_or(|step| step == number),
+            _ => false,
+        };
+        self.entries.iter().filter(is_own).flat_map(|entry| entry.back.values())
     }
 
     /// The property is `now`, and `author`, who is not a step, is about to write to it.

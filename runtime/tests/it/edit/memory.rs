@@ -141,3 +141,33 @@ fn a_step_holds_only_the_element_that_it_adds_removes_or_moves() {
     while heap.redo() {}
     assert!(heap.save(it, Format::Binary).unwrap() == after);
 }
+
+#[test]
+fn a_spawn_or_a_destruction_in_a_large_world_holds_only_its_actor() {
+    let mut heap = limited_to(200_000);
+    let world = heap.add(World::default());
+    let spawn = |heap: &mut Heap| world.spawn_actor::<Actor>(heap);
+    let old = Vec::from_iter((0..10_000).map(|_| spawn(&mut heap).unwrap()));
+    for actor in &old[..50] {
+        heap.transact("Spawn", spawn).unwrap();
+        heap.transact("Destroy", |heap| actor.destroy(heap)).unwrap();
+    }
+    let all = heap[world].actors().to_vec();
+    assert_eq!(std::iter::from_fn(|| heap.undo().then_some(())).count(), 100);
+    assert!(world.actors_of::<Actor>(&heap) == old && heap[world].actors() == old);
+    while heap.redo() {}
+    world.tick(&mut heap, 1.0);
+    assert!(heap[heap[world].persistent_level()].actors() == &all[50..]);
+}
+
+#[test]
+fn a_transaction_sees_the_objects_that_were_written_since_the_last() {
+    let mut heap = Heap::new();
+    let blobs = Vec::from_iter((0..1000).map(|_| heap.add(EdBlob::default())));
+    for count in [1, 5, 1000, 5] {
+        blobs[..count].iter().for_each(|&it| heap[it].mark = 1);
+        let write = |heap: &mut Heap| blobs[..count].iter().for_each(|&it| heap[it].mark = 2);
+        heap.transact("Write", write).unwrap();
+        assert!(heap.undo() && blobs[..count].iter().all(|&it| heap[it].mark == 1));
+    }
+}

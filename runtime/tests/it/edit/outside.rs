@@ -237,6 +237,11 @@ fn a_name_and_an_outer_are_undone_apart() {
     heap.transact("Rename", |heap| heap.rename(board, "Fourth")).unwrap();
     heap.rename(board, "Fifth").unwrap();
     assert!(!heap.undo() && heap.name_of(board) == "Fifth");
+
+    heap.reparent(board, home).unwrap();
+    heap.transact("Move", |heap| heap.reparent(board, other)).unwrap();
+    heap.mark_as_garbage(home);
+    assert!(!heap.undo() && heap.outer(board) == Some(other.upcast()));
 }
 
 #[test]
