@@ -161,7 +161,7 @@ impl Sizer {
 
     fn open_parts<'a>(&mut self, value: ValueRef<'a>, later: &mut Postponed<'a>) {
         match value.ty().kind {
-            Kind::String | Kind::Text => return,
+            Kind::String | Kind::Text | Kind::MulticastDelegate(_) => return,
             Kind::List(list) if !list.element.needs_drop() => return,
             Kind::Box(inner) => {
                 // SAFETY: a box is a pointer to its content, which it owns.
@@ -211,7 +211,6 @@ impl Sizer {
                     });
                 }
             }
-            View::MulticastDelegate(bindings) => self.add_bytes(size_of_val(bindings)),
             // The foreign value is taken to own as much as its stand-in.
             View::Adapted(repr) => {
                 let before = self.bytes;
@@ -235,6 +234,9 @@ fn buffer_bytes(value: ValueRef<'_>) -> usize {
     match value.ty().kind {
         Kind::String => value.downcast_ref().map_or(0, String::capacity),
         Kind::Text => value.downcast_ref().map_or(0, super::Text::owned_bytes),
+        Kind::MulticastDelegate(_) => {
+            value.listeners().map_or(0, |all| all.len() * size_of::<super::Binding>())
+        }
         Kind::Box(inner) => inner.layout.size(),
         // SAFETY: the value is a list of this type.
         Kind::List(list) => (unsafe { (list.capacity)(at) }) * list.element.layout.size(),
