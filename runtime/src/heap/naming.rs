@@ -314,7 +314,8 @@ impl Heap {
         self.joining(id, |heap| heap.relocate(id, outer.into(), Some(name)))
     }
 
-    /// Moves the object into `outer`. It keeps a name that it was given.
+    /// Moves the object into `outer`. It keeps a name that it was given, but not a generated one that
+    /// `outer` may have used.
     ///
     /// # Errors
     ///

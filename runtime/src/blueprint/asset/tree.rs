@@ -25,15 +25,12 @@ impl<'a> Json<'a> {
         let mut scanner = Scanner::new(text, 0, None);
         let root = Self::read(&mut scanner, 0, &mut Budget::new(Limits::new()));
         root.and_then(|root| scanner.end().map(|()| root)).map_err(|error| {
-            let (before, rest) = text.split_at(scanner.at);
-            let cure = match rest.chars().next() {
+            let cure = match text[scanner.at..].chars().next() {
                 _ if error.kind() != ErrorKind::Syntax => return error,
-                Some('}' | ']') if before.trim_end().ends_with(',') => "remove the comma before it",
-                Some('/' | '#') => {
-                    "JSON has no comments, so use a node's `comment` or a `tool_tip`"
-                }
+                Some('/') => "a node has a `comment`, and the rest a `tool_tip`",
+                Some('#') => "JSON has no comments, so use a node's `comment` or a `tool_tip`",
+                Some('`') => "remove the code fence around the JSON",
                 Some('\'' | '“' | '”') => "put strings in straight double quotes",
-                Some('N' | 'I') => "write `\"NaN\"`, `\"Infinity\"` and every other word in quotes",
                 _ => return error,
             };
             scanner.error(format_args!("{}; {cure}", error.message()))
