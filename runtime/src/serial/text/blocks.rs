@@ -195,6 +195,12 @@ impl<'a> Outline<'a> {
                     {
                         outline.value = Some(field.value);
                     }
+                    _ if open.is_empty() && line.starts_with("```") => {
+                        return Err(syntax_error(
+                            "a code fence is not object text; remove it",
+                            number,
+                        ));
+                    }
                     _ => outline.skip("line", line, number, budget)?,
                 }
             }

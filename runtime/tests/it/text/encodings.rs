@@ -38,3 +38,9 @@ fn json_and_literals_follow_the_same_rule() {
         assert!(load(format!("```\n{text}\n```").as_bytes()).is_err());
     }
 }
+
+#[test]
+fn object_text_in_a_code_fence_is_refused() {
+    let text = "```\nBegin Object Class=TxIcon\nEnd Object\n```";
+    assert_says(Heap::new().load::<TxIcon>(text.as_bytes()).unwrap_err(), &["line 1", "remove it"]);
+}
