@@ -175,6 +175,12 @@ impl Heap {
         self.extension::<Defaults>()?.templates.get(&id).filter(|&template| self.is_valid(template))
     }
 
+    /// Gives an object back what [`template_of`](Self::template_of) once said.
+    pub(crate) fn restore_template(&mut self, id: ObjectId, template: Option<ObjectId>) {
+        self.extension_mut::<Defaults>().templates.remove(&id);
+        template.into_iter().for_each(|template| self.set_template(id, template));
+    }
+
     pub(crate) fn set_template(&mut self, id: ObjectId, template: ObjectId) {
         if self.is_default_object(template) && self.resolve(template) == self.resolve(id) {
             return;

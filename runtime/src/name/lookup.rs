@@ -40,6 +40,18 @@ pub(crate) fn loosely_equal(a: &str, b: &str) -> bool {
     squeeze(a).eq(squeeze(b))
 }
 
+/// `name` without the `b` that Unreal puts before a boolean, as in `bHidden`.
+pub(crate) fn strip_bool_prefix(name: &str) -> Option<&str> {
+    name.strip_prefix('b').filter(|rest| rest.starts_with(char::is_uppercase))
+}
+
+/// Whether one name is the other with that `b`.
+pub(crate) fn differ_by_bool_prefix(a: &str, b: &str) -> bool {
+    let is_prefixed =
+        |long, short| strip_bool_prefix(long).is_some_and(|it| loosely_equal(it, short));
+    is_prefixed(a, b) || is_prefixed(b, a)
+}
+
 /// All the items that `text` names under the first rule that names any: the exact name, a former
 /// name, either without case and underscores, then without Unreal's `b` prefix on booleans, then all
 /// of those for its [`authored_name`].
@@ -49,14 +61,15 @@ pub(crate) fn candidates<T: Named>(items: impl Iterator<Item = T> + Clone, text:
         loosely_equal(item.current_name(), text) || item.was_named(&|old| loosely_equal(old, text))
     };
     // `bLocked` is the boolean `locked` rather than `blocked`.
-    let is_prefixed = text.strip_prefix('b').is_some_and(|it| it.starts_with(char::is_uppercase));
+    let is_prefixed = strip_bool_prefix(text).is_some();
     let boolean = |item: &T| item.is_boolean() && unprefixed.is_some_and(|rest| loose(item, rest));
-    let rules: [&dyn Fn(&T) -> bool; 5] = [
+    let rules: [&dyn Fn(&T) -> bool; 6] = [
         &|item| item.current_name() == text,
         &|item| item.was_named(&|old| old == text),
         &|item| is_prefixed && boolean(item),
         &|item| loose(item, text),
         &boolean,
+        &|item| item.is_boolean() && item.was_named(&|old| differ_by_bool_prefix(old, text)),
     ];
     let mut matches = rules.iter().map(|rule| items.clone().filter(rule).collect::<Vec<_>>());
     matches.find(|found| !found.is_empty()).unwrap_or_else(|| {

@@ -206,6 +206,17 @@ impl Registry {
         found
     }
 
+    /// Whether a type of any module has or had the name in `path`. This is quick also if none has.
+    pub(crate) fn has_name(&self, path: &str) -> bool {
+        let is_match = |name: &str| lookup::loosely_equal(name, split_path(path).1);
+        let is_called = |entry: &Entry| {
+            is_match(entry.identity.name) || Within(*entry, None).was_named(&is_match)
+        };
+        self.native.iter().any(is_called)
+            || self.run_time.read().unwrap_or_else(PoisonError::into_inner).iter().any(is_called)
+            || PENDING.with_borrow(|own| own.iter().any(is_called))
+    }
+
     fn all(&self, sort: Sort) -> Vec<Entry> {
         let mut entries = self.entries();
         entries.retain(|entry| entry.sort() == sort);

@@ -60,6 +60,7 @@ impl OldFields<'_> {
             |test: fn(&str, &str) -> bool| self.saved.iter().position(|(old, _)| test(old, name));
         by(str::eq)
             .or_else(|| by(|old, name| lookup::loosely_equal(lookup::authored_name(old), name)))
+            .or_else(|| by(lookup::differ_by_bool_prefix))
     }
 
     /// Whether the field was saved. A delta or a save game leaves some out.

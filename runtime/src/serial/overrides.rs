@@ -57,7 +57,7 @@ impl Heap {
         property.is_some_and(|property| self.overridden(id).contains(&property.name()))
     }
 
-    fn overridden(&self, id: ObjectId) -> &[&'static str] {
+    pub(super) fn overridden(&self, id: ObjectId) -> &[&'static str] {
         self.extension::<Overrides>().and_then(|all| all.0.get(&id)).map_or(&[], Vec::as_slice)
     }
 

@@ -54,8 +54,8 @@ pub(super) fn add(redirects: &mut Redirects, key: &str, value: &str) -> Result<(
             "`MatchSubstring`, on anything but a folder such as `/Game/Old/`,",
         ));
     }
-    let member =
-        || old.rsplit_once('.').ok_or_else(|| expected("`Owner.Member` as `OldName`", &old));
+    // An old name that stands alone is a member of the type that the new name is in, or of any.
+    let owner = old.rsplit_once('.').or(new.rsplit_once('.')).map_or("", |(owner, _)| owner);
     match key.to_ascii_lowercase().strip_suffix("redirects") {
         Some("class" | "struct" | "enum") => {
             // Unreal's paths keep the `E` of an enum, and Rust's names seldom have one.
@@ -67,8 +67,8 @@ pub(super) fn add(redirects: &mut Redirects, key: &str, value: &str) -> Result<(
             }
             redirects.add_type(&old, &new)
         }
-        Some("property") => redirects.add_property(member()?.0, member()?.1, last_part(&new)),
-        Some("function") => redirects.add_function(member()?.0, member()?.1, last_part(&new)),
+        Some("property") => redirects.add_property(owner, last_part(&old), last_part(&new)),
+        Some("function") => redirects.add_function(owner, last_part(&old), last_part(&new)),
         Some("package") => redirects.add_package(&old, &new),
         Some("object") => redirects.add_object(&old, &new),
         _ => return Err(unsupported(format_args!("`{key}`"))),

@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
         if plan.depth > 0 {
             loader.budget.limits.deeper(depth + plan.depth - 1)?;
         }
-        let mut fitted = true;
+        let (mut fitted, mut is_whole) = (true, true);
         for step in &plan.steps {
             match step {
                 Step::Run(run) => {
@@ -133,11 +133,18 @@ impl<'a> Reader<'a> {
                         depth + part.depth,
                         loader,
                     );
+                    let read =
+                        loader.notes.locate(mark, read, |error| error.in_field(&part.path))?;
                     // A struct has been stored even if one of its fields has not.
-                    fitted = loader.notes.locate(mark, read, |error| error.in_field(&part.path))?
-                        || part.depth > 0;
+                    fitted = read || part.depth > 0;
+                    if part.depth > 0 && !loader.is_kept(read, part.place.ty()) {
+                        is_whole &= !is_in_tuples(into.ty(), &part.path);
+                    }
                 }
             }
+        }
+        if !is_whole {
+            loader.partial = Some(into.ty());
         }
         Ok(fitted)
     }
@@ -271,9 +278,7 @@ impl<'a> Reader<'a> {
                 plan.causes().for_each(|cause| loader.notes.count(cause, rest));
                 break;
             }
-            let mark = loader.notes.mark();
-            let read = self.run(&plan, list.push_default()?, depth, loader);
-            loader.notes.locate(mark, read, |error| error.in_element(index))?;
+            loader.push(&mut list, index, |loader, into| self.run(&plan, into, depth, loader))?;
         }
         Ok(true)
     }
@@ -337,12 +342,15 @@ impl<'a> Reader<'a> {
             Payload::Single => limits.deeper(depth)?,
             Payload::Tuple | Payload::Named => limits.deeper(limits.deeper(depth)?)?,
         };
+        let (ty, mut is_whole) = (into.ty(), true);
         let ViewMut::Enum(body) = into.view() else { unreachable!("the plan found an enum") };
         for ((field, part), inner) in body.fields().zip(fields) {
             let mark = loader.notes.mark();
             let read = self.inner(inner, part, depth, loader);
-            loader.notes.locate(mark, read, |error| error.in_field(field.name()))?;
+            let fitted = loader.notes.locate(mark, read, |error| error.in_field(field.name()))?;
+            is_whole &= loader.is_kept(fitted, inner.ty);
         }
+        loader.partial = (!is_whole && Payload::of(variant) != Payload::Named).then_some(ty);
         Ok(true)
     }
 
@@ -385,6 +393,16 @@ impl<'a> Reader<'a> {
             (self.find_plan(saved, body.ty(), loader)?, into.insert(loader.fresh(body.ty())?)?);
         self.run(&Rc::clone(&self.plans[plan]), payload, depth, loader)
     }
+}
+
+/// Whether `path` leads from `ty` through nothing but tuples.
+#[cold]
+fn is_in_tuples(ty: &Type, path: &str) -> bool {
+    let step = |ty: &Type, index: &str| match ty.kind() {
+        Kind::Tuple(parts) => Some(parts.get(index.parse::<usize>().ok()?)?.ty()),
+        _ => None,
+    };
+    path.split('.').try_fold(ty, |ty, index| step(ty, index)).is_some()
 }
 
 #[inline]

@@ -130,9 +130,7 @@ impl<'a> Reader<'a> {
         let mut index = 0;
         while self.scanner.more(index == 0, b']')? {
             loader.budget.allocate(1, size)?;
-            let mark = loader.notes.mark();
-            let read = self.value(list.push_default()?, depth, loader);
-            loader.notes.locate(mark, read, |error| error.in_element(index))?;
+            loader.push(&mut list, index, |loader, into| self.value(into, depth, loader))?;
             index += 1;
         }
         Ok(true)

@@ -29,7 +29,56 @@ fn is_number(ty: &Type) -> bool {
     }
 }
 
+/// Whether a default `ty` says that there is nothing, and so cannot pass for a value that was lost.
+fn can_be_null(ty: &Type) -> bool {
+    match ty.kind() {
+        Kind::Box(inner) => can_be_null(inner),
+        Kind::Option(_) | Kind::InstancedStruct(_) | Kind::Delegate(_) => true,
+        Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Soft(_) => true,
+        Kind::Class(_) | Kind::SoftClass(_) => true,
+        _ => false,
+    }
+}
+
+/// `ty` without the boxes and adapters around it.
+fn content_of(ty: &Type) -> &Type {
+    match ty.kind() {
+        Kind::Box(inner) => content_of(inner),
+        Kind::Adapted(adapted) => content_of(adapted.repr()),
+        _ => ty,
+    }
+}
+
 impl<'h> Loader<'h> {
+    /// Whether the element that was just read may stay in its container. One that was lost must not
+    /// stay as a default that nobody saved. [`partial`](Self::partial) is cleared before reading it.
+    #[inline]
+    pub(crate) fn is_kept(&mut self, fitted: bool, ty: &Type) -> bool {
+        match self.partial.take() {
+            Some(partial) if partial == content_of(ty) => false,
+            _ => fitted || can_be_null(ty),
+        }
+    }
+
+    /// Adds the element that `read` gives, which is at `index` in the file, unless it is lost.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn push(
+        &mut self,
+        list: &mut ListMut<'_>,
+        index: usize,
+        read: impl FnOnce(&mut Self, ValueMut<'_>) -> Fitted,
+    ) -> Result<()> {
+        let (mark, element) = (self.notes.mark(), list.push_default()?);
+        let ty = element.ty();
+        self.partial = None;
+        let fitted = read(self, element);
+        let fitted = self.notes.locate(mark, fitted, |error| error.in_element(index))?;
+        if !self.is_kept(fitted, ty) {
+            list.remove(list.len() - 1)?;
+        }
+        Ok(())
+    }
+
     /// Empties a list, and makes room for `count` elements.
     #[inline]
     pub(crate) fn open_list(&mut self, list: &mut ListMut<'_>, count: usize) -> Result<()> {
@@ -52,10 +101,7 @@ impl<'h> Loader<'h> {
             ViewMut::List(mut list) => {
                 self.open_list(&mut list, items.len())?;
                 for (index, item) in items.iter().enumerate() {
-                    self.at(
-                        |error| error.in_element(index),
-                        |this| this.assign(item, list.push_default()?),
-                    )?;
+                    self.push(&mut list, index, |this, into| this.assign(item, into))?;
                 }
                 Ok(true)
             }
@@ -68,18 +114,24 @@ impl<'h> Loader<'h> {
         &mut self,
         items: &[Node<'_>],
         places: &mut dyn Iterator<Item = ValueMut<'_>>,
-        ty: &Type,
+        ty: &'static Type,
         are_fields: bool,
     ) -> Fitted {
+        let mut is_whole = true;
         for (index, item) in items.iter().enumerate() {
             let locate = |error: Error| {
                 if are_fields { error.in_field(index) } else { error.in_element(index) }
             };
             let Some(place) = places.next() else {
-                return self.at(locate, |this| this.too_many(items.len(), index, ty));
+                self.at(locate, |this| this.too_many(items.len(), index, ty))?;
+                break;
             };
-            self.at(locate, |this| this.assign(item, place))?;
+            let part = place.ty();
+            self.partial = None;
+            let fitted = self.at(locate, |this| this.assign(item, place))?;
+            is_whole &= self.is_kept(fitted, part);
         }
+        self.partial = (are_fields && !is_whole).then_some(ty);
         Ok(true)
     }
 
@@ -100,7 +152,7 @@ impl<'h> Loader<'h> {
         }
     }
 
-    /// Adds the entry whose value `read` gives. One whose key does not load is left out.
+    /// Adds the entry whose value `read` gives. One whose key or value is lost is left out.
     pub(crate) fn entry(
         &mut self,
         map: &mut MapMut<'_>,
@@ -127,13 +179,15 @@ impl<'h> Loader<'h> {
     fn insert(&mut self, map: &mut MapMut<'_>, node: &Node<'_>, read: Read<'_, 'h>) -> Result<()> {
         let ty = map.map_type();
         let (mut key, mut value) = (self.fresh(ty.key())?, self.fresh(ty.value())?);
-        let key_fits = self.assign(node, key.as_mut())?;
-        read(self, value.as_mut())?;
+        self.partial = None;
+        let key_fits = self.assign(node, key.as_mut())? & self.is_kept(true, ty.key());
+        let value_fits = read(self, value.as_mut())?;
+        let is_kept = self.is_kept(value_fits, ty.value());
         if key_fits && map.contains(key.as_ref()) {
             let message =
                 "an earlier key is equal to this one, which was left out; remove one of them";
             self.lose(NoteKind::Mismatch, ty.key(), Error::new(ErrorKind::DataLoss, message))?;
-        } else if key_fits {
+        } else if key_fits && is_kept {
             map.insert(key, value)?;
         }
         Ok(())

@@ -65,10 +65,14 @@ pub(crate) struct Loader<'h> {
     pub(crate) text: super::text::Context,
     /// The objects that were made from the file, if its full paths cannot mean them.
     pub(crate) pasted: HashSet<ObjectId>,
+    /// The tuple or enum that was just read with a default in place of one of its unnamed fields.
+    pub(crate) partial: Option<&'static Type>,
     /// Look-ups that are slow, by the text in the file.
     paths: TextMap<Option<ObjectId>>,
     /// Of structs, then of classes.
     types: [TextMap<Result<&'static Struct>>; 2],
+    /// How many of those were not found.
+    unknown_types: usize,
     field_names: TextKeys,
     /// By the address of the properties, and the number of one of `field_names`.
     fields: NumberMap<Option<usize>>,
@@ -88,10 +92,12 @@ impl<'h> Loader<'h> {
             skipped: Vec::new(),
             wanted: Vec::new(),
             saved_as: None,
+            partial: None,
             text: Default::default(),
             pasted: HashSet::default(),
             paths: TextMap::default(),
             types: Default::default(),
+            unknown_types: 0,
             field_names: TextKeys::default(),
             fields: NumberMap::default(),
         }
@@ -223,7 +229,11 @@ impl<'h> Loader<'h> {
         };
         let inner = option.insert_default();
         self.budget.allocate(1, boxed_bytes(inner.ty()))?;
-        Ok(read(self, inner)? && into.swap(fresh.as_mut()).is_ok())
+        let ty = inner.ty();
+        self.partial = None;
+        let fitted = read(self, inner)?;
+        let is_whole = fitted && self.is_kept(true, ty);
+        Ok(is_whole && into.swap(fresh.as_mut()).is_ok())
     }
 
     /// Fills a foreign value from the stand-in that `read` gives.

@@ -14,7 +14,10 @@ impl Loader<'_> {
         body: &'static Struct,
         name: &str,
     ) -> Option<&'static Property> {
-        let redirected = || self.redirects.member(Member::Property, body.ty(), name);
+        let redirected = || {
+            self.redirects
+                .member(Member::Property, body.ty(), name, &|it| body.property(it).is_some())
+        };
         body.exact_property(name).or_else(|| body.property(&redirected()))
     }
 

@@ -11,6 +11,9 @@ use crate::serial::layout::Payload;
 use crate::serial::node::{Node, Saved, excerpt, key};
 use crate::serial::redirects::Member;
 
+/// How many unknown types of one file get a suggestion, which is slow to find.
+const MAX_SUGGESTIONS: usize = 64;
+
 /// What a field's name in a file stands for.
 #[derive(Clone, Copy)]
 pub(crate) enum Found {
@@ -93,8 +96,9 @@ impl Loader<'_> {
         }
         // Unreal lets the name of a Blueprint's variable have spaces.
         let authored = lookup::authored_name(name).replace(' ', "");
+        let exists = |name: &str| lookup::find(properties.iter(), name).is_some();
         let mut attempts = [name, &authored].into_iter().filter_map(|name| {
-            let redirected = self.redirects.member(Member::Property, owner, name);
+            let redirected = self.redirects.member(Member::Property, owner, name, &exists);
             Some((lookup::find(properties.iter(), &redirected)?, redirected != name))
         });
         let (found, is_redirected) = attempts.next().unzip();
@@ -149,6 +153,7 @@ impl Loader<'_> {
             };
             self.notes.locate(mark, fitted, |error| error.in_field(excerpt(name)))?;
         }
+        self.partial = None;
         Ok(())
     }
 
@@ -182,7 +187,9 @@ impl Loader<'_> {
         if let Some(exact) = body.variants().iter().find(|variant| variant.name() == name) {
             return Ok(Ok(exact));
         }
-        let redirected = self.redirects.member(Member::Variant, body.ty(), name);
+        let redirected = self
+            .redirects
+            .member(Member::Variant, body.ty(), name, &|it| body.variant(it).is_some());
         let found = body.find_variant(&excerpt(&redirected));
         if let Some(variant) =
             found.as_ref().ok().filter(|it| !lookup::loosely_equal(it.name(), name))
@@ -238,7 +245,10 @@ impl Loader<'_> {
             (Payload::Single | Payload::Tuple, Some(only)) => {
                 self.unnamed_fields(std::slice::from_ref(only), into)
             }
-            (_, Some(other)) => self.mismatch(other, ty).map(|_| true),
+            (_, Some(other)) => {
+                self.partial = Some(ty);
+                self.mismatch(other, ty).map(|_| true)
+            }
         }
     }
 
@@ -278,7 +288,12 @@ impl Loader<'_> {
             return Ok(known.clone());
         }
         let redirected = self.redirects.type_path(path);
+        let suggests = self.unknown_types < MAX_SUGGESTIONS;
         let find = || match is_class {
+            _ if !suggests && !registry().has_name(&redirected) => {
+                let message = format!("there is no type `{}`", excerpt(&redirected));
+                Err(Error::new(ErrorKind::NotFound, message))
+            }
             true => registry().find_class(excerpt(&redirected)).map(|class| &**class),
             false => registry().find_struct(excerpt(&redirected)),
         };
@@ -292,8 +307,8 @@ impl Loader<'_> {
         {
             self.renamed(path, &body.path())?;
         }
-        // A failed look-up compares the name with every type's, so it is charged for that work.
-        self.budget.allocate(1, if found.is_ok() { path.len() + 64 } else { 1 << 16 })?;
+        self.unknown_types += usize::from(found.is_err());
+        self.budget.allocate(path.len() + if found.is_ok() { 64 } else { 512 }, 1)?;
         self.types[usize::from(is_class)].insert(path, found.clone());
         Ok(found)
     }

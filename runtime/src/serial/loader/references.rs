@@ -173,7 +173,12 @@ impl Loader<'_> {
             self.reference(target, &mut into.target, type_of::<WeakObjectPtr<Object>>())?;
         if let Some(class) = self.heap().and_then(|heap| heap.resolve(into.target)) {
             // Bindings are compared by name, so each must have its function's present one.
-            let redirected = self.redirects.member(Member::Function, class.ty(), function);
+            let redirected = match class.function(function) {
+                Some(exact) if exact.name() == function => function.into(),
+                _ => self.redirects.member(Member::Function, class.ty(), function, &|it| {
+                    class.function(it).is_some()
+                }),
+            };
             let Some(found) = class.function(&redirected) else {
                 *into = Binding::default();
                 let message = format!(

@@ -7,6 +7,7 @@ mod archetypes;
 mod fill;
 mod imports;
 mod place;
+mod publish;
 
 use std::sync::Arc;
 
@@ -16,15 +17,14 @@ use foldhash::HashSet;
 pub(crate) use imports::package_part;
 use imports::{Import, Imports};
 
-use super::layout::{Filter, Layout};
 use super::loader::{Access, Fitted, Loader};
-use super::table::{Omitted, Table};
+use super::table::Table;
 use super::{Archive, LoadOptions, Redirects, Report};
 use crate::compact::TextKeys;
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::{Extension, Heap, Hook, hooks::ClassHooks};
+use crate::heap::{Extension, Heap};
 use crate::name::Name;
-use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
+use crate::reflect::{Class, ObjectId, Value, ValueMut};
 
 /// A parsed file, in any format.
 pub(crate) trait Document {
@@ -174,60 +174,6 @@ impl<'a> File<'a> {
             .and_then(|root| self.loader.links[root as usize].object())
             .map_or(ObjectId::NULL, |root| root.0)
     }
-
-    /// Stores what was held back, and gives each object its own copies of what its archetype owns.
-    fn commit(&mut self, heap: &mut Heap) {
-        for (id, mut values) in self.updates.drain(..) {
-            let live = heap.object_mut(id).and_then(ValueMut::as_struct);
-            let (Some(live), Some(loaded)) = (live, values.as_mut().as_struct()) else { continue };
-            for ((_, mut live), (_, loaded)) in live.fields().zip(loaded.fields()) {
-                live.swap(loaded).expect("the two have one class");
-            }
-        }
-        for &(id, archetype, holds_handles) in &self.instances {
-            heap.set_template(id, archetype);
-            // It fails only for a child that the archetype's own class could not have made.
-            if holds_handles && let Err(error) = heap.instance_from(id, archetype) {
-                log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(id)));
-            }
-        }
-        self.overrides.drain(..).for_each(|(id, names)| heap.replace_overridden(id, names));
-    }
-
-    /// The objects that were loaded, children before the objects that first pointed at them.
-    fn objects(&self) -> impl Iterator<Item = (ObjectId, &'static Class)> {
-        self.loader.links.iter().rev().filter_map(|link| link.object())
-    }
-
-    fn initialize(&self, heap: &mut Heap) {
-        let is_due = |(id, class): &(ObjectId, &Class)| {
-            !class.is_known_plain() && !self.existing.contains(id)
-        };
-        self.objects().filter(is_due).for_each(|(id, _)| heap.add_default_subobjects(id));
-        let order: Vec<_> = self.objects().filter(is_due).map(|(id, _)| id).collect();
-        if order.iter().any(|&id| heap.has_post_init(id)) {
-            let loaded: Vec<_> = self.objects().map(|(id, _)| id).collect();
-            let save_game = self.document.table().omitted.contains(Omitted::SAVE_GAME);
-            heap.post_init_keeping(&order, &loaded, &|_, body, property| match save_game {
-                true => {
-                    let saved = Layout::of(body).fields(Filter { text: false, save_game });
-                    saved.iter().any(|field| field.property.name() == property.name())
-                }
-                false => !property.flags().contains(PropertyFlags::TRANSIENT),
-            });
-        }
-    }
-
-    fn post_load(&self, heap: &mut Heap) {
-        let mut without_hook = None;
-        for (id, class) in self.objects() {
-            if without_hook != Some(class) && ClassHooks::of(class).has(Hook::PostLoad) {
-                heap.run_hook(Hook::PostLoad, id);
-            } else {
-                without_hook = Some(class);
-            }
-        }
-    }
 }
 
 /// Makes and fills the objects of every file, of which the first is the main one.
@@ -363,16 +309,10 @@ impl Attempt<'_> {
         if finds_more(staging.heap, wanted)? {
             return Ok(None);
         }
-        let order = staged?;
-        (staging.made, staging.displaced) = Default::default();
-        drop(staging);
-
+        staging.publish(&mut files, &staged?);
         if let (Goal::Value(into), Some(value)) = (goal, value) {
             into.replace(value)?;
         }
-        order.iter().for_each(|&at| files[at].commit(heap));
-        order.iter().for_each(|&at| files[at].initialize(heap));
-        order.iter().for_each(|&at| files[at].post_load(heap));
         let mut results = files.into_iter().map(|file| (file.root_id(), file.loader.finish()));
         let main = results.next().expect("the main file is first");
         main.1.log();

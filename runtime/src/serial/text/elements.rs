@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::syntax::Operation;
 use super::unread::{Unread, literal};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Binding, Kind, ListMut, Type, ValueMut, View, ViewMut, out_of_range};
 use crate::serial::NoteKind;
 use crate::serial::loader::{Fitted, Loader};
@@ -88,6 +88,8 @@ impl Loader<'_> {
             _ => false,
         });
         let mut given = HashSet::default();
+        // Which elements could not be read. They keep their places until no index counts on those.
+        let mut lost = Vec::new();
         for &(operation, text) in parts {
             let index = match operation {
                 Operation::SetElement(index) => index,
@@ -95,7 +97,7 @@ impl Loader<'_> {
                 _ => {
                     // The elements have other places now.
                     given = HashSet::default();
-                    self.remove(operation, text, &mut list, ty)?;
+                    self.remove(operation, text, (&mut list, &mut lost), ty)?;
                     continue;
                 }
             };
@@ -112,9 +114,23 @@ impl Loader<'_> {
                     list.push(this.fresh(list.element_type())?)?;
                 }
                 let element = list.reborrow().get(index).expect("the list is that long");
-                this.assign(&literal(text), element)
+                this.partial = None;
+                let fitted = this.assign(&literal(text), element)?;
+                if !this.is_kept(fitted, list.element_type()) && !list.is_fixed() {
+                    lost.resize(list.len(), false);
+                    lost[index] = true;
+                }
+                Ok(fitted)
             };
             self.at(|error| error.in_element(index), set)?;
+        }
+        if let Some(first) = lost.iter().position(|&is_lost| is_lost) {
+            let tail = (first..list.len()).rev().map(|index| Ok((index, list.remove(index)?)));
+            for (index, element) in tail.collect::<Result<Vec<_>>>()?.into_iter().rev() {
+                if lost.get(index) != Some(&true) {
+                    list.push(element)?;
+                }
+            }
         }
         Ok(true)
     }
@@ -124,12 +140,15 @@ impl Loader<'_> {
         &mut self,
         operation: Operation,
         text: &str,
-        list: &mut ListMut<'_>,
+        (list, lost): (&mut ListMut<'_>, &mut Vec<bool>),
         ty: &Type,
     ) -> Fitted {
         let places: Vec<usize> = match operation {
             _ if list.is_fixed() => return self.misplaced(operation, ty),
-            Operation::Empty => return list.clear().map(|()| true),
+            Operation::Empty => {
+                lost.clear();
+                return list.clear().map(|()| true);
+            }
             Operation::RemoveIndex => match text.parse() {
                 Ok(index) if index < list.len() => vec![index],
                 Ok(index) => return self.absent(&format!("[{index}]"), ty),
@@ -140,13 +159,16 @@ impl Loader<'_> {
                 if !self.assign(&literal(text), wanted.as_mut())? {
                     return Ok(false);
                 }
-                self.budget.allocate(list.len(), size_of::<usize>())?;
+                self.budget.allocate(1, list.len() * size_of::<usize>())?;
                 let elements = list.reborrow().elements().enumerate();
                 elements.filter(|(_, it)| it.as_ref() == wanted.as_ref()).map(|it| it.0).collect()
             }
         };
         for &index in places.iter().rev() {
-            self.budget.allocate(list.len() - index, 1)?;
+            self.budget.allocate(1, list.len() - index)?;
+            if index < lost.len() {
+                lost.remove(index);
+            }
             list.remove(index)?;
         }
         if places.is_empty() { self.absent(text, ty) } else { Ok(true) }
@@ -165,7 +187,7 @@ impl Loader<'_> {
                 Operation::Empty => all.clear(),
                 Operation::Add | Operation::Remove => {
                     self.collection(&[text], into.reborrow())?;
-                    self.budget.allocate(all.len(), size_of::<Binding>())?;
+                    self.budget.allocate(1, size_of_val(&all[..]))?;
                     let Some(binding) = bindings(&into).pop() else { continue };
                     match (operation, all.contains(&binding)) {
                         (Operation::Add, false) => all.push(binding),

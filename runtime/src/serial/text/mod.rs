@@ -26,7 +26,7 @@ pub(crate) use blocks::line_start;
 pub(crate) use copy::write;
 pub(crate) use paste::TextDocument;
 pub(crate) use print::LiteralWriter;
-pub(crate) use unread::{Context, Spelt, Unread, is_string};
+pub(crate) use unread::{Context, Spelt, Unread, core_of, is_string};
 
 use super::loader::{Access, Loader};
 use super::report::Tolerance;
@@ -112,7 +112,7 @@ fn import(
     options.limits.check_size(text.len())?;
     let redirects = heap.map(|heap| heap.redirects_for(&options)).unwrap_or_default();
     let mut loader = Loader::new(&options, &redirects, heap.map_or(Access::None, Access::Shared));
-    let may_be_saved = !is_string(unread::core_of(into.ty()));
+    let may_be_saved = !is_string(core_of(into.ty()));
     let document = TextDocument::of_literal(text.trim_start_matches('\u{feff}'), may_be_saved);
     let fitted = document.bodies().read(None, into, &mut loader);
     loader.expect_fit(fitted).map(|()| loader.finish())

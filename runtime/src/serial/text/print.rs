@@ -147,7 +147,13 @@ impl<'a> LiteralWriter<'a> {
             View::Number(value) => number::write(value, &mut self.out),
             View::String(text) => syntax::quote(text, &mut self.out),
             View::Name(name) => syntax::quote(name.as_str(), &mut self.out),
-            View::Text(text) => localized::write(text, &mut self.out),
+            View::Text(text) => {
+                // A reader counts the parentheses of a macro as a level.
+                if *text.identity() != TextIdentity::None {
+                    self.graph.limits.deeper(depth)?;
+                }
+                localized::write(text, &mut self.out);
+            }
             View::Object(id) => self.reference(id, false)?,
             View::Weak(id) => self.reference(id, true)?,
             View::Soft(path) if let Some(id) = self.graph.copied_at(path) => {

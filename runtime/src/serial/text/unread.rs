@@ -14,9 +14,7 @@ use super::syntax::{self, expected};
 use super::{guid, localized, native, number, verbatim, wrapping};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Package;
-use crate::reflect::{
-    Enum, Kind, ObjectId, Property, Struct, Type, UClass, ValueMut, View, ViewMut,
-};
+use crate::reflect::{Enum, Kind, Property, Struct, Type, UClass, ValueMut, View, ViewMut};
 use crate::serial::NoteKind;
 use crate::serial::loader::{Fitted, Found, Loader};
 use crate::serial::node::{Node, Saved, excerpt, key};
@@ -80,7 +78,7 @@ pub(crate) fn is_string(ty: &Type) -> bool {
 }
 
 /// `ty` without the options, boxes and adapters around it.
-pub(super) fn core_of(ty: &Type) -> &Type {
+pub(crate) fn core_of(ty: &Type) -> &Type {
     match ty.kind() {
         Kind::Option(option) => core_of(option.inner()),
         Kind::Box(inner) => core_of(inner),

@@ -6,6 +6,7 @@ mod faults;
 mod golden;
 mod golden_assets;
 mod graphs;
+mod losses;
 mod model;
 mod options;
 mod values;

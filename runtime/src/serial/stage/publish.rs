@@ -1,0 +1,147 @@
+//! The last step of staging: the objects become visible, and their hooks run.
+
+use foldhash::HashSet;
+
+use super::{File, Staging};
+use crate::heap::{Extension, Heap, Hook, hooks::ClassHooks};
+use crate::name::Name;
+use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
+use crate::serial::layout::{Filter, Layout};
+use crate::serial::table::Omitted;
+
+/// The loads whose hooks are running.
+#[derive(Default)]
+struct Running {
+    depth: usize,
+    /// What the loads that those hooks started have made. It may refer to the outer load's objects.
+    nested: Vec<ObjectId>,
+}
+
+impl Extension for Running {
+    const NAME: &'static str = "running loads";
+}
+
+/// What a live object was before a load wrote to it.
+struct Previous {
+    id: ObjectId,
+    values: Value,
+    template: Option<ObjectId>,
+    overridden: Vec<&'static str>,
+}
+
+/// Takes a load back if one of its hooks panics.
+struct Rollback<'h> {
+    heap: &'h mut Heap,
+    made: Vec<ObjectId>,
+    displaced: Vec<(ObjectId, ObjectId, Name)>,
+    previous: Vec<Previous>,
+    /// Where this load's part of [`Running::nested`] starts.
+    first_nested: usize,
+    is_finished: bool,
+}
+
+impl Drop for Rollback<'_> {
+    fn drop(&mut self) {
+        let running = self.heap.extension_mut::<Running>();
+        running.depth = running.depth.saturating_sub(1);
+        self.made.extend(running.nested.drain(self.first_nested.min(running.nested.len())..));
+        if self.is_finished {
+            running.nested.extend(self.made.drain(..).filter(|_| running.depth > 0));
+            return;
+        }
+        let heap = &mut *self.heap;
+        for mut previous in self.previous.drain(..) {
+            swap_fields(heap, previous.id, &mut previous.values);
+            heap.restore_template(previous.id, previous.template);
+            heap.replace_overridden(previous.id, previous.overridden);
+        }
+        // As garbage, so that those whose hooks have run get their destruction hooks too.
+        let made: HashSet<_> = self.made.iter().copied().collect();
+        let mut ids = heap.all_ids();
+        ids.retain(|id| made.contains(id) || heap.outers(*id).any(|outer| made.contains(&outer)));
+        ids.into_iter().for_each(|id| heap.mark_as_garbage(id));
+        self.displaced.iter().for_each(|&(id, outer, name)| heap.place(id, outer, Some(name)));
+    }
+}
+
+fn swap_fields(heap: &mut Heap, id: ObjectId, values: &mut Value) {
+    let live = heap.object_mut(id).and_then(ValueMut::as_struct);
+    let (Some(live), Some(values)) = (live, values.as_mut().as_struct()) else { return };
+    for ((_, mut live), (_, value)) in live.fields().zip(values.fields()) {
+        live.swap(value).expect("the two have one class");
+    }
+}
+
+impl Staging<'_> {
+    /// Publishes `files` in `order`, all or none.
+    pub(super) fn publish(mut self, files: &mut [File<'_>], order: &[usize]) {
+        let running = self.heap.extension_mut::<Running>();
+        running.depth += 1;
+        let mut rollback = Rollback {
+            first_nested: running.nested.len(),
+            made: std::mem::take(&mut self.made),
+            displaced: std::mem::take(&mut self.displaced),
+            previous: Vec::new(),
+            is_finished: false,
+            heap: self.heap,
+        };
+        order.iter().for_each(|&at| files[at].commit(rollback.heap, &mut rollback.previous));
+        order.iter().for_each(|&at| files[at].initialize(rollback.heap));
+        order.iter().for_each(|&at| files[at].post_load(rollback.heap));
+        rollback.is_finished = true;
+    }
+}
+
+impl File<'_> {
+    /// Stores what was held back, and gives each object its own copies of what its archetype owns.
+    fn commit(&mut self, heap: &mut Heap, previous: &mut Vec<Previous>) {
+        for (id, mut values) in self.updates.drain(..) {
+            swap_fields(heap, id, &mut values);
+            let (template, overridden) = (heap.template_of(id), heap.overridden(id).to_vec());
+            previous.push(Previous { id, values, template, overridden });
+        }
+        for &(id, archetype, holds_handles) in &self.instances {
+            heap.set_template(id, archetype);
+            // It fails only for a child that the archetype's own class could not have made.
+            if holds_handles && let Err(error) = heap.instance_from(id, archetype) {
+                log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(id)));
+            }
+        }
+        self.overrides.drain(..).for_each(|(id, names)| heap.replace_overridden(id, names));
+    }
+
+    /// The objects that were loaded, children before the objects that first pointed at them.
+    pub(super) fn objects(&self) -> impl Iterator<Item = (ObjectId, &'static Class)> {
+        self.loader.links.iter().rev().filter_map(|link| link.object())
+    }
+
+    fn initialize(&self, heap: &mut Heap) {
+        let is_due = |(id, class): &(ObjectId, &Class)| {
+            !class.is_known_plain() && !self.existing.contains(id)
+        };
+        self.objects().filter(is_due).for_each(|(id, _)| heap.add_default_subobjects(id));
+        let order: Vec<_> = self.objects().filter(is_due).map(|(id, _)| id).collect();
+        if order.iter().any(|&id| heap.has_post_init(id)) {
+            let loaded: Vec<_> = self.objects().map(|(id, _)| id).collect();
+            let save_game = self.document.table().omitted.contains(Omitted::SAVE_GAME);
+            heap.post_init_keeping(&order, &loaded, &|_, body, property| match save_game {
+                true => {
+                    let saved = Layout::of(body).fields(Filter { text: false, save_game });
+                    saved.iter().any(|field| field.property.name() == property.name())
+                }
+                false => !property.flags().contains(PropertyFlags::TRANSIENT),
+            });
+        }
+    }
+
+    fn post_load(&self, heap: &mut Heap) {
+        let mut without_hook = None;
+        for (id, class) in self.objects() {
+            if without_hook != Some(class) && ClassHooks::of(class).has(Hook::PostLoad) {
+                heap.run_hook(Hook::PostLoad, id);
+            } else {
+                without_hook = Some(class);
+            }
+        }
+    }
+}
