@@ -181,6 +181,9 @@ impl Heap {
         let object = self.insert(value, outer);
         self.place_new(object.id(), outer, name);
         if !T::CLASS.is_known_plain() {
+            if T::CLASS.flags().contains(ClassFlags::CONFIG) {
+                self.set_flags(object.id(), ObjectFlags::FROM_VALUE, true);
+            }
             self.initialize(&[object.id()]);
             rule.inspect(|rule| (rule.entered)(self, object.id(), None));
         }

@@ -6,7 +6,7 @@ use super::instancing::{Instancing, Purpose};
 use super::naming::check_within;
 use super::{Heap, Hook, OuterRule};
 use crate::reflect::validate::Rule;
-use crate::reflect::{Class, ObjectId, Property, PropertyFlags, Registry, Value, View};
+use crate::reflect::{Class, ClassFlags, ObjectId, Property, PropertyFlags, Registry, Value, View};
 use crate::{Error, ErrorKind};
 
 /// What a class needs beyond a slot.
@@ -40,6 +40,7 @@ impl Recipe {
         let is_plain = subobjects.is_empty()
             && outer_rule.is_none()
             && class.within().is_none()
+            && !class.flags().contains(ClassFlags::CONFIG)
             && check_is_instantiable(class).is_ok()
             && !ClassHooks::of(class).has(Hook::PostInit);
         if is_plain {
@@ -82,6 +83,12 @@ impl Subobject {
 }
 
 impl Heap {
+    /// The valid objects in the `default_subobject` properties of `id`.
+    pub(crate) fn default_subobjects(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let all = Recipe::of(self.class_of(id)).subobjects().iter();
+        all.filter_map(move |subobject| subobject.load(self, id))
+    }
+
     /// Gives the object a child in each `default_subobject` property that has none.
     pub(crate) fn add_default_subobjects(&mut self, id: ObjectId) {
         let Some(class) = self.resolve(id) else { return };

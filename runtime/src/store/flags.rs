@@ -15,6 +15,8 @@ bitflags::bitflags! {
         const HAS_CHILDREN = 1 << 5;
         /// It left the permanent pool as garbage, and goes back if it is revived.
         const WAS_PERMANENT = 1 << 6;
+        /// A `config` object that was made from a value, and not from its class default object.
+        const FROM_VALUE = 1 << 12;
         /// Some object has had this one as its template.
         const HAS_INSTANCES = 1 << 15;
     }

@@ -1,7 +1,5 @@
 //! What the lines of one key do to the value of a property.
 
-use std::borrow::Cow;
-
 use super::files::File;
 use super::ini::{Operator, Setting};
 use crate::compact::TextMap;
@@ -74,21 +72,12 @@ pub(super) fn is_collection(ty: &Type) -> bool {
 }
 
 /// The type of one element, or `ty` itself if it is no list or set.
-fn element_of(ty: &Type) -> &Type {
+pub(super) fn element_of(ty: &Type) -> &Type {
     match ty.kind() {
         Kind::List(list) => list.element(),
         Kind::Set(set) => set.element(),
         _ => ty,
     }
-}
-
-/// `text` without the quotes that INI tools put around any value, where those cannot mean a string.
-fn without_quotes<'t>(ty: &Type, text: &'t str) -> Cow<'t, str> {
-    let is_group = match element_of(ty).kind() {
-        Kind::Struct(body) => body.properties().len() > 1,
-        kind => matches!(kind, Kind::Tuple(_) | Kind::Map(_)),
-    };
-    syntax::unquote(text).filter(|inner| is_group && inner.starts_with('(')).unwrap_or(text.into())
 }
 
 /// Whether `text` is the literal of the whole collection, and not of one element.
@@ -183,9 +172,10 @@ impl Applier<'_> {
         progress: &mut Progress<'s>,
         mut value: ValueMut<'_>,
     ) -> Result<()> {
-        let (Setting { operator, index, value: text, .. }, ty) = (step.setting, value.ty());
-        let text = &*without_quotes(ty, text);
-        if step.setting.has_comment && is_string(ty) && !text.ends_with(['"', ')']) {
+        let (Setting { operator, index, comment, versions, .. }, ty) = (step.setting, value.ty());
+        let text = &*step.setting.literal(ty);
+        self.loader.text.is_saved = versions.is_some();
+        if !comment.is_empty() && is_string(ty) && !text.ends_with(['"', ')']) {
             let message = "the end of this line was read as a comment; if it is part of the text, put the text in quotes";
             self.loader.notes.add(NoteKind::Converted, "comment", || Error::other(message))?;
         }
@@ -209,7 +199,14 @@ impl Applier<'_> {
                 Err(Error::new(ErrorKind::TypeMismatch, message))
             }
             (Operator::KeyBy, _) => {
-                let name = step.setting.value.trim_matches('"');
+                let name = step
+                    .setting
+                    .value
+                    .split(';')
+                    .next()
+                    .unwrap_or_default()
+                    .trim()
+                    .trim_matches('"');
                 // Checked here, since the lines that use it may be in a section that is checked apart.
                 let keyed = if let Kind::Map(map) = ty.kind() { map.key() } else { element_of(ty) };
                 if let Some(body) = keyed.as_struct() {
@@ -228,6 +225,17 @@ impl Applier<'_> {
                 self.read(text, value)
             }
             (operator, _) => {
+                // A list that lacks a parenthesis must not pass for one bare name.
+                if text.starts_with('(')
+                    || operator == Operator::Set && text.ends_with(')') && text.contains(',')
+                {
+                    syntax::check(text, &self.loader.budget.limits).map_err(|error| {
+                        Error::new(
+                            error.kind(),
+                            format!("{}, or put the text in quotes", error.message()),
+                        )
+                    })?;
+                }
                 if operator == Operator::Set
                     && progress.listing.replace(step.group) != Some(step.group)
                 {
@@ -238,7 +246,7 @@ impl Applier<'_> {
                 self.loader.collection(&[text], single.as_mut())?;
                 // Lines that keep putting the elements back would otherwise take quadratic time.
                 let had = drain(value);
-                self.loader.budget.allocate(had.len(), 256)?;
+                self.loader.budget.allocate(had.len(), 512)?;
                 let had = had.into_iter().map(|element| (Operator::Add, element));
                 let elements = progress.elements.get_or_insert_default();
                 for (operator, element) in

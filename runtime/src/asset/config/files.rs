@@ -56,9 +56,10 @@ impl File {
     pub(super) fn read(&mut self, limits: Limits) -> Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
         let read = match path.try_exists() {
-            Ok(false) => Ok(Ini::default()),
-            _ => file::read(path, limits).and_then(|bytes| Ini::parse(&bytes, limits)),
+            Ok(false) => Ok(Vec::new()),
+            _ => file::read(path, limits),
         };
+        let read = read.and_then(|bytes| Ini::parse(&bytes, self.ini.label.as_deref(), limits));
         self.ini = read.map_err(|error| self.blame(error))?;
         Ok(())
     }
@@ -86,6 +87,7 @@ pub struct Config {
     /// The platform's folder inside that one, with whose name its files start.
     platform: String,
     pub(super) limits: Limits,
+    encoding: Option<String>,
 }
 
 impl Config {
@@ -101,12 +103,33 @@ impl Config {
         Self { limits, ..Self::default() }
     }
 
+    /// States the encoding of the files that are added from now on, such as `windows-1250`.
+    ///
+    /// A byte order mark overrides it. Without either, a file must be UTF-8.
+    pub fn set_encoding(&mut self, label: impl Into<String>) -> &mut Self {
+        self.encoding = Some(label.into());
+        self
+    }
+
     /// Reads a project's config folder, for the platform that the program runs on.
     ///
     /// # Errors
     ///
     /// As [`add_folder`](Self::add_folder).
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::new().with_folder(folder.as_ref())
+    }
+
+    /// As [`open`](Self::open), for files in a [stated encoding](Self::set_encoding).
+    ///
+    /// # Errors
+    ///
+    /// As [`add_folder`](Self::add_folder).
+    pub fn open_with_encoding(folder: impl AsRef<Path>, label: &str) -> Result<Self> {
+        Self { encoding: Some(label.into()), ..Self::new() }.with_folder(folder.as_ref())
+    }
+
+    fn with_folder(mut self, folder: &Path) -> Result<Self> {
         let platform = match std::env::consts::OS {
             "macos" => "Mac",
             "windows" => "Windows",
@@ -115,9 +138,8 @@ impl Config {
             "ios" => "IOS",
             other => other,
         };
-        let mut config = Self::new();
-        config.add_folder(folder, platform)?;
-        Ok(config)
+        self.add_folder(folder, platform)?;
+        Ok(self)
     }
 
     /// Adds each `Base*.ini`, `Default*.ini` and `User*.ini` of `folder`, and each file such as
@@ -170,7 +192,7 @@ impl Config {
         path: impl Into<PathBuf>,
     ) -> Result<&mut Self> {
         let mut file =
-            File { layer, name: name.into(), path: Some(path.into()), ini: Ini::default() };
+            File { layer, name: name.into(), path: Some(path.into()), ini: self.empty()? };
         file.read(self.limits)?;
         self.insert(file);
         Ok(self)
@@ -188,9 +210,14 @@ impl Config {
         bytes: impl AsRef<[u8]>,
     ) -> Result<&mut Self> {
         let mut file = File { layer, name: name.into(), path: None, ini: Ini::default() };
-        file.ini = Ini::parse(bytes.as_ref(), self.limits).map_err(|error| file.blame(error))?;
+        file.ini = Ini::parse(bytes.as_ref(), self.encoding.as_deref(), self.limits)
+            .map_err(|error| file.blame(error))?;
         self.insert(file);
         Ok(self)
+    }
+
+    fn empty(&self) -> Result<Ini> {
+        Ini::parse(&[], self.encoding.as_deref(), self.limits)
     }
 
     fn insert(&mut self, file: File) -> usize {
@@ -222,7 +249,7 @@ impl Config {
             }
             (Some(folder), ..) => Some(folder.join(format!("{}{name}.ini", layer.prefix()))),
         };
-        Ok(self.insert(File { layer, name: name.into(), path, ini: Ini::default() }))
+        Ok(self.insert(File { layer, name: name.into(), path, ini: self.empty()? }))
     }
 
     /// The content of the last file with this layer and name.

@@ -6,9 +6,10 @@ use super::ini::{Content, Operator, Setting};
 use super::sections::VARIABLE_SECTIONS;
 use super::{Config, redirects};
 use crate::compact::TextMap;
+use crate::reflect::type_of;
 use crate::serial::text::{line_start, syntax};
 use crate::serial::{NoteKind, Redirects};
-use crate::{Error, ErrorKind, GcSettings, Result};
+use crate::{Error, ErrorKind, GcSettings, Name, Result};
 
 /// A setting, with its file and line.
 type Found<'a> = (&'a File, usize, &'a Setting);
@@ -59,7 +60,8 @@ pub(super) fn add_redirects(
     }
     for list in lists.into_values() {
         for found @ (_, _, setting) in list.finish() {
-            let added = redirects::add(table, &setting.key, &setting.value);
+            let added =
+                redirects::add(table, &setting.key, &setting.literal(type_of::<(Name, Name)>()));
             added.or_else(|error| applier.sort(error, ErrorKind::Unsupported, found))?;
         }
     }
@@ -75,7 +77,7 @@ pub(super) fn collector_settings(
     let mut changed = current.clone();
     for found @ (_, _, setting) in settings(config, &VARIABLE_SECTIONS) {
         if setting.key.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("gc.")) {
-            let value = syntax::string(setting.value.trim_end_matches(';'));
+            let value = syntax::string(setting.split_remark(type_of::<f64>()).0);
             let number = value.strip_suffix('f').filter(|number| number.parse::<f64>().is_ok());
             let set =
                 changed.set(&crate::serial::node::excerpt(&setting.key), number.unwrap_or(&value));

@@ -1,10 +1,13 @@
 //! One INI file, kept line by line so that it can be written back with nothing else changed.
 
-use crate::error::{Error, ErrorKind, Result};
+use std::borrow::Cow;
+
+use super::lines;
+use crate::compact::SharedSort;
+use crate::error::Result;
+use crate::reflect::Type;
 use crate::serial::Limits;
-use crate::serial::limits::Budget;
-use crate::serial::text::encoding::{self, FileEncoding};
-use crate::serial::text::{line_start, syntax};
+use crate::serial::text::encoding::{self, EncodingOption, FileEncoding};
 
 /// What a line does to its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,9 +20,9 @@ pub(super) enum Operator {
     Add,
     /// `-`
     Remove,
-    /// `!`
+    /// `!` or `^`
     Clear,
-    /// `@`
+    /// `@` or `*`
     KeyBy,
 }
 
@@ -30,8 +33,10 @@ pub(super) struct Setting {
     pub(super) key: String,
     pub(super) index: Option<usize>,
     pub(super) value: String,
-    /// Whether a comment was taken off the end of the line.
-    pub(super) has_comment: bool,
+    /// What was taken off the end of the line, with the space before it.
+    pub(super) comment: String,
+    /// What a line that a save wrote says of its class, such as `$version=0`.
+    pub(super) versions: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +55,8 @@ pub(super) struct Line {
     pub(super) raw: String,
     pub(super) number: usize,
     pub(super) content: Content,
+    /// Whether it ends in a backslash that found nothing to join.
+    pub(super) continues: bool,
 }
 
 impl Line {
@@ -62,141 +69,63 @@ impl Line {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Ini {
     pub(super) lines: Vec<Line>,
-    pub(super) spelling: FileEncoding,
+    pub(super) encoding: FileEncoding,
+    /// The encoding that was stated for it.
+    pub(super) label: Option<String>,
 }
 
-fn is_comment(line: &str) -> bool {
-    line.starts_with([';', '#']) || line.starts_with("//")
-}
-
-/// What the text of a line has opened so far, and not closed.
-#[derive(Default)]
-struct Open {
-    quote: bool,
-    parentheses: usize,
-}
-
-impl Open {
-    /// Splits a comment off the end of a line. Its sign must have a space on both sides and stand
-    /// outside quotes, so that `a;b`, `#ff0000` and `http://` stay values.
-    fn split_comment<'a>(&mut self, line: &'a str) -> (&'a str, &'a str) {
-        let mut escaped = false;
-        for (at, byte) in line.bytes().enumerate() {
-            self.quote ^= byte == b'"' && !escaped;
-            escaped = byte == b'\\' && !escaped;
-            match byte {
-                _ if self.quote => {}
-                b'(' => self.parentheses += 1,
-                b')' => self.parentheses = self.parentheses.saturating_sub(1),
-                b' ' | b'\t' => {
-                    let rest = &line[at + 1..];
-                    let after = rest.strip_prefix([';', '#']).or_else(|| rest.strip_prefix("//"));
-                    if after.is_some_and(|after| after.starts_with([' ', '\t'])) {
-                        return line.split_at(line[..at].trim_end().len());
-                    }
-                }
-                _ => {}
-            }
-        }
-        (line, "")
-    }
-
-    /// Whether `next` can be the rest of the line, and has no meaning by itself.
-    fn takes(&self, next: &str) -> bool {
-        match Content::parse(next, 0) {
-            _ if self.quote => !next.is_empty(),
-            Ok(Content::Remark | Content::Section(_)) => false,
-            Ok(Content::Setting(_)) => self.parentheses > 0,
-            Ok(Content::Unknown) | Err(_) => true,
-        }
-    }
-}
-
-fn split_comment(line: &str) -> (&str, &str) {
-    Open::default().split_comment(line)
-}
-
-/// Whether `line` asks to be continued. A backslash right after a word ends a Windows folder.
-fn ends_in_backslash(line: &str) -> bool {
-    line.strip_suffix('\\').is_some_and(|before| before.ends_with([' ', '\t', ',', '(']))
-}
-
-impl Content {
-    fn parse(line: &str, number: usize) -> Result<Self> {
-        if line.is_empty() || is_comment(line) {
-            return Ok(Self::Remark);
-        }
-        if let Some(rest) = line.strip_prefix('[') {
-            let name = rest.split_once(']');
-            let name = name.filter(|(_, rest)| rest.is_empty() || is_comment(rest.trim_start()));
-            // To skip it would give its keys to the section before.
-            return name.map(|(name, _)| Self::Section(name.trim().to_owned())).ok_or_else(|| {
-                let message = "a section is written `[Name]`, alone on its line";
-                Error::new(ErrorKind::Syntax, message).at(line_start(number))
-            });
-        }
-        let (line, comment) = split_comment(line);
-        let operator = match line.as_bytes()[0] {
-            b'+' => Operator::AddUnique,
-            b'.' => Operator::Add,
-            b'-' => Operator::Remove,
-            b'!' => Operator::Clear,
-            b'@' => Operator::KeyBy,
-            _ => Operator::Set,
-        };
-        let line = if operator == Operator::Set { line } else { &line[1..] };
-        let parts = line.split_once('=').or((operator == Operator::Clear).then_some((line, "")));
-        Ok(match parts.map(|(key, value)| (syntax::indexed(key.trim()), value.trim())) {
-            None | Some((("", _), _)) => Self::Unknown,
-            Some(((key, index), value)) => {
-                let (key, value, has_comment) = (key.into(), value.into(), !comment.is_empty());
-                Self::Setting(Setting { operator, key, index, value, has_comment })
-            }
-        })
-    }
-}
-
-/// The lines of `text` with their breaks, which may be `\n`, `\r\n` or `\r`.
-fn physical_lines(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let end = match text.find(['\n', '\r']) {
-            Some(at) => at + if text[at..].starts_with("\r\n") { 2 } else { 1 },
-            None => text.len(),
-        };
-        let line;
-        (line, text) = text.split_at(end);
-        Some(line).filter(|line| !line.is_empty())
-    })
+fn decode<'a>(
+    bytes: &'a [u8],
+    label: Option<&str>,
+    limits: Limits,
+) -> Result<(Cow<'a, str>, FileEncoding)> {
+    encoding::decode(bytes, Some(EncodingOption { name: "Config::set_encoding", label }), &limits)
 }
 
 impl Ini {
-    pub(super) fn parse(bytes: &[u8], limits: Limits) -> Result<Self> {
-        let (text, spelling) = encoding::decode(bytes, None, &limits)?;
-        Ok(Self { lines: Self::lines_of(&text, limits)?, spelling })
+    /// `label` is the encoding that the user has stated.
+    pub(super) fn parse(bytes: &[u8], label: Option<&str>, limits: Limits) -> Result<Self> {
+        let (text, encoding) = decode(bytes, label, limits)?;
+        Ok(Self { lines: lines::parse(&text, limits)?, encoding, label: label.map(Into::into) })
     }
 
-    fn lines_of(text: &str, limits: Limits) -> Result<Vec<Line>> {
-        let (mut lines, mut budget) = (Vec::new(), Budget::new(limits));
-        let mut physical = (1..).zip(physical_lines(text)).peekable();
-        while let Some((number, first)) = physical.next() {
-            let mut raw = first.to_owned();
-            let mut joined = first.trim_start_matches('\u{feff}').trim().to_owned();
-            let (mut open, mut scanned) = (Open::default(), 0);
-            let has_value = !is_comment(&joined) && !joined.starts_with('[');
-            while has_value
-                && ends_in_backslash(&joined)
-                && open.split_comment(&joined[scanned..]).1.is_empty()
-                && let Some((_, next)) = physical.next_if(|(_, next)| open.takes(next.trim()))
-            {
-                raw.push_str(next);
-                joined.pop();
-                scanned = joined.len();
-                joined.push_str(next.trim());
-            }
-            budget.allocate(1, size_of::<Line>() + 2 * raw.len())?;
-            lines.push(Line { raw, number, content: Content::parse(joined.trim_end(), number)? });
+    /// `line` with an escape for each character that the file's encoding lacks.
+    fn escape(&self, line: &str) -> String {
+        let fits = |letter: &str| {
+            decode(&self.encoding.encode(letter), self.label.as_deref(), Limits::new())
+                .is_ok_and(|(text, encoding)| text == letter && encoding == self.encoding)
+        };
+        let first_quote = line.find('"').unwrap_or(usize::MAX);
+        let escape = |(at, letter): (usize, char)| match &line[at..at + letter.len_utf8()] {
+            // Outside quotes an escape means nothing, and the file becomes UTF-8 instead.
+            text if letter.is_ascii() || at < first_quote || fits(text) => text.to_owned(),
+            _ => match u32::from(letter) {
+                code @ ..=0xffff => format!("\\u{code:04X}"),
+                code => format!("\\U{code:08X}"),
+            },
+        };
+        line.char_indices().map(escape).collect()
+    }
+
+    fn line_break(&self) -> &'static str {
+        let first = self.lines.first().map_or("", |line| &line.raw);
+        ["\r\n", "\r"].into_iter().find(|it| first.ends_with(it)).unwrap_or("\n")
+    }
+
+    /// Puts other lines in the places of some. They keep the numbers that those have in the file.
+    pub(super) fn rewrite(&mut self, mut rewrites: Vec<(usize, Vec<String>)>) -> Result<()> {
+        rewrites.shared_sort_by_key(|(place, _)| *place);
+        let (line_break, mut rewrites) = (self.line_break(), rewrites.into_iter().peekable());
+        for (place, old) in std::mem::take(&mut self.lines).into_iter().enumerate() {
+            let Some((_, new)) = rewrites.next_if(|it| it.0 == place) else {
+                self.lines.push(old);
+                continue;
+            };
+            let text: String = new.iter().map(|line| self.escape(line) + line_break).collect();
+            let new = lines::parse(&text, Limits::new())?;
+            self.lines.extend(new.into_iter().map(|line| Line { number: old.number, ..line }));
         }
-        Ok(lines)
+        Ok(())
     }
 
     pub(super) fn text(&self) -> String {
@@ -221,10 +150,10 @@ impl Ini {
         title: &str,
         is_section: &dyn Fn(&str) -> bool,
         is_key: &dyn Fn(&str) -> bool,
-        new: &[String],
+        (new, ty): (&[String], &Type),
     ) -> Result<()> {
-        let first = self.lines.first().map_or("", |line| &line.raw);
-        let line_break = ["\r\n", "\r"].into_iter().find(|it| first.ends_with(it)).unwrap_or("\n");
+        let line_break = self.line_break();
+        let new: Vec<_> = new.iter().map(|line| self.escape(line)).collect();
         let (mut old, mut section_end, mut inside) = (Vec::new(), None, false);
         for (place, line) in self.lines.iter().enumerate() {
             match &line.content {
@@ -241,10 +170,13 @@ impl Ini {
         for &place in &old {
             // A comment at the end of a line outlives the line.
             let line = std::mem::take(&mut raws[place]);
-            let comment = split_comment(line.trim_end()).1;
-            if let ([only], true) = (new, old.last() == Some(&place)) {
+            let Content::Setting(setting) = &self.lines[place].content else { continue };
+            let comment = [setting.split_remark(ty).1, &setting.comment].concat();
+            if let ([only], true) = (&new[..], old.last() == Some(&place)) {
                 let indent = &line[..line.len() - line.trim_start().len()];
-                block = format!("{indent}{only}{comment}{line_break}");
+                let space =
+                    if comment.is_empty() || comment.starts_with([' ', '\t']) { "" } else { " " };
+                block = format!("{indent}{only}{space}{comment}{line_break}");
             } else if !comment.is_empty() {
                 raws[place] = format!("{}{line_break}", comment.trim_start());
             }
@@ -259,9 +191,7 @@ impl Ini {
         let above = old.iter().map(|place| place - 1).chain(after.filter(|_| !block.is_empty()));
         for place in above {
             let (raw, line) = (&mut raws[place], &self.lines[place]);
-            let has_value = matches!(line.content, Content::Setting(_) | Content::Unknown);
-            if has_value && old.binary_search(&place).is_err() && ends_in_backslash(raw.trim_end())
-            {
+            if line.continues && old.binary_search(&place).is_err() {
                 let breaks = if raw.ends_with(['\n', '\r']) { 1 } else { 2 };
                 raw.push_str(&line_break.repeat(breaks));
             }
@@ -272,7 +202,7 @@ impl Ini {
             text.push_str(line_break);
         }
         text.extend([block, raws[end..].concat()]);
-        self.lines = Self::lines_of(&text, Limits::new())?;
+        self.lines = lines::parse(&text, Limits::new())?;
         Ok(())
     }
 }

@@ -1,12 +1,16 @@
 //! Config: layered INI files, read into class defaults.
 
 mod apply;
+mod baseline;
 mod files;
 mod globals;
 mod ini;
+mod lines;
 mod redirects;
 mod save;
 mod sections;
+mod value;
+mod versions;
 
 use apply::Applier;
 pub use files::{Config, ConfigLayer};
@@ -30,11 +34,18 @@ struct State {
     /// What the properties of default objects held before config changed them. Lines apply to
     /// this, so that loading twice gives what loading once does.
     originals: NumberMap<Value>,
+    /// What config last made of those.
+    applied: NumberMap<Value>,
+    baselines: baseline::Baselines,
     is_listening: bool,
 }
 
 impl Extension for State {
     const NAME: &'static str = "config";
+
+    fn cycle_ended(heap: &mut Heap) {
+        heap.with_extension(|state: &mut Self, heap| state.baselines.forget_dead(heap));
+    }
 }
 
 /// A value that is ready to be stored.
@@ -130,17 +141,29 @@ impl State {
 
     fn commit(&mut self, heap: &mut Heap, changes: Vec<Change>) {
         for (id, property, value) in changes {
-            let is_default = is_default(heap, id);
-            let field = heap.object_mut(id).and_then(|object| object.as_struct()?.get(property));
-            if let (Some(Ok(old)), true) = (field.map(|mut field| field.replace(value)), is_default)
-            {
-                self.originals.or_insert(original_key(id, property), old);
+            if is_default(heap, id) {
+                let (key, old) = (original_key(id, property), self.class_value(heap, id, property));
+                if old != value && heap.is_default_object(id) {
+                    self.baselines.keep(heap, id, property, old.clone());
+                }
+                self.originals.or_insert(key, old);
+                self.applied.insert(key, value.clone());
+            } else {
+                self.baselines.set(id, property, value.clone(), false);
             }
+            let field = heap.object_mut(id).and_then(|object| object.as_struct()?.get(property));
+            drop(field.map(|mut field| field.replace(value)));
         }
     }
 
     /// Applies the present config to objects, all or none.
     fn refresh(&mut self, heap: &mut Heap, ids: &[ObjectId], all: bool) -> Result<()> {
+        let changes = self.changes(heap, ids, all)?;
+        self.commit(heap, changes);
+        Ok(())
+    }
+
+    fn changes(&self, heap: &Heap, ids: &[ObjectId], all: bool) -> Result<Vec<Change>> {
         let redirects = heap.redirects_for(&LoadOptions::new());
         let (mut applier, mut changes) = (Applier::new(heap, &self.config, &redirects), Vec::new());
         for &id in ids {
@@ -152,10 +175,7 @@ impl State {
                 &mut applier,
             )?);
         }
-        applier.check()?;
-        drop(applier);
-        self.commit(heap, changes);
-        Ok(())
+        applier.check().map(|()| changes)
     }
 }
 
@@ -201,7 +221,7 @@ impl Heap {
     /// # Errors
     ///
     /// If a value cannot be read. [`Error::faults`] lists every such line, and nothing changes.
-    pub fn load_config(&mut self, config: Config) -> Result<Report> {
+    pub fn load_config(&mut self, mut config: Config) -> Result<Report> {
         self.listen_for_config();
         let targets = self.config_targets();
         let report = self.with_extension(|state: &mut State, heap| {
@@ -210,6 +230,7 @@ impl Heap {
             globals::add_redirects(&config, &mut redirects, &mut applier)?;
             let settings = globals::collector_settings(&config, heap.gc_settings(), &mut applier)?;
             applier.loader.redirects = &redirects;
+            config.files.iter_mut().try_for_each(|file| applier.migrate(file))?;
 
             // Each line is checked and reported once, however many objects it applies to.
             let sections = Sections::new(&config, &mut applier.loader)?;

@@ -1,19 +1,30 @@
 //! Writes the config properties of one object back to a file.
 
 use super::apply::{Applier, is_collection};
+use super::baseline::Status;
 use super::sections::{
     Owner, Sections, config_properties, file_name, owner_of, owners, property_for,
 };
-use super::{Config, ConfigLayer, State, is_default, section_name, value_of};
-use crate::compact::TextKeys;
-use crate::reflect::{ClassFlags, ObjectId, Property, PropertyFlags, Value, ValueRef, View};
+use super::{
+    Config, ConfigLayer, State, is_default, original_key, section_name, value_of, versions,
+};
+use crate::asset::file::WriteLock;
+use crate::compact::{SharedSort, TextKeys};
+use crate::reflect::{
+    ClassFlags, ObjectId, Property, PropertyFlags, Value, ValueRef, View, registry,
+};
 use crate::serial::LoadOptions;
 use crate::serial::text::LiteralWriter;
 use crate::serial::walk::Graph;
 use crate::{Error, ErrorKind, Heap, Result};
 
-/// The lines that give `key` this value, whatever the layers below say.
-fn lines_for(graph: &Graph<'_>, key: &str, value: ValueRef<'_>) -> Result<Vec<String>> {
+/// The lines that give `key` this value, whatever the layers below say. Each states `versions`.
+pub(super) fn lines_for(
+    graph: &Graph<'_>,
+    key: &str,
+    value: ValueRef<'_>,
+    versions: &str,
+) -> Result<Vec<String>> {
     let mut writer = LiteralWriter::new(graph);
     let parts: Vec<(ValueRef<'_>, Option<ValueRef<'_>>)> = match value.view() {
         View::List(list) if is_collection(value.unboxed().ty()) => {
@@ -22,10 +33,12 @@ fn lines_for(graph: &Graph<'_>, key: &str, value: ValueRef<'_>) -> Result<Vec<St
         View::Set(set) => graph.entries(set.0).into_iter().map(|(it, _)| (it, None)).collect(),
         View::Map(map) => graph.entries(map).into_iter().map(|(key, it)| (key, Some(it))).collect(),
         _ => {
-            return Ok(vec![format!("{key}={}", writer.capture(|writer| writer.value(value, 0))?)]);
+            let text = writer.capture(|writer| writer.value(value, 0))?;
+            return Ok(vec![format!("{key}={text} // {versions}")]);
         }
     };
-    let (mut lines, mut seen) = (vec![format!("!{key}=ClearArray")], TextKeys::default());
+    let (mut lines, mut seen) =
+        (vec![format!("!{key}=ClearArray // {versions}")], TextKeys::default());
     for (element, value) in parts {
         let text = writer.capture(|writer| match value {
             Some(value) => writer.list(&mut [element, value].into_iter(), 0),
@@ -33,7 +46,7 @@ fn lines_for(graph: &Graph<'_>, key: &str, value: ValueRef<'_>) -> Result<Vec<St
         })?;
         // Under an `@` line of any layer, `+` would replace a struct that has the same key.
         let is_distinct = element.as_struct().is_none() && seen.insert(&text).1;
-        lines.push(format!("{}{key}={text}", if is_distinct { '+' } else { '.' }));
+        lines.push(format!("{}{key}={text} // {versions}", if is_distinct { '+' } else { '.' }));
     }
     Ok(lines)
 }
@@ -61,7 +74,7 @@ impl Edit {
             property_for(&applier.loader, class, key)
                 .is_some_and(|it| it.name() == self.property.name())
         };
-        ini.replace(&self.title, &is_section, &is_key, &self.lines)
+        ini.replace(&self.title, &is_section, &is_key, (&self.lines, self.property.ty()))
     }
 }
 
@@ -70,35 +83,64 @@ impl State {
     ///
     /// Those may have been edited since they were read. The edits stay out of the heap's config, since
     /// each object that still held the earlier value would then seem to have changed it back.
-    fn save(&self, heap: &Heap, id: ObjectId, layer: ConfigLayer) -> Result<Config> {
+    fn save(
+        &self,
+        heap: &Heap,
+        id: ObjectId,
+        layer: ConfigLayer,
+        properties: &[(&'static Property, Status)],
+    ) -> Result<Config> {
         let (class, name, mut known) =
             (heap.class_of(id), section_name(heap, id), self.config.clone());
-        let saved = |it: &&Property| !it.flags().contains(PropertyFlags::DEPRECATED);
-        let mut target = |property| {
-            let owner = owners(class, name, property).pop().expect("a property has a section");
-            Ok((property, known.target(layer, file_name(owner.0).unwrap_or_default())?))
-        };
         // A file that is added goes last in its layer, so the places of the others there hold.
-        let properties: Vec<_> =
-            config_properties(class).filter(saved).map(&mut target).collect::<Result<_>>()?;
+        let mut targets = Vec::new();
+        for &(property, status) in properties {
+            let owner = owners(class, name, property).pop().expect("a property has a section");
+            let file = known.target(layer, file_name(owner.0).unwrap_or_default())?;
+            targets.push(((property, file), status));
+        }
         let mut on_disk = known.clone();
-        let changed = self.put(heap, id, &properties, &mut known)?;
+        let edited = self.put(heap, id, &targets, &mut known)?;
+        targets.retain_mut(|((property, _), status)| {
+            std::mem::replace(status, Status::Changed) == Status::Changed
+                || edited.iter().any(|it| it.0.name() == property.name())
+        });
+        self.write(heap, id, &targets, &mut on_disk).map(|()| known)
+    }
 
-        let mut files = Vec::new();
-        for &(_, file) in &changed {
-            if !files.contains(&file) {
-                files.push(file);
-                on_disk.files[file].read(known.limits)?;
-            }
+    /// Reads the files of `targets` again, and writes those that lack the object's values.
+    fn write(
+        &self,
+        heap: &Heap,
+        id: ObjectId,
+        targets: &[(Target, Status)],
+        config: &mut Config,
+    ) -> Result<()> {
+        let mut files: Vec<_> = targets.iter().map(|((_, file), _)| *file).collect();
+        files.shared_sort();
+        files.dedup();
+        files.retain(|&file| config.files[file].path.is_some());
+        if files.is_empty() {
+            return Ok(());
         }
-        let written = self.put(heap, id, &changed, &mut on_disk)?;
-        files.retain(|&file| written.iter().any(|it| it.1 == file));
-        for file in files.into_iter().map(|place| &on_disk.files[place]) {
+        let paths: Vec<_> =
+            files.iter().filter_map(|&it| config.files[it].path.as_deref()).collect();
+        let lock = WriteLock::new(&paths)?;
+        let redirects = heap.redirects_for(&LoadOptions::new());
+        let mut applier = Applier::new(heap, config, &redirects);
+        for &file in &files {
+            config.files[file].read(config.limits)?;
+            applier.migrate(&mut config.files[file])?;
+        }
+        applier.check()?;
+        let edited = self.put(heap, id, targets, config)?;
+        files.retain(|&file| edited.iter().any(|it| it.1 == file));
+        for file in files.into_iter().map(|place| &config.files[place]) {
             if let Some(path) = &file.path {
-                crate::asset::write_file(path, &file.ini.spelling.encode(&file.ini.text()))?;
+                lock.write(path, &file.ini.encoding.encode(&file.ini.text()))?;
             }
         }
-        Ok(known)
+        Ok(())
     }
 
     /// Makes `config` give the object's values of `properties`, and returns those that it did not.
@@ -106,7 +148,7 @@ impl State {
         &self,
         heap: &Heap,
         id: ObjectId,
-        properties: &[Target],
+        properties: &[(Target, Status)],
         config: &mut Config,
     ) -> Result<Vec<Target>> {
         let (class, name) = (heap.class_of(id), section_name(heap, id));
@@ -114,7 +156,7 @@ impl State {
         let mut applier = Applier::new(heap, config, &redirects);
         let sections = Sections::new(config, &mut applier.loader)?;
         let mut edits = Vec::new();
-        for &(property, file) in properties {
+        for &((property, file), status) in properties {
             let mut owners = owners(class, name, property);
             let value = value_of(heap, id, property).expect("the class has the property");
             let mut is_given_by = |files: usize| {
@@ -122,7 +164,7 @@ impl State {
                 sections.apply(config, (&owners, files), property, &mut applier, &mut given)?;
                 Result::<_>::Ok(std::mem::take(&mut applier.faults).is_empty() && given == value)
             };
-            if is_given_by(file + 1)? {
+            if is_given_by(file + 1)? || status == Status::Saved && !is_given_by(usize::MAX)? {
                 continue;
             }
             let is_inherited = is_given_by(file)?;
@@ -135,7 +177,7 @@ impl State {
             let lines = if is_inherited {
                 Ok(Vec::new())
             } else {
-                lines_for(&applier.graph, key, value.as_ref())
+                lines_for(&applier.graph, key, value.as_ref(), &versions::stamp(owner.0))
             };
             let lines = lines.map_err(|error| error.in_field(property.name()))?;
             let name = name.filter(|_| owner.1.is_some());
@@ -150,11 +192,14 @@ impl State {
 }
 
 impl Heap {
-    /// Writes the object's `config` properties to the user layer, or for a `default_config` class
-    /// to the default layer, and updates the class defaults to match.
+    /// Writes the `config` properties that have changed in this object to the user layer, or for a
+    /// `default_config` class to the default layer, and updates the class defaults to match.
     ///
-    /// Only the lines of values that have changed are touched: the rest of the file, its comments,
-    /// line breaks and encoding stay. A file on disk is read again first, so that edits to its other
+    /// A value has changed if it differs from what the object started with, or last saved or
+    /// reloaded. For an object from [`add`](Self::add), that is the default in the code.
+    ///
+    /// Only the lines of those values are touched: the rest of the file, its comments,
+    /// line breaks and encoding stay. A file on disk is locked and read again first, so that edits to its other
     /// keys are kept for the next load, and is replaced whole or not at all. For one in memory, see
     /// [`Config::text`].
     ///
@@ -190,15 +235,50 @@ impl Heap {
             );
             return Err(Error::new(ErrorKind::InvalidName, message));
         }
-        let mut defaults = self.config_targets();
-        defaults.retain(|&id| is_default(self, id));
+        let defaults = self.config_defaults();
         self.with_extension(|state: &mut State, heap| {
-            let config = state.save(heap, id, layer)?;
+            let saved = |it: &&Property| !it.flags().contains(PropertyFlags::DEPRECATED);
+            let mut properties = Vec::new();
+            for property in config_properties(class).filter(saved) {
+                if heap.is_default_object(id) && class.package().starts_with("/Script/") {
+                    // What it held before the program wrote to it is known only from the code.
+                    let in_code = Value::default_of(class.ty());
+                    let field = in_code.as_ref().as_struct().and_then(|all| all.get(property));
+                    let field = field.expect("the class has the property").to_value();
+                    state.originals.or_insert(original_key(id, property), field);
+                }
+                let value = value_of(heap, id, property).expect("the class has the property");
+                let status = state.status(heap, id, property, &value);
+                properties.extend((status != Status::Unchanged).then_some((property, status)));
+            }
+            let config = state.save(heap, id, layer, &properties)?;
             let redirects = heap.redirects_for(&LoadOptions::new());
             let mut applier = Applier::new(heap, &config, &redirects);
             (state.sections, state.config) = (Sections::new(&config, &mut applier.loader)?, config);
             drop(applier);
-            state.refresh(heap, &defaults, false)
+            for (property, _) in properties.into_iter().filter(|_| !is_default(heap, id)) {
+                let value = value_of(heap, id, property).expect("the class has the property");
+                state.baselines.set(id, property, value, true);
+            }
+            let mut changes = state.changes(heap, &defaults, false)?;
+            // Another default object may hold a change that is still to be saved.
+            changes
+                .retain(|(id, property, value)| state.class_value(heap, *id, property) != *value);
+            state.commit(heap, changes);
+            Ok(())
         })
+    }
+
+    /// The class default objects that have config, and such default subobjects of any.
+    fn config_defaults(&self) -> Vec<ObjectId> {
+        let classes = registry().classes();
+        let mut ids: Vec<_> = classes.filter_map(|it| self.existing_default_object(it)).collect();
+        let mut next = 0;
+        while let Some(&id) = ids.get(next) {
+            ids.extend(self.default_subobjects(id).filter(|&child| self.raw_outer(child) == id));
+            next += 1;
+        }
+        ids.retain(|&id| self.class_of(id).flags().contains(ClassFlags::CONFIG));
+        ids
     }
 }

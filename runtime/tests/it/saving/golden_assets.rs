@@ -108,14 +108,15 @@ fn config() {
     let mut heap = Heap::new();
     let saved = heap.add(chest());
     heap.save_config(saved).unwrap();
-    let file =
-        golden("config-v1.ini", heap.config().unwrap().text(ConfigLayer::User, "Game").unwrap());
-
-    let (mut other, mut config) = (Heap::new(), Config::new());
-    config.add(ConfigLayer::User, "Game", file).unwrap();
-    assert!(other.load_config(config).unwrap().is_empty());
-    let read = other.new_object::<SvChest>(other.transient());
-    assert_eq!(other.object(read), heap.object(saved));
+    let text = heap.config().unwrap().text(ConfigLayer::User, "Game").unwrap();
+    let unversioned = include_bytes!("../../golden/config-v1.ini").to_vec();
+    for file in [golden("config-v1-versioned.ini", text), unversioned] {
+        let (mut other, mut config) = (Heap::new(), Config::new());
+        config.add(ConfigLayer::User, "Game", file).unwrap();
+        assert!(other.load_config(config).unwrap().is_empty());
+        let read = other.new_object::<SvChest>(other.transient());
+        assert_eq!(other.object(read), heap.object(saved));
+    }
 }
 
 #[test]

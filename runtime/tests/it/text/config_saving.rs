@@ -29,10 +29,11 @@ fn saving_changes_only_the_lines_that_differ() {
     heap[rules].max_players = 12;
     heap[rules].maps = vec!["A".into(), "A".into()];
     heap.save_config(rules).unwrap();
-    let lists = "Unknown=1\r\n!maps=ClearArray\r\n+maps=\"A\"\r\n.maps=\"A\"\r\n";
+    let lists = "Unknown=1\r\n!maps=ClearArray // $version=0\r\n+maps=\"A\" // $version=0\r\n.maps=\"A\" // $version=0\r\n";
     assert_eq!(
         user_text(&heap),
-        user.replace("MaxPlayers = 6", "MaxPlayers=12").replace("Unknown=1\r\n", lists)
+        user.replace("MaxPlayers = 6", "MaxPlayers=12 // $version=0")
+            .replace("Unknown=1\r\n", lists)
     );
     assert_eq!(fresh::<TxDuelRules>(&mut heap).max_players, 12);
 
@@ -52,8 +53,8 @@ fn each_property_goes_to_its_own_section() {
     assert_says(heap.save_config(server).unwrap_err(), &["has none", "`rename`"]);
     heap.rename(server, "Eu").unwrap();
     heap.save_config(server).unwrap();
-    let expected = "[Other]\nKey=Value\n\n[/Script/Text.TxDuelRules]\nmax_players=2\n\n\
-                    [/Script/Text.TxRules]\nfriendly_fire=True\n\n[Eu TxServer]\nport=7777\n";
+    let expected = "[Other]\nKey=Value\n\n[/Script/Text.TxDuelRules]\nmax_players=2 // $version=0\n\n\
+                    [/Script/Text.TxRules]\nfriendly_fire=True // $version=0\n\n[Eu TxServer]\nport=7777 // $version=0\n";
     assert_eq!(user_text(&heap), expected);
 }
 
@@ -80,14 +81,15 @@ fn a_folder_is_read_in_layers_and_saved_to() {
     heap.save_config(rules).unwrap();
     assert_eq!(
         fs::read_to_string(path("UserGame.ini")).unwrap(),
-        "[/Script/Text.TxRules]\nmotto=\"Mine\"\n"
+        "[/Script/Text.TxRules]\nmotto=\"Mine\" // $version=0\n"
     );
     assert_eq!(fresh::<TxRules>(&mut open()).motto, "Mine");
 
     fs::write(path("DefaultEngine.ini"), utf16("; é\n; edited meanwhile\n")).unwrap();
     let project = heap.add(TxProject { title: "검".into() });
     heap.save_config(project).unwrap();
-    let expected = "; é\n; edited meanwhile\n\n[/Script/Text.TxProject]\ntitle=\"검\"\n";
+    let expected =
+        "; é\n; edited meanwhile\n\n[/Script/Text.TxProject]\ntitle=\"검\" // $version=0\n";
     assert_eq!(fs::read(path("DefaultEngine.ini")).unwrap(), utf16(expected));
     assert_says(Config::open(path("Nowhere")).unwrap_err(), &["Nowhere"]);
 }
@@ -120,7 +122,7 @@ fn edits_by_hand_outlive_every_save_that_does_not_change_their_key() {
     for (object, motto) in [(rules, "A"), (rules, "B"), (other, "C")] {
         heap[object].motto = motto.into();
         heap.save_config(object).unwrap();
-        let expected = edited.replace("Hand", &format!("{motto:?}"));
+        let expected = edited.replace("Hand", &format!("{motto:?} // $version=0"));
         assert_eq!(fs::read_to_string(&path).unwrap(), expected);
     }
 }

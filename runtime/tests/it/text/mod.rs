@@ -2,6 +2,7 @@
 
 mod changes;
 mod config;
+mod config_lines;
 mod config_saving;
 mod deltas;
 mod encodings;

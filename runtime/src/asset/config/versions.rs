@@ -1,0 +1,179 @@
+//! The versions that a save states on each of its lines, and the migration of a class's older lines.
+//!
+//! Older lines are rewritten in memory, so that nothing else meets them.
+
+use super::apply::Applier;
+use super::files::File;
+use super::ini::{Content, Operator, Setting};
+use super::save::lines_for;
+use super::sections::{config_properties, file_name, owner_of, property_for};
+use crate::Result;
+use crate::compact::TextMap;
+use crate::reflect::{Class, Property, Value, ValueRef};
+use crate::serial::layout::Layout;
+use crate::serial::migrate::Older;
+use crate::serial::node::{Fields, Node, key};
+use crate::serial::text::{Unread, line_start};
+
+/// The present versions of `class` and its bases, such as `$version=0`.
+pub(super) fn stamp(class: &'static Class) -> String {
+    let levels = &Layout::of(class).levels;
+    let own = levels.iter().find(|level| level.key == key::VERSION).map_or(0, |it| it.version);
+    let bases = levels.iter().filter(|level| level.key != key::VERSION);
+    let bases: String = bases.map(|level| format!(",{}={}", level.key, level.version)).collect();
+    format!("{}={own}{bases}", key::VERSION)
+}
+
+fn versions_of(stamp: &str) -> Fields<'_> {
+    let pairs = stamp.split(',').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    pairs
+        .map(|(key, number)| {
+            (key.into(), number.parse().map_or(Node::Str(number.into()), Node::UInt))
+        })
+        .collect()
+}
+
+/// The lines of one section that state the same versions.
+struct Group<'a> {
+    title: &'a str,
+    stamp: &'a str,
+    /// The place of the section's own line.
+    heading: usize,
+    /// The lines of each key, with their places.
+    keys: TextMap<Vec<(usize, &'a Setting)>>,
+}
+
+/// The one literal that a save's lines for a key amount to.
+fn literal_of(lines: &[(usize, &Setting)], property: Option<&Property>) -> String {
+    let text = |line: &Setting| match property {
+        Some(property) => line.literal(property.ty()).into_owned(),
+        None => line.value.clone(),
+    };
+    match lines {
+        [.., (_, last)] if last.operator == Operator::Set => text(last),
+        _ => {
+            let adds =
+                |line: &&Setting| matches!(line.operator, Operator::Add | Operator::AddUnique);
+            let items: Vec<_> = lines.iter().map(|line| line.1).filter(adds).map(text).collect();
+            format!("({})", items.join(","))
+        }
+    }
+}
+
+fn field<'v>(values: &'v Value, property: &Property) -> Option<ValueRef<'v>> {
+    values.as_ref().as_struct()?.get(property)
+}
+
+/// The place of a line, and the lines that take its place.
+type Rewrite = (usize, Vec<String>);
+
+impl Applier<'_> {
+    /// Brings the saved lines of `file` up to the present versions of their classes.
+    pub(super) fn migrate(&mut self, file: &mut File) -> Result<()> {
+        let (mut groups, mut heading) = (TextMap::default(), 0);
+        for (place, (title, line)) in file.ini.in_sections().enumerate() {
+            match &line.content {
+                Content::Section(_) => heading = place,
+                Content::Setting(setting @ Setting { versions: Some(stamp), key, .. }) => {
+                    let first = Group { title, stamp, heading, keys: TextMap::default() };
+                    let group = groups.or_insert(&format!("{title}]{stamp}").to_lowercase(), first);
+                    group.keys.or_insert(&key.to_lowercase(), Vec::new()).push((place, setting));
+                }
+                _ => {}
+            }
+        }
+        let mut rewrites = Vec::new();
+        for group in groups.values() {
+            let Ok((class, _)) = owner_of(&self.loader, group.title) else { continue };
+            if file_name(class).is_some_and(|name| name.eq_ignore_ascii_case(&file.name)) {
+                let mark = self.loader.notes.mark();
+                let done = self.migrate_group(file, class, group, &mut rewrites);
+                let line = line_start(file.ini.lines[group.keys.values()[0][0].0].number);
+                let done = self.loader.notes.locate(mark, done, |error| file.blame(error.at(line)));
+                self.faults.extend(done.err());
+            }
+        }
+        drop(groups);
+        file.ini.rewrite(rewrites)
+    }
+
+    fn older(&mut self, class: &'static Class, stamp: &str) -> Result<Vec<Older>> {
+        let mut older = self.loader.older_levels(class, &versions_of(stamp))?;
+        older.retain(|(level, _)| level.hook.is_some());
+        Ok(older)
+    }
+
+    fn migrate_group(
+        &mut self,
+        file: &File,
+        class: &'static Class,
+        group: &Group<'_>,
+        rewrites: &mut Vec<Rewrite>,
+    ) -> Result<()> {
+        let older = self.older(class, group.stamp)?;
+        if older.is_empty() {
+            return Ok(());
+        }
+        let keys = group.keys.values();
+        let properties: Vec<_> =
+            keys.iter().map(|lines| property_for(&self.loader, class, &lines[0].1.key)).collect();
+        let texts: Vec<_> =
+            keys.iter().zip(&properties).map(|it| literal_of(it.0, *it.1)).collect();
+        let saved: Fields<'_> = (keys.iter().zip(&texts))
+            .map(|(lines, text)| ((&*lines[0].1.key).into(), Node::Unread(Unread::Literal(text))))
+            .collect();
+
+        self.loader.text.is_saved = true;
+        let (mut values, mut fits) = (Value::default_of(class.ty()), Vec::new());
+        for ((_, node), property) in saved.iter().zip(&properties) {
+            let notes = self.loader.aside(&mut |loader| {
+                let into = property.and_then(|it| values.as_mut().as_struct()?.get(it));
+                into.map_or(Ok(()), |into| loader.assign(node, into).map(drop))
+            })?;
+            fits.push(!notes.has_losses());
+        }
+        let before = values.clone();
+        let was_read = self.loader.run_hooks(&older, &saved, values.as_mut())?;
+
+        let (stamp, graph) = (stamp(class), &self.graph);
+        let is_changed = |property| field(&values, property) != field(&before, property);
+        let lines_of = |key: &str, property| {
+            lines_for(graph, key, field(&values, property).expect("the class has it"), &stamp)
+        };
+        for (index, lines) in keys.iter().enumerate() {
+            let new = match properties[index] {
+                Some(it) if is_changed(it) || was_read[index] && !fits[index] => {
+                    Some(lines_of(&lines[0].1.key, it)?)
+                }
+                None if was_read[index] => Some(Vec::new()),
+                _ => None,
+            };
+            let is_replaced = new.is_some();
+            let mut new = new.unwrap_or_default();
+            for &(place, setting) in lines {
+                let comment = setting.comment.trim();
+                let mut text = std::mem::take(&mut new);
+                if !is_replaced {
+                    text.push(file.ini.lines[place].raw.trim_end().replace(group.stamp, &stamp));
+                } else if !comment.is_empty() {
+                    text.push(comment.to_owned());
+                }
+                rewrites.push((place, text));
+            }
+        }
+        // What the hook did with no saved value to go on, it did to the present defaults.
+        for property in config_properties(class).filter(|_| was_read.contains(&true)) {
+            let is_stated = properties.iter().flatten().any(|it| it.name() == property.name());
+            if is_changed(property) && !is_stated {
+                // First in the section, so that a line which states the property outright wins.
+                let heading = file.ini.lines[group.heading].raw.trim_end().to_owned();
+                let lines = lines_of(property.name(), property)?;
+                match rewrites.iter_mut().find(|(place, _)| *place == group.heading) {
+                    Some((_, known)) => known.extend(lines),
+                    None => rewrites.push((group.heading, [vec![heading], lines].concat())),
+                }
+            }
+        }
+        Ok(())
+    }
+}
