@@ -1,8 +1,7 @@
 //! The mounted packages: loading them, making assets, and saving.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::hash::{DefaultHasher, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -33,11 +32,9 @@ impl GcObject for Keeper {
     }
 }
 
-/// A file as it was last loaded or saved. The heap guards a file only against its own package, and
-/// not against being removed or given to another.
+/// A file as it was last loaded or saved.
 struct KnownFile {
     package: ObjectPtr<Package>,
-    checksum: Option<u64>,
     has_losses: bool,
 }
 
@@ -45,8 +42,6 @@ pub(super) struct Project {
     keeper: Arc<Keeper>,
     waiting: VecDeque<Name>,
     open: BTreeSet<ObjectPtr<Package>>,
-    /// The editor made these, so to undo that and save may remove their files.
-    created: BTreeSet<ObjectPtr<Package>>,
     /// By the name that the package had then.
     files: BTreeMap<Name, KnownFile>,
     /// The packages that could not be loaded, and the mounts that could not be listed.
@@ -68,8 +63,8 @@ fn is_mounted(heap: &Heap, package: Name) -> bool {
 
 impl Project {
     pub(super) fn new(heap: &mut Heap) -> Self {
-        let (keeper, waiting, open, created, files, failures) = Default::default();
-        let mut project = Self { keeper, waiting, open, created, files, failures };
+        let (keeper, waiting, open, files, failures) = Default::default();
+        let mut project = Self { keeper, waiting, open, files, failures };
         heap.add_gc_object(&project.keeper);
         project.scan(heap);
         project
@@ -121,8 +116,7 @@ impl Project {
     fn note_file(&mut self, heap: &Heap, package: ObjectPtr<Package>) {
         let Some(report) = heap.load_report(package) else { return };
         let name = heap.name_of(package);
-        let checksum = heap.package_file(name.as_str()).ok().and_then(|file| checksum(&file));
-        self.files.insert(name, KnownFile { package, checksum, has_losses: report.has_losses() });
+        self.files.insert(name, KnownFile { package, has_losses: report.has_losses() });
         self.failures.retain(|&(failed, _)| failed != name);
     }
 
@@ -160,10 +154,7 @@ impl Project {
 
     /// The names of files whose packages have been renamed, or were new and have been undone.
     fn outdated_files(&self, heap: &Heap) -> Vec<Name> {
-        let is_left = |name, package| match heap.is_valid(package) {
-            true => heap.name_of(package) != name,
-            false => self.created.contains(&package),
-        };
+        let is_left = |name, package| !heap.is_valid(package) || heap.name_of(package) != name;
         let left = self.files.iter().filter(|&(&name, file)| is_left(name, file.package));
         let names = left.map(|(&name, _)| name);
         names.filter(|name| heap.find::<Package>(name.as_str()).is_none()).collect()
@@ -179,93 +170,33 @@ impl Project {
         lines
     }
 
-    /// Saves every dirty package, and returns the errors. Of the files that hold something that the
-    /// editor does not have, it replaces or removes only those in `given_up`.
+    /// Saves all that has changed or nothing, and returns the errors. Of the files that hold
+    /// something that the editor does not have, it replaces or removes only those in `given_up`.
     pub(super) fn save(&mut self, heap: &mut Heap, given_up: &[PathBuf]) -> Vec<Error> {
-        let dirty = self.packages(heap).filter(|&it| heap.is_dirty(it));
-        let (heirs, others): (Vec<_>, Vec<_>) = dirty.partition(|&it| self.is_heir(heap, it));
-        let mut errors = Vec::from_iter(
-            others.into_iter().filter_map(|it| self.write(heap, it, given_up).err()),
-        );
-        // An old file goes only once all that replaces it is safe.
-        if errors.is_empty() {
-            let old = heirs.iter().map(|&it| heap.name_of(it)).chain(self.outdated_files(heap));
-            errors.extend(old.filter_map(|name| self.check_may_go(heap, name, given_up).err()));
+        let options =
+            given_up.iter().fold(SaveOptions::new(Format::Json), SaveOptions::overwrite_file);
+        if let Err(error) = heap.save_dirty_packages_with(&options) {
+            return vec![self.reword(heap, error)];
         }
-        if errors.is_empty() {
-            errors.extend(heirs.into_iter().filter_map(|it| self.write(heap, it, given_up).err()));
-        }
-        if errors.is_empty() {
-            let outdated = self.outdated_files(heap).into_iter();
-            errors.extend(outdated.filter_map(|name| self.remove(heap, name).err()));
-        }
-        errors
+        self.files.clear();
+        Vec::from_iter(self.packages(heap)).into_iter().for_each(|it| self.note_file(heap, it));
+        Vec::new()
     }
 
-    /// Whether the file of its name is still that of another package.
-    fn is_heir(&self, heap: &Heap, package: ObjectPtr<Package>) -> bool {
-        self.files.get(&heap.name_of(package)).is_some_and(|file| file.package != package)
-    }
-
-    /// An heir's file must have passed [`Self::check_may_go`].
-    fn write(
-        &mut self,
-        heap: &mut Heap,
-        package: ObjectPtr<Package>,
-        given_up: &[PathBuf],
-    ) -> Result<()> {
-        let name = heap.name_of(package);
-        let file = heap.package_file(name.as_str())?;
-        let mut options = SaveOptions::new(heap.package_format(package).unwrap_or(Format::Json));
-        if given_up.contains(&file) || self.is_heir(heap, package) {
-            options = options.overwrite();
-        }
-        // The heap's refusal is worded for a programmer.
-        heap.save_package_with(package, &options).map_err(|error| match error.kind() {
-            ErrorKind::DataLoss => self.check_nothing_lost(name, &file).err().unwrap_or(error),
-            _ => error,
-        })?;
-        self.note_file(heap, package);
-        Ok(())
-    }
-
-    fn remove(&mut self, heap: &Heap, name: Name) -> Result<()> {
-        let file = heap.package_file(name.as_str())?;
-        if let Err(error) = std::fs::remove_file(&file)
-            && error.kind() != std::io::ErrorKind::NotFound
-        {
-            return Err(Error::from(error).context("cannot remove the old file").in_file(file));
-        }
-        self.files.remove(&name);
-        Ok(())
-    }
-
-    /// Checks that a file that its package has left may be removed or replaced.
-    fn check_may_go(&self, heap: &Heap, name: Name, given_up: &[PathBuf]) -> Result<()> {
-        let file = heap.package_file(name.as_str())?;
-        match file.metadata() {
-            // Removing it would succeed, but version control marks files so to protect them.
-            Ok(it) if it.permissions().readonly() => {
-                Err(Error::new(ErrorKind::Io, "the old file is read-only, so it stays")
-                    .in_file(file))
-            }
-            Ok(_) if !given_up.contains(&file) => self.check_nothing_lost(name, &file),
-            _ => Ok(()),
-        }
-    }
-
-    fn check_nothing_lost(&self, name: Name, file: &Path) -> Result<()> {
-        let why = match self.files.get(&name) {
+    /// The heap's refusal is worded for a programmer.
+    fn reword(&self, heap: &Heap, error: Error) -> Error {
+        let Some(file) = error.file().filter(|_| error.kind() == ErrorKind::DataLoss) else {
+            return error;
+        };
+        let is_file = |name: &Name| heap.package_file(name.as_str()).is_ok_and(|it| it == file);
+        let why = match self.files.iter().find(|(name, _)| is_file(name)) {
             None => "the editor has not loaded this file, and saving would replace it",
-            Some(known) if known.checksum != checksum(file) => {
-                "this file has changed on disk, and saving would lose those changes"
-            }
-            Some(known) if known.has_losses => {
+            Some((_, known)) if known.has_losses => {
                 "some of this file could not be loaded, and saving would lose that part"
             }
-            Some(_) => return Ok(()),
+            Some(_) => "this file has changed on disk, and saving would lose those changes",
         };
-        Err(Error::new(ErrorKind::DataLoss, why).in_file(file))
+        Error::new(ErrorKind::DataLoss, why).in_file(file)
     }
 
     /// A file that is not loaded must not be replaced by a new package of the same name.
@@ -303,11 +234,10 @@ impl Project {
                 Blank::CopyOf(source) => heap.duplicate(source, package)?,
             };
             heap.rename(asset, name)?;
-            heap[package].assets.push(asset);
+            heap[package].assets = vec![asset];
             Ok((package, asset))
         })?;
         self.keep(heap, package);
-        self.created.insert(package);
         Ok(asset)
     }
 
@@ -325,10 +255,4 @@ impl Project {
         }
         heap.rename_asset(asset, name)
     }
-}
-
-fn checksum(file: &Path) -> Option<u64> {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&std::fs::read(file).ok()?);
-    Some(hasher.finish())
 }

@@ -124,8 +124,10 @@ fn insisting_covers_only_the_files_that_were_named() {
     ui.click("Save");
     assert!(ui.reads("has not loaded") && text_of(&folder, "Stall") == stall);
     ui.click("Save anyway");
-    assert!(ui.reads("Rope.uobj") && text_of(&folder, "Stall") != stall);
+    assert!(ui.reads("Rope.uobj") && text_of(&folder, "Stall") == stall);
     assert_eq!(text_of(&folder, "Rope"), rope);
+    ui.click("Save anyway");
+    assert!(text_of(&folder, "Stall") != stall && text_of(&folder, "Rope").is_none());
 }
 
 #[test]

@@ -54,6 +54,11 @@ impl Stamp {
         Self { len: bytes.len() as u64, modified, checksum }
     }
 
+    /// The length and the checksum in one number.
+    pub(super) fn checksum(self) -> u64 {
+        self.len << 32 | u64::from(self.checksum)
+    }
+
     /// Whether the file now holds other bytes. One that is gone or unreadable has not changed.
     pub(super) fn has_changed(&mut self, path: &Path) -> bool {
         let Ok(now) = fs::metadata(path) else { return false };
@@ -197,7 +202,7 @@ pub(super) fn sync_folder(folder: &Path) {
 }
 
 /// The caller holds the lock of the folder.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (permissions, new) = (check_writable(path)?, folder_of(path).join(TEMPORARY));
     drop(fs::remove_file(&new));
     create_synced(&new, bytes, permissions)
@@ -231,7 +236,7 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// If saving or writing fails; or if a package was loaded from this file with losses, and the
+    /// If saving or writing fails; or if this heap has loaded this file with losses, and the
     /// options do not say to [`overwrite`](SaveOptions::overwrite) it.
     pub fn save_file(
         &self,
@@ -239,22 +244,17 @@ impl Heap {
         path: impl AsRef<Path>,
         options: impl Into<SaveOptions>,
     ) -> Result<()> {
-        self.save_to(object.into(), path.as_ref(), &options.into()).map(drop)
+        self.save_to(object.into(), path.as_ref(), &options.into())
     }
 
-    pub(super) fn save_to(
-        &self,
-        object: ObjectId,
-        path: &Path,
-        options: &SaveOptions,
-    ) -> Result<Stamp> {
-        if !options.overwrite {
+    fn save_to(&self, object: ObjectId, path: &Path, options: &SaveOptions) -> Result<()> {
+        if !(options.overwrite || options.names_file(path)) {
             self.check_no_losses(path)?;
         }
         let bytes = self.save_with(object, options).map_err(|error| error.in_file(path))?;
         write_file(path, &bytes)?;
         self.forget_losses(path);
-        Ok(Stamp::new(&bytes, None))
+        Ok(())
     }
 
     /// Loads a fresh copy of the object in a file of any format.
@@ -279,9 +279,7 @@ impl Heap {
         let path = path.as_ref();
         let bytes = read(path, options.limits)?;
         let loaded = self.load_with::<T>(&bytes, options).map_err(|error| error.in_file(path))?;
-        if self.is_package(loaded.root.id()) {
-            self.record_losses(path, &loaded.report);
-        }
+        self.record_losses(path, &loaded.report);
         Ok(loaded)
     }
 }

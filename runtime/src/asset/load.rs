@@ -3,17 +3,18 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::PACKAGE_EXTENSION;
+use super::contents::Contents;
 use super::file::{Observer, read_observed};
-use super::ledger::{Ledger, Origin};
+use super::ledger::{Entry, Ledger, Origin};
 use super::mount::Mounts;
-use crate::compact::TextMap;
+use crate::compact::{TextKeys, TextMap};
 use crate::heap::{Heap, Package, check_package_name};
 use crate::name::lookup;
 use crate::reflect::{
     Class, ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf, UClass, registry,
 };
 use crate::serial::stage::package_part;
-use crate::serial::{Archive, Limits, LoadOptions, Loaded, Report, Resolver};
+use crate::serial::{Archive, Limits, LoadOptions, Loaded, Redirects, Report, Resolver};
 use crate::{Error, ErrorKind, Name, Result};
 
 /// A package's file, read and checked.
@@ -24,7 +25,7 @@ pub(super) struct Opened {
 }
 
 /// Reads the package `name`, or gives `None` if it has no file. It needs no heap.
-pub(super) fn open(
+fn open(
     mounts: &Mounts,
     name: &str,
     limits: Limits,
@@ -39,8 +40,41 @@ pub(super) fn open(
     }
     let (bytes, stamp) = read_observed(&path, limits, observer)?;
     let archive = Archive::parse(bytes, limits).map_err(|error| error.in_file(&path))?;
-    let origin = Origin { path, stamp, format: archive.format() };
+    let origin = Origin { name: name.into(), path, stamp, format: archive.format() };
     Ok(Some(Opened { archive: Arc::new(archive), origin }))
+}
+
+/// Reads the packages `pending` and all that they import, with no save in between. They come by
+/// lower-case name. One that cannot be read is left out, for the load that needs it to report.
+pub(super) fn read_ahead(
+    mounts: &Mounts,
+    mut pending: Vec<String>,
+    (redirects, limits): (&Redirects, Limits),
+    is_resident: &dyn Fn(&str) -> bool,
+    observer: &dyn Observer,
+) -> Result<TextMap<Opened>> {
+    let _locks = mounts.lock_for_reading()?;
+    let (mut files, mut seen) = (TextMap::default(), TextKeys::default());
+    while let Some(name) = pending.pop() {
+        observer.advance(0)?;
+        let key = name.to_lowercase();
+        if seen.insert(&key).1
+            && let Ok(Some(opened)) = open(mounts, &name, limits, observer)
+        {
+            let paths = opened.archive.imports().map(|path| redirects.object_path(path));
+            let names = paths.map(|path| package_part(&path).to_owned());
+            pending.extend(names.filter(|name| !is_resident(name)));
+            files.insert(&key, opened);
+        }
+    }
+    Ok(files)
+}
+
+impl Opened {
+    pub(super) fn is_outdated(&self) -> bool {
+        let Origin { path, mut stamp, .. } = self.origin.clone();
+        stamp.has_changed(&path)
+    }
 }
 
 /// Serves packages from the heap's mounts, or from what was read ahead.
@@ -58,6 +92,14 @@ impl Disk {
         Self { limits, read_ahead, origins: Mutex::default() }
     }
 
+    /// Reads the packages `names`, and those of their imports that the heap lacks.
+    fn with(heap: &Heap, names: Vec<String>, options: &LoadOptions) -> Result<Self> {
+        let rules = (&*heap.redirects_for(options), options.limits);
+        let is_resident = |name: &str| heap.find::<Package>(name).is_some();
+        let files = read_ahead(&Mounts::of(heap), names, rules, &is_resident, &())?;
+        Ok(Self::new(options.limits, files))
+    }
+
     fn origins(&self) -> MutexGuard<'_, TextMap<Option<Origin>>> {
         self.origins.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -66,13 +108,14 @@ impl Disk {
 impl Resolver for Disk {
     fn open(&self, heap: &Heap, package: &str) -> Result<Option<Arc<Archive<'static>>>> {
         let ahead = self.read_ahead.get(&package.to_lowercase()).cloned();
-        // The request may have lain unpolled while the file was saved again.
-        let ahead =
-            ahead.and_then(|mut it| (!it.origin.stamp.has_changed(&it.origin.path)).then_some(it));
-        let opened = ahead.map_or_else(
-            || open(&Mounts::of(heap), package, self.limits, &()),
-            |it| Ok(Some(it)),
-        )?;
+        let opened = match ahead {
+            None => {
+                let mounts = Mounts::of(heap);
+                let _locks = mounts.lock_for_reading()?;
+                open(&mounts, package, self.limits, &())?
+            }
+            ahead => ahead,
+        };
         Ok(opened.map(|Opened { archive, origin }| {
             self.origins().insert(&package.to_lowercase(), Some(origin));
             archive
@@ -83,7 +126,8 @@ impl Resolver for Disk {
         let origin = self.origins().get_mut(&name.to_lowercase()).and_then(Option::take);
         if let Some(origin) = origin {
             heap.record_losses(&origin.path, report);
-            heap.record_clean(package, origin, report.clone());
+            let entry = Entry { origin, report: report.clone() };
+            heap.record_clean(package, entry, Contents::of(heap, package));
             heap.keep_package_outside_undo(package);
         }
     }
@@ -156,6 +200,14 @@ impl Heap {
         options: &LoadOptions,
         disk: &Disk,
     ) -> Result<Loaded<Package>> {
+        let fresh;
+        let disk = match disk.read_ahead.get(&name.to_lowercase()) {
+            Some(_) => disk,
+            None => {
+                fresh = Disk::with(self, vec![name.to_owned()], options)?;
+                &fresh
+            }
+        };
         let archive = disk.open(self, name)?.ok_or_else(|| self.no_such_package(name))?;
         let path = self.package_file(name)?;
         // Deferred, so that no collection can come between the load and its record.
@@ -176,10 +228,13 @@ impl Heap {
             Ok(path) => path,
             Err(error) => return error,
         };
-        let known = name.rsplit_once('/').and_then(|(folder, _)| self.list_packages(folder).ok());
-        let hint =
-            lookup::suggest(name, known.unwrap_or_default().iter().map(|name| name.as_str()));
-        Error::new(ErrorKind::NotFound, format!("there is no package `{name}`{hint}")).in_file(path)
+        let error = Error::new(ErrorKind::NotFound, format!("there is no package `{name}`"));
+        let (mounts, name) = (Mounts::of(self), name.to_owned());
+        error.in_file(path).with_hint(move || {
+            let folder = name.rsplit_once('/').map(|(folder, _)| folder);
+            let known = folder.and_then(|folder| mounts.list(folder, PACKAGE_EXTENSION).ok());
+            lookup::suggest(&name, known.unwrap_or_default().iter().map(|name| name.as_str()))
+        })
     }
 
     /// The object at `path`, such as `/Game/Items.Potion`, whose package is loaded if it must be.
@@ -222,9 +277,13 @@ impl Heap {
     ///
     /// If the file cannot be loaded. Then nothing changes.
     pub fn reload_package(&mut self, package: ObjectPtr<Package>) -> Result<Report> {
+        self.reload_from(package, &Disk::default())
+    }
+
+    fn reload_from(&mut self, package: ObjectPtr<Package>, disk: &Disk) -> Result<Report> {
         self.get(package).ok_or_else(|| self.invalid_handle(package.id()))?;
         let options = LoadOptions { reset_missing: true, ..LoadOptions::new() }.existing(package);
-        self.read_package(self.name_of(package).as_str(), &options, &Disk::default())
+        self.read_package(self.name_of(package).as_str(), &options, disk)
             .map(|loaded| loaded.report)
     }
 
@@ -233,13 +292,20 @@ impl Heap {
     /// One that has unsaved changes is left alone, with an error. Files that have not changed cost
     /// one `stat` each, so an editor may call this every second.
     pub fn reload_changed_packages(&mut self) -> Vec<(ObjectPtr<Package>, Result<Report>)> {
+        let locks = Mounts::of(self).lock_for_reading();
         let entries = self.extension_mut::<Ledger>().packages.iter_mut();
         let changed = entries.filter_map(|(&id, entry)| {
             entry.origin.stamp.has_changed(&entry.origin.path).then_some(id)
         });
         let mut changed: Vec<ObjectPtr<Package>> = changed.map(ObjectPtr::from_id).collect();
+        drop(locks);
         changed.retain(|&package| self.is_valid(package));
         self.sort_packages(&mut changed);
+        if changed.is_empty() {
+            return Vec::new();
+        }
+        let names = changed.iter().map(|&package| self.name_of(package).to_string()).collect();
+        let disk = Disk::with(self, names, &LoadOptions::new()).unwrap_or_default();
         let reload = |heap: &mut Self, package| {
             if heap.is_dirty(package) {
                 let message = "its file has changed, but it has unsaved changes too; choose with \
@@ -248,7 +314,7 @@ impl Heap {
                     Error::new(ErrorKind::DataLoss, message).in_object(heap.path_of(package))
                 );
             }
-            heap.reload_package(package)
+            heap.reload_from(package, &disk)
         };
         let results: Vec<_> = self.defer_collection(|heap| {
             changed.into_iter().map(|it| (it, reload(heap, it))).collect()

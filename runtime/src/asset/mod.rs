@@ -1,7 +1,11 @@
 //! Files: mounts, packages on disk, background loading, data tables and config.
 
+mod changes;
 mod config;
+mod contents;
 pub(crate) mod file;
+mod folders;
+mod journal;
 mod ledger;
 pub(crate) mod load;
 mod lock;
@@ -11,6 +15,7 @@ pub(crate) mod rules;
 mod save;
 mod suggest;
 mod table;
+mod transaction;
 
 pub use config::{Config, ConfigLayer};
 pub use file::write_file;

@@ -2,8 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use super::file::{file_error, list_folder};
+use unicode_normalization::UnicodeNormalization;
+
+use super::file::file_error;
+use super::folders::Folders;
+use super::journal::lock_for_reading;
+use super::lock::{FolderLock, real_path};
 use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
@@ -12,9 +18,17 @@ use crate::{Error, ErrorKind, Name, Result};
 /// What the name of a package's file ends in, whatever its format.
 pub const PACKAGE_EXTENSION: &str = "uobj";
 
-/// Each root with its folder, sorted by root.
+#[derive(Clone)]
+struct Mount {
+    root: Name,
+    folder: PathBuf,
+    /// Found out when a package in it first has changes.
+    is_writable: Arc<OnceLock<bool>>,
+}
+
+/// The mounts, sorted by root, and what is known of their folders.
 #[derive(Clone, Default)]
-pub(super) struct Mounts(Vec<(Name, PathBuf)>);
+pub(super) struct Mounts(Arc<Vec<Mount>>, Arc<Folders>);
 
 impl Extension for Mounts {
     const NAME: &'static str = "mounts";
@@ -32,16 +46,17 @@ fn is_same(a: &str, b: &str) -> bool {
     a == b || a.to_lowercase() == b.to_lowercase()
 }
 
-/// The entry `name` of `folder`. Package names ignore case, so this does on every file system.
-fn entry(folder: &Path, name: &str) -> PathBuf {
-    let exact = folder.join(name);
-    if exact.exists() {
-        return exact;
+/// Whether a file can be made in `folder`, or the folder itself if it is missing. Only trying tells.
+fn is_writable(folder: &Path) -> bool {
+    use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+    let Some(folder) = folder.ancestors().find(|it| it.exists()) else { return false };
+    if cfg!(unix) && fs::metadata(folder).is_ok_and(|it| it.permissions().readonly()) {
+        return false;
     }
-    let is_similar = |path: &PathBuf| {
-        path.file_name().and_then(|it| it.to_str()).is_some_and(|it| is_same(it, name))
-    };
-    list_folder(folder).unwrap_or_default().into_iter().find(is_similar).unwrap_or(exact)
+    let probe = folder.join(".uobject-probe");
+    let refusal = fs::File::create_new(&probe).err();
+    drop(fs::remove_file(probe));
+    !refusal.is_some_and(|error| matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem))
 }
 
 /// Checks that no link takes `path` out of `folder`. Its name cannot, since it has no dots.
@@ -60,11 +75,36 @@ impl Mounts {
         heap.extension::<Self>().cloned().unwrap_or_default()
     }
 
-    /// The folder of the deepest mount that `name` is under, and the rest of the name.
-    fn split<'a>(&self, name: &'a str) -> Option<(&Path, Vec<&'a str>)> {
-        let under =
-            self.0.iter().filter_map(|(root, folder)| Some((&**folder, parts_after(name, *root)?)));
+    /// The deepest mount that `name` is under, and the rest of the name.
+    fn split<'a>(&self, name: &'a str) -> Option<(&Mount, Vec<&'a str>)> {
+        let under = self.0.iter().filter_map(|mount| Some((mount, parts_after(name, mount.root)?)));
         under.min_by_key(|(_, rest)| rest.len())
+    }
+
+    /// The mounted folder that `name` is under.
+    pub(super) fn folder(&self, name: &str) -> Result<&Path> {
+        self.split(name).map(|(mount, _)| &*mount.folder).ok_or_else(|| self.unmounted(name))
+    }
+
+    pub(super) fn folders(&self) -> &Folders {
+        &self.1
+    }
+
+    pub(super) fn is_writable(&self, name: &str) -> bool {
+        let mount = self.split(name).map(|(mount, _)| mount);
+        mount.is_some_and(|it| *it.is_writable.get_or_init(|| is_writable(&it.folder)))
+    }
+
+    /// Holds off saves, so that the files that are read meanwhile belong together.
+    pub(super) fn lock_for_reading(&self) -> Result<Vec<FolderLock>> {
+        let mut roots = Vec::from_iter(self.0.iter().map(|mount| real_path(&mount.folder)));
+        roots.shared_sort();
+        roots.dedup();
+        lock_for_reading(&roots)
+    }
+
+    fn subfolder(&self, mount: &Mount, parts: &[&str]) -> PathBuf {
+        parts.iter().fold(mount.folder.clone(), |folder, part| self.1.entry(&folder, part))
     }
 
     pub(super) fn covers(&self, name: &str) -> bool {
@@ -73,8 +113,7 @@ impl Mounts {
 
     fn unmounted(&self, name: &str) -> Error {
         let root = name.split('/').nth(1).unwrap_or_default();
-        let hint =
-            lookup::suggest(&format!("/{root}"), self.0.iter().map(|(root, _)| root.as_str()));
+        let hint = lookup::suggest(&format!("/{root}"), self.0.iter().map(|it| it.root.as_str()));
         let message =
             format!("`{name}` is under no mount; call `heap.mount(\"/{root}\", folder)`{hint}");
         Error::new(ErrorKind::NotFound, message)
@@ -89,9 +128,8 @@ impl Mounts {
                 format!("`{name}` is a mount; name a package in it, such as `{name}/Items`");
             return Err(Error::new(ErrorKind::InvalidName, message));
         };
-        let folder = folders.iter().fold(mount.to_owned(), |folder, part| entry(&folder, part));
-        let path = entry(&folder, &format!("{last}.{extension}"));
-        check_stays_inside(&path, mount).map(|()| path)
+        let path = self.1.entry(&self.subfolder(mount, folders), &format!("{last}.{extension}"));
+        check_stays_inside(&path, &mount.folder).map(|()| path)
     }
 
     /// The names of the files with `extension` under `root`, sorted.
@@ -100,19 +138,17 @@ impl Mounts {
         let deeper = self
             .0
             .iter()
-            .filter(|(at, _)| parts_after(at.as_str(), root).is_some_and(|rest| !rest.is_empty()));
+            .filter(|it| parts_after(it.root.as_str(), root).is_some_and(|rest| !rest.is_empty()));
         let mut pending: Vec<_> =
-            deeper.map(|(at, folder)| (at.to_string(), folder.clone())).collect();
+            deeper.map(|it| (it.root.to_string(), it.folder.clone())).collect();
         match self.split(root.as_str()) {
             Some((mount, parts)) => {
-                pending.push((
-                    root.to_string(),
-                    parts.iter().fold(mount.to_owned(), |at, part| entry(&at, part)),
-                ));
+                pending.push((root.to_string(), self.subfolder(mount, &parts)));
             }
             None if pending.is_empty() => return Err(self.unmounted(root.as_str())),
             None => {}
         }
+        let _locks = self.lock_for_reading()?;
         let (suffix, mut names) = (format!(".{extension}"), Vec::new());
         while let Some((prefix, folder)) = pending.pop() {
             let failed = |error| file_error(error, "list the folder", &folder);
@@ -122,7 +158,7 @@ impl Mounts {
             };
             for entry in entries {
                 let entry = entry.map_err(failed)?;
-                let name = format!("{prefix}/{}", entry.file_name().to_string_lossy());
+                let name = format!("{prefix}/{}", entry.file_name().to_string_lossy().nfc());
                 // Links to folders are not followed, so this ends.
                 if entry.file_type().map_err(failed)?.is_dir() {
                     pending.push((name, entry.path()));
@@ -163,24 +199,28 @@ impl Heap {
         let folder = std::path::absolute(folder)
             .map_err(|error| file_error(error, "mount the folder", folder))?;
         self.unmount(root.as_str());
-        let mounts = &mut self.extension_mut::<Mounts>().0;
-        mounts.insert(mounts.partition_point(|(known, _)| *known < root), (root, folder));
-        self.set_resolver(std::sync::Arc::new(super::load::Disk::default()));
+        let mounts = Arc::make_mut(&mut self.extension_mut::<Mounts>().0);
+        let mount = Mount { root, folder, is_writable: Arc::default() };
+        mounts.insert(mounts.partition_point(|known| known.root < root), mount);
+        self.set_resolver(Arc::new(super::load::Disk::default()));
+        // This rolls back a save that was killed. If it cannot, each load says why.
+        drop(Mounts::of(self).lock_for_reading());
         Ok(())
     }
 
     /// Removes a mount, and tells whether there was one. Packages that are loaded stay.
     pub fn unmount(&mut self, root: &str) -> bool {
-        let mounts = &mut self.extension_mut::<Mounts>().0;
+        self.mounts_changed();
+        let mounts = Arc::make_mut(&mut self.extension_mut::<Mounts>().0);
         let root = root.strip_suffix('/').unwrap_or(root);
-        let place = mounts.iter().position(|(known, _)| *known == root);
+        let place = mounts.iter().position(|known| known.root == root);
         place.map(|place| mounts.remove(place)).is_some()
     }
 
     /// Each mounted root with its folder, sorted.
     pub fn mounts(&self) -> impl Iterator<Item = (Name, &Path)> {
-        let mounts = self.extension::<Mounts>().map_or(&[][..], |mounts| &mounts.0);
-        mounts.iter().map(|(root, folder)| (*root, &**folder))
+        let mounts = self.extension::<Mounts>().map_or(&[][..], |mounts| &mounts.0[..]);
+        mounts.iter().map(|mount| (mount.root, &*mount.folder))
     }
 
     /// The file of the package `name`, which need not exist.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::file::Observer;
-use super::load::{Disk, Opened, open};
+use super::load::{Disk, Opened, read_ahead};
 use super::mount::Mounts;
 use crate::compact::{TextKeys, TextMap};
 use crate::heap::{Extension, Heap, Package};
@@ -53,30 +53,19 @@ struct Job {
     package: String,
     mounts: Mounts,
     redirects: Arc<Redirects>,
-    /// The packages that are resident or have been asked for, in lower case.
+    /// The packages that are resident, in lower case.
     known: TextKeys,
     progress: Arc<Progress>,
 }
 
 impl Job {
-    fn read(&mut self) -> Files {
-        let (mut files, mut pending) = (TextMap::default(), vec![self.package.clone()]);
-        while let Some(name) = pending.pop() {
-            self.progress.advance(0)?;
-            let key = name.to_lowercase();
-            if self.known.insert(&key).1
-                && let Some(opened) = open(&self.mounts, &name, Limits::new(), &*self.progress)?
-            {
-                for path in opened.archive.imports() {
-                    pending.push(package_part(&self.redirects.object_path(path)).to_owned());
-                }
-                files.insert(&key, opened);
-            }
-        }
-        Ok(files)
+    fn read(&self) -> Files {
+        let (first, rules) = (vec![self.package.clone()], (&*self.redirects, Limits::new()));
+        let is_resident = |name: &str| self.known.get(&name.to_lowercase()).is_some();
+        read_ahead(&self.mounts, first, rules, &is_resident, &*self.progress)
     }
 
-    fn run(mut self) {
+    fn run(self) {
         // After a panic the caller reads the files itself, and so meets it on its own thread.
         let files = catch_unwind(AssertUnwindSafe(|| self.read()));
         *lock(&self.progress.files) = Some(files.unwrap_or_else(|_| Ok(TextMap::default())));
@@ -166,6 +155,9 @@ struct Request {
 impl Request {
     fn finish(&mut self, heap: &mut Heap, files: Files) {
         let loaded = files.and_then(|files| {
+            // The request may have lain unpolled while files were saved again.
+            let is_outdated = files.values().iter().any(Opened::is_outdated);
+            let files = if is_outdated { TextMap::default() } else { files };
             heap.load_object_from(&self.path, self.class, &Disk::new(Limits::new(), files))
         });
         self.result =
@@ -179,6 +171,8 @@ impl Request {
                 files = self.progress.has_files.wait(files).unwrap_or_else(PoisonError::into_inner);
             }
             let read = files.take()?;
+            // If a hook panics, the next call reads the files itself.
+            *files = Some(Ok(TextMap::default()));
             drop(files);
             self.finish(heap, read);
         }

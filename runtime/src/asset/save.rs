@@ -1,16 +1,153 @@
 //! Saving packages to their mounts.
 
-use super::ledger::{Ledger, Origin};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use super::PACKAGE_EXTENSION;
+use super::contents::Contents;
+use super::file::Stamp;
+use super::folders::fold;
+use super::ledger::{Entry, Ledger, Origin};
+use super::mount::Mounts;
+use super::transaction::{Change, Transaction};
+use crate::compact::SharedSort;
 use crate::heap::{Heap, ObjectFlags, Package};
-use crate::reflect::ObjectPtr;
+use crate::reflect::{Object, ObjectId, ObjectPtr};
 use crate::serial::{Format, Report, SaveOptions};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Name, Result};
+
+/// The packages of one save.
+#[derive(Default)]
+struct Plan {
+    packages: BTreeMap<Name, (ObjectId, Contents)>,
+    /// Imports that have still to be found a place in their own packages' files.
+    pending: Vec<ObjectId>,
+    /// The `assets` of each package before the plan changed them.
+    old_assets: HashMap<ObjectId, Vec<ObjectPtr<Object>>>,
+}
+
+impl Plan {
+    fn include(&mut self, heap: &mut Heap, package: ObjectId) -> Result<()> {
+        let name = heap.name_of(package);
+        if self.packages.contains_key(&name) {
+            return Ok(());
+        }
+        heap.check_is_savable(package)?;
+        Mounts::of(heap).folder(name.as_str())?;
+        let contents = Contents::of(heap, package);
+        // The file must go on holding what other files import from it.
+        let mut imported = heap.imported_members(package);
+        imported.retain(|id| !contents.members.contains_key(id));
+        imported.shared_sort_by_key(|&id| heap.name_of(id));
+        self.pending.extend(contents.imports.iter().copied().chain(imported).rev());
+        self.packages.insert(name, (package, contents));
+
+        // A program may have listed what `duplicate` had listed already.
+        let mut seen = foldhash::HashSet::default();
+        let mut assets = heap[ObjectPtr::<Package>::from_id(package)].assets.clone();
+        let count = assets.len();
+        assets.retain(|asset| asset.is_null() || seen.insert(asset.id()));
+        if assets.len() < count {
+            *self.assets_mut(heap, package) = assets;
+        }
+        Ok(())
+    }
+
+    fn assets_mut<'h>(
+        &mut self,
+        heap: &'h mut Heap,
+        package: ObjectId,
+    ) -> &'h mut Vec<ObjectPtr<Object>> {
+        let assets = &mut heap[ObjectPtr::<Package>::from_id(package)].assets;
+        self.old_assets.entry(package).or_insert_with(|| assets.clone());
+        assets
+    }
+
+    /// Adds packages, and lists objects in them, until every import would load.
+    fn complete(&mut self, heap: &mut Heap, options: &SaveOptions) -> Result<()> {
+        while let Some(import) = self.pending.pop() {
+            let package = heap.package_id(import);
+            let name = heap.name_of(package);
+            if self.packages.get(&name).is_none_or(|it| it.0 != package) {
+                let is_savable = heap.is_valid(package) && Mounts::of(heap).covers(name.as_str());
+                if heap.is_on_disk(import) || options.overwrite && !is_savable {
+                    continue;
+                }
+                if !is_savable {
+                    let message = format!(
+                        "this object is imported, but `{name}` is deleted or under no mount, so the \
+                         reference would load as null; mount it, clear the reference, or insist \
+                         with `SaveOptions::overwrite`"
+                    );
+                    let error = Error::new(ErrorKind::DataLoss, message);
+                    return Err(error.in_object(heap.path_of(import)));
+                }
+                self.include(heap, package)?;
+            }
+            let (_, contents) = self.packages.get_mut(&name).expect("it has been included");
+            if !contents.members.contains_key(&import) {
+                let known = contents.imports.len();
+                contents.add(heap, package, import);
+                self.pending.extend(&contents.imports[known..]);
+                self.assets_mut(heap, package).push(import.into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A file that a save writes or removes.
+struct Target {
+    name: Name,
+    path: PathBuf,
+    /// What it was like when this heap last read or wrote it.
+    known: Option<Stamp>,
+    overwrites: bool,
+    /// `None` for a removal.
+    written: Option<(ObjectId, Format, Vec<u8>)>,
+}
+
+impl Target {
+    fn check(&self, heap: &Heap, options: &SaveOptions) -> Result<()> {
+        let conflict = match self.known {
+            _ if self.overwrites || options.names_file(&self.path) => return Ok(()),
+            Some(mut stamp) => stamp.has_changed(&self.path).then_some(
+                "something else has changed this file since it was loaded; reload the package",
+            ),
+            None => self.path.is_file().then_some(
+                "this file exists, and the package was not loaded from it; use `load_package` in \
+                 place of `new_package`",
+            ),
+        };
+        let Some(conflict) = conflict else { return heap.check_no_losses(&self.path) };
+        let message = format!("{conflict}, or insist with `SaveOptions::overwrite`");
+        Err(Error::new(ErrorKind::DataLoss, message).in_file(&self.path))
+    }
+}
+
+/// Gives each target the path of its file. Folders that do not exist yet get one spelling.
+fn find_files(mounts: &Mounts, targets: &mut [Target]) -> Result<()> {
+    let mut spellings = HashMap::<String, PathBuf>::default();
+    for target in targets {
+        let path = mounts.file(target.name.as_str(), PACKAGE_EXTENSION)?;
+        let existing = path.ancestors().find(|it| it.exists()).unwrap_or(&path);
+        let new_parts = path.iter().skip(existing.iter().count());
+        target.path = new_parts.fold(existing.to_owned(), |folder, part| {
+            let path = folder.join(part);
+            spellings.entry(fold(&path.to_string_lossy())).or_insert(path).clone()
+        });
+    }
+    Ok(())
+}
 
 impl Heap {
     /// Writes a package to its mount, in the format that it had, or else in binary.
     ///
     /// The file holds the package's `assets` and all that they reach, except that objects in other
-    /// packages go by path.
+    /// packages go by path. If such an object is not in its own package's file under that path, that
+    /// package is saved too, all or none, and lists the object if nothing else there reaches it.
     ///
     /// # Errors
     ///
@@ -26,51 +163,195 @@ impl Heap {
         self.ledger_entry(package.id()).map(|entry| entry.origin.format)
     }
 
-    /// [`save_package`](Self::save_package), with options.
+    /// [`save_package`](Self::save_package), with options. Packages that are saved along with it take
+    /// only the limits from them, and the format if they have none yet.
     ///
     /// # Errors
     ///
     /// If the package is under no mount, or saving or writing fails. Unless the options say to
     /// [`overwrite`](SaveOptions::overwrite), also if there is a file that the package was not
-    /// loaded from, that loaded with losses, or that has changed since. The old file stays whole.
+    /// loaded from, that loaded with losses, or that has changed since; or if it imports from a
+    /// package that cannot be saved. No file has changed then.
     pub fn save_package_with(
         &mut self,
         package: ObjectPtr<Package>,
         options: &SaveOptions,
     ) -> Result<()> {
-        let id = package.id();
-        self.get(package).ok_or_else(|| self.invalid_handle(id))?;
-        let refuse = |message: &str| {
-            Err(Error::new(ErrorKind::NotAllowed, message).in_object(self.path_of(id)))
-        };
-        if self.flags(id).contains(ObjectFlags::UNLISTED) {
-            return refuse(
-                "a built-in package is never saved; move the objects to one from `new_package`",
-            );
+        self.save_packages(Some(package.id()), options)
+    }
+
+    /// Writes every [dirty](Self::is_dirty) package, and removes the files of those that have been
+    /// renamed or marked as garbage. All of that happens or none, even if the process is killed.
+    ///
+    /// Each package keeps its format, and a new one is binary.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// # let content = tempfile::tempdir()?;
+    /// let mut heap = Heap::new();
+    /// heap.mount("/Game", &content)?;
+    /// let package = heap.new_package("/Game/Axe")?;
+    /// let axe = heap.add_asset(package, "Axe", DataAsset::default())?;
+    /// heap.save_dirty_packages()?;
+    ///
+    /// heap.rename_asset(axe, "Maul")?;
+    /// heap.save_dirty_packages()?;
+    /// assert_eq!(heap.list_packages("/Game")?, ["/Game/Maul"]);
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`save_package_with`](Self::save_package_with), for any of the files.
+    pub fn save_dirty_packages(&mut self) -> Result<()> {
+        self.save_dirty_packages_with(&SaveOptions::default())
+    }
+
+    /// [`save_dirty_packages`](Self::save_dirty_packages), with options for every package. Their
+    /// format is for those that have no file yet.
+    ///
+    /// # Errors
+    ///
+    /// As for `save_dirty_packages`.
+    pub fn save_dirty_packages_with(&mut self, options: &SaveOptions) -> Result<()> {
+        self.save_packages(None, options)
+    }
+
+    pub(super) fn check_is_savable(&self, package: ObjectId) -> Result<()> {
+        self.resolve(package).ok_or_else(|| self.invalid_handle(package))?;
+        if !self.flags(package).contains(ObjectFlags::UNLISTED) {
+            return Ok(());
         }
+        let message =
+            "a built-in package is never saved; move the objects to one from `new_package`";
+        Err(Error::new(ErrorKind::NotAllowed, message).in_object(self.path_of(package)))
+    }
+
+    /// Saves `only` one package and what it needs, or else all that has changed.
+    fn save_packages(&mut self, only: Option<ObjectId>, options: &SaveOptions) -> Result<()> {
         if options.format == Format::Text {
-            return refuse(
-                "object text is for the clipboard; save a package as `Binary` or `Json`",
-            );
+            let message = "object text is for the clipboard; save a package as `Binary` or `Json`";
+            return Err(Error::new(ErrorKind::NotAllowed, message));
         }
-        let path = self.package_file(self.name_of(id).as_str())?;
-        let entry = self.extension_mut::<Ledger>().packages.get_mut(&id);
-        let conflict = match entry.and_then(|entry| entry.stamp_of(&path)) {
-            _ if options.overwrite => None,
-            Some(stamp) => stamp.has_changed(&path).then_some(
-                "something else has changed this file since it was loaded; reload the package",
-            ),
-            None => path.is_file().then_some(
-                "this file exists, and the package was not loaded from it; use `load_package` in \
-                 place of `new_package`",
-            ),
+        let dirty = || self.dirty_packages().into_iter().map(ObjectPtr::id).collect();
+        let (first, mut plan) = (only.map_or_else(dirty, |id| vec![id]), Plan::default());
+        only.map(|id| self.check_is_savable(id)).transpose()?;
+        let result = first
+            .into_iter()
+            .try_for_each(|package| plan.include(self, package))
+            .and_then(|()| plan.complete(self, options))
+            .and_then(|()| self.write_packages(&mut plan, only, options));
+        if result.is_err() {
+            for (package, assets) in plan.old_assets {
+                self[ObjectPtr::<Package>::from_id(package)].assets = assets;
+            }
+        }
+        result
+    }
+
+    /// The files that their packages have left, by renaming or deletion, each with that package.
+    fn outdated_files(&self) -> BTreeMap<PathBuf, (ObjectId, Origin)> {
+        let Some(ledger) = self.extension::<Ledger>() else { return BTreeMap::new() };
+        let has_left = |id, origin: &Origin| match self.is_valid(id) {
+            true => self.name_of(id) != origin.name,
+            false => self.is_deleted(id),
         };
-        if let Some(conflict) = conflict {
-            let message = format!("{conflict}, or insist with `SaveOptions::overwrite`");
-            return Err(Error::new(ErrorKind::DataLoss, message).in_file(path));
+        let current = ledger.packages.iter().map(|(&id, entry)| (id, &entry.origin));
+        let (left, held): (Vec<_>, Vec<_>) =
+            current.partition(|&(id, origin)| has_left(id, origin));
+        let earlier = ledger.outdated.values().map(|(id, origin)| (*id, origin));
+        let all =
+            earlier.chain(left).map(|(id, origin)| (origin.path.clone(), (id, origin.clone())));
+        let mut files: BTreeMap<_, _> = all.collect();
+        // The file has been loaded again since, as another package.
+        held.iter().for_each(|(_, origin)| drop(files.remove(&origin.path)));
+        let is_mounted = |name: Name, path: &Path| {
+            Mounts::of(self).folder(name.as_str()).is_ok_and(|folder| path.starts_with(folder))
+        };
+        files.retain(|path, (_, origin)| is_mounted(origin.name, path));
+        files
+    }
+
+    fn write_packages(
+        &mut self,
+        plan: &mut Plan,
+        only: Option<ObjectId>,
+        options: &SaveOptions,
+    ) -> Result<()> {
+        let (mounts, mut targets) = (Mounts::of(self), Vec::new());
+        for (&name, &(id, _)) in &plan.packages {
+            let own = self.package_format(ObjectPtr::from_id(id)).filter(|_| only != Some(id));
+            let format = own.unwrap_or(options.format);
+            let options = match only.is_none_or(|only| only == id) {
+                true => SaveOptions { format, ..options.clone() },
+                false => SaveOptions::new(format).limits(options.limits),
+            };
+            let bytes = self.save_with(id, &options).map_err(|error| {
+                self.package_file(name.as_str()).into_iter().fold(error, Error::in_file)
+            })?;
+            let (written, overwrites) = (Some((id, format, bytes)), options.overwrite);
+            targets.push(Target { name, path: PathBuf::new(), known: None, overwrites, written });
         }
-        let stamp = self.save_to(id, &path, options)?;
-        self.record_clean(id, Origin { path, stamp, format: options.format }, Report::default());
+        let mut outdated = if only.is_none() { self.outdated_files() } else { BTreeMap::new() };
+        let departed = Vec::from_iter(outdated.iter().map(|(path, it)| (path.clone(), it.0)));
+        let names = targets.iter().map(|it| it.name).chain(outdated.values().map(|it| it.1.name));
+        let folders = names.map(|name| mounts.folder(name.as_str())).collect::<Result<_>>()?;
+
+        let transaction = Transaction::begin(folders)?;
+        find_files(&mounts, &mut targets)?;
+        let mut names = HashMap::default();
+        for target in &mut targets {
+            let Some((id, ..)) = target.written else { continue };
+            if let Some(other) = names.insert(target.path.clone(), target.name) {
+                let message =
+                    format!("`{other}` and `{}` share this file; rename one", target.name);
+                return Err(Error::new(ErrorKind::NameTaken, message).in_file(&target.path));
+            }
+            let own =
+                self.ledger_entry(id).map(|it| &it.origin).filter(|it| it.path == target.path);
+            let earlier = self.extension::<Ledger>().and_then(|it| it.outdated.get(&target.path));
+            let earlier = earlier.filter(|it| it.0 == id).map(|it| &it.1);
+            let vacated = outdated.remove(&target.path).map(|it| it.1.stamp);
+            target.known = own.or(earlier).map(|it| it.stamp).or(vacated);
+        }
+        for (_, Origin { name, path, stamp, .. }) in outdated.into_values() {
+            if path.exists() {
+                // No link may have come to lead out of the mount.
+                mounts.file(name.as_str(), PACKAGE_EXTENSION)?;
+                let overwrites = options.overwrite;
+                targets.push(Target { name, path, known: Some(stamp), overwrites, written: None });
+            }
+        }
+        let mut changes = Vec::new();
+        for Target { name, path, written, .. } in &targets {
+            let bytes = written.as_ref().map(|it| &*it.2);
+            changes.push(Change { mount: mounts.folder(name.as_str())?, path, bytes });
+        }
+        let files = Vec::from_iter(changes.iter().map(|it| (it.mount, it.path)));
+        let commit =
+            || transaction.commit(&changes, &|number| targets[number].check(self, options));
+        mounts.folders().update(&files, commit)?;
+        drop(transaction);
+
+        for (path, package) in departed {
+            let ledger = self.extension_mut::<Ledger>();
+            ledger.outdated.remove(&path);
+            if ledger.packages.get(&package).is_some_and(|it| it.origin.path == path) {
+                ledger.packages.remove(&package);
+                // Undo may bring back one that was deleted.
+                self.track_new(package);
+            }
+        }
+        for Target { name, path, written, .. } in targets {
+            self.forget_losses(&path);
+            if let Some(((id, format, bytes), (_, contents))) =
+                written.zip(plan.packages.remove(&name))
+            {
+                let origin = Origin { name, path, stamp: Stamp::new(&bytes, None), format };
+                self.record_clean(id, Entry { origin, report: Report::default() }, contents);
+            }
+        }
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ impl Heap {
     /// `instanced` properties point at. References among the copied objects, weak ones and map keys
     /// too, point at the copies; any other object is shared. Fields that are `transient`,
     /// `duplicate_transient` or not reflected get their defaults. The copy keeps the name that the
-    /// object was given, if that is free.
+    /// object was given, if that is free. A copy whose Outer is a named package joins its `assets`.
     ///
     /// Once all the copies exist, [`post_init`](crate::ObjectHooks::post_init) (which cannot change
     /// copied properties), `post_duplicate` and `post_load` run on each.
@@ -56,6 +56,7 @@ impl Heap {
         let planned = instancing.copy_as(self, source, class, outer, name);
         let made = planned.and_then(|()| instancing.finish(self));
         let made = made.map_err(|error| error.in_object(self.path_of(source)))?;
+        self.list_as_asset(made[0]);
         self.complete_duplicates(&made, &instancing);
         rule.inspect(|rule| (rule.entered)(self, made[0], None));
         self.run_deferred_collection(|roots| roots.add_id(made[0]));

@@ -56,7 +56,7 @@ impl Heap {
     /// The graph with the roots that a collection was given.
     pub(crate) fn graph_with(&self, given: &mut dyn FnMut(&mut Collector)) -> Graph<'_> {
         let roots = &mut |collector: &mut Collector| {
-            self.extensions.add_roots(collector);
+            self.extensions.explain_roots(self, collector);
             collector.begin(|| Root::Runtime("caller"));
             given(collector);
         };

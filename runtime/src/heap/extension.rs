@@ -13,6 +13,11 @@ pub(crate) trait Extension: Default + Send + Sync + 'static {
     /// Reports the objects that it keeps alive. This runs at the start and the end of marking.
     fn add_roots(&self, _collector: &mut Collector) {}
 
+    /// Reports the roots that it would have after [`Self::cycle_starting`], for `why_alive`.
+    fn explain_roots(&self, _heap: &Heap, collector: &mut Collector) {
+        self.add_roots(collector);
+    }
+
     /// Runs before a whole cycle, to let go of what it can do without. It is given the roots of the
     /// cycle's caller, and roughly the memory of all objects if that is known.
     fn cycle_starting(_heap: &mut Heap, _roots: Roots<'_>, _heap_bytes: Option<usize>) {}
@@ -26,7 +31,8 @@ pub(super) type Roots<'a> = &'a mut dyn FnMut(&mut Collector);
 struct Slot {
     id: TypeId,
     state: Box<dyn Any + Send + Sync>,
-    add_roots: fn(&dyn Any, &mut Collector),
+    /// It is given the heap in order to explain.
+    add_roots: fn(&dyn Any, Option<&Heap>, &mut Collector),
     cycle_starting: fn(&mut Heap, Roots<'_>, Option<usize>),
     cycle_ended: fn(&mut Heap),
 }
@@ -36,7 +42,11 @@ pub(super) struct Extensions(Vec<Slot>);
 
 impl Extensions {
     pub(super) fn add_roots(&self, collector: &mut Collector) {
-        self.0.iter().for_each(|slot| (slot.add_roots)(&*slot.state, collector));
+        self.0.iter().for_each(|slot| (slot.add_roots)(&*slot.state, None, collector));
+    }
+
+    pub(super) fn explain_roots(&self, heap: &Heap, collector: &mut Collector) {
+        self.0.iter().for_each(|slot| (slot.add_roots)(&*slot.state, Some(heap), collector));
     }
 
     #[inline]
@@ -49,10 +59,12 @@ impl Extensions {
         self.0.push(Slot {
             id: TypeId::of::<E>(),
             state: Box::new(E::default()),
-            add_roots: |state, collector| {
+            add_roots: |state, heap, collector| {
                 collector.begin(|| Root::Runtime(E::NAME));
-                if let Some(state) = state.downcast_ref::<E>() {
-                    state.add_roots(collector);
+                match (state.downcast_ref::<E>(), heap) {
+                    (Some(state), Some(heap)) => state.explain_roots(heap, collector),
+                    (Some(state), None) => state.add_roots(collector),
+                    (None, _) => {}
                 }
             },
             cycle_starting: E::cycle_starting,

@@ -7,8 +7,8 @@ use crate::{Error, ErrorKind, Name, Result, uclass};
 
 /// The top of an Outer chain, and the unit that is saved as one file.
 ///
-/// Make one with [`Heap::new_package`]. Like any object, it is collected once nothing reaches it,
-/// and each object inside it keeps it alive.
+/// Make one with [`Heap::new_package`]. It is collected once nothing reaches it or an object inside
+/// it, unless it is on a writable mount and has unsaved changes.
 #[uclass(final, module = "CoreUObject")]
 #[derive(Debug)]
 #[non_exhaustive]
@@ -36,6 +36,35 @@ impl Extension for Transient {
     fn add_roots(&self, collector: &mut Collector) {
         collector.add_even_if_garbage(self.0);
     }
+}
+
+/// Who is told of each package that a program makes.
+#[derive(Default)]
+struct NewPackageListener(Option<fn(&mut Heap, ObjectId)>);
+
+impl Extension for NewPackageListener {
+    const NAME: &'static str = "listener for new packages";
+}
+
+/// Checks that Windows could store a file or a folder for each part of `name` after its root.
+fn check_is_portable(name: Name) -> Result<()> {
+    let is_device = |part: &&str| {
+        let part = part.to_ascii_uppercase();
+        let number = part.strip_prefix("COM").or(part.strip_prefix("LPT"));
+        matches!(&*part, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+            || number.is_some_and(|it| it.chars().count() == 1 && "123456789¹²³".contains(it))
+    };
+    let mut parts = name.as_str().split('/').skip(2);
+    let fault = match parts.clone().flat_map(str::chars).find(|&c| "<>|?*".contains(c)) {
+        Some(c) => format!("has the character {c:?}"),
+        None => match parts.find(is_device) {
+            Some(part) => format!("is called `{part}`"),
+            None => return Ok(()),
+        },
+    };
+    let message =
+        format!("`{name}` cannot name a package: no file on Windows {fault}; choose another name");
+    Err(Error::new(ErrorKind::InvalidName, message))
 }
 
 /// Checks that `name` is like `/Game/Items`. No such name can climb out of a folder.
@@ -88,14 +117,41 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// If the name is not valid, is under `/Script`, or is that of a package in this heap.
+    /// If the name is not valid, is under `/Script`, is that of a package in this heap, or could not
+    /// be a file's on Windows, as `What?` and `Aux` could not.
     pub fn new_package(&mut self, name: impl AsRef<str>) -> Result<ObjectPtr<Package>> {
         let name = self.free_package_name(name.as_ref(), ObjectId::NULL)?;
-        Ok(self.insert_package(name))
+        let package = self.insert_package(name);
+        if let Some(listener) = self.extension::<NewPackageListener>().and_then(|it| it.0) {
+            listener(self, package.id());
+        }
+        Ok(package)
+    }
+
+    /// Makes a package for a load to fill. Any name that a file has is good.
+    pub(crate) fn new_loaded_package(&mut self, name: &str) -> Result<ObjectPtr<Package>> {
+        self.unused_package_name(name, ObjectId::NULL).map(|name| self.insert_package(name))
+    }
+
+    pub(crate) fn on_new_package(&mut self, listener: fn(&mut Self, ObjectId)) {
+        self.extension_mut::<NewPackageListener>().0 = Some(listener);
+    }
+
+    /// Lists an object in `assets`, if it is directly in a package that can be saved.
+    pub(super) fn list_as_asset(&mut self, object: ObjectId) {
+        let outer = self.cast::<Package>(self.raw_outer(object));
+        if let Some(package) = outer.filter(|it| !self.is_unlisted(it.id())) {
+            self[package].assets.push(object.into());
+        }
     }
 
     /// Checks a name for a new package, or for the package `renamed`.
     pub(super) fn free_package_name(&self, name: &str, renamed: ObjectId) -> Result<Name> {
+        let name = self.unused_package_name(name, renamed)?;
+        check_is_portable(name).map(|()| name)
+    }
+
+    fn unused_package_name(&self, name: &str, renamed: ObjectId) -> Result<Name> {
         let name = check_package_name(name)?;
         if name.as_str().split('/').nth(1).is_some_and(|root| root.eq_ignore_ascii_case("Script")) {
             let message = format!("`{name}` is under `/Script`, which holds types; use `/Game`");
@@ -125,6 +181,11 @@ impl Heap {
     #[must_use]
     pub fn package_of(&self, object: impl Into<ObjectId>) -> Option<ObjectPtr<Package>> {
         self.cast(self.top_of(object.into()))
+    }
+
+    /// As [`Self::package_of`], even if the package is garbage.
+    pub(crate) fn package_id(&self, object: ObjectId) -> ObjectId {
+        self.top_of(object)
     }
 
     pub(crate) fn is_package(&self, id: ObjectId) -> bool {

@@ -1,5 +1,7 @@
 //! The choices of one save or load.
 
+use std::path::{Path, PathBuf};
+
 use super::report::Tolerance;
 use super::table::Omitted;
 use super::{Limits, Redirects};
@@ -42,6 +44,7 @@ pub struct SaveOptions {
     pub(crate) template: Option<ObjectId>,
     pub(crate) only_owned: bool,
     pub(crate) overwrite: bool,
+    pub(crate) overwritten_files: Vec<PathBuf>,
     pub(crate) limits: Limits,
 }
 
@@ -95,10 +98,21 @@ impl SaveOptions {
         self
     }
 
-    /// Replaces a package's file even if it was never loaded, loaded with losses, or has changed since.
+    /// Replaces or removes a file even if it was never loaded, loaded with losses, or has changed since.
     pub fn overwrite(mut self) -> Self {
         self.overwrite = true;
         self
+    }
+
+    /// As [`overwrite`](Self::overwrite), but only for the file that a refusal has
+    /// [named](crate::Error::file). Call it once for each such file.
+    pub fn overwrite_file(mut self, file: impl Into<PathBuf>) -> Self {
+        self.overwritten_files.push(file.into());
+        self
+    }
+
+    pub(crate) fn names_file(&self, file: &Path) -> bool {
+        self.overwritten_files.iter().any(|it| it == file)
     }
 
     /// Sets the limits on depth and size.

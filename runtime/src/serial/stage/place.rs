@@ -168,13 +168,13 @@ impl File<'_> {
                 (_, saved) => saved,
             };
             let id =
-                heap.new_package(name.unwrap_or_default().as_str()).map_err(|error| match error
-                    .kind()
-                {
-                    ErrorKind::NameTaken => error.context(
-                        "to reload a package, use `LoadOptions::existing`; to copy it, `name`",
-                    ),
-                    _ => error,
+                heap.new_loaded_package(name.unwrap_or_default().as_str()).map_err(|error| {
+                    match error.kind() {
+                        ErrorKind::NameTaken => error.context(
+                            "to reload a package, use `LoadOptions::existing`; to copy it, `name`",
+                        ),
+                        _ => error,
+                    }
                 })?;
             staging.made.push(id.into());
             return Ok(Link::Object(id.into(), class));

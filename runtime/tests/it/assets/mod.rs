@@ -3,9 +3,12 @@
 mod background;
 mod faults;
 mod foreign;
+mod names;
 mod packages;
 #[cfg(feature = "serde")]
 mod serde_formats;
+mod together;
+mod unsaved;
 
 use tempfile::TempDir;
 use uobject::prelude::*;
