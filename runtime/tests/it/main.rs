@@ -7,6 +7,7 @@ mod collector;
 mod declarations;
 mod edit;
 mod floors;
+mod life_cycle;
 mod mass;
 mod objects;
 mod reflection;

@@ -1,0 +1,73 @@
+//! Plays a project's life at random, and compares the heap with a plain model after each step.
+//!
+//! `UOBJECT_LIFE_CYCLE_SEEDS=5000 cargo test -p uobject --all-features --test it life_cycle`
+//! searches longer. A failure prints the shortest sequence of operations that was found to fail.
+
+mod assets;
+mod files;
+mod history;
+mod model;
+mod operation;
+mod play;
+mod project;
+mod types;
+
+use std::panic::catch_unwind;
+
+use operation::Operation;
+use project::Project;
+
+const STEPS: usize = 60;
+
+/// Why the sequence fails, if it does.
+fn failure(operations: &[Operation]) -> Option<String> {
+    let run = || {
+        let mut project = Project::new()?;
+        operations.iter().try_for_each(|&operation| project.step(operation))
+    };
+    match catch_unwind(run) {
+        Ok(outcome) => outcome.err().map(|error| error.to_string()),
+        Err(panic) => Some(format!("a panic: {:?}", panic.downcast_ref::<String>())),
+    }
+}
+
+/// Removes ever shorter runs from `items`, for as long as what is left still `fails`.
+fn shrink<T: Clone>(mut items: Vec<T>, fails: impl Fn(&[T]) -> bool) -> Vec<T> {
+    let mut run = items.len().div_ceil(2);
+    while run > 0 {
+        let (len, mut start) = (items.len(), 0);
+        while start < items.len() {
+            let rest = [&items[..start], &items[(start + run).min(items.len())..]].concat();
+            if fails(&rest) {
+                items = rest;
+            } else {
+                start += run;
+            }
+        }
+        if run > 1 || items.len() == len {
+            run /= 2;
+        }
+    }
+    items
+}
+
+#[test]
+fn the_heap_agrees_with_the_model() {
+    let seeds = std::env::var("UOBJECT_LIFE_CYCLE_SEEDS").map_or(40, |it| it.parse().unwrap());
+    for seed in 0..seeds {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let operations: Vec<_> = (0..STEPS).map(|_| Operation::random(&mut rng)).collect();
+        if failure(&operations).is_some() {
+            let shortest = shrink(operations, |operations| failure(operations).is_some());
+            let lines: Vec<_> = shortest.iter().map(|it| format!("  {it:?}")).collect();
+            let why = failure(&shortest).unwrap_or_default();
+            panic!("seed {seed} fails after\n{}\nwith: {why}", lines.join("\n"));
+        }
+    }
+}
+
+#[test]
+fn shrinking_leaves_only_what_the_failure_needs() {
+    let fails = |items: &[u32]| [3, 41, 42].iter().all(|needed| items.contains(needed));
+    assert_eq!(shrink((0..60).collect(), fails), [3, 41, 42]);
+}
