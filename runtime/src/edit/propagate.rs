@@ -1,6 +1,6 @@
 //! Passing an edit of a class default or a template on to its instances.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::apply::notify;
 use super::kin::Kin;
@@ -150,16 +150,28 @@ fn instances_by_archetype(heap: &mut Heap, change: &Change) -> Instances {
             heap.default_object_of(class);
         }
     }
-    let mut instances = Instances::default();
-    for id in heap.all_ids() {
+    let archetype_of = |id| {
         // A template of a base class leaves the other properties to the class default.
         let archetype = heap
             .existing_archetype(id)
             .filter(|&it| has_property(heap, it) || !has_property(heap, id));
-        let defaults = || heap.existing_default_object(heap.resolve(id)?).filter(|&it| it != id);
-        if let Some(archetype) = archetype.or_else(defaults) {
-            instances.entry(archetype).or_default().push(id);
+        archetype.or_else(|| heap.existing_default_object(heap.resolve(id)?).filter(|&it| it != id))
+    };
+    // The copies that new inline objects have already are needed too.
+    let mut pending = owned::inline_objects(change.new.clone().as_mut(), change.instanced);
+    pending.push(top);
+    let (mut instances, mut seen) = (Instances::default(), HashSet::default());
+    let mut asked = HashSet::default();
+    while let Some(archetype) = pending.pop() {
+        if !asked.insert(archetype) || !may_have_instances(heap, archetype) {
+            continue;
         }
+        let new = heap.possible_instances(archetype).into_iter().filter(|&id| seen.insert(id));
+        new.filter_map(|id| Some((archetype_of(id)?, id))).for_each(|(archetype, id)| {
+            instances.entry(archetype).or_default().push(id);
+        });
+        // Those that an earlier search has found are followed only now.
+        pending.extend(instances.get(&archetype).into_iter().flatten());
     }
     instances
 }

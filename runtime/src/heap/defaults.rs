@@ -186,6 +186,7 @@ impl Heap {
             return;
         }
         self.set_flags(template, ObjectFlags::HAS_INSTANCES, true);
+        self.list_instance(id, template);
         let mut templates = std::mem::take(&mut self.extension_mut::<Defaults>().templates);
         templates.insert(id, template, |&id, template| self.exists(id) && self.exists(template));
         self.extension_mut::<Defaults>().templates = templates;

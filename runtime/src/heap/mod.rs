@@ -15,6 +15,7 @@ mod extension;
 mod freeze;
 mod generated;
 pub(crate) mod hooks;
+mod instances;
 mod instancing;
 mod keep;
 mod membership;
