@@ -58,7 +58,9 @@ fn any_change(heap: &mut Heap, package: ObjectPtr<Package>, rng: &mut Rng) -> Re
                 true => heap.duplicate(item, package)?,
                 false => heap.create(NewObject::from_template(item).outer(package))?,
             };
-            heap[package].assets.push(copy);
+            if !heap[package].assets.contains(&copy) {
+                heap[package].assets.push(copy);
+            }
         }
         3 if at > 0 => {
             heap[package].assets.remove(at);
