@@ -9,8 +9,8 @@ impl Heap {
     /// Copies an object into `outer`, with all that it owns.
     ///
     /// It owns the objects that it refers to and that are inside it by Outer, and whatever its
-    /// `instanced` properties point at. References among the copied objects, weak ones and map keys
-    /// too, point at the copies; any other object is shared. Fields that are `transient`,
+    /// `instanced` properties point at. References among the copied objects, weak and soft ones
+    /// and map keys too, point at the copies; any other object is shared. Fields that are `transient`,
     /// `duplicate_transient` or not reflected get their defaults. The copy keeps the name that the
     /// object was given, if that is free. A copy whose Outer is a named package joins its `assets`.
     ///

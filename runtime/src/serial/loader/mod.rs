@@ -18,6 +18,7 @@ use super::{LoadOptions, Redirects};
 use crate::compact::{NumberMap, TextKeys, TextMap};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
+use crate::name::Name;
 use crate::reflect::{Class, Kind, Number, NumberKind, NumberMut, ObjectId, Struct, Text};
 use crate::reflect::{TextIdentity, Type, Value, ValueMut, ViewMut};
 pub(crate) use records::Found;
@@ -62,6 +63,8 @@ pub(crate) struct Loader<'h> {
     pub(crate) wanted: Vec<String>,
     /// The class that the file gives for the object that is being read, if the object has another.
     pub(crate) saved_as: Option<&'static Struct>,
+    /// The name that the file's package was saved under, and the other that it is loaded under.
+    pub(crate) renamed_package: Option<(Name, Name)>,
     pub(crate) text: super::text::Context,
     /// The objects that were made from the file, if its full paths cannot mean them.
     pub(crate) pasted: HashSet<ObjectId>,
@@ -92,6 +95,7 @@ impl<'h> Loader<'h> {
             skipped: Vec::new(),
             wanted: Vec::new(),
             saved_as: None,
+            renamed_package: None,
             partial: None,
             text: Default::default(),
             pasted: HashSet::default(),

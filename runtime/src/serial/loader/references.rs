@@ -9,6 +9,7 @@ use crate::reflect::{
 use crate::serial::NoteKind;
 use crate::serial::node::{Node, excerpt};
 use crate::serial::redirects::Member;
+use crate::serial::stage::package_part;
 
 /// A valid object and its class.
 type Target = (ObjectId, &'static Class);
@@ -130,7 +131,13 @@ impl Loader<'_> {
         let path = match (node, ty.kind()) {
             (Node::Null, _) => "".into(),
             (Node::Str(path), Kind::SoftClass(_)) => redirects.type_path(path),
-            (Node::Str(path), _) => redirects.object_path(path),
+            (Node::Str(path), _) => match self.renamed_package {
+                Some((old, new)) if old == package_part(path) => redirects
+                    .object_path(&format!("{new}{}", &path[package_part(path).len()..]))
+                    .into_owned()
+                    .into(),
+                _ => redirects.object_path(path),
+            },
             (Node::Import(path), Kind::Soft(_)) => {
                 self.converted("a hard reference", ty)?;
                 redirects.object_path(path)

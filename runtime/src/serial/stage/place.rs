@@ -164,7 +164,10 @@ impl File<'_> {
         if class == Package::CLASS {
             // Names ignore case, and the file's spelling outlasts that of whoever asks for it.
             let name = match (self.options.name, self.saved_name(entry)?) {
-                (Some(given), saved) if saved != Some(given) => Some(given),
+                (Some(given), saved) if saved != Some(given) => {
+                    self.loader.renamed_package = saved.map(|saved| (saved, given));
+                    Some(given)
+                }
                 (_, saved) => saved,
             };
             let id =

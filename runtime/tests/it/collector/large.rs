@@ -38,7 +38,7 @@ struct GcArena {
     #[uproperty]
     maps: BTreeMap<u32, HashMap<u32, Vec<Ptr>>>,
     #[uproperty]
-    boxed: Option<Box<VecDeque<Ptr>>>,
+    boxed: Option<Box<(u8, VecDeque<Ptr>)>>,
     #[uproperty]
     seats: Vec<GcSeating>,
     #[uproperty]
@@ -69,7 +69,7 @@ const FILLS: [Fill; 14] = [
         let mut ring = VecDeque::with_capacity(all.len());
         ring.extend(&all[5000..]);
         all[..5000].iter().for_each(|&it| ring.push_front(it));
-        it.boxed = Some(Box::new(ring));
+        it.boxed = Some(Box::new((0, ring)));
     },
     |it, all| it.seats = vec![GcSeating::Empty, GcSeating::Many(all.into())],
     |it, all| it.seats = all.iter().copied().map(GcSeating::One).collect(),

@@ -90,3 +90,19 @@ fn a_remapped_soft_reference_still_follows_its_template() -> uobject::Result<()>
     assert_eq!(heap[instance].friend, soft(&heap, heap[instance].parts[1]));
     Ok(())
 }
+
+#[test]
+fn a_package_that_is_loaded_under_another_name_names_its_own_objects() -> uobject::Result<()> {
+    let mut heap = Heap::new();
+    let package = heap.new_package("/Game/Keep")?;
+    let [a, b] = ["A", "B"].map(|name| heap.add_asset(package, name, Sentry::default()).unwrap());
+    let neighbour = Soft::new("/Game/Keeper.B");
+    heap[a].opinions = [(soft(&heap, b), Some(neighbour))].into();
+    for (format, name) in [(Format::Binary, "/Game/One"), (Format::Json, "/Game/Two")] {
+        let bytes = heap.save(package, format)?;
+        heap.load_with::<Package>(&bytes, &LoadOptions::new().name(name))?;
+        let copy = heap.find::<Sentry>(format!("{name}.A")).unwrap();
+        assert_eq!(heap[copy].opinions, [(format!("{name}.B").into(), Some(neighbour))].into());
+    }
+    Ok(())
+}
