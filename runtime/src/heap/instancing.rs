@@ -3,8 +3,6 @@
 //! The copies are made outside the heap first, so a failure leaves the heap as it was. Nothing
 //! here recurses over objects.
 
-mod remap;
-
 use foldhash::{HashMap, HashSet};
 
 use super::create::check_is_instantiable;

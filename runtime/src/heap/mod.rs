@@ -23,6 +23,7 @@ mod naming;
 mod package;
 mod panics;
 mod property;
+mod remap;
 mod roots;
 mod side_table;
 mod slots;

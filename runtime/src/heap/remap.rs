@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::heap::Heap;
+use super::Heap;
 use crate::reflect::{Hold, Object, ObjectId, ValueMut};
 use crate::{Name, Result};
 
