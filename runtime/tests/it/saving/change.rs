@@ -49,10 +49,10 @@ fn values_convert_when_nothing_is_lost() {
 #[test]
 fn a_value_that_does_not_fit_is_a_loss() {
     use NoteKind::Mismatch;
-    becomes(vec![1i32, 300, -1], vec![1u8, 0, 0], &[(Mismatch, "[1]"), (Mismatch, "[2]")]);
-    becomes(vec![1e300f64], vec![0f32], &[(Mismatch, "[0]")]);
-    becomes(vec![1.5f64], vec![0i32], &[(Mismatch, "[0]")]);
-    becomes(vec![u64::MAX], vec![0f64], &[(Mismatch, "[0]")]);
+    becomes(vec![1i32, 300, -1], vec![1u8], &[(Mismatch, "[1]"), (Mismatch, "[2]")]);
+    becomes(vec![1e300f64], Vec::<f32>::new(), &[(Mismatch, "[0]")]);
+    becomes(vec![1.5f64], Vec::<i32>::new(), &[(Mismatch, "[0]")]);
+    becomes(vec![u64::MAX], Vec::<f64>::new(), &[(Mismatch, "[0]")]);
     becomes(vec![1u8, 2, 3], [1u8, 2], &[(Mismatch, "[2]")]);
     becomes(vec![1u8, 1], BTreeSet::from([1u8]), &[(Mismatch, "[1]")]);
     becomes(BTreeMap::from([(1, 1), (300, 2)]), BTreeMap::from([(1u8, 1)]), &[(Mismatch, "[300]")]);
@@ -116,11 +116,8 @@ fn enums_go_by_variant_name() {
         SvShape::Rectangle { width: 1, height: Some(2) },
         SvShape::Segment(1, "a".into()),
     ];
-    let new = vec![
-        SvShapeNew::Disc(2.0),
-        SvShapeNew::Rectangle { height: Some(2), depth: 0, width: 1 },
-        SvShapeNew::Point,
-    ];
+    let new =
+        vec![SvShapeNew::Disc(2.0), SvShapeNew::Rectangle { height: Some(2), depth: 0, width: 1 }];
     becomes(old, new, &[(NoteKind::UnknownVariant, "[2]")]);
 }
 
