@@ -10,6 +10,7 @@ bitflags::bitflags! {
         const PACKAGE = 1 << 1;
         const DEFAULT_OBJECT = 1 << 2;
         const TEMPLATE = 1 << 3;
+        /// It came from a file into a named package, so may have had children that are now unknown.
         const WAS_LOADED = 1 << 4;
         /// Some object has had this one as its Outer.
         const HAS_CHILDREN = 1 << 5;
@@ -17,6 +18,8 @@ bitflags::bitflags! {
         const WAS_PERMANENT = 1 << 6;
         /// A `config` object that was made from a value, and not from its class default object.
         const FROM_VALUE = 1 << 12;
+        /// It was live before the load whose hooks are running, which has overwritten it.
+        const RELOADING = 1 << 11;
         /// Some object has had this one as its template.
         const HAS_INSTANCES = 1 << 15;
     }

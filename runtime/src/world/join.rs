@@ -5,7 +5,7 @@
 
 use super::roster::Lists;
 use super::{Actor, ActorComponent, GameInstance, Level, World, actor, level, play, roster};
-use crate::heap::{ChangeCause, FirstPanic, PropertyChange};
+use crate::heap::{ChangeCause, FirstPanic, ObjectFlags, PropertyChange};
 use crate::prelude::*;
 
 #[uclass]
@@ -13,12 +13,12 @@ impl ObjectHooks for Actor {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
         let had_components = heap.get(this).is_some_and(|it| !it.known_components.is_empty());
         let dropped = if had_components { mend_components(heap, this) } else { Vec::new() };
-        join_level(heap, this, true);
+        join_level(heap, this);
         end_each(dropped, |component| component.destroy(heap));
     }
 
     fn post_duplicate(this: ObjectPtr<Self>, heap: &mut Heap) {
-        join_level(heap, this, false);
+        join_level(heap, this);
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
@@ -104,7 +104,7 @@ fn end_each<T>(dropped: Vec<T>, mut end: impl FnMut(T)) {
     FirstPanic::scope(|panics| dropped.into_iter().for_each(|it| _ = panics.catch(|| end(it))));
 }
 
-fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>, may_be_reloading: bool) {
+fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     if heap.get(actor).is_none_or(|it| it.is_listed) {
         return;
     }
@@ -112,7 +112,8 @@ fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>, may_be_reloading: bool) 
     // A new actor can be on the list only of a level that is new or reloaded too, and whose hook is
     // yet to run. Searching any other would make a paste quadratic.
     let came_with = |&level: &ObjectPtr<Level>| {
-        (may_be_reloading || heap[level].known_actors.is_empty())
+        let is_reloading = heap.flags(level.id()).contains(ObjectFlags::RELOADING);
+        (is_reloading || heap[level].known_actors.is_empty())
             && heap[level].actors().contains(&actor)
     };
     if let Some(level) = level.filter(came_with) {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{File, Staging};
-use crate::heap::{Extension, Heap, Hook, hooks::ClassHooks};
+use crate::heap::{Extension, Heap, Hook, ObjectFlags, hooks::ClassHooks};
 use crate::name::Name;
 use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
 use crate::serial::layout::{Filter, Layout};
@@ -135,6 +135,7 @@ impl File<'_> {
     }
 
     fn post_load(&self, heap: &mut Heap) {
+        self.existing.iter().for_each(|&id| heap.set_flags(id, ObjectFlags::RELOADING, true));
         let mut without_hook = None;
         for (id, class) in self.objects() {
             if without_hook != Some(class) && ClassHooks::of(class).has(Hook::PostLoad) {
@@ -143,5 +144,6 @@ impl File<'_> {
                 without_hook = Some(class);
             }
         }
+        self.existing.iter().for_each(|&id| heap.set_flags(id, ObjectFlags::RELOADING, false));
     }
 }
