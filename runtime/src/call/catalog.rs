@@ -110,7 +110,8 @@ impl Registry {
     /// The functions that need no object: the free ones, then the static ones of each class.
     pub(super) fn static_functions(&self) -> Vec<&'static Function> {
         let own = |class| Class::functions(class).iter().filter(move |it| it.owner == Some(class));
-        let members = self.classes().flat_map(own).filter(|it| it.has(FunctionFlags::STATIC));
+        let members =
+            self.native_classes().flat_map(own).filter(|it| it.has(FunctionFlags::STATIC));
         self.functions().chain(members.copied()).collect()
     }
 

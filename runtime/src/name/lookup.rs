@@ -31,7 +31,7 @@ impl<T: Named + ?Sized> Named for &T {
     }
 }
 
-fn squeeze(text: &str) -> impl Iterator<Item = char> + '_ {
+pub(super) fn squeeze(text: &str) -> impl Iterator<Item = char> + '_ {
     text.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
 }
 

@@ -12,7 +12,6 @@ pub(crate) const FEW_NAMES: usize = 32;
 
 /// Items under the hashes of their names, without case and underscores. It only narrows a search:
 /// the caller still compares what it gives.
-#[derive(Clone)]
 pub(crate) struct LooseIndex<T>(HashMap<u64, Vec<T>>);
 
 impl<T> Default for LooseIndex<T> {
@@ -24,10 +23,7 @@ impl<T> Default for LooseIndex<T> {
 impl<T: Copy> LooseIndex<T> {
     fn key(&self, name: &str) -> u64 {
         let mut hasher = self.0.hasher().build_hasher();
-        name.chars()
-            .filter(|&c| c != '_')
-            .flat_map(char::to_lowercase)
-            .for_each(|letter| letter.hash(&mut hasher));
+        lookup::squeeze(name).for_each(|letter| letter.hash(&mut hasher));
         hasher.finish()
     }
 
@@ -38,11 +34,6 @@ impl<T: Copy> LooseIndex<T> {
 
     pub(crate) fn get_mut(&mut self, name: &str) -> &mut Vec<T> {
         self.0.entry(self.key(name)).or_default()
-    }
-
-    /// Each item, once for each name that it was added under.
-    pub(crate) fn values(&self) -> impl Iterator<Item = T> {
-        self.0.values().flatten().copied()
     }
 }
 

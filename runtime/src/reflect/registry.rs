@@ -1,10 +1,13 @@
 //! The list of every reflected type in the program.
 
+mod run_time;
+
 use std::cell::RefCell;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use once_cell::sync::{Lazy, OnceCell};
 
+use self::run_time::RunTimeTypes;
 use super::declare::Registration;
 use super::identity::Identity;
 use super::{Class, Enum, Kind, Struct, Type};
@@ -38,7 +41,7 @@ pub fn registry() -> &'static Registry {
 pub struct Registry {
     /// Sorted by name.
     native: Vec<Entry>,
-    run_time: RwLock<Vec<Entry>>,
+    run_time: RwLock<RunTimeTypes>,
     pub(super) validation: OnceCell<Result<()>>,
 }
 
@@ -97,7 +100,7 @@ impl Entry {
 
 thread_local! {
     /// The types that this thread is still making. Only its own look-ups find them.
-    static PENDING: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
+    static PENDING: RefCell<Arc<RunTimeTypes>> = RefCell::default();
 }
 
 /// An entry as a look-up within one package sees it.
@@ -143,18 +146,31 @@ impl Registry {
         &self.native
     }
 
+    /// The classes that are declared in Rust.
+    pub(crate) fn native_classes(&self) -> impl Iterator<Item = &'static Class> {
+        self.native.iter().filter_map(|entry| entry.class())
+    }
+
     fn entries(&self) -> Vec<Entry> {
-        let mut entries =
-            [&self.native[..], &PENDING.with_borrow(|own| self.run_time(own))].concat();
+        PENDING.with_borrow(|pending| self.entries_with(pending))
+    }
+
+    /// Every type, with the `pending` ones in place of those of the same paths.
+    fn entries_with(&self, pending: &RunTimeTypes) -> Vec<Entry> {
+        let listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
+        let listed = listed.iter().filter(|&entry| !pending.has_path_of(entry));
+        let mut entries: Vec<_> =
+            self.native.iter().copied().chain(listed).chain(pending.iter()).collect();
         entries.shared_sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
         entries
     }
 
-    /// The listed types made at run time, with `newer` in place of those of the same paths.
-    fn run_time(&self, newer: &[Entry]) -> Vec<Entry> {
-        let mut listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner).clone();
-        supersede(&mut listed, newer);
-        listed
+    /// The pending and the listed types made at run time that `name` could name.
+    fn run_time_near(&self, name: &str) -> (Vec<Entry>, Vec<Entry>) {
+        let listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner).near(name);
+        PENDING.with_borrow(|pending| {
+            (pending.near(name).collect(), listed.filter(|&it| !pending.has_path_of(it)).collect())
+        })
     }
 
     /// Lists structs and classes made at run time, all at once, if `finish` succeeds. They take the
@@ -164,7 +180,7 @@ impl Registry {
         bodies: &[&'static Struct],
         finish: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        struct Restore(Vec<Entry>);
+        struct Restore(Arc<RunTimeTypes>);
 
         impl Drop for Restore {
             fn drop(&mut self) {
@@ -172,11 +188,13 @@ impl Registry {
             }
         }
 
-        let entry = |body: &&'static Struct| Entry { ty: body.ty(), identity: &body.identity };
-        let entries: Vec<_> = bodies.iter().map(entry).collect();
-        let _restore = Restore(PENDING.replace(entries.clone()));
+        let entries = bodies.iter().map(|body| Entry { ty: body.ty(), identity: &body.identity });
+        let mut pending = RunTimeTypes::default();
+        entries.clone().for_each(|entry| pending.insert(entry));
+        let _restore = Restore(PENDING.replace(pending.into()));
         let finished = finish()?;
-        supersede(&mut self.run_time.write().unwrap_or_else(PoisonError::into_inner), &entries);
+        let mut listed = self.run_time.write().unwrap_or_else(PoisonError::into_inner);
+        entries.for_each(|entry| listed.insert(entry));
         Ok(finished)
     }
 
@@ -188,17 +206,17 @@ impl Registry {
                 && entry.sort() == sort
                 && package.is_none_or(|package| entry.identity.package() == package)
         };
-        let mut found: Vec<Entry> =
-            PENDING.with_borrow(|own| own.iter().filter(is_exact).copied().collect());
+        let (pending, listed) = self.run_time_near(name);
+        let mut found: Vec<Entry> = pending.iter().filter(is_exact).copied().collect();
         if found.is_empty() {
-            let run_time = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
             let start = self.native.partition_point(|entry| entry.identity.name < name);
             let native = self.native[start..].iter().take_while(|it| it.identity.name == name);
-            found.extend(native.chain(run_time.iter()).filter(is_exact));
+            found.extend(native.chain(&listed).filter(is_exact));
         }
         if found.is_empty() {
-            let all: Vec<_> = self.all(sort).into_iter().map(|it| Within(it, package)).collect();
-            found = lookup::candidates(all.iter(), name).into_iter().map(|found| found.0).collect();
+            let all = self.native.iter().chain(&listed).chain(&pending);
+            let all = all.filter(|it| it.sort() == sort).map(|&it| Within(it, package));
+            found = lookup::candidates(all, name).into_iter().map(|found| found.0).collect();
         }
         if found.iter().any(|entry| !entry.identity.is_built_in()) {
             found.retain(|entry| !entry.identity.is_built_in());
@@ -212,21 +230,14 @@ impl Registry {
         let is_called = |entry: &Entry| {
             is_match(entry.identity.name) || Within(*entry, None).was_named(&is_match)
         };
-        self.native.iter().any(is_called)
-            || self.run_time.read().unwrap_or_else(PoisonError::into_inner).iter().any(is_called)
-            || PENDING.with_borrow(|own| own.iter().any(is_called))
-    }
-
-    fn all(&self, sort: Sort) -> Vec<Entry> {
-        let mut entries = self.entries();
-        entries.retain(|entry| entry.sort() == sort);
-        entries
+        let (pending, listed) = self.run_time_near(split_path(path).1);
+        self.native.iter().chain(&listed).chain(&pending).any(is_called)
     }
 
     fn find(&self, sort: Sort, text: &str) -> Result<Entry> {
         match &self.matches(sort, text)[..] {
             [entry] => Ok(*entry),
-            [] => Err(unknown(sort, text, self.all(sort))),
+            [] => Err(unknown(sort, text)),
             several => {
                 let paths: Vec<_> = several.iter().map(|entry| entry.describe()).collect();
                 let message = format!("`{text}` could be {}; use a full path", paths.join(" or "));
@@ -289,26 +300,25 @@ impl Registry {
     }
 }
 
-fn supersede(listed: &mut Vec<Entry>, newer: &[Entry]) {
-    let key = |entry: &Entry| (entry.identity.name, entry.identity.home);
-    listed.retain(|old| newer.iter().all(|new| key(new) != key(old)));
-    listed.extend(newer);
-}
-
 /// The package, if there is one, and the name.
 fn split_path(text: &str) -> (Option<&str>, &str) {
     text.rsplit_once('.').map_or((None, text), |(package, name)| (Some(package), name))
 }
 
 #[cold]
-fn unknown(sort: Sort, text: &str, known: Vec<Entry>) -> Error {
+fn unknown(sort: Sort, text: &str) -> Error {
     let noun = match sort {
         Sort::Class => "class",
         Sort::Struct => "struct",
         Sort::Enum => "enum",
     };
     let (message, text) = (format!("there is no {noun} `{text}`"), text.to_owned());
-    Error::new(ErrorKind::NotFound, message).with_hint(move || hint_for(&text, &known))
+    let pending = PENDING.with_borrow(Arc::clone);
+    Error::new(ErrorKind::NotFound, message).with_hint(move || {
+        let mut known = registry().entries_with(&pending);
+        known.retain(|entry| entry.sort() == sort);
+        hint_for(&text, &known)
+    })
 }
 
 fn hint_for(text: &str, known: &[Entry]) -> String {
