@@ -3,7 +3,7 @@
 use uobject::Result;
 use uobject::prelude::*;
 
-use super::model::{Asset, AssetId, Element, Part};
+use super::model::{self, Asset, AssetId, Element, Part};
 use super::operation::{Action, CopyRoute, Writer};
 use super::project::Project;
 use super::types::{Bag, LifeItem, LifeRule};
@@ -92,14 +92,20 @@ impl Project {
             }
             CopyRoute::Variant => {
                 let request = NewObject::from_template(original).outer(package).as_template();
-                let variant = heap.create(request)?;
-                // The link is not in the files, so the model's lasts only while the variant is loaded.
-                heap.add_to_root(variant);
-                heap.add_to_root(original);
-                self.model.templates.insert(id, source);
-                variant.upcast()
+                heap.create(request)?.upcast()
             }
         };
+        let template = match route {
+            CopyRoute::Duplicate => self.model.templates.get(&source).copied(),
+            CopyRoute::Paste => None,
+            CopyRoute::Variant => Some(source),
+        };
+        if let Some(template) = template {
+            // The link is not in the files, so it lasts only while both are loaded.
+            heap.add_to_root(copy);
+            heap.add_to_root(original);
+            self.model.templates.insert(id, template);
+        }
         if !heap[package].assets.contains(&copy) {
             heap[package].assets.push(copy);
         }
@@ -142,6 +148,10 @@ impl Project {
                 project.heap.transact("Write", write.code)
             }),
             Writer::Game => {
+                // Undoing an earlier rename would leave this path as it is, which the model cannot say.
+                if part == Part::Hint {
+                    self.clear_history()?;
+                }
                 *self.model.part_mut(id, part) = value;
                 (write.code)(&mut self.heap)
             }
@@ -199,12 +209,11 @@ impl Project {
         let (container, number) = (part.path().to_owned(), self.model.fresh_number());
         let key = match value.get(at) {
             Some(&Element::Entry { key, .. }) if action != Action::Insert => key,
-            _ if part == Part::Stock => number,
-            _ => at as i32,
+            _ => number,
         };
         let new = match part {
-            Part::Stock => Element::Entry { key, value: number },
-            _ => Element::Number(number),
+            Part::Levels => Element::Number(number),
+            _ => Element::Entry { key, value: number },
         };
         match action {
             Action::Set => value[at] = new,
@@ -213,7 +222,7 @@ impl Project {
             Action::Remove => drop(value.remove(at)),
         }
 
-        let element = format!("{container}[{key}]");
+        let element = format!("{container}[{}]", if part == Part::Stock { key } else { at as i32 });
         let leaf =
             if part == Part::Rules { format!("{element}.strength") } else { element.clone() };
         match (action, part) {
@@ -233,12 +242,11 @@ impl Project {
             }
             (Action::Insert, _) => {
                 let mut write = Write::new(container, Edit::Insert(at), move |heap| {
-                    let rule =
-                        heap.add_in(item, LifeRule { strength: number, ..Default::default() });
+                    let rule = heap.add_in(item, LifeRule { number, strength: number });
                     heap[item].rules.insert(at, rule);
                 });
-                write.edits.push((element, Edit::SetClass(LifeRule::class())));
-                write.then_set(leaf, number)
+                write.edits.push((element.clone(), Edit::SetClass(LifeRule::class())));
+                write.then_set(element + ".number", number).then_set(leaf, number)
             }
         }
     }
@@ -259,6 +267,23 @@ impl Project {
             project.model.edit(id, part, default);
             project.heap.edit(item, part.path(), Edit::Reset)
         })
+    }
+
+    pub fn delete(&mut self, id: AssetId) -> Result<()> {
+        if self.model.templates.iter().any(|(&variant, &of)| variant == id || of == id) {
+            return Ok(());
+        }
+        let (item, path) = (self.item(id)?, model::path_of(&self.model.assets[&id]));
+        self.heap.mark_as_garbage(self.heap.package_of(item).unwrap());
+        self.heap.mark_as_garbage(item);
+        self.model.assets.remove(&id);
+        for (part, value) in self.model.assets.values_mut().flatten() {
+            if *value == [Element::Asset(id)] {
+                // A soft reference keeps its path, and the others become null.
+                *value = Vec::from_iter((*part == Part::Hint).then(|| Element::Text(path.clone())));
+            }
+        }
+        self.clear_history()
     }
 
     /// Every package is loaded at this point, since each step ends by looking at all of them.

@@ -16,15 +16,16 @@ impl Change {
         if !Part::CONTAINERS.contains(&self.part) {
             return after == before || after == self.new;
         }
-        let is_touched = |it: &Element| self.old.contains(it) != self.new.contains(it);
-        let untouched =
-            |all: &[Element]| all.iter().filter(|it| !is_touched(it)).cloned().collect::<Vec<_>>();
-        let mut touched = self.old.iter().chain(&self.new).filter(|it| is_touched(it));
-        let is_whole = touched.all(|it| {
-            before.contains(it) != self.old.contains(it)
-                || after.contains(it) == self.new.contains(it)
-        });
-        untouched(before) == untouched(after) && is_whole
+        let is_changed = |it: &&Element| self.old.contains(it) != self.new.contains(it);
+        let changed: Vec<_> = self.old.iter().chain(&self.new).filter(is_changed).collect();
+        let others = |all: &[Element]| {
+            let is_other = |it: &&Element| !changed.iter().any(|own| own.is_same_element(it));
+            Vec::from_iter(all.iter().filter(is_other).cloned())
+        };
+        let agree = |a: &[Element], b: &[Element]| {
+            changed.iter().all(|it| a.contains(it) == b.contains(it))
+        };
+        others(before) == others(after) && (!agree(before, &self.old) || agree(after, &self.new))
     }
 }
 

@@ -58,8 +58,22 @@ impl Part {
 pub enum Element {
     Number(i32),
     Text(String),
-    Entry { key: i32, value: i32 },
+    /// An entry of a map, or an inline object with the number that tells it from the others.
+    Entry {
+        key: i32,
+        value: i32,
+    },
     Asset(AssetId),
+}
+
+impl Element {
+    /// An entry stays the same element when its value changes.
+    pub fn is_same_element(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Entry { key, .. }, Self::Entry { key: other, .. }) => key == other,
+            _ => self == other,
+        }
+    }
 }
 
 pub type Asset = BTreeMap<Part, Vec<Element>>;

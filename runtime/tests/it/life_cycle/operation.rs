@@ -32,6 +32,9 @@ pub enum Operation {
     Rename {
         asset: usize,
     },
+    Delete {
+        asset: usize,
+    },
     Undo,
     Redo,
     ClearHistory,
@@ -111,7 +114,8 @@ impl Operation {
             },
             48..51 => Self::Reset { asset, part },
             51..54 => Self::Rename { asset },
-            54..64 => Self::Undo,
+            54..56 => Self::Delete { asset: rng.usize(..8) },
+            56..64 => Self::Undo,
             64..68 => Self::Redo,
             68..70 => Self::ClearHistory,
             70..75 => Self::Save(pick(rng, &[Format::Binary, Format::Json])),

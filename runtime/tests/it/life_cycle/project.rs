@@ -9,7 +9,7 @@ use uobject::{Error, Result};
 
 use super::model::{self, Asset, AssetId, Assets, Element, Model, Part};
 use super::operation::Operation;
-use super::types::LifeItem;
+use super::types::{LifeItem, LifeRule};
 
 pub struct Project {
     pub heap: Heap,
@@ -46,7 +46,7 @@ fn observe_one(heap: &mut Heap, asset: &Asset, assets: &Assets) -> Result<Asset>
         found.map_or(Element::Text(path), |(&id, _)| Element::Asset(id))
     };
     let targets = |all: &[ObjectPtr<LifeItem>]| {
-        all.iter().filter(|it| !it.is_null()).map(|&it| by_path(heap.path_of(it))).collect()
+        all.iter().filter(|&&it| heap.is_valid(it)).map(|&it| by_path(heap.path_of(it))).collect()
     };
     for child in item.rules.iter().map(|&rule| ObjectId::from(rule)).chain([item.core.into()]) {
         ensure(heap.outer(child) == Some(handle.upcast()), || format!("{own} shares a child"))?;
@@ -57,6 +57,10 @@ fn observe_one(heap: &mut Heap, asset: &Asset, assets: &Assets) -> Result<Asset>
     let mut stock: Vec<_> =
         item.stock.iter().map(|(&key, &value)| Element::Entry { key, value }).collect();
     stock.sort();
+    let rule = |&it: &ObjectPtr<LifeRule>| Element::Entry {
+        key: heap[it].number,
+        value: heap[it].strength,
+    };
     let hint = (!item.hint.is_null()).then(|| by_path(item.hint.path().to_string()));
     Ok(Asset::from([
         (Part::Name, vec![Element::Text(heap.name_of(handle).to_string())]),
@@ -67,7 +71,7 @@ fn observe_one(heap: &mut Heap, asset: &Asset, assets: &Assets) -> Result<Asset>
         (Part::Title, vec![Element::Text(item.title.to_string())]),
         (Part::Levels, item.levels.iter().copied().map(Element::Number).collect()),
         (Part::Stock, stock),
-        (Part::Rules, item.rules.iter().map(|&it| Element::Number(heap[it].strength)).collect()),
+        (Part::Rules, item.rules.iter().map(rule).collect()),
         (Part::Upgrade, targets(&[item.upgrade])),
         (Part::Hint, hint.into_iter().collect()),
         (Part::Bag, targets(&item.bag.0)),
@@ -106,6 +110,7 @@ impl Project {
             }
             Operation::Reset { asset, part } => self.with_asset(asset, |it, id| it.reset(id, part)),
             Operation::Rename { asset } => self.with_asset(asset, Self::rename),
+            Operation::Delete { asset } => self.with_asset(asset, Self::delete),
             Operation::Undo => self.undo(),
             Operation::Redo => self.redo(),
             Operation::ClearHistory => self.clear_history(),

@@ -21,6 +21,8 @@ pub struct LifeCore {
 #[uclass(default_to_instanced, edit_inline_new)]
 pub struct LifeRule {
     #[uproperty(edit_anywhere)]
+    pub number: i32,
+    #[uproperty(edit_anywhere)]
     pub strength: i32,
 }
 
