@@ -402,7 +402,7 @@ fn is_in_tuples(ty: &Type, path: &str) -> bool {
         Kind::Tuple(parts) => Some(parts.get(index.parse::<usize>().ok()?)?.ty()),
         _ => None,
     };
-    path.split('.').try_fold(ty, |ty, index| step(ty, index)).is_some()
+    path.split('.').try_fold(ty, step).is_some()
 }
 
 #[inline]

@@ -52,7 +52,7 @@ fn fragile_content() -> (tempfile::TempDir, Heap) {
         heap.add_asset(packages[at], "It", value).unwrap()
     });
     (heap[a].other, heap[c].other, heap[a].wants) = (b, a, "/Game/C".into());
-    packages.into_iter().for_each(|package| _ = heap.save_package(package).unwrap());
+    packages.into_iter().for_each(|package| heap.save_package(package).unwrap());
     let mut heap = Heap::new();
     heap.mount("/Game", &folder).unwrap();
     (folder, heap)
