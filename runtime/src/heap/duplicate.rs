@@ -12,7 +12,8 @@ impl Heap {
     /// `instanced` properties point at. References among the copied objects, weak and soft ones
     /// and map keys too, point at the copies; any other object is shared. Fields that are `transient`,
     /// `duplicate_transient` or not reflected get their defaults. The copy keeps the name that the
-    /// object was given, if that is free. A copy whose Outer is a named package joins its `assets`.
+    /// object was given, if that is free and is not a generated one that `outer` may have used. A
+    /// copy whose Outer is a named package joins its `assets`.
     ///
     /// Once all the copies exist, [`post_init`](crate::ObjectHooks::post_init) (which cannot change
     /// copied properties), `post_duplicate` and `post_load` run on each.

@@ -150,7 +150,13 @@ fn a_load_ends_all_that_it_leaves_out() {
     world.tick(&mut heap, 1.0);
     let options = LoadOptions::new().existing(world);
     assert_eq!(panic_of(|| heap.load_with::<World>(&bytes, &options)), "dud end_play");
-    assert_eq!((duds.map(|it| heap[it].ends), heap[world].levels().count()), ([1, 1], 1));
+    assert_eq!(
+        (duds.map(|it| heap[it].ends), levels.map(|it| heap.is_valid(it))),
+        ([1; 2], [false; 2])
+    );
+    // The panic takes the load back, but what has ended stays gone.
+    world.tick(&mut heap, 1.0);
+    assert_eq!((heap[world].levels().count(), heap[world].actors().len()), (1, 0));
 }
 
 #[test]
