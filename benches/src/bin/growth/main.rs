@@ -1,0 +1,76 @@
+//! Runs each public operation at one size and at ten times it, and prints those that grow too fast.
+//!
+//! `growth` runs every case, and `growth WORD` those whose name has that word. A case states how
+//! many units of work its job has, so its cost for one unit should not depend on the size.
+
+mod blueprints;
+mod edits;
+mod files;
+mod mass;
+mod meter;
+mod objects;
+mod saving;
+mod text;
+mod types;
+mod worlds;
+
+use std::process::{Command, ExitCode};
+
+use meter::Cost;
+use uobject::Result;
+
+/// A name, the smaller size, and the work at any size.
+type Case = (&'static str, usize, fn(usize) -> Result<Cost>);
+
+/// Caches alone can make a unit cost twice or three times as much. A pass too many makes it ten.
+const TOLERANCE: f64 = 4.0;
+const ROUNDS: usize = 3;
+
+fn cases() -> Vec<Case> {
+    let topics = [objects::CASES, edits::CASES, saving::CASES, files::CASES, text::CASES];
+    [&topics[..], &[worlds::CASES, blueprints::CASES, mass::CASES]].concat().concat()
+}
+
+/// Prints the line of one case, and says whether it is within the tolerance.
+fn run((name, size, work): Case) -> bool {
+    let cost = |size| {
+        let rounds: Vec<_> = (0..ROUNDS).map(|_| work(size).unwrap()).collect();
+        let median =
+            |of: fn(&Cost) -> f64| uobject_benches::median(rounds.iter().map(of).collect());
+        Cost { nanoseconds: median(|it| it.nanoseconds), bytes: median(|it| it.bytes) }
+    };
+    let (small, large) = (cost(size), cost(10 * size));
+    // The constants keep a few nanoseconds or bytes from counting as growth.
+    let time = (large.nanoseconds + 20.0) / (small.nanoseconds + 20.0);
+    let memory = (large.bytes + 64.0) / (small.bytes + 64.0);
+    let is_within = time.max(memory) <= TOLERANCE;
+    println!(
+        "{name:<52} {size:>6} {:>11.0} {:>11.0} {time:>6.1}x {memory:>6.1}x{}",
+        small.nanoseconds,
+        large.nanoseconds,
+        if is_within { "" } else { "  TOO FAST" }
+    );
+    is_within
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    if let [flag, index] = &arguments[..]
+        && flag == "--case"
+    {
+        return u8::from(!run(cases()[index.parse::<usize>().unwrap()])).into();
+    }
+    println!("{:<52}   size   ns a unit      at 10x    time  memory", "Growth");
+    let program = std::env::current_exe().expect("the benchmark's own path");
+    let (mut count, mut too_fast) = (0, Vec::new());
+    for (index, (name, ..)) in cases().into_iter().enumerate() {
+        if arguments.is_empty() || arguments.iter().any(|word| name.contains(word)) {
+            count += 1;
+            let child = Command::new(&program).args(["--case", &index.to_string()]).status();
+            too_fast.extend((!child.expect("a child process").success()).then_some(name));
+        }
+    }
+    println!("\n{} of {count} operations grow too fast, or failed", too_fast.len());
+    too_fast.iter().for_each(|name| println!("  {name}"));
+    ExitCode::SUCCESS
+}

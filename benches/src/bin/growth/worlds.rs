@@ -1,0 +1,95 @@
+//! Worlds, calls and delegates.
+
+use uobject::prelude::*;
+
+use crate::Case;
+use crate::meter::{constant, each, whole};
+use crate::types::{Item, Pawn, items, world};
+
+pub const CASES: &[Case] = &[
+    ("spawn_actor", 10_000, |n| whole(n, || world(n))),
+    ("tick, and actors_of", 10_000, |n| {
+        let (mut heap, world, _) = world(n)?;
+        whole(n, || Ok((world.tick(&mut heap, 0.1), world.actors_of::<Pawn>(&heap))))
+    }),
+    ("destroy each actor, and tick", 5_000, |n| {
+        let (mut heap, world, pawns) = world(n)?;
+        whole(n, || {
+            pawns.iter().for_each(|pawn| pawn.destroy(&mut heap));
+            Ok(world.tick(&mut heap, 0.1))
+        })
+    }),
+    ("add_component, and destroy each", 2_000, |n| {
+        let (mut heap, _, pawns) = world(1)?;
+        whole(n, || {
+            let all = (0..n).map(|_| pawns[0].add_component::<ActorComponent>(&mut heap));
+            all.collect::<Result<Vec<_>, _>>()?.iter().for_each(|it| it.destroy(&mut heap));
+            Ok(())
+        })
+    }),
+    ("duplicate one actor of many", 10_000, |n| {
+        let (mut heap, _, pawns) = world(n)?;
+        let level = heap.outer(pawns[0]).unwrap();
+        constant(|at| heap.duplicate(pawns[at], level))
+    }),
+    ("paste many actors", 2_000, |n| {
+        let (mut heap, world, pawns) = world(n)?;
+        let text =
+            heap.copy_objects(&Vec::from_iter(pawns.iter().map(|&it| ObjectId::from(it))))?;
+        let options = LoadOptions::new().outer(heap.outer(pawns[0]).unwrap());
+        whole(n, || {
+            Ok((heap.paste_objects(text.as_bytes(), &options)?, world.tick(&mut heap, 0.1)))
+        })
+    }),
+    ("load_level and unload_level, large", 5_000, |n| {
+        let (mut heap, world, _) = world(0)?;
+        let design = heap.add(Level::default());
+        (0..n).try_for_each(|_| design.spawn_actor::<Pawn>(&mut heap).map(drop))?;
+        whole(n, || {
+            let level = world.load_level(&mut heap, design)?;
+            Ok(world.unload_level(&mut heap, level))
+        })
+    }),
+    ("load_level, many times", 500, |n| {
+        let (mut heap, world, _) = world(0)?;
+        let design = heap.add(Level::default());
+        design.spawn_actor::<Pawn>(&mut heap)?;
+        each(n, |_| world.load_level(&mut heap, design))
+    }),
+    ("save a world, load it, and shut_down", 5_000, |n| {
+        let (mut heap, world, _) = world(n)?;
+        whole(n, || {
+            let copy = heap.load::<World>(&heap.save(world, Format::Binary)?)?.root;
+            copy.tick(&mut heap, 0.1);
+            Ok(copy.shut_down(&mut heap))
+        })
+    }),
+    ("call and exec in a large heap", 20_000, |n| {
+        let (mut heap, _, all) = items(n);
+        constant(|at| {
+            Ok((heap.call::<()>(all[at], "charge", (1,))?, heap.exec(all[at], "charge 1")?))
+        })
+    }),
+    ("add listeners, broadcast, and remove them", 3_000, |n| {
+        let (mut heap, root, all) = items(n);
+        whole(n, || {
+            all.iter().for_each(|&it| heap[root].on_used.add(it, Item::FN_CHARGE));
+            heap.broadcast(root, |it| &it.on_used, (1,));
+            Ok(all.iter().all(|&it| heap[root].on_used.remove(it, Item::FN_CHARGE)))
+        })
+    }),
+    ("bind and unbind listeners", 3_000, |n| {
+        let (mut heap, root, all) = items(n);
+        whole(n, || {
+            all.iter().try_for_each(|&to| heap.bind(root, |it| &mut it.on_used, to, "charge"))?;
+            all.iter().try_for_each(|&to| heap.unbind(root, |it| &mut it.on_used, to, "charge"))
+        })
+    }),
+    ("broadcast after the listeners are collected", 10_000, |n| {
+        let (mut heap, root, all) = items(n);
+        all.iter().for_each(|&it| heap[root].on_used.add(it, Item::FN_CHARGE));
+        heap[root].others.clear();
+        heap.collect();
+        constant(|_| Ok(heap.broadcast(root, |it| &it.on_used, (1,))))
+    }),
+];
