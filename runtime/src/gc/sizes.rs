@@ -3,7 +3,8 @@
 //! Allocation and writes measure nothing. They leave the object in a queue, and `tick_gc` measures
 //! from the queues. That may take a small share of the game's time, and more only as it finds new
 //! memory, which cost the program more to fill than it costs to measure. Each class has its own
-//! queues, so a crowd of small objects does not hide a few large ones.
+//! queues, so a crowd of small objects does not hide a few large ones. Nor does a crowd of the same
+//! class: while a queue is behind, the objects that are likeliest to have grown join a second one.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -42,6 +43,8 @@ const VISITS_FOR_THE_DEAD: usize = 1024;
 enum Cause {
     New,
     Written,
+    /// One of the above, since the last tick. This queue drops what it cannot afford, so it never lags.
+    Recent,
 }
 
 /// The bitmap words of one class that have objects to measure for one cause.
@@ -53,6 +56,8 @@ struct Queue {
     /// The visits that it may still make. A large object leaves it in debt.
     credit: f64,
     is_active: bool,
+    /// Whether the last measuring left objects in it.
+    is_behind: bool,
 }
 
 /// What a cycle has seen of the unmeasured dead of one class.
@@ -74,8 +79,10 @@ pub(crate) struct Sizes {
     nonzero: Bitmap,
     /// Objects that have not been written since they were measured.
     up_to_date: Bitmap,
+    /// Objects that have not been written since they were made, or since they were seen to grow.
+    likely_to_grow: Bitmap,
     /// By cause: the slots in the queues' words.
-    queued: [Bitmap; 2],
+    queued: [Bitmap; 3],
     /// Unmeasured objects that were there when the last whole cycle began. What they turn out to own
     /// is not growth.
     old: Bitmap,
@@ -124,6 +131,9 @@ impl Sizes {
         self.up_to_date.remove(index);
         self.old.remove(index);
         self.enqueue(store, word, bit, Cause::Written);
+        if self.likely_to_grow.remove(index) {
+            self.overtake(store, word, bit, Cause::Written);
+        }
     }
 
     pub(super) fn cycle_started(&mut self, store: &mut Store, young: bool) {
@@ -146,7 +156,14 @@ impl Sizes {
         };
         let place = *self.places.entry((class.index(), cause)).or_insert_with(|| {
             let (words, current, credit) = (VecDeque::new(), (0, 0), MOST_CREDIT);
-            self.queues.push(Queue { cause, words, current, credit, is_active: false });
+            self.queues.push(Queue {
+                cause,
+                words,
+                current,
+                credit,
+                is_active: false,
+                is_behind: false,
+            });
             self.queues.len() - 1
         });
         let queue = &mut self.queues[place];
@@ -156,11 +173,22 @@ impl Sizes {
         }
     }
 
+    /// Queues slots as recent too, if their queue for `cause` would keep them waiting.
+    fn overtake(&mut self, store: &Store, word: usize, mask: u64, cause: Cause) {
+        let class = store.page_class(word / PAGE_WORDS);
+        let place = class.and_then(|class| self.places.get(&(class.index(), cause)));
+        if place.is_some_and(|&place| self.queues[place].is_behind) {
+            self.enqueue(store, word, mask, Cause::Recent);
+        }
+    }
+
     fn add_new(&mut self, store: &mut Store, word: usize, mask: u64) {
         let mask = mask & store.existing(word);
         if mask != 0 {
             store.watches.arm_word(word, mask, Watch::Size);
+            self.likely_to_grow.insert_word(word, mask);
             self.enqueue(store, word, mask, Cause::New);
+            self.overtake(store, word, mask, Cause::New);
         }
     }
 
@@ -226,6 +254,7 @@ impl Sizes {
         self.active.retain(|&place| {
             let queue = &mut self.queues[place];
             queue.is_active = !queue.words.is_empty() || queue.current.1 != 0;
+            queue.is_behind = queue.is_active;
             queue.is_active
         });
         (start.elapsed(), old_bytes)
@@ -258,6 +287,9 @@ impl Sizes {
             if visits as f64 > MOST_CREDIT {
                 self.resting.insert(index, self.clock + visits as f64 * REST);
             }
+            if found > 0 {
+                self.likely_to_grow.insert(index);
+            }
             if self.old.remove(index) {
                 self.peak += found;
                 old_bytes += found;
@@ -269,11 +301,16 @@ impl Sizes {
                 found as f64 / BYTES_PER_CREDIT - (visits as f64).min(MOST_CREDIT);
             budget.charge(visits);
         }
-        let queue = &self.queues[place];
+        let queue = &mut self.queues[place];
+        if queue.cause == Cause::Recent && queue.credit <= 0.0 {
+            let queued = &mut self.queued[Cause::Recent as usize];
+            queue.words.drain(..).for_each(|word| _ = queued.remove_word(word, u64::MAX));
+            queue.current.1 = 0;
+        }
         if budget.is_spent() && queue.cause == Cause::New && objects > 0 {
             let queued = &self.queued[Cause::New as usize];
-            let left =
-                |&word: &usize| queued.word(word) & store.existing(word) & !self.old.word(word);
+            let known = |word| self.old.word(word) | self.up_to_date.word(word);
+            let left = |&word: &usize| queued.word(word) & store.existing(word) & !known(word);
             let left: u64 = queue.words.iter().map(|word| u64::from(left(word).count_ones())).sum();
             self.expected = growth / objects * left;
         }

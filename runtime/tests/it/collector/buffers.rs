@@ -198,6 +198,33 @@ fn small_objects_that_are_written_each_frame_do_not_hide_large_ones() {
 }
 
 #[test]
+fn a_crowd_that_waits_to_be_measured_does_not_hide_large_objects_of_its_class() {
+    for (is_written, grows_later) in [(false, false), (true, false), (true, true)] {
+        let mut heap = untimed_heap();
+        let crowd: Vec<_> = (0..200_000).map(|_| heap.add(BufBlob::default())).collect();
+        crowd.iter().for_each(|&blob| heap.add_to_root(blob));
+        heap.tick_gc(FRAME);
+        let write = |heap: &mut Heap| {
+            crowd.iter().step_by(4).filter(|_| is_written).for_each(|&it| heap[it].bytes.clear());
+        };
+        let mut next = heap.add(BufBlob::default());
+        heap.add_to_root(next);
+        let most = most_garbage(&mut heap, |heap| {
+            write(heap);
+            if !grows_later {
+                return heap.add(BufBlob { bytes: big() }).into();
+            }
+            let blob = std::mem::replace(&mut next, heap.add(BufBlob::default()));
+            heap.add_to_root(next);
+            heap[blob].bytes = big();
+            heap.remove_from_root(blob);
+            blob.into()
+        });
+        assert!(most <= 6, "{most} with {is_written} and {grows_later}");
+    }
+}
+
+#[test]
 fn many_middling_buffers_count_however_short_the_steps_are() {
     for limit in [Duration::MAX, Duration::from_micros(200), Duration::ZERO] {
         let mut heap = Heap::new();
