@@ -15,7 +15,7 @@ pub(crate) use schema::{Schema, can_hold_references};
 
 use self::schema::{Link, Part, Shape, is_handle};
 use super::list::Run;
-use super::{InstancedStructContainer, Kind, MapRef, ObjectId, Type, ValueRef, View};
+use super::{InstancedStructContainer, Kind, MapRef, ObjectId, Type, Value, ValueRef, View};
 
 /// An object with more elements than this in one field is large: it is left to a [`Cursor`], so that a
 /// step can end inside it. The model test's objects are small, and must be large too.
@@ -119,6 +119,8 @@ pub(crate) struct Tracer<'a> {
     parts: Vec<(*const u8, &'static Shape)>,
     /// The same for the fields of objects, each with its object's slot.
     fields: Vec<(*const u8, &'static Shape, u32)>,
+    /// The stand-ins of adapted values, which wait here so that a chain of them needs no stack.
+    stand_ins: Vec<Value>,
     /// The elements met so far inside the field that is being opened.
     elements: usize,
     /// The slots of objects that are too large to have been read whole. Some may be repeated.
@@ -131,6 +133,7 @@ impl<'a> Tracer<'a> {
             slices: Vec::new(),
             parts: Vec::new(),
             fields: Vec::new(),
+            stand_ins: Vec::new(),
             elements: 0,
             large: Vec::new(),
         }
@@ -224,6 +227,24 @@ impl<'a> Tracer<'a> {
                 [a, b, c] => out.extend([a, b, c]),
                 _ => out.extend_from_slice(handles),
             }
+        }
+        if !self.stand_ins.is_empty() {
+            opened += self.scan_stand_ins(out);
+        }
+        opened
+    }
+
+    /// Returns how many parts it opened.
+    #[inline(never)]
+    fn scan_stand_ins(&mut self, out: &mut Vec<ObjectId>) -> usize {
+        let mut opened = 0;
+        while let Some(stand_in) = self.stand_ins.pop() {
+            // It does not live for `'a`, so it needs a tracer of its own.
+            let mut inner = Tracer::new();
+            inner.scan_whole(Traced::of(stand_in.as_ref()), out);
+            opened += inner.open_parts(usize::MAX, out);
+            self.stand_ins.append(&mut inner.stand_ins);
+            inner.finish(out);
         }
         opened
     }
@@ -324,8 +345,7 @@ impl<'a> Tracer<'a> {
                             .iter()
                             .for_each(|payload| self.scan_whole(Traced::of(payload), out));
                     }
-                    // The stand-in does not outlive this call, so it needs a tracer of its own.
-                    View::Adapted(repr) => append_references(repr.as_ref(), out),
+                    View::Adapted(repr) => self.stand_ins.push(repr),
                     _ => {}
                 },
             }

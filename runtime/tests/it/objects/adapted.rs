@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
+use std::sync::Arc;
 use std::time::Duration;
 
 use uobject::reflect::Reflect;
@@ -220,4 +221,54 @@ fn an_adapter_is_rebuilt_only_for_a_change_and_its_refusal_fails_the_copy() {
     let error = heap.duplicate(a, heap.transient()).unwrap_err();
     assert!(error.to_string().contains("read-only"), "{error}");
     assert_eq!(heap.len(), 3);
+}
+
+/// A list whose cells are shared, so each stand-in holds the next adapted value.
+#[derive(Clone, Default)]
+struct SharedList(Option<Arc<(Ptr, SharedList)>>);
+
+#[ustruct(module = "Objects")]
+struct SharedCell {
+    #[uproperty]
+    item: Ptr,
+    #[uproperty(with = SharedList)]
+    rest: SharedList,
+}
+
+impl Adapter<Self> for SharedList {
+    type Repr = Option<SharedCell>;
+
+    fn to_repr(list: &Self) -> Self::Repr {
+        list.0.as_deref().cloned().map(|(item, rest)| SharedCell { item, rest })
+    }
+
+    fn from_repr(cell: Self::Repr) -> uobject::Result<Self> {
+        Ok(Self(cell.map(|cell| Arc::new((cell.item, cell.rest)))))
+    }
+
+    fn default_value() -> Self {
+        Self(None)
+    }
+}
+
+#[uclass(module = "Objects")]
+struct SharedListOwner {
+    #[uproperty(with = SharedList)]
+    list: SharedList,
+}
+
+#[test]
+fn a_long_chain_of_adapted_values_is_traced_without_recursion() {
+    let (mut heap, mut lists) = (Heap::new(), vec![SharedList(None)]);
+    for n in 0..50_000 {
+        let cell = (satchel(&mut heap, 0), lists[n].clone());
+        lists.push(SharedList(Some(Arc::new(cell))));
+    }
+    let owner = heap.add(SharedListOwner { list: lists[50_000].clone() });
+    heap.add_to_root(owner);
+    heap.tick_gc(0.0);
+    assert_eq!(heap.collect().live, 50_001);
+    // From the head, or the list's own destructor would recurse.
+    drop(heap);
+    lists.into_iter().rev().for_each(drop);
 }
