@@ -10,7 +10,9 @@ use super::entity::Slots;
 use super::manager::{Session, Settings};
 use super::store::{Archetype, Lot, Prototype, Same, SharedValue, name_of};
 use super::{Entity, EntityManager, EntityManagerMethods};
-use crate::reflect::{Column, InstancedStruct, Object, ObjectId, Type, Value, ValueMut, ValueRef};
+use crate::reflect::{
+    Column, InstancedStruct, Object, ObjectId, Type, Value, ValueMut, ValueRef, View,
+};
 use crate::serial::{Format, Imported};
 use crate::{Error, ErrorKind, Heap, Result, uclass, ustruct};
 
@@ -261,8 +263,8 @@ fn restore(
     };
     for object in objects {
         // A copy is tried first, since a write makes a package dirty.
-        let copy = session.heap.object(object).filter(|it| can_hold_entities(it.ty()));
-        if copy.is_some_and(|it| replace_entities(it.to_value().as_mut(), &new_of))
+        if copied_properties(session.heap, object, can_hold_entities)
+            .any(|mut copy| replace_entities(copy.as_mut(), &new_of))
             && let Some(fields) = session.heap.object_mut(object)
         {
             replace_entities(fields, &new_of);
@@ -277,17 +279,31 @@ fn reachable(heap: &Heap, value: ValueMut<'_>) -> Vec<ObjectId> {
     let (mut pending, mut seen, mut found) = (Vec::new(), HashSet::default(), Vec::new());
     heap.visit_targets(value, &mut |id, _| pending.push(id));
     while let Some(id) = pending.pop() {
-        let Some(object) = heap.object(id).filter(|_| !heap.is_package(id) && seen.insert(id))
-        else {
+        if heap.object(id).is_none() || heap.is_package(id) || !seen.insert(id) {
             continue;
-        };
+        }
         found.push(id);
         pending.push(heap.raw_outer(id));
-        if object.ty().can_refer_to_objects() {
-            heap.visit_targets(object.to_value().as_mut(), &mut |id, _| pending.push(id));
+        for mut copy in copied_properties(heap, id, Type::can_refer_to_objects) {
+            heap.visit_targets(copy.as_mut(), &mut |id, _| pending.push(id));
         }
     }
     found
+}
+
+/// A copy of each property whose type is wanted. One of the whole object would also clone and drop
+/// its buffers and its other fields.
+fn copied_properties(
+    heap: &Heap,
+    object: ObjectId,
+    is_wanted: fn(&'static Type) -> bool,
+) -> impl Iterator<Item = Value> {
+    let fields = match heap.object(object).map(ValueRef::view) {
+        Some(View::Struct(body)) => Some(body.fields()),
+        _ => None,
+    };
+    let values = fields.into_iter().flatten().map(|(_, value)| value);
+    values.filter(move |value| is_wanted(value.ty())).map(ValueRef::to_value)
 }
 
 fn remap_lot(lot: &mut Lot, map: &EntityMap) {

@@ -91,3 +91,30 @@ fn a_file_of_entities_nulls_an_objects_handle_of_another_manager() {
         assert!(heap[heap[mass].get::<Holding>(holder).unwrap().toy].owner.is_null());
     }
 }
+
+/// Stands for a resource that must not be copied behind its owner's back.
+#[derive(Default)]
+struct NeverCloned;
+
+impl Clone for NeverCloned {
+    fn clone(&self) -> Self {
+        panic!("the object was cloned")
+    }
+}
+
+#[uclass(module = "MassTests", extends = MassShelf)]
+struct MassDisplay {
+    _resource: NeverCloned,
+}
+
+#[test]
+fn a_restore_clones_none_of_the_objects_that_it_reaches() {
+    let (mut heap, mass) = setup();
+    let shelf: ObjectPtr<MassShelf> = heap.add(MassDisplay::default()).upcast();
+    let old = mass.spawn(&mut heap, Watching { shelf: shelf.into() }).unwrap();
+    heap[shelf].guest = old;
+    let snapshot = heap[mass].snapshot().unwrap();
+    mass.destroy(&mut heap, old).unwrap();
+    let map = mass.restore(&mut heap, snapshot).unwrap();
+    assert_eq!(Some(heap[shelf].guest), map.get(old));
+}
