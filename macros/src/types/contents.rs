@@ -17,10 +17,17 @@ pub(super) fn is_plain_data(ty: &Type) -> bool {
     }
 }
 
+/// A type that is written in a field's type, or is that type.
+struct Suspect<'a> {
+    ty: &'a Type,
+    /// The types that it is written inside.
+    wrappers: Vec<&'a Type>,
+}
+
 /// `ty` and the types written inside it, without those that plainly hold nothing.
 ///
 /// The parts are asked about too, since a foreign wrapper may hide them from the compiler.
-fn suspects(ty: &Type) -> Vec<&Type> {
+fn suspects(ty: &Type) -> Vec<Suspect<'_>> {
     let name = last_segment(ty).map(|segment| segment.ident.to_string());
     // By name `Text` and `Name` are plain too, but a user's own types of those names may not be.
     let is_plain =
@@ -30,16 +37,16 @@ fn suspects(ty: &Type) -> Vec<&Type> {
     {
         return Vec::new();
     }
-    if matches!(name.as_deref(), Some("Rooted" | "StrongObjectPtr")) {
-        return vec![ty];
-    }
     if matches!(name.as_deref(), Some("Vec" | "Option"))
         && matches!(parts(ty)[..], [element] if !may_be_constant(element) && suspects(element).is_empty())
     {
         return Vec::new();
     }
     let inner = parts(ty).into_iter().filter(|part| !may_be_constant(part));
-    std::iter::once(ty).chain(inner.flat_map(suspects)).collect()
+    let mut all: Vec<_> = inner.flat_map(suspects).collect();
+    all.iter_mut().for_each(|part| part.wrappers.push(ty));
+    all.insert(0, Suspect { ty, wrappers: Vec::new() });
+    all
 }
 
 /// `N` in `SmallVec<T, N>` parses as a type. Constants are told by their case.
@@ -51,12 +58,16 @@ fn may_be_constant(ty: &Type) -> bool {
 
 /// Whether `ty` holds a strong reference; `None` if it plainly does not.
 ///
-/// A class that is only named inside the type does not count, since it may be a handle's marker.
+/// A type that is written inside counts only if every wrapper may be hiding it, and never if it is a
+/// class, which may be a handle's marker.
 pub(super) fn holds_reference(ty: &Type) -> Option<TokenStream> {
     let suspects = suspects(ty);
-    let (whole, inner) = suspects.split_first()?;
-    let is_send = quote!(<__u::Probe<#whole>>::IS_SEND #(, <__u::Probe<#inner>>::IS_SEND && !<__u::Probe<#inner>>::IS_CLASS)*);
-    Some(compare(&is_send, &quote!(#(<__u::Probe<#suspects>>::IS_SEND),*), suspects.len()))
+    let inner = suspects.split_first()?.1.iter().map(|Suspect { ty, wrappers }| {
+        quote!(<__u::Probe<#ty>>::IS_SEND && !<__u::Probe<#ty>>::IS_CLASS #(&& <__u::Probe<#wrappers>>::MAY_HIDE)*)
+    });
+    let is_send = quote!(<__u::Probe<#ty>>::IS_SEND #(, #inner)*);
+    let types = suspects.iter().map(|it| it.ty);
+    Some(compare(&is_send, &quote!(#(<__u::Probe<#types>>::IS_SEND),*), suspects.len()))
 }
 
 /// Whether the stand-in that `adapter` gives for `ty` holds a strong reference.
@@ -77,21 +88,25 @@ fn compare(is_send: &TokenStream, assumed: &TokenStream, count: usize) -> TokenS
 /// Whether `ty` is seen to have interior mutability; `None` if it plainly has none.
 pub(super) fn is_mutable(ty: &Type) -> Option<TokenStream> {
     /// Other crates' locks and cells, which the runtime cannot name.
-    const CELLS: [&str; 9] = [
+    const CELLS: [&str; 11] = [
         "Mutex",
         "RwLock",
         "ReentrantMutex",
         "OnceCell",
+        "Atomic",
         "AtomicCell",
         "AtomicRefCell",
         "ArcSwap",
+        "ArcSwapOption",
         "DashMap",
         "DashSet",
     ];
-    let suspects = suspects(ty);
+    let suspects: Vec<_> = suspects(ty).into_iter().map(|it| it.ty).collect();
     let is_cell = |ty: &&Type| {
-        !parts(ty).is_empty()
-            && last_segment(ty).is_some_and(|it| CELLS.iter().any(|cell| it.ident == cell))
+        let Some(name) = last_segment(ty).map(|it| it.ident.to_string()) else { return false };
+        let atomic_of = name.strip_prefix("Atomic").map(str::to_lowercase);
+        atomic_of.is_some_and(|it| Primitive::named(&it).is_some())
+            || (!parts(ty).is_empty() && CELLS.contains(&name.as_str()))
     };
     if suspects.iter().any(is_cell) {
         return Some(quote!(true));
@@ -107,4 +122,19 @@ pub(super) fn walk_length(ty: &Type) -> usize {
         1 + parts(ty).into_iter().map(written).sum::<usize>()
     }
     if is_plain_data(ty) { 1 } else { written(ty) + SPARE }
+}
+
+#[cfg(test)]
+mod tests {
+    use syn::{Type, parse_quote};
+
+    use super::is_mutable;
+
+    #[test]
+    fn the_atomics_of_other_crates_are_told_by_name() {
+        let is_refused = |ty: Type| is_mutable(&ty).is_some_and(|it| it.to_string() == "true");
+        assert!(is_refused(parse_quote!(Arc<portable_atomic::AtomicF32>)));
+        assert!(is_refused(parse_quote!(Arc<Atomic<Mode>>)));
+        assert!(!is_refused(parse_quote!(Arc<AtomicNumber>)));
+    }
 }

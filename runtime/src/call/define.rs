@@ -5,6 +5,7 @@ use super::param::DefaultValue;
 use super::table::Builder;
 use super::{Direction, Function, FunctionFlags, Param};
 use crate::compact::SharedSort;
+use crate::reflect::rules::Untraced;
 use crate::reflect::{Class, Interface, Meta, ObjectId, Type, Value, type_of};
 use crate::{Error, ErrorKind, Heap, Result};
 
@@ -28,7 +29,7 @@ impl Param {
 
     /// `value` must be of the parameter's type.
     pub(crate) fn with_default(self, value: Value) -> Self {
-        Self { default: DefaultValue::Fixed(value), ..self }
+        Self { default: DefaultValue::Fixed(Untraced::new(value)), ..self }
     }
 }
 

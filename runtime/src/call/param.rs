@@ -23,7 +23,7 @@ pub(super) enum DefaultValue {
     Native(fn() -> Value),
     /// The default of a function made at run time.
     #[cfg(feature = "blueprint")]
-    Fixed(Value),
+    Fixed(crate::reflect::rules::Untraced<Value>),
     /// The default of the type.
     OfType,
 }
@@ -87,7 +87,7 @@ impl Param {
             DefaultValue::None => None,
             DefaultValue::Native(make) => Some(make()),
             #[cfg(feature = "blueprint")]
-            DefaultValue::Fixed(value) => Some(value.clone()),
+            DefaultValue::Fixed(value) => Some(Value::clone(value)),
             DefaultValue::OfType => Some(Value::default_of(self.ty)),
         }
     }

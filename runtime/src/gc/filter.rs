@@ -39,6 +39,10 @@ pub(super) struct Filter {
     has_stopped: bool,
 }
 
+// A panic discards the marking that the filter belongs to. These keep a `Collector` unwind safe.
+impl std::panic::UnwindSafe for Filter {}
+impl std::panic::RefUnwindSafe for Filter {}
+
 impl std::fmt::Debug for Filter {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Filter").finish_non_exhaustive()

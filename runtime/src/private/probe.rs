@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, HashMap, LinkedList, VecDeque};
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock, RwLock, Weak, atomic};
 
-use crate::reflect::UClass;
+use crate::gc::{Rooted, StrongObjectPtr};
+use crate::reflect::{Reflect, UClass};
 
 /// Stands for the type of a field, or for its owner.
 pub struct Probe<T: ?Sized>(PhantomData<T>);
@@ -15,6 +16,11 @@ pub struct Probe<T: ?Sized>(PhantomData<T>);
 impl<T: Send + ?Sized> Probe<T> {
     /// Whether `T` is `Send`, by which [`holds_reference`](super::rules::holds_reference) judges.
     pub const IS_SEND: bool = true;
+}
+
+impl<T: Known> Probe<T> {
+    /// Whether `T` may own values of its parameters although its `Send` impl ignores them.
+    pub const MAY_HIDE: bool = false;
 }
 
 impl<T: UClass> Probe<T> {
@@ -36,12 +42,23 @@ impl<T: Interior + ?Sized> Probe<T> {
 #[allow(missing_docs, reason = "`Probe` describes each")]
 pub trait Opaque {
     const IS_SEND: bool = false;
+    const MAY_HIDE: bool;
     const IS_CLASS: bool = false;
     const REPORTS: bool = false;
     const IS_MUTABLE: bool = false;
 }
 
-impl<T: ?Sized> Opaque for Probe<T> {}
+impl<T: ?Sized> Opaque for Probe<T> {
+    /// Such an owner needs a destructor. A typed id or a marker has none.
+    const MAY_HIDE: bool = std::mem::needs_drop::<T>();
+}
+
+/// A type whose `Send` impl is known to show each reference that needs tracing.
+pub trait Known {}
+
+impl<T: Reflect> Known for T {}
+impl<T> Known for Rooted<T> {}
+impl<T> Known for StrongObjectPtr<T> {}
 
 /// `#[uclass] impl ObjectHooks` gives this to a class that has `add_referenced_objects`.
 pub trait ReportsReferences {}

@@ -12,6 +12,7 @@ use once_cell::sync::OnceCell;
 use self::compiled::Compiled;
 use self::syntax::{Parser, Step};
 pub(crate) use self::walk::{Follow, NoFollow, Part, part, part_mut};
+use super::rules::Untraced;
 use super::{Value, ValueMut, ValueRef, View};
 use crate::{Error, Name, Result};
 
@@ -44,15 +45,10 @@ pub enum Segment {
 /// ```
 #[derive(Clone, Default)]
 pub struct PropertyPath {
-    segments: Vec<Segment>,
+    segments: Untraced<Vec<Segment>>,
     /// Offsets for the first type that the path was used on, if it can be reduced to them.
     compiled: OnceCell<Option<Compiled>>,
 }
-
-// SAFETY: its parts are. Saying so lets any field hold a path, whose keys keep nothing alive.
-unsafe impl Send for PropertyPath {}
-// SAFETY: as above.
-unsafe impl Sync for PropertyPath {}
 
 impl PropertyPath {
     /// The empty path, which names the value that it starts from.
@@ -103,7 +99,7 @@ impl PropertyPath {
 
 impl FromIterator<Segment> for PropertyPath {
     fn from_iter<I: IntoIterator<Item = Segment>>(segments: I) -> Self {
-        Self { segments: segments.into_iter().collect(), compiled: OnceCell::new() }
+        Self { segments: Untraced::new(segments.into_iter().collect()), compiled: OnceCell::new() }
     }
 }
 
@@ -117,7 +113,7 @@ impl FromStr for PropertyPath {
 
 impl PartialEq for PropertyPath {
     fn eq(&self, other: &Self) -> bool {
-        self.segments == other.segments
+        self.segments() == other.segments()
     }
 }
 

@@ -15,6 +15,7 @@ pub use self::relation::{
     base_struct_fits, has_config_file, hides_nothing, is_const_class, is_open_to_scripts,
     may_extend_parent, names_a_list, subobject_fits, title_exists, within_is_no_looser,
 };
+pub(crate) use self::strong::Untraced;
 pub use self::strong::{Assume, Strong, holds_reference};
 use self::text::{distance, fail, same};
 use super::fields::Fields;

@@ -32,6 +32,8 @@ struct Harmless {
     description: Option<(&'static Class, uobject::PropertyPath, uobject::Error)>,
 }
 
+type Event<T> = MulticastDelegate<(T,)>;
+type RootedList<T> = Rooted<Vec<T>>;
 type Callback = Box<dyn Fn(ObjectPtr<PlainTarget>) + Send + Sync>;
 
 #[uclass(module = "Declarations")]
@@ -43,6 +45,11 @@ struct PlainOwner {
     channel: Option<(mpsc::Sender<String>, Mutex<mpsc::Receiver<String>>)>,
     callback: Option<Callback>,
     id: Option<Id<PlainTarget>>,
+    marker: Vec<Id<ObjectPtr<PlainTarget>>>,
+    on_hit: Delegate<(ObjectPtr<PlainTarget>,), ObjectPtr<PlainTarget>>,
+    events: Mutex<Vec<Event<ObjectPtr<PlainTarget>>>>,
+    rooted: Option<RootedList<ObjectPtr<PlainTarget>>>,
+    function: Option<&'static Function>,
     #[uproperty(untraced)]
     last_seen: Vec<(Instant, ObjectPtr<PlainTarget>)>,
 }
@@ -75,4 +82,5 @@ fn a_handle_has_every_auto_trait_and_crosses_threads_and_awaits() {
     });
     assert_eq!(std::thread::spawn(move || handle).join().unwrap(), handle);
     assert_eq!(size_of_val(&handle), 8);
+    ordinary(None::<Collector>);
 }
