@@ -164,6 +164,9 @@ impl Error {
         error
     }
 
+    /// How many faults a message lists.
+    pub(crate) const LISTED: usize = 100;
+
     /// What kind of thing went wrong.
     #[must_use]
     pub fn kind(&self) -> ErrorKind {
@@ -288,7 +291,9 @@ impl fmt::Display for Error {
             write!(f, "{place}: ")?;
         }
         f.write_str(self.message())?;
-        self.faults().iter().try_for_each(|fault| write!(f, "\n  - {fault}"))
+        let (listed, rest) = self.faults().split_at(self.faults().len().min(Self::LISTED));
+        listed.iter().try_for_each(|fault| write!(f, "\n  - {fault}"))?;
+        if rest.is_empty() { Ok(()) } else { write!(f, "\n  and {} more", rest.len()) }
     }
 }
 

@@ -149,8 +149,9 @@ impl Field {
 }
 
 fn paste_one(heap: &mut Heap, text: &str, outer: ObjectId) -> Result<ObjectId> {
-    match heap.paste_objects(text.as_bytes(), &LoadOptions::new().outer(outer).strict())?.value[..]
-    {
+    // An edit clamps afterwards, where an import would refuse.
+    let options = LoadOptions::new().outer(outer).strict();
+    match heap.paste_with(text.as_bytes(), &options, None)?.value[..] {
         [only] => Ok(only.id()),
         ref all => {
             let message = format!("the text has {} objects; copy just one", all.len());

@@ -230,6 +230,10 @@ pub(crate) enum Tolerance {
     /// Only those of properties and types that the program no longer has. This is for callers that
     /// get no report, to whom a default in place of a misfit would pass for the saved value.
     Removals,
+    /// Those, and removed variants.
+    RemovalsAndVariants,
+    /// As `Removals`, but not a name that may be a typo. This is for typed text that gets no report.
+    RemovalsButTypos,
     Nothing,
 }
 
@@ -262,7 +266,7 @@ pub(crate) struct Notes {
     /// The kind and the subject of each of `tallies`.
     causes: TextKeys,
     tallies: Vec<Tally>,
-    tolerance: Tolerance,
+    pub(crate) tolerance: Tolerance,
     repeats: usize,
 }
 
@@ -316,9 +320,9 @@ impl Notes {
             (Tolerance::Nothing, kind) if kind.is_loss() => {
                 return Err(detail.with_kind(ErrorKind::DataLoss));
             }
-            (Tolerance::Removals, NoteKind::Mismatch | NoteKind::UnknownVariant) => {
-                return Err(detail);
+            (Tolerance::Losses, _) | (Tolerance::RemovalsAndVariants, NoteKind::UnknownVariant) => {
             }
+            (_, NoteKind::Mismatch | NoteKind::UnknownVariant) => return Err(detail),
             _ => {}
         }
         let is_full = self.notes.len() >= self.repeats.saturating_mul(FULL_CAUSES);

@@ -7,6 +7,7 @@ use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
 use crate::serial::node::{Node, excerpt};
+use crate::serial::report::Tolerance;
 use crate::serial::text::{LiteralWriter, Unread, is_string, line_start, syntax};
 use crate::serial::walk::Graph;
 use crate::{Error, ErrorKind, Result};
@@ -159,6 +160,7 @@ impl Applier<'_> {
                 done => self.faults.extend(done.err()),
             }
         }
+        self.loader.notes.tolerance = Tolerance::Removals;
         progress.put_back(value.as_mut())
     }
 
@@ -175,6 +177,9 @@ impl Applier<'_> {
         let (Setting { operator, index, comment, versions, .. }, ty) = (step.setting, value.ty());
         let text = &*step.setting.literal(ty);
         self.loader.text.is_saved = versions.is_some();
+        // A player's saved choice of a variant that is gone must not keep the program from starting.
+        self.loader.notes.tolerance =
+            if versions.is_some() { Tolerance::RemovalsAndVariants } else { Tolerance::Removals };
         if !comment.is_empty() && is_string(ty) && !text.ends_with(['"', ')']) {
             let message = "the end of this line was read as a comment; if it is part of the text, put the text in quotes";
             self.loader.notes.add(NoteKind::Converted, "comment", || Error::other(message))?;

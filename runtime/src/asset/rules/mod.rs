@@ -1,8 +1,9 @@
-//! What the specifiers of a property say about its values. Checked edits and table imports share it.
+//! What the specifiers of a property say about its values. Checked edits and imports share it.
 
 mod check;
 mod choices;
 mod numbers;
+mod paste;
 
 pub(crate) use check::ruled_properties;
 pub(crate) use choices::RowType;

@@ -4,8 +4,7 @@ use crate::compact::SharedSort;
 use crate::reflect::Struct;
 use crate::{Error, Position, Result};
 
-/// How many faults an error lists.
-const LISTED: usize = 100;
+const LISTED: usize = Error::LISTED;
 
 #[derive(Default)]
 pub(super) struct Faults {

@@ -10,9 +10,23 @@ use crate::serial::NoteKind;
 use crate::serial::layout::Payload;
 use crate::serial::node::{Node, Saved, excerpt, key};
 use crate::serial::redirects::Member;
+use crate::serial::report::Tolerance;
 
 /// How many unknown types of one file get a suggestion, which is slow to find.
 const MAX_SUGGESTIONS: usize = 64;
+
+/// Refuses an unknown `name` that resembles one of the properties that were not `seen`.
+#[cold]
+fn expect_no_typo(name: &str, owner: &Type, properties: &[Property], seen: &[bool]) -> Result<()> {
+    let left_out = properties.iter().zip(seen).filter(|(_, seen)| !**seen).map(|it| it.0.name());
+    let Some(meant) = lookup::nearest(name, left_out).first().copied() else { return Ok(()) };
+    let name = excerpt(name);
+    let message = format!(
+        "`{owner}` has no property `{name}`, and `{meant}` is left out; correct the name, or use \
+         `renamed_from`. If the property was removed, `serial::load_value` skips it"
+    );
+    Err(Error::new(ErrorKind::NotFound, message).in_field(name))
+}
 
 /// What a field's name in a file stands for.
 #[derive(Clone, Copy)]
@@ -140,6 +154,7 @@ impl Loader<'_> {
         seen: &mut [bool],
         mut into: ValueMut<'_>,
     ) -> Result<()> {
+        let mut unknown = Vec::new();
         for (name, node) in saved {
             if name.starts_with('$') && (name == key::TYPE || name.starts_with(key::VERSION)) {
                 continue;
@@ -149,11 +164,23 @@ impl Loader<'_> {
                 Found::Property(index) if !std::mem::replace(&mut seen[index], true) => {
                     self.assign(node, part_at(into.reborrow(), index))
                 }
-                found => self.refuse_field(found, into.ty(), properties, name),
+                found => {
+                    unknown.extend(matches!(found, Found::Unknown).then_some(&**name));
+                    self.refuse_field(found, into.ty(), properties, name)
+                }
             };
             self.notes.locate(mark, fitted, |error| error.in_field(excerpt(name)))?;
         }
         self.partial = None;
+        // A literal with no known field at all has an error of its own.
+        if self.notes.tolerance == Tolerance::RemovalsButTypos
+            && !self.text.is_saved
+            && seen.contains(&true)
+        {
+            unknown
+                .iter()
+                .try_for_each(|name| expect_no_typo(name, into.ty(), properties, seen))?;
+        }
         Ok(())
     }
 

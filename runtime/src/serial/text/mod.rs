@@ -24,6 +24,7 @@ mod wrapping;
 
 pub(crate) use blocks::line_start;
 pub(crate) use copy::write;
+use paste::ObjectCheck;
 pub(crate) use paste::TextDocument;
 pub(crate) use print::LiteralWriter;
 pub(crate) use unread::{Context, Spelt, Unread, core_of, is_string};
@@ -65,7 +66,8 @@ fn export(graph: &Graph<'_>, value: ValueRef<'_>) -> Result<String> {
 /// Reads a plain value from Unreal's property text. Fields that it leaves out keep their defaults.
 ///
 /// As in [`from_json`](crate::from_json), fields that the type no longer has are skipped and
-/// logged. A struct none of whose fields match is an error.
+/// logged. But it is an error if none of a struct's fields match, or if an unknown one resembles a
+/// field that is left out, as a typo does.
 ///
 /// ```
 /// use uobject::prelude::*;
@@ -93,7 +95,7 @@ pub fn from_text<T: Reflect>(text: &str) -> Result<T> {
 }
 
 fn read_without_report(text: &str, into: ValueMut<'_>) -> Result<()> {
-    let report = import(None, text, into, Tolerance::Removals)?;
+    let report = import(None, text, into, Tolerance::RemovalsButTypos)?;
     if let Some(note) = report.iter().find(|note| note.kind() == NoteKind::UnresolvedReference) {
         return Err(Error::new(ErrorKind::Unsupported, note.message())
             .in_field(note.property_path().unwrap_or_default()));
@@ -189,22 +191,16 @@ impl Heap {
         copy::blocks(&Graph::of_copies(self, inline)?.0, 0, Some(value))
     }
 
-    /// Makes new objects from clipboard text, and returns those that were copied, in its order.
-    ///
-    /// One whose name is taken gets another. References among the pasted objects point at the new
-    /// ones. The report lists the lines that were not understood.
-    ///
-    /// # Errors
-    ///
-    /// As for [`load_with`](Self::load_with). The heap is then as it was.
-    pub fn paste_objects(
+    /// [`paste_objects`](Self::paste_objects), with the check that objects from typed text must pass.
+    pub(crate) fn paste_with(
         &mut self,
         text: &[u8],
         options: &LoadOptions,
+        check: Option<ObjectCheck>,
     ) -> Result<Imported<Vec<ObjectPtr<Object>>>> {
         let mut value = Vec::<ObjectPtr<Object>>::new();
         let report = with_document(text, options, &mut |document| {
-            document.lists_roots = true;
+            (document.lists_roots, document.check) = (true, check);
             let goal = Goal::Value(ValueMut::new(&mut value));
             Ok(self.load_document(document, goal, options, None)?.1)
         })?;

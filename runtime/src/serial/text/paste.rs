@@ -8,7 +8,8 @@ use super::syntax;
 use super::unread::{is_string, literal};
 use crate::compact::NumberKeys;
 use crate::error::{Error, ErrorKind, Result};
-use crate::reflect::{Class, MetaValue, ValueMut, registry};
+use crate::heap::Heap;
+use crate::reflect::{Class, MetaValue, ValueMut, ValueRef, registry};
 use crate::serial::limits::Budget;
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Node, excerpt};
@@ -16,6 +17,9 @@ use crate::serial::stage::{Bodies, Document, Origin, subobject_property};
 use crate::serial::strings::Interner;
 use crate::serial::table::{Entry, Sort, Table};
 use crate::serial::{Limits, NoteKind};
+
+/// Refuses the values that text gave an object, which replace those of the last argument.
+pub(crate) type ObjectCheck = fn(Option<&Heap>, ValueRef<'_>, ValueRef<'_>) -> Result<()>;
 
 /// Object text, or one literal.
 pub(crate) struct TextDocument<'a> {
@@ -31,6 +35,8 @@ pub(crate) struct TextDocument<'a> {
     skipped: Vec<Skip<'a>>,
     /// Whether the root value is the list of all the roots, and not the first.
     pub(super) lists_roots: bool,
+    /// For the objects that no save or copy wrote.
+    pub(super) check: Option<ObjectCheck>,
 }
 
 /// The class of a block that names none: Unreal leaves it out for a default subobject.
@@ -58,6 +64,7 @@ impl<'a> TextDocument<'a> {
             saved: saved.filter(|_| may_be_saved),
             skipped,
             lists_roots: false,
+            check: None,
         }
     }
 
@@ -106,6 +113,7 @@ impl<'a> TextDocument<'a> {
             saved: value,
             skipped,
             lists_roots: false,
+            check: None,
         })
     }
 
@@ -216,7 +224,7 @@ impl Bodies for &TextDocument<'_> {
     fn read(
         &mut self,
         object: Option<usize>,
-        into: ValueMut<'_>,
+        mut into: ValueMut<'_>,
         loader: &mut Loader<'_>,
     ) -> Fitted {
         loader.text.scope = Some((Rc::clone(&self.scope), object.map(|object| object as u32)));
@@ -224,6 +232,12 @@ impl Bodies for &TextDocument<'_> {
         loader.text.is_saved = block.map_or(self.saved.is_some(), |block| block.is_versioned);
         let Some(block) = block else { return self.read_root(into, loader) };
         let place = |error: Error| error.at(line_start(block.line));
-        loader.at(place, |loader| self.read_object(block, into, loader)).map(|()| true)
+        let check = self.check.filter(|_| !block.is_versioned && !block.fields.is_empty());
+        let before = check.map(|check| (check, into.as_ref().to_value()));
+        loader.at(place, |loader| {
+            self.read_object(block, into.reborrow(), loader)?;
+            before.map_or(Ok(()), |(check, old)| check(loader.heap(), into.as_ref(), old.as_ref()))
+        })?;
+        Ok(true)
     }
 }

@@ -8,6 +8,7 @@ mod deltas;
 mod encodings;
 mod literals;
 mod objects;
+mod refusals;
 mod round_trips;
 mod samples;
 mod spreadsheets;
