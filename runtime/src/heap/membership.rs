@@ -13,12 +13,14 @@ pub(crate) struct OuterRule {
     pub(crate) check: fn(&Heap, Option<ObjectId>, ObjectId) -> Result<()>,
     /// Runs once the object is there, with its former Outer if it had one.
     pub(crate) entered: fn(&mut Heap, ObjectId, Option<ObjectId>),
+    /// Runs on each object that a load has put directly into the Outer, in the order of the file.
+    pub(crate) loaded: fn(&mut Heap, ObjectId),
 }
 
 inventory::collect!(OuterRule);
 
 impl OuterRule {
-    pub(super) fn of(class: &'static Class) -> Option<&'static Self> {
+    pub(crate) fn of(class: &'static Class) -> Option<&'static Self> {
         if class.is_known_plain() { None } else { Recipe::of(class).outer_rule }
     }
 

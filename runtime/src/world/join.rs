@@ -104,7 +104,7 @@ fn end_each<T>(dropped: Vec<T>, mut end: impl FnMut(T)) {
     FirstPanic::scope(|panics| dropped.into_iter().for_each(|it| _ = panics.catch(|| end(it))));
 }
 
-fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>) {
+pub(super) fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     if heap.get(actor).is_none_or(|it| it.is_listed) {
         return;
     }

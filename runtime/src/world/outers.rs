@@ -1,16 +1,27 @@
 //! Keeping the lists of levels and actors true when an object is made in an Outer, or is moved.
 
-use super::{Actor, ActorComponent, Level, World, actor, level, roster};
+use super::{Actor, ActorComponent, Level, World, actor, join, level, roster};
 use crate::heap::OuterRule;
 use crate::prelude::*;
 use crate::{Error, ErrorKind, Result};
 
-crate::__submit!(OuterRule { class: Actor::CLASS, check: check_actor, entered: actor_entered });
-crate::__submit!(OuterRule { class: Level::CLASS, check: check_level, entered: |_, _, _| {} });
+crate::__submit!(OuterRule {
+    class: Actor::CLASS,
+    check: check_actor,
+    entered: actor_entered,
+    loaded: |heap, id| join::join_level(heap, ObjectPtr::from_id(id)),
+});
+crate::__submit!(OuterRule {
+    class: Level::CLASS,
+    check: check_level,
+    entered: |_, _, _| {},
+    loaded: |_, _| {},
+});
 crate::__submit!(OuterRule {
     class: ActorComponent::CLASS,
     check: check_component,
     entered: component_entered,
+    loaded: |_, _| {},
 });
 
 fn refuse(message: &str) -> Result<()> {

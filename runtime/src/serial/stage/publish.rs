@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{File, Staging};
-use crate::heap::{Extension, Heap, Hook, ObjectFlags, hooks::ClassHooks};
+use crate::heap::{Extension, Heap, Hook, ObjectFlags, OuterRule, hooks::ClassHooks};
 use crate::name::Name;
 use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
 use crate::serial::layout::{Filter, Layout};
@@ -136,6 +136,14 @@ impl File<'_> {
 
     fn post_load(&self, heap: &mut Heap) {
         self.existing.iter().for_each(|&id| heap.set_flags(id, ObjectFlags::RELOADING, true));
+        // Hooks run from the last object to the first, which would reverse the Outer's list.
+        if let Some(outer) = self.options.outer.filter(|_| self.existing.is_empty()) {
+            for (id, class) in self.loader.links.iter().filter_map(|link| link.object()) {
+                if let Some(rule) = OuterRule::of(class).filter(|_| heap.raw_outer(id) == outer) {
+                    (rule.loaded)(heap, id);
+                }
+            }
+        }
         let mut without_hook = None;
         for (id, class) in self.objects() {
             if without_hook != Some(class) && ClassHooks::of(class).has(Hook::PostLoad) {

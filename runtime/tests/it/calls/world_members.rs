@@ -24,6 +24,17 @@ fn an_actor_that_is_made_in_a_level_joins_it() {
 }
 
 #[test]
+fn pasted_actors_join_in_the_order_of_the_text() {
+    let (mut heap, world) = stage();
+    let mut all = Vec::from(["a", "b", "c"].map(|name| drone(&mut heap, world, name)));
+    let text = heap.copy_objects(&Vec::from_iter(all.iter().map(|&it| it.into()))).unwrap();
+    let options = LoadOptions::new().outer(heap[world].persistent_level());
+    let pasted = heap.paste_objects(text.as_bytes(), &options).unwrap().value;
+    all.extend(pasted.into_iter().filter_map(|it| heap.cast::<Drone>(it)));
+    assert_eq!(world.actors_of::<Drone>(&heap), all);
+}
+
+#[test]
 fn an_actor_that_could_never_play_there_is_refused() {
     let (mut heap, world) = stage();
     let (level, loose) = (heap[world].persistent_level(), heap.add(Drone::default()));
