@@ -172,7 +172,7 @@ fn description(item: &Item) -> TokenStream {
     let meta = record(&item.specifiers, &item.attrs);
     let (kind, third, (items, members)) = match &item.body {
         Body::Struct(fields) => {
-            let (columns, locate) = (columns(fields), locate(ident, fields));
+            let (columns, locate) = (columns(fields), locate(item, fields));
             let table = (locate, quote!(&#columns, __locate));
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
@@ -257,7 +257,8 @@ fn columns(fields: &[Field]) -> TokenStream {
 }
 
 /// The runtime's `Locate`.
-fn locate(owner: &Ident, fields: &[Field]) -> TokenStream {
+fn locate(item: &Item, fields: &[Field]) -> TokenStream {
+    let owner = &item.ident;
     let members: Vec<_> =
         fields.iter().filter(|field| field.is_property()).map(|field| &field.member).collect();
     let count = members.len();
@@ -271,6 +272,17 @@ fn locate(owner: &Ident, fields: &[Field]) -> TokenStream {
         .collect();
     if !others.is_empty() {
         others = quote!(use __u::{NextContainer as _, NextOpaque as _}; #others);
+    }
+    // Undo never touches such a field of an object, so only a struct pays for this.
+    if item.target != Target::Class {
+        others.extend(fields.iter().filter(is_unreflected).map(
+            |Field { member, .. }| quote!(__others.plain(&raw const (*__room).#member).list();),
+        ));
+        if !others.is_empty() {
+            others.extend(quote!(
+                use __u::ListIncomparable as _;
+            ));
+        }
     }
     quote! {
         unsafe fn __locate(__room: *const #owner, __addresses: *mut *const (), __others: &__u::Unreflected) {

@@ -2,8 +2,8 @@
 
 use super::route;
 use crate::reflect::{
-    InstancedStruct, InstancedStructContainer, ListMut, ListRef, MapMut, Value, ValueMut, ValueRef,
-    View, ViewMut,
+    InstancedStruct, InstancedStructContainer, ListMut, ListRef, MapMut, PlainField, Value,
+    ValueMut, ValueRef, View, ViewMut,
 };
 
 /// A change that becomes its own inverse when it is [applied](Self::apply).
@@ -11,8 +11,8 @@ use crate::reflect::{
 pub(super) enum Action {
     /// Replaces the value.
     Set(Value),
-    /// Gives a struct the fields of this one that are not properties.
-    SetUnreflected(Value),
+    /// Gives a struct these fields of this one.
+    SetUnreflected(Value, Vec<&'static PlainField>),
     /// Replaces `remove` elements of a list, from the index `at`.
     Splice {
         at: usize,
@@ -53,13 +53,13 @@ impl Action {
 
     /// Whether it adds, removes or moves elements, so that routes to them lead elsewhere.
     pub(super) fn moves_elements(&self) -> bool {
-        !matches!(self, Self::Set(_) | Self::SetUnreflected(_))
+        !matches!(self, Self::Set(_) | Self::SetUnreflected(..))
     }
 
     /// The values that it holds.
     pub(super) fn values(&self) -> impl Iterator<Item = ValueRef<'_>> {
         let (fixed, more): ([Option<&Value>; 3], &[Value]) = match self {
-            Self::Set(value) | Self::SetUnreflected(value) | Self::Remove { key: value } => {
+            Self::Set(value) | Self::SetUnreflected(value, _) | Self::Remove { key: value } => {
                 ([Some(value), None, None], &[])
             }
             Self::Splice { insert, .. } => ([None; 3], insert),
@@ -76,11 +76,8 @@ impl Action {
         let mut target = target.unboxed();
         match self {
             Self::Set(value) => target.swap(value.as_mut()).ok(),
-            Self::SetUnreflected(other) => {
-                target.swap(other.as_mut()).ok()?;
-                let mut fields =
-                    target.as_struct()?.fields().zip(other.as_mut().as_struct()?.fields());
-                fields.try_for_each(|((_, mut ours), (_, theirs))| ours.swap(theirs).ok())
+            Self::SetUnreflected(other, fields) => {
+                fields.iter().try_for_each(|field| field.swap(target.reborrow(), other.as_mut()))
             }
             _ => match target.view() {
                 ViewMut::List(list) => self.on_list(list),

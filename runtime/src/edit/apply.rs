@@ -20,8 +20,8 @@ use crate::{Error, ErrorKind, Result};
 pub enum Edit {
     /// Stores the value, converted as by `set_property`. An inline object that belongs elsewhere is copied.
     Set(Value),
-    /// Stores the default: what the object's template or class default has. On an object, it resets
-    /// every property that can be edited.
+    /// Stores the default: what the object's template or class default has. In an object or a struct,
+    /// it resets only the properties that can be edited.
     Reset,
     /// Empties a string, a container, an option or an instanced struct, or makes a reference null.
     Clear,
@@ -318,15 +318,8 @@ impl Field {
         Ok(new)
     }
 
-    /// A default needs no clamp, but may still break `no_clear` or `edit_fixed_size`.
     fn keeping_shape(&self, heap: &Heap, new: Value) -> Result<Value> {
-        if is_null(heap, new.as_ref()) {
-            self.rules.expect_clearable()?;
-        }
-        if len_of(new.as_ref()) != self.count(heap) {
-            self.rules.expect_resizable()?;
-        }
-        Ok(new)
+        self.rules.check_shape(heap, new.as_ref(), self.count(heap)).map(|()| new)
     }
 
     fn emptied(&self, heap: &Heap) -> Result<Value> {

@@ -1,7 +1,7 @@
 //! Making a new value obey the specifiers of its place, at every depth.
 
 use super::Access;
-use super::rules::{Rules, fields_of, is_null};
+use super::rules::{Rules, fields_of, is_null, len_of};
 use crate::heap::Heap;
 use crate::reflect::{
     Kind, MapMut, Number, NumberKind, Property, Value, ValueMut, ValueRef, View, ViewMut,
@@ -17,6 +17,9 @@ pub(super) enum Origin {
     Pasted,
     /// It is a new element, which may be null for now.
     Fresh,
+    /// It is the default, which is taken as it is. Fields that cannot be edited keep their values,
+    /// and so do those that `no_clear` or `edit_fixed_size` keeps from it.
+    Default,
 }
 
 pub(super) struct Conformer<'h> {
@@ -43,6 +46,7 @@ impl Conformer<'_> {
         let is_fixed =
             rules.expect_resizable().is_err() || matches!(new.ty().kind(), Kind::Array(_));
         match (new.reborrow().view(), old.map(ValueRef::view)) {
+            (ViewMut::Number(_) | ViewMut::Set(_), _) if self.origin == Origin::Default => Ok(()),
             (ViewMut::Number(mut place), _) => {
                 number.map_or(Ok(()), |number| place.set(clamp(rules, number, place.kind())?))
             }
@@ -90,6 +94,9 @@ impl Conformer<'_> {
 
     /// The rules that look at the value as a whole.
     fn check(&self, rules: Rules, new: ValueRef<'_>, old: Option<ValueRef<'_>>) -> Result<()> {
+        if self.origin == Origin::Default {
+            return Ok(());
+        }
         if self.origin != Origin::Fresh && is_null(self.heap, new) {
             rules.expect_clearable()?;
         }
@@ -130,7 +137,10 @@ impl Conformer<'_> {
         old: &dyn Fn(ValueRef<'_>) -> Option<ValueRef<'b>>,
     ) -> Result<()> {
         new.entries().try_for_each(|(key, value)| {
-            let checked = rules.check_choice(self.heap, key.unboxed());
+            let checked = match self.origin {
+                Origin::Default => Ok(()),
+                _ => rules.check_choice(self.heap, key.unboxed()),
+            };
             (checked.and_then(|()| self.part(rules, value, old(key))))
                 .map_err(|error| error.in_element(format_args!("{key:?}")))
         })
@@ -154,14 +164,26 @@ impl Conformer<'_> {
         for ((property, mut new), rules) in fields.into_iter().zip(inner) {
             let old = old.iter().find(|(of, _)| std::ptr::eq(*of, property)).map(|&(_, old)| old);
             let conformed = match old {
+                Some(old) if self.keeps(rules, new.as_ref(), old) => {
+                    new.replace(old.to_value()).map(drop)
+                }
                 _ if rules.access == Access::Editable => self.part(rules, new, old),
-                Some(old) if self.origin == Origin::Pasted => new.replace(old.to_value()).map(drop),
                 Some(old) if old != new.as_ref() => rules.expect_editable(),
                 _ => Ok(()),
             };
             conformed.map_err(|error| error.in_field(property.name()))?;
         }
         Ok(())
+    }
+
+    /// Whether a field keeps its `old` value, and the rest of its struct changes.
+    fn keeps(&self, rules: Rules, new: ValueRef<'_>, old: ValueRef<'_>) -> bool {
+        let is_locked = rules.access != Access::Editable;
+        match self.origin {
+            Origin::Given | Origin::Fresh => false,
+            Origin::Pasted => is_locked,
+            Origin::Default => is_locked || rules.check_shape(self.heap, new, len_of(old)).is_err(),
+        }
     }
 }
 

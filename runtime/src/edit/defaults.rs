@@ -1,12 +1,15 @@
 //! The value that a field has when nobody has changed it.
 
+use foldhash::HashSet;
+
 use super::Field;
+use super::conform::{Conformer, Origin};
 use super::kin::Kin;
 use super::likeness::Likeness;
 use super::owned;
 use super::route::{self, FieldValue, Step};
 use crate::Result;
-use crate::heap::{Counterparts, Heap};
+use crate::heap::Heap;
 use crate::reflect::{ObjectId, PropertyFlags, Value, View};
 
 /// Where a default is.
@@ -93,18 +96,32 @@ impl Field {
         (is_original && heap.resolve(id)?.ty() == own.ty()).then_some(own)
     }
 
-    /// The default as a value for the holder, with inline objects of its own.
+    /// The default as a value for the holder, with inline objects of its own. The parts that a reset
+    /// may not change are as they are now.
     pub(super) fn fresh_default(&self, heap: &mut Heap) -> Result<Value> {
         let default = self.default(heap);
         let copy =
             default.and_then(|it| Some((it.read(heap, self)?.get().to_value(), it.source())));
-        let Some((mut value, source)) = copy else {
-            let is_fixed = self.rules.has(PropertyFlags::DEFAULT_SUBOBJECT);
-            let kept = self.value(heap).filter(|_| is_fixed).map(|value| value.get().to_value());
-            return Ok(kept.unwrap_or_else(|| Value::default_of(self.ty())));
+        let mut old = self.value(heap).ok_or_else(route::gone)?.get().to_value();
+        if copy.is_none() && self.rules.has(PropertyFlags::DEFAULT_SUBOBJECT) {
+            return Ok(old);
+        }
+        let (instanced, has_source) = (self.rules.instanced, copy.is_some());
+        let (mut value, source) =
+            copy.unwrap_or_else(|| (Value::default_of(self.ty()), ObjectId::NULL));
+        let own = HashSet::from_iter(owned::inline_objects(old.as_mut(), instanced));
+        let keep_locked = |heap: &Heap, value: &mut Value| {
+            let conformer = Conformer { heap, origin: Origin::Default };
+            conformer.conform(self.rules, value.as_mut(), Some(old.as_ref()))
         };
-        let (objects, kept) = ((source, self.object()), Counterparts::default());
-        owned::inherit(heap, &mut value, self.rules.instanced, objects, kept)?;
+        keep_locked(heap, &mut value)?;
+        if has_source && value.ty().can_refer_to_objects() {
+            let inline = owned::inline_objects(value.as_mut(), instanced).into_iter();
+            let kept = inline.filter(|id| own.contains(id)).map(|id| (id, id)).collect();
+            owned::inherit(heap, &mut value, instanced, (source, self.object()), kept)?;
+            // That has remapped the references in the locked parts too.
+            keep_locked(heap, &mut value)?;
+        }
         Ok(value)
     }
 }

@@ -174,29 +174,45 @@ impl Field {
 
 /// A key that the map lacks: `first`, or one that is counted on from it.
 fn free_key(map: MapRef<'_>, first: Value) -> Result<Value> {
-    let ty = first.ty();
-    let candidates: Box<dyn Iterator<Item = Value>> = match first.as_ref().view() {
-        View::Number(number) => {
-            let start = number.to_i128().unwrap_or(0);
-            Box::new((start..=i128::MAX).map(|n| Number::from(n).into()))
+    /// Up to this many entries, every key is tried in turn, so that the first gap is filled.
+    const FEW: usize = 64;
+    let nth = |n| nth_key(first.as_ref(), n)?.convert(first.ty(), &NoObjects).ok();
+    let is_free = |key: &Value| map.get(key.as_ref()).is_none();
+    let is_taken = |n| nth(n).is_some_and(|key| !is_free(&key));
+    // Doubling and then halving finds the end of a run of taken keys.
+    let (mut low, mut high) = (0, map.len());
+    if map.len() > FEW && is_taken(0) {
+        while is_taken(high) {
+            high = high.saturating_mul(2);
         }
-        View::Bool(_) => Box::new([false, true].into_iter().map(Value::new)),
-        View::Char(_) => Box::new(('a'..=char::MAX).map(Value::new)),
-        View::Enum(_) => {
-            let variants = ty.as_enum().into_iter().flat_map(|body| body.variants());
-            Box::new(variants.filter(|it| !it.meta().has("hidden")).map(|it| it.to_value()))
+        while low < high {
+            let middle = low.midpoint(high);
+            if is_taken(middle) { low = middle + 1 } else { high = middle }
         }
-        view @ (View::String(_) | View::Name(_) | View::Text(_)) => {
-            let stem =
-                view.as_str().filter(|stem| crate::Name::NONE != *stem).unwrap_or("New").to_owned();
-            let name = move |n| if n == 0 { stem.clone() } else { format!("{stem}_{n}") };
-            Box::new((0_usize..).map(name).map(Value::new))
-        }
-        _ => Box::new(std::iter::once(first.clone())),
-    };
-    let mut keys = candidates.map_while(|key| key.convert(ty, &NoObjects).ok());
-    keys.find(|key| map.get(key.as_ref()).is_none()).ok_or_else(|| {
+    }
+    (low..).map_while(nth).chain((0..low).map_while(nth)).find(is_free).ok_or_else(|| {
+        let ty = first.ty();
         let message = format!("no free `{ty}` key is at hand; change the key {first:?} first");
         Error::new(ErrorKind::NameTaken, message)
     })
+}
+
+/// The key that is `n` on from `first`, before it is converted to that type.
+fn nth_key(first: ValueRef<'_>, n: usize) -> Option<Value> {
+    match first.view() {
+        View::Number(number) => {
+            Some(Number::from(number.to_i128().unwrap_or(0).checked_add(n as i128)?).into())
+        }
+        View::Bool(_) => [false, true].into_iter().nth(n).map(Value::new),
+        View::Char(_) => ('a'..=char::MAX).nth(n).map(Value::new),
+        View::Enum(_) => {
+            let variants = first.ty().as_enum()?.variants().iter();
+            variants.filter(|it| !it.meta().has("hidden")).nth(n).map(|it| it.to_value())
+        }
+        view @ (View::String(_) | View::Name(_) | View::Text(_)) => {
+            let stem = view.as_str().filter(|stem| crate::Name::NONE != *stem).unwrap_or("New");
+            Some(Value::new(if n == 0 { stem.to_owned() } else { format!("{stem}_{n}") }))
+        }
+        _ => (n == 0).then(|| first.to_value()),
+    }
 }

@@ -116,6 +116,19 @@ impl Rules {
         self.values.check_choice(Some(heap), value)
     }
 
+    /// Checks `no_clear` and `edit_fixed_size`, which even a default may break.
+    pub(super) fn check_shape(
+        self,
+        heap: &Heap,
+        new: ValueRef<'_>,
+        old_len: Option<usize>,
+    ) -> Result<()> {
+        if is_null(heap, new) {
+            self.expect_clearable()?;
+        }
+        if len_of(new) == old_len { Ok(()) } else { self.expect_resizable() }
+    }
+
     pub(super) fn expect_editable(self) -> Result<()> {
         let Some(property) = self.blame else { return Ok(()) };
         let (name, meta) = (property.name(), property.meta());

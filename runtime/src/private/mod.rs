@@ -16,7 +16,9 @@ pub use self::probe::{Opaque, Probe, ReportsReferences};
 pub use crate::call::private as call;
 pub use crate::reflect::SerdeAdapter;
 pub use crate::reflect::declare::{Registration, VariantDecl, class_body, class_type, struct_type};
-pub use crate::reflect::fields::{Fields, NextContainer, NextOpaque, Unreflected, erased};
+pub use crate::reflect::fields::{
+    Fields, ListIncomparable, NextContainer, NextOpaque, Unreflected, erased,
+};
 pub use crate::reflect::rules::{is_const_class, is_script_type};
 pub use crate::reflect::{
     Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Lineage, Meta, MetaEntry, MetaValue,

@@ -3,6 +3,7 @@
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::ptr;
 
+pub use super::plain::ListIncomparable;
 pub use super::size::{NextContainer, NextOpaque, Unreflected};
 use super::ty::Erased;
 use super::{Meta, MetaEntry, MetaValue, Type};

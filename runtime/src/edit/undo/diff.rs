@@ -56,9 +56,7 @@ impl Diff<'_> {
     fn parts(&mut self, from: ValueRef<'_>, mut to: ValueMut<'_>) -> Option<()> {
         match (from.view(), to.reborrow().view()) {
             (View::Struct(old), ViewMut::Struct(new)) => {
-                let mut reflected_bytes = 0;
                 for ((property, old), (_, mut new)) in old.fields().zip(new.fields()) {
-                    reflected_bytes += property.ty().layout().size();
                     if !is_untracked(property) {
                         self.enter(Step::Property(property), old, new.reborrow());
                     }
@@ -66,8 +64,10 @@ impl Diff<'_> {
                         new.reset();
                     }
                 }
-                if reflected_bytes < from.ty().layout().size() {
-                    self.add(Action::SetUnreflected(take(to)));
+                let plain = from.ty().as_struct()?.plain_fields().iter();
+                let changed = Vec::from_iter(plain.filter(|it| !it.is_same(from, to.as_ref())));
+                if !changed.is_empty() {
+                    self.add(Action::SetUnreflected(take(to), changed));
                 }
             }
             (View::Enum(old), ViewMut::Enum(new))

@@ -58,7 +58,9 @@ impl OnConflict {
     ) -> Option<Result<()>> {
         Some(match (base.view(), ours.view(), theirs.reborrow().view()) {
             (View::Struct(a), View::Struct(b), ViewMut::Struct(c)) => {
-                self.fields(a.fields().zip(b.fields()), c.fields())
+                let merged = self.fields(a.fields().zip(b.fields()), c.fields());
+                merge_plain_fields(base.unboxed(), ours.unboxed(), theirs.unboxed())?;
+                merged
             }
             (View::Enum(a), View::Enum(b), ViewMut::Enum(c))
                 if [b.variant(), c.variant()]
@@ -223,6 +225,21 @@ impl OnConflict {
         order.into_iter().flatten().for_each(|key| theirs.move_before(key.as_ref(), None));
         Ok(())
     }
+}
+
+/// Takes our value of each field that is not a property, if it is known that only we changed it.
+fn merge_plain_fields(
+    base: ValueRef<'_>,
+    ours: ValueRef<'_>,
+    mut theirs: ValueMut<'_>,
+) -> Option<()> {
+    let mut copy = None;
+    for field in base.ty().as_struct()?.plain_fields() {
+        if !field.is_same(base, ours) && field.is_same(base, theirs.as_ref()) {
+            field.swap(theirs.reborrow(), copy.get_or_insert_with(|| ours.to_value()).as_mut())?;
+        }
+    }
+    Some(())
 }
 
 type Field<V> = (&'static Property, V);

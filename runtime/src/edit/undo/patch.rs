@@ -103,7 +103,7 @@ impl Patch {
                 } else if starts_with(&later.route, &earlier.route) {
                     match earlier.action {
                         Action::Set(_) => return,
-                        Action::SetUnreflected(_) => {}
+                        Action::SetUnreflected(..) => {}
                         _ => break,
                     }
                 }

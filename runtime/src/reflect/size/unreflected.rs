@@ -15,6 +15,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock, RwLock, TryLockError, TryLockResult};
 
 use super::{Sizer, table_bytes};
+use crate::reflect::plain::{Listing, PlainFields};
 use crate::reflect::{Order, Reflect, Type, Value, ValueRef, type_of};
 
 /// Shared values inside this many others are left out, since `Arc`s can form a ring.
@@ -36,6 +37,7 @@ pub struct Unreflected {
     start: Cell<usize>,
     offsets: RefCell<Vec<(usize, TypeId)>>,
     measures: RefCell<Measures>,
+    pub(in crate::reflect) plain: PlainFields,
 }
 
 impl Unreflected {
@@ -46,6 +48,10 @@ impl Unreflected {
     pub fn field<T: 'static>(&self, address: *const T) -> Walk<'_, (T, ())> {
         self.offsets.borrow_mut().push((address.addr() - self.start.get(), TypeId::of::<T>()));
         Walk(self, PhantomData)
+    }
+
+    pub fn plain<T>(&self, address: *const T) -> Listing<'_, T> {
+        self.plain.at(address.addr() - self.start.get())
     }
 
     fn learn<T: 'static, Stack>(&self, measure: Measure) -> Walk<'_, Stack> {

@@ -1,0 +1,116 @@
+//! The fields of a struct that are not properties, as far as undo needs them.
+//!
+//! An expansion calls `list()` for each. Method resolution prefers the one that can compare.
+
+#![allow(missing_docs, reason = "only the macros name these")]
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+
+use super::size::Unreflected;
+use super::{Struct, ValueMut, ValueRef};
+
+type Equal = unsafe fn(*const u8, *const u8) -> bool;
+
+#[derive(Clone, Copy)]
+struct Place {
+    offset: usize,
+    size: usize,
+    /// `None` if the field's type has no `PartialEq`.
+    equal: Option<Equal>,
+}
+
+/// The fields that have been listed so far.
+#[derive(Default)]
+pub(super) struct PlainFields(RefCell<Vec<Place>>);
+
+impl PlainFields {
+    pub(super) fn at<T>(&self, offset: usize) -> Listing<'_, T> {
+        Listing { all: self, offset, ty: PhantomData }
+    }
+}
+
+/// A field of type `T` that is about to be listed.
+pub struct Listing<'a, T> {
+    all: &'a PlainFields,
+    offset: usize,
+    ty: PhantomData<T>,
+}
+
+impl<T> Listing<'_, T> {
+    fn push(&self, equal: Option<Equal>) {
+        self.all.0.borrow_mut().push(Place { offset: self.offset, size: size_of::<T>(), equal });
+    }
+}
+
+impl<T: PartialEq> Listing<'_, T> {
+    pub fn list(self) {
+        unsafe fn equal<T: PartialEq>(a: *const u8, b: *const u8) -> bool {
+            // SAFETY: it is only given fields of the type that it was listed for.
+            unsafe { *a.cast::<T>() == *b.cast::<T>() }
+        }
+        self.push(Some(equal::<T>));
+    }
+}
+
+pub trait ListIncomparable {
+    fn list(&self);
+}
+
+impl<T> ListIncomparable for Listing<'_, T> {
+    fn list(&self) {
+        self.push(None);
+    }
+}
+
+/// A field of a struct that is not a property.
+pub(crate) struct PlainField {
+    owner: &'static Struct,
+    place: Place,
+}
+
+impl PlainField {
+    fn is_in(&self, value: ValueRef<'_>) -> bool {
+        value.ty() == self.owner.ty()
+    }
+
+    /// Whether it is known to be equal in two values of its struct.
+    pub(crate) fn is_same(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+        let Place { offset, equal, .. } = self.place;
+        equal.filter(|_| self.is_in(a) && self.is_in(b)).is_some_and(|equal| {
+            // SAFETY: both are of the struct that has this field at `offset`.
+            unsafe { equal(a.address().add(offset), b.address().add(offset)) }
+        })
+    }
+
+    /// Returns `None`, and changes nothing, unless both values are of its struct.
+    pub(crate) fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>) -> Option<()> {
+        let Place { offset, size, .. } = self.place;
+        (self.is_in(a.as_ref()) && self.is_in(b.as_ref())).then(|| {
+            // SAFETY: these are two unique borrows of the struct that has this field at `offset`,
+            // and Rust values may be moved bytewise.
+            unsafe {
+                std::ptr::swap_nonoverlapping(
+                    a.address().add(offset),
+                    b.address().add(offset),
+                    size,
+                );
+            }
+        })
+    }
+}
+
+impl Struct {
+    /// Those of its bases too. A class has none.
+    pub(crate) fn plain_fields(&'static self) -> &'static [PlainField] {
+        self.cached::<Vec<PlainField>>(|| {
+            let others = Unreflected::default();
+            // Every base is at offset 0.
+            for level in std::iter::successors(Some(self), |level| level.parent()) {
+                level.locate(&others);
+            }
+            let places = others.plain.0.into_inner().into_iter();
+            places.map(|place| PlainField { owner: self, place }).collect()
+        })
+    }
+}
