@@ -8,7 +8,7 @@ use super::route::Step;
 use super::rules::not_allowed;
 use crate::Result;
 use crate::heap::{Counterparts, Heap, Lineage, is_inline};
-use crate::reflect::{Hold, ObjectId, PropertyFlags, Value, ValueMut, ValueRef};
+use crate::reflect::{Hold, ObjectId, PropertyFlags, Value, ValueMut, ValueRef, trace};
 
 /// The inline objects that `value` points at.
 pub(super) fn inline_objects(value: ValueMut<'_>, instanced: bool) -> Vec<ObjectId> {
@@ -91,9 +91,12 @@ impl Succession {
         for id in members {
             let Some(mut values) = heap.object(id).map(Value::from) else { continue };
             let mut is_stale = false;
-            values.as_mut().remap_handles(&mut |id, hold| is_stale |= retarget(id, hold));
-            if is_stale && let Some(object) = heap.object_mut(id) {
-                object.remap_handles(&mut |id, hold| _ = retarget(id, hold));
+            heap.visit_targets(values.as_mut(), &mut |mut id, hold| {
+                is_stale |= retarget(&mut id, hold);
+            });
+            if is_stale {
+                // An adapter that refuses its new references keeps the old.
+                _ = heap.remap_object(id, &mut |id, hold| _ = retarget(id, hold));
             }
         }
     }
@@ -173,7 +176,13 @@ impl Field {
         if repeats(&inline) > repeats(&freed) {
             return Err(not_allowed("an inline object is given twice; use `Edit::Duplicate`"));
         }
-        let [freed, held] = [freed, inline_in(heap, holder)].map(HashSet::from_iter);
+        // To tell which references are inline takes a copy of the holder, so that is done only if needed.
+        let (given, mut is_referred_to) = (HashSet::from_iter(inline.iter().copied()), false);
+        if let Some(object) = heap.object(holder) {
+            trace::for_each_reference(object, |id| is_referred_to |= given.contains(&id));
+        }
+        let held = if is_referred_to { inline_in(heap, holder) } else { Vec::new() };
+        let [freed, held] = [freed, held].map(HashSet::from_iter);
         let mut staying = Vec::new();
         for &id in &inline {
             let outer = heap.outer(id).map(ObjectId::from);

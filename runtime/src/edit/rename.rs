@@ -28,7 +28,9 @@ impl Heap {
             heap.rename(asset, name)?;
             let mut moved = vec![(asset, old_path)];
             if let Some(package) = heap.package_of(asset)
-                && heap[package].assets == [asset.into()]
+                && let listed = &heap[package].assets
+                && listed.contains(&asset.into())
+                && listed.iter().all(|it| it.id() == asset || !heap.is_valid(*it))
                 && let Some((folder, last)) = heap.name_of(package).as_str().rsplit_once('/')
                 && old_name == last
             {

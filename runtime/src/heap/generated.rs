@@ -35,6 +35,11 @@ fn split(name: Name) -> Option<(&'static str, u64)> {
     Some((stem, digits.parse().ok()?))
 }
 
+/// Whether `name` has the form of those that are generated for `class`.
+pub(crate) fn is_generated_name(name: Name, class: &Class) -> bool {
+    split(name).is_some_and(|(stem, _)| stem == class.name())
+}
+
 fn was_loaded(heap: &Heap, outer: ObjectId) -> bool {
     heap.flags(outer).contains(ObjectFlags::WAS_LOADED)
 }
@@ -75,7 +80,7 @@ impl Numbers {
         class: &Class,
         name: Name,
     ) -> bool {
-        split(name).filter(|(stem, _)| *stem == class.name()).is_some_and(|(stem, number)| {
+        split(name).filter(|_| is_generated_name(name, class)).is_some_and(|(stem, number)| {
             was_loaded(heap, outer)
                 || number >= RANDOM_START.start
                 || self.next.get(&(outer, stem_key(stem))).is_some_and(|next| number < next)

@@ -282,8 +282,9 @@ impl Heap {
         check_within(class, found)
     }
 
-    /// Gives the object another name in the same Outer. Handles to it stay good, the paths of
-    /// objects inside it change, and soft references are not updated.
+    /// Gives the object another name in the same Outer. Handles to it stay good, and the paths of
+    /// objects inside it change. Soft references among these follow; for those from elsewhere, use
+    /// [`rename_asset`](Self::rename_asset).
     ///
     /// # Errors
     ///
@@ -293,9 +294,9 @@ impl Heap {
         self.check_is_movable(id)?;
         match self.outer(id) {
             Some(outer) => self.rename_into(id, outer, name),
-            None => self
-                .free_package_name(name, id)
-                .map(|name| self.place(id, ObjectId::NULL, Some(name))),
+            None => self.free_package_name(name, id).map(|name| {
+                self.keeping_inner_paths(id, |heap| heap.place(id, ObjectId::NULL, Some(name)));
+            }),
         }
     }
 
@@ -371,10 +372,12 @@ impl Heap {
         };
         check().map_err(|error| error.in_object(self.path_of(id)))?;
         let crosses = self.is_in_named_package(id) != self.is_in_named_package(outer);
-        self.place(id, outer, name);
-        if crosses && self.flags(id).contains(ObjectFlags::HAS_CHILDREN) {
-            self.settle_descendants(id);
-        }
+        self.keeping_inner_paths(id, |heap| {
+            heap.place(id, outer, name);
+            if crosses && heap.flags(id).contains(ObjectFlags::HAS_CHILDREN) {
+                heap.settle_descendants(id);
+            }
+        });
         Ok(())
     }
 

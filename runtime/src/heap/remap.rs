@@ -1,12 +1,20 @@
 //! Pointing references of every strength at other objects. A soft one counts if its target is loaded.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::Heap;
-use crate::reflect::{Hold, Object, ObjectId, ValueMut};
+use super::{Heap, ObjectFlags};
+use crate::reflect::{Hold, Kind, Object, ObjectId, Type, TypeSet, ValueMut, trace};
 use crate::{Name, Result};
 
 type Visit<'a> = &'a mut dyn FnMut(&mut ObjectId, Hold);
+
+struct Paths;
+
+impl TypeSet for Paths {
+    fn has(ty: &Type) -> bool {
+        matches!(ty.kind(), Kind::Soft(_))
+    }
+}
 
 impl Heap {
     /// Calls `visit` with the target of every reference in `value`, which stays as it is.
@@ -25,13 +33,49 @@ impl Heap {
     }
 
     /// As [`Self::remap`], for a valid object.
-    pub(super) fn remap_object(&mut self, id: ObjectId, visit: Visit<'_>) -> Result<()> {
+    pub(crate) fn remap_object(&mut self, id: ObjectId, visit: Visit<'_>) -> Result<()> {
         let paths = remap_handles(self.object_mut(id).expect("the object is valid"), visit)?;
         if paths.is_empty() {
             return Ok(());
         }
         let moved = self.moved_paths(paths, visit);
         replace_paths(self.object_mut(id).expect("the object is valid"), &moved)
+    }
+
+    /// Lets `rename` change the path of `top`. The soft references among it and the objects that it
+    /// holds inside it follow.
+    pub(super) fn keeping_inner_paths(&mut self, top: ObjectId, rename: impl FnOnce(&mut Self)) {
+        let (mut inside, mut pending) = (HashSet::from_iter([top]), vec![top]);
+        let (mut holders, mut targets) = (Vec::new(), HashMap::default());
+        while let Some(id) = pending.pop() {
+            let Some(object) = self.object(id) else { continue };
+            let mut found = Vec::new();
+            if self.flags(top).contains(ObjectFlags::HAS_CHILDREN) {
+                trace::for_each_reference(object, |target| found.push(target));
+            }
+            if object.ty().can_hold::<Paths>() {
+                let object = self.object_mut(id).expect("the object is valid");
+                let paths = remap_handles(object, &mut |_, _| {}).unwrap_or_default();
+                holders.extend((!paths.is_empty()).then_some(id));
+                for path in paths {
+                    let target = self.find::<Object>(path).map(ObjectId::from);
+                    let target = target.filter(|&it| it == top || self.is_inside(it, top));
+                    targets.extend(target.map(|target| (path, target)));
+                    found.extend(target);
+                }
+            }
+            for target in found {
+                if self.outers(target).any(|it| inside.contains(&it)) && inside.insert(target) {
+                    pending.push(target);
+                }
+            }
+        }
+        rename(self);
+        let moved = targets.into_iter().map(|(path, id)| (path, self.path_of(id).into())).collect();
+        for id in holders {
+            // An adapter that refuses its new references keeps the old.
+            _ = replace_paths(self.object_mut(id).expect("the object is valid"), &moved);
+        }
     }
 
     /// The new path for each of `paths` whose target `visit` replaces.

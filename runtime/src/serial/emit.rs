@@ -83,6 +83,9 @@ impl<'a> Emitter<'a> {
             View::Text(text) => self.text(text, depth)?,
             View::Object(id) => self.reference(id, false)?,
             View::Weak(id) => self.reference(id, true)?,
+            View::Soft(path) if let Some(id) = self.graph.copied_at(path) => {
+                self.reference(id, true)?;
+            }
             View::Soft(path) if !path.is_none() => self.sink.str(path.as_str()),
             View::Class(Some(class)) => self.sink.str(&class.path()),
             View::Delegate(binding) if self.is_bound(binding)? => self.binding(binding, depth)?,

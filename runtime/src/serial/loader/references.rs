@@ -2,6 +2,7 @@
 
 use super::{Fitted, Link, Loader};
 use crate::error::{Error, ErrorKind, Result};
+use crate::heap::is_generated_name;
 use crate::name::Name;
 use crate::reflect::{
     Binding, Class, Kind, Object, ObjectId, Type, ViewMut, WeakObjectPtr, type_of,
@@ -126,11 +127,34 @@ impl Loader<'_> {
         self.notes.add(NoteKind::UnresolvedReference, path, reason).map(|()| None)
     }
 
+    /// Whether `path` starts with a generated name in the transient package, which a pasted object
+    /// happens to have now.
+    fn has_taken_generated_path(&self, path: &str) -> bool {
+        let Some(heap) = self.heap().filter(|_| !self.pasted.is_empty()) else { return false };
+        let top = heap.find::<Object>(path.split(':').next().unwrap_or(path));
+        top.is_some_and(|top| {
+            self.pasted.contains(&top.id())
+                && heap.raw_outer(top.id()).is_null()
+                && is_generated_name(heap.name_of(top), heap.class_of(top))
+        })
+    }
+
     fn soft(&mut self, node: &Node<'_>, into: &mut Name, ty: &Type) -> Fitted {
         let redirects = self.redirects;
         let path = match (node, ty.kind()) {
             (Node::Null, _) => "".into(),
             (Node::Str(path), Kind::SoftClass(_)) => redirects.type_path(path),
+            (Node::Str(path), _) if self.has_taken_generated_path(path) => {
+                let reason = || {
+                    let message = format!(
+                        "`{}` was a temporary object that was not copied; copy the two together",
+                        excerpt(path)
+                    );
+                    Error::new(ErrorKind::NotFound, message)
+                };
+                *into = Name::NONE;
+                return self.notes.add(NoteKind::UnresolvedReference, path, reason).map(|()| false);
+            }
             (Node::Str(path), _) => match self.renamed_package {
                 Some((old, new)) if old == package_part(path) => redirects
                     .object_path(&format!("{new}{}", &path[package_part(path).len()..]))
@@ -144,7 +168,6 @@ impl Loader<'_> {
             }
             (Node::Object(index), Kind::Soft(_)) => {
                 let Some((id, _)) = self.linked(*index)? else { return Ok(false) };
-                self.converted("a hard reference", ty)?;
                 self.heap().ok_or_else(needs_heap)?.path_of(id).into()
             }
             _ => return self.mismatch(node, ty),

@@ -210,12 +210,10 @@ impl<'h> Loader<'h> {
         into.set(read).map(|()| true)
     }
 
-    /// The new path of the object of the text that `path` names, or else `path`.
+    /// The object of the text that `path` names, or else `path`.
     fn soft_path<'t>(&self, path: Cow<'t, str>) -> Node<'t> {
         let local = self.text.scope.as_ref().and_then(|(scope, from)| scope.resolve(*from, &path));
-        let Some(local) = local else { return Node::Str(path) };
-        let made = self.links.get(local as usize).and_then(|link| link.object()).zip(self.heap());
-        made.map_or(Node::Object(local), |((id, _), heap)| Node::Str(heap.path_of(id).into()))
+        local.map_or(Node::Str(path), Node::Object)
     }
 
     /// The object of the text that `path` names, or else the path.

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::heap::{Heap, ObjectFlags};
 use crate::name::Name;
 use crate::reflect::{Class, Hold, Object, ObjectId};
+use crate::serial::stage::package_part;
 use crate::serial::{Format, SaveOptions};
 
 impl<'h> Graph<'h> {
@@ -26,9 +27,16 @@ impl<'h> Graph<'h> {
         Ok((Walk::new(graph, heap, &SaveOptions::new(Format::Text)).run(None)?, count))
     }
 
-    /// The object on the clipboard that a soft reference names. Its paste must name the copy.
+    /// The object that a soft reference names, if a load will copy it and so give it another path.
     pub(crate) fn copied_at(&self, path: Name) -> Option<ObjectId> {
-        let heap = self.heap.filter(|_| self.shares && !self.objects.is_empty())?;
+        let (heap, &(first, _)) = self.heap.zip(self.objects.first())?;
+        let is_in =
+            |package| heap.raw_name(package).is_some_and(|it| it == package_part(path.as_str()));
+        // A package that is saved whole keeps the paths of what is in it.
+        let is_part_of_home = !self.home.is_null() && first != self.home;
+        if !(self.shares || is_in(heap.transient) || (is_part_of_home && is_in(self.home))) {
+            return None;
+        }
         heap.find::<Object>(path).map(ObjectId::from).filter(|&id| self.number(id).is_some())
     }
 

@@ -13,6 +13,8 @@ mod outside;
 mod propagation;
 mod random;
 mod rules;
+mod soft;
+mod structs;
 mod types;
 mod undo;
 mod values;
