@@ -8,7 +8,7 @@ use uobject::prelude::*;
 use uobject::reflect::{Struct, type_of};
 use uobject::{Error, ErrorKind, Result};
 
-use super::project::Blank;
+use super::project::{Blank, Project};
 use super::{Command, Editor, csv, reports};
 use crate::controls::{Choice, choose};
 
@@ -241,7 +241,7 @@ impl Editor {
                 Some(Command::Select(vec![asset]))
             }
             Question::Rename { asset, name } => {
-                self.project.rename(heap, *asset, name.trim()).map(|()| None)?
+                Project::rename(heap, *asset, name.trim()).map(|()| None)?
             }
             Question::Import { table, file } => {
                 let report = csv::import(heap, table, Path::new(file))?;

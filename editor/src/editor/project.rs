@@ -32,18 +32,12 @@ impl GcObject for Keeper {
     }
 }
 
-/// A file as it was last loaded or saved.
-struct KnownFile {
-    package: ObjectPtr<Package>,
-    has_losses: bool,
-}
-
 pub(super) struct Project {
     keeper: Arc<Keeper>,
     waiting: VecDeque<Name>,
     open: BTreeSet<ObjectPtr<Package>>,
-    /// By the name that the package had then.
-    files: BTreeMap<Name, KnownFile>,
+    /// Whether each file that was loaded or saved had losses, by the name that its package had then.
+    has_losses: BTreeMap<Name, bool>,
     /// The packages that could not be loaded, and the mounts that could not be listed.
     pub(super) failures: Vec<(Name, Error)>,
 }
@@ -63,8 +57,8 @@ fn is_mounted(heap: &Heap, package: Name) -> bool {
 
 impl Project {
     pub(super) fn new(heap: &mut Heap) -> Self {
-        let (keeper, waiting, open, files, failures) = Default::default();
-        let mut project = Self { keeper, waiting, open, files, failures };
+        let (keeper, waiting, open, has_losses, failures) = Default::default();
+        let mut project = Self { keeper, waiting, open, has_losses, failures };
         heap.add_gc_object(&project.keeper);
         project.scan(heap);
         project
@@ -75,12 +69,12 @@ impl Project {
     fn scan(&mut self, heap: &Heap) {
         self.failures.clear();
         self.waiting.clear();
-        let outdated = self.outdated_files(heap);
+        let removed = heap.removed_packages();
         for (root, _) in heap.mounts() {
             match heap.list_packages(root.as_str()) {
-                Ok(names) => {
-                    self.waiting.extend(names.into_iter().filter(|it| !outdated.contains(it)))
-                }
+                Ok(names) => self
+                    .waiting
+                    .extend(names.into_iter().filter(|it| removed.binary_search(it).is_err())),
                 Err(error) => self.failures.push((root, error)),
             }
         }
@@ -116,7 +110,7 @@ impl Project {
     fn note_file(&mut self, heap: &Heap, package: ObjectPtr<Package>) {
         let Some(report) = heap.load_report(package) else { return };
         let name = heap.name_of(package);
-        self.files.insert(name, KnownFile { package, has_losses: report.has_losses() });
+        self.has_losses.insert(name, report.has_losses());
         self.failures.retain(|&(failed, _)| failed != name);
     }
 
@@ -152,20 +146,11 @@ impl Project {
         self.open.iter().copied().filter(|&package| heap.is_valid(package))
     }
 
-    /// The names of files whose packages have been renamed, or were new and have been undone.
-    fn outdated_files(&self, heap: &Heap) -> Vec<Name> {
-        let is_left = |name, package| !heap.is_valid(package) || heap.name_of(package) != name;
-        let left = self.files.iter().filter(|&(&name, file)| is_left(name, file.package));
-        let names = left.map(|(&name, _)| name);
-        names.filter(|name| heap.find::<Package>(name.as_str()).is_none()).collect()
-    }
-
     /// What saving would write or remove, in words.
     pub(super) fn unsaved(&self, heap: &Heap) -> Vec<String> {
         let dirty = self.packages(heap).filter(|&package| heap.is_dirty(package));
         let mut lines: Vec<_> = dirty.map(|package| heap.name_of(package).to_string()).collect();
-        lines
-            .extend(self.outdated_files(heap).iter().map(|name| format!("{name} (to be removed)")));
+        lines.extend(heap.removed_packages().iter().map(|name| format!("{name} (to be removed)")));
         lines.sort();
         lines
     }
@@ -178,7 +163,7 @@ impl Project {
         if let Err(error) = heap.save_dirty_packages_with(&options) {
             return vec![self.reword(heap, error)];
         }
-        self.files.clear();
+        self.has_losses.clear();
         Vec::from_iter(self.packages(heap)).into_iter().for_each(|it| self.note_file(heap, it));
         Vec::new()
     }
@@ -189,9 +174,9 @@ impl Project {
             return error;
         };
         let is_file = |name: &Name| heap.package_file(name.as_str()).is_ok_and(|it| it == file);
-        let why = match self.files.iter().find(|(name, _)| is_file(name)) {
+        let why = match self.has_losses.iter().find(|(name, _)| is_file(name)) {
             None => "the editor has not loaded this file, and saving would replace it",
-            Some((_, known)) if known.has_losses => {
+            Some((_, true)) => {
                 "some of this file could not be loaded, and saving would lose that part"
             }
             Some(_) => "this file has changed on disk, and saving would lose those changes",
@@ -200,10 +185,10 @@ impl Project {
     }
 
     /// A file that is not loaded must not be replaced by a new package of the same name.
-    fn check_no_file(&self, heap: &Heap, package: &str) -> Result<()> {
+    fn check_no_file(heap: &Heap, package: &str) -> Result<()> {
         let file = heap.package_file(package)?;
         let is_ours = heap.find::<Package>(package).is_some()
-            || self.outdated_files(heap).iter().any(|it| *it == package);
+            || heap.removed_packages().iter().any(|it| *it == package);
         if file.exists() && !is_ours {
             return Err(Error::new(
                 ErrorKind::NameTaken,
@@ -223,7 +208,7 @@ impl Project {
         blank: Blank,
     ) -> Result<ObjectPtr<Object>> {
         let path = format!("{}/{name}", folder.trim_end_matches('/'));
-        self.check_no_file(heap, &path)?;
+        Self::check_no_file(heap, &path)?;
         let (package, asset) = heap.transact(format!("Create {name}"), |heap| {
             let package = heap.new_package(&path)?;
             let asset = match blank {
@@ -241,17 +226,12 @@ impl Project {
         Ok(asset)
     }
 
-    pub(super) fn rename(
-        &self,
-        heap: &mut Heap,
-        asset: ObjectPtr<Object>,
-        name: &str,
-    ) -> Result<()> {
+    pub(super) fn rename(heap: &mut Heap, asset: ObjectPtr<Object>, name: &str) -> Result<()> {
         let package = heap.package_of(asset).map(|package| heap.name_of(package));
         if let Some((folder, last)) = package.and_then(|package| package.as_str().rsplit_once('/'))
             && heap.name_of(asset) == last
         {
-            self.check_no_file(heap, &format!("{folder}/{name}"))?;
+            Self::check_no_file(heap, &format!("{folder}/{name}"))?;
         }
         heap.rename_asset(asset, name)
     }

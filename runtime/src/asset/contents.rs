@@ -108,6 +108,8 @@ pub(super) struct Contents {
     pub(super) members: HashMap<ObjectId, bool>,
     /// The objects of other named packages that it refers to, strongly or weakly.
     pub(super) imports: Vec<ObjectId>,
+    /// Garbage that it refers to. The file has null there, which is wrong once undo revives it.
+    pub(super) garbage: Vec<ObjectId>,
 }
 
 impl Contents {
@@ -128,6 +130,11 @@ impl Contents {
                 found.push((heap.raw_outer(object), true));
             }
             for (target, is_strong) in found.drain(..) {
+                if heap.unloaded_path(target).is_some() {
+                    self.imports.extend(seen.insert(target).then_some(target));
+                    continue;
+                }
+                self.garbage.extend(heap.is_garbage(target).then_some(target));
                 let unsaved = ClassFlags::TRANSIENT | ClassFlags::DEPRECATED;
                 if heap.resolve(target).is_none_or(|class| class.flags().intersects(unsaved))
                     || self.members.contains_key(&target)

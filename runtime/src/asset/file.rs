@@ -1,8 +1,10 @@
 //! Reading files within limits, and writing them whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use super::lock::{FolderLock, real_path, unless_unsupported};
@@ -48,9 +50,11 @@ impl Stamp {
 
     pub(super) fn new(bytes: &[u8], modified: Option<SystemTime>) -> Self {
         let modified = modified.filter(|time| time.elapsed().is_ok_and(|age| age > Self::TICK));
-        // A binary file ends in its own CRC, which would give every one of them the same CRC.
-        let (front, back) = bytes.split_at(bytes.len() / 2);
-        let checksum = crc32fast::hash(front) ^ crc32fast::hash(back).rotate_left(13);
+        // A binary file ends in its own CRC, which cancels any change in a CRC that also ends there.
+        let (body, end) = bytes.split_at(bytes.len().saturating_sub(4));
+        let mut hasher = crc32fast::Hasher::new();
+        [end, body].into_iter().for_each(|part| hasher.update(part));
+        let checksum = hasher.finalize();
         Self { len: bytes.len() as u64, modified, checksum }
     }
 
@@ -145,13 +149,15 @@ pub(crate) struct WriteLock {
 impl WriteLock {
     /// Waits for other writers. The files need not exist; their folders are made.
     pub(crate) fn new(files: &[&Path]) -> Result<Self> {
-        let mut folders: Vec<_> =
-            files.iter().map(|&file| (folder_of(&real_path(file)).to_owned(), file)).collect();
+        let mut folders = Vec::new();
+        for &file in files {
+            let folder = make_folder(folder_of(&real_path(file)));
+            folders.push((folder.map_err(|error| write_error(error, file))?, file));
+        }
         folders.shared_sort();
         folders.dedup_by(|a, b| a.0 == b.0);
         let lock = |(folder, file): &(PathBuf, &Path)| {
-            let lock = fs::create_dir_all(folder).and_then(|()| FolderLock::exclusive(folder));
-            lock.map_err(|error| write_error(error, file))
+            FolderLock::exclusive(folder).map_err(|error| write_error(error, file))
         };
         Ok(Self { _folders: folders.iter().map(lock).collect::<Result<_>>()? })
     }
@@ -164,7 +170,29 @@ impl WriteLock {
 
 /// The one temporary file of a folder. Only the holder of the folder's lock uses it, so one that is
 /// found there was left by a kill.
-pub(super) const TEMPORARY: &str = ".uobject-new";
+const TEMPORARY: &str = ".uobject-new";
+
+/// Removes what kills have left in a folder whose lock the caller holds.
+pub(super) fn remove_temporaries(folder: &Path) {
+    drop(fs::remove_file(folder.join(TEMPORARY)));
+    // Those of version 0.1 have random names. To look for them at each save would be quadratic.
+    static SEARCHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if !SEARCHED.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned()) {
+        return;
+    }
+    for path in list_folder(folder).unwrap_or_default() {
+        let random = path.file_name().and_then(|it| it.to_str()?.strip_prefix(".uobject-"));
+        if random.is_some_and(|it| it.len() == 6 && it.bytes().all(|c| c.is_ascii_alphanumeric())) {
+            drop(fs::remove_file(path));
+        }
+    }
+}
+
+/// Makes a folder, and gives its real path. Only one that exists is sure to have a single spelling,
+/// and to lock it under two would wait for ever.
+pub(super) fn make_folder(folder: &Path) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder).map(|()| real_path(folder))
+}
 
 pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
@@ -204,7 +232,7 @@ pub(super) fn sync_folder(folder: &Path) {
 /// The caller holds the lock of the folder.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (permissions, new) = (check_writable(path)?, folder_of(path).join(TEMPORARY));
-    drop(fs::remove_file(&new));
+    remove_temporaries(folder_of(path));
     create_synced(&new, bytes, permissions)
         .and_then(|()| fs::rename(&new, path))
         .inspect_err(|_| drop(fs::remove_file(&new)))?;
@@ -236,8 +264,9 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// If saving or writing fails; or if this heap has loaded this file with losses, and the
-    /// options do not say to [`overwrite`](SaveOptions::overwrite) it.
+    /// If saving or writing fails. Unless the options say to [`overwrite`](SaveOptions::overwrite),
+    /// also if this heap has loaded this file with losses, or if a strong reference leads to an
+    /// object of a mounted package that is not in that package's file.
     pub fn save_file(
         &self,
         object: impl Into<ObjectId>,
@@ -248,10 +277,12 @@ impl Heap {
     }
 
     fn save_to(&self, object: ObjectId, path: &Path, options: &SaveOptions) -> Result<()> {
+        let in_file = |error: Error| error.in_file(path);
+        let (bytes, imports) = self.save_object(object, options).map_err(in_file)?;
         if !(options.overwrite || options.names_file(path)) {
             self.check_no_losses(path)?;
+            self.check_imports_are_saved(&imports).map_err(in_file)?;
         }
-        let bytes = self.save_with(object, options).map_err(|error| error.in_file(path))?;
         write_file(path, &bytes)?;
         self.forget_losses(path);
         Ok(())

@@ -114,7 +114,7 @@ impl Journal {
                 bytes => Some(Stamp::new(&bytes?, None).checksum()),
             };
             // The save did not get this far, or somebody has replaced the file since.
-            if checksum != record.checksum {
+            if checksum != record.checksum || old.with_extension("new").exists() {
                 continue;
             }
             step()?;

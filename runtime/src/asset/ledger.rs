@@ -1,9 +1,9 @@
 //! What the heap knows about the files that it has read and written.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::contents::Contents;
 use super::file::Stamp;
@@ -29,8 +29,24 @@ pub(super) struct Entry {
     pub(super) report: Report,
 }
 
+/// The names of the files that are loaded, for the thread that reads ahead to pass over. It may be
+/// out of date, which costs a read that was not needed, or one on the caller's thread.
+#[derive(Clone, Default)]
+pub(super) struct LoadedNames(Arc<Mutex<HashSet<Name>>>);
+
+impl LoadedNames {
+    fn lock(&self) -> MutexGuard<'_, HashSet<Name>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn contains(&self, name: &str) -> bool {
+        Name::existing(name).is_some_and(|name| self.lock().contains(&name))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Ledger {
+    pub(super) loaded_names: LoadedNames,
     pub(super) packages: HashMap<ObjectId, Entry>,
     /// Files whose packages have been saved under other names, or deleted and collected, each with
     /// that package. The next save of all packages removes them.
@@ -47,7 +63,9 @@ impl Ledger {
 
     /// Forgets a package that has been collected.
     pub(super) fn forget(&mut self, package: ObjectId, was_deleted: bool) {
-        if let Some(Entry { origin, .. }) = self.packages.remove(&package).filter(|_| was_deleted) {
+        let Some(Entry { origin, .. }) = self.packages.remove(&package) else { return };
+        self.loaded_names.lock().remove(&origin.name);
+        if was_deleted {
             self.outdated.insert(origin.path.clone(), (package, origin));
         }
     }
@@ -65,8 +83,10 @@ impl Heap {
         let ledger = self.extension_mut::<Ledger>();
         let old = ledger.packages.insert(package, entry).map(|old| old.origin);
         if let Some(old) = old.filter(|old| old.name != name) {
+            ledger.loaded_names.lock().remove(&old.name);
             ledger.outdated.insert(old.path.clone(), (package, old));
         }
+        ledger.loaded_names.lock().insert(name);
         ledger.outdated.remove(&path);
     }
 

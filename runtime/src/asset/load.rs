@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::PACKAGE_EXTENSION;
+use super::changes::Changes;
 use super::contents::Contents;
-use super::file::{Observer, read_observed};
+use super::file::{Observer, folder_of, read_observed};
 use super::ledger::{Entry, Ledger, Origin};
 use super::mount::Mounts;
 use crate::compact::{TextKeys, TextMap};
@@ -73,7 +74,8 @@ pub(super) fn read_ahead(
 impl Opened {
     pub(super) fn is_outdated(&self) -> bool {
         let Origin { path, mut stamp, .. } = self.origin.clone();
-        stamp.has_changed(&path)
+        // A save may remove the file, but never its folder.
+        stamp.has_changed(&path) || !path.exists() && folder_of(&path).exists()
     }
 }
 
@@ -130,6 +132,10 @@ impl Resolver for Disk {
             heap.record_clean(package, entry, Contents::of(heap, package));
             heap.keep_package_outside_undo(package);
         }
+    }
+
+    fn unloaded_path<'h>(&self, heap: &'h Heap, object: ObjectId) -> Option<&'h str> {
+        heap.extension::<Changes>()?.unloaded_path(heap, object)
     }
 }
 

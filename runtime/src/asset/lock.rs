@@ -8,6 +8,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+/// How long to wait for what might never come.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 /// A lock on one folder, until it is dropped.
 pub(super) struct FolderLock {
     file: File,
@@ -44,7 +47,7 @@ impl FolderLock {
                 Err(TryLockError::Error(error)) => {
                     return unless_unsupported(Err(error)).map(|()| lock);
                 }
-                Err(_) if start.elapsed() > Duration::from_secs(10) => {
+                Err(_) if start.elapsed() > PATIENCE => {
                     let why = "another program keeps its folder locked; try again";
                     return Err(io::Error::new(io::ErrorKind::TimedOut, why));
                 }
@@ -64,12 +67,17 @@ impl Drop for FolderLock {
 /// Forgives a lock or a sync that the file system does not offer, as some network shares do not.
 pub(super) fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, Unsupported};
-    // `ENOTTY` and `ENOTSUP`, for which std has no kind there.
-    const APPLE: [i32; 2] = [25, 45];
+    // Codes for which std has no kind.
+    const CODES: &[i32] = if cfg!(target_vendor = "apple") {
+        &[25, 45] // `ENOTTY`, `ENOTSUP`
+    } else if cfg!(windows) {
+        &[1, 50] // `ERROR_INVALID_FUNCTION`, `ERROR_NOT_SUPPORTED`
+    } else {
+        &[]
+    };
     result.or_else(|error| {
-        let is_apples = error.raw_os_error().is_some_and(|code| APPLE.contains(&code));
         let is_unsupported = matches!(error.kind(), Unsupported | InvalidInput)
-            || cfg!(target_vendor = "apple") && is_apples;
+            || error.raw_os_error().is_some_and(|code| CODES.contains(&code));
         if is_unsupported { Ok(()) } else { Err(error) }
     })
 }
@@ -92,9 +100,11 @@ mod windows {
     use std::io;
     use std::os::windows::fs::OpenOptionsExt;
     use std::path::{Path, PathBuf};
+    use std::time::{Duration, Instant};
 
     /// Without `FILE_SHARE_DELETE`, so that only the last holder can remove the file.
     const FILE_SHARE_READ_AND_WRITE: u32 = 3;
+    const ERROR_ACCESS_DENIED: i32 = 5;
     const ERROR_SHARING_VIOLATION: i32 = 32;
 
     pub(super) struct Removal(PathBuf);
@@ -109,13 +119,22 @@ mod windows {
         pub(super) fn open(folder: &Path) -> io::Result<Self> {
             let (path, mut options) = (folder.join(".uobject-lock"), File::options());
             options.write(true).create(true).truncate(false).share_mode(FILE_SHARE_READ_AND_WRITE);
+            let (start, mut denials) = (Instant::now(), 0..8);
             loop {
-                match options.open(&path) {
-                    // The last holder is removing it.
-                    Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => {
-                        std::thread::yield_now();
+                let error = match options.open(&path) {
+                    Ok(file) => return Ok(Self { file, _removal: Removal(path) }),
+                    Err(error) => error,
+                };
+                // Either may mean that the last holder is removing the file. A read-only folder
+                // gives the second too, and its loads must not be slow.
+                match error.raw_os_error() {
+                    Some(ERROR_SHARING_VIOLATION) if start.elapsed() < super::PATIENCE => {
+                        std::thread::sleep(Duration::from_millis(1));
                     }
-                    file => return file.map(|file| Self { file, _removal: Removal(path) }),
+                    Some(ERROR_ACCESS_DENIED) if denials.next().is_some() => {
+                        std::thread::yield_now()
+                    }
+                    _ => return Err(error),
                 }
             }
         }

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::file::Observer;
+use super::ledger::{Ledger, LoadedNames};
 use super::load::{Disk, Opened, read_ahead};
 use super::mount::Mounts;
-use crate::compact::{TextKeys, TextMap};
+use crate::compact::TextMap;
 use crate::heap::{Extension, Heap, Package};
 use crate::reflect::{Class, Object, ObjectPtr, SoftObjectPtr, UClass};
 use crate::serial::stage::package_part;
@@ -53,15 +54,14 @@ struct Job {
     package: String,
     mounts: Mounts,
     redirects: Arc<Redirects>,
-    /// The packages that are resident, in lower case.
-    known: TextKeys,
+    loaded: LoadedNames,
     progress: Arc<Progress>,
 }
 
 impl Job {
     fn read(&self) -> Files {
         let (first, rules) = (vec![self.package.clone()], (&*self.redirects, Limits::new()));
-        let is_resident = |name: &str| self.known.get(&name.to_lowercase()).is_some();
+        let is_resident = |name: &str| self.loaded.contains(name);
         read_ahead(&self.mounts, first, rules, &is_resident, &*self.progress)
     }
 
@@ -249,12 +249,9 @@ impl Heap {
             request.finish(self, Ok(TextMap::default()));
             return request;
         }
-        let mut known = TextKeys::default();
-        for resident in self.objects::<Package>() {
-            known.insert(&self.name_of(resident).as_str().to_lowercase());
-        }
+        let loaded = self.extension_mut::<Ledger>().loaded_names.clone();
         let progress = Arc::clone(&request.progress);
-        let job = Job { package, mounts: Mounts::of(self), redirects, known, progress };
+        let job = Job { package, mounts: Mounts::of(self), redirects, loaded, progress };
         if let Err(error) = self.extension_mut::<Reader>().submit(job) {
             request.result = Some(Err(error.context("cannot start the thread that reads files")));
         }

@@ -68,6 +68,9 @@ impl Plan {
     /// Adds packages, and lists objects in them, until every import would load.
     fn complete(&mut self, heap: &mut Heap, options: &SaveOptions) -> Result<()> {
         while let Some(import) = self.pending.pop() {
+            if heap.unloaded_path(import).is_some() {
+                continue;
+            }
             let package = heap.package_id(import);
             let name = heap.name_of(package);
             if self.packages.get(&name).is_none_or(|it| it.0 != package) {
@@ -77,7 +80,7 @@ impl Plan {
                 }
                 if !is_savable {
                     let message = format!(
-                        "this object is imported, but `{name}` is deleted or under no mount, so the \
+                        "this object is imported, but `{name}` is garbage or under no mount, so the \
                          reference would load as null; mount it, clear the reference, or insist \
                          with `SaveOptions::overwrite`"
                     );
@@ -105,14 +108,31 @@ struct Target {
     /// What it was like when this heap last read or wrote it.
     known: Option<Stamp>,
     overwrites: bool,
+    /// The caller has named this package, so it is written even if its file has been removed.
+    is_asked_for: bool,
     /// `None` for a removal.
     written: Option<(ObjectId, Format, Vec<u8>)>,
 }
 
 impl Target {
+    /// Takes the path of the package's present file, if that has these very bytes.
+    fn find_equal_file(&mut self, heap: &Heap) -> bool {
+        let Some((id, _, bytes)) = &self.written else { return false };
+        let origin = heap.ledger_entry(*id).map(|it| &it.origin).filter(|it| {
+            it.stamp.checksum() == Stamp::new(bytes, None).checksum()
+                && heap.package_file(self.name.as_str()).is_ok_and(|path| path == it.path)
+                && std::fs::read(&it.path).is_ok_and(|old| old == *bytes)
+        });
+        origin.inspect(|it| self.path.clone_from(&it.path)).is_some()
+    }
+
     fn check(&self, heap: &Heap, options: &SaveOptions) -> Result<()> {
         let conflict = match self.known {
             _ if self.overwrites || options.names_file(&self.path) => return Ok(()),
+            Some(_) if !(self.is_asked_for || self.path.exists()) => Some(
+                "something else has moved or removed this file since it was loaded; unload the \
+                 package with `mark_as_garbage`, write it again with `save_package`",
+            ),
             Some(mut stamp) => stamp.has_changed(&self.path).then_some(
                 "something else has changed this file since it was loaded; reload the package",
             ),
@@ -181,9 +201,10 @@ impl Heap {
     }
 
     /// Writes every [dirty](Self::is_dirty) package, and removes the files of those that have been
-    /// renamed or marked as garbage. All of that happens or none, even if the process is killed.
+    /// renamed or [deleted](Self::delete_package). All of that happens or none, even if the process is killed.
     ///
-    /// Each package keeps its format, and a new one is binary.
+    /// Each package keeps its format, and a new one is binary. New packages under `/Temp` are left
+    /// out, unless that is mounted.
     ///
     /// ```
     /// use uobject::prelude::*;
@@ -203,7 +224,8 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// As for [`save_package_with`](Self::save_package_with), for any of the files.
+    /// As for [`save_package_with`](Self::save_package_with), for any of the files; and if
+    /// something else has removed the file of one of the packages.
     pub fn save_dirty_packages(&mut self) -> Result<()> {
         self.save_dirty_packages_with(&SaveOptions::default())
     }
@@ -228,13 +250,41 @@ impl Heap {
         Err(Error::new(ErrorKind::NotAllowed, message).in_object(self.path_of(package)))
     }
 
+    /// Whether the package is meant to stay in memory. Any other that is under no mount is likelier
+    /// to have a mistake in its name, and to skip it would lose it.
+    fn is_temporary(&self, package: ObjectId) -> bool {
+        let name = self.name_of(package).as_str();
+        name.split('/').nth(1).is_some_and(|root| root.eq_ignore_ascii_case("Temp"))
+            && !Mounts::of(self).covers(name)
+            && self.ledger_entry(package).is_none()
+    }
+
+    /// Checks that a file outside the packages would find these objects after a restart. A package
+    /// that is under no mount is left to the program, which may build it at each start.
+    pub(super) fn check_imports_are_saved(&self, imports: &[ObjectId]) -> Result<()> {
+        let mounts = Mounts::of(self);
+        let is_unsaved = |&import: &ObjectId| {
+            let package = self.package_id(import);
+            !(self.flags(package).contains(ObjectFlags::UNLISTED) || self.is_on_disk(import))
+                && mounts.covers(self.name_of(package).as_str())
+        };
+        let Some(import) = imports.iter().copied().find(is_unsaved) else { return Ok(()) };
+        let message = "this object is referred to, but its package's file does not hold it, so the \
+                       reference would load as null; save that package first, make the reference \
+                       weak, or insist with `SaveOptions::overwrite`";
+        Err(Error::new(ErrorKind::DataLoss, message).in_object(self.path_of(import)))
+    }
+
     /// Saves `only` one package and what it needs, or else all that has changed.
     fn save_packages(&mut self, only: Option<ObjectId>, options: &SaveOptions) -> Result<()> {
         if options.format == Format::Text {
             let message = "object text is for the clipboard; save a package as `Binary` or `Json`";
             return Err(Error::new(ErrorKind::NotAllowed, message));
         }
-        let dirty = || self.dirty_packages().into_iter().map(ObjectPtr::id).collect();
+        let dirty = || {
+            let all = self.dirty_packages().into_iter().map(ObjectPtr::id);
+            all.filter(|&it| !self.is_temporary(it)).collect()
+        };
         let (first, mut plan) = (only.map_or_else(dirty, |id| vec![id]), Plan::default());
         only.map(|id| self.check_is_savable(id)).transpose()?;
         let result = first
@@ -248,6 +298,16 @@ impl Heap {
             }
         }
         result
+    }
+
+    /// The old names of the packages that have been renamed or deleted, sorted. The next
+    /// [`save_dirty_packages`](Self::save_dirty_packages) removes their files.
+    #[must_use]
+    pub fn removed_packages(&self) -> Vec<Name> {
+        let mut names = Vec::from_iter(self.outdated_files().into_values().map(|it| it.1.name));
+        names.retain(|name| self.find::<Package>(name.as_str()).is_none());
+        names.shared_sort();
+        names
     }
 
     /// The files that their packages have left, by renaming or deletion, each with that package.
@@ -265,7 +325,9 @@ impl Heap {
             earlier.chain(left).map(|(id, origin)| (origin.path.clone(), (id, origin.clone())));
         let mut files: BTreeMap<_, _> = all.collect();
         // The file has been loaded again since, as another package.
-        held.iter().for_each(|(_, origin)| drop(files.remove(&origin.path)));
+        for (_, origin) in held.into_iter().filter(|&(id, _)| self.is_valid(id)) {
+            files.remove(&origin.path);
+        }
         let is_mounted = |name: Name, path: &Path| {
             Mounts::of(self).folder(name.as_str()).is_ok_and(|folder| path.starts_with(folder))
         };
@@ -291,7 +353,19 @@ impl Heap {
                 self.package_file(name.as_str()).into_iter().fold(error, Error::in_file)
             })?;
             let (written, overwrites) = (Some((id, format, bytes)), options.overwrite);
-            targets.push(Target { name, path: PathBuf::new(), known: None, overwrites, written });
+            targets.push(Target {
+                name,
+                path: PathBuf::new(),
+                known: None,
+                overwrites,
+                is_asked_for: only == Some(id),
+                written,
+            });
+        }
+        // A package that was only borrowed must not stop the others, as it would if it is read-only.
+        let mut unchanged = Vec::new();
+        if only.is_none() {
+            unchanged.extend(targets.extract_if(.., |target| target.find_equal_file(self)));
         }
         let mut outdated = if only.is_none() { self.outdated_files() } else { BTreeMap::new() };
         let departed = Vec::from_iter(outdated.iter().map(|(path, it)| (path.clone(), it.0)));
@@ -320,7 +394,14 @@ impl Heap {
                 // No link may have come to lead out of the mount.
                 mounts.file(name.as_str(), PACKAGE_EXTENSION)?;
                 let overwrites = options.overwrite;
-                targets.push(Target { name, path, known: Some(stamp), overwrites, written: None });
+                targets.push(Target {
+                    name,
+                    path,
+                    known: Some(stamp),
+                    overwrites,
+                    is_asked_for: false,
+                    written: None,
+                });
             }
         }
         let mut changes = Vec::new();
@@ -338,12 +419,12 @@ impl Heap {
             let ledger = self.extension_mut::<Ledger>();
             ledger.outdated.remove(&path);
             if ledger.packages.get(&package).is_some_and(|it| it.origin.path == path) {
-                ledger.packages.remove(&package);
+                ledger.forget(package, false);
                 // Undo may bring back one that was deleted.
                 self.track_new(package);
             }
         }
-        for Target { name, path, written, .. } in targets {
+        for Target { name, path, written, .. } in targets.into_iter().chain(unchanged) {
             self.forget_losses(&path);
             if let Some(((id, format, bytes), (_, contents))) =
                 written.zip(plan.packages.remove(&name))

@@ -74,6 +74,9 @@ impl Heap {
     /// it until it is collected, which the next whole cycle does unless a live object has it as Outer.
     /// References to it are not changed; they just stay invalid.
     ///
+    /// For a package this is unloading: its file stays, and other packages keep their references to
+    /// it. [`delete_package`](Self::delete_package) removes the file.
+    ///
     /// The transient package cannot be ended, and a handle that is not valid is ignored.
     pub fn mark_as_garbage(&mut self, object: impl Into<ObjectId>) {
         let id = object.into();
@@ -98,6 +101,7 @@ impl Heap {
         if self.store.is_garbage(id) {
             self.before_write(id, true);
             self.store.set_garbage(id, false);
+            self.set_flags(id, ObjectFlags::DELETED, false);
             // Marking has been passing over the references to it.
             self.gc.shade(id);
             if self.flags(id).contains(ObjectFlags::WAS_PERMANENT) {

@@ -41,7 +41,7 @@ impl Heap {
     /// If the handle is not valid, its class is `transient` or `deprecated`, or the file would exceed
     /// the default [`Limits`](super::Limits).
     pub fn save(&self, root: impl Into<ObjectId>, format: Format) -> Result<Vec<u8>> {
-        self.save_object(root.into(), &format.into())
+        self.save_object(root.into(), &format.into()).map(|(bytes, _)| bytes)
     }
 
     /// As [`save`](Self::save), with options.
@@ -50,12 +50,18 @@ impl Heap {
     ///
     /// As for `save`, and as the options say.
     pub fn save_with(&self, root: impl Into<ObjectId>, options: &SaveOptions) -> Result<Vec<u8>> {
-        self.save_object(root.into(), options)
+        self.save_object(root.into(), options).map(|(bytes, _)| bytes)
     }
 
-    fn save_object(&self, root: ObjectId, options: &SaveOptions) -> Result<Vec<u8>> {
-        let graph = Graph::of_object(self, root, options)?;
-        values::write(&graph, ValueRef::new(&ObjectPtr::<Object>::from(root)), options.format)
+    /// The file, and the objects that it imports.
+    pub(crate) fn save_object(
+        &self,
+        root: ObjectId,
+        options: &SaveOptions,
+    ) -> Result<(Vec<u8>, Vec<ObjectId>)> {
+        let (graph, root) =
+            (Graph::of_object(self, root, options)?, ObjectPtr::<Object>::from(root));
+        Ok((values::write(&graph, ValueRef::new(&root), options.format)?, graph.imports))
     }
 
     /// Saves a plain value that may refer to objects, with all that it strongly reaches.

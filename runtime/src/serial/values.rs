@@ -17,7 +17,7 @@ use crate::reflect::{Reflect, ValueMut, ValueRef, default_of};
 
 fn write_json(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<String> {
     let table = graph.whole_table();
-    let text = json::write(&table, graph.has_imports, &mut |object, out| match object {
+    let text = json::write(&table, !graph.imports.is_empty(), &mut |object, out| match object {
         None => Emitter::new(graph, out).value(root, 0),
         Some(object) => Emitter::new(graph, out).object(object),
     })?;

@@ -16,6 +16,9 @@ bitflags::bitflags! {
         const HAS_CHILDREN = 1 << 5;
         /// It left the permanent pool as garbage, and goes back if it is revived.
         const WAS_PERMANENT = 1 << 6;
+        /// It is garbage because it was deleted or its creation was undone. A package that is
+        /// garbage without this is only unloaded, and keeps its file.
+        const DELETED = 1 << 7;
         /// A `config` object that was made from a value, and not from its class default object.
         const FROM_VALUE = 1 << 12;
         /// It was live before the load whose hooks are running, which has overwritten it.

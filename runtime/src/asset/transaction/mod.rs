@@ -6,8 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::file::{
-    Stamp, TEMPORARY, check_writable, create_synced, file_error, folder_of, replace, sync_folder,
-    write_error,
+    Stamp, check_writable, create_synced, file_error, folder_of, make_folder, remove_temporaries,
+    replace, sync_folder, write_error,
 };
 use super::journal::{Journal, MARKER_PREFIX, Record, STAGING, backup, recover, relative};
 use super::lock::{FolderLock, real_path};
@@ -45,13 +45,13 @@ impl Transaction {
     pub(super) fn begin(mut mounts: Vec<&Path>) -> Result<Self> {
         mounts.shared_sort();
         mounts.dedup();
-        let mut roots = Vec::from_iter(mounts.into_iter().map(real_path));
+        let failed = |error, folder: &Path| file_error(error, "save into the folder", folder);
+        let roots = mounts.into_iter().map(|it| make_folder(it).map_err(|error| failed(error, it)));
+        let mut roots = roots.collect::<Result<Vec<_>>>()?;
         roots.shared_sort();
         roots.dedup();
-        let lock = |root: &PathBuf| {
-            let lock = fs::create_dir_all(root).and_then(|()| FolderLock::exclusive(root));
-            lock.map_err(|error| file_error(error, "save into the folder", root))
-        };
+        let lock =
+            |root: &PathBuf| FolderLock::exclusive(root).map_err(|error| failed(error, root));
         let locks = roots.iter().map(lock).collect::<Result<_>>()?;
         recover(&roots).map(|()| Self { roots, _locks: locks })
     }
@@ -125,7 +125,7 @@ impl Transaction {
             let _lock = self.lock_folder_of(path).map_err(failed)?;
             check(number)?;
             step().map_err(failed)?;
-            drop(fs::remove_file(folder_of(path).join(TEMPORARY)));
+            remove_temporaries(folder_of(path));
             new.as_ref()
                 .map_or_else(|| fs::remove_file(path), |new| fs::rename(new, path))
                 .map_err(failed)?;

@@ -47,7 +47,7 @@ fn changed(project: &Path) -> Heap {
     let [axe, gone, chest] = ["/Game/Items/Axe", "/Game/Gone", "/Mod/Chest"]
         .map(|it| heap.load_package(it).unwrap().root);
     heap.rename(axe, "/Game/Arms/Maul").unwrap();
-    heap.mark_as_garbage(gone);
+    heap.delete_package(gone).unwrap();
     heap.rename(heap[chest].assets[0], "New").unwrap();
     heap.new_package("/Mod/Fresh").unwrap();
     heap

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::merge::conflict;
 use crate::edit::rename::dirty_importers;
-use crate::heap::Heap;
+use crate::heap::{Heap, ObjectFlags};
 use crate::reflect::ObjectId;
 use crate::{Name, Result};
 
@@ -12,6 +12,7 @@ use crate::{Name, Result};
 #[derive(Clone, Copy)]
 pub(super) struct Identity {
     pub(super) garbage: bool,
+    is_deleted: bool,
     pub(super) outer: ObjectId,
     is_outer_garbage: bool,
     name: Option<Name>,
@@ -23,6 +24,7 @@ impl Identity {
     pub(super) fn of(heap: &Heap, id: ObjectId) -> Self {
         Self {
             garbage: heap.is_garbage(id),
+            is_deleted: heap.flags(id).contains(ObjectFlags::DELETED),
             outer: heap.raw_outer(id),
             is_outer_garbage: heap.is_garbage(heap.raw_outer(id)),
             name: heap.raw_name(id),
@@ -32,7 +34,7 @@ impl Identity {
 
     /// Before its creation an object counts as garbage. Redo then revives the same handle.
     pub(super) fn before_creation(heap: &Heap, id: ObjectId) -> Self {
-        Self { garbage: true, ..Self::of(heap, id) }
+        Self { garbage: true, is_deleted: true, ..Self::of(heap, id) }
     }
 
     /// Names are compared by spelling, so that a change of case can be undone.
@@ -61,7 +63,7 @@ impl Transition {
     pub(super) fn then(self, later: Self) -> Option<Self> {
         let Self { mut before, after } = later;
         if self.before.garbage != self.after.garbage {
-            before.garbage = self.before.garbage;
+            (before.garbage, before.is_deleted) = (self.before.garbage, self.before.is_deleted);
         }
         if self.before.outer != self.after.outer {
             (before.outer, before.is_outer_garbage) =
@@ -78,7 +80,7 @@ impl Transition {
     fn reverted(self, now: Identity) -> Result<Identity> {
         let (Self { before, after }, mut wanted) = (self, now);
         if before.garbage != after.garbage {
-            wanted.garbage = before.garbage;
+            (wanted.garbage, wanted.is_deleted) = (before.garbage, before.is_deleted);
         }
         if before.outer != after.outer {
             if ![before.outer, after.outer].contains(&now.outer) {
@@ -151,6 +153,7 @@ pub(super) fn assign(heap: &mut Heap, wanted: &[(ObjectId, Identity)]) -> Vec<Op
             heap.clear_garbage(id)
         }
         heap.set_outer(id, identity.outer);
+        heap.set_flags(id, ObjectFlags::DELETED, identity.is_deleted);
     }
     for &(id, Identity { garbage, outer, name, .. }) in wanted {
         match name {

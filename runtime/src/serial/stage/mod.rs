@@ -80,6 +80,9 @@ pub(crate) trait Resolver: Send + Sync {
 
     /// Says that a package from [`open`](Self::open) is published, and has run its hooks.
     fn loaded(&self, heap: &mut Heap, package: ObjectId, name: &str, report: &Report);
+
+    /// The path by which files name `object`, if its package has been unloaded since.
+    fn unloaded_path<'h>(&self, heap: &'h Heap, object: ObjectId) -> Option<&'h str>;
 }
 
 /// What every load of a heap uses.
@@ -228,6 +231,11 @@ impl Heap {
     /// Sets the resolver of loads that name none.
     pub(crate) fn set_resolver(&mut self, resolver: Arc<dyn Resolver>) {
         self.extension_mut::<Settings>().resolver = Some(resolver);
+    }
+
+    /// As [`Resolver::unloaded_path`].
+    pub(crate) fn unloaded_path(&self, object: ObjectId) -> Option<&str> {
+        self.extension::<Settings>()?.resolver.as_ref()?.unloaded_path(self, object)
     }
 
     /// Loads a file and the packages that it needs, all or none. The id is null for [`Goal::Value`].

@@ -46,8 +46,8 @@ pub(crate) struct Graph<'h> {
     template: Option<ObjectId>,
     /// Each object with its class, in the order of the file.
     pub(crate) objects: Vec<(ObjectId, &'static Class)>,
-    /// Some strong reference goes by path.
-    pub(crate) has_imports: bool,
+    /// The targets of the strong references that go by path. They may repeat.
+    pub(crate) imports: Vec<ObjectId>,
     numbers: Numbers,
     /// The root's package; null for the transient one.
     home: ObjectId,
@@ -90,7 +90,7 @@ impl<'h> Graph<'h> {
             omitted,
             template: options.template,
             objects: Vec::new(),
-            has_imports: false,
+            imports: Vec::new(),
             numbers: Numbers::default(),
             home: ObjectId::NULL,
             rooted: false,
@@ -193,11 +193,19 @@ impl<'h> Graph<'h> {
         self.number(id).map_or_else(|| self.outside(id, weak), |number| Ok(Target::Object(number)))
     }
 
+    /// A package goes on naming what it imports from one that has been unloaded.
+    fn unloaded_path(&self, id: ObjectId) -> Option<&'h str> {
+        self.heap.filter(|_| !self.home.is_null())?.unloaded_path(id)
+    }
+
     fn outside(&self, id: ObjectId, weak: bool) -> Result<Target> {
         let Some(heap) = self.heap else {
             let message = "only a heap can save a reference to an object; use `heap.save_value`";
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
+        if let Some(path) = self.unloaded_path(id) {
+            return Ok(Target::Path(path.to_owned()));
+        }
         if !heap.resolve(id).is_some_and(|class| self.shares || is_saved(class)) {
             return Ok(Target::Null);
         }
@@ -407,7 +415,7 @@ impl<'h> Walk<'h> {
         self.saved_class = Some(class);
         let package = self.package_of(id);
         if self.graph.is_foreign(id, package) {
-            self.graph.has_imports = true;
+            self.graph.imports.push(id);
         } else {
             if let Some(ownership) = &mut self.ownership {
                 ownership.found(self.graph.objects.len(), self.holder);

@@ -22,7 +22,9 @@ impl Graph<'_> {
     pub(super) fn is_dead_key(&self, key: ValueRef<'_>) -> bool {
         match (key.view(), self.heap) {
             (View::Object(id) | View::Weak(id), Some(heap)) => {
-                !id.is_null() && !heap.resolve(id).is_some_and(is_saved)
+                !id.is_null()
+                    && !heap.resolve(id).is_some_and(is_saved)
+                    && self.unloaded_path(id).is_none()
             }
             _ => false,
         }

@@ -5,9 +5,11 @@ mod faults;
 mod foreign;
 mod names;
 mod packages;
+mod processes;
 #[cfg(feature = "serde")]
 mod serde_formats;
 mod together;
+mod unloading;
 mod unsaved;
 
 use tempfile::TempDir;

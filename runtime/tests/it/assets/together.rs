@@ -85,7 +85,7 @@ fn files_follow_their_packages() {
         heap.rename(package, name).unwrap();
     }
     let c = heap.load_package("/Game/C").unwrap().root;
-    heap.mark_as_garbage(c);
+    heap.delete_package(c).unwrap();
     heap.collect();
     heap.save_dirty_packages().unwrap();
     assert_eq!(names(&content), ["/Game/A", "/Game/Shelf/B"]);
@@ -108,6 +108,56 @@ fn one_refusal_stops_all_and_a_changed_file_is_not_removed() {
     assert_eq!(names(&content), ["/Game/A", "/Game/C", "/Game/Shelf/B"]);
     heap.save_dirty_packages_with(&SaveOptions::default().overwrite()).unwrap();
     assert_eq!(names(&content), ["/Game/C", "/Game/Moved", "/Game/Shelf/B"]);
+}
+
+#[test]
+fn a_change_anywhere_in_a_binary_file_is_noticed() {
+    let (content, count) = (tempfile::tempdir().unwrap(), 12);
+    let mut heap = mounted(&content);
+    let package = heap.new_package("/Game/Set").unwrap();
+    (0..count).for_each(|n| _ = heap.add_asset(package, format!("V{n}"), tome(1)).unwrap());
+    heap.save_package(package).unwrap();
+    for n in 0..count {
+        let (mut other, volume) = load(&content, &format!("/Game/Set.V{n}"));
+        other[volume].pages = 2;
+        other.save_dirty_packages().unwrap();
+        assert_eq!(heap.save_package(package).unwrap_err().kind(), ErrorKind::DataLoss);
+        assert!(matches!(heap.reload_changed_packages()[..], [(_, Ok(_))]));
+    }
+}
+
+#[test]
+fn a_file_that_another_writer_has_moved_does_not_come_back() {
+    let content = library();
+    let ((mut heap, c), mut waiting) = (load(&content, "/Game/C.Tome"), mounted(&content));
+    let mut request = waiting.load_async::<Tome>("/Game/C.Tome");
+    while request.progress() < 1.0 {
+        std::thread::yield_now();
+    }
+    let (mut other, theirs) = load(&content, "/Game/C.Tome");
+    other.rename(other.package_of(theirs).unwrap(), "/Game/D").unwrap();
+    other.save_dirty_packages().unwrap();
+
+    assert_eq!(request.wait(&mut waiting).unwrap_err().kind(), ErrorKind::NotFound);
+    heap[c].pages = 7;
+    assert_eq!(heap.save_dirty_packages().unwrap_err().kind(), ErrorKind::DataLoss);
+    assert_eq!(names(&content), ["/Game/A", "/Game/D", "/Game/Shelf/B"]);
+}
+
+#[test]
+fn a_read_only_package_that_was_only_borrowed_stops_no_save() {
+    let content = library();
+    let (mut heap, a) = load(&content, "/Game/A.Tome");
+    let file = content.path().join("A.uobj");
+    let mut permissions = fs::metadata(&file).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(file, permissions).unwrap();
+    let b = heap[a].cites;
+    (heap[a].pages, heap[b].pages) = (1, 7);
+    heap.save_dirty_packages().unwrap();
+    assert_eq!(heap.dirty_packages(), []);
+    let (heap, b) = load(&content, "/Game/Shelf/B.Tome");
+    assert_eq!(heap[b].pages, 7);
 }
 
 /// Threads open their own handles, so they contend for the locks just as processes do.
@@ -160,14 +210,67 @@ fn a_load_during_a_save_sees_all_of_it_or_none() {
 
 #[test]
 fn a_later_save_removes_what_a_kill_has_left() {
-    let content = library();
+    let (source, content) = (library(), tempfile::tempdir().unwrap());
+    fs::copy(source.path().join("C.uobj"), content.path().join("C.uobj")).unwrap();
     let (mut heap, c) = load(&content, "/Game/C.Tome");
     fs::create_dir(content.path().join(".uobject-save")).unwrap();
-    for name in [".uobject-new", ".uobject-save/0.new"] {
+    for name in [".uobject-new", ".uobject-x7GqA1", ".uobject-notes.txt", ".uobject-save/0.new"] {
         fs::write(content.path().join(name), "half").unwrap();
     }
     heap.save_package(heap.package_of(c).unwrap()).unwrap();
-    assert_eq!(fs::read_dir(&content).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(&content).unwrap().count(), 2);
+    assert!(content.path().join(".uobject-notes.txt").exists());
+}
+
+#[test]
+fn only_a_temporary_package_may_stay_unsaved() {
+    let content = library();
+    let (mut heap, c) = load(&content, "/Game/C.Tome");
+    let scratch = heap.new_package("/Temp/Preview").unwrap();
+    heap[c].pages = 7;
+    heap.save_dirty_packages().unwrap();
+    assert_eq!(heap.dirty_packages(), [scratch]);
+
+    heap.rename(heap.package_of(c).unwrap(), "/Temp/C").unwrap();
+    assert!(heap.save_dirty_packages().unwrap_err().message().contains("no mount"));
+    heap.discard_changes(heap.package_of(c).unwrap()).unwrap();
+    heap.rename(scratch, "/Gmae/Typo").unwrap();
+    assert!(heap.save_dirty_packages().unwrap_err().message().contains("no mount"));
+    let (heap, c) = load(&content, "/Game/C.Tome");
+    assert_eq!(heap[c].pages, 7);
+}
+
+#[test]
+fn a_save_game_refers_only_to_what_a_restart_would_find() {
+    let content = library();
+    let (mut heap, c) = load(&content, "/Game/C.Tome");
+    let slot = content.path().join("slot.sav");
+    let [new, in_code] = ["/Game/New", "/Code/A"].map(|it| heap.new_package(it).unwrap());
+    let targets = [new, heap.package_of(c).unwrap(), in_code]
+        .map(|package| heap.add_asset(package, "Fresh", tome(5)).unwrap());
+    let games = targets.map(|cites| heap.add(Tome { cites, ..tome(0) }));
+    for game in &games[..2] {
+        let error = heap.save_file(*game, &slot, Format::Binary).unwrap_err();
+        assert!(error.kind() == ErrorKind::DataLoss && !slot.exists());
+    }
+    heap.save_file(games[2], &slot, Format::Binary).unwrap();
+    heap.save_package(new).unwrap();
+    heap.save_file(games[0], &slot, Format::Binary).unwrap();
+    let mut heap = mounted(&content);
+    let game = heap.load_file::<Tome>(&slot).unwrap().root;
+    assert_eq!(heap[heap[game].cites].pages, 5);
+}
+
+#[cfg(unix)]
+#[test]
+fn two_spellings_of_a_new_folder_are_one_lock() {
+    let (project, mut heap) = (tempfile::tempdir().unwrap(), Heap::new());
+    for (root, folder) in [("/Game", "content"), ("/Mod", "build/../content")] {
+        heap.mount(root, project.path().join(folder)).unwrap();
+        heap.new_package(format!("{root}{root}Item")).unwrap();
+    }
+    heap.save_dirty_packages().unwrap();
+    assert_eq!(heap.list_packages("/Game").unwrap(), ["/Game/GameItem", "/Game/ModItem"]);
 }
 
 #[cfg(unix)]

@@ -115,7 +115,7 @@ fn renaming_or_deleting_a_target_makes_its_referrers_dirty() {
         |heap, it| heap.rename(it, "Other").unwrap(),
         |heap, it| heap.rename(heap.package_of(it).unwrap(), "/Game/Other").unwrap(),
         |heap, it| heap.mark_as_garbage(it),
-        |heap, it| heap.mark_as_garbage(heap.package_of(it).unwrap()),
+        |heap, it| heap.delete_package(heap.package_of(it).unwrap()).unwrap(),
     ];
     for change in changes {
         let content = library();

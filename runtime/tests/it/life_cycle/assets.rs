@@ -274,8 +274,7 @@ impl Project {
             return Ok(());
         }
         let (item, path) = (self.item(id)?, model::path_of(&self.model.assets[&id]));
-        self.heap.mark_as_garbage(self.heap.package_of(item).unwrap());
-        self.heap.mark_as_garbage(item);
+        self.heap.delete_package(self.heap.package_of(item).unwrap())?;
         self.model.assets.remove(&id);
         for (part, value) in self.model.assets.values_mut().flatten() {
             if *value == [Element::Asset(id)] {
