@@ -1,128 +1,62 @@
-//! The grammar of `edit_condition`.
+//! An `edit_condition` as a tree that knows its tokens, and the one spelling that is recorded.
 
 use std::fmt;
+use std::ops::Range;
 
-use proc_macro2::TokenStream;
-use quote::ToTokens;
-use syn::{BinOp, Expr, Lit, Member, UnOp};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use syn::Lit;
+use uobject_specifiers::condition::{self, Node, Visitor, is_keyword, precedence};
 
+use super::parse::{flatten, is_punct};
 use super::unraw;
 
 /// One node of a condition, with the tokens that it was parsed from.
 pub(crate) struct Condition {
-    pub(crate) node: Node,
+    pub(crate) node: Node<Box<Condition>, syn::Path>,
     pub(crate) tokens: TokenStream,
 }
 
-pub(crate) enum Node {
-    Bool(bool),
-    Number(String),
-    Null,
-    /// A field, then fields within it.
-    Field(Vec<String>),
-    /// `Enum::Variant`.
-    Variant(syn::Path),
-    Not(Box<Condition>),
-    Negate(Box<Condition>),
-    Binary(Box<Condition>, &'static str, Box<Condition>),
-}
-
-const GRAMMAR: &str = "a condition is made of fields, numbers, `true`, `false`, `null`, \
-    `Enum::Variant`, parentheses and the operators `! && || == != < <= > >= + - * / &`";
-
 impl Condition {
-    pub(crate) fn parse(tokens: &TokenStream) -> syn::Result<Self> {
-        let expr = syn::parse2(tokens.clone()).map_err(|_| {
-            syn::Error::new_spanned(tokens, format!("this is not a whole condition; {GRAMMAR}"))
-        })?;
-        Self::from_expr(&expr)
+    pub(crate) fn parse(tokens: &TokenStream) -> syn::Result<Box<Self>> {
+        let (mut source, mut text) = (Source::default(), String::new());
+        source.write(tokens.clone(), &mut text);
+        condition::parse(&text, &mut source)
+            .map_err(|(at, message)| syn::Error::new_spanned(source.tokens(at), message))
     }
 
-    fn from_expr(expr: &Expr) -> syn::Result<Self> {
-        let refuse = |what: &str| syn::Error::new_spanned(expr, format!("{what}; {GRAMMAR}"));
-        let unsupported = || refuse("an editor cannot evaluate this");
-        let boxed = |expr| Self::from_expr(expr).map(Box::new);
-        let node = match expr {
-            Expr::Paren(inner) => return Self::from_expr(&inner.expr),
-            Expr::Group(inner) => return Self::from_expr(&inner.expr),
-            Expr::Lit(literal) => match &literal.lit {
-                Lit::Bool(value) => Node::Bool(value.value),
-                Lit::Int(int) => Node::Number(int.base10_digits().to_owned()),
-                Lit::Float(float) => Node::Number(float.base10_parse::<f64>()?.to_string()),
-                _ => return Err(unsupported()),
-            },
-            Expr::Path(path)
-                if ["null", "nullptr", "None"].iter().any(|it| path.path.is_ident(it)) =>
-            {
-                Node::Null
-            }
-            Expr::Path(path) if path.qself.is_none() && path.path.segments.len() > 1 => {
-                Node::Variant(path.path.clone())
-            }
-            Expr::Path(_) | Expr::Field(_) => Node::Field(
-                field_path(expr).filter(|path| !path.is_empty()).ok_or_else(unsupported)?,
-            ),
-            Expr::Unary(unary) => match unary.op {
-                UnOp::Not(_) => Node::Not(boxed(&unary.expr)?),
-                UnOp::Neg(_) => Node::Negate(boxed(&unary.expr)?),
-                _ => return Err(unsupported()),
-            },
-            Expr::Binary(binary) => {
-                let operator = operator(binary.op).ok_or_else(unsupported)?;
-                Node::Binary(boxed(&binary.left)?, operator, boxed(&binary.right)?)
-            }
-            Expr::Assign(_) => {
-                return Err(syn::Error::new_spanned(
-                    expr,
-                    "a condition cannot assign; write `==` to compare",
-                ));
-            }
-            Expr::Call(_) | Expr::MethodCall(_) => {
-                return Err(refuse("a condition cannot call a function"));
-            }
-            _ => return Err(unsupported()),
-        };
-        Ok(Self { node, tokens: expr.to_token_stream() })
+    /// How tightly the node binds. `&` counts as a comparison, so that neither is bare in the other.
+    fn precedence(&self) -> Option<usize> {
+        let Node::Binary(_, operator, _) = self.node else { return None };
+        precedence(if operator == "&" { "==" } else { operator })
     }
 
-    /// How tightly the node binds, in the grammar that the runtime parses.
-    fn precedence(&self) -> u8 {
-        match self.node {
-            Node::Binary(_, "||", _) => 0,
-            Node::Binary(_, "&&", _) => 1,
-            Node::Binary(_, "+" | "-", _) => 3,
-            Node::Binary(_, "*" | "/", _) => 4,
-            Node::Binary(..) => COMPARISON,
-            _ => 5,
-        }
-    }
-
-    fn operand(&self, least: u8) -> String {
-        if self.precedence() < least { format!("({self})") } else { self.to_string() }
+    /// The node as an operand, in parentheses if `is_loose` holds for its precedence.
+    fn operand(&self, is_loose: impl Fn(usize) -> bool) -> String {
+        if self.precedence().is_some_and(is_loose) { format!("({self})") } else { self.to_string() }
     }
 }
 
-const COMPARISON: u8 = 2;
-
-/// The one spelling that the runtime has to parse.
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let own = self.precedence();
         match &self.node {
             Node::Bool(value) => value.fmt(f),
             Node::Number(digits) => digits.fmt(f),
             Node::Null => f.write_str("null"),
-            Node::Field(path) => path.join(".").fmt(f),
+            Node::Field(path) => match path.join(".") {
+                name if is_keyword(&name) => write!(f, "self.{name}"),
+                path => path.fmt(f),
+            },
             Node::Variant(path) => {
                 let names: Vec<_> = path.segments.iter().map(|part| unraw(&part.ident)).collect();
                 names[names.len() - 2..].join("::").fmt(f)
             }
-            Node::Not(inner) => write!(f, "!{}", inner.operand(own)),
-            Node::Negate(inner) => write!(f, "-{}", inner.operand(own)),
+            Node::Not(inner) => write!(f, "!{}", inner.operand(|_| true)),
+            Node::Negate(inner) => write!(f, "-{}", inner.operand(|_| true)),
             Node::Binary(left, operator, right) => {
-                // Comparisons do not chain.
-                let left = left.operand(own + u8::from(own == COMPARISON));
-                write!(f, "{left} {operator} {}", right.operand(own + 1))
+                let own = self.precedence().unwrap_or_default();
+                let chains = Some(own) != precedence("==");
+                let left = left.operand(|level| level < own || level == own && !chains);
+                write!(f, "{left} {operator} {}", right.operand(|level| level <= own))
             }
         }
     }
@@ -133,39 +67,73 @@ pub(super) fn canonical_text(tokens: &TokenStream) -> String {
     Condition::parse(tokens).map(|condition| condition.to_string()).unwrap_or_default()
 }
 
-/// `a.b` as its names. A leading `self.` is allowed, and dropped.
-fn field_path(expr: &Expr) -> Option<Vec<String>> {
-    match expr {
-        Expr::Group(group) => field_path(&group.expr),
-        Expr::Path(path) if path.path.is_ident("self") => Some(Vec::new()),
-        Expr::Path(path) => Some(vec![unraw(path.path.get_ident()?)]),
-        Expr::Field(field) => {
-            let Member::Named(name) = &field.member else {
-                return None;
+/// Each token of a condition, with its bytes in the text that the parser reads.
+#[derive(Default)]
+struct Source(Vec<(Range<usize>, TokenTree)>);
+
+impl Source {
+    fn write(&mut self, tokens: TokenStream, text: &mut String) {
+        for token in tokens {
+            let spelling = match &token {
+                // A path from `macro_rules!` may go on after its invisible group, as in `$ty::A`.
+                TokenTree::Group(group) if is_path_fragment(&token) => {
+                    self.write(group.stream(), text);
+                    continue;
+                }
+                TokenTree::Group(group)
+                    if matches!(group.delimiter(), Delimiter::Parenthesis | Delimiter::None) =>
+                {
+                    self.push(&token, "(", text);
+                    self.write(group.stream(), text);
+                    ")".to_owned()
+                }
+                TokenTree::Literal(literal) => match Lit::new(literal.clone()) {
+                    Lit::Int(int) => int.base10_digits().to_owned(),
+                    Lit::Float(float)
+                        if let Ok(float) = float.base10_parse::<f64>()
+                            && float.is_finite() =>
+                    {
+                        float.to_string()
+                    }
+                    // Not as written, since `b"text"` would read as a field.
+                    _ => "?".to_owned(),
+                },
+                _ => token.to_string(),
             };
-            let mut path = field_path(&field.base)?;
-            path.push(unraw(name));
-            Some(path)
+            self.push(&token, &spelling, text);
         }
-        _ => None,
+    }
+
+    fn push(&mut self, token: &TokenTree, spelling: &str, text: &mut String) {
+        self.0.push((text.len()..text.len() + spelling.len(), token.clone()));
+        text.push_str(spelling);
+        if !matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint) {
+            text.push(' ');
+        }
+    }
+
+    fn tokens(&self, at: Range<usize>) -> TokenStream {
+        let inside = self.0.iter().filter(|(own, _)| own.start < at.end && at.start < own.end);
+        inside.map(|(_, token)| token.clone()).collect()
     }
 }
 
-fn operator(op: BinOp) -> Option<&'static str> {
-    Some(match op {
-        BinOp::Or(_) => "||",
-        BinOp::And(_) => "&&",
-        BinOp::Eq(_) => "==",
-        BinOp::Ne(_) => "!=",
-        BinOp::Lt(_) => "<",
-        BinOp::Le(_) => "<=",
-        BinOp::Gt(_) => ">",
-        BinOp::Ge(_) => ">=",
-        BinOp::BitAnd(_) => "&",
-        BinOp::Add(_) => "+",
-        BinOp::Sub(_) => "-",
-        BinOp::Mul(_) => "*",
-        BinOp::Div(_) => "/",
-        _ => return None,
+impl Visitor<'_> for Source {
+    type Output = Box<Condition>;
+    type Variant = syn::Path;
+
+    fn variant(&mut self, _: [&str; 2], at: Range<usize>) -> Option<syn::Path> {
+        syn::parse2(self.tokens(at)).ok()
+    }
+
+    fn node(&mut self, node: Node<Self::Output, syn::Path>, at: Range<usize>) -> Self::Output {
+        Box::new(Condition { node, tokens: self.tokens(at) })
+    }
+}
+
+/// Whether `group` is invisible, and has only names with `.` or `::` between them.
+fn is_path_fragment(group: &TokenTree) -> bool {
+    flatten(std::slice::from_ref(group)).iter().all(|token| {
+        matches!(token, TokenTree::Ident(_)) || is_punct(token, ':') || is_punct(token, '.')
     })
 }

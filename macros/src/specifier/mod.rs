@@ -1,21 +1,21 @@
-//! What may be written inside the attributes: the table, its parser and its suggestions.
+//! What may be written inside the attributes: the parser of specifiers, and its suggestions.
 
 mod condition;
 mod parse;
 mod record;
-#[cfg(test)]
-mod reference;
-mod spec;
 mod suggest;
-mod table;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::Attribute;
+pub(crate) use uobject_specifiers::condition::Node;
+pub(crate) use uobject_specifiers::{Form, Spec, Target};
+use uobject_specifiers::{Place, table};
 
-pub(crate) use self::condition::{Condition, Node};
-pub(crate) use self::spec::{Form, Spec, Target};
+pub(crate) use self::condition::Condition;
 pub(crate) use self::suggest::did_you_mean;
 pub(crate) use self::value::{Number, Value, Word};
 use crate::errors::Errors;

@@ -2,10 +2,9 @@
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
-use super::spec::Place;
 use super::suggest::{Guess, fold, guess, nearest, snake_case};
 use super::value::{self, Raw};
-use super::{Custom, Entry, Form, Spec, Specifiers, Target, Value, Word, table, unraw};
+use super::{Custom, Entry, Form, Place, Spec, Specifiers, Target, Value, Word, table, unraw};
 use crate::errors::Errors;
 use crate::fragments;
 
@@ -317,7 +316,7 @@ impl Parser<'_> {
             let name = &key.text;
             // Custom keys share a namespace with ours, so one of ours would take effect unchecked.
             if let Some(spec) = table::find(name, self.target)
-                .filter(|spec| spec.effect.is_some() || spec.place == Place::Outside)
+                .filter(|spec| !spec.is_recorded_only || spec.place == Place::Outside)
             {
                 let message = format!(
                     "`{name}` is built in; write `{}` outside `custom`, or pick another name",

@@ -1,6 +1,9 @@
 //! Evaluating `edit_condition`. The macros have checked its syntax, names and types.
 
 use std::cmp::Ordering;
+use std::ops::Range;
+
+use uobject_specifiers::condition::{self, Node, Visitor};
 
 use super::route::is_same_key;
 use super::rules::{is_null, mask_of, sibling};
@@ -14,8 +17,8 @@ enum Operand<'a> {
     Float(f64),
     /// `null`, or a field that cannot be reached because something on the way is empty.
     Null,
-    /// `Enum::Variant`, as it is written.
-    Variant(&'a str),
+    /// The two names of `Enum::Variant`.
+    Variant([&'a str; 2]),
     Value(ValueRef<'a>),
 }
 
@@ -64,48 +67,48 @@ impl Operand<'_> {
 struct Evaluator<'a> {
     heap: &'a Heap,
     siblings: ValueRef<'a>,
-    rest: &'a str,
     /// The property that was read last, whose `bitmask_enum` a following `&` uses.
     last: Option<&'static Property>,
 }
 
 /// Whether `condition` holds for the fields of the struct, object or enum `siblings`.
 pub(super) fn holds(heap: &Heap, siblings: ValueRef<'_>, condition: &str) -> bool {
-    Evaluator { heap, siblings, rest: condition, last: None }.or().is_true()
+    let mut evaluator = Evaluator { heap, siblings, last: None };
+    condition::parse(condition, &mut evaluator).is_ok_and(Operand::is_true)
+}
+
+impl<'a> Visitor<'a> for Evaluator<'a> {
+    type Output = Operand<'a>;
+    type Variant = [&'a str; 2];
+
+    fn variant(&mut self, names: [&'a str; 2], _: Range<usize>) -> Option<Self::Variant> {
+        Some(names)
+    }
+
+    fn node(&mut self, node: Node<Operand<'a>, Self::Variant>, _: Range<usize>) -> Operand<'a> {
+        match node {
+            Node::Bool(value) => Operand::Bool(value),
+            Node::Number(digits) => (digits.parse().map(Operand::Int))
+                .unwrap_or_else(|_| Operand::Float(digits.parse().unwrap_or(f64::NAN))),
+            Node::Null => Operand::Null,
+            Node::Field(path) => self.field(&path).unwrap_or(Operand::Null),
+            Node::Variant(names) => Operand::Variant(names),
+            Node::Not(inner) => Operand::Bool(!inner.is_true()),
+            Node::Negate(inner) => self.binary(Operand::Int(0), "-", inner),
+            Node::Binary(left, operator, right) => self.binary(left, operator, right),
+        }
+    }
 }
 
 impl<'a> Evaluator<'a> {
-    fn eat(&mut self, token: &str) -> bool {
-        let rest = self.rest.trim_start().strip_prefix(token);
-        self.rest = rest.unwrap_or(self.rest);
-        rest.is_some()
-    }
-
-    fn or(&mut self) -> Operand<'a> {
-        let mut left = self.and();
-        while self.eat("||") {
-            left = Operand::Bool(self.and().is_true() | left.is_true());
-        }
-        left
-    }
-
-    fn and(&mut self) -> Operand<'a> {
-        let mut left = self.comparison();
-        while self.eat("&&") {
-            left = Operand::Bool(self.comparison().is_true() & left.is_true());
-        }
-        left
-    }
-
-    fn comparison(&mut self) -> Operand<'a> {
-        let left = self.sum();
-        if self.rest.trim_start().starts_with("&&") {
-            return left;
-        }
-        let operators = ["==", "!=", "<=", ">=", "<", ">", "&"];
-        let Some(operator) = operators.into_iter().find(|it| self.eat(it)) else { return left };
-        let right = self.sum();
+    fn binary(&self, left: Operand<'a>, operator: &str, right: Operand<'a>) -> Operand<'a> {
         Operand::Bool(match operator {
+            "+" => return left.combine(right, i128::checked_add, |a, b| a + b),
+            "-" => return left.combine(right, i128::checked_sub, |a, b| a - b),
+            "*" => return left.combine(right, i128::checked_mul, |a, b| a * b),
+            "/" => return Operand::Float(left.float() / right.float()),
+            "||" => left.is_true() || right.is_true(),
+            "&&" => left.is_true() && right.is_true(),
             "==" => self.equal(left, right),
             "!=" => !self.equal(left, right),
             "<=" => left.order(right).is_some_and(Ordering::is_le),
@@ -116,64 +119,9 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn sum(&mut self) -> Operand<'a> {
-        let mut left = self.product();
-        loop {
-            left = if self.eat("+") {
-                left.combine(self.product(), i128::checked_add, |a, b| a + b)
-            } else if self.eat("-") {
-                left.combine(self.product(), i128::checked_sub, |a, b| a - b)
-            } else {
-                return left;
-            };
-        }
-    }
-
-    fn product(&mut self) -> Operand<'a> {
-        let mut left = self.unary();
-        loop {
-            left = if self.eat("*") {
-                left.combine(self.unary(), i128::checked_mul, |a, b| a * b)
-            } else if self.eat("/") {
-                Operand::Float(left.float() / self.unary().float())
-            } else {
-                return left;
-            };
-        }
-    }
-
-    fn unary(&mut self) -> Operand<'a> {
-        if self.eat("!") {
-            Operand::Bool(!self.unary().is_true())
-        } else if self.eat("-") {
-            Operand::Int(0).combine(self.unary(), i128::checked_sub, |a, b| a - b)
-        } else if self.eat("(") {
-            let inner = self.or();
-            self.eat(")");
-            inner
-        } else {
-            self.atom()
-        }
-    }
-
-    fn atom(&mut self) -> Operand<'a> {
-        let rest = self.rest.trim_start();
-        let end = rest.find(|c: char| !c.is_alphanumeric() && !"_.:".contains(c));
-        let word;
-        (word, self.rest) = rest.split_at(end.unwrap_or(rest.len()));
-        match word {
-            "true" | "false" => Operand::Bool(word == "true"),
-            "null" => Operand::Null,
-            _ if word.contains("::") => Operand::Variant(word),
-            _ if word.starts_with(|c: char| c.is_ascii_digit()) => (word.parse().map(Operand::Int))
-                .unwrap_or_else(|_| Operand::Float(word.parse().unwrap_or(f64::NAN))),
-            _ => self.field(word).unwrap_or(Operand::Null),
-        }
-    }
-
-    fn field(&mut self, path: &str) -> Option<Operand<'a>> {
+    fn field(&mut self, path: &[String]) -> Option<Operand<'a>> {
         let mut value = self.siblings;
-        for name in path.split('.') {
+        for name in path {
             let property;
             (property, value) = sibling(self.opened(value)?, name)?;
             self.last = Some(property);
@@ -200,21 +148,29 @@ impl<'a> Evaluator<'a> {
             (Bool(a), Bool(b)) => a == b,
             (Null, Null) => true,
             (Value(value), Null) | (Null, Value(value)) => is_null(self.heap, value),
-            (Value(value), Variant(path)) | (Variant(path), Value(value)) => {
-                let name = path.rsplit("::").next();
-                matches!(value.view(), View::Enum(body) if Some(body.variant().name()) == name)
+            (Value(value), Variant([_, name])) | (Variant([_, name]), Value(value)) => {
+                matches!(value.view(), View::Enum(body) if body.variant().name() == name)
             }
+            (Variant([_, a]), Variant([_, b])) => a == b,
             (Value(a), Value(b)) => is_same_key(a, b),
             _ => left.order(right) == Some(Ordering::Equal),
         }
     }
 
     fn has_bit(&self, bits: Operand<'_>, variant: Operand<'_>) -> Option<bool> {
-        let (Operand::Int(bits), Operand::Variant(path)) = (bits, variant) else { return None };
-        let mut names = path.rsplit("::");
-        let (variant, owner) = (names.next()?, names.next()?);
-        let declared = self.last.and_then(|it| it.meta().get("bitmask_enum")?.as_type()?.as_enum());
-        let owner = declared.or_else(|| registry().find_enum(owner).ok())?;
-        Some(bits & mask_of(owner, owner.variant(variant)?) != 0)
+        let Operand::Int(bits) = bits else { return None };
+        let mask = match variant {
+            Operand::Variant([owner, name]) => {
+                let declared =
+                    self.last.and_then(|it| it.meta().get("bitmask_enum")?.as_type()?.as_enum());
+                let owner = declared.or_else(|| registry().find_enum(owner).ok())?;
+                mask_of(owner, owner.variant(name)?)
+            }
+            Operand::Value(value) if let View::Enum(body) = value.view() => {
+                mask_of(value.unboxed().ty().as_enum()?, body.variant())
+            }
+            _ => return None,
+        };
+        Some(bits & mask != 0)
     }
 }

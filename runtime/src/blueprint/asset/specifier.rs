@@ -1,5 +1,7 @@
 //! The specifiers that a Blueprint may give its types, variables and functions.
 
+use uobject_specifiers::{Form, Target, table};
+
 use super::tree::{Json, Shape};
 use super::{Literal, Settings};
 use crate::name::lookup;
@@ -18,43 +20,21 @@ pub(in crate::blueprint) enum Subject {
     Plain,
 }
 
-#[derive(Clone, Copy)]
-enum Takes {
-    Switch,
-    Text,
-    Texts,
-    Number,
-}
-
 use Subject::{Class, Function, Input, Plain, Property, Struct};
 
-#[rustfmt::skip]
-const TABLE: &[(&[Subject], Takes, &[&str])] = &[
-    (&[Class, Struct, Property, Function], Takes::Text, &["category", "display_name", "tool_tip"]),
-    (&[Class, Struct, Property, Function], Takes::Texts, &["renamed_from"]),
-    (&[Class, Property, Function], Takes::Text, &["deprecation_message"]),
-    (&[Class], Takes::Switch, &[
-        "abstract", "final", "const", "transient", "deprecated", "hide_dropdown", "edit_inline_new",
-        "default_to_instanced", "not_blueprintable", "show_world_context_pin",
-    ]),
-    (&[Struct], Takes::Switch, &["atomic"]),
-    (&[Property], Takes::Switch, &[
-        "edit_anywhere", "edit_defaults_only", "edit_instance_only", "visible_anywhere",
-        "visible_defaults_only", "visible_instance_only", "blueprint_read_only", "expose_on_spawn",
-        "instanced", "transient", "duplicate_transient", "save_game", "config", "non_transactional",
-        "edit_fixed_size", "no_clear", "advanced_display", "multi_line", "deprecated_property",
-    ]),
-    (&[Property], Takes::Number, &["clamp_min", "clamp_max", "ui_min", "ui_max", "delta"]),
-    (&[Property], Takes::Text, &["units"]),
-    (&[Property, Function], Takes::Switch, &["blueprint_protected"]),
-    (&[Function], Takes::Switch, &[
-        "override", "blueprint_pure", "const", "sealed_event", "exec", "call_in_editor",
-        "blueprint_authority_only", "blueprint_cosmetic", "deprecated_function",
-    ]),
-    (&[Input], Takes::Switch, &["ref"]),
-];
-
 impl Subject {
+    /// Its name in the specifier table, if it takes any specifiers.
+    fn target(self) -> Option<Target> {
+        match self {
+            Class => Some(Target::Class),
+            Struct => Some(Target::Struct),
+            Property => Some(Target::Property),
+            Function => Some(Target::Function),
+            Input => Some(Target::Param),
+            Plain => None,
+        }
+    }
+
     fn noun(self) -> &'static str {
         match self {
             Class => "a class",
@@ -78,10 +58,9 @@ impl Subject {
 
     /// The meaning of one specifier.
     fn read(self, key: &str, value: &Literal) -> Result<(&'static str, Parsed)> {
-        let rows = TABLE.iter().filter(|(subjects, ..)| subjects.contains(&self));
-        let known = rows.flat_map(|&(_, takes, keys)| keys.iter().map(move |&key| (key, takes)));
-        let Some((key, takes)) = known.clone().find(|(known, _)| *known == key) else {
-            let all = self.keys().iter().copied().chain(known.map(|(key, _)| key));
+        let known = self.target().into_iter().flat_map(table::of_blueprint);
+        let Some(spec) = known.clone().find(|spec| spec.name == key) else {
+            let all = self.keys().iter().copied().chain(known.map(|spec| spec.name));
             let mut hint = lookup::suggest(key, all);
             if hint.is_empty() {
                 hint = format!("; it takes `{}` and specifiers", self.keys().join("`, `"));
@@ -94,19 +73,21 @@ impl Subject {
             Shape::String(text) => Some(text.clone()),
             _ => None,
         };
-        let (parsed, wanted) = match (takes, &json.shape) {
-            (Takes::Switch, _) => (json.text.parse().ok().map(Parsed::Switch), "`true` or `false`"),
-            (Takes::Number, _) => {
+        let (parsed, wanted) = match (spec.form, &json.shape) {
+            (Form::Flag | Form::Switch, _) => {
+                (json.text.parse().ok().map(Parsed::Switch), "`true` or `false`")
+            }
+            (Form::Number, _) => {
                 let whole = json.text.parse().map(MetaValue::Int).ok();
                 let number = whole.or_else(|| json.text.parse().map(MetaValue::Float).ok());
                 (number.map(Parsed::Number), "a number")
             }
-            (Takes::Texts, Shape::List(items)) => {
+            (Form::Labels, Shape::List(items)) => {
                 (items.iter().map(string).collect::<Option<_>>().map(Parsed::Texts), "strings")
             }
             _ => (string(&json).map(|text| Parsed::Texts(vec![text])), "a string"),
         };
-        parsed.map(|parsed| (key, parsed)).ok_or_else(|| {
+        parsed.map(|parsed| (spec.name, parsed)).ok_or_else(|| {
             let message = format!("`{key}` takes {wanted}, not {}", json.describe());
             Error::new(ErrorKind::TypeMismatch, message)
         })

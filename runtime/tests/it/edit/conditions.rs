@@ -81,3 +81,40 @@ fn a_condition_in_a_list_of_instanced_structs_reads_its_own_element() {
     heap.edit_property(item, "effects[1].over_time", false).unwrap();
     refused(seconds.edit(&mut heap, Edit::Set(3.0.into())), "only while");
 }
+
+#[uclass(module = "Edit")]
+struct EdUnusualConditions {
+    #[uproperty]
+    null: bool,
+    /// This name has a combining mark, which is neither a letter nor a digit.
+    #[uproperty]
+    सत्य: bool,
+    #[uproperty]
+    mode: EdMode,
+    #[uproperty]
+    bits: u8,
+
+    #[uproperty(edit_anywhere, meta(edit_condition = self.null))]
+    keyword: i32,
+    #[uproperty(edit_anywhere, meta(edit_condition = सत्य))]
+    script: i32,
+    #[uproperty(edit_anywhere, meta(edit_condition = bits & mode))]
+    bit_of_field: i32,
+    #[uproperty(edit_anywhere, meta(edit_condition = EdMode::Fast == EdMode::Fast))]
+    same: i32,
+    #[uproperty(edit_anywhere, meta(edit_condition = EdMode::Fast == EdMode::Slow))]
+    different: i32,
+}
+
+#[test]
+fn a_condition_means_at_run_time_what_the_compiler_checked() {
+    let mut heap = Heap::new();
+    let it = heap.add(EdUnusualConditions { mode: EdMode::Fast, bits: 3, ..Default::default() });
+    let open = |heap: &Heap| -> Vec<_> {
+        let names = ["keyword", "script", "bit_of_field", "same", "different"].into_iter();
+        names.filter(|name| heap.field(it, *name).unwrap().access() == Access::Editable).collect()
+    };
+    assert_eq!(open(&heap), ["same"]);
+    (heap[it].null, heap[it].सत्य, heap[it].bits) = (true, true, 4);
+    assert_eq!(open(&heap), ["keyword", "script", "bit_of_field", "same"]);
+}

@@ -2,11 +2,10 @@
 
 use std::fmt::Write;
 
-use super::spec::Place;
-use super::{Spec, Target, table};
+use crate::{Place, Spec, Target, table};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/specifiers.md");
-const MARK: &str = "<!-- The rest is generated from macros/src/specifier/table. -->\n";
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/specifiers.md");
+const MARK: &str = "<!-- The rest is generated from macros/specifiers/src/table. -->\n";
 
 const SECTIONS: [(&str, Target); 8] = [
     ("Classes", Target::Class),
@@ -29,9 +28,10 @@ fn tables() -> String {
         )
         .unwrap();
         let mut rows: Vec<&Spec> = table::of(target).collect();
-        rows.sort_by_key(|spec| (spec.effect.is_none(), spec.place == Place::Meta));
+        rows.sort_by_key(|spec| (spec.is_recorded_only, spec.place == Place::Meta));
         for spec in rows {
-            let effect = spec.effect.unwrap_or("Recorded only.").replace('|', "\\|");
+            let effect = if spec.is_recorded_only { "Recorded only." } else { spec.effect };
+            let effect = effect.replace('|', "\\|");
             let also = if spec.place == Place::Either { " Also inside `meta`." } else { "" };
             writeln!(page, "| `{}` | {effect}{also} |", spec.usage()).unwrap();
         }
@@ -49,7 +49,7 @@ fn the_reference_page_matches_the_table() {
     }
     assert!(
         page == expected,
-        "the page is stale; run `UPDATE_DOCS=1 cargo test -p uobject-macros`"
+        "the page is stale; run `UPDATE_DOCS=1 cargo test -p uobject-specifiers`"
     );
 }
 
@@ -58,21 +58,6 @@ fn no_item_has_two_rows_for_one_name() {
     for (_, target) in SECTIONS {
         for spec in table::of(target) {
             assert!(std::ptr::eq(table::find(spec.name, target).unwrap(), spec), "{}", spec.name);
-        }
-    }
-}
-
-#[test]
-fn the_usage_of_every_row_parses() {
-    for (_, target) in SECTIONS {
-        for spec in table::of(target) {
-            let errors = crate::errors::Errors::collect(|errors| {
-                let parsed =
-                    super::Specifiers::parse(spec.usage().parse().unwrap(), target, errors);
-                assert!(parsed.get(spec.name).is_some(), "{}", spec.name);
-                proc_macro2::TokenStream::new()
-            });
-            assert!(errors.is_empty(), "{errors}");
         }
     }
 }

@@ -2,7 +2,8 @@
 
 /// A kind of item that takes specifiers.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Target {
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum Target {
     Class,
     Struct,
     Enum,
@@ -16,7 +17,8 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    pub(crate) fn attribute(self) -> &'static str {
+    /// The name of the attribute that holds its specifiers.
+    pub fn attribute(self) -> &'static str {
         match self {
             Self::Class | Self::Impl => "uclass",
             Self::Struct => "ustruct",
@@ -30,7 +32,7 @@ impl Target {
     }
 
     /// What messages call such an item, with its article.
-    pub(crate) fn noun(self) -> &'static str {
+    pub fn noun(self) -> &'static str {
         match self {
             Self::Class => "a class",
             Self::Struct => "a struct",
@@ -45,9 +47,9 @@ impl Target {
     }
 }
 
-/// What follows a specifier's name, and the [`Value`](super::Value) that it becomes.
+/// What follows a specifier's name, and the `Value` that the macros make of it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Form {
+pub enum Form {
     /// Nothing: `Flag(true)`.
     Flag,
     /// Nothing, `= true` or `= false`: `Flag`.
@@ -84,7 +86,7 @@ pub(crate) enum Form {
 
 impl Form {
     /// How the specifier `name` is written, for messages and the reference page.
-    pub(crate) fn usage(self, name: &str) -> String {
+    pub fn usage(self, name: &str) -> String {
         let value = match self {
             Self::Flag | Self::Switch | Self::OptionalName => "",
             Self::Text | Self::Label => " = \"text\"",
@@ -105,26 +107,38 @@ impl Form {
 
 /// Where in the attribute a specifier stands.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Place {
+pub enum Place {
+    /// Outside `meta(..)`.
     Outside,
+    /// Inside `meta(..)`.
     Meta,
+    /// Inside or outside.
     Either,
 }
 
 /// One row of the table.
 #[derive(Debug)]
-pub(crate) struct Spec {
-    pub(crate) name: &'static str,
-    pub(crate) targets: &'static [Target],
-    pub(crate) place: Place,
-    pub(crate) form: Form,
-    /// What it does, as the reference page says it. `None` means that it is recorded only.
-    pub(crate) effect: Option<&'static str>,
+pub struct Spec {
+    /// Unreal's name, in snake case.
+    pub name: &'static str,
+    /// The Rust items that take it.
+    pub targets: &'static [Target],
+    /// The items of a Blueprint that take it.
+    pub blueprint_targets: &'static [Target],
+    /// Where it stands in an attribute.
+    pub place: Place,
+    /// What follows its name.
+    pub form: Form,
+    /// Whether it is only checked and recorded, and nothing acts on it.
+    pub is_recorded_only: bool,
+    /// What it does. Only the reference page needs this, so no program links the text.
+    #[cfg(test)]
+    pub(crate) effect: &'static str,
 }
 
 impl Spec {
     /// How it is written inside an attribute, with `meta(..)` if it needs that.
-    pub(crate) fn usage(&self) -> String {
+    pub fn usage(&self) -> String {
         let usage = self.form.usage(self.name);
         if self.place == Place::Meta { format!("meta({usage})") } else { usage }
     }
