@@ -108,7 +108,8 @@ pub(super) fn import(
         EncodingOption { name: "TableOptions::encoding", label: options.encoding.as_deref() };
     let (text, _) = encoding::decode(bytes, Some(stated), &options.load.limits)?;
     let (faults, unread, lines, unnamed, names) = Default::default();
-    let default_row = (!ruled_properties(body).is_empty()).then(|| Value::default_of(body.ty()));
+    let has_rules = !options.ignore_rules && !ruled_properties(body).is_empty();
+    let default_row = has_rules.then(|| Value::default_of(body.ty()));
     let mut import =
         Import { body, options, loader, faults, default_row, unread, lines, unnamed, names };
     if text.starts_with("```") {

@@ -57,6 +57,7 @@ pub struct TableOptions {
     pub(super) totals_row: Option<bool>,
     pub(super) ignore_extra_columns: bool,
     pub(super) ignore_missing_columns: bool,
+    pub(super) ignore_rules: bool,
     pub(super) load: LoadOptions,
 }
 
@@ -132,6 +133,12 @@ impl TableOptions {
     /// States whether the last row of a CSV file sums the others, whatever its name. If so, it is skipped.
     pub fn totals_row(mut self, has_one: bool) -> Self {
         self.totals_row = Some(has_one);
+        self
+    }
+
+    /// Takes values that a checked edit would refuse or clamp, as from an export of what Rust code wrote.
+    pub fn ignore_rules(mut self) -> Self {
+        self.ignore_rules = true;
         self
     }
 

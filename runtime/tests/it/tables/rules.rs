@@ -146,6 +146,22 @@ fn a_value_that_breaks_a_rule_is_a_fault_at_its_cell() {
 }
 
 #[test]
+fn an_export_that_breaks_a_rule_can_be_imported_as_it_is() {
+    #[ustruct]
+    struct TbUnclamped {
+        #[uproperty(meta(clamp_min = 1))]
+        count: i32,
+    }
+
+    let table = DataTable::from_iter([("A", TbUnclamped { count: -5 })]);
+    for file in [table.to_csv().unwrap(), table.to_json().unwrap()] {
+        let import = |options| DataTable::<TbUnclamped>::import(file.as_bytes(), &options);
+        assert!(import(TableOptions::new()).is_err());
+        assert_eq!(import(TableOptions::new().ignore_rules()).unwrap().value["A"].count, -5);
+    }
+}
+
+#[test]
 fn an_edit_refuses_or_clamps_the_same_values() {
     let mut heap = content();
     // An edit cannot match the elements of a list, so it has no length to compare with.
