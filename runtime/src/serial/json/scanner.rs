@@ -95,8 +95,8 @@ impl<'a> Scanner<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn eat(&mut self, byte: u8) -> bool {
-        // Not `self.at += usize::from(found)`: once this is inlined into a branch on its result,
-        // Rust 1.95's optimiser drops the comparison that the sum still needs.
+        // Not `self.at += usize::from(found)`, which Rust 1.95 miscompiles once it is inlined into a
+        // branch on its result. `docs/architecture.md` has the smallest example.
         if self.peek() != byte {
             return false;
         }
