@@ -272,7 +272,7 @@ impl Heap {
         self.extension_mut::<Changes>();
         let changes = self.extension::<Changes>().expect("it has just been added");
         let (mut import_links, mut seen, mut known) = (Vec::new(), HashSet::default(), Vec::new());
-        for import in imports {
+        for import in imports.into_iter().filter(|&it| self.placeholder_path(it).is_none()) {
             if let Some(unloaded) = changes.unloaded(self, import) {
                 import_links.extend(seen.insert(import).then_some(import));
                 known.push((import, unloaded.clone()));

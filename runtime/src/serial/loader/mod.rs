@@ -6,6 +6,7 @@ mod collections;
 mod peek;
 mod records;
 mod references;
+mod unloaded;
 
 use foldhash::HashSet;
 
@@ -65,6 +66,8 @@ pub(crate) struct Loader<'h> {
     pub(crate) saved_as: Option<&'static Struct>,
     /// The name that the file's package was saved under, and the other that it is loaded under.
     pub(crate) renamed_package: Option<(Name, Name)>,
+    /// Whether the file's root is a package.
+    pub(crate) is_package: bool,
     pub(crate) text: super::text::Context,
     /// The objects that were made from the file, if its full paths cannot mean them.
     pub(crate) pasted: HashSet<ObjectId>,
@@ -96,6 +99,7 @@ impl<'h> Loader<'h> {
             wanted: Vec::new(),
             saved_as: None,
             renamed_package: None,
+            is_package: false,
             partial: None,
             text: Default::default(),
             pasted: HashSet::default(),

@@ -54,7 +54,10 @@ impl Loader<'_> {
             _ => return self.mismatch(node, ty),
         };
         *into = ObjectId::NULL;
-        let Some((id, class)) = target else { return Ok(false) };
+        let Some((id, class)) = target else {
+            *into = self.placeholder(node, ty)?;
+            return Ok(!into.is_null());
+        };
         if let Err(reason) = ty.check_target(class) {
             return self.lose(NoteKind::Mismatch, ty, reason);
         }
@@ -113,7 +116,9 @@ impl Loader<'_> {
         let shown = excerpt(&now);
         if let Kind::Weak(_) = ty.kind() {
             let words = || {
-                Error::other(format_args!("the weak reference is null, as `{shown}` is not loaded"))
+                Error::other(format_args!(
+                    "the weak reference leads nowhere, as `{shown}` is not loaded"
+                ))
             };
             return self.notes.add(NoteKind::Missing, path, words).map(|()| None);
         }
@@ -225,6 +230,8 @@ impl Loader<'_> {
                 self.renamed(function, found.name())?;
             }
             into.function = Name::new(found.name());
+        } else if !into.target.is_null() {
+            into.function = self.budget.name(function)?;
         }
         Ok(fitted)
     }

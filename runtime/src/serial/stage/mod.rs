@@ -233,9 +233,10 @@ impl Heap {
         self.extension_mut::<Settings>().resolver = Some(resolver);
     }
 
-    /// As [`Resolver::unloaded_path`].
+    /// The path that a package's file has for an object whose own package is not loaded.
     pub(crate) fn unloaded_path(&self, object: ObjectId) -> Option<&str> {
-        self.extension::<Settings>()?.resolver.as_ref()?.unloaded_path(self, object)
+        let resolver = || self.extension::<Settings>()?.resolver.as_ref();
+        self.placeholder_path(object).or_else(|| resolver()?.unloaded_path(self, object))
     }
 
     /// Loads a file and the packages that it needs, all or none. The id is null for [`Goal::Value`].

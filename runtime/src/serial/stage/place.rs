@@ -151,6 +151,7 @@ impl File<'_> {
         generated: &mut HashSet<ObjectId>,
     ) -> Result<Link> {
         let heap = &mut *staging.heap;
+        self.loader.is_package = class == Package::CLASS;
         if let Some(id) = self.options.existing {
             let live = heap.resolve(id).ok_or_else(|| heap.invalid_handle(id))?;
             if !class.is_a(live) {

@@ -174,13 +174,21 @@ fn an_unloaded_copy_does_not_save_a_file_from_deletion() {
 }
 
 #[test]
-fn a_weak_target_that_was_collected_stays_in_the_file() {
+fn a_weak_target_that_is_not_loaded_stays_in_the_file() {
     let content = library();
     let (mut heap, list, c) = listed(&content, Format::Binary);
     heap[list] = ReadingList { weak: c.into(), ..ReadingList::default() };
     heap.collect();
     assert!(!heap.is_valid(c));
     heap.save_dirty_packages().unwrap();
+    for format in [Format::Json, Format::Binary] {
+        let mut heap = mounted(&content);
+        let list = heap.load_object::<ReadingList>(LIST).unwrap();
+        assert!(heap[list].weak.get(&heap).is_none());
+        heap[list].edits += 1;
+        heap.collect();
+        heap.save_package_with(heap.package_of(list).unwrap(), &format.into()).unwrap();
+    }
     let mut heap = mounted(&content);
     let c = heap.load_object::<Tome>("/Game/C.Tome").unwrap();
     let list = heap.load_object::<ReadingList>(LIST).unwrap();
