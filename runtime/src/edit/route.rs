@@ -129,7 +129,7 @@ pub(super) fn each_leaf(
         View::Struct(_) | View::Enum(_) => {
             fields_of(value).into_iter().for_each(|(of, it)| enter(Step::Property(of), it));
         }
-        View::Adapted(repr) if repr.ty().can_refer_to_objects() => enter(Step::Repr, repr.as_ref()),
+        View::Adapted(repr) => enter(Step::Repr, repr.as_ref()),
         _ => visit(route, value.unboxed()),
     }
 }

@@ -183,3 +183,36 @@ fn the_owner_of_an_inline_object_hears_that_it_has_followed_its_template() -> Re
     assert_eq!(heap[book].heard[1..], [(String::new(), ChangeCause::Undo)]);
     Ok(())
 }
+
+#[derive(Clone)]
+struct Roll(Vec<Text>);
+
+impl uobject::reflect::Adapter<Self> for Roll {
+    type Repr = Vec<Text>;
+
+    fn to_repr(roll: &Self) -> Vec<Text> {
+        roll.0.clone()
+    }
+
+    fn from_repr(lines: Vec<Text>) -> uobject::Result<Self> {
+        Ok(Self(lines))
+    }
+
+    fn default_value() -> Self {
+        Self(vec![keyed("First", "Once")])
+    }
+}
+
+#[uclass(module = "Edit")]
+struct EdScroll {
+    #[uproperty(edit_anywhere, with = Roll)]
+    lines: Roll,
+}
+
+#[test]
+fn a_text_in_an_adapted_value_keeps_its_key() {
+    let mut heap = Heap::new();
+    let scroll = heap.add(EdScroll::default());
+    heap.edit_property(scroll, "lines", vec![Text::from("Twice")]).unwrap();
+    assert_eq!(heap[scroll].lines.0, [keyed("First", "Twice")]);
+}
