@@ -1,8 +1,9 @@
 //! Constants, which are kept as JSON until their types are known.
 
 use super::At;
-use super::tree::{Json, Shape};
+use super::write::one_line;
 use crate::reflect::{Kind, Type, type_of};
+use crate::serial::json::{Json, Shape};
 use crate::serial::node::key;
 use crate::serial::{self, LoadOptions};
 use crate::{Error, ErrorKind, Name, Result, Value, ValueMut, registry};
@@ -23,12 +24,12 @@ impl PartialEq for Literal {
 
 impl Literal {
     pub(super) fn read(json: &Json<'_>) -> Self {
-        Self { json: Ok(json.one_line()), at: json.at }
+        Self { json: Ok(one_line(json)), at: At(Some(json.at)) }
     }
 
     pub(super) fn of(value: &Value) -> Self {
         let json = serial::reflected_to_json(value.as_ref());
-        Self { json: json.and_then(|json| Ok(Json::parse(&json)?.one_line())), at: At::default() }
+        Self { json: json.and_then(|json| Ok(one_line(&Json::parse(&json)?))), at: At::default() }
     }
 
     pub(in crate::blueprint) fn json(&self) -> Result<&str> {
@@ -41,16 +42,14 @@ impl Literal {
 
     /// The string that it is.
     pub(in crate::blueprint) fn text(&self) -> Option<String> {
-        if let Shape::String(text) = self.tree()?.shape { Some(text) } else { None }
+        self.tree()?.as_str().map(str::to_owned)
     }
 
     /// The path in a string or in `{"$import": ..}`.
     pub(in crate::blueprint) fn object_path(&self) -> Option<String> {
         let tree = self.tree()?;
-        let Shape::String(path) = &tree.get(key::IMPORT).unwrap_or(&tree).shape else {
-            return None;
-        };
-        Some(path.clone()).filter(|path| path.starts_with('/'))
+        let path = tree.get(key::IMPORT).unwrap_or(&tree).as_str()?;
+        path.starts_with('/').then(|| path.to_owned())
     }
 
     /// The type that it has where nothing asks for one.
@@ -76,8 +75,8 @@ impl Literal {
     pub(in crate::blueprint) fn store(&self, mut into: ValueMut<'_>) -> Result<()> {
         let (json, ty) = (Json::parse(self.json()?)?, into.ty());
         // A soft reference keeps its text, and a bare name may come to mean another class.
-        if let (Kind::SoftClass(_), Shape::String(name)) = (ty.kind(), &json.shape)
-            && !(name.starts_with('/') || Name::NONE == **name)
+        if let (Kind::SoftClass(_), Some(name)) = (ty.kind(), json.as_str())
+            && !(name.starts_with('/') || Name::NONE == *name)
         {
             return into.set(registry().find_class(name)?);
         }
@@ -89,7 +88,7 @@ impl Literal {
                 _ if error.kind() == ErrorKind::Unsupported => {
                     "only a class's default or a whole pin can name an object; use a soft reference".to_owned()
                 }
-                Some((cause, _)) if path.is_empty() && matches!(json.shape, Shape::String(_)) => {
+                Some((cause, _)) if path.is_empty() && json.as_str().is_some() => {
                     format!("{cause}; give a constant of that type, or a link as `{{\"$from\": \"node.pin\"}}`")
                 }
                 Some((cause, _)) => format!("{cause}; give a constant that a `{ty}` can hold"),

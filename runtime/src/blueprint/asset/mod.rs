@@ -6,7 +6,6 @@ mod literal;
 mod node;
 mod read;
 pub(super) mod specifier;
-mod tree;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -33,24 +32,15 @@ impl PartialEq for At {
     }
 }
 
-/// Something with the place where it was written.
+/// A name, or other text that is looked up, with the place where it was written.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Placed<T> {
-    pub(super) it: T,
+pub(super) struct Word {
+    pub(super) it: String,
     pub(super) at: At,
 }
 
-impl<T> Placed<T> {
-    fn nowhere(it: T) -> Self {
-        Self { it, at: At(None) }
-    }
-}
-
-/// A name, or other text that is looked up.
-pub(super) type Word = Placed<String>;
-
 fn word(text: &str) -> Word {
-    Placed::nowhere(text.to_owned())
+    Word { it: text.to_owned(), at: At(None) }
 }
 
 /// Values by name: specifiers, or changed defaults.

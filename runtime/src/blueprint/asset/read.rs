@@ -3,17 +3,17 @@
 use foldhash::HashSet;
 
 use super::specifier::Subject;
-use super::tree::{Json, Shape};
 use super::{
-    At, Blueprint, Graph, Input, Literal, Node, NodeKind, Placed, Settings, Source, THEN, TypeDef,
-    VERSION, Variable, Word,
+    At, Blueprint, Graph, Input, Literal, Node, NodeKind, Settings, Source, THEN, TypeDef, VERSION,
+    Variable, Word,
 };
 use crate::blueprint::faults::{Faults, Site};
 use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::serial::Limits;
+use crate::serial::json::{Json, Key, Shape};
 use crate::serial::text::encoding;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Position, Result};
 
 /// The only key of a record that is a link, not a constant.
 pub(super) const FROM: &str = "$from";
@@ -22,18 +22,18 @@ pub(super) const MARK: &str = "$blueprint";
 pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
     let (text, _) = encoding::decode(bytes, None, &Limits::new())?;
     let source = Source { text: text.into_owned(), file: None };
-    let root = Json::parse(&source.text)?;
+    let root = Json::parse(&source.text).map_err(|error| with_cure(error, &source.text))?;
     check_version(&root, &source)?;
     let mut reader = Reader { faults: Faults::new(&source), site: Site::default() };
     let (mut package, mut imports, mut types) = (None, Vec::new(), Vec::new());
     for (key, value) in reader.record(&root) {
-        match &*key.it {
+        match &*key.text {
             MARK | "$schema" => {}
             "package" => package = Some(reader.word(value)),
             "imports" => imports = reader.words(value),
             "structs" | "classes" => {
                 for (name, json) in reader.record(value) {
-                    types.push(reader.type_def(name, json, key.it == "classes"));
+                    types.push(reader.type_def(name, json, key.text == "classes"));
                 }
             }
             _ => reader.unknown("a Blueprint", key, &["package", "imports", "structs", "classes"]),
@@ -47,6 +47,24 @@ pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
     reader.faults.finish(ErrorKind::Syntax, "the Blueprint")?;
     types.shared_sort_by_key(|definition| definition.is_class);
     Ok(Blueprint { package: package.unwrap_or_default(), imports, types, source })
+}
+
+/// Adds advice to a syntax error at a character that people often put in a Blueprint.
+fn with_cure(error: Error, text: &str) -> Error {
+    let Some(position @ Position::Text { line, column }) = error.position() else { return error };
+    let cure = match text.lines().nth(line - 1).and_then(|line| line.chars().nth(column - 1)) {
+        _ if error.kind() != ErrorKind::Syntax => return error,
+        Some('/') => "a node has a `comment`, and the rest a `tool_tip`",
+        Some('#') => "JSON has no comments, so use a node's `comment` or a `tool_tip`",
+        Some('`') => "remove the code fence around the JSON",
+        Some('\'' | '“' | '”') => "put strings in straight double quotes",
+        _ => return error,
+    };
+    Error::new(ErrorKind::Syntax, format!("{}; {cure}", error.message())).at(position)
+}
+
+fn word_of(key: &Key) -> Word {
+    Word { it: key.text.clone(), at: At(Some(key.at)) }
 }
 
 fn check_version(root: &Json<'_>, source: &Source) -> Result<()> {
@@ -63,7 +81,7 @@ fn check_version(root: &Json<'_>, source: &Source) -> Result<()> {
             ),
         ),
     };
-    Err(source.place(error, version.unwrap_or(root).at))
+    Err(source.place(error, At(Some(version.unwrap_or(root).at))))
 }
 
 struct Reader<'a> {
@@ -72,42 +90,42 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn fault(&mut self, at: At, message: impl Into<String>) {
-        self.faults.add(self.site, at, Error::new(ErrorKind::Syntax, message));
+    fn fault(&mut self, at: usize, message: impl Into<String>) {
+        self.faults.add(self.site, At(Some(at)), Error::new(ErrorKind::Syntax, message));
     }
 
     fn expected(&mut self, wanted: &str, found: &Json<'_>) {
         self.fault(found.at, format!("expected {wanted}, but found {}", found.describe()));
     }
 
-    fn unknown(&mut self, subject: &str, key: &Word, known: &[&str]) {
-        let hint = lookup::suggest(&key.it, known.iter().copied());
-        self.fault(key.at, format!("{subject} has no key `{}`{hint}", key.it));
+    fn unknown(&mut self, subject: &str, key: &Key, known: &[&str]) {
+        let hint = lookup::suggest(&key.text, known.iter().copied());
+        self.fault(key.at, format!("{subject} has no key `{}`{hint}", key.text));
     }
 
     /// The entries of a record. A repeated key is a fault, since one of the two would be lost.
-    fn record(&mut self, json: &'a Json<'a>) -> Vec<(&'a Word, &'a Json<'a>)> {
+    fn record(&mut self, json: &'a Json<'a>) -> Vec<(&'a Key, &'a Json<'a>)> {
         let Shape::Record(fields) = &json.shape else {
             self.expected("a record, in braces", json);
             return Vec::new();
         };
         let (mut seen, mut entries) = (HashSet::default(), Vec::new());
         for (key, value) in fields {
-            if seen.insert(&key.it) {
+            if seen.insert(&key.text) {
                 entries.push((key, value));
             } else {
-                self.fault(key.at, format!("`{}` is given twice; remove or rename one", key.it));
+                self.fault(key.at, format!("`{}` is given twice; remove or rename one", key.text));
             }
         }
         entries
     }
 
     fn word(&mut self, json: &Json<'_>) -> Word {
-        let Shape::String(text) = &json.shape else {
+        let Some(text) = json.as_str() else {
             self.expected("a string", json);
             return Word::default();
         };
-        Placed { it: text.clone(), at: json.at }
+        Word { it: text.to_owned(), at: At(Some(json.at)) }
     }
 
     /// A list of strings, or one alone.
@@ -117,33 +135,33 @@ impl<'a> Reader<'a> {
         items.iter().map(|item| self.word(item)).collect()
     }
 
-    fn specifier(&mut self, subject: Subject, key: &Word, json: &Json<'_>, into: &mut Settings) {
+    fn specifier(&mut self, subject: Subject, key: &Key, json: &Json<'_>, into: &mut Settings) {
         let value = Literal::read(json);
-        match subject.check(&key.it, &value) {
-            Ok(()) => into.push((key.clone(), value)),
-            Err(error) => self.faults.add(self.site, key.at, error),
+        match subject.check(&key.text, &value) {
+            Ok(()) => into.push((word_of(key), value)),
+            Err(error) => self.faults.add(self.site, At(Some(key.at)), error),
         }
     }
 
-    fn type_def(&mut self, name: &'a Word, json: &'a Json<'a>, is_class: bool) -> TypeDef {
-        let site = Site::of_type(&name.it);
+    fn type_def(&mut self, name: &'a Key, json: &'a Json<'a>, is_class: bool) -> TypeDef {
+        let site = Site::of_type(&name.text);
         let subject = if is_class { Subject::Class } else { Subject::Struct };
-        let mut definition = TypeDef { name: name.clone(), is_class, ..TypeDef::default() };
+        let mut definition = TypeDef { name: word_of(name), is_class, ..TypeDef::default() };
         self.site = site;
         for (key, value) in self.record(json) {
             self.site = site;
-            match &*key.it {
+            match &*key.text {
                 "extends" => definition.extends = Some(self.word(value)),
                 "implements" if is_class => definition.implements = self.words(value),
                 "variables" => definition.variables = self.variables(value, Subject::Property),
                 "defaults" => {
                     let entries = self.record(value).into_iter();
                     definition.defaults =
-                        entries.map(|(key, of)| (key.clone(), Literal::read(of))).collect();
+                        entries.map(|(key, of)| (word_of(key), Literal::read(of))).collect();
                 }
                 "functions" if is_class => {
                     for (name, json) in self.record(value) {
-                        self.site = site.function(&name.it);
+                        self.site = site.function(&name.text);
                         definition.functions.push(self.graph(name, json));
                     }
                 }
@@ -156,13 +174,13 @@ impl<'a> Reader<'a> {
     fn variables(&mut self, json: &'a Json<'a>, subject: Subject) -> Vec<Variable> {
         let (site, mut variables) = (self.site, Vec::new());
         for (name, json) in self.record(json) {
-            self.site = site.variable(&name.it);
-            let mut variable = Variable { name: name.clone(), ..Variable::new("", "") };
+            self.site = site.variable(&name.text);
+            let mut variable = Variable { name: word_of(name), ..Variable::new("", "") };
             match json.shape {
                 Shape::String(_) => variable.ty = self.word(json),
                 Shape::Record(_) if json.get("type").is_some() => {
                     for (key, value) in self.record(json) {
-                        match &*key.it {
+                        match &*key.text {
                             "type" => variable.ty = self.word(value),
                             "default" => variable.default = Some(Literal::read(value)),
                             _ => self.specifier(subject, key, value, &mut variable.specifiers),
@@ -177,12 +195,12 @@ impl<'a> Reader<'a> {
         variables
     }
 
-    fn graph(&mut self, name: &'a Word, json: &'a Json<'a>) -> Graph {
+    fn graph(&mut self, name: &'a Key, json: &'a Json<'a>) -> Graph {
         let site = self.site;
-        let mut graph = Graph { name: name.clone(), ..Graph::default() };
+        let mut graph = Graph { name: word_of(name), ..Graph::default() };
         for (key, value) in self.record(json) {
             self.site = site;
-            match &*key.it {
+            match &*key.text {
                 "inputs" => graph.inputs = self.variables(value, Subject::Input),
                 "outputs" => graph.outputs = self.variables(value, Subject::Plain),
                 "locals" => graph.locals = self.variables(value, Subject::Plain),
@@ -190,8 +208,8 @@ impl<'a> Reader<'a> {
                 "start" => graph.start = self.wire(value),
                 "nodes" => {
                     for (id, json) in self.record(value) {
-                        self.site = site.node(&id.it);
-                        graph.nodes.extend(self.node(json).map(|node| (id.clone(), node)));
+                        self.site = site.node(&id.text);
+                        graph.nodes.extend(self.node(json).map(|node| (word_of(id), node)));
                     }
                 }
                 _ => self.specifier(Subject::Function, key, value, &mut graph.specifiers),
@@ -213,7 +231,7 @@ impl<'a> Reader<'a> {
         };
         let text = self.word(json).it;
         let kind = NodeKind::ALL.iter().copied().find(|kind| kind.text() == text);
-        if kind.is_none() && matches!(json.shape, Shape::String(_)) {
+        if kind.is_none() && json.as_str().is_some() {
             let mut hint = lookup::suggest(&text, kinds.clone());
             if hint.is_empty() {
                 hint = format!("; choose from `{}`", kinds.collect::<Vec<_>>().join("`, `"));
@@ -228,7 +246,7 @@ impl<'a> Reader<'a> {
         let (site, mut node) = (self.site, Node::new(kind, ""));
         for (key, value) in self.record(json) {
             self.site = site;
-            match &*key.it {
+            match &*key.text {
                 "kind" => {}
                 "name" if kind.names().is_some() => node.name = self.word(value),
                 "name" => {
@@ -236,8 +254,8 @@ impl<'a> Reader<'a> {
                 }
                 "inputs" => {
                     for (pin, json) in self.record(value) {
-                        self.site = site.pin(&pin.it);
-                        node.inputs.push((pin.clone(), self.input(json)));
+                        self.site = site.pin(&pin.text);
+                        node.inputs.push((word_of(pin), self.input(json)));
                     }
                 }
                 "next" => node.next = self.next(kind, value),
@@ -259,19 +277,19 @@ impl<'a> Reader<'a> {
 
     fn input(&mut self, json: &'a Json<'a>) -> Input {
         let Some(from) = json.get(FROM) else { return Input::Literal(Literal::read(json)) };
-        if let Some((key, _)) = self.record(json).into_iter().find(|(key, _)| key.it != FROM) {
+        if let Some((key, _)) = self.record(json).into_iter().find(|(key, _)| key.text != FROM) {
             let message =
-                format!("a link has no key `{}`; write `{{\"{FROM}\": \"node.pin\"}}`", key.it);
+                format!("a link has no key `{}`; write `{{\"{FROM}\": \"node.pin\"}}`", key.text);
             self.fault(key.at, message);
         }
         Input::Link(self.word(from))
     }
 
     fn next(&mut self, kind: NodeKind, json: &'a Json<'a>) -> Vec<(Word, Word)> {
-        let pin = |name: String, json: &Json<'_>| Placed { it: name, at: json.at };
+        let pin = |name: String, json: &Json<'_>| Word { it: name, at: At(Some(json.at)) };
         let wires = match &json.shape {
             Shape::Record(_) => {
-                self.record(json).into_iter().map(|(pin, to)| (pin.clone(), to)).collect()
+                self.record(json).into_iter().map(|(pin, to)| (word_of(pin), to)).collect()
             }
             Shape::List(steps) if kind == NodeKind::Sequence => {
                 steps.iter().enumerate().map(|(n, to)| (pin(n.to_string(), to), to)).collect()

@@ -2,10 +2,10 @@
 
 use uobject_specifiers::{Form, Target, table};
 
-use super::tree::{Json, Shape};
 use super::{Literal, Settings};
 use crate::name::lookup;
 use crate::reflect::{Meta, MetaEntry, MetaValue};
+use crate::serial::json::{Json, Shape};
 use crate::{Error, ErrorKind, Result};
 
 /// What a record of a file declares.
@@ -69,10 +69,7 @@ impl Subject {
             return Err(Error::new(ErrorKind::NotFound, message));
         };
         let json = Json::parse(value.json()?)?;
-        let string = |json: &Json<'_>| match &json.shape {
-            Shape::String(text) => Some(text.clone()),
-            _ => None,
-        };
+        let string = |json: &Json<'_>| json.as_str().map(str::to_owned);
         let (parsed, wanted) = match (spec.form, &json.shape) {
             (Form::Flag | Form::Switch, _) => {
                 (json.text.parse().ok().map(Parsed::Switch), "`true` or `false`")

@@ -1,12 +1,37 @@
 //! Writes the JSON format, with one variable or node a line.
 
 use super::read::{FROM, MARK};
-use super::tree::{quote, record};
 use super::{Blueprint, Graph, Input, Node, NodeKind, Settings, THEN, TypeDef, VERSION, Variable};
 use crate::Result;
+use crate::serial::json::{Json, Shape};
 
 /// Keys, each with the JSON of its value.
 type Fields<'a> = Vec<(&'a str, String)>;
+
+fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// A list on one line, from the JSON of its items.
+fn list(items: impl Iterator<Item = String>) -> String {
+    format!("[{}]", items.collect::<Vec<_>>().join(", "))
+}
+
+/// A record on one line, from keys and the JSON of their values.
+fn record<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let fields = fields.into_iter().map(|(key, value)| format!("{}: {value}", quote(key)));
+    format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
+}
+
+/// `json` on one line, with the same spaces and escapes however it was written.
+pub(super) fn one_line(json: &Json<'_>) -> String {
+    match &json.shape {
+        Shape::String(text) => quote(text),
+        Shape::List(items) => list(items.iter().map(one_line)),
+        Shape::Record(fields) => record(fields.iter().map(|(key, of)| (&*key.text, one_line(of)))),
+        Shape::Other => json.text.to_owned(),
+    }
+}
 
 /// A record with one field a line.
 fn block(fields: Fields<'_>) -> String {
@@ -26,13 +51,10 @@ fn section<'a>(to: &mut Fields<'a>, key: &'a str, fields: Fields<'_>) {
     }
 }
 
-fn each<'a, T>(
+fn each<'a, T: 'a>(
     items: impl IntoIterator<Item = &'a T>,
     field: impl Fn(&'a T) -> (&'a str, Result<String>),
-) -> Result<Fields<'a>>
-where
-    T: 'a,
-{
+) -> Result<Fields<'a>> {
     let fields = items.into_iter().map(field);
     fields.map(|(key, value)| Ok((key, value.map_err(|error| error.in_field(key))?))).collect()
 }
@@ -44,7 +66,7 @@ fn settings(settings: &Settings) -> Result<Fields<'_>> {
 pub(super) fn blueprint(blueprint: &Blueprint) -> Result<String> {
     let mut fields = vec![(MARK, VERSION.to_string()), ("package", quote(&blueprint.package.it))];
     if !blueprint.imports.is_empty() {
-        fields.push(("imports", list(blueprint.imports.iter().map(|package| &*package.it))));
+        fields.push(("imports", list(blueprint.imports.iter().map(|package| quote(&package.it)))));
     }
     for (key, is_class) in [("structs", false), ("classes", true)] {
         let types = blueprint.types.iter().filter(|definition| definition.is_class == is_class);
@@ -57,17 +79,13 @@ fn type_def(definition: &TypeDef) -> Result<String> {
     let mut fields =
         Fields::from_iter(definition.extends.iter().map(|of| ("extends", quote(&of.it))));
     if !definition.implements.is_empty() {
-        fields.push(("implements", list(definition.implements.iter().map(|name| &*name.it))));
+        fields.push(("implements", list(definition.implements.iter().map(|name| quote(&name.it)))));
     }
     fields.extend(settings(&definition.specifiers)?);
     section(&mut fields, "variables", variables(&definition.variables)?);
     section(&mut fields, "defaults", settings(&definition.defaults)?);
     section(&mut fields, "functions", each(&definition.functions, |of| (&of.name.it, graph(of)))?);
     Ok(block(fields))
-}
-
-fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    format!("[{}]", names.map(quote).collect::<Vec<_>>().join(", "))
 }
 
 fn variables(variables: &[Variable]) -> Result<Fields<'_>> {
@@ -112,7 +130,7 @@ fn node(node: &Node) -> Result<String> {
         [] => None,
         [(pin, to)] if pin.it == THEN => Some(("next", quote(&to.it))),
         steps if node.kind == NodeKind::Sequence && is_numbered => {
-            Some(("next", list(steps.iter().map(|(_, to)| &*to.it))))
+            Some(("next", list(steps.iter().map(|(_, to)| quote(&to.it)))))
         }
         wires => Some(("next", record(wires.iter().map(|(pin, to)| (&*pin.it, quote(&to.it)))))),
     });

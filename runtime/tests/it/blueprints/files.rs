@@ -56,6 +56,21 @@ fn a_file_that_is_not_a_blueprint_of_this_version_is_refused() {
 }
 
 #[test]
+fn a_syntax_error_has_advice_for_the_character_at_its_position() {
+    for (json, line, column, cure) in [
+        ("```json\n{}", 1, 1, "remove the code fence around the JSON"),
+        ("{\r\n\"é\": “a”}", 2, 6, "put strings in straight double quotes"),
+        ("{\n\n\t# A door.\n}", 3, 2, "use a node's `comment` or a `tool_tip`"),
+        ("{} // A door.", 1, 4, "and the rest a `tool_tip`"),
+        ("{\"a\":\n", 2, 1, "the text is cut short"),
+    ] {
+        let error = Blueprint::from_json(json).unwrap_err();
+        assert_eq!(error.position(), Some(Position::Text { line, column }), "{error}");
+        assert!(error.message().ends_with(cure), "{error}");
+    }
+}
+
+#[test]
 fn the_reader_reports_every_slip() {
     let json = r#"{"$blueprint": 1, "pakage": "/Game/X", "classes": {"A": {
         "varaibles": {}, "variables": {"x": "i32", "x": "f32", "y": 3},
