@@ -56,7 +56,9 @@ fn the_heap_agrees_with_the_model() {
     let seeds = std::env::var("UOBJECT_LIFE_CYCLE_SEEDS").map_or(40, |it| it.parse().unwrap());
     for seed in 0..seeds {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let operations: Vec<_> = (0..STEPS).map(|_| Operation::random(&mut rng)).collect();
+        let first = Operation::Create { is_long: rng.u8(..4) == 0 };
+        let operations = std::iter::successors(Some(first), |last| Some(last.next(&mut rng)));
+        let operations: Vec<_> = operations.take(STEPS).collect();
         if failure(&operations).is_some() {
             let shortest = shrink(operations, |operations| failure(operations).is_some());
             let lines: Vec<_> = shortest.iter().map(|it| format!("  {it:?}")).collect();

@@ -87,7 +87,19 @@ pub enum Writer {
 }
 
 impl Operation {
-    pub fn random(rng: &mut Rng) -> Self {
+    /// What may come next. By chance alone, an undo would seldom meet a write to its own part.
+    pub fn next(self, rng: &mut Rng) -> Self {
+        match self {
+            Self::Change { writer: Writer::Game, .. } if rng.bool() => Self::Undo,
+            Self::Change { asset, part, .. } if rng.u8(..3) == 0 => {
+                let action = pick(rng, &[Action::Set, Action::Insert, Action::Remove]);
+                Self::Change { asset, part, action, index: rng.usize(..20), writer: Writer::Game }
+            }
+            _ => Self::random(rng),
+        }
+    }
+
+    fn random(rng: &mut Rng) -> Self {
         // The first asset gets half of the work, so that operations meet.
         let asset = if rng.bool() { 0 } else { rng.usize(..8) };
         let part = match rng.u8(..3) {
