@@ -26,6 +26,7 @@ struct ModelNode {
     #[uproperty]
     hashed: HashMap<u8, Ptr, FixedState>,
     #[uproperty]
+    #[expect(clippy::box_collection, reason = "a marking step must be able to end inside a box")]
     nested: Option<Box<BTreeMap<u8, Vec<Vec<Ptr>>>>>,
     #[uproperty]
     weak: WeakObjectPtr<ModelNode>,

@@ -10,11 +10,13 @@ use super::types::{Bag, LifeItem, LifeRule};
 
 const MAX_ASSETS: usize = 6;
 
+type Code = Box<dyn FnOnce(&mut Heap) -> Result<()>>;
+
 /// A change of one part, for each kind of writer.
 struct Write {
     /// Checked edits, each with its path.
     edits: Vec<(String, Edit)>,
-    code: Box<dyn FnOnce(&mut Heap) -> Result<()>>,
+    code: Code,
 }
 
 impl Write {
