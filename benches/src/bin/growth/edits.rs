@@ -104,4 +104,29 @@ pub const CASES: &[Case] = &[
             Ok(heap.undo())
         })
     }),
+    ("Field::is_changed of a reference to a sibling", 1_000, |n| {
+        let (mut heap, template) = large_item(n);
+        let rules = heap[template].rules.clone();
+        rules.windows(2).for_each(|pair| heap[pair[0]].fallback = pair[1].into());
+        let item = heap.create(NewObject::from_template(template))?;
+        constant(|at| Ok(heap.field(item, &format!("rules[{at}].fallback"))?.is_changed(&mut heap)))
+    }),
+    ("Field::children of a long list", 5_000, |n| {
+        let (heap, item) = large_item(n);
+        whole(n, || Ok(heap.field(item, "rules")?.children(&heap)))
+    }),
+    ("set_overridden and is_overridden", 10_000, |n| {
+        let (mut heap, _, all) = items(n);
+        each(n, |at| {
+            heap.set_overridden(all[at], "power", true)?;
+            Ok(heap.is_overridden(all[at], "power"))
+        })
+    }),
+    ("many steps, and clear_undo_history", 2_000, |n| {
+        let (mut heap, _, all) = items(n);
+        whole(n, || {
+            all.iter().try_for_each(|&it| heap.edit_property(it, "power", 1).map(drop))?;
+            Ok((heap.undo_labels().count(), heap.clear_undo_history()))
+        })
+    }),
 ];

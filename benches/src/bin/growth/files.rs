@@ -6,7 +6,7 @@ use uobject::prelude::*;
 
 use crate::Case;
 use crate::meter::{constant, each, whole};
-use crate::types::{Item, assets};
+use crate::types::{Item, assets, items};
 
 fn mounted(folder: &TempDir) -> Result<Heap> {
     let mut heap = Heap::new();
@@ -113,6 +113,23 @@ pub const CASES: &[Case] = &[
             let file = folder.path().join(format!("slot{at}.sav"));
             heap.save_file(all[0], &file, Format::Binary)?;
             heap.load_file::<Item>(&file)
+        })
+    }),
+    ("load_object in a transaction, in a large heap", 20_000, |n| {
+        let (folder, ..) = saved(100)?;
+        let (mut heap, ..) = items(n);
+        heap.mount("/Game", &folder)?;
+        constant(|at| {
+            heap.transact("Load", |heap| {
+                heap.load_object::<Item>(&format!("/Game/Item{at}.Item{at}"))
+            })
+        })
+    }),
+    ("discard_changes of one among many", 200, |n| {
+        let (_folder, mut heap, all) = saved(n)?;
+        constant(|at| {
+            heap[all[at]].power += 1;
+            heap.discard_changes(heap.package_of(all[at]).unwrap())
         })
     }),
 ];

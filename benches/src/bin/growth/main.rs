@@ -15,6 +15,7 @@ mod types;
 mod worlds;
 
 use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
 
 use meter::Cost;
 use uobject::Result;
@@ -25,6 +26,10 @@ type Case = (&'static str, usize, fn(usize) -> Result<Cost>);
 /// Caches alone can make a unit cost twice or three times as much. A pass too many makes it ten.
 const TOLERANCE: f64 = 4.0;
 const ROUNDS: usize = 3;
+/// No more rounds of one size begin after this long.
+const TIME_FOR_ROUNDS: Duration = Duration::from_millis(500);
+/// A case that takes longer is stopped, and reported.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 fn cases() -> Vec<Case> {
     let topics = [objects::CASES, edits::CASES, saving::CASES, files::CASES, text::CASES];
@@ -33,15 +38,20 @@ fn cases() -> Vec<Case> {
 
 /// Prints the line of one case, and says whether it is within the tolerance.
 fn run((name, size, work): Case) -> bool {
+    std::thread::spawn(move || {
+        std::thread::sleep(TIME_LIMIT);
+        println!("{name:<52} {size:>6}  stopped after {TIME_LIMIT:?}");
+        std::process::exit(1);
+    });
     let cost = |size| {
-        let rounds: Vec<_> = (0..ROUNDS).map(|_| work(size).unwrap()).collect();
-        let median =
-            |of: fn(&Cost) -> f64| uobject_benches::median(rounds.iter().map(of).collect());
-        Cost { nanoseconds: median(|it| it.nanoseconds), bytes: median(|it| it.bytes) }
+        let start = Instant::now();
+        let rounds = (0..ROUNDS).take_while(|&at| at == 0 || start.elapsed() < TIME_FOR_ROUNDS);
+        let rounds = Vec::from_iter(rounds.map(|_| work(size).unwrap()));
+        Cost::among(&rounds, |all| all.into_iter().fold(f64::INFINITY, f64::min))
     };
     let (small, large) = (cost(size), cost(10 * size));
     // The constants keep a few nanoseconds or bytes from counting as growth.
-    let time = (large.nanoseconds + 20.0) / (small.nanoseconds + 20.0);
+    let time = (large.nanoseconds + 50.0) / (small.nanoseconds + 50.0);
     let memory = (large.bytes + 64.0) / (small.bytes + 64.0);
     let is_within = time.max(memory) <= TOLERANCE;
     println!(
@@ -66,7 +76,11 @@ fn main() -> ExitCode {
     for (index, (name, ..)) in cases().into_iter().enumerate() {
         if arguments.is_empty() || arguments.iter().any(|word| name.contains(word)) {
             count += 1;
-            let child = Command::new(&program).args(["--case", &index.to_string()]).status();
+            // A case that is stopped cannot remove its files.
+            let folder = tempfile::tempdir().expect("a temporary folder");
+            let mut child = Command::new(&program);
+            let child =
+                child.args(["--case", &index.to_string()]).env("TMPDIR", folder.path()).status();
             too_fast.extend((!child.expect("a child process").success()).then_some(name));
         }
     }

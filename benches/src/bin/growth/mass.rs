@@ -6,7 +6,7 @@ use uobject::prelude::*;
 
 use crate::Case;
 use crate::meter::{constant, each, whole};
-use crate::types::Row;
+use crate::types::{Row, items};
 
 #[ustruct]
 #[derive(PartialEq)]
@@ -57,5 +57,20 @@ pub const CASES: &[Case] = &[
             let snapshot = heap[mass].snapshot()?;
             mass.restore(&mut heap, snapshot)
         })
+    }),
+    ("Mass add_all, query and remove_batch", 20_000, |n| {
+        let (mut heap, mass, all) = entities(n)?;
+        whole(n, || {
+            mass.add_all::<&Row>(&mut heap, Squad::default())?;
+            assert_eq!(heap[mass].query::<&Squad>().count(), n);
+            mass.remove_batch::<Squad>(&mut heap, &all)
+        })
+    }),
+    ("Mass load of one entity in a large heap", 20_000, |n| {
+        let (mut saved, mass, _) = entities(1)?;
+        let bytes = mass.save(&mut saved, Format::Binary)?;
+        let (mut heap, ..) = items(n);
+        let mass = heap.add(EntityManager::default());
+        constant(|_| mass.load(&mut heap, &bytes))
     }),
 ];

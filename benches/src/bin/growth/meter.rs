@@ -1,6 +1,7 @@
 //! Measures the time and the memory of a piece of work.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::ffi::c_long;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use uobject::Result;
@@ -10,6 +11,22 @@ pub struct Cost {
     pub nanoseconds: f64,
     /// The most that was allocated at once, beyond what was before.
     pub bytes: f64,
+}
+
+impl Cost {
+    /// Makes one cost of several, with `pick` choosing among the times and among the sizes.
+    pub fn among(all: &[Self], pick: fn(Vec<f64>) -> f64) -> Self {
+        Self {
+            nanoseconds: pick(all.iter().map(|it| it.nanoseconds).collect()),
+            bytes: pick(all.iter().map(|it| it.bytes).collect()),
+        }
+    }
+}
+
+unsafe extern "C" {
+    /// The microseconds that this process has run for. They leave out waits for the disk, and the
+    /// turns of other processes, which a long job would meet and a short one miss.
+    safe fn clock() -> c_long;
 }
 
 static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
@@ -39,7 +56,9 @@ unsafe impl GlobalAlloc for Counting {
 pub fn whole<R>(units: usize, work: impl FnOnce() -> Result<R>) -> Result<Cost> {
     let before = ALLOCATED.load(Relaxed);
     PEAK.store(before, Relaxed);
-    let (nanoseconds, result) = uobject_benches::time(units, work);
+    let start = clock();
+    let result = std::hint::black_box(work());
+    let nanoseconds = (clock() - start) as f64 * 1000.0 / units as f64;
     let bytes = (PEAK.load(Relaxed) - before) as f64 / units as f64;
     result.map(|_| Cost { nanoseconds, bytes })
 }
@@ -53,8 +72,8 @@ pub fn each<R>(count: usize, mut call: impl FnMut(usize) -> Result<R>) -> Result
 
 /// The cost of a call that should not depend on the size of what is around it.
 ///
-/// The first call is not measured, since it may build an index or move a list to a larger block.
+/// It is the median of five batches, since one call may build an index or double a table.
 pub fn constant<R>(mut call: impl FnMut(usize) -> Result<R>) -> Result<Cost> {
-    call(0)?;
-    each(100, |index| call(index + 1))
+    let batches = (0..5).map(|batch| each(20, |index| call(20 * batch + index)));
+    Ok(Cost::among(&batches.collect::<Result<Vec<_>>>()?, uobject_benches::median))
 }

@@ -112,8 +112,9 @@ pub const CASES: &[Case] = &[
     }),
     ("tick_gc with nothing due", 20_000, |n| {
         let (mut heap, ..) = items(n);
+        // The first ticks measure what the new objects own.
+        (0..2000).for_each(|_| _ = heap.tick_gc(0.02));
         heap.collect();
-        (0..1000).for_each(|_| _ = heap.tick_gc(0.0));
         constant(|_| Ok(heap.tick_gc(0.001)))
     }),
     ("create_cluster and dissolve_cluster", 10_000, |n| {
@@ -139,5 +140,19 @@ pub const CASES: &[Case] = &[
     ("Name::from", 20_000, |n| {
         let salt = fastrand::u32(..);
         each(n, |at| Ok(Name::from(format!("N{salt}x{at}"))))
+    }),
+    ("objects of a rare class", 20_000, |n| {
+        let (mut heap, ..) = items(n);
+        heap.add(Rule::default());
+        constant(|_| Ok(heap.objects::<Rule>().count()))
+    }),
+    ("rename_into another package", 10_000, |n| {
+        let (mut heap, _, all) = assets(n)?;
+        let other = heap.new_package("/Game/Other")?;
+        constant(|at| heap.rename_into(all[at], other, format!("Moved{at}")))
+    }),
+    ("object_bytes and make_all_permanent", 10_000, |n| {
+        let (mut heap, item) = large_item(n);
+        whole(n, || Ok((heap.object_bytes(item), heap.make_all_permanent())))
     }),
 ];

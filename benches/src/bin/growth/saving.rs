@@ -52,4 +52,11 @@ pub const CASES: &[Case] = &[
             uobject::from_text::<Vec<Row>>(&uobject::to_text(&rows)?)
         })
     }),
+    ("a load that fails, in a large heap", 20_000, |n| {
+        let (mut heap, _, all) = items(n);
+        let json = String::from_utf8(heap.save(all[0], Format::Json)?).unwrap();
+        let options = LoadOptions::new().strict();
+        let json = json.replacen("\"power\"", "\"gone\"", 1);
+        constant(|_| Ok(heap.load_with::<Item>(json.as_bytes(), &options).err().unwrap()))
+    }),
 ];

@@ -11,6 +11,8 @@ pub struct Rule {
     pub strength: i32,
     #[uproperty(edit_anywhere)]
     pub item: WeakObjectPtr<Item>,
+    #[uproperty(edit_anywhere)]
+    pub fallback: WeakObjectPtr<Rule>,
 }
 
 #[uclass(extends = DataAsset)]

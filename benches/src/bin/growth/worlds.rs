@@ -92,4 +92,20 @@ pub const CASES: &[Case] = &[
         heap.collect();
         constant(|_| Ok(heap.broadcast(root, |it| &it.on_used, (1,))))
     }),
+    ("load_level and unload_level in a large world", 5_000, |n| {
+        let (mut heap, world, _) = world(n)?;
+        let design = heap.add(Level::default());
+        design.spawn_actor::<Pawn>(&mut heap)?;
+        constant(|_| {
+            let level = world.load_level(&mut heap, design)?;
+            world.unload_level(&mut heap, level)
+        })
+    }),
+    ("spawn_actor_from, and world_of", 5_000, |n| {
+        let (mut heap, world, pawns) = world(n)?;
+        constant(|at| {
+            let pawn = world.spawn_actor_from(&mut heap, pawns[at])?;
+            Ok(heap.world_of(pawn))
+        })
+    }),
 ];
