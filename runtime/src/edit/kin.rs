@@ -186,7 +186,9 @@ impl<'h> Kin<'h> {
     }
 
     pub(super) fn counterpart(&self, id: ObjectId) -> Option<ObjectId> {
-        self.all.get_or_init(|| self.without(&[])).get(&id).copied()
+        // A reference to an owner needs no search of what that owns.
+        let owner = self.line.iter().find(|pair| pair.0 == id).map(|pair| pair.1);
+        owner.or_else(|| self.all.get_or_init(|| self.without(&[])).get(&id).copied())
     }
 
     /// Whether `id` may be the counterpart of anything. It is much cheaper than finding of what.

@@ -1,5 +1,7 @@
 //! The world, and the passing of time in it.
 
+use foldhash::HashSet;
+
 use super::roster::{self, Lists, Roster};
 use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle, join, level};
 use crate::call::private::report;
@@ -244,10 +246,11 @@ impl World {
         if let Some(message) = refusal {
             return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
         }
+        let actors = heap[level].actors().iter().copied().collect();
         FirstPanic::scope(|panics| {
             level::close(heap, level, EndPlayReason::LevelUnloaded, panics);
             heap[this].added_levels.retain(|&known| known != level);
-            forget_dead(heap, this);
+            forget_unloaded(heap, this, &actors);
         });
         Ok(())
     }
@@ -332,6 +335,16 @@ pub(super) fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
     heap[world].all_actors = heap.valid_among(&heap[world].all_actors);
     let levels: Vec<_> = heap[world].levels().collect();
     heap.valid_among(&levels).into_iter().for_each(|level| level::forget_dead(heap, level));
+}
+
+/// Drops the actors of an unloaded level from the world's list, without a look at older ones.
+fn forget_unloaded(heap: &mut Heap, world: ObjectPtr<World>, actors: &HashSet<ObjectPtr<Actor>>) {
+    let all = &mut heap[world].all_actors;
+    let places = (0..all.len()).rev().filter(|&at| actors.contains(&all[at]));
+    let Some(oldest) = places.take(actors.len()).last() else { return };
+    let mut newer = all.split_off(oldest);
+    newer.retain(|actor| !actors.contains(actor));
+    all.append(&mut newer);
 }
 
 impl WorldMethods {

@@ -10,9 +10,8 @@ use super::entity::Slots;
 use super::manager::{Session, Settings};
 use super::store::{Archetype, Lot, Prototype, Same, SharedValue, name_of};
 use super::{Entity, EntityManager, EntityManagerMethods};
-use crate::reflect::{
-    Column, InstancedStruct, Object, ObjectId, Type, Value, ValueMut, ValueRef, View,
-};
+use crate::heap::ObjectFlags;
+use crate::reflect::{Column, InstancedStruct, ObjectId, Type, Value, ValueMut, ValueRef, View};
 use crate::serial::{Format, Imported};
 use crate::{Error, ErrorKind, Heap, Result, uclass, ustruct};
 
@@ -205,10 +204,11 @@ impl EntityManagerMethods {
             let snapshot = std::mem::take(&mut heap[loaded.root].snapshot);
             heap.mark_as_garbage(loaded.root);
             let is_embedded = |&object: &ObjectId| {
-                !old.contains(object) && heap.is_inside(object, heap.transient())
+                heap.is_valid(object)
+                    && !heap.flags(object).contains(ObjectFlags::UNLISTED)
+                    && heap.is_inside(object, heap.transient())
             };
-            let embedded: Vec<_> =
-                heap.objects::<Object>().map(ObjectId::from).filter(is_embedded).collect();
+            let embedded = heap.made_since(&old).into_iter().filter(is_embedded).collect();
             let map = restore(session, snapshot, Some(embedded))?;
             Ok(Imported { value: map, report: loaded.report })
         })
