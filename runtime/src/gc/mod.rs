@@ -233,9 +233,12 @@ impl Gc {
             }
             if store.page_traits(page).contains(ClassTraits::OWNS_MEMORY) {
                 // A young cycle must stay cheap, so it makes do with what `tick_gc` has measured.
-                let known = if self.stats.young { mask } else { self.sizes.up_to_date(word, mask) };
-                self.stats.freed_bytes += self.sizes.recorded(word, known);
-                gathering.counted += self.sizes.forget(word, mask);
+                let mut known = if self.stats.young { mask } else { 0 };
+                if self.sizes.is_started() {
+                    known |= self.sizes.up_to_date(word, mask);
+                    self.stats.freed_bytes += self.sizes.recorded(word, known);
+                    gathering.counted += self.sizes.forget(word, mask);
+                }
                 // Measuring runs user code, which may panic.
                 gathering.next_word = word + 1;
                 if known != mask {

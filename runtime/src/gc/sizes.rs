@@ -102,10 +102,16 @@ pub(crate) struct Sizes {
     grown: u64,
     /// What the last measuring would probably have found, had it not run out of time.
     expected: u64,
-    dead: HashMap<usize, Sample>,
+    /// By class index.
+    dead: Vec<Sample>,
 }
 
 impl Sizes {
+    /// Whether anything can have been recorded.
+    pub(super) fn is_started(&self) -> bool {
+        self.is_started
+    }
+
     /// What all objects owned when they were last measured.
     pub(super) fn total(&self) -> u64 {
         self.total
@@ -383,7 +389,10 @@ impl Sizes {
         budget: &mut Budget,
     ) -> usize {
         let Some(class) = store.page_class(word / PAGE_WORDS) else { return 0 };
-        let sample = self.dead.entry(class.index()).or_default();
+        if self.dead.len() <= class.index() {
+            self.dead.resize_with(class.index() + 1, Sample::default);
+        }
+        let sample = &mut self.dead[class.index()];
         let before = sample.bytes;
         while let Some(index) =
             slots_in(word, mask).next().filter(|_| sample.visits < VISITS_FOR_THE_DEAD)

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::instancing::{Instancing, Purpose};
 use super::naming::check_object_name;
+use super::subobject::Recipe;
 use super::{Heap, ObjectFlags, OuterRule, Package};
 use crate::reflect::{Class, ClassFlags, Concrete, ObjectId, ObjectPtr, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Name, Result};
@@ -177,10 +178,11 @@ impl Heap {
         value: T,
     ) -> Result<ObjectPtr<T>> {
         let name = self.check_new_object(T::CLASS, outer, name)?;
-        let rule = OuterRule::checked(self, T::CLASS, None, outer)?;
+        let is_plain = T::CLASS.is_known_plain();
+        let rule = if is_plain { None } else { OuterRule::checked(self, T::CLASS, None, outer)? };
         let object = self.insert(value, outer);
         self.place_new(object.id(), outer, name);
-        if !T::CLASS.is_known_plain() {
+        if !is_plain {
             if T::CLASS.flags().contains(ClassFlags::CONFIG) {
                 self.set_flags(object.id(), ObjectFlags::FROM_VALUE, true);
             }
@@ -196,7 +198,8 @@ impl Heap {
         outer: ObjectId,
         name: Option<&str>,
     ) -> Result<Option<Name>> {
-        if !class.is_known_plain() || !self.is_valid(outer) {
+        let fits_any_outer = class.is_known_plain() || Recipe::of(class).fits_any_outer;
+        if !fits_any_outer || !self.is_valid(outer) {
             check_is_instantiable(class)?;
             self.check_outer(class, outer)?;
         }

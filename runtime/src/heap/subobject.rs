@@ -13,6 +13,8 @@ use crate::{Error, ErrorKind};
 pub(super) struct Recipe {
     subobjects: Box<[Subobject]>,
     pub(super) outer_rule: Option<&'static OuterRule>,
+    /// It can have instances, and has no `within`.
+    pub(super) fits_any_outer: bool,
 }
 
 /// A `default_subobject` property.
@@ -37,16 +39,16 @@ impl Recipe {
         });
         let subobjects: Box<[_]> = subobjects.collect();
         let outer_rule = inventory::iter::<OuterRule>().find(|rule| class.is_a(rule.class));
+        let fits_any_outer = class.within().is_none() && check_is_instantiable(class).is_ok();
         let is_plain = subobjects.is_empty()
             && outer_rule.is_none()
-            && class.within().is_none()
+            && fits_any_outer
             && !class.flags().contains(ClassFlags::CONFIG)
-            && check_is_instantiable(class).is_ok()
             && !ClassHooks::of(class).has(Hook::PostInit);
         if is_plain {
             class.mark_plain();
         }
-        Self { subobjects, outer_rule }
+        Self { subobjects, outer_rule, fits_any_outer }
     }
 
     pub(super) fn subobjects(&self) -> &[Subobject] {
@@ -91,7 +93,7 @@ impl Heap {
 
     /// Gives the object a child in each `default_subobject` property that has none.
     pub(crate) fn add_default_subobjects(&mut self, id: ObjectId) {
-        let Some(class) = self.resolve(id) else { return };
+        let Some(class) = self.resolve(id).filter(|it| !it.is_known_plain()) else { return };
         let all = Recipe::of(class).subobjects().iter();
         let missing: Vec<_> = all.filter(|subobject| subobject.load(self, id).is_none()).collect();
         if missing.is_empty() {

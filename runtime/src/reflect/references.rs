@@ -54,7 +54,21 @@ impl TypeSet for HandlesAndPaths {
 impl Type {
     /// Whether a value of this type can be or hold one of `S` at any depth, also in an adapter's
     /// stand-in. An instanced struct can hold anything.
+    #[inline]
     pub(crate) fn can_hold<S: TypeSet>(&'static self) -> bool {
+        match self.kind {
+            // The commonest fields, which are not worth a call.
+            Kind::Bool
+            | Kind::Number(_)
+            | Kind::String
+            | Kind::Name
+            | Kind::Object(_)
+            | Kind::Weak(_) => S::has(self),
+            _ => self.can_hold_in_parts::<S>(),
+        }
+    }
+
+    fn can_hold_in_parts<S: TypeSet>(&'static self) -> bool {
         struct CanHold<S>(bool, PhantomData<fn() -> S>);
         let search = || CanHold::<S>(self.search(S::has), PhantomData);
         match self.kind {
@@ -128,10 +142,14 @@ struct Remap<'a> {
 }
 
 impl Remap<'_> {
+    #[inline]
     fn value(&mut self, value: ValueMut<'_>, hold: Hold) {
-        if !value.ty().can_refer_to_objects() {
-            return;
+        if value.ty().can_refer_to_objects() {
+            self.open(value, hold);
         }
+    }
+
+    fn open(&mut self, value: ValueMut<'_>, hold: Hold) {
         match value.view() {
             ViewMut::Object(id) => self.handle(id, hold),
             ViewMut::Weak(id) => self.handle(id, Hold::Weak),

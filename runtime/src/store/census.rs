@@ -20,7 +20,11 @@ pub(super) struct Censuses(Vec<Weak<Slots>>);
 
 impl Censuses {
     /// Allocation is about to fill these slots.
+    #[inline]
     pub(super) fn note_refill(&mut self, word: usize, vacant: u64) {
+        if self.0.is_empty() {
+            return;
+        }
         let note = |census: Census| *census.slots().entry(word).or_default() |= vacant;
         self.0.retain(|census| census.upgrade().map(Census).map(note).is_some());
     }

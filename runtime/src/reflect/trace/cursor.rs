@@ -188,6 +188,9 @@ impl Reader<'_> {
         // SAFETY: the schema says what is at each offset, and how to read each `Vec` of handles.
         unsafe {
             self.handles([at].into_iter(), schema);
+            if is_flat(schema) {
+                return Continue(());
+            }
             self.each(vectors.len() + parts.len(), |this, index| match vectors.get(index) {
                 Some(&(offset, read)) => this.vector(super::as_handles(read(at.add(offset)))),
                 None => {
@@ -208,7 +211,11 @@ impl Reader<'_> {
     fn vector(&mut self, handles: &[ObjectId]) -> Flow {
         self.each(handles.len().div_ceil(BLOCK), |this, block| {
             let block = &handles[block * BLOCK..handles.len().min((block + 1) * BLOCK)];
-            this.keep_all(block);
+            // Marking tests each of a stretch's references anyway, and does so without a branch.
+            match this.cursor.never_stops() {
+                true => this.keep_all(block),
+                false => this.out.extend_from_slice(block),
+            }
             this.cursor.fuel -= block.len() as isize;
             Continue(())
         })
