@@ -29,6 +29,9 @@ impl Heap {
     /// If an adapter refuses its new references.
     pub(crate) fn remap(&self, mut value: ValueMut<'_>, visit: Visit<'_>) -> Result<()> {
         let paths = remap_handles(value.reborrow(), visit)?;
+        if paths.is_empty() {
+            return Ok(());
+        }
         replace_paths(value, &self.moved_paths(paths, visit))
     }
 
@@ -91,6 +94,7 @@ impl Heap {
 }
 
 /// Returns the paths of the soft references, which only the heap can resolve.
+#[inline]
 fn remap_handles(value: ValueMut<'_>, visit: Visit<'_>) -> Result<Vec<Name>> {
     let mut paths = Vec::new();
     value.remap_references(visit, &mut |path| paths.push(*path)).map(|()| paths)

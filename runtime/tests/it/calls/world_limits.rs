@@ -120,3 +120,15 @@ fn an_actor_that_ends_before_its_begin_play_gets_no_end_play() {
     world.load_level(&mut heap, design).unwrap();
     assert!(lines(&mut heap).is_empty() && heap[world].actors().is_empty());
 }
+
+#[test]
+fn unloading_a_level_keeps_the_order_of_the_actors_around_its_own() {
+    let mut heap = Heap::new();
+    let world = heap.add(World::default());
+    let [cave, tower] = ["Cave", "Tower"].map(|name| world.add_level(&mut heap, name).unwrap());
+    let all =
+        [tower, cave, tower, cave, tower].map(|it| it.spawn_actor::<Actor>(&mut heap).unwrap());
+    heap.mark_as_garbage(all[3]);
+    world.unload_level(&mut heap, cave).unwrap();
+    assert_eq!(heap[world].actors(), [all[0], all[2], all[4]]);
+}
