@@ -210,7 +210,7 @@ impl<'a> Emitter<'a> {
     fn list(&mut self, items: &mut dyn Iterator<Item = ValueRef<'_>>, depth: usize) -> Result<()> {
         let depth = self.graph.limits.deeper(depth)?;
         self.sink.begin_list();
-        let forecast = Forecast::new(self.sink.written(), items.size_hint().0);
+        let mut forecast = Forecast::new(items.size_hint().0);
         for (index, item) in items.enumerate() {
             forecast.at(index, self.sink);
             self.sink.item();

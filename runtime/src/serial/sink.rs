@@ -38,9 +38,10 @@ pub(crate) trait Sink {
     fn end_record(&mut self);
 }
 
-/// Makes room for a long list once its first items show how large they are, which saves copying the
-/// output each time that it doubles.
-#[derive(Clone, Copy)]
+/// Makes room for a long list once a sample of its items shows how large they are, which saves
+/// copying the output each time that it doubles.
+///
+/// The sample leaves out the first items, since those of a table of objects often list all the rest.
 pub(crate) struct Forecast {
     start: usize,
     count: usize,
@@ -48,19 +49,21 @@ pub(crate) struct Forecast {
 
 impl Forecast {
     const SAMPLE: usize = 256;
-    /// Bounds the waste when the first items are much the largest.
+    /// Bounds the waste when the sampled items are much the largest.
     const MOST: usize = 64 << 20;
 
-    pub(crate) fn new(start: usize, count: usize) -> Self {
-        Self { start, count }
+    pub(crate) fn new(count: usize) -> Self {
+        Self { start: 0, count }
     }
 
     /// Comes before the item at `index`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn at(self, index: usize, sink: &mut dyn Sink) {
+    pub(crate) fn at(&mut self, index: usize, sink: &mut dyn Sink) {
         if index == Self::SAMPLE {
+            self.start = sink.written();
+        } else if index == 2 * Self::SAMPLE {
             let rest = (sink.written() - self.start)
-                .div_ceil(index)
+                .div_ceil(Self::SAMPLE)
                 .saturating_mul(self.count.saturating_sub(index));
             sink.reserve(rest.saturating_add(rest / 4).min(Self::MOST));
         }

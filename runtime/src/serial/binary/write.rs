@@ -30,7 +30,7 @@ pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<Vec<u8>> {
     // Sorts are numbered as their first objects come.
     let (mut sort_shapes, mut sort_plans) = (Vec::new(), Vec::new());
     let is_delta = table.omitted.contains(Omitted::DELTA);
-    let forecast = Forecast::new(writer.out.bytes.len(), table.objects.len());
+    let mut forecast = Forecast::new(table.objects.len());
     for (object, entry) in table.objects.iter().enumerate() {
         forecast.at(object, &mut writer.out);
         if is_delta {
@@ -230,7 +230,7 @@ impl Writer<'_> {
         depth: usize,
     ) -> Result<()> {
         let (plan, depth) = (self.plan(ty), self.graph.limits.deeper(depth)?);
-        let forecast = Forecast::new(self.out.bytes.len(), items.len());
+        let mut forecast = Forecast::new(items.len());
         for (index, item) in items.enumerate() {
             forecast.at(index, &mut self.out);
             self.run(&plan, item, depth).map_err(|error| error.in_element(index))?;
