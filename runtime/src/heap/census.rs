@@ -6,7 +6,11 @@ use crate::store::Census;
 
 /// Objects that were built on demand while a transaction was open.
 #[derive(Default)]
-struct Exempt(Vec<ObjectId>);
+struct Exempt {
+    objects: Vec<ObjectId>,
+    /// What existed when the outermost open transaction began.
+    before: Option<Census>,
+}
 
 impl Extension for Exempt {
     const NAME: &'static str = "objects built on demand";
@@ -34,20 +38,25 @@ impl Heap {
 
     /// The same for a package that has just been loaded as an import, and all that is inside it.
     pub(crate) fn keep_package_outside_undo(&mut self, package: ObjectId) {
-        if self.is_recording() {
-            let mut members = self.all_ids();
+        if let Some(before) = self.extension::<Exempt>().and_then(|it| it.before.as_ref()) {
+            let mut members = self.made_since(before);
             members.retain(|&id| id == package || self.is_inside(id, package));
             self.exempt_from_undo(members);
         }
     }
 
+    /// Gives the census of the outermost open transaction, or says that none is open.
+    pub(crate) fn set_undo_census(&mut self, before: Option<Census>) {
+        self.extension_mut::<Exempt>().before = before;
+    }
+
     fn exempt_from_undo(&mut self, objects: Vec<ObjectId>) {
         objects.iter().for_each(|&id| self.watch(id, Watch::Undo));
-        self.extension_mut::<Exempt>().0.extend(objects);
+        self.extension_mut::<Exempt>().objects.extend(objects);
     }
 
     /// What [`Self::outside_undo`] has made since the last call.
     pub(crate) fn take_exempt_from_undo(&mut self) -> Vec<ObjectId> {
-        std::mem::take(&mut self.extension_mut::<Exempt>().0)
+        std::mem::take(&mut self.extension_mut::<Exempt>().objects)
     }
 }

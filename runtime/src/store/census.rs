@@ -12,6 +12,7 @@ use crate::reflect::ObjectId;
 type Slots = Mutex<HashMap<usize, u64>>;
 
 /// Tells the objects that existed at one moment from later ones. The store keeps it up to date.
+#[derive(Clone)]
 pub(crate) struct Census(Arc<Slots>);
 
 /// The censuses of one store that may still be in use.

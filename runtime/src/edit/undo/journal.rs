@@ -185,6 +185,9 @@ pub(in crate::edit) fn note_notified(heap: &mut Heap, id: ObjectId) {
 pub(super) fn begin(heap: &mut Heap) {
     let (records, notified) = Default::default();
     let frame = Frame { census: heap.census(), records, notified };
+    if frames(heap).is_empty() {
+        heap.set_undo_census(Some(frame.census.clone()));
+    }
     frames(heap).push(frame);
     heap.extension_mut::<Journal>().is_rolling_back = false;
     heap.on_write(Watch::Undo, before_write);
@@ -206,6 +209,7 @@ fn end(heap: &mut Heap) -> Option<Frame> {
     let frame = frames(heap).pop();
     if frames(heap).is_empty() {
         heap.set_recording(None);
+        heap.set_undo_census(None);
     }
     frame
 }
