@@ -111,9 +111,10 @@ pub const CASES: &[Case] = &[
         let item = heap.create(NewObject::from_template(template))?;
         constant(|at| Ok(heap.field(item, &format!("rules[{at}].fallback"))?.is_changed(&mut heap)))
     }),
-    ("Field::children of a long list", 5_000, |n| {
+    ("Field::element of a long list", 5_000, |n| {
         let (heap, item) = large_item(n);
-        whole(n, || Ok(heap.field(item, "rules")?.children(&heap)))
+        let rules = heap.field(item, "rules")?;
+        each(n, |at| Ok(rules.element(&heap, at).unwrap()))
     }),
     ("set_overridden and is_overridden", 10_000, |n| {
         let (mut heap, _, all) = items(n);

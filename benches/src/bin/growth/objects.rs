@@ -6,7 +6,7 @@ use uobject::prelude::*;
 
 use crate::Case;
 use crate::meter::{constant, each, whole};
-use crate::types::{Item, Rule, assets, items, large_item};
+use crate::types::{Group, Item, Rule, assets, items, large_item};
 
 pub const CASES: &[Case] = &[
     ("add", 20_000, |n| {
@@ -118,8 +118,9 @@ pub const CASES: &[Case] = &[
         constant(|_| Ok(heap.tick_gc(0.001)))
     }),
     ("create_cluster and dissolve_cluster", 10_000, |n| {
-        let (mut heap, root, _) = items(n);
-        whole(n, || Ok((heap.create_cluster(root).ok(), heap.dissolve_cluster(root))))
+        let (mut heap, _, members) = items(n);
+        let root = heap.add(Group { members });
+        whole(n, || Ok((heap.create_cluster(root)?, heap.dissolve_cluster(root))))
     }),
     ("make_permanent, then write each", 10_000, |n| {
         let (mut heap, root, all) = items(n);

@@ -43,6 +43,19 @@ impl Item {
     }
 }
 
+#[uclass]
+pub struct Group {
+    #[uproperty]
+    pub members: Vec<ObjectPtr<Item>>,
+}
+
+#[uclass]
+impl ObjectHooks for Group {
+    fn can_be_cluster_root(&self) -> bool {
+        true
+    }
+}
+
 #[ustruct]
 pub struct Row {
     #[uproperty]
