@@ -10,16 +10,16 @@ use foldhash::{HashMap, HashSet};
 use super::contents::{Contents, hash_of};
 use super::ledger::Ledger;
 use super::mount::Mounts;
+use crate::Result;
 use crate::gc::Collector;
-use crate::heap::{Extension, Heap, ObjectFlags, Package, Watch};
+use crate::heap::{Extension, Heap, ObjectFlags, ObjectName, Package, Watch};
 use crate::reflect::{ObjectId, ObjectPtr};
-use crate::{Name, Result};
 
 /// One link of an object's path, or `None` if the object is not valid.
-type Link = Option<(Option<Name>, ObjectId)>;
+type Link = Option<(Option<ObjectName>, ObjectId)>;
 
 fn link_of(heap: &Heap, id: ObjectId) -> Link {
-    heap.is_valid(id).then(|| (heap.raw_name(id), heap.raw_outer(id)))
+    heap.is_valid(id).then(|| (heap.stored_name(id), heap.raw_outer(id)))
 }
 
 /// What an object was like when a file that names it was loaded or saved.
@@ -324,7 +324,7 @@ impl Heap {
         // An Outer that is garbage has been unloaded, if the package is garbage too.
         let link = |id| {
             link_of(self, id).or_else(|| {
-                self.is_garbage(package).then(|| (self.raw_name(id), self.raw_outer(id)))
+                self.is_garbage(package).then(|| (self.stored_name(id), self.raw_outer(id)))
             })
         };
         let is_in_place = |id| tracked.before.get(&id).is_none_or(|before| before.link == link(id));

@@ -153,7 +153,9 @@ fn summarize(heap: &Heap, value: ValueRef<'_>, line: &mut String) {
         |len: usize, one: &str, many: &str| format!("{len} {}", if len == 1 { one } else { many });
     let view = value.view();
     let text = match &view {
-        View::Object(id) | View::Weak(id) if heap.is_valid(*id) => heap.name_of(*id).to_string(),
+        View::Object(id) | View::Weak(id) if heap.is_valid(*id) => {
+            heap.shown_name(*id).text().into_owned()
+        }
         View::Class(Some(class)) => class.display_name(),
         View::Object(_) | View::Weak(_) | View::Class(None) => "None".to_owned(),
         View::Option(None) | View::InstancedStruct(None) => "None".to_owned(),
@@ -171,7 +173,7 @@ fn summarize(heap: &Heap, value: ValueRef<'_>, line: &mut String) {
         }
         View::Enum(body) => body.variant().display_name(),
         View::Delegate(binding) if heap.is_valid(binding.target()) => {
-            format!("{}.{}", heap.name_of(binding.target()), binding.function())
+            format!("{}.{}", heap.shown_name(binding.target()).text(), binding.function())
         }
         View::Delegate(_) => "Unbound".to_owned(),
         View::MulticastDelegate(bindings) => count(bindings.len(), "binding", "bindings"),

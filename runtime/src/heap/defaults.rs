@@ -146,7 +146,7 @@ impl Heap {
         let class = self.archetype_class(id)?;
         let namesake = || {
             let owner = self.existing_archetype(self.owner_of_subobject(id)?)?;
-            let found = self.child(owner, self.raw_name(id)?)?;
+            let found = self.child(owner, self.given_name(id)?)?;
             class.is_a(self.resolve(found)?).then_some(found)
         };
         self.template_of(id).or_else(namesake).or_else(|| self.existing_default_object(class))
@@ -165,7 +165,7 @@ impl Heap {
 
     /// The Outer, if the object is named after one of its `default_subobject` properties.
     pub(super) fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
-        let (owner, name) = (self.raw_outer(id), self.raw_name(id)?);
+        let (owner, name) = (self.raw_outer(id), self.given_name(id)?);
         let subobjects = super::subobject::Recipe::of(self.resolve(owner)?).subobjects();
         subobjects.iter().any(|it| name == it.property.name()).then_some(owner)
     }

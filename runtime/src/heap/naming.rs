@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
-use super::generated::Numbers;
+use super::generated::{Numbers, ObjectName, split};
 use super::{Extension, Heap, ObjectFlags, OuterRule, SideTable};
 use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass};
 use crate::{Error, ErrorKind, Name, Result};
@@ -21,22 +21,33 @@ impl Extension for Names {
 /// two cannot clash, since only a package's name has a slash.
 #[derive(Default)]
 struct Index {
+    /// The objects whose names are interned. Those with generated names are in `numbers`.
     children: SideTable<(ObjectId, Name), ObjectId>,
-    /// Names given on demand. They are kept apart from stored names so that asking for a name
-    /// does not change what is saved.
-    on_demand: SideTable<ObjectId, Name>,
     numbers: Numbers,
     /// Where the Outer chains of deep objects end. Any move empties it.
     tops: SideTable<ObjectId, ObjectId>,
 }
 
+/// What an object stores for a generated name. One that is given on demand is not stored, so that
+/// asking for a name does not change what is saved.
+const GENERATED: Name = Name::NONE;
+
 impl Index {
-    fn child(&self, heap: &Heap, outer: ObjectId, name: Name) -> Option<ObjectId> {
+    fn interned_child(&self, heap: &Heap, outer: ObjectId, name: Name) -> Option<ObjectId> {
         let id = self.children.get(&(outer, name))?;
-        let is_current = heap.is_valid(id)
-            && heap.raw_outer(id) == outer
-            && heap.raw_name(id).or_else(|| self.on_demand.get(&id)) == Some(name);
+        let is_current =
+            heap.is_valid(id) && heap.raw_outer(id) == outer && heap.name_slot(id) == Some(name);
         is_current.then_some(id)
+    }
+
+    fn child(&self, heap: &Heap, outer: ObjectId, name: Name) -> Option<ObjectId> {
+        let interned = self.interned_child(heap, outer, name);
+        interned.or_else(|| self.numbers.find(heap, outer, name.as_str()))
+    }
+
+    fn child_by_text(&self, heap: &Heap, outer: ObjectId, name: &str) -> Option<ObjectId> {
+        let interned = Name::existing(name).and_then(|it| self.interned_child(heap, outer, it));
+        interned.or_else(|| self.numbers.find(heap, outer, name))
     }
 
     fn list(&mut self, heap: &Heap, outer: ObjectId, name: Name, id: ObjectId) {
@@ -44,18 +55,13 @@ impl Index {
         self.numbers.reserve(heap, outer, name);
     }
 
-    fn give_on_demand(&mut self, heap: &Heap, id: ObjectId, name: Name) {
-        self.on_demand.insert(id, name, |&id, _| heap.exists(id));
-        // Garbage must not take the entry of a valid object.
-        if heap.is_valid(id) {
-            self.list(heap, heap.raw_outer(id), name, id);
-        }
-    }
-
-    fn free_name(&mut self, heap: &Heap, outer: ObjectId, class: &'static Class) -> Name {
+    fn generate(&mut self, heap: &Heap, id: ObjectId, class: &'static Class) -> ObjectName {
+        let outer = heap.raw_outer(id);
         loop {
-            let name = self.numbers.generate(heap, outer, class);
-            if self.child(heap, outer, name).is_none() {
+            let number = self.numbers.generate(heap, outer, class);
+            let name = ObjectName::Generated(class, number);
+            if self.child_by_text(heap, outer, &name.text()).is_none() {
+                self.numbers.give(heap, id, number);
                 return name;
             }
         }
@@ -104,18 +110,43 @@ impl Heap {
         let Some(class) = self.class_even_if_garbage(id) else { return };
         let outer = self.index_key(outer);
         let needs_name = name.is_none() && self.is_in_named_package(outer);
-        let name = name.or_else(|| needs_name.then(|| self.names().free_name(self, outer, class)));
         if self.raw_outer(id) != outer {
             self.set_outer(id, outer);
         }
-        if name.is_some() || self.raw_name(id).is_some() {
-            self.set_name(id, name);
+        let slot = if needs_name { Some(GENERATED) } else { name };
+        if slot.is_some() || self.has_stored_name(id) {
+            self.set_name(id, slot);
         }
         let mut index = self.names();
-        index.on_demand.remove(&id);
+        index.numbers.take_back(id);
         if let Some(name) = name {
             index.list(self, outer, name, id);
+        } else if needs_name {
+            index.generate(self, id, class);
         }
+    }
+
+    pub(crate) fn has_stored_name(&self, id: ObjectId) -> bool {
+        self.name_slot(id).is_some()
+    }
+
+    /// The stored name, unless it was generated in this heap and is still a number.
+    pub(crate) fn given_name(&self, id: ObjectId) -> Option<Name> {
+        self.name_slot(id).filter(|&name| name != GENERATED)
+    }
+
+    /// The name that is saved with the object.
+    #[inline]
+    pub(crate) fn stored_name(&self, id: ObjectId) -> Option<ObjectName> {
+        match self.name_slot(id)? {
+            name if name == GENERATED => self.names().numbers.name_of(self, id),
+            name => Some(ObjectName::Interned(name)),
+        }
+    }
+
+    /// [`Self::stored_name`], interned for good. It is not for work that every object goes through.
+    pub(crate) fn raw_name(&self, id: ObjectId) -> Option<Name> {
+        self.stored_name(id).map(ObjectName::intern)
     }
 
     /// Whether an object that is copied or moved into `outer` may keep its name. In a named package
@@ -127,13 +158,14 @@ impl Heap {
 
     /// The name that an object without a stored one has been given, if it has been asked for one.
     pub(crate) fn on_demand_name(&self, id: ObjectId) -> Option<Name> {
-        self.raw_name(id).is_none().then(|| self.names().on_demand.get(&id)).flatten()
+        let name = (!self.has_stored_name(id)).then(|| self.names().numbers.name_of(self, id));
+        name.flatten().map(ObjectName::intern)
     }
 
     /// Takes away the object's name, whether stored or given on demand.
     pub(crate) fn clear_name(&mut self, id: ObjectId) {
         self.set_name(id, None);
-        self.names().on_demand.remove(&id);
+        self.names().numbers.take_back(id);
     }
 
     /// Gives a free name to an object that has none, as if on demand.
@@ -142,13 +174,16 @@ impl Heap {
         if self.is_valid(id) && self.is_in_named_package(outer) {
             return self.place(id, outer, Some(name));
         }
-        self.names().give_on_demand(self, id, name);
+        let (_, number) = split(name.as_str()).expect("a name given on demand has a number");
+        let numbers = &mut self.names().numbers;
+        numbers.give(self, id, number);
+        numbers.reserve(self, outer, name);
     }
 
     /// Whether the object is, or is inside, a package other than the transient one.
     pub(super) fn is_in_named_package(&self, id: ObjectId) -> bool {
         // All such objects have stored names, and most others have none.
-        id != self.transient && self.raw_name(id).is_some() && self.top_of(id) != self.transient
+        id != self.transient && self.has_stored_name(id) && self.top_of(id) != self.transient
     }
 
     /// The end of the object's Outer chain. Beyond a few links the answer is remembered, or work on
@@ -198,19 +233,22 @@ impl Heap {
     /// The object's name, which is unique within its Outer; [`Name::NONE`] for a null or dead handle.
     ///
     /// An object that was given no name gets `Class_N` when it is first asked for one. Its Outer
-    /// never gives that name again.
+    /// never gives that name again. Like any [`Name`], the result is interned for good, so log
+    /// short-lived objects with [`path_of`](Self::path_of), which keeps nothing.
     #[must_use]
     pub fn name_of(&self, object: impl Into<ObjectId>) -> Name {
-        let id = object.into();
-        let Some(class) = self.class_even_if_garbage(id) else { return Name::NONE };
-        self.raw_name(id).unwrap_or_else(|| {
-            let mut index = self.names();
-            index.on_demand.get(&id).unwrap_or_else(|| {
-                let name = index.free_name(self, self.raw_outer(id), class);
-                index.give_on_demand(self, id, name);
-                name
-            })
-        })
+        self.shown_name(object.into()).intern()
+    }
+
+    /// As [`Self::name_of`], but interns nothing.
+    pub(crate) fn shown_name(&self, id: ObjectId) -> ObjectName {
+        match (self.given_name(id), self.class_even_if_garbage(id)) {
+            (None, Some(class)) => {
+                let mut index = self.names();
+                index.numbers.name_of(self, id).unwrap_or_else(|| index.generate(self, id, class))
+            }
+            (name, _) => ObjectName::Interned(name.unwrap_or_default()),
+        }
     }
 
     /// The object's path, such as `/Game/Items.Potion:Rule.Part`.
@@ -224,7 +262,7 @@ impl Heap {
         let mut path = String::new();
         for (depth, &link) in chain.iter().rev().enumerate() {
             path.push_str(["", ".", ":"].get(depth).unwrap_or(&"."));
-            path.push_str(self.name_of(link).as_str());
+            path.push_str(&self.shown_name(link).text());
         }
         path
     }
@@ -253,7 +291,7 @@ impl Heap {
         if outer.is_null() || name.starts_with('/') {
             return None;
         }
-        self.child(outer, Name::existing(name)?).map(ObjectPtr::from)
+        self.names().child_by_text(self, self.index_key(outer), name).map(ObjectPtr::from)
     }
 
     /// Checks that no object but `owner` has `name` in `outer`.
@@ -390,9 +428,13 @@ impl Heap {
         let mut pending = vec![top];
         while let Some(outer) = pending.pop() {
             for id in children.remove(&outer).unwrap_or_default() {
-                if self.raw_name(id).is_none() {
-                    let shown = self.names().on_demand.get(&id);
-                    self.place(id, outer, shown);
+                if !self.has_stored_name(id) {
+                    let is_shown = self.names().numbers.name_of(self, id).is_some();
+                    if is_shown {
+                        self.set_name(id, Some(GENERATED));
+                    } else {
+                        self.place(id, outer, None);
+                    }
                 }
                 pending.push(id);
             }

@@ -22,6 +22,10 @@ impl<K: Eq + Hash, V: Copy> SideTable<K, V> {
         self.entries.get(key).copied()
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub(crate) fn remove(&mut self, key: &K) {
         self.entries.remove(key);
     }

@@ -62,7 +62,8 @@ impl Heap {
         self.forget_tops();
     }
 
-    pub(crate) fn raw_name(&self, id: ObjectId) -> Option<Name> {
+    /// The stored name, with [`Name::NONE`] standing for a generated one.
+    pub(super) fn name_slot(&self, id: ObjectId) -> Option<Name> {
         self.store.name(id.index()).filter(|_| self.store.exists(id))
     }
 

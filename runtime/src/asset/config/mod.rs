@@ -90,7 +90,9 @@ fn is_default(heap: &Heap, id: ObjectId) -> bool {
 
 /// The name that the object's own section would have. A generated name does not last, so it has none.
 fn section_name(heap: &Heap, id: ObjectId) -> Option<&'static str> {
-    heap.raw_name(id).filter(|_| !heap.is_default_object(id)).map(|name| name.as_str())
+    let has_section = heap.resolve(id)?.flags().contains(ClassFlags::PER_OBJECT_CONFIG)
+        && !heap.is_default_object(id);
+    has_section.then(|| heap.raw_name(id)).flatten().map(|name| name.as_str())
 }
 
 impl State {

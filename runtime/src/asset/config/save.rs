@@ -229,7 +229,7 @@ impl Heap {
 
     fn write_config(&mut self, id: ObjectId, layer: ConfigLayer) -> Result<()> {
         let class = self.config_class(id)?;
-        if class.flags().contains(ClassFlags::PER_OBJECT_CONFIG) && self.raw_name(id).is_none() {
+        if class.flags().contains(ClassFlags::PER_OBJECT_CONFIG) && !self.has_stored_name(id) {
             let message = format!(
                 "a `{class}` is saved under its name, and this one has none; give it one with `rename`"
             );

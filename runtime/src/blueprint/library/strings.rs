@@ -39,7 +39,7 @@ pub(super) fn show(value: ValueRef<'_>, heap: &Heap) -> String {
     match value.view() {
         View::Char(letter) => letter.to_string(),
         View::Enum(body) if body.fields().len() == 0 => body.variant().name().to_owned(),
-        View::Object(id) | View::Weak(id) => heap.name_of(id).to_string(),
+        View::Object(id) | View::Weak(id) => heap.shown_name(id).text().into_owned(),
         View::Class(class) => class.map_or("None", |class| class.name()).to_owned(),
         View::Option(Some(content)) => show(content, heap),
         view => view.as_str().map_or_else(|| format!("{value:?}"), str::to_owned),

@@ -236,7 +236,7 @@ impl File<'_> {
             staging.heap.place(evicted, outer, None);
             generated.insert(evicted);
         }
-        if name.is_none() && self.needs_names && staging.heap.raw_name(id).is_some() {
+        if name.is_none() && self.needs_names && staging.heap.has_stored_name(id) {
             generated.insert(id);
         }
         Ok(Link::Object(id, class))

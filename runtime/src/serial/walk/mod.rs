@@ -252,7 +252,7 @@ impl<'h> Graph<'h> {
                 previous = (key, sort as u32);
             }
             let sort = previous.1;
-            let name = heap.raw_name(id).map(|name| strings.intern(name.as_str()));
+            let name = heap.stored_name(id).map(|name| strings.intern(&name.text()));
             let outer = Some(heap.raw_outer(id)).filter(|outer| !outer.is_null());
             table.objects.push(Entry {
                 sort,

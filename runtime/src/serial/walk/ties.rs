@@ -81,7 +81,7 @@ impl Prints {
         let own = self.known.get(key).copied().unwrap_or_else(|| {
             let values =
                 heap.object(id).map_or(0, |values| self.value(graph, values, reach - 1, NESTING));
-            let name = heap.raw_name(id).map_or(0, |name| mix_text(name.as_str()));
+            let name = heap.stored_name(id).map_or(0, |name| mix_text(&name.text()));
             let outer = graph.number(heap.raw_outer(id)).map_or(0, |number| u64::from(number) + 1);
             let own = mix(mix(values, name), outer);
             self.known.insert(key, own);

@@ -112,3 +112,19 @@ fn a_pasted_actor_does_not_take_a_name_that_was_given() {
     heap.paste_objects(text.as_bytes(), &LoadOptions::new().outer(level)).unwrap();
     assert_eq!((heap.find::<Actor>(gone), level.actors_of::<Actor>(&heap).len()), (None, 1));
 }
+
+#[test]
+fn a_generated_name_behaves_as_a_given_one() {
+    let mut heap = Heap::new();
+    let (package, _) = map(&mut heap);
+    let [first, second] = [(); 2].map(|()| heap.add_in(package, Cog::default()));
+    assert_eq!(heap.find("/Game/Map.cOG_1"), Some(second));
+    for other in ["Cog_01", "Cog_+1", "Cog_2", "Cogs_1", "None"] {
+        assert_eq!(heap.find_child(package, other), None, "{other}");
+    }
+    assert_eq!(heap.rename(first, "COG_1").unwrap_err().kind(), uobject::ErrorKind::NameTaken);
+    heap.transact("rename", |heap| heap.rename(second, "Spare").unwrap()).unwrap();
+    assert_eq!(heap.find_child(package, "Cog_1"), None);
+    assert!(heap.undo());
+    assert_eq!(heap.find("/Game/Map.Cog_1"), Some(second));
+}
