@@ -82,6 +82,23 @@ pub(crate) use crate::store::{ObjectFlags, Watch};
 /// heap.collect();
 /// assert!(!heap.is_valid(tail));
 /// ```
+///
+/// # Methods by topic
+///
+/// | To | Start from |
+/// |---|---|
+/// | Make objects | [`add`](Self::add), [`add_in`](Self::add_in), [`new_object`](Self::new_object), [`create`](Self::create), [`duplicate`](Self::duplicate), [`default_object`](Self::default_object) |
+/// | Reach them | `heap[p]`, [`get`](Self::get), [`get_mut`](Self::get_mut), [`get_disjoint_mut`](Self::get_disjoint_mut), [`cast`](Self::cast), [`is_valid`](Self::is_valid), [`objects`](Self::objects) |
+/// | Name and find them | [`name_of`](Self::name_of), [`path_of`](Self::path_of), [`outer`](Self::outer), [`rename`](Self::rename), [`reparent`](Self::reparent), [`find`](Self::find) |
+/// | Use properties by path | [`property`](Self::property), [`set_property`](Self::set_property), [`object`](Self::object), [`object_mut`](Self::object_mut) |
+/// | Keep them alive, or end them | [`add_to_root`](Self::add_to_root), [`pin`](Self::pin), [`root`](Self::root), [`add_gc_object`](Self::add_gc_object), [`mark_as_garbage`](Self::mark_as_garbage) |
+/// | Collect | [`tick_gc`](Self::tick_gc), [`collect`](Self::collect), [`collect_step`](Self::collect_step), [`gc_settings_mut`](Self::gc_settings_mut), [`create_cluster`](Self::create_cluster), [`make_permanent`](Self::make_permanent) |
+/// | Find a leak | [`why_alive`](Self::why_alive), [`referencers`](Self::referencers), [`class_counts`](Self::class_counts), [`to_graphviz`](Self::to_graphviz) |
+/// | Call functions | [`call`](Self::call), [`exec`](Self::exec), [`bind`](Self::bind), [`broadcast`](Self::broadcast), [`world_of`](Self::world_of) |
+/// | Save and load | [`save`](Self::save), [`load`](Self::load), [`save_file`](Self::save_file), [`load_file`](Self::load_file), [`redirects_mut`](Self::redirects_mut) |
+/// | Work with packages | [`mount`](Self::mount), [`new_package`](Self::new_package), [`add_asset`](Self::add_asset), [`load_object`](Self::load_object), [`load_async`](Self::load_async), [`save_dirty_packages`](Self::save_dirty_packages), [`reload_changed_packages`](Self::reload_changed_packages) |
+/// | Read and write Unreal's text | [`copy_objects`](Self::copy_objects), [`paste_objects`](Self::paste_objects), [`import_table`](Self::import_table), [`export_table`](Self::export_table), [`load_config`](Self::load_config), [`save_config`](Self::save_config) |
+/// | Edit and undo | [`edit_property`](Self::edit_property), [`edit`](Self::edit), [`field`](Self::field), [`transact`](Self::transact), [`undo`](Self::undo), [`redo`](Self::redo) |
 pub struct Heap {
     store: Store,
     gc: Gc,
