@@ -1,5 +1,6 @@
 //! Reading files within limits, and writing them whole or not at all.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -138,12 +139,16 @@ pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     WriteLock::new(&[path])?.write(path, bytes)
 }
 
+type Original = (PathBuf, Option<Vec<u8>>);
+
 /// The right to read, check and write some files, with no other process or thread in between.
 ///
 /// It covers their folders, and is not re-entrant: while it is held, write only through it, load no
 /// package and run no hook.
 pub(crate) struct WriteLock {
     _folders: Vec<FolderLock>,
+    /// The files written so far, with their old bytes if they existed. `None` for a single file.
+    written: Option<RefCell<Vec<Original>>>,
 }
 
 impl WriteLock {
@@ -159,12 +164,36 @@ impl WriteLock {
         let lock = |(folder, file): &(PathBuf, &Path)| {
             FolderLock::exclusive(folder).map_err(|error| write_error(error, file))
         };
-        Ok(Self { _folders: folders.iter().map(lock).collect::<Result<_>>()? })
+        let written = (files.len() > 1).then(RefCell::default);
+        Ok(Self { _folders: folders.iter().map(lock).collect::<Result<_>>()?, written })
     }
 
-    /// As [`write_file`], for one of the locked files.
+    /// As [`write_file`], for one of the locked files. If it fails, those that were written before it
+    /// are put back as they were.
     pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        replace(&real_path(path), bytes).map_err(|error| write_error(error, path))
+        let real = real_path(path);
+        let Some(mut written) = self.written.as_ref().map(RefCell::borrow_mut) else {
+            return replace(&real, bytes).map_err(|error| write_error(error, path));
+        };
+        let old = match fs::read(&real) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            old => old.map(Some),
+        };
+        match old.and_then(|old| replace(&real, bytes).map(|()| old)) {
+            Ok(old) => {
+                written.push((real, old));
+                Ok(())
+            }
+            Err(error) => Err(written.drain(..).rev().fold(write_error(error, path), put_back)),
+        }
+    }
+}
+
+/// Undoes a write after `error`, which says so if that fails too.
+fn put_back(error: Error, (path, old): Original) -> Error {
+    match old.map_or_else(|| fs::remove_file(&path), |old| replace(&path, &old)) {
+        Ok(()) => error,
+        Err(_) => error.context(format_args!("`{}` was saved, but not the rest", path.display())),
     }
 }
 

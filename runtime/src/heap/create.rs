@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::instancing::{Instancing, Purpose};
 use super::naming::check_object_name;
 use super::subobject::Recipe;
-use super::{Heap, ObjectFlags, OuterRule, Package};
+use super::{Extension, Heap, ObjectFlags, OuterRule, Package};
 use crate::reflect::{Class, ClassFlags, Concrete, ObjectId, ObjectPtr, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Name, Result};
 
@@ -130,6 +130,16 @@ pub(crate) fn check_is_instantiable(class: &'static Class) -> Result<()> {
     Ok(())
 }
 
+/// Gives a class default object what it still lacks, or says why no object can be made from it.
+type Complete = fn(&mut Heap, ObjectId) -> Result<()>;
+
+#[derive(Default)]
+struct Incomplete(Option<Complete>);
+
+impl Extension for Incomplete {
+    const NAME: &'static str = "incomplete class default objects";
+}
+
 #[track_caller]
 pub(super) fn or_panic<T>(result: Result<T>) -> T {
     match result {
@@ -239,6 +249,7 @@ impl Heap {
     /// If the class is null or abstract, the Outer is not valid or breaks `within`, the name is not
     /// valid or is taken, or the template is not valid or is of an unrelated class. Also if the Outer
     /// takes no such member: a world or a closing level for an actor, an ending actor for a component.
+    /// Also if a default of a Blueprint class names an object that cannot be loaded.
     pub fn create<T: UClass>(&mut self, request: NewObject<T>) -> Result<ObjectPtr<T>> {
         let id = self.create_object(request.request, T::CLASS)?;
         self.run_deferred_collection(|roots| roots.add_id(id));
@@ -268,6 +279,9 @@ impl Heap {
         };
 
         let defaults = self.default_object_of(class).id();
+        if let Some(complete) = self.extension::<Incomplete>().and_then(|it| it.0) {
+            self.outside_undo(|heap| heap.defer_collection(|heap| complete(heap, defaults)))?;
+        }
         let mut instancing = Instancing::new(Purpose::Instance);
         instancing.copy_as(self, request.template.unwrap_or(defaults), class, outer, name)?;
         let made = instancing.finish(self)?;
@@ -284,6 +298,11 @@ impl Heap {
         }
         rule.inspect(|rule| (rule.entered)(self, made[0], None));
         Ok(made[0])
+    }
+
+    /// Has `complete` run on the class default object before each [`create`](Self::create).
+    pub(crate) fn complete_default_objects_with(&mut self, complete: Complete) {
+        self.extension_mut::<Incomplete>().0 = Some(complete);
     }
 
     /// Completes new objects, of which owners come before their children.

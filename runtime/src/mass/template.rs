@@ -33,8 +33,7 @@ pub struct EntityTemplate {
     /// The fragments and tags that each entity gets a copy of.
     #[uproperty(edit_anywhere)]
     pub fragments: Vec<InstancedStruct>,
-    /// The values of their shared fragments. Those of two templates are compared by their
-    /// properties alone, so every field that sets them apart needs `#[uproperty]`.
+    /// The values of their shared fragments.
     #[uproperty(edit_anywhere)]
     pub shared: Vec<InstancedStruct>,
 }

@@ -13,6 +13,7 @@ use super::identity::Identity;
 use super::{Class, Enum, Kind, Struct, Type};
 use crate::compact::SharedSort;
 use crate::name::lookup::{self, Named};
+use crate::name::loose::{self, LooseIndex};
 use crate::{Error, ErrorKind, Result};
 
 /// Every annotated type in the program. It is built on first use.
@@ -41,6 +42,8 @@ pub fn registry() -> &'static Registry {
 pub struct Registry {
     /// Sorted by name.
     native: Vec<Entry>,
+    /// The places in `native`, under each name and former name.
+    native_names: OnceCell<LooseIndex<usize>>,
     run_time: RwLock<RunTimeTypes>,
     pub(super) validation: OnceCell<Result<()>>,
 }
@@ -139,7 +142,12 @@ impl Registry {
             (at.identity.name, at.identity.module(), at.identity.location)
         });
         native.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
-        Self { native, run_time: RwLock::default(), validation: OnceCell::new() }
+        Self {
+            native,
+            native_names: OnceCell::new(),
+            run_time: RwLock::default(),
+            validation: OnceCell::new(),
+        }
     }
 
     pub(super) fn native(&self) -> &[Entry] {
@@ -163,6 +171,21 @@ impl Registry {
             self.native.iter().copied().chain(listed).chain(pending.iter()).collect();
         entries.shared_sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
         entries
+    }
+
+    /// The types declared in Rust that `name` could name.
+    fn native_near(&self, name: &str) -> Vec<Entry> {
+        let index = self.native_names.get_or_init(|| {
+            let mut index = LooseIndex::default();
+            for (place, &entry) in self.native.iter().enumerate() {
+                run_time::names(entry).for_each(|name| index.get_mut(name).push(place));
+            }
+            index
+        });
+        let mut near: Vec<_> = loose::forms(name).flat_map(|it| index.get(it)).copied().collect();
+        near.shared_sort();
+        near.dedup();
+        near.into_iter().map(|place| self.native[place]).collect()
     }
 
     /// The pending and the listed types made at run time that `name` could name.
@@ -214,7 +237,8 @@ impl Registry {
             found.extend(native.chain(&listed).filter(is_exact));
         }
         if found.is_empty() {
-            let all = self.native.iter().chain(&listed).chain(&pending);
+            let native = self.native_near(name);
+            let all = native.iter().chain(&listed).chain(&pending);
             let all = all.filter(|it| it.sort() == sort).map(|&it| Within(it, package));
             found = lookup::candidates(all, name).into_iter().map(|found| found.0).collect();
         }
@@ -231,7 +255,7 @@ impl Registry {
             is_match(entry.identity.name) || Within(*entry, None).was_named(&is_match)
         };
         let (pending, listed) = self.run_time_near(split_path(path).1);
-        self.native.iter().chain(&listed).chain(&pending).any(is_called)
+        self.native_near(split_path(path).1).iter().chain(&listed).chain(&pending).any(is_called)
     }
 
     fn find(&self, sort: Sort, text: &str) -> Result<Entry> {

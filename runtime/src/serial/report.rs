@@ -232,9 +232,18 @@ pub(crate) enum Tolerance {
     Removals,
     /// Those, and removed variants.
     RemovalsAndVariants,
-    /// As `Removals`, but not a name that may be a typo. This is for typed text that gets no report.
-    RemovalsButTypos,
+    /// As `Removals`, but not an unknown class, or a name that may be a typo. This is for the readers
+    /// of plain values that return no report.
+    RemovalsButTypos(Author),
     Nothing,
+}
+
+/// Who wrote the data of a load, as far as its format tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Author {
+    Person,
+    Program,
+    Either,
 }
 
 /// One reason for notes, such as one removed field.

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::emit::Emitter;
 use super::loader::{Access, Loader};
-use super::report::Tolerance;
+use super::report::{Author, Tolerance};
 use super::stage::Document;
 
 use super::walk::Graph;
@@ -52,7 +52,9 @@ fn read(document: &dyn Document, into: ValueMut<'_>, options: &LoadOptions) -> R
 }
 
 fn read_without_report(archive: &Archive<'_>, into: ValueMut<'_>) -> Result<()> {
-    let options = LoadOptions { tolerance: Tolerance::Removals, ..LoadOptions::new() };
+    let author = if archive.format() == Format::Binary { Author::Program } else { Author::Either };
+    let tolerance = Tolerance::RemovalsButTypos(author);
+    let options = LoadOptions { tolerance, ..LoadOptions::new() };
     let ty = into.ty();
     let report = read(archive, into, &options)?;
     let removed = report.losses().filter(|loss| loss.kind() == NoteKind::UnknownProperty);
@@ -139,7 +141,7 @@ pub fn save_value<T: Reflect>(value: &T, options: &SaveOptions) -> Result<Vec<u8
 /// # Errors
 ///
 /// If the data is damaged, is from a newer version, exceeds the default [`Limits`], refers to
-/// objects, holds a value that does not fit, or has none of the fields of a `T`.
+/// objects, holds a value that does not fit or an unknown class, or has none of the fields of a `T`.
 pub fn from_bytes<T: Reflect>(bytes: &[u8]) -> Result<T> {
     let (archive, mut value) = (Archive::parse(bytes, Limits::new())?, default_of::<T>());
     read_without_report(&archive, ValueMut::new(&mut value)).map(|()| value)
@@ -154,7 +156,8 @@ pub fn from_bytes<T: Reflect>(bytes: &[u8]) -> Result<T> {
 ///
 /// # Errors
 ///
-/// As for [`from_bytes`].
+/// As for [`from_bytes`], and if an unknown key is one letter away from a property that is left
+/// out, as a typo is.
 pub fn from_json<T: Reflect>(json: &str) -> Result<T> {
     let (archive, mut value) = (Archive::json(json.into(), Limits::new())?, default_of::<T>());
     read_without_report(&archive, ValueMut::new(&mut value)).map(|()| value)

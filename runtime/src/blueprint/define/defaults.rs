@@ -10,6 +10,7 @@ use crate::blueprint::asset::{Literal, TypeDef};
 use crate::blueprint::faults::{Faults, Site};
 use crate::blueprint::order::dependencies_first;
 use crate::call::private::report;
+use crate::heap::Extension;
 use crate::reflect::{Property, Struct};
 use crate::serial::LoadOptions;
 use crate::{ErrorKind, Heap, ObjectId, Result, Value};
@@ -25,19 +26,67 @@ impl HeapDefaults {
     }
 
     fn apply(heap: &mut Heap, default_object: ObjectId) {
-        for (path, json) in Self::of(heap.class_of(default_object)) {
-            let mut store = || {
-                let mut value = heap.property_ref(default_object, path.as_str())?.to_value();
-                heap.load_reflected(value.as_mut(), json.as_bytes(), &LoadOptions::new().strict())?;
-                heap.property_mut(default_object, path.as_str())?.replace(value)
-            };
-            if let Err(error) = store() {
-                report(&error.context(format_args!(
-                    "the default of `{}.{path}`",
-                    heap.class_of(default_object)
-                )));
+        let mut failed = Vec::<&(String, String)>::new();
+        for default in Self::of(heap.class_of(default_object)) {
+            // It takes the place of what a parent class has given to the same value, or to a part.
+            failed.retain(|(path, _)| {
+                !path
+                    .strip_prefix(&default.0)
+                    .is_some_and(|it| it.is_empty() || it.starts_with('.'))
+            });
+            if let Err(error) = store(heap, default_object, default) {
+                report(&error);
+                failed.push(default);
             }
         }
+        for default in failed {
+            let Ok(left) = heap.property_ref(default_object, default.0.as_str()) else { continue };
+            let left = left.to_value();
+            let all = &mut heap.extension_mut::<FailedDefaults>().0;
+            all.entry(default_object).or_default().push((default, left));
+            heap.complete_default_objects_with(FailedDefaults::retry);
+        }
+    }
+}
+
+fn store(heap: &mut Heap, default_object: ObjectId, (path, json): &(String, String)) -> Result<()> {
+    let class = heap.class_of(default_object);
+    let mut store = || {
+        let mut value = heap.property_ref(default_object, path.as_str())?.to_value();
+        heap.load_reflected(value.as_mut(), json.as_bytes(), &LoadOptions::new().strict())?;
+        heap.property_mut(default_object, path.as_str())?.replace(value).map(drop)
+    };
+    store().map_err(|error| error.context(format_args!("the default of `{class}.{path}`")))
+}
+
+/// A default that could not be stored, and the value that was left in its place.
+type Failed = (&'static (String, String), Value);
+
+/// What each class default object lacks.
+#[derive(Default)]
+struct FailedDefaults(HashMap<ObjectId, Vec<Failed>>);
+
+impl Extension for FailedDefaults {
+    const NAME: &'static str = "missing Blueprint defaults";
+}
+
+impl FailedDefaults {
+    /// Since the last try, a package may have been mounted, or the program may have set the value.
+    fn retry(heap: &mut Heap, default_object: ObjectId) -> Result<()> {
+        let Some(mut failed) = heap.extension_mut::<Self>().0.remove(&default_object) else {
+            return Ok(());
+        };
+        while let Some((default, left)) = failed.last() {
+            let now = heap.property_ref(default_object, default.0.as_str());
+            if now.is_ok_and(|now| now == left.as_ref())
+                && let Err(error) = store(heap, default_object, default)
+            {
+                heap.extension_mut::<Self>().0.insert(default_object, failed);
+                return Err(error);
+            }
+            failed.pop();
+        }
+        Ok(())
     }
 }
 

@@ -52,12 +52,12 @@ struct SavedEntities {
 
 /// A copy of a fragment, without the handles of other managers: no restore of this snapshot could
 /// replace them.
-fn instanced(fragment: ValueRef<'_>, slots: &Slots) -> InstancedStruct {
+fn instanced(fragment: ValueRef<'_>, slots: &Slots) -> Result<InstancedStruct> {
     let mut copy = fragment.to_value();
     // Keys that are dead already are numbered anew, lest they meet those that die here.
     let kept = |it: Entity| (!slots.is_foreign(it) && !it.never_resolves()).then_some(it);
-    replace_entities(copy.as_mut(), &kept);
-    InstancedStruct::from_value(copy).expect("a fragment is a struct")
+    replace_entities(copy.as_mut(), &kept)?;
+    Ok(InstancedStruct::from_value(copy).expect("a fragment is a struct"))
 }
 
 fn corrupt(cause: impl std::fmt::Display) -> Error {
@@ -65,7 +65,7 @@ fn corrupt(cause: impl std::fmt::Display) -> Error {
 }
 
 impl EntityGroup {
-    fn of(archetype: &Archetype, slots: &Slots) -> Self {
+    fn of(archetype: &Archetype, slots: &Slots) -> Result<Self> {
         let instanced = |fragment: ValueRef<'_>| instanced(fragment, slots);
         let mut columns: Vec<_> = archetype.columns.iter().collect();
         columns.sort_by_key(|column| name_of(column.ty()));
@@ -74,18 +74,22 @@ impl EntityGroup {
         let mut shared: Vec<_> =
             archetype.signature.shared().iter().map(SharedValue::value).collect();
         shared.sort_by_key(|value| name_of(value.ty()));
-        Self {
+        Ok(Self {
             entities: archetype.entities.clone(),
-            tags: tags.iter().filter_map(|column| column.get(0)).map(instanced).collect(),
-            shared: shared.iter().map(|value| instanced(value.as_ref())).collect(),
+            tags: tags
+                .iter()
+                .filter_map(|column| column.get(0))
+                .map(instanced)
+                .collect::<Result<_>>()?,
+            shared: shared.iter().map(|value| instanced(value.as_ref())).collect::<Result<_>>()?,
             columns: columns
                 .iter()
                 .map(|it| it.as_list().iter().map(instanced).collect())
-                .collect(),
+                .collect::<Result<_>>()?,
             comparisons: (archetype.signature.shared().iter())
                 .filter_map(|it| Some((it.value().ty(), it.same()?)))
                 .collect(),
-        }
+        })
     }
 
     /// Checks the group. An empty fragment is of a type that is gone, which the load has reported.
@@ -155,7 +159,8 @@ impl EntityManager {
     ///
     /// # Errors
     ///
-    /// If commands are queued, since the copy would lose them; or if a processor is running.
+    /// If commands are queued, since the copy would lose them; if a processor is running; or if an
+    /// adapter refuses to have the handle of another manager made null.
     pub fn snapshot(&self) -> Result<EntitySnapshot> {
         let store = self.try_store()?;
         if !self.queue().is_empty() {
@@ -165,7 +170,9 @@ impl EntityManager {
         }
         let archetypes = store.archetypes.iter().filter(|archetype| !archetype.entities.is_empty());
         Ok(EntitySnapshot {
-            groups: archetypes.map(|it| EntityGroup::of(it, &store.slots)).collect(),
+            groups: archetypes
+                .map(|it| EntityGroup::of(it, &store.slots))
+                .collect::<Result<_>>()?,
         })
     }
 }
@@ -222,7 +229,8 @@ impl EntityManagerMethods {
     ///
     /// # Errors
     ///
-    /// If the snapshot was loaded from a file that contradicts itself. No entity is added then.
+    /// If the snapshot was loaded from a file that contradicts itself, or an adapter refuses the new
+    /// handles. No entity is added then, and no object is changed.
     pub fn restore(&self, heap: &mut Heap, snapshot: EntitySnapshot) -> Result<EntityMap> {
         self.manager()
             .session(heap, Settings::AsLastRead, |session| restore(session, snapshot, None))
@@ -237,21 +245,12 @@ fn restore(
 ) -> Result<EntityMap> {
     let (mut snapshot, is_whole_file) = (snapshot, embedded.is_some());
     let objects = embedded.unwrap_or_else(|| reachable(session.heap, ValueMut::new(&mut snapshot)));
-    let (groups, store, mut map) = (snapshot.unpack()?, &mut *session.store, EntityMap::default());
+    let (mut groups, store, mut map) =
+        (snapshot.unpack()?, &mut *session.store, EntityMap::default());
     // Every handle must be known before any value is placed, since shared values decide the place.
     for (old, _) in &groups {
         let span = store.spawn(Prototype::default().repeat(old.len()));
         old.iter().zip(store.entities(&span)).for_each(|(&old, &new)| map.insert(old, new));
-    }
-    let (mut changes, mut rest) = (Vec::new(), map.entities());
-    for (_, mut lot) in groups {
-        remap_lot(&mut lot, &map);
-        let entities = rest.split_off(..lot.len).expect("each entity was spawned");
-        // They are all in the archetype with no fragments, so there is at most one tail.
-        if let Some(tail) = store.gather(entities).tails.pop() {
-            let (target, keys) = (store.archetype_with(&tail, &lot), lot.keys().collect());
-            changes.push((store.relocate(&tail, target, lot.columns), keys));
-        }
     }
     let new_of = |old: Entity| {
         if old.is_loaded() && (is_whole_file || map.covers(old)) {
@@ -261,13 +260,18 @@ fn restore(
         let is_open = map.covers(old) && store.slots.place(old).is_none();
         map.get(old).filter(|_| is_open).or(Some(old))
     };
-    for object in objects {
-        // A copy is tried first, since a write makes a package dirty.
-        if copied_properties(session.heap, object, can_hold_entities)
-            .any(|mut copy| replace_entities(copy.as_mut(), &new_of))
-            && let Some(fields) = session.heap.object_mut(object)
-        {
-            replace_entities(fields, &new_of);
+    let remapped = groups.iter_mut().try_for_each(|(_, lot)| remap_lot(lot, &map));
+    if let Err(error) = remapped.and_then(|()| remap_objects(session.heap, objects, &new_of)) {
+        store.gather(map.entities()).tails.iter().for_each(|tail| store.destroy(tail));
+        return Err(error);
+    }
+    let (mut changes, mut rest) = (Vec::new(), map.entities());
+    for (_, lot) in groups {
+        let entities = rest.split_off(..lot.len).expect("each entity was spawned");
+        // They are all in the archetype with no fragments, so there is at most one tail.
+        if let Some(tail) = store.gather(entities).tails.pop() {
+            let (target, keys) = (store.archetype_with(&tail, &lot), lot.keys().collect());
+            changes.push((store.relocate(&tail, target, lot.columns), keys));
         }
     }
     session.observe(&changes, true);
@@ -306,15 +310,37 @@ fn copied_properties(
     values.filter(move |value| is_wanted(value.ty())).map(ValueRef::to_value)
 }
 
-fn remap_lot(lot: &mut Lot, map: &EntityMap) {
+/// Copies are tried first, since an adapter may refuse, and a write makes a package dirty.
+fn remap_objects(
+    heap: &mut Heap,
+    objects: Vec<ObjectId>,
+    new_of: &dyn Fn(Entity) -> Option<Entity>,
+) -> Result<()> {
+    let mut changed = Vec::new();
+    for object in objects {
+        let mut changes = false;
+        for mut copy in copied_properties(heap, object, can_hold_entities) {
+            changes |= replace_entities(copy.as_mut(), new_of)
+                .map_err(|error| error.in_object(heap.path_of(object)))?;
+        }
+        changed.extend(changes.then_some(object));
+    }
+    for object in changed {
+        heap.object_mut(object).map(|fields| replace_entities(fields, new_of)).transpose()?;
+    }
+    Ok(())
+}
+
+fn remap_lot(lot: &mut Lot, map: &EntityMap) -> Result<()> {
     for column in lot.columns.iter_mut().filter(|column| can_hold_entities(column.ty())) {
         for row in 0..column.len() {
-            column.get_mut(row).into_iter().for_each(|value| map.remap_reflected(value));
+            column.get_mut(row).into_iter().try_for_each(|value| map.remap_reflected(value))?;
         }
     }
     for shared in &mut lot.shared {
         let mut value = shared.value().clone();
-        map.remap_reflected(value.as_mut());
+        map.remap_reflected(value.as_mut())?;
         *shared = SharedValue::new(value, shared.same());
     }
+    Ok(())
 }

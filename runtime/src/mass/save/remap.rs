@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::Result;
 use crate::mass::Entity;
 use crate::reflect::{MapMut, Reflect, Type, TypeSet, ValueMut, ViewMut};
 
@@ -34,14 +35,22 @@ impl EntityMap {
     ///
     /// One that was not saved becomes null. In the key of a set or a map it becomes a dead handle
     /// instead, so that no two entries merge. One that is new already stays.
-    pub fn remap<T: Reflect>(&self, value: &mut T) {
-        self.remap_reflected(ValueMut::new(value));
+    ///
+    /// # Errors
+    ///
+    /// If an [`Adapter`](crate::Adapter) refuses the new handles. Its value keeps the old ones.
+    pub fn remap<T: Reflect>(&self, value: &mut T) -> Result<()> {
+        self.remap_reflected(ValueMut::new(value))
     }
 
     /// As [`remap`](Self::remap), for a value of any type, or an object from `Heap::object_mut`.
-    pub fn remap_reflected(&self, value: ValueMut<'_>) {
+    ///
+    /// # Errors
+    ///
+    /// As for [`remap`](Self::remap).
+    pub fn remap_reflected(&self, value: ValueMut<'_>) -> Result<()> {
         let is_new = |it: Entity| self.is_new.get(&it).is_some_and(|new| new.has_mark_of(it));
-        replace_entities(value, &|it| if is_new(it) { Some(it) } else { self.get(it) });
+        replace_entities(value, &|it| if is_new(it) { Some(it) } else { self.get(it) }).map(drop)
     }
 
     /// Whether `entity` is of the manager whose entities were saved.
@@ -71,10 +80,11 @@ pub(super) fn can_hold_entities(ty: &'static Type) -> bool {
 pub(super) fn replace_entities(
     value: ValueMut<'_>,
     new_of: &dyn Fn(Entity) -> Option<Entity>,
-) -> bool {
-    let mut walk = Walk { new_of, dead_keys: HashMap::default(), is_in_key: false, changes: 0 };
+) -> Result<bool> {
+    let dead_keys = HashMap::default();
+    let mut walk = Walk { new_of, dead_keys, is_in_key: false, changes: 0, refusal: None };
     walk.value(value);
-    walk.changes > 0
+    walk.refusal.map_or(Ok(walk.changes > 0), Err)
 }
 
 struct Walk<'a> {
@@ -82,6 +92,8 @@ struct Walk<'a> {
     dead_keys: HashMap<Entity, Entity>,
     is_in_key: bool,
     changes: usize,
+    /// The first error of an adapter. The walk goes on, so that no map is left drained.
+    refusal: Option<crate::Error>,
 }
 
 impl Walk<'_> {
@@ -95,6 +107,7 @@ impl Walk<'_> {
             self.changes += usize::from(old != *entity || !old.has_mark_of(*entity));
             return;
         }
+        let ty = value.ty();
         match value.view() {
             ViewMut::Option(option) => option.get().into_iter().for_each(|it| self.value(it)),
             ViewMut::List(list) => list.elements().for_each(|it| self.value(it)),
@@ -111,7 +124,9 @@ impl Walk<'_> {
                 if self.changes != before
                     && let Err(error) = adapted.set_repr(repr)
                 {
-                    log::error!(target: "uobject::mass", "an adapter refuses new entities: {error}");
+                    let cause =
+                        format_args!("the adapter of `{ty}` must accept replaced entity handles");
+                    self.refusal.get_or_insert(error.context(cause));
                 }
             }
             _ => {}

@@ -73,7 +73,34 @@ impl SharedValue {
     /// Whether `other` may stand for this value.
     pub(crate) fn is(&self, other: ValueRef<'_>, same: Option<Same>) -> bool {
         let this = self.value().as_ref();
-        this == other && self.same.or(same).is_none_or(|same| same(this, other))
+        this == other && self.same.or(same).unwrap_or(same_plain_fields)(this, other)
+    }
+}
+
+/// Whether two values with equal properties are known to be equal in their other fields, at any depth.
+/// This serves for the values of templates and files, which come without their `PartialEq`.
+fn same_plain_fields(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+    let (a, b) = (a.unboxed(), b.unboxed());
+    let same = |(a, b)| same_plain_fields(a, b);
+    match (a.view(), b.view()) {
+        (View::Struct(ours), View::Struct(theirs)) => {
+            ours.struct_type().plain_fields().iter().all(|field| field.is_same(a, b))
+                && ours.fields().zip(theirs.fields()).all(|(a, b)| same((a.1, b.1)))
+        }
+        (View::Enum(a), View::Enum(b)) => a.fields().zip(b.fields()).all(|(a, b)| same((a.1, b.1))),
+        (View::Option(a), View::Option(b))
+        | (View::InstancedStruct(a), View::InstancedStruct(b)) => a.zip(b).is_none_or(same),
+        (View::List(a), View::List(b)) => a.iter().zip(b.iter()).all(same),
+        (View::Tuple(a), View::Tuple(b)) => a.iter().zip(b.iter()).all(same),
+        (View::InstancedStructContainer(a), View::InstancedStructContainer(b)) => {
+            a.iter().zip(b.iter()).all(same)
+        }
+        (View::Set(a), View::Set(b)) => a.0.iter().all(|entry| b.0.get(entry.0).is_some()),
+        (View::Map(a), View::Map(b)) => {
+            a.iter().all(|(key, value)| Some(value).zip(b.get(key)).is_some_and(same))
+        }
+        (View::Adapted(a), View::Adapted(b)) => same_plain_fields(a.as_ref(), b.as_ref()),
+        _ => true,
     }
 }
 

@@ -17,7 +17,8 @@ fn path_key(entry: Entry) -> (&'static str, &'static str) {
     (entry.identity.name, entry.identity.home)
 }
 
-fn names(entry: Entry) -> impl Iterator<Item = &'static str> {
+/// Its former names and its present one.
+pub(super) fn names(entry: Entry) -> impl Iterator<Item = &'static str> {
     let former = entry.identity.meta.texts("renamed_from").map(|old| split_path(old).1);
     former.chain([entry.identity.name])
 }

@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use super::json::Float;
 use super::limits::Budget;
 use super::node::Node;
-use super::report::{NoteKind, Notes, Report};
+use super::report::{NoteKind, Notes, Report, Tolerance};
 use super::text::guid;
 use super::{LoadOptions, Redirects};
 use crate::compact::{NumberMap, TextKeys, TextMap};
@@ -73,6 +73,8 @@ pub(crate) struct Loader<'h> {
     pub(crate) pasted: HashSet<ObjectId>,
     /// The tuple or enum that was just read with a default in place of one of its unnamed fields.
     pub(crate) partial: Option<&'static Type>,
+    /// Whether the caller gets no report. Unlike the tolerance of `notes`, it holds in a migration.
+    is_unreported: bool,
     /// Look-ups that are slow, by the text in the file.
     paths: TextMap<Option<ObjectId>>,
     /// Of structs, then of classes.
@@ -103,6 +105,7 @@ impl<'h> Loader<'h> {
             partial: None,
             text: Default::default(),
             pasted: HashSet::default(),
+            is_unreported: matches!(options.tolerance, Tolerance::RemovalsButTypos(_)),
             paths: TextMap::default(),
             types: Default::default(),
             unknown_types: 0,

@@ -10,22 +10,18 @@ use crate::serial::NoteKind;
 use crate::serial::layout::Payload;
 use crate::serial::node::{Node, Saved, excerpt, key};
 use crate::serial::redirects::Member;
-use crate::serial::report::Tolerance;
+use crate::serial::report::{Author, Tolerance};
 
 /// How many unknown types of one file get a suggestion, which is slow to find.
 const MAX_SUGGESTIONS: usize = 64;
 
-/// Refuses an unknown `name` that resembles one of the properties that were not `seen`.
-#[cold]
-fn expect_no_typo(name: &str, owner: &Type, properties: &[Property], seen: &[bool]) -> Result<()> {
-    let left_out = properties.iter().zip(seen).filter(|(_, seen)| !**seen).map(|it| it.0.name());
-    let Some(meant) = lookup::nearest(name, left_out).first().copied() else { return Ok(()) };
-    let name = excerpt(name);
-    let message = format!(
-        "`{owner}` has no property `{name}`, and `{meant}` is left out; correct the name, or use \
-         `renamed_from`. If the property was removed, `serial::load_value` skips it"
-    );
-    Err(Error::new(ErrorKind::NotFound, message).in_field(name))
+/// Whether one slip of the hand turns `meant` into `name`. Short names such as `hp` and `mp`, and
+/// numbered ones such as `slot1` and `slot2`, are that close on purpose.
+fn is_slip(name: &str, meant: &str) -> bool {
+    let [name, meant] = [name, meant].map(|it| it.replace('_', "").to_lowercase());
+    meant.len() > 3
+        && name.matches(char::is_numeric).eq(meant.matches(char::is_numeric))
+        && strsim::osa_distance(&name, &meant) == 1
 }
 
 /// What a field's name in a file stands for.
@@ -172,16 +168,36 @@ impl Loader<'_> {
             self.notes.locate(mark, fitted, |error| error.in_field(excerpt(name)))?;
         }
         self.partial = None;
-        // A literal with no known field at all has an error of its own.
-        if self.notes.tolerance == Tolerance::RemovalsButTypos
-            && !self.text.is_saved
-            && seen.contains(&true)
-        {
-            unknown
-                .iter()
-                .try_for_each(|name| expect_no_typo(name, into.ty(), properties, seen))?;
-        }
-        Ok(())
+        unknown.iter().try_for_each(|name| self.expect_no_typo(name, into.ty(), properties, seen))
+    }
+
+    /// Where there is no report, refuses an unknown `name` that resembles a property that was not
+    /// `seen`. A save outlives its fields, so in what may be one the two must be all but the same.
+    #[cold]
+    fn expect_no_typo(
+        &self,
+        name: &str,
+        owner: &Type,
+        properties: &[Property],
+        seen: &[bool],
+    ) -> Result<()> {
+        let Tolerance::RemovalsButTypos(author) = self.notes.tolerance else { return Ok(()) };
+        let left_out = properties.iter().zip(seen).filter(|(_, seen)| !**seen).map(|it| it.0);
+        let left_out = left_out.filter(|it| !it.flags().contains(PropertyFlags::TRANSIENT));
+        let (name, mut left_out) = (excerpt(name), left_out.map(Property::name));
+        let meant = match if self.text.is_saved { Author::Program } else { author } {
+            // A literal with no known field at all has an error of its own.
+            Author::Person if !seen.contains(&true) => None,
+            Author::Person => lookup::nearest(&name, left_out).first().copied(),
+            Author::Either => left_out.find(|meant| is_slip(&name, meant)),
+            Author::Program => None,
+        };
+        let Some(meant) = meant else { return Ok(()) };
+        let message = format!(
+            "`{owner}` has no property `{name}`, and `{meant}` is left out; correct the name, or use \
+             `renamed_from`. If the property was removed, `serial::load_value` skips it"
+        );
+        Err(Error::new(ErrorKind::NotFound, message).in_field(name))
     }
 
     #[cold]

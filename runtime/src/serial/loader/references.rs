@@ -189,6 +189,8 @@ impl Loader<'_> {
             return Ok(true);
         }
         match self.find_class(path)? {
+            // Null would pass for the saved value.
+            Err(reason) if self.is_unreported => self.lose(NoteKind::Mismatch, ty, reason),
             Err(reason) => self.notes.add(NoteKind::UnknownType, path, || reason).map(|()| false),
             Ok(class) => match ty.check_target(class) {
                 Ok(()) => Ok(into.replace(class).is_none()),

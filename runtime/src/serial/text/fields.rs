@@ -19,18 +19,21 @@ pub(super) struct Field<'a> {
     elements: Vec<Part<'a>>,
 }
 
+/// Finds the property of a name, which may be spelt in several ways.
+type Find<'a> = &'a dyn Fn(&str) -> Option<&'static Property>;
+
 #[derive(Default)]
 pub(super) struct Fields<'a>(pub(super) Vec<Field<'a>>);
 
 impl<'a> Fields<'a> {
-    pub(super) fn gather(assignments: &[(usize, Assignment<'a>)]) -> Self {
+    pub(super) fn gather(assignments: &[(usize, Assignment<'a>)], find: Find<'_>) -> Self {
         let has_elements = assignments.iter().any(|(_, it)| it.operation != Operation::Set);
         let (mut fields, mut places) = (Vec::<Field<'a>>::new(), TextMap::default());
         for &(line, Assignment { name, operation, value }) in assignments {
             let place = match fields.last() {
                 _ if !has_elements => fields.len(),
                 Some(last) if last.name == name => fields.len() - 1,
-                _ => *places.or_insert(name, fields.len()),
+                _ => *places.or_insert(find(name).map_or(name, |it| it.name()), fields.len()),
             };
             let whole = (operation == Operation::Set).then_some(value);
             // A second whole value is a field of its own, which the loader reports.
@@ -54,6 +57,7 @@ impl<'a> Fields<'a> {
     pub(super) fn of_items(
         items: &[&'a str],
         properties: &'static [Property],
+        find: Find<'_>,
     ) -> Result<Self, &'a str> {
         let assignments = items.iter().enumerate().filter(|(_, item)| !item.is_empty());
         let assignments = assignments.map(|(place, &value)| {
@@ -62,7 +66,7 @@ impl<'a> Fields<'a> {
             let unnamed = name.map(|name| Assignment { name, operation: Operation::Set, value });
             Assignment::parse(value).or(unnamed).map(|it| (0, it)).ok_or(value)
         });
-        Ok(Self::gather(&assignments.collect::<Result<Vec<_>, _>>()?))
+        Ok(Self::gather(&assignments.collect::<Result<Vec<_>, _>>()?, find))
     }
 
     /// A record whose first fields are these, in order. If they state no version, it has that of

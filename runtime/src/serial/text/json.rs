@@ -4,6 +4,7 @@ use super::fields::with_versions;
 use super::syntax;
 use super::unread::{Unread, core_of, is_string, literal};
 use crate::reflect::{Kind, ValueMut};
+use crate::serial::layout::Payload;
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Fields, Node, key, unescape_key};
 
@@ -22,6 +23,12 @@ fn opened<'a>(fields: &'a Fields<'a>) -> Fields<'a> {
         name => (name.into(), unread(value)),
     };
     fields.iter().map(field).collect()
+}
+
+/// How a message shows a record.
+fn keys(fields: &Fields<'_>) -> String {
+    let keys: Vec<_> = fields.iter().map(|(key, _)| format!("{key:?}: ..")).collect();
+    format!("{{{}}}", keys.join(", "))
 }
 
 impl Loader<'_> {
@@ -69,9 +76,18 @@ impl Loader<'_> {
                 self.assign(&Node::Record(entries.collect()), into)
             }
             (Node::Record(fields), Kind::Struct(body)) => {
-                self.assign(&Node::Record(with_versions(opened(fields), body)), into)
+                self.known_record(with_versions(opened(fields), body), body, &|| keys(fields), into)
+            }
+            (Node::Record(outer), Kind::Enum(body))
+                if let [(name, Node::Record(fields))] = &outer[..]
+                    && body
+                        .variant(name)
+                        .is_some_and(|it| matches!(Payload::of(it), Payload::Named)) =>
+            {
+                self.known_variant(node, body, &|| keys(fields), into)
             }
             (Node::Record(fields), Kind::InstancedStruct(base)) if !fields.is_empty() => {
+                let text = || keys(fields);
                 let (mut fields, mut body) = (opened(fields), base);
                 match fields.iter_mut().find(|(name, _)| name == key::TYPE) {
                     Some((_, Node::Null)) => return self.assign_none(into),
@@ -81,11 +97,10 @@ impl Loader<'_> {
                     }
                     _ => {}
                 }
-                let fields = match body {
-                    Some(body) => with_versions(fields, body),
-                    None => fields,
-                };
-                self.assign(&Node::Record(fields), into)
+                match body {
+                    Some(body) => self.known_record(with_versions(fields, body), body, &text, into),
+                    None => self.assign(&Node::Record(fields), into),
+                }
             }
             // Unreal's exporter writes `{}` for a payload that it could not write.
             (Node::Record(_), Kind::InstancedStruct(_)) => self.assign_none(into),

@@ -30,7 +30,7 @@ pub(crate) use print::LiteralWriter;
 pub(crate) use unread::{Context, Spelt, Unread, core_of, is_string};
 
 use super::loader::{Access, Loader};
-use super::report::Tolerance;
+use super::report::{Author, Tolerance};
 use super::stage::{Document, Goal};
 use super::walk::Graph;
 use super::{Format, Imported, LoadOptions, NoteKind, Report};
@@ -95,7 +95,7 @@ pub fn from_text<T: Reflect>(text: &str) -> Result<T> {
 }
 
 fn read_without_report(text: &str, into: ValueMut<'_>) -> Result<()> {
-    let report = import(None, text, into, Tolerance::RemovalsButTypos)?;
+    let report = import(None, text, into, Tolerance::RemovalsButTypos(Author::Person))?;
     if let Some(note) = report.iter().find(|note| note.kind() == NoteKind::UnresolvedReference) {
         return Err(Error::new(ErrorKind::Unsupported, note.message())
             .in_field(note.property_path().unwrap_or_default()));

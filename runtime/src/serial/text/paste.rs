@@ -160,7 +160,7 @@ impl<'a> TextDocument<'a> {
         loader: &mut Loader<'_>,
     ) -> Result<()> {
         let body = into.ty().as_struct().expect("an object's values are a struct");
-        let fields = Fields::gather(&block.fields);
+        let fields = Fields::gather(&block.fields, &|name| body.property(name));
         let nodes = fields.nodes((!block.is_versioned).then_some(body), block.is_versioned);
         let older = loader.older_levels(body, &nodes)?;
         if !older.is_empty() {
@@ -190,7 +190,7 @@ impl Document for TextDocument<'_> {
     }
 
     fn given(&self, object: usize) -> Result<Vec<String>> {
-        let fields = Fields::gather(&self.blocks[object].fields);
+        let fields = Fields::gather(&self.blocks[object].fields, &|_| None);
         Ok(fields.0.iter().map(|field| field.name.to_owned()).collect())
     }
 

@@ -14,10 +14,11 @@ use super::syntax::{self, expected};
 use super::{guid, localized, native, number, verbatim, wrapping};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Package;
+use crate::name::lookup;
 use crate::reflect::{Enum, Kind, Property, Struct, Type, UClass, ValueMut, View, ViewMut};
 use crate::serial::NoteKind;
 use crate::serial::loader::{Fitted, Found, Loader};
-use crate::serial::node::{Node, Saved, excerpt, key};
+use crate::serial::node::{self, Node, Saved, excerpt, key};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Unread<'a> {
@@ -310,11 +311,11 @@ impl<'h> Loader<'h> {
         text: &str,
         body: &'static Struct,
         path: Option<&str>,
-        mut into: ValueMut<'_>,
+        into: ValueMut<'_>,
     ) -> Fitted {
         let Some(inner) = syntax::group(text) else { return self.bare_record(text, body, into) };
         let items = self.items(inner)?;
-        let fields = Fields::of_items(&items, body.properties());
+        let fields = Fields::of_items(&items, body.properties(), &|name| body.property(name));
         // What was an `Option` of it. A tuple struct would take that for its first field.
         if let ([only], None) = (&items[..], path)
             && only.starts_with('(')
@@ -336,15 +337,26 @@ impl<'h> Loader<'h> {
         };
         let mut nodes = fields.nodes((!self.text.is_saved).then_some(body), self.text.is_saved);
         nodes.extend(path.map(|path| (key::TYPE.into(), Node::Str(path.into()))));
+        self.known_record(nodes, body, &|| text.into(), into)
+    }
+
+    /// Stores the fields of a `body`, and refuses them if it has none. `text` shows them.
+    pub(super) fn known_record(
+        &mut self,
+        nodes: node::Fields<'_>,
+        body: &'static Struct,
+        text: &dyn Fn() -> String,
+        into: ValueMut<'_>,
+    ) -> Fitted {
         let record = Node::Record(nodes);
         let Node::Record(nodes) = &record else { unreachable!("it was just made one") };
-        if !self.assign(&record, into.reborrow())? {
+        if !self.assign(&record, into)? {
             return Ok(false);
         }
         // A `migrate` hook may have read what no property takes.
         let fits = self.has_known_field(nodes, body.ty(), body.properties())?
             || !self.older_levels(body, nodes)?.is_empty();
-        if fits { Ok(true) } else { self.no_field_matches(text, body.ty(), body.properties()) }
+        if fits { Ok(true) } else { self.no_field_matches(&text(), body.ty(), body.properties()) }
     }
 
     /// Whether `saved` is a value of `owner` at all. A save may have outlived every field.
@@ -424,7 +436,7 @@ impl<'h> Loader<'h> {
     }
 
     /// `Name`, `EType::Name`, a display name, `Name(1,2)` or `Name(A=1)`.
-    fn enumeration(&mut self, text: &str, body: &'static Enum, mut into: ValueMut<'_>) -> Fitted {
+    fn enumeration(&mut self, text: &str, body: &'static Enum, into: ValueMut<'_>) -> Fitted {
         let whole = syntax::string(text);
         let shown = |name: &str| {
             body.variants().iter().find(|it| it.display_name().eq_ignore_ascii_case(name))
@@ -438,7 +450,8 @@ impl<'h> Loader<'h> {
             shown(name).map_or(name, |it| it.name())
         };
         let items = call.map_or(Ok(Vec::new()), |(_, inner)| self.items(inner))?;
-        let named = Fields::of_items(&items, &[]);
+        let find = |field: &str| lookup::find(body.variant(name)?.fields().iter(), field);
+        let named = Fields::of_items(&items, &[], &find);
         let node = match (&items[..], &named) {
             ([], _) => name.parse().map_or(Node::Str(name.into()), Node::Int),
             (_, Ok(fields)) => {
@@ -447,14 +460,26 @@ impl<'h> Loader<'h> {
             ([only], _) => Node::single(name, literal(only)),
             _ => Node::single(name, Node::List(items.iter().copied().map(literal).collect())),
         };
-        let fitted = self.assign(&node, into.reborrow())?;
+        self.known_variant(&node, body, &|| text.into(), into)
+    }
+
+    /// As [`known_record`](Self::known_record), for a variant and its fields.
+    pub(super) fn known_variant(
+        &mut self,
+        node: &Node<'_>,
+        body: &'static Enum,
+        text: &dyn Fn() -> String,
+        mut into: ValueMut<'_>,
+    ) -> Fitted {
+        let fitted = self.assign(node, into.reborrow())?;
         if fitted
-            && let Some(Node::Record(saved)) = node.field(name)
+            && let Node::Record(outer) = node
+            && let [(_, Node::Record(saved))] = &outer[..]
             && let View::Enum(value) = into.as_ref().view()
             && let fields = value.variant().fields()
             && !self.has_known_field(saved, body.ty(), fields)?
         {
-            return self.no_field_matches(text, body.ty(), fields);
+            return self.no_field_matches(&text(), body.ty(), fields);
         }
         Ok(fitted)
     }

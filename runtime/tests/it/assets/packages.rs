@@ -235,3 +235,19 @@ fn a_file_that_is_gone_has_nothing_to_lose() {
     std::fs::remove_file(content.path().join("A.uobj")).unwrap();
     heap.save_package(package).unwrap();
 }
+
+#[test]
+fn a_package_that_was_moved_back_loads_by_each_of_its_names() {
+    let content = library();
+    for ring in [&["/Game/A", "/Game/X"][..], &["/Game/A", "/Game/X", "/Game/Y"]] {
+        for name in ring {
+            let mut heap = mounted(&content);
+            for (old, new) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                heap.redirects_mut().add_package(old, new);
+            }
+            heap.load_package(name).unwrap();
+            let tome = heap.find::<Tome>("/Game/A.Tome").unwrap();
+            assert_eq!((heap[tome].pages, heap[heap[tome].cites].cites), (1, tome));
+        }
+    }
+}

@@ -4,6 +4,7 @@
 mod collector;
 mod commands;
 mod entities;
+mod hidden_state;
 mod model;
 mod observers;
 mod processors;

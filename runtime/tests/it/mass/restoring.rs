@@ -56,7 +56,7 @@ fn a_restore_replaces_the_handles_of_its_own_manager_in_the_objects_that_it_reac
         let map = mass.restore(&mut heap, snapshots.remove(0)).unwrap();
         assert!(!heap[mass].contains(heap[shelf].guest));
         other.restore(&mut heap, snapshots.remove(0)).unwrap();
-        map.remap(&mut heap[toy].owner);
+        map.remap(&mut heap[toy].owner).unwrap();
         assert_eq!(heap[mass].get(heap[toy].owner), Some(&Spot { x: 7 }));
         assert_eq!(heap[other].get(heap[shelf].guest), Some(&Spot { x: 8 }));
     }

@@ -109,7 +109,7 @@ fn a_snapshot_is_saved_inside_any_object() {
     let game = heap.load::<VillageGame>(&bytes).unwrap().root;
     let snapshot = std::mem::take(&mut heap[game].entities);
     let map = mass.restore(&mut heap, snapshot).unwrap();
-    map.remap(&mut heap[game].hero);
+    map.remap(&mut heap[game].hero).unwrap();
     assert_eq!(heap[mass].get(heap[game].hero), Some(&Holding { toy: heap[game].toy }));
 }
 

@@ -7,6 +7,7 @@ mod config_saving;
 mod deltas;
 mod encodings;
 mod literals;
+mod misreads;
 mod objects;
 mod refusals;
 mod round_trips;
