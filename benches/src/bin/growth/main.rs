@@ -3,6 +3,8 @@
 //! `growth` runs every case, and `growth WORD` those whose name has that word. A case states how
 //! many units of work its job has, so its cost for one unit should not depend on the size.
 
+#![expect(clippy::unit_arg, reason = "a case returns what its call gives, which may be nothing")]
+
 mod blueprints;
 mod edits;
 mod files;
