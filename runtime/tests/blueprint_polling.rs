@@ -2,37 +2,12 @@
 //! global, so this has a program of its own.
 
 #![cfg(feature = "blueprint")]
-#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+mod counting;
 
+use counting::KEPT;
 use uobject::blueprint::{Blueprint, TypeDef};
 use uobject::prelude::*;
-
-thread_local! {
-    static KEPT: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        KEPT.set(KEPT.get() + layout.size().cast_signed());
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, at: *mut u8, layout: Layout) {
-        KEPT.set(KEPT.get() - layout.size().cast_signed());
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(at, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// The bytes that twenty more polls keep.
 fn kept_by(poll: impl Fn()) -> isize {

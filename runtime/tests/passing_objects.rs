@@ -1,36 +1,10 @@
 //! Objects that come and go keep no memory, though no two have the same name. The table of names
 //! is global, so this has a program of its own.
 
-#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
+mod counting;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
+use counting::KEPT;
 use uobject::prelude::*;
-
-thread_local! {
-    static KEPT: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        KEPT.set(KEPT.get() + layout.size().cast_signed());
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, at: *mut u8, layout: Layout) {
-        KEPT.set(KEPT.get() - layout.size().cast_signed());
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(at, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// Spawns, finds and destroys 4,000 actors, and calls `save` while each hundred is alive.
 fn assert_flat(heap: &mut Heap, world: ObjectPtr<World>, save: impl Fn(&mut Heap)) {
