@@ -96,6 +96,8 @@ fn a_kill_at_each_step_leaves_all_old_or_all_new() {
         let mut child = Command::new(env::current_exe().unwrap());
         child.arg("a_kill_at_each_step_leaves_all_old_or_all_new").current_dir(project);
         child.env("UOBJECT_TEST_STEPS", steps.to_string());
+        // A child that is killed frees nothing, which the address sanitizer would call a leak.
+        child.env("ASAN_OPTIONS", "detect_leaks=0");
         let output =
             child.envs(recovers.then_some(("UOBJECT_TEST_RECOVER", "1"))).output().unwrap();
         assert!(matches!(output.status.code(), Some(0 | KILLED)), "{output:?}");
