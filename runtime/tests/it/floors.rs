@@ -16,11 +16,11 @@ const FLOORS: &[&[&str]] = &[
 ];
 
 /// These only gather the others.
-const ROOF: &[&str] = &["lib", "prelude", "attributes", "private", "manual"];
+const ROOF: &[&str] = &["lib", "prelude", "attributes", "private"];
 
 /// Each file of the library, with its top-level module and its code without comments.
 fn sources() -> Vec<(PathBuf, String, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("core/src");
     let (mut pending, mut files) = (vec![root.clone()], Vec::new());
     while let Some(path) = pending.pop() {
         if path.is_dir() {

@@ -73,7 +73,7 @@ pub use flags::{ClassFlags, PropertyFlags};
 #[doc(hidden)]
 pub use foreign::SerdeAdapter;
 pub use handle::{ObjectId, ObjectPtr, WeakObjectPtr};
-pub(crate) use identity::crate_of;
+pub(crate) use identity::{BUILT_IN, crate_of};
 pub use instanced::{AnyStruct, InstancedStruct, StructBase};
 pub use interface::{Interface, InterfacePtr, UInterface};
 pub use list::{ArrayType, ListType};

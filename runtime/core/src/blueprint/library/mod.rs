@@ -380,7 +380,7 @@ pub(super) fn check(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
 mod tests {
     #[test]
     fn the_manual_lists_every_function_with_its_pins() {
-        let manual = include_str!("../../../../docs/blueprints.md");
+        let manual = include_str!("../../../../../docs/blueprints.md");
         for row in super::all_rows() {
             let (shelf, short) = row.name.split_once('.').unwrap();
             let line = manual.lines().find(|line| {

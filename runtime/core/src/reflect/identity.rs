@@ -13,12 +13,19 @@ pub(crate) struct Identity {
     pub(super) location: Option<&'static Location<'static>>,
 }
 
+/// The name by which files and users know all the crates of this library.
+pub(crate) const BUILT_IN: &str = "uobject";
+
 /// The crate that a Rust module path starts with.
 pub(crate) fn crate_of(module_path: &str) -> &str {
     // Rustdoc merges a crate's examples into one, with a module for each. They are written as
     // separate programs, so their names must not clash.
     let mut parts = module_path.split("::");
-    parts.find(|part| !part.starts_with("doctest_bundle_")).unwrap_or(module_path)
+    match parts.find(|part| !part.starts_with("doctest_bundle_")).unwrap_or(module_path) {
+        // A type keeps its saved path when it moves from one of these to another.
+        "uobject_core" | "uobject_blueprint" | "uobject_mass" => BUILT_IN,
+        name => name,
+    }
 }
 
 impl Identity {
@@ -32,7 +39,7 @@ impl Identity {
     }
 
     pub(super) fn is_built_in(&self) -> bool {
-        crate_of(self.home) == env!("CARGO_CRATE_NAME")
+        crate_of(self.home) == BUILT_IN
     }
 }
 

@@ -133,7 +133,7 @@ impl Registry {
             found = lookup::candidates(self.static_functions().into_iter(), name);
         }
         // A user's function hides one of this crate's, so that adding one here breaks nobody.
-        let is_users = |function: &&Function| function.crate_name() != env!("CARGO_CRATE_NAME");
+        let is_users = |function: &&Function| function.crate_name() != crate::reflect::BUILT_IN;
         if found.iter().any(is_users) {
             found.retain(is_users);
         }

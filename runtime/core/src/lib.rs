@@ -1,0 +1,43 @@
+//! The core of `uobject`: reflection, the heap, the collector, calls, worlds, saving, assets and
+//! editing. Programs depend on `uobject`, which exports all of this.
+
+// Lower floors hold parts that only these two features call. Unused code is found with both on.
+#![cfg_attr(not(all(feature = "blueprint", feature = "mass")), allow(dead_code, unused_imports))]
+
+// The macros name this crate by its path, also when it uses them itself.
+extern crate self as uobject;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+pub mod asset;
+mod attributes;
+#[cfg(feature = "blueprint")]
+pub mod blueprint;
+pub mod call;
+mod compact;
+pub mod edit;
+mod error;
+mod gc;
+mod heap;
+#[cfg(feature = "mass")]
+pub mod mass;
+mod name;
+pub mod prelude;
+pub mod reflect;
+pub mod serial;
+mod store;
+pub mod world;
+
+pub use error::{Error, ErrorKind, Position, Result};
+pub use gc::{ClassCount, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
+pub use heap::{DataAssetMethods, PackageMethods};
+pub use heap::{DisjointHandles, Objects};
+#[doc(hidden)]
+pub use heap::{HookEntry, HooksOf};
+#[doc(hidden)]
+pub use inventory::submit as __submit;
+pub use name::Name;
+pub use prelude::*;
+pub use serial::text::{from_text, to_text};
+pub use serial::values::{from_bytes, from_json, to_bytes, to_json};
