@@ -78,8 +78,9 @@ impl Collector {
         }
     }
 
+    /// As [`add`](Self::add), for a handle with no type.
     #[inline]
-    pub(crate) fn add_id(&mut self, id: ObjectId) {
+    pub fn add_id(&mut self, id: ObjectId) {
         self.strong.push(id);
     }
 

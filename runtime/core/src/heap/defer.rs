@@ -55,9 +55,22 @@ impl Heap {
     /// Runs code during which no collection may happen, because locals hold handles.
     ///
     /// One that is asked for meanwhile waits for [`Self::run_deferred_collection`], or failing that
-    /// for the next call of the collector.
+    /// for the next call of the collector. Calls may nest. Hooks and reflected calls already run this way.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// let mut heap = Heap::new();
+    /// let (result, scratch) = heap.defer_collection(|heap| {
+    ///     let made = (heap.add(Object::default()), heap.add(Object::default()));
+    ///     assert!(heap.collect().deferred);
+    ///     made
+    /// });
+    /// heap.run_deferred_collection(|roots| roots.add(result));
+    /// assert!(heap.is_valid(result) && !heap.is_valid(scratch));
+    /// ```
     #[inline]
-    pub(crate) fn defer_collection<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn defer_collection<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
         struct Scope<'a>(&'a mut Heap);
 
         impl Drop for Scope<'_> {
@@ -75,8 +88,12 @@ impl Heap {
 
     /// Runs the collection that was asked for, if any was and nothing defers it any more. `keep`
     /// reports what the caller is about to return.
+    ///
+    /// # Panics
+    ///
+    /// As [`collect`](Self::collect) does.
     #[inline]
-    pub(crate) fn run_deferred_collection(&mut self, mut keep: impl FnMut(&mut Collector)) {
+    pub fn run_deferred_collection(&mut self, mut keep: impl FnMut(&mut Collector)) {
         if self.schedule.deferred.is_some() && !self.schedule.is_deferring() {
             self.run_collector(Effort::Paced, &mut keep);
         }

@@ -1,16 +1,39 @@
-//! Room in the heap for the state of upper floors.
+//! State that other systems attach to a heap.
 
 use std::any::{Any, TypeId};
 
 use super::Heap;
 use crate::gc::{Collector, Root};
 
-/// State of which each heap has at most one, made on first use.
-pub(crate) trait Extension: Default + Send + Sync + 'static {
-    /// What `why_alive` calls it, after "the runtime's".
-    const NAME: &'static str;
+/// State that is attached to a heap. Each heap has at most one value of the type, made on first use.
+///
+/// ```
+/// use uobject::Extension;
+/// use uobject::prelude::*;
+///
+/// #[derive(Default)]
+/// struct Selection(Vec<ObjectPtr<Object>>);
+///
+/// impl Extension for Selection {
+///     const NAME: &'static str = "selection";
+///
+///     fn add_roots(&self, collector: &mut Collector) {
+///         collector.extend(&self.0);
+///     }
+/// }
+///
+/// let mut heap = Heap::new();
+/// let object = heap.add(Object::default());
+/// heap.extension_mut::<Selection>().0.push(object);
+/// heap.collect();
+/// assert!(heap.why_alive(object).unwrap().to_string().contains("selection"));
+/// ```
+pub trait Extension: Default + Send + Sync + 'static {
+    /// What [`Heap::why_alive`] calls its roots.
+    const NAME: &'static str = "extension";
 
-    /// Reports the objects that it keeps alive. This runs at the start and the end of marking.
+    /// Reports the objects that it keeps alive. This runs at the start and the end of marking, so the
+    /// state needs no write barrier.
     fn add_roots(&self, _collector: &mut Collector) {}
 
     /// Reports the roots that it would have after [`Self::cycle_starting`], for `why_alive`.
@@ -75,13 +98,16 @@ impl Extensions {
 }
 
 impl Heap {
+    /// This heap's `E`, or `None` before the first [`extension_mut`](Self::extension_mut).
     #[inline]
-    pub(crate) fn extension<E: Extension>(&self) -> Option<&E> {
+    #[must_use]
+    pub fn extension<E: Extension>(&self) -> Option<&E> {
         self.extensions.0[self.extensions.position::<E>()?].state.downcast_ref()
     }
 
+    /// This heap's `E`, which starts as its default.
     #[inline]
-    pub(crate) fn extension_mut<E: Extension>(&mut self) -> &mut E {
+    pub fn extension_mut<E: Extension>(&mut self) -> &mut E {
         let position =
             self.extensions.position::<E>().unwrap_or_else(|| self.extensions.add::<E>());
         self.extensions.0[position].state.downcast_mut().expect("a slot holds the type of its id")
@@ -89,9 +115,9 @@ impl Heap {
 
     /// Lends the state out together with the heap, and puts it back even after a panic.
     ///
-    /// Meanwhile the slot holds a default, whose changes are lost, and collection is deferred, since
-    /// the state cannot report its roots.
-    pub(crate) fn with_extension<E: Extension, R>(
+    /// Meanwhile the heap holds a default `E`, whose changes are lost. Collection is
+    /// [deferred](Self::defer_collection), since the state cannot report its roots.
+    pub fn with_extension<E: Extension, R>(
         &mut self,
         run: impl FnOnce(&mut E, &mut Self) -> R,
     ) -> R {

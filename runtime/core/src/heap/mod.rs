@@ -39,7 +39,7 @@ pub use access::{DisjointHandles, Objects};
 pub use change::{ChangeCause, PropertyChange};
 pub use create::NewObject;
 pub(crate) use create::check_is_instantiable;
-pub(crate) use extension::Extension;
+pub use extension::Extension;
 pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
