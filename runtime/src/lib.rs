@@ -40,3 +40,11 @@ mod manual;
 
 #[doc(inline)]
 pub use uobject_core::*;
+
+/// The macros, traits and types that most programs need: `use uobject::prelude::*;`.
+///
+/// `Result` and `Error` are left out, so that they never hide a program's own.
+pub mod prelude {
+    #[doc(inline)]
+    pub use uobject_core::prelude::*;
+}

@@ -37,7 +37,7 @@ pub use heap::{DisjointHandles, Extension, Objects};
 pub use heap::{HookEntry, HooksOf};
 #[doc(hidden)]
 pub use inventory::submit as __submit;
-pub use name::Name;
+pub use name::{Name, lookup};
 pub use prelude::*;
 pub use serial::text::{from_text, to_text};
 pub use serial::values::{from_bytes, from_json, to_bytes, to_json};

@@ -1,4 +1,11 @@
 //! Forgiving look-up of names that come from text, and suggestions when it fails.
+//!
+//! ```
+//! use uobject::lookup;
+//!
+//! assert!(lookup::loosely_equal("MaxHealth", "max_health"));
+//! assert_eq!(lookup::suggest("helth", ["health", "speed"]), "; did you mean `health`?");
+//! ```
 
 use crate::Error;
 use crate::compact::SharedSort;
@@ -36,7 +43,8 @@ pub(super) fn squeeze(text: &str) -> impl Iterator<Item = char> + '_ {
 }
 
 /// Whether two names are equal when case and underscores are ignored.
-pub(crate) fn loosely_equal(a: &str, b: &str) -> bool {
+#[must_use]
+pub fn loosely_equal(a: &str, b: &str) -> bool {
     squeeze(a).eq(squeeze(b))
 }
 
@@ -98,7 +106,8 @@ pub(crate) fn find<T: Named>(items: impl Iterator<Item = T> + Clone, text: &str)
 }
 
 /// Up to three of `names` that resemble `text`, the nearest first.
-pub(crate) fn nearest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+#[must_use]
+pub fn nearest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     nearest_among(text, &mut names.into_iter())
 }
 
@@ -119,7 +128,8 @@ fn nearest_among<'a>(text: &str, names: &mut dyn Iterator<Item = &'a str>) -> Ve
 }
 
 /// The end of a "no such thing" message: `; did you mean ..?`, or else the choices if they are few.
-pub(crate) fn suggest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+#[must_use]
+pub fn suggest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     suggest_among(text, &mut names.into_iter())
 }
 

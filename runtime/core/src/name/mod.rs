@@ -1,7 +1,7 @@
 //! Interned names, and the ways of looking things up by name.
 
 mod interner;
-pub(crate) mod lookup;
+pub mod lookup;
 pub(crate) mod loose;
 mod table;
 
