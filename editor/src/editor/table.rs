@@ -11,7 +11,7 @@ use super::Command;
 use crate::DetailsPanel;
 use crate::controls::Controls;
 use crate::icons::{ICON_SIZE, Icon};
-use crate::panel::{Place, element_menu};
+use crate::panel::{ElementPosition, element_menu};
 use crate::requests::Action;
 use crate::shown::Shown;
 
@@ -230,7 +230,8 @@ impl Grid<'_> {
         let mut margin = self.cell(ui, (&label, "margin"), rect, 0.0, MARGIN_WIDTH);
         let menu = Icon::Menu.button(&mut margin, &format!("Actions for row {label}"));
         Popup::menu(&menu).show(|ui| {
-            let place = Place { list: self.id, container: self.table, index, len: self.len };
+            let place =
+                ElementPosition { list: self.id, container: self.table, index, len: self.len };
             for (text, action) in [("Copy", Action::Copy), ("Paste", Action::Paste)] {
                 if ui.button(text).clicked() {
                     self.panel.requests.push(self.id, &entry, action);

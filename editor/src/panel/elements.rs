@@ -8,8 +8,8 @@ use uobject::edit::Field;
 use uobject::prelude::*;
 use uobject::reflect::Kind;
 
-use super::row::{LONG, Place, ROW_HEIGHT};
-use super::tree::Tree;
+use super::row::ROW_HEIGHT;
+use super::tree::{ElementPosition, LONG, Tree};
 use crate::shown::Shown;
 
 /// How long the keys of a long map are trusted, in seconds. Code outside the panel may change them.
@@ -87,7 +87,7 @@ impl Tree<'_> {
                 return ui.ctx().request_repaint();
             };
             let Some(key) = container.below(tree.heap, key) else { return };
-            let place = Place { list, container, index, len: keys.len() };
+            let place = ElementPosition { list, container, index, len: keys.len() };
             if matches!(field.ty().kind(), Kind::Set(_)) {
                 return tree.element(ui, place, &key, None);
             }

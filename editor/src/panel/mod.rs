@@ -12,7 +12,8 @@ use uobject::edit::Field;
 use uobject::prelude::*;
 
 pub(crate) use self::elements::KeyCache;
-pub(crate) use self::row::{Place, element_menu};
+pub(crate) use self::row::element_menu;
+pub(crate) use self::tree::ElementPosition;
 use self::tree::Tree;
 use crate::controls::CustomControls;
 use crate::requests::{DetailsResponse, Requests};

@@ -8,53 +8,17 @@ use uobject::edit::{Access, Field};
 use uobject::prelude::*;
 use uobject::reflect::Kind;
 
-use super::tree::Tree;
+use super::tree::{ElementPosition, Row, Tree};
 use crate::controls::{Controls, name_of};
 use crate::icons::{ICON_SIZE, Icon};
 use crate::requests::{Action, pasted_text};
 use crate::shown::Shown;
 
 pub(super) const ROW_HEIGHT: f32 = 26.0;
-/// Of a container with more elements than this, only those on screen are drawn.
-pub(super) const LONG: usize = 50;
 const INDENT: f32 = 14.0;
 const PADDING: f32 = (ROW_HEIGHT - ICON_SIZE) / 2.0;
 /// Room for a floating scroll bar.
 const GUTTER: f32 = 10.0;
-
-/// Where an element is in its container.
-pub(crate) struct Place<'a> {
-    pub(crate) list: Id,
-    pub(crate) container: &'a Shown,
-    pub(crate) index: usize,
-    pub(crate) len: usize,
-}
-
-impl Place<'_> {
-    pub(super) fn is_long(&self) -> bool {
-        self.len > LONG
-    }
-}
-
-pub(super) struct Row<'a> {
-    pub(super) id: Id,
-    pub(super) shown: &'a Shown,
-    /// The key of a map's entry, which is edited where other rows have their name.
-    pub(super) key: Option<&'a Shown>,
-    pub(super) place: Option<Place<'a>>,
-    /// `None` if there is nothing below it.
-    pub(super) is_open: Option<bool>,
-}
-
-impl<'a> Row<'a> {
-    pub(super) fn new(id: Id, shown: &'a Shown) -> Self {
-        Self { id, shown, key: None, place: None, is_open: None }
-    }
-
-    fn is_in_set(&self) -> bool {
-        self.place.as_ref().is_some_and(|it| matches!(it.container.first.ty().kind(), Kind::Set(_)))
-    }
-}
 
 impl Tree<'_> {
     fn indent(&self) -> f32 {
@@ -261,7 +225,7 @@ impl Tree<'_> {
 /// The items that add, remove and move an element. Returns an edit, with the field that it is for.
 pub(crate) fn element_menu<'a>(
     ui: &mut Ui,
-    place: &Place<'a>,
+    place: &ElementPosition<'a>,
     element: &'a Shown,
 ) -> Option<(&'a Shown, Edit)> {
     let (container, index, mut chosen) = (place.container, place.index, None);

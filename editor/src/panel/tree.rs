@@ -6,7 +6,6 @@ use uobject::prelude::*;
 use uobject::reflect::Kind;
 
 use super::DetailsPanel;
-use super::row::{Place, Row};
 use super::search::Search;
 use crate::controls::components;
 use crate::icons::Icon;
@@ -15,6 +14,42 @@ use crate::shown::Shown;
 
 /// Containers with more elements than this start folded.
 const FEW: usize = 8;
+/// Of a container with more elements than this, only those on screen are drawn.
+pub(super) const LONG: usize = 50;
+
+/// Where an element is in its container.
+pub(crate) struct ElementPosition<'a> {
+    pub(crate) list: Id,
+    pub(crate) container: &'a Shown,
+    pub(crate) index: usize,
+    pub(crate) len: usize,
+}
+
+impl ElementPosition<'_> {
+    pub(super) fn is_long(&self) -> bool {
+        self.len > LONG
+    }
+}
+
+pub(super) struct Row<'a> {
+    pub(super) id: Id,
+    pub(super) shown: &'a Shown,
+    /// The key of a map's entry, which is edited where other rows have their name.
+    pub(super) key: Option<&'a Shown>,
+    pub(super) place: Option<ElementPosition<'a>>,
+    /// `None` if there is nothing below it.
+    pub(super) is_open: Option<bool>,
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn new(id: Id, shown: &'a Shown) -> Self {
+        Self { id, shown, key: None, place: None, is_open: None }
+    }
+
+    pub(super) fn is_in_set(&self) -> bool {
+        self.place.as_ref().is_some_and(|it| matches!(it.container.first.ty().kind(), Kind::Set(_)))
+    }
+}
 
 /// One frame's walk.
 pub(super) struct Tree<'a> {
@@ -246,7 +281,7 @@ impl<'a> Tree<'a> {
                 let Some(element) = element.and_then(|it| body.below(tree.heap, it)) else {
                     return;
                 };
-                let place = Place { list: id, container: body, index, len };
+                let place = ElementPosition { list: id, container: body, index, len };
                 tree.element(ui, place, &element, None);
             }),
             (None, _) => {
@@ -259,7 +294,7 @@ impl<'a> Tree<'a> {
     pub(super) fn element(
         &mut self,
         ui: &mut Ui,
-        place: Place<'_>,
+        place: ElementPosition<'_>,
         shown: &Shown,
         key: Option<&Shown>,
     ) {
