@@ -76,7 +76,8 @@ pub enum Position {
 
 impl Position {
     /// The line and column of the byte at `offset` in `text`.
-    pub(crate) fn in_text(text: &[u8], offset: usize) -> Self {
+    #[must_use]
+    pub fn in_text(text: &[u8], offset: usize) -> Self {
         let before = &text[..offset.min(text.len())];
         let start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
         Self::Text {

@@ -94,8 +94,12 @@ pub(super) trait Observer {
 
 impl Observer for () {}
 
-/// Reads a file, unless it is larger than `limits` allow.
-pub(crate) fn read(path: &Path, limits: Limits) -> Result<Vec<u8>> {
+/// Reads a file.
+///
+/// # Errors
+///
+/// With the file's path, if it cannot be read or is larger than `limits` allow.
+pub fn read(path: &Path, limits: Limits) -> Result<Vec<u8>> {
     read_observed(path, limits, &()).map(|(bytes, _)| bytes)
 }
 

@@ -18,7 +18,7 @@ mod table;
 mod transaction;
 
 pub use config::{Config, ConfigLayer};
-pub use file::write_file;
+pub use file::{read as read_file, write_file};
 pub use mount::PACKAGE_EXTENSION;
 pub use request::LoadRequest;
 pub use table::{

@@ -1,12 +1,14 @@
 //! The registry as JSON, for tools outside the program.
 
-use serde_json::{Map, Value as Json, json};
+use std::collections::BTreeMap;
 
 use super::{Direction, Function, Param};
+use crate::ValueRef;
 use crate::reflect::{Class, Enum, Interface, Meta, MetaValue, Property, Registry, Struct};
+use crate::serial::json::{Json, Shape};
 
 /// Raised only when a key changes its meaning or goes away.
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 impl Registry {
     /// Describes every class, struct, enum, interface and free function as JSON.
@@ -15,84 +17,91 @@ impl Registry {
     /// its parent by path. The keys are listed in the manual's page on calls.
     #[must_use]
     pub fn to_json(&self) -> String {
-        let all = json!({
-            "version": VERSION,
-            "classes": self.classes().map(class).collect::<Json>(),
-            "structs": self.structs().map(structure).collect::<Json>(),
-            "enums": self.enums().map(enumeration).collect::<Json>(),
-            "interfaces": self.interfaces().map(interface).collect::<Json>(),
-            "functions": self.functions().map(function).collect::<Json>(),
-        });
-        format!("{all:#}\n")
+        let all = record([
+            ("version", VERSION.into()),
+            ("classes", self.classes().map(class).collect()),
+            ("structs", self.structs().map(struct_fields).map(record).collect()),
+            ("enums", self.enums().map(enumeration).collect()),
+            ("interfaces", self.interfaces().map(interface).collect()),
+            ("functions", self.functions().map(function).collect()),
+        ]);
+        // A tab in a string is escaped, so each one here is indentation.
+        format!("{all:#}\n").replace('\t', "  ")
     }
+}
+
+/// A record with its keys in alphabetical order.
+fn record<'k>(fields: impl IntoIterator<Item = (&'k str, Json)>) -> Json {
+    Json::record(BTreeMap::from_iter(fields))
 }
 
 fn class(class: &'static Class) -> Json {
     let own = class.functions().iter().copied().filter(|it| it.owner == Some(class));
-    let mut described = structure(class);
-    described["interfaces"] = class.interfaces().iter().map(|it| it.path()).collect();
-    described["functions"] = own.map(function).collect();
-    described
+    let members = [
+        ("interfaces", class.interfaces().iter().map(|it| it.path()).collect()),
+        ("functions", own.map(function).collect()),
+    ];
+    record(struct_fields(class).into_iter().chain(members))
 }
 
-fn structure(body: &'static Struct) -> Json {
-    json!({
-        "name": body.name(),
-        "path": body.path(),
-        "parent": body.parent().map(Struct::path),
-        "flags": flags(&body.flags()),
-        "meta": meta(body.meta()),
-        "properties": body.own_properties().iter().map(property).collect::<Json>(),
-    })
+fn struct_fields(body: &'static Struct) -> [(&'static str, Json); 6] {
+    [
+        ("name", body.name().into()),
+        ("path", body.path().into()),
+        ("parent", body.parent().map(Struct::path).into()),
+        ("flags", flags(&body.flags())),
+        ("meta", meta(body.meta())),
+        ("properties", body.own_properties().iter().map(property).collect()),
+    ]
 }
 
 fn enumeration(body: &'static Enum) -> Json {
     let variants = body.variants().iter().map(|variant| {
-        json!({
-            "name": variant.name(),
-            "value": integer(variant.discriminant()),
-            "meta": meta(variant.meta()),
-            "fields": variant.fields().iter().map(property).collect::<Json>(),
-        })
+        record([
+            ("name", variant.name().into()),
+            ("value", integer(variant.discriminant())),
+            ("meta", meta(variant.meta())),
+            ("fields", variant.fields().iter().map(property).collect()),
+        ])
     });
-    json!({
-        "name": body.name(),
-        "path": body.path(),
-        "meta": meta(body.meta()),
-        "variants": variants.collect::<Json>(),
-    })
+    record([
+        ("name", body.name().into()),
+        ("path", body.path().into()),
+        ("meta", meta(body.meta())),
+        ("variants", variants.collect()),
+    ])
 }
 
 fn interface(interface: &'static Interface) -> Json {
-    json!({
-        "name": interface.name(),
-        "path": interface.path(),
-        "parent": interface.parent().map(Interface::path),
-        "meta": meta(interface.meta()),
-        "functions": interface.functions().iter().copied().map(function).collect::<Json>(),
-    })
+    record([
+        ("name", interface.name().into()),
+        ("path", interface.path().into()),
+        ("parent", interface.parent().map(Interface::path).into()),
+        ("meta", meta(interface.meta())),
+        ("functions", interface.functions().iter().copied().map(function).collect()),
+    ])
 }
 
 fn property(property: &Property) -> Json {
-    json!({
-        "name": property.name(),
-        "type": property.ty().to_string(),
-        "flags": flags(&property.flags()),
-        "meta": meta(property.meta()),
-    })
+    record([
+        ("name", property.name().into()),
+        ("type", property.ty().to_string().into()),
+        ("flags", flags(&property.flags())),
+        ("meta", meta(property.meta())),
+    ])
 }
 
 fn function(function: &Function) -> Json {
-    json!({
-        "name": function.name,
-        "path": function.path(),
-        "overrides": function.overrides.map(Function::path),
-        "flags": flags(&function.flags),
-        "meta": meta(function.meta),
-        "params": function.params.iter().map(param).collect::<Json>(),
-        "returns": function.returns().map(ToString::to_string),
-        "world_context": function.world_context().map(Param::name),
-    })
+    record([
+        ("name", function.name.into()),
+        ("path", function.path().into()),
+        ("overrides", function.overrides.map(Function::path).into()),
+        ("flags", flags(&function.flags)),
+        ("meta", meta(function.meta)),
+        ("params", function.params.iter().map(param).collect()),
+        ("returns", function.returns().map(ToString::to_string).into()),
+        ("world_context", function.world_context().map(Param::name).into()),
+    ])
 }
 
 fn param(param: &Param) -> Json {
@@ -101,13 +110,13 @@ fn param(param: &Param) -> Json {
         Direction::Out => "out",
         Direction::InOut => "in_out",
     };
-    json!({
-        "name": param.name,
-        "type": param.ty.to_string(),
-        "direction": direction,
-        "default": param.default_value().map(|value| format!("{value:?}")),
-        "meta": meta(param.meta),
-    })
+    record([
+        ("name", param.name.into()),
+        ("type", param.ty.to_string().into()),
+        ("direction", direction.into()),
+        ("default", param.default_value().map(|value| format!("{value:?}")).into()),
+        ("meta", meta(param.meta)),
+    ])
 }
 
 fn flags(flags: &impl bitflags::Flags) -> Json {
@@ -115,17 +124,10 @@ fn flags(flags: &impl bitflags::Flags) -> Json {
 }
 
 fn meta(meta: Meta) -> Json {
-    let mut keys = Map::new();
-    for (key, value) in meta.iter() {
-        let is_repeated = meta.iter().filter(|(other, _)| *other == key).count() > 1;
-        let value = if is_repeated {
-            meta.values(key).map(meta_value).collect()
-        } else {
-            meta_value(value)
-        };
-        keys.insert(key.to_owned(), value);
-    }
-    keys.into()
+    record(meta.iter().map(|(key, value)| match meta.values(key).count() {
+        1 => (key, meta_value(value)),
+        _ => (key, meta.values(key).map(meta_value).collect()),
+    }))
 }
 
 fn meta_value(value: MetaValue) -> Json {
@@ -133,7 +135,8 @@ fn meta_value(value: MetaValue) -> Json {
         MetaValue::Flag => true.into(),
         MetaValue::Bool(value) => value.into(),
         MetaValue::Int(value) => integer(value),
-        MetaValue::Float(value) => value.into(),
+        MetaValue::Float(value) if !value.is_finite() => Shape::Null.into(),
+        MetaValue::Float(value) => Json::of(ValueRef::new(&value)).ok().into(),
         MetaValue::List(values) => values.iter().copied().map(meta_value).collect(),
         MetaValue::Group(group) => meta(group),
         MetaValue::Text(_) | MetaValue::Type(_) => value.to_string().into(),
@@ -142,5 +145,6 @@ fn meta_value(value: MetaValue) -> Json {
 
 /// One that no JSON number holds is a string of its digits.
 fn integer(value: i128) -> Json {
-    serde_json::Number::from_i128(value).map_or_else(|| value.to_string().into(), Json::Number)
+    let fits = (i64::MIN.into()..=u64::MAX.into()).contains(&value);
+    if fits { Shape::Number(value.to_string()) } else { Shape::String(value.to_string()) }.into()
 }

@@ -12,8 +12,11 @@ pub(crate) fn damaged(cause: impl Display) -> Error {
     Error::new(ErrorKind::Corrupt, message)
 }
 
+/// The error for a file that has version `found` of `subject`, such as "the JSON format", when the
+/// program reads up to version `known`.
 #[cold]
-pub(crate) fn newer(subject: impl Display, found: u64, known: u64) -> Error {
+#[must_use]
+pub fn newer_version(subject: impl Display, found: u64, known: u64) -> Error {
     let message = format!(
         "the file comes from a newer program: it has version {found} of {subject}, and this \
          program knows up to version {known}; update the program to open it"

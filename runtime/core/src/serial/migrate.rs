@@ -168,7 +168,7 @@ impl Loader<'_> {
             let level = older.iter_mut().find(|(level, _)| level.owner == owner);
             let known = level.as_ref().map_or(0, |(level, _)| level.version);
             if version > known.into() {
-                return Err(fault::newer(format_args!("`{owner}`"), version, known.into()));
+                return Err(fault::newer_version(format_args!("`{owner}`"), version, known.into()));
             }
             level.into_iter().for_each(|(_, saved)| *saved = version as u32);
         }

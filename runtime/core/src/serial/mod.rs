@@ -15,7 +15,7 @@ mod binary;
 mod detect;
 pub(crate) mod emit;
 pub(crate) mod fault;
-pub(crate) mod json;
+pub mod json;
 pub(crate) mod layout;
 pub(crate) mod limits;
 pub(crate) mod loader;
@@ -38,7 +38,10 @@ pub(crate) mod values;
 pub(crate) mod walk;
 
 pub use archive::Archive;
+pub use fault::newer_version;
 pub use limits::Limits;
+pub use node::excerpt;
+pub use text::encoding::decode_text;
 
 pub use migrate::OldFields;
 pub use options::{Format, LoadOptions, SaveOptions};
@@ -49,5 +52,5 @@ pub use serde_bridge::Serde;
 pub(crate) use stage::Resolver;
 
 pub(crate) use type_loader::TypeLoader;
-pub(crate) use values::{json_to_reflected, reflected_to_json};
+
 pub use values::{load_value, save_value};

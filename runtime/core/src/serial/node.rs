@@ -139,7 +139,8 @@ impl<'a> Node<'a> {
 }
 
 /// The start of text from a file, short enough for a message.
-pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
+#[must_use]
+pub fn excerpt(text: &str) -> Cow<'_, str> {
     match text.char_indices().nth(200) {
         Some((end, _)) => format!("{}...", &text[..end]).into(),
         None => text.into(),

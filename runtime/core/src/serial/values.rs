@@ -107,20 +107,27 @@ pub fn to_bytes<T: Reflect>(value: &T) -> Result<Vec<u8>> {
 ///
 /// As for [`to_bytes`].
 pub fn to_json<T: Reflect>(value: &T) -> Result<String> {
-    reflected_to_json(ValueRef::new(value))
+    write_json(&Graph::empty(&Format::Json.into()), ValueRef::new(value))
 }
 
-pub(crate) fn reflected_to_json(value: ValueRef<'_>) -> Result<String> {
-    write_json(&Graph::empty(&Format::Json.into()), value)
-}
+impl json::Json {
+    /// A plain value as [`to_json`] saves it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_bytes`].
+    pub fn of(value: ValueRef<'_>) -> Result<Self> {
+        Self::parse(&write_json(&Graph::empty(&Format::Json.into()), value)?)
+    }
 
-/// Stores JSON over a value. After an error the value may be partly written.
-pub(crate) fn json_to_reflected(
-    json: &str,
-    into: ValueMut<'_>,
-    options: &LoadOptions,
-) -> Result<()> {
-    read(&Archive::json(json.into(), options.limits)?, into, options).map(drop)
+    /// Loads this over a plain value. A struct keeps the fields that are left out.
+    ///
+    /// # Errors
+    ///
+    /// As for [`load_value`]; a position is one in `self.to_string()`. The value may be partly written.
+    pub fn store(&self, into: ValueMut<'_>, options: &LoadOptions) -> Result<Report> {
+        read(&Archive::json(self.to_string().into(), options.limits)?, into, options)
+    }
 }
 
 /// Saves a plain value, with options.

@@ -33,7 +33,11 @@ pub(super) fn draw(graph: &Graph) -> String {
         for (pin, input) in &node.inputs {
             match input {
                 Input::Literal(value) => {
-                    label += &format!("\n{} = {}", pin.it, value.json().unwrap_or("?"))
+                    label += &format!(
+                        "\n{} = {}",
+                        pin.it,
+                        value.json().map_or("?".to_owned(), ToString::to_string)
+                    )
                 }
                 Input::Link(from) => {
                     let (from, output) = split(&from.it);

@@ -10,9 +10,9 @@ use super::{
 use crate::blueprint::faults::{Faults, Site};
 use crate::compact::SharedSort;
 use crate::name::lookup;
-use crate::serial::Limits;
 use crate::serial::json::{Json, Key, Shape};
-use crate::serial::text::encoding;
+use crate::serial::{Limits, decode_text, newer_version};
+
 use crate::{Error, ErrorKind, Position, Result};
 
 /// The only key of a record that is a link, not a constant.
@@ -20,7 +20,7 @@ pub(super) const FROM: &str = "$from";
 pub(super) const MARK: &str = "$blueprint";
 
 pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
-    let (text, _) = encoding::decode(bytes, None, &Limits::new())?;
+    let text = decode_text(bytes, Limits::new())?;
     let source = Source { text: text.into_owned(), file: None };
     let root = Json::parse(&source.text).map_err(|error| with_cure(error, &source.text))?;
     check_version(&root, &source)?;
@@ -67,13 +67,11 @@ fn word_of(key: &Key) -> Word {
     Word { it: key.text.clone(), at: At(Some(key.at)) }
 }
 
-fn check_version(root: &Json<'_>, source: &Source) -> Result<()> {
+fn check_version(root: &Json, source: &Source) -> Result<()> {
     let version = root.get(MARK);
-    let error = match version.map(|json| json.text.parse::<u64>()) {
-        Some(Ok(1..=VERSION)) => return Ok(()),
-        Some(Ok(found @ 1..)) => {
-            crate::serial::fault::newer("the Blueprint format", found, VERSION)
-        }
+    let error = match version.and_then(Json::as_number) {
+        Some(1..=VERSION) => return Ok(()),
+        Some(found @ 1..) => newer_version("the Blueprint format", found, VERSION),
         _ => Error::new(
             ErrorKind::Syntax,
             format!(
@@ -94,7 +92,7 @@ impl<'a> Reader<'a> {
         self.faults.add(self.site, At(Some(at)), Error::new(ErrorKind::Syntax, message));
     }
 
-    fn expected(&mut self, wanted: &str, found: &Json<'_>) {
+    fn expected(&mut self, wanted: &str, found: &Json) {
         self.fault(found.at, format!("expected {wanted}, but found {}", found.describe()));
     }
 
@@ -104,7 +102,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The entries of a record. A repeated key is a fault, since one of the two would be lost.
-    fn record(&mut self, json: &'a Json<'a>) -> Vec<(&'a Key, &'a Json<'a>)> {
+    fn record(&mut self, json: &'a Json) -> Vec<(&'a Key, &'a Json)> {
         let Shape::Record(fields) = &json.shape else {
             self.expected("a record, in braces", json);
             return Vec::new();
@@ -120,7 +118,7 @@ impl<'a> Reader<'a> {
         entries
     }
 
-    fn word(&mut self, json: &Json<'_>) -> Word {
+    fn word(&mut self, json: &Json) -> Word {
         let Some(text) = json.as_str() else {
             self.expected("a string", json);
             return Word::default();
@@ -129,13 +127,13 @@ impl<'a> Reader<'a> {
     }
 
     /// A list of strings, or one alone.
-    fn words(&mut self, json: &Json<'_>) -> Vec<Word> {
+    fn words(&mut self, json: &Json) -> Vec<Word> {
         let items =
             if let Shape::List(items) = &json.shape { items } else { std::slice::from_ref(json) };
         items.iter().map(|item| self.word(item)).collect()
     }
 
-    fn specifier(&mut self, subject: Subject, key: &Key, json: &Json<'_>, into: &mut Settings) {
+    fn specifier(&mut self, subject: Subject, key: &Key, json: &Json, into: &mut Settings) {
         let value = Literal::read(json);
         match subject.check(&key.text, &value) {
             Ok(()) => into.push((word_of(key), value)),
@@ -143,7 +141,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn type_def(&mut self, name: &'a Key, json: &'a Json<'a>, is_class: bool) -> TypeDef {
+    fn type_def(&mut self, name: &'a Key, json: &'a Json, is_class: bool) -> TypeDef {
         let site = Site::of_type(&name.text);
         let subject = if is_class { Subject::Class } else { Subject::Struct };
         let mut definition = TypeDef { name: word_of(name), is_class, ..TypeDef::default() };
@@ -171,7 +169,7 @@ impl<'a> Reader<'a> {
         definition
     }
 
-    fn variables(&mut self, json: &'a Json<'a>, subject: Subject) -> Vec<Variable> {
+    fn variables(&mut self, json: &'a Json, subject: Subject) -> Vec<Variable> {
         let (site, mut variables) = (self.site, Vec::new());
         for (name, json) in self.record(json) {
             self.site = site.variable(&name.text);
@@ -195,7 +193,7 @@ impl<'a> Reader<'a> {
         variables
     }
 
-    fn graph(&mut self, name: &'a Key, json: &'a Json<'a>) -> Graph {
+    fn graph(&mut self, name: &'a Key, json: &'a Json) -> Graph {
         let site = self.site;
         let mut graph = Graph { name: word_of(name), ..Graph::default() };
         for (key, value) in self.record(json) {
@@ -219,11 +217,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The node that an exec output runs; `null` is none.
-    fn wire(&mut self, json: &Json<'_>) -> Option<Word> {
-        (json.text != "null").then(|| self.word(json))
+    fn wire(&mut self, json: &Json) -> Option<Word> {
+        (json.shape != Shape::Null).then(|| self.word(json))
     }
 
-    fn kind(&mut self, node: &'a Json<'a>) -> Option<NodeKind> {
+    fn kind(&mut self, node: &'a Json) -> Option<NodeKind> {
         let kinds = NodeKind::ALL.iter().map(|kind| kind.text());
         let Some(json) = node.get("kind") else {
             self.expected("a record with a `kind`, such as `{\"kind\": \"branch\"}`", node);
@@ -241,7 +239,7 @@ impl<'a> Reader<'a> {
         kind
     }
 
-    fn node(&mut self, json: &'a Json<'a>) -> Option<Node> {
+    fn node(&mut self, json: &'a Json) -> Option<Node> {
         let kind = self.kind(json)?;
         let (site, mut node) = (self.site, Node::new(kind, ""));
         for (key, value) in self.record(json) {
@@ -275,7 +273,7 @@ impl<'a> Reader<'a> {
         Some(node)
     }
 
-    fn input(&mut self, json: &'a Json<'a>) -> Input {
+    fn input(&mut self, json: &'a Json) -> Input {
         let Some(from) = json.get(FROM) else { return Input::Literal(Literal::read(json)) };
         if let Some((key, _)) = self.record(json).into_iter().find(|(key, _)| key.text != FROM) {
             let message =
@@ -285,8 +283,8 @@ impl<'a> Reader<'a> {
         Input::Link(self.word(from))
     }
 
-    fn next(&mut self, kind: NodeKind, json: &'a Json<'a>) -> Vec<(Word, Word)> {
-        let pin = |name: String, json: &Json<'_>| Word { it: name, at: At(Some(json.at)) };
+    fn next(&mut self, kind: NodeKind, json: &'a Json) -> Vec<(Word, Word)> {
+        let pin = |name: String, json: &Json| Word { it: name, at: At(Some(json.at)) };
         let wires = match &json.shape {
             Shape::Record(_) => {
                 self.record(json).into_iter().map(|(pin, to)| (word_of(pin), to)).collect()

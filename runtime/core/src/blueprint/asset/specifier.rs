@@ -68,21 +68,21 @@ impl Subject {
             let message = format!("{} has no key `{key}`{hint}", self.noun());
             return Err(Error::new(ErrorKind::NotFound, message));
         };
-        let json = Json::parse(value.json()?)?;
-        let string = |json: &Json<'_>| json.as_str().map(str::to_owned);
+        let json = value.json()?;
+        let string = |json: &Json| json.as_str().map(str::to_owned);
         let (parsed, wanted) = match (spec.form, &json.shape) {
             (Form::Flag | Form::Switch, _) => {
-                (json.text.parse().ok().map(Parsed::Switch), "`true` or `false`")
+                (json.as_bool().map(Parsed::Switch), "`true` or `false`")
             }
             (Form::Number, _) => {
-                let whole = json.text.parse().map(MetaValue::Int).ok();
-                let number = whole.or_else(|| json.text.parse().map(MetaValue::Float).ok());
+                let whole = json.as_number().map(MetaValue::Int);
+                let number = whole.or_else(|| json.as_number().map(MetaValue::Float));
                 (number.map(Parsed::Number), "a number")
             }
             (Form::Labels, Shape::List(items)) => {
                 (items.iter().map(string).collect::<Option<_>>().map(Parsed::Texts), "strings")
             }
-            _ => (string(&json).map(|text| Parsed::Texts(vec![text])), "a string"),
+            _ => (string(json).map(|text| Parsed::Texts(vec![text])), "a string"),
         };
         parsed.map(|parsed| (spec.name, parsed)).ok_or_else(|| {
             let message = format!("`{key}` takes {wanted}, not {}", json.describe());
@@ -126,5 +126,7 @@ enum Parsed {
 
 /// Whether the switch `key` is on.
 pub(in crate::blueprint) fn has(specifiers: &Settings, key: &str) -> bool {
-    specifiers.iter().any(|(known, value)| known.it == key && matches!(value.json(), Ok("true")))
+    specifiers.iter().any(|(known, value)| {
+        known.it == key && value.json().is_ok_and(|it| it.as_bool() == Some(true))
+    })
 }

@@ -149,7 +149,7 @@ impl Defaults {
         // What a heap stores comes last, so whatever is to replace it must follow it there.
         if needs_heap || self.later_roots.contains(root.name()) {
             self.later_roots.insert(root.name().to_owned());
-            self.later.push((exact, literal.json()?.to_owned()));
+            self.later.push((exact, literal.json()?.to_string()));
         } else {
             self.latest.insert(root.name(), self.values.len());
             self.values.push((root, value));

@@ -131,7 +131,7 @@ pub(crate) fn open(file: &[u8], budget: &mut Budget) -> Result<(Table, Index)> {
     let covered = verify(file)?;
     let version = number_at(file, VERSION_AT..FLAGS_AT);
     if version > VERSION.into() {
-        return Err(fault::newer("the binary format", version, VERSION.into()));
+        return Err(fault::newer_version("the binary format", version, VERSION.into()));
     }
     let flags = u8::try_from(number_at(file, FLAGS_AT..TABLES_AT)).ok();
     let tables_at = usize::try_from(number_at(file, TABLES_AT..HEADER)).unwrap_or(usize::MAX);

@@ -100,7 +100,7 @@ pub(crate) fn open(text: &str, budget: &mut Budget) -> Result<(Table, Index)> {
     };
     match version.number().and_then(|digits| digits.parse().ok()) {
         Some(VERSION) => {}
-        Some(newer @ 1..) => return Err(fault::newer("the JSON format", newer, VERSION)),
+        Some(newer @ 1..) => return Err(fault::newer_version("the JSON format", newer, VERSION)),
         _ => return Err(version.error("\"$uobject\" must be the format's version, such as 1")),
     }
     let mut reader = Reader {

@@ -1,16 +1,18 @@
-//! The JSON format, which `docs/formats.md` specifies.
+//! JSON as a tree with positions, for file formats of your own that hold reflected values.
+
+// The other modules are the JSON format of saved files, which `docs/formats.md` specifies.
 
 mod envelope;
 mod float;
 mod printer;
 mod read;
 mod scanner;
-mod template;
+
 mod tree;
 
 pub(crate) use envelope::{Index, open, write};
 pub(crate) use float::Float;
-pub(crate) use printer::{Printer, is_plain};
+pub(crate) use printer::{Printer, Spacing, is_plain};
 pub(crate) use read::Reader;
 pub(crate) use scanner::{Scanner, is_number};
-pub(crate) use tree::{Json, Key, Shape};
+pub use tree::{Json, Key, Shape};

@@ -1,29 +1,44 @@
-//! Writes JSON text: one value a line, indented with tabs.
+//! The one writer of JSON text.
+
+use std::rc::Rc;
 
 use super::float::Float;
-use super::template::Templates;
-use crate::reflect::ValueRef;
-use crate::reflect::codec::append;
-use crate::serial::layout::Filter;
+use super::scanner::ESCAPES;
+use crate::compact::{NumberMap, address, pair};
+use crate::reflect::codec::{Place, append};
+use crate::reflect::{Kind, NumberKind, Type, ValueRef, View};
+use crate::serial::layout::{Filter, Layout};
 use crate::serial::node::key;
 use crate::serial::sink::Sink;
 
 /// What comes between two values, at any usual depth.
 const BREAK: &str = ",\n\t\t\t\t\t\t\t\t\t\t\t\t\t\t";
 
+/// The white space between values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spacing {
+    /// One value a line, indented with tabs.
+    Lines,
+    /// A space after each comma and colon.
+    Spaces,
+    None,
+}
+
 pub(crate) struct Printer<'a> {
-    pub(super) out: String,
+    pub(super) spacing: Spacing,
+    out: String,
     /// The label of each object of the file.
     labels: &'a [String],
-    pub(super) depth: usize,
+    depth: usize,
     /// The innermost list or record has nothing in it yet.
-    pub(super) empty: bool,
-    pub(super) templates: Templates,
+    empty: bool,
+    templates: Templates,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(labels: &'a [String]) -> Self {
         Self {
+            spacing: Spacing::Lines,
             out: String::with_capacity(256),
             labels,
             depth: 0,
@@ -55,11 +70,25 @@ impl<'a> Printer<'a> {
     #[inline]
     fn close(&mut self, bracket: char) {
         self.depth -= 1;
-        if !self.empty {
+        if !self.empty && self.spacing == Spacing::Lines {
             self.new_line(false);
         }
         self.out.push(bracket);
         self.empty = false;
+    }
+
+    fn escaped(&mut self, text: &str) {
+        self.out.push('"');
+        for letter in text.chars() {
+            match letter {
+                _ if let Some(&(_, code)) = ESCAPES.iter().find(|(it, _)| *it == letter) => {
+                    self.out.extend(['\\', code])
+                }
+                ..' ' => self.out.push_str(&format!("\\u{:04x}", u32::from(letter))),
+                _ => self.out.push(letter),
+            }
+        }
+        self.out.push('"');
     }
 
     fn reference(&mut self, key: &str, target: &str) {
@@ -138,7 +167,7 @@ impl Sink for Printer<'_> {
             append(&mut self.out, text);
             self.out.push('"');
         } else {
-            self.out.push_str(&serde_json::Value::from(text).to_string());
+            self.escaped(text);
         }
     }
 
@@ -158,7 +187,12 @@ impl Sink for Printer<'_> {
 
     #[inline]
     fn item(&mut self) {
-        self.new_line(!self.empty);
+        match self.spacing {
+            Spacing::Lines => self.new_line(!self.empty),
+            _ if self.empty => {}
+            Spacing::Spaces => self.out.push_str(", "),
+            Spacing::None => self.out.push(','),
+        }
         self.empty = false;
     }
 
@@ -175,11 +209,159 @@ impl Sink for Printer<'_> {
     fn key(&mut self, key: &str) {
         self.item();
         self.str(key);
-        self.out.push_str(": ");
+        self.out.push(':');
+        if self.spacing != Spacing::None {
+            self.out.push(' ');
+        }
     }
 
     #[inline]
     fn end_record(&mut self) {
         self.close('}');
+    }
+}
+
+/// The quick way to print a struct of plain fields at one indentation: the text between its values is
+/// made once, with the structs inside it flattened.
+#[derive(Default)]
+struct Template {
+    /// Each field, with the text before it and the indentation of its line.
+    fields: Vec<(String, Place, usize)>,
+    end: String,
+    /// How deep it nests.
+    depth: usize,
+}
+
+/// By type and indentation; `None` for a struct that is not plain. One file has one filter.
+#[derive(Default)]
+struct Templates {
+    all: NumberMap<Option<Rc<Template>>>,
+    /// Neighbours tend to share a type.
+    latest: (u128, Option<Rc<Template>>),
+}
+
+fn is_leaf(ty: &Type) -> bool {
+    use NumberKind::{F32, F64, I32, I64, U8, U32, U64};
+    match ty.kind() {
+        Kind::Bool | Kind::String | Kind::Name => true,
+        Kind::Number(kind) => matches!(kind, F32 | F64 | I32 | I64 | U8 | U32 | U64),
+        Kind::Enum(body) => !body.has_payloads(),
+        _ => false,
+    }
+}
+
+fn is_list_of_leaves(ty: &Type) -> bool {
+    match ty.kind() {
+        Kind::List(list) => is_leaf(list.element()),
+        Kind::Array(array) => is_leaf(array.element()),
+        _ => false,
+    }
+}
+
+impl Template {
+    fn new(ty: &'static Type, filter: Filter, indentation: usize) -> Option<Self> {
+        let (mut template, mut out) = (Self::default(), Printer::new(&[]));
+        out.depth = indentation;
+        template.add(Place::whole(ty), filter, &mut out)?;
+        Some(Self { depth: template.depth - indentation, end: out.finish(), ..template })
+    }
+
+    fn add(&mut self, place: Place, filter: Filter, out: &mut Printer<'_>) -> Option<()> {
+        let is_list = is_list_of_leaves(place.ty());
+        if is_list || is_leaf(place.ty()) {
+            self.depth = self.depth.max(out.depth + usize::from(is_list));
+            self.fields.push((std::mem::take(&mut out.out), place, out.depth));
+            return Some(());
+        }
+        let layout = Layout::of(place.ty().as_struct()?);
+        out.begin_record();
+        self.depth = self.depth.max(out.depth);
+        for level in &layout.levels {
+            out.key(&level.key);
+            out.uint(level.version.into());
+        }
+        for field in layout.fields(filter) {
+            out.key(field.property.name());
+            self.add(place.part(field.index), filter, out)?;
+        }
+        out.end_record();
+        Some(())
+    }
+}
+
+#[inline]
+fn exactly<T: 'static>(value: ValueRef<'_>) -> &T {
+    value.downcast_ref().expect("the kind stands for this type")
+}
+
+impl Printer<'_> {
+    /// Prints `value` if it is a leaf, or a plain struct that nests no more than `room` deep.
+    fn plain(&mut self, value: ValueRef<'_>, filter: Filter, room: usize) -> bool {
+        let ty = value.ty();
+        if ty.as_struct().is_none() {
+            return is_leaf(ty) && {
+                self.leaf_or_list(value);
+                true
+            };
+        }
+        let Some(template) = self.template(ty, filter).filter(|it| it.depth <= room) else {
+            return false;
+        };
+        let outside = self.depth;
+        for (before, place, indentation) in &template.fields {
+            append(&mut self.out, before);
+            self.depth = *indentation;
+            self.leaf_or_list(place.of(value));
+        }
+        append(&mut self.out, &template.end);
+        (self.depth, self.empty) = (outside, false);
+        true
+    }
+
+    #[inline]
+    fn template(&mut self, ty: &'static Type, filter: Filter) -> Option<Rc<Template>> {
+        let (key, Templates { all, latest }) =
+            (pair(address(ty), self.depth as u64), &mut self.templates);
+        if latest.0 != key {
+            if all.get(key).is_none() {
+                all.insert(key, Template::new(ty, filter, self.depth).map(Rc::new));
+            }
+            *latest = (key, all.get(key)?.clone());
+        }
+        latest.1.clone()
+    }
+
+    /// The usual leaves are printed without building a view.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaf_or_list(&mut self, value: ValueRef<'_>) {
+        match value.ty().kind() {
+            Kind::Number(NumberKind::F32) => self.f32(*exactly(value)),
+            Kind::Number(NumberKind::F64) => self.f64(*exactly(value)),
+            Kind::Number(NumberKind::I32) => self.int((*exactly::<i32>(value)).into()),
+            Kind::Number(NumberKind::I64) => self.int(*exactly(value)),
+            Kind::Number(NumberKind::U8) => self.uint((*exactly::<u8>(value)).into()),
+            Kind::Number(NumberKind::U32) => self.uint((*exactly::<u32>(value)).into()),
+            Kind::Number(NumberKind::U64) => self.uint(*exactly(value)),
+            Kind::Bool => self.bool(*exactly(value)),
+            Kind::String => self.str(exactly::<String>(value)),
+            _ => self.viewed(value),
+        }
+    }
+
+    #[inline(never)]
+    fn viewed(&mut self, value: ValueRef<'_>) {
+        match value.view() {
+            View::Name(name) => self.str(name.as_str()),
+            View::Enum(body) => self.str(body.variant().name()),
+            View::List(list) => {
+                self.begin_list();
+                for item in list.iter() {
+                    self.item();
+                    self.leaf_or_list(item);
+                }
+                self.end_list();
+            }
+            _ => unreachable!("a template holds only leaves and lists of them"),
+        }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Loading needs what `serde_json`'s reader does not offer: a number's own digits (for 128-bit
 //! integers, and to round an `f32` once), a look ahead, a way back, and a position for each value.
-//! Escapes in strings are still left to it, and the tests hold the two to the same grammar.
+//! The tests hold the two to the same grammar.
 
 use std::borrow::Cow;
 
@@ -39,6 +39,30 @@ fn number_length(bytes: &[u8]) -> Option<usize> {
         end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
     }
     Some(end)
+}
+
+/// The characters that have a short escape, and the letter that follows the backslash.
+pub(super) const ESCAPES: [(char, char); 7] =
+    [('"', '"'), ('\\', '\\'), ('\n', 'n'), ('\r', 'r'), ('\t', 't'), ('\x08', 'b'), ('\x0c', 'f')];
+
+/// The text that the inside of a string stands for.
+fn unescape(inside: &str) -> Option<String> {
+    // Escapes give UTF-16 code units, which may have to be paired.
+    let (mut units, mut letters) = (Vec::with_capacity(inside.len()), inside.chars());
+    while let Some(letter) = letters.next() {
+        match letter {
+            ..' ' => return None,
+            '\\' => units.push(match letters.next()? {
+                'u' => (0..4)
+                    .try_fold(0, |unit, _| Some(unit * 16 + letters.next()?.to_digit(16)?))?
+                    as u16,
+                '/' => b'/'.into(),
+                code => ESCAPES.iter().find(|(_, it)| *it == code)?.0 as u16,
+            }),
+            _ => units.extend_from_slice(letter.encode_utf16(&mut [0; 2])),
+        }
+    }
+    String::from_utf16(&units).ok()
 }
 
 /// Whether all of `text` is a JSON number.
@@ -160,8 +184,7 @@ impl<'a> Scanner<'a> {
                 Some(byte) => end += 1 + usize::from(*byte == b'\\'),
             }
         }
-        // Unlike `from_str::<String>`, this is compiled already.
-        let Ok(serde_json::Value::String(text)) = self.text[self.at..=end].parse() else {
+        let Some(text) = unescape(&self.text[self.at + 1..end]) else {
             return Err(self.error("this string holds a bad escape or a raw control character"));
         };
         self.at = end + 1;
@@ -202,7 +225,7 @@ impl<'a> Scanner<'a> {
         Some(if negative { -value } else { value })
     }
 
-    fn scalar(&mut self) -> Result<Node<'a>> {
+    pub(super) fn scalar(&mut self) -> Result<Node<'a>> {
         if self.peek() == b'"' {
             self.string().map(Node::Str)
         } else if let Some(value) = self.small_integer() {

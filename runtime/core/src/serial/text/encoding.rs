@@ -54,6 +54,15 @@ fn for_label(label: &str) -> Result<&'static Encoding> {
     })
 }
 
+/// The text in the bytes of a file: UTF-8, or what its byte order mark says.
+///
+/// # Errors
+///
+/// With a line and a column if it is not such text, and if it is larger than `limits` allow.
+pub fn decode_text(bytes: &[u8], limits: Limits) -> Result<Cow<'_, str>> {
+    decode(bytes, None, &limits).map(|(text, _)| text)
+}
+
 /// The text of a file: as its byte order mark says, else as `option` says, else UTF-8.
 pub(crate) fn decode<'a>(
     bytes: &'a [u8],
