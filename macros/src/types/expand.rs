@@ -206,9 +206,12 @@ fn description(item: &Item) -> TokenStream {
         .then(|| quote!(unsafe impl __u::Send for #ident {} unsafe impl __u::Sync for #ident {}));
     let migration = item.specifiers.tokens("migrate").map(|hook| {
         quote! {
-            #krate::__submit!(__u::Migration::new::<#ident>(|__value, __old| {
-                __u::Migration::call::<#ident>(#hook, __value, __old)
-            }));
+            __u::needs_saving! {
+                "migrate",
+                #krate::__submit!(__u::Migration::new::<#ident>(|__value, __old| {
+                    __u::Migration::call::<#ident>(#hook, __value, __old)
+                }));
+            }
         }
     });
     quote! {
@@ -308,7 +311,7 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
     match field.specifiers.tokens("with") {
         Some(adapter) => quote!(__u::adapted_type::<#ty, #adapter>()),
         None if field.specifiers.has("serde") => {
-            quote!(__u::adapted_type::<#ty, __u::SerdeAdapter>())
+            quote!(__u::needs_saving!("serde", __u::adapted_type::<#ty, __u::SerdeAdapter>()))
         }
         None if field.specifiers.has("with") => quote!(__u::stand_in()),
         None => quote!(<#ty as __u::Reflect>::__ERASED.0),

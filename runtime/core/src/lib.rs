@@ -1,8 +1,8 @@
 //! The core of `uobject`: reflection, the heap, the collector, calls, worlds, saving, assets and
 //! editing. Programs depend on `uobject`, which exports all of this.
 
-// Lower floors hold parts that only these two features call. Unused code is found with both on.
-#![cfg_attr(not(all(feature = "blueprint", feature = "mass")), allow(dead_code, unused_imports))]
+// Lower floors hold parts that only optional features call. Unused code is found with all of them on.
+#![cfg_attr(not(all(feature = "blueprint", feature = "editing", feature = "mass")), allow(unused))]
 
 // The macros name this crate by its path, also when it uses them itself.
 extern crate self as uobject;
@@ -10,12 +10,14 @@ extern crate self as uobject;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+#[cfg(feature = "assets")]
 pub mod asset;
 mod attributes;
 #[cfg(feature = "blueprint")]
 pub mod blueprint;
 pub mod call;
 mod compact;
+#[cfg(feature = "editing")]
 pub mod edit;
 mod error;
 mod gc;
@@ -25,6 +27,7 @@ pub mod mass;
 mod name;
 pub mod prelude;
 pub mod reflect;
+#[cfg(feature = "saving")]
 pub mod serial;
 mod store;
 pub mod world;
@@ -39,5 +42,7 @@ pub use heap::{HookEntry, HooksOf};
 pub use inventory::submit as __submit;
 pub use name::{Name, lookup};
 pub use prelude::*;
+#[cfg(feature = "saving")]
 pub use serial::text::{from_text, to_text};
+#[cfg(feature = "saving")]
 pub use serial::values::{from_bytes, from_json, to_bytes, to_json};

@@ -5,11 +5,13 @@
 pub use uobject_macros::{ufunction, uinterface, uparam};
 
 pub use crate::Name;
+#[cfg(feature = "assets")]
 pub use crate::asset::{
     Config, ConfigLayer, DataTable, DataTableAsset, RowHandle, TableFormat, TableOptions,
 };
 pub use crate::attributes::{uclass, uenum, umeta, uproperty, ustruct};
 pub use crate::call::{CallArgs, Function, FunctionFlags, Out};
+#[cfg(feature = "editing")]
 pub use crate::edit::Edit;
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
 pub use crate::heap::{DataAsset, NewObject, Package};
@@ -22,6 +24,7 @@ pub use crate::reflect::{
     PropertyPath, Reflect, UClass, UEnum, UStruct, Value, ValueMut, ValueRef,
 };
 pub use crate::reflect::{WeakObjectPtr, registry};
+#[cfg(feature = "saving")]
 pub use crate::serial::{Format, Imported, LoadOptions, Loaded, OldFields, Report, SaveOptions};
 pub use crate::world::WorldErrorMode;
 pub use crate::world::{Actor, ActorComponent, EndPlayReason, GameInstance, Level, NetMode, World};

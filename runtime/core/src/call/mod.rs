@@ -8,11 +8,13 @@
 mod arguments;
 mod broadcast;
 mod catalog;
+#[cfg(feature = "saving")]
 mod console;
 mod declare;
 #[cfg(feature = "blueprint")]
 mod define;
 mod delegate;
+#[cfg(feature = "saving")]
 mod export;
 mod function;
 mod interface;

@@ -13,7 +13,9 @@ pub use uobject_macros::Declaration;
 pub use self::named::{AsClass, AsEnum, AsStruct};
 pub use self::needs::{FieldClone, FieldDefault, Verdict};
 pub use self::probe::{Opaque, Probe, ReportsReferences};
+pub use crate::__needs_saving as needs_saving;
 pub use crate::call::private as call;
+#[cfg(feature = "saving")]
 pub use crate::reflect::SerdeAdapter;
 pub use crate::reflect::declare::{Registration, VariantDecl, class_body, class_type, struct_type};
 pub use crate::reflect::fields::{
@@ -25,7 +27,28 @@ pub use crate::reflect::{
     NumberKind, Object, ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct,
     adapted_type,
 };
+#[cfg(feature = "saving")]
 pub use crate::serial::migrate::Migration;
+
+/// Expands to the code for a specifier that needs the feature `saving`.
+#[cfg(feature = "saving")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_saving {
+    ($specifier:literal, $($code:tt)*) => { $($code)* };
+}
+
+/// Refuses a specifier that needs the feature `saving`.
+#[cfg(not(feature = "saving"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_saving {
+    ($specifier:literal, $($code:tt)*) => {
+        ::core::compile_error! {
+            ::core::concat!("`", $specifier, "` needs uobject's feature `saving`; turn it on in Cargo.toml")
+        }
+    };
+}
 
 /// The rules that the compiler evaluates.
 pub mod rules {

@@ -9,6 +9,7 @@
 mod adapter;
 mod cache;
 mod class;
+#[cfg(feature = "saving")]
 pub(crate) mod codec;
 mod collection;
 mod collection_mut;
@@ -70,6 +71,7 @@ pub(crate) use copy::Copying;
 pub use delegate::{Binding, Delegate, DelegateParams, MulticastDelegate, Signature};
 pub use enumeration::{Enum, UEnum, Variant};
 pub use flags::{ClassFlags, PropertyFlags};
+#[cfg(feature = "saving")]
 #[doc(hidden)]
 pub use foreign::SerdeAdapter;
 pub use handle::{ObjectId, ObjectPtr, WeakObjectPtr};
