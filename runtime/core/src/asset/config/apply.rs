@@ -1,84 +1,26 @@
 //! What the lines of one key do to the value of a property.
 
-use super::files::File;
-use super::ini::{Operator, Setting};
-use crate::compact::TextMap;
+use super::files::Located;
+use super::lines::Setting;
+use super::operators::{Operator, OperatorList};
+use super::value::{element_of, is_collection};
 use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
-use crate::serial::NoteKind;
-use crate::serial::loader::Loader;
+use crate::serial::loader::{Access, Loader};
 use crate::serial::node::{Node, excerpt};
 use crate::serial::report::Tolerance;
-use crate::serial::text::{LiteralWriter, Unread, is_string, line_start, syntax};
+use crate::serial::text::{LiteralWriter, Unread, is_string, syntax};
 use crate::serial::walk::Graph;
-use crate::{Error, ErrorKind, Result};
-
-/// A list under the operators. Elements are told apart by a text, so each step takes constant time.
-pub(super) struct Elements<T> {
-    slots: Vec<Option<T>>,
-    places: TextMap<std::collections::VecDeque<usize>>,
-}
-
-impl<T> Default for Elements<T> {
-    fn default() -> Self {
-        Self { slots: Vec::new(), places: TextMap::default() }
-    }
-}
-
-impl<T> Elements<T> {
-    /// `+` on an element that is there replaces it in its place, which matters where `identity`
-    /// is only its key.
-    pub(super) fn apply(&mut self, operator: Operator, identity: &str, element: T) {
-        let places = self.places.or_insert(identity, Default::default());
-        match (operator, places.front()) {
-            (Operator::Clear, _) => *self = Self::default(),
-            (Operator::KeyBy, _) => {}
-            (Operator::Remove, _) => {
-                places.pop_front().into_iter().for_each(|at| self.slots[at] = None)
-            }
-            (Operator::AddUnique, Some(&place)) => self.slots[place] = Some(element),
-            _ => {
-                places.push_back(self.slots.len());
-                self.slots.push(Some(element));
-            }
-        }
-    }
-
-    pub(super) fn finish(self) -> impl Iterator<Item = T> {
-        self.slots.into_iter().flatten()
-    }
-}
+use crate::serial::{Limits, LoadOptions, NoteKind, Redirects};
+use crate::{Error, ErrorKind, Heap, Position, Result};
 
 /// An element, and in a map the value that it is the key of.
 type Element = (Value, Option<Value>);
 
-/// One line, and the file and section that it is in.
-#[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
-    pub(super) setting: &'a Setting,
-    /// The same for all lines of one file and section.
-    pub(super) group: (usize, usize),
-    pub(super) file: &'a File,
-    pub(super) line: usize,
-}
-
+/// Reads the values of lines, and collects the faults of all of them.
 pub(super) struct Applier<'a> {
     pub(super) loader: Loader<'a>,
     pub(super) graph: Graph<'a>,
     pub(super) faults: Vec<Error>,
-}
-
-/// Whether the operators apply to a value of this type.
-pub(super) fn is_collection(ty: &Type) -> bool {
-    matches!(ty.kind(), Kind::List(_) | Kind::Set(_) | Kind::Map(_))
-}
-
-/// The type of one element, or `ty` itself if it is no list or set.
-pub(super) fn element_of(ty: &Type) -> &Type {
-    match ty.kind() {
-        Kind::List(list) => list.element(),
-        Kind::Set(set) => set.element(),
-        _ => ty,
-    }
 }
 
 /// Whether `text` is the literal of the whole collection, and not of one element.
@@ -123,13 +65,13 @@ fn refill(collection: ValueMut<'_>, mut elements: impl Iterator<Item = Element>)
     }
 }
 
-/// The state of one property while its lines are applied.
+/// A collection while the lines of its key are applied.
 #[derive(Default)]
 struct Progress<'a> {
     /// The elements, while they are out of the collection.
-    elements: Option<Elements<Element>>,
-    /// The group whose plain lines are adding to the list that the first of them began.
-    listing: Option<(usize, usize)>,
+    elements: Option<OperatorList<Element>>,
+    /// Whether plain lines add to the list, since one in the same file and section has begun it.
+    is_listing: bool,
     /// The field that `@` has named.
     key_field: Option<&'a str>,
 }
@@ -140,42 +82,60 @@ impl Progress<'_> {
     }
 }
 
-impl Applier<'_> {
-    /// Applies `steps` to `value`. A line that cannot be read becomes a fault.
+impl<'a> Applier<'a> {
+    pub(super) fn new(heap: &'a Heap, limits: Limits, redirects: &'a Redirects) -> Self {
+        let options = LoadOptions { tolerance: Tolerance::Removals, limits, ..LoadOptions::new() };
+        let loader = Loader::new(&options, redirects, Access::Shared(heap));
+        Self { loader, graph: Graph::by_path(heap), faults: Vec::new() }
+    }
+
+    /// Fails with all the faults so far, if there are any.
+    pub(super) fn check(&mut self) -> Result<()> {
+        let line = |fault: &Error| {
+            if let Some(Position::Text { line, .. }) = fault.position() { line } else { 0 }
+        };
+        self.faults.sort_by(|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
+        let Some(kind) = self.faults.first().map(Error::kind) else { return Ok(()) };
+        let heading = "the config was not applied; correct these lines";
+        Err(Error::several(kind, heading, std::mem::take(&mut self.faults)))
+    }
+
+    /// What the lines of these sections make of `value`. A line that cannot be read becomes a fault.
     pub(super) fn apply(
         &mut self,
         property: &Property,
-        steps: &[Step<'_>],
-        value: &mut Value,
-    ) -> Result<()> {
+        sections: &[&[Located]],
+        mut value: Value,
+    ) -> Result<Value> {
         let mut progress = Progress::default();
-        for step in steps {
-            let mark = self.loader.notes.mark();
-            let done = self.step(step, &mut progress, value.as_mut().unboxed());
-            let blame = |error: Error| {
-                step.file.blame(error.in_field(property.name()).at(line_start(step.line)))
-            };
-            match self.loader.notes.locate(mark, done, blame) {
-                Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error),
-                done => self.faults.extend(done.err()),
+        for in_one_file in sections.iter().flat_map(|all| all.chunk_by(|a, b| a.file == b.file)) {
+            progress.is_listing = false;
+            for line in in_one_file {
+                let mark = self.loader.notes.mark();
+                let done = self.apply_line(&line.setting, &mut progress, value.as_mut().unboxed());
+                let locate = |error: Error| line.locate(error.in_field(property.name()));
+                match self.loader.notes.locate(mark, done, locate) {
+                    Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error),
+                    done => self.faults.extend(done.err()),
+                }
             }
         }
         self.loader.notes.tolerance = Tolerance::Removals;
-        progress.put_back(value.as_mut())
+        progress.put_back(value.as_mut()).map(|()| value)
     }
 
     fn read(&mut self, text: &str, into: ValueMut<'_>) -> Result<()> {
         self.loader.assign(&Node::Unread(Unread::Literal(text)), into).map(drop)
     }
 
-    fn step<'s>(
+    fn apply_line<'s>(
         &mut self,
-        step: &Step<'s>,
+        setting: &'s Setting,
         progress: &mut Progress<'s>,
         mut value: ValueMut<'_>,
     ) -> Result<()> {
-        let (Setting { operator, index, comment, versions, .. }, ty) = (step.setting, value.ty());
-        let text = &*step.setting.literal(ty);
+        let (Setting { operator, index, comment, versions, .. }, ty) = (setting, value.ty());
+        let text = &*setting.literal(ty);
         self.loader.text.is_saved = versions.is_some();
         // A player's saved choice of a variant that is gone must not keep the program from starting.
         self.loader.notes.tolerance =
@@ -204,14 +164,8 @@ impl Applier<'_> {
                 Err(Error::new(ErrorKind::TypeMismatch, message))
             }
             (Operator::KeyBy, _) => {
-                let name = step
-                    .setting
-                    .value
-                    .split(';')
-                    .next()
-                    .unwrap_or_default()
-                    .trim()
-                    .trim_matches('"');
+                let name = setting.value.split(';').next().unwrap_or_default();
+                let name = name.trim().trim_matches('"');
                 // Checked here, since the lines that use it may be in a section that is checked apart.
                 let keyed = if let Kind::Map(map) = ty.kind() { map.key() } else { element_of(ty) };
                 if let Some(body) = keyed.as_struct() {
@@ -221,55 +175,53 @@ impl Applier<'_> {
                 progress.put_back(value)
             }
             (Operator::Clear, _) => {
-                (progress.elements, progress.listing) = (None, Some(step.group));
+                (progress.elements, progress.is_listing) = (None, true);
                 value.reset();
                 Ok(())
             }
             (Operator::Set, _) if is_whole(ty, text) => {
-                (progress.elements, progress.listing) = (None, None);
+                (progress.elements, progress.is_listing) = (None, false);
                 self.read(text, value)
             }
-            (operator, _) => {
-                // A list that lacks a parenthesis must not pass for one bare name.
-                if text.starts_with('(')
-                    || operator == Operator::Set && text.ends_with(')') && text.contains(',')
-                {
-                    syntax::check(text, &self.loader.budget.limits).map_err(|error| {
-                        Error::new(
-                            error.kind(),
-                            format!("{}, or put the text in quotes", error.message()),
-                        )
-                    })?;
-                }
-                if operator == Operator::Set
-                    && progress.listing.replace(step.group) != Some(step.group)
-                {
-                    progress.elements = None;
-                    value.reset();
-                }
-                let mut single = Value::default_of(ty);
-                self.loader.collection(&[text], single.as_mut())?;
-                // Lines that keep putting the elements back would otherwise take quadratic time.
-                let had = drain(value);
-                self.loader.budget.allocate(had.len(), 512)?;
-                let had = had.into_iter().map(|element| (Operator::Add, element));
-                let elements = progress.elements.get_or_insert_default();
-                for (operator, element) in
-                    had.chain(drain(single.as_mut()).into_iter().map(|it| (operator, it)))
-                {
-                    // A set or a map holds each element once, however it was added.
-                    let is_unique =
-                        operator != Operator::Remove && !matches!(ty.kind(), Kind::List(_));
-                    let identity = self.identity(element.0.as_ref(), progress.key_field)?;
-                    elements.apply(
-                        if is_unique { Operator::AddUnique } else { operator },
-                        &identity,
-                        element,
-                    );
-                }
-                Ok(())
-            }
+            _ => self.apply_to_element(*operator, text, progress, value),
         }
+    }
+
+    /// Adds or removes the one element that `text` gives.
+    fn apply_to_element(
+        &mut self,
+        operator: Operator,
+        text: &str,
+        progress: &mut Progress<'_>,
+        mut collection: ValueMut<'_>,
+    ) -> Result<()> {
+        let (ty, is_plain) = (collection.ty(), operator == Operator::Set);
+        // A list that lacks a parenthesis must not pass for one bare name.
+        if text.starts_with('(') || is_plain && text.ends_with(')') && text.contains(',') {
+            syntax::check(text, &self.loader.budget.limits).map_err(|error| {
+                Error::new(error.kind(), format!("{}, or put the text in quotes", error.message()))
+            })?;
+        }
+        if is_plain && !std::mem::replace(&mut progress.is_listing, true) {
+            progress.elements = None;
+            collection.reset();
+        }
+        let mut single = Value::default_of(ty);
+        self.loader.collection(&[text], single.as_mut())?;
+        // Lines that keep putting the elements back would otherwise take quadratic time.
+        let had = drain(collection);
+        self.loader.budget.allocate(had.len(), 512)?;
+        let had = had.into_iter().map(|element| (Operator::Add, element));
+        let given = drain(single.as_mut()).into_iter().map(|element| (operator, element));
+        let elements = progress.elements.get_or_insert_with(OperatorList::new);
+        for (operator, element) in had.chain(given) {
+            // A set or a map holds each element once, however it was added.
+            let is_unique = operator != Operator::Remove && !matches!(ty.kind(), Kind::List(_));
+            let operator = if is_unique { Operator::AddUnique } else { operator };
+            let identity = self.identity(element.0.as_ref(), progress.key_field)?;
+            elements.apply(operator, identity, element);
+        }
+        Ok(())
     }
 
     /// The text by which `element` is recognised: that of its value, or of its key field.

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::ini::{Content, Ini, Operator};
+use super::ini::Ini;
+use super::lines::{Content, Line, Setting};
+use super::operators::{Operator, OperatorList};
 use crate::asset::file;
-
 use crate::serial::Limits;
-use crate::serial::text::syntax;
+use crate::serial::text::{line_start, syntax};
 use crate::{Error, ErrorKind, Result};
 
 /// Where a config file stands. Later layers override earlier ones.
@@ -46,10 +47,10 @@ pub(super) struct File {
 }
 
 impl File {
-    /// Names the file in an error.
-    pub(super) fn blame(&self, error: Error) -> Error {
+    /// What errors call it. One from memory has the name that it would have in a folder.
+    pub(super) fn label(&self) -> PathBuf {
         let made_up = || format!("{}{}.ini", self.layer.prefix(), self.name).into();
-        error.in_file(self.path.clone().unwrap_or_else(made_up))
+        self.path.clone().unwrap_or_else(made_up)
     }
 
     /// Reads the file from its path, if it has one. A file that is not there is empty.
@@ -60,8 +61,31 @@ impl File {
             _ => file::read(path, limits),
         };
         let read = read.and_then(|bytes| Ini::parse(&bytes, self.ini.label.as_deref(), limits));
-        self.ini = read.map_err(|error| self.blame(error))?;
+        self.ini = read.map_err(|error| error.in_file(self.label()))?;
         Ok(())
+    }
+}
+
+/// A setting, and where it stands.
+#[derive(Clone)]
+pub(super) struct Located {
+    pub(super) setting: Setting,
+    /// The index of its file in the config.
+    pub(super) file: usize,
+    label: PathBuf,
+    pub(super) line: usize,
+}
+
+impl Located {
+    /// It is `None` if `line`, which is in the file at the index `file`, is no setting.
+    pub(super) fn new(config: &Config, file: usize, line: &Line) -> Option<Self> {
+        let Content::Setting(setting) = &line.content else { return None };
+        let label = config.files[file].label();
+        Some(Self { setting: setting.clone(), file, label, line: line.number })
+    }
+
+    pub(super) fn locate(&self, error: Error) -> Error {
+        error.at(line_start(self.line)).in_file(&self.label)
     }
 }
 
@@ -211,7 +235,7 @@ impl Config {
     ) -> Result<&mut Self> {
         let mut file = File { layer, name: name.into(), path: None, ini: Ini::default() };
         file.ini = Ini::parse(bytes.as_ref(), self.encoding.as_deref(), self.limits)
-            .map_err(|error| file.blame(error))?;
+            .map_err(|error| error.in_file(file.label()))?;
         self.insert(file);
         Ok(self)
     }
@@ -221,9 +245,9 @@ impl Config {
     }
 
     fn insert(&mut self, file: File) -> usize {
-        let place = self.files.partition_point(|other| other.layer <= file.layer);
-        self.files.insert(place, file);
-        place
+        let index = self.files.partition_point(|other| other.layer <= file.layer);
+        self.files.insert(index, file);
+        index
     }
 
     fn last(&self, layer: ConfigLayer, name: &str) -> Option<usize> {
@@ -232,10 +256,10 @@ impl Config {
             .rposition(|file| file.layer == layer && file.name.eq_ignore_ascii_case(name))
     }
 
-    /// The place of the file that a save to this layer and name changes, which is added if need be.
+    /// The index of the file that a save to this layer and name changes, which is added if need be.
     pub(super) fn target(&mut self, layer: ConfigLayer, name: &str) -> Result<usize> {
-        if let Some(place) = self.last(layer, name) {
-            return Ok(place);
+        if let Some(index) = self.last(layer, name) {
+            return Ok(index);
         }
         let path = match (&self.folder, layer, self.platform.as_str()) {
             (None, ..) => None,
@@ -268,17 +292,17 @@ impl Config {
     /// The values of a key in the files called `name`, after the operators have been applied.
     #[must_use]
     pub fn get_all(&self, name: &str, section: &str, key: &str) -> Vec<Cow<'_, str>> {
-        let mut values = super::apply::Elements::default();
+        let mut values = OperatorList::new();
         for file in self.files.iter().filter(|file| file.name.eq_ignore_ascii_case(name)) {
             let mut replaces = true;
             for (title, line) in file.ini.in_sections() {
                 let Content::Setting(setting) = &line.content else { continue };
                 if title.eq_ignore_ascii_case(section) && setting.key.eq_ignore_ascii_case(key) {
                     if setting.operator == Operator::Set && std::mem::take(&mut replaces) {
-                        values = Default::default();
+                        values = OperatorList::new();
                     }
                     let value = syntax::string(&setting.value);
-                    values.apply(setting.operator, &value.clone(), value);
+                    values.apply(setting.operator, value.to_string(), value);
                 }
             }
         }

@@ -2,69 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::lines;
-use crate::compact::SharedSort;
+use foldhash::HashMap;
+
+use super::lines::{self, Content, Line};
 use crate::error::Result;
 use crate::reflect::Type;
 use crate::serial::Limits;
 use crate::serial::text::encoding::{self, EncodingOption, FileEncoding};
-
-/// What a line does to its key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operator {
-    /// No sign.
-    Set,
-    /// `+`
-    AddUnique,
-    /// `.`
-    Add,
-    /// `-`
-    Remove,
-    /// `!` or `^`
-    Clear,
-    /// `@` or `*`
-    KeyBy,
-}
-
-/// A `Key=value` line.
-#[derive(Clone, Debug)]
-pub(super) struct Setting {
-    pub(super) operator: Operator,
-    pub(super) key: String,
-    pub(super) index: Option<usize>,
-    pub(super) value: String,
-    /// What was taken off the end of the line, with the space before it.
-    pub(super) comment: String,
-    /// What a line that a save wrote says of its class, such as `$version=0`.
-    pub(super) versions: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Content {
-    /// A comment, or an empty line.
-    Remark,
-    Section(String),
-    Setting(Setting),
-    Unknown,
-}
-
-/// A line, with those that continue it.
-#[derive(Clone, Debug)]
-pub(super) struct Line {
-    /// As it is in the file, with its line break.
-    pub(super) raw: String,
-    pub(super) number: usize,
-    pub(super) content: Content,
-    /// Whether it ends in a backslash that found nothing to join.
-    pub(super) continues: bool,
-}
-
-impl Line {
-    /// The key as the file spells it.
-    pub(super) fn key(&self) -> Option<&str> {
-        if let Content::Setting(setting) = &self.content { Some(&setting.key) } else { None }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Ini {
@@ -73,6 +17,9 @@ pub(super) struct Ini {
     /// The encoding that was stated for it.
     pub(super) label: Option<String>,
 }
+
+/// New lines, by the index of the line that they replace.
+pub(super) type Rewrites = HashMap<usize, Vec<String>>;
 
 fn decode<'a>(
     bytes: &'a [u8],
@@ -112,12 +59,11 @@ impl Ini {
         ["\r\n", "\r"].into_iter().find(|it| first.ends_with(it)).unwrap_or("\n")
     }
 
-    /// Puts other lines in the places of some. They keep the numbers that those have in the file.
-    pub(super) fn rewrite(&mut self, mut rewrites: Vec<(usize, Vec<String>)>) -> Result<()> {
-        rewrites.shared_sort_by_key(|(place, _)| *place);
-        let (line_break, mut rewrites) = (self.line_break(), rewrites.into_iter().peekable());
-        for (place, old) in std::mem::take(&mut self.lines).into_iter().enumerate() {
-            let Some((_, new)) = rewrites.next_if(|it| it.0 == place) else {
+    /// Replaces the lines at some indices. The new ones keep the numbers that those have in the file.
+    pub(super) fn rewrite(&mut self, rewrites: &Rewrites) -> Result<()> {
+        let line_break = self.line_break();
+        for (index, old) in std::mem::take(&mut self.lines).into_iter().enumerate() {
+            let Some(new) = rewrites.get(&index) else {
                 self.lines.push(old);
                 continue;
             };
@@ -150,35 +96,36 @@ impl Ini {
         title: &str,
         is_section: &dyn Fn(&str) -> bool,
         is_key: &dyn Fn(&str) -> bool,
-        (new, ty): (&[String], &Type),
+        new: &[String],
+        ty: &Type,
     ) -> Result<()> {
         let line_break = self.line_break();
         let new: Vec<_> = new.iter().map(|line| self.escape(line)).collect();
         let (mut old, mut section_end, mut inside) = (Vec::new(), None, false);
-        for (place, line) in self.lines.iter().enumerate() {
+        for (index, line) in self.lines.iter().enumerate() {
             match &line.content {
                 Content::Section(name) => inside = is_section(name),
-                Content::Setting(setting) if inside && is_key(&setting.key) => old.push(place),
-                Content::Remark => continue,
+                Content::Setting(setting) if inside && is_key(&setting.key) => old.push(index),
+                Content::Comment => continue,
                 _ => {}
             }
-            section_end = inside.then_some(place).or(section_end);
+            section_end = inside.then_some(index).or(section_end);
         }
 
         let mut raws: Vec<String> = self.lines.iter().map(|line| line.raw.clone()).collect();
         let mut block = new.join(line_break) + if new.is_empty() { "" } else { line_break };
-        for &place in &old {
+        for &index in &old {
             // A comment at the end of a line outlives the line.
-            let line = std::mem::take(&mut raws[place]);
-            let Content::Setting(setting) = &self.lines[place].content else { continue };
-            let comment = [setting.split_remark(ty).1, &setting.comment].concat();
-            if let ([only], true) = (&new[..], old.last() == Some(&place)) {
+            let line = std::mem::take(&mut raws[index]);
+            let Content::Setting(setting) = &self.lines[index].content else { continue };
+            let comment = [setting.split_comment(ty).1, &setting.comment].concat();
+            if let ([only], true) = (&new[..], old.last() == Some(&index)) {
                 let indent = &line[..line.len() - line.trim_start().len()];
                 let space =
                     if comment.is_empty() || comment.starts_with([' ', '\t']) { "" } else { " " };
                 block = format!("{indent}{only}{space}{comment}{line_break}");
             } else if !comment.is_empty() {
-                raws[place] = format!("{}{line_break}", comment.trim_start());
+                raws[index] = format!("{}{line_break}", comment.trim_start());
             }
         }
         let after = old.last().copied().or(section_end);
@@ -188,15 +135,15 @@ impl Ini {
                 format!("{}[{title}]{line_break}{block}", if is_spaced { "" } else { line_break });
         }
         // A line that ends in a backslash must not run into the one that now follows it.
-        let above = old.iter().map(|place| place - 1).chain(after.filter(|_| !block.is_empty()));
-        for place in above {
-            let (raw, line) = (&mut raws[place], &self.lines[place]);
-            if line.continues && old.binary_search(&place).is_err() {
+        let above = old.iter().map(|index| index - 1).chain(after.filter(|_| !block.is_empty()));
+        for index in above {
+            let (raw, line) = (&mut raws[index], &self.lines[index]);
+            if line.continues && old.binary_search(&index).is_err() {
                 let breaks = if raw.ends_with(['\n', '\r']) { 1 } else { 2 };
                 raw.push_str(&line_break.repeat(breaks));
             }
         }
-        let end = after.map_or(raws.len(), |place| place + 1);
+        let end = after.map_or(raws.len(), |index| index + 1);
         let mut text = raws[..end].concat();
         if !block.is_empty() && !text.is_empty() && !text.ends_with(['\n', '\r']) {
             text.push_str(line_break);

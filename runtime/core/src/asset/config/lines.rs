@@ -1,19 +1,52 @@
 //! Splits INI text into lines, with their comments and continuations, and reads each.
 
-use super::ini::{Content, Line, Operator, Setting};
+use super::operators::Operator;
 use crate::error::{Error, ErrorKind, Result};
 use crate::serial::Limits;
 use crate::serial::limits::Budget;
 use crate::serial::text::{line_start, syntax};
 
 /// Starts the comment in which a saved line states its versions.
-const STAMP: &str = "// $version=";
+const VERSIONS_COMMENT: &str = "// $version=";
+
+/// A `Key=value` line.
+#[derive(Clone, Debug)]
+pub(super) struct Setting {
+    pub(super) operator: Operator,
+    pub(super) key: String,
+    pub(super) index: Option<usize>,
+    pub(super) value: String,
+    /// What was taken off the end of the line, with the space before it.
+    pub(super) comment: String,
+    /// What a line that a save wrote says of its class, such as `$version=0`.
+    pub(super) versions: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Content {
+    /// A comment, or an empty line.
+    Comment,
+    Section(String),
+    Setting(Setting),
+    Unknown,
+}
+
+/// A line, with those that continue it.
+#[derive(Clone, Debug)]
+pub(super) struct Line {
+    /// As it is in the file, with its line break.
+    pub(super) raw: String,
+    pub(super) number: usize,
+    pub(super) content: Content,
+    /// Whether it ends in a backslash that found nothing to join.
+    pub(super) continues: bool,
+}
 
 fn is_comment(line: &str) -> bool {
     line.starts_with([';', '#']) || line.starts_with("//")
 }
 
-/// The bytes of `text` that are outside quotes, with their places.
+/// The bytes of `text` that are outside quotes, with their offsets.
 pub(super) fn unquoted(text: &str) -> impl Iterator<Item = (usize, u8)> {
     let mut quotes = Quotes::default();
     text.bytes().enumerate().filter(move |&(_, byte)| !quotes.take(byte))
@@ -106,7 +139,7 @@ impl Open {
     fn takes(&self, next: &str) -> bool {
         match Content::parse(next, "", 0) {
             _ if self.quotes.is_open => !next.is_empty(),
-            Ok(Content::Remark | Content::Section(_)) => false,
+            Ok(Content::Comment | Content::Section(_)) => false,
             Ok(Content::Setting(_)) => self.parentheses > 0,
             Ok(Content::Unknown) | Err(_) => true,
         }
@@ -114,17 +147,17 @@ impl Open {
 }
 
 /// The versions that `comment` states, and the rest of it.
-fn split_stamp(comment: &str) -> (Option<&str>, String) {
-    let Some(at) = comment.find(STAMP) else { return (None, comment.to_owned()) };
-    let stamp = &comment[at + "// ".len()..];
-    let (stamp, rest) = stamp.split_at(stamp.find([' ', '\t']).unwrap_or(stamp.len()));
-    (Some(stamp), format!("{}{rest}", comment[..at].trim_end()))
+fn split_versions(comment: &str) -> (Option<&str>, String) {
+    let Some(at) = comment.find(VERSIONS_COMMENT) else { return (None, comment.to_owned()) };
+    let versions = &comment[at + "// ".len()..];
+    let (versions, rest) = versions.split_at(versions.find([' ', '\t']).unwrap_or(versions.len()));
+    (Some(versions), format!("{}{rest}", comment[..at].trim_end()))
 }
 
 impl Content {
     fn parse(line: &str, comment: &str, number: usize) -> Result<Self> {
         if line.is_empty() || is_comment(line) {
-            return Ok(Self::Remark);
+            return Ok(Self::Comment);
         }
         if let Some(rest) = line.strip_prefix('[') {
             let name = rest.split_once(']');
@@ -150,7 +183,7 @@ impl Content {
         Ok(match parts.map(|(key, value)| (syntax::indexed(key.trim()), value.trim())) {
             None | Some((("", _), _)) => Self::Unknown,
             Some(((key, index), value)) => {
-                let (versions, comment) = split_stamp(comment);
+                let (versions, comment) = split_versions(comment);
                 let (key, value, versions) = (key.into(), value.into(), versions.map(Into::into));
                 Self::Setting(Setting { operator, key, index, value, comment, versions })
             }

@@ -1,195 +1,40 @@
 //! Config: layered INI files, read into class defaults.
 
 mod apply;
-mod baseline;
 mod files;
 mod globals;
 mod ini;
 mod lines;
-mod redirects;
+mod operators;
 mod save;
 mod sections;
+mod state;
 mod value;
 mod versions;
 
 use apply::Applier;
 pub use files::{Config, ConfigLayer};
+use sections::Sections;
+use state::{ConfigState, is_default};
 
-use sections::{Sections, config_properties, owners};
+use crate::reflect::{Class, ClassFlags, ObjectId, Value};
+use crate::serial::{Redirects, Report};
+use crate::{Error, ErrorKind, Heap, Result};
 
-use crate::compact::{NumberMap, SharedSort, address, pair};
-use crate::heap::Extension;
-use crate::reflect::{Class, ClassFlags, ObjectId, Property, Value};
-use crate::serial::loader::{Access, Loader};
-use crate::serial::report::Tolerance;
-use crate::serial::walk::Graph;
-use crate::serial::{LoadOptions, Redirects, Report};
-use crate::{Error, ErrorKind, Heap, Position, Result};
-
-/// The config of a heap.
-#[derive(Default)]
-struct State {
-    config: Config,
-    sections: Sections,
-    /// What the properties of default objects held before config changed them. Lines apply to
-    /// this, so that loading twice gives what loading once does.
-    originals: NumberMap<Value>,
-    /// What config last made of those.
-    applied: NumberMap<Value>,
-    baselines: baseline::Baselines,
-    is_listening: bool,
-}
-
-impl Extension for State {
-    const NAME: &'static str = "config";
-
-    fn cycle_ended(heap: &mut Heap) {
-        heap.with_extension(|state: &mut Self, heap| state.baselines.forget_dead(heap));
-    }
-}
-
-/// A value that is ready to be stored.
-type Change = (ObjectId, &'static Property, Value);
-
-impl<'a> Applier<'a> {
-    fn new(heap: &'a Heap, config: &Config, redirects: &'a Redirects) -> Self {
-        let options = LoadOptions {
-            tolerance: Tolerance::Removals,
-            ..LoadOptions::new().limits(config.limits)
-        };
-        Self {
-            loader: Loader::new(&options, redirects, Access::Shared(heap)),
-            graph: Graph::by_path(heap),
-            faults: Vec::new(),
-        }
-    }
-
-    fn check(&mut self) -> Result<()> {
-        let line = |fault: &Error| {
-            if let Some(Position::Text { line, .. }) = fault.position() { line } else { 0 }
-        };
-        self.faults.shared_sort_by(|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
-        let Some(kind) = self.faults.first().map(Error::kind) else { return Ok(()) };
-        let heading = "the config was not applied; correct these lines";
-        Err(Error::several(kind, heading, std::mem::take(&mut self.faults)))
-    }
-}
-
-fn original_key(id: ObjectId, property: &'static Property) -> u128 {
-    pair(id.bits(), address(property))
-}
-
-fn value_of(heap: &Heap, id: ObjectId, property: &Property) -> Option<Value> {
-    Some(heap.object(id)?.as_struct()?.get(property)?.to_value())
-}
-
-/// Whether the object is a class default object, or a subobject of one.
-fn is_default(heap: &Heap, id: ObjectId) -> bool {
-    heap.is_default_object(id) || heap.outers(id).any(|link| heap.is_default_object(link))
-}
-
-/// The name that the object's own section would have. A generated name does not last, so it has none.
-fn section_name(heap: &Heap, id: ObjectId) -> Option<&'static str> {
-    let has_section = heap.resolve(id)?.flags().contains(ClassFlags::PER_OBJECT_CONFIG)
-        && !heap.is_default_object(id);
-    has_section.then(|| heap.raw_name(id)).flatten().map(|name| name.as_str())
-}
-
-impl State {
-    /// The value of a property of the object before any line applies.
-    fn original(&self, heap: &Heap, id: ObjectId, property: &'static Property) -> Value {
-        let source = if is_default(heap, id) {
-            Some(id)
-        } else {
-            heap.existing_default_object(heap.class_of(id))
-        };
-        let known = |id| {
-            self.originals
-                .get(original_key(id, property))
-                .cloned()
-                .or_else(|| value_of(heap, id, property))
-        };
-        source.and_then(known).expect("the class default object was made first")
-    }
-
-    /// The values that `config` gives an object. Unless `all` are wanted, those of an instance are
-    /// the ones in its own section.
-    fn stage(
-        &self,
-        heap: &Heap,
-        (config, sections): (&Config, &Sections),
-        id: ObjectId,
-        all: bool,
-        applier: &mut Applier<'_>,
-    ) -> Result<Vec<Change>> {
-        let (class, is_default, mut changes) =
-            (heap.class_of(id), is_default(heap, id), Vec::new());
-        for property in config_properties(class) {
-            let owners = owners(class, section_name(heap, id), property);
-            let is_set = |owner: &sections::Owner| {
-                (is_default || owner.1.is_some()) && sections.has(owner, property)
-            };
-            if all
-                || owners.iter().any(is_set)
-                || self.originals.get(original_key(id, property)).is_some()
-            {
-                let mut value = self.original(heap, id, property);
-                sections.apply(config, (&owners, usize::MAX), property, applier, &mut value)?;
-                changes.push((id, property, value));
-            }
-        }
-        Ok(changes)
-    }
-
-    fn commit(&mut self, heap: &mut Heap, changes: Vec<Change>) {
-        for (id, property, value) in changes {
-            if is_default(heap, id) {
-                let (key, old) = (original_key(id, property), self.class_value(heap, id, property));
-                if old != value && heap.is_default_object(id) {
-                    self.baselines.keep(heap, id, property, old.clone());
-                }
-                self.originals.or_insert(key, old);
-                self.applied.insert(key, value.clone());
-            } else {
-                self.baselines.set(id, property, value.clone(), false);
-            }
-            let field = heap.object_mut(id).and_then(|object| object.as_struct()?.get(property));
-            drop(field.map(|mut field| field.replace(value)));
-        }
-    }
-
-    /// Applies the present config to objects, all or none.
-    fn refresh(&mut self, heap: &mut Heap, ids: &[ObjectId], all: bool) -> Result<()> {
-        let changes = self.changes(heap, ids, all)?;
-        self.commit(heap, changes);
-        Ok(())
-    }
-
-    fn changes(&self, heap: &Heap, ids: &[ObjectId], all: bool) -> Result<Vec<Change>> {
-        let redirects = heap.redirects_for(&LoadOptions::new());
-        let (mut applier, mut changes) = (Applier::new(heap, &self.config, &redirects), Vec::new());
-        for &id in ids {
-            changes.extend(self.stage(
-                heap,
-                (&self.config, &self.sections),
-                id,
-                all,
-                &mut applier,
-            )?);
-        }
-        applier.check().map(|()| changes)
-    }
+/// Gives an object the values of the present config: `all`, or those that lines set for it.
+fn refresh(heap: &mut Heap, id: ObjectId, all: bool) -> Result<()> {
+    heap.with_extension(|state: &mut ConfigState, heap| {
+        state.values(heap, &[id], all).map(|values| state.store(heap, values))
+    })
 }
 
 /// Gives a new default object, or a new object with a section of its own, its values.
 fn initialize(heap: &mut Heap, id: ObjectId) {
-    if heap.class_of(id).flags().contains(ClassFlags::CONFIG) {
-        // `load_config` has checked every line, so only a limit can be at fault.
-        if let Err(error) =
-            heap.with_extension(|state: &mut State, heap| state.refresh(heap, &[id], false))
-        {
-            log::warn!(target: "uobject::config", "{error}");
-        }
+    // `load_config` has checked every line, so only a limit can be at fault.
+    if heap.class_of(id).flags().contains(ClassFlags::CONFIG)
+        && let Err(error) = refresh(heap, id, false)
+    {
+        log::warn!(target: "uobject::config", "{error}");
     }
 }
 
@@ -226,37 +71,26 @@ impl Heap {
     pub fn load_config(&mut self, mut config: Config) -> Result<Report> {
         self.listen_for_config();
         let targets = self.config_targets();
-        let report = self.with_extension(|state: &mut State, heap| {
+        let report = self.with_extension(|state: &mut ConfigState, heap| {
             let (before, mut redirects) = (Redirects::new(), heap.redirects_mut().clone());
-            let mut applier = Applier::new(heap, &config, &before);
-            globals::add_redirects(&config, &mut redirects, &mut applier)?;
-            let settings = globals::collector_settings(&config, heap.gc_settings(), &mut applier)?;
+            let mut settings = heap.gc_settings().clone();
+            let mut applier = Applier::new(heap, config.limits, &before);
+            applier.add_redirects(&config, &mut redirects)?;
+            applier.set_gc_variables(&config, &mut settings)?;
             applier.loader.redirects = &redirects;
             config.files.iter_mut().try_for_each(|file| applier.migrate(file))?;
 
             // Each line is checked and reported once, however many objects it applies to.
             let sections = Sections::new(&config, &mut applier.loader)?;
-            for sections::Key { owner, property, .. } in sections.all() {
-                let (mut value, owners) =
-                    (Value::default_of(property.ty()), std::slice::from_ref(owner));
-                sections.apply(
-                    &config,
-                    (owners, usize::MAX),
-                    property,
-                    &mut applier,
-                    &mut value,
-                )?;
+            for (property, lines) in sections.all() {
+                applier.apply(property, &[lines], Value::default_of(property.ty()))?;
             }
             applier.check()?;
             let report = applier.loader.finish();
 
-            let (mut applier, mut changes) = (Applier::new(heap, &config, &redirects), Vec::new());
-            for &id in &targets {
-                changes.extend(state.stage(heap, (&config, &sections), id, false, &mut applier)?);
-            }
-            applier.check()?;
-            drop(applier);
-            state.commit(heap, changes);
+            let applier = Applier::new(heap, config.limits, &redirects);
+            let values = state.values_from(heap, &sections, applier, &targets, false)?;
+            state.store(heap, values);
             *heap.redirects_mut() = redirects;
             *heap.gc_settings_mut() = settings;
             (state.config, state.sections) = (config, sections);
@@ -267,7 +101,7 @@ impl Heap {
     }
 
     fn listen_for_config(&mut self) {
-        if !std::mem::replace(&mut self.extension_mut::<State>().is_listening, true) {
+        if !std::mem::replace(&mut self.extension_mut::<ConfigState>().is_listening, true) {
             self.on_default_object(initialize);
         }
     }
@@ -282,8 +116,8 @@ impl Heap {
             has(self, id, ClassFlags::CONFIG)
                 && (is_default(self, id) || has(self, id, ClassFlags::PER_OBJECT_CONFIG))
         });
-        for place in 0..targets.len() {
-            let class = self.class_of(targets[place]);
+        for index in 0..targets.len() {
+            let class = self.class_of(targets[index]);
             if self.existing_default_object(class).is_none() {
                 targets.push(self.default_object_of(class).id());
             }
@@ -294,7 +128,7 @@ impl Heap {
     /// The config that was loaded last, with what has been saved to it since.
     #[must_use]
     pub fn config(&self) -> Option<&Config> {
-        self.extension::<State>().map(|state| &state.config)
+        self.extension::<ConfigState>().map(|state| &state.config)
     }
 
     /// Gives every `config` property of an existing object the value that a new one would have.
@@ -308,7 +142,7 @@ impl Heap {
     pub fn reload_config(&mut self, object: impl Into<ObjectId>) -> Result<()> {
         let id = object.into();
         self.config_class(id)?;
-        self.with_extension(|state: &mut State, heap| state.refresh(heap, &[id], true))
+        refresh(self, id, true)
     }
 
     /// The class of an object that has config, once its default object exists.

@@ -1,193 +1,116 @@
 //! Writes the config properties of one object back to a file.
 
-use super::apply::{Applier, is_collection};
-use super::baseline::Status;
-use super::sections::{
-    Owner, Sections, config_properties, file_name, owner_of, owners, property_for,
-};
-use super::{
-    Config, ConfigLayer, State, is_default, original_key, section_name, value_of, versions,
-};
+use std::collections::BTreeSet;
+
+use super::apply::Applier;
+use super::files::{Config, ConfigLayer};
+use super::sections::{Sections, file_name, owner_of, property_for};
+use super::state::{ConfigState, Slot, Status, section_name};
+use super::value::lines_for;
+use super::versions::present_versions;
 use crate::asset::file::WriteLock;
-use crate::compact::{SharedSort, TextKeys};
-use crate::reflect::{
-    ClassFlags, ObjectId, Property, PropertyFlags, Value, ValueRef, View, registry,
-};
+use crate::reflect::{ClassFlags, ObjectId, PropertyFlags, registry};
 use crate::serial::LoadOptions;
-use crate::serial::text::LiteralWriter;
-use crate::serial::walk::Graph;
 use crate::{Error, ErrorKind, Heap, Result};
 
-/// The lines that give `key` this value, whatever the layers below say. Each states `versions`.
-pub(super) fn lines_for(
-    graph: &Graph<'_>,
-    key: &str,
-    value: ValueRef<'_>,
-    versions: &str,
-) -> Result<Vec<String>> {
-    let mut writer = LiteralWriter::new(graph);
-    let parts: Vec<(ValueRef<'_>, Option<ValueRef<'_>>)> = match value.view() {
-        View::List(list) if is_collection(value.unboxed().ty()) => {
-            list.iter().map(|it| (it, None)).collect()
-        }
-        View::Set(set) => graph.entries(set.0).into_iter().map(|(it, _)| (it, None)).collect(),
-        View::Map(map) => graph.entries(map).into_iter().map(|(key, it)| (key, Some(it))).collect(),
-        _ => {
-            let text = writer.capture(|writer| writer.value(value, 0))?;
-            return Ok(vec![format!("{key}={text} // {versions}")]);
-        }
-    };
-    let (mut lines, mut seen) =
-        (vec![format!("!{key}=ClearArray // {versions}")], TextKeys::default());
-    for (element, value) in parts {
-        let text = writer.capture(|writer| match value {
-            Some(value) => writer.list(&mut [element, value].into_iter(), 0),
-            None => writer.value(element, 0),
-        })?;
-        // Under an `@` line of any layer, `+` would replace a struct that has the same key.
-        let is_distinct = element.as_struct().is_none() && seen.insert(&text).1;
-        lines.push(format!("{}{key}={text} // {versions}", if is_distinct { '+' } else { '.' }));
-    }
-    Ok(lines)
-}
-
-/// A property, and the place of the file that it is saved to.
-type Target = (&'static Property, usize);
-
-/// New lines for one key of one file.
-struct Edit {
+/// A value to save.
+#[derive(Clone, Copy)]
+struct Target {
+    slot: Slot,
+    status: Status,
+    /// The index of the file that it goes to.
     file: usize,
-    owner: Owner,
-    /// How to title the section, if the file lacks it.
-    title: String,
-    property: &'static Property,
-    lines: Vec<String>,
 }
 
-impl Edit {
-    fn apply(&self, config: &mut Config, applier: &Applier<'_>) -> Result<()> {
-        let class = self.owner.0;
-        let ini = &mut config.files[self.file].ini;
-        let is_section =
-            |title: &str| owner_of(&applier.loader, title).is_ok_and(|owner| owner == self.owner);
-        let is_key = |key: &str| {
-            property_for(&applier.loader, class, key)
-                .is_some_and(|it| it.name() == self.property.name())
-        };
-        ini.replace(&self.title, &is_section, &is_key, (&self.lines, self.property.ty()))
-    }
+/// One call of `save_config`.
+struct Saver<'a> {
+    heap: &'a Heap,
+    state: &'a ConfigState,
+    applier: Applier<'a>,
 }
 
-impl State {
-    /// The config with the object's values in it, once the files on disk have them too.
+impl Saver<'_> {
+    /// The heap's config with the values of `slots` in it, once the files on disk have them too.
     ///
     /// Those may have been edited since they were read. The edits stay out of the heap's config, since
     /// each object that still held the earlier value would then seem to have changed it back.
-    fn save(
-        &self,
-        heap: &Heap,
-        id: ObjectId,
-        layer: ConfigLayer,
-        properties: &[(&'static Property, Status)],
-    ) -> Result<Config> {
-        let (class, name, mut known) =
-            (heap.class_of(id), section_name(heap, id), self.config.clone());
-        // A file that is added goes last in its layer, so the places of the others there hold.
-        let mut targets = Vec::new();
-        for &(property, status) in properties {
-            let owner = owners(class, name, property).pop().expect("a property has a section");
-            let file = known.target(layer, file_name(owner.0).unwrap_or_default())?;
-            targets.push(((property, file), status));
+    fn save(mut self, slots: &[(Slot, Status)], layer: ConfigLayer) -> Result<(Config, Sections)> {
+        let (mut config, mut targets) = (self.state.config.clone(), Vec::new());
+        for &(slot, status) in slots {
+            let (class, _) = slot.owners(self.heap).pop().expect("a property has a section");
+            // A file that is added goes last in its layer, so the indices of the others there hold.
+            let file = config.target(layer, file_name(class).unwrap_or_default())?;
+            targets.push(Target { slot, status, file });
         }
-        let mut on_disk = known.clone();
-        let edited = self.put(heap, id, &targets, &mut known)?;
-        targets.retain_mut(|((property, _), status)| {
-            std::mem::replace(status, Status::Changed) == Status::Changed
-                || edited.iter().any(|it| it.0.name() == property.name())
-        });
-        self.write(heap, id, &targets, &mut on_disk).map(|()| known)
+        let (on_disk, mut changed) = (config.clone(), Vec::new());
+        let sections = Sections::new(&config, &mut self.applier.loader)?;
+        for target in targets {
+            let is_changed = self.put(target, &sections, &mut config)?;
+            if (is_changed || target.status == Status::Changed)
+                && config.files[target.file].path.is_some()
+            {
+                changed.push(Target { status: Status::Changed, ..target });
+            }
+        }
+        if !changed.is_empty() {
+            self.write(&changed, on_disk)?;
+        }
+        Sections::new(&config, &mut self.applier.loader).map(|sections| (config, sections))
     }
 
     /// Reads the files of `targets` again, and writes those that lack the object's values.
-    fn write(
-        &self,
-        heap: &Heap,
-        id: ObjectId,
-        targets: &[(Target, Status)],
-        config: &mut Config,
-    ) -> Result<()> {
-        let mut files: Vec<_> = targets.iter().map(|((_, file), _)| *file).collect();
-        files.shared_sort();
-        files.dedup();
-        files.retain(|&file| config.files[file].path.is_some());
-        if files.is_empty() {
-            return Ok(());
-        }
-        let paths: Vec<_> =
-            files.iter().filter_map(|&it| config.files[it].path.as_deref()).collect();
+    fn write(&mut self, targets: &[Target], mut config: Config) -> Result<()> {
+        let files = BTreeSet::from_iter(targets.iter().map(|target| target.file));
+        let paths = Vec::from_iter(files.iter().filter_map(|&at| config.files[at].path.as_deref()));
         let lock = WriteLock::new(&paths)?;
-        let redirects = heap.redirects_for(&LoadOptions::new());
-        let mut applier = Applier::new(heap, config, &redirects);
-        for &file in &files {
+        for file in files {
             config.files[file].read(config.limits)?;
-            applier.migrate(&mut config.files[file])?;
+            self.applier.migrate(&mut config.files[file])?;
         }
-        applier.check()?;
-        let edited = self.put(heap, id, targets, config)?;
-        files.retain(|&file| edited.iter().any(|it| it.1 == file));
-        for file in files.into_iter().map(|place| &config.files[place]) {
-            if let Some(path) = &file.path {
-                lock.write(path, &file.ini.encoding.encode(&file.ini.text()))?;
-            }
+        self.applier.check()?;
+        let sections = Sections::new(&config, &mut self.applier.loader)?;
+        let mut edited = BTreeSet::new();
+        for &target in targets {
+            edited.extend(self.put(target, &sections, &mut config)?.then_some(target.file));
         }
-        Ok(())
+        edited.into_iter().map(|at| &config.files[at]).try_for_each(|file| {
+            lock.write(&file.label(), &file.ini.encoding.encode(&file.ini.text()))
+        })
     }
 
-    /// Makes `config` give the object's values of `properties`, and returns those that it did not.
-    fn put(
-        &self,
-        heap: &Heap,
-        id: ObjectId,
-        properties: &[(Target, Status)],
-        config: &mut Config,
-    ) -> Result<Vec<Target>> {
-        let (class, name) = (heap.class_of(id), section_name(heap, id));
-        let redirects = heap.redirects_for(&LoadOptions::new());
-        let mut applier = Applier::new(heap, config, &redirects);
-        let sections = Sections::new(config, &mut applier.loader)?;
-        let mut edits = Vec::new();
-        for &((property, file), status) in properties {
-            let mut owners = owners(class, name, property);
-            let value = value_of(heap, id, property).expect("the class has the property");
-            let mut is_given_by = |files: usize| {
-                let mut given: Value = self.original(heap, id, property);
-                sections.apply(config, (&owners, files), property, &mut applier, &mut given)?;
-                Result::<_>::Ok(std::mem::take(&mut applier.faults).is_empty() && given == value)
-            };
-            if is_given_by(file + 1)? || status == Status::Saved && !is_given_by(usize::MAX)? {
-                continue;
-            }
-            let is_inherited = is_given_by(file)?;
-            let owner = owners.pop().expect("a property has a section");
-            let own = sections.lines(&owner, property).iter().find(|(place, _)| *place == file);
-            let key = own
-                .and_then(|&(_, line)| config.files[file].ini.lines[line].key())
-                .unwrap_or(property.name());
-            // A value that the layers below give is left to them, so that it follows their changes.
-            let lines = if is_inherited {
-                Ok(Vec::new())
-            } else {
-                lines_for(&applier.graph, key, value.as_ref(), &versions::stamp(owner.0))
-            };
-            let lines = lines.map_err(|error| error.in_field(property.name()))?;
-            let name = name.filter(|_| owner.1.is_some());
-            let title = name.map_or_else(|| owner.0.path(), |name| format!("{name} {}", owner.0));
-            edits.push(Edit { file, owner, title, property, lines });
+    /// Makes `config`, which has these `sections`, give the object's value. Returns whether that took
+    /// an edit.
+    fn put(&mut self, target: Target, sections: &Sections, config: &mut Config) -> Result<bool> {
+        let (Self { heap, state, applier }, Target { slot, status, file }) = (self, target);
+        let (property, value, owners) = (slot.property, slot.value(heap), slot.owners(heap));
+        let (mut lines, last) = (sections.lines(&owners, property), owners.len() - 1);
+        let (owner @ (class, object), own_lines) = (&owners[last], lines[last]);
+        // Of the lines in the section that is saved to, only those in the first `files` files count.
+        let mut is_given_by = |files: usize| {
+            lines[last] = &own_lines[..own_lines.partition_point(|line| line.file < files)];
+            let given = applier.apply(property, &lines, state.defaults_of(heap, slot).original)?;
+            Result::<_>::Ok(std::mem::take(&mut applier.faults).is_empty() && given == value)
+        };
+        if is_given_by(file + 1)? || status == Status::Saved && !is_given_by(usize::MAX)? {
+            return Ok(false);
         }
-        for edit in &edits {
-            edit.apply(config, &applier)?;
+        // A value that the layers below give is left to them, so that it follows their changes.
+        let mut new = Vec::new();
+        if !is_given_by(file)? {
+            let old = own_lines.iter().find(|line| line.file == file);
+            let key = old.map_or(property.name(), |line| &line.setting.key);
+            new = lines_for(&applier.graph, key, value.as_ref(), &present_versions(class))
+                .map_err(|error| error.in_field(property.name()))?;
         }
-        Ok(edits.iter().map(|edit| (edit.property, edit.file)).collect())
+        let name = section_name(heap, slot.object).filter(|_| object.is_some());
+        let title = name.map_or_else(|| class.path(), |name| format!("{name} {class}"));
+        let is_section =
+            |title: &str| owner_of(&applier.loader, title).is_ok_and(|it| it == *owner);
+        let is_key = |key: &str| {
+            property_for(&applier.loader, class, key).is_some_and(|it| it.name() == property.name())
+        };
+        config.files[file].ini.replace(&title, &is_section, &is_key, &new, property.ty())?;
+        Ok(true)
     }
 }
 
@@ -236,35 +159,19 @@ impl Heap {
             return Err(Error::new(ErrorKind::InvalidName, message));
         }
         let defaults = self.config_defaults();
-        self.with_extension(|state: &mut State, heap| {
-            let saved = |it: &&Property| !it.flags().contains(PropertyFlags::DEPRECATED);
-            let mut properties = Vec::new();
-            for property in config_properties(class).filter(saved) {
-                if heap.is_default_object(id) && class.package().starts_with("/Script/") {
-                    // What it held before the program wrote to it is known only from the code.
-                    let in_code = Value::default_of(class.ty());
-                    let field = in_code.as_ref().as_struct().and_then(|all| all.get(property));
-                    let field = field.expect("the class has the property").to_value();
-                    state.originals.or_insert(original_key(id, property), field);
-                }
-                let value = value_of(heap, id, property).expect("the class has the property");
-                let status = state.status(heap, id, property, &value);
-                properties.extend((status != Status::Unchanged).then_some((property, status)));
-            }
-            let config = state.save(heap, id, layer, &properties)?;
+        self.with_extension(|state: &mut ConfigState, heap| {
+            let slots = Slot::all_of(heap, id)
+                .filter(|slot| !slot.property.flags().contains(PropertyFlags::DEPRECATED))
+                .map(|slot| (slot, state.status(heap, slot)));
+            let slots = Vec::from_iter(slots.filter(|&(_, status)| status != Status::Unchanged));
             let redirects = heap.redirects_for(&LoadOptions::new());
-            let mut applier = Applier::new(heap, &config, &redirects);
-            (state.sections, state.config) = (Sections::new(&config, &mut applier.loader)?, config);
-            drop(applier);
-            for (property, _) in properties.into_iter().filter(|_| !is_default(heap, id)) {
-                let value = value_of(heap, id, property).expect("the class has the property");
-                state.baselines.set(id, property, value, true);
-            }
-            let mut changes = state.changes(heap, &defaults, false)?;
+            let applier = Applier::new(heap, state.config.limits, &redirects);
+            (state.config, state.sections) = Saver { heap, state, applier }.save(&slots, layer)?;
+            slots.iter().for_each(|&(slot, _)| state.record_saved(heap, slot));
+            let mut values = state.values(heap, &defaults, false)?;
             // Another default object may hold a change that is still to be saved.
-            changes
-                .retain(|(id, property, value)| state.class_value(heap, *id, property) != *value);
-            state.commit(heap, changes);
+            values.retain(|(slot, value)| state.defaults_of(heap, *slot).applied != *value);
+            state.store(heap, values);
             Ok(())
         })
     }

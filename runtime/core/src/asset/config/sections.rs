@@ -1,11 +1,10 @@
 //! Which lines of a [`Config`] belong to which class, object and property.
 
-use super::Config;
-use super::apply::{Applier, Step};
-use super::files::File;
-use super::ini::{Content, Line, Setting};
-use crate::compact::TextMap;
-use crate::reflect::{Class, ClassFlags, MetaValue, Property, PropertyFlags, Value};
+use foldhash::HashMap;
+
+use super::files::{Config, File, Located};
+use super::lines::{Content, Setting};
+use crate::reflect::{Class, ClassFlags, MetaValue, Property, PropertyFlags};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
 use crate::serial::node::excerpt;
@@ -52,78 +51,52 @@ pub(super) fn owners(
         return vec![(classes[0], None)];
     }
     let object = object.filter(|_| class.flags().contains(ClassFlags::PER_OBJECT_CONFIG));
-    let mut owners: Vec<Owner> = classes.iter().map(|&class| (class, None)).collect();
-    if let Some(object) = object {
-        for class in classes {
-            owners.push((class, Some(object.to_lowercase())));
-        }
-    }
-    owners
+    let names = std::iter::once(None).chain(object.map(|name| Some(name.to_lowercase())));
+    names.flat_map(|name| classes.iter().map(move |&class| (class, name.clone()))).collect()
 }
 
-/// A file, and a line in it.
-type Place = (usize, usize);
-
-/// The lines that set one property in the sections of one owner.
-pub(super) struct Key {
-    pub(super) owner: Owner,
-    pub(super) property: &'static Property,
-    places: Vec<Place>,
-}
-
-/// The places of the settings, by [`key_text`].
+/// The lines that set each property, by its name, in the sections of each owner.
 #[derive(Default)]
-pub(super) struct Sections(TextMap<Key>);
-
-fn key_text((class, object): &Owner, property: &Property) -> String {
-    format!("{:p} {object:?} {}", *class, property.name())
-}
-
-fn note(
-    loader: &mut Loader<'_>,
-    kind: NoteKind,
-    (file, line): (&File, &Line),
-    error: Error,
-) -> Result<()> {
-    let subject = error.message().to_owned();
-    loader.notes.add(kind, subject, || file.blame(error.at(line_start(line.number))))
-}
+pub(super) struct Sections(HashMap<(Owner, &'static str), (&'static Property, Vec<Located>)>);
 
 impl Sections {
     /// Sorts the lines, and reports those that no property takes.
     pub(super) fn new(config: &Config, loader: &mut Loader<'_>) -> Result<Self> {
         let mut sections = Self::default();
-        for (place, file) in config.files.iter().enumerate() {
+        for (index, file) in config.files.iter().enumerate() {
             let mut owner = None;
-            for (index, (title, line)) in file.ini.in_sections().enumerate() {
-                let found = match (&line.content, &owner) {
+            for (title, line) in file.ini.in_sections() {
+                let malformed = |message| Err(Error::new(ErrorKind::Syntax, message));
+                let taken = match (&line.content, &owner) {
                     (Content::Section(title), _) => {
-                        let found = Self::section(loader, file, title);
-                        owner = found.as_ref().ok().cloned().flatten();
-                        found.map(drop).map_err(|error| (NoteKind::UnknownType, error))
+                        owner = None;
+                        Self::section(loader, file, title).map(|found| owner = found)
                     }
                     (Content::Setting(setting), Some(owner)) => Self::key(loader, owner, setting)
-                        .map(|property| sections.add(owner, property, (place, index)))
-                        .map_err(|error| (NoteKind::UnknownProperty, error)),
-                    (Content::Setting(_), None) if title.is_empty() => {
-                        let message = "this setting is in no section, and was skipped; put `[Section]` above it";
-                        Err((NoteKind::UnknownProperty, Error::new(ErrorKind::Syntax, message)))
-                    }
-                    (Content::Unknown, _) => {
-                        let message = "this line is not `Key=value`, and was skipped; start a comment with `;`";
-                        Err((NoteKind::UnknownProperty, Error::new(ErrorKind::Syntax, message)))
-                    }
+                        .map(|property| {
+                            let entry = sections.0.entry((owner.clone(), property.name()));
+                            let (_, lines) = entry.or_insert((property, Vec::new()));
+                            lines.extend(Located::new(config, index, line));
+                        }),
+                    (Content::Setting(_), None) if title.is_empty() => malformed(
+                        "this setting is in no section, and was skipped; put `[Section]` above it",
+                    ),
+                    (Content::Unknown, _) => malformed(
+                        "this line is not `Key=value`, and was skipped; start a comment with `;`",
+                    ),
                     _ => Ok(()),
                 };
-                found.or_else(|(kind, error)| note(loader, kind, (file, line), error))?;
+                let Err(error) = taken else { continue };
+                let kind = match line.content {
+                    Content::Section(_) => NoteKind::UnknownType,
+                    _ => NoteKind::UnknownProperty,
+                };
+                let subject = error.message().to_owned();
+                let located = || error.at(line_start(line.number)).in_file(file.label());
+                loader.notes.add(kind, subject, located)?;
             }
         }
         Ok(sections)
-    }
-
-    fn add(&mut self, owner: &Owner, property: &'static Property, place: Place) {
-        let first = Key { owner: owner.clone(), property, places: Vec::new() };
-        self.0.or_insert(&key_text(owner, property), first).places.push(place);
     }
 
     /// The owner of a section, or `None` for one that is not meant for a class.
@@ -173,42 +146,17 @@ impl Sections {
         Err(Error::new(ErrorKind::NotAllowed, format!("the line was skipped: {fault}")))
     }
 
-    pub(super) fn has(&self, owner: &Owner, property: &Property) -> bool {
-        !self.lines(owner, property).is_empty()
+    /// The lines that each of `owners` has for `property`, in the order of the files.
+    pub(super) fn lines(&self, owners: &[Owner], property: &Property) -> Vec<&[Located]> {
+        let of_owner = |owner: &Owner| self.0.get(&(owner.clone(), property.name()));
+        owners.iter().map(|owner| of_owner(owner).map_or(&[][..], |(_, lines)| lines)).collect()
     }
 
-    pub(super) fn lines(&self, owner: &Owner, property: &Property) -> &[(usize, usize)] {
-        self.0.get(&key_text(owner, property)).map_or(&[], |key| &key.places)
-    }
-
-    /// Each section with each property that it sets, in the order of the files.
-    pub(super) fn all(&self) -> &[Key] {
-        self.0.values()
-    }
-
-    /// Applies the lines that `owners` have for `property`. Of the last owner's, only those in the
-    /// first `files` files count.
-    pub(super) fn apply(
-        &self,
-        config: &Config,
-        (owners, files): (&[Owner], usize),
-        property: &Property,
-        applier: &mut Applier<'_>,
-        value: &mut Value,
-    ) -> Result<()> {
-        let mut steps = Vec::new();
-        for (rank, owner) in owners.iter().enumerate() {
-            for &(place, line) in self.lines(owner, property) {
-                let file = &config.files[place];
-                if let Line { content: Content::Setting(setting), number, .. } =
-                    &file.ini.lines[line]
-                    && (rank + 1 < owners.len() || place < files)
-                {
-                    steps.push(Step { setting, group: (rank, place), file, line: *number });
-                }
-            }
-        }
-        applier.apply(property, &steps, value)
+    /// The lines of each owner for each property, in the order of the files.
+    pub(super) fn all(&self) -> Vec<&(&'static Property, Vec<Located>)> {
+        let mut all = Vec::from_iter(self.0.values());
+        all.sort_by_key(|(property, lines)| (lines[0].file, lines[0].line, property.name()));
+        all
     }
 }
 

@@ -4,19 +4,20 @@
 
 use super::apply::Applier;
 use super::files::File;
-use super::ini::{Content, Operator, Setting};
-use super::save::lines_for;
+use super::ini::Rewrites;
+use super::lines::{Content, Setting};
+use super::operators::Operator;
 use super::sections::{config_properties, file_name, owner_of, property_for};
+use super::value::lines_for;
 use crate::Result;
 use crate::compact::TextMap;
 use crate::reflect::{Class, Property, Value, ValueRef};
 use crate::serial::layout::Layout;
-use crate::serial::migrate::Older;
 use crate::serial::node::{Fields, Node, key};
 use crate::serial::text::{Unread, line_start};
 
 /// The present versions of `class` and its bases, such as `$version=0`.
-pub(super) fn stamp(class: &'static Class) -> String {
+pub(super) fn present_versions(class: &'static Class) -> String {
     let levels = &Layout::of(class).levels;
     let own = levels.iter().find(|level| level.key == key::VERSION).map_or(0, |it| it.version);
     let bases = levels.iter().filter(|level| level.key != key::VERSION);
@@ -24,8 +25,8 @@ pub(super) fn stamp(class: &'static Class) -> String {
     format!("{}={own}{bases}", key::VERSION)
 }
 
-fn versions_of(stamp: &str) -> Fields<'_> {
-    let pairs = stamp.split(',').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+fn parse_versions(versions: &str) -> Fields<'_> {
+    let pairs = versions.split(',').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
     pairs
         .map(|(key, number)| {
             (key.into(), number.parse().map_or(Node::Str(number.into()), Node::UInt))
@@ -36,10 +37,10 @@ fn versions_of(stamp: &str) -> Fields<'_> {
 /// The lines of one section that state the same versions.
 struct Group<'a> {
     title: &'a str,
-    stamp: &'a str,
-    /// The place of the section's own line.
+    versions: &'a str,
+    /// The index of the section's own line.
     heading: usize,
-    /// The lines of each key, with their places.
+    /// The lines of each key, with their indices.
     keys: TextMap<Vec<(usize, &'a Setting)>>,
 }
 
@@ -64,43 +65,37 @@ fn field<'v>(values: &'v Value, property: &Property) -> Option<ValueRef<'v>> {
     values.as_ref().as_struct()?.get(property)
 }
 
-/// The place of a line, and the lines that take its place.
-type Rewrite = (usize, Vec<String>);
-
 impl Applier<'_> {
     /// Brings the saved lines of `file` up to the present versions of their classes.
     pub(super) fn migrate(&mut self, file: &mut File) -> Result<()> {
         let (mut groups, mut heading) = (TextMap::default(), 0);
-        for (place, (title, line)) in file.ini.in_sections().enumerate() {
+        for (at, (title, line)) in file.ini.in_sections().enumerate() {
             match &line.content {
-                Content::Section(_) => heading = place,
-                Content::Setting(setting @ Setting { versions: Some(stamp), key, .. }) => {
-                    let first = Group { title, stamp, heading, keys: TextMap::default() };
-                    let group = groups.or_insert(&format!("{title}]{stamp}").to_lowercase(), first);
-                    group.keys.or_insert(&key.to_lowercase(), Vec::new()).push((place, setting));
+                Content::Section(_) => heading = at,
+                Content::Setting(setting @ Setting { versions: Some(versions), key, .. }) => {
+                    let first = Group { title, versions, heading, keys: TextMap::default() };
+                    let group =
+                        groups.or_insert(&format!("{title}]{versions}").to_lowercase(), first);
+                    group.keys.or_insert(&key.to_lowercase(), Vec::new()).push((at, setting));
                 }
                 _ => {}
             }
         }
-        let mut rewrites = Vec::new();
+        let mut rewrites = Rewrites::default();
         for group in groups.values() {
             let Ok((class, _)) = owner_of(&self.loader, group.title) else { continue };
             if file_name(class).is_some_and(|name| name.eq_ignore_ascii_case(&file.name)) {
                 let mark = self.loader.notes.mark();
                 let done = self.migrate_group(file, class, group, &mut rewrites);
                 let line = line_start(file.ini.lines[group.keys.values()[0][0].0].number);
-                let done = self.loader.notes.locate(mark, done, |error| file.blame(error.at(line)));
+                let done = self
+                    .loader
+                    .notes
+                    .locate(mark, done, |error| error.at(line).in_file(file.label()));
                 self.faults.extend(done.err());
             }
         }
-        drop(groups);
-        file.ini.rewrite(rewrites)
-    }
-
-    fn older(&mut self, class: &'static Class, stamp: &str) -> Result<Vec<Older>> {
-        let mut older = self.loader.older_levels(class, &versions_of(stamp))?;
-        older.retain(|(level, _)| level.hook.is_some());
-        Ok(older)
+        file.ini.rewrite(&rewrites)
     }
 
     fn migrate_group(
@@ -108,9 +103,10 @@ impl Applier<'_> {
         file: &File,
         class: &'static Class,
         group: &Group<'_>,
-        rewrites: &mut Vec<Rewrite>,
+        rewrites: &mut Rewrites,
     ) -> Result<()> {
-        let older = self.older(class, group.stamp)?;
+        let mut older = self.loader.older_levels(class, &parse_versions(group.versions))?;
+        older.retain(|(level, _)| level.hook.is_some());
         if older.is_empty() {
             return Ok(());
         }
@@ -135,10 +131,10 @@ impl Applier<'_> {
         let before = values.clone();
         let was_read = self.loader.run_hooks(&older, &saved, values.as_mut())?;
 
-        let (stamp, graph) = (stamp(class), &self.graph);
+        let (versions, graph) = (present_versions(class), &self.graph);
         let is_changed = |property| field(&values, property) != field(&before, property);
         let lines_of = |key: &str, property| {
-            lines_for(graph, key, field(&values, property).expect("the class has it"), &stamp)
+            lines_for(graph, key, field(&values, property).expect("the class has it"), &versions)
         };
         for (index, lines) in keys.iter().enumerate() {
             let new = match properties[index] {
@@ -150,15 +146,15 @@ impl Applier<'_> {
             };
             let is_replaced = new.is_some();
             let mut new = new.unwrap_or_default();
-            for &(place, setting) in lines {
+            for &(at, setting) in lines {
                 let comment = setting.comment.trim();
                 let mut text = std::mem::take(&mut new);
                 if !is_replaced {
-                    text.push(file.ini.lines[place].raw.trim_end().replace(group.stamp, &stamp));
+                    text.push(file.ini.lines[at].raw.trim_end().replace(group.versions, &versions));
                 } else if !comment.is_empty() {
                     text.push(comment.to_owned());
                 }
-                rewrites.push((place, text));
+                rewrites.insert(at, text);
             }
         }
         // What the hook did with no saved value to go on, it did to the present defaults.
@@ -168,10 +164,7 @@ impl Applier<'_> {
                 // First in the section, so that a line which states the property outright wins.
                 let heading = file.ini.lines[group.heading].raw.trim_end().to_owned();
                 let lines = lines_of(property.name(), property)?;
-                match rewrites.iter_mut().find(|(place, _)| *place == group.heading) {
-                    Some((_, known)) => known.extend(lines),
-                    None => rewrites.push((group.heading, [vec![heading], lines].concat())),
-                }
+                rewrites.entry(group.heading).or_insert(vec![heading]).extend(lines);
             }
         }
         Ok(())
