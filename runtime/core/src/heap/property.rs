@@ -216,15 +216,10 @@ impl Heap {
     }
 
     fn search_for_foreign_handle(&self, value: ValueRef<'_>) -> Option<ObjectId> {
-        let foreign =
-            |id: ObjectId| (!id.is_null() && !self.store.may_have_issued(id)).then_some(id);
-        match value.ty().can_hold_handles().then(|| value.view())? {
-            View::Object(id) | View::Weak(id) => foreign(id),
-            _ => {
-                let (mut copy, mut found) = (value.to_value(), None);
-                copy.as_mut().remap_handles(&mut |&mut id, _| found = found.or(foreign(id)));
-                found
-            }
-        }
+        let mut found = None;
+        value.for_each_handle(&mut |id, _| {
+            found = found.or((!self.store.may_have_issued(id)).then_some(id));
+        });
+        found
     }
 }

@@ -2,8 +2,19 @@
 
 use super::Heap;
 use crate::reflect::{
-    ObjectLookup, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf, UClass, registry,
+    Hold, Object, ObjectId, ObjectLookup, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf,
+    UClass, ValueRef, registry,
 };
+
+impl Heap {
+    /// Calls `each` with every handle in `value`, as [`ValueRef::for_each_handle`] does, and then with
+    /// the target of each soft reference that is loaded, as [`Hold::Weak`].
+    pub fn for_each_target(&self, value: ValueRef<'_>, each: &mut dyn FnMut(ObjectId, Hold)) {
+        let mut loaded = Vec::new();
+        value.for_each_reference(each, &mut |path| loaded.extend(self.find::<Object>(path)));
+        loaded.into_iter().for_each(|target| each(target.id(), Hold::Weak));
+    }
+}
 
 impl<T: UClass> SoftObjectPtr<T> {
     /// A soft reference to the path that `object` has now. It is null if the handle is not valid.

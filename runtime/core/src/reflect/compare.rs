@@ -1,11 +1,58 @@
-//! Comparing values by reflection.
+//! Comparing and hashing values by reflection.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::plan::{self, Op};
-use super::{MapRef, Order, Struct, ValueRef, View};
+use super::{MapRef, Number, Order, Property, SetRef, Struct, ValueRef, View};
 
 impl PartialEq for ValueRef<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.ty() == other.ty() && equal(*self, *other)
+    }
+}
+
+impl ValueRef<'_> {
+    /// A hash of the value, but for the fields at any depth that `counts` rejects. Equal values have
+    /// equal hashes, and a reference counts by its target's identity. It holds for this run only.
+    #[must_use]
+    pub fn content_hash(self, counts: &dyn Fn(&Property) -> bool) -> u64 {
+        hash_all(&[self], counts)
+    }
+}
+
+fn hash_all(values: &[ValueRef<'_>], counts: &dyn Fn(&Property) -> bool) -> u64 {
+    let mut state = DefaultHasher::new();
+    values.iter().for_each(|&value| hash(value, counts, &mut state));
+    state.finish()
+}
+
+fn hash(value: ValueRef<'_>, counts: &dyn Fn(&Property) -> bool, state: &mut DefaultHasher) {
+    match value.view() {
+        View::Bool(it) => it.hash(state),
+        View::Char(it) => it.hash(state),
+        View::Number(Number::U128(it)) => it.hash(state),
+        View::Number(it) => (it.to_f64().to_bits(), it.to_i128()).hash(state),
+        View::String(it) => it.hash(state),
+        View::Name(it) | View::Soft(it) => it.as_str().hash(state),
+        View::Text(it) => (it.as_str(), format!("{:?}", it.identity())).hash(state),
+        View::Object(id) | View::Weak(id) => id.hash(state),
+        View::Class(it) => it.hash(state),
+        View::Delegate(it) => it.hash(state),
+        View::MulticastDelegate(all) => all.hash(state),
+        View::Adapted(stand_in) => hash(stand_in.as_ref(), counts, state),
+        View::Map(map) | View::Set(SetRef(map)) if map.map_type().order() == Order::Hashed => {
+            let entries = map.iter().map(|(key, value)| hash_all(&[key, value], counts));
+            entries.fold(0, u64::wrapping_add).hash(state);
+        }
+        view => {
+            match view {
+                View::Struct(body) => body.struct_type().ty().hash(state),
+                View::Enum(body) => body.variant().index().hash(state),
+                _ => {}
+            }
+            let parts = value.parts().filter(|(part, _)| part.property().is_none_or(counts));
+            parts.map(|(_, part)| hash(part, counts, state)).count().hash(state);
+        }
     }
 }
 

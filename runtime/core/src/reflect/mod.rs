@@ -43,7 +43,6 @@ pub(crate) mod path;
 mod plain;
 mod plan;
 mod property;
-mod references;
 mod registry;
 pub(crate) mod rules;
 mod size;
@@ -58,6 +57,7 @@ pub(crate) mod validate;
 mod value;
 mod view;
 mod view_mut;
+mod visit;
 mod wrapper;
 
 pub use adapter::{AdaptedType, Adapter, adapted_type};
@@ -88,7 +88,6 @@ pub use packed::InstancedStructContainer;
 pub use path::{PathRef, PropertyPath, Segment};
 pub(crate) use plain::PlainField;
 pub use property::Property;
-pub(crate) use references::{Hold, TypeSet};
 pub use registry::{Registry, registry};
 pub(crate) use size::Sizer;
 pub use soft::{SoftClassPtr, SoftObjectPtr};
@@ -101,6 +100,10 @@ pub use value::Value;
 pub use view::{EnumRef, StructRef, TupleRef, ValueRef, View};
 pub use view_mut::{
     AdaptedMut, EnumMut, InstancedMut, NumberMut, OptionMut, StructMut, TupleMut, ValueMut, ViewMut,
+};
+pub use visit::{
+    AnyType, Flow, Handles, Hold, OfType, References, SoftReferences, StrongHandles, TypeSet,
+    ValuePart, Visit, VisitMut,
 };
 pub(crate) use wrapper::default_of;
 pub use wrapper::{OptionType, TupleField};

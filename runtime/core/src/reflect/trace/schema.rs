@@ -8,7 +8,7 @@ use once_cell::sync::Lazy;
 
 use super::prefetch;
 use crate::reflect::list::Run;
-use crate::reflect::{Enum, Kind, ListType, OptionType, Property, Type, TypeSet};
+use crate::reflect::{Enum, Kind, ListType, OptionType, Property, StrongHandles, Type};
 
 /// Gives the elements of a `Vec`.
 type ReadFn = unsafe fn(*const u8) -> Run;
@@ -72,12 +72,6 @@ pub(super) fn is_handle(ty: &Type) -> bool {
 
 /// Whether a value of this type can hold a strong reference.
 pub(crate) fn can_hold_references(ty: &'static Type) -> bool {
-    struct StrongHandles;
-    impl TypeSet for StrongHandles {
-        fn has(ty: &Type) -> bool {
-            is_handle(ty)
-        }
-    }
     ty.can_hold::<StrongHandles>()
 }
 
