@@ -1,6 +1,5 @@
 //! Reading files within limits, and writing them whole or not at all.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -9,7 +8,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use super::lock::{FolderLock, real_path, unless_unsupported};
-use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{ObjectId, UClass};
 use crate::serial::{Limits, LoadOptions, Loaded, SaveOptions};
@@ -32,7 +30,7 @@ pub(super) fn list_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in folder.read_dir().map_err(failed)? {
         paths.push(entry.map_err(failed)?.path());
     }
-    paths.shared_sort();
+    paths.sort();
     Ok(paths)
 }
 
@@ -139,66 +137,11 @@ pub(super) fn read_observed(
 ///
 /// If the operating system refuses, or the file is read-only.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-    let path = path.as_ref();
-    WriteLock::new(&[path])?.write(path, bytes)
-}
-
-type Original = (PathBuf, Option<Vec<u8>>);
-
-/// The right to read, check and write some files, with no other process or thread in between.
-///
-/// It covers their folders, and is not re-entrant: while it is held, write only through it, load no
-/// package and run no hook.
-pub(crate) struct WriteLock {
-    _folders: Vec<FolderLock>,
-    /// The files written so far, with their old bytes if they existed. `None` for a single file.
-    written: Option<RefCell<Vec<Original>>>,
-}
-
-impl WriteLock {
-    /// Waits for other writers. The files need not exist; their folders are made.
-    pub(crate) fn new(files: &[&Path]) -> Result<Self> {
-        let mut folders = Vec::new();
-        for &file in files {
-            let folder = make_folder(folder_of(&real_path(file)));
-            folders.push((folder.map_err(|error| write_error(error, file))?, file));
-        }
-        folders.shared_sort();
-        folders.dedup_by(|a, b| a.0 == b.0);
-        let lock = |(folder, file): &(PathBuf, &Path)| {
-            FolderLock::exclusive(folder).map_err(|error| write_error(error, file))
-        };
-        let written = (files.len() > 1).then(RefCell::default);
-        Ok(Self { _folders: folders.iter().map(lock).collect::<Result<_>>()?, written })
-    }
-
-    /// As [`write_file`], for one of the locked files. If it fails, those that were written before it
-    /// are put back as they were.
-    pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let real = real_path(path);
-        let Some(mut written) = self.written.as_ref().map(RefCell::borrow_mut) else {
-            return replace(&real, bytes).map_err(|error| write_error(error, path));
-        };
-        let old = match fs::read(&real) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            old => old.map(Some),
-        };
-        match old.and_then(|old| replace(&real, bytes).map(|()| old)) {
-            Ok(old) => {
-                written.push((real, old));
-                Ok(())
-            }
-            Err(error) => Err(written.drain(..).rev().fold(write_error(error, path), put_back)),
-        }
-    }
-}
-
-/// Undoes a write after `error`, which says so if that fails too.
-fn put_back(error: Error, (path, old): Original) -> Error {
-    match old.map_or_else(|| fs::remove_file(&path), |old| replace(&path, &old)) {
-        Ok(()) => error,
-        Err(_) => error.context(format_args!("`{}` was saved, but not the rest", path.display())),
-    }
+    let write = |path: &Path| {
+        let _lock = FolderLock::exclusive(&make_folder(folder_of(&real_path(path)))?)?;
+        replace(&real_path(path), bytes)
+    };
+    write(path.as_ref()).map_err(|error| write_error(error, path.as_ref()))
 }
 
 /// The one temporary file of a folder. Only the holder of the folder's lock uses it, so one that is
@@ -221,7 +164,7 @@ pub(super) fn remove_temporaries(folder: &Path) {
     }
 }
 
-/// Makes a folder, and gives its real path. Only one that exists is sure to have a single spelling,
+/// Makes a folder, and gives its real path. Only one that exists is sure to have just one,
 /// and to lock it under two would wait for ever.
 pub(super) fn make_folder(folder: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(folder).map(|()| real_path(folder))

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::file::list_folder;
 
-/// What all spellings of one name have in common.
+/// A name without its case and the encoding of its accents.
 pub(super) fn fold(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
 }
@@ -31,6 +31,12 @@ fn modified(folder: &Path) -> Option<SystemTime> {
 
 fn key_of(path: &Path) -> Option<String> {
     path.file_name()?.to_str().map(fold)
+}
+
+fn list(folder: &Path) -> HashMap<String, PathBuf> {
+    // In reverse, so that the first wins of several that fold alike.
+    let paths = list_folder(folder).unwrap_or_default().into_iter().rev();
+    paths.filter_map(|it| Some((key_of(&it)?, it))).collect()
 }
 
 /// Whether the file system's clock has moved on, so that another change would give another time.
@@ -58,9 +64,7 @@ impl Folders {
             return listing.entries.get(&fold(name)).cloned().unwrap_or(exact);
         }
         let is_lasting = is_settled(modified);
-        // In reverse, so that the first of several spellings wins.
-        let paths = list_folder(folder).unwrap_or_default().into_iter().rev();
-        let entries: HashMap<_, _> = paths.filter_map(|it| Some((key_of(&it)?, it))).collect();
+        let entries = list(folder);
         let found = entries.get(&fold(name)).cloned();
         if is_lasting {
             listings.insert(folder.to_owned(), Listing { modified, entries });
@@ -92,10 +96,7 @@ impl Folders {
             let Some(modified) = modified(folder) else { continue };
             let mut listings = self.listings();
             let old = listings.remove(folder).filter(|_| was_current);
-            let mut entries = old.map(|it| it.entries).unwrap_or_else(|| {
-                let all = list_folder(folder).unwrap_or_default().into_iter().rev();
-                all.filter_map(|it| Some((key_of(&it)?, it))).collect()
-            });
+            let mut entries = old.map_or_else(|| list(folder), |it| it.entries);
             for (key, path) in paths.into_iter().filter_map(|it| Some((key_of(it)?, it))) {
                 if path.exists() {
                     entries.insert(key, path.to_owned());

@@ -1,14 +1,16 @@
-//! Loading and reloading packages from their mounts.
+//! Mounting folders, and loading and reloading the packages in them.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::{HashMap, HashSet};
 
 use super::PACKAGE_EXTENSION;
 use super::changes::Changes;
 use super::contents::Contents;
-use super::file::{Observer, folder_of, read_observed};
+use super::file::{Observer, file_error, folder_of, read_observed};
 use super::ledger::{Entry, Ledger, Origin};
 use super::mount::Mounts;
-use crate::compact::{TextKeys, TextMap};
 use crate::heap::{Heap, Package, check_package_name};
 use crate::name::lookup;
 use crate::reflect::{
@@ -21,9 +23,12 @@ use crate::{Error, ErrorKind, Name, Result};
 /// A package's file, read and checked.
 #[derive(Clone)]
 pub(super) struct Opened {
-    pub(super) archive: Arc<Archive<'static>>,
+    archive: Arc<Archive<'static>>,
     origin: Origin,
 }
+
+/// Files that have been read ahead of their load, by lower-case name.
+pub(super) type ReadAhead = Arc<HashMap<String, Opened>>;
 
 /// Reads the package `name`, or gives `None` if it has no file. It needs no heap.
 fn open(
@@ -45,30 +50,30 @@ fn open(
     Ok(Some(Opened { archive: Arc::new(archive), origin }))
 }
 
-/// Reads the packages `pending` and all that they import, with no save in between. They come by
-/// lower-case name. One that cannot be read is left out, for the load that needs it to report.
+/// Reads the packages `pending` and all that they import, with no save in between. One that
+/// cannot be read is left out, for the load that needs it to report.
 pub(super) fn read_ahead(
     mounts: &Mounts,
     mut pending: Vec<String>,
     (redirects, limits): (&Redirects, Limits),
     is_resident: &dyn Fn(&str) -> bool,
     observer: &dyn Observer,
-) -> Result<TextMap<Opened>> {
+) -> Result<ReadAhead> {
     let _locks = mounts.lock_for_reading()?;
-    let (mut files, mut seen) = (TextMap::default(), TextKeys::default());
+    let (mut files, mut seen) = (HashMap::default(), HashSet::default());
     while let Some(name) = pending.pop() {
         observer.advance(0)?;
         let key = name.to_lowercase();
-        if seen.insert(&key).1
+        if seen.insert(key.clone())
             && let Ok(Some(opened)) = open(mounts, &name, limits, observer)
         {
             let paths = opened.archive.imports().map(|path| redirects.object_path(path));
             let names = paths.map(|path| package_part(&path).to_owned());
             pending.extend(names.filter(|name| !is_resident(name)));
-            files.insert(&key, opened);
+            files.insert(key, opened);
         }
     }
-    Ok(files)
+    Ok(Arc::new(files))
 }
 
 impl Opened {
@@ -81,28 +86,15 @@ impl Opened {
 
 /// Serves packages from the heap's mounts, or from what was read ahead.
 #[derive(Default)]
-pub(super) struct Disk {
+struct Disk {
     limits: Limits,
-    /// By lower-case name, as is the next.
-    read_ahead: TextMap<Opened>,
-    /// Where each package that has been served came from, until it is published.
-    origins: Mutex<TextMap<Option<Origin>>>,
+    read_ahead: ReadAhead,
+    /// Where each package that has been served came from, by lower-case name, until it is published.
+    origins: Mutex<HashMap<String, Origin>>,
 }
 
 impl Disk {
-    pub(super) fn new(limits: Limits, read_ahead: TextMap<Opened>) -> Self {
-        Self { limits, read_ahead, origins: Mutex::default() }
-    }
-
-    /// Reads the packages `names`, and those of their imports that the heap lacks.
-    fn with(heap: &Heap, names: Vec<String>, options: &LoadOptions) -> Result<Self> {
-        let rules = (&*heap.redirects_for(options), options.limits);
-        let is_resident = |name: &str| heap.find::<Package>(name).is_some();
-        let files = read_ahead(&Mounts::of(heap), names, rules, &is_resident, &())?;
-        Ok(Self::new(options.limits, files))
-    }
-
-    fn origins(&self) -> MutexGuard<'_, TextMap<Option<Origin>>> {
+    fn origins(&self) -> MutexGuard<'_, HashMap<String, Origin>> {
         self.origins.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -119,13 +111,13 @@ impl Resolver for Disk {
             ahead => ahead,
         };
         Ok(opened.map(|Opened { archive, origin }| {
-            self.origins().insert(&package.to_lowercase(), Some(origin));
+            self.origins().insert(package.to_lowercase(), origin);
             archive
         }))
     }
 
     fn loaded(&self, heap: &mut Heap, package: ObjectId, name: &str, report: &Report) {
-        let origin = self.origins().get_mut(&name.to_lowercase()).and_then(Option::take);
+        let origin = self.origins().remove(&name.to_lowercase());
         if let Some(origin) = origin {
             heap.record_losses(&origin.path, report);
             let entry = Entry { origin, report: report.clone() };
@@ -140,6 +132,41 @@ impl Resolver for Disk {
 }
 
 impl Heap {
+    /// Makes `folder` the home of the packages under `root`.
+    ///
+    /// After `heap.mount("/Game", "content")`, the package `/Game/Items/Potions` is the file
+    /// `content/Items/Potions.uobj`, and any load that needs it reads it. The folder need not exist
+    /// yet. Where mounts nest, the deepest counts. Mounting a root again replaces its folder.
+    ///
+    /// # Errors
+    ///
+    /// If `root` is not like `/Game`, or `folder` is a file.
+    pub fn mount(&mut self, root: &str, folder: impl AsRef<Path>) -> Result<()> {
+        self.mount_folder(root, folder.as_ref())
+    }
+
+    fn mount_folder(&mut self, root: &str, folder: &Path) -> Result<()> {
+        let root = check_package_name(root.strip_suffix('/').unwrap_or(root))?;
+        if folder.is_file() {
+            let message = "this is a file; mount the folder that it is in";
+            return Err(Error::new(ErrorKind::Io, message).in_file(folder));
+        }
+        let folder = std::path::absolute(folder)
+            .map_err(|error| file_error(error, "mount the folder", folder))?;
+        self.unmount(root.as_str());
+        self.extension_mut::<Mounts>().insert(root, folder);
+        self.set_resolver(Arc::new(Disk::default()));
+        // This rolls back a save that was killed. If it cannot, each load says why.
+        drop(Mounts::of(self).lock_for_reading());
+        Ok(())
+    }
+
+    /// Removes a mount, and tells whether there was one. Packages that are loaded stay.
+    pub fn unmount(&mut self, root: &str) -> bool {
+        self.mounts_changed();
+        self.extension_mut::<Mounts>().remove(root.strip_suffix('/').unwrap_or(root))
+    }
+
     /// The package `name`, which is loaded from its mount unless it is in the heap already.
     ///
     /// The packages that it imports are loaded with it, all or none, even if they form a cycle.
@@ -180,14 +207,14 @@ impl Heap {
         options: &LoadOptions,
     ) -> Result<Loaded<Package>> {
         let name = self.redirects_for(options).object_path(name).into_owned();
-        self.load_package_from(&name, options, &Disk::new(options.limits, TextMap::default()))
+        self.load_package_from(&name, options, &ReadAhead::default())
     }
 
     fn load_package_from(
         &mut self,
         name: &str,
         options: &LoadOptions,
-        disk: &Disk,
+        files: &ReadAhead,
     ) -> Result<Loaded<Package>> {
         let checked = check_package_name(name)?;
         if let Some(root) = self.find::<Package>(name) {
@@ -197,29 +224,33 @@ impl Heap {
         }
         let options =
             LoadOptions { outer: None, existing: None, template: None, ..options.clone() };
-        self.outside_undo(|heap| heap.read_package(name, &options.name(checked), disk))
+        self.outside_undo(|heap| heap.read_package(name, &options.name(checked), files))
+    }
+
+    /// Reads the packages `names`, and those of their imports that the heap lacks.
+    fn read_ahead(&self, names: Vec<String>, options: &LoadOptions) -> Result<ReadAhead> {
+        let rules = (&*self.redirects_for(options), options.limits);
+        let is_resident = |name: &str| self.find::<Package>(name).is_some();
+        read_ahead(&Mounts::of(self), names, rules, &is_resident, &())
     }
 
     fn read_package(
         &mut self,
         name: &str,
         options: &LoadOptions,
-        disk: &Disk,
+        files: &ReadAhead,
     ) -> Result<Loaded<Package>> {
-        let fresh;
-        let disk = match disk.read_ahead.get(&name.to_lowercase()) {
-            Some(_) => disk,
-            None => {
-                fresh = Disk::with(self, vec![name.to_owned()], options)?;
-                &fresh
-            }
+        let read_ahead = match files.contains_key(&name.to_lowercase()) {
+            true => Arc::clone(files),
+            false => self.read_ahead(vec![name.to_owned()], options)?,
         };
+        let disk = Disk { limits: options.limits, read_ahead, ..Disk::default() };
         let archive = disk.open(self, name)?.ok_or_else(|| self.no_such_package(name))?;
         let path = self.package_file(name)?;
         // Deferred, so that no collection can come between the load and its record.
         let loaded = self.defer_collection(|heap| {
             let Loaded { root, report } =
-                heap.load_archive(&archive, Package::CLASS, options, Some(disk))?;
+                heap.load_archive(&archive, Package::CLASS, options, Some(&disk))?;
             disk.loaded(heap, root.id(), name, &report);
             Ok::<_, Error>(Loaded { root: ObjectPtr::from_id(root.id()), report })
         });
@@ -252,22 +283,20 @@ impl Heap {
     /// If the package cannot be loaded, or has no such object, or the object is not a `T`.
     pub fn load_object<T: UClass>(&mut self, path: &str) -> Result<ObjectPtr<T>> {
         let path = self.redirects_for(&LoadOptions::new()).object_path(path).into_owned();
-        self.load_object_from(&path, T::CLASS, &Disk::default()).map(ObjectPtr::from_id)
+        self.load_object_from(&path, T::CLASS, &ReadAhead::default()).map(ObjectPtr::from_id)
     }
 
     pub(super) fn load_object_from(
         &mut self,
         path: &str,
         class: &'static Class,
-        disk: &Disk,
+        files: &ReadAhead,
     ) -> Result<ObjectId> {
         if Name::NONE == path {
-            return Err(Error::new(
-                ErrorKind::InvalidHandle,
-                "the reference is null; give it a path first",
-            ));
+            let message = "the reference is null; give it a path first";
+            return Err(Error::new(ErrorKind::InvalidHandle, message));
         }
-        let package = self.load_package_from(package_part(path), &LoadOptions::new(), disk)?.root;
+        let package = self.load_package_from(package_part(path), &LoadOptions::new(), files)?.root;
         let object =
             self.find::<crate::Object>(path).ok_or_else(|| self.no_such_object(package, path))?;
         self.class_of(object).expect_a(class).map_err(|error| error.in_object(path))?;
@@ -283,13 +312,13 @@ impl Heap {
     ///
     /// If the file cannot be loaded. Then nothing changes.
     pub fn reload_package(&mut self, package: ObjectPtr<Package>) -> Result<Report> {
-        self.reload_from(package, &Disk::default())
+        self.reload_from(package, &ReadAhead::default())
     }
 
-    fn reload_from(&mut self, package: ObjectPtr<Package>, disk: &Disk) -> Result<Report> {
+    fn reload_from(&mut self, package: ObjectPtr<Package>, files: &ReadAhead) -> Result<Report> {
         self.get(package).ok_or_else(|| self.invalid_handle(package.id()))?;
         let options = LoadOptions { reset_missing: true, ..LoadOptions::new() }.existing(package);
-        self.read_package(self.name_of(package).as_str(), &options, disk)
+        self.read_package(self.name_of(package).as_str(), &options, files)
             .map(|loaded| loaded.report)
     }
 
@@ -311,7 +340,7 @@ impl Heap {
             return Vec::new();
         }
         let names = changed.iter().map(|&package| self.name_of(package).to_string()).collect();
-        let disk = Disk::with(self, names, &LoadOptions::new()).unwrap_or_default();
+        let files = self.read_ahead(names, &LoadOptions::new()).unwrap_or_default();
         let reload = |heap: &mut Self, package| {
             if heap.is_dirty(package) {
                 let message = "its file has changed, but it has unsaved changes too; choose with \
@@ -320,7 +349,7 @@ impl Heap {
                     Error::new(ErrorKind::DataLoss, message).in_object(heap.path_of(package))
                 );
             }
-            heap.reload_from(package, &disk)
+            heap.reload_from(package, &files)
         };
         let results: Vec<_> = self.defer_collection(|heap| {
             changed.into_iter().map(|it| (it, reload(heap, it))).collect()
@@ -351,10 +380,8 @@ impl<T: UClass> SoftClassPtr<T> {
     /// If this is null, or there is no such class, or it does not derive from `T`.
     pub fn load(self, heap: &mut Heap) -> Result<SubclassOf<T>> {
         if self.is_null() {
-            return Err(Error::new(
-                ErrorKind::InvalidHandle,
-                "the class reference is null; give it a path first",
-            ));
+            let message = "the class reference is null; give it a path first";
+            return Err(Error::new(ErrorKind::InvalidHandle, message));
         }
         let path =
             heap.redirects_for(&LoadOptions::new()).type_path(self.path().as_str()).into_owned();

@@ -82,7 +82,7 @@ pub(super) fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
     })
 }
 
-/// The one spelling of `path`, which need not exist: absolute, and with its links followed.
+/// `path`, which need not exist, made absolute and with its links followed.
 pub(super) fn real_path(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

@@ -5,7 +5,6 @@ mod config;
 mod contents;
 pub(crate) mod file;
 mod folders;
-mod journal;
 mod ledger;
 pub(crate) mod load;
 mod lock;
@@ -19,9 +18,11 @@ mod transaction;
 
 pub use config::{Config, ConfigLayer};
 pub use file::{read as read_file, write_file};
-pub use mount::PACKAGE_EXTENSION;
 pub use request::LoadRequest;
 pub use table::{
     DataTable, DataTableAsset, DataTableAssetMethods, DecimalMark, IntoRows, RowHandle, Rows,
     RowsMut, TableFormat, TableOptions,
 };
+
+/// What the name of a package's file ends in, whatever its format.
+pub const PACKAGE_EXTENSION: &str = "uobj";

@@ -6,17 +6,14 @@ use std::sync::{Arc, OnceLock};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::PACKAGE_EXTENSION;
 use super::file::file_error;
 use super::folders::Folders;
-use super::journal::lock_for_reading;
-use super::lock::{FolderLock, real_path};
-use crate::compact::SharedSort;
+use super::lock::FolderLock;
+use super::transaction::{FileKind, lock_for_reading};
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
 use crate::{Error, ErrorKind, Name, Result};
-
-/// What the name of a package's file ends in, whatever its format.
-pub const PACKAGE_EXTENSION: &str = "uobj";
 
 #[derive(Clone)]
 struct Mount {
@@ -30,9 +27,7 @@ struct Mount {
 #[derive(Clone, Default)]
 pub(super) struct Mounts(Arc<Vec<Mount>>, Arc<Folders>);
 
-impl Extension for Mounts {
-    const NAME: &'static str = "mounts";
-}
+impl Extension for Mounts {}
 
 /// What follows `root` in `name`, as folder and file names.
 fn parts_after(name: &str, root: Name) -> Option<Vec<&str>> {
@@ -75,6 +70,16 @@ impl Mounts {
         heap.extension::<Self>().cloned().unwrap_or_default()
     }
 
+    pub(super) fn insert(&mut self, root: Name, folder: PathBuf) {
+        let at = self.0.partition_point(|known| known.root < root);
+        Arc::make_mut(&mut self.0).insert(at, Mount { root, folder, is_writable: Arc::default() });
+    }
+
+    pub(super) fn remove(&mut self, root: &str) -> bool {
+        let at = self.0.iter().position(|known| known.root == root);
+        at.map(|at| Arc::make_mut(&mut self.0).remove(at)).is_some()
+    }
+
     /// The deepest mount that `name` is under, and the rest of the name.
     fn split<'a>(&self, name: &'a str) -> Option<(&Mount, Vec<&'a str>)> {
         let under = self.0.iter().filter_map(|mount| Some((mount, parts_after(name, mount.root)?)));
@@ -97,10 +102,7 @@ impl Mounts {
 
     /// Holds off saves, so that the files that are read meanwhile belong together.
     pub(super) fn lock_for_reading(&self) -> Result<Vec<FolderLock>> {
-        let mut roots = Vec::from_iter(self.0.iter().map(|mount| real_path(&mount.folder)));
-        roots.shared_sort();
-        roots.dedup();
-        lock_for_reading(&roots)
+        lock_for_reading(FileKind::Packages, self.0.iter().map(|mount| &*mount.folder))
     }
 
     fn subfolder(&self, mount: &Mount, parts: &[&str]) -> PathBuf {
@@ -167,56 +169,13 @@ impl Mounts {
                 }
             }
         }
-        names.shared_sort();
+        names.sort();
         names.dedup();
         Ok(names)
     }
 }
 
 impl Heap {
-    /// Makes `folder` the home of the packages under `root`.
-    ///
-    /// After `heap.mount("/Game", "content")`, the package `/Game/Items/Potions` is the file
-    /// `content/Items/Potions.uobj`, and any load that needs it reads it. The folder need not exist
-    /// yet. Where mounts nest, the deepest counts. Mounting a root again replaces its folder.
-    ///
-    /// # Errors
-    ///
-    /// If `root` is not like `/Game`, or `folder` is a file.
-    pub fn mount(&mut self, root: &str, folder: impl AsRef<Path>) -> Result<()> {
-        self.mount_folder(root, folder.as_ref())
-    }
-
-    fn mount_folder(&mut self, root: &str, folder: &Path) -> Result<()> {
-        let root = check_package_name(root.strip_suffix('/').unwrap_or(root))?;
-        if folder.is_file() {
-            return Err(Error::new(
-                ErrorKind::Io,
-                "this is a file; mount the folder that it is in",
-            )
-            .in_file(folder));
-        }
-        let folder = std::path::absolute(folder)
-            .map_err(|error| file_error(error, "mount the folder", folder))?;
-        self.unmount(root.as_str());
-        let mounts = Arc::make_mut(&mut self.extension_mut::<Mounts>().0);
-        let mount = Mount { root, folder, is_writable: Arc::default() };
-        mounts.insert(mounts.partition_point(|known| known.root < root), mount);
-        self.set_resolver(Arc::new(super::load::Disk::default()));
-        // This rolls back a save that was killed. If it cannot, each load says why.
-        drop(Mounts::of(self).lock_for_reading());
-        Ok(())
-    }
-
-    /// Removes a mount, and tells whether there was one. Packages that are loaded stay.
-    pub fn unmount(&mut self, root: &str) -> bool {
-        self.mounts_changed();
-        let mounts = Arc::make_mut(&mut self.extension_mut::<Mounts>().0);
-        let root = root.strip_suffix('/').unwrap_or(root);
-        let place = mounts.iter().position(|known| known.root == root);
-        place.map(|place| mounts.remove(place)).is_some()
-    }
-
     /// Each mounted root with its folder, sorted.
     pub fn mounts(&self) -> impl Iterator<Item = (Name, &Path)> {
         let mounts = self.extension::<Mounts>().map_or(&[][..], |mounts| &mounts.0[..]);

@@ -1,28 +1,20 @@
 //! Loading in the background.
 
-use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::file::Observer;
-use super::ledger::{Ledger, LoadedNames};
-use super::load::{Disk, Opened, read_ahead};
+use super::ledger::Ledger;
+use super::load::{Opened, ReadAhead, read_ahead};
 use super::mount::Mounts;
-use crate::compact::TextMap;
 use crate::heap::{Extension, Heap, Package};
 use crate::reflect::{Class, Object, ObjectPtr, SoftObjectPtr, UClass};
 use crate::serial::stage::package_part;
-use crate::serial::{Limits, LoadOptions, Redirects};
+use crate::serial::{Limits, LoadOptions};
 use crate::{Error, ErrorKind, Result, StrongObjectPtr};
-
-/// The packages that were read ahead, by lower-case name.
-type Files = Result<TextMap<Opened>>;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// What a request and the reading thread share.
 #[derive(Default)]
@@ -30,8 +22,6 @@ struct Progress {
     expected: AtomicU64,
     read: AtomicU64,
     is_cancelled: AtomicBool,
-    files: Mutex<Option<Files>>,
-    has_files: Condvar,
 }
 
 fn cancelled() -> Error {
@@ -49,65 +39,24 @@ impl Observer for Progress {
     }
 }
 
-/// The reading of one package and its imports, with all that it needs from the heap.
-struct Job {
-    package: String,
-    mounts: Mounts,
-    redirects: Arc<Redirects>,
-    loaded: LoadedNames,
-    progress: Arc<Progress>,
-}
+type Job = Box<dyn FnOnce() + Send>;
 
-impl Job {
-    fn read(&self) -> Files {
-        let (first, rules) = (vec![self.package.clone()], (&*self.redirects, Limits::new()));
-        let is_resident = |name: &str| self.loaded.contains(name);
-        read_ahead(&self.mounts, first, rules, &is_resident, &*self.progress)
-    }
-
-    fn run(self) {
-        // After a panic the caller reads the files itself, and so meets it on its own thread.
-        let files = catch_unwind(AssertUnwindSafe(|| self.read()));
-        *lock(&self.progress.files) = Some(files.unwrap_or_else(|_| Ok(TextMap::default())));
-        self.progress.has_files.notify_all();
-    }
-}
-
+/// The heap's reading thread, which takes jobs in order and ends with the heap.
 #[derive(Default)]
-struct Queue {
-    jobs: VecDeque<Job>,
-    has_thread: bool,
-}
+struct Reader(Option<Sender<Job>>);
 
-/// The heap's reading thread, which takes jobs in order and ends when there are none.
-#[derive(Default)]
-struct Reader(Arc<Mutex<Queue>>);
-
-impl Extension for Reader {
-    const NAME: &'static str = "file reader";
-}
+impl Extension for Reader {}
 
 impl Reader {
-    fn submit(&self, job: Job) -> Result<()> {
-        let mut queue = lock(&self.0);
-        if !queue.has_thread {
-            let reader = Self(Arc::clone(&self.0));
-            let work = move || {
-                while let Some(job) = reader.next() {
-                    job.run();
-                }
-            };
+    fn submit(&mut self, job: Job) -> Result<()> {
+        if self.0.is_none() {
+            let (sender, jobs) = mpsc::channel::<Job>();
+            let work = || jobs.into_iter().for_each(|job| _ = catch_unwind(AssertUnwindSafe(job)));
             std::thread::Builder::new().name("uobject reader".into()).spawn(work)?;
-            queue.has_thread = true;
+            self.0 = Some(sender);
         }
-        queue.jobs.push_back(job);
+        drop(self.0.as_ref().map(|sender| sender.send(job)));
         Ok(())
-    }
-
-    fn next(&self) -> Option<Job> {
-        let mut queue = lock(&self.0);
-        queue.has_thread = !queue.jobs.is_empty();
-        queue.jobs.pop_front()
     }
 }
 
@@ -148,17 +97,19 @@ struct Request {
     path: String,
     class: &'static Class,
     progress: Arc<Progress>,
+    /// The lock is never contended: it only makes the request `Sync`.
+    files: Mutex<Receiver<Result<ReadAhead>>>,
     /// `None` while the files are being read.
     result: Option<Result<StrongObjectPtr<Object>>>,
 }
 
 impl Request {
-    fn finish(&mut self, heap: &mut Heap, files: Files) {
+    fn finish(&mut self, heap: &mut Heap, files: Result<ReadAhead>) {
         let loaded = files.and_then(|files| {
             // The request may have lain unpolled while files were saved again.
-            let is_outdated = files.values().iter().any(Opened::is_outdated);
-            let files = if is_outdated { TextMap::default() } else { files };
-            heap.load_object_from(&self.path, self.class, &Disk::new(Limits::new(), files))
+            let is_outdated = files.values().any(Opened::is_outdated);
+            let files = if is_outdated { ReadAhead::default() } else { files };
+            heap.load_object_from(&self.path, self.class, &files)
         });
         self.result =
             Some(loaded.and_then(|id| heap.pin(id.into()).ok_or_else(|| heap.invalid_handle(id))));
@@ -166,15 +117,13 @@ impl Request {
 
     fn advance(&mut self, heap: &mut Heap, blocks: bool) -> Option<Result<ObjectPtr<Object>>> {
         if self.result.is_none() {
-            let mut files = lock(&self.progress.files);
-            while blocks && files.is_none() {
-                files = self.progress.has_files.wait(files).unwrap_or_else(PoisonError::into_inner);
+            let files = self.files.get_mut().unwrap_or_else(PoisonError::into_inner);
+            match if blocks { files.recv().map_err(Into::into) } else { files.try_recv() } {
+                Ok(files) => self.finish(heap, files),
+                Err(TryRecvError::Empty) => {}
+                // The reading has panicked, or a hook in an earlier call. This thread reads again.
+                Err(TryRecvError::Disconnected) => self.finish(heap, Ok(ReadAhead::default())),
             }
-            let read = files.take()?;
-            // If a hook panics, the next call reads the files itself.
-            *files = Some(Ok(TextMap::default()));
-            drop(files);
-            self.finish(heap, read);
         }
         let result = self.result.as_ref()?;
         Some(result.as_ref().map(StrongObjectPtr::ptr).map_err(Error::clone))
@@ -244,15 +193,26 @@ impl Heap {
         let redirects = self.redirects_for(&LoadOptions::new());
         let path = redirects.object_path(path).into_owned();
         let package = package_part(&path).to_owned();
-        let mut request = Request { path, class, progress: Arc::default(), result: None };
+        let ((sender, files), progress) = (mpsc::channel(), Arc::<Progress>::default());
+        let mut request = Request {
+            path,
+            class,
+            progress: Arc::clone(&progress),
+            files: files.into(),
+            result: None,
+        };
         if self.find::<Package>(&package).is_some() {
-            request.finish(self, Ok(TextMap::default()));
+            request.finish(self, Ok(ReadAhead::default()));
             return request;
         }
-        let loaded = self.extension_mut::<Ledger>().loaded_names.clone();
-        let progress = Arc::clone(&request.progress);
-        let job = Job { package, mounts: Mounts::of(self), redirects, loaded, progress };
-        if let Err(error) = self.extension_mut::<Reader>().submit(job) {
+        let (mounts, loaded) =
+            (Mounts::of(self), self.extension_mut::<Ledger>().loaded_names.clone());
+        let read = move || {
+            let (rules, is_resident) =
+                ((&*redirects, Limits::new()), |it: &str| loaded.contains(it));
+            drop(sender.send(read_ahead(&mounts, vec![package], rules, &is_resident, &*progress)));
+        };
+        if let Err(error) = self.extension_mut::<Reader>().submit(Box::new(read)) {
             request.result = Some(Err(error.context("cannot start the thread that reads files")));
         }
         request

@@ -11,7 +11,7 @@ use super::file::Stamp;
 use super::folders::fold;
 use super::ledger::{Entry, Ledger, Origin};
 use super::mount::Mounts;
-use super::transaction::{Change, Transaction};
+use super::transaction::{Change, FileKind, Transaction};
 use crate::compact::SharedSort;
 use crate::heap::{Heap, ObjectFlags, Package};
 use crate::reflect::{Object, ObjectId, ObjectPtr};
@@ -147,16 +147,17 @@ impl Target {
     }
 }
 
-/// Gives each target the path of its file. Folders that do not exist yet get one spelling.
+/// Gives each target the path of its file. Folders that do not exist yet get the case
+/// of their first mention.
 fn find_files(mounts: &Mounts, targets: &mut [Target]) -> Result<()> {
-    let mut spellings = HashMap::<String, PathBuf>::default();
+    let mut new_paths = HashMap::<String, PathBuf>::default();
     for target in targets {
         let path = mounts.file(target.name.as_str(), PACKAGE_EXTENSION)?;
         let existing = path.ancestors().find(|it| it.exists()).unwrap_or(&path);
         let new_parts = path.iter().skip(existing.iter().count());
         target.path = new_parts.fold(existing.to_owned(), |folder, part| {
             let path = folder.join(part);
-            spellings.entry(fold(&path.to_string_lossy())).or_insert(path).clone()
+            new_paths.entry(fold(&path.to_string_lossy())).or_insert(path).clone()
         });
     }
     Ok(())
@@ -372,7 +373,7 @@ impl Heap {
         let names = targets.iter().map(|it| it.name).chain(outdated.values().map(|it| it.1.name));
         let folders = names.map(|name| mounts.folder(name.as_str())).collect::<Result<_>>()?;
 
-        let transaction = Transaction::begin(folders)?;
+        let transaction = Transaction::begin(FileKind::Packages, folders)?;
         find_files(&mounts, &mut targets)?;
         let mut names = HashMap::default();
         for target in &mut targets {
@@ -407,9 +408,9 @@ impl Heap {
         let mut changes = Vec::new();
         for Target { name, path, written, .. } in &targets {
             let bytes = written.as_ref().map(|it| &*it.2);
-            changes.push(Change { mount: mounts.folder(name.as_str())?, path, bytes });
+            changes.push(Change { root: mounts.folder(name.as_str())?, path, bytes });
         }
-        let files = Vec::from_iter(changes.iter().map(|it| (it.mount, it.path)));
+        let files = Vec::from_iter(changes.iter().map(|it| (it.root, it.path)));
         let commit =
             || transaction.commit(&changes, &|number| targets[number].check(self, options));
         mounts.folders().update(&files, commit)?;

@@ -176,3 +176,57 @@ fn a_saved_line_does_not_continue_the_one_above() {
         assert_eq!((&*rules.motto, rules.max_players), (":( \\", 9), "{end:?}");
     }
 }
+
+#[uclass(module = "Text", config = Engine, extends = TxRules)]
+struct TxEngineRules {
+    #[uproperty(config)]
+    threads: u32,
+}
+
+#[test]
+fn a_save_to_two_files_changes_both_or_neither() {
+    let folder = tempfile::tempdir().unwrap();
+    let [game, engine] = ["UserGame.ini", "UserEngine.ini"].map(|it| folder.path().join(it));
+    [&game, &engine].into_iter().for_each(|file| fs::write(file, "; Mine\n").unwrap());
+    let mut heap = opened(&folder, "Switch");
+    let rules = heap.new_object::<TxEngineRules>(heap.transient());
+    (heap[rules].friendly_fire, heap[rules].threads) = (true, 8);
+    for (locked, other) in [(&game, &engine), (&engine, &game)] {
+        let writable = fs::metadata(locked).unwrap().permissions();
+        let mut read_only = writable.clone();
+        read_only.set_readonly(true);
+        fs::set_permissions(locked, read_only).unwrap();
+        assert_says(heap.save_config(rules).unwrap_err(), &["read-only", "no file has changed"]);
+        assert_eq!(fs::read_to_string(other).unwrap(), "; Mine\n");
+        fs::set_permissions(locked, writable).unwrap();
+    }
+    heap.save_config(rules).unwrap();
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    let saved = fresh::<TxEngineRules>(&mut opened(&folder, "Switch")).threads;
+    assert!(saved == 8 && fresh::<TxRules>(&mut opened(&folder, "Switch")).friendly_fire);
+}
+
+#[test]
+fn a_save_that_was_killed_is_rolled_back_when_the_config_is_opened() {
+    let folder = tempfile::tempdir().unwrap();
+    let staging = folder.path().join(".uobject-save-config");
+    fs::write(folder.path().join("DefaultGame.ini"), "").unwrap();
+    let leave_journal = |path: &str| {
+        let journal = format!(
+            r#"{{"version": 1, "marker": ".uobject-save-config/pending-0",
+                "files": [{{"path": "{path}", "existed": true, "checksum": 0}}]}}"#
+        );
+        fs::create_dir_all(&staging).unwrap();
+        let old = "[/Script/Text.TxRules]\nMaxPlayers=3\n";
+        for (name, text) in [("journal", &*journal), ("pending-0", "[]"), ("0.old", old)] {
+            fs::write(staging.join(name), text).unwrap();
+        }
+    };
+    for path in ["../DefaultGame.ini", "Switch/SwitchGame.ini"] {
+        leave_journal(path);
+        assert_says(Config::open(&folder).unwrap_err(), &["journal"]);
+    }
+    leave_journal("DefaultGame.ini");
+    assert_eq!(fresh::<TxRules>(&mut opened(&folder, "Switch")).max_players, 3);
+    assert!(!staging.exists());
+}

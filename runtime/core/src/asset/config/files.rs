@@ -7,6 +7,8 @@ use super::ini::Ini;
 use super::lines::{Content, Line, Setting};
 use super::operators::{Operator, OperatorList};
 use crate::asset::file;
+use crate::asset::lock::real_path;
+use crate::asset::transaction::{FileKind, lock_for_reading};
 use crate::serial::Limits;
 use crate::serial::text::{line_start, syntax};
 use crate::{Error, ErrorKind, Result};
@@ -51,6 +53,11 @@ impl File {
     pub(super) fn label(&self) -> PathBuf {
         let made_up = || format!("{}{}.ini", self.layer.prefix(), self.name).into();
         self.path.clone().unwrap_or_else(made_up)
+    }
+
+    /// The real folder of a file on disk, whose lock covers it.
+    pub(super) fn folder(&self) -> Option<PathBuf> {
+        Some(file::folder_of(&real_path(self.path.as_ref()?)).into())
     }
 
     /// Reads the file from its path, if it has one. A file that is not there is empty.
@@ -217,6 +224,7 @@ impl Config {
     ) -> Result<&mut Self> {
         let mut file =
             File { layer, name: name.into(), path: Some(path.into()), ini: self.empty()? };
+        let _lock = lock_for_reading(FileKind::Config, file.folder().as_deref())?;
         file.read(self.limits)?;
         self.insert(file);
         Ok(self)

@@ -78,6 +78,10 @@ impl Ini {
         self.lines.iter().map(|line| line.raw.as_str()).collect()
     }
 
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        self.encoding.encode(&self.text()).to_vec()
+    }
+
     /// Each line with the section that it is in, which is empty before the first.
     pub(super) fn in_sections(&self) -> impl Iterator<Item = (&str, &Line)> {
         self.lines.iter().scan("", |section, line| {

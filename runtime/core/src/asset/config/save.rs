@@ -1,6 +1,7 @@
 //! Writes the config properties of one object back to a file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use super::apply::Applier;
 use super::files::{Config, ConfigLayer};
@@ -8,7 +9,7 @@ use super::sections::{Sections, file_name, owner_of, property_for};
 use super::state::{ConfigState, Slot, Status, section_name};
 use super::value::lines_for;
 use super::versions::present_versions;
-use crate::asset::file::WriteLock;
+use crate::asset::transaction::{Change, FileKind, Transaction};
 use crate::reflect::{ClassFlags, ObjectId, PropertyFlags, registry};
 use crate::serial::LoadOptions;
 use crate::{Error, ErrorKind, Heap, Result};
@@ -60,10 +61,11 @@ impl Saver<'_> {
 
     /// Reads the files of `targets` again, and writes those that lack the object's values.
     fn write(&mut self, targets: &[Target], mut config: Config) -> Result<()> {
-        let files = BTreeSet::from_iter(targets.iter().map(|target| target.file));
-        let paths = Vec::from_iter(files.iter().filter_map(|&at| config.files[at].path.as_deref()));
-        let lock = WriteLock::new(&paths)?;
-        for file in files {
+        let folder = |target: &Target| Some((target.file, config.files[target.file].folder()?));
+        let folders = BTreeMap::from_iter(targets.iter().filter_map(folder));
+        let transaction =
+            Transaction::begin(FileKind::Config, folders.values().map(PathBuf::as_path).collect())?;
+        for &file in folders.keys() {
             config.files[file].read(config.limits)?;
             self.applier.migrate(&mut config.files[file])?;
         }
@@ -73,9 +75,14 @@ impl Saver<'_> {
         for &target in targets {
             edited.extend(self.put(target, &sections, &mut config)?.then_some(target.file));
         }
-        edited.into_iter().map(|at| &config.files[at]).try_for_each(|file| {
-            lock.write(&file.label(), &file.ini.encoding.encode(&file.ini.text()))
-        })
+        let contents = |at: usize| (at, config.files[at].label(), config.files[at].ini.bytes());
+        let contents = Vec::from_iter(edited.into_iter().map(contents));
+        let changes = (contents.iter()).map(|(at, path, bytes)| Change {
+            root: &folders[at],
+            path,
+            bytes: Some(bytes),
+        });
+        transaction.commit(&Vec::from_iter(changes), &|_| Ok(()))
     }
 
     /// Makes `config`, which has these `sections`, give the object's value. Returns whether that took

@@ -1,25 +1,28 @@
-//! Writing and removing several files of mounted folders, all or none.
+//! Writing and removing several files, all or none.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(super) use self::journal::FileKind;
+use self::journal::{Journal, MARKER_PREFIX, Record, relative};
 use super::file::{
     Stamp, check_writable, create_synced, file_error, folder_of, make_folder, remove_temporaries,
     replace, sync_folder, write_error,
 };
-use super::journal::{Journal, MARKER_PREFIX, Record, STAGING, backup, recover, relative};
 use super::lock::{FolderLock, real_path};
 use crate::Result;
-use crate::compact::SharedSort;
+use crate::serial::json::Json;
 
+mod journal;
 #[cfg(test)]
 mod tests;
 
 /// A point between two changes on disk, at which this crate's own tests kill or fail a save.
 #[inline]
-pub(super) fn step() -> io::Result<()> {
+fn step() -> io::Result<()> {
     #[cfg(test)]
     tests::step()?;
     Ok(())
@@ -27,33 +30,46 @@ pub(super) fn step() -> io::Result<()> {
 
 /// New bytes for a file, or its removal.
 pub(super) struct Change<'a> {
-    /// The mounted folder.
-    pub(super) mount: &'a Path,
+    /// The one of the transaction's folders that it is in.
+    pub(super) root: &'a Path,
     pub(super) path: &'a Path,
     pub(super) bytes: Option<&'a [u8]>,
 }
 
-/// The sole right to save into some mounted folders, and to load from them.
+/// Keeps saves out of these folders, once no save in them is half done.
+pub(super) fn lock_for_reading<'p>(
+    kind: FileKind,
+    folders: impl IntoIterator<Item = &'p Path>,
+) -> Result<Vec<FolderLock>> {
+    let roots = BTreeSet::from_iter(folders.into_iter().map(real_path));
+    // A folder that cannot be locked is missing or is closed to us, which the reading will report.
+    let locks = Vec::from_iter(roots.iter().filter_map(|root| FolderLock::shared(root).ok()));
+    if !roots.iter().any(|root| kind.has_staging(root)) {
+        return Ok(locks);
+    }
+    drop(locks);
+    let locks = roots.iter().filter_map(|root| FolderLock::exclusive(root).ok()).collect();
+    kind.recover(&roots).map(|()| locks)
+}
+
+/// The sole right to save into some folders, and to load from them.
 pub(super) struct Transaction {
-    /// Real paths, sorted.
-    roots: Vec<PathBuf>,
+    kind: FileKind,
+    /// Real paths, which are locked in this order.
+    roots: BTreeSet<PathBuf>,
     _locks: Vec<FolderLock>,
 }
 
 impl Transaction {
     /// Waits for other saves and loads, and rolls back a save that was killed.
-    pub(super) fn begin(mut mounts: Vec<&Path>) -> Result<Self> {
-        mounts.shared_sort();
-        mounts.dedup();
+    pub(super) fn begin(kind: FileKind, folders: BTreeSet<&Path>) -> Result<Self> {
         let failed = |error, folder: &Path| file_error(error, "save into the folder", folder);
-        let roots = mounts.into_iter().map(|it| make_folder(it).map_err(|error| failed(error, it)));
-        let mut roots = roots.collect::<Result<Vec<_>>>()?;
-        roots.shared_sort();
-        roots.dedup();
-        let lock =
-            |root: &PathBuf| FolderLock::exclusive(root).map_err(|error| failed(error, root));
-        let locks = roots.iter().map(lock).collect::<Result<_>>()?;
-        recover(&roots).map(|()| Self { roots, _locks: locks })
+        let roots =
+            folders.into_iter().map(|it| make_folder(it).map_err(|error| failed(error, it)));
+        let roots = roots.collect::<Result<BTreeSet<_>>>()?;
+        let locks = roots.iter().map(|it| FolderLock::exclusive(it).map_err(|e| failed(e, it)));
+        let _locks = locks.collect::<Result<_>>()?;
+        kind.recover(&roots).map(|()| Self { kind, roots, _locks })
     }
 
     /// Makes all the changes or none. `check` may refuse the change of the given number.
@@ -72,14 +88,14 @@ impl Transaction {
         (0..changes.len()).try_for_each(check)?;
         let result = if changes.is_empty() { Ok(()) } else { self.apply(changes, check) };
         // If this fails too, the journal stays, and the next load or save tries again.
-        drop(recover(&self.roots));
+        drop(self.kind.recover(&self.roots));
         result
     }
 
     /// Keeps out writers that know nothing of the mount, such as `write_file`.
     fn lock_folder_of(&self, file: &Path) -> io::Result<Option<FolderLock>> {
         let folder = folder_of(file);
-        if self.roots.iter().any(|root| root == folder) {
+        if self.roots.contains(folder) {
             return Ok(None);
         }
         fs::create_dir_all(folder)?;
@@ -88,38 +104,21 @@ impl Transaction {
 
     fn apply(&self, changes: &[Change<'_>], check: &dyn Fn(usize) -> Result<()>) -> Result<()> {
         let failed = |error, path: &Path| file_error(error, "save, so no file has changed", path);
-        let first = &self.roots[0];
-        let name =
-            format!("{MARKER_PREFIX}{:016x}", RandomState::new().hash_one(std::process::id()));
-        let marker = first.join(STAGING).join(name);
-        let mut journals = Vec::new();
-        let mut begin = || {
-            let mut ways = Vec::new();
-            for root in &self.roots {
-                step()?;
-                make_staging(root)?;
-                journals.push(Journal { marker: relative(root, &marker)?, records: Vec::new() });
-                ways.push(relative(first, root)?);
-            }
-            create_synced(&marker, &serde_json::to_vec(&ways)?, None)
-        };
-        begin().map_err(|error| failed(error, first))?;
-
+        let first = self.roots.first().expect("a change is in one of the folders");
+        let id = RandomState::new().hash_one(std::process::id());
+        let marker = self.kind.staging(first).join(format!("{MARKER_PREFIX}{id:016x}"));
+        let mut journals = self.start_journals(first, &marker).map_err(|it| failed(it, first))?;
         let mut staged = Vec::new();
         for change in changes {
-            let root = real_path(change.mount);
-            let at = self.roots.iter().position(|it| *it == root);
-            let at =
-                at.ok_or_else(|| failed(io::Error::other("its mount has moved"), change.path))?;
-            let paths = stage(change, &root, &mut journals[at].records);
-            staged.push(paths.map_err(|error| failed(error, change.path))?);
+            staged.push(self.stage(change, &mut journals).map_err(|it| failed(it, change.path))?);
         }
         // The marker's folder comes first, so no journal is on the disk without the marker.
-        for (journal, root) in journals.iter().zip(&self.roots) {
-            step().and_then(|()| journal.write(root)).map_err(|error| failed(error, root))?;
+        for (root, journal) in &journals {
+            let written = step().and_then(|()| self.kind.write_journal(root, journal));
+            written.map_err(|error| failed(error, root))?;
         }
 
-        let mut folders = Vec::new();
+        let mut folders = BTreeSet::new();
         for (number, (path, new)) in staged.iter().enumerate() {
             let failed = |error| failed(error, changes[number].path);
             let _lock = self.lock_folder_of(path).map_err(failed)?;
@@ -130,47 +129,52 @@ impl Transaction {
                 .map_or_else(|| fs::remove_file(path), |new| fs::rename(new, path))
                 .map_err(failed)?;
             // A new folder must be durable in its parent too.
-            let is_mounted =
-                |folder: &&Path| self.roots.iter().any(|root| folder.starts_with(root));
-            folders.extend(path.ancestors().skip(1).take_while(is_mounted));
+            let is_inside = |folder: &&Path| self.roots.iter().any(|root| folder.starts_with(root));
+            folders.extend(path.ancestors().skip(1).take_while(is_inside));
         }
-        folders.shared_sort();
-        folders.dedup();
         folders.into_iter().for_each(sync_folder);
         step().and_then(|()| fs::remove_file(&marker)).map_err(|error| failed(error, &marker))?;
         sync_folder(folder_of(&marker));
         Ok(())
     }
-}
 
-/// A link in its place would lead the save out of the mount.
-fn make_staging(root: &Path) -> io::Result<()> {
-    let staging = root.join(STAGING);
-    if staging.symlink_metadata().is_ok_and(|it| it.is_dir()) {
-        Ok(())
-    } else {
-        fs::create_dir(staging)
+    /// Makes the staging folders and the marker, and returns an empty journal for each folder.
+    fn start_journals(&self, first: &Path, marker: &Path) -> io::Result<BTreeMap<&Path, Journal>> {
+        let mut journals = BTreeMap::new();
+        for root in &self.roots {
+            step()?;
+            if !self.kind.has_staging(root) {
+                fs::create_dir(self.kind.staging(root))?;
+            }
+            journals
+                .insert(&**root, Journal { marker: relative(root, marker)?, records: Vec::new() });
+        }
+        let list =
+            self.roots.iter().map(|root| relative(first, root)).collect::<io::Result<Json>>()?;
+        create_synced(marker, list.to_string().as_bytes(), None).map(|()| journals)
     }
-}
 
-/// Puts the new bytes and the old file in the staging folder. Returns the real path of the file, and
-/// the path of what is to replace it.
-fn stage(
-    change: &Change<'_>,
-    root: &Path,
-    records: &mut Vec<Record>,
-) -> io::Result<(PathBuf, Option<PathBuf>)> {
-    let (path, old) = (real_path(change.path), backup(root, records.len()));
-    let (permissions, new) = (check_writable(&path)?, old.with_extension("new"));
-    let existed = permissions.is_some();
-    step()?;
-    // Some file systems have no links.
-    if existed && fs::hard_link(&path, &old).is_err() {
-        create_synced(&old, &fs::read(&path)?, permissions.clone())?;
+    /// Puts the new bytes and the old file in the staging folder. Returns the real path of the file,
+    /// and the path of what is to replace it.
+    fn stage(
+        &self,
+        change: &Change<'_>,
+        journals: &mut BTreeMap<&Path, Journal>,
+    ) -> io::Result<(PathBuf, Option<PathBuf>)> {
+        let (root, path) = (real_path(change.root), real_path(change.path));
+        let journal = journals.get_mut(&*root).ok_or(io::Error::other("its folder has moved"))?;
+        let [old, new] = self.kind.copies(&root, journal.records.len());
+        let permissions = check_writable(&path)?;
+        let existed = permissions.is_some();
+        step()?;
+        // Some file systems have no links.
+        if existed && fs::hard_link(&path, &old).is_err() {
+            create_synced(&old, &fs::read(&path)?, permissions.clone())?;
+        }
+        step()?;
+        change.bytes.map(|bytes| create_synced(&new, bytes, permissions)).transpose()?;
+        let checksum = change.bytes.map(|bytes| Stamp::new(bytes, None).checksum());
+        journal.records.push(Record { path: relative(&root, &path)?, existed, checksum });
+        Ok((path, change.bytes.map(|_| new)))
     }
-    step()?;
-    change.bytes.map(|bytes| create_synced(&new, bytes, permissions)).transpose()?;
-    let checksum = change.bytes.map(|bytes| Stamp::new(bytes, None).checksum());
-    records.push(Record { path: relative(root, &path)?, existed, checksum });
-    Ok((path, change.bytes.map(|_| new)))
 }
