@@ -5,7 +5,7 @@ use std::fmt;
 use super::route::{self, FieldValue, Step};
 use super::rules::{Access, Role, Rules, fields_of, len_of};
 use crate::heap::Heap;
-use crate::reflect::path::Part;
+
 use crate::reflect::{
     Kind, MapRef, Meta, ObjectId, Order, PathRef, Property, PropertyFlags, PropertyPath, Segment,
     Type, Value, View,
@@ -75,21 +75,14 @@ impl Field {
 
     fn follow(self, heap: &Heap, segment: &Segment) -> Result<Self> {
         let value = self.value(heap).ok_or_else(route::gone)?;
-        let step = match self.ty.kind() {
-            Kind::Adapted(_) => Step::Repr,
-            _ => match segment.choose(value.get())? {
-                Part::Itself => return Ok(self),
-                Part::Content => Step::Content,
-                Part::Target(id) if heap.is_valid(id) => Step::Target,
-                Part::Target(id) => return Err(heap.invalid_handle(id)),
-                Part::Property(property) => Step::Property(property),
-                Part::Nth(index) => match value.get().view() {
-                    View::Enum(body) => Step::Property(&body.variant().fields()[index]),
-                    _ => Step::Nth(index),
-                },
-                Part::Entry(key) => Step::Entry(key),
-            },
+        let step = match value.get().view() {
+            View::Adapted(_) => Some(Step::Repr),
+            View::Object(id) | View::Weak(id) if !heap.is_valid(id) => {
+                return Err(heap.invalid_handle(id));
+            }
+            _ => segment.resolve(value.get())?,
         };
+        let Some(step) = step else { return Ok(self) };
         let is_passed_over = step.segment().is_none();
         let next = self.step(heap, step).ok_or_else(route::gone)?;
         if is_passed_over { next.follow(heap, segment) } else { Ok(next) }

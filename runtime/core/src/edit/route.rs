@@ -1,26 +1,9 @@
 //! The way from an object to a value inside it, in steps that need no look-up by name.
 
 use super::rules::fields_of;
-use crate::reflect::path::{Part, part, part_mut};
-use crate::reflect::{Kind, MapMut, Property, Segment, Value, ValueMut, ValueRef, View, ViewMut};
+pub(super) use crate::reflect::path::PathStep as Step;
+use crate::reflect::{Kind, MapMut, Value, ValueMut, ValueRef, View, ViewMut};
 use crate::{Error, ErrorKind, Result};
-
-/// Unlike a [`Segment`], this also names what paths pass over, and the keys of maps and sets.
-#[derive(Clone)]
-pub(super) enum Step {
-    /// A field of a struct, an object or an enum's variant.
-    Property(&'static Property),
-    Nth(usize),
-    Entry(Value),
-    /// The key of a map's entry, or the element of a set.
-    Key(Value),
-    /// What is in an option or an instanced struct.
-    Content,
-    /// The stand-in of an adapted value.
-    Repr,
-    /// The object that a reference points at.
-    Target,
-}
 
 /// A value that was read from the heap: a borrow, or the stand-in of an adapted value.
 pub struct FieldValue<'a>(Held<'a>);
@@ -47,40 +30,6 @@ impl std::fmt::Debug for FieldValue<'_> {
     }
 }
 
-impl Step {
-    pub(super) fn property(&self) -> Option<&'static Property> {
-        if let Self::Property(property) = self { Some(property) } else { None }
-    }
-
-    /// Whether it leads to a part that can be written where it is, so that [`reach`] can follow it.
-    pub(super) fn lies_in_place(&self) -> bool {
-        !matches!(self, Self::Key(_) | Self::Repr | Self::Target)
-    }
-
-    pub(super) fn segment(&self) -> Option<Segment> {
-        match self {
-            Self::Property(property) => Some(Segment::Field(property.name().into())),
-            Self::Nth(index) => Some(Segment::Index(*index)),
-            Self::Entry(key) | Self::Key(key) => Some(Segment::Key(key.clone())),
-            Self::Content | Self::Repr | Self::Target => None,
-        }
-    }
-
-    fn part_of(&self, value: ValueRef<'_>) -> Option<Part> {
-        Some(match (self, value.view()) {
-            (Self::Property(wanted), View::Enum(body)) => {
-                Part::Nth(body.fields().position(|(field, _)| std::ptr::eq(field, *wanted))?)
-            }
-            (Self::Content, View::Option(_) | View::InstancedStruct(_)) => Part::Content,
-            (_, View::Option(_) | View::InstancedStruct(_) | View::Enum(_)) => return None,
-            (Self::Property(property), _) => Part::Property(property),
-            (Self::Nth(index), _) => Part::Nth(*index),
-            (Self::Entry(key), _) => Part::Entry(key.clone()),
-            _ => return None,
-        })
-    }
-}
-
 /// The value at the end of `route`, which enters no object.
 pub(super) fn read<'a>(value: ValueRef<'a>, route: &[Step]) -> Option<FieldValue<'a>> {
     let Some((step, rest)) = route.split_first() else {
@@ -93,7 +42,7 @@ pub(super) fn read<'a>(value: ValueRef<'a>, route: &[Step]) -> Option<FieldValue
             map.get(key.as_ref()).and_then(|_| copied(key.as_ref()))
         }
         (Step::Key(key), View::Set(set)) if set.contains(key.as_ref()) => copied(key.as_ref()),
-        _ => read(part(value, &step.part_of(value)?)?, rest),
+        _ => read(step.get(value)?, rest),
     }
 }
 
@@ -147,8 +96,8 @@ pub(super) fn write(value: ValueMut<'_>, route: &[Step], new: Value) -> Result<(
     let Some((step, rest)) = route.split_first() else {
         return value.unboxed().replace(new).map(drop);
     };
-    if let Some(part) = step.part_of(value.as_ref()) {
-        return write(part_mut(value, &part).ok_or_else(gone)?, rest, new);
+    if step.lies_in_place() {
+        return write(step.get_mut(value).ok_or_else(gone)?, rest, new);
     }
     match (step, value.view()) {
         (Step::Repr, ViewMut::Adapted(mut adapted)) => {
@@ -166,12 +115,8 @@ pub(super) fn write(value: ValueMut<'_>, route: &[Step], new: Value) -> Result<(
 }
 
 /// The value at the end of `route`, if each step leads to a part that lies in place.
-pub(super) fn reach<'a>(mut value: ValueMut<'a>, route: &[Step]) -> Option<ValueMut<'a>> {
-    for step in route {
-        let part = step.part_of(value.as_ref())?;
-        value = part_mut(value, &part)?;
-    }
-    Some(value.unboxed())
+pub(super) fn reach<'a>(value: ValueMut<'a>, route: &[Step]) -> Option<ValueMut<'a>> {
+    route.iter().try_fold(value, |value, step| step.get_mut(value)).map(ValueMut::unboxed)
 }
 
 /// Values compare names by spelling, and a map does not.

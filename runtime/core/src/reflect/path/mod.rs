@@ -1,6 +1,7 @@
 //! Paths to values inside values.
 
 mod compiled;
+mod step;
 mod syntax;
 mod walk;
 
@@ -10,23 +11,12 @@ use std::str::FromStr;
 use once_cell::sync::OnceCell;
 
 use self::compiled::Compiled;
-use self::syntax::{Parser, Step};
-pub(crate) use self::walk::{Follow, NoFollow, Part, part, part_mut};
+pub use self::step::{PathStep, Segment};
+use self::syntax::{Parser, Token};
+pub(crate) use self::walk::{Follow, NoFollow};
 use super::rules::Untraced;
 use super::{Value, ValueMut, ValueRef, View};
 use crate::{Error, Name, Result};
-
-/// One step of a [`PropertyPath`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Segment {
-    /// A field of a struct, an object, a tuple or an enum's payload; or the enum's variant.
-    Field(Box<str>),
-    /// An element of a list, an array or a tuple; or the entry with this number as its key.
-    Index(usize),
-    /// The entry of a map with this key. A string is parsed as the type of the keys.
-    Key(Value),
-}
 
 /// A parsed path such as `party[2].weapon.damage` or `prices["potion"]`.
 ///
@@ -63,7 +53,7 @@ impl PropertyPath {
     ///
     /// If it is not a path. Whether its names exist is checked when it is used.
     pub fn parse(text: &str) -> Result<Self> {
-        Parser::new(text).map(|step| step.map(Step::to_segment)).collect()
+        Parser::new(text).map(|token| token.map(Token::to_segment)).collect()
     }
 
     /// This path, followed by `segment`.

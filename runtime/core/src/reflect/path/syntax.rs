@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// A borrowed [`Segment`].
 #[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
+pub(super) enum Token<'a> {
     Field(&'a str),
     Index(usize),
     /// A key as it is written, with any quotes.
@@ -14,7 +14,7 @@ pub(super) enum Step<'a> {
     Key(&'a Value),
 }
 
-impl Step<'_> {
+impl Token<'_> {
     pub(super) fn to_segment(self) -> Segment {
         match self {
             Self::Field(name) => Segment::Field(name.into()),
@@ -25,7 +25,7 @@ impl Step<'_> {
     }
 }
 
-impl<'a> From<&'a Segment> for Step<'a> {
+impl<'a> From<&'a Segment> for Token<'a> {
     fn from(segment: &'a Segment) -> Self {
         match segment {
             Segment::Field(name) => Self::Field(name),
@@ -68,7 +68,7 @@ pub(super) fn index_at(mut text: &[u8]) -> Option<(usize, &[u8])> {
     }
 }
 
-/// Splits text into steps without allocating.
+/// Splits text into tokens without allocating.
 #[derive(Clone)]
 pub(super) struct Parser<'a> {
     text: &'a str,
@@ -92,24 +92,24 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn field(&mut self, start: usize) -> Result<Step<'a>> {
+    fn field(&mut self, start: usize) -> Result<Token<'a>> {
         let len = name_length(&self.text.as_bytes()[start..]);
         if len == 0 || self.text[start..start + len].contains(']') {
             return Err(self.fail(start, "a field name"));
         }
         self.at = start + len;
-        Ok(Step::Field(&self.text[start..self.at]))
+        Ok(Token::Field(&self.text[start..self.at]))
     }
 
-    fn bracket(&mut self, start: usize) -> Result<Step<'a>> {
+    fn bracket(&mut self, start: usize) -> Result<Token<'a>> {
         let Some((index, rest)) = index_at(&self.text.as_bytes()[start..]) else {
             return self.key(start);
         };
         self.at = self.text.len() - rest.len();
-        Ok(Step::Index(index))
+        Ok(Token::Index(index))
     }
 
-    fn key(&mut self, start: usize) -> Result<Step<'a>> {
+    fn key(&mut self, start: usize) -> Result<Token<'a>> {
         let rest = &self.text.as_bytes()[start..];
         let len = if rest.first() == Some(&b'"') {
             let mut at = 1;
@@ -127,12 +127,12 @@ impl<'a> Parser<'a> {
             return Err(self.fail(start + len.min(rest.len()), "`]`"));
         }
         self.at = start + len + 1;
-        Ok(Step::KeyText(&self.text[start..start + len]))
+        Ok(Token::KeyText(&self.text[start..start + len]))
     }
 }
 
 impl<'a> Iterator for Parser<'a> {
-    type Item = Result<Step<'a>>;
+    type Item = Result<Token<'a>>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {

@@ -12,7 +12,7 @@ mod tree;
 
 pub(crate) use envelope::{Index, open, write};
 pub(crate) use float::Float;
-pub(crate) use printer::{Printer, Spacing, is_plain};
+pub(crate) use printer::{Printer, is_plain};
 pub(crate) use read::Reader;
 pub(crate) use scanner::{Scanner, is_number};
 pub use tree::{Json, Key, Shape};

@@ -1,0 +1,98 @@
+//! One step from a value to a part of it.
+
+use crate::reflect::{Property, Value, ValueMut, ValueRef, View, ViewMut};
+
+/// One step of a [`PropertyPath`](super::PropertyPath), as it is written.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Segment {
+    /// A field of a struct, an object, a tuple or an enum's payload; or the enum's variant.
+    Field(Box<str>),
+    /// An element of a list, an array or a tuple; or the entry with this number as its key.
+    Index(usize),
+    /// The entry of a map with this key. A string is parsed as the type of the keys.
+    Key(Value),
+}
+
+/// One step from a value to a part of it, which needs no look-up by name.
+///
+/// [`Segment::resolve`] gives one. Unlike a segment, it also names what paths pass over, and the
+/// keys of maps and sets.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum PathStep {
+    /// A field of a struct, an object or an enum's variant.
+    Property(&'static Property),
+    /// An element of a list, an array, a tuple or an instanced struct container.
+    Nth(usize),
+    /// The value that a map has under this key.
+    Entry(Value),
+    /// The key of a map's entry, or the element of a set.
+    Key(Value),
+    /// What is in an option or an instanced struct.
+    Content,
+    /// The stand-in of an adapted value.
+    Repr,
+    /// The object that a reference points at.
+    Target,
+}
+
+impl PathStep {
+    /// The property that it names.
+    #[must_use]
+    pub fn property(&self) -> Option<&'static Property> {
+        if let Self::Property(property) = self { Some(property) } else { None }
+    }
+
+    /// Whether it leads to a part that can be borrowed and written where it is.
+    #[must_use]
+    pub fn lies_in_place(&self) -> bool {
+        !matches!(self, Self::Key(_) | Self::Repr | Self::Target)
+    }
+
+    /// How a path writes it, unless paths pass over it.
+    #[must_use]
+    pub fn segment(&self) -> Option<Segment> {
+        match self {
+            Self::Property(property) => Some(Segment::Field(property.name().into())),
+            Self::Nth(index) => Some(Segment::Index(*index)),
+            Self::Entry(key) | Self::Key(key) => Some(Segment::Key(key.clone())),
+            Self::Content | Self::Repr | Self::Target => None,
+        }
+    }
+
+    /// The part that it leads to, if `value` has that and it [lies in place](Self::lies_in_place).
+    #[must_use]
+    pub fn get<'a>(&self, value: ValueRef<'a>) -> Option<ValueRef<'a>> {
+        match (self, value.view()) {
+            (Self::Content, View::Option(content) | View::InstancedStruct(content)) => content,
+            (Self::Property(property), View::Struct(body)) => body.get(property),
+            (Self::Property(property), View::Enum(body)) => {
+                body.fields().find(|it| std::ptr::eq(it.0, *property)).map(|it| it.1)
+            }
+            (&Self::Nth(index), View::List(list)) => list.get(index),
+            (&Self::Nth(index), View::Tuple(tuple)) => tuple.iter().nth(index),
+            (&Self::Nth(index), View::InstancedStructContainer(all)) => all.value(index),
+            (Self::Entry(key), View::Map(map)) => map.get(key.as_ref()),
+            _ => None,
+        }
+    }
+
+    /// As [`get`](Self::get), for writing.
+    #[must_use]
+    pub fn get_mut<'a>(&self, value: ValueMut<'a>) -> Option<ValueMut<'a>> {
+        match (self, value.view()) {
+            (Self::Content, ViewMut::Option(option)) => option.get(),
+            (Self::Content, ViewMut::InstancedStruct(instanced)) => instanced.get(),
+            (Self::Property(property), ViewMut::Struct(body)) => body.get(property),
+            (Self::Property(property), ViewMut::Enum(body)) => {
+                body.fields().find(|it| std::ptr::eq(it.0, *property)).map(|it| it.1)
+            }
+            (&Self::Nth(index), ViewMut::List(list)) => list.get(index),
+            (&Self::Nth(index), ViewMut::Tuple(tuple)) => tuple.elements().nth(index),
+            (&Self::Nth(index), ViewMut::InstancedStructContainer(all)) => all.value_mut(index),
+            (Self::Entry(key), ViewMut::Map(map)) => map.get(key.as_ref()),
+            _ => None,
+        }
+    }
+}
