@@ -159,7 +159,8 @@ impl Error {
 
     /// One error that lists several `faults` under a heading.
     #[cold]
-    pub(crate) fn several(kind: ErrorKind, heading: impl Into<String>, faults: Vec<Error>) -> Self {
+    #[must_use]
+    pub fn several(kind: ErrorKind, heading: impl Into<String>, faults: Vec<Error>) -> Self {
         let mut error = Self::new(kind, heading);
         error.0.faults = faults;
         error

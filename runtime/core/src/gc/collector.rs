@@ -3,7 +3,7 @@
 use std::fmt;
 use std::panic::Location;
 
-use crate::reflect::{ObjectId, ObjectPtr, Reflect, ValueRef, trace};
+use crate::reflect::{Column, ObjectId, ObjectPtr, Reflect, ValueRef, trace};
 
 /// What holds a reference without being an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,6 +78,18 @@ impl Collector {
         }
     }
 
+    /// Keeps alive every object that the rows of a column strongly refer to.
+    ///
+    /// When an object's `add_referenced_objects` reports long columns, incremental marking reads them
+    /// over several steps, and calls the hook in each. It reads them once more, in one quick pass, as
+    /// marking ends, so they may change meanwhile. A column of a type with no references is not read.
+    pub fn add_column(&mut self, column: &Column) {
+        match &mut self.filter {
+            Some(filter) => filter.add_column(column, &mut self.strong),
+            None => trace::append_column_references(column, &mut self.strong),
+        }
+    }
+
     /// As [`add`](Self::add), for a handle with no type.
     #[inline]
     pub fn add_id(&mut self, id: ObjectId) {
@@ -86,14 +98,6 @@ impl Collector {
 
     pub(crate) fn add_even_if_garbage(&mut self, id: ObjectId) {
         self.kept.push(id);
-    }
-
-    #[cfg(feature = "mass")]
-    pub(crate) fn add_column(&mut self, column: &crate::reflect::Column) {
-        match &mut self.filter {
-            Some(filter) => filter.add_column(column, &mut self.strong),
-            None => trace::append_column_references(column, &mut self.strong),
-        }
     }
 
     /// Reports again what another collector was told.

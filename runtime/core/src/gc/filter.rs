@@ -1,10 +1,10 @@
 //! How a [`Collector`] that marking has set up reads reflected values: it leaves out what is marked,
-//! and may stop inside the columns of a Mass manager.
+//! and may stop inside a [`Column`].
 
 use super::Collector;
 use super::white::White;
 use crate::reflect::trace::Cursor;
-use crate::reflect::{ObjectId, ValueRef};
+use crate::reflect::{Column, ObjectId, StrongHandles, ValueRef};
 
 /// The elements of columns that one call of a hook reads. Each call passes over the earlier columns.
 const STRETCH: usize = if cfg!(test) { 2 } else { 16 << 10 };
@@ -28,7 +28,6 @@ impl ColumnCursor {
     }
 }
 
-#[cfg_attr(not(feature = "mass"), expect(dead_code))]
 pub(super) struct Filter {
     white: White,
     cursor: ColumnCursor,
@@ -72,9 +71,11 @@ impl Filter {
         }
     }
 
-    #[cfg(feature = "mass")]
-    pub(super) fn add_column(&mut self, column: &crate::reflect::Column, out: &mut Vec<ObjectId>) {
-        if !self.has_stopped && self.columns >= self.cursor.column {
+    pub(super) fn add_column(&mut self, column: &Column, out: &mut Vec<ObjectId>) {
+        if !self.has_stopped
+            && self.columns >= self.cursor.column
+            && column.ty().can_hold::<StrongHandles>()
+        {
             self.has_stopped = !self.cursor.inside.read_column(column, self.white.unmarked(), out);
             self.cursor.column = self.columns;
         }

@@ -185,7 +185,8 @@ impl Heap {
 
     /// The error for a handle that did not resolve. It says why not, and what to do.
     #[cold]
-    pub(crate) fn invalid_handle(&self, id: ObjectId) -> Error {
+    #[must_use]
+    pub fn invalid_handle(&self, id: ObjectId) -> Error {
         Error::new(ErrorKind::InvalidHandle, format!("the handle {}", diagnose(&self.store, id)))
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::store::{Key, Kinds, Lot, Prototype, Same, SharedValue, struct_of};
 use crate::gc::Collector;
-use crate::reflect::{Column, UStruct, ValueRef, huge_pages};
+use crate::reflect::{Column, UStruct, ValueRef, reserve_huge};
 
 /// A fragment whose one value serves many entities.
 ///
@@ -75,7 +75,7 @@ impl<'a> Row<'a> {
                 columns.iter_mut().find(|it| struct_of(it.ty()) == T::STRUCT)
             }
         };
-        column.expect("there is a column for each fragment").push_typed(value);
+        column.expect("there is a column for each fragment").push(value);
     }
 }
 
@@ -96,12 +96,12 @@ impl<T: UStruct> Bundle for T {
     #[inline]
     fn __vectors(capacity: usize) -> Vec<T> {
         let mut vector = Vec::new();
-        huge_pages::reserve(&mut vector, capacity);
+        reserve_huge(&mut vector, capacity);
         vector
     }
 
     fn __into_batch(vector: Vec<T>, batch: &mut Batch) {
-        batch.columns.push(Column::from_vec(vector));
+        batch.columns.push(Column::from(vector));
     }
 }
 

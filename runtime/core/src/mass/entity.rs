@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::reflect::{Adapter, Numbering, huge_pages};
+use crate::reflect::{Adapter, Numbering, reserve_huge};
 use crate::{Error, ErrorKind, Result, ustruct};
 
 /// A handle to an entity of one [`EntityManager`](super::EntityManager).
@@ -228,8 +228,8 @@ impl Slots {
         let reused = count.min(self.vacant.len());
         let (first, fresh) = (self.all.len(), count - reused);
         let end = u32::try_from(first + fresh).expect("a manager holds at most 2^32 entities");
-        huge_pages::reserve(rows, count);
-        huge_pages::reserve(&mut self.all, fresh);
+        reserve_huge(rows, count);
+        reserve_huge(&mut self.all, fresh);
         for index in self.vacant.drain(self.vacant.len() - reused..) {
             let slot = &mut self.all[index as usize];
             slot.place = Place { archetype, row: rows.len() as u32 };

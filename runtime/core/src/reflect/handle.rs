@@ -221,6 +221,17 @@ impl<T> ObjectPtr<T> {
     }
 }
 
+impl<T: UClass> ObjectPtr<T> {
+    /// The handle that derefs to `methods`. With it, a plain `impl SwordMethods` gives handles methods
+    /// that no `#[ufunction]` could be, such as generic ones.
+    #[must_use]
+    #[inline]
+    pub fn from_methods(methods: &T::Methods) -> Self {
+        // SAFETY: `UClass` promises that `Methods` is a transparent wrapper of `ObjectId`.
+        Self::from_id(unsafe { *std::ptr::from_ref(methods).cast::<ObjectId>() })
+    }
+}
+
 impl From<ObjectId> for ObjectPtr<super::Object> {
     #[inline]
     fn from(id: ObjectId) -> Self {

@@ -114,3 +114,15 @@ impl Struct {
         })
     }
 }
+
+impl ValueRef<'_> {
+    /// Whether the two are equal, and known to be so also in the fields of their structs that are no
+    /// properties, at any depth. Such a field whose type has no `PartialEq` counts as different.
+    #[must_use]
+    pub fn is_identical_to(self, other: ValueRef<'_>) -> bool {
+        self.eq_by(other, &mut |visit, other| {
+            let mut plain = visit.value().ty().as_struct()?.plain_fields().iter();
+            plain.any(|field| !field.is_same(visit.value(), other)).then_some(false)
+        })
+    }
+}

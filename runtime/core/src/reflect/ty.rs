@@ -241,8 +241,10 @@ impl Type {
         if let Kind::Enum(enumeration) = self.kind { Some(enumeration) } else { None }
     }
 
+    /// Whether dropping a value of this type runs any code.
+    #[must_use]
     #[inline]
-    pub(crate) const fn needs_drop(&self) -> bool {
+    pub const fn needs_drop(&self) -> bool {
         self.drop.is_some()
     }
 

@@ -63,8 +63,8 @@ impl Heap {
     }
 
     /// The net mode that `object` is under. A client stays one after its world is shut down.
-    #[cfg(any(feature = "blueprint", feature = "mass"))]
-    pub(crate) fn net_mode_of(&self, object: ObjectId) -> super::NetMode {
+    #[must_use]
+    pub fn net_mode_of(&self, object: ObjectId) -> super::NetMode {
         let is_world =
             |&id: &ObjectId| self.class_even_if_garbage(id).is_some_and(|it| it.is_a(World::CLASS));
         let mut chain = std::iter::successors(Some(object), |&it| self.outer(it).map(Into::into));

@@ -1,5 +1,6 @@
 //! Descriptions, views, paths, conversion, copying and comparison.
 
+mod columns;
 mod conversion;
 mod instanced;
 mod metadata;

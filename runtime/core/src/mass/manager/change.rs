@@ -7,7 +7,7 @@ use crate::mass::store::{Key, Kinds, Lot, Prototype};
 use crate::mass::{
     Bundle, Commands, Entity, EntityManager, EntityTemplate, Phase, Query, Schedule,
 };
-use crate::reflect::{InstancedStruct, ObjectPtr, Struct, huge_pages};
+use crate::reflect::{InstancedStruct, ObjectPtr, Struct, reserve_huge};
 use crate::{Error, ErrorKind, Heap, Result};
 
 /// Changes of structure, and the running of processors.
@@ -92,7 +92,7 @@ impl EntityManagerMethods {
             let mut lots: Vec<_> =
                 spawned.iter().map(|(span, _)| session.store.entities(span)).collect();
             let mut entities = Vec::new();
-            huge_pages::reserve(&mut entities, lots.iter().map(|lot| lot.len()).sum());
+            reserve_huge(&mut entities, lots.iter().map(|lot| lot.len()).sum());
             match lots[..] {
                 [only] => entities.extend_from_slice(only),
                 _ => entities

@@ -102,7 +102,7 @@ impl EntityGroup {
         };
         let shared = present(self.shared).map(share).collect();
         let mut lot = Lot { len: self.entities.len(), columns: Vec::new(), shared };
-        lot.columns.extend(present(self.tags).map(|tag| Column::repeat(&tag, lot.len)));
+        lot.columns.extend(present(self.tags).map(|tag| Column::repeat(tag.as_ref(), lot.len)));
         for (at, values) in self.columns.into_iter().enumerate() {
             let column = column_of(present(values), lot.len);
             lot.columns.extend(column.map_err(|error| error.in_element(at).in_field("columns"))?);
@@ -122,7 +122,7 @@ fn column_of(mut values: impl Iterator<Item = Value>, len: usize) -> Result<Opti
         let (at, ty) = (column.len(), value.ty());
         let mixed =
             |_| corrupt(format_args!("this `{ty}` is not of its column's type")).in_element(at);
-        column.push(value).map_err(mixed)?;
+        column.push_value(value).map_err(mixed)?;
     }
     if column.len() != len {
         return Err(corrupt(format_args!(

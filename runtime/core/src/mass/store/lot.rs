@@ -31,7 +31,7 @@ impl Lot {
         let mut lots: Vec<_> = std::iter::repeat_with(empty).take(count).collect();
         lot_of.iter().for_each(|&lot| lots[lot as usize].len += 1);
         for column in self.columns {
-            let dealt = column.deal(lot_of, count);
+            let dealt = column.partition(lot_of, count);
             lots.iter_mut().zip(dealt).for_each(|(lot, column)| lot.columns.push(column));
         }
         lots
@@ -56,7 +56,7 @@ impl Prototype {
     pub(crate) fn complete(&self, lot: &mut Lot) {
         for value in &self.own {
             if lot.columns.iter().all(|column| column.ty() != value.ty()) {
-                lot.columns.push(Column::repeat(value, lot.len));
+                lot.columns.push(Column::repeat(value.as_ref(), lot.len));
             }
         }
         for value in &self.shared {

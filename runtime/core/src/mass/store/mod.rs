@@ -176,7 +176,9 @@ impl Store {
         for (tail, swaps) in gathered.tails.iter().zip(&swaps) {
             let archetype = &mut self.archetypes[tail.archetype];
             archetype.tail = None;
-            archetype.columns.iter_mut().for_each(|column| column.swap_rows(swaps));
+            for column in archetype.columns.iter_mut().filter(|it| it.ty().layout().size() > 0) {
+                swaps.iter().for_each(|&(a, b)| column.swap(a as usize, b as usize));
+            }
         }
         gathered
     }
@@ -280,7 +282,7 @@ impl Store {
         sizer.add_bytes(self.slots.len() * size_of::<(Entity, Place)>());
         for archetype in &self.archetypes {
             sizer.add_bytes(archetype.entities.capacity() * size_of::<Entity>());
-            archetype.columns.iter().for_each(|column| column.measure(sizer));
+            archetype.columns.iter().for_each(|column| sizer.add_bytes(column.estimated_bytes()));
             archetype
                 .signature
                 .shared()

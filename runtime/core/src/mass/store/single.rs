@@ -68,7 +68,7 @@ impl Store {
         if place.row as usize != last {
             archetype.swap_entities(place, last, &mut self.slots);
             for column in &mut archetype.columns {
-                column.swap_rows(&[(place.row, last as u32)]);
+                column.swap(place.row as usize, last);
             }
         }
         Span { archetype: place.archetype as usize, rows: last..last + 1 }

@@ -98,14 +98,6 @@ impl Sizer {
         (self.samples, self.weight, self.start) = (samples, weight, start);
     }
 
-    /// Adds what the elements own, without their own bytes.
-    #[cfg(feature = "mass")]
-    pub(super) fn add_elements(&mut self, list: super::ListRef<'_>) {
-        if list.element_type().needs_drop() {
-            self.spread(list.len(), |at| list.get(at), Self::add);
-        }
-    }
-
     /// Calls `each` with the first of `len` elements, as many as may be looked at.
     pub(super) fn sample<T>(
         &mut self,

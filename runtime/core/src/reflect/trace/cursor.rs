@@ -78,7 +78,6 @@ impl Cursor {
     }
 
     /// As [`Self::read`], for the values of a column.
-    #[cfg(feature = "mass")]
     pub(crate) fn read_column(
         &mut self,
         column: &crate::reflect::Column,

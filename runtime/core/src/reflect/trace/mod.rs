@@ -416,8 +416,10 @@ pub(crate) fn append_references(value: ValueRef<'_>, out: &mut Vec<ObjectId>) {
 }
 
 /// As [`append_references`], for every value in a column.
-#[cfg(feature = "mass")]
 pub(crate) fn append_column_references(column: &super::Column, out: &mut Vec<ObjectId>) {
+    if !column.ty().can_hold::<super::StrongHandles>() {
+        return;
+    }
     let (mut tracer, schema) = (Tracer::new(), Schema::of(column.ty()));
     let ((start, len), stride) = (column.run(), column.ty().layout().size());
     // By stretches, so that the tracer's lists stay in the cache.
