@@ -1,4 +1,4 @@
-//! Telling which element of one list has become which element of another.
+//! Telling which part of one value has become which part of another.
 
 use std::ops::Range;
 
@@ -10,6 +10,12 @@ use crate::reflect::{Kind, ValueRef};
 
 /// For each element of the old list, its index in the new one.
 pub(super) type Alignment = Vec<Option<usize>>;
+
+/// Whether the two have parts, and the same ones: the same fields, or contents of one type.
+pub(super) fn has_same_parts(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
+    let first = a.parts().next().and_then(|(part, a)| Some((a, b.part_at(part)?)));
+    a.has_shape_of(b) && first.is_some_and(|(a, b)| a.ty() == b.ty())
+}
 
 /// What is left of a range of each list without the start and the end that they share. Where an element could
 /// belong to either, `from_end` says which.
@@ -52,7 +58,7 @@ pub(super) fn likeliest(old: Elements<'_>, new: Elements<'_>) -> Alignment {
     by_value(old, new, false)
 }
 
-/// Every simplest account of how `old` became `new`. There are several if equal elements make it
+/// Every simplest explanation of how `old` became `new`. There are several if equal elements make it
 /// unclear which of them was inserted, removed or moved.
 pub(super) fn plausible(old: Elements<'_>, new: Elements<'_>) -> Vec<Alignment> {
     let mut all = vec![by_value(old, new, false), by_value(old, new, true)];

@@ -1,11 +1,11 @@
 //! Finding the few operations that turn one value into another.
 
 use super::align;
-use super::patch::Operation;
-use super::untracked::{is_same, is_untracked, may_hold_untracked};
+use super::operation::Operation;
+use super::untracked::{Untracked, is_same, is_untracked_part};
 use crate::edit::action::{Action, Elements};
 use crate::edit::route::{self, Step};
-use crate::reflect::{MapMut, MapRef, Order, Value, ValueMut, ValueRef, View, ViewMut};
+use crate::reflect::{MapMut, MapRef, Order, SetRef, Value, ValueMut, ValuePart, ValueRef, View};
 
 /// So many elements can be inserted one by one in about the time that it takes to copy their list.
 const FEW: usize = 16;
@@ -54,46 +54,33 @@ impl Diff<'_> {
 
     /// Returns `None`, having done nothing, if the value is best replaced whole.
     fn parts(&mut self, from: ValueRef<'_>, mut to: ValueMut<'_>) -> Option<()> {
-        match (from.view(), to.reborrow().view()) {
-            (View::Struct(old), ViewMut::Struct(new)) => {
-                for ((property, old), (_, mut new)) in old.fields().zip(new.fields()) {
-                    if !is_untracked(property) {
-                        self.enter(Step::Property(property), old, new.reborrow());
-                    }
-                    if property.ty().needs_drop() {
-                        new.reset();
-                    }
-                }
-                let plain = from.ty().as_struct()?.plain_fields().iter();
-                let changed = Vec::from_iter(plain.filter(|it| !it.is_same(from, to.as_ref())));
-                if !changed.is_empty() {
-                    self.add(Action::SetUnreflected(take(to), changed));
-                }
+        match from.view() {
+            View::List(_) | View::InstancedStructContainer(_) => return self.elements(from, to),
+            View::Map(old) | View::Set(SetRef(old)) => {
+                return self.entries(old, route::entries_of(to.view())?);
             }
-            (View::Enum(old), ViewMut::Enum(new))
-                if old.variant().index() == new.variant().index() =>
-            {
-                for ((property, old), (_, new)) in old.fields().zip(new.fields()) {
-                    if !is_untracked(property) {
-                        self.enter(Step::Property(property), old, new);
-                    }
-                }
+            _ if !align::has_same_parts(from, to.as_ref()) => return None,
+            _ => {}
+        }
+        let plain = from.ty().as_struct().into_iter().flat_map(|body| body.plain_fields());
+        let plain = Vec::from_iter(plain.filter(|it| !it.is_same(from, to.as_ref())));
+        _ = to.reborrow().try_for_each_part(|part, mut new| {
+            let step = match part {
+                ValuePart::Field(property) => Step::Property(property),
+                ValuePart::Position(at) => Step::Nth(at),
+                _ => Step::Content,
+            };
+            if let Some(old) = from.part_at(part).filter(|_| !is_untracked_part(part)) {
+                self.enter(step, old, new.reborrow());
             }
-            (View::Tuple(old), ViewMut::Tuple(new)) => {
-                for (at, (old, new)) in old.iter().zip(new.elements()).enumerate() {
-                    self.enter(Step::Nth(at), old, new);
-                }
+            // The struct is about to be kept, only for its fields that are not properties.
+            if !plain.is_empty() && new.ty().needs_drop() {
+                new.reset();
             }
-            (View::Option(Some(old)), ViewMut::Option(new)) => {
-                self.enter(Step::Content, old, new.get()?);
-            }
-            (View::InstancedStruct(Some(old)), ViewMut::InstancedStruct(new)) => {
-                self.enter(Step::Content, old, new.get().filter(|new| new.ty() == old.ty())?);
-            }
-            (View::List(_) | View::InstancedStructContainer(_), _) => self.elements(from, to)?,
-            (View::Map(old), view) => self.entries(old, route::entries_of(view)?)?,
-            (View::Set(old), view) => self.entries(old.0, route::entries_of(view)?)?,
-            _ => return None,
+            Ok(())
+        });
+        if !plain.is_empty() {
+            self.add(Action::SetUnreflected(take(to), plain));
         }
         Some(())
     }
@@ -103,7 +90,7 @@ impl Diff<'_> {
         let (old_range, new_range) =
             align::differing((old, new), (0..old.len(), 0..new.len()), false);
         // Replacing the whole makes `non_transactional` fields follow their elements.
-        let follows = may_hold_untracked(from.ty());
+        let follows = from.ty().can_hold::<Untracked>();
         if old.len() != new.len() {
             let count = old_range.len() + new_range.len();
             let is_cheap =
@@ -139,7 +126,7 @@ impl Diff<'_> {
         for (key, value) in new.iter() {
             match old.get(key) {
                 None => added.push((key, value)),
-                // A map may take two keys for one, such as two spellings of a name.
+                // A map may take two keys for one, such as a name in upper and in lower case.
                 Some(_) if old.own_key(key) != Some(key) => return None,
                 Some(own) if is_same(own, value) => {}
                 Some(_) => changed.push(key.to_value()),

@@ -6,10 +6,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::align::{self, Alignment};
-use super::untracked::{digest, is_same, is_untracked};
+use super::untracked::{digest, is_same, is_untracked_part};
 use crate::edit::action::{Action, Elements};
 use crate::edit::route;
-use crate::reflect::{MapMut, MapRef, Order, Property, Value, ValueMut, ValueRef, View, ViewMut};
+use crate::reflect::{MapMut, MapRef, Order, SetRef, Value, ValueMut, ValueRef, View, ViewMut};
 use crate::{Error, ErrorKind, Result};
 
 /// What happens where both sides have changed the same thing.
@@ -57,29 +57,6 @@ impl OnConflict {
         mut theirs: ValueMut<'_>,
     ) -> Option<Result<()>> {
         Some(match (base.view(), ours.view(), theirs.reborrow().view()) {
-            (View::Struct(a), View::Struct(b), ViewMut::Struct(c)) => {
-                let merged = self.fields(a.fields().zip(b.fields()), c.fields());
-                merge_plain_fields(base.unboxed(), ours.unboxed(), theirs.unboxed())?;
-                merged
-            }
-            (View::Enum(a), View::Enum(b), ViewMut::Enum(c))
-                if [b.variant(), c.variant()]
-                    .iter()
-                    .all(|it| it.index() == a.variant().index()) =>
-            {
-                self.fields(a.fields().zip(b.fields()), c.fields())
-            }
-            (View::Tuple(a), View::Tuple(b), ViewMut::Tuple(c)) => {
-                let mut each = a.iter().zip(b.iter()).zip(c.elements()).enumerate();
-                each.try_for_each(|(at, ((a, b), c))| {
-                    self.merge(a, b, c).map_err(|error| error.in_element(at))
-                })
-            }
-            (View::Option(a), View::Option(b), ViewMut::Option(c)) => self.merge(a?, b?, c.get()?),
-            (View::InstancedStruct(a), View::InstancedStruct(b), ViewMut::InstancedStruct(c)) => {
-                let (a, b, c) = (a?, b?, c.get()?);
-                (a.ty() == b.ty() && a.ty() == c.ty()).then(|| self.merge(a, b, c))?
-            }
             (View::Adapted(a), View::Adapted(b), ViewMut::Adapted(mut c)) => {
                 let mut repr = c.repr();
                 self.merge(a.as_ref(), b.as_ref(), repr.as_mut()).and_then(|()| c.set_repr(repr))
@@ -95,29 +72,42 @@ impl OnConflict {
                 c.extend(b.iter().filter(|&it| !had.contains(it) && !has.contains(it)));
                 Ok(())
             }
-            (View::Map(a), View::Map(b), c) => self.entries(a, b, route::entries_of(c)?),
-            (View::Set(a), View::Set(b), c) => self.entries(a.0, b.0, route::entries_of(c)?),
-            _ => self.list(Elements::of(base)?, Elements::of(ours)?, theirs),
+            (View::Map(a) | View::Set(SetRef(a)), View::Map(b) | View::Set(SetRef(b)), c) => {
+                self.entries(a, b, route::entries_of(c)?)
+            }
+            (View::List(_) | View::InstancedStructContainer(_), ..) => {
+                self.list(Elements::of(base)?, Elements::of(ours)?, theirs)
+            }
+            _ => {
+                let is_alike = |other| align::has_same_parts(base, other);
+                (is_alike(ours) && is_alike(theirs.as_ref()))
+                    .then(|| self.fields(base, ours, theirs))?
+            }
         })
     }
 
-    fn fields<'a, 'b>(
-        self,
-        base_and_ours: impl Iterator<Item = (Field<ValueRef<'a>>, Field<ValueRef<'a>>)>,
-        theirs: impl Iterator<Item = Field<ValueMut<'b>>>,
-    ) -> Result<()> {
-        let mut tracked = base_and_ours.zip(theirs).filter(|(_, (of, _))| !is_untracked(of));
-        tracked.try_for_each(|(((of, base), (_, ours)), (_, theirs))| {
-            self.merge(base, ours, theirs).map_err(|error| error.in_field(of.name()))
+    /// Merges values that [have the same parts](align::has_same_parts).
+    fn fields(self, base: ValueRef<'_>, ours: ValueRef<'_>, theirs: ValueMut<'_>) -> Result<()> {
+        let (base, ours, mut theirs) = (base.unboxed(), ours.unboxed(), theirs.unboxed());
+        // A field that is not a property gets our value, if it is known that only we changed it.
+        let mut copy = None;
+        for field in base.ty().as_struct().into_iter().flat_map(|body| body.plain_fields()) {
+            if !field.is_same(base, ours) && field.is_same(base, theirs.as_ref()) {
+                field.swap(theirs.reborrow(), copy.get_or_insert_with(|| ours.to_value()).as_mut());
+            }
+        }
+        theirs.try_for_each_part(|part, theirs| match base.part_at(part).zip(ours.part_at(part)) {
+            Some((base, ours)) if !is_untracked_part(part) => self.merge(base, ours, theirs),
+            _ => Ok(()),
         })
     }
 
-    /// The result must be the same by every account of what became of the elements.
+    /// The result must be the same by every explanation of what became of the elements.
     fn list(self, base: Elements<'_>, ours: Elements<'_>, mut list: ValueMut<'_>) -> Result<()> {
         let theirs = Elements::of(list.as_ref()).ok_or_else(unclear)?;
-        let (mut agreed, their_accounts) = (None::<Vec<Value>>, align::plausible(base, theirs));
+        let (mut agreed, their_alignments) = (None::<Vec<Value>>, align::plausible(base, theirs));
         for to_ours in align::plausible(base, ours) {
-            for to_theirs in &their_accounts {
+            for to_theirs in &their_alignments {
                 let merged = self.elements([base, ours, theirs], &to_ours, to_theirs)?;
                 let differs = |other: &Vec<Value>| {
                     other.len() != merged.len()
@@ -215,34 +205,17 @@ impl OnConflict {
                 _ => Ok(()),
             };
             merged.map_err(|error| error.in_element(format_args!("{key:?}")))?;
-            // The step may have changed only the spelling of a name.
-            if let Some(spelt) = ours.own_key(key).filter(|&it| it != key)
+            // The step may have changed only the case of a name.
+            if let Some(own) = ours.own_key(key).filter(|&it| it != key)
                 && let Some(value) = theirs.remove(key)
             {
-                theirs.insert(spelt.into(), value)?;
+                theirs.insert(own.into(), value)?;
             }
         }
         order.into_iter().flatten().for_each(|key| theirs.move_before(key.as_ref(), None));
         Ok(())
     }
 }
-
-/// Takes our value of each field that is not a property, if it is known that only we changed it.
-fn merge_plain_fields(
-    base: ValueRef<'_>,
-    ours: ValueRef<'_>,
-    mut theirs: ValueMut<'_>,
-) -> Option<()> {
-    let mut copy = None;
-    for field in base.ty().as_struct()?.plain_fields() {
-        if !field.is_same(base, ours) && field.is_same(base, theirs.as_ref()) {
-            field.swap(theirs.reborrow(), copy.get_or_insert_with(|| ours.to_value()).as_mut())?;
-        }
-    }
-    Some(())
-}
-
-type Field<V> = (&'static Property, V);
 
 /// Where an element of a merged list comes from.
 #[derive(Clone, Copy)]
@@ -298,8 +271,8 @@ fn merged_order(ours: (&Alignment, usize), theirs: (&Alignment, usize)) -> Resul
 fn merged_keys(base: MapRef<'_>, ours: MapRef<'_>, theirs: MapRef<'_>) -> Result<Vec<Value>> {
     let [(our_keys, to_ours), (their_keys, to_theirs)] = [ours, theirs].map(|map| {
         let keys = Vec::from_iter(map.iter().map(|(key, _)| key));
-        let places: HashMap<_, _> = keys.iter().map(|&key| digest(key)).zip(0..).collect();
-        let partner = |(key, _)| places.get(&digest(map.own_key(key)?)).copied();
+        let indices: HashMap<_, _> = keys.iter().map(|&key| digest(key)).zip(0..).collect();
+        let partner = |(key, _)| indices.get(&digest(map.own_key(key)?)).copied();
         let alignment: Alignment = base.iter().map(partner).collect();
         (keys, alignment)
     });

@@ -6,6 +6,7 @@ mod history;
 mod identity;
 mod journal;
 mod merge;
+mod operation;
 mod outcome;
 mod patch;
 mod record;

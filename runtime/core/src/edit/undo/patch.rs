@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::{diff, untracked};
+use super::diff;
+pub(super) use super::operation::Operation;
 use crate::edit::action::Action;
 use crate::edit::route::{self, Step, is_same_key};
 use crate::reflect::{ObjectId, Sizer, Value, ValueMut, ValueRef, View};
@@ -10,25 +11,6 @@ use crate::reflect::{ObjectId, Sizer, Value, ValueMut, ValueRef, View};
 /// Each new [`Action::Set`] is compared with the other operations, so beyond this many a copy of
 /// the whole property is cheaper.
 const MOST_OPERATIONS: usize = 64;
-
-#[derive(Clone)]
-pub(super) struct Operation {
-    /// From the property. It can be followed by [`route::reach`].
-    pub(super) route: Vec<Step>,
-    pub(super) action: Action,
-}
-
-impl Operation {
-    /// Applies it to `value`, which the first `skip` steps of the route lead to.
-    fn apply(&mut self, value: ValueMut<'_>, skip: usize) {
-        // Every write passes the barrier, so the value is the one that this was made for.
-        let Some(target) = route::reach(value, &self.route[skip..]) else { return };
-        if let Action::Set(saved) = &mut self.action {
-            untracked::carry(saved.as_mut(), target.as_ref());
-        }
-        self.action.apply(target);
-    }
-}
 
 /// Operations that are applied from the last to the first.
 #[derive(Clone, Default)]
