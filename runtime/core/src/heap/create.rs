@@ -192,6 +192,9 @@ impl Heap {
         let rule = if is_plain { None } else { OuterRule::checked(self, T::CLASS, None, outer)? };
         let object = self.insert(value, outer);
         self.place_new(object.id(), outer, name);
+        if name.is_some() {
+            self.init_key_from_name(object.id());
+        }
         if !is_plain {
             if T::CLASS.flags().contains(ClassFlags::CONFIG) {
                 self.set_flags(object.id(), ObjectFlags::FROM_VALUE, true);

@@ -68,7 +68,8 @@ fn lower(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// The FNV-1a hash, without case. Stems that collide share a counter, which only skips numbers.
-fn stem_key(stem: &str) -> u64 {
+/// Subobject keys come from it too, so it must not change.
+pub(super) fn stem_key(stem: &str) -> u64 {
     let add = |hash: u64, letter: char| (hash ^ u64::from(letter)).wrapping_mul(0x0100_0000_01b3);
     lower(stem).fold(0xcbf2_9ce4_8422_2325, add)
 }

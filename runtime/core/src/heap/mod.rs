@@ -18,6 +18,7 @@ pub(crate) mod hooks;
 mod instances;
 mod instancing;
 mod keep;
+mod key;
 mod membership;
 mod naming;
 mod package;
@@ -43,6 +44,7 @@ pub use extension::Extension;
 pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
+pub use key::SubobjectKey;
 pub(crate) use membership::OuterRule;
 pub(crate) use naming::check_object_name;
 pub(crate) use package::check_package_name;
@@ -89,7 +91,7 @@ pub(crate) use crate::store::{ObjectFlags, Watch};
 /// |---|---|
 /// | Make objects | [`add`](Self::add), [`add_in`](Self::add_in), [`new_object`](Self::new_object), [`create`](Self::create), [`duplicate`](Self::duplicate), [`default_object`](Self::default_object) |
 /// | Reach them | `heap[p]`, [`get`](Self::get), [`get_mut`](Self::get_mut), [`get_disjoint_mut`](Self::get_disjoint_mut), [`cast`](Self::cast), [`is_valid`](Self::is_valid), [`objects`](Self::objects) |
-/// | Name and find them | [`name_of`](Self::name_of), [`path_of`](Self::path_of), [`outer`](Self::outer), [`rename`](Self::rename), [`reparent`](Self::reparent), [`find`](Self::find) |
+/// | Name and find them | [`name_of`](Self::name_of), [`path_of`](Self::path_of), [`outer`](Self::outer), [`rename`](Self::rename), [`reparent`](Self::reparent), [`find`](Self::find), [`key_of`](Self::key_of), [`child_by_key`](Self::child_by_key) |
 /// | Use properties by path | [`property`](Self::property), [`set_property`](Self::set_property), [`object`](Self::object), [`object_mut`](Self::object_mut) |
 /// | Keep them alive, or end them | [`add_to_root`](Self::add_to_root), [`pin`](Self::pin), [`root`](Self::root), [`add_gc_object`](Self::add_gc_object), [`mark_as_garbage`](Self::mark_as_garbage) |
 /// | Collect | [`tick_gc`](Self::tick_gc), [`collect`](Self::collect), [`collect_step`](Self::collect_step), [`gc_settings_mut`](Self::gc_settings_mut), [`create_cluster`](Self::create_cluster), [`make_permanent`](Self::make_permanent) |
@@ -106,6 +108,7 @@ pub struct Heap {
     schedule: defer::Schedule,
     listeners: barrier::Listeners,
     extensions: extension::Extensions,
+    keys: key::Keys,
     /// The package that a null Outer stands for.
     pub(crate) transient: ObjectId,
 }
@@ -129,6 +132,7 @@ impl Heap {
             schedule: defer::Schedule::default(),
             listeners: barrier::Listeners::default(),
             extensions: extension::Extensions::default(),
+            keys: key::Keys::default(),
             transient: ObjectId::NULL,
         };
         heap.extension_mut::<naming::Names>();

@@ -100,6 +100,7 @@ impl Heap {
     pub(crate) fn clear_garbage(&mut self, id: ObjectId) {
         if self.store.is_garbage(id) {
             self.before_write(id, true);
+            self.bring_key(id, self.raw_outer(id));
             self.store.set_garbage(id, false);
             self.set_flags(id, ObjectFlags::DELETED, false);
             // Marking has been passing over the references to it.

@@ -58,7 +58,9 @@ impl Heap {
     /// The barrier has the object scanned again, and so its new Outer marked.
     pub(crate) fn set_outer(&mut self, id: ObjectId, outer: ObjectId) {
         self.before_write(id, true);
-        self.link_to_outer(id, if outer == self.transient { ObjectId::NULL } else { outer });
+        let outer = if outer == self.transient { ObjectId::NULL } else { outer };
+        self.bring_key(id, outer);
+        self.link_to_outer(id, outer);
         self.forget_tops();
     }
 

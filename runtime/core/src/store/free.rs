@@ -24,6 +24,7 @@ impl Store {
         let mask = mask & self.dead.word(word);
         self.outers.reset(word, mask);
         self.names.reset(word, mask);
+        self.keys.reset(word, mask);
         self.flags.reset(word, mask);
         self.unlisted.remove_word(word, mask);
         self.watches.reset(word, mask);
@@ -88,6 +89,7 @@ impl Store {
         self.shelved.remove(number as u32);
         self.outers.release(number);
         self.names.release(number);
+        self.keys.release(number);
         self.flags.release(number);
         self.pages[number] = Page::vacant();
         numbers::give_back(number as u32, self.issued[number].highest);
@@ -112,6 +114,7 @@ impl Store {
         }
         self.outers.trim(pages);
         self.names.trim(pages);
+        self.keys.trim(pages);
         self.flags.trim(pages);
         self.watches.trim(pages);
     }

@@ -82,6 +82,8 @@ pub(crate) struct Store {
     unlisted: Bitmap,
     outers: SideArray<ObjectId>,
     names: SideArray<Option<Name>>,
+    /// What each object's subobject key is computed from; zero until it is given another.
+    keys: SideArray<u64>,
     flags: SideArray<ObjectFlags>,
     pub(crate) watches: Watches,
     censuses: census::Censuses,
@@ -112,6 +114,7 @@ impl Store {
             unlisted: Bitmap::default(),
             outers: SideArray::default(),
             names: SideArray::default(),
+            keys: SideArray::default(),
             flags: SideArray::default(),
             watches: Watches::default(),
             censuses: census::Censuses::default(),
@@ -367,6 +370,17 @@ impl Store {
     pub(crate) fn set_name(&mut self, id: ObjectId, name: Option<Name>) {
         if self.exists(id) && (name.is_some() || self.name(id.index()).is_some()) {
             self.names.set(id.index(), name);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn key(&self, index: u32) -> u64 {
+        self.keys.get(index)
+    }
+
+    pub(crate) fn set_key(&mut self, id: ObjectId, key: u64) {
+        if self.exists(id) && self.key(id.index()) != key {
+            self.keys.set(id.index(), key);
         }
     }
 

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::merge::conflict;
 use crate::edit::rename::dirty_importers;
-use crate::heap::{Heap, ObjectFlags};
+use crate::heap::{Heap, ObjectFlags, SubobjectKey};
 use crate::reflect::ObjectId;
 use crate::{Name, Result};
 
@@ -18,6 +18,7 @@ pub(super) struct Identity {
     name: Option<Name>,
     /// Without a stored name, the one that soft references may know it by.
     on_demand: Option<Name>,
+    key: SubobjectKey,
 }
 
 impl Identity {
@@ -29,6 +30,7 @@ impl Identity {
             is_outer_garbage: heap.is_garbage(heap.raw_outer(id)),
             name: heap.raw_name(id),
             on_demand: heap.on_demand_name(id),
+            key: heap.raw_key(id),
         }
     }
 
@@ -53,8 +55,8 @@ pub(super) struct Transition {
 impl Transition {
     /// It is `None` if nothing has changed. To have been asked for a name is no change.
     pub(super) fn new(before: Identity, after: Identity) -> Option<Self> {
-        let key = |of: Identity| (of.garbage, of.outer, of.spelling());
-        let is_same = key(before) == key(after)
+        let parts = |of: Identity| (of.garbage, of.outer, of.spelling(), of.key);
+        let is_same = parts(before) == parts(after)
             && before.on_demand.is_none_or(|it| after.on_demand == Some(it));
         (!is_same).then_some(Self { before, after })
     }
@@ -71,6 +73,9 @@ impl Transition {
         }
         if self.before.spelling() != self.after.spelling() {
             before.name = self.before.name;
+        }
+        if self.before.key != self.after.key {
+            before.key = self.before.key;
         }
         before.on_demand = self.before.on_demand.or(before.on_demand);
         Self::new(before, after)
@@ -93,6 +98,9 @@ impl Transition {
                 return Err(conflict("it has been renamed again"));
             }
             wanted.name = before.name;
+        }
+        if before.key != after.key {
+            wanted.key = before.key;
         }
         // It may have been asked for its name only after it was recorded.
         let here = |it: Identity| it.on_demand.filter(|_| it.outer == wanted.outer);
@@ -169,8 +177,12 @@ pub(super) fn assign(heap: &mut Heap, wanted: &[(ObjectId, Identity)]) -> Vec<Op
             _ => {}
         }
     }
+    wanted.iter().for_each(|&(id, identity)| heap.take_key(id, identity.key));
     let all = || wanted.iter().zip(&before);
-    let moved = all().filter(|((_, now), before)| !now.garbage && !before.garbage);
+    let moved = all().filter(|((_, now), before)| {
+        let path = |it: &Identity| (it.outer, it.spelling(), it.on_demand);
+        !now.garbage && !before.garbage && path(now) != path(before)
+    });
     dirty_importers(heap, moved.map(|((id, _), _)| *id));
     all().map(|(&(id, _), &before)| Transition::new(before, Identity::of(heap, id))).collect()
 }
