@@ -2,18 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::route::{self, Step, each_leaf};
+use super::route::{self, Step};
 use super::rules::len_of;
 use crate::Result;
-use crate::reflect::{Property, Text, TextIdentity, Value, ValueRef, View};
+use crate::reflect::{Flow, OfType, Property, Text, TextIdentity, Value, ValueRef};
 
 /// Each text in `value`, with the route to it.
 fn texts_in(value: ValueRef<'_>) -> Vec<(Vec<Step>, Text)> {
     let mut found = Vec::new();
-    each_leaf(value, &mut Vec::new(), &mut |route, leaf| {
-        if let View::Text(text) = leaf.view() {
-            found.push((route.to_vec(), text.clone()));
-        }
+    value.visit::<OfType<Text>>(&mut |visit| {
+        found.extend(visit.value().downcast_ref().map(|text: &Text| (visit.steps(), text.clone())));
+        Flow::Enter
     });
     found
 }
@@ -37,6 +36,7 @@ pub(super) fn keep_identities(new: &mut Value, old: ValueRef<'_>) -> Result<()> 
     }
     let mut claim = |route: &[Step], text: &Text| unclaimed.get_mut(&words(route, text))?.pop();
     let same_words = Vec::from_iter(given.iter().map(|(route, text)| claim(route, text)));
+    let mut keyed = Vec::new();
     for ((route, text), same_words) in given.iter().zip(same_words) {
         let in_place = || {
             let len = |value, steps| len_of(route::read(value, &route[..steps])?.get());
@@ -47,9 +47,12 @@ pub(super) fn keep_identities(new: &mut Value, old: ValueRef<'_>) -> Result<()> 
             claim(route, &found).map(|_| found)
         };
         if let Some(source) = same_words.or_else(in_place).filter(|_| is_plain(text)) {
-            let keyed = Text::with_identity(text.as_str(), source.identity().clone());
-            route::write(new.as_mut(), route, keyed.into())?;
+            keyed.push((route, Text::with_identity(text.as_str(), source.identity().clone())));
         }
     }
-    Ok(())
+    // A map's value is written before its key, since the route to it names the old key.
+    keyed
+        .into_iter()
+        .rev()
+        .try_for_each(|(route, text)| route::write(new.as_mut(), route, text.into()))
 }

@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::scan::Scene;
+use super::white::White;
 use super::{Collector, Gc};
 use crate::compact::SharedSort;
 use crate::reflect::{ObjectId, trace};
@@ -31,18 +31,19 @@ impl Cluster {
         self.members.iter().flat_map(|&(word, mask)| slots_in(word, mask))
     }
 
-    /// Returns the units of work that it took.
+    /// Marks every member, once a cycle. Returns the units of work that it took.
     #[inline(never)]
     pub(super) fn mark<const SHARED: bool>(
         &self,
-        scene: Scene<'_>,
+        cycle: u64,
+        white: &White,
         found: &mut Collector,
     ) -> usize {
-        if self.marked.swap(scene.cycle, Relaxed) == scene.cycle {
+        if self.marked.swap(cycle, Relaxed) == cycle {
             return 1;
         }
         for &(word, mask) in &self.members {
-            scene.white.claim::<SHARED>(word, mask);
+            white.claim::<SHARED>(word, mask);
         }
         found.add_all(&self.outgoing);
         1 + (self.members.len() + self.outgoing.strong.len()) / 4
@@ -103,7 +104,7 @@ impl Clusters {
 }
 
 impl Gc {
-    /// Whether a cluster or the pool may take the object on trust.
+    /// Whether a cluster or the pool may take the object, which is then not scanned until it is written.
     pub(crate) fn can_freeze(&self, store: &Store, id: ObjectId) -> bool {
         store.is_valid(id)
             && !store.traits(id.index()).contains(ClassTraits::REPORTS_REFERENCES)
@@ -155,7 +156,7 @@ impl Gc {
         });
         let cluster =
             Cluster { root, members: words.collect(), outgoing, marked: AtomicU64::new(0) };
-        // A cycle that trusts some members would not see the cluster, and might free the others.
+        // A cycle that has already marked some members would not see the cluster, and might free the rest.
         self.shade(root);
         cluster.members().for_each(|index| self.generations.make_old(index));
         self.clusters.add(store, cluster);

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::Root;
 use super::graph::{Edge, Graph, Source};
-use crate::reflect::{ObjectId, trace};
+use crate::reflect::{Flow, ObjectId, StrongHandles};
 
 /// Gives an object's name for people to read.
 pub(crate) type Describe<'a> = &'a dyn Fn(ObjectId) -> String;
@@ -130,10 +130,12 @@ impl Graph<'_> {
         }
     }
 
+    /// Calls `each` with every strong reference in the properties of `holder`, and its path on demand.
     fn paths(&self, holder: ObjectId, each: &mut dyn FnMut(ObjectId, &dyn Fn() -> Via)) {
         if let Some(object) = self.store.object(holder, true) {
-            trace::for_each_path(object.value(), &mut |id, path| {
-                each(id, &|| Via::Property(path.to_owned()));
+            object.value().visit::<StrongHandles>(&mut |visit| {
+                visit.for_each_handle(|id, _| each(id, &|| Via::Property(visit.path())));
+                Flow::Enter
             });
         }
     }

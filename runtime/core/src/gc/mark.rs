@@ -6,7 +6,7 @@
 //! its step.
 
 use super::filter::{ColumnCursor, Filter};
-use super::scan::{self, BATCH, Scanner, Scene, Work};
+use super::scan::{self, BATCH, ScanContext, Scanner, Work};
 use super::white::White;
 use super::{Budget, Collector, Gc, Reporters, young};
 use crate::reflect::ObjectId;
@@ -16,8 +16,8 @@ use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
 /// Rounds of rescans after which marking finishes in one step, whatever the budget.
 const MOST_ROUNDS: u32 = 24;
 
-/// It finishes sooner after this many rounds that grew. A length moves by a whole step's writes, so
-/// rounds of about one length are no sign of trouble: each may still end earlier in its step.
+/// Marking finishes sooner after this many rounds that were longer than the one before. Rounds of about
+/// one length do not count: each holds a whole step's writes, and may still end earlier in its step.
 const MOST_SETBACKS: u32 = 3;
 
 /// Roots moved to the work list at a time.
@@ -48,7 +48,7 @@ pub(super) struct Marking {
     reread: Bitmap,
     /// Those that were then written once more. They wait for the step that ends marking.
     deferred: Bitmap,
-    /// Whether that step has much to read, and whether it has been put off to make room for that.
+    /// Whether that step has much to read, and whether it has been put off to start a step of its own.
     is_last_step_long: bool,
     has_waited: bool,
     /// Whether the program has run since marking began. Until then no barrier is needed.
@@ -83,7 +83,7 @@ impl Marking {
     }
 
     /// Runs an object's `add_referenced_objects`, for one stretch of its columns if it has any.
-    fn hear(
+    fn run_reporter(
         &mut self,
         id: ObjectId,
         from: (ColumnCursor, bool),
@@ -176,8 +176,8 @@ impl Gc {
             self.roots_reported = marking.work.found.strong.len();
             marking
         });
-        // Owners bypass the barrier, so marking may end only in a step that has heard from them.
-        let mut owners_heard = !marking.paused;
+        // Owners bypass the barrier, so marking may end only in a step in which they have reported.
+        let mut owners_reported = !marking.paused;
         let mut unlimited = Budget::UNLIMITED;
         let mut outrun = false;
         loop {
@@ -191,14 +191,14 @@ impl Gc {
                 (marking.round, marking.next_rescan) = (std::mem::take(&mut marking.dirty), 0);
                 let len = std::mem::take(&mut marking.dirty_len);
                 outrun |= marking.is_outrun(Some(len));
-            } else if !owners_heard {
+            } else if !owners_reported {
                 let may_wait = !std::mem::take(&mut marking.has_waited);
                 if marking.is_last_step_long && may_wait && budget.end_unless_early() {
                     marking.has_waited = true;
                     return self.pause(marking, store);
                 }
-                owners_heard = true;
-                self.hear_owners_again(&mut marking, store, reporters);
+                owners_reported = true;
+                self.report_owners_again(&mut marking, store, reporters);
                 outrun |= marking.work.has_scans() && marking.is_outrun(None);
             } else {
                 break;
@@ -225,7 +225,7 @@ impl Gc {
         (reporters.roots)(found);
     }
 
-    fn hear_owners_again(
+    fn report_owners_again(
         &mut self,
         marking: &mut Marking,
         store: &Store,
@@ -244,9 +244,9 @@ impl Gc {
         for object in marking.deferred.iter().filter_map(object_at) {
             Cursor::whole().read(object.value(), marking.white.unmarked(), &mut found.strong);
         }
-        let is_news = |id: &ObjectId| marking.white.contains(id.index());
-        found.strong.retain(|id| is_news(id) && store.is_valid(*id));
-        found.kept.retain(|id| is_news(id) && store.exists(*id));
+        let is_unmarked = |id: &ObjectId| marking.white.contains(id.index());
+        found.strong.retain(|id| is_unmarked(id) && store.is_valid(*id));
+        found.kept.retain(|id| is_unmarked(id) && store.exists(*id));
     }
 
     fn has_work(&self, marking: &Marking) -> bool {
@@ -266,18 +266,27 @@ impl Gc {
         budget: &mut Budget,
     ) {
         if marking.work.has_scans() {
-            let scene =
-                Scene { store, white: &marking.white, clusters: &self.clusters, cycle: self.cycle };
-            drain(scene, &mut marking.work, budget, self.settings.parallel_marking);
+            let context = ScanContext {
+                store,
+                white: &marking.white,
+                clusters: &self.clusters,
+                cycle: self.cycle,
+            };
+            drain(context, &mut marking.work, budget, self.settings.parallel_marking);
         } else if let Some((id, rest)) = marking.columns.pop() {
-            marking.hear(id, (rest.stretch(), true), store, reporters);
+            marking.run_reporter(id, (rest.stretch(), true), store, reporters);
             budget.charge_unknown();
         } else if !marking.work.reporters.is_empty() {
             let rest = marking.work.reporters.len().saturating_sub(budget.burst());
             for id in marking.work.reporters.split_off(rest) {
-                // One that has been written since is heard again before marking ends.
+                // One that has been written since reports again before marking ends.
                 if marking.reporters.insert(id.index()) {
-                    marking.hear(id, (ColumnCursor::default().stretch(), false), store, reporters);
+                    marking.run_reporter(
+                        id,
+                        (ColumnCursor::default().stretch(), false),
+                        store,
+                        reporters,
+                    );
                 }
             }
             budget.charge_unknown();
@@ -321,19 +330,23 @@ impl Gc {
         words: &[(usize, u64)],
         budget: &mut Budget,
     ) {
-        let scene =
-            Scene { store, white: &marking.white, clusters: &self.clusters, cycle: self.cycle };
-        scan::rescan(scene, words, &mut marking.work, budget);
+        let context = ScanContext {
+            store,
+            white: &marking.white,
+            clusters: &self.clusters,
+            cycle: self.cycle,
+        };
+        scan::rescan(context, words, &mut marking.work, budget);
     }
 }
 
 /// Scans until the work or the budget runs out.
-fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget, parallel: bool) {
+fn drain(context: ScanContext<'_>, work: &mut Work, budget: &mut Budget, parallel: bool) {
     /// Objects scanned alone before other threads are woken, which costs about as much as these.
     /// The model test's heaps are small, and must reach the threads too.
     const SOLO: usize = if cfg!(test) { 8 } else { 2048 };
 
-    let mut scanner = Scanner::<false>::new(scene);
+    let mut scanner = Scanner::<false>::new(context);
     let mut call_for_help = if parallel { work.scanned + SOLO } else { usize::MAX };
     while work.has_scans() && !budget.is_spent() {
         if work.scanned >= call_for_help {
@@ -342,7 +355,7 @@ fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget, parallel: bool)
                 && budget.is_worth_sharing()
                 && super::parallel::is_available()
             {
-                return super::parallel::drain(scene, work, budget);
+                return super::parallel::drain(context, work, budget);
             }
             call_for_help = work.scanned + SOLO / 8;
         }

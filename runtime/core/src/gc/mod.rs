@@ -1,6 +1,6 @@
 //! Marking, gathering, pacing, clusters and reports.
 //!
-//! This floor finds the dead and returns them; the heap runs their hooks and drops them.
+//! The collector finds the dead and returns them; the heap runs their hooks and drops them.
 
 mod budget;
 mod cluster;

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use super::{Collector, Root};
 use crate::reflect::{ObjectId, ObjectPtr, Reflect, WeakObjectPtr};
 
-type Place = &'static Location<'static>;
+type CallSite = &'static Location<'static>;
 
 /// Keeps an object alive from anywhere, until it and all its clones are dropped.
 ///
@@ -38,7 +38,7 @@ type Place = &'static Location<'static>;
 pub struct StrongObjectPtr<T> {
     /// Weak, since the pin keeps the target: so a field that is not traced may hold this.
     ptr: WeakObjectPtr<T>,
-    pin: Arc<Place>,
+    pin: Arc<CallSite>,
 }
 
 impl<T> StrongObjectPtr<T> {
@@ -143,7 +143,7 @@ pub trait GcObject: Send + Sync + 'static {
 #[must_use = "the value is a root only while this exists"]
 pub struct Rooted<T> {
     slot: usize,
-    token: Arc<Place>,
+    token: Arc<CallSite>,
     value: PhantomData<fn() -> T>,
 }
 
@@ -154,7 +154,7 @@ impl<T> fmt::Debug for Rooted<T> {
 }
 
 struct RootedValue {
-    token: Weak<Place>,
+    token: Weak<CallSite>,
     value: Box<dyn Any + Send + Sync>,
     report: fn(&dyn Any, &mut Collector),
     /// Borrowed mutably since it was last reported.
@@ -163,7 +163,7 @@ struct RootedValue {
 
 #[derive(Default)]
 struct Pins {
-    all: Vec<(ObjectId, Place, Weak<Place>)>,
+    all: Vec<(ObjectId, CallSite, Weak<CallSite>)>,
     /// This many have been reported in the current cycle. A pin never changes, so once is enough.
     reported: usize,
 }
@@ -194,7 +194,7 @@ impl Owners {
         StrongObjectPtr { ptr: ptr.into(), pin: self.pin_id(ptr.id(), Location::caller()) }
     }
 
-    fn pin_id(&self, id: ObjectId, place: Place) -> Arc<Place> {
+    fn pin_id(&self, id: ObjectId, place: CallSite) -> Arc<CallSite> {
         let pin = Arc::new(place);
         let mut pins = self.pins();
         if pins.all.len() == pins.all.capacity() {

@@ -103,7 +103,7 @@ impl Pacer {
     }
 
     /// What the program will probably allocate before the next cycle. Empty pages up to this much are
-    /// kept, which spares steady churn a page fault for each; a lone spike or an idle cycle keeps none.
+    /// kept, which saves a steady program a page fault for each; a lone spike or an idle cycle keeps none.
     pub(super) fn steady_demand(&self) -> u64 {
         self.demand[0].min(self.demand[1])
     }

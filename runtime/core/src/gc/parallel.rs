@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
 use super::Budget;
-use super::scan::{Scanner, Scene, Work};
+use super::scan::{ScanContext, Scanner, Work};
 use crate::reflect::ObjectId;
 
 /// A shorter stack is not worth splitting.
@@ -35,65 +35,73 @@ fn wait_for<R>(mut poll: impl FnMut() -> Option<R>) -> R {
     }
 }
 
-struct Table {
-    gifts: Vec<Vec<ObjectId>>,
+/// Where the threads hand work to each other.
+struct Exchange {
+    /// Work that busy threads have shared, and no idle one has taken yet.
+    stacks: Vec<Vec<ObjectId>>,
     working: usize,
     /// What the other threads had when they stopped.
     leftovers: Vec<Work>,
 }
 
 struct Team {
-    table: Mutex<Table>,
-    /// Idle threads for which no gift is on the table.
-    hungry: AtomicUsize,
-    /// The length of `gifts`, for polling without the lock.
+    exchange: Mutex<Exchange>,
+    /// Idle threads for which no stack has been shared yet.
+    idle: AtomicUsize,
+    /// The length of `stacks`, for polling without the lock.
     offered: AtomicUsize,
     /// The work is done, or the time is up, or a thread has panicked.
     over: AtomicBool,
 }
 
 impl Team {
-    fn table(&self) -> MutexGuard<'_, Table> {
-        wait_for(|| match self.table.try_lock() {
-            Ok(table) => Some(table),
-            Err(TryLockError::Poisoned(table)) => Some(table.into_inner()),
+    fn exchange(&self) -> MutexGuard<'_, Exchange> {
+        wait_for(|| match self.exchange.try_lock() {
+            Ok(exchange) => Some(exchange),
+            Err(TryLockError::Poisoned(exchange)) => Some(exchange.into_inner()),
             Err(TryLockError::WouldBlock) => None,
         })
     }
 
     #[cold]
-    fn give(&self, stack: &mut Vec<ObjectId>) {
-        let mut table = self.table();
-        if self.hungry.load(Relaxed) > 0 {
-            self.hungry.fetch_sub(1, Relaxed);
+    fn share(&self, stack: &mut Vec<ObjectId>) {
+        let mut exchange = self.exchange();
+        if self.idle.load(Relaxed) > 0 {
+            self.idle.fetch_sub(1, Relaxed);
             // The older half, which in a tree holds the larger subtrees.
-            table.gifts.push(stack.drain(..stack.len() / 2).collect());
-            self.offered.store(table.gifts.len(), Relaxed);
+            exchange.stacks.push(stack.drain(..stack.len() / 2).collect());
+            self.offered.store(exchange.stacks.len(), Relaxed);
         }
     }
 
     /// Waits for more work. `None` means that there will be none.
     fn receive(&self, was_working: bool) -> Option<Vec<ObjectId>> {
-        let mut table = self.table();
-        table.working -= usize::from(was_working);
-        if table.working == 0 && table.gifts.is_empty() {
+        let mut exchange = self.exchange();
+        exchange.working -= usize::from(was_working);
+        if exchange.working == 0 && exchange.stacks.is_empty() {
             return None;
         }
-        self.hungry.fetch_add(1, Relaxed);
-        drop(table);
+        self.idle.fetch_add(1, Relaxed);
+        drop(exchange);
         wait_for(|| {
             if self.over.load(Relaxed) {
                 return Some(None);
             }
-            let mut table = (self.offered.load(Relaxed) > 0).then(|| self.table())?;
-            let gift = table.gifts.pop()?;
-            self.offered.store(table.gifts.len(), Relaxed);
-            table.working += 1;
-            Some(Some(gift))
+            let mut exchange = (self.offered.load(Relaxed) > 0).then(|| self.exchange())?;
+            let stack = exchange.stacks.pop()?;
+            self.offered.store(exchange.stacks.len(), Relaxed);
+            exchange.working += 1;
+            Some(Some(stack))
         })
     }
 
-    fn work(&self, scene: Scene<'_>, work: &mut Work, budget: &mut Budget, mut working: bool) {
+    fn work(
+        &self,
+        context: ScanContext<'_>,
+        work: &mut Work,
+        budget: &mut Budget,
+        mut working: bool,
+    ) {
         /// Whichever way one thread leaves, the others must not wait for it.
         struct EndOnExit<'a>(&'a Team);
 
@@ -104,15 +112,15 @@ impl Team {
         }
 
         let _end = EndOnExit(self);
-        let mut scanner = Scanner::<true>::new(scene);
+        let mut scanner = Scanner::<true>::new(context);
         while !budget.is_spent() && !self.over.load(Relaxed) {
             if work.has_scans() {
                 scanner.advance(work, budget);
-                if work.found.strong.len() >= SPLIT && self.hungry.load(Relaxed) > 0 {
-                    self.give(&mut work.found.strong);
+                if work.found.strong.len() >= SPLIT && self.idle.load(Relaxed) > 0 {
+                    self.share(&mut work.found.strong);
                 }
-            } else if let Some(gift) = self.receive(working) {
-                work.found.strong.extend(gift);
+            } else if let Some(stack) = self.receive(working) {
+                work.found.strong.extend(stack);
                 working = true;
             } else {
                 break;
@@ -127,10 +135,10 @@ pub(super) fn is_available() -> bool {
 }
 
 /// Scans until the work or the budget runs out. What is left is in `work`.
-pub(super) fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget) {
+pub(super) fn drain(context: ScanContext<'_>, work: &mut Work, budget: &mut Budget) {
     let team = &Team {
-        table: Mutex::new(Table { gifts: Vec::new(), working: 1, leftovers: Vec::new() }),
-        hungry: AtomicUsize::new(0),
+        exchange: Mutex::new(Exchange { stacks: Vec::new(), working: 1, leftovers: Vec::new() }),
+        idle: AtomicUsize::new(0),
         offered: AtomicUsize::new(0),
         over: AtomicBool::new(false),
     };
@@ -139,19 +147,19 @@ pub(super) fn drain(scene: Scene<'_>, work: &mut Work, budget: &mut Budget) {
             let mut budget = *budget;
             scope.spawn(move |_| {
                 let mut work = Work::new();
-                team.work(scene, &mut work, &mut budget, false);
-                team.table().leftovers.push(work);
+                team.work(context, &mut work, &mut budget, false);
+                team.exchange().leftovers.push(work);
             });
         }
-        team.work(scene, work, budget, true);
+        team.work(context, work, budget, true);
     });
-    let mut table = team.table();
-    for left in table.leftovers.drain(..) {
+    let mut exchange = team.exchange();
+    for left in exchange.leftovers.drain(..) {
         work.found.add_all(&left.found);
         work.large.extend(left.large);
         work.reporters.extend(left.reporters);
         work.scanned += left.scanned;
     }
-    work.found.strong.extend(table.gifts.drain(..).flatten());
+    work.found.strong.extend(exchange.stacks.drain(..).flatten());
     budget.charge_unknown();
 }

@@ -45,7 +45,7 @@ impl Work {
 
 /// What all scanning threads read.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
+pub(super) struct ScanContext<'a> {
     pub(super) store: &'a Store,
     pub(super) white: &'a White,
     pub(super) clusters: &'a Clusters,
@@ -54,7 +54,7 @@ pub(super) struct Scene<'a> {
 
 /// One thread's buffers. `SHARED` says that other threads scan at the same time.
 pub(super) struct Scanner<'a, const SHARED: bool> {
-    scene: Scene<'a>,
+    context: ScanContext<'a>,
     tracer: Tracer<'a>,
     batch: [ObjectId; 2 * BATCH],
     /// The batch as runs of ids that share a bitmap word.
@@ -62,9 +62,9 @@ pub(super) struct Scanner<'a, const SHARED: bool> {
 }
 
 impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
-    pub(super) fn new(scene: Scene<'a>) -> Self {
+    pub(super) fn new(context: ScanContext<'a>) -> Self {
         Self {
-            scene,
+            context,
             tracer: Tracer::new(),
             batch: [ObjectId::NULL; 2 * BATCH],
             group_sizes: [0; 2 * BATCH],
@@ -86,14 +86,14 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
     fn scan_batch<const KEPT: bool>(&mut self, work: &mut Work, budget: &mut Budget) {
         let stack = if KEPT { &mut work.found.kept } else { &mut work.found.strong };
         let wanted = if budget.is_least() { 1 } else { BATCH };
-        let (len, examined) = take_unmarked(stack, self.scene.white, wanted, &mut self.batch);
+        let (len, examined) = take_unmarked(stack, self.context.white, wanted, &mut self.batch);
         let groups = self.batch[..len].chunk_by(|a, b| a.index() / 64 == b.index() / 64);
 
         let mut count = 0;
         for ids in groups {
-            self.scene.store.prefetch(ids);
+            self.context.store.prefetch(ids);
             if SHARED {
-                self.scene.white.prefetch(ids[0].index());
+                self.context.white.prefetch(ids[0].index());
             }
             self.group_sizes[count % (2 * BATCH)] = ids.len();
             count += 1;
@@ -103,11 +103,11 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
         for &size in &self.group_sizes[..count] {
             let ids;
             (ids, rest) = rest.split_at(size);
-            units += scan_group::<SHARED, KEPT>(self.scene, ids, &mut self.tracer, work);
+            units += scan_group::<SHARED, KEPT>(self.context, ids, &mut self.tracer, work);
         }
 
         budget.charge_overhead(examined / 4);
-        finish_batch(self.scene.store, &mut self.tracer, units, work, budget);
+        finish_batch(self.context.store, &mut self.tracer, units, work, budget);
     }
 
     #[inline(never)]
@@ -117,7 +117,7 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
             return;
         }
         cursor.allow(LONG, !budget.is_unlimited());
-        let Scene { store, white, .. } = self.scene;
+        let ScanContext { store, white, .. } = self.context;
         let read = |object: ObjectRef<'_>| {
             cursor.read(object.value(), white.unmarked(), &mut work.found.strong)
         };
@@ -157,12 +157,12 @@ fn take_unmarked(
 /// Marks and scans objects that share a bitmap word. Returns the units of work that it took.
 #[inline(always)]
 fn scan_group<'a, const SHARED: bool, const KEPT: bool>(
-    scene: Scene<'a>,
+    context: ScanContext<'a>,
     ids: &[ObjectId],
     tracer: &mut Tracer<'a>,
     work: &mut Work,
 ) -> usize {
-    let Scene { store, white, clusters, .. } = scene;
+    let ScanContext { store, white, clusters, .. } = context;
     let word = ids[0].index() as usize / 64;
     let Some(group) = store.group(word, KEPT) else { return 0 };
     let mut claimed = white.claim::<SHARED>(word, group.resolve(ids));
@@ -170,7 +170,7 @@ fn scan_group<'a, const SHARED: bool, const KEPT: bool>(
     if clusters.touches(word) {
         for index in slots_in(word, claimed) {
             if let Some(cluster) = clusters.of(index) {
-                units += cluster.mark::<SHARED>(scene, &mut work.found);
+                units += cluster.mark::<SHARED>(context.cycle, white, &mut work.found);
                 claimed ^= 1 << (index % 64);
             }
         }
@@ -178,7 +178,7 @@ fn scan_group<'a, const SHARED: bool, const KEPT: bool>(
     if claimed == 0 {
         return units;
     }
-    scan_marked(scene, word, group, claimed, tracer, work);
+    scan_marked(context, word, group, claimed, tracer, work);
     let scanned = if ids.len() == 1 { 1 } else { claimed.count_ones() as usize };
     work.scanned += scanned;
     units + scanned
@@ -186,22 +186,23 @@ fn scan_group<'a, const SHARED: bool, const KEPT: bool>(
 
 /// Scans the selected objects, which count as marked already.
 pub(super) fn rescan(
-    scene: Scene<'_>,
+    context: ScanContext<'_>,
     words: &[(usize, u64)],
     work: &mut Work,
     budget: &mut Budget,
 ) {
-    let groups =
-        words.iter().filter_map(|&(word, mask)| Some((word, scene.store.group(word, true)?, mask)));
+    let groups = words
+        .iter()
+        .filter_map(|&(word, mask)| Some((word, context.store.group(word, true)?, mask)));
     groups.clone().for_each(|(_, group, mask)| group.traced(mask).prefetch());
     let (mut tracer, mut units) = (Tracer::new(), 0);
     for (word, group, mask) in groups {
-        let mask = mask & scene.store.existing(word);
-        scan_marked(scene, word, group, mask, &mut tracer, work);
+        let mask = mask & context.store.existing(word);
+        scan_marked(context, word, group, mask, &mut tracer, work);
         units += mask.count_ones() as usize;
     }
     work.scanned += units;
-    finish_batch(scene.store, &mut tracer, units, work, budget);
+    finish_batch(context.store, &mut tracer, units, work, budget);
 }
 
 #[inline(always)]
@@ -231,7 +232,7 @@ fn queue_large(store: &Store, slots: &mut Vec<u32>, work: &mut Work) {
 
 #[inline(always)]
 fn scan_marked<'a>(
-    Scene { store, white, .. }: Scene<'a>,
+    ScanContext { store, white, .. }: ScanContext<'a>,
     word: usize,
     group: Group<'a>,
     claimed: u64,

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::Heap;
 use crate::reflect::path::Follow;
 use crate::reflect::{
-    Class, Kind, Object, ObjectId, ObjectLookup, PathRef, Type, Value, ValueMut, ValueRef, View,
+    Class, Handles, Object, ObjectId, ObjectLookup, PathRef, Type, Value, ValueMut, ValueRef, View,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -209,17 +209,17 @@ impl Heap {
     /// A handle in `value` that another heap has made. One that has died here is not foreign.
     #[inline]
     pub(crate) fn foreign_handle(&self, value: ValueRef<'_>) -> Option<ObjectId> {
-        match value.ty().kind() {
-            Kind::Bool | Kind::Number(_) | Kind::String | Kind::Name => None,
-            _ => self.search_for_foreign_handle(value),
-        }
+        value.ty().can_hold::<Handles>().then(|| self.search_for_foreign_handle(value))?
     }
 
     fn search_for_foreign_handle(&self, value: ValueRef<'_>) -> Option<ObjectId> {
+        let foreign =
+            |id: ObjectId| (!id.is_null() && !self.store.may_have_issued(id)).then_some(id);
+        if let View::Object(id) | View::Weak(id) = value.view() {
+            return foreign(id);
+        }
         let mut found = None;
-        value.for_each_handle(&mut |id, _| {
-            found = found.or((!self.store.may_have_issued(id)).then_some(id));
-        });
+        value.for_each_handle(&mut |id, _| found = found.or(foreign(id)));
         found
     }
 }

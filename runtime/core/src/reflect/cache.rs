@@ -1,4 +1,4 @@
-//! Room on a type for the plans that other floors compile from it.
+//! The plans that other modules compile from a struct or an enum, kept with its description.
 
 use std::any::{Any, TypeId};
 

@@ -1,7 +1,7 @@
 //! Copying reflected fields.
 
 use super::plan::{self, Op};
-use super::{Kind, PropertyFlags, Struct, Type, Value, ValueMut, ValueRef, View, ViewMut};
+use super::{Enum, PropertyFlags, Struct, Type, TypeSet, Value, ValueMut, ValueRef, View, ViewMut};
 use crate::Result;
 
 /// Which fields a copy takes from its source. The others keep what the target has.
@@ -94,19 +94,12 @@ fn assign(mut to: ValueMut<'_>, from: ValueRef<'_>) {
     drop(to.replace(from.to_value()).expect("the two fields have one type"));
 }
 
-/// Whether a struct may lie inside `ty`, where `Clone` would copy fields that a duplicate must not.
-/// Keys are copied whole, since resetting their fields could make two of them equal.
-fn may_hold_structs(ty: &Type) -> bool {
-    match ty.kind {
-        Kind::Struct(_) | Kind::InstancedStruct(_) | Kind::InstancedStructContainer => true,
-        Kind::Enum(body) => body.has_payloads(),
-        Kind::Set(_) => false,
-        Kind::Map(map) => may_hold_structs(map.value()),
-        _ => {
-            let mut found = false;
-            ty.for_each_part(&mut |part| found |= may_hold_structs(part));
-            found
-        }
+/// The types with fields, of which `Clone` may copy some that a duplicate must not get.
+struct WithFields;
+
+impl TypeSet for WithFields {
+    fn has(ty: &Type) -> bool {
+        ty.as_struct().is_some() || ty.as_enum().is_some_and(Enum::has_payloads)
     }
 }
 
@@ -117,12 +110,13 @@ fn fresh_duplicate(from: ValueRef<'_>) -> Value {
 }
 
 fn duplicate(to: ValueMut<'_>, from: ValueRef<'_>) {
-    if !may_hold_structs(from.ty()) {
+    if !from.ty().can_hold::<WithFields>() {
         return assign(to, from);
     }
     duplicate_parts(to, from).expect("the two values have one type");
 }
 
+/// Keys are copied whole, since resetting their fields could make two of them equal.
 fn duplicate_parts(mut to: ValueMut<'_>, from: ValueRef<'_>) -> Result<()> {
     if from.as_struct().is_some() {
         return to.unboxed().copy_fields(from.unboxed(), Copying::Duplicate);

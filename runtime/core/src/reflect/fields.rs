@@ -49,12 +49,12 @@ pub const fn erased(ty: &'static Type) -> Erased {
     Erased(ty)
 }
 
-/// Given room for a `T`, writes the address that each field has in it, lists the unreflected
+/// Given memory for a `T`, writes the address that each field has in it, lists the unreflected
 /// fields, and reads nothing.
 ///
 /// One such function compiles faster than an `offset_of!` for each field, each of which is a
 /// constant of its own.
-pub type Locate<T> = unsafe fn(room: *const T, addresses: *mut *const (), others: &Unreflected);
+pub type Locate<T> = unsafe fn(memory: *const T, addresses: *mut *const (), others: &Unreflected);
 
 /// A [`Locate`] without its type.
 #[derive(Clone, Copy)]
@@ -86,16 +86,16 @@ impl Locator {
         let mut addresses = vec![ptr::null::<()>(); count];
         // A field's address may be taken only inside an allocation, though it need hold no value.
         // SAFETY: the size is not zero.
-        let room = unsafe { alloc(layout) };
-        if room.is_null() {
+        let memory = unsafe { alloc(layout) };
+        if memory.is_null() {
             handle_alloc_error(layout);
         }
-        others.start_at(room);
-        // SAFETY: there is room for the type, and for an address for each of its fields.
-        unsafe { (self.0)(room, addresses.as_mut_ptr(), others) };
-        let offsets = addresses.iter().map(|address| address.addr() - room.addr()).collect();
+        others.start_at(memory);
+        // SAFETY: there is memory for the type, and for an address for each of its fields.
+        unsafe { (self.0)(memory, addresses.as_mut_ptr(), others) };
+        let offsets = addresses.iter().map(|address| address.addr() - memory.addr()).collect();
         // SAFETY: it was allocated above with this layout.
-        unsafe { dealloc(room, layout) };
+        unsafe { dealloc(memory, layout) };
         offsets
     }
 }

@@ -119,7 +119,7 @@ impl SetType {
     }
 }
 
-/// What, besides [`AnyMap`], lets any floor reflect a map of its own with [`map_type`].
+/// What, besides [`AnyMap`], lets any module reflect a map of its own with [`map_type`].
 pub(crate) trait MapShape: AnyMap + Default + Clone {
     type Key: Reflect;
     type Value: Reflect;

@@ -3,7 +3,7 @@
 //! The macros emit static tables. This module links them on first use, and compiles them into the
 //! plans that copy, compare and trace values.
 
-// One of the crate's two rooms for unsafe code: raw access to values.
+// One of the crate's two modules with unsafe code: raw access to values.
 #![allow(unsafe_code)]
 
 mod adapter;

@@ -7,13 +7,12 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use super::size::Unreflected;
 use super::{Struct, ValueMut, ValueRef};
 
 type Equal = unsafe fn(*const u8, *const u8) -> bool;
 
 #[derive(Clone, Copy)]
-struct Place {
+struct FieldLayout {
     offset: usize,
     size: usize,
     /// `None` if the field's type has no `PartialEq`.
@@ -22,7 +21,7 @@ struct Place {
 
 /// The fields that have been listed so far.
 #[derive(Default)]
-pub(super) struct PlainFields(RefCell<Vec<Place>>);
+pub(super) struct PlainFields(RefCell<Vec<FieldLayout>>);
 
 impl PlainFields {
     pub(super) fn at<T>(&self, offset: usize) -> Listing<'_, T> {
@@ -39,7 +38,11 @@ pub struct Listing<'a, T> {
 
 impl<T> Listing<'_, T> {
     fn push(&self, equal: Option<Equal>) {
-        self.all.0.borrow_mut().push(Place { offset: self.offset, size: size_of::<T>(), equal });
+        self.all.0.borrow_mut().push(FieldLayout {
+            offset: self.offset,
+            size: size_of::<T>(),
+            equal,
+        });
     }
 }
 
@@ -66,7 +69,7 @@ impl<T> ListIncomparable for Listing<'_, T> {
 /// A field of a struct that is not a property.
 pub(crate) struct PlainField {
     owner: &'static Struct,
-    place: Place,
+    layout: FieldLayout,
 }
 
 impl PlainField {
@@ -76,7 +79,7 @@ impl PlainField {
 
     /// Whether it is known to be equal in two values of its struct.
     pub(crate) fn is_same(&self, a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
-        let Place { offset, equal, .. } = self.place;
+        let FieldLayout { offset, equal, .. } = self.layout;
         equal.filter(|_| self.is_in(a) && self.is_in(b)).is_some_and(|equal| {
             // SAFETY: both are of the struct that has this field at `offset`.
             unsafe { equal(a.address().add(offset), b.address().add(offset)) }
@@ -85,7 +88,7 @@ impl PlainField {
 
     /// Returns `None`, and changes nothing, unless both values are of its struct.
     pub(crate) fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>) -> Option<()> {
-        let Place { offset, size, .. } = self.place;
+        let FieldLayout { offset, size, .. } = self.layout;
         (self.is_in(a.as_ref()) && self.is_in(b.as_ref())).then(|| {
             // SAFETY: these are two unique borrows of the struct that has this field at `offset`,
             // and Rust values may be moved bytewise.
@@ -104,13 +107,8 @@ impl Struct {
     /// Those of its bases too. A class has none.
     pub(crate) fn plain_fields(&'static self) -> &'static [PlainField] {
         self.cached::<Vec<PlainField>>(|| {
-            let others = Unreflected::default();
-            // Every base is at offset 0.
-            for level in std::iter::successors(Some(self), |level| level.parent()) {
-                level.locate(&others);
-            }
-            let places = others.plain.0.into_inner().into_iter();
-            places.map(|place| PlainField { owner: self, place }).collect()
+            let layouts = self.unreflected().plain.0.into_inner().into_iter();
+            layouts.map(|layout| PlainField { owner: self, layout }).collect()
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ClassFlags, Kind, Meta, PropertyFlags, Struct, Type};
+use super::{Class, ClassFlags, Kind, Meta, PropertyFlags, Struct, Type};
 use crate::name::lookup::Named;
 
 /// A reflected field of a class, a struct or an enum variant.
@@ -15,19 +15,17 @@ pub struct Property {
     owner: Option<&'static Struct>,
 }
 
-/// Whether `ty` is a reference to a `default_to_instanced` class, or a container of them.
-fn targets_instanced_class(ty: &Type) -> bool {
+/// The classes that `ty` points at strongly, directly or in containers.
+pub(super) fn target_classes(ty: &Type) -> Vec<&'static Class> {
+    let mut found = Vec::new();
     match ty.kind() {
-        Kind::Object(class) => class.flags().contains(ClassFlags::DEFAULT_TO_INSTANCED),
-        Kind::Adapted(adapted) => targets_instanced_class(adapted.repr()),
+        Kind::Object(class) => found.push(class),
+        Kind::Adapted(adapted) => return target_classes(adapted.repr()),
         // The fields of these have flags of their own.
-        Kind::Struct(_) | Kind::Enum(_) => false,
-        _ => {
-            let mut found = false;
-            ty.for_each_part(&mut |part| found |= targets_instanced_class(part));
-            found
-        }
+        Kind::Struct(_) | Kind::Enum(_) => {}
+        _ => ty.for_each_part(&mut |part| found.extend(target_classes(part))),
     }
+    found
 }
 
 impl Property {
@@ -38,7 +36,9 @@ impl Property {
         meta: Meta,
         owner: Option<&'static Struct>,
     ) -> Self {
-        let flags = PropertyFlags::resolve(meta, targets_instanced_class(ty));
+        let is_instanced =
+            |class: &&Class| class.flags().contains(ClassFlags::DEFAULT_TO_INSTANCED);
+        let flags = PropertyFlags::resolve(meta, target_classes(ty).iter().any(is_instanced));
         Self { name, offset, ty, flags, meta, owner }
     }
 

@@ -134,10 +134,20 @@ impl Struct {
     }
 
     /// The offsets of the properties that it declares in Rust. Its other fields are told to `others`.
-    pub(super) fn locate(&self, others: &Unreflected) -> Vec<usize> {
+    fn locate(&self, others: &Unreflected) -> Vec<usize> {
         // SAFETY: `declare` has the layout, the fields and the locator of one type. A struct that is
         // made at run time lists no fields here.
         unsafe { self.locator.offsets(self.native_type.layout, self.fields.names.len(), others) }
+    }
+
+    /// What it and its bases tell of their fields that are not properties.
+    pub(super) fn unreflected(&self) -> Unreflected {
+        let others = Unreflected::default();
+        // Every base is at offset 0.
+        for level in std::iter::successors(Some(self), |level| level.parent()) {
+            level.locate(&others);
+        }
+        others
     }
 
     /// This struct as a type.

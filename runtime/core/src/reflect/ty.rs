@@ -293,8 +293,9 @@ impl Type {
         }
     }
 
-    /// Calls `each` with the types directly inside this one. Instanced structs have no fixed ones.
-    pub(crate) fn for_each_part(&self, each: &mut dyn FnMut(&'static Type)) {
+    /// Calls `each` with the types directly inside this one. Instanced structs have no fixed ones, and
+    /// the stand-in of an adapted type is not among them.
+    pub fn for_each_part(&self, each: &mut dyn FnMut(&'static Type)) {
         match self.kind {
             Kind::Option(option) => each(option.inner()),
             Kind::Box(inner) => each(inner),
@@ -310,21 +311,6 @@ impl Type {
             }
             _ => {}
         }
-    }
-
-    /// Whether this type, or any type inside it at any depth, passes `test`.
-    pub(crate) fn contains(&'static self, test: impl Fn(&'static Type) -> bool) -> bool {
-        let mut seen = foldhash::HashSet::default();
-        let mut pending = vec![self];
-        while let Some(ty) = pending.pop() {
-            if test(ty) {
-                return true;
-            }
-            if seen.insert(std::ptr::from_ref(ty)) {
-                ty.for_each_part(&mut |part| pending.push(part));
-            }
-        }
-        false
     }
 }
 

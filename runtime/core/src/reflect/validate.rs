@@ -1,10 +1,11 @@
 //! Start-up validation: the rules that no single macro can see.
 
-use super::{Class, ClassFlags, Kind, Property, PropertyFlags, Registry, Type};
+use super::property::target_classes;
+use super::{ClassFlags, Property, PropertyFlags, Registry};
 use crate::compact::SharedSort;
 use crate::{Error, ErrorKind, Result};
 
-/// A rule that an upper floor adds, through `inventory`. It appends each fault that it finds.
+/// A rule that any module adds, through `inventory`. It appends each fault that it finds.
 pub(crate) struct Rule(pub(crate) fn(&Registry, &mut Vec<Error>));
 
 inventory::collect!(Rule);
@@ -59,10 +60,8 @@ fn warn_of_empty_pickers(registry: &Registry, _: &mut Vec<Error>) {
     for owner in structs {
         for property in owner.own_properties().iter().filter(|property| is_picked_inline(property))
         {
-            let Some(target) = target_class(property.ty()) else { continue };
-            let classes =
-                registry.native().iter().filter_map(|entry| entry.ty.as_struct()?.as_class());
-            let mut choices = classes.filter(|class| class.is_a(target));
+            let Some(target) = target_classes(property.ty()).pop() else { continue };
+            let mut choices = registry.native_classes().filter(|class| class.is_a(target));
             if !choices.any(|class| class.flags().contains(ClassFlags::EDIT_INLINE_NEW)) {
                 log::warn!(
                     "an editor can create nothing for `{owner}.{}`; add `edit_inline_new` to `{target}`",
@@ -81,15 +80,4 @@ fn is_picked_inline(property: &Property) -> bool {
     flags.intersects(editable)
         && flags.contains(PropertyFlags::INSTANCED)
         && !flags.contains(PropertyFlags::DEFAULT_SUBOBJECT)
-}
-
-/// The class that `ty` points at, directly or in containers.
-fn target_class(ty: &Type) -> Option<&'static Class> {
-    let mut found = None;
-    match ty.kind() {
-        Kind::Object(class) => found = Some(class),
-        Kind::Struct(_) | Kind::Enum(_) => {}
-        _ => ty.for_each_part(&mut |part| found = target_class(part).or(found)),
-    }
-    found
 }

@@ -52,13 +52,13 @@ pub(super) unsafe fn release(memory: *mut u8, layout: Layout) {
     }
 }
 
-/// Room for one value, which frees its memory but does not drop what is in it.
-struct Room {
+/// Memory for one value, which frees its memory but does not drop what is in it.
+struct Buffer {
     ty: &'static Type,
     storage: Storage,
 }
 
-impl Room {
+impl Buffer {
     #[inline]
     fn new(ty: &'static Type) -> Self {
         let storage = if fits_inline(ty.layout) {
@@ -89,7 +89,7 @@ impl Room {
     }
 }
 
-impl Drop for Room {
+impl Drop for Buffer {
     #[inline]
     fn drop(&mut self) {
         if !fits_inline(self.ty.layout) {
@@ -110,13 +110,13 @@ impl Drop for Room {
 /// assert_eq!(format!("{}: {value:?}", value.ty()), "Vec<u8>: [1, 2]");
 /// assert_eq!(value.take::<Vec<u8>>(), Ok(vec![1, 2]));
 /// ```
-pub struct Value(Room);
+pub struct Value(Buffer);
 
 // SAFETY: it owns a value of a reflected type, and all of those are `Send` and `Sync`.
 // The bounds always hold; they say that it may be a strong reference.
-unsafe impl Send for Room where super::rules::Strong: Send {}
+unsafe impl Send for Buffer where super::rules::Strong: Send {}
 // SAFETY: as above.
-unsafe impl Sync for Room where super::rules::Strong: Sync {}
+unsafe impl Sync for Buffer where super::rules::Strong: Sync {}
 
 impl Value {
     /// The block that a `Value` of this type allocates.
@@ -139,7 +139,7 @@ impl Value {
         };
         // SAFETY: either place has room for a `T`.
         unsafe { at.cast::<T>().write(value) };
-        Self(Room { ty: type_of::<T>(), storage })
+        Self(Buffer { ty: type_of::<T>(), storage })
     }
 
     /// The default value of `ty`.
@@ -154,18 +154,18 @@ impl Value {
     /// Unless it panics, `write` must put a value of `ty` at the address that it is given.
     #[inline]
     pub(crate) unsafe fn build(ty: &'static Type, write: impl FnOnce(*mut u8)) -> Self {
-        let mut room = Room::new(ty);
-        write(room.address_mut());
-        Self(room)
+        let mut buffer = Buffer::new(ty);
+        write(buffer.address_mut());
+        Self(buffer)
     }
 
     /// Passes the value's address to `consume`, which becomes its owner.
     #[inline]
     pub(super) fn give<R>(self, consume: impl FnOnce(*mut u8) -> R) -> R {
         let this = ManuallyDrop::new(self);
-        // SAFETY: `this` is never dropped, so the room has one owner.
-        let mut room = unsafe { std::ptr::read(&raw const this.0) };
-        consume(room.address_mut())
+        // SAFETY: `this` is never dropped, so the buffer has one owner.
+        let mut buffer = unsafe { std::ptr::read(&raw const this.0) };
+        consume(buffer.address_mut())
     }
 
     /// # Safety
@@ -174,7 +174,7 @@ impl Value {
     #[inline]
     pub(crate) unsafe fn move_to(self, to: *mut u8) {
         let size = self.ty().layout.size();
-        // SAFETY: the caller gives the room, and `give` makes it the only owner.
+        // SAFETY: the caller gives the memory, and `give` makes it the only owner.
         self.give(|from| unsafe { to.copy_from_nonoverlapping(from, size) });
     }
 
@@ -189,7 +189,7 @@ impl Value {
     #[must_use]
     #[inline]
     pub fn as_ref(&self) -> ValueRef<'_> {
-        // SAFETY: the room holds a value of this type for as long as `self` is borrowed.
+        // SAFETY: the buffer holds a value of this type for as long as `self` is borrowed.
         unsafe { ValueRef::from_raw(self.0.address(), self.ty()) }
     }
 
@@ -265,7 +265,7 @@ impl Drop for Value {
     #[inline]
     fn drop(&mut self) {
         if self.ty().needs_drop() {
-            // SAFETY: the room holds a value, which is not used again.
+            // SAFETY: the buffer holds a value, which is not used again.
             unsafe { self.0.ty.drop_in_place(self.0.address_mut()) }
         }
     }

@@ -7,6 +7,7 @@ mod metadata;
 mod paths;
 mod soundness;
 mod values;
+mod visiting;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 

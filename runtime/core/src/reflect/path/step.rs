@@ -1,6 +1,6 @@
 //! One step from a value to a part of it.
 
-use crate::reflect::{Property, Value, ValueMut, ValueRef, View, ViewMut};
+use crate::reflect::{Property, Value, ValueMut, ValuePart, ValueRef, ViewMut, Visit};
 
 /// One step of a [`PropertyPath`](super::PropertyPath), as it is written.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,18 +64,13 @@ impl PathStep {
     /// The part that it leads to, if `value` has that and it [lies in place](Self::lies_in_place).
     #[must_use]
     pub fn get<'a>(&self, value: ValueRef<'a>) -> Option<ValueRef<'a>> {
-        match (self, value.view()) {
-            (Self::Content, View::Option(content) | View::InstancedStruct(content)) => content,
-            (Self::Property(property), View::Struct(body)) => body.get(property),
-            (Self::Property(property), View::Enum(body)) => {
-                body.fields().find(|it| std::ptr::eq(it.0, *property)).map(|it| it.1)
-            }
-            (&Self::Nth(index), View::List(list)) => list.get(index),
-            (&Self::Nth(index), View::Tuple(tuple)) => tuple.iter().nth(index),
-            (&Self::Nth(index), View::InstancedStructContainer(all)) => all.value(index),
-            (Self::Entry(key), View::Map(map)) => map.get(key.as_ref()),
-            _ => None,
-        }
+        value.part_at(match self {
+            Self::Property(property) => ValuePart::Field(property),
+            Self::Nth(index) => ValuePart::Index(*index),
+            Self::Entry(key) => ValuePart::Entry(key.as_ref()),
+            Self::Content => ValuePart::Content,
+            Self::Key(_) | Self::Repr | Self::Target => return None,
+        })
     }
 
     /// As [`get`](Self::get), for writing.
@@ -94,5 +89,28 @@ impl PathStep {
             (Self::Entry(key), ViewMut::Map(map)) => map.get(key.as_ref()),
             _ => None,
         }
+    }
+}
+
+impl From<ValuePart<'_>> for PathStep {
+    fn from(part: ValuePart<'_>) -> Self {
+        match part {
+            ValuePart::Field(property) => Self::Property(property),
+            ValuePart::Position(index) | ValuePart::Index(index) => Self::Nth(index),
+            ValuePart::Key(_, key) => Self::Key(key.into()),
+            ValuePart::Entry(key) => Self::Entry(key.into()),
+            ValuePart::Content => Self::Content,
+            ValuePart::StandIn => Self::Repr,
+        }
+    }
+}
+
+impl Visit<'_> {
+    /// The steps that lead to the value, from the outermost inwards. They outlive the walk.
+    #[must_use]
+    pub fn steps(&self) -> Vec<PathStep> {
+        let mut steps = Vec::from_iter(self.way().map(PathStep::from));
+        steps.reverse();
+        steps
     }
 }

@@ -134,7 +134,7 @@ pub const fn boolean(operand: Operand, text: &str) -> Operand {
     ])
 }
 
-/// An operand of arithmetic, or of `<` and its kin.
+/// An operand of arithmetic, or of a comparison such as `<`.
 #[track_caller]
 pub const fn number(operand: Operand, text: &str) -> Operand {
     if !matches!(operand, Operand::Number) {

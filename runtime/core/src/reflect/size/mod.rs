@@ -257,12 +257,7 @@ impl Owners {
     #[inline]
     fn of(body: &'static Struct) -> &'static Self {
         body.cached(|| {
-            let others = Unreflected::default();
-            // Every base is at offset 0.
-            for level in std::iter::successors(Some(body), |level| level.parent()) {
-                level.locate(&others);
-            }
-            let (mut fields, measures) = others.finish();
+            let (mut fields, measures) = body.unreflected().finish();
             let owning = body.properties().iter().filter(|field| field.ty().needs_drop());
             fields.extend(owning.map(|field| (field.offset(), Measure::Reflected(field.ty()))));
             Self { fields, measures }

@@ -41,8 +41,8 @@ pub struct Unreflected {
 }
 
 impl Unreflected {
-    pub(in crate::reflect) fn start_at(&self, room: *const u8) {
-        self.start.set(room.addr());
+    pub(in crate::reflect) fn start_at(&self, memory: *const u8) {
+        self.start.set(memory.addr());
     }
 
     pub fn field<T: 'static>(&self, address: *const T) -> Walk<'_, (T, ())> {

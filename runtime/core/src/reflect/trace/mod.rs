@@ -2,7 +2,6 @@
 
 mod cursor;
 mod entries;
-mod paths;
 mod schema;
 
 use std::marker::PhantomData;
@@ -10,7 +9,6 @@ use std::ops::Range;
 
 pub(crate) use cursor::{Cursor, Unmarked};
 pub(crate) use entries::{Batch, BatchReader, HandlePass};
-pub(crate) use paths::for_each_path;
 pub(crate) use schema::{Schema, can_hold_references};
 
 use self::schema::{Link, Part, Shape, is_handle};

@@ -91,7 +91,7 @@ impl Schema {
         }
     }
 
-    /// Types such as `Vec<T>` are constants, with no room for a plan.
+    /// Types such as `Vec<T>` are constants, which have no cache for a plan.
     fn of_unnamed(ty: &'static Type) -> &'static Self {
         static KNOWN: Lazy<RwLock<HashMap<usize, &'static Schema>>> = Lazy::new(RwLock::default);
         if !can_hold_references(ty) {

@@ -77,6 +77,10 @@ impl<T: 'static> TypeSet for OfType<T> {
     }
 }
 
+fn is_instanced(ty: &Type) -> bool {
+    matches!(ty.kind, Kind::InstancedStruct(_) | Kind::InstancedStructContainer)
+}
+
 impl Type {
     /// Whether a value of this type can be or hold one of `S` at any depth, also in an adapter's
     /// stand-in. An instanced struct can hold anything. Each struct and enum is searched once.
@@ -93,28 +97,27 @@ impl Type {
 
     fn can_hold_in_parts<S: TypeSet>(&'static self) -> bool {
         struct CanHold<S>(bool, PhantomData<fn() -> S>);
-        let search = || CanHold::<S>(self.search(S::has), PhantomData);
+        let may_be: fn(&Type) -> bool = |ty| S::has(ty) || is_instanced(ty);
+        let search = || CanHold::<S>(self.contains(may_be), PhantomData);
         match self.kind {
             Kind::Struct(body) => body.cached(search).0,
             Kind::Enum(body) => body.cached(search).0,
-            Kind::InstancedStruct(_) | Kind::InstancedStructContainer => true,
             Kind::Adapted(adapted) => adapted.repr().can_hold::<S>(),
             _ => {
-                let mut found = false;
+                let mut found = is_instanced(self);
                 self.for_each_part(&mut |part| found |= part.can_hold::<S>());
                 found
             }
         }
     }
 
-    /// [`Self::can_hold`] for a type that may contain itself.
-    fn search(&'static self, test: fn(&Type) -> bool) -> bool {
+    /// Whether this type, or any inside it or its stand-ins at any depth, passes `test`.
+    pub(crate) fn contains(&'static self, test: impl Fn(&'static Type) -> bool) -> bool {
         let mut seen = foldhash::HashSet::default();
         let mut pending = vec![self];
         while let Some(ty) = pending.pop() {
             match ty.kind {
                 _ if test(ty) => return true,
-                Kind::InstancedStruct(_) | Kind::InstancedStructContainer => return true,
                 _ if !seen.insert(std::ptr::from_ref(ty)) => {}
                 Kind::Adapted(adapted) => pending.push(adapted.repr()),
                 _ => ty.for_each_part(&mut |part| pending.push(part)),

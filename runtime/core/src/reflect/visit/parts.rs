@@ -151,7 +151,9 @@ impl<'a> ValueRef<'a> {
             (ValuePart::Field(field), View::Enum(body)) => {
                 body.fields().find(|(own, _)| std::ptr::eq(*own, field)).map(|(_, value)| value)
             }
-            (ValuePart::Position(at), View::Tuple(tuple)) => tuple.iter().nth(at),
+            (ValuePart::Position(at) | ValuePart::Index(at), View::Tuple(tuple)) => {
+                tuple.iter().nth(at)
+            }
             (ValuePart::Index(at), View::List(list)) => list.get(at),
             (ValuePart::Index(at), View::InstancedStructContainer(all)) => all.value(at),
             (ValuePart::Key(_, key), View::Map(map) | View::Set(SetRef(map))) => map.own_key(key),

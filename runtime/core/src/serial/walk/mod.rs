@@ -2,12 +2,12 @@
 //!
 //! Objects wait in a queue, so the length of a chain never reaches the stack.
 
+mod fingerprint;
 mod memory;
 mod numbers;
 mod order;
 mod owned;
 mod reach;
-mod ties;
 mod visit;
 
 use std::collections::VecDeque;
@@ -23,6 +23,7 @@ use crate::compact::{NumberKeys, address, pair};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, ObjectFlags};
 use crate::reflect::{Class, ClassFlags, Hold, Numbering, ObjectId, ValueRef};
+use fingerprint::Fingerprints;
 use numbers::Numbers;
 pub(crate) use order::Pair;
 use visit::Visitor;
@@ -286,7 +287,7 @@ struct Walk<'h> {
     visited: usize,
     placed: usize,
     waiting: VecDeque<Waiting<'h>>,
-    prints: ties::Prints,
+    fingerprints: Fingerprints,
     /// The package of each Outer that has been climbed through.
     packages: HashMap<ObjectId, ObjectId>,
     /// Objects that were found to have no Outer in the file.
@@ -306,7 +307,7 @@ impl<'h> Walk<'h> {
             visited: 0,
             placed: 0,
             waiting: VecDeque::new(),
-            prints: ties::Prints::default(),
+            fingerprints: Fingerprints::default(),
             packages: HashMap::default(),
             orphans: foldhash::HashSet::default(),
             saved_class: None,
@@ -345,7 +346,7 @@ impl<'h> Walk<'h> {
 
     fn resume(&mut self, mut waiting: Waiting<'h>) -> Result<()> {
         let mut later = Vec::new();
-        for group in self.prints.sort(&self.graph, std::mem::take(&mut waiting.entries)) {
+        for group in self.fingerprints.sort(&self.graph, std::mem::take(&mut waiting.entries)) {
             // What is numbered meanwhile may tell them apart.
             if group.len() > 1 && !waiting.postponed {
                 later.extend(group);
@@ -440,7 +441,7 @@ impl<'h> Visitor<'h> for Walk<'h> {
     }
 
     fn unordered(&mut self, entries: Vec<Pair<'h>>, hold: Hold, depth: usize) -> Result<()> {
-        self.prints.note_members(&self.graph, &entries);
+        self.fingerprints.note_members(&self.graph, &entries);
         self.waiting.push_back(Waiting {
             entries,
             holder: self.holder,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Graph, Target, is_saved};
 use crate::compact::SharedSort;
-use crate::reflect::{Binding, MapRef, Number, ObjectId, Order, ValueRef, View};
+use crate::reflect::{Binding, Handles, MapRef, Number, ObjectId, Order, ValueRef, View};
 
 /// A key and its value. In a set, the value is `()`.
 pub(crate) type Pair<'a> = (ValueRef<'a>, ValueRef<'a>);
@@ -34,7 +34,7 @@ impl Graph<'_> {
     /// since such keys would collide.
     pub(crate) fn entries<'a>(&self, map: MapRef<'a>) -> Vec<Pair<'a>> {
         let mut entries: Vec<_> = map.iter().collect();
-        let by_handle = map.map_type().key().can_hold_handles();
+        let by_handle = map.map_type().key().can_hold::<Handles>();
         if by_handle {
             entries.retain(|(key, _)| match key.view() {
                 View::Weak(id) if !id.is_null() => {
@@ -72,43 +72,19 @@ impl Graph<'_> {
     fn compare<'a>(&self, a: ValueRef<'a>, b: ValueRef<'a>) -> Ordering {
         let target = |id: ObjectId| self.target(id, true).ok();
         let binding = |binding: &Binding| (target(binding.target), binding.function);
-        let flat = |map| {
-            let mut parts = Vec::new();
-            for (key, value) in self.entries(map) {
-                parts.push(key);
-                parts.push(value);
-            }
-            parts.into_iter()
-        };
+        let flat = |map| self.entries(map).into_iter().flat_map(|(key, value)| [key, value]);
+        let parts = |value: ValueRef<'a>| value.parts().map(|(_, part)| part);
         match (a.view(), b.view()) {
             (View::Bool(a), View::Bool(b)) => a.cmp(&b),
             (View::Char(a), View::Char(b)) => a.cmp(&b),
             (View::Number(a), View::Number(b)) => compare_numbers(a, b),
-            (View::Option(a), View::Option(b))
-            | (View::InstancedStruct(a), View::InstancedStruct(b)) => {
-                self.compare_all(&mut a.into_iter(), &mut b.into_iter())
-            }
-            (View::List(a), View::List(b)) => self.compare_all(&mut a.iter(), &mut b.iter()),
-            (View::Tuple(a), View::Tuple(b)) => self.compare_all(&mut a.iter(), &mut b.iter()),
-            (View::InstancedStructContainer(a), View::InstancedStructContainer(b)) => {
-                self.compare_all(&mut a.iter(), &mut b.iter())
-            }
             (View::Set(a), View::Set(b)) => self.compare_all(&mut flat(a.0), &mut flat(b.0)),
             (View::Map(a), View::Map(b)) => self.compare_all(&mut flat(a), &mut flat(b)),
             (View::Struct(a), View::Struct(b)) if a.struct_type() != b.struct_type() => {
                 a.struct_type().cmp(b.struct_type())
             }
-            (View::Struct(a), View::Struct(b)) => self.compare_all(
-                &mut a.fields().map(|field| field.1),
-                &mut b.fields().map(|field| field.1),
-            ),
-            (View::Enum(a), View::Enum(b)) => {
-                a.variant().index().cmp(&b.variant().index()).then_with(|| {
-                    self.compare_all(
-                        &mut a.fields().map(|field| field.1),
-                        &mut b.fields().map(|field| field.1),
-                    )
-                })
+            (View::Enum(a), View::Enum(b)) if a.variant() != b.variant() => {
+                a.variant().index().cmp(&b.variant().index())
             }
             (View::Object(a), View::Object(b)) | (View::Weak(a), View::Weak(b)) => {
                 target(a).cmp(&target(b))
@@ -119,7 +95,8 @@ impl Graph<'_> {
                 a.iter().map(binding).cmp(b.iter().map(binding))
             }
             (View::Adapted(a), View::Adapted(b)) => self.compare(a.as_ref(), b.as_ref()),
-            (a, b) => a.as_str().cmp(&b.as_str()),
+            (x, y) if let Some((x, y)) = x.as_str().zip(y.as_str()) => x.cmp(y),
+            _ => self.compare_all(&mut parts(a), &mut parts(b)),
         }
     }
 }

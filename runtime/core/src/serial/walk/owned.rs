@@ -1,9 +1,10 @@
 //! The check behind `SaveOptions::only_owned`.
 
-use super::{Graph, Holder, Pair, Visitor};
+use super::visit::{Immediate, Visitor};
+use super::{Graph, Holder};
 use crate::compact::NumberMap;
 use crate::error::{Error, ErrorKind, Result};
-use crate::reflect::{Hold, ObjectId, ValueRef};
+use crate::reflect::{Hold, ValueRef};
 
 /// How many links of the way to an object an error spells out.
 const SHOWN_LINKS: usize = 64;
@@ -49,50 +50,26 @@ impl Ownership {
             owned[object as usize] = true;
             pending.extend(self.take_owned(Some(object)));
         }
-        let Some(stranger) = owned.iter().position(|owned| !owned) else { return Ok(()) };
+        let Some(unowned) = owned.iter().position(|owned| !owned) else { return Ok(()) };
 
         let message = format!(
             "`{}` is not owned by what is being saved; make the property `instanced`, move the \
              object inside the root or to a named package, or save without `only_owned`",
-            heap.path_of(graph.objects[stranger].0)
+            heap.path_of(graph.objects[unowned].0)
         );
-        let (mut error, mut object) = (Error::new(ErrorKind::NotAllowed, message), stranger as u32);
+        let (mut error, mut object) = (Error::new(ErrorKind::NotAllowed, message), unowned as u32);
         for _ in 0..SHOWN_LINKS {
             let Some(&finder) = self.finders.get(object.into()) else { break };
-            let mut search =
-                Search { graph, wanted: graph.objects[object as usize].0, error: error.clone() };
+            // The visit fails at the reference, so that the error gains the path to it.
+            let wanted = graph.objects[object as usize].0;
+            let each = &mut |id, _| if id == wanted { Err(error.clone()) } else { Ok(()) };
             let holder = finder.map(|finder| graph.values(finder as usize)).or(value);
-            error = holder
-                .and_then(|holder| search.visit(holder, Hold::Strong, 0).err())
-                .unwrap_or(error);
+            let located =
+                holder.and_then(|it| Immediate { graph, each }.visit(it, Hold::Strong, 0).err());
+            error = located.unwrap_or(error);
             let Some(finder) = finder else { return Err(error) };
             object = finder;
         }
         Err(graph.blame(object as usize, error))
-    }
-}
-
-/// Fails at one reference, so that the error gains the path to it.
-struct Search<'a, 'h> {
-    graph: &'a Graph<'h>,
-    wanted: ObjectId,
-    error: Error,
-}
-
-impl<'h> Visitor<'h> for Search<'_, 'h> {
-    fn graph(&self) -> &Graph<'h> {
-        self.graph
-    }
-
-    fn reference(&mut self, id: ObjectId, _: Hold) -> Result<()> {
-        if id == self.wanted { Err(self.error.clone()) } else { Ok(()) }
-    }
-
-    fn unordered(&mut self, entries: Vec<Pair<'h>>, hold: Hold, depth: usize) -> Result<()> {
-        for (key, value) in entries {
-            self.visit(key, hold, depth)?;
-            self.visit(value, hold, depth)?;
-        }
-        Ok(())
     }
 }

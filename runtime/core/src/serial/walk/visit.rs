@@ -1,10 +1,13 @@
 //! Finding the strong references in the saved parts of a value.
+//!
+//! This is the hot path of saving, and fixes the order of a file's objects. So it reads a struct's fields
+//! from its compiled [`Layout`], and orders entries itself, where `ValueRef::visit` does neither.
 
-use super::ties::Prints;
+use super::fingerprint::Fingerprints;
 use super::{Graph, Pair};
 use crate::error::Result;
 use crate::reflect::{
-    EnumRef, Hold, Kind, MapRef, ObjectId, Property, PropertyFlags, ValueRef, View,
+    EnumRef, Handles, Hold, MapRef, ObjectId, Property, PropertyFlags, ValueRef, View,
 };
 use crate::serial::layout::{Filter, Layout, Payload};
 use crate::serial::overrides::Baseline;
@@ -28,7 +31,7 @@ pub(super) trait Visitor<'h> {
     }
 
     fn visit(&mut self, value: ValueRef<'h>, hold: Hold, depth: usize) -> Result<()> {
-        if !matches!(value.ty().kind(), Kind::Object(_)) && !value.ty().can_hold_handles() {
+        if !value.ty().can_hold::<Handles>() {
             return Ok(());
         }
         match value.view() {
@@ -36,34 +39,27 @@ pub(super) trait Visitor<'h> {
             View::Option(Some(inner)) | View::InstancedStruct(Some(inner)) => {
                 self.visit(inner, hold, depth)
             }
-            View::List(list) => self.visit_each(&mut list.iter(), hold, depth),
-            View::Tuple(tuple) => self.visit_each(&mut tuple.iter(), hold, depth),
-            View::InstancedStructContainer(all) => self.visit_each(&mut all.iter(), hold, depth),
+            View::List(_) | View::Tuple(_) | View::InstancedStructContainer(_) => {
+                let depth = self.graph().limits.deeper(depth)?;
+                value.parts().try_for_each(|(part, element)| {
+                    self.visit(element, hold, depth).map_err(|error| part.locate(error))
+                })
+            }
             View::Set(set) => self.visit_entries(set.0, hold, depth),
             View::Map(map) => self.visit_entries(map, hold, depth),
             View::Struct(_) => self.visit_fields(value.unboxed(), None, hold, depth),
             View::Enum(body) => self.visit_variant(body, hold, depth),
             View::Adapted(repr) => {
-                let mut listing = Listing { graph: self.graph(), found: Vec::new() };
-                listing.visit(repr.as_ref(), hold, depth)?;
-                let found = listing.found;
+                let mut found = Vec::new();
+                let each = &mut |id, hold| {
+                    found.push((id, hold));
+                    Ok(())
+                };
+                Immediate { graph: self.graph(), each }.visit(repr.as_ref(), hold, depth)?;
                 found.into_iter().try_for_each(|(id, hold)| self.reference(id, hold))
             }
             _ => Ok(()),
         }
-    }
-
-    fn visit_each(
-        &mut self,
-        items: &mut dyn Iterator<Item = ValueRef<'h>>,
-        hold: Hold,
-        depth: usize,
-    ) -> Result<()> {
-        let depth = self.graph().limits.deeper(depth)?;
-        for (index, item) in items.enumerate() {
-            self.visit(item, hold, depth).map_err(|error| error.in_element(index))?;
-        }
-        Ok(())
     }
 
     fn visit_fields(
@@ -104,7 +100,7 @@ pub(super) trait Visitor<'h> {
         if map.is_empty() {
             return Ok(());
         }
-        if map.map_type().key().can_hold_handles() {
+        if map.map_type().key().can_hold::<Handles>() {
             let graph = self.graph();
             let entries = map.iter().filter(|(key, _)| !graph.is_dead_key(*key)).collect();
             return self.unordered(entries, hold, depth);
@@ -117,24 +113,25 @@ pub(super) trait Visitor<'h> {
     }
 }
 
-/// Lists the references in an adapter's stand-in, whose entries cannot wait since it is soon dropped.
-struct Listing<'a> {
-    graph: &'a Graph<'a>,
-    found: Vec<(ObjectId, Hold)>,
+/// Gives each reference to a function, and lets no entries wait. Those of an adapter's stand-in
+/// cannot, since it is soon dropped.
+pub(super) struct Immediate<'a, 'e> {
+    pub(super) graph: &'a Graph<'a>,
+    pub(super) each: &'e mut dyn FnMut(ObjectId, Hold) -> Result<()>,
 }
 
-impl<'a> Visitor<'a> for Listing<'a> {
+impl<'a> Visitor<'a> for Immediate<'a, '_> {
     fn graph(&self) -> &Graph<'a> {
         self.graph
     }
 
     fn reference(&mut self, id: ObjectId, hold: Hold) -> Result<()> {
-        self.found.push((id, hold));
-        Ok(())
+        (self.each)(id, hold)
     }
 
     fn unordered(&mut self, entries: Vec<Pair<'a>>, hold: Hold, depth: usize) -> Result<()> {
-        for (key, value) in Prints::default().sort(self.graph, entries).into_iter().flatten() {
+        for (key, value) in Fingerprints::default().sort(self.graph, entries).into_iter().flatten()
+        {
             self.visit(key, hold, depth)?;
             self.visit(value, hold, depth)?;
         }

@@ -25,7 +25,7 @@ fn mix_text(text: &str) -> u64 {
 }
 
 #[derive(Default)]
-pub(super) struct Prints {
+pub(super) struct Fingerprints {
     /// Fingerprints by object and reach. Which ones exist never depends on an order of visiting.
     known: NumberMap<u64>,
     /// For each object that is a key, a sum over the entries that it is the key of.
@@ -33,15 +33,15 @@ pub(super) struct Prints {
     collections: u64,
 }
 
-impl Prints {
+impl Fingerprints {
     /// Tells apart objects that are alike, but are in different collections.
     pub(super) fn note_members(&mut self, graph: &Graph<'_>, entries: &[Pair<'_>]) {
         self.collections += 1;
         for &(key, value) in entries {
             if let View::Object(id) | View::Weak(id) = key.view() {
-                let print = mix(self.collections, self.value(graph, value, 0, NESTING));
+                let fingerprint = mix(self.collections, self.value(graph, value, 0, NESTING));
                 let sum = self.memberships.or_insert(id.bits().into(), 0);
-                *sum = sum.wrapping_add(print);
+                *sum = sum.wrapping_add(fingerprint);
             }
         }
     }
@@ -52,18 +52,17 @@ impl Prints {
         graph: &Graph<'_>,
         entries: Vec<Pair<'a>>,
     ) -> Vec<Vec<Pair<'a>>> {
-        let mut printed: Vec<(u64, Pair<'a>)> =
-            entries.into_iter().map(|entry| (0, entry)).collect();
+        let mut keyed: Vec<(u64, Pair<'a>)> = entries.into_iter().map(|entry| (0, entry)).collect();
         for reach in REACHES {
-            if printed.windows(2).all(|pair| pair[0].0 != pair[1].0) {
+            if keyed.windows(2).all(|pair| pair[0].0 != pair[1].0) {
                 break;
             }
-            for (print, entry) in &mut printed {
-                *print = self.all(graph, &mut [entry.0, entry.1].into_iter(), reach, NESTING);
+            for (fingerprint, entry) in &mut keyed {
+                *fingerprint = self.all(graph, &mut [entry.0, entry.1].into_iter(), reach, NESTING);
             }
-            printed.shared_sort_by_key(|(print, _)| *print);
+            keyed.shared_sort_by_key(|(fingerprint, _)| *fingerprint);
         }
-        let groups = printed.chunk_by(|a, b| a.0 == b.0);
+        let groups = keyed.chunk_by(|a, b| a.0 == b.0);
         groups.map(|group| group.iter().map(|(_, entry)| *entry).collect()).collect()
     }
 
@@ -111,14 +110,15 @@ impl Prints {
             _ => !graph.is_dead_key(key),
         };
         let entries = map.iter().filter(|(key, _)| counts(*key));
-        let prints = entries
+        let fingerprints = entries
             .map(|(key, value)| self.all(graph, &mut [key, value].into_iter(), reach, nesting));
-        prints.fold(5, u64::wrapping_add)
+        fingerprints.fold(5, u64::wrapping_add)
     }
 
     fn value(&mut self, graph: &Graph<'_>, value: ValueRef<'_>, reach: u8, nesting: u8) -> u64 {
         let Some(nesting) = nesting.checked_sub(1) else { return 0 };
         let binding = |it: &Binding| Self::weak(graph, it.target);
+        let parts = &mut value.parts().map(|(_, part)| part);
         match value.view() {
             View::Bool(value) => value.into(),
             View::Char(value) => value.into(),
@@ -126,12 +126,6 @@ impl Prints {
             View::Number(value) => {
                 mix(value.to_f64().to_bits(), value.to_i128().unwrap_or(0) as u64)
             }
-            View::Option(inner) | View::InstancedStruct(inner) => {
-                self.all(graph, &mut inner.into_iter(), reach, nesting)
-            }
-            View::List(list) => self.all(graph, &mut list.iter(), reach, nesting),
-            View::Tuple(tuple) => self.all(graph, &mut tuple.iter(), reach, nesting),
-            View::InstancedStructContainer(all) => self.all(graph, &mut all.iter(), reach, nesting),
             View::Set(set) => self.unordered(graph, set.0, reach, nesting),
             View::Map(map) => self.unordered(graph, map, reach, nesting),
             View::Struct(body) => {
@@ -143,8 +137,7 @@ impl Prints {
                 )
             }
             View::Enum(body) => {
-                let mut parts = body.fields().map(|(_, part)| part);
-                mix(mix_text(body.variant().name()), self.all(graph, &mut parts, reach, nesting))
+                mix(mix_text(body.variant().name()), self.all(graph, parts, reach, nesting))
             }
             View::Object(id) => self.object(graph, id, reach),
             View::Weak(id) => Self::weak(graph, id),
@@ -152,7 +145,7 @@ impl Prints {
             View::Delegate(one) => binding(&one),
             View::MulticastDelegate(all) => all.iter().map(binding).fold(0, u64::wrapping_add),
             View::Adapted(repr) => self.value(graph, repr.as_ref(), reach, nesting),
-            text => mix_text(text.as_str().unwrap_or_default()),
+            view => view.as_str().map_or_else(|| self.all(graph, parts, reach, nesting), mix_text),
         }
     }
 }
