@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::Format;
 use super::binary::{self, Basic, Decoder, Output, Schema};
 use super::json::{self, Scanner};
 use super::limits::{Budget, Limits};
@@ -11,7 +10,8 @@ use super::node::Node;
 use super::stage::{Bodies, Document};
 use super::strings::StrId;
 use super::table::{Entry, Sort, Table};
-use super::text::encoding;
+use super::{Format, decode_text};
+
 use crate::error::{Error, ErrorKind, Result};
 
 /// A binary or JSON file whose frame, checksum and tables have been read and checked.
@@ -55,24 +55,20 @@ impl<'a> Archive<'a> {
 
     fn open(bytes: Cow<'a, [u8]>, limits: Limits) -> Result<Self> {
         match Format::detect(&bytes) {
-            Format::Binary => Self::binary(bytes, limits),
+            Format::Binary => {
+                limits.check_size(bytes.len())?;
+                let (table, index) = binary::open(&bytes, &mut Budget::new(limits))?;
+                Ok(Self { table, content: Content::Binary(bytes, index), limits })
+            }
             Format::Json => {
                 let text = match bytes {
-                    Cow::Borrowed(bytes) => encoding::decode(bytes, None, &limits)?.0,
-                    Cow::Owned(bytes) => {
-                        encoding::decode(&bytes, None, &limits)?.0.into_owned().into()
-                    }
+                    Cow::Borrowed(bytes) => decode_text(bytes, limits)?,
+                    Cow::Owned(bytes) => decode_text(&bytes, limits)?.into_owned().into(),
                 };
                 Self::json(text, limits)
             }
             Format::Text => Err(needs_types()),
         }
-    }
-
-    fn binary(bytes: Cow<'a, [u8]>, limits: Limits) -> Result<Self> {
-        limits.check_size(bytes.len())?;
-        let (table, index) = binary::open(&bytes, &mut Budget::new(limits))?;
-        Ok(Self { table, content: Content::Binary(bytes, index), limits })
     }
 
     pub(super) fn json(text: Cow<'a, str>, limits: Limits) -> Result<Self> {

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::json::Scanner;
+use super::layout::unboxed;
 use super::limits::Budget;
 use super::node::Node;
 use super::stage::Document;
-use super::{Archive, Format, LoadOptions, Report, text};
+use super::{Archive, Format, LoadOptions, text};
 use crate::error::Result;
 use crate::reflect::{Kind, Type};
 
@@ -48,12 +49,12 @@ pub(super) fn format(bytes: &[u8]) -> Format {
 }
 
 /// Calls `read` with the document that `bytes` are. `ty` is the type of a plain value.
-pub(super) fn with_document(
+pub(super) fn with_document<R>(
     bytes: &[u8],
     ty: Option<&Type>,
     options: &LoadOptions,
-    read: &mut dyn FnMut(&dyn Document) -> Result<Report>,
-) -> Result<Report> {
+    read: &mut dyn FnMut(&dyn Document) -> Result<R>,
+) -> Result<R> {
     let is_text = match format(bytes) {
         Format::Json => ty.is_some_and(|ty| is_literal(bytes, ty, options)),
         format => format == Format::Text,
@@ -81,8 +82,7 @@ fn is_literal(bytes: &[u8], ty: &Type, options: &LoadOptions) -> bool {
 
 /// Whether a scalar that is valid in both formats needs the rules of text to become a `ty`.
 fn only_text_reads(scalar: &Node<'_>, ty: &Type) -> bool {
-    match (ty.kind(), scalar) {
-        (Kind::Box(inner), _) => only_text_reads(scalar, inner),
+    match (unboxed(ty).kind(), scalar) {
         (Kind::Option(option), _) => only_text_reads(scalar, option.inner()),
         // A GUID may be all digits.
         (Kind::Adapted(_), Node::Number(digits)) if digits.len() == 32 => true,

@@ -2,21 +2,24 @@
 
 use std::borrow::Cow;
 
-use super::layout::{Layout, Payload, is_text_key};
+use super::layout::{Layout, Payload, Style, is_text_key};
 use super::node::{escape_key, key};
 use super::overrides::Baseline;
 use super::sink::{Forecast, Sink};
+use super::text::{LiteralWriter, native, verbatim};
 use super::walk::{Graph, Target};
 use crate::error::Result;
-use crate::reflect::{Binding, EnumRef, MapRef, Number, ObjectId};
+use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId};
 use crate::reflect::{Text, TextIdentity, ValueRef, View};
 
 pub(crate) struct Emitter<'a> {
     graph: &'a Graph<'a>,
     sink: &'a mut dyn Sink,
+    /// Any other than `Plain` is for a table, whose JSON holds Unreal's literals in strings.
+    style: Style,
 }
 
-pub(crate) fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
+fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
     match key.view() {
         View::Char(letter) => letter.to_string().into(),
         View::Number(number) => number.to_string().into(),
@@ -26,16 +29,35 @@ pub(crate) fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
     }
 }
 
+/// Whether the JSON of `value` cannot be taken for an empty `Option`, or for the literal of one.
+fn is_never_null(value: ValueRef<'_>) -> bool {
+    match value.unboxed().ty().kind() {
+        Kind::Bool | Kind::Char | Kind::Number(_) | Kind::String | Kind::Name | Kind::Text => true,
+        Kind::Array(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Set(_) | Kind::Struct(_) => true,
+        Kind::Enum(body) => body.variant("None").is_none() && body.variant("Null").is_none(),
+        _ => false,
+    }
+}
+
 impl<'a> Emitter<'a> {
     pub(crate) fn new(graph: &'a Graph<'a>, sink: &'a mut dyn Sink) -> Self {
-        Self { graph, sink }
+        Self { graph, sink, style: Style::Plain }
+    }
+
+    pub(crate) fn for_table(graph: &'a Graph<'a>, sink: &'a mut dyn Sink, style: Style) -> Self {
+        Self { graph, sink, style }
+    }
+
+    /// A row of a table, after the key and the text that name it.
+    pub(crate) fn row(&mut self, row: ValueRef<'_>, name: (&str, &str)) -> Result<()> {
+        self.record(row, Some(name), None, 1)
     }
 
     /// The values of one of the graph's objects.
     pub(crate) fn object(&mut self, object: usize) -> Result<()> {
         let values = self.graph.values(object);
         let written = match self.graph.baseline(object) {
-            Some(baseline) => self.record(values, false, Some(&baseline), 0),
+            Some(baseline) => self.record(values, None, Some(&baseline), 0),
             None => self.value(values, 0),
         };
         written.map_err(|error| self.graph.blame(object, error))
@@ -43,11 +65,52 @@ impl<'a> Emitter<'a> {
 
     /// A value that is nested `depth` deep.
     pub(crate) fn value(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
-        let room = self.graph.limits.depth.saturating_sub(depth);
-        if self.sink.whole(value, self.graph.filter, room) {
+        if self.style != Style::Plain {
+            return self.in_table(value, depth);
+        }
+        let levels_left = self.graph.limits.depth.saturating_sub(depth);
+        if self.sink.whole(value, self.graph.filter, levels_left) {
             return Ok(());
         }
         self.in_pieces(value, depth)
+    }
+
+    /// A value in a table, where a string is read as a cell is.
+    #[inline(never)]
+    fn in_table(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
+        let is_for_unreal = self.style == Style::Unreal;
+        let literal = match value.view() {
+            // Unreal reads these only from their literals.
+            View::InstancedStruct(_) if is_for_unreal => self.cell(value)?,
+            _ if is_for_unreal && native::is_uuid(value.unboxed().ty()) => self.cell(value)?,
+            // JSON keeps a string's spaces, so fewer need quotes than in a cell.
+            view @ (View::String(_) | View::Name(_))
+                if view.as_str().is_some_and(verbatim::is_misread) =>
+            {
+                self.cell(value)?
+            }
+            View::Option(Some(inner)) if is_never_null(inner) => return self.value(inner, depth),
+            View::Option(Some(_)) => self.literals().capture(|it| it.value(value, depth))?,
+            View::Map(map) if !self.is_record(map) => self.cell(value)?,
+            View::Text(_) | View::Enum(_) | View::InstancedStructContainer(_) | View::Class(_) => {
+                self.cell(value)?
+            }
+            View::Object(_) | View::Weak(_) | View::Soft(_) => self.cell(value)?,
+            View::Delegate(_) | View::MulticastDelegate(_) => self.cell(value)?,
+            _ => return self.in_pieces(value, depth),
+        };
+        self.sink.str(&literal);
+        Ok(())
+    }
+
+    fn literals(&self) -> LiteralWriter<'a> {
+        let mut literals = LiteralWriter::new(self.graph);
+        literals.style = self.style;
+        literals
+    }
+
+    fn cell(&self, value: ValueRef<'_>) -> Result<String> {
+        self.literals().capture(|it| it.cell(value))
     }
 
     #[inline(never)]
@@ -58,12 +121,16 @@ impl<'a> Emitter<'a> {
             View::Option(Some(inner)) => self.some(inner, depth),
             View::List(list) => self.list(&mut list.iter(), depth),
             View::Tuple(tuple) => self.list(&mut tuple.iter(), depth),
-            View::Set(set) => self.set(set.0, depth),
+            View::Set(set) => {
+                self.list(&mut self.graph.entries(set.0).into_iter().map(|it| it.0), depth)
+            }
             View::Map(map) => self.map(map, depth),
-            View::Struct(_) => self.record(value.unboxed(), false, None, depth),
+            View::Struct(_) => self.record(value.unboxed(), None, None, depth),
             View::Enum(body) => self.variant(body, depth),
-            View::InstancedStruct(Some(payload)) => self.record(payload, true, None, depth),
-            View::InstancedStructContainer(all) => self.payloads(&mut all.iter(), depth),
+            View::InstancedStruct(Some(payload)) => self.payload(payload, depth),
+            View::InstancedStructContainer(all) => {
+                self.elements(&mut all.iter(), depth, Self::payload)
+            }
             View::Adapted(repr) => {
                 value.check_repr(&repr)?;
                 self.value(repr.as_ref(), depth)
@@ -97,19 +164,13 @@ impl<'a> Emitter<'a> {
 
     fn number(&mut self, number: Number) {
         match number {
-            Number::I8(number) => self.sink.int(number.into()),
-            Number::I16(number) => self.sink.int(number.into()),
-            Number::I32(number) => self.sink.int(number.into()),
-            Number::I64(number) => self.sink.int(number),
-            Number::Isize(number) => self.sink.int(number as i64),
-            Number::U8(number) => self.sink.uint(number.into()),
-            Number::U16(number) => self.sink.uint(number.into()),
-            Number::U32(number) => self.sink.uint(number.into()),
-            Number::U64(number) => self.sink.uint(number),
-            Number::Usize(number) => self.sink.uint(number as u64),
             Number::F32(number) => self.sink.f32(number),
             Number::F64(number) => self.sink.f64(number),
             Number::I128(_) | Number::U128(_) => self.sink.number(&number.to_string()),
+            Number::I8(_) | Number::I16(_) | Number::I32(_) | Number::I64(_) | Number::Isize(_) => {
+                self.sink.int(number.to_i128().unwrap_or_default() as i64)
+            }
+            _ => self.sink.uint(number.to_i128().unwrap_or_default() as u64),
         }
     }
 
@@ -208,40 +269,39 @@ impl<'a> Emitter<'a> {
     }
 
     fn list(&mut self, items: &mut dyn Iterator<Item = ValueRef<'_>>, depth: usize) -> Result<()> {
+        self.elements(items, depth, Self::value)
+    }
+
+    fn elements(
+        &mut self,
+        items: &mut dyn Iterator<Item = ValueRef<'_>>,
+        depth: usize,
+        write: impl Fn(&mut Self, ValueRef<'_>, usize) -> Result<()>,
+    ) -> Result<()> {
         let depth = self.graph.limits.deeper(depth)?;
         self.sink.begin_list();
         let mut forecast = Forecast::new(items.size_hint().0);
         for (index, item) in items.enumerate() {
             forecast.at(index, self.sink);
             self.sink.item();
-            self.value(item, depth).map_err(|error| error.in_element(index))?;
+            write(self, item, depth).map_err(|error| error.in_element(index))?;
         }
         self.sink.end_list();
         Ok(())
     }
 
-    fn set(&mut self, set: MapRef<'_>, depth: usize) -> Result<()> {
-        self.list(&mut self.graph.entries(set).into_iter().map(|(key, _)| key), depth)
+    fn payload(&mut self, payload: ValueRef<'_>, depth: usize) -> Result<()> {
+        let path = payload.ty().as_struct().expect("a payload is a struct").path();
+        self.record(payload, Some((key::TYPE, &path)), None, depth)
     }
 
-    fn payloads(
-        &mut self,
-        payloads: &mut dyn Iterator<Item = ValueRef<'_>>,
-        depth: usize,
-    ) -> Result<()> {
-        let depth = self.graph.limits.deeper(depth)?;
-        self.sink.begin_list();
-        for (index, payload) in payloads.enumerate() {
-            self.sink.item();
-            self.record(payload, true, None, depth).map_err(|error| error.in_element(index))?;
-        }
-        self.sink.end_list();
-        Ok(())
+    fn is_record(&self, map: MapRef<'_>) -> bool {
+        self.style == Style::Unreal || is_text_key(map.map_type().key())
     }
 
     fn map(&mut self, map: MapRef<'_>, depth: usize) -> Result<()> {
         let depth = self.graph.limits.deeper(depth)?;
-        let is_record = is_text_key(map.map_type().key());
+        let is_record = self.is_record(map);
         if is_record {
             self.sink.begin_record()
         } else {
@@ -249,7 +309,10 @@ impl<'a> Emitter<'a> {
         }
         for (key, value) in self.graph.entries(map) {
             let written = if is_record {
-                self.sink.key(&escape_key(key_text(key)));
+                let is_for_unreal = self.style == Style::Unreal;
+                let text =
+                    if is_for_unreal { self.cell(key)?.into() } else { escape_key(key_text(key)) };
+                self.sink.key(&text);
                 self.value(value, depth)
             } else {
                 self.sink.item();
@@ -265,34 +328,39 @@ impl<'a> Emitter<'a> {
         Ok(())
     }
 
-    /// A struct, with its type if it is `tagged`, and without the fields that `baseline` has too.
+    /// A struct, after a `first` field that says which type or row it is, and without
+    /// the fields that `baseline` has too.
     fn record(
         &mut self,
         value: ValueRef<'_>,
-        tagged: bool,
+        first: Option<(&str, &str)>,
         baseline: Option<&Baseline<'_>>,
         depth: usize,
     ) -> Result<()> {
         let depth = self.graph.limits.deeper(depth)?;
         let body = value.ty().as_struct().expect("the caller found a struct");
-        let layout = Layout::of(body);
+
         self.sink.begin_record();
-        if tagged {
-            self.sink.key(key::TYPE);
-            self.sink.str(&body.path());
+        if let Some((key, text)) = first {
+            self.sink.key(key);
+            self.sink.str(text);
         }
-        for level in &layout.levels {
-            self.sink.key(&level.key);
-            self.sink.uint(level.version.into());
+        for (key, version) in self.style.versions(body) {
+            self.sink.key(key);
+            self.sink.uint(version.into());
         }
-        for field in layout.fields(self.graph.filter) {
+        for field in Layout::of(body).fields(self.graph.filter) {
             let (property, part) = (field.property, field.place.of(value));
-            if baseline.is_some_and(|baseline| baseline.omits(property, part)) {
+            let name = self.style.name(property);
+            // Unreal has one field for a row's name and for a property that is called the same.
+            let is_row_name = self.style == Style::Unreal
+                && first.is_some_and(|(key, _)| name.eq_ignore_ascii_case(key));
+            if is_row_name || baseline.is_some_and(|baseline| baseline.omits(property, part)) {
                 continue;
             }
-            self.sink.key(property.name());
+            self.sink.key(&name);
             let written = match baseline.and_then(|baseline| baseline.inside(property)) {
-                Some(inner) => self.record(part, false, Some(&inner), depth),
+                Some(inner) => self.record(part, None, Some(&inner), depth),
                 None => self.value(part, depth),
             };
             written.map_err(|error| error.in_field(property.name()))?;

@@ -40,16 +40,3 @@ pub(crate) fn wire(error: WireError, offset: usize, budget: &Budget) -> Error {
     }
     .at(Position::Byte(offset))
 }
-
-#[cold]
-pub(crate) fn json(message: impl Display, text: &str, offset: usize) -> Error {
-    in_text(Error::new(ErrorKind::Syntax, message.to_string()), text, offset)
-}
-
-#[cold]
-pub(crate) fn in_text(error: Error, text: &str, offset: usize) -> Error {
-    match error.position() {
-        Some(_) => error,
-        None => error.at(Position::in_text(text.as_bytes(), offset)),
-    }
-}

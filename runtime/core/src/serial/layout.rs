@@ -186,14 +186,42 @@ impl Payload {
     }
 }
 
+/// `ty` without the boxes around it.
+pub(crate) fn unboxed(ty: &Type) -> &Type {
+    if let Kind::Box(inner) = ty.kind() { unboxed(inner) } else { ty }
+}
+
+/// The type that a `ty` is saved as: itself, without the boxes and adapters around it.
+pub(crate) fn saved_type(ty: &Type) -> &Type {
+    let ty = unboxed(ty);
+    if let Kind::Adapted(adapted) = ty.kind() { saved_type(adapted.repr()) } else { ty }
+}
+
+/// `ty` without the options, boxes and adapters around it.
+pub(crate) fn core_of(ty: &Type) -> &Type {
+    let ty = saved_type(ty);
+    if let Kind::Option(option) = ty.kind() { core_of(option.inner()) } else { ty }
+}
+
+/// Whether values of `ty` are written as characters, which may be anything.
+pub(crate) fn is_string(ty: &Type) -> bool {
+    matches!(saved_type(ty).kind(), Kind::Char | Kind::String | Kind::Name | Kind::Text)
+}
+
+/// Whether the literal of a `ty` is a list of items in parentheses.
+pub(crate) fn is_sequence(ty: &Type) -> bool {
+    let kind = saved_type(ty).kind();
+    matches!(kind, Kind::Array(_) | Kind::Tuple(_) | Kind::List(_) | Kind::Set(_) | Kind::Map(_))
+        || matches!(kind, Kind::InstancedStructContainer | Kind::MulticastDelegate(_))
+}
+
 /// Whether a map with keys of this type is a record in the document model.
 pub(crate) fn is_text_key(ty: &Type) -> bool {
-    match ty.kind() {
+    match saved_type(ty).kind() {
         Kind::String | Kind::Name | Kind::Char => true,
         Kind::Number(number) => !number.is_float(),
         Kind::Enum(body) => !body.has_payloads(),
-        Kind::Box(inner) => is_text_key(inner),
-        Kind::Adapted(adapted) => is_text_key(adapted.repr()),
+
         _ => false,
     }
 }

@@ -160,11 +160,9 @@ impl Loader<'_> {
             };
             unknown_base = unknown_base.or(owner.err());
             let Some(owner) = owner.ok().filter(|&owner| body.is_a(owner)) else { continue };
-            let version = match *node {
-                Node::UInt(version) => version,
-                Node::Int(version @ 0..) => version as u64,
-                _ => return Err(fault::damaged(format_args!("a version is {}", node.describe()))),
-            };
+            let version = node.integer().and_then(|it| u64::try_from(it).ok());
+            let version = version
+                .ok_or_else(|| fault::damaged(format_args!("a version is {}", node.describe())))?;
             let level = older.iter_mut().find(|(level, _)| level.owner == owner);
             let known = level.as_ref().map_or(0, |(level, _)| level.version);
             if version > known.into() {
@@ -209,7 +207,7 @@ impl Loader<'_> {
         result.map(|()| notes.finish())
     }
 
-    /// Loads what fits, runs the hooks, and reports the losses that no hook made good.
+    /// Loads what fits, runs the hooks, and reports the losses that no hook read.
     pub(crate) fn migrate(
         &mut self,
         body: &'static Struct,

@@ -25,7 +25,7 @@ pub(crate) type Fields<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
 pub(crate) type Saved<'a> = &'a [(Cow<'a, str>, Node<'a>)];
 
 /// One saved value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub(crate) enum Node<'a> {
     Null,
     Bool(bool),
@@ -54,7 +54,7 @@ impl<'a> Node<'a> {
 
     /// `Some(self)`.
     pub(crate) fn into_some(self) -> Self {
-        if self == Self::Null || self.some_content().is_some() {
+        if matches!(self, Self::Null) || self.some_content().is_some() {
             Self::single(key::SOME, self)
         } else {
             self
@@ -75,6 +75,15 @@ impl<'a> Node<'a> {
     pub(crate) fn field(&self, name: &str) -> Option<&Self> {
         let Self::Record(fields) = self else { return None };
         fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// The integer that it is, unless that is kept as text.
+    pub(crate) fn integer(&self) -> Option<i128> {
+        match *self {
+            Self::Int(number) => Some(number.into()),
+            Self::UInt(number) => Some(number.into()),
+            _ => None,
+        }
     }
 
     /// A few words on the value, for messages.

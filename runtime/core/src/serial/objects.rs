@@ -70,10 +70,7 @@ impl Heap {
     ///
     /// As for [`save_with`](Self::save_with).
     pub fn save_value<T: Reflect>(&self, value: &T, options: &SaveOptions) -> Result<Vec<u8>> {
-        self.save_reflected(ValueRef::new(value), options)
-    }
-
-    fn save_reflected(&self, value: ValueRef<'_>, options: &SaveOptions) -> Result<Vec<u8>> {
+        let value = ValueRef::new(value);
         values::write(&Graph::of_value(self, value, options)?, value, options.format)
     }
 
@@ -136,13 +133,9 @@ impl Heap {
         options: &LoadOptions,
     ) -> Result<(ObjectId, Report)> {
         let ty = if let Goal::Value(value) = &goal { Some(value.ty()) } else { None };
-        let mut root = ObjectId::NULL;
-        let report = detect::with_document(bytes, ty, options, &mut |document| {
-            let report;
-            (root, report) = self.load_document(document, goal.reborrow(), options, None)?;
-            Ok(report)
-        })?;
-        Ok((root, report))
+        detect::with_document(bytes, ty, options, &mut |document| {
+            self.load_document(document, goal.reborrow(), options, None)
+        })
     }
 
     /// Loads a file that is parsed already. `resolver` takes the place of the heap's own.

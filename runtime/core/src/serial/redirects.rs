@@ -8,9 +8,12 @@ use crate::compact::{NumberKeys, TextMap};
 use crate::name::lookup;
 use crate::reflect::{Enum, Struct, Type};
 
-/// What a member of a type is.
+/// What a redirect renames.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Member {
+pub(crate) enum Subject {
+    Type,
+    /// A package, a folder or an object.
+    Path,
     Property,
     Variant,
     Function,
@@ -35,20 +38,18 @@ pub(crate) enum Member {
 /// ```
 #[derive(Clone, Default)]
 pub struct Redirects {
-    types: TextMap<Rename>,
-    /// Packages, folders and objects.
-    paths: TextMap<Rename>,
-    /// The length of the longest key of `paths`.
+    /// For each [`Subject`] and folded old name, the redirect of each owner, the latest last.
+    renames: [TextMap<Vec<Rename>>; 5],
+    /// The length of the longest old path.
     longest: usize,
-    /// For each [`member_key`], the owners that had it, the latest last.
-    members: TextMap<Vec<Rename>>,
     /// How many redirects have been added.
     added: usize,
 }
 
 #[derive(Clone)]
 struct Rename {
-    /// The key that it is stored under.
+    subject: Subject,
+    /// As [`Subject::fold`] gives it.
     old: String,
     new: String,
     /// Empty unless a member of one type is renamed.
@@ -59,34 +60,24 @@ struct Rename {
     number: usize,
 }
 
-impl Rename {
-    fn store(self, map: &mut TextMap<Self>) {
-        map.insert(&self.old.clone(), self);
+impl Subject {
+    /// The form in which old names are compared.
+    fn fold(self, name: &str) -> String {
+        match self {
+            Self::Type => name.to_lowercase(),
+            Self::Path => name.to_ascii_lowercase(),
+            _ => name.replace('_', "").to_lowercase(),
+        }
     }
-
-    fn store_member(self, map: &mut TextMap<Vec<Self>>) {
-        let renames = map.or_insert(&self.old, Vec::new());
-        renames.retain(|other| other.owner != self.owner);
-        renames.push(self);
-    }
-}
-
-fn member_key(member: Member, name: &str) -> String {
-    format!("{member:?} {}", name.replace('_', "").to_lowercase())
 }
 
 impl fmt::Debug for Redirects {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut map = f.debug_map();
-        for renames in [self.types.values(), self.paths.values()] {
-            renames.iter().for_each(|it| _ = map.entry(&it.old, &it.new));
-        }
-        for renames in self.members.values() {
-            for it in renames {
-                map.entry(&format!("{} of {}", it.old, it.owner), &it.new);
-            }
-        }
-        map.finish()
+        let old = |it: &Rename| match &*it.owner {
+            "" => it.old.clone(),
+            owner => format!("{:?} {} of {owner}", it.subject, it.old),
+        };
+        f.debug_map().entries(self.all().map(|it| (old(it), &it.new))).finish()
     }
 }
 
@@ -121,40 +112,35 @@ impl Redirects {
     /// Whether it holds no redirect.
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        self.types.values().is_empty()
-            && self.paths.values().is_empty()
-            && self.members.values().is_empty()
+        self.added == 0
     }
 
     /// Renames a class, a struct or an enum.
     pub fn add_type(&mut self, old: &str, new: &str) -> &mut Self {
-        self.rename(old.to_lowercase(), new).store(&mut self.types);
-        self
+        self.add(Subject::Type, "", old, new)
     }
 
     /// Renames a property of the class or struct `owner`, which goes by its old or its new name.
     /// An empty `owner` stands for every type, here and for variants and functions.
     pub fn add_property(&mut self, owner: &str, old: &str, new: &str) -> &mut Self {
-        self.add_member(Member::Property, owner, old, new)
+        self.add(Subject::Property, owner, old, new)
     }
 
     /// Renames a variant of the enum `owner`.
     pub fn add_variant(&mut self, owner: &str, old: &str, new: &str) -> &mut Self {
-        self.add_member(Member::Variant, owner, old, new)
+        self.add(Subject::Variant, owner, old, new)
     }
 
     /// Renames a function of the class `owner`, in saved delegates.
     pub fn add_function(&mut self, owner: &str, old: &str, new: &str) -> &mut Self {
-        self.add_member(Member::Function, owner, old, new)
+        self.add(Subject::Function, owner, old, new)
     }
 
     /// Moves a package with all that is in it, or a whole folder if both names end in `/`.
     ///
     /// A `/Script/` package moves every type of a module.
     pub fn add_package(&mut self, old: &str, new: &str) -> &mut Self {
-        self.longest = self.longest.max(old.len());
-        self.rename(old.to_ascii_lowercase(), new).store(&mut self.paths);
-        self
+        self.add(Subject::Path, "", old, new)
     }
 
     /// Moves one object with all that is inside it. Both are full paths.
@@ -162,35 +148,42 @@ impl Redirects {
         self.add_package(old, new)
     }
 
-    fn rename(&mut self, old: String, new: &str) -> Rename {
+    fn add(&mut self, subject: Subject, owner: &str, old: &str, new: &str) -> &mut Self {
+        let (owner, is_prefixed) = (owner.to_owned(), lookup::strip_bool_prefix(old).is_some());
+        let (old, new) = (subject.fold(old), new.to_owned());
+        self.store(Rename { subject, old, new, owner, is_prefixed, number: self.added });
         self.added += 1;
-        let number = self.added - 1;
-        Rename { old, new: new.to_owned(), owner: String::new(), is_prefixed: false, number }
+        self
     }
 
-    fn add_member(&mut self, member: Member, owner: &str, old: &str, new: &str) -> &mut Self {
-        let (owner, is_prefixed) = (owner.to_owned(), lookup::strip_bool_prefix(old).is_some());
-        Rename { owner, is_prefixed, ..self.rename(member_key(member, old), new) }
-            .store_member(&mut self.members);
-        self
+    fn store(&mut self, rename: Rename) {
+        if let Subject::Path = rename.subject {
+            self.longest = self.longest.max(rename.old.len());
+        }
+        let renames = self.renames[rename.subject as usize].or_insert(&rename.old, Vec::new());
+        renames.retain(|other| other.owner != rename.owner);
+        renames.push(rename);
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Rename> {
+        self.renames.iter().flat_map(|renames| renames.values()).flatten()
+    }
+
+    fn of(&self, subject: Subject, old: &str) -> &[Rename] {
+        self.renames[subject as usize].get(&subject.fold(old)).map_or(&[], Vec::as_slice)
     }
 
     /// Adds every redirect of `other`, which wins where both have one.
     pub(crate) fn merge(&mut self, other: &Self) {
-        let before = self.added;
-        let later = |it: &Rename| Rename { number: before + it.number, ..it.clone() };
-        other.types.values().iter().for_each(|it| later(it).store(&mut self.types));
-        other.paths.values().iter().for_each(|it| later(it).store(&mut self.paths));
-        for rename in other.members.values().iter().flatten() {
-            later(rename).store_member(&mut self.members);
-        }
-        self.longest = self.longest.max(other.longest);
+        other
+            .all()
+            .for_each(|it| self.store(Rename { number: self.added + it.number, ..it.clone() }));
         self.added += other.added;
     }
 
     /// The longest start of `path` that has moved, replaced.
     fn move_once(&self, path: &str) -> Option<(String, usize)> {
-        if self.paths.values().is_empty() {
+        if self.longest == 0 {
             return None;
         }
         let folded = path.to_ascii_lowercase();
@@ -200,7 +193,9 @@ impl Redirects {
                 b'.' | b':' => Some(at),
                 _ => None,
             });
-        let moved = |end: usize| Some((self.paths.get(&folded[..end])?, end));
+        let moved = |end: usize| {
+            Some((self.renames[Subject::Path as usize].get(&folded[..end])?.last()?, end))
+        };
         let (Rename { new, number, .. }, end) = ends.chain([path.len()]).rev().find_map(moved)?;
         // A folder may move into itself, and what is there already must stay.
         let has_arrived = new.len() > end && folded.starts_with(&new.to_ascii_lowercase());
@@ -218,9 +213,8 @@ impl Redirects {
             return path.into();
         }
         follow(path, &|path| {
-            let renamed = |name: &str| {
-                self.types.get(&name.to_lowercase()).map(|it| (it.new.clone(), it.number))
-            };
+            let renamed =
+                |name| self.of(Subject::Type, name).last().map(|it| (it.new.clone(), it.number));
             renamed(path).or_else(|| renamed(bare(path))).or_else(|| self.move_once(path))
         })
     }
@@ -229,12 +223,12 @@ impl Redirects {
     /// finds one of today's members.
     pub(crate) fn member<'a>(
         &self,
-        member: Member,
+        member: Subject,
         owner: &'static Type,
         name: &'a str,
         exists: &dyn Fn(&str) -> bool,
     ) -> Cow<'a, str> {
-        if self.members.values().is_empty() {
+        if self.renames[member as usize].values().is_empty() {
             return name.into();
         }
         let is_owner = |stated: &str| {
@@ -247,13 +241,12 @@ impl Redirects {
             }
         };
         let find = |name: &str, only_prefixed: bool| {
-            let mut renames = self.members.get(&member_key(member, name))?.iter();
-            renames.rfind(|it| {
+            self.of(member, name).iter().rfind(|it| {
                 (it.is_prefixed || !only_prefixed) && (it.owner.is_empty() || is_owner(&it.owner))
             })
         };
         let by_prefix = |name: &str| match lookup::strip_bool_prefix(name) {
-            _ if !matches!(member, Member::Property) || exists(name) => None,
+            _ if !matches!(member, Subject::Property) || exists(name) => None,
             Some(rest) => find(rest, false),
             None => find(&format!("b{name}"), true),
         };

@@ -10,8 +10,8 @@ pub(crate) trait Sink {
     fn reserve(&mut self, more: usize);
 
     /// Writes all of `value` if it has a quicker way than piece by piece, and if the value nests no
-    /// more than `room` deep.
-    fn whole(&mut self, _value: ValueRef<'_>, _filter: Filter, _room: usize) -> bool {
+    /// more than `levels_left` deep.
+    fn whole(&mut self, _value: ValueRef<'_>, _filter: Filter, _levels_left: usize) -> bool {
         false
     }
 

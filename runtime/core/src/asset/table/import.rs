@@ -1,16 +1,16 @@
-//! What importing CSV and importing JSON have in common: columns, row names, cells and faults.
+//! What importing CSV and importing JSON have in common: columns, row names and faults.
 
 use std::ops::Range;
 
 use super::faults::{Faults, line_and_column};
 use super::{DataTable, TableFormat, TableOptions, relaxed};
-use crate::asset::rules::{ValueRules, ruled_properties};
+use crate::asset::rules::ruled_properties;
 use crate::name::lookup;
-use crate::reflect::{Kind, Property, Struct, Value, ValueMut, ValueRef};
+use crate::reflect::{Property, Struct, Value, ValueMut};
 use crate::serial::NoteKind;
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::Loader;
-use crate::serial::node::{Node, excerpt};
+use crate::serial::node::excerpt;
 use crate::serial::text::encoding::{self, EncodingOption};
 use crate::{Error, ErrorKind, Name, Position, Result, UStruct};
 
@@ -60,38 +60,18 @@ impl RowStore for AnyRows {
     }
 }
 
-/// One cell, for messages.
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub(super) position: Position,
-    pub(super) row: &'a str,
-    pub(super) column: &'a str,
-    pub(super) property: &'static Property,
-}
-
-impl Place<'_> {
-    pub(super) fn blame(self, error: Error) -> Error {
-        let (row, column) = (excerpt(self.row), excerpt(self.column));
-        let error = error.context(format_args!("row `{row}`, column `{column}`"));
-        error.in_field(self.property.name()).in_element(row).at(self.position)
-    }
-}
-
-/// The cell that gives a property: its header, its place, and whether it is empty.
-type CellOf<'a> = (&'a str, Position, bool);
-
 pub(super) struct Import<'a, 'h> {
     pub(super) body: &'static Struct,
     pub(super) options: &'a TableOptions,
     pub(super) loader: &'a mut Loader<'h>,
-    faults: Faults,
+    pub(super) faults: Faults,
     /// A default row, if a value of a row can break a rule.
-    default_row: Option<Value>,
+    pub(super) default_row: Option<Value>,
     /// The properties of the present row whose cells could not be read.
-    unread: Vec<&'static Property>,
+    pub(super) unreadable: Vec<&'static Property>,
     /// The line of each named row in the store.
     lines: Vec<usize>,
-    /// The rows that wait for their names: where each is spelt in `names`, and in the file.
+    /// The rows that wait for their names: where each is in `names`, and in the file.
     unnamed: Vec<(Range<usize>, Position)>,
     names: String,
 }
@@ -107,11 +87,11 @@ pub(super) fn import(
     let stated =
         EncodingOption { name: "TableOptions::encoding", label: options.encoding.as_deref() };
     let (text, _) = encoding::decode(bytes, Some(stated), &options.load.limits)?;
-    let (faults, unread, lines, unnamed, names) = Default::default();
+    let (faults, unreadable, lines, unnamed, names) = Default::default();
     let has_rules = !options.ignore_rules && !ruled_properties(body).is_empty();
     let default_row = has_rules.then(|| Value::default_of(body.ty()));
     let mut import =
-        Import { body, options, loader, faults, default_row, unread, lines, unnamed, names };
+        Import { body, options, loader, faults, default_row, unreadable, lines, unnamed, names };
     if text.starts_with("```") {
         let message = "this is Markdown; delete the lines with backticks around the table";
         return Err(Error::new(ErrorKind::Syntax, message).at(Position::in_text(b"", 0)));
@@ -128,25 +108,6 @@ pub(super) fn import(
     }
     import.name_rows(store)?;
     import.faults.finish(body)
-}
-
-pub(super) fn field_of<'a>(row: ValueMut<'a>, property: &'static Property) -> ValueMut<'a> {
-    row.as_struct().and_then(|row| row.get(property)).expect("the row has the property")
-}
-
-/// Whether an empty cell is a value of this property, as it is of a string, a list or a reference.
-pub(super) fn can_be_empty(property: &Property) -> bool {
-    let mut ty = property.ty();
-    loop {
-        ty = match ty.kind() {
-            Kind::Box(inner) => inner,
-            Kind::Bool | Kind::Char | Kind::Number(_) | Kind::Enum(_) | Kind::Adapted(_) => {
-                return false;
-            }
-            Kind::Struct(_) | Kind::Tuple(_) | Kind::Array(_) => return false,
-            _ => return true,
-        }
-    }
 }
 
 impl Import<'_, '_> {
@@ -197,7 +158,7 @@ impl Import<'_, '_> {
         noted.or_else(|error| self.fault(error))
     }
 
-    fn is_optional(&self, property: &Property) -> bool {
+    pub(super) fn is_optional(&self, property: &Property) -> bool {
         self.options.ignore_missing_columns || property.meta().has("data_table_import_optional")
     }
 
@@ -222,8 +183,8 @@ impl Import<'_, '_> {
     /// Readies the store for about `rows` rows.
     pub(super) fn start(&mut self, store: &mut dyn RowStore, rows: usize) {
         // The guess comes from the file, so it may only ask for so much.
-        let room = self.loader.budget.allocation.min(1 << 27);
-        store.start(rows.min(room / self.row_size()));
+        let bytes = self.loader.budget.allocation.min(1 << 27);
+        store.start(rows.min(bytes / self.row_size()));
     }
 
     fn row_size(&self) -> usize {
@@ -255,8 +216,8 @@ impl Import<'_, '_> {
     }
 
     fn name_rows(&mut self, store: &mut dyn RowStore) -> Result<()> {
-        let (spelt, unnamed) = (std::mem::take(&mut self.names), std::mem::take(&mut self.unnamed));
-        let texts: Vec<_> = unnamed.iter().map(|(range, _)| &spelt[range.clone()]).collect();
+        let (names, unnamed) = (std::mem::take(&mut self.names), std::mem::take(&mut self.unnamed));
+        let texts: Vec<_> = unnamed.iter().map(|(range, _)| &names[range.clone()]).collect();
         for ((name, text), &(_, position)) in
             self.loader.budget.names(&texts)?.into_iter().zip(texts).zip(&unnamed)
         {
@@ -266,78 +227,9 @@ impl Import<'_, '_> {
                 None => self.fault(nameless(text).at(position))?,
             }
         }
-        (self.names, self.unnamed) = (spelt, unnamed);
+        (self.names, self.unnamed) = (names, unnamed);
         self.names.clear();
         self.unnamed.clear();
-        Ok(())
-    }
-
-    /// Reads one cell.
-    pub(super) fn cell(
-        &mut self,
-        node: &Node<'_>,
-        into: ValueMut<'_>,
-        place: Place<'_>,
-    ) -> Result<()> {
-        let mark = self.loader.notes.mark();
-        let read = self.loader.assign(node, into).map(drop);
-        let read = self.loader.notes.locate(mark, read, |error| place.blame(error));
-        read.or_else(|error| self.unreadable(error, place.property))
-    }
-
-    pub(super) fn unreadable(&mut self, error: Error, property: &'static Property) -> Result<()> {
-        self.unread.extend(self.has_rules().then_some(property));
-        self.fault(error)
-    }
-
-    #[inline]
-    pub(super) fn has_rules(&self) -> bool {
-        self.default_row.is_some()
-    }
-
-    /// Refuses each value of a finished row that a checked edit would refuse or clamp.
-    pub(super) fn check_rules<'c>(
-        &mut self,
-        row: ValueRef<'_>,
-        (name, position): (&str, Position),
-        cell: &dyn Fn(&Property) -> Option<CellOf<'c>>,
-    ) {
-        let Some(defaults) = &self.default_row else { return };
-        for &property in ruled_properties(self.body) {
-            let [value, default] = [row, defaults.as_ref()]
-                .map(|row| row.as_struct().and_then(|row| row.get(property)));
-            let cell = cell(property).filter(|&(.., is_empty)| !is_empty || can_be_empty(property));
-            // A default is the program's own choice, but a hook's result comes from the file.
-            let is_given = cell.is_some() || value != default;
-            if let Some(value) = value.filter(|_| is_given)
-                && !self.unread.iter().any(|it| std::ptr::eq(*it, property))
-                && let rules = ValueRules::default().of_field(property, row)
-                && let Err(error) = rules.check(self.loader.heap(), value, default)
-            {
-                let (column, position, _) = cell.unwrap_or((property.name(), position, false));
-                self.faults.push(Place { position, row: name, column, property }.blame(error));
-            }
-        }
-        self.unread.clear();
-    }
-
-    pub(super) fn refuse(&mut self, error: Error, place: Place<'_>) -> Result<()> {
-        self.unreadable(place.blame(error), place.property)
-    }
-
-    /// Reads a cell that holds nothing.
-    pub(super) fn empty_cell(&mut self, mut into: ValueMut<'_>, place: Place<'_>) -> Result<()> {
-        if can_be_empty(place.property) {
-            into.reset();
-        } else if !self.is_optional(place.property) {
-            let subject = format_args!("empty {}", place.property.name());
-            self.loader.notes.add(NoteKind::Missing, subject, || {
-                place.blame(Error::new(
-                    ErrorKind::NotFound,
-                    "the cell is empty, so it keeps its default",
-                ))
-            })?;
-        }
         Ok(())
     }
 

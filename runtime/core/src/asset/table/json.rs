@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
+use super::cell::{Cell, Content};
 use super::export::{KEY_FIELD, KEY_HEADER};
-use super::import::{Import, Place, RowStore, field_of, same_header};
-use super::migrate::OldCell;
+use super::import::{Import, RowStore, same_header};
+
 use crate::compact::TextMap;
 
 use crate::reflect::Property;
 use crate::serial::json::Scanner;
 use crate::serial::node::{Node, key};
-use crate::serial::text::Unread;
+
 use crate::{Error, ErrorKind, Position, Result};
 
 /// Turns growing offsets into positions, in linear time overall.
@@ -41,7 +42,7 @@ struct Field<'a> {
     role: Role,
 }
 
-/// What a key means. It is worked out once for each spelling.
+/// What a key means. It is worked out once for each distinct key.
 #[derive(Clone, Copy)]
 struct Role {
     property: Option<&'static Property>,
@@ -52,7 +53,7 @@ struct Role {
 struct Reader<'a, 'i, 'h> {
     import: &'a mut Import<'i, 'h>,
     roles: TextMap<Role>,
-    /// Each spelling of a key that cannot name a row.
+    /// Each key that cannot name a row.
     keys: Vec<String>,
     /// Whether any row has had a field that is a property.
     has_columns: bool,
@@ -149,69 +150,37 @@ impl Reader<'_, '_, '_> {
                 return import.fault(Error::new(ErrorKind::InvalidName, message).at(at));
             }
         };
-        let mut row = import.row(store, &name, key.map_or(at, |key| key.position))?;
-        let mut versions = Vec::new();
-        for field in fields.iter().filter(|field| field.key.starts_with(key::VERSION)) {
-            versions.push((field.key.clone(), field.value.clone()));
-        }
-        let older = import.older(&versions, &name, at)?;
-        let mut old_cells = Vec::new();
+        let row = import.row(store, &name, key.map_or(at, |key| key.position))?;
+        let versions = fields.iter().filter(|field| field.key.starts_with(key::VERSION));
+        let versions: Vec<_> = versions.map(|it| (it.key.clone(), it.value.clone())).collect();
+        let older = import.older(&versions, (&name, at))?;
 
         // The row's name comes last: it fills a property only if no other field does.
         let is_key = |field: &Field<'_>| key.is_some_and(|key| std::ptr::eq(key, field));
-        let mut given = Vec::<(&Property, &Field<'_>)>::with_capacity(fields.len());
+        let mut cells = Vec::<Cell<'_>>::with_capacity(fields.len());
         for field in fields.iter().filter(|field| !is_key(field)).chain(key) {
-            if key.is_some_and(|key| key.key == field.key && !is_key(field)) {
-                import.given_twice(&field.key, &field.key, field.position)?;
-                continue;
-            }
-            let old_cell = || OldCell {
-                column: &field.key,
-                property: field.role.property,
-                position: field.position,
-                value: Node::Unread(Unread::Json(&field.value)),
-                is_empty: field.value == Node::Null,
-            };
-            let Some(property) = field.role.property else {
-                if is_key(field) || field.key.starts_with(key::VERSION) {
-                } else if older.is_empty() {
-                    import.extra(&field.key, field.position)?;
-                } else {
-                    old_cells.push(old_cell());
-                }
-                continue;
-            };
-            if let Some((_, first)) = given.iter().find(|(it, _)| std::ptr::eq(*it, property)) {
-                if !is_key(field) {
-                    import.given_twice(&first.key, &field.key, field.position)?;
-                }
-                continue;
-            }
-            given.push((property, field));
-            self.has_columns = true;
-            if !older.is_empty() {
-                old_cells.push(old_cell());
-                continue;
-            }
-            let place =
-                Place { position: field.position, row: &name, column: &field.key, property };
-            let into = field_of(row.reborrow(), property);
-            match &field.value {
-                Node::Null => import.empty_cell(into, place)?,
-                value => import.cell(&Node::Unread(Unread::Json(value)), into, place)?,
+            let (column, property, position) = (&*field.key, field.role.property, field.position);
+            let earlier = property.and_then(|it| cells.iter().find(|cell| cell.fills(it)));
+            let repeated = key.map(|key| &*key.key).filter(|key| *key == column && !is_key(field));
+            match repeated.or(earlier.map(|cell| cell.column)) {
+                Some(_) if is_key(field) => {}
+                Some(first) => import.given_twice(first, column, position)?,
+                None if property.is_none()
+                    && (is_key(field) || column.starts_with(key::VERSION)) => {}
+                None => cells.push(Cell {
+                    column,
+                    property,
+                    position,
+                    content: Content::Json(&field.value),
+                }),
             }
         }
-        if !older.is_empty() {
-            self.has_columns = true;
-            return import.migrate(&older, &old_cells, row, (&name, at));
+        let given = cells.iter().filter(|cell| cell.property.is_some()).count();
+        self.has_columns |= given > 0 || !older.is_empty();
+        import.fill(row, &cells, &older, (&name, at))?;
+        if older.is_empty() && given < import.body.properties().len() {
+            import.missing(&|property| cells.iter().any(|cell| cell.fills(property)), at)?;
         }
-        import.check_rules(row.as_ref(), (&name, at), &|property| {
-            let (_, field) = given.iter().find(|(it, _)| std::ptr::eq(*it, property))?;
-            Some((&field.key, field.position, field.value == Node::Null))
-        });
-        if given.len() == import.body.properties().len() {
-            return Ok(());
-        }
-        import.missing(&|property| given.iter().any(|(it, _)| std::ptr::eq(*it, property)), at)
+        Ok(())
     }
 }

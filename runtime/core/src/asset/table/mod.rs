@@ -1,6 +1,7 @@
 //! Data tables: rows of one struct, read from and written to CSV and JSON.
 
 mod asset;
+mod cell;
 mod csv;
 mod export;
 mod faults;
@@ -8,7 +9,7 @@ mod handle;
 mod import;
 mod iter;
 mod json;
-mod migrate;
+
 mod numerals;
 mod options;
 mod order;

@@ -3,7 +3,7 @@
 // The other modules are the JSON format of saved files, which `docs/formats.md` specifies.
 
 mod envelope;
-mod float;
+pub(crate) mod float;
 mod printer;
 mod read;
 mod scanner;
@@ -11,7 +11,7 @@ mod scanner;
 mod tree;
 
 pub(crate) use envelope::{Index, open, write};
-pub(crate) use float::Float;
+
 pub(crate) use printer::{Printer, is_plain};
 pub(crate) use read::Reader;
 pub(crate) use scanner::{Scanner, is_number};

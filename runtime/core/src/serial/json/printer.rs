@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::float::Float;
+use super::float;
 use super::scanner::ESCAPES;
 use crate::compact::{NumberMap, address, pair};
 use crate::reflect::codec::{Place, append};
@@ -115,8 +115,8 @@ impl Sink for Printer<'_> {
         self.out.reserve(more);
     }
 
-    fn whole(&mut self, value: ValueRef<'_>, filter: Filter, room: usize) -> bool {
-        self.plain(value, filter, room)
+    fn whole(&mut self, value: ValueRef<'_>, filter: Filter, levels_left: usize) -> bool {
+        self.plain(value, filter, levels_left)
     }
 
     fn null(&mut self) {
@@ -143,7 +143,7 @@ impl Sink for Printer<'_> {
         if value.is_finite() {
             append(&mut self.out, zmij::Buffer::new().format_finite(value));
         } else {
-            self.str(&value.special_text());
+            self.str(&float::text(value.into()).unwrap_or_default());
         }
     }
 
@@ -152,7 +152,7 @@ impl Sink for Printer<'_> {
         if value.is_finite() {
             append(&mut self.out, zmij::Buffer::new().format_finite(value));
         } else {
-            self.str(&value.special_text());
+            self.str(&float::text(value.into()).unwrap_or_default());
         }
     }
 
@@ -295,8 +295,8 @@ fn exactly<T: 'static>(value: ValueRef<'_>) -> &T {
 }
 
 impl Printer<'_> {
-    /// Prints `value` if it is a leaf, or a plain struct that nests no more than `room` deep.
-    fn plain(&mut self, value: ValueRef<'_>, filter: Filter, room: usize) -> bool {
+    /// Prints `value` if it is a leaf, or a plain struct that nests no more than `levels_left` deep.
+    fn plain(&mut self, value: ValueRef<'_>, filter: Filter, levels_left: usize) -> bool {
         let ty = value.ty();
         if ty.as_struct().is_none() {
             return is_leaf(ty) && {
@@ -304,7 +304,7 @@ impl Printer<'_> {
                 true
             };
         }
-        let Some(template) = self.template(ty, filter).filter(|it| it.depth <= room) else {
+        let Some(template) = self.template(ty, filter).filter(|it| it.depth <= levels_left) else {
             return false;
         };
         let outside = self.depth;

@@ -3,11 +3,11 @@
 //! Anything else goes through the document model, where the conversion rules are.
 
 use super::envelope::Index;
-use super::float::Float;
+
 use super::scanner::Scanner;
 use crate::error::Result;
 use crate::reflect::{Enum, Kind, NumberKind, Struct, ValueMut, ViewMut};
-use crate::serial::fault;
+
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::{Fitted, Loader, boxed_bytes, store};
 use crate::serial::stage::Bodies;
@@ -29,8 +29,7 @@ impl Bodies for Reader<'_> {
             None => return loader.assign(&crate::serial::node::Node::Record(Vec::new()), into),
         };
         let read = self.value(into, 0, loader);
-        let fitted =
-            read.map_err(|error| fault::in_text(error, self.scanner.text(), self.scanner.at))?;
+        let fitted = read.map_err(|error| self.scanner.locate(error, self.scanner.at))?;
         if self.index.bare { self.scanner.end().map(|()| fitted) } else { Ok(fitted) }
     }
 }
@@ -69,9 +68,7 @@ impl<'a> Reader<'a> {
     fn convert(&mut self, into: ValueMut<'_>, depth: usize, loader: &mut Loader<'_>) -> Fitted {
         let start = self.scanner.at;
         let node = self.scanner.node(depth, &mut loader.budget)?;
-        loader
-            .assign(&node, into)
-            .map_err(|error| fault::in_text(error, self.scanner.text(), start))
+        loader.assign(&node, into).map_err(|error| self.scanner.locate(error, start))
     }
 
     #[inline]
@@ -94,10 +91,10 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn float<F: Float>(&mut self) -> Option<F> {
+    fn float<F: Copy + std::str::FromStr + Into<f64>>(&mut self) -> Option<F> {
         // An integer must fit exactly, which is for the conversion rules to say.
         let text = self.scanner.number().filter(|text| text.as_bytes().contains(&b'.'))?;
-        text.parse().ok().filter(|number: &F| number.finite())
+        text.parse().ok().filter(|&number: &F| number.into().is_finite())
     }
 
     fn string(&mut self, into: ValueMut<'_>, loader: &mut Loader<'_>) -> Fitted {
@@ -194,9 +191,9 @@ impl<'a> Reader<'a> {
                 .next()
                 .filter(|it| it.json_key.as_deref().is_some_and(|key| self.scanner.eat_token(key)));
             let Some(field) = expected else { return self.rest(body, count, into, depth, loader) };
-            let mark = loader.notes.mark();
-            let read = self.value(field.place.of_mut(into.reborrow()), depth, loader);
-            loader.notes.locate(mark, read, |error| error.in_field(field.property.name()))?;
+            let place = field.place.of_mut(into.reborrow());
+            loader
+                .at(|it| it.in_field(field.property.name()), |it| self.value(place, depth, it))?;
             count += 1;
         }
         Ok(true)
@@ -222,6 +219,6 @@ impl<'a> Reader<'a> {
         let read = loader
             .older_levels(body, &saved)
             .and_then(|_| loader.fields(&saved, body.properties(), &mut seen, into));
-        read.map(|()| true).map_err(|error| fault::in_text(error, self.scanner.text(), start))
+        read.map(|()| true).map_err(|error| self.scanner.locate(error, start))
     }
 }

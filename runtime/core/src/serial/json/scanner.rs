@@ -7,10 +7,11 @@
 use std::borrow::Cow;
 
 use crate::compact::TextKeys;
-use crate::error::{Error, Result};
-use crate::serial::fault;
+use crate::error::{Error, ErrorKind, Position, Result};
+
 use crate::serial::limits::Budget;
 use crate::serial::node::{Fields, Node, excerpt, key};
+use crate::serial::text::syntax::closing_quote;
 
 /// The place in the object table of each label.
 pub(crate) type Labels = TextKeys;
@@ -81,7 +82,16 @@ impl<'a> Scanner<'a> {
 
     #[cold]
     pub(crate) fn error(&self, message: impl std::fmt::Display) -> Error {
-        fault::json(message, self.text, self.at)
+        self.locate(Error::new(ErrorKind::Syntax, message.to_string()), self.at)
+    }
+
+    /// Places `error` at the byte `offset`, unless it has a position.
+    #[cold]
+    pub(crate) fn locate(&self, error: Error, offset: usize) -> Error {
+        match error.position() {
+            Some(_) => error,
+            None => error.at(Position::in_text(self.text.as_bytes(), offset)),
+        }
     }
 
     #[cold]
@@ -175,15 +185,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn escaped_string(&mut self) -> Result<String> {
-        let bytes = self.text.as_bytes();
-        let mut end = self.at + 1;
-        loop {
-            match bytes.get(end) {
-                None => return Err(self.error("the text is cut short inside this string")),
-                Some(b'"') => break,
-                Some(byte) => end += 1 + usize::from(*byte == b'\\'),
-            }
-        }
+        let Some(end) = closing_quote(self.text.as_bytes(), self.at) else {
+            return Err(self.error("the text is cut short inside this string"));
+        };
         let Some(text) = unescape(&self.text[self.at + 1..end]) else {
             return Err(self.error("this string holds a bad escape or a raw control character"));
         };
@@ -283,7 +287,7 @@ impl<'a> Scanner<'a> {
     pub(crate) fn enter(&mut self, depth: usize, budget: &Budget) -> Result<usize> {
         let inner = budget.limits.deeper(depth);
         self.at += usize::from(inner.is_ok());
-        inner.map_err(|error| fault::in_text(error, self.text, self.at))
+        inner.map_err(|error| self.locate(error, self.at))
     }
 
     /// Reads a value that is nested `depth` deep.

@@ -3,6 +3,7 @@
 use super::{Fitted, Loader, Read, boxed_bytes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Kind, ListMut, MapMut, Type, ValueMut, ViewMut};
+use crate::serial::layout::{core_of, saved_type, unboxed};
 use crate::serial::node::{Node, excerpt, unescape_key};
 use crate::serial::text::Unread;
 use crate::serial::{NoteKind, json};
@@ -19,33 +20,13 @@ fn shown(key: &Node<'_>, index: usize) -> String {
     }
 }
 
-fn is_number(ty: &Type) -> bool {
-    match ty.kind() {
-        Kind::Number(_) => true,
-        Kind::Box(inner) => is_number(inner),
-        Kind::Option(option) => is_number(option.inner()),
-        Kind::Adapted(adapted) => is_number(adapted.repr()),
-        _ => false,
-    }
-}
-
 /// Whether a default `ty` says that there is nothing, and so cannot pass for a value that was lost.
 fn can_be_null(ty: &Type) -> bool {
-    match ty.kind() {
-        Kind::Box(inner) => can_be_null(inner),
+    match unboxed(ty).kind() {
         Kind::Option(_) | Kind::InstancedStruct(_) | Kind::Delegate(_) => true,
         Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Soft(_) => true,
         Kind::Class(_) | Kind::SoftClass(_) => true,
         _ => false,
-    }
-}
-
-/// `ty` without the boxes and adapters around it.
-fn content_of(ty: &Type) -> &Type {
-    match ty.kind() {
-        Kind::Box(inner) => content_of(inner),
-        Kind::Adapted(adapted) => content_of(adapted.repr()),
-        _ => ty,
     }
 }
 
@@ -55,7 +36,7 @@ impl<'h> Loader<'h> {
     #[inline]
     pub(crate) fn is_kept(&mut self, fitted: bool, ty: &Type) -> bool {
         match self.partial.take() {
-            Some(partial) if partial == content_of(ty) => false,
+            Some(partial) if partial == saved_type(ty) => false,
             _ => fitted || can_be_null(ty),
         }
     }
@@ -136,9 +117,9 @@ impl<'h> Loader<'h> {
     }
 
     #[cold]
-    fn too_many(&mut self, count: usize, room: usize, ty: &Type) -> Fitted {
+    fn too_many(&mut self, count: usize, length: usize, ty: &Type) -> Fitted {
         let message =
-            format!("the file has {count} elements, but `{ty}` holds {room}; make it longer");
+            format!("the file has {count} elements, but `{ty}` holds {length}; make it longer");
         self.lose(NoteKind::Mismatch, ty, Error::new(ErrorKind::OutOfRange, message)).map(|_| true)
     }
 
@@ -171,7 +152,8 @@ impl<'h> Loader<'h> {
         read: Read<'_, 'h>,
     ) -> Result<()> {
         let key = unescape_key(key);
-        let is_number = is_number(map.map_type().key()) && json::is_number(key);
+        let is_number =
+            matches!(core_of(map.map_type().key()).kind(), Kind::Number(_)) && json::is_number(key);
         let key = if is_number { Node::Number(key.into()) } else { Node::Str(key.into()) };
         self.entry(map, &key, 0, read)
     }

@@ -10,11 +10,11 @@ mod unloaded;
 
 use foldhash::HashSet;
 
-use super::json::Float;
+use super::json::float;
 use super::limits::Budget;
 use super::node::Node;
 use super::report::{NoteKind, Notes, Report, Tolerance};
-use super::text::guid;
+use super::text::native;
 use super::{LoadOptions, Redirects};
 use crate::compact::{NumberMap, TextKeys, TextMap};
 use crate::error::{Error, ErrorKind, Result};
@@ -167,6 +167,11 @@ impl<'h> Loader<'h> {
         self.notes.add(kind, ty, || reason).map(|()| false)
     }
 
+    /// Records why a value of type `ty` was not `stored`, if it was not.
+    pub(crate) fn fit(&mut self, ty: &Type, stored: Result<()>) -> Fitted {
+        stored.map_or_else(|reason| self.lose(NoteKind::Mismatch, ty, reason), |()| Ok(true))
+    }
+
     #[cold]
     fn mismatch(&mut self, node: &Node<'_>, ty: &Type) -> Fitted {
         let message = format!(
@@ -202,7 +207,7 @@ impl<'h> Loader<'h> {
             (kind, Node::Unread(text)) if !matches!(kind, Kind::Adapted(_)) => {
                 self.unread(*text, into)
             }
-            (_, Node::Unread(text)) if let Some(digits) = guid::digits(*text, into.ty()) => {
+            (_, Node::Unread(text)) if let Some(digits) = native::guid(*text, into.ty()) => {
                 self.assign(&Node::Str(digits.into()), into)
             }
             (Kind::Option(_), Node::Null) => self.assign_none(into),
@@ -215,10 +220,8 @@ impl<'h> Loader<'h> {
             }
             (Kind::Set(_), Node::List(items)) => self.set(items, into),
             (Kind::Map(_), Node::List(_) | Node::Record(_)) => self.map(node, into),
-            (Kind::InstancedStructContainer, Node::List(items)) => self.payloads(items, into),
-            (_, Node::Record(_)) if node.some_content().is_some() => {
-                self.assign(node.some_content().unwrap_or(&Node::Null), into)
-            }
+            (Kind::InstancedStructContainer, Node::List(_)) => self.container(node, into),
+            _ if let Some(content) = node.some_content() => self.assign(content, into),
             (Kind::Struct(body), Node::Record(fields)) => self.structure(body, fields, into),
             (Kind::Enum(body), _) => self.variant(body, node, into),
             (Kind::InstancedStruct(_), _) => self.instanced(node, into),
@@ -255,9 +258,7 @@ impl<'h> Loader<'h> {
         if !read(self, repr.as_mut())? {
             return Ok(false);
         }
-        adapted
-            .set_repr(repr)
-            .map_or_else(|reason| self.lose(NoteKind::Mismatch, ty, reason), |()| Ok(true))
+        self.fit(ty, adapted.set_repr(repr))
     }
 
     fn leaf(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
@@ -274,14 +275,14 @@ impl<'h> Loader<'h> {
                 @ (ViewMut::Char(_) | ViewMut::String(_) | ViewMut::Name(_) | ViewMut::Text(_)),
                 _,
             ) => {
-                return self.words(node, view, ty);
+                return self.string(node, view, ty);
             }
             (view, _) => return self.pointer(node, view, ty),
         }
         Ok(true)
     }
 
-    fn words(&mut self, node: &Node<'_>, into: ViewMut<'_>, ty: &Type) -> Fitted {
+    fn string(&mut self, node: &Node<'_>, into: ViewMut<'_>, ty: &Type) -> Fitted {
         let source = node.field("source").filter(|_| text_of(node).is_some());
         let Node::Str(text) = source.unwrap_or(node) else { return self.mismatch(node, ty) };
         if source.is_some() {
@@ -308,18 +309,10 @@ impl<'h> Loader<'h> {
             (Node::F32(number), _) => Ok(Number::F32(*number)),
             (Node::F64(number), _) => Ok(Number::F64(*number)),
             (Node::Number(text), kind) => parse_number(text, kind),
-            (Node::Str(text), NumberKind::F32) if let Some(it) = f32::from_special_text(text) => {
-                Ok(it.into())
-            }
-            (Node::Str(text), NumberKind::F64) if let Some(it) = f64::from_special_text(text) => {
-                Ok(it.into())
-            }
+            (Node::Str(text), kind) if let Some(number) = float::parse(text, kind) => Ok(number),
             _ => return self.mismatch(node, ty),
         };
-        match number.and_then(|number| into.set(number)) {
-            Ok(()) => Ok(true),
-            Err(reason) => self.lose(NoteKind::Mismatch, ty, reason),
-        }
+        self.fit(ty, number.and_then(|number| into.set(number)))
     }
 }
 
@@ -364,7 +357,9 @@ fn text_of(node: &Node<'_>) -> Option<Text> {
         |name| if let Node::Str(text) = node.field(name)? { Some(text.to_string()) } else { None };
     let identity = match (fields.len(), string("namespace"), string("table"), string("key")) {
         (1, ..) => TextIdentity::None,
-        (2, ..) if node.field("invariant") == Some(&Node::Bool(true)) => TextIdentity::Invariant,
+        (2, ..) if matches!(node.field("invariant"), Some(Node::Bool(true))) => {
+            TextIdentity::Invariant
+        }
         (3, Some(namespace), _, Some(key)) => TextIdentity::Localized { namespace, key },
         (3, _, Some(table), Some(key)) => TextIdentity::Table { table, key },
         _ => return None,

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::reflect::{Class, Property, Struct, registry};
 
 use crate::serial::node::excerpt;
-use crate::serial::redirects::Member;
+use crate::serial::redirects::Subject;
 
 impl Loader<'_> {
     /// The property that `name` stands for today.
@@ -16,7 +16,7 @@ impl Loader<'_> {
     ) -> Option<&'static Property> {
         let redirected = || {
             self.redirects
-                .member(Member::Property, body.ty(), name, &|it| body.property(it).is_some())
+                .member(Subject::Property, body.ty(), name, &|it| body.property(it).is_some())
         };
         body.exact_property(name).or_else(|| body.property(&redirected()))
     }

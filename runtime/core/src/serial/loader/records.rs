@@ -4,20 +4,20 @@ use super::{Fitted, Loader};
 use crate::compact::pair;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
-use crate::reflect::{Class, Enum, InstancedStruct, Property, PropertyFlags, Struct, Type, Value};
-use crate::reflect::{ValueMut, Variant, ViewMut, registry};
+use crate::reflect::{Class, Enum, InstancedStruct, Property, PropertyFlags, Struct, Type};
+use crate::reflect::{InstancedStructContainer, ValueMut, Variant, ViewMut, registry};
 use crate::serial::NoteKind;
 use crate::serial::layout::Payload;
 use crate::serial::node::{Node, Saved, excerpt, key};
-use crate::serial::redirects::Member;
+use crate::serial::redirects::Subject;
 use crate::serial::report::{Author, Tolerance};
 
 /// How many unknown types of one file get a suggestion, which is slow to find.
 const MAX_SUGGESTIONS: usize = 64;
 
-/// Whether one slip of the hand turns `meant` into `name`. Short names such as `hp` and `mp`, and
+/// Whether one typing error turns `meant` into `name`. Short names such as `hp` and `mp`, and
 /// numbered ones such as `slot1` and `slot2`, are that close on purpose.
-fn is_slip(name: &str, meant: &str) -> bool {
+fn is_typo(name: &str, meant: &str) -> bool {
     let [name, meant] = [name, meant].map(|it| it.replace('_', "").to_lowercase());
     meant.len() > 3
         && name.matches(char::is_numeric).eq(meant.matches(char::is_numeric))
@@ -108,7 +108,7 @@ impl Loader<'_> {
         let authored = lookup::authored_name(name).replace(' ', "");
         let exists = |name: &str| lookup::find(properties.iter(), name).is_some();
         let mut attempts = [name, &authored].into_iter().filter_map(|name| {
-            let redirected = self.redirects.member(Member::Property, owner, name, &exists);
+            let redirected = self.redirects.member(Subject::Property, owner, name, &exists);
             Some((lookup::find(properties.iter(), &redirected)?, redirected != name))
         });
         let (found, is_redirected) = attempts.next().unzip();
@@ -155,17 +155,15 @@ impl Loader<'_> {
             if name.starts_with('$') && (name == key::TYPE || name.starts_with(key::VERSION)) {
                 continue;
             }
-            let mark = self.notes.mark();
-            let fitted = match self.find_field(into.ty(), properties, name)? {
+            let locate = |error: Error| error.in_field(excerpt(name));
+            let found = self.at(locate, |this| this.find_field(into.ty(), properties, name))?;
+            unknown.extend(matches!(found, Found::Unknown).then_some(&**name));
+            self.at(locate, |this| match found {
                 Found::Property(index) if !std::mem::replace(&mut seen[index], true) => {
-                    self.assign(node, part_at(into.reborrow(), index))
+                    this.assign(node, part_at(into.reborrow(), index))
                 }
-                found => {
-                    unknown.extend(matches!(found, Found::Unknown).then_some(&**name));
-                    self.refuse_field(found, into.ty(), properties, name)
-                }
-            };
-            self.notes.locate(mark, fitted, |error| error.in_field(excerpt(name)))?;
+                _ => this.refuse_field(found, into.ty(), properties, name),
+            })?;
         }
         self.partial = None;
         unknown.iter().try_for_each(|name| self.expect_no_typo(name, into.ty(), properties, seen))
@@ -189,7 +187,7 @@ impl Loader<'_> {
             // A literal with no known field at all has an error of its own.
             Author::Person if !seen.contains(&true) => None,
             Author::Person => lookup::nearest(&name, left_out).first().copied(),
-            Author::Either => left_out.find(|meant| is_slip(&name, meant)),
+            Author::Either => left_out.find(|meant| is_typo(&name, meant)),
             Author::Program => None,
         };
         let Some(meant) = meant else { return Ok(()) };
@@ -232,7 +230,7 @@ impl Loader<'_> {
         }
         let redirected = self
             .redirects
-            .member(Member::Variant, body.ty(), name, &|it| body.variant(it).is_some());
+            .member(Subject::Variant, body.ty(), name, &|it| body.variant(it).is_some());
         let found = body.find_variant(&excerpt(&redirected));
         if let Some(variant) =
             found.as_ref().ok().filter(|it| !lookup::loosely_equal(it.name(), name))
@@ -252,10 +250,7 @@ impl Loader<'_> {
         let (name, payload) = match node {
             Node::Str(name) => (name, None),
             Node::Record(fields) if let [(name, payload)] = &fields[..] => (name, Some(payload)),
-            Node::Int(number) if let Some(variant) = numbered((*number).into()) => {
-                return self.converted("a number", body.ty()).map(|()| Some((variant, None)));
-            }
-            Node::UInt(number) if let Some(variant) = numbered((*number).into()) => {
+            _ if let Some(variant) = node.integer().and_then(numbered) => {
                 return self.converted("a number", body.ty()).map(|()| Some((variant, None)));
             }
             _ => return self.mismatch(node, body.ty()).map(|_| None),
@@ -378,35 +373,22 @@ impl Loader<'_> {
         }
     }
 
-    fn payload(&mut self, node: &Node<'_>, ty: &Type) -> Result<Option<Value>> {
-        let Some(body) = self.payload_type(node, ty)? else { return Ok(None) };
-        let mut payload = self.fresh(body.ty())?;
-        Ok(self.assign(node, payload.as_mut())?.then_some(payload))
-    }
-
     pub(super) fn instanced(&mut self, node: &Node<'_>, mut into: ValueMut<'_>) -> Fitted {
-        let payload = if *node == Node::Null { None } else { self.payload(node, into.ty())? };
-        // What was there is of some other type, and would pass for the value that was lost.
+        // What was there is of some other type, and would pass for a value that is lost.
         into.reset();
-        match (payload, into.view()) {
-            (Some(payload), ViewMut::InstancedStruct(into)) => into.insert(payload).map(|_| true),
-            _ => Ok(*node == Node::Null),
+        if let Node::Null = node {
+            return Ok(true);
         }
+        let Some(body) = self.payload_type(node, into.ty())? else { return Ok(false) };
+        let mut payload = self.fresh(body.ty())?;
+        let ViewMut::InstancedStruct(into) = into.view() else { unreachable!("this is instanced") };
+        Ok(self.assign(node, payload.as_mut())? && into.insert(payload).map(|_| true)?)
     }
 
-    pub(super) fn payloads(&mut self, items: &[Node<'_>], into: ValueMut<'_>) -> Fitted {
-        let ViewMut::InstancedStructContainer(all) = into.view() else {
-            unreachable!("this is a container")
-        };
-        all.clear();
-        let ty = crate::reflect::type_of::<InstancedStruct>();
-        for (index, item) in items.iter().enumerate() {
-            if let Some(payload) =
-                self.at(|error| error.in_element(index), |this| this.payload(item, ty))?
-            {
-                all.push_value(payload)?;
-            }
-        }
-        Ok(true)
+    /// Fills an instanced struct container, which is saved as a list of them.
+    pub(super) fn container(&mut self, list: &Node<'_>, mut into: ValueMut<'_>) -> Fitted {
+        let mut payloads = Vec::<InstancedStruct>::new();
+        self.assign(list, ValueMut::new(&mut payloads))?;
+        into.set(InstancedStructContainer::from_iter(payloads)).map(|()| true)
     }
 }

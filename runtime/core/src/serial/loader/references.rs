@@ -9,7 +9,7 @@ use crate::reflect::{
 };
 use crate::serial::NoteKind;
 use crate::serial::node::{Node, excerpt};
-use crate::serial::redirects::Member;
+use crate::serial::redirects::Subject;
 use crate::serial::stage::package_part;
 
 /// A valid object and its class.
@@ -46,28 +46,21 @@ impl Loader<'_> {
 
     #[inline]
     pub(crate) fn reference(&mut self, node: &Node<'_>, into: &mut ObjectId, ty: &Type) -> Fitted {
+        let is_null =
+            matches!(node, Node::Null) || matches!(node, Node::Str(it) if Name::NONE == **it);
         let target = match node {
             Node::Object(index) => self.linked(*index)?,
-            Node::Null => return self.null(into),
-            Node::Str(path) if Name::NONE == **path => return self.null(into),
+            _ if is_null => None,
+
             Node::Str(path) | Node::Import(path) => self.resident(path, ty)?,
             _ => return self.mismatch(node, ty),
         };
         *into = ObjectId::NULL;
         let Some((id, class)) = target else {
             *into = self.placeholder(node, ty)?;
-            return Ok(!into.is_null());
+            return Ok(is_null || !into.is_null());
         };
-        if let Err(reason) = ty.check_target(class) {
-            return self.lose(NoteKind::Mismatch, ty, reason);
-        }
-        *into = id;
-        Ok(true)
-    }
-
-    fn null(&mut self, into: &mut ObjectId) -> Fitted {
-        *into = ObjectId::NULL;
-        Ok(true)
+        self.fit(ty, ty.check_target(class).map(|()| *into = id))
     }
 
     #[inline]
@@ -192,10 +185,7 @@ impl Loader<'_> {
             // Null would pass for the saved value.
             Err(reason) if self.is_unreported => self.lose(NoteKind::Mismatch, ty, reason),
             Err(reason) => self.notes.add(NoteKind::UnknownType, path, || reason).map(|()| false),
-            Ok(class) => match ty.check_target(class) {
-                Ok(()) => Ok(into.replace(class).is_none()),
-                Err(reason) => self.lose(NoteKind::Mismatch, ty, reason),
-            },
+            Ok(class) => self.fit(ty, ty.check_target(class).map(|()| *into = Some(class))),
         }
     }
 
@@ -212,14 +202,14 @@ impl Loader<'_> {
             // Bindings are compared by name, so each must have its function's present one.
             let redirected = match class.function(function) {
                 Some(exact) if exact.name() == function => function.into(),
-                _ => self.redirects.member(Member::Function, class.ty(), function, &|it| {
+                _ => self.redirects.member(Subject::Function, class.ty(), function, &|it| {
                     class.function(it).is_some()
                 }),
             };
             let Some(found) = class.function(&redirected) else {
                 *into = Binding::default();
                 let message = format!(
-                    "`{class}` has no function `{}` to bind; give its successor `renamed_from`, or add a redirect",
+                    "`{class}` has no function `{}` to bind; give the new function `renamed_from`, or add a redirect",
                     excerpt(&redirected)
                 );
                 return self.lose(

@@ -2,9 +2,9 @@
 
 use super::fields::with_versions;
 use super::syntax;
-use super::unread::{Unread, core_of, is_string, literal};
+use super::unread::{Unread, literal};
 use crate::reflect::{Kind, ValueMut};
-use crate::serial::layout::Payload;
+use crate::serial::layout::{Payload, core_of, is_sequence, is_string};
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Fields, Node, key, unescape_key};
 
@@ -58,10 +58,10 @@ impl Loader<'_> {
                 self.assign(&Node::Int(*number), into)
             }
             (Node::Int(number), _) => self.assign(&literal(&number.to_string()), into),
-            (Node::List(items), Kind::InstancedStructContainer) => {
-                self.container(&items.iter().map(unread).collect::<Vec<_>>(), into)
-            }
-            (Node::List(items), Kind::Array(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Set(_)) => {
+            (Node::List(items), _)
+                if is_sequence(ty)
+                    && !matches!(ty.kind(), Kind::Map(_) | Kind::MulticastDelegate(_)) =>
+            {
                 self.assign(&Node::List(items.iter().map(unread).collect()), into)
             }
             (Node::Record(fields), Kind::Map(map)) if !is_string(core_of(map.key())) => {

@@ -9,11 +9,11 @@ mod copy;
 mod elements;
 pub(crate) mod encoding;
 mod fields;
-pub(crate) mod guid;
+
 mod json;
 mod localized;
 mod locgen;
-mod native;
+pub(crate) mod native;
 pub(crate) mod number;
 mod paste;
 mod print;
@@ -27,8 +27,9 @@ pub(crate) use copy::write;
 use paste::ObjectCheck;
 pub(crate) use paste::TextDocument;
 pub(crate) use print::LiteralWriter;
-pub(crate) use unread::{Context, Spelt, Unread, core_of, is_string};
+pub(crate) use unread::{Context, CsvCell, Normalize, Unread};
 
+pub(crate) use super::layout::{core_of, is_string};
 use super::loader::{Access, Loader};
 use super::report::{Author, Tolerance};
 use super::stage::{Document, Goal};
@@ -121,11 +122,11 @@ fn import(
 }
 
 /// Calls `read` with the document that `bytes` are.
-pub(crate) fn with_document(
+pub(crate) fn with_document<R>(
     bytes: &[u8],
     options: &LoadOptions,
-    read: &mut dyn FnMut(&mut TextDocument<'_>) -> Result<Report>,
-) -> Result<Report> {
+    read: &mut dyn FnMut(&mut TextDocument<'_>) -> Result<R>,
+) -> Result<R> {
     let (text, _) = encoding::decode(bytes, None, &options.limits)?;
     read(&mut TextDocument::parse(&encoding::unix_lines(text), options.limits)?)
 }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::syntax::{self, Assignment, Operation};
-use super::unread::Unread;
+use super::unread::{CsvCell, Unread};
 use crate::name::lookup::loosely_equal;
-use crate::serial::node::Node;
+use crate::reflect::{Kind, NumberKind, Struct, Type, ValueRef};
+use crate::serial::node::{Fields, Node};
 
 /// The value of each of `names`, if `text` is a record that has some of them and nothing else.
 fn fields<'a, const N: usize>(
@@ -22,7 +23,7 @@ fn fields<'a, const N: usize>(
             fields.iter().try_for_each(|(name, value)| set(name, Unread::Json(value)))?;
         }
         Unread::Json(Node::Str(text)) => return fields(Unread::Literal(text.trim()), names),
-        Unread::Literal(text) | Unread::Cell(text) => {
+        Unread::Literal(text) | Unread::Cell(text) | Unread::Csv(&CsvCell { text, .. }) => {
             syntax::items(syntax::group(text)?).try_for_each(|item| {
                 let field = Assignment::parse(item).filter(|it| it.operation == Operation::Set)?;
                 set(field.name, Unread::Literal(field.value))
@@ -39,21 +40,59 @@ fn word(field: Option<Unread<'_>>) -> Option<Cow<'_, str>> {
         None => Some("".into()),
         Some(Unread::Literal(text)) if !text.starts_with('(') => Some(syntax::string(text)),
         Some(Unread::Json(Node::Str(text) | Node::Number(text))) => Some(text.as_ref().into()),
-        Some(Unread::Json(Node::Int(number))) => Some(number.to_string().into()),
-        Some(Unread::Json(Node::UInt(number))) => Some(number.to_string().into()),
+        Some(Unread::Json(node)) => Some(node.integer()?.to_string().into()),
         _ => None,
     }
 }
 
-/// The 32 digits of an `FGuid`, whose four parts may be written with or without a sign.
-#[cfg(feature = "uuid")]
-pub(super) fn guid(text: Unread<'_>) -> Option<String> {
+/// The fields of a struct of four 32-bit integers, as Unreal's `FGuid` is, if `text` is a GUID.
+pub(super) fn guid_fields(text: &str, body: &'static Struct) -> Option<Fields<'static>> {
+    let digits = text.trim_matches(['"', '{', '}']).replace('-', "");
+    if body.properties().len() != 4 || digits.len() != 32 || digits.starts_with('+') {
+        return None;
+    }
+    let bits = u128::from_str_radix(&digits, 16).ok()?;
+    let fields = body.properties().iter().zip([96, 64, 32, 0]).map(|(property, shift)| {
+        let part = match property.ty().kind() {
+            Kind::Number(NumberKind::U32) => ((bits >> shift) as u32).into(),
+            Kind::Number(NumberKind::I32) => ((bits >> shift) as i32).into(),
+            _ => return None,
+        };
+        Some((property.name().into(), Node::Int(part)))
+    });
+    fields.collect()
+}
+
+/// The 32 digits of an `FGuid`, if `ty` is `Uuid` and `text` gives its four parts, with or without signs.
+pub(crate) fn guid(text: Unread<'_>, ty: &Type) -> Option<String> {
+    if !is_uuid(ty) {
+        return None;
+    }
     let digits = |field: Option<Unread<'_>>| {
         let part: i64 = if field.is_some() { word(field)?.parse().ok()? } else { 0 };
         let part = u32::try_from(part).or_else(|_| i32::try_from(part).map(i32::cast_unsigned));
         part.ok().map(|part| format!("{part:08X}"))
     };
     fields(text, ["A", "B", "C", "D"])?.into_iter().map(digits).collect()
+}
+
+#[cfg_attr(not(feature = "uuid"), expect(unused_variables))]
+pub(crate) fn is_uuid(ty: &Type) -> bool {
+    #[cfg(feature = "uuid")]
+    if ty.is::<uuid::Uuid>() {
+        return true;
+    }
+    false
+}
+
+/// The 32 digits of `value`, if it is a `Uuid`.
+#[cfg_attr(not(feature = "uuid"), expect(unused_variables))]
+pub(super) fn guid_digits(value: ValueRef<'_>) -> Option<String> {
+    #[cfg(feature = "uuid")]
+    if let Some(guid) = value.downcast_ref::<uuid::Uuid>() {
+        return Some(format!("{:X}", guid.simple()));
+    }
+    None
 }
 
 /// The path of an `FTopLevelAssetPath`, which is empty for none.

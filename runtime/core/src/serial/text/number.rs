@@ -1,9 +1,9 @@
-//! Numbers and booleans, as Unreal and people spell them.
+//! Numbers and booleans, as Unreal and people write them.
 
 use super::syntax::expected;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Number, NumberKind};
-use crate::serial::json::Float;
+use crate::serial::json::float;
 
 #[inline]
 pub(crate) fn boolean(text: &str) -> Result<bool> {
@@ -28,11 +28,7 @@ fn other_boolean(text: &str) -> Result<bool> {
 /// `text` as a `kind`, if Rust would write it that way too and it is finite.
 #[inline]
 pub(crate) fn plain(text: &str, kind: NumberKind) -> Option<Number> {
-    kind.parse(text).filter(|number| match number {
-        Number::F32(value) => value.is_finite(),
-        Number::F64(value) => value.is_finite(),
-        _ => true,
-    })
+    kind.parse(text).filter(|number| number.to_f64().is_finite())
 }
 
 /// Reads a number. A float is rounded once, and an integer must be exact.
@@ -61,12 +57,8 @@ pub(crate) fn number(text: &str, kind: NumberKind) -> Result<Number> {
 
 /// An infinity or a NaN.
 fn special(text: &str, kind: NumberKind) -> Option<Number> {
-    let named = || kind.parse(text).filter(|_| !text.contains(|c: char| c.is_ascii_digit()));
-    match kind {
-        NumberKind::F32 => f32::from_special_text(text).map(Number::F32).or_else(named),
-        NumberKind::F64 => f64::from_special_text(text).map(Number::F64).or_else(named),
-        _ => None,
-    }
+    float::parse(text, kind)
+        .or_else(|| kind.parse(text).filter(|_| !text.contains(char::is_numeric)))
 }
 
 /// The digits of a decimal such as `5.0` or `1.5e3`, if it is whole. No float is involved, so
@@ -87,9 +79,8 @@ fn whole(decimal: &str) -> Option<String> {
 
 /// Writes the shortest text that reads back as exactly `number`.
 pub(crate) fn write(number: Number, out: &mut String) {
-    match number {
-        Number::F32(value) if !value.is_finite() => out.push_str(&value.special_text()),
-        Number::F64(value) if !value.is_finite() => out.push_str(&value.special_text()),
-        _ => _ = std::fmt::Write::write_fmt(out, format_args!("{number}")),
+    match float::text(number) {
+        Some(text) => out.push_str(&text),
+        None => _ = std::fmt::Write::write_fmt(out, format_args!("{number}")),
     }
 }

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::blocks::{Block, Outline, Scope, Skip, VALUE, line_start};
 use super::fields::Fields;
 use super::syntax;
-use super::unread::{is_string, literal};
+use super::unread::literal;
 use crate::compact::NumberKeys;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::reflect::{Class, MetaValue, ValueMut, ValueRef, registry};
+use crate::serial::layout::is_string;
 use crate::serial::limits::Budget;
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Node, excerpt};
@@ -22,6 +23,7 @@ use crate::serial::{Limits, NoteKind};
 pub(crate) type ObjectCheck = fn(Option<&Heap>, ValueRef<'_>, ValueRef<'_>) -> Result<()>;
 
 /// Object text, or one literal.
+#[derive(Default)]
 pub(crate) struct TextDocument<'a> {
     table: Table,
     blocks: Vec<Block<'a>>,
@@ -54,18 +56,7 @@ impl<'a> TextDocument<'a> {
     /// A document that is one literal. Unless it `may_be_saved`, a leading `Value=` is part of that.
     pub(super) fn of_literal(text: &'a str, may_be_saved: bool) -> Self {
         let saved = text.trim_start().strip_prefix(VALUE).and_then(|rest| rest.strip_prefix('='));
-        let (table, blocks, scope, roots, skipped) = Default::default();
-        Self {
-            table,
-            blocks,
-            scope,
-            roots,
-            value: Some(text),
-            saved: saved.filter(|_| may_be_saved),
-            skipped,
-            lists_roots: false,
-            check: None,
-        }
+        Self { value: Some(text), saved: saved.filter(|_| may_be_saved), ..Self::default() }
     }
 
     pub(crate) fn parse(text: &'a str, limits: Limits) -> Result<Self> {
@@ -96,36 +87,11 @@ impl<'a> TextDocument<'a> {
             table.objects.push(Entry { sort, name, outer: block.outer });
         }
         if roots.is_empty() {
-            roots.extend(
-                (0..)
-                    .zip(&blocks)
-                    .filter(|(_, block)| block.outer.is_none())
-                    .map(|(place, _)| place),
-            );
+            let tops = (0..).zip(&blocks).filter(|(_, block)| block.outer.is_none());
+            roots.extend(tops.map(|(index, _)| index));
         }
-        let table = Table { strings: strings.strings, ..table };
-        Ok(Self {
-            table,
-            blocks,
-            scope: scope.into(),
-            roots,
-            value,
-            saved: value,
-            skipped,
-            lists_roots: false,
-            check: None,
-        })
-    }
-
-    /// Reports what the outline left out.
-    fn report(&self, loader: &mut Loader<'_>) -> Result<()> {
-        self.skipped.iter().try_for_each(|Skip { what, text, line }| {
-            let start = excerpt(text.split(['(', '=']).next().unwrap_or_default().trim_end());
-            loader.notes.add(NoteKind::UnknownProperty, format_args!("{what} {start}"), || {
-                let message = format!("the {what} `{start}` means nothing here, and was skipped");
-                Error::new(ErrorKind::Syntax, message).at(line_start(*line))
-            })
-        })
+        let (table, scope) = (Table { strings: strings.strings, ..table }, Rc::new(scope));
+        Ok(Self { table, blocks, scope, roots, value, saved: value, skipped, ..Self::default() })
     }
 
     fn read_root(&self, into: ValueMut<'_>, loader: &mut Loader<'_>) -> Fitted {
@@ -216,7 +182,13 @@ impl Document for TextDocument<'_> {
     }
 
     fn report_skipped(&self, loader: &mut Loader<'_>) -> Result<()> {
-        self.report(loader)
+        self.skipped.iter().try_for_each(|Skip { what, text, line }| {
+            let start = excerpt(text.split(['(', '=']).next().unwrap_or_default().trim_end());
+            loader.notes.add(NoteKind::UnknownProperty, format_args!("{what} {start}"), || {
+                let message = format!("the {what} `{start}` means nothing here, and was skipped");
+                Error::new(ErrorKind::Syntax, message).at(line_start(*line))
+            })
+        })
     }
 }
 

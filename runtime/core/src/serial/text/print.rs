@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{localized, number, syntax, verbatim};
+use super::{localized, native, number, syntax, verbatim};
 use crate::error::Result;
 use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId, Property};
 use crate::reflect::{TextIdentity, ValueRef, View};
@@ -60,10 +60,8 @@ impl<'a> LiteralWriter<'a> {
 
     /// A value that fills a cell of a table.
     pub(crate) fn cell(&mut self, value: ValueRef<'_>) -> Result<()> {
-        if super::guid::write(value, &mut self.out) {
-            return Ok(());
-        }
         match value.view() {
+            _ if let Some(digits) = native::guid_digits(value) => self.out.push_str(&digits),
             // Unreal takes the whole cell as it is.
             view @ (View::String(_) | View::Name(_)) if self.style == Style::Unreal => {
                 self.out.extend(view.as_str());
@@ -109,7 +107,8 @@ impl<'a> LiteralWriter<'a> {
 
     /// A value that is nested `depth` deep.
     pub(crate) fn value(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {
-        if super::guid::write(value, &mut self.out) {
+        if let Some(digits) = native::guid_digits(value) {
+            self.out.push_str(&digits);
             return Ok(());
         }
         let view = value.view();
@@ -125,7 +124,9 @@ impl<'a> LiteralWriter<'a> {
             View::Struct(_) => self.record(value.unboxed(), None, depth),
             View::Enum(body) => self.variant(body, depth),
             View::InstancedStruct(Some(payload)) => self.payload(payload, depth),
-            View::InstancedStructContainer(all) => self.payloads(&mut all.iter(), depth),
+            View::InstancedStructContainer(all) => {
+                self.elements(&mut all.iter(), depth, Self::payload)
+            }
             View::Adapted(repr) => {
                 value.check_repr(&repr).and_then(|()| self.value(repr.as_ref(), depth))
             }
@@ -221,8 +222,17 @@ impl<'a> LiteralWriter<'a> {
         items: &mut dyn Iterator<Item = ValueRef<'_>>,
         depth: usize,
     ) -> Result<()> {
+        self.elements(items, depth, Self::value)
+    }
+
+    fn elements(
+        &mut self,
+        items: &mut dyn Iterator<Item = ValueRef<'_>>,
+        depth: usize,
+        write: fn(&mut Self, ValueRef<'_>, usize) -> Result<()>,
+    ) -> Result<()> {
         self.group(items.enumerate(), depth, |this, (index, item), depth| {
-            this.value(item, depth).map_err(|error| error.in_element(index))
+            write(this, item, depth).map_err(|error| error.in_element(index))
         })
     }
 
@@ -236,16 +246,6 @@ impl<'a> LiteralWriter<'a> {
     fn payload(&mut self, payload: ValueRef<'_>, depth: usize) -> Result<()> {
         self.out.push_str(&payload.ty().as_struct().expect("a payload is a struct").path());
         self.record(payload, None, depth)
-    }
-
-    fn payloads(
-        &mut self,
-        payloads: &mut dyn Iterator<Item = ValueRef<'_>>,
-        depth: usize,
-    ) -> Result<()> {
-        self.group(payloads.enumerate(), depth, |this, (index, payload), depth| {
-            this.payload(payload, depth).map_err(|error| error.in_element(index))
-        })
     }
 
     /// `name=value`, without the fields of a struct that `baseline` has too.

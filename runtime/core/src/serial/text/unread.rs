@@ -11,23 +11,24 @@ use super::blocks::Scope;
 use super::elements::Part;
 use super::fields::Fields;
 use super::syntax::{self, expected};
-use super::{guid, localized, native, number, verbatim, wrapping};
+use super::{localized, native, number, verbatim, wrapping};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Package;
 use crate::name::lookup;
-use crate::reflect::{Enum, Kind, Property, Struct, Type, UClass, ValueMut, View, ViewMut};
+use crate::reflect::{Enum, Kind, Property, Struct, Type, UClass, ValueMut, View};
 use crate::serial::NoteKind;
+use crate::serial::layout::{is_sequence, is_string};
 use crate::serial::loader::{Fitted, Found, Loader};
 use crate::serial::node::{self, Node, Saved, excerpt, key};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Unread<'a> {
     /// A literal, trimmed.
     Literal(&'a str),
     /// A cell of a CSV file: a literal, except that a string has no quotes.
     Cell(&'a str),
-    /// A cell whose spelling depends on what it is read as, as `1,5` does.
-    Spelt(Spelt<'a>),
+    /// A cell that has yet to be normalized.
+    Csv(&'a CsvCell<'a>),
     /// A value of a JSON table, where any string may hold a literal.
     Json(&'a Node<'a>),
     /// The operations on one property, such as its `Key(2)=..` lines.
@@ -38,20 +39,16 @@ pub(crate) enum Unread<'a> {
     Gap,
 }
 
-/// Gives the text of a cell for a type.
+/// A cell as a spreadsheet wrote it, whose meaning depends on its type and its file, as that of `1,5` does.
 #[derive(Clone, Copy)]
-pub(crate) struct Spelt<'a>(pub(crate) &'a dyn Fn(&Type) -> Result<String>);
-
-impl std::fmt::Debug for Spelt<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Spelt")
-    }
+pub(crate) struct CsvCell<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) file: &'a dyn Normalize,
 }
 
-impl PartialEq for Spelt<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::addr_eq(self.0, other.0)
-    }
+pub(crate) trait Normalize {
+    /// A cell as the literal reader wants it for a `ty`.
+    fn normalize<'t>(&self, text: &'t str, ty: &Type) -> Result<Cow<'t, str>>;
 }
 
 /// Where in a text the loader is.
@@ -66,26 +63,6 @@ pub(crate) struct Context {
 
 pub(super) fn literal(text: &str) -> Node<'_> {
     Node::Unread(Unread::Literal(text))
-}
-
-/// Whether values of `ty` are written as characters, which may be anything.
-pub(crate) fn is_string(ty: &Type) -> bool {
-    match ty.kind() {
-        Kind::Char | Kind::String | Kind::Name | Kind::Text => true,
-        Kind::Box(inner) => is_string(inner),
-        Kind::Adapted(adapted) => is_string(adapted.repr()),
-        _ => false,
-    }
-}
-
-/// `ty` without the options, boxes and adapters around it.
-pub(crate) fn core_of(ty: &Type) -> &Type {
-    match ty.kind() {
-        Kind::Option(option) => core_of(option.inner()),
-        Kind::Box(inner) => core_of(inner),
-        Kind::Adapted(adapted) => core_of(adapted.repr()),
-        _ => ty,
-    }
 }
 
 impl<'h> Loader<'h> {
@@ -103,8 +80,8 @@ impl<'h> Loader<'h> {
             Unread::Json(node) => return self.json(node, into),
             Unread::Elements { parts, replaces } => return self.elements(parts, replaces, into),
 
-            Unread::Spelt(spell) => {
-                return match spell.0(ty) {
+            Unread::Csv(cell) => {
+                return match cell.file.normalize(cell.text, ty) {
                     Ok(text) => self.unread(Unread::Cell(&text), into),
                     Err(reason) => self.lose(NoteKind::Mismatch, ty, reason),
                 };
@@ -144,59 +121,44 @@ impl<'h> Loader<'h> {
         self.lose(NoteKind::Mismatch, ty, error)
     }
 
-    /// Stores what `read` gave, or records why it gave nothing.
-    fn store(&mut self, read: Result<Node<'_>>, into: ValueMut<'_>) -> Fitted {
-        match read {
-            Ok(node) => self.assign(&node, into),
-            Err(reason) => self.lose(NoteKind::Mismatch, into.ty(), reason),
-        }
-    }
-
     fn literal(&mut self, text: &str, into: ValueMut<'_>) -> Fitted {
         let ty = into.ty();
         match ty.kind() {
             Kind::Struct(body) => self.record(text, body, None, into),
             Kind::Enum(body) => self.enumeration(text, body, into),
             Kind::InstancedStruct(_) => self.typed_record(text, into),
-            Kind::Array(_) | Kind::Tuple(_) | Kind::List(_) | Kind::Set(_) | Kind::Map(_) => {
-                self.sequence(text, into)
-            }
-            Kind::InstancedStructContainer | Kind::MulticastDelegate(_) => {
-                self.sequence(text, into)
-            }
+            _ if is_sequence(ty) => self.sequence(text, into),
             _ => self.scalar(text, into),
         }
     }
 
-    fn scalar(&mut self, text: &str, into: ValueMut<'_>) -> Fitted {
+    fn scalar(&mut self, text: &str, mut into: ValueMut<'_>) -> Fitted {
         let ty = into.ty();
         if text.starts_with('"') && syntax::unquote(text).is_none() {
             return self.refuse("one string in quotes", text, ty);
         }
         let node = match ty.kind() {
-            Kind::Bool => number::boolean(&syntax::string(text)).map(Node::Bool),
+            Kind::Bool => {
+                let read = number::boolean(&syntax::string(text));
+                return self.fit(ty, read.and_then(|it| into.set(it)));
+            }
             Kind::Number(kind) => {
-                let stored =
-                    number::number(&syntax::string(text), kind).and_then(|it| { into }.set(it));
-                return stored.map_or_else(
-                    |reason| self.lose(NoteKind::Mismatch, ty, reason),
-                    |()| Ok(true),
-                );
+                let read = number::number(&syntax::string(text), kind);
+                return self.fit(ty, read.and_then(|it| into.set(it)));
             }
             Kind::Text => return self.localized(text, into),
-            Kind::Char | Kind::String | Kind::Name => Ok(Node::Str(syntax::string(text))),
-            Kind::Delegate(_) => Ok(self.delegate(text)?),
+            Kind::Char | Kind::String | Kind::Name => Node::Str(syntax::string(text)),
+            Kind::Delegate(_) => self.delegate(text)?,
             Kind::Object(_) | Kind::Interface(_) | Kind::Weak(_) => {
                 let path = syntax::object_path(text);
                 let may_be_package = ty.check_target(Package::CLASS).is_ok();
-                Ok(self.target(if may_be_package { path } else { path.map(syntax::main_asset) })?)
+                self.target(if may_be_package { path } else { path.map(syntax::main_asset) })?
             }
-            Kind::Soft(_) => {
-                Ok(syntax::object_path(text).map_or(Node::Null, |it| self.soft_path(it)))
-            }
-            _ => Ok(syntax::object_path(text).map_or(Node::Null, Node::Str)),
+            Kind::Soft(_) => syntax::object_path(text)
+                .map_or(Node::Null, |it| self.local(&it).unwrap_or(Node::Str(it))),
+            _ => syntax::object_path(text).map_or(Node::Null, Node::Str),
         };
-        self.store(node, into)
+        self.assign(&node, into)
     }
 
     fn localized(&mut self, text: &str, mut into: ValueMut<'_>) -> Fitted {
@@ -211,16 +173,16 @@ impl<'h> Loader<'h> {
         into.set(read).map(|()| true)
     }
 
-    /// The object of the text that `path` names, or else `path`.
-    fn soft_path<'t>(&self, path: Cow<'t, str>) -> Node<'t> {
-        let local = self.text.scope.as_ref().and_then(|(scope, from)| scope.resolve(*from, &path));
-        local.map_or(Node::Str(path), Node::Object)
+    /// The object of the text that `path` names.
+    fn local(&self, path: &str) -> Option<Node<'static>> {
+        let (scope, from) = self.text.scope.as_ref()?;
+        scope.resolve(*from, path).map(Node::Object)
     }
 
     /// The object of the text that `path` names, or else the path.
     fn target<'t>(&mut self, path: Option<Cow<'t, str>>) -> Result<Node<'t>> {
         let Some(path) = path else { return Ok(Node::Null) };
-        let local = self.text.scope.as_ref().and_then(|(scope, from)| scope.resolve(*from, &path));
+        let local = self.local(&path);
         if local.is_none() && self.heap().is_none() {
             let message = format!(
                 "only a heap can find `{}`; read the text with `Heap::import_table` or \
@@ -233,7 +195,7 @@ impl<'h> Loader<'h> {
                 .add(NoteKind::UnresolvedReference, "no heap", reason)
                 .map(|()| Node::Null);
         }
-        Ok(local.map_or(Node::Import(path), Node::Object))
+        Ok(local.unwrap_or(Node::Import(path)))
     }
 
     /// `Object.Function`.
@@ -289,20 +251,7 @@ impl<'h> Loader<'h> {
                 _ => literal(item),
             });
         }
-        if let Kind::InstancedStructContainer = ty.kind() {
-            return self.container(&nodes, into);
-        }
         self.assign(&Node::List(nodes), into)
-    }
-
-    pub(super) fn container(&mut self, nodes: &[Node<'_>], into: ValueMut<'_>) -> Fitted {
-        let mut payloads = Vec::<crate::InstancedStruct>::new();
-        self.assign(&Node::List(nodes.to_vec()), ValueMut::new(&mut payloads))?;
-        let ViewMut::InstancedStructContainer(all) = into.view() else {
-            unreachable!("this is a container")
-        };
-        *all = payloads.into_iter().collect();
-        Ok(true)
     }
 
     /// A struct, or with a `path` the payload of an instanced one.
@@ -401,7 +350,7 @@ impl<'h> Loader<'h> {
             [only] if is_word(only.ty()) && !text.starts_with('(') => {
                 Some(vec![(only.name().into(), literal(text))])
             }
-            _ => guid::fields(text, body),
+            _ => native::guid_fields(text, body),
         };
         match nodes {
             Some(nodes) => {

@@ -41,6 +41,11 @@ pub(crate) fn needs_quotes(text: &str) -> bool {
         || quoted_content(text).is_some_and(|content| needs_quotes(&content))
 }
 
+/// Whether `text` would be read as something else even if it kept its padding.
+pub(crate) fn is_misread(text: &str) -> bool {
+    is_literal(text) || read(text) != text
+}
+
 #[inline]
 pub(crate) fn read(cell: &str) -> Cow<'_, str> {
     if !cell.starts_with('"') {

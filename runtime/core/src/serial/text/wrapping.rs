@@ -4,9 +4,10 @@
 //! pair too many or too few for its type is read as the type that it does fit.
 
 use super::syntax::{self, Assignment};
-use super::unread::{Unread, core_of, is_string, literal};
+use super::unread::{Unread, literal};
 use super::{localized, verbatim};
 use crate::reflect::{Kind, Type, ValueMut, ViewMut};
+use crate::serial::layout::{core_of, is_sequence, is_string, saved_type};
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::Node;
 
@@ -19,16 +20,6 @@ fn only_item(group: &str) -> Option<&str> {
     items.next().filter(|item| items.next().is_none() && Assignment::parse(item).is_none())
 }
 
-fn is_sequence(ty: &Type) -> bool {
-    match ty.kind() {
-        Kind::Array(_) | Kind::Tuple(_) | Kind::List(_) | Kind::Set(_) | Kind::Map(_) => true,
-        Kind::InstancedStructContainer | Kind::MulticastDelegate(_) => true,
-        Kind::Box(inner) => is_sequence(inner),
-        Kind::Adapted(adapted) => is_sequence(adapted.repr()),
-        _ => false,
-    }
-}
-
 /// Whether `text` has its parentheses where a written `ty` has them, down to the first struct.
 fn has_shape(text: &str, ty: &Type, depth: usize) -> bool {
     let Some(depth) = depth.checked_sub(1) else { return true };
@@ -37,9 +28,7 @@ fn has_shape(text: &str, ty: &Type, depth: usize) -> bool {
             .is_some_and(|group| syntax::items(group).enumerate().all(|(at, it)| fits(at, it)))
     };
     let each = |ty: &Type| all(text, &|_, item| has_shape(item, ty, depth));
-    match ty.kind() {
-        Kind::Box(inner) => has_shape(text, inner, depth),
-        Kind::Adapted(adapted) => has_shape(text, adapted.repr(), depth),
+    match saved_type(ty).kind() {
         Kind::Option(it) => all(text, &|at, item| at == 0 && has_shape(item, it.inner(), depth)),
         Kind::Array(array) => each(array.element()),
         Kind::List(list) => each(list.element()),

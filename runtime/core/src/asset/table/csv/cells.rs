@@ -6,13 +6,14 @@ use csv::StringRecord;
 
 use super::{Column, Plan, cell, position};
 use crate::Result;
-use crate::asset::table::import::{Import, Place};
-use crate::asset::table::migrate::OldCell;
+use crate::asset::table::cell::{Cell, Content};
+use crate::asset::table::import::Import;
+
 use crate::asset::table::{DecimalMark, numerals};
-use crate::reflect::{Kind, Number, NumberKind, Type, ValueMut, ViewMut};
+use crate::reflect::{Kind, Number, NumberKind, Property, Type, ValueMut, ViewMut};
 use crate::serial::loader::store;
 use crate::serial::node::{Node, excerpt};
-use crate::serial::text::{Spelt, Unread, number, syntax, verbatim};
+use crate::serial::text::{CsvCell, Normalize, core_of, number, syntax, verbatim};
 
 /// What the numbers of a file prove about its decimal mark.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,11 +24,8 @@ pub(super) enum Proven {
 }
 
 fn number_kind(ty: &Type) -> Option<NumberKind> {
-    match ty.kind() {
+    match core_of(ty).kind() {
         Kind::Number(kind) => Some(kind),
-        Kind::Option(option) => number_kind(option.inner()),
-        Kind::Box(inner) => number_kind(inner),
-        Kind::Adapted(adapted) => number_kind(adapted.repr()),
         // A wrapper of one number is written as that.
         Kind::Struct(body)
             if let [only] = body.properties()
@@ -75,30 +73,32 @@ impl Plan<'_> {
                 }
             }
         }
-        let older = import.older(&versions, name, at)?;
+        let older = import.older(&versions, (name, at))?;
         if older.is_empty() {
             self.present_versions = stated().map(str::to_owned).collect();
             self.report_columns(import)?;
             return self.fill(import, record, row, name, line);
         }
-        let mut columns: Vec<_> =
-            self.columns.iter().map(|it| (it.index, Some(it.property))).collect();
-        self.extras.iter().for_each(|&index| columns.push((index, None)));
-        let this = &*self;
-        let speller = |&(index, _): &(usize, _)| {
-            move |ty: &Type| this.spelling(cell(record, index), ty).map(Cow::into_owned)
-        };
-        let (spellers, mut cells) = (columns.iter().map(speller).collect::<Vec<_>>(), Vec::new());
-        for (place, &(index, property)) in columns.iter().enumerate() {
-            cells.push(OldCell {
-                column: &header[index],
-                property,
-                position: position(line, index),
-                value: Node::Unread(Unread::Spelt(Spelt(&spellers[place]))),
-                is_empty: cell(record, index).is_empty(),
-            });
+        let filling =
+            self.columns.iter().map(|it| self.cell(record, line, it.index, Some(it.property)));
+        let extras = self.extras.iter().map(|&index| self.cell(record, line, index, None));
+        import.fill(row, &filling.chain(extras).collect::<Vec<_>>(), &older, (name, at))
+    }
+
+    fn cell<'a>(
+        &'a self,
+        record: &'a StringRecord,
+        line: usize,
+        index: usize,
+        property: Option<&'static Property>,
+    ) -> Cell<'a> {
+        let content = Content::Csv(CsvCell { text: cell(record, index), file: self });
+        Cell {
+            column: &self.sheet.header[index],
+            property,
+            position: position(line, index),
+            content,
         }
-        import.migrate(&older, &cells, row, (name, at))
     }
 
     #[inline]
@@ -113,25 +113,19 @@ impl Plan<'_> {
         for &Column { index, property, field } in &self.columns {
             let (text, mut into) = (cell(record, index), field.of_mut(row.reborrow()));
             if text.is_empty() || !self.read_plain(import, text, into.reborrow()) {
-                let (position, column) = (position(line, index), &self.sheet.header[index]);
-                self.read_any(import, text, into, Place { position, row: name, column, property })?;
+                import.store(&self.cell(record, line, index, Some(property)), into, name)?;
             }
         }
         if import.has_rules() {
             import.check_rules(row.as_ref(), (name, position(line, self.key)), &|property| {
-                let index =
-                    self.columns.iter().find(|it| std::ptr::eq(it.property, property))?.index;
-                Some((
-                    &self.sheet.header[index],
-                    position(line, index),
-                    cell(record, index).is_empty(),
-                ))
+                let column = self.columns.iter().find(|it| std::ptr::eq(it.property, property))?;
+                Some(self.cell(record, line, column.index, Some(column.property)))
             });
         }
         Ok(())
     }
 
-    /// Stores the cells that are spelt just as an export would spell them, which most are.
+    /// Stores the cells that are written just as an export would write them, which most are.
     #[inline]
     fn read_plain(&self, import: &mut Import<'_, '_>, text: &str, into: ValueMut<'_>) -> bool {
         let budget = &mut import.loader.budget;
@@ -173,24 +167,28 @@ impl Plan<'_> {
         may_use_commas && numerals::could_be_grouped(text)
     }
 
-    fn read_any(
-        &self,
-        import: &mut Import<'_, '_>,
-        text: &str,
-        into: ValueMut<'_>,
-        place: Place<'_>,
-    ) -> Result<()> {
-        if text.is_empty() {
-            return import.empty_cell(into, place);
+    fn survey(&self) -> Proven {
+        let (mut rows, mut record, mut found) = (self.sheet.rows(), StringRecord::new(), None);
+        let numbers = self.columns.iter().filter(|it| number_kind(it.property.ty()).is_some());
+        let mut numbers: Vec<_> = numbers.map(|column| column.index).collect();
+        // A hook may read numbers from columns that no property takes.
+        if self.can_migrate {
+            numbers.extend_from_slice(&self.extras);
         }
-        match self.spelling(text, into.ty()) {
-            Ok(text) => import.cell(&Node::Unread(Unread::Cell(&text)), into, place),
-            Err(error) => import.refuse(error, place),
+        while rows.next(&mut record).is_some() {
+            for mark in numbers.iter().filter_map(|&index| numerals::evidence(cell(&record, index)))
+            {
+                if *found.get_or_insert(mark) != mark {
+                    return Proven::Both;
+                }
+            }
         }
+        found.map_or(Proven::Neither, Proven::Mark)
     }
+}
 
-    /// A cell as the literal reader wants it for a `ty`.
-    fn spelling<'t>(&self, text: &'t str, ty: &Type) -> Result<Cow<'t, str>> {
+impl Normalize for Plan<'_> {
+    fn normalize<'t>(&self, text: &'t str, ty: &Type) -> Result<Cow<'t, str>> {
         let Some(kind) = number_kind(ty) else {
             let is_word = matches!(ty.kind(), Kind::Bool)
                 || ty.as_enum().is_some_and(|it| !it.has_payloads());
@@ -213,24 +211,5 @@ impl Plan<'_> {
             }
         });
         Ok(number?.into_owned().into())
-    }
-
-    fn survey(&self) -> Proven {
-        let (mut rows, mut record, mut found) = (self.sheet.rows(), StringRecord::new(), None);
-        let numbers = self.columns.iter().filter(|it| number_kind(it.property.ty()).is_some());
-        let mut numbers: Vec<_> = numbers.map(|column| column.index).collect();
-        // A hook may read numbers from columns that no property takes.
-        if self.can_migrate {
-            numbers.extend_from_slice(&self.extras);
-        }
-        while rows.next(&mut record).is_some() {
-            for mark in numbers.iter().filter_map(|&index| numerals::evidence(cell(&record, index)))
-            {
-                if *found.get_or_insert(mark) != mark {
-                    return Proven::Both;
-                }
-            }
-        }
-        found.map_or(Proven::Neither, Proven::Mark)
     }
 }

@@ -6,8 +6,9 @@ use std::cell::OnceCell;
 
 use csv::StringRecord;
 
+use super::cell::can_be_empty;
 use super::export::{KEY_FIELD, KEY_HEADER, is_formula};
-use super::import::{Import, RowStore, can_be_empty, same_header};
+use super::import::{Import, RowStore, same_header};
 use super::sheet::{Sheet, trim, width};
 use crate::compact::SharedSort;
 use crate::name::lookup;
