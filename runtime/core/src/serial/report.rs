@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::compact::TextKeys;
+use foldhash::HashMap;
+
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::reflect::ObjectPtr;
 
@@ -272,8 +273,8 @@ const FULL_CAUSES: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Notes {
     notes: Vec<Note>,
-    /// The kind and the subject of each of `tallies`.
-    causes: TextKeys,
+    /// The index in `tallies` of each kind and subject.
+    causes: HashMap<String, usize>,
     tallies: Vec<Tally>,
     pub(crate) tolerance: Tolerance,
     repeats: usize,
@@ -288,11 +289,11 @@ impl Notes {
     /// The cause that `subject` names.
     pub(crate) fn cause(&mut self, kind: NoteKind, subject: &dyn fmt::Display) -> Cause {
         let mut key = format!("{kind:?} {subject}");
-        if self.tallies.len() >= MAX_CAUSES && self.causes.get(&key).is_none() {
+        if self.tallies.len() >= MAX_CAUSES && !self.causes.contains_key(&key) {
             key = format!("{kind:?}");
         }
-        let (cause, is_new) = self.causes.insert(&key);
-        if is_new {
+        let cause = *self.causes.entry(key).or_insert(self.tallies.len());
+        if cause == self.tallies.len() {
             // A loss is listed at each place, and anything else once.
             let room = if kind.is_loss() { self.repeats } else { 1 };
             self.tallies.push(Tally { kind, room, last: 0 });

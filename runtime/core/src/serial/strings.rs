@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use crate::compact::TextKeys;
+use foldhash::HashMap;
 
 /// A place in [`Strings`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,14 +50,16 @@ impl Index<StrId> for Strings {
 #[derive(Debug, Default)]
 pub(crate) struct Interner {
     pub(crate) strings: Strings,
-    ids: TextKeys,
+    ids: HashMap<String, StrId>,
 }
 
 impl Interner {
     pub(crate) fn intern(&mut self, text: &str) -> StrId {
-        match self.ids.insert(text) {
-            (_, true) => self.strings.push(text),
-            (known, false) => StrId(known as u32),
+        if let Some(&known) = self.ids.get(text) {
+            return known;
         }
+        let id = self.strings.push(text);
+        self.ids.insert(text.to_owned(), id);
+        id
     }
 }

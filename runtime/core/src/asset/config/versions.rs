@@ -2,6 +2,8 @@
 //!
 //! Older lines are rewritten in memory, so that nothing else meets them.
 
+use foldhash::HashMap;
+
 use super::apply::Applier;
 use super::files::File;
 use super::ini::Rewrites;
@@ -10,7 +12,6 @@ use super::operators::Operator;
 use super::sections::{config_properties, file_name, owner_of, property_for};
 use super::value::lines_for;
 use crate::Result;
-use crate::compact::TextMap;
 use crate::reflect::{Class, Property, Value, ValueRef};
 use crate::serial::layout::Layout;
 use crate::serial::node::{Fields, Node, key};
@@ -40,8 +41,10 @@ struct Group<'a> {
     versions: &'a str,
     /// The index of the section's own line.
     heading: usize,
-    /// The lines of each key, with their indices.
-    keys: TextMap<Vec<(usize, &'a Setting)>>,
+    /// The lines of each key with their indices, in the order of the file.
+    keys: Vec<Vec<(usize, &'a Setting)>>,
+    /// The index in `keys` of each lower-case key.
+    key_indices: HashMap<String, usize>,
 }
 
 /// The one literal that a save's lines for a key amount to.
@@ -68,26 +71,34 @@ fn field<'v>(values: &'v Value, property: &Property) -> Option<ValueRef<'v>> {
 impl Applier<'_> {
     /// Brings the saved lines of `file` up to the present versions of their classes.
     pub(super) fn migrate(&mut self, file: &mut File) -> Result<()> {
-        let (mut groups, mut heading) = (TextMap::default(), 0);
+        let (mut groups, mut group_indices, mut heading) = (Vec::new(), HashMap::default(), 0);
         for (at, (title, line)) in file.ini.in_sections().enumerate() {
             match &line.content {
                 Content::Section(_) => heading = at,
                 Content::Setting(setting @ Setting { versions: Some(versions), key, .. }) => {
-                    let first = Group { title, versions, heading, keys: TextMap::default() };
-                    let group =
-                        groups.or_insert(&format!("{title}]{versions}").to_lowercase(), first);
-                    group.keys.or_insert(&key.to_lowercase(), Vec::new()).push((at, setting));
+                    let name = format!("{title}]{versions}").to_lowercase();
+                    let index = *group_indices.entry(name).or_insert(groups.len());
+                    if index == groups.len() {
+                        let (keys, key_indices) = Default::default();
+                        groups.push(Group { title, versions, heading, keys, key_indices });
+                    }
+                    let Group { keys, key_indices, .. } = &mut groups[index];
+                    let index = *key_indices.entry(key.to_lowercase()).or_insert(keys.len());
+                    match keys.get_mut(index) {
+                        Some(lines) => lines.push((at, setting)),
+                        None => keys.push(vec![(at, setting)]),
+                    }
                 }
                 _ => {}
             }
         }
         let mut rewrites = Rewrites::default();
-        for group in groups.values() {
+        for group in &groups {
             let Ok((class, _)) = owner_of(&self.loader, group.title) else { continue };
             if file_name(class).is_some_and(|name| name.eq_ignore_ascii_case(&file.name)) {
                 let mark = self.loader.notes.mark();
                 let done = self.migrate_group(file, class, group, &mut rewrites);
-                let line = line_start(file.ini.lines[group.keys.values()[0][0].0].number);
+                let line = line_start(file.ini.lines[group.keys[0][0].0].number);
                 let done = self
                     .loader
                     .notes
@@ -110,7 +121,7 @@ impl Applier<'_> {
         if older.is_empty() {
             return Ok(());
         }
-        let keys = group.keys.values();
+        let keys = &group.keys;
         let properties: Vec<_> =
             keys.iter().map(|lines| property_for(&self.loader, class, &lines[0].1.key)).collect();
         let texts: Vec<_> =
