@@ -11,6 +11,7 @@ use super::file::file_error;
 use super::folders::Folders;
 use super::lock::FolderLock;
 use super::transaction::{FileKind, lock_for_reading};
+use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
 use crate::{Error, ErrorKind, Name, Result};
@@ -169,7 +170,7 @@ impl Mounts {
                 }
             }
         }
-        names.sort();
+        names.shared_sort();
         names.dedup();
         Ok(names)
     }

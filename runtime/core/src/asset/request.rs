@@ -1,10 +1,10 @@
 //! Loading in the background.
 
+use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::file::Observer;
 use super::ledger::Ledger;
@@ -22,6 +22,7 @@ struct Progress {
     expected: AtomicU64,
     read: AtomicU64,
     is_cancelled: AtomicBool,
+    files: OnceLock<Result<ReadAhead>>,
 }
 
 fn cancelled() -> Error {
@@ -41,22 +42,29 @@ impl Observer for Progress {
 
 type Job = Box<dyn FnOnce() + Send>;
 
-/// The heap's reading thread, which takes jobs in order and ends with the heap.
+/// The jobs of the heap's reading thread, which takes them in order. It is `None` while there is no
+/// thread, which ends when it finds no job.
 #[derive(Default)]
-struct Reader(Option<Sender<Job>>);
+struct Reader(Arc<Mutex<Option<VecDeque<Job>>>>);
 
 impl Extension for Reader {}
 
 impl Reader {
-    fn submit(&mut self, job: Job) -> Result<()> {
-        if self.0.is_none() {
-            let (sender, jobs) = mpsc::channel::<Job>();
-            let work = || jobs.into_iter().for_each(|job| _ = catch_unwind(AssertUnwindSafe(job)));
+    fn submit(&self, job: Job) -> Result<()> {
+        let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if jobs.is_none() {
+            let reader = Self(Arc::clone(&self.0));
+            let work = move || std::iter::from_fn(|| reader.next()).for_each(|job| job());
             std::thread::Builder::new().name("uobject reader".into()).spawn(work)?;
-            self.0 = Some(sender);
         }
-        drop(self.0.as_ref().map(|sender| sender.send(job)));
+        jobs.get_or_insert_default().push_back(job);
         Ok(())
+    }
+
+    fn next(&self) -> Option<Job> {
+        let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        jobs.take_if(|jobs| jobs.is_empty());
+        jobs.as_mut()?.pop_front()
     }
 }
 
@@ -97,8 +105,6 @@ struct Request {
     path: String,
     class: &'static Class,
     progress: Arc<Progress>,
-    /// The lock is never contended: it only makes the request `Sync`.
-    files: Mutex<Receiver<Result<ReadAhead>>>,
     /// `None` while the files are being read.
     result: Option<Result<StrongObjectPtr<Object>>>,
 }
@@ -117,13 +123,11 @@ impl Request {
 
     fn advance(&mut self, heap: &mut Heap, blocks: bool) -> Option<Result<ObjectPtr<Object>>> {
         if self.result.is_none() {
-            let files = self.files.get_mut().unwrap_or_else(PoisonError::into_inner);
-            match if blocks { files.recv().map_err(Into::into) } else { files.try_recv() } {
-                Ok(files) => self.finish(heap, files),
-                Err(TryRecvError::Empty) => {}
-                // The reading has panicked, or a hook in an earlier call. This thread reads again.
-                Err(TryRecvError::Disconnected) => self.finish(heap, Ok(ReadAhead::default())),
-            }
+            let files =
+                if blocks { self.progress.files.wait() } else { self.progress.files.get()? };
+            self.finish(heap, files.clone());
+            // This lets go of the files.
+            self.progress = Arc::default();
         }
         let result = self.result.as_ref()?;
         Some(result.as_ref().map(StrongObjectPtr::ptr).map_err(Error::clone))
@@ -193,24 +197,21 @@ impl Heap {
         let redirects = self.redirects_for(&LoadOptions::new());
         let path = redirects.object_path(path).into_owned();
         let package = package_part(&path).to_owned();
-        let ((sender, files), progress) = (mpsc::channel(), Arc::<Progress>::default());
-        let mut request = Request {
-            path,
-            class,
-            progress: Arc::clone(&progress),
-            files: files.into(),
-            result: None,
-        };
+        let mut request = Request { path, class, progress: Arc::default(), result: None };
         if self.find::<Package>(&package).is_some() {
             request.finish(self, Ok(ReadAhead::default()));
             return request;
         }
         let (mounts, loaded) =
             (Mounts::of(self), self.extension_mut::<Ledger>().loaded_names.clone());
+        let progress = Arc::clone(&request.progress);
         let read = move || {
             let (rules, is_resident) =
                 ((&*redirects, Limits::new()), |it: &str| loaded.contains(it));
-            drop(sender.send(read_ahead(&mounts, vec![package], rules, &is_resident, &*progress)));
+            let read = || read_ahead(&mounts, vec![package], rules, &is_resident, &*progress);
+            // After a panic the caller reads the files itself, and so meets it on its own thread.
+            let files = catch_unwind(AssertUnwindSafe(read)).unwrap_or(Ok(ReadAhead::default()));
+            drop(progress.files.set(files));
         };
         if let Err(error) = self.extension_mut::<Reader>().submit(Box::new(read)) {
             request.result = Some(Err(error.context("cannot start the thread that reads files")));

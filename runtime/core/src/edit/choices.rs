@@ -1,8 +1,9 @@
 //! The classes, structs and objects that a field may be given. Pickers and edits share each test.
 
 use super::Field;
-use super::rules::{Rules, mask_of, not_allowed};
+use super::condition::mask_of;
 use crate::Result;
+use crate::asset::rules::{Rules, not_allowed};
 use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{Class, ClassFlags, Kind, Object, ObjectPtr, Struct, Type, registry};

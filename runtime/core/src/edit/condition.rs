@@ -6,9 +6,9 @@ use std::ops::Range;
 use uobject_specifiers::condition::{self, Node, Visitor};
 
 use super::route::is_same_key;
-use super::rules::{is_null, mask_of, sibling};
+use crate::asset::rules::{Access, Rules, is_null, sibling};
 use crate::heap::Heap;
-use crate::reflect::{Number, Property, ValueRef, View, registry};
+use crate::reflect::{Enum, Number, Property, ValueRef, Variant, View, registry};
 
 #[derive(Clone, Copy)]
 enum Operand<'a> {
@@ -173,4 +173,26 @@ impl<'a> Evaluator<'a> {
         };
         Some(bits & mask != 0)
     }
+}
+
+impl Rules {
+    /// These rules of a field of `siblings`, limited by its `edit_condition`.
+    pub(super) fn with_condition(self, heap: &Heap, siblings: ValueRef<'_>) -> Self {
+        match self.meta().text("edit_condition") {
+            Some(text) if !holds(heap, siblings, text) => {
+                let hides = self.meta().has("edit_condition_hides");
+                self.limited_to(if hides { Access::Hidden } else { Access::Disabled })
+            }
+            _ => self,
+        }
+    }
+}
+
+/// The bits that a variant stands for in a `bitmask` integer.
+pub(super) fn mask_of(owner: &Enum, variant: &Variant) -> i128 {
+    let (meta, value) = (owner.meta(), variant.discriminant());
+    if meta.has("flags") || meta.has("use_enum_values_as_mask_values_in_editor") {
+        return value;
+    }
+    u32::try_from(value).ok().and_then(|bit| 1_i128.checked_shl(bit)).unwrap_or(0)
 }

@@ -1,8 +1,5 @@
 //! Writes the config properties of one object back to a file.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
-
 use super::apply::Applier;
 use super::files::{Config, ConfigLayer};
 use super::sections::{Sections, file_name, owner_of, property_for};
@@ -10,6 +7,7 @@ use super::state::{ConfigState, Slot, Status, section_name};
 use super::value::lines_for;
 use super::versions::present_versions;
 use crate::asset::transaction::{Change, FileKind, Transaction};
+use crate::compact::SharedSort;
 use crate::reflect::{ClassFlags, ObjectId, PropertyFlags, registry};
 use crate::serial::LoadOptions;
 use crate::{Error, ErrorKind, Heap, Result};
@@ -62,26 +60,28 @@ impl Saver<'_> {
     /// Reads the files of `targets` again, and writes those that lack the object's values.
     fn write(&mut self, targets: &[Target], mut config: Config) -> Result<()> {
         let folder = |target: &Target| Some((target.file, config.files[target.file].folder()?));
-        let folders = BTreeMap::from_iter(targets.iter().filter_map(folder));
+        let mut files = Vec::from_iter(targets.iter().filter_map(folder));
+        files.shared_sort();
+        files.dedup();
         let transaction =
-            Transaction::begin(FileKind::Config, folders.values().map(PathBuf::as_path).collect())?;
-        for &file in folders.keys() {
+            Transaction::begin(FileKind::Config, files.iter().map(|it| &*it.1).collect())?;
+        for &(file, _) in &files {
             config.files[file].read(config.limits)?;
             self.applier.migrate(&mut config.files[file])?;
         }
         self.applier.check()?;
-        let sections = Sections::new(&config, &mut self.applier.loader)?;
-        let mut edited = BTreeSet::new();
-        for &target in targets {
-            edited.extend(self.put(target, &sections, &mut config)?.then_some(target.file));
+        let (sections, mut edited) =
+            (Sections::new(&config, &mut self.applier.loader)?, Vec::new());
+        for (file, folder) in &files {
+            let mut is_edited = false;
+            for &target in targets.iter().filter(|target| target.file == *file) {
+                is_edited |= self.put(target, &sections, &mut config)?;
+            }
+            let file = &config.files[*file];
+            edited.extend(is_edited.then(|| (folder, file.label(), file.ini.bytes())));
         }
-        let contents = |at: usize| (at, config.files[at].label(), config.files[at].ini.bytes());
-        let contents = Vec::from_iter(edited.into_iter().map(contents));
-        let changes = (contents.iter()).map(|(at, path, bytes)| Change {
-            root: &folders[at],
-            path,
-            bytes: Some(bytes),
-        });
+        let changes =
+            edited.iter().map(|(root, path, bytes)| Change { root, path, bytes: Some(bytes) });
         transaction.commit(&Vec::from_iter(changes), &|_| Ok(()))
     }
 

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::files::{Config, File, Located};
 use super::lines::{Content, Setting};
+use crate::compact::SharedSort;
 use crate::reflect::{Class, ClassFlags, MetaValue, Property, PropertyFlags};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
@@ -155,7 +156,7 @@ impl Sections {
     /// The lines of each owner for each property, in the order of the files.
     pub(super) fn all(&self) -> Vec<&(&'static Property, Vec<Located>)> {
         let mut all = Vec::from_iter(self.0.values());
-        all.sort_by_key(|(property, lines)| (lines[0].file, lines[0].line, property.name()));
+        all.shared_sort_by_key(|(property, lines)| (lines[0].file, lines[0].line, property.name()));
         all
     }
 }

@@ -1,6 +1,6 @@
 //! The classes, structs and objects that a value may name.
 
-use super::{ValueRules, not_allowed};
+use super::{Rules, not_allowed};
 use crate::asset::DataTableAsset;
 use crate::heap::Heap;
 use crate::reflect::{
@@ -10,9 +10,9 @@ use crate::reflect::{
 use crate::serial::node::excerpt;
 use crate::{Error, ErrorKind, Result};
 
-impl ValueRules {
+impl Rules {
     /// Checks what a reference points at, or the type of a payload.
-    pub(crate) fn check_choice(self, heap: Option<&Heap>, value: ValueRef<'_>) -> Result<()> {
+    pub(crate) fn check_target(self, heap: Option<&Heap>, value: ValueRef<'_>) -> Result<()> {
         let ty = value.ty();
         match (ty.kind(), value.view()) {
             (_, View::Object(id) | View::Weak(id)) => match heap {

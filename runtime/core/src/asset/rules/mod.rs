@@ -1,24 +1,34 @@
-//! What the specifiers of a property say about its values. Checked edits and imports share it.
+//! What the specifiers of a property say about its values, and about who may change them. Checked
+//! edits and imports share it.
 
-mod check;
+mod access;
 mod choices;
+mod conform;
 mod numbers;
 mod paste;
 
-pub(crate) use check::ruled_properties;
+pub use access::Access;
+pub(crate) use access::Role;
 pub(crate) use choices::RowType;
+pub(crate) use conform::{Origin, ruled_properties};
 
 use crate::heap::Heap;
 use crate::reflect::{Meta, Number, Property, PropertyFlags, ValueRef, View};
 use crate::{Error, ErrorKind, Result};
 
-/// The specifiers that limit one value. An element or a payload has those of its property.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct ValueRules {
+/// The specifiers that govern one value. An element or a payload has those of its property.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
     pub(crate) property: Option<&'static Property>,
     /// The length of the list that `array_clamp` names.
     index_limit: Option<usize>,
     pub(crate) row_type: Option<RowType>,
+    /// Strong references here own their targets.
+    pub(crate) instanced: bool,
+    pub(crate) access: Access,
+    /// The property that limits `access`.
+    limited_by: Option<&'static Property>,
+    role: Role,
 }
 
 /// Whether `property` has a specifier that a rule reads. What has none is not looked at by imports.
@@ -40,15 +50,40 @@ fn has_rule(property: &Property) -> bool {
         || KEYS.iter().any(|key| property.meta().has(key))
 }
 
-impl ValueRules {
-    /// The rules of a field of `siblings`, which has these.
+pub(crate) type ValueRules = Rules;
+
+/// Those of a table's row or of a pasted object.
+impl Default for Rules {
+    fn default() -> Self {
+        Self::of_object(Role::Asset)
+    }
+}
+
+impl Rules {
+    pub(crate) fn of_object(role: Role) -> Self {
+        let (property, index_limit, row_type, instanced, limited_by) = Default::default();
+        Self {
+            property,
+            index_limit,
+            row_type,
+            instanced,
+            access: Access::Editable,
+            limited_by,
+            role,
+        }
+    }
+
+    /// The rules of a field of `siblings`, which has these, before its condition is looked at.
     pub(crate) fn of_field(self, property: &'static Property, siblings: ValueRef<'_>) -> Self {
         let list = property.meta().text("array_clamp").and_then(|name| sibling(siblings, name));
-        Self {
+        let inner = Self {
             property: Some(property),
             index_limit: list.and_then(|(_, list)| len_of(list)),
             row_type: RowType::of(property, siblings, self.row_type),
-        }
+            instanced: self.instanced || property.flags().contains(PropertyFlags::INSTANCED),
+            ..self
+        };
+        inner.limited_to(access::declared_access(property, self.role))
     }
 
     pub(crate) fn meta(self) -> Meta {
@@ -76,8 +111,21 @@ impl ValueRules {
         Ok(())
     }
 
+    /// Checks `no_clear` and `edit_fixed_size`, which even a default may break.
+    pub(crate) fn check_shape<'h>(
+        self,
+        heap: impl Into<Option<&'h Heap>>,
+        new: ValueRef<'_>,
+        old_len: Option<usize>,
+    ) -> Result<()> {
+        if is_null(heap, new) {
+            self.expect_clearable()?;
+        }
+        if len_of(new) == old_len { Ok(()) } else { self.expect_resizable() }
+    }
+
     /// The rules that look at `new` as a whole, but for `no_clear`. `old` is what it replaces.
-    pub(crate) fn check_whole(
+    fn check_whole(
         self,
         heap: Option<&Heap>,
         new: ValueRef<'_>,
@@ -103,7 +151,7 @@ impl ValueRules {
                 format!("the text is longer than its `max_length`; use at most {limit} characters");
             return Err(Error::new(ErrorKind::OutOfRange, message));
         }
-        self.check_choice(heap, new)
+        self.check_target(heap, new)
     }
 }
 
@@ -121,11 +169,7 @@ pub(crate) fn sibling<'a>(
 
 /// The fields of a struct, an object or an enum's variant.
 pub(crate) fn fields_of(value: ValueRef<'_>) -> Vec<(&'static Property, ValueRef<'_>)> {
-    match value.view() {
-        View::Struct(body) => body.fields().collect(),
-        View::Enum(body) => body.fields().collect(),
-        _ => Vec::new(),
-    }
+    value.parts().map_while(|(part, field)| Some((part.property()?, field))).collect()
 }
 
 pub(crate) fn len_of(value: ValueRef<'_>) -> Option<usize> {
@@ -138,9 +182,11 @@ pub(crate) fn len_of(value: ValueRef<'_>) -> Option<usize> {
     }
 }
 
-pub(crate) fn is_null(heap: Option<&Heap>, value: ValueRef<'_>) -> bool {
+pub(crate) fn is_null<'h>(heap: impl Into<Option<&'h Heap>>, value: ValueRef<'_>) -> bool {
     match value.view() {
-        View::Object(id) | View::Weak(id) => heap.map_or(id.is_null(), |heap| !heap.is_valid(id)),
+        View::Object(id) | View::Weak(id) => {
+            heap.into().map_or(id.is_null(), |heap| !heap.is_valid(id))
+        }
         View::Soft(path) => path.is_none(),
         View::Class(class) => class.is_none(),
         View::Option(content) | View::InstancedStruct(content) => content.is_none(),

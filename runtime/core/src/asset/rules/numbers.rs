@@ -1,12 +1,12 @@
 //! The numbers that a value may be.
 
-use super::{ValueRules, not_allowed};
+use super::{Rules, not_allowed};
 use crate::compact::SharedSort;
 use crate::reflect::{Number, NumberKind};
 use crate::{Error, ErrorKind, Result};
 
-impl ValueRules {
-    /// `number` within the clamps of a place of this `kind`. It need not fit that kind beforehand.
+impl Rules {
+    /// `number` within the clamps of a number of this `kind`. It need not fit that kind beforehand.
     pub(crate) fn clamp(self, number: Number, kind: NumberKind) -> Result<Number> {
         let meta = self.meta();
         let (min, max, step) =

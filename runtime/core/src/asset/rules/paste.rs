@@ -1,6 +1,6 @@
 //! Pasting objects, which is an import if a person or Unreal wrote the text.
 
-use super::{ValueRules, ruled_properties};
+use super::{Rules, ruled_properties};
 use crate::Result;
 use crate::heap::Heap;
 use crate::reflect::{Object, ObjectPtr, ValueRef};
@@ -12,7 +12,7 @@ fn check_changes(heap: Option<&Heap>, object: ValueRef<'_>, before: ValueRef<'_>
     ruled_properties(body).iter().try_for_each(|&property| {
         let [new, old] = [object, before].map(|it| it.as_struct().and_then(|it| it.get(property)));
         let Some(new) = new.filter(|_| new != old) else { return Ok(()) };
-        let checked = ValueRules::default().of_field(property, object).check(heap, new, old);
+        let checked = Rules::default().of_field(property, object).check(heap, new, old);
         checked.map_err(|error| error.in_field(property.name()))
     })
 }

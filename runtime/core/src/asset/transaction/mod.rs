@@ -1,6 +1,6 @@
 //! Writing and removing several files, all or none.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
@@ -14,6 +14,7 @@ use super::file::{
 };
 use super::lock::{FolderLock, real_path};
 use crate::Result;
+use crate::compact::SharedSort;
 use crate::serial::json::Json;
 
 mod journal;
@@ -62,7 +63,9 @@ pub(super) struct Transaction {
 
 impl Transaction {
     /// Waits for other saves and loads, and rolls back a save that was killed.
-    pub(super) fn begin(kind: FileKind, folders: BTreeSet<&Path>) -> Result<Self> {
+    pub(super) fn begin(kind: FileKind, mut folders: Vec<&Path>) -> Result<Self> {
+        folders.shared_sort();
+        folders.dedup();
         let failed = |error, folder: &Path| file_error(error, "save into the folder", folder);
         let roots =
             folders.into_iter().map(|it| make_folder(it).map_err(|error| failed(error, it)));
@@ -113,7 +116,7 @@ impl Transaction {
             staged.push(self.stage(change, &mut journals).map_err(|it| failed(it, change.path))?);
         }
         // The marker's folder comes first, so no journal is on the disk without the marker.
-        for (root, journal) in &journals {
+        for (root, journal) in self.roots.iter().zip(&journals) {
             let written = step().and_then(|()| self.kind.write_journal(root, journal));
             written.map_err(|error| failed(error, root))?;
         }
@@ -130,24 +133,23 @@ impl Transaction {
                 .map_err(failed)?;
             // A new folder must be durable in its parent too.
             let is_inside = |folder: &&Path| self.roots.iter().any(|root| folder.starts_with(root));
-            folders.extend(path.ancestors().skip(1).take_while(is_inside));
+            folders.extend(path.ancestors().skip(1).take_while(is_inside).map(PathBuf::from));
         }
-        folders.into_iter().for_each(sync_folder);
+        folders.iter().for_each(|folder| sync_folder(folder));
         step().and_then(|()| fs::remove_file(&marker)).map_err(|error| failed(error, &marker))?;
         sync_folder(folder_of(&marker));
         Ok(())
     }
 
     /// Makes the staging folders and the marker, and returns an empty journal for each folder.
-    fn start_journals(&self, first: &Path, marker: &Path) -> io::Result<BTreeMap<&Path, Journal>> {
-        let mut journals = BTreeMap::new();
+    fn start_journals(&self, first: &Path, marker: &Path) -> io::Result<Vec<Journal>> {
+        let mut journals = Vec::new();
         for root in &self.roots {
             step()?;
             if !self.kind.has_staging(root) {
                 fs::create_dir(self.kind.staging(root))?;
             }
-            journals
-                .insert(&**root, Journal { marker: relative(root, marker)?, records: Vec::new() });
+            journals.push(Journal { marker: relative(root, marker)?, records: Vec::new() });
         }
         let list =
             self.roots.iter().map(|root| relative(first, root)).collect::<io::Result<Json>>()?;
@@ -159,10 +161,11 @@ impl Transaction {
     fn stage(
         &self,
         change: &Change<'_>,
-        journals: &mut BTreeMap<&Path, Journal>,
+        journals: &mut [Journal],
     ) -> io::Result<(PathBuf, Option<PathBuf>)> {
         let (root, path) = (real_path(change.root), real_path(change.path));
-        let journal = journals.get_mut(&*root).ok_or(io::Error::other("its folder has moved"))?;
+        let at = self.roots.iter().position(|it| *it == root);
+        let journal = &mut journals[at.ok_or(io::Error::other("its folder has moved"))?];
         let [old, new] = self.kind.copies(&root, journal.records.len());
         let permissions = check_writable(&path)?;
         let existed = permissions.is_some();
