@@ -12,20 +12,13 @@ use super::ledger::Ledger;
 use super::mount::Mounts;
 use crate::Result;
 use crate::gc::Collector;
-use crate::heap::{Extension, Heap, ObjectFlags, ObjectName, Package, Watch};
+use crate::heap::{Extension, Heap, Location, ObjectFlags, Package};
 use crate::reflect::{ObjectId, ObjectPtr};
-
-/// One link of an object's path, or `None` if the object is not valid.
-type Link = Option<(Option<ObjectName>, ObjectId)>;
-
-fn link_of(heap: &Heap, id: ObjectId) -> Link {
-    heap.is_valid(id).then(|| (heap.stored_name(id), heap.raw_outer(id)))
-}
 
 /// What an object was like when a file that names it was loaded or saved.
 #[derive(Clone, Copy)]
 struct Before {
-    link: Link,
+    location: Option<Location>,
     /// `None` for an import, of which the file has only the path.
     values: Option<u64>,
     is_suspect: bool,
@@ -96,7 +89,7 @@ impl Extension for Changes {
         heap.with_extension(|changes: &mut Self, heap| {
             for package in Vec::from_iter(changes.written.iter().copied()) {
                 let has_changes = changes.review(heap, package);
-                heap.watch(package, Watch::Package);
+                watch(heap, package);
                 if has_changes && can_be_saved(heap, package) {
                     changes.unsaved.insert(package);
                 } else {
@@ -150,10 +143,10 @@ impl Changes {
     }
 
     fn differs(&self, heap: &Heap, tracked: &Tracked, id: ObjectId) -> bool {
-        let Before { link, values, .. } = tracked.before[&id];
+        let Before { location, values, .. } = tracked.before[&id];
         match values {
-            Some(values) => link != link_of(heap, id) || values != hash_of(heap, id),
-            None => link != link_of(heap, id) && self.unloaded(heap, id).is_none(),
+            Some(values) => location != heap.location(id) || values != hash_of(heap, id),
+            None => location != heap.location(id) && self.unloaded(heap, id).is_none(),
         }
     }
 
@@ -166,7 +159,7 @@ impl Changes {
         tracked.is_deleted = is_deleted;
         for kind in [1, 0] {
             while let Some(&id) = self.packages[&package].suspects[kind].last() {
-                heap.watch(id, Watch::Package);
+                watch(heap, id);
                 if self.differs(heap, &self.packages[&package], id) {
                     return true;
                 }
@@ -213,8 +206,13 @@ impl Changes {
     }
 }
 
+fn watch(heap: &mut Heap, object: ObjectId) {
+    let listener = heap.listener_calling(note_write);
+    heap.watch(object, listener);
+}
+
 fn note_write(heap: &mut Heap, object: ObjectId) {
-    let (home, link) = (heap.package_id(object), link_of(heap, object));
+    let (home, location) = (heap.package_id(object), heap.location(object));
     let Some(changes) = heap.extension::<Changes>() else { return };
     let users = changes.users.get(&object).into_iter().flatten().copied();
     let is_used_at_home = changes.users.get(&object).is_some_and(|users| users.contains(&home));
@@ -228,7 +226,7 @@ fn note_write(heap: &mut Heap, object: ObjectId) {
         let changes = heap.extension_mut::<Changes>();
         match changes.packages.get_mut(&package) {
             Some(tracked) if is_member || package != home || is_used_at_home => {
-                let before = Before { link, values, is_suspect: false };
+                let before = Before { location, values, is_suspect: false };
                 let before = tracked.before.entry(object).or_insert(before);
                 if !std::mem::replace(&mut before.is_suspect, true) {
                     tracked.suspects[usize::from(!is_member)].push(object);
@@ -246,7 +244,6 @@ impl Heap {
     /// Starts to keep new packages alive, or reviews every package since the mounts have changed.
     pub(super) fn mounts_changed(&mut self) {
         let is_first = self.extension::<Changes>().is_none();
-        self.on_write(Watch::Package, note_write);
         self.on_new_package(Self::track_new);
         let changes = self.extension_mut::<Changes>();
         changes.written.extend(changes.packages.keys().chain(&changes.new));
@@ -290,7 +287,7 @@ impl Heap {
             let is_named = changes.imports.get(&id).map(|it| it.path.is_some());
             known.extend(is_named.map(|is_named| (id, Import::of(self, id, is_named))));
         }
-        members.keys().chain(&import_links).for_each(|&id| self.watch(id, Watch::Package));
+        members.keys().chain(&import_links).for_each(|&id| watch(self, id));
         let changes = self.extension_mut::<Changes>();
         changes.forget_imports_from(package);
         changes.forget(package);
@@ -322,12 +319,11 @@ impl Heap {
             return false;
         };
         // An Outer that is garbage has been unloaded, if the package is garbage too.
-        let link = |id| {
-            link_of(self, id).or_else(|| {
-                self.is_garbage(package).then(|| (self.stored_name(id), self.raw_outer(id)))
-            })
+        let location = |id| match self.is_garbage(package) {
+            true => Some(self.location_even_if_garbage(id)),
+            false => self.location(id),
         };
-        let is_in_place = |id| tracked.before.get(&id).is_none_or(|before| before.link == link(id));
+        let is_in_place = |id| tracked.before.get(&id).is_none_or(|it| it.location == location(id));
         tracked.members.get(&object) == Some(&true)
             && once(object).chain(self.outers(object)).all(is_in_place)
     }

@@ -1,9 +1,5 @@
 //! Renaming an asset without breaking what refers to it by path.
 
-use std::iter::once;
-
-use foldhash::HashSet;
-
 use super::route::{self, each_leaf};
 use crate::heap::{Heap, check_object_name};
 use crate::reflect::{Object, ObjectId, Value, View};
@@ -37,40 +33,9 @@ impl Heap {
                 moved.push((package.id(), heap.path_of(package)));
                 heap.rename(package, format!("{folder}/{name}"))?;
             }
-            dirty_importers(heap, moved.iter().map(|&(id, _)| id));
             redirect_soft_references(heap, &moved)
         })
     }
-}
-
-/// Makes dirty the packages whose files name one of `moved`, or something inside one, by path.
-pub(super) fn dirty_importers(heap: &mut Heap, moved: impl Iterator<Item = ObjectId>) {
-    let is_named = |&id: &ObjectId| heap.package_of(id).is_some_and(|it| it != heap.transient());
-    let moved: HashSet<_> = moved.filter(is_named).collect();
-    if moved.is_empty() {
-        return;
-    }
-    let mut importers = heap.all_ids();
-    importers.retain(|&id| {
-        let is_moved = |target| {
-            once(target).chain(heap.outers(target)).any(|link| moved.contains(&link))
-                && heap.package_of(target) != heap.package_of(id)
-        };
-        let mut refers = heap.template_of(id).is_some_and(is_moved);
-        if let Some(object) = heap.object(id).filter(|it| it.ty().can_hold_handles()) {
-            each_leaf(object, &mut Vec::new(), &mut |_, leaf| match leaf.view() {
-                View::Object(target) | View::Weak(target) => refers |= is_moved(target),
-                View::Delegate(binding) => refers |= is_moved(binding.target()),
-                View::MulticastDelegate(all) => {
-                    refers |= all.iter().any(|it| is_moved(it.target()))
-                }
-                _ => {}
-            });
-        }
-        refers
-    });
-    // To borrow an object for writing is what makes its package dirty.
-    importers.into_iter().for_each(|id| _ = heap.object_mut(id));
 }
 
 /// `moved` has each renamed object with its old path, inner ones first.

@@ -1,16 +1,114 @@
-//! The write barrier, and the watches that upper floors put behind it.
+//! The write barrier, and the listeners that are registered behind it.
 //!
 //! A watch fires once, before the first write. Its owner arms it again if it wants to hear more.
+//! Renaming, moving, marking as garbage and reviving all count as writes. So to learn what has
+//! happened to an object, it is enough to note its [`Location`] then, and to compare that later.
 
-use super::{Heap, Watch};
-use crate::reflect::{ObjectId, ObjectPtr, Property, UClass};
+use std::any::TypeId;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-type Callback = fn(&mut Heap, ObjectId);
-type AfterAppend = fn(&mut Heap, ObjectId, &'static Property);
+use foldhash::HashMap;
 
-/// By watch reason, and for appends.
+use super::{FirstPanic, Heap, ObjectFlags, ObjectName, Watch};
+use crate::reflect::{Class, ObjectId};
+use crate::store::slots_in;
+
+/// The stored name and the Outer of an object.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Location {
+    pub(super) name: Option<ObjectName>,
+    pub(super) outer: ObjectId,
+}
+
+impl Location {
+    /// Unlike the comparison of names, this heeds case.
+    pub(super) fn has_name_of(self, other: Self) -> bool {
+        match (self.name, other.name) {
+            (Some(ObjectName::Interned(a)), Some(ObjectName::Interned(b))) => {
+                a.as_str() == b.as_str()
+            }
+            (a, b) => a == b,
+        }
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        self.outer == other.outer && self.has_name_of(*other)
+    }
+}
+
+/// What an object was like before the first change that a [`Log`] has of it.
+#[derive(Clone, Copy)]
+pub(super) struct Before {
+    /// Later entries have greater ones.
+    pub(super) order: u64,
+    /// `None` if the object was garbage, or had not been made.
+    pub(super) location: Option<Location>,
+    pub(super) is_unlisted: bool,
+}
+
+/// A user's callback, and the first panic that it has had.
 #[derive(Default)]
-pub(super) struct Listeners([Option<Callback>; Watch::ALL.len()], Option<AfterAppend>);
+pub(super) struct Callback {
+    pub(super) before_write: Option<Box<BeforeWrite>>,
+    pub(super) panic: FirstPanic,
+}
+
+type BeforeWrite = dyn FnMut(&Heap, ObjectId) + Send;
+type Function = dyn Fn(&mut Heap, ObjectId) + Send + Sync;
+
+/// The heap's side of a [`Listener`](super::Listener).
+#[derive(Default)]
+pub(super) struct Log {
+    /// The listener owns it, so it also tells whether that has been dropped.
+    pub(super) callback: Weak<Mutex<Callback>>,
+    /// Whether it hears of every new object, without watching its slot.
+    pub(super) hears_all_creation: bool,
+    pub(super) changed: HashMap<ObjectId, Before>,
+    entries_made: u64,
+}
+
+enum Registration {
+    Vacant,
+    Log(Log),
+    /// A function of the runtime's own, with its type. It keeps its own records, in an extension.
+    Function(TypeId, Arc<Function>),
+}
+
+/// By the number in [`Watch::Listener`].
+#[derive(Default)]
+pub(super) struct Listeners(Vec<Registration>);
+
+impl Listeners {
+    pub(super) fn log(&self, number: usize) -> Option<&Log> {
+        match self.0.get(number)? {
+            Registration::Log(log) => Some(log),
+            _ => None,
+        }
+    }
+
+    pub(super) fn log_mut(&mut self, number: usize) -> Option<&mut Log> {
+        match self.0.get_mut(number)? {
+            Registration::Log(log) => Some(log),
+            _ => None,
+        }
+    }
+
+    pub(super) fn has_logs(&self) -> bool {
+        self.0.iter().any(|it| matches!(it, Registration::Log(_)))
+    }
+
+    fn add(&mut self, registration: Registration) -> usize {
+        let vacant = self.0.iter().position(|it| matches!(it, Registration::Vacant));
+        let number = vacant.unwrap_or_else(|| {
+            self.0.push(Registration::Vacant);
+            self.0.len() - 1
+        });
+        self.0[number] = registration;
+        number
+    }
+}
 
 impl Heap {
     /// Every path that can change an object calls this first.
@@ -26,98 +124,145 @@ impl Heap {
         if self.store.object(id, even_if_garbage).is_none() {
             return;
         }
-        // The collector's reasons come first, so a callback that panics cannot make it miss a write.
-        for reason in self.store.watches.fire(id.index()).iter() {
-            match (reason, self.listeners.0[reason as usize]) {
-                (Watch::Marking, _) => self.gc.note_change(&mut self.store, id.index()),
-                (Watch::Frozen, _) => self.gc.thaw(&mut self.store, id.index()),
-                (Watch::Size, _) => self.gc.sizes.note_write(&self.store, id.index()),
-                (_, Some(callback)) => self.defer_collection(|heap| callback(heap, id)),
-                (_, None) => {}
+        let Self { store, gc, .. } = self;
+        let index = id.index();
+        store.watches.fire(index);
+        store.watches.take(index, Watch::Old);
+        if store.watches.take(index, Watch::Marking) {
+            gc.note_change(store, index);
+        }
+        if store.watches.take(index, Watch::Frozen) {
+            gc.thaw(store, index);
+        }
+        if store.watches.take(index, Watch::Size) {
+            gc.sizes.note_write(store, index);
+        }
+        FirstPanic::scope(|panics| {
+            for number in 0..self.listeners.0.len() {
+                if self.store.watches.take(index, Watch::Listener(number)) {
+                    panics.catch(|| self.tell_of_write(number, id));
+                }
+            }
+        });
+    }
+
+    fn tell_of_write(&mut self, number: usize, id: ObjectId) {
+        let callback = match &self.listeners.0[number] {
+            Registration::Function(_, function) => {
+                let function = Arc::clone(function);
+                return self.defer_collection(|heap| function(heap, id));
+            }
+            Registration::Log(log) => log.callback.upgrade(),
+            Registration::Vacant => None,
+        };
+        let Some(callback) = callback else { return self.remove_dropped_listeners() };
+        if self.log_change(number, id, self.location(id)) {
+            let mut callback = callback.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Callback { before_write: Some(before_write), panic } = &mut *callback {
+                panic.catch(|| before_write(self, id));
             }
         }
     }
 
-    pub(crate) fn watch(&mut self, id: ObjectId, reason: Watch) {
+    /// Allocation calls this if anything watches creation.
+    #[inline(never)]
+    pub(super) fn tell_of_creation(&mut self, id: ObjectId) {
+        self.gc.note_change(&mut self.store, id.index());
+        self.remove_dropped_listeners();
+        for number in 0..self.listeners.0.len() {
+            if let Some(log) = self.listeners.log(number)
+                && (log.hears_all_creation
+                    || self.store.watches.disarm(id.index(), Watch::Listener(number)))
+            {
+                self.log_change(number, id, None);
+            }
+        }
+    }
+
+    /// Tells of the valid objects in `mask` that are dying, while their slots are still watched.
+    pub(super) fn tell_of_deaths(&mut self, word: usize, mask: u64) {
+        for number in 0..self.listeners.0.len() {
+            let watched = self.store.watches.armed(Watch::Listener(number)).word(word);
+            for index in slots_in(word, mask & watched) {
+                self.log_change(number, self.store.id_at(index), Some(Location::default()));
+            }
+        }
+    }
+
+    /// Returns whether the listener has a log, and this is its first entry for the object.
+    fn log_change(&mut self, number: usize, id: ObjectId, location: Option<Location>) -> bool {
+        let log = self.listeners.log_mut(number);
+        let Some(log) = log.filter(|log| !log.changed.contains_key(&id)) else { return false };
+        // Objects that have come and gone give no event. Dropping them only when the map must grow
+        // makes that a constant cost an entry.
+        if log.changed.len() == log.changed.capacity() {
+            log.changed.retain(|&id, before| before.location.is_some() || self.store.exists(id));
+            log.changed.reserve(log.changed.len());
+        }
+        log.entries_made += 1;
+        let is_unlisted = self.store.flags(id.index()).contains(ObjectFlags::UNLISTED);
+        log.changed.insert(id, Before { order: log.entries_made, location, is_unlisted });
+        true
+    }
+
+    /// Returns the number of the new listener.
+    pub(super) fn add_log(&mut self, callback: Weak<Mutex<Callback>>) -> usize {
+        self.remove_dropped_listeners();
+        self.listeners.add(Registration::Log(Log { callback, ..Log::default() }))
+    }
+
+    pub(super) fn remove_dropped_listeners(&mut self) {
+        for (number, registration) in self.listeners.0.iter_mut().enumerate() {
+            if matches!(registration, Registration::Log(log) if log.callback.strong_count() == 0) {
+                *registration = Registration::Vacant;
+                self.store.watches.disarm_all(Watch::Listener(number));
+            }
+        }
+    }
+
+    /// The listener that runs `function` when its watch fires, while the object still has its old
+    /// value. It is registered on first use. A panic in it stops the write.
+    pub(crate) fn listener_calling<F>(&mut self, function: F) -> Watch
+    where
+        F: Fn(&mut Self, ObjectId) + Send + Sync + 'static,
+    {
+        let id = TypeId::of::<F>();
+        let is_known = |it: &_| matches!(it, &Registration::Function(known, _) if known == id);
+        let known = self.listeners.0.iter().position(is_known);
+        let add = || self.listeners.add(Registration::Function(id, Arc::new(function)));
+        Watch::Listener(known.unwrap_or_else(add))
+    }
+
+    /// The object's location, unless it is garbage or collected.
+    pub(crate) fn location(&self, id: ObjectId) -> Option<Location> {
+        self.is_valid(id).then(|| self.location_even_if_garbage(id))
+    }
+
+    pub(crate) fn location_even_if_garbage(&self, id: ObjectId) -> Location {
+        Location { name: self.stored_name(id), outer: self.raw_outer(id) }
+    }
+
+    pub(crate) fn watch(&mut self, id: ObjectId, listener: Watch) {
         if self.store.exists(id) {
-            self.store.watches.arm(id.index(), reason);
+            self.store.watches.arm(id.index(), listener);
         }
     }
 
-    pub(crate) fn unwatch(&mut self, id: ObjectId, reason: Watch) {
-        if self.store.exists(id) {
-            self.store.watches.disarm(id.index(), reason);
-        }
+    /// Returns whether the object was being watched.
+    pub(crate) fn unwatch(&mut self, id: ObjectId, listener: Watch) -> bool {
+        self.store.exists(id) && self.store.watches.disarm(id.index(), listener)
     }
 
-    /// Watches every object, and each that is made before [`Self::unwatch_all`].
-    pub(crate) fn watch_all(&mut self, reason: Watch) {
-        self.store.watch_all(reason);
+    /// Watches every object of `class`, and each that is made before [`Self::unwatch_all`].
+    pub(crate) fn watch_class(&mut self, class: &'static Class, listener: Watch) {
+        self.store.watch_class(class, listener);
     }
 
-    pub(crate) fn unwatch_all(&mut self, reason: Watch) {
-        self.store.watches.disarm_all(reason);
+    pub(crate) fn watches_a_class(&self, listener: Watch) -> bool {
+        self.store.watches.covers_a_class(listener)
     }
 
-    /// Has `callback` run when a watch fires, while the object still has its old value.
-    pub(crate) fn on_write(&mut self, reason: Watch, callback: Callback) {
-        self.listeners.0[reason as usize] = Some(callback);
-    }
-
-    pub(crate) fn watches_all(&self, reason: Watch) -> bool {
-        self.store.watches.is_blanket(reason)
-    }
-
-    /// Says that a transaction is open, by giving what must hear of each
-    /// [append](Self::append_to), or that none is.
-    pub(crate) fn set_recording(&mut self, after_append: Option<AfterAppend>) {
-        self.listeners.1 = after_append;
-    }
-
-    pub(super) fn is_recording(&self) -> bool {
-        self.listeners.1.is_some()
-    }
-
-    /// As a write through `heap[object]`, where `push` adds one element to the end of the list
-    /// `property`, and changes nothing else that undo records.
-    #[inline]
-    pub(crate) fn append_to<T: UClass, R>(
-        &mut self,
-        object: ObjectPtr<T>,
-        property: &str,
-        push: impl FnOnce(&mut T) -> R,
-    ) -> R {
-        let Some(after_append) = self.listeners.1 else { return push(&mut self[object]) };
-        let result = self.write_unwatched(object, &[Watch::Undo], push);
-        let property = T::CLASS.property(property).expect("the class has this property");
-        after_append(self, object.id(), property);
-        result
-    }
-
-    /// As a write through `heap[object]`, where `write` changes nothing that undo records.
-    pub(crate) fn write_unrecorded<T: UClass, R>(
-        &mut self,
-        object: ObjectPtr<T>,
-        write: impl FnOnce(&mut T) -> R,
-    ) -> R {
-        if !self.store.watches.is_watched(object.id().index()) {
-            return write(&mut self[object]);
-        }
-        self.write_unwatched(object, &[Watch::Undo, Watch::History], write)
-    }
-
-    fn write_unwatched<T: UClass, R>(
-        &mut self,
-        object: ObjectPtr<T>,
-        reasons: &[Watch],
-        write: impl FnOnce(&mut T) -> R,
-    ) -> R {
-        let id = object.id();
-        let is_armed = |&reason: &Watch| self.store.watches.armed(reason).contains(id.index());
-        let armed = Vec::from_iter(reasons.iter().copied().filter(is_armed));
-        armed.iter().for_each(|&reason| self.unwatch(id, reason));
-        let result = write(&mut self[object]);
-        armed.into_iter().for_each(|reason| self.watch(id, reason));
-        result
+    pub(crate) fn unwatch_all(&mut self, listener: Watch) {
+        self.store.watches.disarm_all(listener);
     }
 }

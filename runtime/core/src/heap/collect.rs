@@ -296,13 +296,19 @@ impl Heap {
     fn advance(&mut self, budget: &mut Budget, roots: Roots<'_>) -> bool {
         let GcSettings { incremental_marking, incremental_gathering, .. } = self.gc.settings;
         if !self.is_purging() {
+            self.remove_dropped_listeners();
+            self.store.deaths = self.listeners.has_logs().then(Vec::new);
             let roots: Roots<'_> = &mut |collector| {
                 self.extensions.add_roots(collector);
                 roots(collector);
             };
             let reporters = &mut Reporters { roots, object: hooks::add_referenced_objects };
             let mark = |budget: &mut _| self.gc.mark_step(&mut self.store, reporters, budget);
-            if !phase!(self.mark, budget.phase(incremental_marking, mark)) {
+            let has_ended = phase!(self.mark, budget.phase(incremental_marking, mark));
+            for (word, mask) in self.store.deaths.take().into_iter().flatten() {
+                self.tell_of_deaths(word, mask);
+            }
+            if !has_ended {
                 return false;
             }
         }

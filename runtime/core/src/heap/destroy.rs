@@ -4,10 +4,9 @@
 //! if that code panics, a later call goes on from there, and nothing runs twice.
 
 use std::collections::VecDeque;
-use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
-use super::{Heap, hooks};
+use super::{FirstPanic, Heap, hooks};
 use crate::gc::{Budget, Dead};
 use crate::store::{PAGE_WORDS, Store, word_and_bit};
 
@@ -150,12 +149,10 @@ impl Heap {
 /// and the first panic then goes on.
 impl Drop for Heap {
     fn drop(&mut self) {
-        let mut first_panic = None;
-        while let Err(panic) = panic::catch_unwind(AssertUnwindSafe(|| self.destroy_everything())) {
-            first_panic.get_or_insert(panic);
-        }
-        if let Some(panic) = first_panic.filter(|_| !std::thread::panicking()) {
-            panic::resume_unwind(panic);
+        let mut panics = FirstPanic::default();
+        while panics.catch(|| self.destroy_everything()).is_none() {}
+        if !std::thread::panicking() {
+            panics.resume();
         }
     }
 }

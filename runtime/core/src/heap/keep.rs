@@ -12,9 +12,7 @@ use crate::reflect::{ObjectId, Property, PropertyFlags, Struct, StructMut, Value
 #[derive(Default)]
 struct Kept(Vec<(ObjectId, Vec<Value>)>);
 
-impl Extension for Kept {
-    const NAME: &'static str = "loaded values";
-}
+impl Extension for Kept {}
 
 fn keep(heap: &mut Heap, id: ObjectId) {
     if let Some(object) = heap.object_even_if_garbage(id).and_then(|object| object.as_struct()) {
@@ -49,6 +47,7 @@ fn put_back(
 struct Watching<'a> {
     heap: &'a mut Heap,
     objects: &'a [ObjectId],
+    listener: Watch,
     /// A hook may duplicate or load in its turn, and the earlier entries are then not ours.
     start: usize,
 }
@@ -60,14 +59,14 @@ impl Watching<'_> {
             let object = self.heap.object_mut_even_if_garbage(id).and_then(ValueMut::as_struct);
             let Some(object) = object else { continue };
             put_back(id, object, &mut values.iter_mut().map(Value::as_mut), is_kept);
-            self.heap.watch(id, Watch::Init);
+            self.heap.watch(id, self.listener);
         }
     }
 }
 
 impl Drop for Watching<'_> {
     fn drop(&mut self) {
-        self.objects.iter().for_each(|&id| self.heap.unwatch(id, Watch::Init));
+        self.objects.iter().for_each(|&id| _ = self.heap.unwatch(id, self.listener));
         self.heap.extension_mut::<Kept>().0.truncate(self.start);
     }
 }
@@ -111,10 +110,10 @@ impl Heap {
         is_kept: IsKept<'_>,
     ) {
         let Some(first) = order.iter().position(|&id| self.has_post_init(id)) else { return };
-        self.on_write(Watch::Init, keep);
-        kept.iter().for_each(|&id| self.watch(id, Watch::Init));
+        let listener = self.listener_calling(keep);
+        kept.iter().for_each(|&id| self.watch(id, listener));
         let start = self.extension_mut::<Kept>().0.len();
-        let mut watching = Watching { heap: self, objects: kept, start };
+        let mut watching = Watching { heap: self, objects: kept, listener, start };
         for &id in &order[first..] {
             if watching.heap.has_post_init(id) {
                 watching.heap.run_post_init(id);

@@ -2,7 +2,6 @@
 
 mod access;
 mod barrier;
-mod census;
 mod change;
 mod collect;
 mod create;
@@ -19,11 +18,13 @@ mod instances;
 mod instancing;
 mod keep;
 mod key;
+mod listener;
 mod membership;
 mod naming;
 mod package;
 mod panics;
 mod property;
+mod recording;
 mod remap;
 mod roots;
 mod side_table;
@@ -37,6 +38,7 @@ mod transplant;
 use std::fmt;
 
 pub use access::{DisjointHandles, Objects};
+pub(crate) use barrier::Location;
 pub use change::{ChangeCause, PropertyChange};
 pub use create::NewObject;
 pub(crate) use create::check_is_instantiable;
@@ -45,11 +47,13 @@ pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
 pub use key::SubobjectKey;
+pub use listener::{HeapEvent, Listener};
 pub(crate) use membership::OuterRule;
 pub(crate) use naming::check_object_name;
 pub(crate) use package::check_package_name;
 pub use package::{DataAsset, DataAssetMethods, Package, PackageMethods};
 pub(crate) use panics::FirstPanic;
+pub(crate) use recording::Recorder;
 pub(crate) use side_table::SideTable;
 pub(crate) use transplant::{Counterparts, Lineage, is_inline};
 
@@ -101,12 +105,14 @@ pub(crate) use crate::store::{ObjectFlags, Watch};
 /// | Work with packages | [`mount`](Self::mount), [`new_package`](Self::new_package), [`add_asset`](Self::add_asset), [`load_object`](Self::load_object), [`load_async`](Self::load_async), [`save_dirty_packages`](Self::save_dirty_packages), [`reload_changed_packages`](Self::reload_changed_packages) |
 /// | Read and write Unreal's text | [`copy_objects`](Self::copy_objects), [`paste_objects`](Self::paste_objects), [`import_table`](Self::import_table), [`export_table`](Self::export_table), [`load_config`](Self::load_config), [`save_config`](Self::save_config) |
 /// | Edit and undo | [`edit_property`](Self::edit_property), [`edit`](Self::edit), [`field`](Self::field), [`transact`](Self::transact), [`undo`](Self::undo), [`redo`](Self::redo) |
+/// | Build a system of your own | [`Listener`], [`created_by`](Self::created_by), [`extension_mut`](Self::extension_mut), [`defer_collection`](Self::defer_collection) |
 pub struct Heap {
     store: Store,
     gc: Gc,
     destruction: destroy::Destruction,
     schedule: defer::Schedule,
     listeners: barrier::Listeners,
+    recording: recording::Recording,
     extensions: extension::Extensions,
     keys: key::Keys,
     /// The package that a null Outer stands for.
@@ -131,6 +137,7 @@ impl Heap {
             destruction: destroy::Destruction::default(),
             schedule: defer::Schedule::default(),
             listeners: barrier::Listeners::default(),
+            recording: recording::Recording::default(),
             extensions: extension::Extensions::default(),
             keys: key::Keys::default(),
             transient: ObjectId::NULL,

@@ -13,7 +13,16 @@ impl FirstPanic {
     pub(crate) fn scope<R>(calls: impl FnOnce(&mut Self) -> R) -> R {
         let mut first = Self::default();
         let result = calls(&mut first);
-        first.0.map_or(result, |panic| resume_unwind(panic))
+        first.resume();
+        result
+    }
+
+    /// Lets the panic go on, if there was one.
+    #[inline]
+    pub(crate) fn resume(self) {
+        if let Some(panic) = self.0 {
+            resume_unwind(panic);
+        }
     }
 
     /// Gives `None` if `call` panics.

@@ -26,7 +26,9 @@ impl Heap {
 
     #[inline(always)]
     fn adopt(&mut self, id: ObjectId, outer: ObjectId) {
-        self.gc.note_change(&mut self.store, id.index());
+        if self.store.watches.is_creation_watched() {
+            self.tell_of_creation(id);
+        }
         if !outer.is_null() && outer != self.transient {
             self.link_to_outer(id, outer);
         }
@@ -42,8 +44,9 @@ impl Heap {
     /// Drops an object at once, without its destruction hooks.
     pub(crate) fn discard(&mut self, id: ObjectId) {
         if self.store.exists(id) {
-            self.gc.kill(&mut self.store, id.index());
             let (word, bit) = word_and_bit(id.index());
+            self.tell_of_deaths(word, bit & self.store.valid_word(word));
+            self.gc.kill(&mut self.store, id.index());
             self.store.drop_dead(word, bit, &mut { bit });
             self.store.settle_page(id.index() as usize / PAGE_SLOTS);
         }

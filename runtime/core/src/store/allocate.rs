@@ -27,7 +27,6 @@ pub(super) struct Shelf {
     vacant: u64,
     first_index: u32,
     serial: u32,
-    page_count: u32,
     /// What `vacant` was when its slots were last reported as filled, if the class owns memory.
     reported: u64,
     /// Pages that had vacant slots, oldest first, which tends to be the order of their addresses.
@@ -37,11 +36,6 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
-    /// The bitmap word and the slots that the next objects go into, if it has any.
-    pub(super) fn stock(&self) -> Option<(usize, u64)> {
-        (self.vacant != 0).then_some((self.first_index as usize / 64, self.vacant))
-    }
-
     pub(super) fn offer(&mut self, page: usize) {
         self.open.push_back(page as u32);
     }
@@ -55,7 +49,6 @@ impl Shelf {
 
     /// Must be called when a page of this class is released.
     pub(super) fn forget(&mut self, page: usize) {
-        self.page_count -= 1;
         if page_and_slot(self.first_index).0 == page {
             (self.vacant, self.reported) = (0, 0);
         }
@@ -149,6 +142,7 @@ impl Store {
         let shelf = class.index();
         if shelf >= self.shelves.len() {
             self.shelves.resize_with(shelf + 1, Shelf::default);
+            self.class_pages.resize_with(shelf + 1, Default::default);
         }
         loop {
             let page = match self.shelves[shelf].open.front() {
@@ -161,7 +155,6 @@ impl Store {
                 if let Some((word, (serial, vacant))) = stamped {
                     self.allocated +=
                         u64::from(vacant.count_ones()) * self.page_weight(page) as u64;
-                    self.censuses.note_refill(word, vacant);
                     let filled = &mut self.shelves[shelf];
                     if self.pages[page].traits.contains(ClassTraits::OWNS_MEMORY) {
                         self.filled.extend(filled.report());
@@ -186,7 +179,9 @@ impl Store {
             }
             traits
         });
-        let wanted = FIRST_PAGES.get(shelf.page_count as usize).copied().unwrap_or(PAGE_SLOTS);
+        let class_pages = &mut self.class_pages[class.index()];
+        let earlier_pages = class_pages.iter().take(FIRST_PAGES.len()).count();
+        let wanted = FIRST_PAGES.get(earlier_pages).copied().unwrap_or(PAGE_SLOTS);
         let fitting = PAGE_BYTES.checked_div(class.ty().layout().size()).unwrap_or(PAGE_SLOTS);
         let (number, serial) = numbers::take();
         let page = Page::new(class, traits, wanted.min(fitting).max(1));
@@ -205,11 +200,11 @@ impl Store {
         let lowest =
             if self.issued[number].lowest == 0 { serial + 1 } else { self.issued[number].lowest };
         self.issued[number] = Issued { lowest, highest: serial };
-        shelf.page_count += 1;
+        class_pages.insert(number as u32);
         shelf.offer(number);
         self.shelved.insert(number as u32);
         for word in number * PAGE_WORDS..(number + 1) * PAGE_WORDS {
-            self.watches.reset(word, u64::MAX);
+            self.watches.reset(word, u64::MAX, class);
         }
         number
     }

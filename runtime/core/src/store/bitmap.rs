@@ -25,7 +25,7 @@ pub(crate) struct Bitmap {
 }
 
 impl Bitmap {
-    pub(crate) fn from_words(words: Vec<u64>) -> Self {
+    pub(crate) const fn from_words(words: Vec<u64>) -> Self {
         Self { words }
     }
 

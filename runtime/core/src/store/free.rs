@@ -13,6 +13,9 @@ impl Store {
         let valid = page.valid[word % PAGE_WORDS] & mask;
         page.valid[word % PAGE_WORDS] ^= valid;
         self.listed -= (valid & !self.unlisted.word(word)).count_ones() as usize;
+        if let Some(deaths) = &mut self.deaths {
+            deaths.push((word, valid));
+        }
         let killed = valid | self.garbage.remove_word(word, mask);
         self.dead.insert_word(word, killed);
         killed
@@ -27,7 +30,9 @@ impl Store {
         self.keys.reset(word, mask);
         self.flags.reset(word, mask);
         self.unlisted.remove_word(word, mask);
-        self.watches.reset(word, mask);
+        if let Some(class) = self.page_class(word / PAGE_WORDS) {
+            self.watches.reset(word, mask, class);
+        }
     }
 
     /// A dead object, for its destruction hooks.
@@ -86,6 +91,7 @@ impl Store {
             return;
         }
         self.shelves[shelf].forget(number);
+        self.class_pages[shelf].remove(number as u32);
         self.shelved.remove(number as u32);
         self.outers.release(number);
         self.names.release(number);

@@ -16,7 +16,6 @@
 
 mod allocate;
 mod bitmap;
-mod census;
 mod flags;
 mod free;
 mod group;
@@ -26,7 +25,6 @@ mod view;
 mod watch;
 
 pub(crate) use bitmap::{Bitmap, PAGE_WORDS, SideArray, ones, slots_in, word_and_bit};
-pub(crate) use census::Census;
 pub(crate) use flags::{ClassTraits, ObjectFlags};
 pub(crate) use group::Group;
 pub(crate) use view::{ObjectMut, ObjectRef};
@@ -72,6 +70,8 @@ pub(crate) struct Store {
     common_serials: Vec<u32>,
     /// By class index.
     shelves: Vec<Shelf>,
+    /// By class index: the numbers of its pages.
+    class_pages: Vec<Bitmap>,
     /// The shelves of the classes that own memory, and the slots that they have filled and left.
     owning_shelves: Vec<usize>,
     filled: Vec<(usize, u64)>,
@@ -86,7 +86,8 @@ pub(crate) struct Store {
     keys: SideArray<u64>,
     flags: SideArray<ObjectFlags>,
     pub(crate) watches: Watches,
-    censuses: census::Censuses,
+    /// While this is `Some`, it is given the valid objects that are killed, as bitmap words.
+    pub(crate) deaths: Option<Vec<(usize, u64)>>,
     /// Valid objects that are not unlisted.
     listed: usize,
     /// The weight of all slots ever handed to allocation.
@@ -106,6 +107,7 @@ impl Store {
             issued: Vec::new(),
             common_serials: Vec::new(),
             shelves: Vec::new(),
+            class_pages: Vec::new(),
             owning_shelves: Vec::new(),
             filled: Vec::new(),
             shelved: Bitmap::default(),
@@ -117,7 +119,7 @@ impl Store {
             keys: SideArray::default(),
             flags: SideArray::default(),
             watches: Watches::default(),
-            censuses: census::Censuses::default(),
+            deaths: None,
             listed: 0,
             allocated: 0,
             spare: Bitmap::default(),
@@ -304,22 +306,29 @@ impl Store {
             .map(|index| self.id_at(index))
     }
 
+    /// The bitmap words of the pages of a class and its subclasses, in order.
+    fn words_of(&self, class: &Class) -> impl Iterator<Item = usize> + use<> {
+        let mut all = Bitmap::default();
+        for pages in &self.class_pages {
+            let actual = pages.iter().next().and_then(|page| self.page_class(page as usize));
+            if actual.is_some_and(|actual| actual.is_a(class)) {
+                all.union_with(pages);
+            }
+        }
+        let pages = Vec::from_iter(all.iter().map(|page| page as usize));
+        pages.into_iter().flat_map(|page| page * PAGE_WORDS..(page + 1) * PAGE_WORDS)
+    }
+
     /// The valid, listed objects of a class and its subclasses.
     pub(crate) fn listed_ids(&self, class: &'static Class) -> impl Iterator<Item = ObjectId> {
-        (0..self.pages.len())
-            .filter(move |&page| self.page_class(page).is_some_and(|actual| actual.is_a(class)))
-            .flat_map(|page| page * PAGE_WORDS..(page + 1) * PAGE_WORDS)
-            .flat_map(|word| slots_in(word, self.listed_word(word)))
-            .map(|index| self.id_at(index))
+        let slots = self.words_of(class).flat_map(|word| slots_in(word, self.listed_word(word)));
+        slots.map(|index| self.id_at(index))
     }
 
     /// The same, with the unlisted ones.
     pub(crate) fn valid_ids(&self, class: &'static Class) -> impl Iterator<Item = ObjectId> {
-        (0..self.pages.len())
-            .filter(move |&page| self.page_class(page).is_some_and(|actual| actual.is_a(class)))
-            .flat_map(|page| page * PAGE_WORDS..(page + 1) * PAGE_WORDS)
-            .flat_map(|word| slots_in(word, self.valid_word(word)))
-            .map(|index| self.id_at(index))
+        let slots = self.words_of(class).flat_map(|word| slots_in(word, self.valid_word(word)));
+        slots.map(|index| self.id_at(index))
     }
 
     pub(crate) fn listed_word(&self, word: usize) -> u64 {
@@ -399,11 +408,6 @@ impl Store {
         } else {
             self.listed += counted * usize::from(self.unlisted.remove(id.index()));
         }
-    }
-
-    /// Watches every object, present and future, until each is written or the reason is disarmed.
-    pub(crate) fn watch_all(&mut self, reason: Watch) {
-        self.watches.arm_all(reason, self.pages.len() * PAGE_WORDS);
     }
 }
 

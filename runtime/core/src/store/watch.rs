@@ -1,6 +1,8 @@
 //! The watched bit, and the reasons behind it.
 
-use super::bitmap::{Bitmap, ones, word_and_bit};
+use super::bitmap::{Bitmap, word_and_bit};
+use super::{PAGE_WORDS, Store};
+use crate::reflect::{Class, Object, UClass};
 
 /// Who wants to hear of the next write to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,44 +15,20 @@ pub(crate) enum Watch {
     Old,
     /// Pacing must measure again what the object owns.
     Size,
-    /// The object's package becomes dirty.
-    Package,
-    /// The open transaction must save the object's value first.
-    Undo,
-    /// The object was just copied or loaded, and `post_init` must not change that.
-    Init,
-    /// The undo history must hear of a write that is no step.
-    History,
+    /// The heap's listener with this number.
+    Listener(usize),
 }
 
 impl Watch {
-    pub(crate) const ALL: [Self; 8] = [
-        Self::Marking,
-        Self::Frozen,
-        Self::Old,
-        Self::Size,
-        Self::Package,
-        Self::Undo,
-        Self::Init,
-        Self::History,
-    ];
-}
-
-/// A set of [`Watch`] reasons.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Reasons(u8);
-
-impl Reasons {
-    fn insert(&mut self, reason: Watch) {
-        self.0 |= 1 << reason as u8;
-    }
-
-    fn remove(&mut self, reason: Watch) {
-        self.0 &= !(1 << reason as u8);
-    }
-
-    pub(crate) fn iter(self) -> impl Iterator<Item = Watch> {
-        ones(self.0.into()).map(|reason| Watch::ALL[reason as usize])
+    #[inline]
+    fn position(self) -> usize {
+        match self {
+            Self::Marking => 0,
+            Self::Frozen => 1,
+            Self::Old => 2,
+            Self::Size => 3,
+            Self::Listener(number) => 4 + number,
+        }
     }
 }
 
@@ -58,9 +36,11 @@ impl Reasons {
 pub(crate) struct Watches {
     /// The union of `by_reason`: the one bit that a write tests.
     any: Bitmap,
-    by_reason: [Bitmap; Watch::ALL.len()],
-    /// Reasons that cover vacant slots too, so that allocation has nothing to arm.
-    blanket: Reasons,
+    by_reason: Vec<Bitmap>,
+    /// Reasons that cover all slots of a class, vacant ones too, so that allocation has nothing to arm.
+    classes: Vec<(Watch, &'static Class)>,
+    /// The reasons that must hear of new objects.
+    on_creation: Vec<Watch>,
 }
 
 impl Watches {
@@ -69,9 +49,21 @@ impl Watches {
         self.any.contains(index)
     }
 
-    /// Whether `reason` covers every slot, vacant ones too.
-    pub(crate) fn is_blanket(&self, reason: Watch) -> bool {
-        self.blanket.0 & (1 << reason as u8) != 0
+    /// The one test that allocation makes.
+    #[inline]
+    pub(crate) fn is_creation_watched(&self) -> bool {
+        !self.on_creation.is_empty()
+    }
+
+    /// This lasts until [`Self::disarm_all`].
+    pub(crate) fn watch_creation(&mut self, reason: Watch) {
+        if !self.on_creation.contains(&reason) {
+            self.on_creation.push(reason);
+        }
+    }
+
+    pub(crate) fn covers_a_class(&self, reason: Watch) -> bool {
+        self.classes.iter().any(|&(known, _)| known == reason)
     }
 
     pub(crate) fn arm(&mut self, index: u32, reason: Watch) {
@@ -79,73 +71,103 @@ impl Watches {
         self.arm_word(word, bit, reason);
     }
 
-    pub(crate) fn disarm(&mut self, index: u32, reason: Watch) {
+    /// Returns whether the slot was armed.
+    pub(crate) fn disarm(&mut self, index: u32, reason: Watch) -> bool {
         let (word, bit) = word_and_bit(index);
-        self.disarm_word(word, bit, reason);
+        self.disarm_word(word, bit, reason) != 0
     }
 
     pub(crate) fn arm_word(&mut self, word: usize, mask: u64, reason: Watch) {
-        self.by_reason[reason as usize].insert_word(word, mask);
+        self.armed_mut(reason).insert_word(word, mask);
         self.any.insert_word(word, mask);
     }
 
-    pub(crate) fn disarm_word(&mut self, word: usize, mask: u64, reason: Watch) {
-        self.by_reason[reason as usize].remove_word(word, mask);
-        let others = self.by_reason.iter().fold(0, |bits, armed| bits | armed.word(word));
-        self.any.remove_word(word, mask & !others);
+    /// Returns the slots that were armed.
+    pub(crate) fn disarm_word(&mut self, word: usize, mask: u64, reason: Watch) -> u64 {
+        let disarmed = self.armed_mut(reason).remove_word(word, mask);
+        if disarmed != 0 {
+            let others = self.by_reason.iter().fold(0, |bits, armed| bits | armed.word(word));
+            self.any.remove_word(word, mask & !others);
+        }
+        disarmed
     }
 
     pub(crate) fn arm_each(&mut self, slots: &Bitmap, reason: Watch) {
-        self.by_reason[reason as usize].union_with(slots);
+        self.armed_mut(reason).union_with(slots);
         self.any.union_with(slots);
     }
 
     pub(crate) fn armed(&self, reason: Watch) -> &Bitmap {
-        &self.by_reason[reason as usize]
+        static NONE: Bitmap = Bitmap::from_words(Vec::new());
+        self.by_reason.get(reason.position()).unwrap_or(&NONE)
     }
 
-    pub(super) fn arm_all(&mut self, reason: Watch, words: usize) {
-        self.blanket.insert(reason);
-        self.by_reason[reason as usize].fill(words);
-        self.any.fill(words);
+    fn armed_mut(&mut self, reason: Watch) -> &mut Bitmap {
+        if reason.position() >= self.by_reason.len() {
+            self.by_reason.resize_with(reason.position() + 1, Bitmap::default);
+        }
+        &mut self.by_reason[reason.position()]
     }
 
     pub(crate) fn disarm_all(&mut self, reason: Watch) {
-        self.blanket.remove(reason);
-        if self.by_reason[reason as usize].word_count() == 0 {
-            return;
+        self.classes.retain(|&(known, _)| known != reason);
+        self.on_creation.retain(|&known| known != reason);
+        if self.armed(reason).word_count() > 0 {
+            self.armed_mut(reason).clear();
+            self.any.clear();
+            self.by_reason.iter().for_each(|armed| self.any.union_with(armed));
         }
-        self.by_reason[reason as usize].clear();
-        self.any.clear();
-        self.by_reason.iter().for_each(|armed| self.any.union_with(armed));
     }
 
-    /// Disarms a slot, and returns the reasons for which it was watched.
-    pub(crate) fn fire(&mut self, index: u32) -> Reasons {
+    /// Clears a slot's watched bit. The caller must then [take](Self::take) every reason.
+    pub(crate) fn fire(&mut self, index: u32) {
         self.any.remove(index);
-        let mut reasons = Reasons::default();
-        for reason in Watch::ALL {
-            if self.by_reason[reason as usize].remove(index) {
-                reasons.insert(reason);
-            }
-        }
-        reasons
     }
 
-    /// Gives the selected slots the watches that a new object has.
-    pub(super) fn reset(&mut self, word: usize, mask: u64) {
+    /// Disarms a slot that has [fired](Self::fire), and returns whether it was armed.
+    #[inline]
+    pub(crate) fn take(&mut self, index: u32, reason: Watch) -> bool {
+        self.by_reason.get_mut(reason.position()).is_some_and(|armed| armed.remove(index))
+    }
+
+    /// Gives the selected slots the watches that a new object of `class` has.
+    pub(super) fn reset(&mut self, word: usize, mask: u64, class: &Class) {
         if self.any.remove_word(word, mask) != 0 {
             for armed in &mut self.by_reason {
                 armed.remove_word(word, mask);
             }
         }
-        for reason in self.blanket.iter() {
-            self.arm_word(word, mask, reason);
+        for (reason, _) in self.classes.iter().filter(|(_, watched)| class.is_a(watched)) {
+            self.by_reason[reason.position()].insert_word(word, mask);
+            self.any.insert_word(word, mask);
         }
     }
 
     pub(super) fn trim(&mut self, pages: usize) {
         self.any.trim(pages);
         self.by_reason.iter_mut().for_each(|armed| armed.trim(pages));
+    }
+}
+
+impl Store {
+    /// Watches the creation of objects, and every object, present and future.
+    pub(crate) fn watch_all(&mut self, reason: Watch) {
+        self.watch_class(Object::CLASS, reason);
+        self.watches.watch_creation(reason);
+    }
+
+    /// Watches the objects of a class and its subclasses, present and future, until each is written
+    /// or the reason is disarmed.
+    pub(crate) fn watch_class(&mut self, class: &'static Class, reason: Watch) {
+        if !self.watches.classes.contains(&(reason, class)) {
+            self.watches.classes.push((reason, class));
+        }
+        let mut slots = Bitmap::default();
+        if class == Object::CLASS {
+            slots.fill(self.pages.len() * PAGE_WORDS);
+        } else {
+            self.words_of(class).for_each(|word| slots.insert_word(word, u64::MAX));
+        }
+        self.watches.arm_each(&slots, reason);
     }
 }

@@ -3,6 +3,7 @@
 mod adapted;
 mod creation;
 mod duplication;
+mod events;
 mod generated_names;
 mod naming;
 mod post_init;

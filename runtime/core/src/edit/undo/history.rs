@@ -4,7 +4,7 @@ use super::record::Change;
 use super::stack::Stack;
 use super::timeline::Author;
 use crate::gc::{Collector, Root};
-use crate::heap::{ChangeCause, Extension, Heap, Watch};
+use crate::heap::{ChangeCause, Extension, Heap};
 use crate::reflect::ObjectId;
 
 /// How much history a heap keeps. The oldest steps go first.
@@ -157,8 +157,9 @@ impl History {
 
 /// Has the history hear of the next write to each of `objects`.
 pub(super) fn watch(heap: &mut Heap, objects: impl IntoIterator<Item = ObjectId>) {
-    heap.on_write(Watch::History, before_write);
-    objects.into_iter().for_each(|id| heap.watch(id, Watch::History));
+    let listener = heap.listener_calling(before_write);
+    heap.set_history_listener(listener);
+    objects.into_iter().for_each(|id| heap.watch(id, listener));
 }
 
 /// Before the first write that is no step, copies the properties that steps have changed. The

@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashSet};
 
 use super::merge::conflict;
-use crate::edit::rename::dirty_importers;
 use crate::heap::{Heap, ObjectFlags, SubobjectKey};
 use crate::reflect::ObjectId;
 use crate::{Name, Result};
@@ -178,11 +177,6 @@ pub(super) fn assign(heap: &mut Heap, wanted: &[(ObjectId, Identity)]) -> Vec<Op
         }
     }
     wanted.iter().for_each(|&(id, identity)| heap.take_key(id, identity.key));
-    let all = || wanted.iter().zip(&before);
-    let moved = all().filter(|((_, now), before)| {
-        let path = |it: &Identity| (it.outer, it.spelling(), it.on_demand);
-        !now.garbage && !before.garbage && path(now) != path(before)
-    });
-    dirty_importers(heap, moved.map(|((id, _), _)| *id));
-    all().map(|(&(id, _), &before)| Transition::new(before, Identity::of(heap, id))).collect()
+    let all = wanted.iter().zip(&before);
+    all.map(|(&(id, _), &before)| Transition::new(before, Identity::of(heap, id))).collect()
 }

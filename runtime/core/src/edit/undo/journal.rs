@@ -12,18 +12,17 @@ use crate::compact::SharedSort;
 use crate::edit::action::Action;
 use crate::edit::route::{self, Step};
 use crate::edit::rules::len_of;
-use crate::heap::{Extension, Heap, Watch};
-use crate::reflect::{ObjectId, Property, Value, ValueMut};
-use crate::store::Census;
+use crate::heap::{Extension, Heap, Listener, Recorder, Watch};
+use crate::reflect::{Object, ObjectId, Property, UClass, Value, ValueMut};
 
 /// A container with no more elements than this is copied before it is edited. That is cheap, and
 /// shows when several edits have come to nothing.
 const SHORT: usize = 256;
 
 /// One open transaction.
+#[derive(Default)]
 struct Frame {
-    /// What existed when it began. Anything else is new, and needs no record.
-    census: Census,
+    /// Only for objects that existed when it began.
     records: HashMap<ObjectId, Record>,
     /// The objects whose `post_edit_change` has run, and must run again after a rollback.
     notified: BTreeSet<ObjectId>,
@@ -40,22 +39,20 @@ struct Journal {
     is_rolling_back: bool,
 }
 
-impl Extension for Journal {
-    const NAME: &'static str = "open transactions";
+impl Extension for Journal {}
+
+fn listener(heap: &mut Heap) -> Watch {
+    heap.listener_calling(before_write)
 }
 
 fn frames(heap: &mut Heap) -> &mut Vec<Frame> {
-    let exempt = heap.take_exempt_from_undo();
-    let frames = &mut heap.extension_mut::<Journal>().frames;
-    for frame in frames.iter_mut() {
-        exempt.iter().for_each(|&id| frame.census.insert(id));
-    }
-    frames
+    &mut heap.extension_mut::<Journal>().frames
 }
 
 /// The record of `id` in the innermost transaction, if a write must still add to it.
 fn open_record(heap: &mut Heap, id: ObjectId) -> Option<&mut Record> {
-    let frame = frames(heap).last_mut().filter(|frame| frame.census.contains(id))?;
+    let is_old = heap.predates_transaction(id);
+    let frame = frames(heap).last_mut().filter(|_| is_old)?;
     let record = frame.records.entry(id).or_insert_with(|| Record::empty(id));
     (!record.is_whole()).then_some(record)
 }
@@ -76,7 +73,8 @@ fn before_write(heap: &mut Heap, id: ObjectId) {
     journal.unwatched.push(id);
     if journal.frames.is_empty() && journal.unwatched.len() > bitmap_words {
         journal.unwatched = Vec::new();
-        heap.unwatch_all(Watch::Undo);
+        let listener = listener(heap);
+        heap.unwatch_all(listener);
     } else if !journal.is_rolling_back
         && open_record(heap, id).is_some()
         && let Some(snapshot) = Record::snapshot(heap, id)
@@ -125,13 +123,13 @@ fn change_part(
     let part = part_to_save(heap, id, route).map(|steps| &route[..steps]);
     let copy = |part| Some(Action::Set(route::read(heap.object(id)?, part)?.get().to_value()));
     let saved = part.filter(|_| !is_reversible).and_then(copy);
-    let is_watched = open_record(heap, id).is_some();
+    let (is_watched, listener) = (open_record(heap, id).is_some(), listener(heap));
     if is_watched {
-        heap.unwatch(id, Watch::Undo);
+        heap.unwatch(id, listener);
     }
     let changed = heap.object_mut(id).ok_or_else(route::gone).and_then(change);
     if is_watched {
-        heap.watch(id, Watch::Undo);
+        heap.watch(id, listener);
     }
     if let Some((part, back)) = part.zip(saved.or(changed?)) {
         record_action(heap, id, part, back);
@@ -183,43 +181,34 @@ pub(in crate::edit) fn note_notified(heap: &mut Heap, id: ObjectId) {
 }
 
 pub(super) fn begin(heap: &mut Heap) {
-    let (records, notified) = Default::default();
-    let frame = Frame { census: heap.census(), records, notified };
-    if frames(heap).is_empty() {
-        heap.set_undo_census(Some(frame.census.clone()));
-    }
-    frames(heap).push(frame);
+    frames(heap).push(Frame::default());
     heap.extension_mut::<Journal>().is_rolling_back = false;
-    heap.on_write(Watch::Undo, before_write);
-    heap.set_recording(Some(after_append));
+    let listener = listener(heap);
+    heap.begin_recording(Recorder { listener, after_append });
     watch_all(heap);
 }
 
 fn watch_all(heap: &mut Heap) {
     let unwatched = std::mem::take(&mut heap.extension_mut::<Journal>().unwatched);
-    if heap.watches_all(Watch::Undo) {
-        unwatched.into_iter().for_each(|id| heap.watch(id, Watch::Undo));
+    let listener = listener(heap);
+    if heap.watches_a_class(listener) {
+        unwatched.into_iter().for_each(|id| heap.watch(id, listener));
     } else {
-        heap.watch_all(Watch::Undo);
+        heap.watch_class(Object::CLASS, listener);
     }
 }
 
-/// Closes the innermost transaction.
-fn end(heap: &mut Heap) -> Option<Frame> {
-    let frame = frames(heap).pop();
-    if frames(heap).is_empty() {
-        heap.set_recording(None);
-        heap.set_undo_census(None);
-    }
-    frame
+/// Closes the innermost transaction, and gives it with the listener that knows what it has made.
+fn end(heap: &mut Heap) -> Option<(Frame, Listener)> {
+    frames(heap).pop().zip(heap.end_recording())
 }
 
 /// Ends the innermost transaction. The outermost gives what has changed and who was told of it;
 /// any other hands that up.
 pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Change>, Vec<ObjectId>)> {
-    let frame = end(heap)?;
+    let (frame, creation) = end(heap)?;
     let Some(parent) = frames(heap).last_mut() else {
-        return Some((changes(heap, &frame.census, frame.records), Vec::from_iter(frame.notified)));
+        return Some((changes(heap, &creation, frame.records), Vec::from_iter(frame.notified)));
     };
     parent.notified.extend(frame.notified);
     frame.records.into_values().for_each(|later| record(heap, later));
@@ -229,10 +218,10 @@ pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Change>, Vec<ObjectId>)> {
 /// Ends the innermost transaction, and puts back what it changed. Returns the objects whose
 /// `post_edit_change` had run.
 pub(super) fn roll_back(heap: &mut Heap) -> BTreeSet<ObjectId> {
-    let Some(frame) = end(heap) else { return BTreeSet::new() };
+    let Some((frame, creation)) = end(heap) else { return BTreeSet::new() };
     // Writes to untracked fields stay, so the enclosing transaction must know where to look.
     frame.records.keys().for_each(|&id| _ = open_record(heap, id));
-    let mut changes = changes(heap, &frame.census, frame.records);
+    let mut changes = changes(heap, &creation, frame.records);
     let identities = changes.iter().filter_map(|it| Some((it.object, it.transition?.before)));
     let identities = Vec::from_iter(identities);
     heap.extension_mut::<Journal>().is_rolling_back = true;
@@ -245,8 +234,8 @@ pub(super) fn roll_back(heap: &mut Heap) -> BTreeSet<ObjectId> {
 }
 
 /// Sorted by object.
-fn changes(heap: &Heap, census: &Census, saved: HashMap<ObjectId, Record>) -> Vec<Change> {
-    let mut created = HashSet::from_iter(heap.made_since(census));
+fn changes(heap: &Heap, creation: &Listener, saved: HashMap<ObjectId, Record>) -> Vec<Change> {
+    let mut created = HashSet::from_iter(creation.created(heap));
     untracked::spare_owned(heap, saved.keys().copied(), &mut created);
     let created = created.into_iter().map(|id| Record::creation(heap, id));
     let records = saved.into_values().chain(created);

@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 use std::time::Duration;
 
-use crate::heap::{Extension, Watch};
+use crate::heap::Extension;
 use crate::prelude::*;
 use crate::reflect::dynamic::{Draft, FieldSpec};
 use crate::reflect::{Meta, type_of};
@@ -146,13 +146,13 @@ impl Extension for OldCounts {
 fn each_reason_fires_once_and_before_the_write() {
     let mut heap = Heap::new();
     let watched = heap.add(Counter { count: 1, ..Counter::default() });
-    heap.on_write(Watch::Undo, |heap, id| {
+    let counts = heap.listener_calling(|heap, id| {
         let count = heap[ObjectPtr::<Counter>::from_id(id)].count;
         heap.extension_mut::<OldCounts>().0.push((id, count));
     });
-    heap.watch(watched.id(), Watch::Undo);
-    heap.on_write(Watch::Package, |heap, id| heap.extension_mut::<OldCounts>().1.push(id));
-    heap.watch_all(Watch::Package);
+    heap.watch(watched.id(), counts);
+    let all = heap.listener_calling(|heap, id| heap.extension_mut::<OldCounts>().1.push(id));
+    heap.watch_class(Object::class(), all);
     let later = *counters(&mut heap, 300).last().unwrap();
     for object in [watched, later, watched] {
         heap[object].count += 1;
