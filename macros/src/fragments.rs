@@ -7,6 +7,7 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use syn::{Expr, ExprReference, ExprUnary};
 
 use crate::errors::Errors;
+use crate::tokens::is_group;
 
 /// Reports each fragment in `tokens` that an operator beside it would split. Says if there was one.
 pub(crate) fn refuse_split(tokens: &TokenStream, errors: &mut Errors) -> bool {
@@ -53,9 +54,7 @@ fn is_split(fragment: &Expr, before: &[TokenTree], next: Option<&TokenTree>) -> 
         }
         Expr::Lit(_) | Expr::Path(_) | Expr::Macro(_) | Expr::Struct(_) | Expr::Infer(_) => false,
         // `$f()` would become a method call.
-        Expr::Field(_) => {
-            matches!(next, Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Parenthesis)
-        }
+        Expr::Field(_) => next.is_some_and(|next| is_group(next, Delimiter::Parenthesis)),
         Expr::Call(_) | Expr::MethodCall(_) | Expr::Index(_) => false,
         Expr::Paren(_) | Expr::Tuple(_) | Expr::Array(_) | Expr::Repeat(_) => false,
         Expr::Block(_) | Expr::Const(_) => false,

@@ -9,6 +9,7 @@ mod function;
 #[cfg(test)]
 mod mutations;
 mod specifier;
+mod tokens;
 mod types;
 
 use proc_macro::{TokenStream, TokenTree};
@@ -45,8 +46,8 @@ pub fn ufunction(args: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Gives specifiers to a parameter of a `#[ufunction]`.
 #[proc_macro_attribute]
-pub fn uparam(args: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand_stray_param(args.into(), item.into()).into()
+pub fn uparam(_args: TokenStream, item: TokenStream) -> TokenStream {
+    stray(function::STRAY_PARAM, item)
 }
 
 /// Declares a trait as an interface that classes implement.
@@ -58,13 +59,16 @@ pub fn uinterface(args: TokenStream, item: TokenStream) -> TokenStream {
 /// Makes a field of a `#[uclass]` or `#[ustruct]` a property.
 #[proc_macro_attribute]
 pub fn uproperty(_args: TokenStream, item: TokenStream) -> TokenStream {
-    stray("`#[uproperty]` goes on a field of a `#[uclass]`, `#[ustruct]` or `#[uenum]`", item)
+    stray(
+        "`#[uproperty]` goes on a field of a `#[uclass]`, `#[ustruct]` or `#[uenum]`; move it there, or remove it",
+        item,
+    )
 }
 
 /// Gives specifiers to a variant of a `#[uenum]`.
 #[proc_macro_attribute]
 pub fn umeta(_args: TokenStream, item: TokenStream) -> TokenStream {
-    stray("`#[umeta]` goes on a variant of a `#[uenum]`", item)
+    stray("`#[umeta]` goes on a variant of a `#[uenum]`; move it there, or remove it", item)
 }
 
 #[doc(hidden)]
@@ -79,10 +83,7 @@ pub fn declaration(item: TokenStream) -> TokenStream {
 /// An attribute that its item's own macro should have consumed.
 fn stray(message: &str, item: TokenStream) -> TokenStream {
     let report = |errors: &mut errors::Errors| {
-        errors.at(
-            proc_macro2::Span::call_site(),
-            format_args!("{message}; move it there, or remove it"),
-        );
+        errors.at(proc_macro2::Span::call_site(), message);
         item.into()
     };
     errors::Errors::collect(report).into()

@@ -10,4 +10,4 @@ mod reference;
 mod spec;
 pub mod table;
 
-pub use self::spec::{Form, Place, Spec, Target};
+pub use self::spec::{Form, Placement, Spec, Target};

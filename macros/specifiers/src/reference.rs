@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{Place, Spec, Target, table};
+use crate::{Placement, Spec, Target, table};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/specifiers.md");
 const MARK: &str = "<!-- The rest is generated from macros/specifiers/src/table. -->\n";
@@ -28,11 +28,11 @@ fn tables() -> String {
         )
         .unwrap();
         let mut rows: Vec<&Spec> = table::of(target).collect();
-        rows.sort_by_key(|spec| (spec.is_recorded_only, spec.place == Place::Meta));
+        rows.sort_by_key(|spec| (spec.is_recorded_only, spec.place == Placement::Meta));
         for spec in rows {
             let effect = if spec.is_recorded_only { "Recorded only." } else { spec.effect };
             let effect = effect.replace('|', "\\|");
-            let also = if spec.place == Place::Either { " Also inside `meta`." } else { "" };
+            let also = if spec.place == Placement::Either { " Also inside `meta`." } else { "" };
             writeln!(page, "| `{}` | {effect}{also} |", spec.usage()).unwrap();
         }
     }

@@ -107,7 +107,7 @@ impl Form {
 
 /// Where in the attribute a specifier stands.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Place {
+pub enum Placement {
     /// Outside `meta(..)`.
     Outside,
     /// Inside `meta(..)`.
@@ -126,7 +126,7 @@ pub struct Spec {
     /// The items of a Blueprint that take it.
     pub blueprint_targets: &'static [Target],
     /// Where it stands in an attribute.
-    pub place: Place,
+    pub place: Placement,
     /// What follows its name.
     pub form: Form,
     /// Whether it is only checked and recorded, and nothing acts on it.
@@ -140,6 +140,6 @@ impl Spec {
     /// How it is written inside an attribute, with `meta(..)` if it needs that.
     pub fn usage(&self) -> String {
         let usage = self.form.usage(self.name);
-        if self.place == Place::Meta { format!("meta({usage})") } else { usage }
+        if self.place == Placement::Meta { format!("meta({usage})") } else { usage }
     }
 }

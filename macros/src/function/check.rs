@@ -1,10 +1,9 @@
 //! The rules that a function's own tokens can settle. Those that need types are in `expand`.
 
-use proc_macro2::TokenTree;
-
 use super::model::{EVENTS, Function, Home, OVERRIDABLE, Param, Passing, REMOTE, is_return_value};
 use crate::errors::Errors;
 use crate::specifier::{Word, did_you_mean};
+use crate::tokens::is_punct;
 
 /// Methods that a handle has by itself, and that would win over a function of the same name.
 const HANDLE_METHODS: &[&str] = &[
@@ -83,52 +82,35 @@ fn overriding(function: &Function, errors: &mut Errors) {
     let specs = &function.specs;
     if !function.is_method() {
         if let Some(entry) = specs.among(OVERRIDABLE).next() {
-            let name = entry.spec.name;
-            errors.at(
-                entry.span,
-                format!(
-                    "`{name}` needs an object to dispatch on; make this a method of a class, with `&self` or `this: ObjectPtr<Self>`"
-                ),
-            );
+            entry.refuse("needs an object to dispatch on; make this a method of a class, with `&self` or `this: ObjectPtr<Self>`", errors);
         }
         return;
     }
     specs.at_most_one(EVENTS, "keep the first if Rust gives it a body", errors);
     if let Some(entry) = specs.get("override") {
         if function.home == Home::Interface {
-            errors.at(
-                entry.span,
-                "an interface declares functions and overrides none; remove `override`",
-            );
+            let message = "an interface declares functions and overrides none; remove `override`";
+            errors.at(entry.span, message);
         }
-        let inherited = [&["virtual"], EVENTS, NAMING_PARAMS].concat();
-        for entry in specs.among(&inherited) {
+        for entry in specs.among(&[&["virtual"], EVENTS, NAMING_PARAMS].concat()) {
             let name = entry.spec.name;
-            errors.at(
-                entry.span,
-                format!(
-                    "an override takes `{name}` from the function that it overrides; remove it here"
-                ),
+            let message = format!(
+                "an override takes `{name}` from the function that it overrides; remove it here"
             );
+            errors.at(entry.span, message);
         }
-    } else if let Some(entry) = specs.get("final") {
-        errors.at(
-            entry.span,
-            "`final` ends a chain of overrides, so it goes with `override`; a new function is final unless it is `virtual`",
-        );
+    } else {
+        let complaint = "ends a chain of overrides, so it goes with `override`; a new function is final unless it is `virtual`";
+        specs.refuse(&["final"], complaint, errors);
     }
-    if let Some(entry) = specs.get("sealed_event") {
-        if function.has_any(EVENTS) {
-            errors.at(
-                entry.span,
-                "`sealed_event` forbids the overrides that a Blueprint event exists for; remove one of the two",
-            );
-        } else if !function.has_any(REMOTE) && !specs.has("override") {
-            errors.at(
-                entry.span,
-                "`sealed_event` goes on an `override` or a remote call, and this function is neither; remove it",
-            );
-        }
+    if function.has_any(EVENTS) {
+        let complaint =
+            "forbids the overrides that a Blueprint event exists for; remove one of the two";
+        specs.refuse(&["sealed_event"], complaint, errors);
+    } else if !function.has_any(REMOTE) && !specs.has("override") {
+        let complaint =
+            "goes on an `override` or a remote call, and this function is neither; remove it";
+        specs.refuse(&["sealed_event"], complaint, errors);
     }
 }
 
@@ -143,7 +125,7 @@ fn body(function: &Function, errors: &mut Errors) {
             // A lone expression is let through as the result to give while nothing implements it.
             let mut tokens = body.stream().into_iter();
             let has_statements = match function.returns {
-                Some(_) => tokens.any(|t| matches!(t, TokenTree::Punct(p) if p.as_char() == ';')),
+                Some(_) => tokens.any(|t| is_punct(&t, ';')),
                 None => tokens.next().is_some(),
             };
             if has_statements {
@@ -180,14 +162,9 @@ fn remote_calls(function: &Function, errors: &mut Errors) {
     const DELIVERY: &[&str] = &["reliable", "unreliable"];
     let specs = &function.specs;
     let Some(remote) = specs.among(REMOTE).next() else {
-        for entry in specs.among(&["reliable", "unreliable", "with_validation"]) {
-            let name = entry.spec.name;
-            errors.at(
-                entry.span,
-                format!("`{name}` describes a remote call; add `server`, `client` or `net_multicast`, or remove it"),
-            );
-        }
-        return;
+        let complaint =
+            "describes a remote call; add `server`, `client` or `net_multicast`, or remove it";
+        return specs.refuse(&["reliable", "unreliable", "with_validation"], complaint, errors);
     };
     let name = remote.spec.name;
     specs.at_most_one(REMOTE, "a remote call has one destination", errors);
@@ -246,11 +223,9 @@ fn named_params(function: &Function, errors: &mut Errors) {
 }
 
 fn no_such_param(function: &Function, specifier: &str, word: &Word, errors: &mut Errors) {
-    let names = || function.params.iter().map(|param| param.name.as_str());
-    let mut hint = did_you_mean(&word.text, names());
-    if hint.is_empty() && !function.params.is_empty() {
-        hint = format!("; it has `{}`", names().collect::<Vec<_>>().join("`, `"));
-    }
+    let names = Vec::from_iter(function.params.iter().map(|param| param.name.as_str()));
+    let hint =
+        if names.is_empty() { String::new() } else { did_you_mean(&word.text, &names, "it has") };
     let (name, owner) = (&word.text, function.name());
     errors.at(
         word.span,
@@ -259,15 +234,10 @@ fn no_such_param(function: &Function, specifier: &str, word: &Word, errors: &mut
 }
 
 fn world_context(function: &Function, errors: &mut Errors) {
-    if let Some(entry) = function.specs.get("world_context")
-        && function.specs.word("world_context").is_none()
-        && function.world_context().is_none()
-        && !function.is_override()
-    {
-        errors.at(
-            entry.span,
-            "`world_context` needs an object to find the world from; add `context: ObjectPtr<Object>`, or pick a parameter with `world_context = name`",
-        );
+    let is_named = function.specs.word("world_context").is_some();
+    if !is_named && function.world_context().is_none() && !function.is_override() {
+        let complaint = "needs an object to find the world from; add `context: ObjectPtr<Object>`, or pick a parameter with `world_context = name`";
+        function.specs.refuse(&["world_context"], complaint, errors);
     }
 }
 
@@ -286,30 +256,19 @@ fn expanded_pins(function: &Function, errors: &mut Errors) {
 
 /// Specifiers that mean nothing without another.
 fn companions(function: &Function, errors: &mut Errors) {
-    let needs = [
-        ("latent", "latent_info", "meta(latent_info = parameter)"),
-        ("latent_info", "latent", "meta(latent)"),
-        (
-            "dynamic_output_param",
-            "determines_output_type",
-            "meta(determines_output_type = parameter)",
-        ),
-    ];
-    for (name, other, usage) in needs {
-        if let Some(entry) = function.specs.get(name)
-            && !function.specs.has(other)
-        {
-            errors.at(entry.span, format!("`{name}` needs `{usage}` beside it"));
+    let specs = &function.specs;
+    for (name, other, value) in [
+        ("latent", "latent_info", " = parameter"),
+        ("latent_info", "latent", ""),
+        ("dynamic_output_param", "determines_output_type", " = parameter"),
+    ] {
+        if let Some(entry) = specs.get(name).filter(|_| !specs.has(other)) {
+            entry.refuse(&format!("needs `meta({other}{value})` beside it"), errors);
         }
     }
-    if let Some(entry) = function.specs.get("determines_output_type")
-        && function.returns.is_none()
-        && !function.specs.has("dynamic_output_param")
-    {
-        errors.at(
-            entry.span,
-            "`determines_output_type` has no result to narrow; return a handle, or name an output with `dynamic_output_param`",
-        );
+    if function.returns.is_none() && !specs.has("dynamic_output_param") {
+        let complaint = "has no result to narrow; return a handle, or name an output with `dynamic_output_param`";
+        specs.refuse(&["determines_output_type"], complaint, errors);
     }
 }
 
@@ -359,21 +318,14 @@ fn param_specifiers(function: &Function, param: &Param, errors: &mut Errors) {
         return;
     }
     specs.at_most_one(&["ref", "const"], "keep one of them", errors);
-    if let Some(entry) = specs.get("ref")
-        && param.passing != Passing::Mutable
-    {
-        errors.at(
-            entry.span,
-            "`ref` makes an output an input as well; declare the parameter `&mut`, or remove `ref`",
-        );
+    if param.passing != Passing::Mutable {
+        let complaint =
+            "makes an output an input as well; declare the parameter `&mut`, or remove `ref`";
+        specs.refuse(&["ref"], complaint, errors);
     }
-    for entry in specs.among(&["default", "required"]) {
-        if !param.is_input() {
-            let name = entry.spec.name;
-            errors.at(
-                entry.span,
-                format!("`{name}` is for inputs, and a `&mut` parameter is an output; add `ref` to make it both"),
-            );
-        }
+    if !param.is_input() {
+        let complaint =
+            "is for inputs, and a `&mut` parameter is an output; add `ref` to make it both";
+        specs.refuse(&["default", "required"], complaint, errors);
     }
 }

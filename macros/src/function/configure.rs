@@ -3,11 +3,12 @@
 //! A function whose reflection depends on a condition becomes two functions, one under the
 //! condition and one under its negation, and the compiler keeps the one that applies.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, FnArg, Meta, Token, parse_quote};
 
-use super::members::Written;
+use super::written::Written;
+use crate::tokens::{find, is_punct, is_word};
 
 /// The forms of `function` that hold no unresolved condition that reflection depends on.
 pub(super) fn variants(mut function: Written) -> Vec<Written> {
@@ -68,24 +69,12 @@ fn cfg_condition(attr: &Attribute) -> Option<TokenStream> {
 
 /// The condition and the attributes of a `cfg_attr` that holds a `ufunction`, `uparam` or `cfg`.
 fn conditional_helper(attr: &Attribute) -> Option<(TokenStream, Punctuated<Meta, Token![,]>)> {
-    let Meta::List(list) = &attr.meta else {
-        return None;
-    };
-    if !list.path.is_ident("cfg_attr") || !mentions_helper(list.tokens.clone()) {
-        return None;
-    }
+    let list = attr.path().is_ident("cfg_attr").then(|| attr.meta.require_list())?.ok()?;
+    find(&list.tokens, &|token| {
+        ["ufunction", "uparam", "cfg"].iter().any(|it| is_word(token, it))
+    })?;
     let mut tokens = list.tokens.clone().into_iter();
-    let condition = (tokens.by_ref())
-        .take_while(|token| !matches!(token, TokenTree::Punct(punct) if punct.as_char() == ','))
-        .collect();
+    let condition = tokens.by_ref().take_while(|token| !is_punct(token, ',')).collect();
     let inner = syn::parse::Parser::parse2(Punctuated::parse_terminated, tokens.collect()).ok()?;
     Some((condition, inner))
-}
-
-fn mentions_helper(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(name) => name == "ufunction" || name == "uparam" || name == "cfg",
-        TokenTree::Group(group) => mentions_helper(group.stream()),
-        _ => false,
-    })
 }

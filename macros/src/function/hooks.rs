@@ -7,7 +7,8 @@ use syn::ItemImpl;
 use super::expand::enclosed;
 use super::members::Block;
 use crate::errors::Errors;
-use crate::specifier::{did_you_mean, is_attribute, unraw};
+use crate::specifier::did_you_mean;
+use crate::tokens::unraw;
 
 const HOOKS: &[&str] = &[
     "post_init",
@@ -44,10 +45,7 @@ pub(super) fn expand(
     let class = block.header.self_ty.clone();
     let (mut steps, mut reports) = (TokenStream::new(), TokenStream::new());
     for hook in &mut block.functions {
-        for attr in (hook.attrs).extract_if(.., |attr| is_attribute(attr, "ufunction")) {
-            errors.on(attr, "the heap calls a hook by itself; remove `#[ufunction]`");
-        }
-        hook.reject_uparams(super::STRAY_PARAM, errors);
+        hook.reject_helpers("the heap calls a hook", errors);
         let name = unraw(&hook.sig.ident);
         if HOOKS.contains(&name.as_str()) {
             let (ident, cfgs) = (&hook.sig.ident, hook.cfgs());
@@ -78,9 +76,5 @@ fn not_a_hook(name: &str) -> String {
             "`{name}` is a function, not a hook; move it to the class's own `#[uclass] impl`, under `#[ufunction(override)]`"
         );
     }
-    let mut hint = did_you_mean(name, HOOKS.iter().copied());
-    if hint.is_empty() {
-        hint = format!("; the hooks are `{}`", HOOKS.join("`, `"));
-    }
-    format!("there is no hook called `{name}`{hint}")
+    format!("there is no hook called `{name}`{}", did_you_mean(name, HOOKS, "the hooks are"))
 }

@@ -7,11 +7,13 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{ItemImpl, ItemTrait, TypeParamBound, parse_quote};
 
 use super::expand;
-use super::members::{Block, Written, without_helpers};
+use super::members::{Block, without_helpers};
 use super::model::{EVENTS, Function, Home, Receiver};
 use super::parse::Scope;
+use super::written::Written;
 use crate::errors::Errors;
-use crate::specifier::{Specifiers, Target, unraw};
+use crate::specifier::{Specifiers, Target};
+use crate::tokens::{at, find_word, unraw};
 
 /// `#[uinterface]`.
 pub(crate) fn expand_interface(args: TokenStream, item: TokenStream) -> TokenStream {
@@ -118,16 +120,14 @@ fn functions(
 
 fn is_unreflected(function: &Written) -> bool {
     let clause = function.sig.generics.where_clause.to_token_stream();
-    super::parse::find(clause, &|token| super::parse::is_word(token, "Sized")).is_some()
+    find_word(&clause, "Sized").is_some()
 }
 
 fn check_scripting(specs: &Specifiers, functions: &[Function], errors: &mut Errors) {
     const NATIVE_ONLY: &[&str] = &["not_blueprintable", "cannot_implement_interface_in_blueprint"];
     let native_only = specs.among(NATIVE_ONLY).next().map(|entry| entry.spec.name);
     if let (Some(entry), Some(other)) = (specs.get("blueprintable"), native_only) {
-        let message = format!("`blueprintable` contradicts `{other}`; keep one of them");
-        errors.at(entry.span, message);
-        return;
+        return entry.refuse(&format!("contradicts `{other}`; keep one of them"), errors);
     }
     for function in functions {
         let event = function.specs.among(EVENTS).next();
@@ -157,7 +157,7 @@ fn describe(
 ) -> TokenStream {
     let (krate, vis, ident) = (specs.crate_path(), &header.vis, &header.ident);
     let name = unraw(ident);
-    let methods = format_ident!("{name}Methods", span = expand::at(ident.span()));
+    let methods = format_ident!("{name}Methods", span = at(ident.span()));
     let private = quote!(#krate::__private::call);
     // The handle derefs to the inherited functions, and asks nothing of a parent that is wrong.
     let (inherited, parent) = match parent.map(dyn_of) {
@@ -242,10 +242,7 @@ pub(super) fn implementation(
         let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
         for entry in specs.iter().flat_map(Specifiers::iter) {
             if entry.spec.name != "override" {
-                let name = entry.spec.name;
-                let message =
-                    format!("`{name}` belongs on this function in the interface; move it there");
-                errors.at(entry.span, message);
+                entry.refuse("belongs on this function in the interface; move it there", errors);
             }
         }
         written.reject_uparams(
@@ -255,12 +252,8 @@ pub(super) fn implementation(
         written.to_tokens(&mut members);
         if !is_unreflected(&written) {
             // The interface has reported any fault of the signature, and the compiler compares them.
-            let function = super::parse::function(
-                written,
-                Specifiers::default(),
-                scope,
-                &mut Errors::default(),
-            );
+            let unheard = &mut Errors::default();
+            let function = super::parse::function(written, Specifiers::default(), scope, unheard);
             if function.is_callable && function.is_method() {
                 functions.push(function);
             }

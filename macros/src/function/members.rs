@@ -5,90 +5,13 @@
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::Attribute;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, FnArg, Signature, Token, Visibility};
 
+use super::written::Written;
 use crate::errors::Errors;
-use crate::specifier::is_attribute;
-
-/// A function as the user wrote it.
-#[derive(Clone)]
-pub(super) struct Written {
-    pub(super) attrs: Vec<Attribute>,
-    pub(super) vis: Visibility,
-    pub(super) sig: Signature,
-    /// `None` if it ends in a semicolon.
-    pub(super) body: Option<Group>,
-}
-
-impl Written {
-    pub(super) fn is_marked(&self) -> bool {
-        (self.attrs.iter()).any(|attr| is_attribute(attr, "ufunction"))
-    }
-
-    /// The attributes of each parameter.
-    pub(super) fn param_attrs(&mut self) -> impl Iterator<Item = &mut Vec<Attribute>> {
-        self.sig.inputs.iter_mut().map(|input| match input {
-            FnArg::Receiver(receiver) => &mut receiver.attrs,
-            FnArg::Typed(typed) => &mut typed.attrs,
-        })
-    }
-
-    /// Removes each `#[uparam]` and reports it with `message`.
-    pub(super) fn reject_uparams(&mut self, message: &str, errors: &mut Errors) {
-        for attrs in self.param_attrs() {
-            for attr in attrs.extract_if(.., |attr| is_attribute(attr, "uparam")) {
-                errors.on(attr, message);
-            }
-        }
-    }
-
-    /// The `#[cfg]` attributes, which everything made from the function must repeat.
-    pub(super) fn cfgs(&self) -> TokenStream {
-        self.attrs_named("cfg")
-    }
-
-    pub(super) fn attrs_named(&self, name: &str) -> TokenStream {
-        let attrs = self.attrs.iter().filter(|attr| attr.path().is_ident(name));
-        quote!(#(#attrs)*)
-    }
-}
-
-impl Parse for Written {
-    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let attrs = input.call(Attribute::parse_outer)?;
-        let (vis, sig) = (input.parse()?, input.parse()?);
-        let body =
-            if input.parse::<Option<Token![;]>>()?.is_some() { None } else { Some(braces(input)?) };
-        Ok(Self { attrs, vis, sig, body })
-    }
-}
-
-/// A body, also one that `macro_rules!` has wrapped in an invisible group.
-fn braces(input: ParseStream<'_>) -> syn::Result<Group> {
-    let mut token: TokenTree = input.parse()?;
-    loop {
-        let inner = match &token {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                return Ok(group.clone());
-            }
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                group.stream().into_iter().next()
-            }
-            _ => None,
-        };
-        token = inner.ok_or_else(|| syn::Error::new(token.span(), "expected a body"))?;
-    }
-}
-
-impl ToTokens for Written {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attrs, vis, sig, .. } = self;
-        let body = (self.body.as_ref()).map_or_else(|| quote!(;), ToTokens::to_token_stream);
-        tokens.extend(quote!(#(#attrs)* #vis #sig #body));
-    }
-}
+use crate::tokens::{is_group, is_punct, is_word, regroup};
 
 /// An impl or a trait.
 pub(super) struct Block<Header> {
@@ -147,8 +70,7 @@ impl<Header: Parse + ToTokens> Block<Header> {
     /// The item again, holding `functions` in place of its own.
     pub(super) fn with(&self, functions: &TokenStream) -> TokenStream {
         let (attrs, others) = (&self.inner_attrs, &self.others);
-        let mut braces = Group::new(Delimiter::Brace, quote!(#(#attrs)* #(#others)* #functions));
-        braces.set_span(self.braces.span());
+        let braces = regroup(&self.braces, quote!(#(#attrs)* #(#others)* #functions));
         let mut tokens: Vec<TokenTree> = self.header.to_token_stream().into_iter().collect();
         tokens.pop();
         quote!(#(#tokens)* #braces)
@@ -161,14 +83,8 @@ fn other_member(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     let mut has_value = false;
     while !input.is_empty() {
         let token: TokenTree = input.parse()?;
-        let ends = match &token {
-            TokenTree::Punct(punct) => {
-                has_value |= punct.as_char() == '=';
-                punct.as_char() == ';'
-            }
-            TokenTree::Group(group) => !has_value && group.delimiter() == Delimiter::Brace,
-            _ => false,
-        };
+        has_value |= is_punct(&token, '=');
+        let ends = is_punct(&token, ';') || !has_value && is_group(&token, Delimiter::Brace);
         tokens.extend([token]);
         if ends {
             break;
@@ -185,17 +101,11 @@ pub(super) fn without_helpers(tokens: TokenStream) -> TokenStream {
             kept.push(token);
             continue;
         };
-        let after_hash = matches!(kept.last(), Some(TokenTree::Punct(p)) if p.as_char() == '#');
-        let names_helper = matches!(
-            group.stream().into_iter().next(),
-            Some(TokenTree::Ident(name)) if name == "ufunction" || name == "uparam"
-        );
-        if after_hash && names_helper {
-            kept.pop();
-        } else {
-            let mut bare = Group::new(group.delimiter(), without_helpers(group.stream()));
-            bare.set_span(group.span());
-            kept.push(bare.into());
+        let first = group.stream().into_iter().next();
+        let names_helper =
+            first.is_some_and(|it| is_word(&it, "ufunction") || is_word(&it, "uparam"));
+        if !names_helper || kept.pop_if(|last| is_punct(last, '#')).is_none() {
+            kept.push(regroup(&group, without_helpers(group.stream())));
         }
     }
     kept.into_iter().collect()

@@ -9,20 +9,23 @@ mod members;
 mod model;
 mod parse;
 mod processor;
+mod written;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{ItemImpl, Type};
 
-pub(crate) use self::expand::{Role, check_reference};
+pub(crate) use self::expand::check_reference;
 pub(crate) use self::interface::expand_interface;
-use self::members::{Block, Written, without_helpers};
+use self::members::{Block, without_helpers};
 use self::model::{Function, Home};
 use self::parse::Scope;
+use self::written::Written;
 use crate::errors::Errors;
 use crate::specifier::{Specifiers, Target};
+use crate::tokens::{bare, find_word};
 
-const STRAY_PARAM: &str = "`#[uparam]` goes on a parameter of a `#[ufunction]`";
+pub(crate) const STRAY_PARAM: &str = "`#[uparam]` goes on a parameter of a `#[ufunction]`";
 
 /// `#[uclass]` on an impl.
 pub(crate) fn expand_impl(args: TokenStream, item: TokenStream) -> TokenStream {
@@ -83,7 +86,7 @@ fn class_functions(
 }
 
 fn named_class<'a>(class: &'a Type, errors: &mut Errors) -> Option<&'a syn::Path> {
-    match parse::bare(class) {
+    match bare(class) {
         Type::Path(path) if path.qself.is_none() => Some(&path.path),
         _ => {
             errors.on(class, "a `#[uclass] impl` is for a class; name one here");
@@ -139,7 +142,7 @@ pub(crate) fn expand_free(args: TokenStream, item: TokenStream) -> TokenStream {
         };
         let signature = written.sig.to_token_stream();
         let is_method = matches!(written.sig.inputs.first(), Some(syn::FnArg::Receiver(_)));
-        if is_method || parse::find(signature, &|token| parse::is_word(token, "Self")).is_some() {
+        if is_method || find_word(&signature, "Self").is_some() {
             errors.at(
                 Span::call_site(),
                 "this `#[ufunction]` is in an impl that lacks `#[uclass]`; add `#[uclass]` above the `impl` (only classes have functions)",
@@ -153,13 +156,5 @@ pub(crate) fn expand_free(args: TokenStream, item: TokenStream) -> TokenStream {
             output.extend(expand::free(&read(written, scope)));
         }
         output
-    })
-}
-
-/// `#[uparam]` anywhere that no `#[ufunction]` has taken it away.
-pub(crate) fn expand_stray_param(_args: TokenStream, item: TokenStream) -> TokenStream {
-    Errors::collect(|errors| {
-        errors.at(Span::call_site(), STRAY_PARAM);
-        item
     })
 }

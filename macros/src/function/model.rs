@@ -3,8 +3,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::format_ident;
 
-use super::members::Written;
-use crate::specifier::{Specifiers, unraw};
+use super::written::Written;
+use crate::specifier::Specifiers;
+use crate::tokens::unraw;
 
 /// Where a function is declared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +128,10 @@ impl Function {
 
     pub(super) fn is_method(&self) -> bool {
         self.receiver != Receiver::None
+    }
+
+    pub(super) fn takes_heap(&self) -> bool {
+        self.inputs.iter().any(|input| matches!(input, Input::Heap))
     }
 
     pub(super) fn is_exclusive(&self) -> bool {

@@ -1,16 +1,22 @@
 //! Reads a signature into the model, and reports what reflection could not call.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{FnArg, Pat, PatType, ReceiverKind, ReturnType, Safety, Type};
 
-use super::members::Written;
 use super::model::{Function, Home, Input, Param, Passing, Receiver};
+use super::written::Written;
 use crate::errors::Errors;
-use crate::specifier::{Specifiers, Target, unraw};
+use crate::specifier::{Specifiers, Target};
+use crate::tokens::{
+    argument_of, at, bare, find, find_word, is_punct, last_name, replace_self, unraw,
+};
 
 const RECEIVERS: &str = "`&self`, `&mut self`, or `this: ObjectPtr<Self>` with the heap";
+
+/// The names of the expansion's own locals, which no parameter may take.
+const LOCALS: &[&str] = &["heap", "this"];
 
 /// Where the functions being read are declared.
 #[derive(Clone, Copy)]
@@ -51,8 +57,7 @@ pub(super) fn function(
         reader.input(input, specs);
     }
     reader.output();
-    let has_heap = (reader.function.inputs.iter()).any(|input| matches!(input, Input::Heap));
-    if reader.function.receiver == Receiver::Handle && !has_heap {
+    if reader.function.receiver == Receiver::Handle && !reader.function.takes_heap() {
         reader.reject(
             &inputs[0],
             "a handle is of no use without its heap; add `heap: &Heap` or `heap: &mut Heap` after it",
@@ -161,12 +166,10 @@ impl Reader<'_> {
                 true
             }
         };
-        let cure =
-            |heap| format!("take `this: ObjectPtr<Self>, heap: {heap}` and use `heap[this]`");
-        if (self.function.inputs.iter()).any(|input| matches!(input, Input::Heap)) {
+        let cure = "take `this: ObjectPtr<Self>, heap: &mut Heap` and use `heap[this]`";
+        if self.function.takes_heap() {
             self.reject(typed, "a function takes one heap; remove this one");
         } else if self.function.receiver == Receiver::Exclusive {
-            let cure = cure("&mut Heap");
             self.reject(
                 &typed.ty,
                 format!(
@@ -174,7 +177,6 @@ impl Reader<'_> {
                 ),
             );
         } else if self.function.receiver == Receiver::Shared && mutable {
-            let cure = cure("&mut Heap");
             self.reject(
                 &typed.ty,
                 format!("`&self` is part of the heap, so the heap cannot be `&mut`; {cure}"),
@@ -208,7 +210,7 @@ impl Reader<'_> {
         let (owned, is_unsized) = match inner {
             Type::Slice(slice) => {
                 let item = &slice.elem;
-                (quote_spanned!(super::expand::at(span)=> __c::Vec<#item>), true)
+                (quote_spanned!(at(span)=> __c::Vec<#item>), true)
             }
             _ if type_name.as_deref() == Some("str") => (quote!(__c::String), true),
             _ => (inner.to_token_stream(), false),
@@ -224,7 +226,7 @@ impl Reader<'_> {
         let mut ident = syn::parse_str::<Ident>(&name)
             .ok()
             .or_else(|| name_of(&typed.pat).cloned())
-            .filter(|_| !super::expand::LOCALS.contains(&name.as_str()))
+            .filter(|_| !LOCALS.contains(&name.as_str()))
             .unwrap_or_else(|| format_ident!("param_{index}"));
         ident.set_span(Span::mixed_site());
         Param {
@@ -248,17 +250,21 @@ impl Reader<'_> {
         if matches!(bare(&ty), Type::Tuple(tuple) if tuple.elems.is_empty()) {
             return;
         }
-        self.plain(success_type(&ty), "a reflected function cannot return a borrow");
+        // The `E` of a `Result<T, E>` is not reflected, and so may be a `&'static str`.
+        self.plain(
+            argument_of("Result", &ty).unwrap_or(&ty),
+            "a reflected function cannot return a borrow",
+        );
         self.function.returns = Some(self.spelt_out(ty.to_token_stream()));
     }
 
     /// Rejects a type that borrows or that has no name, which later stages could not spell.
     fn plain(&mut self, ty: &Type, borrow: &str) {
         let tokens = ty.to_token_stream();
-        let is_borrow = |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if matches!(punct.as_char(), '&' | '\''));
-        if find(tokens.clone(), &|token| is_word(token, "impl")).is_some() {
+        let is_borrow = |token: &TokenTree| is_punct(token, '&') || is_punct(token, '\'');
+        if find_word(&tokens, "impl").is_some() {
             self.reject(ty, "a reflected function cannot use `impl Trait`; name a concrete type");
-        } else if find(tokens.clone(), &is_borrow).is_some() {
+        } else if find(&tokens, &is_borrow).is_some() {
             if self.function.written.sig.generics.params.is_empty() {
                 self.reject(
                     ty,
@@ -268,7 +274,7 @@ impl Reader<'_> {
                 );
             }
         } else if self.scope.home == Home::Interface
-            && let Some(token) = find(tokens, &|token| is_word(token, "Self"))
+            && let Some(token) = find_word(&tokens, "Self")
         {
             self.reject(
                 token,
@@ -278,73 +284,20 @@ impl Reader<'_> {
     }
 
     fn spelt_out(&self, tokens: TokenStream) -> TokenStream {
-        match self.scope.class {
-            Some(class) => replace_self(tokens, class),
-            None => tokens,
-        }
+        without_self(tokens, self.scope.class)
     }
 }
 
-/// Generated code stands outside the user's impl, where `Self` means something else.
-pub(super) fn replace_self(tokens: TokenStream, class: &Type) -> TokenStream {
-    let replace = |token: TokenTree| match token {
-        TokenTree::Group(group) => {
-            let mut inner = Group::new(group.delimiter(), replace_self(group.stream(), class));
-            inner.set_span(group.span());
-            inner.into_token_stream()
-        }
-        _ if is_word(&token, "Self") => located(class.to_token_stream(), token.span()),
-        _ => token.into(),
-    };
-    tokens.into_iter().map(replace).collect()
-}
-
-/// The same tokens, resolved as before but reported at `span`.
-fn located(tokens: TokenStream, span: Span) -> TokenStream {
-    let moved = |mut token: TokenTree| {
-        token.set_span(token.span().located_at(span));
-        token
-    };
-    tokens.into_iter().map(moved).collect()
-}
-
-pub(super) fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(ident) if ident == word)
-}
-
-pub(super) fn find(tokens: TokenStream, test: &dyn Fn(&TokenTree) -> bool) -> Option<TokenTree> {
-    tokens.into_iter().find_map(|token| match &token {
-        TokenTree::Group(group) => find(group.stream(), test),
-        _ => test(&token).then_some(token),
+/// Spells `Self` as `class`, which is resolved where it was written but reported at the `Self`.
+pub(super) fn without_self(tokens: TokenStream, class: Option<&Type>) -> TokenStream {
+    let Some(class) = class else { return tokens };
+    replace_self(tokens, &|span| {
+        let moved = |mut token: TokenTree| {
+            token.set_span(token.span().located_at(span));
+            token
+        };
+        class.to_token_stream().into_iter().map(moved).collect()
     })
-}
-
-/// A type without the parentheses or the invisible group around it.
-pub(super) fn bare(ty: &Type) -> &Type {
-    match ty {
-        Type::Group(group) => bare(&group.elem),
-        Type::Paren(paren) => bare(&paren.elem),
-        _ => ty,
-    }
-}
-
-/// The `T` of a `Result<T, E>`, whose `E` is not reflected and so may be a `&'static str`.
-fn success_type(ty: &Type) -> &Type {
-    if let Type::Path(path) = bare(ty)
-        && let Some(last) = path.path.segments.last().filter(|last| last.ident == "Result")
-        && let syn::PathArguments::AngleBracketed(list) = &last.arguments
-        && let Some(syn::GenericArgument::Type(success)) = list.args.first()
-    {
-        return success;
-    }
-    ty
-}
-
-fn last_name(ty: &Type) -> Option<String> {
-    match bare(ty) {
-        Type::Path(path) => Some(path.path.segments.last()?.ident.to_string()),
-        _ => None,
-    }
 }
 
 fn is_heap(ty: &Type) -> bool {

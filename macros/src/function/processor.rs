@@ -1,24 +1,24 @@
 //! `#[uclass] impl Processor for T`, which registers a Mass processor.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{GenericArgument, ImplItemType, ItemImpl, PathArguments, Type};
+use syn::{ImplItemType, ItemImpl, Type};
 
 use super::expand::enclosed;
 use super::members::Block;
 use crate::errors::Errors;
-use crate::specifier::{did_you_mean, is_attribute, unraw};
+use crate::specifier::did_you_mean;
+use crate::tokens::{argument_of, bare, find_word, is_punct, regroup, unraw};
 
 const TYPES: [&str; 4] = ["Query", "Trigger", "Thread", "Lookup"];
 
 /// An interface may be called `Processor` too, but has no types and is given no `Chunk`.
 pub(super) fn is_impl(path: &syn::Path, block: &Block<ItemImpl>) -> bool {
-    let is_chunk = |token: &TokenTree| super::parse::is_word(token, "Chunk");
     let mut signatures = block.functions.iter().map(|function| function.sig.to_token_stream());
     path.segments.last().is_some_and(|segment| segment.ident == "Processor")
         && (block.others.iter().any(|other| syn::parse2::<ImplItemType>(other.clone()).is_ok())
-            || signatures.any(|signature| super::parse::find(signature, &is_chunk).is_some()))
+            || signatures.any(|signature| find_word(&signature, "Chunk").is_some()))
 }
 
 pub(super) fn expand(
@@ -31,7 +31,8 @@ pub(super) fn expand(
         let Ok(item) = syn::parse2::<ImplItemType>(other.clone()) else { return true };
         let name = unraw(&item.ident);
         if !TYPES.contains(&name.as_str()) {
-            errors.on(&item.ident, not_a_type(&name));
+            let hint = did_you_mean(&name, &TYPES, "it has");
+            errors.on(&item.ident, format!("a processor has no type called `{name}`{hint}"));
             return false;
         }
         check_borrows(&item.ty, &mut Vec::new(), errors);
@@ -53,10 +54,7 @@ pub(super) fn expand(
         }
     }
     for function in &mut block.functions {
-        for attr in function.attrs.extract_if(.., |attr| is_attribute(attr, "ufunction")) {
-            errors.on(attr, "the scheduler calls a processor by itself; remove `#[ufunction]`");
-        }
-        function.reject_uparams(super::STRAY_PARAM, errors);
+        function.reject_helpers("the scheduler calls a processor", errors);
         function.to_tokens(&mut members);
     }
     let class = &block.header.self_ty;
@@ -67,27 +65,15 @@ pub(super) fn expand(
     quote!(#item #registration)
 }
 
-fn not_a_type(name: &str) -> String {
-    let mut hint = did_you_mean(name, TYPES);
-    if hint.is_empty() {
-        hint = format!("; it has `{}`", TYPES.join("`, `"));
-    }
-    format!("a processor has no type called `{name}`{hint}")
-}
-
 /// Gives each reference the `'static` that an associated type needs.
 fn with_lifetimes(tokens: TokenStream) -> TokenStream {
-    let is =
-        |token: &TokenTree, mark| matches!(token, TokenTree::Punct(it) if it.as_char() == mark);
     let (mut output, mut tokens) = (TokenStream::new(), tokens.into_iter().peekable());
     while let Some(mut token) = tokens.next() {
-        if let TokenTree::Group(group) = &mut token {
-            let span = group.span();
-            *group = Group::new(group.delimiter(), with_lifetimes(group.stream()));
-            group.set_span(span);
+        if let TokenTree::Group(group) = &token {
+            token = regroup(group, with_lifetimes(group.stream()));
         }
         token.to_tokens(&mut output);
-        if is(&token, '&') && !tokens.peek().is_some_and(|next| is(next, '\'')) {
+        if is_punct(&token, '&') && !tokens.peek().is_some_and(|next| is_punct(next, '\'')) {
             output.extend(quote_spanned!(token.span()=> 'static));
         }
     }
@@ -96,8 +82,7 @@ fn with_lifetimes(tokens: TokenStream) -> TokenStream {
 
 /// Reports a fragment that is spelt twice and written once. The scheduler catches other spellings.
 fn check_borrows(ty: &Type, seen: &mut Vec<(String, bool)>, errors: &mut Errors) {
-    let is_option = |ident: &Ident| ident == "Option";
-    match super::parse::bare(ty) {
+    match bare(ty) {
         Type::Tuple(tuple) => tuple.elems.iter().for_each(|part| check_borrows(part, seen, errors)),
         Type::Reference(reference) => {
             let name = reference.elem.to_token_stream().to_string().replace(' ', "");
@@ -109,14 +94,7 @@ fn check_borrows(ty: &Type, seen: &mut Vec<(String, bool)>, errors: &mut Errors)
             }
             seen.push((name, writes));
         }
-        Type::Path(path) => {
-            if let Some(last) = path.path.segments.last().filter(|last| is_option(&last.ident))
-                && let PathArguments::AngleBracketed(arguments) = &last.arguments
-                && let Some(GenericArgument::Type(inner)) = arguments.args.first()
-            {
-                check_borrows(inner, seen, errors);
-            }
-        }
+        _ if let Some(inner) = argument_of("Option", ty) => check_borrows(inner, seen, errors),
         _ => {}
     }
 }

@@ -7,8 +7,7 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use syn::Lit;
 use uobject_specifiers::condition::{self, Node, Visitor, is_keyword, precedence};
 
-use super::parse::{flatten, is_punct};
-use super::unraw;
+use crate::tokens::{flatten, is_punct, unraw};
 
 /// One node of a condition, with the tokens that it was parsed from.
 pub(crate) struct Condition {
@@ -133,7 +132,7 @@ impl Visitor<'_> for Source {
 
 /// Whether `group` is invisible, and has only names with `.` or `::` between them.
 fn is_path_fragment(group: &TokenTree) -> bool {
-    flatten(std::slice::from_ref(group)).iter().all(|token| {
+    flatten([group.clone()]).iter().all(|token| {
         matches!(token, TokenTree::Ident(_)) || is_punct(token, ':') || is_punct(token, '.')
     })
 }

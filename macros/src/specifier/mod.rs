@@ -8,17 +8,18 @@ mod suggest;
 mod tests;
 mod value;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Attribute;
 pub(crate) use uobject_specifiers::condition::Node;
 pub(crate) use uobject_specifiers::{Form, Spec, Target};
-use uobject_specifiers::{Place, table};
+use uobject_specifiers::{Placement, table};
 
 pub(crate) use self::condition::Condition;
-pub(crate) use self::suggest::did_you_mean;
+pub(crate) use self::suggest::{did_you_mean, nearest};
 pub(crate) use self::value::{Number, Value, Word};
 use crate::errors::Errors;
+use crate::tokens::is_attribute;
 
 /// One specifier or meta key as the user wrote it.
 #[derive(Clone)]
@@ -27,6 +28,13 @@ pub(crate) struct Entry {
     /// The token to underline when the specifier itself is at fault.
     pub(crate) span: Span,
     pub(crate) value: Value,
+}
+
+impl Entry {
+    /// Reports the specifier. The message is its name, and then `complaint`.
+    pub(crate) fn refuse(&self, complaint: &str, errors: &mut Errors) {
+        errors.at(self.span, format_args!("`{}` {complaint}", self.spec.name));
+    }
 }
 
 /// A project's own key, from `meta(custom(..))`.
@@ -96,7 +104,7 @@ impl Specifiers {
 
     /// Whether `name` is set. One whose value was unreadable counts, having been reported already.
     pub(crate) fn has(&self, name: &str) -> bool {
-        self.get(name).is_some() || self.unreadable.contains(&name)
+        self.get(name).is_some() || self.is_unreadable(name)
     }
 
     /// Whether `name` was written with a value that has been reported.
@@ -149,27 +157,17 @@ impl Specifiers {
         self.tokens("crate").cloned().unwrap_or_else(|| quote!(::uobject))
     }
 
+    /// Reports each of `names` that is set. The message is its name, and then `complaint`.
+    pub(crate) fn refuse(&self, names: &[&str], complaint: &str, errors: &mut Errors) {
+        self.among(names).for_each(|entry| entry.refuse(complaint, errors));
+    }
+
     /// Reports each of `names` that follows another of them. `cure` ends the message.
     pub(crate) fn at_most_one(&self, names: &[&str], cure: &str, errors: &mut Errors) {
         let mut present = self.among(names);
         let Some(first) = present.next() else { return };
         for entry in present {
-            let (this, other) = (entry.spec.name, first.spec.name);
-            errors.at(entry.span, format!("`{this}` contradicts `{other}`; {cure}"));
+            entry.refuse(&format!("contradicts `{}`; {cure}", first.spec.name), errors);
         }
-    }
-}
-
-/// Whether `attr` is `#[name]` or `#[some::path::name]`.
-pub(crate) fn is_attribute(attr: &Attribute, name: &str) -> bool {
-    attr.path().segments.last().is_some_and(|segment| segment.ident == name)
-}
-
-/// The name that reflection gives an identifier: `r#type` is `type`.
-pub(crate) fn unraw(ident: &Ident) -> String {
-    let name = ident.to_string();
-    match name.strip_prefix("r#") {
-        Some(bare) => bare.to_owned(),
-        None => name,
     }
 }

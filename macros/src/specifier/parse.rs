@@ -4,9 +4,10 @@ use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 use super::suggest::{Guess, fold, guess, nearest, snake_case};
 use super::value::{self, Raw};
-use super::{Custom, Entry, Form, Place, Spec, Specifiers, Target, Value, Word, table, unraw};
+use super::{Custom, Entry, Form, Placement, Spec, Specifiers, Target, Value, Word, table};
 use crate::errors::Errors;
 use crate::fragments;
+use crate::tokens::{flatten, is_group, is_punct, split, stream, unraw};
 
 pub(super) fn list(
     tokens: TokenStream,
@@ -14,42 +15,11 @@ pub(super) fn list(
     into: &mut Specifiers,
     errors: &mut Errors,
 ) {
-    Parser { target, into, errors }.list(tokens, Place::Outside);
-}
-
-pub(super) fn is_punct(token: &TokenTree, c: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == c)
-}
-
-/// Opens the invisible groups that `macro_rules!` puts around its fragments.
-pub(super) fn flatten(tokens: &[TokenTree]) -> Vec<TokenTree> {
-    let mut flat = Vec::with_capacity(tokens.len());
-    for token in tokens {
-        match token {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                flat.extend(flatten(&group.stream().into_iter().collect::<Vec<_>>()));
-            }
-            _ => flat.push(token.clone()),
-        }
-    }
-    flat
-}
-
-/// The non-empty runs between commas.
-pub(super) fn split(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> {
-    tokens.split(|token| is_punct(token, ',')).filter(|item| !item.is_empty())
-}
-
-fn stream(tokens: &[TokenTree]) -> TokenStream {
-    tokens.iter().cloned().collect()
+    Parser { target, into, errors }.list(tokens, Placement::Outside);
 }
 
 fn next_comma(tokens: &[TokenTree], from: usize) -> usize {
-    let mut index = from;
-    while index < tokens.len() && !is_punct(&tokens[index], ',') {
-        index += 1;
-    }
-    index
+    (from..tokens.len()).find(|&at| is_punct(&tokens[at], ',')).unwrap_or(tokens.len())
 }
 
 /// Splits `key`, `key = value` or `key(values)`.
@@ -59,9 +29,7 @@ fn key_and_value(item: &[TokenTree]) -> Option<(&Ident, Raw<'_>)> {
     };
     let raw = match rest {
         [] => Raw::Nothing,
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Parenthesis => {
-            Raw::Listed(rest)
-        }
+        [group] if is_group(group, Delimiter::Parenthesis) => Raw::Listed(rest),
         [equals, value @ ..] if is_punct(equals, '=') => Raw::Assigned(value),
         _ => return None,
     };
@@ -82,7 +50,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn list(&mut self, tokens: TokenStream, place: Place) {
+    fn list(&mut self, tokens: TokenStream, place: Placement) {
         let tokens: Vec<TokenTree> = tokens.into_iter().collect();
         let mut start = 0;
         while start < tokens.len() {
@@ -114,7 +82,7 @@ impl Parser<'_> {
         first
     }
 
-    fn item(&mut self, item: &[TokenTree], place: Place) {
+    fn item(&mut self, item: &[TokenTree], place: Placement) {
         match (item, key_and_value(item)) {
             ([], _) => {}
             (_, Some((key, raw))) => self.keyed(item, key, raw, place),
@@ -143,13 +111,13 @@ impl Parser<'_> {
         }
     }
 
-    fn keyed(&mut self, item: &[TokenTree], key: &Ident, raw: Raw<'_>, place: Place) {
+    fn keyed(&mut self, item: &[TokenTree], key: &Ident, raw: Raw<'_>, place: Placement) {
         let name = unraw(key);
-        if name.eq_ignore_ascii_case("meta") && place == Place::Outside {
+        if name.eq_ignore_ascii_case("meta") && place == Placement::Outside {
             return self.meta(item, key, raw);
         }
         if name == "custom" {
-            if place == Place::Outside {
+            if place == Placement::Outside {
                 self.errors.at(
                     key.span(),
                     "a project's own keys go inside `meta`: write `meta(custom(..))`",
@@ -170,7 +138,7 @@ impl Parser<'_> {
                 .on(stream(item), "`meta` takes a list: write `meta(key = value, ..)`");
         };
         if key == "meta" && matches!(raw, Raw::Listed(_)) {
-            return self.list(contents, Place::Meta);
+            return self.list(contents, Placement::Meta);
         }
         // Unreal's `meta = (..)` is one mistake, whatever it holds: offer the whole of it respelt.
         let tokens: Vec<_> = contents.clone().into_iter().collect();
@@ -179,7 +147,7 @@ impl Parser<'_> {
         self.errors.on(stream(item), message);
         let mut unheard = Errors::default();
         Parser { target: self.target, into: self.into, errors: &mut unheard }
-            .list(contents, Place::Meta);
+            .list(contents, Placement::Meta);
     }
 
     /// One key of Unreal's `meta = (..)` in Rust's spelling.
@@ -193,11 +161,11 @@ impl Parser<'_> {
         }
     }
 
-    fn known(&mut self, spec: &'static Spec, key: &Ident, raw: Raw<'_>, place: Place) {
+    fn known(&mut self, spec: &'static Spec, key: &Ident, raw: Raw<'_>, place: Placement) {
         let name = spec.name;
-        if spec.place != Place::Either && spec.place != place {
+        if spec.place != Placement::Either && spec.place != place {
             let message = match spec.place {
-                Place::Meta => {
+                Placement::Meta => {
                     format!("`{name}` is a meta key; write `meta({})`", spelling(spec, raw))
                 }
                 _ => format!("`{name}` is not a meta key; move it out of `meta(..)`"),
@@ -225,9 +193,9 @@ impl Parser<'_> {
         self.recover(spec, key, raw);
     }
 
-    fn unknown(&mut self, name: &str, key: &Ident, raw: Raw<'_>, place: Place) {
+    fn unknown(&mut self, name: &str, key: &Ident, raw: Raw<'_>, place: Placement) {
         let noun = self.target.noun();
-        let kind = if place == Place::Meta { "meta key" } else { "specifier" };
+        let kind = if place == Placement::Meta { "meta key" } else { "specifier" };
         let message = match guess(name, self.target) {
             Guess::Respelt(spec) => {
                 self.recover(spec, key, raw);
@@ -246,7 +214,7 @@ impl Parser<'_> {
             Guess::Elsewhere(name, homes) => {
                 format!("`{name}` does not apply to {noun}; it belongs on {homes}")
             }
-            Guess::Unknown if place == Place::Meta => format!(
+            Guess::Unknown if place == Placement::Meta => format!(
                 "unknown meta key `{name}`; if it is your project's own, write `{}`",
                 custom_spelling(name, raw)
             ),
@@ -304,7 +272,7 @@ impl Parser<'_> {
         let Some(contents) = group_contents(raw) else {
             return self.errors.at(key.span(), format!("`custom` takes a list; {USAGE}"));
         };
-        for item in split(&flatten(&contents.into_iter().collect::<Vec<_>>())) {
+        for item in split(&flatten(contents)) {
             let read =
                 key_and_value(item).and_then(|(key, raw)| Some((key, value::read_any(raw)?)));
             let Some((key, value)) = read else {
@@ -316,7 +284,7 @@ impl Parser<'_> {
             let name = &key.text;
             // Custom keys share a namespace with ours, so one of ours would take effect unchecked.
             if let Some(spec) = table::find(name, self.target)
-                .filter(|spec| !spec.is_recorded_only || spec.place == Place::Outside)
+                .filter(|spec| !spec.is_recorded_only || spec.place == Placement::Outside)
             {
                 let message = format!(
                     "`{name}` is built in; write `{}` outside `custom`, or pick another name",
@@ -380,10 +348,10 @@ fn custom_spelling(name: &str, raw: Raw<'_>) -> String {
 }
 
 /// Quotes `text`, saying where it must move to if `spec` cannot stand in `place`.
-fn placed(spec: &Spec, text: String, place: Place) -> String {
+fn placed(spec: &Spec, text: String, place: Placement) -> String {
     match (spec.place, place) {
-        (Place::Meta, Place::Outside) => format!("`meta({text})`"),
-        (Place::Outside, Place::Meta) => format!("`{text}`, outside `meta(..)`"),
+        (Placement::Meta, Placement::Outside) => format!("`meta({text})`"),
+        (Placement::Outside, Placement::Meta) => format!("`{text}`, outside `meta(..)`"),
         _ => format!("`{text}`"),
     }
 }

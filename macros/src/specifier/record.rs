@@ -164,13 +164,10 @@ fn docs(attrs: &[Attribute]) -> Option<Docs> {
     let mut parts = Vec::new();
     let mut text = String::new();
     for attr in attrs {
-        let Meta::NameValue(doc) = &attr.meta else {
-            continue;
+        let mut value = match &attr.meta {
+            Meta::NameValue(doc) if doc.path.is_ident("doc") => &doc.value,
+            _ => continue,
         };
-        if !doc.path.is_ident("doc") {
-            continue;
-        }
-        let mut value = &doc.value;
         while let Expr::Group(group) = value {
             value = &group.expr;
         }

@@ -8,7 +8,7 @@ pub(super) fn fold(name: &str) -> String {
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
-pub(super) fn nearest<'a>(
+pub(crate) fn nearest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
@@ -23,12 +23,12 @@ pub(super) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
-/// "; did you mean `x`?" if a candidate is close to `name`, and otherwise nothing.
-pub(crate) fn did_you_mean<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> String {
-    nearest(name, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+/// "; did you mean `x`?" if a candidate is close to `name`. Otherwise `lead` and all the candidates.
+pub(crate) fn did_you_mean(name: &str, candidates: &[&str], lead: &str) -> String {
+    match nearest(name, candidates.iter().copied()) {
+        Some(near) => format!("; did you mean `{near}`?"),
+        None => format!("; {lead} `{}`", candidates.join("`, `")),
+    }
 }
 
 /// What to say about a key that `target` does not take.

@@ -4,8 +4,8 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Lit;
 
-use super::parse::{flatten, is_punct, split};
-use super::{Form, unraw};
+use super::Form;
+use crate::tokens::{flatten, is_punct, split, unraw};
 
 /// A string or a name, with the token that it came from.
 #[derive(Clone)]
@@ -190,7 +190,7 @@ pub(super) fn read_any(raw: Raw<'_>) -> Option<Value> {
 }
 
 fn boolean(tokens: &[TokenTree]) -> Option<bool> {
-    match flatten(tokens).as_slice() {
+    match flatten(tokens.to_vec()).as_slice() {
         [TokenTree::Ident(ident)] if ident == "true" => Some(true),
         [TokenTree::Ident(ident)] if ident == "false" => Some(false),
         _ => None,
@@ -198,7 +198,7 @@ fn boolean(tokens: &[TokenTree]) -> Option<bool> {
 }
 
 fn string(tokens: &[TokenTree]) -> Option<Word> {
-    let [TokenTree::Literal(literal)] = &flatten(tokens)[..] else {
+    let [TokenTree::Literal(literal)] = &flatten(tokens.to_vec())[..] else {
         return None;
     };
     match Lit::new(literal.clone()) {
@@ -208,7 +208,7 @@ fn string(tokens: &[TokenTree]) -> Option<Word> {
 }
 
 fn label(tokens: &[TokenTree]) -> Option<Word> {
-    match flatten(tokens).as_slice() {
+    match flatten(tokens.to_vec()).as_slice() {
         [TokenTree::Ident(ident)] => Some(Word { text: unraw(ident), span: ident.span() }),
         _ => string(tokens),
     }
@@ -219,7 +219,7 @@ fn can_be_name(word: &Word) -> bool {
 }
 
 fn name(tokens: &[TokenTree]) -> Option<Word> {
-    let tokens = flatten(tokens);
+    let tokens = flatten(tokens.to_vec());
     let bare = match tokens.as_slice() {
         [TokenTree::Ident(ty), first, second, rest @ ..]
             if ty == "Self" && is_punct(first, ':') && is_punct(second, ':') =>
@@ -233,7 +233,7 @@ fn name(tokens: &[TokenTree]) -> Option<Word> {
 
 /// The contents of `(..)` or `[..]`, or else the tokens themselves.
 fn contents(tokens: &[TokenTree]) -> Vec<TokenTree> {
-    match flatten(tokens).as_slice() {
+    match flatten(tokens.to_vec()).as_slice() {
         [TokenTree::Group(group)] if group.delimiter() != Delimiter::Brace => {
             group.stream().into_iter().collect()
         }
@@ -251,7 +251,7 @@ fn words(tokens: &[TokenTree]) -> Option<Vec<Word>> {
 }
 
 fn number(tokens: &[TokenTree]) -> Option<Number> {
-    let flat = flatten(tokens);
+    let flat = flatten(tokens.to_vec());
     let (sign, literal) = match flat.as_slice() {
         [TokenTree::Literal(literal)] => ("", literal),
         [minus, TokenTree::Literal(literal)] if is_punct(minus, '-') => ("-", literal),
@@ -288,15 +288,11 @@ fn ty(tokens: &[TokenTree]) -> Option<TokenStream> {
     while let syn::Type::Group(group) = parsed {
         parsed = *group.elem;
     }
-    match &parsed {
-        syn::Type::Path(_) => Some(parsed.into_token_stream()),
-        syn::Type::TraitObject(object)
-            if object.dyn_token.is_some() && object.bounds.len() == 1 =>
-        {
-            Some(parsed.into_token_stream())
-        }
-        _ => None,
-    }
+    let is_named = match &parsed {
+        syn::Type::TraitObject(object) => object.dyn_token.is_some() && object.bounds.len() == 1,
+        other => matches!(other, syn::Type::Path(_)),
+    };
+    is_named.then(|| parsed.into_token_stream())
 }
 
 fn types(tokens: &[TokenTree]) -> Option<Vec<TokenStream>> {

@@ -8,13 +8,13 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::check::last_segment;
 use super::contents::{holds_reference, is_mutable, is_plain_data, repr_holds_reference};
 use super::expand::field_type;
 use super::model::{Body, Field, Item, Primitive, Role, SCRIPT_ACCESS};
 use crate::errors::Errors;
-use crate::function;
-use crate::specifier::{Condition, Node, Target, Value, unraw};
+use crate::function::check_reference;
+use crate::specifier::{Condition, Node, Target, Value};
+use crate::tokens::{last_name, unraw};
 
 /// Specifiers that suit only some types, under the name of the runtime's trait and test for them.
 const NEEDS: [(&[&str], &str); 14] = [
@@ -76,7 +76,7 @@ fn rule(span: Span, name: &str, arguments: &TokenStream) -> TokenStream {
 }
 
 impl Assertions<'_> {
-    /// A name for one more `static`. Numbering them spares a block around each.
+    /// A name for one more `static`. Numbering them saves a block around each.
     fn fresh_name(&mut self) -> proc_macro2::Ident {
         self.count += 1;
         format_ident!("__RULE_{}", self.count)
@@ -145,43 +145,27 @@ impl Assertions<'_> {
             if !plainly_meets(name, &field.ty) {
                 let (need, ty) = (format_ident!("{name}"), field_type(field));
                 let module = (name == "SaveGame").then(|| quote!((__u::module_path!())));
-                self.require(
-                    entry.span,
-                    name,
-                    field,
-                    &quote!(__u::rules::Need::#need #module.is_met_by(#ty)),
-                );
+                let verdict = quote!(__u::rules::Need::#need #module.is_met_by(#ty));
+                self.require(entry.span, name, field, &verdict);
             }
         }
         for entry in specifiers.iter() {
             match (entry.spec.name, &entry.value) {
                 ("default_subobject", Value::Type(class)) if self.item.target == Target::Class => {
-                    let ty = field_type(field);
-                    self.assert(
-                        class.span(),
-                        "subobject_fits",
-                        &quote!(&__TYPE, #ty, <#class as __u::AsClass>::CLASS),
-                    );
+                    let (ty, wanted) = (field_type(field), quote!(<#class as __u::AsClass>::CLASS));
+                    self.assert(class.span(), "subobject_fits", &quote!(&__TYPE, #ty, #wanted));
                 }
                 ("base_struct", Value::Type(base)) => {
-                    let ty = field_type(field);
-                    self.assert(
-                        base.span(),
-                        "base_struct_fits",
-                        &quote!(#ty, <#base as __u::AsStruct>::STRUCT),
-                    );
+                    let (ty, wanted) =
+                        (field_type(field), quote!(<#base as __u::AsStruct>::STRUCT));
+                    self.assert(base.span(), "base_struct_fits", &quote!(#ty, #wanted));
                 }
-                (key, Value::Word(function)) if let Some(role) = role_of_function(key) => {
+                (key, Value::Word(function)) if let Some(rule) = rule_for_function(key) => {
                     // A struct's `get_options` is its owner's function, which start-up looks for.
                     if let (Target::Class, Some(function)) = (self.item.target, function.ident()) {
                         let (krate, class) = (self.item.specifiers.crate_path(), &self.item.ident);
-                        self.tokens.extend(function::check_reference(
-                            &krate,
-                            class,
-                            &function,
-                            role,
-                            &field.ty_tokens,
-                        ));
+                        let ty = &field.ty_tokens;
+                        self.tokens.extend(check_reference(&krate, class, &function, rule, ty));
                     }
                 }
                 ("title_property", Value::Word(title)) => {
@@ -256,11 +240,8 @@ impl Assertions<'_> {
                 let texts = [left.to_string(), right.to_string()];
                 let (left, right) =
                     (self.operand(left, siblings, scope)?, self.operand(right, siblings, scope)?);
-                rule(
-                    span,
-                    if *operator == "&" { "bit_test" } else { "equality" },
-                    &quote!(#left, #right, [#(#texts),*]),
-                )
+                let name = if *operator == "&" { "bit_test" } else { "equality" };
+                rule(span, name, &quote!(#left, #right, [#(#texts),*]))
             }
             Node::Binary(left, operator, right) => {
                 let (left, right) = (number(left)?, number(right)?);
@@ -301,12 +282,13 @@ impl Assertions<'_> {
     }
 }
 
-fn role_of_function(key: &str) -> Option<function::Role> {
+/// The runtime's rule for the function that a property's specifier names.
+fn rule_for_function(key: &str) -> Option<&'static str> {
     Some(match key {
-        "blueprint_getter" => function::Role::Getter,
-        "blueprint_setter" => function::Role::Setter,
-        "replicated_using" => function::Role::Notify,
-        "get_options" => function::Role::Options,
+        "blueprint_getter" => "gets",
+        "blueprint_setter" => "sets",
+        "replicated_using" => "is_notified_of",
+        "get_options" => "offers",
         _ => return None,
     })
 }
@@ -314,7 +296,7 @@ fn role_of_function(key: &str) -> Option<function::Role> {
 /// Types that plainly pass are not checked, which keeps large crates quick to build.
 fn plainly_meets(need: &str, ty: &Type) -> bool {
     match need {
-        "Clamp" | "Numeric" => last_segment(ty).is_some_and(|it| is_number(&it.ident.to_string())),
+        "Clamp" | "Numeric" => last_name(ty).is_some_and(|name| is_number(&name)),
         "Config" | "Script" | "SaveGame" => is_plain_data(ty),
         _ => false,
     }

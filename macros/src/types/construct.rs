@@ -3,12 +3,13 @@
 //! A property is made and copied through `Reflect`, so a type that is not reflected gives one error
 //! and not one for each trait that it lacks.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
 use super::model::{Body, Field, Item, Primitive, Role};
 use crate::specifier::{Target, Value};
+use crate::tokens::converted;
 
 pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
     if item.derives("Default").is_some() || item.specifiers.has("custom_default") {
@@ -86,21 +87,6 @@ fn unreflected_default(ty: &Type) -> TokenStream {
         return quote!(::core::array::from_fn(|_| #element));
     }
     quote!(<#ty as __u::FieldDefault>::field_default())
-}
-
-/// A string literal becomes the field's type, be that `String`, `Name` or `Text`.
-fn converted(value: &TokenStream) -> TokenStream {
-    if is_string(value) { quote!(::core::convert::From::from(#value)) } else { value.clone() }
-}
-
-fn is_string(value: &TokenStream) -> bool {
-    match value.clone().into_iter().collect::<Vec<_>>().as_slice() {
-        [TokenTree::Literal(literal)] => literal.to_string().starts_with(['"', 'r']),
-        [TokenTree::Group(group)] => {
-            group.delimiter() == proc_macro2::Delimiter::None && is_string(&group.stream())
-        }
-        _ => false,
-    }
 }
 
 pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
-use super::check::{last_segment, parts};
 use super::model::Primitive;
+use crate::tokens::{last_name, last_segment, parts};
 
 /// Whether `ty` is written as a reflected scalar or string, or a list or option of them.
 pub(super) fn is_plain_data(ty: &Type) -> bool {
@@ -28,7 +28,7 @@ struct Suspect<'a> {
 ///
 /// The parts are asked about too, since a foreign wrapper may hide them from the compiler.
 fn suspects(ty: &Type) -> Vec<Suspect<'_>> {
-    let name = last_segment(ty).map(|segment| segment.ident.to_string());
+    let name = last_name(ty);
     // By name `Text` and `Name` are plain too, but a user's own types of those names may not be.
     let is_plain =
         |name| matches!(name, "String" | "PhantomData") || Primitive::named(name).is_some();
@@ -103,7 +103,7 @@ pub(super) fn is_mutable(ty: &Type) -> Option<TokenStream> {
     ];
     let suspects: Vec<_> = suspects(ty).into_iter().map(|it| it.ty).collect();
     let is_cell = |ty: &&Type| {
-        let Some(name) = last_segment(ty).map(|it| it.ident.to_string()) else { return false };
+        let Some(name) = last_name(ty) else { return false };
         let atomic_of = name.strip_prefix("Atomic").map(str::to_lowercase);
         atomic_of.is_some_and(|it| Primitive::named(&it).is_some())
             || (!parts(ty).is_empty() && CELLS.contains(&name.as_str()))
@@ -117,11 +117,11 @@ pub(super) fn is_mutable(ty: &Type) -> Option<TokenStream> {
 /// How many types the runtime's `Walk` may have to visit in `ty`.
 pub(super) fn walk_length(ty: &Type) -> usize {
     /// For the types that an alias hides.
-    const SPARE: usize = 6;
+    const HIDDEN: usize = 6;
     fn written(ty: &Type) -> usize {
         1 + parts(ty).into_iter().map(written).sum::<usize>()
     }
-    if is_plain_data(ty) { 1 } else { written(ty) + SPARE }
+    if is_plain_data(ty) { 1 } else { written(ty) + HIDDEN }
 }
 
 #[cfg(test)]

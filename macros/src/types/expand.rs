@@ -12,7 +12,8 @@ use syn::Attribute;
 use super::construct;
 use super::contents::walk_length;
 use super::model::{Body, Field, Item, Role, Variant};
-use crate::specifier::{Specifiers, Target, unraw};
+use crate::specifier::{Specifiers, Target};
+use crate::tokens::{at, find, is_group, unraw};
 
 pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
     let krate = item.specifiers.crate_path();
@@ -87,15 +88,12 @@ fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
 /// Whether a type could be another when its tokens are written again in the expansion: it has a name
 /// that the expansion may shadow, a macro or one's fragment, or an expression.
 fn may_differ(ty: &TokenStream) -> bool {
-    ty.clone().into_iter().any(|token| match token {
-        TokenTree::Ident(name) => unraw(&name).starts_with("__"),
+    let is_doubtful = |token: &TokenTree| match token {
+        TokenTree::Ident(name) => unraw(name).starts_with("__"),
         TokenTree::Punct(punct) => matches!(punct.as_char(), '!' | ';'),
-        TokenTree::Group(group) => {
-            matches!(group.delimiter(), Delimiter::Brace | Delimiter::None)
-                || may_differ(&group.stream())
-        }
-        TokenTree::Literal(_) => false,
-    })
+        _ => is_group(token, Delimiter::Brace) || is_group(token, Delimiter::None),
+    };
+    find(ty, &is_doubtful).is_some()
 }
 
 impl Item {
@@ -123,11 +121,7 @@ impl Item {
     }
 
     fn methods_ident(&self) -> Ident {
-        format_ident!(
-            "{}Methods",
-            self.name,
-            span = Span::call_site().located_at(self.ident.span())
-        )
+        format_ident!("{}Methods", self.name, span = at(self.ident.span()))
     }
 }
 
@@ -172,8 +166,8 @@ fn description(item: &Item) -> TokenStream {
     let meta = record(&item.specifiers, &item.attrs);
     let (kind, third, (items, members)) = match &item.body {
         Body::Struct(fields) => {
-            let (columns, locate) = (columns(fields), locate(item, fields));
-            let table = (locate, quote!(&#columns, __locate));
+            let (field_table, locate) = (field_table(fields), locate(item, fields));
+            let table = (locate, quote!(&#field_table, __locate));
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
                     let parent = Parent::of(item, quote!(__u)).member("CLASS");
@@ -241,7 +235,7 @@ pub(super) fn own_struct(item: &Item) -> TokenStream {
 }
 
 /// The runtime's `Fields`.
-fn columns(fields: &[Field]) -> TokenStream {
+fn field_table(fields: &[Field]) -> TokenStream {
     let (meta, private) = (quote!(__M), quote!(__u));
     let properties = || fields.iter().filter(|field| field.is_property());
     let (mut words, mut more) = (Vec::new(), TokenStream::new());
@@ -270,7 +264,7 @@ fn locate(item: &Item, fields: &[Field]) -> TokenStream {
     let mut others: TokenStream = others
         .map(|Field { member, ty, .. }| {
             let steps = std::iter::repeat_n(quote!(.next()), walk_length(ty));
-            quote!(__others.field(&raw const (*__room).#member) #(#steps)*;)
+            quote!(__others.field(&raw const (*__value).#member) #(#steps)*;)
         })
         .collect();
     if !others.is_empty() {
@@ -279,7 +273,7 @@ fn locate(item: &Item, fields: &[Field]) -> TokenStream {
     // Undo never touches such a field of an object, so only a struct pays for this.
     if item.target != Target::Class {
         others.extend(fields.iter().filter(is_unreflected).map(
-            |Field { member, .. }| quote!(__others.plain(&raw const (*__room).#member).list();),
+            |Field { member, .. }| quote!(__others.plain(&raw const (*__value).#member).list();),
         ));
         if !others.is_empty() {
             others.extend(quote!(
@@ -288,10 +282,10 @@ fn locate(item: &Item, fields: &[Field]) -> TokenStream {
         }
     }
     quote! {
-        unsafe fn __locate(__room: *const #owner, __addresses: *mut *const (), __others: &__u::Unreflected) {
+        unsafe fn __locate(__value: *const #owner, __addresses: *mut *const (), __others: &__u::Unreflected) {
             unsafe {
                 #others
-                *(__addresses as *mut [*const (); #count]) = [#(&raw const (*__room).#members as *const ()),*]
+                *(__addresses as *mut [*const (); #count]) = [#(&raw const (*__value).#members as *const ()),*]
             }
         }
     }
@@ -328,7 +322,7 @@ fn variant_table(variants: &[Variant]) -> TokenStream {
         let distance = Literal::i128_unsuffixed(step);
         step += 1;
         let (name, meta) = (&variant.name, record(&variant.specifiers, &variant.attrs));
-        let fields = columns(&variant.fields);
+        let fields = field_table(&variant.fields);
         quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: #fields, meta: #meta })
     });
     quote!([#(#rows),*])

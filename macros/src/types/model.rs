@@ -120,11 +120,7 @@ impl Item {
             )),
             None if self.specifiers.has("extends") => Ok(()),
             None => {
-                let mut hint = did_you_mean(name, properties.clone());
-                if hint.is_empty() {
-                    hint =
-                        format!("; use one of `{}`", properties.collect::<Vec<_>>().join("`, `"));
-                }
+                let hint = did_you_mean(name, &Vec::from_iter(properties), "use one of");
                 Err(format!("`{}` has no property `{name}`{hint}", self.name))
             }
         }

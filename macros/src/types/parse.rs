@@ -2,7 +2,7 @@
 //!
 //! The tables vouch for the item's layout, so it is verified here and not trusted to the attribute.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta, Type};
 
@@ -10,19 +10,18 @@ use super::CARRIER;
 use super::model::{Body, Field, Item, Primitive, Role, Variant};
 use crate::errors::Errors;
 use crate::fragments;
-use crate::specifier::{Specifiers, Target, is_attribute, unraw};
+use crate::specifier::{Specifiers, Target};
+use crate::tokens::{at, find, find_word, is_attribute, is_group, is_punct, replace_self, unraw};
 
 pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
     // The compiler has already reported whatever does not parse.
     let DeriveInput { mut attrs, vis, ident, generics, data } = syn::parse2(tokens).ok()?;
     let Some((target, args, derived)) = carried(&attrs, &data) else {
-        errors.at(
-            Span::call_site(),
-            "write `#[uclass]`, `#[ustruct]` or `#[uenum]` instead of this derive",
-        );
+        let message = "write `#[uclass]`, `#[ustruct]` or `#[uenum]` instead of this derive";
+        errors.at(Span::call_site(), message);
         return None;
     };
-    let specifiers = Specifiers::parse(replace_self(args, &ident), target, errors);
+    let specifiers = Specifiers::parse(without_self(args, &ident), target, errors);
     let reprs = reprs(&attrs);
     let mut parser = Parser { owner: &ident, errors };
     parser.misplaced(&mut attrs, None);
@@ -76,44 +75,18 @@ fn reprs(attrs: &[Attribute]) -> Vec<Ident> {
     lists.flat_map(identifiers).map(bare).collect()
 }
 
-fn mentions_self(tokens: &TokenStream) -> bool {
-    tokens.clone().into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == "Self",
-        TokenTree::Group(group) => mentions_self(&group.stream()),
-        _ => false,
-    })
-}
-
 /// Whether `Self` could be other than the item in an expression: in a block's items, or to a macro.
 fn may_rebind_self(tokens: &TokenStream) -> bool {
-    tokens.clone().into_iter().any(|token| match token {
-        TokenTree::Punct(punct) => punct.as_char() == '!',
-        TokenTree::Group(group) => {
-            group.delimiter() == Delimiter::Brace || may_rebind_self(&group.stream())
-        }
-        _ => false,
-    })
+    find(tokens, &|token| is_punct(token, '!') || is_group(token, Delimiter::Brace)).is_some()
 }
 
-fn replace_self(tokens: TokenStream, owner: &Ident) -> TokenStream {
-    if !mentions_self(&tokens) {
-        return tokens;
-    }
-    let replace = |token| match token {
-        TokenTree::Ident(ident) if ident == "Self" => {
-            // The place of `Self` with the hygiene of a macro, or clippy would ask for `Self` back.
-            let mut owner = owner.clone();
-            owner.set_span(Span::call_site().located_at(ident.span()));
-            owner.into()
-        }
-        TokenTree::Group(group) => {
-            let mut replaced = Group::new(group.delimiter(), replace_self(group.stream(), owner));
-            replaced.set_span(group.span());
-            replaced.into()
-        }
-        other => other,
-    };
-    tokens.into_iter().map(replace).collect::<TokenStream>()
+fn without_self(tokens: TokenStream, owner: &Ident) -> TokenStream {
+    replace_self(tokens, &|span| {
+        // The span of `Self` with the hygiene of a macro, or clippy would ask for `Self` back.
+        let mut owner = owner.clone();
+        owner.set_span(at(span));
+        owner.into_token_stream()
+    })
 }
 
 struct Parser<'a> {
@@ -143,17 +116,14 @@ impl Parser<'_> {
         if is_tuple {
             self.errors.at(extends.span, "`extends` adds a field named `base`, so it needs a struct with named fields; name them");
         } else if let Some(transparent) = has_repr("transparent") {
-            self.errors.at(
-                transparent.span(),
-                "`extends` needs `repr(C)`, to keep `base` first; remove `transparent`",
-            );
+            let message = "`extends` needs `repr(C)`, to keep `base` first; remove `transparent`";
+            self.errors.at(transparent.span(), message);
         } else if base != Some(0) || has_repr("C").is_none() {
             let span =
                 base.map_or(extends.span, |at| syn::spanned::Spanned::span(&fields[at].member));
-            self.errors.at(
-                span,
-                "`extends` adds the field `base` by itself; remove this field, or rename it",
-            );
+            let message =
+                "`extends` adds the field `base` by itself; remove this field, or rename it";
+            self.errors.at(span, message);
             return (None, Body::Struct(fields));
         }
         let parent = (base == Some(0)).then(|| fields.remove(0).ty_tokens);
@@ -165,10 +135,8 @@ impl Parser<'_> {
             |repr: &&Ident| Primitive::named(&repr.to_string()) == Some(Primitive::Integer);
         let tag = reprs.iter().find(is_integer).cloned();
         if is_empty {
-            self.errors.at(
-                self.owner.span(),
-                "a reflected enum needs a variant to be its default; add one",
-            );
+            let message = "a reflected enum needs a variant to be its default; add one";
+            self.errors.at(self.owner.span(), message);
         } else if let Some(other) = reprs.iter().find(|repr| !is_integer(repr)) {
             let message = format!(
                 "a reflected enum cannot be `repr({other})`; use an integer such as `repr(u8)`, or no `repr`"
@@ -178,10 +146,8 @@ impl Parser<'_> {
             // The compiler's own complaint is a lint, which can be allowed.
             self.errors.at(second.span(), "a reflected enum has only one `repr`; remove this one");
         } else if tag.is_none() {
-            self.errors.at(
-                self.owner.span(),
-                "a reflected enum needs an integer `repr`, such as `repr(u8)`",
-            );
+            let message = "a reflected enum needs an integer `repr`, such as `repr(u8)`";
+            self.errors.at(self.owner.span(), message);
         }
         tag
     }
@@ -197,24 +163,21 @@ impl Parser<'_> {
             let value = value.to_token_stream();
             fragments::refuse_split(&value, self.errors);
             // The table must have the very value that the compiler gives the tag.
-            if may_rebind_self(&value) { value } else { replace_self(value, self.owner) }
+            if may_rebind_self(&value) { value } else { without_self(value, self.owner) }
         });
         Variant { name: unraw(&ident), ident, attrs, specifiers, discriminant, fields }
     }
 
     fn fields(&mut self, fields: Fields, unmarked: Role) -> Vec<Field> {
-        fields
-            .into_iter()
-            .enumerate()
-            .map(|(index, field)| self.field(index, field, unmarked))
-            .collect()
+        let numbered = fields.into_iter().enumerate();
+        numbered.map(|(index, field)| self.field(index, field, unmarked)).collect()
     }
 
     fn field(&mut self, index: usize, field: syn::Field, unmarked: Role) -> Field {
         let syn::Field { mut attrs, ident, mut ty, .. } = field;
         for attr in &mut attrs {
             if let Meta::List(list) = &mut attr.meta {
-                list.tokens = replace_self(std::mem::take(&mut list.tokens), self.owner);
+                list.tokens = without_self(std::mem::take(&mut list.tokens), self.owner);
             }
         }
         let specifiers = Specifiers::take(&mut attrs, Target::Property, self.errors);
@@ -232,8 +195,8 @@ impl Parser<'_> {
             Some(_) => Role::Property,
             None => unmarked,
         };
-        if mentions_self(&ty_tokens) {
-            ty_tokens = replace_self(ty_tokens, self.owner);
+        if find_word(&ty_tokens, "Self").is_some() {
+            ty_tokens = without_self(ty_tokens, self.owner);
             ty = syn::parse2(ty_tokens.clone()).unwrap_or(ty);
         }
         let (name, member) = match ident {
@@ -244,16 +207,8 @@ impl Parser<'_> {
             Type::Path(ty) => ty.path.get_ident().and_then(|it| Primitive::named(&it.to_string())),
             _ => None,
         };
-        Field {
-            member,
-            name,
-            ty,
-            ty_tokens,
-            primitive,
-            attrs,
-            specifiers: specifiers.unwrap_or_default(),
-            role,
-        }
+        let specifiers = specifiers.unwrap_or_default();
+        Field { member, name, ty, ty_tokens, primitive, attrs, specifiers, role }
     }
 
     /// Reports our attributes that are still in `attrs`, and says whether there were any.

@@ -8,6 +8,7 @@ use quote::{format_ident, quote};
 use super::CARRIER;
 use crate::errors::Errors;
 use crate::specifier::{Specifiers, Target};
+use crate::tokens::{flatten, is_punct, split};
 
 pub(crate) fn rewrite(written: Target, args: TokenStream, item: TokenStream) -> TokenStream {
     Errors::collect(|errors| {
@@ -59,31 +60,18 @@ fn attribute(pair: &[TokenTree]) -> Option<Vec<TokenTree>> {
     let [TokenTree::Punct(pound), TokenTree::Group(group)] = pair else {
         return None;
     };
-    (pound.as_char() == '#').then(|| opened(group.stream()))
-}
-
-/// The tokens, without the invisible groups of `macro_rules!` fragments.
-fn opened(tokens: TokenStream) -> Vec<TokenTree> {
-    let open = |token| match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => opened(group.stream()),
-        other => vec![other],
-    };
-    tokens.into_iter().flat_map(open).collect()
+    (pound.as_char() == '#').then(|| flatten(group.stream()))
 }
 
 /// Every identifier directly inside an attribute `#[name(..)]`.
 fn arguments_of(name: &str, attributes: &[Vec<TokenTree>]) -> impl Iterator<Item = Ident> {
     let lists = attributes.iter().filter_map(move |attribute| match attribute.as_slice() {
         [.., TokenTree::Ident(ident), TokenTree::Group(list)] if ident == name => {
-            Some(opened(list.stream()))
+            Some(flatten(list.stream()))
         }
         _ => None,
     });
-    lists.flatten().filter_map(
-        |token| {
-            if let TokenTree::Ident(it) = token { Some(it) } else { None }
-        },
-    )
+    lists.flatten().filter_map(|it| if let TokenTree::Ident(it) = it { Some(it) } else { None })
 }
 
 /// What the item must be declared as. The wrong attribute is reported, then treated as the right one.
@@ -119,7 +107,7 @@ fn target_of(written: Target, item: &[TokenTree], errors: &mut Errors) -> Option
     target
 }
 
-/// Makes `base` the first field. A tuple struct has no room for it, which the derive reports.
+/// Makes `base` the first field. A tuple struct cannot have it, which the derive reports.
 fn add_base(item: &mut Vec<TokenTree>, parent: &TokenStream) -> bool {
     let (fields, span) = match item.as_slice() {
         [.., TokenTree::Group(body)] if body.delimiter() == Delimiter::Brace => {
@@ -146,17 +134,15 @@ fn add_base(item: &mut Vec<TokenTree>, parent: &TokenStream) -> bool {
     true
 }
 
-/// A primitive `repr` is what fixes the place of an enum's tag and fields. An empty enum can have none.
+/// A primitive `repr` is what fixes the offsets of an enum's tag and fields. An empty enum can have none.
 fn tag_type(item: &[TokenTree]) -> Option<Ident> {
     let [.., TokenTree::Group(body)] = item else {
         return None;
     };
-    let tokens = opened(body.stream());
-    let is =
-        |token: &TokenTree, c| matches!(token, TokenTree::Punct(punct) if punct.as_char() == c);
+    let tokens = flatten(body.stream());
     let (mut next, mut fits_byte) = (0_u64, true);
-    for variant in tokens.split(|token| is(token, ',')).filter(|variant| !variant.is_empty()) {
-        match variant.iter().position(|token| is(token, '=')).map(|at| &variant[at + 1..]) {
+    for variant in split(&tokens) {
+        match variant.iter().position(|token| is_punct(token, '=')).map(|at| &variant[at + 1..]) {
             None => {}
             Some([TokenTree::Literal(value)]) if let Some(value) = byte(value) => {
                 next = value.into()

@@ -22,7 +22,7 @@ macro_rules! rows {
             name: $name,
             targets: &[$(crate::Target::$target),*],
             blueprint_targets: &[$($(crate::Target::$blueprint),+)?],
-            place: crate::Place::$place,
+            place: crate::Placement::$place,
             form: crate::Form::$form,
             is_recorded_only: $effect.is_empty(),
             #[cfg(test)]

@@ -5,9 +5,9 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::{Class, at, enclosed, local, table};
+use super::{Class, enclosed, local, table};
 use crate::function::model::{EVENTS, Function, REMOTE, is_return_value};
-use crate::specifier::unraw;
+use crate::tokens::{at, unraw};
 
 fn accessor_ident(function: &Ident) -> Ident {
     format_ident!("__uobject_fn_{}", unraw(function), span = at(function.span()))
@@ -95,29 +95,14 @@ fn inheritance(function: &Function) -> TokenStream {
     quote!(#cfgs #this.#accessor().#rule::<#argument>();)
 }
 
-/// What a property's specifier needs of the function that it names.
-#[derive(Clone, Copy)]
-pub(crate) enum Role {
-    Getter,
-    Setter,
-    Notify,
-    Options,
-}
-
-/// An item that compiles only if `class` has or inherits a `function` that can play `role`.
+/// An item that compiles only if `class` has or inherits a `function` that passes the runtime's `rule`.
 pub(crate) fn check_reference(
     krate: &TokenStream,
     class: &Ident,
     function: &Ident,
-    role: Role,
+    rule: &str,
     field: &TokenStream,
 ) -> TokenStream {
-    let rule = match role {
-        Role::Getter => "gets",
-        Role::Setter => "sets",
-        Role::Notify => "is_notified_of",
-        Role::Options => "offers",
-    };
     let span = at(function.span());
     let (rule, this, accessor) = (Ident::new(rule, span), local("this"), accessor_ident(function));
     let argument = quote_spanned!(span=> (#field,));

@@ -12,23 +12,16 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Type};
 
+pub(crate) use self::checks::check_reference;
 pub(super) use self::checks::type_checks;
-pub(crate) use self::checks::{Role, check_reference};
 pub(super) use self::handle::handle_method;
 pub(super) use self::table::{entry, table};
 use super::model::{Function, Home, Param, Passing};
-use crate::specifier::{Specifiers, unraw};
-
-/// The names of the expansion's own locals, which no parameter may take.
-pub(super) const LOCALS: &[&str] = &["heap", "this"];
+use crate::specifier::Specifiers;
+use crate::tokens::{at, unraw};
 
 fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
-}
-
-/// A span that points at the user's token but that lints know to be generated.
-pub(super) fn at(span: Span) -> Span {
-    Span::call_site().located_at(span)
 }
 
 pub(super) fn enclosed(krate: &TokenStream, items: &TokenStream) -> TokenStream {

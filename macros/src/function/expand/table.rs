@@ -1,12 +1,13 @@
 //! The static description of each function, with the thunks that call it.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Type;
 
 use super::{local, record};
 use crate::function::model::{Function, Home, Input, Param, Passing, Receiver};
-use crate::function::parse::replace_self;
+use crate::function::parse::without_self;
+use crate::tokens::converted;
 
 /// Registers `functions` as those of `owner`, a variant of `Owner`.
 pub(in crate::function) fn table(
@@ -59,33 +60,18 @@ fn param_row(param: &Param, class: Option<&Type>) -> TokenStream {
         (false, _) => quote!(Out),
         (_, false) => quote!(In),
     };
-    let default = param.specs.tokens("default").map_or_else(
-        || quote!(__c::None),
-        |value| {
-            let mut value = value.clone();
-            if let Some(class) = class {
-                value = replace_self(value, class);
-            }
-            if is_string(&value) {
-                value = quote!(::core::convert::From::from(#value));
-            }
+    let default = match param.specs.tokens("default") {
+        Some(value) => {
+            let value = converted(&without_self(value.clone(), class));
             quote!(__c::Some(|| #ty::wrap(#value)))
-        },
-    );
+        }
+        None => quote!(__c::None),
+    };
     quote! {
         __c::ParamDecl {
             name: #name, ty: #ty::TYPE, direction: __c::Direction::#direction, meta: #meta,
             default: #default,
         }
-    }
-}
-
-/// A string literal becomes the parameter's type, be that `String`, `Name` or `Text`.
-fn is_string(value: &TokenStream) -> bool {
-    match value.clone().into_iter().collect::<Vec<_>>().as_slice() {
-        [TokenTree::Literal(literal)] => literal.to_string().starts_with(['"', 'r']),
-        [TokenTree::Group(group)] => is_string(&group.stream()),
-        _ => false,
     }
 }
 

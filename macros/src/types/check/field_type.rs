@@ -4,9 +4,10 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{GenericArgument, PathArguments, PathSegment, Type};
+use syn::Type;
 
 use crate::errors::Errors;
+use crate::tokens::{last_name, parts};
 use crate::types::model::{Body, Field, Item, Role};
 
 pub(super) fn refuse_unsuitable(item: &mut Item, errors: &mut Errors) {
@@ -29,34 +30,10 @@ pub(super) fn refuse_unsuitable(item: &mut Item, errors: &mut Errors) {
     }
 }
 
-/// The types written directly inside `ty`.
-pub(in crate::types) fn parts(ty: &Type) -> Vec<&Type> {
-    match ty {
-        Type::Array(array) => vec![&array.elem],
-        Type::Slice(slice) => vec![&slice.elem],
-        Type::Group(group) => vec![&group.elem],
-        Type::Paren(paren) => vec![&paren.elem],
-        Type::Tuple(tuple) => tuple.elems.iter().collect(),
-        _ => match last_segment(ty).map(|segment| &segment.arguments) {
-            Some(PathArguments::AngleBracketed(list)) => (list.args.iter())
-                .filter_map(|it| if let GenericArgument::Type(ty) = it { Some(ty) } else { None })
-                .collect(),
-            _ => Vec::new(),
-        },
-    }
-}
-
-pub(in crate::types) fn last_segment(ty: &Type) -> Option<&PathSegment> {
-    match ty {
-        Type::Path(path) => path.path.segments.last(),
-        _ => None,
-    }
-}
-
 fn fault(ty: &Type, is_property: bool) -> Option<(TokenStream, String)> {
     let parts = parts(ty);
     // A reflected type is never generic, so a name with arguments is not one of the user's own.
-    let generic = last_segment(ty).filter(|_| !parts.is_empty()).map(|it| it.ident.to_string());
+    let generic = last_name(ty).filter(|_| !parts.is_empty());
     let own = |message: String| Some((ty.to_token_stream(), message));
     match (ty, generic.as_deref().unwrap_or_default()) {
         (_, "PhantomData" | "Delegate" | "MulticastDelegate") => None,
@@ -85,7 +62,7 @@ fn fault(ty: &Type, is_property: bool) -> Option<(TokenStream, String)> {
 }
 
 fn key_fault(key: &Type) -> Option<(TokenStream, String)> {
-    let message = match last_segment(key).map(|it| it.ident.to_string()).as_deref() {
+    let message = match last_name(key).as_deref() {
         Some("InstancedStruct" | "InstancedStructContainer") => {
             "an instanced struct cannot be a key or a set element, since its payload has no hash or order; use a `Name` or a plain struct"
         }

@@ -25,11 +25,11 @@ pub(super) fn check(item: &Item, errors: &mut Errors) {
     defaults_are_inherited(item, errors);
     migration_has_version(&item.specifiers, errors);
     for fields in item.field_lists() {
-        let names = fields
-            .iter()
-            .filter(|it| it.is_property())
-            .map(|it| (it.name.as_str(), &it.specifiers));
-        former_names_are_free(&names.collect::<Vec<_>>(), errors);
+        let properties = fields.iter().filter(|it| it.is_property());
+        former_names_are_free(
+            &Vec::from_iter(properties.map(|it| (&*it.name, &it.specifiers))),
+            errors,
+        );
     }
     if let Body::Enum { variants, .. } = &item.body {
         variants.iter().for_each(|variant| not_named_like_a_boolean(variant, errors));
@@ -80,12 +80,10 @@ fn defaults_are_inherited(item: &Item, errors: &mut Errors) {
     for (at, (field, _)) in changes.iter().enumerate() {
         let name = field.to_string();
         if item.owns(field) {
-            errors.on(
-                field,
-                format!(
-                    "`{name}` is not inherited; write `#[uproperty(default = ..)]` on the field"
-                ),
+            let message = format!(
+                "`{name}` is not inherited; write `#[uproperty(default = ..)]` on the field"
             );
+            errors.on(field, message);
         } else if changes[..at].iter().any(|(earlier, _)| earlier.to_string() == name) {
             errors.on(field, format!("`{name}` is given two defaults; remove one"));
         }

@@ -4,7 +4,6 @@ mod field_type;
 mod item;
 mod property;
 
-pub(super) use self::field_type::{last_segment, parts};
 use super::model::Item;
 use crate::errors::Errors;
 

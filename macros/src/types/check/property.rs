@@ -1,7 +1,7 @@
 //! Rules about the specifiers of one field.
 
 use crate::errors::Errors;
-use crate::specifier::{Specifiers, Target, did_you_mean};
+use crate::specifier::{Specifiers, Target, nearest};
 use crate::types::model::{Field, Item, Role, SCRIPT_ACCESS};
 
 const EXCLUSIVE: [(&[&str], &str); 6] = [
@@ -88,15 +88,15 @@ fn skip_stands_alone(item: &Item, specifiers: &Specifiers, errors: &mut Errors) 
 
 fn suits_its_owner(item: &Item, specifiers: &Specifiers, errors: &mut Errors) {
     if item.target == Target::Class {
-        if let Some(entry) = specifiers.get("not_replicated") {
-            errors.at(entry.span, "`not_replicated` is for a field of a struct; in a class, a property without `replicated` is not sent, so remove it");
-        }
-        return;
+        let complaint = "is for a field of a struct; in a class, a property without `replicated` is not sent, so remove it";
+        return specifiers.refuse(&["not_replicated"], complaint, errors);
     }
-    let noun = item.target.noun();
     for (name, cure) in CLASS_ONLY {
         if let Some(entry) = specifiers.get(name) {
-            errors.at(entry.span, format!("`{name}` does not apply to a field of {noun}; {cure}"));
+            entry.refuse(
+                &format!("does not apply to a field of {}; {cure}", item.target.noun()),
+                errors,
+            );
         }
     }
     // One cure serves all the fields, so only the first is reported.
@@ -140,10 +140,10 @@ fn steps_are_positive(specifiers: &Specifiers, errors: &mut Errors) {
 fn units_are_known(specifiers: &Specifiers, errors: &mut Errors) {
     for unit in ["units", "force_units"].iter().filter_map(|name| specifiers.word(name)) {
         if !UNITS.split(' ').any(|known| known.eq_ignore_ascii_case(&unit.text)) {
-            let mut hint = did_you_mean(&unit.text, UNITS.split(' '));
-            if hint.is_empty() {
-                hint = "; use one such as `cm`, `deg`, `s`, `kg`, `m/s` or `%`".to_owned();
-            }
+            let hint = match nearest(&unit.text, UNITS.split(' ')) {
+                Some(near) => format!("; did you mean `{near}`?"),
+                None => "; use one such as `cm`, `deg`, `s`, `kg`, `m/s` or `%`".to_owned(),
+            };
             errors.at(unit.span, format!("unknown unit `{}`{hint}", unit.text));
         }
     }
