@@ -40,6 +40,9 @@ mod manual;
 
 #[doc(inline)]
 pub use uobject_core::*;
+#[cfg(feature = "mass")]
+#[doc(inline)]
+pub use uobject_mass as mass;
 
 /// The macros, traits and types that most programs need: `use uobject::prelude::*;`.
 ///

@@ -2,7 +2,7 @@
 //! editing. Programs depend on `uobject`, which exports all of this.
 
 // Lower floors hold parts that only optional features call. Unused code is found with all of them on.
-#![cfg_attr(not(all(feature = "blueprint", feature = "editing", feature = "mass")), allow(unused))]
+#![cfg_attr(not(all(feature = "blueprint", feature = "editing")), allow(unused))]
 
 // The macros name this crate by its path, also when it uses them itself.
 extern crate self as uobject;
@@ -22,8 +22,6 @@ pub mod edit;
 mod error;
 mod gc;
 mod heap;
-#[cfg(feature = "mass")]
-pub mod mass;
 mod name;
 pub mod prelude;
 pub mod reflect;

@@ -12,7 +12,7 @@ const FLOORS: &[&[&str]] = &[
     &["serial", "call"],
     &["world"],
     &["asset"],
-    &["edit", "blueprint", "mass"],
+    &["edit", "blueprint"],
 ];
 
 /// These only gather the others.

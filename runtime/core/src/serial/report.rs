@@ -38,6 +38,13 @@ pub struct Imported<T> {
     pub report: Report,
 }
 
+impl<T> Imported<T> {
+    /// A value that was made from what a load read, with that load's report.
+    pub fn new(value: T, report: Report) -> Self {
+        Self { value, report }
+    }
+}
+
 /// What happened at one place in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
