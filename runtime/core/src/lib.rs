@@ -33,7 +33,7 @@ pub mod world;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use gc::{ClassCount, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
 pub use heap::{DataAssetMethods, PackageMethods};
-pub use heap::{DisjointHandles, Extension, Objects, SubobjectKey};
+pub use heap::{DisjointHandles, Extension, HeapEvent, Listener, Objects, SubobjectKey};
 #[doc(hidden)]
 pub use heap::{HookEntry, HooksOf};
 #[doc(hidden)]
