@@ -167,10 +167,7 @@ fn summarize(heap: &Heap, value: ValueRef<'_>, line: &mut String) {
         View::Set(set) => count(set.len(), "element", "elements"),
         View::InstancedStructContainer(all) => count(all.len(), "element", "elements"),
         View::Map(map) => count(map.len(), "entry", "entries"),
-        View::Tuple(tuple) => return summarize_each(heap, &mut tuple.iter(), line),
-        View::Struct(body) => {
-            return summarize_each(heap, &mut body.fields().map(|(_, it)| it), line);
-        }
+        View::Tuple(_) | View::Struct(_) => return summarize_parts(heap, value, line),
         View::Enum(body) => body.variant().display_name(),
         View::Delegate(binding) if heap.is_valid(binding.target()) => {
             format!("{}.{}", heap.shown_name(binding.target()).text(), binding.function())
@@ -185,10 +182,10 @@ fn summarize(heap: &Heap, value: ValueRef<'_>, line: &mut String) {
     line.push_str(&text);
 }
 
-fn summarize_each(heap: &Heap, values: &mut dyn Iterator<Item = ValueRef<'_>>, line: &mut String) {
+fn summarize_parts(heap: &Heap, whole: ValueRef<'_>, line: &mut String) {
     let is_nested = !line.is_empty();
     line.push_str(if is_nested { "(" } else { "" });
-    for (index, value) in values.enumerate() {
+    for (index, (_, value)) in whole.parts().enumerate() {
         if line.len() > SUMMARY_LENGTH {
             line.push('…');
             break;

@@ -1,8 +1,8 @@
 //! Renaming an asset without breaking what refers to it by path.
 
-use super::route::{self, each_leaf};
+use super::route;
 use crate::heap::{Heap, check_object_name};
-use crate::reflect::{Object, ObjectId, Value, View};
+use crate::reflect::{Flow, Kind, Object, ObjectId, Type, TypeSet, Value, View};
 use crate::{Name, Result};
 
 impl Heap {
@@ -38,6 +38,15 @@ impl Heap {
     }
 }
 
+/// Soft references to objects and to classes.
+enum SoftPaths {}
+
+impl TypeSet for SoftPaths {
+    fn has(ty: &Type) -> bool {
+        matches!(ty.kind(), Kind::Soft(_) | Kind::SoftClass(_))
+    }
+}
+
 /// `moved` has each renamed object with its old path, inner ones first.
 fn redirect_soft_references(heap: &mut Heap, moved: &[(ObjectId, String)]) -> Result<()> {
     let redirected = |heap: &Heap, path: &str| {
@@ -53,14 +62,16 @@ fn redirect_soft_references(heap: &mut Heap, moved: &[(ObjectId, String)]) -> Re
     };
     for id in heap.all_ids() {
         let (Some(object), mut found) = (heap.object(id), Vec::new()) else { continue };
-        each_leaf(object, &mut Vec::new(), &mut |route, leaf| {
-            if let View::Soft(path) = leaf.view()
+        object.visit::<SoftPaths>(&mut |visit| {
+            if let View::Soft(path) = visit.value().view()
                 && let Some(path) = redirected(heap, path.as_str())
             {
-                found.push((route.to_vec(), leaf.ty(), path));
+                found.push((visit.steps(), visit.value().ty(), path));
             }
+            Flow::Enter
         });
-        for (route, ty, path) in found {
+        // A map's value is written before its key, since the route to it names the old key.
+        for (route, ty, path) in found.into_iter().rev() {
             let path = Value::new(path).convert(ty, heap)?;
             route::write(heap.object_mut(id).ok_or_else(route::gone)?, &route, path)?;
         }
