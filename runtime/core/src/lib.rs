@@ -16,7 +16,6 @@ mod attributes;
 #[cfg(feature = "blueprint")]
 pub mod blueprint;
 pub mod call;
-mod compact;
 #[cfg(feature = "editing")]
 pub mod edit;
 mod error;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// From the ground up. Modules on one floor may use each other.
 const FLOORS: &[&[&str]] = &[
-    &["error", "name", "compact"],
+    &["error", "name"],
     &["reflect"],
     &["store"],
     &["gc"],

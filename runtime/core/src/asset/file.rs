@@ -8,7 +8,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use super::lock::{FolderLock, real_path, unless_unsupported};
-use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{ObjectId, UClass};
 use crate::serial::{Limits, LoadOptions, Loaded, SaveOptions};
@@ -31,7 +30,7 @@ pub(super) fn list_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in folder.read_dir().map_err(failed)? {
         paths.push(entry.map_err(failed)?.path());
     }
-    paths.shared_sort();
+    paths.sort_unstable();
     Ok(paths)
 }
 

@@ -8,7 +8,6 @@ use foldhash::{HashMap, HashSet};
 use super::contents::Contents;
 use super::file::Stamp;
 use super::lock::real_path;
-use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, Package};
 use crate::reflect::{ObjectId, ObjectPtr};
 use crate::serial::{Format, Report};
@@ -123,7 +122,7 @@ impl Heap {
     }
 
     pub(super) fn sort_packages(&self, packages: &mut [ObjectPtr<Package>]) {
-        packages.shared_sort_by_key(|&package| self.name_of(package));
+        packages.sort_by_key(|&package| self.name_of(package));
     }
 
     /// What the last load of `package` had to skip or convert, also if it was loaded as an import.

@@ -11,7 +11,6 @@ use super::file::file_error;
 use super::folders::Folders;
 use super::lock::FolderLock;
 use super::transaction::{FileKind, lock_for_reading};
-use crate::compact::SharedSort;
 use crate::heap::{Extension, Heap, check_package_name};
 use crate::name::lookup;
 use crate::{Error, ErrorKind, Name, Result};
@@ -170,7 +169,7 @@ impl Mounts {
                 }
             }
         }
-        names.shared_sort();
+        names.sort();
         names.dedup();
         Ok(names)
     }

@@ -12,7 +12,6 @@ use super::folders::fold;
 use super::ledger::{Entry, Ledger, Origin};
 use super::mount::Mounts;
 use super::transaction::{Change, FileKind, Transaction};
-use crate::compact::SharedSort;
 use crate::heap::{Heap, ObjectFlags, Package};
 use crate::reflect::{Object, ObjectId, ObjectPtr};
 use crate::serial::{Format, Report, SaveOptions};
@@ -40,7 +39,7 @@ impl Plan {
         // The file must go on holding what other files import from it.
         let mut imported = heap.imported_members(package);
         imported.retain(|id| !contents.members.contains_key(id));
-        imported.shared_sort_by_key(|&id| heap.name_of(id));
+        imported.sort_by_key(|&id| heap.name_of(id));
         self.pending.extend(contents.imports.iter().copied().chain(imported).rev());
         self.packages.insert(name, (package, contents));
 
@@ -307,7 +306,7 @@ impl Heap {
     pub fn removed_packages(&self) -> Vec<Name> {
         let mut names = Vec::from_iter(self.outdated_files().into_values().map(|it| it.1.name));
         names.retain(|name| self.find::<Package>(name.as_str()).is_none());
-        names.shared_sort();
+        names.sort();
         names
     }
 

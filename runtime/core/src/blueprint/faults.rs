@@ -1,7 +1,6 @@
 //! Collects everything that is wrong with a Blueprint, each fault with its place.
 
 use super::asset::{At, Source};
-use crate::compact::SharedSort;
 use crate::{Error, ErrorKind, Result};
 
 /// Finding a line and a suggestion takes time, and nobody reads more than this.
@@ -99,7 +98,7 @@ impl<'a> Faults<'a> {
             count => format!("{subject} has {count} faults, of which these are the first"),
         };
         let mut faults = std::mem::take(&mut self.listed);
-        faults.shared_sort_by_key(|fault| match fault.position() {
+        faults.sort_by_key(|fault| match fault.position() {
             Some(crate::Position::Text { line, column }) => (line, column),
             _ => (0, 0),
         });

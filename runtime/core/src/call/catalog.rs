@@ -5,7 +5,6 @@ use once_cell::sync::Lazy;
 
 use super::declare::{Block, Implementation, Owner};
 use super::{Function, FunctionFlags};
-use crate::compact::SharedSort;
 use crate::name::{NameTable, lookup};
 use crate::reflect::validate::Rule;
 use crate::reflect::{Class, Interface, Registry};
@@ -34,7 +33,7 @@ impl Catalog {
         let mut free: Vec<&'static Function> = Vec::new();
         // Sorting makes the result independent of the order of linking.
         let mut declared: Vec<_> = inventory::iter::<Block>().collect();
-        declared.shared_sort_by_key(|block| block.location);
+        declared.sort_by_key(|block| block.location);
         for block in declared {
             let leaked = block.functions().map(|function| &*Box::leak(Box::new(function)));
             match block.owner {
@@ -45,10 +44,10 @@ impl Catalog {
         }
         let mut implementations = HashMap::<_, Vec<_>>::default();
         let mut declared: Vec<_> = inventory::iter::<Implementation>().collect();
-        declared.shared_sort_by_key(|it| it.interface);
+        declared.sort_by_key(|it| it.interface);
         declared.into_iter().for_each(|it| implementations.entry(it.class).or_default().push(it));
 
-        free.shared_sort_by_key(|function| (function.name, function.module()));
+        free.sort_by_key(|function| (function.name, function.module()));
         let alone = free.chunk_by(|a, b| a.name == b.name).filter(|same| same.len() == 1);
         let alone: Vec<_> = alone.map(|same| (same[0].name, same[0])).collect();
         Self {
@@ -163,7 +162,7 @@ impl Registry {
     /// Every interface, sorted by name.
     pub fn interfaces(&self) -> impl Iterator<Item = &'static Interface> + Clone + use<> {
         let mut all: Vec<_> = catalog().interfaces.keys().copied().collect();
-        all.shared_sort();
+        all.sort();
         all.into_iter()
     }
 
@@ -182,7 +181,7 @@ crate::__submit!(Rule(functions_are_distinct));
 fn functions_are_distinct(registry: &Registry, faults: &mut Vec<Error>) {
     let catalog = catalog();
     let mut classes: Vec<_> = catalog.blocks.keys().chain(catalog.implementations.keys()).collect();
-    classes.shared_sort();
+    classes.sort();
     classes.dedup();
     faults.extend(classes.iter().flat_map(|class| class.table().faults.iter().cloned()));
 

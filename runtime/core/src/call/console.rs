@@ -1,7 +1,6 @@
 //! Console commands: `exec` functions, run from a line of text.
 
 use super::{CallArgs, Function, FunctionFlags, Param, Source};
-use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Kind, ObjectId, Type, Value, registry};
 use crate::{Error, ErrorKind, Heap, Position, Result};
@@ -163,7 +162,7 @@ impl Heap {
         let fitting =
             choices.into_iter().filter(|choice| choice.to_lowercase().starts_with(&typed));
         let mut lines: Vec<_> = fitting.map(|choice| format!("{head}{choice}")).collect();
-        lines.shared_sort();
+        lines.sort_unstable();
         lines.dedup();
         lines
     }

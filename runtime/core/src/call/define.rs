@@ -4,7 +4,6 @@ use super::function::Code;
 use super::param::DefaultValue;
 use super::table::Builder;
 use super::{Direction, Function, FunctionFlags, Param};
-use crate::compact::SharedSort;
 use crate::reflect::rules::Untraced;
 use crate::reflect::{Class, Interface, Meta, ObjectId, Type, Value, type_of};
 use crate::{Error, ErrorKind, Heap, Result};
@@ -86,7 +85,7 @@ pub(crate) fn define_functions(
     let mut functions: Vec<_> = functions.into_iter().map(NewFunction::into_function).collect();
     let mut new_interfaces: Vec<_> = interfaces.iter().flat_map(|it| it.ancestry()).collect();
     new_interfaces.retain(|it| class.parent().is_none_or(|parent| !it.is_implemented_by(parent)));
-    new_interfaces.shared_sort();
+    new_interfaces.sort();
     new_interfaces.dedup();
     for &declared in new_interfaces.into_iter().flat_map(Interface::functions) {
         let given = functions.iter().position(|it| it.name == declared.name);

@@ -2,7 +2,6 @@
 
 use super::param::is_listed;
 use super::{Function, FunctionFlags, Param};
-use crate::compact::SharedSort;
 use crate::reflect::{Class, ClassFlags, Kind, Meta, Type, Value};
 
 /// Where a node gets the value of an input.
@@ -163,7 +162,7 @@ impl Function {
             }
         }
         pins.extend(data);
-        pins.shared_sort_by_key(|pin| !pin.is_input);
+        pins.sort_by_key(|pin| !pin.is_input);
         pins
     }
 

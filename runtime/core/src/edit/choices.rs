@@ -4,7 +4,6 @@ use super::Field;
 use super::condition::mask_of;
 use crate::Result;
 use crate::asset::rules::{Rules, not_allowed};
-use crate::compact::SharedSort;
 use crate::heap::Heap;
 use crate::reflect::{Class, ClassFlags, Kind, Object, ObjectPtr, Struct, Type, registry};
 
@@ -45,7 +44,7 @@ impl Field {
         };
         let offered = registry().classes().filter(|class| !class.flags().intersects(NOT_OFFERED));
         let mut classes: Vec<_> = offered.filter(fits).collect();
-        classes.shared_sort_by_cached_key(|class| class.display_name());
+        classes.sort_by_cached_key(|class| class.display_name());
         classes
     }
 
@@ -61,7 +60,7 @@ impl Field {
                 && self.rules.check_struct(ty, it).is_ok()
         };
         let mut structs: Vec<_> = registry().structs().filter(fits).collect();
-        structs.shared_sort_by_cached_key(|it| it.display_name());
+        structs.sort_by_cached_key(|it| it.display_name());
         structs
     }
 
@@ -86,7 +85,7 @@ impl Field {
             is_reachable(it) && self.rules.check_object(heap, ty, it.id()).is_ok()
         };
         let mut objects: Vec<_> = candidates.filter(fits).collect();
-        objects.shared_sort_by_cached_key(|&object| heap.path_of(object));
+        objects.sort_by_cached_key(|&object| heap.path_of(object));
         objects
     }
 

@@ -7,7 +7,6 @@
 use super::cluster::Clusters;
 use super::white::White;
 use super::{Budget, Collector};
-use crate::compact::SharedSort;
 use crate::reflect::ObjectId;
 use crate::reflect::trace::{Cursor, LONG, Tracer};
 use crate::store::{ClassTraits, Group, ObjectRef, Store, ones, slots_in};
@@ -225,7 +224,7 @@ fn finish_batch(
 
 #[cold]
 fn queue_large(store: &Store, slots: &mut Vec<u32>, work: &mut Work) {
-    slots.shared_sort();
+    slots.sort_unstable();
     slots.dedup();
     work.large.extend(slots.drain(..).map(|slot| (store.id_at(slot), Cursor::default())));
 }

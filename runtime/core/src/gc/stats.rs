@@ -4,7 +4,6 @@ use std::fmt;
 use std::time::Duration;
 
 use super::sizes::{Measure, Sizes};
-use crate::compact::SharedSort;
 use crate::reflect::{Class, Sizer};
 use crate::store::{ClassTraits, PAGE_WORDS, Store, slots_in};
 
@@ -105,6 +104,6 @@ pub(crate) fn class_counts(store: &Store, sizes: &Sizes, measure: Measure) -> Ve
         }
     }
     let mut counts: Vec<_> = counts.into_values().collect();
-    counts.shared_sort_by_key(|count| (std::cmp::Reverse(count.bytes), count.class.name()));
+    counts.sort_by_key(|count| (std::cmp::Reverse(count.bytes), count.class.name()));
     counts
 }

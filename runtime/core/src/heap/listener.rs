@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::barrier::{Before, Callback, Log};
 use super::{Heap, ObjectName, Watch};
 use crate::Name;
-use crate::compact::SharedSort;
 use crate::reflect::{Class, ObjectId};
 
 /// How an object differs from when a [`Listener`] last asked.
@@ -161,7 +160,7 @@ impl Listener {
         std::mem::take(&mut callback.panic).resume();
 
         let mut changed = Vec::from_iter(std::mem::take(&mut self.log_mut(heap).changed));
-        changed.shared_sort_by_key(|(_, before)| before.order);
+        changed.sort_unstable_by_key(|(_, before)| before.order);
         let (mut events, skips_unlisted) = (Vec::new(), heap.watches_a_class(reason));
         for (object, Before { location, is_unlisted, .. }) in changed {
             heap.watch(object, reason);
@@ -191,7 +190,7 @@ impl Listener {
     /// The objects that have been made since [`Self::of_creation`] and still exist, oldest first.
     pub(crate) fn created(&self, heap: &Heap) -> Vec<ObjectId> {
         let mut created = Vec::from_iter(self.log(heap).changed.iter().map(|(&id, &it)| (id, it)));
-        created.shared_sort_by_key(|(_, before)| before.order);
+        created.sort_unstable_by_key(|(_, before)| before.order);
         created.into_iter().map(|(id, _)| id).filter(|&id| heap.exists(id)).collect()
     }
 

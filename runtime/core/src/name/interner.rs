@@ -5,11 +5,11 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use foldhash::HashMap;
 use foldhash::quality::RandomState;
 use once_cell::sync::Lazy;
 
 use super::{NONE, Name, Spelling, fold};
-use crate::compact::TextMap;
 
 /// The sizes of the blocks that names are cut from.
 const TEXT_BLOCK: usize = 16 << 10;
@@ -73,7 +73,7 @@ pub(super) struct Interner {
     /// The first spelling of each name, by its key.
     first: Vec<Name>,
     /// Spellings that differ from a first one only in case.
-    others: TextMap<Name>,
+    others: HashMap<&'static str, Name>,
     spare_text: &'static mut [u8],
     spare_spellings: &'static mut [Option<Spelling>],
 }
@@ -83,7 +83,7 @@ impl Interner {
         let mut interner = Self {
             slots: vec![0; 1024],
             first: vec![Name::NONE],
-            others: TextMap::default(),
+            others: HashMap::default(),
             spare_text: &mut [],
             spare_spellings: &mut [],
         };
@@ -193,7 +193,7 @@ impl Interner {
         match self.find_first(hashed) {
             Ok(first) => self.spelling_of(first, text).or_else(|| {
                 let name = may_add(text).then(|| self.store(text, first.key()))?;
-                self.others.insert(text, name);
+                self.others.insert(name.as_str(), name);
                 Some(name)
             }),
             Err(place) => {

@@ -8,7 +8,6 @@
 //! ```
 
 use crate::Error;
-use crate::compact::SharedSort;
 
 /// Something that text can name.
 pub(crate) trait Named {
@@ -122,7 +121,7 @@ fn nearest_among<'a>(text: &str, names: &mut dyn Iterator<Item = &'a str>) -> Ve
             scored.push((distance, name));
         }
     }
-    scored.shared_sort();
+    scored.sort_unstable();
     scored.dedup();
     scored.into_iter().take(3).map(|(_, name)| name).collect()
 }

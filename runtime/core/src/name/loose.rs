@@ -5,7 +5,6 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::HashMap;
 
 use super::lookup::{self, Named};
-use crate::compact::SharedSort;
 
 /// Up to this many, trying each name is faster than building an index.
 pub(crate) const FEW_NAMES: usize = 32;
@@ -60,7 +59,7 @@ impl<T: Named> NamedList<T> {
     /// As [`lookup::find`].
     pub(crate) fn find(&self, text: &str) -> Option<&'static T> {
         let mut near: Vec<_> = forms(text).flat_map(|it| self.positions.get(it)).collect();
-        near.shared_sort();
+        near.sort_unstable();
         near.dedup();
         lookup::find(near.into_iter().map(|&position| &self.items[position]), text)
     }

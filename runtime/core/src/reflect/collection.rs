@@ -5,7 +5,6 @@ use std::marker::PhantomData;
 use super::list::Run;
 use super::map::AnyMap;
 use super::{MapType, Order, Type, ValueRef, View};
-use crate::compact::SharedSort;
 
 /// The elements of a list or an array.
 #[derive(Clone, Copy)]
@@ -135,7 +134,7 @@ impl<'a> MapRef<'a> {
     pub(crate) fn in_stable_order(self) -> Vec<(ValueRef<'a>, ValueRef<'a>)> {
         let mut entries: Vec<_> = self.iter().collect();
         if self.ty.order() == Order::Hashed {
-            entries.shared_sort_by_cached_key(|(key, _)| {
+            entries.sort_by_cached_key(|(key, _)| {
                 let whole = if let View::Number(key) = key.view() { key.to_i128() } else { None };
                 whole.ok_or_else(|| format!("{key:?}"))
             });

@@ -7,7 +7,6 @@ use super::handle::handle;
 use super::identity::{Identity, identity_methods};
 use super::ty::reflect_as;
 use super::{Class, Kind, Meta, MetaEntry, Object, ObjectId, ObjectPtr};
-use crate::compact::SharedSort;
 
 /// The `dyn` type of a trait declared with `#[uinterface]`.
 ///
@@ -102,7 +101,7 @@ impl Class {
             let own = declared.map(|it| it.interface).chain(extra.iter().copied());
             let mut all: Vec<_> = own.flat_map(Interface::ancestry).collect();
             all.extend(self.parent().map_or(&[][..], Self::interfaces));
-            all.shared_sort();
+            all.sort();
             all.dedup();
             Interfaces(all)
         };

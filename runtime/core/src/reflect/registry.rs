@@ -11,7 +11,6 @@ use self::run_time::RunTimeTypes;
 use super::declare::Registration;
 use super::identity::Identity;
 use super::{Class, Enum, Kind, Struct, Type};
-use crate::compact::SharedSort;
 use crate::name::lookup::{self, Named};
 use crate::name::loose::{self, LooseIndex};
 use crate::{Error, ErrorKind, Result};
@@ -138,9 +137,7 @@ impl Registry {
     fn collect() -> Self {
         let types = inventory::iter::<Registration>().map(|registration| registration.0);
         let mut native: Vec<_> = types.filter_map(Entry::new).collect();
-        native.shared_sort_by_key(|at| {
-            (at.identity.name, at.identity.module(), at.identity.location)
-        });
+        native.sort_by_key(|at| (at.identity.name, at.identity.module(), at.identity.location));
         native.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
         Self {
             native,
@@ -169,7 +166,7 @@ impl Registry {
         let listed = listed.iter().filter(|&entry| !pending.has_path_of(entry));
         let mut entries: Vec<_> =
             self.native.iter().copied().chain(listed).chain(pending.iter()).collect();
-        entries.shared_sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
+        entries.sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
         entries
     }
 
@@ -183,7 +180,7 @@ impl Registry {
             index
         });
         let mut near: Vec<_> = loose::forms(name).flat_map(|it| index.get(it)).copied().collect();
-        near.shared_sort();
+        near.sort_unstable();
         near.dedup();
         near.into_iter().map(|place| self.native[place]).collect()
     }

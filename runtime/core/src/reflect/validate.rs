@@ -2,7 +2,6 @@
 
 use super::property::target_classes;
 use super::{ClassFlags, Property, PropertyFlags, Registry};
-use crate::compact::SharedSort;
 use crate::{Error, ErrorKind, Result};
 
 /// A rule that any module adds, through `inventory`. It appends each fault that it finds.
@@ -26,7 +25,7 @@ impl Registry {
                 return Ok(());
             }
             // The rules come in the linker's order.
-            faults.shared_sort_by_cached_key(ToString::to_string);
+            faults.sort_by_cached_key(ToString::to_string);
             let heading = "the annotated types of this program are not valid";
             Err(Error::several(ErrorKind::InvalidDeclaration, heading, faults))
         };

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use foldhash::HashMap;
+
 use super::layout::lineage;
-use crate::compact::{NumberKeys, TextMap};
 use crate::name::lookup;
 use crate::reflect::{Enum, Struct, Type};
 
@@ -39,7 +40,7 @@ pub(crate) enum Subject {
 #[derive(Clone, Default)]
 pub struct Redirects {
     /// For each [`Subject`] and folded old name, the redirect of each owner, the latest last.
-    renames: [TextMap<Vec<Rename>>; 5],
+    renames: [HashMap<String, Vec<Rename>>; 5],
     /// The length of the longest old path.
     longest: usize,
     /// How many redirects have been added.
@@ -77,7 +78,9 @@ impl fmt::Debug for Redirects {
             "" => it.old.clone(),
             owner => format!("{:?} {} of {owner}", it.subject, it.old),
         };
-        f.debug_map().entries(self.all().map(|it| (old(it), &it.new))).finish()
+        let mut all: Vec<_> = self.all().collect();
+        all.sort_unstable_by_key(|it| it.number);
+        f.debug_map().entries(all.into_iter().map(|it| (old(it), &it.new))).finish()
     }
 }
 
@@ -87,13 +90,13 @@ fn bare(path: &str) -> &str {
 
 /// Applies `step`, which gives the next name and the number of its redirect, until nothing changes.
 fn follow<'a>(start: &'a str, step: &dyn Fn(&str) -> Option<(String, usize)>) -> Cow<'a, str> {
-    let (mut trail, mut used) = (Vec::<(String, usize)>::new(), NumberKeys::default());
+    let (mut trail, mut used) = (Vec::<(String, usize)>::new(), HashMap::default());
     loop {
         let current = trail.last().map_or(start, |last| &last.0);
         let Some((next, number)) = step(current).filter(|next| next.0 != current) else {
             return trail.pop().map_or(start.into(), |last| last.0.into());
         };
-        if let (ring, false) = used.insert(number as u128) {
+        if let Some(ring) = used.insert(number, trail.len()) {
             // The latest move of a ring says where the thing is now.
             let latest = trail.drain(ring..).max_by_key(|it| it.1);
             return latest.expect("the redirect is in the trail").0.into();
@@ -160,7 +163,7 @@ impl Redirects {
         if let Subject::Path = rename.subject {
             self.longest = self.longest.max(rename.old.len());
         }
-        let renames = self.renames[rename.subject as usize].or_insert(&rename.old, Vec::new());
+        let renames = self.renames[rename.subject as usize].entry(rename.old.clone()).or_default();
         renames.retain(|other| other.owner != rename.owner);
         renames.push(rename);
     }
@@ -228,7 +231,7 @@ impl Redirects {
         name: &'a str,
         exists: &dyn Fn(&str) -> bool,
     ) -> Cow<'a, str> {
-        if self.renames[member as usize].values().is_empty() {
+        if self.renames[member as usize].is_empty() {
             return name.into();
         }
         let is_owner = |stated: &str| {

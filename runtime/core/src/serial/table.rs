@@ -1,8 +1,9 @@
 //! What a file says about its objects, apart from their values. It is the same in every format.
 
+use foldhash::HashMap;
+
 use super::fault;
 use super::strings::{StrId, Strings};
-use crate::compact::{NumberKeys, TextMap, pair};
 use crate::error::Result;
 
 bitflags::bitflags! {
@@ -17,7 +18,7 @@ bitflags::bitflags! {
 }
 
 /// What the objects of one sort share.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sort {
     /// The path of the class.
     pub(crate) class: StrId,
@@ -47,13 +48,11 @@ pub(crate) struct Table {
 
 impl Table {
     /// The place of `sort`, which is added unless `known` has it.
-    pub(crate) fn place_sort(&mut self, sort: Sort, known: &mut NumberKeys) -> u32 {
-        let template = sort.template.map_or(u64::MAX, |path| path.0.into());
-        let (place, is_new) = known.insert(pair(sort.class.0.into(), template));
-        if is_new {
+    pub(crate) fn place_sort(&mut self, sort: Sort, known: &mut HashMap<Sort, u32>) -> u32 {
+        *known.entry(sort).or_insert_with(|| {
             self.sorts.push(sort);
-        }
-        place as u32
+            self.sorts.len() as u32 - 1
+        })
     }
 
     pub(crate) fn sort_of(&self, object: usize) -> Sort {
@@ -116,10 +115,10 @@ impl Table {
     /// What JSON and messages call each object: its name where that is the first use, else a stem
     /// and a count. Counting each stem apart keeps most labels when an object is added.
     pub(crate) fn labels(&self) -> Vec<String> {
-        let mut counts = TextMap::<u32>::default();
+        let mut counts = HashMap::<&str, u32>::default();
         let label = |(object, entry): (usize, &Entry)| {
             let stem = self.stem(object);
-            let count = counts.or_insert(stem, 0);
+            let count = counts.entry(stem).or_default();
             *count += 1;
             if *count == 1 && entry.name.is_some() && !stem.contains('#') {
                 stem.to_owned()

@@ -4,7 +4,6 @@ use super::files::Located;
 use super::lines::Setting;
 use super::operators::{Operator, OperatorList};
 use super::value::{element_of, is_collection};
-use crate::compact::SharedSort;
 use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
 use crate::serial::loader::{Access, Loader};
 use crate::serial::node::{Node, excerpt};
@@ -95,7 +94,7 @@ impl<'a> Applier<'a> {
         let line = |fault: &Error| {
             if let Some(Position::Text { line, .. }) = fault.position() { line } else { 0 }
         };
-        self.faults.shared_sort_by(|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
+        self.faults.sort_by(|a, b| (a.file(), line(a)).cmp(&(b.file(), line(b))));
         let Some(kind) = self.faults.first().map(Error::kind) else { return Ok(()) };
         let heading = "the config was not applied; correct these lines";
         Err(Error::several(kind, heading, std::mem::take(&mut self.faults)))

@@ -6,7 +6,6 @@ use super::apply::Applier;
 use super::files::{Config, Located};
 use super::operators::{Operator, OperatorList};
 use super::sections::VARIABLE_SECTIONS;
-use crate::compact::SharedSort;
 use crate::reflect::type_of;
 use crate::serial::node::excerpt;
 use crate::serial::text::syntax::{self, Assignment, expected};
@@ -40,7 +39,7 @@ impl Applier<'_> {
     /// Adds `[CoreRedirects]` to `table`.
     pub(super) fn add_redirects(&mut self, config: &Config, table: &mut Redirects) -> Result<()> {
         let mut lines = settings(config, &["CoreRedirects"]);
-        lines.shared_sort_by_cached_key(|line| line.setting.key.to_ascii_lowercase());
+        lines.sort_by_cached_key(|line| line.setting.key.to_ascii_lowercase());
         for of_one_key in lines.chunk_by(|a, b| a.setting.key.eq_ignore_ascii_case(&b.setting.key))
         {
             let mut list = OperatorList::new();

@@ -7,7 +7,6 @@ use super::state::{ConfigState, Slot, Status, section_name};
 use super::value::lines_for;
 use super::versions::present_versions;
 use crate::asset::transaction::{Change, FileKind, Transaction};
-use crate::compact::SharedSort;
 use crate::reflect::{ClassFlags, ObjectId, PropertyFlags, registry};
 use crate::serial::LoadOptions;
 use crate::{Error, ErrorKind, Heap, Result};
@@ -61,7 +60,7 @@ impl Saver<'_> {
     fn write(&mut self, targets: &[Target], mut config: Config) -> Result<()> {
         let folder = |target: &Target| Some((target.file, config.files[target.file].folder()?));
         let mut files = Vec::from_iter(targets.iter().filter_map(folder));
-        files.shared_sort();
+        files.sort_unstable();
         files.dedup();
         let transaction =
             Transaction::begin(FileKind::Config, files.iter().map(|it| &*it.1).collect())?;

@@ -4,7 +4,6 @@ use foldhash::HashMap;
 
 use super::files::{Config, File, Located};
 use super::lines::{Content, Setting};
-use crate::compact::SharedSort;
 use crate::reflect::{Class, ClassFlags, MetaValue, Property, PropertyFlags};
 use crate::serial::NoteKind;
 use crate::serial::loader::Loader;
@@ -156,7 +155,7 @@ impl Sections {
     /// The lines of each owner for each property, in the order of the files.
     pub(super) fn all(&self) -> Vec<&(&'static Property, Vec<Located>)> {
         let mut all = Vec::from_iter(self.0.values());
-        all.shared_sort_by_key(|(property, lines)| (lines[0].file, lines[0].line, property.name()));
+        all.sort_by_key(|(property, lines)| (lines[0].file, lines[0].line, property.name()));
         all
     }
 }

@@ -1,7 +1,6 @@
 //! The numbers that a value may be.
 
 use super::{Rules, not_allowed};
-use crate::compact::SharedSort;
 use crate::reflect::{Number, NumberKind};
 use crate::{Error, ErrorKind, Result};
 
@@ -46,9 +45,8 @@ impl Rules {
         if let Some(step) = step.and_then(Number::to_i128).filter(|&step| step > 0) {
             let below = value.saturating_sub(value.rem_euclid(step));
             let mut nearest = [below, below.saturating_add(step)];
-            nearest.shared_sort_by_key(|multiple| {
-                (multiple.abs_diff(value), std::cmp::Reverse(*multiple))
-            });
+            nearest
+                .sort_by_key(|multiple| (multiple.abs_diff(value), std::cmp::Reverse(*multiple)));
             let fits = |n: &i128| (low..=high).contains(n) && Number::from(*n).cast(kind).is_some();
             let in_range = Number::from(value).cast(kind).is_some();
             value = nearest.into_iter().find(fits).filter(|_| in_range).unwrap_or(value);

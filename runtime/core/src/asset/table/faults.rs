@@ -1,6 +1,5 @@
 //! The faults of one import: the first ones in the file, and a count of the rest.
 
-use crate::compact::SharedSort;
 use crate::reflect::Struct;
 use crate::{Error, Position, Result};
 
@@ -23,7 +22,7 @@ impl Faults {
 
     /// Names are checked in batches, so faults are not found in the order of the file.
     fn keep_first(&mut self) {
-        self.first.shared_sort_by_key(|fault| line_and_column(fault.position()));
+        self.first.sort_by_key(|fault| line_and_column(fault.position()));
         self.first.truncate(LISTED);
     }
 

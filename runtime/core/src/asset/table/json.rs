@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
+
 use super::cell::{Cell, Content};
 use super::export::{KEY_FIELD, KEY_HEADER};
 use super::import::{Import, RowStore, same_header};
-
-use crate::compact::TextMap;
 
 use crate::reflect::Property;
 use crate::serial::json::Scanner;
@@ -52,7 +52,7 @@ struct Role {
 
 struct Reader<'a, 'i, 'h> {
     import: &'a mut Import<'i, 'h>,
-    roles: TextMap<Role>,
+    roles: HashMap<String, Role>,
     /// Each key that cannot name a row.
     keys: Vec<String>,
     /// Whether any row has had a field that is a property.
@@ -72,7 +72,7 @@ pub(super) fn read(
     }
     import.start(store, 0);
     let mut reader =
-        Reader { import, roles: TextMap::default(), keys: Vec::new(), has_columns: false };
+        Reader { import, roles: HashMap::default(), keys: Vec::new(), has_columns: false };
     let (mut fields, mut first) = (Vec::new(), true);
     while scanner.more(std::mem::take(&mut first), if is_keyed { b'}' } else { b']' })? {
         let position = cursor.advance(&mut scanner);
@@ -122,7 +122,9 @@ impl Reader<'_, '_, '_> {
         };
         let key_rank = tests.iter().position(|&passes| passes);
         self.keys.extend(key_rank.is_none().then(|| key.to_owned()));
-        *self.roles.or_insert(key, Role { property: import.column(key), key_rank })
+        let role = Role { property: import.column(key), key_rank };
+        self.roles.insert(key.to_owned(), role);
+        role
     }
 
     fn row(

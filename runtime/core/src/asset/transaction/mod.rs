@@ -14,7 +14,6 @@ use super::file::{
 };
 use super::lock::{FolderLock, real_path};
 use crate::Result;
-use crate::compact::SharedSort;
 use crate::serial::json::Json;
 
 mod journal;
@@ -64,7 +63,7 @@ pub(super) struct Transaction {
 impl Transaction {
     /// Waits for other saves and loads, and rolls back a save that was killed.
     pub(super) fn begin(kind: FileKind, mut folders: Vec<&Path>) -> Result<Self> {
-        folders.shared_sort();
+        folders.sort_unstable();
         folders.dedup();
         let failed = |error, folder: &Path| file_error(error, "save into the folder", folder);
         let roots =

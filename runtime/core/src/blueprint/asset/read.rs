@@ -8,7 +8,6 @@ use super::{
     Variable, Word,
 };
 use crate::blueprint::faults::{Faults, Site};
-use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::serial::json::{Json, Key, Shape};
 use crate::serial::{Limits, decode_text, newer_version};
@@ -45,7 +44,7 @@ pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
             .fault(root.at, "`package` is missing; add one such as `\"package\": \"/Game/Doors\"`");
     }
     reader.faults.finish(ErrorKind::Syntax, "the Blueprint")?;
-    types.shared_sort_by_key(|definition| definition.is_class);
+    types.sort_by_key(|definition| definition.is_class);
     Ok(Blueprint { package: package.unwrap_or_default(), imports, types, source })
 }
 

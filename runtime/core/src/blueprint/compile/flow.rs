@@ -6,7 +6,6 @@ use crate::blueprint::asset;
 use crate::blueprint::faults::{Faults, Site};
 use crate::blueprint::run::{Binary, Op, Word};
 use crate::call::Pin as FunctionPin;
-use crate::compact::SharedSort;
 use crate::name::lookup::loosely_equal;
 use crate::reflect::{Kind, Type, View, type_of};
 use crate::{Error, ErrorKind, Name, Value};
@@ -218,7 +217,7 @@ pub(super) fn sequence(check: &mut Check<'_, '_, '_>) -> Flow {
     let mut numbers: Vec<u32> =
         check.node.next.iter().filter_map(|(pin, _)| pin.it.parse().ok()).collect();
     numbers.push(0);
-    numbers.shared_sort();
+    numbers.sort_unstable();
     numbers.dedup();
     Flow::Steps(
         numbers.into_iter().map(|number| Flow::Go(check.exit(&number.to_string()))).collect(),

@@ -7,7 +7,6 @@ use super::flow::{End, Exit, Flow};
 use super::{Scope, fault};
 use crate::blueprint::faults::Faults;
 use crate::blueprint::run::{Address, Op, Program};
-use crate::compact::SharedSort;
 
 /// A pure node is laid out for each node that reads it, so a program can outgrow its file.
 const MOST_OPS: usize = 1 << 22;
@@ -174,7 +173,7 @@ impl<'s> Layout<'s, '_> {
 
     fn report(mut self, faults: &mut Faults<'_>) {
         let (scope, nodes) = (self.scope, &self.scope.graph.nodes);
-        self.early.shared_sort();
+        self.early.sort_unstable();
         self.early.dedup();
         for &(reader, input, source) in &self.early {
             let (pin, from) = (&nodes[reader].1.inputs[input].0, scope.id(source));

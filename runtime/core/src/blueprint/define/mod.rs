@@ -15,7 +15,6 @@ use super::asset::specifier::Subject;
 use super::asset::{Settings, Word};
 use super::faults::{Faults, Site};
 use super::positions::Positions;
-use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Class, Interface, Struct, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Result, registry};
@@ -135,7 +134,7 @@ impl Blueprint {
         let mut packages: Vec<_> = names.into_iter().filter_map(super::mount::package_of).collect();
         packages.extend(self.imports.iter().map(|package| &*package.it));
         packages.retain(|package| !package.eq_ignore_ascii_case(&self.package.it));
-        packages.shared_sort();
+        packages.sort();
         packages.dedup();
         packages
     }

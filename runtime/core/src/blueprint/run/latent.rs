@@ -4,7 +4,6 @@ use foldhash::HashSet;
 
 use super::{Access, Address, Frame, Machine, Program, Word, fail};
 use crate::call::private::report;
-use crate::compact::SharedSort;
 use crate::heap::{Extension, FirstPanic};
 use crate::world::{Actor, World};
 use crate::{Collector, Heap, ObjectId, ObjectPtr, Result};
@@ -91,7 +90,7 @@ impl Delays {
         let mut due = Self::extract(heap, |graph, heap| {
             graph.world == world && (graph.due <= now || !graph.is_alive(heap))
         });
-        due.shared_sort_by(|a, b| a.due.total_cmp(&b.due));
+        due.sort_by(|a, b| a.due.total_cmp(&b.due));
         let resume = |heap: &mut Heap, Suspended { key, program, frame, .. }| {
             let mut machine =
                 Machine { program, frame, heap: Access::Exclusive(heap), failure: None };

@@ -8,7 +8,6 @@ use super::patch::Operation;
 use super::record::{Change, Record, value_of};
 use super::untracked;
 use crate::Result;
-use crate::compact::SharedSort;
 use crate::edit::action::Action;
 use crate::edit::route::{self, Step};
 use crate::edit::rules::len_of;
@@ -240,6 +239,6 @@ fn changes(heap: &Heap, creation: &Listener, saved: HashMap<ObjectId, Record>) -
     let created = created.into_iter().map(|id| Record::creation(heap, id));
     let records = saved.into_values().chain(created);
     let mut changes = Vec::from_iter(records.filter_map(|record| record.finish(heap)));
-    changes.shared_sort_by_key(|change| change.object);
+    changes.sort_by_key(|change| change.object);
     changes
 }

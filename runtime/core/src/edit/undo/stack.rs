@@ -8,7 +8,6 @@ use super::identity::{self, Identity, Transition};
 use super::record::{Change, value_of};
 use super::timeline::{Author, Merged, Timeline};
 use crate::Result;
-use crate::compact::SharedSort;
 use crate::gc::Collector;
 use crate::heap::Heap;
 use crate::reflect::{ObjectId, Property};
@@ -161,7 +160,7 @@ impl Stack {
             }
         }
         step.owners.extend(owners);
-        step.owners.shared_sort();
+        step.owners.sort_unstable();
         step.owners.dedup();
     }
 

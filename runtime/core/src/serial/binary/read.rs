@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::decode::Decoder;
 use super::frame::Index;
 use super::plan::{Action, Dropped, Inner, Part, Plan, Planner, Step};
 use super::schema::{Basic, ShapeId};
-use crate::compact::{NumberKeys, NumberMap, address, pair};
 use crate::error::Result;
 use crate::name::Name;
 use crate::reflect::codec::wire::WireError;
@@ -20,12 +21,12 @@ pub(crate) struct Reader<'a> {
     decoder: Decoder<'a>,
     index: &'a Index,
     plans: Vec<Rc<Plan>>,
-    /// The shape and the type of each of `plans`.
-    known: NumberKeys,
+    /// The place in `plans` for each shape and address of a type.
+    known: HashMap<(u32, usize), usize>,
     /// The plan of the previous object, since neighbours tend to share a class.
     latest: Option<(ShapeId, &'static Type, usize)>,
     /// The struct that each shape of a payload stands for.
-    payloads: NumberMap<Option<&'static Struct>>,
+    payloads: HashMap<u32, Option<&'static Struct>>,
     /// Each string that has been made a name.
     names: Vec<Option<Name>>,
 }
@@ -69,13 +70,14 @@ impl<'a> Reader<'a> {
         ty: &'static Type,
         loader: &mut Loader<'_>,
     ) -> Result<usize> {
-        let key = pair(shape.0.into(), address(ty));
-        if let Some(known) = self.known.get(key) {
+        let key = (shape.0, std::ptr::from_ref(ty).addr());
+        if let Some(&known) = self.known.get(&key) {
             return Ok(known);
         }
         let (schema, strings) = (self.decoder.schema, &self.decoder.table.strings);
         self.plans.push(Planner { schema, strings, loader }.plan(shape, ty)?);
-        Ok(self.known.insert(key).0)
+        self.known.insert(key, self.plans.len() - 1);
+        Ok(self.plans.len() - 1)
     }
 
     #[inline]
@@ -363,11 +365,12 @@ impl<'a> Reader<'a> {
         let Some((shape, saved)) = self.decoder.get(&loader.budget, Decoder::payload_shape)? else {
             return Ok(None);
         };
-        let body = match self.payloads.get(shape.0.into()) {
+        let body = match self.payloads.get(&shape.0) {
             Some(known) => *known,
             None => {
                 let found = loader.find_type(&self.decoder.table.strings[saved.name], false)?.ok();
-                *self.payloads.or_insert(shape.0.into(), found)
+                self.payloads.insert(shape.0, found);
+                found
             }
         };
         let fits = |body: &&'static Struct| !matches!(ty.kind(), Kind::InstancedStruct(Some(base)) if !body.is_a(base));

@@ -1,7 +1,8 @@
 //! Writes the document model in binary, for values that no one shape describes.
 
+use foldhash::HashMap;
+
 use super::schema::link;
-use crate::compact::NumberKeys;
 use crate::reflect::codec::wire::{put_str, put_uint, zigzag};
 use crate::serial::sink::Sink;
 use crate::serial::strings::{Interner, StrId};
@@ -30,7 +31,7 @@ pub(crate) struct Output {
     pub(crate) bytes: Vec<u8>,
     pub(crate) strings: Interner,
     pub(crate) imports: Vec<StrId>,
-    import_places: NumberKeys,
+    import_places: HashMap<u32, u32>,
 }
 
 impl Output {
@@ -39,7 +40,7 @@ impl Output {
             bytes: super::frame::start(),
             strings: Interner::default(),
             imports: Vec::new(),
-            import_places: NumberKeys::default(),
+            import_places: HashMap::default(),
         }
     }
 
@@ -50,11 +51,11 @@ impl Output {
 
     pub(crate) fn put_import(&mut self, path: &str) {
         let path = self.strings.intern(path);
-        let (place, is_new) = self.import_places.insert(path.0.into());
-        if is_new {
+        let place = *self.import_places.entry(path.0).or_insert_with(|| {
             self.imports.push(path);
-        }
-        self.put_link(link::IMPORT, place as u32);
+            self.imports.len() as u32 - 1
+        });
+        self.put_link(link::IMPORT, place);
     }
 }
 

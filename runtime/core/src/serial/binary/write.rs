@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::frame::{self, Index};
 use super::schema::{Basic, link};
 use super::shapes::Shapes;
 use super::tagged::Output;
-use crate::compact::{NumberMap, address};
 use crate::error::{Error, Result};
 use crate::reflect::codec::wire::{put_count, put_i128, put_u128, put_uint, zigzag};
 use crate::reflect::codec::{Place, Run};
@@ -20,7 +21,7 @@ use crate::serial::walk::{Graph, Target};
 /// Writes a file whose root value is `root`.
 pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<Vec<u8>> {
     let shapes = Shapes::new(graph.filter);
-    let mut writer = Writer { graph, out: Output::new(), shapes, plans: NumberMap::default() };
+    let mut writer = Writer { graph, out: Output::new(), shapes, plans: HashMap::default() };
     let root_shape = writer.shapes.of(root.ty(), &mut writer.out.strings);
     writer.value(root, 0)?;
     let table = graph.table(&mut writer.out.strings);
@@ -115,17 +116,16 @@ struct Writer<'a> {
     graph: &'a Graph<'a>,
     out: Output,
     shapes: Shapes,
-    plans: NumberMap<Rc<Plan>>,
+    plans: HashMap<*const Type, Rc<Plan>>,
 }
 
 impl Writer<'_> {
     fn plan(&mut self, ty: &'static Type) -> Rc<Plan> {
-        if let Some(known) = self.plans.get(address(ty).into()) {
-            return Rc::clone(known);
-        }
-        let mut plan = Plan::default();
-        plan.add(ty, Place::whole(ty), "", 0, self.graph.filter);
-        Rc::clone(self.plans.or_insert(address(ty).into(), Rc::new(plan)))
+        Rc::clone(self.plans.entry(ty).or_insert_with(|| {
+            let mut plan = Plan::default();
+            plan.add(ty, Place::whole(ty), "", 0, self.graph.filter);
+            Rc::new(plan)
+        }))
     }
 
     fn value(&mut self, value: ValueRef<'_>, depth: usize) -> Result<()> {

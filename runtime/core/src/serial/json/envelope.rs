@@ -1,8 +1,9 @@
 //! The outside of a JSON file: its version, root and object table.
 
+use foldhash::{HashMap, HashSet};
+
 use super::printer::Printer;
 use super::scanner::{Labels, Scanner};
-use crate::compact::NumberKeys;
 use crate::error::Result;
 use crate::serial::fault;
 use crate::serial::limits::Budget;
@@ -107,8 +108,8 @@ pub(crate) fn open(text: &str, budget: &mut Budget) -> Result<(Table, Index)> {
         scanner,
         budget,
         strings: Interner::default(),
-        imported: NumberKeys::default(),
-        sorts: NumberKeys::default(),
+        imported: HashSet::default(),
+        sorts: HashMap::default(),
         outers: Vec::new(),
         table: Table::default(),
         index: Index::default(),
@@ -121,8 +122,8 @@ struct Reader<'a> {
     scanner: Scanner<'a>,
     budget: &'a mut Budget,
     strings: Interner,
-    imported: NumberKeys,
-    sorts: NumberKeys,
+    imported: HashSet<u32>,
+    sorts: HashMap<Sort, u32>,
     /// Each object that has an Outer, and where that label stands.
     outers: Vec<(usize, usize)>,
     table: Table,
@@ -168,7 +169,7 @@ impl Reader<'_> {
         let start = self.scanner.at;
         self.scanner.skip(0, self.budget, &mut |path| {
             let path = self.strings.intern(path);
-            if self.imported.insert(path.0.into()).1 {
+            if self.imported.insert(path.0) {
                 self.table.imports.push(path);
             }
         })?;
@@ -201,8 +202,8 @@ impl Reader<'_> {
         for &(object, at) in &self.outers {
             let start = Scanner::new(self.scanner.text(), at, None);
             let label = { start }.string()?;
-            let outer = self.index.labels.get(&label).ok_or_else(|| start.no_object(&label))?;
-            self.table.objects[object].outer = Some(outer as u32);
+            let outer = self.index.labels.get(&*label).ok_or_else(|| start.no_object(&label))?;
+            self.table.objects[object].outer = Some(*outer);
         }
         Ok(())
     }
@@ -212,7 +213,7 @@ impl Reader<'_> {
         let (start, object) = (self.scanner, self.table.objects.len());
         let label = self.scanner.key()?;
         self.budget.allocate(1, label.len() + 96)?;
-        if !self.index.labels.insert(&label).1 {
+        if self.index.labels.insert(String::from(&*label), object as u32).is_some() {
             let label = excerpt(&label);
             return Err(start.error(format_args!("two objects are called {label:?}; rename one")));
         }

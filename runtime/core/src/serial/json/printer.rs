@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::float;
 use super::scanner::ESCAPES;
-use crate::compact::{NumberMap, address, pair};
 use crate::reflect::codec::{Place, append};
 use crate::reflect::{Kind, NumberKind, Type, ValueRef, View};
 use crate::serial::layout::{Filter, Layout};
@@ -235,9 +236,9 @@ struct Template {
 /// By type and indentation; `None` for a struct that is not plain. One file has one filter.
 #[derive(Default)]
 struct Templates {
-    all: NumberMap<Option<Rc<Template>>>,
+    all: HashMap<(usize, usize), Option<Rc<Template>>>,
     /// Neighbours tend to share a type.
-    latest: (u128, Option<Rc<Template>>),
+    latest: ((usize, usize), Option<Rc<Template>>),
 }
 
 fn is_leaf(ty: &Type) -> bool {
@@ -321,12 +322,10 @@ impl Printer<'_> {
     #[inline]
     fn template(&mut self, ty: &'static Type, filter: Filter) -> Option<Rc<Template>> {
         let (key, Templates { all, latest }) =
-            (pair(address(ty), self.depth as u64), &mut self.templates);
+            ((std::ptr::from_ref(ty).addr(), self.depth), &mut self.templates);
         if latest.0 != key {
-            if all.get(key).is_none() {
-                all.insert(key, Template::new(ty, filter, self.depth).map(Rc::new));
-            }
-            *latest = (key, all.get(key)?.clone());
+            let make = || Template::new(ty, filter, self.depth).map(Rc::new);
+            *latest = (key, all.entry(key).or_insert_with(make).clone());
         }
         latest.1.clone()
     }

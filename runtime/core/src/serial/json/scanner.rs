@@ -6,7 +6,8 @@
 
 use std::borrow::Cow;
 
-use crate::compact::TextKeys;
+use foldhash::HashMap;
+
 use crate::error::{Error, ErrorKind, Position, Result};
 
 use crate::serial::limits::Budget;
@@ -14,7 +15,7 @@ use crate::serial::node::{Fields, Node, excerpt, key};
 use crate::serial::text::syntax::closing_quote;
 
 /// The place in the object table of each label.
-pub(crate) type Labels = TextKeys;
+pub(crate) type Labels = HashMap<String, u32>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a> {
@@ -271,8 +272,8 @@ impl<'a> Scanner<'a> {
         let start = *self;
         Some(match self.link()? {
             (key::IMPORT, path) => Ok(Node::Import(path)),
-            (_, label) => match self.labels.and_then(|labels| labels.get(&label)) {
-                Some(index) => Ok(Node::Object(index as u32)),
+            (_, label) => match self.labels.and_then(|labels| labels.get(&*label)) {
+                Some(&index) => Ok(Node::Object(index)),
                 None => Err(start.no_object(&label)),
             },
         })

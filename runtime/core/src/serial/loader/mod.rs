@@ -8,7 +8,7 @@ mod records;
 mod references;
 mod unloaded;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::json::float;
 use super::limits::Budget;
@@ -16,7 +16,6 @@ use super::node::Node;
 use super::report::{NoteKind, Notes, Report, Tolerance};
 use super::text::native;
 use super::{LoadOptions, Redirects};
-use crate::compact::{NumberMap, TextKeys, TextMap};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::name::Name;
@@ -76,14 +75,13 @@ pub(crate) struct Loader<'h> {
     /// Whether the caller gets no report. Unlike the tolerance of `notes`, it holds in a migration.
     is_unreported: bool,
     /// Look-ups that are slow, by the text in the file.
-    paths: TextMap<Option<ObjectId>>,
+    paths: HashMap<String, Option<ObjectId>>,
     /// Of structs, then of classes.
-    types: [TextMap<Result<&'static Struct>>; 2],
+    types: [HashMap<String, Result<&'static Struct>>; 2],
     /// How many of those were not found.
     unknown_types: usize,
-    field_names: TextKeys,
-    /// By the address of the properties, and the number of one of `field_names`.
-    fields: NumberMap<Option<usize>>,
+    /// By the address of the properties, then by the name in the file.
+    fields: HashMap<usize, HashMap<String, Option<usize>>>,
 }
 
 /// Whether a value was stored. If not, the place keeps what it had, and there is a note.
@@ -106,11 +104,10 @@ impl<'h> Loader<'h> {
             text: Default::default(),
             pasted: HashSet::default(),
             is_unreported: matches!(options.tolerance, Tolerance::RemovalsButTypos(_)),
-            paths: TextMap::default(),
+            paths: HashMap::default(),
             types: Default::default(),
             unknown_types: 0,
-            field_names: TextKeys::default(),
-            fields: NumberMap::default(),
+            fields: HashMap::default(),
         }
     }
 

@@ -1,7 +1,6 @@
 //! Loading structs, enums and instanced structs, whose parts go by name.
 
 use super::{Fitted, Loader};
-use crate::compact::pair;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
 use crate::reflect::{Class, Enum, InstancedStruct, Property, PropertyFlags, Struct, Type};
@@ -100,8 +99,8 @@ impl Loader<'_> {
         properties: &'static [Property],
         name: &str,
     ) -> Result<Option<usize>> {
-        let key = pair(properties.as_ptr().addr() as u64, self.field_names.insert(name).0 as u64);
-        if let Some(&known) = self.fields.get(key) {
+        let key = properties.as_ptr().addr();
+        if let Some(&known) = self.fields.get(&key).and_then(|fields| fields.get(name)) {
             return Ok(known);
         }
         // Unreal lets the name of a Blueprint's variable have spaces.
@@ -123,7 +122,7 @@ impl Loader<'_> {
         }
         self.budget.allocate(1, name.len() + 64)?;
         let index = found.and_then(|property| properties.element_offset(property));
-        self.fields.insert(key, index);
+        self.fields.entry(key).or_default().insert(name.to_owned(), index);
         Ok(index)
     }
 
@@ -347,7 +346,7 @@ impl Loader<'_> {
         }
         self.unknown_types += usize::from(found.is_err());
         self.budget.allocate(path.len() + if found.is_ok() { 64 } else { 512 }, 1)?;
-        self.types[usize::from(is_class)].insert(path, found.clone());
+        self.types[usize::from(is_class)].insert(path.to_owned(), found.clone());
         Ok(found)
     }
 

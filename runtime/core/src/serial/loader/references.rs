@@ -96,7 +96,7 @@ impl Loader<'_> {
             self.renamed(path, &redirected)?;
         }
         self.budget.allocate(1, path.len() + 64)?;
-        self.paths.insert(path, found);
+        self.paths.insert(path.to_owned(), found);
         Ok(found)
     }
 

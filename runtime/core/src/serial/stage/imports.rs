@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::Resolver;
-use crate::compact::TextKeys;
 use crate::error::Result;
 use crate::heap::Heap;
 use crate::name::Name;
@@ -23,7 +24,7 @@ pub(super) struct Imports<'a> {
     pub(super) redirects: &'a Redirects,
     pub(super) options: &'a LoadOptions,
     /// In lower case, as names compare.
-    pub(super) asked: TextKeys,
+    pub(super) asked: HashSet<String>,
     pub(super) found: Vec<Import>,
 }
 
@@ -45,7 +46,7 @@ impl Imports<'_> {
             else {
                 continue;
             };
-            if !self.asked.insert(&name.to_lowercase()).1 {
+            if !self.asked.insert(name.to_lowercase()) {
                 continue;
             }
             let opened = resolver.open(heap, name);

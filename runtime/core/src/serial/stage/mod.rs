@@ -20,7 +20,6 @@ use imports::{Import, Imports};
 use super::loader::{Access, Fitted, Loader};
 use super::table::Table;
 use super::{Archive, LoadOptions, Redirects, Report};
-use crate::compact::TextKeys;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Extension, Heap};
 use crate::name::Name;
@@ -251,7 +250,7 @@ impl Heap {
         let redirects = &*self.redirects_for(options);
         let resolver = resolver.or(fallback.as_deref());
         let mut imports =
-            Imports { resolver, redirects, options, asked: TextKeys::default(), found: Vec::new() };
+            Imports { resolver, redirects, options, asked: HashSet::default(), found: Vec::new() };
         let (root, report) = self.defer_collection(|heap| {
             // A package that is being loaded is what imports of its own name mean.
             let table = document.table();
@@ -259,7 +258,7 @@ impl Heap {
             let saved = table.objects.get(root.unwrap_or(0) as usize).and_then(|root| root.name);
             let saved = saved.map(|name| &table.strings[name]);
             if let Some(name) = options.name.map(Name::as_str).or(saved) {
-                imports.asked.insert(&name.to_lowercase());
+                imports.asked.insert(name.to_lowercase());
             }
             imports.follow(heap, table.needs().into_iter().map(str::to_owned).collect())?;
             loop {

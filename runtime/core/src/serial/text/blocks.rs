@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
+
 use super::syntax::{self, Assignment, Operation};
-use crate::compact::TextMap;
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::limits::Budget;
 use crate::serial::node::excerpt;
@@ -47,9 +48,9 @@ pub(crate) struct Block<'a> {
 pub(crate) struct Scope {
     outers: Vec<Option<u32>>,
     /// By [`child_key`].
-    children: TextMap<u32>,
+    children: HashMap<String, u32>,
     /// By lower-case `ExportPath`.
-    exported: TextMap<u32>,
+    exported: HashMap<String, u32>,
 }
 
 fn child_key(outer: Option<u32>, name: &str) -> String {
@@ -64,7 +65,7 @@ impl Scope {
     /// Gives `object` a name, unless a sibling has it.
     pub(crate) fn claim(&mut self, object: u32, name: &str) -> bool {
         let key = child_key(self.outers[object as usize], name);
-        *self.children.or_insert(&key, object) == object
+        *self.children.entry(key).or_insert(object) == object
     }
 
     pub(super) fn child(&self, outer: Option<u32>, name: &str) -> Option<u32> {
@@ -298,7 +299,7 @@ impl<'a> Outline<'a> {
             self.scope.claim(index, name);
         }
         if let Some(path) = &block.export_path {
-            self.scope.exported.insert(&path.to_lowercase(), index);
+            self.scope.exported.insert(path.to_lowercase(), index);
         }
         self.roots.extend(is_root.then_some(index));
         self.blocks.push(block);

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use foldhash::HashMap;
+
 use super::blocks::{FLAGS, Scope, VALUE, VERSIONED};
 use super::print::LiteralWriter;
-use crate::compact::{NumberMap, address, pair};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Kind, ValueRef, View};
 use crate::serial::layout::Layout;
@@ -67,11 +68,11 @@ fn name_all(graph: &Graph<'_>, table: &Table) -> (Vec<String>, Scope) {
         name.filter(|name| scope.claim(object, name))
     });
     let own: Vec<_> = own.collect();
-    let mut counts = NumberMap::<usize>::default();
+    let mut counts = HashMap::<_, usize>::default();
     let names = (0..).zip(own).map(|(object, own)| {
         let class = graph.objects[object as usize].1;
-        let outer = table.objects[object as usize].outer.map_or(u64::MAX, u64::from);
-        let count = counts.or_insert(pair(outer, address(class)), 0);
+        let outer = table.objects[object as usize].outer;
+        let count = counts.entry((outer, class)).or_default();
         let mut made = std::iter::repeat_with(|| {
             *count += 1;
             format!("{}_{}", class.name(), *count - 1)

@@ -1,9 +1,10 @@
 //! The `Name=value` items of a struct or an object, gathered into a record.
 
+use foldhash::HashMap;
+
 use super::elements::Part;
 use super::syntax::{Assignment, Operation};
 use super::unread::{Unread, literal};
-use crate::compact::TextMap;
 use crate::reflect::{Property, Struct};
 use crate::serial::layout::Layout;
 use crate::serial::node::{self, Node, key};
@@ -28,12 +29,12 @@ pub(super) struct Fields<'a>(pub(super) Vec<Field<'a>>);
 impl<'a> Fields<'a> {
     pub(super) fn gather(assignments: &[(usize, Assignment<'a>)], find: Find<'_>) -> Self {
         let has_elements = assignments.iter().any(|(_, it)| it.operation != Operation::Set);
-        let (mut fields, mut places) = (Vec::<Field<'a>>::new(), TextMap::default());
+        let (mut fields, mut places) = (Vec::<Field<'a>>::new(), HashMap::default());
         for &(line, Assignment { name, operation, value }) in assignments {
             let place = match fields.last() {
                 _ if !has_elements => fields.len(),
                 Some(last) if last.name == name => fields.len() - 1,
-                _ => *places.or_insert(find(name).map_or(name, |it| it.name()), fields.len()),
+                _ => *places.entry(find(name).map_or(name, |it| it.name())).or_insert(fields.len()),
             };
             let whole = (operation == Operation::Set).then_some(value);
             // A second whole value is a field of its own, which the loader reports.

@@ -4,8 +4,9 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
+
 use super::syntax;
-use crate::compact::TextMap;
 
 /// The most digits that a format may ask for on either side of the point.
 const MAX_DIGITS: usize = 32;
@@ -22,7 +23,7 @@ pub(super) fn generate(
     limit: usize,
 ) -> Option<String> {
     let (&first, rest) = items.split_first()?;
-    let mut arguments = TextMap::default();
+    let mut arguments = HashMap::default();
     match name.split_once('_').unwrap_or((name, "")) {
         ("TOUPPER", "") => return Some(nested(first)?.to_uppercase()),
         ("TOLOWER", "") => return Some(nested(first)?.to_lowercase()),
@@ -38,13 +39,13 @@ pub(super) fn generate(
         }
         ("FORMAT", "ORDERED") => {
             for (index, value) in rest.iter().enumerate() {
-                arguments.insert(&index.to_string(), Argument::read(value, nested)?);
+                arguments.insert(index.to_string(), Argument::read(value, nested)?);
             }
         }
         ("FORMAT", "NAMED") => {
             let (pairs, []) = rest.as_chunks() else { return None };
             for [name, value] in pairs {
-                arguments.insert(&syntax::string(name), Argument::read(value, nested)?);
+                arguments.insert(syntax::string(name).into(), Argument::read(value, nested)?);
             }
         }
         _ => return None,
@@ -261,7 +262,7 @@ impl Argument {
 /// Writes `pattern` with a value for each `{name}`. A backtick escapes what follows it.
 fn format(
     mut pattern: &str,
-    arguments: &TextMap<Argument>,
+    arguments: &HashMap<String, Argument>,
     has_modifiers: bool,
     limit: usize,
     out: &mut String,

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::blocks::{Block, Outline, Scope, Skip, VALUE, line_start};
 use super::fields::Fields;
 use super::syntax;
 use super::unread::literal;
-use crate::compact::NumberKeys;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::reflect::{Class, MetaValue, ValueMut, ValueRef, registry};
@@ -66,7 +67,7 @@ impl<'a> TextDocument<'a> {
         let Outline { blocks, scope, mut roots, value, skipped, omitted } =
             Outline::parse(text, &mut Budget::new(limits))?;
         let (mut table, mut strings, mut sorts) =
-            (Table { omitted, ..Table::default() }, Interner::default(), NumberKeys::default());
+            (Table { omitted, ..Table::default() }, Interner::default(), HashMap::default());
         for block in &blocks {
             let inherited = || {
                 let outer = &strings.strings[table.sort_of(block.outer? as usize).class];

@@ -3,8 +3,9 @@
 //! A canonical order for every graph would be a test of graph isomorphism. A fingerprint of bounded
 //! reach gives one for all but graphs that look the same that far.
 
+use foldhash::HashMap;
+
 use super::{Graph, Pair, Target};
-use crate::compact::{NumberMap, SharedSort, pair};
 use crate::reflect::{Binding, MapRef, Number, ObjectId, ValueRef, View};
 use crate::serial::layout::Layout;
 
@@ -27,9 +28,9 @@ fn mix_text(text: &str) -> u64 {
 #[derive(Default)]
 pub(super) struct Fingerprints {
     /// Fingerprints by object and reach. Which ones exist never depends on an order of visiting.
-    known: NumberMap<u64>,
+    known: HashMap<(ObjectId, u64), u64>,
     /// For each object that is a key, a sum over the entries that it is the key of.
-    memberships: NumberMap<u64>,
+    memberships: HashMap<ObjectId, u64>,
     collections: u64,
 }
 
@@ -40,7 +41,7 @@ impl Fingerprints {
         for &(key, value) in entries {
             if let View::Object(id) | View::Weak(id) = key.view() {
                 let fingerprint = mix(self.collections, self.value(graph, value, 0, NESTING));
-                let sum = self.memberships.or_insert(id.bits().into(), 0);
+                let sum = self.memberships.entry(id).or_default();
                 *sum = sum.wrapping_add(fingerprint);
             }
         }
@@ -60,7 +61,7 @@ impl Fingerprints {
             for (fingerprint, entry) in &mut keyed {
                 *fingerprint = self.all(graph, &mut [entry.0, entry.1].into_iter(), reach, NESTING);
             }
-            keyed.shared_sort_by_key(|(fingerprint, _)| *fingerprint);
+            keyed.sort_by_key(|(fingerprint, _)| *fingerprint);
         }
         let groups = keyed.chunk_by(|a, b| a.0 == b.0);
         groups.map(|group| group.iter().map(|(_, entry)| *entry).collect()).collect()
@@ -76,8 +77,8 @@ impl Fingerprints {
             Err(_) => {}
         }
         let heap = graph.heap();
-        let key = pair(id.bits(), reach.into());
-        let own = self.known.get(key).copied().unwrap_or_else(|| {
+        let key = (id, reach.into());
+        let own = self.known.get(&key).copied().unwrap_or_else(|| {
             let values =
                 heap.object(id).map_or(0, |values| self.value(graph, values, reach - 1, NESTING));
             let name = heap.stored_name(id).map_or(0, |name| mix_text(&name.text()));
@@ -86,7 +87,7 @@ impl Fingerprints {
             self.known.insert(key, own);
             own
         });
-        mix(own, self.memberships.get(id.bits().into()).copied().unwrap_or(0))
+        mix(own, self.memberships.get(&id).copied().unwrap_or(0))
     }
 
     /// A weak target counts only once it is numbered: until then, it may be about to be collected.

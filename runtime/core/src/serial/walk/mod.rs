@@ -19,7 +19,6 @@ use super::overrides::Baseline;
 use super::strings::Interner;
 use super::table::{Entry, Omitted, Sort, Table};
 use super::{Format, Limits, SaveOptions};
-use crate::compact::{NumberKeys, address, pair};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, ObjectFlags};
 use crate::reflect::{Class, ClassFlags, Hold, Numbering, ObjectId, ValueRef};
@@ -239,18 +238,18 @@ impl<'h> Graph<'h> {
     /// The object table, but for its strings and imports.
     pub(crate) fn table(&self, strings: &mut Interner) -> Table {
         let mut table = Table { omitted: self.omitted, ..Table::default() };
-        let (mut sorts, mut previous) = (NumberKeys::default(), (0, 0));
+        let (mut sorts, mut previous) = (HashMap::default(), (None, 0));
         table.objects.reserve(self.objects.len());
         for (object, &(id, class)) in self.objects.iter().enumerate() {
             let (heap, template) = (self.heap(), self.template_of(object));
-            let key = pair(address(class), template.is_some().into());
+            let key = Some((class, template.is_some()));
             // Neighbours tend to share a class.
             if key != previous.0 {
-                let (sort, is_new) = sorts.insert(key);
-                if is_new {
+                let sort = sorts.entry(key).or_insert_with(|| {
                     table.sorts.push(self.sort(class, template, strings));
-                }
-                previous = (key, sort as u32);
+                    table.sorts.len() as u32 - 1
+                });
+                previous = (key, *sort);
             }
             let sort = previous.1;
             let name = heap.stored_name(id).map(|name| strings.intern(&name.text()));

@@ -2,15 +2,16 @@
 
 use std::cell::Cell;
 
-use crate::compact::NumberKeys;
+use foldhash::HashMap;
+
 use crate::reflect::ObjectId;
 use crate::store::PAGE_SLOTS;
 
 /// A block of numbers for each page that the walk has entered. It ignores serials.
 #[derive(Default)]
 pub(super) struct Numbers {
-    /// The number of each page's block.
-    pages: NumberKeys,
+    /// Where each page's block starts.
+    pages: HashMap<usize, usize>,
     /// The entry of `pages` that was used last: an object's neighbours tend to share its page.
     latest: Cell<Option<(usize, usize)>>,
     blocks: Vec<u32>,
@@ -26,7 +27,7 @@ impl Numbers {
         match self.latest.get() {
             Some((latest, start)) if latest == page => Some(start),
             _ => {
-                let start = self.pages.get(page as u128)? * PAGE_SLOTS;
+                let start = *self.pages.get(&page)?;
                 self.latest.set(Some((page, start)));
                 Some(start)
             }
@@ -45,7 +46,7 @@ impl Numbers {
         let start = self.block(page).unwrap_or_else(|| {
             let start = self.blocks.len();
             self.blocks.resize(start + PAGE_SLOTS, u32::MAX);
-            self.pages.insert(page as u128);
+            self.pages.insert(page, start);
             start
         });
         self.blocks[start + slot] = number;

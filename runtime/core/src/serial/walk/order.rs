@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::{Graph, Target, is_saved};
-use crate::compact::SharedSort;
 use crate::reflect::{Binding, Handles, MapRef, Number, ObjectId, Order, ValueRef, View};
 
 /// A key and its value. In a set, the value is `()`.
@@ -46,8 +45,7 @@ impl Graph<'_> {
         if map.map_type().order() == Order::Hashed
             || (by_handle && map.map_type().order() == Order::Sorted)
         {
-            entries
-                .shared_sort_by(|a, b| self.compare(a.0, b.0).then_with(|| self.compare(a.1, b.1)));
+            entries.sort_by(|a, b| self.compare(a.0, b.0).then_with(|| self.compare(a.1, b.1)));
         }
         entries
     }

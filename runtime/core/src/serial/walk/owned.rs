@@ -1,8 +1,9 @@
 //! The check behind `SaveOptions::only_owned`.
 
+use foldhash::HashMap;
+
 use super::visit::{Immediate, Visitor};
 use super::{Graph, Holder};
-use crate::compact::NumberMap;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Hold, ValueRef};
 
@@ -12,25 +13,21 @@ const SHOWN_LINKS: usize = 64;
 #[derive(Default)]
 pub(super) struct Ownership {
     /// Who first pointed at each object.
-    finders: NumberMap<Holder>,
-    owned_by: NumberMap<Vec<u32>>,
-}
-
-fn key(holder: Holder) -> u128 {
-    holder.map_or(u128::MAX, u128::from)
+    finders: HashMap<u32, Holder>,
+    owned_by: HashMap<Holder, Vec<u32>>,
 }
 
 impl Ownership {
     fn take_owned(&mut self, owner: Holder) -> Vec<u32> {
-        self.owned_by.get_mut(key(owner)).map(std::mem::take).unwrap_or_default()
+        self.owned_by.remove(&owner).unwrap_or_default()
     }
 
     pub(super) fn found(&mut self, object: usize, by: Holder) {
-        self.finders.insert(object as u128, by);
+        self.finders.insert(object as u32, by);
     }
 
     pub(super) fn owns(&mut self, owner: Holder, object: u32) {
-        self.owned_by.or_insert(key(owner), Vec::new()).push(object);
+        self.owned_by.entry(owner).or_default().push(object);
     }
 
     pub(super) fn check<'h>(
@@ -59,7 +56,7 @@ impl Ownership {
         );
         let (mut error, mut object) = (Error::new(ErrorKind::NotAllowed, message), unowned as u32);
         for _ in 0..SHOWN_LINKS {
-            let Some(&finder) = self.finders.get(object.into()) else { break };
+            let Some(&finder) = self.finders.get(&object) else { break };
             // The visit fails at the reference, so that the error gains the path to it.
             let wanted = graph.objects[object as usize].0;
             let each = &mut |id, _| if id == wanted { Err(error.clone()) } else { Ok(()) };

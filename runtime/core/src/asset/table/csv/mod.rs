@@ -10,7 +10,6 @@ use super::cell::can_be_empty;
 use super::export::{KEY_FIELD, KEY_HEADER, is_formula};
 use super::import::{Import, RowStore, same_header};
 use super::sheet::{Sheet, trim, width};
-use crate::compact::SharedSort;
 use crate::name::lookup;
 use crate::reflect::{Property, codec};
 use crate::serial::layout::Layout;
@@ -244,7 +243,7 @@ impl<'a> Plan<'a> {
             );
             import.fault(Error::new(ErrorKind::Ambiguous, message).at(position(*line, 0)))?;
         }
-        plan.columns.shared_sort_by_key(|column| column.index);
+        plan.columns.sort_unstable_by_key(|column| column.index);
         if !plan.can_migrate {
             plan.report_columns(import)?;
         }
