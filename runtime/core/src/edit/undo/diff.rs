@@ -5,7 +5,7 @@ use super::operation::Operation;
 use super::untracked::{Untracked, is_same, is_untracked_part};
 use crate::edit::action::{Action, Elements};
 use crate::edit::route::{self, Step};
-use crate::reflect::{MapMut, MapRef, Order, SetRef, Value, ValueMut, ValuePart, ValueRef, View};
+use crate::reflect::{MapMut, MapRef, Order, SetRef, Value, ValueMut, ValueRef, View};
 
 /// So many elements can be inserted one by one in about the time that it takes to copy their list.
 const FEW: usize = 16;
@@ -65,13 +65,8 @@ impl Diff<'_> {
         let plain = from.ty().as_struct().into_iter().flat_map(|body| body.plain_fields());
         let plain = Vec::from_iter(plain.filter(|it| !it.is_same(from, to.as_ref())));
         _ = to.reborrow().try_for_each_part(|part, mut new| {
-            let step = match part {
-                ValuePart::Field(property) => Step::Property(property),
-                ValuePart::Position(at) => Step::Nth(at),
-                _ => Step::Content,
-            };
             if let Some(old) = from.part_at(part).filter(|_| !is_untracked_part(part)) {
-                self.enter(step, old, new.reborrow());
+                self.enter(part.into(), old, new.reborrow());
             }
             // The struct is about to be kept, only for its fields that are not properties.
             if !plain.is_empty() && new.ty().needs_drop() {

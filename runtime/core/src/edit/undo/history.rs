@@ -32,7 +32,7 @@ pub(super) enum Writer {
     Outside,
     /// A transaction that will be a step, or an undo or a redo.
     Step,
-    /// Hooks are hearing of an undo, and what they do is no new step.
+    /// `post_edit_change` hooks after an undo or a redo. What they do is no new step.
     Hook,
 }
 
@@ -40,7 +40,7 @@ pub(super) enum Writer {
 pub(super) struct History {
     pub(super) done: Stack,
     pub(super) undone: Stack,
-    /// The key under which the newest step still takes in others.
+    /// The key of `transact_merging` with which a transaction joins the newest step.
     pub(super) merging: Option<u64>,
     pub(super) limits: UndoLimits,
     pub(super) writer: Writer,
@@ -115,8 +115,10 @@ impl History {
         heap_bytes: Option<usize>,
     ) -> Option<[Vec<usize>; 2]> {
         let stacks = [&self.undone, &self.done];
-        let room = self.limits.bytes.saturating_sub(self.done.bytes() + self.undone.bytes());
-        if stacks.iter().all(|it| it.steps.len() <= 1) || heap_bytes.is_some_and(|it| it <= room) {
+        let free_bytes = self.limits.bytes.saturating_sub(self.done.bytes() + self.undone.bytes());
+        if stacks.iter().all(|it| it.steps.len() <= 1)
+            || heap_bytes.is_some_and(|it| it <= free_bytes)
+        {
             return None;
         }
         // Often all that the history reaches would fit, and the rest of the heap need not be walked.
@@ -124,10 +126,10 @@ impl History {
         self.add_roots(&mut all);
         graph.visit_new(&all, &mut Default::default(), &mut |id| {
             bytes += heap.object_bytes(id);
-            bytes <= room
+            bytes <= free_bytes
         });
         let mut reached =
-            (bytes > room).then(|| graph.reached_without(&Root::Runtime(Self::NAME)))?;
+            (bytes > free_bytes).then(|| graph.reached_without(&Root::Runtime(Self::NAME)))?;
         Some(stacks.map(|stack| {
             let held_by = |step| {
                 let (mut holder, mut bytes) = (Collector::new(), 0);
@@ -177,11 +179,11 @@ fn before_write(heap: &mut Heap, id: ObjectId) {
     });
 }
 
-/// Runs `write` as `writer`, unless it is part of the work of another.
+/// Runs `write` as `writer`. Inside a step or a hook, the writer stays what it is.
 pub(super) fn writing<R>(heap: &mut Heap, writer: Writer, write: impl FnOnce(&mut Heap) -> R) -> R {
-    struct Turn<'h>(&'h mut Heap);
+    struct Guard<'h>(&'h mut Heap);
 
-    impl Drop for Turn<'_> {
+    impl Drop for Guard<'_> {
         fn drop(&mut self) {
             let history = self.0.extension_mut::<History>();
             history.writer = Writer::Outside;
@@ -195,6 +197,6 @@ pub(super) fn writing<R>(heap: &mut Heap, writer: Writer, write: impl FnOnce(&mu
         return write(heap);
     }
     history.writer = writer;
-    let turn = Turn(heap);
-    write(turn.0)
+    let guard = Guard(heap);
+    write(guard.0)
 }

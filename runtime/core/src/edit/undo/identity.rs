@@ -38,8 +38,8 @@ impl Identity {
         Self { garbage: true, is_deleted: true, ..Self::of(heap, id) }
     }
 
-    /// Names are compared by spelling, so that a change of case can be undone.
-    fn spelling(self) -> Option<&'static str> {
+    /// Unlike names, these compare with case, so that a change of case can be undone.
+    fn exact_name(self) -> Option<&'static str> {
         self.name.map(Name::as_str)
     }
 }
@@ -52,78 +52,70 @@ pub(super) struct Transition {
 }
 
 impl Transition {
-    /// It is `None` if nothing has changed. To have been asked for a name is no change.
+    /// It is `None` if nothing has changed. Getting a name on demand is no change.
     pub(super) fn new(before: Identity, after: Identity) -> Option<Self> {
-        let parts = |of: Identity| (of.garbage, of.outer, of.spelling(), of.key);
+        let parts = |of: Identity| (of.garbage, of.outer, of.exact_name(), of.key);
         let is_same = parts(before) == parts(after)
             && before.on_demand.is_none_or(|it| after.on_demand == Some(it));
         (!is_same).then_some(Self { before, after })
     }
 
-    /// This and a `later` one as one. What has changed between the two is part of neither.
-    pub(super) fn then(self, later: Self) -> Option<Self> {
-        let Self { mut before, after } = later;
-        if self.before.garbage != self.after.garbage {
-            (before.garbage, before.is_deleted) = (self.before.garbage, self.before.is_deleted);
-        }
-        if self.before.outer != self.after.outer {
-            (before.outer, before.is_outer_garbage) =
-                (self.before.outer, self.before.is_outer_garbage);
-        }
-        if self.before.spelling() != self.after.spelling() {
-            before.name = self.before.name;
-        }
-        if self.before.key != self.after.key {
-            before.key = self.before.key;
-        }
-        before.on_demand = self.before.on_demand.or(before.on_demand);
-        Self::new(before, after)
-    }
-
-    /// `now`, with the parts that the step changed as they were before it.
-    fn reverted(self, now: Identity) -> Result<Identity> {
-        let (Self { before, after }, mut wanted) = (self, now);
+    /// `now`, with the parts that this transition changed as they were before it.
+    fn undone_in(self, mut now: Identity) -> Identity {
+        let Self { before, after } = self;
         if before.garbage != after.garbage {
-            (wanted.garbage, wanted.is_deleted) = (before.garbage, before.is_deleted);
+            (now.garbage, now.is_deleted) = (before.garbage, before.is_deleted);
         }
         if before.outer != after.outer {
-            if ![before.outer, after.outer].contains(&now.outer) {
-                return Err(conflict("it has been moved again"));
-            }
-            (wanted.outer, wanted.is_outer_garbage) = (before.outer, before.is_outer_garbage);
+            (now.outer, now.is_outer_garbage) = (before.outer, before.is_outer_garbage);
         }
-        if before.spelling() != after.spelling() {
-            if ![before.spelling(), after.spelling()].contains(&now.spelling()) {
-                return Err(conflict("it has been renamed again"));
-            }
-            wanted.name = before.name;
+        if before.exact_name() != after.exact_name() {
+            now.name = before.name;
         }
         if before.key != after.key {
-            wanted.key = before.key;
+            now.key = before.key;
+        }
+        now
+    }
+
+    /// Joins this and a `later` one. Changes that were made between the two are left out.
+    pub(super) fn then(self, later: Self) -> Option<Self> {
+        let on_demand = self.before.on_demand.or(later.before.on_demand);
+        Self::new(Identity { on_demand, ..self.undone_in(later.before) }, later.after)
+    }
+
+    /// The same change, ending in `now`, so that undoing it keeps what has changed since.
+    fn rebased(self, now: Identity) -> Result<Self> {
+        let (Self { before, after }, mut wanted) = (self, self.undone_in(now));
+        if ![after.outer, wanted.outer].contains(&now.outer) {
+            return Err(conflict("it has been moved again"));
+        }
+        if ![after.exact_name(), wanted.exact_name()].contains(&now.exact_name()) {
+            return Err(conflict("it has been renamed again"));
         }
         // It may have been asked for its name only after it was recorded.
         let here = |it: Identity| it.on_demand.filter(|_| it.outer == wanted.outer);
         wanted.on_demand = here(before).or(here(now));
-        Ok(wanted)
+        Ok(Self { before: wanted, after: now })
     }
 }
 
-/// The identity that each object gets when its transition is taken back.
+/// The transitions, made to end in the present, so that each object can be given its `before`.
 ///
 /// # Errors
 ///
 /// If changes outside any transaction are in the way.
-pub(super) fn reverted(
+pub(super) fn rebase(
     heap: &Heap,
-    transitions: impl Iterator<Item = (ObjectId, Transition)>,
-) -> Result<Vec<(ObjectId, Identity)>> {
+    transitions: impl Iterator<Item = (ObjectId, Transition)> + Clone,
+) -> Result<HashMap<ObjectId, Transition>> {
     let at = |id| move |error: crate::Error| error.in_object(heap.path_of(id));
-    let revert =
-        |(id, it): (_, Transition)| Ok((id, it.reverted(Identity::of(heap, id)).map_err(at(id))?));
-    let all = transitions.map(revert).collect::<Result<Vec<_>>>()?;
-    let wanted: HashMap<_, _> = all.iter().copied().collect();
+    let rebase =
+        |(id, it): (_, Transition)| Ok((id, it.rebased(Identity::of(heap, id)).map_err(at(id))?));
+    let wanted = transitions.clone().map(rebase).collect::<Result<HashMap<_, _>>>()?;
     let (mut names, mut checked) = (HashSet::default(), HashMap::default());
-    for &(id, Identity { garbage, outer, is_outer_garbage, name, .. }) in &all {
+    for (id, _) in transitions {
+        let Identity { garbage, outer, is_outer_garbage, name, .. } = wanted[&id].before;
         let has_ended = heap.is_garbage(outer) && !is_outer_garbage && !wanted.contains_key(&outer);
         if has_ended && !garbage && outer != heap.raw_outer(id) {
             return Err(at(id)(conflict("its old Outer has been destroyed")));
@@ -139,18 +131,17 @@ pub(super) fn reverted(
         let mut link = id;
         while !link.is_null() && !checked.contains_key(&link) {
             checked.insert(link, id);
-            link = wanted.get(&link).map_or_else(|| heap.raw_outer(link), |it| it.outer);
+            link = wanted.get(&link).map_or_else(|| heap.raw_outer(link), |it| it.before.outer);
             if checked.get(&link) == Some(&id) {
                 return Err(at(id)(conflict("its old Outer has been moved inside it")));
             }
         }
     }
-    Ok(all)
+    Ok(wanted)
 }
 
-/// Gives each object its identity, and returns the transitions that this makes.
-pub(super) fn assign(heap: &mut Heap, wanted: &[(ObjectId, Identity)]) -> Vec<Option<Transition>> {
-    let before = Vec::from_iter(wanted.iter().map(|&(id, _)| Identity::of(heap, id)));
+/// Gives each object its identity.
+pub(super) fn assign(heap: &mut Heap, wanted: &[(ObjectId, Identity)]) {
     // Every name is given up before any is taken, since two objects may have swapped theirs.
     wanted.iter().for_each(|&(id, _)| heap.clear_name(id));
     for &(id, identity) in wanted {
@@ -177,6 +168,4 @@ pub(super) fn assign(heap: &mut Heap, wanted: &[(ObjectId, Identity)]) -> Vec<Op
         }
     }
     wanted.iter().for_each(|&(id, identity)| heap.take_key(id, identity.key));
-    let all = wanted.iter().zip(&before);
-    all.map(|(&(id, _), &before)| Transition::new(before, Identity::of(heap, id))).collect()
 }

@@ -4,12 +4,12 @@ mod align;
 mod diff;
 mod history;
 mod identity;
-mod journal;
 mod merge;
 mod operation;
 mod outcome;
 mod patch;
 mod record;
+mod recorder;
 mod stack;
 mod timeline;
 mod untracked;
@@ -21,10 +21,9 @@ use foldhash::HashSet;
 
 pub use self::history::UndoLimits;
 use self::history::{History, Writer};
-use self::identity::Identity;
-pub(super) use self::journal::{apply, note_notified, write};
 pub use self::outcome::TransactionOutcome;
 use self::record::Change;
+pub(super) use self::recorder::{apply, note_notified, write};
 use self::stack::Stack;
 use crate::heap::{ChangeCause, Heap, PropertyChange};
 use crate::reflect::{ObjectId, Property};
@@ -38,7 +37,7 @@ impl Heap {
     /// [`mark_as_garbage`](Self::mark_as_garbage). Fields that are `non_transactional`, an object's
     /// fields that are not properties, the root set and files are not. A transaction inside another is
     /// part of the outer one's step, and one that changes nothing is no step. A collection waits until
-    /// the outermost has ended, and spares the objects that it made or changed.
+    /// the outermost has ended, and keeps the objects that it made or changed.
     ///
     /// ```
     /// use uobject::prelude::*;
@@ -51,15 +50,15 @@ impl Heap {
     ///
     /// let mut heap = Heap::new();
     /// let lamp = heap.add(Lamp { watts: 40 });
-    /// let spare = heap.transact("Rewire", |heap| {
+    /// let second = heap.transact("Rewire", |heap| {
     ///     heap[lamp].watts = 60;
     ///     Ok(heap.add(Lamp::default()))
     /// })?;
     ///
     /// heap.undo();
-    /// assert!(heap[lamp].watts == 40 && !heap.is_valid(spare));
+    /// assert!(heap[lamp].watts == 40 && !heap.is_valid(second));
     /// heap.redo();
-    /// assert!(heap[lamp].watts == 60 && heap.is_valid(spare));
+    /// assert!(heap[lamp].watts == 60 && heap.is_valid(second));
     /// # uobject::Result::<()>::Ok(())
     /// ```
     ///
@@ -118,27 +117,21 @@ impl Heap {
         key: Option<u64>,
         changes: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let (mut touched, mut notified) = (Vec::new(), None);
+        let (mut touched, mut notified) = (Vec::new(), Vec::new());
         let result = self.defer_collection(|heap| {
             let result = history::writing(heap, Writer::Step, |heap| {
-                journal::begin(heap);
-                match catch_unwind(AssertUnwindSafe(|| changes(heap))) {
+                recorder::begin(heap);
+                let result = catch_unwind(AssertUnwindSafe(|| changes(heap)));
+                match result {
                     Ok(Ok(())) => touched = heap.commit(label, key),
-                    Ok(Err(error)) => {
-                        notified = Some(journal::roll_back(heap));
-                        return Err(error);
-                    }
-                    Err(panic) => {
-                        // It may have been a hook that panicked, so none runs.
-                        journal::roll_back(heap);
-                        resume_unwind(panic);
-                    }
+                    _ => notified
+                        .extend(recorder::roll_back(heap).into_iter().map(|id| (id, None, false))),
                 }
-                Ok(())
+                // It may have been a hook that panicked, so none runs.
+                result.unwrap_or_else(|panic| resume_unwind(panic))
             });
-            if let Some(notified) = notified {
-                let listeners = notified.into_iter().map(|id| (id, None, false)).collect();
-                notify(heap, listeners, ChangeCause::Undo);
+            if !notified.is_empty() {
+                notify(heap, notified, ChangeCause::Undo);
             }
             result
         });
@@ -149,7 +142,7 @@ impl Heap {
 
     /// The outermost transaction returns the objects that it made or changed.
     fn commit(&mut self, label: String, key: Option<u64>) -> Vec<ObjectId> {
-        let Some((changes, owners)) = journal::commit(self) else { return Vec::new() };
+        let Some((changes, owners)) = recorder::commit(self) else { return Vec::new() };
         let touched = changes.iter().map(|change| change.object).collect();
         if !changes.is_empty() && self.extension_mut::<History>().writer == Writer::Step {
             let with_values = changes.iter().filter(|change| !change.patches.is_empty());
@@ -185,7 +178,7 @@ impl Heap {
     /// step's way. Then no object has changed. The step stays for one more try. If that is refused
     /// too, it is dropped, so that earlier steps can be reached.
     pub fn try_undo(&mut self) -> Result<bool> {
-        self.travel(ChangeCause::Undo)
+        self.undo_or_redo(ChangeCause::Undo)
     }
 
     /// As [`redo`](Self::redo), but tells why a step is refused.
@@ -194,70 +187,62 @@ impl Heap {
     ///
     /// As [`try_undo`](Self::try_undo).
     pub fn try_redo(&mut self) -> Result<bool> {
-        self.travel(ChangeCause::Redo)
+        self.undo_or_redo(ChangeCause::Redo)
     }
 
-    fn travel(&mut self, cause: ChangeCause) -> Result<bool> {
+    fn undo_or_redo(&mut self, cause: ChangeCause) -> Result<bool> {
         let history = self.extension_mut::<History>();
         if history.writer != Writer::Outside {
             return Ok(false);
         }
         history.merging = None;
-        let popped = self.with_extension(|history: &mut History, heap| {
-            let stack = history.stacks(cause).0;
-            if stack.steps.is_empty() {
-                return Ok(None);
-            }
-            // Planning ends the copies that outside writes went on behind.
-            let objects = stack.steps.back().into_iter().flat_map(|step| step.objects.keys());
-            history::watch(heap, objects.copied());
-            let mut plan = stack.plan(heap).map_err(|error| refuse(stack, cause, error))?;
-            Ok::<_, Error>(Some((plan.is_exact(), stack.pop(&mut plan), plan.identities)))
-        })?;
-        let Some((is_exact, (step, mut changes), identities)) = popped else { return Ok(false) };
+        let Some(step) = history.stacks(cause).0.steps.back() else { return Ok(false) };
+        // Merging closes the timelines' open copies, so the next outside write must make new ones.
+        let objects = Vec::from_iter(step.objects.keys().copied());
+        history::watch(self, objects);
+        let (step, mut changes, is_exact) =
+            self.with_extension(|history: &mut History, heap| {
+                let stack = history.stacks(cause).0;
+                stack.pop(heap).map_err(|error| refuse(stack, cause, error))
+            })?;
 
-        // A patch holds what it inserts before it is applied, and what it has removed afterwards.
-        let toggled = |(id, wanted): &(ObjectId, Identity)| {
-            (wanted.garbage != self.is_garbage(*id)).then_some(*id)
-        };
-        let toggled: HashSet<_> = identities.iter().filter_map(toggled).collect();
+        let is_toggled =
+            |it: &&Change| it.transition.is_some_and(|it| it.before.garbage != it.after.garbage);
+        let toggled = HashSet::from_iter(changes.iter().filter(is_toggled).map(|it| it.object));
         let is_exact =
             is_exact && step.objects.keys().all(|id| self.is_valid(*id) || toggled.contains(id));
+        // A patch holds what it inserts before it is applied, and what it has removed afterwards.
         let only_splices =
             |it: &Change| it.patches.iter().all(|(_, patch)| patch.only_splices(&toggled));
         let inserts_members = Vec::from_iter(changes.iter().map(only_splices));
-        history::writing(self, Writer::Step, |heap| apply_all(heap, &mut changes, &identities));
+        history::writing(self, Writer::Step, |heap| record::revert(heap, &mut changes));
         let changed = changes.iter().zip(inserts_members).map(|(change, inserts_members)| {
             let property = if let [(only, _)] = change.patches[..] { Some(only) } else { None };
             let is_only_members = is_exact && inserts_members && only_splices(change);
             (change.object, property, is_only_members && change.transition.is_none())
         });
         let owners = step.owners.iter().filter(|id| !step.objects.contains_key(id));
-        let listeners = changed.chain(owners.map(|&id| (id, None, false))).collect();
-        // The step is filed first, so that a hook that panics cannot lose it.
+        let notices = changed.chain(owners.map(|&id| (id, None, false))).collect();
+        // The step goes on the other stack first, so that a hook that panics cannot lose it.
         self.with_extension(|history: &mut History, heap| {
             let other = history.stacks(cause).1;
             other.begin(step.label);
             other.extend(heap, changes, step.owners);
             history.trim();
         });
-        notify(self, listeners, cause);
+        notify(self, notices, cause);
         self.run_deferred_collection(|_| {});
         Ok(true)
     }
 
     /// The labels of the steps that can be undone, the next one first.
     pub fn undo_labels(&self) -> impl Iterator<Item = &str> {
-        let steps =
-            self.extension::<History>().into_iter().flat_map(|it| it.done.steps.iter().rev());
-        steps.map(|step| step.label.as_str())
+        self.extension::<History>().into_iter().flat_map(|history| history.done.labels())
     }
 
     /// The labels of the steps that can be redone, the next one first.
     pub fn redo_labels(&self) -> impl Iterator<Item = &str> {
-        let steps =
-            self.extension::<History>().into_iter().flat_map(|it| it.undone.steps.iter().rev());
-        steps.map(|step| step.label.as_str())
+        self.extension::<History>().into_iter().flat_map(|history| history.undone.labels())
     }
 
     /// Forgets every step, and lets go of the objects that only the history kept alive.
@@ -295,35 +280,17 @@ fn refuse(stack: &mut Stack, cause: ChangeCause, error: Error) -> Error {
         .with_hint(move || format!("; put that back, or {verb} again to skip the step"))
 }
 
-/// Applies the patches and gives the objects these identities. Each change then leads back.
-/// Both lists are sorted by object.
-fn apply_all(heap: &mut Heap, changes: &mut [Change], identities: &[(ObjectId, Identity)]) {
-    for Change { object, patches, .. } in changes.iter_mut() {
-        for (property, patch) in patches {
-            record::value_mut(heap, *object, property).into_iter().for_each(|it| patch.apply(it));
-        }
-    }
-    for (&(id, _), transition) in identities.iter().zip(identity::assign(heap, identities)) {
-        if let Ok(at) = changes.binary_search_by_key(&id, |change| change.object) {
-            changes[at].transition = transition;
-        }
-    }
-}
+/// An object, its one property that has changed, and [`PropertyChange::is_only_members`].
+type Notice = (ObjectId, Option<&'static Property>, bool);
 
 /// Runs `post_edit_change` after an undo, a redo or a rollback. What the hooks do is no step.
-fn notify(
-    heap: &mut Heap,
-    listeners: Vec<(ObjectId, Option<&'static Property>, bool)>,
-    cause: ChangeCause,
-) {
+fn notify(heap: &mut Heap, notices: Vec<Notice>, cause: ChangeCause) {
     let run = |heap: &mut Heap| {
-        for (id, property, is_only_members) in listeners {
+        for (id, property, is_only_members) in notices {
+            let path = property.map_or("", Property::name).to_owned();
+            let change = PropertyChange { path, property, cause, is_only_members };
             if heap.is_valid(id) {
-                let path = property.map_or("", Property::name).to_owned();
-                heap.run_post_edit_change(
-                    id,
-                    &PropertyChange { path, property, cause, is_only_members },
-                );
+                heap.run_post_edit_change(id, &change);
             }
         }
     };

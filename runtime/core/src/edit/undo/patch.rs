@@ -1,9 +1,9 @@
-//! The way back from one value of a property to an earlier one.
+//! The operations that restore an earlier value of a property.
 
 use foldhash::HashSet;
 
 use super::diff;
-pub(super) use super::operation::Operation;
+use super::operation::Operation;
 use crate::edit::action::Action;
 use crate::edit::route::{self, Step, is_same_key};
 use crate::reflect::{ObjectId, Sizer, Value, ValueMut, ValueRef, View};
@@ -17,7 +17,7 @@ const MOST_OPERATIONS: usize = 64;
 pub(super) struct Patch(Vec<Operation>);
 
 impl Patch {
-    /// Leads from any value to this one.
+    /// Turns any value into this one.
     pub(super) fn snapshot(value: ValueRef<'_>) -> Self {
         Self::set(value.unboxed().to_value())
     }
@@ -27,7 +27,7 @@ impl Patch {
         Operation { route: Vec::new(), action: Action::Set(value) }.into()
     }
 
-    /// Leads from `from` to `to`.
+    /// Turns `from` into `to`.
     pub(super) fn between(from: ValueRef<'_>, to: ValueRef<'_>) -> Self {
         let mut patch = Self::snapshot(to);
         patch.shrink(from);
@@ -59,7 +59,7 @@ impl Patch {
         self.0.iter_mut().for_each(|operation| operation.apply(value.reborrow(), 0));
     }
 
-    /// Adds the way back from a later change, after which the property is `now`.
+    /// Adds the patch that takes back a later change, after which the property is `now`.
     pub(super) fn extend(&mut self, later: Self, now: ValueRef<'_>) {
         if self.is_empty() {
             *self = later;
@@ -94,8 +94,8 @@ impl Patch {
         self.0.push(later);
     }
 
-    /// Keeps of the saved values only what differs from `now`. Those from before elements have
-    /// moved stay as they are, since their routes no longer lead to them.
+    /// Keeps of the saved values only what differs from `now`. Values that were saved before an
+    /// element was added, removed or moved stay whole, since their routes may lead elsewhere in `now`.
     pub(super) fn shrink(&mut self, now: ValueRef<'_>) {
         let moved = self.0.iter().rposition(|it| it.action.moves_elements());
         for Operation { mut route, action } in self.0.split_off(moved.map_or(0, |at| at + 1)) {

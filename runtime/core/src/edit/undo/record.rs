@@ -1,13 +1,13 @@
 //! What a transaction has changed in one object.
 
-use super::identity::{Identity, Transition};
+use super::identity::{self, Identity, Transition};
 use super::patch::Patch;
 use super::untracked::is_untracked;
 use crate::edit::route::Step;
 use crate::heap::Heap;
-use crate::reflect::{ObjectId, Property, ValueMut, ValueRef};
+use crate::reflect::{ObjectId, Property, ValueRef};
 
-/// The way back to the state that an object had.
+/// What an open transaction has saved of an object, in order to restore it.
 pub(super) struct Record {
     pub(super) object: ObjectId,
     /// It is there if the record is [whole](Self::is_whole).
@@ -19,14 +19,6 @@ pub(super) fn value_of<'h>(heap: &'h Heap, id: ObjectId, of: &Property) -> Optio
     Some(heap.object_even_if_garbage(id)?.as_struct()?.get(of)?.unboxed())
 }
 
-pub(super) fn value_mut<'h>(
-    heap: &'h mut Heap,
-    id: ObjectId,
-    of: &Property,
-) -> Option<ValueMut<'h>> {
-    Some(heap.object_mut_even_if_garbage(id)?.as_struct()?.get(of)?.unboxed())
-}
-
 impl Record {
     /// Copies the object property by property, so that no `Default` or `Drop` of its class runs.
     pub(super) fn snapshot(heap: &Heap, object: ObjectId) -> Option<Self> {
@@ -36,7 +28,7 @@ impl Record {
         Some(Self { object, identity: Some(Identity::of(heap, object)), patches })
     }
 
-    /// A record of nothing yet.
+    /// A record that has saved nothing yet.
     pub(super) fn empty(object: ObjectId) -> Self {
         Self { object, identity: None, patches: Vec::new() }
     }
@@ -80,12 +72,8 @@ impl Record {
         });
         let now = || Identity::of(heap, self.object);
         let transition = self.identity.and_then(|before| Transition::new(before, now()));
-        let Self { object, patches, .. } = self;
-        (transition.is_some() || !patches.is_empty()).then_some(Change {
-            object,
-            transition,
-            patches,
-        })
+        let change = Change { object: self.object, transition, patches: self.patches };
+        (transition.is_some() || !change.patches.is_empty()).then_some(change)
     }
 }
 
@@ -94,4 +82,20 @@ pub(super) struct Change {
     pub(super) object: ObjectId,
     pub(super) transition: Option<Transition>,
     pub(super) patches: Vec<(&'static Property, Patch)>,
+}
+
+/// Takes back changes that end in the present state. Each becomes its inverse, for a redo.
+pub(super) fn revert(heap: &mut Heap, changes: &mut [Change]) {
+    for Change { object, patches, .. } in changes.iter_mut() {
+        for (property, patch) in patches {
+            let fields = heap.object_mut_even_if_garbage(*object).and_then(|it| it.as_struct());
+            fields.and_then(|it| it.get(property)).into_iter().for_each(|it| patch.apply(it));
+        }
+    }
+    let wanted = changes.iter().filter_map(|it| Some((it.object, it.transition?.before)));
+    identity::assign(heap, &Vec::from_iter(wanted));
+    for Change { object, transition, .. } in changes {
+        *transition =
+            transition.and_then(|it| Transition::new(it.after, Identity::of(heap, *object)));
+    }
 }

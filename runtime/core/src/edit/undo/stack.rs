@@ -1,12 +1,12 @@
-//! The steps that lead one way from the present: back, or forward again.
+//! A stack of steps to undo, or of steps to redo.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashMap;
 
-use super::identity::{self, Identity, Transition};
+use super::identity::{self, Transition};
 use super::record::{Change, value_of};
-use super::timeline::{Author, Merged, Timeline};
+use super::timeline::{Author, Timeline};
 use crate::Result;
 use crate::gc::Collector;
 use crate::heap::Heap;
@@ -16,21 +16,21 @@ use crate::reflect::{ObjectId, Property};
 #[derive(Default)]
 pub(super) struct Changed {
     transition: Option<Transition>,
-    pub(super) properties: Vec<&'static Property>,
+    properties: Vec<&'static Property>,
 }
 
-pub(super) struct Step {
+pub(super) struct UndoStep {
     number: u64,
     pub(super) label: String,
     /// Hooks run in this order, which must not depend on a hash.
     pub(super) objects: BTreeMap<ObjectId, Changed>,
-    /// The objects that own changed ones inline. They heard of the edit, so they hear of its undoing.
+    /// The objects that own changed ones inline. The edit ran their `post_edit_change`, so undo does.
     pub(super) owners: Vec<ObjectId>,
     /// It was refused the last time that it was tried.
     pub(super) was_refused: bool,
 }
 
-impl Step {
+impl UndoStep {
     fn bytes(&self) -> usize {
         self.objects.len() * size_of::<(ObjectId, Changed)>()
     }
@@ -46,20 +46,6 @@ impl Step {
 
     fn properties(&self) -> impl Iterator<Item = (ObjectId, &'static Property)> {
         self.objects.iter().flat_map(|(&id, it)| it.properties.iter().map(move |&of| (id, of)))
-    }
-}
-
-/// How to take back the newest step.
-pub(super) struct Plan {
-    pub(super) identities: Vec<(ObjectId, Identity)>,
-    /// For each of the step's properties, in order.
-    merged: Vec<Option<Merged>>,
-}
-
-impl Plan {
-    /// Whether nothing else has changed the step's properties since.
-    pub(super) fn is_exact(&self) -> bool {
-        self.merged.iter().all(Option::is_none)
     }
 }
 
@@ -104,7 +90,7 @@ impl Timelines {
 #[derive(Default)]
 pub(super) struct Stack {
     /// The next to be taken back is last.
-    pub(super) steps: VecDeque<Step>,
+    pub(super) steps: VecDeque<UndoStep>,
     timelines: Timelines,
     next_number: u64,
 }
@@ -112,7 +98,12 @@ pub(super) struct Stack {
 impl Stack {
     /// The memory of the steps and their saved values.
     pub(super) fn bytes(&self) -> usize {
-        self.timelines.bytes + self.steps.iter().map(Step::bytes).sum::<usize>()
+        self.timelines.bytes + self.steps.iter().map(UndoStep::bytes).sum::<usize>()
+    }
+
+    /// The next to be taken back is first.
+    pub(super) fn labels(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().rev().map(|step| step.label.as_str())
     }
 
     /// Reports what all steps need.
@@ -123,7 +114,7 @@ impl Stack {
         values.for_each(|value| collector.add_reflected(value));
     }
 
-    pub(super) fn add_roots_of(&self, step: &Step, collector: &mut Collector) {
+    pub(super) fn add_roots_of(&self, step: &UndoStep, collector: &mut Collector) {
         step.add_objects(collector);
         let timelines = step.properties().filter_map(|(id, of)| self.timelines.get(id, of));
         let values = timelines.flat_map(|timeline| timeline.values_of(Some(step.number)));
@@ -134,7 +125,7 @@ impl Stack {
     pub(super) fn begin(&mut self, label: String) {
         self.next_number += 1;
         let (number, (objects, owners)) = (self.next_number, Default::default());
-        self.steps.push_back(Step { number, label, objects, owners, was_refused: false });
+        self.steps.push_back(UndoStep { number, label, objects, owners, was_refused: false });
     }
 
     /// Adds changes that have just been made to the newest step.
@@ -174,42 +165,35 @@ impl Stack {
         }
     }
 
-    /// Works out how to take back the newest step.
+    /// Takes out the newest step, with the changes that take it back, and whether nothing else has
+    /// changed its properties since.
     ///
     /// # Errors
     ///
-    /// If a later change outside any transaction is in the way.
-    pub(super) fn plan(&mut self, heap: &Heap) -> Result<Plan> {
+    /// If a later change outside any transaction is in the way. Then the step stays.
+    pub(super) fn pop(&mut self, heap: &Heap) -> Result<(UndoStep, Vec<Change>, bool)> {
         let step = self.steps.back().expect("the caller has seen a step");
         let merge = |(id, property): (_, &'static Property)| {
             let Some(now) = value_of(heap, id, property) else { return Ok(None) };
-            let merged = self.timelines.change(id, property, |timeline| {
-                timeline.close(now);
-                timeline.merge(step.number, now)
-            });
+            let merged = self.timelines.change(id, property, |it| it.merge(step.number, now));
             merged.map_err(|error| error.in_field(property.name()).in_object(heap.path_of(id)))
         };
-        let merged = step.properties().map(merge).collect::<Result<_>>()?;
+        let merged = step.properties().map(merge).collect::<Result<Vec<_>>>()?;
         let transitions = step.objects.iter().filter_map(|(&id, it)| Some((id, it.transition?)));
-        Ok(Plan { merged, identities: identity::reverted(heap, transitions)? })
-    }
+        let transitions = identity::rebase(heap, transitions)?;
 
-    /// Takes out the newest step, with the patches that take it back.
-    pub(super) fn pop(&mut self, plan: &mut Plan) -> (Step, Vec<Change>) {
-        let step = self.steps.pop_back().expect("the plan is for a step");
-        let mut merged = std::mem::take(&mut plan.merged).into_iter();
-        let mut change = |(&object, changed): (&ObjectId, &Changed)| {
-            let patch = |(&property, merged)| {
-                (
-                    property,
-                    self.timelines.change(object, property, |it| it.pop(step.number, merged)),
-                )
-            };
-            let patches = changed.properties.iter().zip(&mut merged).map(patch).collect();
-            Change { object, transition: None, patches }
-        };
-        let changes = step.objects.iter().map(&mut change).collect();
-        (step, changes)
+        let step = self.steps.pop_back().expect("it is still there");
+        let is_exact = merged.iter().all(Option::is_none);
+        let (mut merged, mut changes) = (merged.into_iter(), Vec::new());
+        for (&object, changed) in &step.objects {
+            let mut patches = Vec::new();
+            for (&of, merged) in changed.properties.iter().zip(&mut merged) {
+                let patch = self.timelines.change(object, of, |it| it.pop(step.number, merged));
+                patches.push((of, patch));
+            }
+            changes.push(Change { object, transition: transitions.get(&object).copied(), patches });
+        }
+        Ok((step, changes, is_exact))
     }
 
     /// Drops the step at `index`, and leaves its changes as they are.

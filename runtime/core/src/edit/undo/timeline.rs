@@ -18,7 +18,7 @@ pub(super) enum Author {
     Step(u64),
     /// Code outside any transaction. Its changes stay.
     Outside,
-    /// `post_edit_change`, after an undo or a redo. What it derived gives way to the next one.
+    /// `post_edit_change`, after an undo or a redo. The next undo or redo may overwrite its changes.
     Hook,
 }
 
@@ -43,7 +43,7 @@ impl Entry {
 #[derive(Default)]
 pub(super) struct Timeline {
     entries: VecDeque<Entry>,
-    /// The last entry is a copy from before writes that are not recorded, and may go on.
+    /// The last entry is a whole copy, taken before writes outside any step, which may still go on.
     is_open: bool,
 }
 
@@ -108,7 +108,7 @@ impl Timeline {
     }
 
     /// Keeps of an open copy only what differs from `now`.
-    pub(super) fn close(&mut self, now: ValueRef<'_>) {
+    fn close(&mut self, now: ValueRef<'_>) {
         if std::mem::take(&mut self.is_open)
             && let Some(mut last) = self.entries.pop_back()
         {
@@ -139,9 +139,10 @@ impl Timeline {
         self.add(author, back);
     }
 
-    /// Works out the undoing of the newest step, and changes nothing. It is `None` if nothing has
-    /// happened since. The timeline must be [closed](Self::close).
-    pub(super) fn merge(&self, step: u64, now: ValueRef<'_>) -> Result<Option<Merged>> {
+    /// Works out the undoing of the newest step, which stays. It is `None` if nothing has happened
+    /// since.
+    pub(super) fn merge(&mut self, step: u64, now: ValueRef<'_>) -> Result<Option<Merged>> {
+        self.close(now);
         let entries = self.entries.range(self.start_of(step)..);
         if entries.len() <= 1 {
             return Ok(None);
@@ -189,7 +190,7 @@ impl Timeline {
         self.drop_unneeded();
     }
 
-    /// What came before the oldest step is in no step's way.
+    /// Changes from before the oldest step can conflict with no step.
     fn drop_unneeded(&mut self) {
         while self.entries.pop_front_if(|entry| !entry.is_step()).is_some() {}
     }

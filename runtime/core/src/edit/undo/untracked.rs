@@ -31,7 +31,7 @@ impl TypeSet for Untracked {
 
 /// Takes out of `created` what a `non_transactional` field of one of `written` owns. Undo leaves
 /// the reference, so it must leave the target too.
-pub(super) fn spare_owned(
+pub(super) fn keep_owned(
     heap: &Heap,
     written: impl Iterator<Item = ObjectId>,
     created: &mut HashSet<ObjectId>,

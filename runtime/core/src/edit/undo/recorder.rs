@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::patch::Operation;
-use super::record::{Change, Record, value_of};
+use super::operation::Operation;
+use super::record::{Change, Record, revert, value_of};
 use super::untracked;
 use crate::Result;
 use crate::edit::action::Action;
@@ -20,7 +20,7 @@ const SHORT: usize = 256;
 
 /// One open transaction.
 #[derive(Default)]
-struct Frame {
+struct Transaction {
     /// Only for objects that existed when it began.
     records: HashMap<ObjectId, Record>,
     /// The objects whose `post_edit_change` has run, and must run again after a rollback.
@@ -29,52 +29,53 @@ struct Frame {
 
 /// It has no roots: collection waits for the open transactions to end.
 #[derive(Default)]
-struct Journal {
-    /// The open transactions, outermost first.
-    frames: Vec<Frame>,
-    /// All other objects are watched. That goes on between transactions, so that the next need not
-    /// pass over the heap, until so many have been written that such a pass is cheaper.
+struct OpenTransactions {
+    /// Outermost first.
+    all: Vec<Transaction>,
+    /// The objects whose watch has fired; all others are watched. Watches stay armed between
+    /// transactions, so that the next one need only arm these again. Once they are so many that arming
+    /// the whole heap is cheaper, all watches are dropped.
     unwatched: Vec<ObjectId>,
     is_rolling_back: bool,
 }
 
-impl Extension for Journal {}
+impl Extension for OpenTransactions {}
 
 fn listener(heap: &mut Heap) -> Watch {
     heap.listener_calling(before_write)
 }
 
-fn frames(heap: &mut Heap) -> &mut Vec<Frame> {
-    &mut heap.extension_mut::<Journal>().frames
+fn transactions(heap: &mut Heap) -> &mut Vec<Transaction> {
+    &mut heap.extension_mut::<OpenTransactions>().all
 }
 
 /// The record of `id` in the innermost transaction, if a write must still add to it.
 fn open_record(heap: &mut Heap, id: ObjectId) -> Option<&mut Record> {
     let is_old = heap.predates_transaction(id);
-    let frame = frames(heap).last_mut().filter(|_| is_old)?;
-    let record = frame.records.entry(id).or_insert_with(|| Record::empty(id));
+    let transaction = transactions(heap).last_mut().filter(|_| is_old)?;
+    let record = transaction.records.entry(id).or_insert_with(|| Record::empty(id));
     (!record.is_whole()).then_some(record)
 }
 
-/// Adds to the record of an object the way back from a change that has been made to it.
+/// Adds a `later` record to the one that the innermost transaction has of the same object.
 fn record(heap: &mut Heap, later: Record) {
     let id = later.object;
     if let Some(earlier) = open_record(heap, id) {
         let mut joined = std::mem::replace(earlier, Record::empty(id));
         joined.absorb(heap, later);
-        frames(heap).last_mut().map(|frame| frame.records.insert(id, joined));
+        transactions(heap).last_mut().map(|transaction| transaction.records.insert(id, joined));
     }
 }
 
 fn before_write(heap: &mut Heap, id: ObjectId) {
     let bitmap_words = heap.len() / 64;
-    let journal = heap.extension_mut::<Journal>();
-    journal.unwatched.push(id);
-    if journal.frames.is_empty() && journal.unwatched.len() > bitmap_words {
-        journal.unwatched = Vec::new();
+    let open = heap.extension_mut::<OpenTransactions>();
+    open.unwatched.push(id);
+    if open.all.is_empty() && open.unwatched.len() > bitmap_words {
+        open.unwatched = Vec::new();
         let listener = listener(heap);
         heap.unwatch_all(listener);
-    } else if !journal.is_rolling_back
+    } else if !open.is_rolling_back
         && open_record(heap, id).is_some()
         && let Some(snapshot) = Record::snapshot(heap, id)
     {
@@ -174,21 +175,21 @@ pub(in crate::edit) fn apply(
 }
 
 pub(in crate::edit) fn note_notified(heap: &mut Heap, id: ObjectId) {
-    if let Some(frame) = frames(heap).last_mut() {
-        frame.notified.insert(id);
+    if let Some(transaction) = transactions(heap).last_mut() {
+        transaction.notified.insert(id);
     }
 }
 
 pub(super) fn begin(heap: &mut Heap) {
-    frames(heap).push(Frame::default());
-    heap.extension_mut::<Journal>().is_rolling_back = false;
+    transactions(heap).push(Transaction::default());
+    heap.extension_mut::<OpenTransactions>().is_rolling_back = false;
     let listener = listener(heap);
     heap.begin_recording(Recorder { listener, after_append });
     watch_all(heap);
 }
 
 fn watch_all(heap: &mut Heap) {
-    let unwatched = std::mem::take(&mut heap.extension_mut::<Journal>().unwatched);
+    let unwatched = std::mem::take(&mut heap.extension_mut::<OpenTransactions>().unwatched);
     let listener = listener(heap);
     if heap.watches_a_class(listener) {
         unwatched.into_iter().for_each(|id| heap.watch(id, listener));
@@ -198,44 +199,43 @@ fn watch_all(heap: &mut Heap) {
 }
 
 /// Closes the innermost transaction, and gives it with the listener that knows what it has made.
-fn end(heap: &mut Heap) -> Option<(Frame, Listener)> {
-    frames(heap).pop().zip(heap.end_recording())
+fn end(heap: &mut Heap) -> Option<(Transaction, Listener)> {
+    transactions(heap).pop().zip(heap.end_recording())
 }
 
-/// Ends the innermost transaction. The outermost gives what has changed and who was told of it;
-/// any other hands that up.
+/// Ends the innermost transaction. The outermost returns its changes, and the objects whose
+/// `post_edit_change` has run. A nested one adds both to its parent.
 pub(super) fn commit(heap: &mut Heap) -> Option<(Vec<Change>, Vec<ObjectId>)> {
-    let (frame, creation) = end(heap)?;
-    let Some(parent) = frames(heap).last_mut() else {
-        return Some((changes(heap, &creation, frame.records), Vec::from_iter(frame.notified)));
+    let (transaction, creation) = end(heap)?;
+    let Some(parent) = transactions(heap).last_mut() else {
+        let notified = Vec::from_iter(transaction.notified);
+        return Some((changes(heap, &creation, transaction.records), notified));
     };
-    parent.notified.extend(frame.notified);
-    frame.records.into_values().for_each(|later| record(heap, later));
+    parent.notified.extend(transaction.notified);
+    transaction.records.into_values().for_each(|later| record(heap, later));
     None
 }
 
 /// Ends the innermost transaction, and puts back what it changed. Returns the objects whose
 /// `post_edit_change` had run.
 pub(super) fn roll_back(heap: &mut Heap) -> BTreeSet<ObjectId> {
-    let Some((frame, creation)) = end(heap) else { return BTreeSet::new() };
+    let Some((transaction, creation)) = end(heap) else { return BTreeSet::new() };
     // Writes to untracked fields stay, so the enclosing transaction must know where to look.
-    frame.records.keys().for_each(|&id| _ = open_record(heap, id));
-    let mut changes = changes(heap, &creation, frame.records);
-    let identities = changes.iter().filter_map(|it| Some((it.object, it.transition?.before)));
-    let identities = Vec::from_iter(identities);
-    heap.extension_mut::<Journal>().is_rolling_back = true;
-    super::apply_all(heap, &mut changes, &identities);
-    heap.extension_mut::<Journal>().is_rolling_back = false;
-    if !frames(heap).is_empty() {
+    transaction.records.keys().for_each(|&id| _ = open_record(heap, id));
+    let mut changes = changes(heap, &creation, transaction.records);
+    heap.extension_mut::<OpenTransactions>().is_rolling_back = true;
+    revert(heap, &mut changes);
+    heap.extension_mut::<OpenTransactions>().is_rolling_back = false;
+    if !transactions(heap).is_empty() {
         watch_all(heap);
     }
-    frame.notified
+    transaction.notified
 }
 
 /// Sorted by object.
 fn changes(heap: &Heap, creation: &Listener, saved: HashMap<ObjectId, Record>) -> Vec<Change> {
     let mut created = HashSet::from_iter(creation.created(heap));
-    untracked::spare_owned(heap, saved.keys().copied(), &mut created);
+    untracked::keep_owned(heap, saved.keys().copied(), &mut created);
     let created = created.into_iter().map(|id| Record::creation(heap, id));
     let records = saved.into_values().chain(created);
     let mut changes = Vec::from_iter(records.filter_map(|record| record.finish(heap)));
