@@ -29,7 +29,7 @@
 //! | Making, finding and collecting objects | [`Heap`] |
 //! | Descriptions of types, and values of any type | [`reflect`] |
 //! | Saving and loading | [`serial`], [`asset`] |
-//! | Scripting | [`call`], [`world`]; `blueprint`, behind the feature of that name |
+//! | Scripting | [`call`], [`world`], [`script`]; `blueprint`, behind the feature of that name |
 //! | Checked edits and undo | [`edit`] |
 //! | Entities | `mass`, behind the feature of that name |
 
@@ -38,6 +38,9 @@
 #[cfg(doctest)]
 mod manual;
 
+#[cfg(feature = "blueprint")]
+#[doc(inline)]
+pub use uobject_blueprint as blueprint;
 #[doc(inline)]
 pub use uobject_core::*;
 #[cfg(feature = "mass")]
@@ -48,6 +51,9 @@ pub use uobject_mass as mass;
 ///
 /// `Result` and `Error` are left out, so that they never hide a program's own.
 pub mod prelude {
+    #[cfg(feature = "blueprint")]
+    #[doc(inline)]
+    pub use uobject_blueprint::LoadBlueprints;
     #[doc(inline)]
     pub use uobject_core::prelude::*;
 }

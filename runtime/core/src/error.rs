@@ -257,7 +257,8 @@ impl Error {
     /// miss that the program handles does not pay for a "did you mean".
     ///
     /// Making `hint` must be cheap too: let it hold `'static` data, an `Arc` or a folder's path.
-    pub(crate) fn with_hint(mut self, hint: impl Fn() -> String + Send + Sync + 'static) -> Self {
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Fn() -> String + Send + Sync + 'static) -> Self {
         self.0.hint = Some(Hint { make: Arc::new(hint), whole_message: OnceLock::new() });
         self
     }

@@ -2,7 +2,7 @@
 //! editing. Programs depend on `uobject`, which exports all of this.
 
 // Lower floors hold parts that only optional features call. Unused code is found with all of them on.
-#![cfg_attr(not(all(feature = "blueprint", feature = "editing")), allow(unused))]
+#![cfg_attr(not(feature = "editing"), allow(unused))]
 
 // The macros name this crate by its path, also when it uses them itself.
 extern crate self as uobject;
@@ -13,8 +13,6 @@ pub mod __private;
 #[cfg(feature = "assets")]
 pub mod asset;
 mod attributes;
-#[cfg(feature = "blueprint")]
-pub mod blueprint;
 pub mod call;
 #[cfg(feature = "editing")]
 pub mod edit;
@@ -24,6 +22,8 @@ mod heap;
 mod name;
 pub mod prelude;
 pub mod reflect;
+#[cfg(feature = "saving")]
+pub mod script;
 #[cfg(feature = "saving")]
 pub mod serial;
 mod store;

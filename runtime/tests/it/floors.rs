@@ -11,8 +11,8 @@ const FLOORS: &[&[&str]] = &[
     &["heap"],
     &["serial", "call"],
     &["world"],
-    &["asset"],
-    &["edit", "blueprint"],
+    &["asset", "script"],
+    &["edit"],
 ];
 
 /// These only gather the others.

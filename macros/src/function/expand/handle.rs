@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Type, Visibility, parse_quote};
 
 use super::{Class, at, local, table};
-use crate::function::model::{Function, Home, Passing, Receiver};
+use crate::function::model::{Function, Home, Passing, REMOTE, Receiver};
 
 impl Class<'_> {
     /// The impl on the struct that handles deref to.
@@ -47,7 +47,7 @@ impl Class<'_> {
         let ident = format_ident!("super_{name}", span = at(function.ident().span()));
         let (heap_type, params) = (function.heap_type(), parameters(function));
         let (returns, class) = (function.return_type(), self.description());
-        let body = dispatched(function, &quote!(inherited(#class)));
+        let body = dispatched(function, Call::Parent(&class));
         let doc = format!("Calls the version of `{name}` that this class inherits.");
         quote! {
             #cfgs #[doc = #doc]
@@ -96,13 +96,14 @@ pub(in crate::function) fn handle_method(
     let returns = function.return_type();
     let body = match class {
         _ if !function.is_callable => quote!(loop {}),
-        Some(class) if !function.is_overridable() => {
+        // A hook may take a remote call, so that goes by the table too.
+        Some(class) if !function.is_overridable() && !function.has_any(REMOTE) => {
             let target = function.ident();
             let (class, target) = (class.to_token_stream(), quote!(<#class>::#target));
             let call = table::call(function, &class, &target, |it| it.ident.to_token_stream());
             if function.receiver == Receiver::Handle { deferring(function, &call) } else { call }
         }
-        _ => dispatched(function, &quote!(on::<#handle_type>(#heap, #this))),
+        _ => dispatched(function, Call::On(handle_type)),
     };
     let handle = match class {
         Some(_) => quote!(__c::this(self)),
@@ -123,10 +124,19 @@ pub(in crate::function) fn handle_method(
     }
 }
 
-/// Finds a function by `lookup`, a method of `CallSite`, and calls it.
+/// Which version of a function is called.
+#[derive(Clone, Copy)]
+enum Call<'a> {
+    /// That of the object, whose handle has this type.
+    On(&'a TokenStream),
+    /// The one that this class inherits. No hook is asked.
+    Parent(&'a TokenStream),
+}
+
+/// Finds a function in the table of a class, and calls it.
 ///
 /// A Rust body takes the arguments as they are. One made at run time takes a frame of values.
-fn dispatched(function: &Function, lookup: &TokenStream) -> TokenStream {
+fn dispatched(function: &Function, call: Call<'_>) -> TokenStream {
     let [heap, this, found, direct, frame, result] =
         ["heap", "this", "__found", "__direct", "__frame", "__result"].map(local);
     let names = function.params.iter().map(|param| &param.ident);
@@ -148,14 +158,18 @@ fn dispatched(function: &Function, lookup: &TokenStream) -> TokenStream {
             quote!(*#name = #value;)
         }
     });
-    let run = if function.is_exclusive() { quote!(run) } else { quote!(run_shared) };
+    let (lookup, pointer, run) = match call {
+        Call::On(handle) => (quote!(on::<#handle>(#heap, #this)), quote!(direct), quote!(run)),
+        Call::Parent(class) => (quote!(inherited(#class)), quote!(direct_body), quote!(run_body)),
+    };
+    let access = if function.is_exclusive() { quote!(Exclusive) } else { quote!(Shared) };
     let (name, ty, returns) = (function.name(), function.direct_type(), function.as_return());
     let call = quote! {
-        match __c::direct::<#ty>(#found) {
+        match __c::#pointer::<#ty>(#found, #heap) {
             __c::Some(#direct) => #direct(#heap, #this, #(#names),*),
             __c::None => {
                 let mut #frame = [#(#values),*];
-                let #result = __c::#run(#found, #heap, #this, &mut #frame);
+                let #result = #found.#run(__c::HeapAccess::#access(#heap), #this, &mut #frame);
                 #(#write_back)*
                 #returns::from_script(#result)
             }
@@ -169,7 +183,7 @@ fn dispatched(function: &Function, lookup: &TokenStream) -> TokenStream {
     }
 }
 
-/// Makes a collection that `call` asks for wait until it returns, and spare what it gives back.
+/// Makes a collection that `call` asks for wait until it returns, and keep alive what it gives back.
 fn deferring(function: &Function, call: &TokenStream) -> TokenStream {
     if !function.is_exclusive() {
         return call.clone();
@@ -178,16 +192,16 @@ fn deferring(function: &Function, call: &TokenStream) -> TokenStream {
     let outputs = function.params.iter().filter(|param| param.is_output()).map(|param| {
         let (ty, name) = (param.as_parameter(), &param.ident);
         if param.is_unsized {
-            quote!(#ty::spare(&::core::convert::From::from(&*#name), #collector);)
+            quote!(#ty::add_roots(&::core::convert::From::from(&*#name), #collector);)
         } else {
-            quote!(#ty::spare(#name, #collector);)
+            quote!(#ty::add_roots(#name, #collector);)
         }
     });
     let returns = function.as_return();
     quote! {
         let #result = __c::defer(#heap, |#heap| #call);
-        __c::settle(#heap, |#collector| {
-            #returns::spare(&#result, #collector);
+        __c::run_deferred_collection(#heap, |#collector| {
+            #returns::add_roots(&#result, #collector);
             #(#outputs)*
         });
         #result

@@ -192,7 +192,7 @@ impl Heap {
     }
 
     /// As [`Self::package_file`], for a file of another kind.
-    pub(crate) fn mounted_file(&self, name: &str, extension: &str) -> Result<PathBuf> {
+    pub fn mounted_file(&self, name: &str, extension: &str) -> Result<PathBuf> {
         Mounts::of(self).file(name, extension)
     }
 

@@ -80,7 +80,7 @@ macro_rules! tuples {
                 function: &Function,
                 heap: &mut Heap,
                 this: ObjectId,
-                spare: impl Fn(&R, &mut Collector),
+                add_roots: impl Fn(&R, &mut Collector),
             ) -> Option<R> {
                 let ($($value,)*) = self;
                 // The way through a frame says what is wrong.
@@ -89,19 +89,19 @@ macro_rules! tuples {
                 }
                 if !function.has(FunctionFlags::EXCLUSIVE) {
                     let body: for<'a> fn(&'a Heap, ObjectId, $(AsGiven<'a, $ty>),*) -> R =
-                        direct(function)?;
+                        direct(function, heap)?;
                     return Some(body(heap, this, $($value.lend()),*));
                 }
                 let body: for<'a> fn(&'a mut Heap, ObjectId, $(AsGiven<'a, $ty>),*) -> R =
-                    direct(function)?;
+                    direct(function, heap)?;
                 let result = heap.defer_collection(|heap| body(heap, this, $($value.lend()),*));
                 // A closure that holds the arguments would keep them out of registers.
                 if const { bits(&[$($ty::IS_OUTPUT),*]) == 0 } {
-                    heap.run_deferred_collection(|collector| spare(&result, collector));
+                    heap.run_deferred_collection(|collector| add_roots(&result, collector));
                 } else {
                     heap.run_deferred_collection(|collector| {
-                        spare(&result, collector);
-                        $($value.spare(collector);)*
+                        add_roots(&result, collector);
+                        $($value.add_roots(collector);)*
                     });
                 }
                 Some(result)

@@ -91,7 +91,7 @@ impl Heap {
         args.with_values(|values| self.broadcast_values(&snapshot, values))
     }
 
-    pub(crate) fn broadcast_values(&mut self, bindings: &[Binding], args: &[Value]) -> Result<()> {
+    pub(super) fn broadcast_values(&mut self, bindings: &[Binding], args: &[Value]) -> Result<()> {
         let mut frame = Vec::new();
         let mut call = |heap: &mut Self, binding| {
             args.clone_into(&mut frame);

@@ -149,13 +149,14 @@ impl Registry {
     }
 
     fn no_such_function(text: &str, name: &str) -> Error {
-        let (message, name) = (format!("there is no free function `{text}`; "), name.to_owned());
+        let (message, name) = (format!("there is no free function `{text}`"), name.to_owned());
         Error::new(ErrorKind::NotFound, message).with_hint(move || {
-            let known = crate::registry().static_functions();
-            match &lookup::nearest(&name, known.iter().map(|function| function.name))[..] {
-                [] => "mark it `#[ufunction]`, or if it is a method, use `heap.call`".to_owned(),
-                near => format!("did you mean `{}`?", near.join("` or `")),
-            }
+            let known = crate::registry().static_functions().into_iter().map(Function::name);
+            lookup::suggest_or(
+                &name,
+                known,
+                "mark it `#[ufunction]`, or if it is a method, use `heap.call`",
+            )
         })
     }
 

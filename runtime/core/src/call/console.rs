@@ -1,6 +1,6 @@
 //! Console commands: `exec` functions, run from a line of text.
 
-use super::{CallArgs, Function, FunctionFlags, Param, Source};
+use super::{ArgumentSource, CallArgs, Function, FunctionFlags, Param};
 use crate::name::lookup;
 use crate::reflect::{Kind, ObjectId, Type, Value, registry};
 use crate::{Error, ErrorKind, Heap, Position, Result};
@@ -119,7 +119,7 @@ impl Heap {
         let is_typed = |&(index, param): &(usize, &Param)| {
             param.is_input()
                 && function.context != Some(index)
-                && function.source(index, class) == Source::Pin
+                && function.argument_source(index, class) == ArgumentSource::Pin
         };
         function.params.iter().enumerate().filter(is_typed).map(|(_, param)| param).collect()
     }
@@ -162,7 +162,7 @@ impl Heap {
         let fitting =
             choices.into_iter().filter(|choice| choice.to_lowercase().starts_with(&typed));
         let mut lines: Vec<_> = fitting.map(|choice| format!("{head}{choice}")).collect();
-        lines.sort_unstable();
+        lines.sort();
         lines.dedup();
         lines
     }
@@ -192,7 +192,7 @@ impl<'a> Word<'a> {
     /// The parameter and the value, if this is `name=value` for an input of `function`.
     fn named(&self, function: &Function) -> Option<(&'static Param, &'a str)> {
         let (name, value) = self.text.split_once('=')?;
-        Some((&function.params[function.position(name)?], value)).filter(|(it, _)| it.is_input())
+        Some((&function.params[function.param_index(name)?], value)).filter(|(it, _)| it.is_input())
     }
 
     fn position(&self, line: &str) -> Position {

@@ -5,18 +5,10 @@
 use std::any::Any;
 use std::panic::Location;
 
-use super::function::Code;
+use super::body::{Code, Thunk};
 use super::param::{DefaultValue, is_listed};
 use super::{Direction, Function, FunctionFlags, Param};
-use crate::reflect::{Class, Interface, Meta, MetaEntry, ObjectId, Type, Value};
-use crate::{Heap, Result};
-
-/// Unpacks a frame, calls the Rust function and wraps its result.
-#[derive(Clone, Copy)]
-pub enum Thunk {
-    Shared(fn(&Heap, ObjectId, &mut [Value]) -> Result<Value>),
-    Exclusive(fn(&mut Heap, ObjectId, &mut [Value]) -> Result<Value>),
-}
+use crate::reflect::{Class, Interface, Meta, MetaEntry, Type, Value};
 
 /// The ways into one Rust body.
 #[derive(Clone, Copy)]

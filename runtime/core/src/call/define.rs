@@ -1,68 +1,49 @@
 //! The functions of a class made at run time.
 
-use super::function::Code;
+use super::body::Code;
 use super::param::DefaultValue;
 use super::table::Builder;
 use super::{Direction, Function, FunctionFlags, Param};
 use crate::reflect::rules::Untraced;
-use crate::reflect::{Class, Interface, Meta, ObjectId, Type, Value, type_of};
-use crate::{Error, ErrorKind, Heap, Result};
-
-type SharedBody = dyn Fn(&Heap, ObjectId, &mut [Value]) -> Result<Value> + Send + Sync;
-type ExclusiveBody = dyn Fn(&mut Heap, ObjectId, &mut [Value]) -> Result<Value> + Send + Sync;
-
-/// A body made at run time. It gets the object and a frame.
-///
-/// It must leave each output in its slot, and return exactly the declared type, or `()` for none.
-pub(crate) enum Body {
-    Shared(Box<SharedBody>),
-    Exclusive(Box<ExclusiveBody>),
-}
+use crate::reflect::{Class, Interface, Meta, Type, Value, type_of};
+use crate::{Error, ErrorKind, Result};
 
 impl Param {
-    /// A parameter of a function made at run time.
-    pub(crate) fn new(name: &'static str, ty: &'static Type, direction: Direction) -> Self {
-        let (meta, default) = (Meta::default(), DefaultValue::None);
+    /// A parameter of a function made at run time. `default` must be of the type `ty`.
+    pub(crate) fn new(
+        name: &'static str,
+        ty: &'static Type,
+        direction: Direction,
+        default: Option<Value>,
+    ) -> Self {
+        let default =
+            default.map_or(DefaultValue::None, |it| DefaultValue::Fixed(Untraced::new(it)));
+        let meta = Meta::default();
         Self { name, ty, direction, meta, default, is_hidden: false, takes_self: false }
     }
-
-    /// `value` must be of the parameter's type.
-    pub(crate) fn with_default(self, value: Value) -> Self {
-        Self { default: DefaultValue::Fixed(Untraced::new(value)), ..self }
-    }
 }
 
-/// A function to give to a class made at run time.
-pub(crate) struct NewFunction {
-    pub(crate) name: &'static str,
-    pub(crate) params: Vec<Param>,
-    pub(crate) returns: Option<&'static Type>,
-    /// `EXCLUSIVE` is taken from the body. `VIRTUAL` or `EVENT` lets subclasses override it.
-    pub(crate) flags: FunctionFlags,
-    pub(crate) meta: Meta,
-    pub(crate) body: Body,
-}
-
-impl NewFunction {
-    /// An override of an inherited function, or the body of an interface's.
-    pub(crate) fn overriding(function: &Function, body: Body) -> Self {
-        let (name, params, returns) = (function.name, function.params.to_vec(), function.returns());
-        Self { name, params, returns, flags: FunctionFlags::empty(), meta: Meta::default(), body }
-    }
-
-    fn into_function(self) -> Function {
-        let mut flags = self.flags.with_implied();
-        flags.set(FunctionFlags::EXCLUSIVE, matches!(self.body, Body::Exclusive(_)));
-        Function {
-            name: self.name,
+impl Function {
+    /// A function for [`define_functions`], which waits for [`Self::set_body`].
+    pub(crate) fn new(
+        name: &'static str,
+        params: &'static [Param],
+        returns: Option<&'static Type>,
+        flags: FunctionFlags,
+        meta: Meta,
+    ) -> Self {
+        let mut flags = (flags | meta.flags()).with_implied();
+        flags.set(FunctionFlags::FINAL, meta.has("sealed_event"));
+        Self {
+            name,
             owner: None,
             interface: None,
-            params: self.params.leak(),
-            result: self.returns.unwrap_or(type_of::<()>()),
+            params,
+            result: returns.unwrap_or(type_of::<()>()),
             flags,
-            meta: self.meta,
+            meta,
             context: None,
-            code: Code::RunTime(Box::leak(Box::new(self.body))),
+            code: Code::RunTime(Box::leak(Box::default())),
             direct: &(),
             slot: 0,
             overrides: None,
@@ -78,11 +59,10 @@ impl NewFunction {
 /// body does nothing. After an error the class is as it was.
 pub(crate) fn define_functions(
     class: &'static Class,
-    functions: Vec<NewFunction>,
+    mut functions: Vec<Function>,
     interfaces: &[&'static Interface],
 ) -> Result<()> {
     let mut builder = Builder::new(class);
-    let mut functions: Vec<_> = functions.into_iter().map(NewFunction::into_function).collect();
     let mut new_interfaces: Vec<_> = interfaces.iter().flat_map(|it| it.ancestry()).collect();
     new_interfaces.retain(|it| class.parent().is_none_or(|parent| !it.is_implemented_by(parent)));
     new_interfaces.sort();

@@ -126,7 +126,7 @@ impl<Params> sealed::Bindings for MulticastDelegate<Params> {
 
 impl Function {
     /// Checks that a delegate of this signature may call it.
-    pub(crate) fn check_signature(&self, signature: &Signature) -> Result<()> {
+    pub fn check_signature(&self, signature: &Signature) -> Result<()> {
         let widens = |from: &Type, to: &Type| match (from.kind(), to.kind()) {
             (Kind::Object(from), Kind::Object(to)) => from.is_a(to),
             _ => from == to,

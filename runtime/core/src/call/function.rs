@@ -1,16 +1,13 @@
-//! The description of a function, and the running of its body.
+//! The description of a function.
 
 use std::any::Any;
 use std::fmt;
 use std::panic::Location;
 
-#[cfg(feature = "blueprint")]
-use super::Body;
 use super::Param;
-use super::declare::Thunk;
+use super::body::Code;
 use crate::name::lookup::{self, Named};
-use crate::reflect::{Class, Interface, Meta, ObjectId, Type, Value};
-use crate::{Error, ErrorKind, Heap, Result};
+use crate::reflect::{Class, Interface, Meta, Type};
 
 bitflags::bitflags! {
     /// What the specifiers and the signature of a function say, with what they imply.
@@ -44,11 +41,11 @@ bitflags::bitflags! {
         const CALLABLE_WITHOUT_WORLD_CONTEXT = 1 << 11;
         /// Its use by a script is warned about.
         const DEPRECATED_FUNCTION = 1 << 12;
-        /// Recorded only.
+        /// A remote function, for the server. Call hooks see its calls.
         const SERVER = 1 << 13;
-        /// Recorded only.
+        /// A remote function, for the owning client. Call hooks see its calls.
         const CLIENT = 1 << 14;
-        /// Recorded only.
+        /// A remote function, for every machine. Call hooks see its calls.
         const NET_MULTICAST = 1 << 15;
         /// Recorded only.
         const RELIABLE = 1 << 16;
@@ -64,6 +61,9 @@ bitflags::bitflags! {
 }
 
 impl FunctionFlags {
+    /// The flags of which any one makes a function remote.
+    pub(super) const REMOTE: Self = Self::SERVER.union(Self::CLIENT).union(Self::NET_MULTICAST);
+
     pub(super) fn with_implied(mut self) -> Self {
         if self.intersects(Self::BLUEPRINT_NATIVE_EVENT | Self::BLUEPRINT_IMPLEMENTABLE_EVENT) {
             self |= Self::EVENT;
@@ -76,17 +76,6 @@ impl FunctionFlags {
         }
         self
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Code {
-    Native(Thunk),
-    #[cfg(feature = "blueprint")]
-    RunTime(&'static Body),
-    /// An interface's function with a default body, which is compiled only for each Rust impl.
-    OfTrait,
-    /// Any other of an interface, or one that a class made at run time left without a body.
-    None,
 }
 
 /// A `#[ufunction]`, or a function of a class made at run time.
@@ -227,17 +216,20 @@ impl Function {
     }
 
     /// The index of the parameter that text calls `name`.
-    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+    #[must_use]
+    pub fn param_index(&self, name: &str) -> Option<usize> {
         let found = lookup::find(self.params.iter(), name)?;
         self.params.iter().position(|param| std::ptr::eq(param, found))
     }
 
     /// The version of this function that an object of `class` runs, if it has the function at all.
+    #[must_use]
     #[inline]
-    pub(crate) fn dispatch(&self, class: &'static Class) -> Option<&Self> {
+    pub fn dispatch(&self, class: &'static Class) -> Option<&Self> {
         if self.owner == Some(class) { Some(self) } else { self.inherited_by(class) }
     }
 
+    #[inline]
     fn inherited_by(&self, class: &'static Class) -> Option<&Self> {
         match (self.owner, self.interface) {
             (Some(owner), _) if !class.is_a(owner) => None,
@@ -249,59 +241,9 @@ impl Function {
         }
     }
 
-    /// Runs this very body, with no dispatch. `frame` must have the parameters' exact types.
-    ///
-    /// Inputs may be moved out of the frame. The caller defers collection.
-    #[inline]
-    pub(crate) fn run(
-        &self,
-        heap: &mut Heap,
-        this: ObjectId,
-        frame: &mut [Value],
-    ) -> Result<Value> {
-        match self.code {
-            Code::Native(Thunk::Exclusive(thunk)) => thunk(heap, this, frame),
-            #[cfg(feature = "blueprint")]
-            Code::RunTime(Body::Exclusive(body)) => body(heap, this, frame),
-            _ => self.run_shared(heap, this, frame),
-        }
-    }
-
-    /// [`Self::run`] for a function that is not `EXCLUSIVE`.
-    #[inline]
-    pub(crate) fn run_shared(
-        &self,
-        heap: &Heap,
-        this: ObjectId,
-        frame: &mut [Value],
-    ) -> Result<Value> {
-        match self.code {
-            Code::Native(Thunk::Shared(thunk)) => thunk(heap, this, frame),
-            #[cfg(feature = "blueprint")]
-            Code::RunTime(Body::Shared(body)) => body(heap, this, frame),
-            _ => self.without_body(),
-        }
-    }
-
     /// Whether it is an interface's function with a body that only Rust classes inherit.
-    #[cfg(feature = "blueprint")]
     pub(crate) fn has_trait_body(&self) -> bool {
         matches!(self.code, Code::OfTrait)
-    }
-
-    /// What a call gives when no body runs.
-    pub(crate) fn default_result(&self) -> Value {
-        Value::default_of(self.result)
-    }
-
-    #[cold]
-    fn without_body(&self) -> Result<Value> {
-        if matches!(self.code, Code::None | Code::OfTrait) {
-            return Ok(self.default_result());
-        }
-        let name = self.qualified_name();
-        let message = format!("`{name}` changes the heap, so only a function that may can call it");
-        Err(Error::new(ErrorKind::NotAllowed, message))
     }
 
     /// `Class::function`, for messages.

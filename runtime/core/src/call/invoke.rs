@@ -1,7 +1,7 @@
 //! Calls by name.
 
 use super::arguments::List;
-use super::{Arguments, CallResult, Function, FunctionFlags};
+use super::{Arguments, CallResult, Function, FunctionFlags, HeapAccess};
 use crate::reflect::{ObjectId, Value, registry};
 use crate::{Collector, Error, ErrorKind, Heap, Result};
 
@@ -122,7 +122,7 @@ impl Function {
         args: impl Arguments,
     ) -> Result<R> {
         let mut list = args.into_list();
-        match list.call_direct(self, heap, this, R::spare) {
+        match list.call_direct(self, heap, this, R::add_roots) {
             Some(result) => Ok(result),
             None => self.call_inexact(heap, this, list),
         }
@@ -136,12 +136,12 @@ impl Function {
         this: ObjectId,
         mut list: impl List,
     ) -> Result<R> {
-        let spare = |result: &Result<R>, collector: &mut Collector| {
+        let add_roots = |result: &Result<R>, collector: &mut Collector| {
             if let Ok(value) = result {
-                value.spare(collector);
+                value.add_roots(collector);
             }
         };
-        if let Some(result) = list.call_direct(self, heap, this, spare) {
+        if let Some(result) = list.call_direct(self, heap, this, add_roots) {
             return result;
         }
         if let Some(wanted) = R::WANTED.filter(|&wanted| wanted != self.result) {
@@ -159,7 +159,7 @@ impl Function {
         frame: &mut [Value],
     ) -> Result<Value> {
         if !self.has(FunctionFlags::EXCLUSIVE) {
-            return self.run_shared(heap, this, frame);
+            return self.run(HeapAccess::Shared(heap), this, frame);
         }
         self.enter_exclusive(heap, this, frame)
     }
@@ -170,7 +170,8 @@ impl Function {
         this: ObjectId,
         frame: &mut [Value],
     ) -> Result<Value> {
-        let result = heap.defer_collection(|heap| self.run(heap, this, frame));
+        let result =
+            heap.defer_collection(|heap| self.run(HeapAccess::Exclusive(heap), this, frame));
         heap.run_deferred_collection(|collector| {
             let outputs = frame.iter().zip(self.params).filter(|(_, param)| param.is_output());
             let given_back = result.iter().chain(outputs.map(|(value, _)| value));

@@ -1,6 +1,6 @@
 //! Matches arguments to parameters, and converts them.
 
-use super::{Function, Source};
+use super::{ArgumentSource, Function};
 use crate::name::lookup;
 use crate::reflect::{Class, Kind, ObjectId, Type, Value};
 use crate::{Error, ErrorKind, Heap, Result};
@@ -101,9 +101,10 @@ impl Function {
         let is_reference = |value: &Value| {
             matches!(value.ty().kind(), Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_))
         };
-        let is_named = |index| supplied.named.iter().any(|it| self.position(&it.0) == Some(index));
+        let is_named =
+            |index| supplied.named.iter().any(|it| self.param_index(&it.0) == Some(index));
         count >= self.params.len()
-            || (self.source(context, caller.class) != Source::Caller
+            || (self.argument_source(context, caller.class) != ArgumentSource::Caller
                 && supplied.positional.get(context).is_some_and(is_reference)
                 && (count..self.params.len())
                     .all(|index| self.params[index].is_optional() || is_named(index)))
@@ -124,7 +125,7 @@ impl Function {
         let given_at = |index| position(index, skipped).filter(|&at| at < count);
         let mut named: Vec<(usize, &Value)> = Vec::new();
         for (name, value) in supplied.named {
-            let Some(index) = self.position(name) else {
+            let Some(index) = self.param_index(name) else {
                 let hint = lookup::suggest(name, self.params.iter().map(|param| param.name));
                 return Err(self.refuse(format_args!("there is no parameter `{name}`{hint}")));
             };
@@ -178,8 +179,12 @@ impl Function {
     fn left_out(&self, index: usize, caller: &Caller<'_>) -> Result<Value> {
         let param = &self.params[index];
         let is_context = self.context == Some(index);
-        let is_callers =
-            || matches!(self.source(index, caller.class), Source::Caller | Source::PinOrCaller);
+        let is_callers = || {
+            matches!(
+                self.argument_source(index, caller.class),
+                ArgumentSource::Caller | ArgumentSource::PinOrCaller
+            )
+        };
         if (is_context || param.takes_self) && is_callers()
             || is_context && caller.lends_its_outers_world()
         {

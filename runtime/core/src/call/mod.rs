@@ -6,12 +6,12 @@
 //! in a frame on the stack, and one that does not fit fails the call before the body runs.
 
 mod arguments;
+mod body;
 mod broadcast;
 mod catalog;
 #[cfg(feature = "saving")]
 mod console;
 mod declare;
-#[cfg(feature = "blueprint")]
 mod define;
 mod delegate;
 #[cfg(feature = "saving")]
@@ -28,19 +28,20 @@ mod pins;
 pub mod private;
 mod returning;
 mod rules;
+mod run;
 mod script;
 mod site;
 mod table;
 mod thunk;
 
 pub use arguments::{Arguments, CallArgs};
-#[cfg(feature = "blueprint")]
-pub(crate) use define::{Body, NewFunction, define_functions};
+pub use body::{Body, HeapAccess};
+pub(crate) use define::define_functions;
 pub use delegate::{AnyDelegate, Method};
 pub use function::{Function, FunctionFlags};
 pub use param::{Direction, Param};
 pub use passing::{Argument, Out};
-pub(crate) use pins::Source;
-pub use pins::{Pin, PinKind};
+pub use pins::{ArgumentSource, Pin, PinKind};
 pub use returning::CallResult;
-pub(crate) use script::ScriptProperty;
+pub use run::{CallHook, HookAction};
+pub use script::{ScriptDelegate, ScriptProperty};

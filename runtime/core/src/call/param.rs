@@ -22,7 +22,6 @@ pub(super) enum DefaultValue {
     /// The expression in `#[uparam(default = ..)]`, which is evaluated for each call.
     Native(fn() -> Value),
     /// The default of a function made at run time.
-    #[cfg(feature = "blueprint")]
     Fixed(crate::reflect::rules::Untraced<Value>),
     /// The default of the type.
     OfType,
@@ -86,7 +85,6 @@ impl Param {
         match &self.default {
             DefaultValue::None => None,
             DefaultValue::Native(make) => Some(make()),
-            #[cfg(feature = "blueprint")]
             DefaultValue::Fixed(value) => Some(Value::clone(value)),
             DefaultValue::OfType => Some(Value::default_of(self.ty)),
         }

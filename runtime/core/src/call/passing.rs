@@ -56,7 +56,7 @@ pub trait Held {
     #[inline]
     fn give_back(&mut self, _slot: &mut Value) {}
 
-    fn spare(&self, _collector: &mut Collector) {}
+    fn add_roots(&self, _collector: &mut Collector) {}
 }
 
 /// What an argument may hold. A type that no Rust parameter has goes by a frame, which is checked.
@@ -192,7 +192,7 @@ impl<T: Reflect> Held for Out<'_, T> {
         std::mem::swap(self.0, <T as Parameter>::borrow(slot));
     }
 
-    fn spare(&self, collector: &mut Collector) {
+    fn add_roots(&self, collector: &mut Collector) {
         collector.add_value(&*self.0);
     }
 }

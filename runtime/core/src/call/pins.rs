@@ -4,9 +4,10 @@ use super::param::is_listed;
 use super::{Function, FunctionFlags, Param};
 use crate::reflect::{Class, ClassFlags, Kind, Meta, Type, Value};
 
-/// Where a node gets the value of an input.
+/// Where a script's call gets the value of an input. See [`Function::argument_source`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
+pub enum ArgumentSource {
+    /// Its pin: the script must give it, unless it has a default.
     Pin,
     /// The pin, or the calling object if nothing is connected.
     PinOrCaller,
@@ -175,14 +176,14 @@ impl Function {
     fn data_pins(&self, caller: &'static Class) -> Vec<Pin> {
         let mut pins: Vec<_> = self.target_pin(caller).into_iter().collect();
         for (index, param) in self.params.iter().enumerate() {
-            let source = self.source(index, Some(caller));
+            let source = self.argument_source(index, Some(caller));
             let pin = |is_input| Pin {
                 label: param.display_name(),
                 param: Some(param),
-                defaults_to_self: is_input && source == Source::PinOrCaller,
+                defaults_to_self: is_input && source == ArgumentSource::PinOrCaller,
                 ..Pin::new(param.name, PinKind::Data(param.ty), is_input)
             };
-            if matches!(source, Source::Pin | Source::PinOrCaller) {
+            if matches!(source, ArgumentSource::Pin | ArgumentSource::PinOrCaller) {
                 pins.extend(param.is_input().then(|| pin(true)));
                 pins.extend(param.is_output().then(|| pin(false)));
             }
@@ -235,7 +236,12 @@ impl Function {
     }
 
     /// Where a node in a graph of `caller` gets the parameter `index` from.
-    pub(crate) fn source(&self, index: usize, caller: Option<&'static Class>) -> Source {
+    ///
+    /// # Panics
+    ///
+    /// If there is no such parameter.
+    #[must_use]
+    pub fn argument_source(&self, index: usize, caller: Option<&'static Class>) -> ArgumentSource {
         let param = &self.params[index];
         let may_be_caller = param.takes_self || self.context == Some(index);
         let fitting = caller.filter(|class| may_be_caller && param.ty.check_target(class).is_ok());
@@ -243,18 +249,18 @@ impl Function {
         if self.context == Some(index) {
             let is_optional = takes_self || self.has(FunctionFlags::CALLABLE_WITHOUT_WORLD_CONTEXT);
             return match fitting {
-                Some(class) if class.shows_world_context_pin() => Source::Pin,
-                Some(class) if class.provides_world() => Source::Caller,
-                Some(_) if is_optional => Source::PinOrCaller,
-                None if is_optional && caller.is_none() => Source::PinOrCaller,
-                _ => Source::Pin,
+                Some(class) if class.shows_world_context_pin() => ArgumentSource::Pin,
+                Some(class) if class.provides_world() => ArgumentSource::Caller,
+                Some(_) if is_optional => ArgumentSource::PinOrCaller,
+                None if is_optional && caller.is_none() => ArgumentSource::PinOrCaller,
+                _ => ArgumentSource::Pin,
             };
         }
         match (is_hidden, takes_self && fitting.is_some()) {
-            (true, true) => Source::Caller,
-            (true, false) => Source::Default,
-            (false, true) => Source::PinOrCaller,
-            (false, false) => Source::Pin,
+            (true, true) => ArgumentSource::Caller,
+            (true, false) => ArgumentSource::Default,
+            (false, true) => ArgumentSource::PinOrCaller,
+            (false, false) => ArgumentSource::Pin,
         }
     }
 }

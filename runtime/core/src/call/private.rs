@@ -9,6 +9,7 @@ pub use std::string::String;
 pub use std::vec::Vec;
 pub use std::{module_path, panic};
 
+pub use super::body::Thunk;
 pub use super::declare::*;
 pub use super::delegate::method;
 pub use super::interface::{
@@ -18,7 +19,7 @@ pub use super::passing::Pass;
 pub use super::rules::*;
 pub use super::site::*;
 pub use super::thunk::*;
-pub use super::{Direction, Method, Out};
+pub use super::{Direction, HeapAccess, Method, Out};
 pub use crate::__private::{AsEnum, AsStruct, ReportsReferences, struct_type};
 pub use crate::__private::{is_const_class, is_script_type, stand_in};
 pub use crate::heap::HooksOf;

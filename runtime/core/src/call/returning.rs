@@ -13,7 +13,7 @@ mod sealed {
         const WANTED: Option<&'static Type>;
 
         fn from_result(value: Value, heap: &Heap) -> Result<Self>;
-        fn spare(&self, collector: &mut Collector);
+        fn add_roots(&self, collector: &mut Collector);
     }
 }
 
@@ -35,7 +35,7 @@ impl sealed::CallResult for Value {
         Ok(value)
     }
 
-    fn spare(&self, collector: &mut Collector) {
+    fn add_roots(&self, collector: &mut Collector) {
         collector.add_reflected(self.as_ref());
     }
 }
@@ -43,7 +43,7 @@ impl sealed::CallResult for Value {
 impl<T: Reflect> sealed::CallResult for T {
     const WANTED: Option<&'static Type> = Some(type_of::<T>());
 
-    fn spare(&self, collector: &mut Collector) {
+    fn add_roots(&self, collector: &mut Collector) {
         collector.add_value(self);
     }
 

@@ -1,19 +1,24 @@
-//! Reading and writing properties as a script may.
+//! Reading and writing properties, and using delegates, as a script may.
 
-use super::Function;
-use crate::reflect::{Class, ClassFlags, ObjectId, Property, PropertyFlags, Value};
-use crate::{Error, ErrorKind, Heap, Result};
+use super::thunk::report;
+use super::{Function, HeapAccess};
+use crate::reflect::{Binding, Class, ClassFlags, Kind, Listeners, ObjectId, Property};
+use crate::reflect::{PropertyFlags, Signature, Value};
+use crate::{Error, ErrorKind, Heap, Name, Result};
 
-/// A property that a script has been found to have access to, with its getter or setter.
-#[derive(Clone, Copy)]
-pub(crate) struct ScriptProperty {
-    pub(crate) property: &'static Property,
+/// A property that a script has access to, with its getter or setter. An interpreter looks it up once,
+/// where [`Heap::script_get`] and [`Heap::script_set`] do so in each call.
+#[derive(Clone, Copy, Debug)]
+pub struct ScriptProperty {
+    /// The property.
+    pub property: &'static Property,
     /// The getter or the setter, according to how this was made.
-    pub(crate) accessor: Option<&'static Function>,
+    pub accessor: Option<&'static Function>,
 }
 
 impl ScriptProperty {
-    pub(crate) fn readable(class: &'static Class, name: &str) -> Result<Self> {
+    /// The property `name` of `class`, or an error if scripts cannot read it.
+    pub fn readable(class: &'static Class, name: &str) -> Result<Self> {
         let property = class.find_property(name)?;
         let visible = PropertyFlags::BLUEPRINT_READ_ONLY | PropertyFlags::BLUEPRINT_READ_WRITE;
         if !property.flags().intersects(visible) {
@@ -22,7 +27,8 @@ impl ScriptProperty {
         Self::new(class, property, "blueprint_getter")
     }
 
-    pub(crate) fn writable(class: &'static Class, name: &str) -> Result<Self> {
+    /// The property `name` of `class`, or an error if scripts cannot write it.
+    pub fn writable(class: &'static Class, name: &str) -> Result<Self> {
         let property = class.find_property(name)?;
         let flags = property.flags();
         let cure = if flags.contains(PropertyFlags::BLUEPRINT_READ_ONLY) {
@@ -43,9 +49,9 @@ impl ScriptProperty {
     }
 
     /// Reads a property found by [`Self::readable`].
-    pub(crate) fn get(self, heap: &Heap, object: ObjectId) -> Result<Value> {
+    pub fn get(self, heap: &Heap, object: ObjectId) -> Result<Value> {
         if let Some(getter) = self.accessor_of(heap, object)? {
-            return getter.run_shared(heap, object, &mut []);
+            return getter.run(HeapAccess::Shared(heap), object, &mut []);
         }
         let fields = heap.object_even_if_garbage(object).and_then(|value| value.as_struct());
         let value = fields.and_then(|fields| fields.get(self.property));
@@ -53,7 +59,7 @@ impl ScriptProperty {
     }
 
     /// Writes a property found by [`Self::writable`], converting `value` to its type.
-    pub(crate) fn set(self, heap: &mut Heap, object: ObjectId, value: Value) -> Result<()> {
+    pub fn set(self, heap: &mut Heap, object: ObjectId, value: Value) -> Result<()> {
         let value = heap.convert(value, self.property.ty());
         let value = value.map_err(|error| error.in_field(self.property.name()))?;
         if let Some(setter) = self.accessor_of(heap, object)? {
@@ -73,6 +79,87 @@ impl ScriptProperty {
             found.ok_or_else(|| heap.invalid_handle(object))
         };
         self.accessor.map(in_class).transpose()
+    }
+}
+
+/// A multicast delegate of a class, which is found once and then used on any object of it. Its owner
+/// may be garbage, since a script goes on after it has destroyed its own object.
+#[derive(Clone, Copy, Debug)]
+pub struct ScriptDelegate {
+    property: &'static Property,
+    signature: &'static Signature,
+}
+
+impl ScriptDelegate {
+    /// The delegate that `property` is, if it is a multicast one.
+    #[must_use]
+    pub fn of(property: &'static Property) -> Option<Self> {
+        let Kind::MulticastDelegate(signature) = property.ty().kind() else { return None };
+        Some(Self { property, signature })
+    }
+
+    /// The types of its parameters.
+    #[must_use]
+    pub fn signature(self) -> &'static Signature {
+        self.signature
+    }
+
+    /// Adds a listener, unless it is one already. Check it with [`Function::check_signature`].
+    pub fn bind(
+        self,
+        heap: &mut Heap,
+        owner: ObjectId,
+        target: ObjectId,
+        function: Name,
+    ) -> Result<()> {
+        self.change(heap, owner, |listeners| listeners.add(Binding { target, function }))
+    }
+
+    /// Removes a listener, if it is one.
+    pub fn unbind(
+        self,
+        heap: &mut Heap,
+        owner: ObjectId,
+        target: ObjectId,
+        function: Name,
+    ) -> Result<()> {
+        self.change(heap, owner, |listeners| _ = listeners.remove(target, Some(function)))
+    }
+
+    /// Calls each listener, as [`Heap::broadcast`] does. The error is for an `owner` that is gone.
+    pub fn broadcast(self, heap: &mut Heap, owner: ObjectId, args: &[Value]) -> Result<()> {
+        let fields = heap.object_even_if_garbage(owner).and_then(|value| value.as_struct());
+        let listeners = fields.and_then(|fields| fields.get(self.property)?.listeners());
+        let bindings = listeners.ok_or_else(|| self.missing())?.for_broadcast(|id| heap.exists(id));
+        heap.broadcast_values(&bindings, args).unwrap_or_else(|error| report(&error));
+        Ok(())
+    }
+
+    fn change(
+        self,
+        heap: &mut Heap,
+        owner: ObjectId,
+        change: impl Fn(&mut Listeners),
+    ) -> Result<()> {
+        // They are taken out, since the heap cannot be asked while their owner is borrowed.
+        let mut listeners = std::mem::take(self.listeners(heap, owner)?);
+        listeners.prune_if_due(|id| heap.exists(id));
+        change(&mut listeners);
+        self.listeners(heap, owner).map(|slot| *slot = listeners)
+    }
+
+    fn listeners(self, heap: &mut Heap, owner: ObjectId) -> Result<&mut Listeners> {
+        let fields = heap.object_mut_even_if_garbage(owner).and_then(|value| value.as_struct());
+        fields
+            .and_then(|fields| fields.get(self.property)?.listeners())
+            .ok_or_else(|| self.missing())
+    }
+
+    fn missing(self) -> Error {
+        let name = self.property.name();
+        let message =
+            format!("the target has no `{name}`, or is gone; test it with `is_valid` first");
+        Error::new(ErrorKind::InvalidHandle, message)
     }
 }
 

@@ -5,8 +5,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Function;
-use crate::reflect::{Class, ObjectId, ObjectMethods, Value};
-use crate::{Heap, Result};
+use crate::Heap;
+use crate::reflect::{Class, ObjectId, ObjectMethods};
 
 /// The place in generated code where one virtual function is called.
 pub struct CallSite {
@@ -69,24 +69,13 @@ pub fn this(methods: &ObjectMethods) -> ObjectId {
 /// The body as a pointer of type `F`, if it is written in Rust with that signature.
 #[inline]
 #[must_use]
-pub fn direct<F: Copy + 'static>(function: &Function) -> Option<F> {
+pub fn direct_body<F: Copy + 'static>(function: &Function, _: &Heap) -> Option<F> {
     function.direct.downcast_ref().copied()
 }
 
-pub fn run(
-    function: &Function,
-    heap: &mut Heap,
-    this: ObjectId,
-    frame: &mut [Value],
-) -> Result<Value> {
-    function.run(heap, this, frame)
-}
-
-pub fn run_shared(
-    function: &Function,
-    heap: &Heap,
-    this: ObjectId,
-    frame: &mut [Value],
-) -> Result<Value> {
-    function.run_shared(heap, this, frame)
+/// As [`direct_body`], unless a hook must see the call, which takes a frame.
+#[inline]
+#[must_use]
+pub fn direct<F: Copy + 'static>(function: &Function, heap: &Heap) -> Option<F> {
+    if function.is_hooked(heap) { None } else { direct_body(function, heap) }
 }

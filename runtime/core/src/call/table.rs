@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::body::Code;
 use super::catalog::catalog;
 use super::declare::Implementation;
-use super::function::Code;
 use super::{Function, FunctionFlags};
 use crate::name::loose::{FEW_NAMES, NamedList};
 use crate::name::{NameTable, lookup};

@@ -63,7 +63,7 @@ pub trait Parameter: Sized {
     fn copy(value: &Self) -> Value;
     fn borrow(slot: &mut Value) -> &mut Self;
     fn take(slot: &mut Value) -> Self;
-    fn spare(value: &Self, collector: &mut Collector);
+    fn add_roots(value: &Self, collector: &mut Collector);
 }
 
 #[diagnostic::do_not_recommend]
@@ -94,7 +94,7 @@ impl<T: Reflect> Parameter for T {
         }
     }
 
-    fn spare(value: &T, collector: &mut Collector) {
+    fn add_roots(value: &T, collector: &mut Collector) {
         collector.add_value(value);
     }
 }
@@ -115,7 +115,7 @@ pub trait Return: Sized {
     fn from_script(result: Result<Value>) -> Self;
     /// The result of an event that nothing implements.
     fn nothing() -> Self;
-    fn spare(result: &Self, collector: &mut Collector);
+    fn add_roots(result: &Self, collector: &mut Collector);
 }
 
 #[diagnostic::do_not_recommend]
@@ -142,7 +142,7 @@ impl<T: Reflect> Return for T {
         default_of()
     }
 
-    fn spare(result: &T, collector: &mut Collector) {
+    fn add_roots(result: &T, collector: &mut Collector) {
         collector.add_value(result);
     }
 }
@@ -171,7 +171,7 @@ impl<T: Reflect, E: Display + 'static> Return for Result<T, E> {
         Ok(default_of())
     }
 
-    fn spare(result: &Self, collector: &mut Collector) {
+    fn add_roots(result: &Self, collector: &mut Collector) {
         result.iter().for_each(|value| collector.add_value(value));
     }
 }
@@ -225,6 +225,6 @@ pub fn defer<R>(heap: &mut Heap, call: impl FnOnce(&mut Heap) -> R) -> R {
 }
 
 #[inline]
-pub fn settle(heap: &mut Heap, spare: impl FnMut(&mut Collector)) {
-    heap.run_deferred_collection(spare);
+pub fn run_deferred_collection(heap: &mut Heap, add_roots: impl FnMut(&mut Collector)) {
+    heap.run_deferred_collection(add_roots);
 }

@@ -162,13 +162,17 @@ impl Heap {
         self.store.object_mut(id, false).map(ObjectMut::value)
     }
 
+    /// As [`object`](Self::object), also for garbage that has not been collected yet.
+    #[must_use]
     #[inline]
-    pub(crate) fn object_even_if_garbage(&self, id: ObjectId) -> Option<ValueRef<'_>> {
+    pub fn object_even_if_garbage(&self, id: ObjectId) -> Option<ValueRef<'_>> {
         self.store.object(id, true).map(ObjectRef::value)
     }
 
+    /// As [`object_even_if_garbage`](Self::object_even_if_garbage), for writing.
+    #[must_use]
     #[inline]
-    pub(crate) fn object_mut_even_if_garbage(&mut self, id: ObjectId) -> Option<ValueMut<'_>> {
+    pub fn object_mut_even_if_garbage(&mut self, id: ObjectId) -> Option<ValueMut<'_>> {
         self.before_write(id, true);
         self.store.object_mut(id, true).map(ObjectMut::value)
     }
@@ -178,8 +182,16 @@ impl Heap {
         self.store.object(id, false).map(ObjectRef::class)
     }
 
+    /// As [`name_of`](Self::name_of), but interns nothing.
+    #[must_use]
+    pub fn name_text(&self, object: impl Into<ObjectId>) -> String {
+        self.shown_name(object.into()).text().into_owned()
+    }
+
+    /// The class of an object that is valid, or is garbage that has not been collected yet.
+    #[must_use]
     #[inline]
-    pub(crate) fn class_even_if_garbage(&self, id: ObjectId) -> Option<&'static Class> {
+    pub fn class_even_if_garbage(&self, id: ObjectId) -> Option<&'static Class> {
         self.store.object(id, true).map(ObjectRef::class)
     }
 

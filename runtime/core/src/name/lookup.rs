@@ -132,6 +132,15 @@ pub fn suggest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> Stri
     suggest_among(text, &mut names.into_iter())
 }
 
+/// `; did you mean ..?` with the nearest of `names`, or else `; ` and the `cure`.
+#[must_use]
+pub fn suggest_or<'a>(text: &str, names: impl IntoIterator<Item = &'a str>, cure: &str) -> String {
+    match &nearest(text, names)[..] {
+        [] => format!("; {cure}"),
+        near => format!("; did you mean `{}`?", near.join("` or `")),
+    }
+}
+
 impl Error {
     /// Ends the message as [`suggest`] does, once it is read.
     pub(crate) fn suggesting(

@@ -56,7 +56,8 @@ impl ValueRef<'_> {
 
 impl<'a> View<'a> {
     /// The characters of a string, a name, a text or the path in a soft reference.
-    pub(crate) fn as_str(&self) -> Option<&'a str> {
+    #[must_use]
+    pub fn as_str(&self) -> Option<&'a str> {
         match *self {
             Self::String(text) => Some(text),
             Self::Name(name) | Self::Soft(name) => Some(name.as_str()),

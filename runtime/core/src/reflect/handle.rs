@@ -34,9 +34,18 @@ impl ObjectId {
         (self.0 >> 32) as u32
     }
 
-    /// The whole handle as one number, for a key.
-    pub(crate) const fn bits(self) -> u64 {
+    /// The whole handle as one number, for a key or an interpreter's register. Null is zero.
+    #[must_use]
+    #[inline]
+    pub const fn bits(self) -> u64 {
         self.0
+    }
+
+    /// The handle with these [`bits`](Self::bits). Any number is safe, since each use is checked.
+    #[must_use]
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
     }
 
     /// Whether this points at nothing. A handle to a dead object is not null.

@@ -62,7 +62,7 @@ impl Interface {
     }
 
     /// This interface, then each that it extends.
-    pub(crate) fn ancestry(&'static self) -> impl Iterator<Item = &'static Self> {
+    pub fn ancestry(&'static self) -> impl Iterator<Item = &'static Self> {
         std::iter::successors(Some(self), |interface| interface.parent)
     }
 

@@ -242,7 +242,7 @@ impl Struct {
     }
 
     /// [`Struct::property`], with an error that suggests the nearest names.
-    pub(crate) fn find_property(&self, name: &str) -> Result<&'static Property> {
+    pub fn find_property(&self, name: &str) -> Result<&'static Property> {
         self.property(name).ok_or_else(|| {
             Error::new(ErrorKind::NotFound, format!("`{self}` has no property `{name}`"))
                 .suggesting(name, self.properties().iter().map(Property::name))

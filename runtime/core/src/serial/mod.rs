@@ -51,6 +51,6 @@ pub use report::{Imported, Loaded, Note, NoteKind, Report};
 pub use serde_bridge::Serde;
 pub(crate) use stage::Resolver;
 
-pub(crate) use type_loader::TypeLoader;
+pub use type_loader::TypeLoader;
 
 pub use values::{load_value, save_value};

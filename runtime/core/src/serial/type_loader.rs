@@ -2,9 +2,21 @@
 
 use crate::{Heap, Result};
 
-/// Registers the types of the package that a type's path is in, and says whether it had any to load.
-/// Upper floors submit these.
-pub(crate) struct TypeLoader(pub(crate) fn(&Heap, &str) -> Result<bool>);
+/// What [`type_loader!`](crate::type_loader) registers.
+#[doc(hidden)]
+pub struct TypeLoader(pub fn(&Heap, &str) -> Result<bool>);
+
+/// Registers a `fn(&Heap, &str) -> Result<bool>` that makes types on demand, for the whole program.
+///
+/// When a file or a soft class pointer names a type that is not registered, each loader is given its
+/// path, such as `/Game/Doors.Vault`. One that knows the package registers its types, as with a
+/// [`TypeBuilder`](crate::script::TypeBuilder), and returns `true`. An error fails the load.
+#[macro_export]
+macro_rules! type_loader {
+    ($load:expr) => {
+        $crate::__submit!($crate::serial::TypeLoader($load));
+    };
+}
 
 inventory::collect!(TypeLoader);
 

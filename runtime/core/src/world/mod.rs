@@ -3,7 +3,6 @@
 //! There is no current world. Each function that needs one takes an object and asks it.
 
 mod actor;
-#[cfg(feature = "blueprint")]
 mod callbacks;
 mod component;
 mod context;
@@ -15,6 +14,7 @@ mod play;
 mod roster;
 
 pub use actor::{Actor, ActorMethods, EndPlayReason};
+pub use callbacks::TickCallback;
 pub use component::{ActorComponent, ActorComponentMethods};
 pub use context::WorldErrorMode;
 pub use context::{get_all_actors_of_class, get_game_instance, spawn_actor_from_class};

@@ -177,7 +177,6 @@ impl World {
         FirstPanic::scope(|panics| {
             actors.iter().for_each(|&actor| actor::begin(heap, actor, panics));
             actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds, panics));
-            #[cfg(feature = "blueprint")]
             super::callbacks::run(heap, this, delta_seconds, panics);
             end_doomed(heap, this, panics);
         });

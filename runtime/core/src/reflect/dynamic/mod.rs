@@ -1,4 +1,4 @@
-//! Classes, structs and types that are made at run time. All of them live for ever.
+//! The memory layout of the types that `script::TypeBuilder` makes. All of them live for ever.
 
 mod map;
 mod types;
@@ -9,10 +9,12 @@ use std::any::TypeId;
 use once_cell::sync::OnceCell;
 
 pub(super) use self::types::HandleIds;
+
 use super::fields::{Fields, Locator};
 use super::identity::Identity;
 use super::structure::{Late, Linked};
-use super::{Class, Copying, Kind, Meta, Property, Struct, Type, Value, ValueMut, ValueRef};
+use super::{Class, Copying, Kind, Meta, Property, Struct, Type};
+use super::{Value, ValueMut, ValueRef};
 use crate::{Error, ErrorKind, Result};
 
 /// The `id` of types that no Rust type stands for. It has no values and cannot be named outside.
@@ -39,44 +41,42 @@ pub(crate) struct Draft {
 struct Defaults(OnceCell<Vec<(&'static Property, Value)>>);
 
 impl Draft {
-    /// A subclass of `parent` in `package`, such as `/Game/Doors`, with fields of these layouts.
-    pub(crate) fn class(
-        package: &'static str,
-        name: &'static str,
-        meta: Meta,
-        parent: &'static Class,
-        fields: &[Layout],
-    ) -> Result<Self> {
-        let (body, layout, places) = lay_out(package, name, meta, Some(parent), fields)?;
-        let class = &*Box::leak(Box::new(Class::assemble(body, Some(parent), parent.handles)));
-        Ok(Self::finish(class, Some(class), layout, places))
-    }
-
-    /// A struct in `package`, with fields of these layouts.
-    pub(crate) fn structure(
+    /// A type in `package`, such as `/Game/Doors`, with fields of these layouts. It is a class if
+    /// `parent` is one.
+    pub(crate) fn new(
         package: &'static str,
         name: &'static str,
         meta: Meta,
         parent: Option<&'static Struct>,
         fields: &[Layout],
     ) -> Result<Self> {
-        assert!(
-            parent.is_none_or(|parent| parent.as_class().is_none()),
-            "a struct extends a struct"
-        );
-        let (body, layout, places) = lay_out(package, name, meta, parent, fields)?;
-        Ok(Self::finish(Box::leak(Box::new(body)), None, layout, places))
-    }
-
-    fn finish(
-        body: &'static Struct,
-        class: Option<&'static Class>,
-        layout: Layout,
-        places: Vec<(usize, Layout)>,
-    ) -> Self {
+        // The fields start after the whole base, padding included, since `&mut Base` may overwrite that.
+        let mut layout = parent.map_or(Layout::new::<()>(), |parent| parent.ty().layout);
+        let mut places = Vec::new();
+        for &field in fields {
+            let (longer, offset) = layout.extend(field).map_err(|_| {
+                Error::new(
+                    ErrorKind::LimitExceeded,
+                    format!("`{name}` is too large; remove fields"),
+                )
+            })?;
+            layout = longer;
+            places.push((offset, field));
+        }
+        let identity = Identity { name, home: package, meta, location: None };
+        let unit = Type::native::<()>(Kind::Tuple(&[]));
+        let body = Struct::assemble(unit, None, identity, parent, Fields::NONE, Locator::NONE);
+        let (body, class): (&Struct, _) = match parent.and_then(Struct::as_class) {
+            Some(parent) => {
+                let class =
+                    &*Box::leak(Box::new(Class::assemble(body, Some(parent), parent.handles)));
+                (class, Some(class))
+            }
+            None => (Box::leak(Box::new(body)), None),
+        };
         let ty = Type {
             kind: Kind::Struct(body),
-            layout,
+            layout: layout.pad_to_align(),
             id: TypeId::of::<NoRustType>(),
             made_at_run_time: true,
             init: init_fields,
@@ -84,7 +84,7 @@ impl Draft {
             drop: Some(drop_fields),
         };
         body.late.get_or_init(|| Box::new(Late { ty, class }));
-        Self { body, places }
+        Ok(Self { body, places })
     }
 
     pub(crate) fn body(&self) -> &'static Struct {
@@ -106,31 +106,6 @@ impl Draft {
         assert!(body.linked.set(Linked::new(body, own)).is_ok(), "a draft is not used early");
         body
     }
-}
-
-type LaidOut = (Struct, Layout, Vec<(usize, Layout)>);
-
-/// The tail starts after the whole base, padding included, since `&mut Base` may overwrite that.
-fn lay_out(
-    home: &'static str,
-    name: &'static str,
-    meta: Meta,
-    parent: Option<&'static Struct>,
-    fields: &[Layout],
-) -> Result<LaidOut> {
-    let mut layout = parent.map_or(Layout::new::<()>(), |parent| parent.ty().layout);
-    let mut places = Vec::new();
-    for &field in fields {
-        let (longer, offset) = layout.extend(field).map_err(|_| {
-            Error::new(ErrorKind::LimitExceeded, format!("`{name}` is too large; remove fields"))
-        })?;
-        layout = longer;
-        places.push((offset, field));
-    }
-    let identity = Identity { name, home, meta, location: None };
-    let unit = Type::native::<()>(Kind::Tuple(&[]));
-    let body = Struct::assemble(unit, None, identity, parent, Fields::NONE, Locator::NONE);
-    Ok((body, layout.pad_to_align(), places))
 }
 
 impl Struct {
@@ -182,7 +157,7 @@ fn apply_defaults(level: &'static Struct, value: &mut ValueMut<'_>) {
 }
 
 unsafe fn init_fields(ty: &'static Type, at: *mut u8) {
-    // SAFETY: the caller gives room for this type, which then holds a value.
+    // SAFETY: the caller gives memory for this type, which then holds a value.
     let mut value = unsafe {
         init_bare(body_of(ty), at);
         ValueMut::from_raw(at, ty)
@@ -192,7 +167,7 @@ unsafe fn init_fields(ty: &'static Type, at: *mut u8) {
 
 /// This must not start from the defaults: they may hold a list of this very struct.
 unsafe fn clone_fields(ty: &'static Type, from: *const u8, to: *mut u8) {
-    // SAFETY: the caller gives a value and room for another, which then holds one.
+    // SAFETY: the caller gives a value and memory for another, which then holds one.
     let (mut to, from) = unsafe {
         init_bare(body_of(ty), to);
         (ValueMut::from_raw(to, ty), ValueRef::from_raw(from, ty))

@@ -61,7 +61,8 @@ impl Type {
     ///
     /// The values of a reference to a class can be cast to the Rust type that has the nearest class
     /// written in Rust as its parameter.
-    pub(crate) fn reference(kind: Kind) -> Option<&'static Self> {
+    #[must_use]
+    pub fn reference(kind: Kind) -> Option<&'static Self> {
         // Each of these is a transparent wrapper, whose layout and operations ignore its parameter.
         let (sort, class, ty) = match kind {
             Kind::Object(class) => (0, class, Self::native::<ObjectPtr<Object>>(kind)),
@@ -88,7 +89,8 @@ impl Type {
     }
 
     /// The type of a list whose element type is chosen at run time.
-    pub(crate) fn list_of(element: &'static Self) -> &'static Self {
+    #[must_use]
+    pub fn list_of(element: &'static Self) -> &'static Self {
         interned(Recipe::Generic("Vec", vec![element]), || {
             let list = ListType { element, head, ring: None, capacity, reserve, set_len };
             Self::opaque::<Column>(Kind::List(Box::leak(Box::new(list))), init_list)
@@ -132,7 +134,7 @@ impl Type {
 
 unsafe fn init_list(ty: &'static Type, at: *mut u8) {
     let Kind::List(list) = ty.kind else { unreachable!("only lists use this") };
-    // SAFETY: the caller gives room for this type, which is a `Column`.
+    // SAFETY: the caller gives memory for this type, which is a `Column`.
     unsafe { at.cast::<Column>().write(Column::new(list.element)) }
 }
 
