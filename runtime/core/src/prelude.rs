@@ -14,6 +14,7 @@ pub use crate::call::{CallArgs, Function, FunctionFlags, Out};
 #[cfg(feature = "editing")]
 pub use crate::edit::Edit;
 pub use crate::gc::{Collector, GcObject, GcSettings, GcStats, Rooted, StrongObjectPtr};
+pub use crate::heap::CopyMap;
 pub use crate::heap::{DataAsset, NewObject, Package};
 pub use crate::heap::{Heap, ObjectHooks, PropertyChange};
 pub use crate::reflect::{Adapter, Class, ClassFlags, IsA, Object, Property, PropertyFlags};

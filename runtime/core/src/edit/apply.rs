@@ -1,14 +1,13 @@
 //! Making an edit: check, write, pass on and notify.
 
 use super::choices::picked_type;
-use super::conform::{self, Conformer, Origin};
 use super::elements::Container;
-use super::owned::Succession;
 use super::propagate::{Change, may_have_instances, propagate};
 use super::route::{self, Step};
 use super::rules::{fields_of, is_null, len_of, not_allowed};
-use super::{Access, Field, texts, undo};
-use crate::heap::{ChangeCause, Heap, PropertyChange};
+use super::{Access, Field, inline, texts, undo};
+use crate::asset::rules::Origin;
+use crate::heap::{ChangeCause, CopyMap, Heap, PropertyChange};
 use crate::reflect::{
     Class, Kind, ObjectId, PathRef, Property, PropertyPath, Struct, Type, Value, View, ViewMut,
 };
@@ -158,7 +157,8 @@ impl Field {
                 return subobject.apply_to_object(heap, Edit::Reset);
             }
             Edit::Reset => {
-                self.fresh_default(heap).and_then(|value| self.keeping_shape(heap, value))?
+                let (default, map) = self.fresh_default(heap)?;
+                return self.store_from(heap, self.keeping_shape(heap, default)?, Some(&map));
             }
             Edit::Clear => self.keeping_shape(heap, self.emptied(heap)?)?,
             Edit::SetKey(key) => {
@@ -238,10 +238,10 @@ impl Field {
                 subobject.rules.expect_editable()?;
                 has_moved_handles |= subobject.reset_properties(heap)?;
             } else if is_editable && child.is_changed(heap) {
-                let default = child.fresh_default(heap)?;
+                let (default, map) = child.fresh_default(heap)?;
                 // What `no_clear` or `edit_fixed_size` keeps from its default stays as it is.
                 if let Ok(default) = child.keeping_shape(heap, default) {
-                    child.store(heap, default)?;
+                    child.store_from(heap, default, Some(&map))?;
                     has_moved_handles |= child.ty().can_hold_handles();
                 }
             }
@@ -283,18 +283,14 @@ impl Field {
 
     /// `value`, with copies of the inline objects that belong elsewhere.
     fn owning(&self, heap: &mut Heap, mut value: Value) -> Result<Value> {
-        if value.ty().can_hold_handles() {
-            let mut old = self.editable_copy(heap)?;
-            self.take_ownership(heap, &mut value, Some(&mut old))?;
-        }
-        Ok(value)
+        self.take_ownership(heap, &mut value, true).map(|()| value)
     }
 
     /// A number is clamped before it is converted, so that 500 becomes 100 in a `u8`.
     pub(super) fn converted(&self, heap: &Heap, value: Value, ty: &'static Type) -> Result<Value> {
         match (value.as_ref().view(), picked_type(ty).kind()) {
             (View::Number(number), Kind::Number(kind)) if !self.is_map_key(heap) => {
-                Value::from(conform::clamp(self.rules, number, kind)?).convert(ty, heap)
+                Value::from(self.rules.clamp(number, kind)?).convert(ty, heap)
             }
             (View::Object(id) | View::Weak(id), _) if !id.is_null() && !heap.is_valid(id) => {
                 Err(heap.invalid_handle(id))
@@ -310,11 +306,11 @@ impl Field {
 
     pub(super) fn conformed(&self, heap: &Heap, mut new: Value, origin: Origin) -> Result<Value> {
         if self.is_map_key(heap) {
-            return self.rules.check_choice(heap, new.as_ref()).map(|()| new);
+            return self.rules.check_target(Some(heap), new.as_ref()).map(|()| new);
         }
         let old = self.value(heap).ok_or_else(route::gone)?;
         texts::keep_identities(&mut new, old.get())?;
-        Conformer { heap, origin }.conform(self.rules, new.as_mut(), Some(old.get()))?;
+        self.rules.conform(heap, origin, new.as_mut(), Some(old.get()))?;
         Ok(new)
     }
 
@@ -334,6 +330,11 @@ impl Field {
 
     /// Writes a value that has passed the checks.
     pub(super) fn store(&self, heap: &mut Heap, new: Value) -> Result<()> {
+        self.store_from(heap, new, None)
+    }
+
+    /// `inherited` has the objects of a value that comes from the archetype.
+    fn store_from(&self, heap: &mut Heap, new: Value, inherited: Option<&CopyMap>) -> Result<()> {
         let (object, route) = (self.object(), self.local_route());
         let old = self.value(heap).ok_or_else(route::gone)?;
         if old.get() != new.as_ref() {
@@ -344,9 +345,7 @@ impl Field {
                 old: old.get().to_value(),
                 new: new.clone(),
             });
-            let succession = Succession::new(heap, old.get(), new.as_ref(), self.rules.instanced);
-            undo::write(heap, object, route, new)?;
-            succession.complete(heap, object, route);
+            inline::write(heap, object, route, self.rules.instanced, new, inherited)?;
             change.map_or(Ok(()), |change| propagate(heap, change))?;
         }
         self.notify_owners(heap);

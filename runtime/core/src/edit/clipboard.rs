@@ -1,13 +1,12 @@
 //! Copy and paste, in Unreal's text.
 
-use super::conform::{Conformer, Origin};
-use super::kin::{self, Kin};
-use super::likeness::Likeness;
-use super::owned;
+use super::compare::equal_objects;
+use super::inline::inline_objects;
 use super::route::{self, Step};
 use super::rules::{Role, Rules, fields_of, not_allowed, sibling};
 use super::{Access, Field};
-use crate::heap::{Counterparts, Heap, Lineage};
+use crate::asset::rules::Origin;
+use crate::heap::{CopyMap, Heap};
 use crate::reflect::{ObjectId, PropertyFlags, Value};
 use crate::serial::LoadOptions;
 use crate::{Error, ErrorKind, Result};
@@ -26,47 +25,32 @@ impl Field {
         if let Some(object) = object.filter(Self::is_object) {
             return heap.copy_objects(&[object.object()]);
         }
-        let mut value = self.value(heap).ok_or_else(route::gone)?.get().to_value();
-        let mut inline = owned::inline_objects(value.as_mut(), self.rules.instanced);
+        let value = self.value(heap).ok_or_else(route::gone)?;
+        let mut inline = inline_objects(value.get(), self.rules.instanced);
         inline.retain(|&id| heap.is_valid(id));
         if inline.is_empty() {
-            heap.export_text(value.as_ref())
+            heap.export_text(value.get())
         } else {
-            heap.copy_value(value.as_ref(), &inline)
+            heap.copy_value(value.get(), &inline)
         }
     }
 
     /// The value that `text` stands for here, with inline objects that belong to the holder.
     pub(super) fn pasted(&self, heap: &mut Heap, text: &str) -> Result<Value> {
-        let (holder, before) = (self.object(), heap.census());
-        let mut value = Value::default_of(self.ty());
-        if !text.trim_start().starts_with("Begin Object") {
-            value = heap.import_text(text, self.ty())?.value;
-        } else if self.is_inline() {
-            value = Value::from(paste_one(heap, text, holder)?).convert(self.ty(), heap)?;
-        } else {
-            heap.load_reflected(
-                value.as_mut(),
-                text.as_bytes(),
-                &LoadOptions::new().outer(holder).strict(),
-            )?;
-        }
+        let holder = self.object();
+        let (value, loaded) = heap.created_by(|heap| self.parsed(heap, text));
         // Text can also name an object that is there already, and that another may own.
-        let mut new = heap.made_since(&before).into_iter().map(|id| (id, id)).collect();
-        heap.transplant(
-            value.as_mut(),
-            self.rules.instanced,
-            holder,
-            Lineage::Duplicate,
-            &mut new,
-        )?;
-        for id in heap.made_since(&before) {
+        let (mut value, mut map) = (value?, CopyMap::of(loaded.iter().map(|&id| (id, id))));
+        let (copied, copies) =
+            heap.created_by(|heap| self.duplicate_objects(heap, &mut value, &mut map));
+        copied?;
+        for id in loaded.into_iter().chain(copies) {
             if heap.is_inside(id, holder) {
                 conform_object(heap, id)?;
             }
         }
         if self.is_inline()
-            && let Some(&id) = owned::inline_objects(value.as_mut(), true).first()
+            && let Some(&id) = inline_objects(value.as_ref(), true).first()
         {
             let class = heap.class_of(id);
             if self.content(heap).is_none_or(|old| old.ty() != class.ty()) {
@@ -76,16 +60,27 @@ impl Field {
         self.conformed(heap, value, Origin::Pasted)
     }
 
+    fn parsed(&self, heap: &mut Heap, text: &str) -> Result<Value> {
+        if !text.trim_start().starts_with("Begin Object") {
+            return Ok(heap.import_text(text, self.ty())?.value);
+        }
+        if self.is_inline() {
+            return Value::from(paste_one(heap, text, self.object())?).convert(self.ty(), heap);
+        }
+        let mut value = Value::default_of(self.ty());
+        let options = LoadOptions::new().outer(self.object()).strict();
+        heap.load_reflected(value.as_mut(), text.as_bytes(), &options).map(|_| value)
+    }
+
     /// Gives this object the values of the one in `text`.
     pub(super) fn paste_object(&self, heap: &mut Heap, text: &str) -> Result<()> {
-        let (outer, before) =
-            (heap.outer(self.object()).map_or(heap.transient, Into::into), heap.census());
-        let source = paste_one(heap, text, outer)?;
-        let mut scratch = heap.made_since(&before);
+        let outer = heap.outer(self.object()).map_or(heap.transient, Into::into);
+        let (source, mut scratch) = heap.created_by(|heap| paste_one(heap, text, outer));
+        let source = source?;
         scratch.retain(|&id| id == source || heap.is_inside(id, source));
-        let mut known = Counterparts::from_iter([(source, self.object())]);
+        let mut map = CopyMap::of([(source, self.object())]);
         let mut values = Vec::new();
-        self.find_values(heap, source, &mut known, &mut values);
+        self.find_values(heap, source, &mut map, &mut values);
         if values.is_empty() {
             let (from, to) = (heap.class_of(source), self.ty());
             return Err(not_allowed(format!(
@@ -94,17 +89,18 @@ impl Field {
         }
         // What is equal stays, with its inline objects, which the other values may point at.
         values.retain(|(field, value)| {
-            let (kin, own) = (Kin::only(heap, known.clone()), field.value(heap));
-            let instanced = field.rules.instanced;
-            let kept = own.and_then(|own| Likeness::of(kin, value.as_ref(), own.get(), instanced));
-            kept.map(|kept| known.extend(kept)).is_none()
+            let kept = field.value(heap).and_then(|own| {
+                equal_objects(heap, &map, value.as_ref(), own.get(), field.rules.instanced)
+            });
+            kept.map(|kept| map.extend(kept)).is_none()
         });
-        let before = heap.census();
-        for (field, value) in &mut values {
-            let (instanced, holder) = (field.rules.instanced, field.object());
-            heap.transplant(value.as_mut(), instanced, holder, Lineage::Duplicate, &mut known)?;
-        }
-        heap.made_since(&before).into_iter().try_for_each(|id| conform_object(heap, id))?;
+        let (copied, copies) = heap.created_by(|heap| {
+            values
+                .iter_mut()
+                .try_for_each(|(field, value)| field.duplicate_objects(heap, value, &mut map))
+        });
+        copied?;
+        copies.into_iter().try_for_each(|id| conform_object(heap, id))?;
         for (field, value) in values {
             let name = field.property().map_or("", |property| property.name());
             let value = field.conformed(heap, value, Origin::Pasted);
@@ -115,12 +111,12 @@ impl Field {
     }
 
     /// Lists the editable properties that `source` has too, each with its value there. The inline
-    /// objects of the other properties stay, and so are `known`.
+    /// objects of the other properties stay, and so join `map`.
     fn find_values(
         &self,
         heap: &Heap,
         source: ObjectId,
-        known: &mut Counterparts,
+        map: &mut CopyMap,
         values: &mut Vec<(Self, Value)>,
     ) {
         let uncopied = PropertyFlags::TRANSIENT
@@ -135,14 +131,13 @@ impl Field {
                 values.push((child, value.to_value()));
                 continue;
             }
-            let pairs = kin::inline_pairs(heap, value, own.get(), child.rules.instanced);
-            let mut fitting = pairs.clone();
-            fitting.retain(|&(from, to)| heap.can_stand_for(to, from));
+            let fits = |&(from, to): &(ObjectId, ObjectId)| heap.can_stand_for(to, from);
+            let pairs = heap.match_by_position(value, own.get(), child.rules.instanced);
             if let Some((fixed, &(inner, _))) = child.fixed_subobject(heap).zip(pairs.first()) {
-                known.extend(fitting);
-                fixed.find_values(heap, inner, known, values);
+                map.extend(pairs.into_iter().filter(fits));
+                fixed.find_values(heap, inner, map, values);
             } else {
-                known.extend(kin::pair_down(heap, fitting));
+                map.extend(heap.match_descendants(pairs).into_iter().filter(fits));
             }
         }
     }
@@ -165,17 +160,16 @@ fn conform_object(heap: &mut Heap, id: ObjectId) -> Result<()> {
     let Some(object) = heap.object(id).filter(|_| !heap.is_default_object(id)) else {
         return Ok(());
     };
-    let (rules, mut mended) = (Rules::of_object(Role::of(heap, id)), Vec::new());
+    let (rules, mut clamped) = (Rules::of_object(Role::of(heap, id)), Vec::new());
     for (property, value) in fields_of(object) {
         let (rules, mut new) = (rules.of_field(property, object), value.unboxed().to_value());
         if rules.access == Access::Editable {
-            let conformed =
-                Conformer { heap, origin: Origin::Fresh }.conform(rules, new.as_mut(), None);
+            let conformed = rules.conform(heap, Origin::Fresh, new.as_mut(), None);
             conformed.map_err(|error| error.in_field(property.name()))?;
-            mended.extend((new.as_ref() != value.unboxed()).then_some((property, new)));
+            clamped.extend((new.as_ref() != value.unboxed()).then_some((property, new)));
         }
     }
-    mended.into_iter().try_for_each(|(property, new)| {
+    clamped.into_iter().try_for_each(|(property, new)| {
         route::write(heap.object_mut(id).ok_or_else(route::gone)?, &[Step::Property(property)], new)
     })
 }

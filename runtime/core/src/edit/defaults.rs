@@ -3,13 +3,12 @@
 use foldhash::HashSet;
 
 use super::Field;
-use super::conform::{Conformer, Origin};
-use super::kin::Kin;
-use super::likeness::Likeness;
-use super::owned;
+use super::compare::equal_objects;
+use super::inline::inline_objects;
 use super::route::{self, FieldValue, Step};
 use crate::Result;
-use crate::heap::Heap;
+use crate::asset::rules::Origin;
+use crate::heap::{CopyMap, Heap, Purpose};
 use crate::reflect::{ObjectId, PropertyFlags, Value, View};
 
 /// Where a default is.
@@ -42,9 +41,12 @@ impl Field {
     #[must_use]
     pub fn is_changed(&self, heap: &mut Heap) -> bool {
         let changed = self.default(heap).and_then(|default| {
-            let kin = Kin::new(heap, default.source(), self.object());
+            let map = CopyMap::between(heap, default.source(), self.object());
             let (default, value) = (default.read(heap, self)?, self.value(heap)?);
-            Some(Likeness::of(kin, default.get(), value.get(), self.rules.instanced).is_none())
+            Some(
+                equal_objects(heap, &map, default.get(), value.get(), self.rules.instanced)
+                    .is_none(),
+            )
         });
         changed.unwrap_or(false)
     }
@@ -53,8 +55,8 @@ impl Field {
     #[must_use]
     pub fn is_like(&self, heap: &Heap, other: &Self) -> bool {
         self.value(heap).zip(other.value(heap)).is_some_and(|(a, b)| {
-            let kin = Kin::new(heap, self.object(), other.object());
-            Likeness::of(kin, a.get(), b.get(), self.rules.instanced).is_some()
+            let map = CopyMap::between(heap, self.object(), other.object());
+            equal_objects(heap, &map, a.get(), b.get(), self.rules.instanced).is_some()
         })
     }
 
@@ -97,31 +99,38 @@ impl Field {
     }
 
     /// The default as a value for the holder, with inline objects of its own. The parts that a reset
-    /// may not change are as they are now.
-    pub(super) fn fresh_default(&self, heap: &mut Heap) -> Result<Value> {
+    /// may not change are as they are now. The map leads from the default's objects to the value's.
+    pub(super) fn fresh_default(&self, heap: &mut Heap) -> Result<(Value, CopyMap)> {
         let default = self.default(heap);
         let copy =
             default.and_then(|it| Some((it.read(heap, self)?.get().to_value(), it.source())));
-        let mut old = self.value(heap).ok_or_else(route::gone)?.get().to_value();
+        let old = self.value(heap).ok_or_else(route::gone)?.get().to_value();
         if copy.is_none() && self.rules.has(PropertyFlags::DEFAULT_SUBOBJECT) {
-            return Ok(old);
+            return Ok((old, CopyMap::default()));
         }
-        let (instanced, has_source) = (self.rules.instanced, copy.is_some());
+        let (instanced, holder) = (self.rules.instanced, self.object());
         let (mut value, source) =
             copy.unwrap_or_else(|| (Value::default_of(self.ty()), ObjectId::NULL));
-        let own = HashSet::from_iter(owned::inline_objects(old.as_mut(), instanced));
         let keep_locked = |heap: &Heap, value: &mut Value| {
-            let conformer = Conformer { heap, origin: Origin::Default };
-            conformer.conform(self.rules, value.as_mut(), Some(old.as_ref()))
+            self.rules.conform(heap, Origin::Default, value.as_mut(), Some(old.as_ref()))
         };
         keep_locked(heap, &mut value)?;
-        if has_source && value.ty().can_refer_to_objects() {
-            let inline = owned::inline_objects(value.as_mut(), instanced).into_iter();
-            let kept = inline.filter(|id| own.contains(id)).map(|id| (id, id)).collect();
-            owned::inherit(heap, &mut value, instanced, (source, self.object()), kept)?;
+        let mut map = CopyMap::between(heap, source, holder);
+        if !source.is_null() && value.ty().can_refer_to_objects() {
+            // The holder's own inline objects stay, where the locked parts have kept them.
+            let own = HashSet::from_iter(inline_objects(old.as_ref(), instanced));
+            let locked = inline_objects(value.as_ref(), instanced).into_iter();
+            map.extend(locked.filter(|id| own.contains(id)).map(|id| (id, id)));
+            heap.copy_owned_objects(
+                value.as_mut(),
+                instanced,
+                holder,
+                Purpose::Instance,
+                &mut map,
+            )?;
             // That has remapped the references in the locked parts too.
             keep_locked(heap, &mut value)?;
         }
-        Ok(value)
+        Ok((value, map))
     }
 }

@@ -3,12 +3,12 @@
 //! Each function only works out the [`Action`], so that a failure changes nothing.
 
 use super::action::{Action, Elements};
-use super::conform::{Conformer, Origin};
 use super::route::{self, Step};
 use super::rules::not_allowed;
 use super::{Edit, Field};
+use crate::asset::rules::Origin;
 use crate::asset::rules::RowType;
-use crate::heap::{Counterparts, Heap, Lineage};
+use crate::heap::{CopyMap, Heap};
 use crate::reflect::{
     InstancedStruct, Kind, MapRef, NoObjects, Number, Type, Value, ValueRef, View, out_of_range,
     type_of,
@@ -139,21 +139,18 @@ impl Container<'_> {
 
     fn given(&mut self, value: Value, ty: &'static Type) -> Result<Value> {
         let mut value = self.field.converted(self.heap, value, ty)?;
-        self.field.take_ownership(self.heap, &mut value, None)?;
-        let conformer = Conformer { heap: self.heap, origin: Origin::Given };
-        conformer.conform(self.field.rules, value.as_mut(), None).map(|()| value)
+        self.field.take_ownership(self.heap, &mut value, false)?;
+        self.field.rules.conform(self.heap, Origin::Given, value.as_mut(), None).map(|()| value)
     }
 
     /// Clamps are for a map's values, and the filters for its keys too.
     fn given_key(&self, key: Value, ty: &'static Type) -> Result<Value> {
         let key = self.heap.convert(key, ty)?;
-        self.field.rules.check_choice(self.heap, key.as_ref().unboxed()).map(|()| key)
+        self.field.rules.check_target(Some(self.heap), key.as_ref().unboxed()).map(|()| key)
     }
 
     fn with_own_objects(&mut self, mut copy: Value) -> Result<Value> {
-        let (instanced, owner) = (self.field.rules.instanced, self.field.object());
-        let known = &mut Counterparts::default();
-        self.heap.transplant(copy.as_mut(), instanced, owner, Lineage::Duplicate, known)?;
+        self.field.duplicate_objects(self.heap, &mut copy, &mut CopyMap::default())?;
         Ok(copy)
     }
 }
@@ -167,7 +164,7 @@ impl Field {
             }
             _ => Value::default_of(ty),
         };
-        Conformer { heap, origin: Origin::Fresh }.conform(self.rules, value.as_mut(), None)?;
+        self.rules.conform(heap, Origin::Fresh, value.as_mut(), None)?;
         Ok(value)
     }
 }

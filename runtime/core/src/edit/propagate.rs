@@ -3,14 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::apply::notify;
-use super::kin::Kin;
-use super::likeness::Likeness;
-use super::owned::{self, Succession};
+use super::compare::equal_objects;
+use super::inline::{self, inline_objects};
 use super::route::{self, Step};
 use super::rules::fields_of;
-use super::undo;
 use crate::Result;
-use crate::heap::{ChangeCause, Heap, ObjectFlags};
+use crate::heap::{ChangeCause, CopyMap, Heap, ObjectFlags, Purpose};
 use crate::reflect::{ObjectId, Property, PropertyFlags, Struct, Value, ValueRef, View, registry};
 
 /// Objects by their archetype.
@@ -100,19 +98,22 @@ impl Follower<'_> {
         let Self { archetype, instance, .. } = *self;
         let current = heap.object(instance).and_then(|object| route::read(object, route));
         let Some(current) = current.filter(|_| old != new) else { return Ok(()) };
-        let kin = Kin::new(heap, archetype, instance);
-        if let Some(mut kept) = Likeness::of(kin, old, current.get(), instanced) {
+        let mut map = CopyMap::between(heap, archetype, instance);
+        if let Some(kept) = equal_objects(heap, &map, old, current.get(), instanced) {
             let (old, mut new) = (current.get().to_value(), new.to_value());
-            for source in owned::inline_objects(new.as_mut(), instanced) {
-                if !kept.contains_key(&source) {
-                    kept.extend(self.early_copy(heap, source).map(|copy| (source, copy)));
-                }
-            }
-            owned::inherit(heap, &mut new, instanced, (archetype, instance), kept)?;
-            let succession = Succession::new(heap, old.as_ref(), new.as_ref(), instanced);
+            let sources = inline_objects(new.as_ref(), instanced).into_iter();
+            let added = sources.filter(|source| !kept.contains_key(source));
+            map.extend(added.filter_map(|it| Some((it, self.early_copy(heap, it)?))));
+            map.extend(kept);
+            heap.copy_owned_objects(
+                new.as_mut(),
+                instanced,
+                instance,
+                Purpose::Instance,
+                &mut map,
+            )?;
             // An instance that has the new key already, or whose adapter refuses, keeps what it has.
-            if undo::write(heap, instance, route, new.clone()).is_ok() {
-                succession.complete(heap, instance, route);
+            if inline::write(heap, instance, route, instanced, new.clone(), Some(&map)).is_ok() {
                 let route = route.clone();
                 self.made.push(Change { object: instance, route, instanced, old, new });
             }
@@ -158,7 +159,7 @@ fn instances_by_archetype(heap: &mut Heap, change: &Change) -> Instances {
         archetype.or_else(|| heap.existing_default_object(heap.resolve(id)?).filter(|&it| it != id))
     };
     // The copies that new inline objects have already are needed too.
-    let mut pending = owned::inline_objects(change.new.clone().as_mut(), change.instanced);
+    let mut pending = inline_objects(change.new.as_ref(), change.instanced);
     pending.push(top);
     let (mut instances, mut seen) = (Instances::default(), HashSet::default());
     let mut asked = HashSet::default();

@@ -2,12 +2,12 @@
 
 use super::Field;
 use super::choices::picked_type;
-use super::conform::{Conformer, Origin};
-use super::owned;
+use super::inline;
 use super::route::{self, Step, each_leaf};
 use super::rules::{fields_of, not_allowed};
 use crate::Result;
-use crate::heap::{Counterparts, Heap, Lineage, NewObject};
+use crate::asset::rules::Origin;
+use crate::heap::{CopyMap, Heap, NewObject, Purpose};
 use crate::reflect::{
     Class, Kind, Object, ObjectId, Property, PropertyFlags, Struct, SubclassOf, Value, ValueRef,
     View,
@@ -35,23 +35,23 @@ impl Field {
         let request = NewObject::<Object>::of(SubclassOf::new(class)?).outer(self.object());
         let new = heap.create(request.without_joining())?.id();
         let source = old.as_ref().map_or(ObjectId::NULL, Self::object);
-        let mut known = Counterparts::from_iter(old.map(|_| (source, new)));
+        let mut map = CopyMap::of(old.map(|_| (source, new)));
         for (property, mut value) in shared_fields(heap.object(source), class) {
             let instanced = property.flags().contains(PropertyFlags::INSTANCED);
-            heap.transplant(value.as_mut(), instanced, new, Lineage::Duplicate, &mut known)?;
+            heap.copy_owned_objects(value.as_mut(), instanced, new, Purpose::Duplicate, &mut map)?;
             if let Ok(value) = heap.field(new, property.name())?.carried(heap, value) {
                 let route = [Step::Property(property)];
                 route::write(heap.object_mut(new).ok_or_else(route::gone)?, &route, value)?;
-                owned::name_subobject(heap, new, &route);
+                inline::name_subobject(heap, new, &route);
             }
         }
-        known.into_values().try_for_each(|copy| clear_misfits(heap, copy, new))?;
+        map.iter().try_for_each(|(_, copy)| clear_misfits(heap, copy, new))?;
         Value::from(new).convert(self.ty(), heap)
     }
 
     /// A value from another type must still obey the clamps and filters of its new place.
     fn carried(&self, heap: &Heap, mut value: Value) -> Result<Value> {
-        Conformer { heap, origin: Origin::Fresh }.conform(self.rules, value.as_mut(), None)?;
+        self.rules.conform(heap, Origin::Fresh, value.as_mut(), None)?;
         Ok(value.as_ref().unboxed().to_value())
     }
 
@@ -70,8 +70,7 @@ impl Field {
         let mut new = Value::default_of(payload.ty());
         for (property, mut value) in shared_fields(old.as_ref().map(|old| old.get()), payload) {
             let rules = self.rules.of_field(property, new.as_ref());
-            let fits =
-                Conformer { heap, origin: Origin::Fresh }.conform(rules, value.as_mut(), None);
+            let fits = rules.conform(heap, Origin::Fresh, value.as_mut(), None);
             let place = new.as_mut().as_struct().and_then(|body| body.get(property));
             place.filter(|_| fits.is_ok()).map(|mut place| place.replace(value)).transpose()?;
         }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::instancing::{Instancing, Purpose};
 use super::naming::check_object_name;
 use super::subobject::Recipe;
-use super::{Extension, Heap, ObjectFlags, OuterRule, Package};
+use super::{CopyMap, Extension, Heap, ObjectFlags, OuterRule, Package};
 use crate::reflect::{Class, ClassFlags, Concrete, ObjectId, ObjectPtr, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Name, Result};
 
@@ -199,7 +199,7 @@ impl Heap {
             if T::CLASS.flags().contains(ClassFlags::CONFIG) {
                 self.set_flags(object.id(), ObjectFlags::FROM_VALUE, true);
             }
-            self.initialize(&[object.id()]);
+            self.initialize([object.id()].into_iter());
             rule.inspect(|rule| (rule.entered)(self, object.id(), None));
         }
         Ok(object)
@@ -285,22 +285,23 @@ impl Heap {
         if let Some(complete) = self.extension::<Incomplete>().and_then(|it| it.0) {
             self.outside_undo(|heap| heap.defer_collection(|heap| complete(heap, defaults)))?;
         }
-        let mut instancing = Instancing::new(Purpose::Instance);
-        instancing.copy_as(self, request.template.unwrap_or(defaults), class, outer, name)?;
-        let made = instancing.finish(self)?;
+        let source = request.template.unwrap_or(defaults);
+        let made = Instancing::new(self, Purpose::Instance, &mut CopyMap::default())
+            .copy_one(source, class, outer, name)?;
+        let id = made[0].copy;
         if request.is_template {
-            self.set_flags(made[0], ObjectFlags::TEMPLATE, true);
+            self.set_flags(id, ObjectFlags::TEMPLATE, true);
         }
         if name.is_some() && class.flags().contains(ClassFlags::PER_OBJECT_CONFIG) {
-            self.run_initializers(made[0], None);
+            self.run_initializers(id, None);
         }
-        if request.template.is_some_and(|template| !self.is_unlisted(template)) {
-            self.initialize_copies(&made, &instancing);
+        if self.is_unlisted(source) {
+            self.initialize(made.iter().map(|it| it.copy));
         } else {
-            self.initialize(&made);
+            self.initialize_copies(&made, Purpose::Instance);
         }
-        rule.inspect(|rule| (rule.entered)(self, made[0], None));
-        Ok(made[0])
+        rule.inspect(|rule| (rule.entered)(self, id, None));
+        Ok(id)
     }
 
     /// Has `complete` run on the class default object before each [`create`](Self::create).
@@ -309,8 +310,8 @@ impl Heap {
     }
 
     /// Completes new objects, of which owners come before their children.
-    pub(super) fn initialize(&mut self, made: &[ObjectId]) {
-        made.iter().for_each(|&id| self.add_default_subobjects(id));
-        made.iter().rev().for_each(|&id| self.run_post_init(id));
+    pub(super) fn initialize(&mut self, made: impl DoubleEndedIterator<Item = ObjectId> + Clone) {
+        made.clone().for_each(|id| self.add_default_subobjects(id));
+        made.rev().for_each(|id| self.run_post_init(id));
     }
 }

@@ -1,7 +1,7 @@
 //! Class default objects and templates.
 
 use super::instancing::{Instancing, Purpose};
-use super::{Extension, Heap, ObjectFlags, SideTable};
+use super::{CopyMap, Extension, Heap, ObjectFlags, SideTable};
 use crate::Name;
 use crate::gc::Collector;
 use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass, Value};
@@ -78,15 +78,15 @@ impl Heap {
 
         for subobject in super::subobject::Recipe::of(class).subobjects() {
             let template = self.default_object_of(subobject.class).id();
-            let mut instancing = Instancing::new(Purpose::DefaultObject);
-            let name = Some(subobject.property.name().into());
-            let made = instancing.copy_as(self, template, subobject.class, id, name);
-            let made = made.and_then(|()| instancing.finish(self));
-            subobject.store(
-                self,
+            let (name, map) = (Some(subobject.property.name().into()), &mut CopyMap::default());
+            let made = Instancing::new(self, Purpose::DefaultObject, map).copy_one(
+                template,
+                subobject.class,
                 id,
-                made.expect("start-up validation checks default subobjects")[0],
+                name,
             );
+            let made = made.expect("start-up validation checks default subobjects");
+            subobject.store(self, id, made[0].copy);
         }
         self.run_initializers(id, class.cached(SetUp::default).0.get().copied());
         id
@@ -127,7 +127,7 @@ impl Heap {
 
     /// The object whose values this one started from: its template while that lives, or else its
     /// class default object. That of a class default object is its parent class's, and that of a
-    /// default subobject with no template is its namesake in the archetype of its Outer.
+    /// default subobject with no template is the child with its key in its Outer's archetype.
     ///
     /// It is `None` if the handle is not valid, and for the default object of [`Object`].
     pub fn archetype_of(&mut self, object: impl Into<ObjectId>) -> Option<ObjectPtr<Object>> {
@@ -144,16 +144,16 @@ impl Heap {
     /// As [`archetype_of`](Self::archetype_of), but makes no default object.
     pub(crate) fn existing_archetype(&self, id: ObjectId) -> Option<ObjectId> {
         let class = self.archetype_class(id)?;
-        let namesake = || {
+        let by_key = || {
             let owner = self.existing_archetype(self.owner_of_subobject(id)?)?;
-            let found = self.child(owner, self.given_name(id)?)?;
+            let found = self.keyed_child(owner, self.raw_key(id))?;
             class.is_a(self.resolve(found)?).then_some(found)
         };
-        self.template_of(id).or_else(namesake).or_else(|| self.existing_default_object(class))
+        self.template_of(id).or_else(by_key).or_else(|| self.existing_default_object(class))
     }
 
-    /// The archetype of a default subobject that has a namesake in the archetype of its Outer.
-    pub(crate) fn namesake_archetype(&mut self, id: ObjectId) -> Option<ObjectId> {
+    /// The archetype of a default subobject, if that is more than its class default object.
+    pub(crate) fn subobject_archetype(&mut self, id: ObjectId) -> Option<ObjectId> {
         self.owner_of_subobject(id)?;
         self.archetype_of(id).map(ObjectId::from).filter(|&found| !self.is_default_object(found))
     }
@@ -161,13 +161,6 @@ impl Heap {
     fn archetype_class(&self, id: ObjectId) -> Option<&'static Class> {
         let class = self.resolve(id)?;
         if self.is_default_object(id) { class.parent() } else { Some(class) }
-    }
-
-    /// The Outer, if the object is named after one of its `default_subobject` properties.
-    pub(super) fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
-        let (owner, name) = (self.raw_outer(id), self.given_name(id)?);
-        let subobjects = super::subobject::Recipe::of(self.resolve(owner)?).subobjects();
-        subobjects.iter().any(|it| name == it.property.name()).then_some(owner)
     }
 
     /// The living template of the object, unless that is just its class default object.

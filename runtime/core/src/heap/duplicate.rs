@@ -1,7 +1,7 @@
 //! Duplicating an object.
 
 use super::instancing::{Instancing, Purpose};
-use super::{Heap, Hook, OuterRule};
+use super::{CopyMap, Heap, OuterRule};
 use crate::Result;
 use crate::reflect::{ObjectId, ObjectPtr};
 
@@ -44,31 +44,43 @@ impl Heap {
         object: ObjectPtr<T>,
         outer: impl Into<ObjectId>,
     ) -> Result<ObjectPtr<T>> {
-        self.duplicate_object(object.id(), outer.into()).map(ObjectPtr::from_id)
+        self.duplicate_with_map(object, outer).map(|(copy, _)| copy)
     }
 
-    fn duplicate_object(&mut self, source: ObjectId, outer: ObjectId) -> Result<ObjectId> {
+    /// As [`duplicate`](Self::duplicate), and tells which copy was made of each object. Use it to
+    /// carry over what is kept about them elsewhere, such as a selection.
+    ///
+    /// # Errors
+    ///
+    /// As for `duplicate`.
+    pub fn duplicate_with_map<T>(
+        &mut self,
+        object: ObjectPtr<T>,
+        outer: impl Into<ObjectId>,
+    ) -> Result<(ObjectPtr<T>, CopyMap)> {
+        let (copy, map) = self.duplicate_object(object.id(), outer.into())?;
+        Ok((ObjectPtr::from_id(copy), map))
+    }
+
+    fn duplicate_object(
+        &mut self,
+        source: ObjectId,
+        outer: ObjectId,
+    ) -> Result<(ObjectId, CopyMap)> {
         let class = self.resolve(source).ok_or_else(|| self.invalid_handle(source))?;
         self.check_outer(class, outer)?;
         let rule = OuterRule::checked(self, class, None, outer)?;
         let name = self.raw_name(source).filter(|_| !self.is_default_object(source));
         let name = name.filter(|&name| self.may_bring_name(outer, class, name));
-        let mut instancing = Instancing::new(Purpose::Duplicate);
-        let planned = instancing.copy_as(self, source, class, outer, name);
-        let made = planned.and_then(|()| instancing.finish(self));
+        let mut map = CopyMap::default();
+        let made = Instancing::new(self, Purpose::Duplicate, &mut map)
+            .copy_one(source, class, outer, name);
         let made = made.map_err(|error| error.in_object(self.path_of(source)))?;
-        self.list_as_asset(made[0]);
-        self.complete_duplicates(&made, &instancing);
-        rule.inspect(|rule| (rule.entered)(self, made[0], None));
-        self.run_deferred_collection(|roots| roots.add_id(made[0]));
-        Ok(made[0])
-    }
-
-    /// Gives the copies that `instancing` has made their default subobjects, and runs their hooks.
-    pub(super) fn complete_duplicates(&mut self, made: &[ObjectId], instancing: &Instancing) {
-        self.initialize_copies(made, instancing);
-        for hook in [Hook::PostDuplicate, Hook::PostLoad] {
-            made.iter().rev().for_each(|&id| self.run_hook(hook, id));
-        }
+        let copy = made[0].copy;
+        self.list_as_asset(copy);
+        self.initialize_copies(&made, Purpose::Duplicate);
+        rule.inspect(|rule| (rule.entered)(self, copy, None));
+        self.run_deferred_collection(|roots| roots.add_id(copy));
+        Ok((copy, map))
     }
 }

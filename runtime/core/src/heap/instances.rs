@@ -48,11 +48,10 @@ impl Heap {
         }
         let listed = self.extension::<Instances>().and_then(|it| it.by_template.get(&archetype));
         let mut found = listed.cloned().unwrap_or_default();
-        // A default subobject without a template goes by its name.
-        let outer = self.raw_outer(archetype);
-        if let Some(name) = self.raw_name(archetype).filter(|_| !outer.is_null()) {
+        // A default subobject without a template goes by its key.
+        if let Some(outer) = self.owner_of_subobject(archetype) {
             let owners = self.possible_instances(outer).into_iter();
-            found.extend(owners.filter_map(|owner| self.child(owner, name)));
+            found.extend(owners.filter_map(|it| self.keyed_child(it, self.raw_key(archetype))));
         }
         found
     }

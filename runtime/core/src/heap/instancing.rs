@@ -1,19 +1,19 @@
-//! Copying an object with all that it owns: the work behind templates and `duplicate`.
+//! Copying an object with all that it owns: the work behind templates, `duplicate` and pasting.
 //!
-//! The copies are made outside the heap first, so a failure leaves the heap as it was. Nothing
-//! here recurses over objects.
+//! No hook runs until every copy is whole, and a failure frees them all again. Nothing here recurses
+//! over objects.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::create::check_is_instantiable;
 use super::naming::check_within;
-use super::subobject::Recipe;
-use super::{Heap, ObjectFlags};
-use crate::reflect::{Class, Copying, Hold, ObjectId, Value, trace};
+use super::{CopyMap, Heap, ObjectFlags};
+use crate::reflect::{Class, Copying, Hold, ObjectId, Property, PropertyFlags, Value, ValueMut};
 use crate::{Name, Result};
 
+/// How copies relate to their sources.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     /// New objects, whose sources become their templates.
     Instance,
     /// The subobjects of a class default object.
@@ -23,307 +23,355 @@ pub(super) enum Purpose {
 }
 
 #[derive(Clone, Copy)]
-enum Place {
-    Existing(ObjectId),
-    /// The copy that this job makes.
-    Job(usize),
+pub(super) struct Copied {
+    pub(super) source: ObjectId,
+    pub(super) copy: ObjectId,
 }
 
-struct Job {
-    source: ObjectId,
-    class: &'static Class,
-    /// Taken out while its references are visited.
-    value: Option<Value>,
-    outer: Place,
-    name: Option<Name>,
-    /// If the source is inside a class default object that is not copied itself, the job that got it
-    /// from there.
-    heir: Option<usize>,
+/// Whether a reference owns its target. `instanced` says that a property around the value does.
+pub(crate) fn is_inline(hold: Hold, instanced: bool) -> bool {
+    hold == Hold::Instanced || (instanced && hold == Hold::Strong)
 }
 
-/// A set of objects to copy. Each job comes after that of its Outer.
-pub(super) struct Instancing {
+impl Property {
+    /// Whether a duplicate or an instance gets this property from its source.
+    pub(crate) fn is_copied(&self) -> bool {
+        !self.flags().intersects(PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT)
+    }
+}
+
+/// Copies in the making. They point at the sources until [`Self::finish`], and are freed without it.
+pub(super) struct Instancing<'a> {
+    heap: &'a mut Heap,
     purpose: Purpose,
-    jobs: Vec<Job>,
-    copies: HashMap<ObjectId, Place>,
+    map: &'a mut CopyMap,
+    /// Each comes after its Outer.
+    made: Vec<Copied>,
+    /// The map had no copies before, so those in it have no children but the ones made here.
+    is_all_new: bool,
+    /// The copies whose keys a sibling may have. They get them last, if they are free.
+    contested: Vec<Copied>,
     /// Objects that were found to be inside nothing that is copied, so far.
     outside: HashSet<ObjectId>,
+    /// The buffer of [`Self::copy_if_inside`].
+    chain: Vec<ObjectId>,
 }
 
-impl Instancing {
-    pub(super) fn new(purpose: Purpose) -> Self {
-        Self { purpose, jobs: Vec::new(), copies: HashMap::default(), outside: HashSet::default() }
+impl Drop for Instancing<'_> {
+    fn drop(&mut self) {
+        self.made.iter().rev().for_each(|it| self.heap.discard(it.copy));
+    }
+}
+
+impl<'a> Instancing<'a> {
+    /// What `map` has a copy of is not copied again. It gets the new copies too.
+    pub(super) fn new(heap: &'a mut Heap, purpose: Purpose, map: &'a mut CopyMap) -> Self {
+        let (made, contested, outside, chain) = Default::default();
+        Self { heap, purpose, is_all_new: map.is_empty(), map, made, contested, outside, chain }
     }
 
-    /// Treats `existing` as the copy of `source`.
-    pub(super) fn assume(&mut self, source: ObjectId, existing: ObjectId) {
-        self.copies.insert(source, Place::Existing(existing));
-    }
-
-    /// Pairs the children that `copy` has of its own with those of `source`. While both are default
-    /// subobjects, does the same for their owners.
-    fn assume_kin(&mut self, heap: &Heap, source: ObjectId, copy: ObjectId) {
-        let owners = |&(source, copy): &(ObjectId, ObjectId)| {
-            heap.owner_of_subobject(source).zip(heap.owner_of_subobject(copy))
-        };
-        for (source, copy) in std::iter::successors(Some((source, copy)), owners) {
-            let subobjects = Recipe::of(heap.class_of(source)).subobjects().iter();
-            let pairs = subobjects.filter_map(|it| it.load(heap, source).zip(it.load(heap, copy)));
-            let mut pairs: Vec<_> = pairs.collect();
-            trace::for_each_reference(heap.object(copy).expect("an owner is valid"), |child| {
-                let template = heap.template_of(child).filter(|&it| heap.raw_outer(it) == source);
-                pairs.extend(template.map(|template| (template, child)));
-            });
-            pairs.retain(|&(from, to)| from != to && heap.is_valid(to));
-            for (from, to) in pairs.into_iter().chain([(source, copy)]) {
-                if heap.can_stand_for(to, from) {
-                    self.assume(from, to);
-                }
-            }
-        }
-    }
-
-    /// Plans an object of `class` in `outer`, with the values that it shares with `source`.
+    /// Makes an object of `class` in `outer`, with the values that it shares with `source`. It is a
+    /// new member of `outer`, and so has a key of its own.
     pub(super) fn copy_as(
         &mut self,
-        heap: &Heap,
         source: ObjectId,
         class: &'static Class,
         outer: ObjectId,
         name: Option<Name>,
     ) -> Result<()> {
-        self.plan(heap, source, class, Place::Existing(outer), name)
+        let copy = self.make(source, class, outer, name)?.copy;
+        self.heap.init_key_from_name(copy);
+        Ok(())
     }
 
-    fn plan(
-        &mut self,
-        heap: &Heap,
+    /// [`Self::copy_as`] and [`Self::finish`]. The copy of `source` comes first.
+    pub(super) fn copy_one(
+        mut self,
         source: ObjectId,
         class: &'static Class,
-        outer: Place,
+        outer: ObjectId,
         name: Option<Name>,
-    ) -> Result<()> {
-        check_is_instantiable(class)?;
-        let outer_class = match outer {
-            Place::Existing(id) => heap.class_of(id),
-            Place::Job(job) => self.jobs[job].class,
-        };
-        check_within(class, outer_class)?;
+    ) -> Result<Vec<Copied>> {
+        self.copy_as(source, class, outer, name)?;
+        self.finish()
+    }
 
+    fn make(
+        &mut self,
+        source: ObjectId,
+        class: &'static Class,
+        outer: ObjectId,
+        name: Option<Name>,
+    ) -> Result<Copied> {
+        let heap = &mut *self.heap;
+        if !class.is_known_plain() {
+            check_is_instantiable(class)?;
+            check_within(class, heap.class_of(outer))?;
+        }
         let mut value = Value::default_of(class.ty());
         let defaults = heap.existing_default_object(class);
         if let Some(defaults) = defaults.and_then(|id| heap.object(id)) {
             value.as_mut().copy_fields(defaults, Copying::Properties)?;
-        }
-        if heap.class_of(source) != class {
-            point_at_source(heap, &mut value, class, source)?;
         }
         if defaults != Some(source) {
             let from = heap.object_even_if_garbage(source).expect("the source was checked");
             let from = from.as_struct().and_then(|fields| fields.upcast(class)).unwrap_or(from);
             value.as_mut().copy_fields(from, heap.copying_from(source))?;
         }
-        let heir = self.heir_of(heap, source, outer);
-        if let Some(heir) = heir.map(|job| &self.jobs[job]) {
-            point_at_source(heap, &mut value, heir.class, heir.source)?;
+        let copy = heap.insert_value(value, outer);
+        self.made.push(Copied { source, copy });
+        self.map.extend([(source, copy)]);
+
+        heap.place_new(copy, outer, name.filter(|&name| heap.child(outer, name).is_none()));
+        if self.purpose == Purpose::DefaultObject {
+            heap.set_flags(copy, ObjectFlags::UNLISTED | ObjectFlags::TEMPLATE, true);
         }
-        self.copies.insert(source, Place::Job(self.jobs.len()));
-        self.jobs.push(Job { source, class, value: Some(value), outer, name, heir });
-        Ok(())
+        let template = match self.purpose {
+            Purpose::Duplicate if !heap.is_default_object(source) => heap.template_of(source),
+            _ => Some(source),
+        };
+        template.into_iter().for_each(|template| heap.set_template(copy, template));
+        Ok(Copied { source, copy })
     }
 
-    fn heir_of(&self, heap: &Heap, source: ObjectId, outer: Place) -> Option<usize> {
-        let Place::Job(at) = outer else { return None };
-        let (owner, from) = (&self.jobs[at], heap.raw_outer(source));
-        let is_heir =
-            || from != owner.source && heap.existing_default_object(owner.class) == Some(from);
-        owner.heir.or_else(|| is_heir().then_some(at))
+    /// Copies `source` into `outer` under its own class and name.
+    fn make_child(&mut self, source: ObjectId, outer: ObjectId) -> Result<Copied> {
+        let name = self.heap.raw_name(source).filter(|_| !self.heap.is_default_object(source));
+        self.make(source, self.heap.class_of(source), outer, name)
     }
 
-    /// A source has one copy only, so where an earlier job has taken a transient subobject from the
-    /// class default object, this leaves the property empty for `add_default_subobjects`.
-    fn forgo_taken_subobjects(&mut self, heap: &Heap, job: usize) {
-        let Job { source, class, ref mut value, .. } = self.jobs[job];
-        for subobject in Recipe::of(class).subobjects().iter().filter(|it| !it.is_copied()) {
-            let child = heap.existing_default_object(class).and_then(|it| subobject.load(heap, it));
-            if !heap.is_unlisted(source)
-                && child.is_some_and(|child| self.copies.contains_key(&child))
-                && let Some(body) = value.as_mut().and_then(|value| value.as_mut().as_struct())
-                && let Some(mut field) = body.get(subobject.property)
-            {
-                field.reset();
-            }
+    /// Copies `target` and the Outers above it, if it is inside something that has a copy. Returns
+    /// false if it is not. An inline object is copied even if its key leads to an object.
+    fn copy_if_inside(&mut self, target: ObjectId, is_inline: bool) -> Result<bool> {
+        if !self.heap.is_valid(target) || self.heap.is_package(target) {
+            return Ok(true);
         }
-    }
-
-    /// Plans `target` and the Outers above it, if it is inside something that is copied.
-    pub(super) fn plan_if_inside(&mut self, heap: &Heap, target: ObjectId) -> Result<bool> {
-        let mut chain = Vec::new();
         let mut at = target;
-        while !self.copies.contains_key(&at) {
-            if at.is_null() || self.outside.contains(&at) {
-                self.outside.extend(chain);
-                return Ok(false);
+        self.chain.clear();
+        let mut outer = loop {
+            match self.map.listed(at) {
+                Some(copy) if copy == at => return Ok(at == target || !is_inline),
+                Some(copy) => break copy,
+                None if at.is_null() || self.outside.contains(&at) => {
+                    self.outside.extend(&self.chain);
+                    return Ok(false);
+                }
+                None => self.chain.push(at),
             }
-            chain.push(at);
-            at = heap.raw_outer(at);
-        }
-        for source in chain.into_iter().rev() {
-            self.plan(
-                heap,
-                source,
-                heap.class_of(source),
-                self.copies[&at],
-                heap.raw_name(source),
-            )?;
-            at = source;
+            at = self.heap.raw_outer(at);
+        };
+        while let Some(source) = self.chain.pop() {
+            if !(is_inline && source == target)
+                && let Some(existing) = self.map.child_in(self.heap, outer, source)
+            {
+                outer = existing;
+                continue;
+            }
+            let copied = self.make_child(source, outer)?;
+            if self.is_all_new {
+                self.heap.init_key(copied.copy, self.heap.raw_key(source));
+            } else {
+                self.contested.push(copied);
+            }
+            outer = copied.copy;
         }
         Ok(true)
     }
 
-    /// Plans all that the planned objects own, and all that those own.
-    fn discover(&mut self, heap: &Heap) -> Result<()> {
-        let (mut next, mut found, mut shared) = (0, Vec::new(), Vec::new());
-        let mut took_outsider = false;
-        while next < self.jobs.len() {
-            self.forgo_taken_subobjects(heap, next);
+    /// Copies what a value of `owner` owns among its targets, each given with whether it is inline.
+    fn copy_targets(&mut self, targets: &[(ObjectId, bool)], owner: ObjectId) -> Result<()> {
+        // The inline ones come first, since the others may lie inside them.
+        let [inline, others] =
+            [true, false].map(|kind| targets.iter().filter(move |it| it.1 == kind));
+        for &(target, is_inline) in inline.chain(others) {
+            if !self.copy_if_inside(target, is_inline)? && is_inline {
+                let copy = self.make_child(target, owner)?.copy;
+                self.heap.init_key_from_name(copy);
+                self.outside.clear();
+            }
+        }
+        Ok(())
+    }
+
+    /// The class default object that `target` is or lies in, if the copy points at it because it got
+    /// a property from there: a transient one, or one that the source's class lacks.
+    fn inherited_from(
+        &self,
+        Copied { source, copy }: Copied,
+        target: ObjectId,
+    ) -> Option<ObjectId> {
+        let heap = &*self.heap;
+        let defaults = [target, heap.raw_outer(target)]
+            .into_iter()
+            .find(|&it| heap.is_default_object(it) && heap.class_of(it) == heap.class_of(copy))?;
+        let is_copy_of_defaults = source == defaults || heap.is_inside(source, defaults);
+        let is_held = || heap.targets_of(defaults).iter().any(|&(held, _)| held == target);
+        (!is_copy_of_defaults && is_held()).then_some(defaults)
+    }
+
+    /// Copies all that the copies own, points their references at each other, and returns them.
+    pub(super) fn finish(self) -> Result<Vec<Copied>> {
+        self.finish_with(true)
+    }
+
+    /// With `separates_defaults`, each copy gets its own copies of what it inherits from its class
+    /// default object. Those are made without it, or two default objects could lead to each other forever.
+    fn finish_with(mut self, separates_defaults: bool) -> Result<Vec<Copied>> {
+        let (mut next, mut took_outsider) = (0, false);
+        let (mut holders, mut inheritors, mut shared) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some(&holder) = self.made.get(next) {
             // The copy is read, not the source, so that fields which were reset lead nowhere.
-            let value = self.jobs[next].value.as_mut().expect("a planned job has its value");
-            heap.visit_targets(value.as_mut(), &mut |id, hold| found.push((id, hold)));
-            for (target, hold) in found.drain(..) {
-                if !heap.is_valid(target)
-                    || heap.is_package(target)
-                    || self.plan_if_inside(heap, target)?
-                {
-                    continue;
-                }
-                if hold == Hold::Instanced {
-                    let name = heap.raw_name(target).filter(|_| !heap.is_default_object(target));
-                    self.plan(heap, target, heap.class_of(target), Place::Job(next), name)?;
+            let targets = self.heap.targets_of(holder.copy);
+            holders.extend((!targets.is_empty()).then_some(holder.copy));
+            self.map.reserve(targets.len());
+            for (target, is_inline) in targets {
+                if separates_defaults && let Some(defaults) = self.inherited_from(holder, target) {
+                    inheritors.push((holder.copy, defaults));
+                } else if self.copy_if_inside(target, is_inline)? {
+                } else if is_inline {
+                    let copied = self.make_child(target, holder.copy)?;
+                    self.contested.push(copied);
                     took_outsider = true;
                 } else {
                     shared.push(target);
                 }
             }
             next += 1;
-            // What seemed shared may be inside an instanced object that had the wrong Outer.
-            if next == self.jobs.len() && std::mem::take(&mut took_outsider) {
+            // What seemed shared may be inside an inline object that had the wrong Outer.
+            if next == self.made.len() && std::mem::take(&mut took_outsider) {
                 self.outside.clear();
                 for target in std::mem::take(&mut shared) {
-                    if !self.plan_if_inside(heap, target)? {
+                    if !self.copy_if_inside(target, false)? {
                         shared.push(target);
                     }
                 }
             }
         }
-        Ok(())
-    }
-
-    /// What each copy is made from, in the order of planning.
-    pub(super) fn sources(&self) -> impl Iterator<Item = ObjectId> {
-        self.jobs.iter().map(|job| job.source)
-    }
-
-    /// Puts the copies in the heap, and returns them in the order of planning. No hook runs.
-    pub(super) fn finish(&mut self, heap: &mut Heap) -> Result<Vec<ObjectId>> {
-        self.discover(heap)?;
-        let mut made = Vec::with_capacity(self.jobs.len());
-        let resolve = |made: &[ObjectId], place| match place {
-            Place::Existing(id) => id,
-            Place::Job(job) => made[job],
-        };
-        for job in &mut self.jobs {
-            let outer = resolve(&made, job.outer);
-            let id = heap.insert_value(job.value.take().expect("a job is finished once"), outer);
-            heap.place_new(id, outer, job.name.filter(|&name| heap.child(outer, name).is_none()));
-            if self.purpose == Purpose::DefaultObject {
-                heap.set_flags(id, ObjectFlags::UNLISTED | ObjectFlags::TEMPLATE, true);
-            }
-            let template = match self.purpose {
-                Purpose::Duplicate if !heap.is_default_object(job.source) => {
-                    heap.template_of(job.source)
-                }
-                _ => Some(job.source),
+        for &Copied { source, copy } in &self.contested {
+            self.heap.init_key_if_free(copy, self.heap.raw_key(source));
+        }
+        for holder in holders {
+            self.heap.point_at_copies(holder, self.map, &|_| true)?;
+        }
+        inheritors.dedup();
+        for (copy, defaults) in inheritors {
+            let purpose = match self.purpose {
+                Purpose::Duplicate => Purpose::Instance,
+                other => other,
             };
-            template.into_iter().for_each(|template| heap.set_template(id, template));
-            made.push(id);
+            let mut map = CopyMap::between(self.heap, defaults, copy);
+            let targets = self.heap.inherited_targets(copy, defaults);
+            let mut inner = Instancing::new(self.heap, purpose, &mut map);
+            inner.copy_targets(&targets, copy)?;
+            self.made.extend(inner.finish_with(false)?);
+            self.heap.replace_inherited(copy, &targets, &map)?;
         }
-        let remapped = made.iter().try_for_each(|&id| {
-            heap.remap_object(id, &mut |target, _| {
-                *target = self.copies.get(target).map_or(*target, |&place| resolve(&made, place));
-            })
-        });
-        if let Err(error) = remapped {
-            made.iter().rev().for_each(|&id| heap.discard(id));
-            return Err(error);
-        }
-        Ok(made)
+        Ok(std::mem::take(&mut self.made))
     }
-}
-
-/// `value` has come from the default object of `class`, for a copy of `source`. Points its references
-/// to that object and its subobjects at `source` and its own, which the copies will replace.
-fn point_at_source(
-    heap: &Heap,
-    value: &mut Value,
-    class: &'static Class,
-    source: ObjectId,
-) -> Result<()> {
-    let Some(defaults) = heap.existing_default_object(class) else { return Ok(()) };
-    let copied = Recipe::of(class).subobjects().iter().filter(|it| it.is_copied());
-    let pairs = copied.filter_map(|it| it.load(heap, defaults).zip(it.load(heap, source)));
-    let pairs: HashMap<_, _> = pairs.chain([(defaults, source)]).collect();
-    heap.remap(value.as_mut(), &mut |id, _| *id = pairs.get(id).copied().unwrap_or(*id))
 }
 
 impl Heap {
-    /// What a copy takes from `source`. Defaults have no passing state to leave behind.
+    /// What a copy takes from `source`. That of a default object has its transient properties too.
     pub(crate) fn copying_from(&self, source: ObjectId) -> Copying {
         if self.is_unlisted(source) { Copying::Properties } else { Copying::Duplicate }
     }
 
-    /// Whether every reference that may point at `original` may point at `other` too.
-    pub(crate) fn can_stand_for(&self, other: ObjectId, original: ObjectId) -> bool {
-        self.class_of(other).is_a(self.class_of(original))
+    /// What a valid object refers to, each with whether it is inline there.
+    fn targets_of(&self, id: ObjectId) -> Vec<(ObjectId, bool)> {
+        let mut targets = Vec::new();
+        if let Some(values) = self.object(id) {
+            self.for_each_target(values, &mut |id, hold| {
+                targets.push((id, hold == Hold::Instanced))
+            });
+        }
+        targets
+    }
+
+    /// Those targets of `id` that `archetype` has too.
+    fn inherited_targets(&self, id: ObjectId, archetype: ObjectId) -> Vec<(ObjectId, bool)> {
+        let inherited: HashSet<_> = self.targets_of(archetype).iter().map(|it| it.0).collect();
+        let mut targets = self.targets_of(id);
+        targets.retain(|(target, _)| inherited.contains(target));
+        targets
+    }
+
+    fn replace_inherited(
+        &mut self,
+        id: ObjectId,
+        targets: &[(ObjectId, bool)],
+        map: &CopyMap,
+    ) -> Result<()> {
+        let inherited: HashSet<_> = targets.iter().map(|it| it.0).collect();
+        map.give_keys(self);
+        self.point_at_copies(id, map, &|target| inherited.contains(&target))
+    }
+
+    /// Points those references of `id` that `is_chosen` accepts at the copies of their targets.
+    fn point_at_copies(
+        &mut self,
+        id: ObjectId,
+        map: &CopyMap,
+        is_chosen: &dyn Fn(ObjectId) -> bool,
+    ) -> Result<()> {
+        // A look-up by key reads the heap, so it cannot be made while the object is written.
+        let found = map.follows_keys().then(|| {
+            let targets = self.targets_of(id).into_iter();
+            CopyMap::of(targets.filter_map(|(it, _)| Some((it, map.copy_of(self, it)?))))
+        });
+        let map = found.as_ref().unwrap_or(map);
+        self.remap_object(id, &mut |target, _| {
+            *target = map.listed(*target).filter(|_| is_chosen(*target)).unwrap_or(*target);
+        })
     }
 
     /// Gives a loaded object its own copy of each object that `archetype` owns, and that it still
-    /// points at because its file left the property out.
-    pub(crate) fn instance_from(&mut self, id: ObjectId, archetype: ObjectId) -> Result<()> {
-        let (mut inherited, mut held) = (HashSet::default(), Vec::new());
-        let Some(mut values) = self.object(archetype).map(Value::from) else { return Ok(()) };
-        self.visit_targets(values.as_mut(), &mut |target, _| inherited.extend([target]));
-        if !self.is_valid(id) {
+    /// points at because its file left the property out. A child with the right key that `is_loaded`
+    /// is that copy already.
+    pub(crate) fn instance_from(
+        &mut self,
+        id: ObjectId,
+        archetype: ObjectId,
+        is_loaded: &dyn Fn(&Self, ObjectId) -> bool,
+    ) -> Result<()> {
+        let targets = self.inherited_targets(id, archetype);
+        if targets.is_empty() {
             return Ok(());
         }
-        self.remap_object(id, &mut |target, hold| {
-            held.extend(inherited.get(target).map(|it| (*it, hold)))
-        })?;
+        let mut map = CopyMap::between(self, archetype, id);
+        let inline = targets.iter().filter(|(_, is_inline)| *is_inline);
+        let copies = inline.filter_map(|&(target, _)| Some((target, map.copy_of(self, target)?)));
+        map.extend(Vec::from_iter(copies.filter(|&(_, copy)| is_loaded(self, copy))));
 
-        let mut instancing = Instancing::new(Purpose::Instance);
-        if !held.is_empty() {
-            instancing.assume_kin(self, archetype, id);
+        let mut instancing = Instancing::new(self, Purpose::Instance, &mut map);
+        instancing.copy_targets(&targets, id)?;
+        let made = instancing.finish()?;
+        let replaced = self.replace_inherited(id, &targets, &map);
+        self.initialize(made.iter().map(|it| it.copy));
+        replaced
+    }
+
+    /// Makes `value` into one for `owner`, by pointing it at the copies in `map`. A target that has
+    /// none is copied if it is inline, or lies inside an object that has one.
+    pub(crate) fn copy_owned_objects(
+        &mut self,
+        value: ValueMut<'_>,
+        instanced: bool,
+        owner: ObjectId,
+        purpose: Purpose,
+        map: &mut CopyMap,
+    ) -> Result<()> {
+        let mut targets = Vec::new();
+        self.for_each_target(value.as_ref(), &mut |id, hold| {
+            targets.push((id, is_inline(hold, instanced)));
+        });
+        if targets.is_empty() {
+            return Ok(());
         }
-        for (target, hold) in held {
-            let is_open = self.is_valid(target) && !self.is_package(target);
-            if is_open && !instancing.plan_if_inside(self, target)? && hold == Hold::Instanced {
-                instancing.copy_as(
-                    self,
-                    target,
-                    self.class_of(target),
-                    id,
-                    self.raw_name(target),
-                )?;
-            }
-        }
-        let made = instancing.finish(self)?;
-        let remapped =
-            self.remap_object(id, &mut |handle, _| match instancing.copies.get(handle) {
-                Some(&Place::Job(job)) if inherited.contains(handle) => *handle = made[job],
-                Some(&Place::Existing(copy)) if inherited.contains(handle) => *handle = copy,
-                _ => {}
-            });
-        self.initialize(&made);
+        let mut instancing = Instancing::new(self, purpose, map);
+        instancing.copy_targets(&targets, owner)?;
+        let made = instancing.finish()?;
+        let remapped = self.remap(value, &mut |id, _| *id = map.copy_of(self, *id).unwrap_or(*id));
+        self.initialize_copies(&made, purpose);
         remapped
     }
 }

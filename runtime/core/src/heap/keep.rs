@@ -4,9 +4,9 @@
 //! are written to are saved and put back.
 
 use super::hooks::ClassHooks;
-use super::instancing::Instancing;
+use super::instancing::{Copied, Purpose};
 use super::{Extension, Heap, Hook, Watch};
-use crate::reflect::{ObjectId, Property, PropertyFlags, Struct, StructMut, Value, ValueMut};
+use crate::reflect::{ObjectId, Property, Struct, StructMut, Value, ValueMut};
 
 /// The properties that objects had before the hooks in progress wrote to them.
 #[derive(Default)]
@@ -78,27 +78,34 @@ impl Heap {
         })
     }
 
-    /// As [`Self::initialize`], for objects that must keep what `instancing` copied into them.
-    pub(super) fn initialize_copies(&mut self, made: &[ObjectId], instancing: &Instancing) {
-        made.iter().for_each(|&id| self.add_default_subobjects(id));
-        if !made.iter().any(|&id| self.has_post_init(id)) {
-            return;
+    /// As [`Self::initialize`], for objects that must keep what was copied into them. Duplicates run
+    /// their other hooks too.
+    pub(super) fn initialize_copies(&mut self, made: &[Copied], purpose: Purpose) {
+        let copies = made.iter().map(|it| it.copy);
+        if purpose != Purpose::Duplicate && made.iter().all(|it| self.is_unlisted(it.source)) {
+            return self.initialize(copies);
         }
-        let sources: Vec<_> = instancing.sources().collect();
-        // A property that was not copied has a fresh child, which is for `post_init` to set up.
-        let is_fresh = |from| self.is_unlisted(from) && !self.is_unlisted(sources[0]);
-        let copies = made.iter().zip(&sources).filter(|&(_, &from)| !is_fresh(from));
-        let copies: Vec<_> = copies.map(|(&id, _)| id).collect();
-        let order: Vec<_> = made.iter().rev().copied().collect();
-        let reset = PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT;
-        let source_class = self.class_of(sources[0]);
-        self.post_init_keeping(&order, &copies, &|id, body, property| {
-            // The first may be made from a template of a base class.
-            let is_lacking = id == made[0]
-                && body.as_class().is_some()
-                && source_class.exact_property(property.name()).is_none();
-            !is_lacking && !property.flags().intersects(reset)
-        });
+        copies.clone().for_each(|id| self.add_default_subobjects(id));
+        if copies.clone().any(|id| self.has_post_init(id)) {
+            let (top, top_class) = (made[0], self.class_of(made[0].source));
+            // A property that was not copied has a fresh child, which is for `post_init` to set up.
+            let is_kept =
+                |it: &&Copied| !self.is_unlisted(it.source) || self.is_unlisted(top.source);
+            let kept = Vec::from_iter(made.iter().filter(is_kept).map(|it| it.copy));
+            let order = Vec::from_iter(copies.clone().rev());
+            self.post_init_keeping(&order, &kept, &|id, body, property| {
+                // The first may be made from a template of a base class.
+                let is_lacking = id == top.copy
+                    && body.as_class().is_some()
+                    && top_class.exact_property(property.name()).is_none();
+                !is_lacking && property.is_copied()
+            });
+        }
+        if purpose == Purpose::Duplicate {
+            for hook in [Hook::PostDuplicate, Hook::PostLoad] {
+                copies.clone().rev().for_each(|id| self.run_hook(hook, id));
+            }
+        }
     }
 
     /// Runs `post_init` on each of `order`. After each, undoes what it wrote to the properties of

@@ -213,12 +213,4 @@ impl Heap {
         let result = run(self);
         (result, listener.created(self))
     }
-
-    pub(crate) fn census(&mut self) -> Listener {
-        Listener::of_creation(self)
-    }
-
-    pub(crate) fn made_since(&self, listener: &Listener) -> Vec<ObjectId> {
-        listener.created(self)
-    }
 }

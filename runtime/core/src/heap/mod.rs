@@ -4,6 +4,7 @@ mod access;
 mod barrier;
 mod change;
 mod collect;
+mod copy_map;
 mod create;
 mod defaults;
 mod defer;
@@ -33,19 +34,21 @@ mod soft;
 mod subobject;
 #[cfg(test)]
 mod tests;
-mod transplant;
+mod unkeyed;
 
 use std::fmt;
 
 pub use access::{DisjointHandles, Objects};
 pub(crate) use barrier::Location;
 pub use change::{ChangeCause, PropertyChange};
+pub use copy_map::CopyMap;
 pub use create::NewObject;
 pub(crate) use create::check_is_instantiable;
 pub use extension::Extension;
 pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
+pub(crate) use instancing::{Purpose, is_inline};
 pub use key::SubobjectKey;
 pub use listener::{HeapEvent, Listener};
 pub(crate) use membership::OuterRule;
@@ -55,7 +58,6 @@ pub use package::{DataAsset, DataAssetMethods, Package, PackageMethods};
 pub(crate) use panics::FirstPanic;
 pub(crate) use recording::Recorder;
 pub(crate) use side_table::SideTable;
-pub(crate) use transplant::{Counterparts, Lineage, is_inline};
 
 use crate::gc::Gc;
 use crate::reflect::ObjectId;

@@ -3,25 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Heap, ObjectFlags};
-use crate::reflect::{Hold, Kind, Object, ObjectId, Type, TypeSet, ValueMut, trace};
+use crate::reflect::{Hold, Object, ObjectId, SoftReferences, ValueMut};
 use crate::{Name, Result};
 
 type Visit<'a> = &'a mut dyn FnMut(&mut ObjectId, Hold);
 
-struct Paths;
-
-impl TypeSet for Paths {
-    fn has(ty: &Type) -> bool {
-        matches!(ty.kind(), Kind::Soft(_))
-    }
-}
-
 impl Heap {
-    /// Calls `visit` with the target of every reference in `value`, which stays as it is.
-    pub(crate) fn visit_targets(&self, value: ValueMut<'_>, visit: &mut dyn FnMut(ObjectId, Hold)) {
-        self.remap(value, &mut |id, hold| visit(*id, hold)).expect("nothing is replaced");
-    }
-
     /// Lets `visit` read and replace the target of every reference in `value`.
     ///
     /// # Errors
@@ -50,21 +37,20 @@ impl Heap {
     pub(super) fn keeping_inner_paths(&mut self, top: ObjectId, rename: impl FnOnce(&mut Self)) {
         let (mut inside, mut pending) = (HashSet::from_iter([top]), vec![top]);
         let (mut holders, mut targets) = (Vec::new(), HashMap::default());
+        let has_children = self.flags(top).contains(ObjectFlags::HAS_CHILDREN);
         while let Some(id) = pending.pop() {
-            let Some(object) = self.object(id) else { continue };
-            let mut found = Vec::new();
-            if self.flags(top).contains(ObjectFlags::HAS_CHILDREN) {
-                trace::for_each_reference(object, |target| found.push(target));
-            }
-            if object.ty().can_hold::<Paths>() {
-                let object = self.object_mut(id).expect("the object is valid");
-                let paths = remap_handles(object, &mut |_, _| {}).unwrap_or_default();
-                holders.extend((!paths.is_empty()).then_some(id));
-                for path in paths {
-                    let target = self.find::<Object>(path).map(ObjectId::from);
-                    let target = target.filter(|&it| it == top || self.is_inside(it, top));
-                    targets.extend(target.map(|target| (path, target)));
-                    found.extend(target);
+            let object = self.object(id);
+            let object = object.filter(|it| has_children || it.ty().can_hold::<SoftReferences>());
+            let Some(object) = object else { continue };
+            let (mut found, mut paths) = (Vec::new(), Vec::new());
+            object
+                .for_each_reference(&mut |target, _| found.push(target), &mut |it| paths.push(it));
+            for path in paths {
+                let target = self.find::<Object>(path).map(ObjectId::from);
+                if let Some(target) = target.filter(|&it| it == top || self.is_inside(it, top)) {
+                    targets.insert(path, target);
+                    found.push(target);
+                    holders.push(id);
                 }
             }
             for target in found {
@@ -74,6 +60,7 @@ impl Heap {
             }
         }
         rename(self);
+        holders.dedup();
         let moved = targets.into_iter().map(|(path, id)| (path, self.path_of(id).into())).collect();
         for id in holders {
             // An adapter that refuses its new references keeps the old.

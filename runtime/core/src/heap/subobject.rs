@@ -4,9 +4,9 @@ use super::create::{check_is_instantiable, or_panic};
 use super::hooks::ClassHooks;
 use super::instancing::{Instancing, Purpose};
 use super::naming::check_within;
-use super::{Heap, Hook, OuterRule};
+use super::{CopyMap, Heap, Hook, OuterRule, SubobjectKey};
 use crate::reflect::validate::Rule;
-use crate::reflect::{Class, ClassFlags, ObjectId, Property, PropertyFlags, Registry, Value, View};
+use crate::reflect::{Class, ClassFlags, ObjectId, Property, Registry, Value, View};
 use crate::{Error, ErrorKind};
 
 /// What a class needs beyond a slot.
@@ -21,6 +21,7 @@ pub(super) struct Recipe {
 pub(super) struct Subobject {
     pub(super) property: &'static Property,
     pub(super) class: &'static Class,
+    key: SubobjectKey,
 }
 
 impl Recipe {
@@ -35,6 +36,7 @@ impl Recipe {
             Some(Subobject {
                 property,
                 class: property.meta().get("default_subobject")?.as_class()?,
+                key: SubobjectKey::from_name(property.name()),
             })
         });
         let subobjects: Box<[_]> = subobjects.collect();
@@ -57,16 +59,8 @@ impl Recipe {
 }
 
 impl Subobject {
-    /// Whether a copy takes this child from its source, and not from the class default object.
-    pub(super) fn is_copied(&self) -> bool {
-        !self
-            .property
-            .flags()
-            .intersects(PropertyFlags::TRANSIENT | PropertyFlags::DUPLICATE_TRANSIENT)
-    }
-
     /// The valid object in this property of `owner`.
-    pub(super) fn load(&self, heap: &Heap, owner: ObjectId) -> Option<ObjectId> {
+    fn load(&self, heap: &Heap, owner: ObjectId) -> Option<ObjectId> {
         let mut view = heap.object(owner)?.as_struct()?.get(self.property)?.view();
         while let View::Option(inner) = view {
             view = inner?.view();
@@ -91,6 +85,21 @@ impl Heap {
         all.filter_map(move |subobject| subobject.load(self, id))
     }
 
+    /// The Outer, if the object has the key of one of its `default_subobject` properties.
+    pub(super) fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
+        let owner = self.raw_outer(id);
+        let subobjects = Recipe::of(self.resolve(owner)?).subobjects();
+        subobjects.iter().any(|it| it.key == self.raw_key(id)).then_some(owner)
+    }
+
+    /// The child that `outer` has in the `default_subobject` property in which `id`'s Outer has `id`.
+    pub(super) fn same_default_subobject(&self, id: ObjectId, outer: ObjectId) -> Option<ObjectId> {
+        let owner = self.raw_outer(id);
+        let mut subobjects = Recipe::of(self.resolve(owner)?).subobjects().iter();
+        let child = subobjects.find(|it| it.load(self, owner) == Some(id))?.load(self, outer)?;
+        (self.raw_outer(child) == outer).then_some(child)
+    }
+
     /// Gives the object a child in each `default_subobject` property that has none.
     pub(crate) fn add_default_subobjects(&mut self, id: ObjectId) {
         let Some(class) = self.resolve(id).filter(|it| !it.is_known_plain()) else { return };
@@ -100,17 +109,19 @@ impl Heap {
             return;
         }
         let defaults = self.default_object_of(class).id();
-        let mut instancing = Instancing::new(Purpose::Instance);
-        instancing.assume(defaults, id);
-        for subobject in &missing {
+        let templates = Vec::from_iter(missing.iter().map(|subobject| {
             let template = subobject.load(self, defaults);
             let template = template.unwrap_or_else(|| self.default_object_of(subobject.class).id());
-            let name = Some(subobject.property.name().into());
-            or_panic(instancing.copy_as(self, template, self.class_of(template), id, name));
+            (template, self.class_of(template), subobject.property.name())
+        }));
+        let mut map = CopyMap::of([(defaults, id)]);
+        let mut instancing = Instancing::new(self, Purpose::Instance, &mut map);
+        for (template, class, name) in templates {
+            or_panic(instancing.copy_as(template, class, id, Some(name.into())));
         }
-        let made = or_panic(instancing.finish(self));
-        missing.iter().zip(&made).for_each(|(subobject, &child)| subobject.store(self, id, child));
-        self.initialize(&made);
+        let made = or_panic(instancing.finish());
+        missing.iter().zip(&made).for_each(|(subobject, it)| subobject.store(self, id, it.copy));
+        self.initialize(made.iter().map(|it| it.copy));
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 pub(crate) use cursor::{Cursor, Unmarked};
 pub(crate) use entries::{Batch, BatchReader, HandlePass};
-pub(crate) use schema::{Schema, can_hold_references};
+pub(crate) use schema::Schema;
 
 use self::schema::{Link, Part, Shape, is_handle};
 use super::list::Run;

@@ -71,7 +71,7 @@ pub(super) fn is_handle(ty: &Type) -> bool {
 }
 
 /// Whether a value of this type can hold a strong reference.
-pub(crate) fn can_hold_references(ty: &'static Type) -> bool {
+fn can_hold_references(ty: &'static Type) -> bool {
     ty.can_hold::<StrongHandles>()
 }
 

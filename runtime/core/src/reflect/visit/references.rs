@@ -93,8 +93,4 @@ impl ValueMut<'_> {
         };
         self.rewrite::<References>(change).map(drop)
     }
-
-    pub(crate) fn remap_handles(self, visit: &mut dyn FnMut(&mut ObjectId, Hold)) {
-        _ = self.remap_references(visit, &mut |_| {});
-    }
 }

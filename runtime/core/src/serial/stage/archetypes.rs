@@ -4,11 +4,9 @@
 use foldhash::HashMap;
 
 use super::File;
-use crate::error::Result;
 use crate::heap::Heap;
-use crate::reflect::{Class, ObjectId, Property, ValueMut};
+use crate::reflect::{Class, ObjectId, Property};
 use crate::serial::loader::Loader;
-use crate::serial::table::Table;
 
 /// What object text says of an object's origin, beyond its table.
 #[derive(Clone, Copy)]
@@ -44,47 +42,16 @@ fn find_default(loader: &mut Loader<'_>, path: &str) -> Option<ObjectId> {
     names.try_fold(top, |outer, name| child_of(heap, outer, name))
 }
 
-#[derive(Default)]
-pub(super) struct Archetypes {
-    /// For each object, the archetype that its table does not give, if it has one.
-    found: Vec<Option<ObjectId>>,
-    /// By an object and an archetype: the instance of that archetype that it is, or has inside it.
-    instances: HashMap<(u32, ObjectId), ObjectId>,
-}
-
-impl Archetypes {
-    pub(super) fn of(&self, object: usize) -> Option<ObjectId> {
-        self.found.get(object).copied().flatten()
-    }
-
-    /// Points the references that `object` has inherited at the instances in the text.
-    pub(super) fn remap(
-        &self,
-        heap: &Heap,
-        table: &Table,
-        object: usize,
-        values: ValueMut<'_>,
-    ) -> Result<()> {
-        if self.instances.is_empty() {
-            return Ok(());
-        }
-        heap.remap(values, &mut |handle, _| {
-            let outer = |&at: &u32| table.objects[at as usize].outer;
-            let mut chain = std::iter::successors(Some(object as u32), outer);
-            *handle = *chain.find_map(|at| self.instances.get(&(at, *handle))).unwrap_or(handle);
-        })
-    }
-}
-
 impl File<'_> {
-    pub(super) fn find_archetypes(&self, loader: &mut Loader<'_>) -> Archetypes {
-        let (table, mut archetypes) = (self.document.table(), Archetypes::default());
+    /// For each object of a text, the archetype that the table does not give, if it has one.
+    pub(super) fn find_archetypes(&self, loader: &mut Loader<'_>) -> Vec<Option<ObjectId>> {
+        let table = self.document.table();
         if !(0..table.objects.len()).any(|object| self.document.origin(object).is_some()) {
-            return archetypes;
+            return Vec::new();
         }
         // Each object's archetype, however it is known. Text has an Outer before its children.
         let mut all = vec![ObjectId::NULL; table.objects.len()];
-        archetypes.found = vec![None; table.objects.len()];
+        let mut archetypes = vec![None; table.objects.len()];
         let mut paths = HashMap::default();
         for (object, entry) in table.objects.iter().enumerate() {
             let Some((id, class)) = loader.links[object].object() else { continue };
@@ -96,27 +63,19 @@ impl File<'_> {
             let template = self.template_of(loader, object).ok().flatten();
             let heap = loader.heap_mut();
             let defaults = heap.default_object_of(class).into();
-            let namesake = || {
+            let same_name = || {
                 let outer = entry.outer.filter(|_| origin.is_some_and(|it| it.inherits))?;
                 child_of(heap, all[outer as usize], heap.raw_name(id)?.as_str())
             };
             let fits = |&found: &ObjectId| {
                 found != defaults && heap.resolve(found).is_some_and(|it| class.is_a(it))
             };
-            let found = named.filter(fits).or_else(|| namesake().filter(fits));
-            archetypes.found[object] = found.filter(|_| template.is_none());
+            let found = named.filter(fits).or_else(|| same_name().filter(fits));
+            archetypes[object] = found.filter(|_| template.is_none());
             all[object] = template.or(found).unwrap_or(defaults);
-
-            // It stands for its archetype in each Outer that was made from the archetype's Outer.
-            let (mut at, heap) = (object, loader.heap().expect("staging has a heap"));
-            while let Some(outer) = table.objects[at].outer.map(|outer| outer as usize)
-                && origin.is_some_and(|it| it.inherits)
-                && heap.outer(all[at]).is_some_and(|it| it.id() == all[outer])
-                && let Some((outer_id, _)) = loader.links[outer].object()
-            {
-                archetypes.instances.insert((outer as u32, all[object]), id);
-                archetypes.instances.insert((outer as u32, all[outer]), outer_id);
-                at = outer;
+            // Its key makes it the instance of that archetype in its Outer.
+            if entry.outer.is_some_and(|outer| heap.raw_outer(all[object]) == all[outer as usize]) {
+                heap.take_key(id, heap.raw_key(all[object]));
             }
         }
         archetypes

@@ -21,7 +21,7 @@ struct Start {
     holds_handles: bool,
     /// A default value. It is filled while the heap is only read, and then changes places with the
     /// object's own default value, so one serves every object.
-    spare: Value,
+    buffer: Value,
 }
 
 impl Start {
@@ -39,12 +39,12 @@ impl Start {
             is_template: template.is_some(),
             differs: true,
             holds_handles: false,
-            spare: Value::default_of(class.ty()),
+            buffer: Value::default_of(class.ty()),
         };
         let mut values = Value::default_of(class.ty());
         start.apply(heap, values.as_mut())?;
-        start.differs = values != start.spare;
-        heap.visit_targets(values.as_mut(), &mut |_, _| start.holds_handles = true);
+        start.differs = values != start.buffer;
+        heap.for_each_target(values.as_ref(), &mut |_, _| start.holds_handles = true);
         Ok(start)
     }
 
@@ -122,17 +122,17 @@ impl File<'_> {
             // What a save game leaves out of a default subobject is for its owner's class to say.
             // A delta is against the subobject's own class.
             let is_save_game = table.omitted == Omitted::SAVE_GAME;
-            this.archetypes = this.find_archetypes(loader);
+            let archetypes = this.find_archetypes(loader);
             for (object, entry) in table.objects.iter().enumerate() {
                 let Link::Object(id, class) = loader.links[object] else { continue };
                 let is_root = this.root == Some(object as u32);
                 loader.saved_as = this.root_saved_as.filter(|_| is_root).map(|class| &**class);
-                let namesake = (is_save_game && !is_root && entry.name.is_some())
-                    .then(|| loader.heap_mut().namesake_archetype(id))
+                let archetype = (is_save_game && !is_root && entry.name.is_some())
+                    .then(|| loader.heap_mut().subobject_archetype(id))
                     .flatten();
-                let namesake = this.archetypes.of(object).or(namesake);
+                let archetype = archetypes.get(object).copied().flatten().or(archetype);
                 let mut own = None;
-                let start = match namesake {
+                let start = match archetype {
                     Some(_) => &mut own,
                     None if is_root => &mut starts[table.sorts.len()],
                     None => &mut starts[entry.sort as usize],
@@ -141,7 +141,7 @@ impl File<'_> {
                 let filled = match start {
                     Some(start) => Ok(start),
                     None => {
-                        this.start(loader, object, class, namesake).map(|new| start.insert(new))
+                        this.start(loader, object, class, archetype).map(|new| start.insert(new))
                     }
                 };
                 let filled =
@@ -161,10 +161,10 @@ impl File<'_> {
         loader: &mut Loader<'_>,
         object: usize,
         class: &'static Class,
-        namesake: Option<ObjectId>,
+        archetype: Option<ObjectId>,
     ) -> Result<Start> {
         loader.budget.allocate(2, class.ty().layout().size())?;
-        let template = self.template_of(loader, object)?.or(namesake);
+        let template = self.template_of(loader, object)?.or(archetype);
         Start::new(loader.heap_mut(), class, template)
     }
 
@@ -202,15 +202,7 @@ impl File<'_> {
         let resets = !is_live || is_delta || self.options.reset_missing;
         let first = || self.first_values(loader.heap_mut(), is_live.then_some(id), resets, start);
         let mut own = (start.differs || is_live).then(first).transpose()?;
-        let values = own.as_mut().unwrap_or(&mut start.spare);
-        if start.holds_handles {
-            self.archetypes.remap(
-                loader.heap_mut(),
-                self.document.table(),
-                object,
-                values.as_mut(),
-            )?;
-        }
+        let values = own.as_mut().unwrap_or(&mut start.buffer);
         bodies.read(Some(object), values.as_mut(), loader)?;
         if is_delta {
             let overridden = self.overridden(loader, object, values.as_ref(), start.archetype)?;

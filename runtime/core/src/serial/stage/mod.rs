@@ -9,9 +9,9 @@ mod imports;
 mod place;
 mod publish;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use archetypes::Archetypes;
 pub(crate) use archetypes::{Origin, subobject_property};
 use foldhash::HashSet;
 pub(crate) use imports::package_part;
@@ -21,7 +21,7 @@ use super::loader::{Access, Fitted, Loader};
 use super::table::Table;
 use super::{Archive, LoadOptions, Redirects, Report};
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::{Extension, Heap};
+use crate::heap::{Extension, Heap, SubobjectKey};
 use crate::name::Name;
 use crate::reflect::{Class, ObjectId, Value, ValueMut};
 
@@ -116,14 +116,31 @@ impl Goal<'_> {
 struct Staging<'h> {
     heap: &'h mut Heap,
     made: Vec<ObjectId>,
-    /// Live objects that gave up their names, each with its Outer and name.
-    displaced: Vec<(ObjectId, ObjectId, Name)>,
+    displaced: Vec<Displaced>,
+}
+
+/// The name and key that a live object had before the load changed them.
+struct Displaced {
+    id: ObjectId,
+    name: Option<Name>,
+    key: SubobjectKey,
+}
+
+impl Displaced {
+    fn of(heap: &Heap, id: ObjectId) -> Self {
+        Self { id, name: heap.raw_name(id), key: heap.raw_key(id) }
+    }
+
+    fn restore(&self, heap: &mut Heap) {
+        heap.place(self.id, heap.raw_outer(self.id), self.name);
+        heap.take_key(self.id, self.key);
+    }
 }
 
 impl Drop for Staging<'_> {
     fn drop(&mut self) {
         self.made.iter().rev().for_each(|&id| self.heap.discard(id));
-        self.displaced.iter().for_each(|&(id, outer, name)| self.heap.place(id, outer, Some(name)));
+        self.displaced.iter().rev().for_each(|it| it.restore(self.heap));
     }
 }
 
@@ -142,13 +159,14 @@ struct File<'a> {
     existing: HashSet<ObjectId>,
     /// New objects with names inside those.
     joined: HashSet<ObjectId>,
+    /// The keys of all names in the file, found only if a live object has been renamed.
+    name_keys: OnceCell<HashSet<SubobjectKey>>,
     /// New values for the live ones, which are stored only on publishing.
     updates: Vec<(ObjectId, Value)>,
     /// Objects with a template, or whose archetype holds references: each with that archetype, and
     /// whether it holds any.
     instances: Vec<(ObjectId, ObjectId, bool)>,
     overrides: Vec<(ObjectId, Vec<&'static str>)>,
-    archetypes: Archetypes,
 }
 
 impl<'a> File<'a> {
@@ -164,10 +182,10 @@ impl<'a> File<'a> {
             loader,
             existing,
             joined,
+            name_keys: OnceCell::new(),
             updates,
             instances,
             overrides,
-            archetypes: Archetypes::default(),
         }
     }
 

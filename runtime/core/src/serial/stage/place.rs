@@ -1,10 +1,13 @@
-//! The first step of staging: giving each object of a file its slot, Outer and name.
+//! The first step of staging: giving each object of a file its slot, Outer, name and key.
+//!
+//! A file of version 1 stores no keys. An object with an Outer in the file gets the key of its name,
+//! or else of its number in the file. Publishing may then give it that of an object which it replaces.
 
-use foldhash::HashSet;
-
-use super::{File, Staging};
+use super::{Displaced, File, Staging};
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::{Heap, ObjectFlags, Package, check_is_instantiable, check_object_name};
+use crate::heap::{
+    Heap, ObjectFlags, ObjectName, Package, SubobjectKey, check_is_instantiable, check_object_name,
+};
 use crate::name::Name;
 use crate::reflect::{Class, ObjectId, UClass, Value};
 use crate::serial::loader::{Link, Skipped};
@@ -59,21 +62,26 @@ impl File<'_> {
         self.loader.budget.allocate(table.objects.len(), 64)?;
         self.loader.links = vec![Link::Skipped(0); table.objects.len()];
         staging.made.reserve(table.objects.len());
-        // Where the children of each skipped object go, and the objects whose names were made up.
-        let (mut stand_ins, mut generated) = (Vec::new(), HashSet::default());
+        // Where the children of each skipped object go.
+        let mut stand_ins = Vec::new();
+        let unnamed =
+            SubobjectKey::from_name(&format!("{} {}", table.objects.len(), table.omitted.bits()));
         for object in table.outers_first()? {
             let entry = table.objects[object as usize];
             let outer = entry.outer.map_or(top, |outer| match self.loader.links[outer as usize] {
                 Link::Object(id, _) => id,
                 Link::Skipped(skipped) => stand_ins[skipped as usize],
             });
+            let is_child =
+                entry.outer.is_some_and(|it| self.loader.links[it as usize].object().is_some());
             let link = match (&usable[entry.sort as usize], &classes[entry.sort as usize]) {
                 (_, Ok(class)) if self.root == Some(object) => {
-                    self.place_root(staging, entry, class, outer, &mut generated)
+                    self.place_root(staging, entry, class, outer)
                 }
-                (Ok(class), _) => self.own_name(staging.heap, object, outer).and_then(|name| {
-                    self.place_other(staging, entry, name, class, outer, &mut generated)
-                }),
+                (Ok(class), _) if is_child => {
+                    self.place_child(staging, object, class, outer, unnamed)
+                }
+                (Ok(class), _) => self.place_top(staging, entry, class, outer),
                 (Err(reason), _) => {
                     stand_ins.push(outer);
                     self.skip(entry, reason)
@@ -81,6 +89,14 @@ impl File<'_> {
             };
             self.loader.links[object as usize] =
                 link.map_err(|error| error.in_object(self.label(entry)))?;
+        }
+        if self.needs_names {
+            // Names are made up last, so that they are none of the file's.
+            for &id in &staging.made {
+                if !staging.heap.has_stored_name(id) {
+                    staging.heap.place_new(id, staging.heap.raw_outer(id), None);
+                }
+            }
         }
         if self.document.paths_lead_outside(!self.needs_names) {
             self.loader.pasted = staging.made.iter().copied().collect();
@@ -148,7 +164,6 @@ impl File<'_> {
         entry: Entry,
         class: &'static Class,
         outer: ObjectId,
-        generated: &mut HashSet<ObjectId>,
     ) -> Result<Link> {
         let heap = &mut *staging.heap;
         self.loader.is_package = class == Package::CLASS;
@@ -185,61 +200,92 @@ impl File<'_> {
         }
         check_is_instantiable(class)?;
         let Some(name) = self.options.name else {
-            let name = self.saved_name(entry)?;
-            return self.place_other(staging, entry, name, class, outer, generated);
+            return self.place_top(staging, entry, class, outer);
         };
         heap.check_name_is_free(outer, check_object_name(name.as_str())?, ObjectId::NULL)?;
-        self.make(staging, class, outer, Some(name)).map(|id| Link::Object(id, class))
+        let id = self.make(staging, class, outer, Some(name))?;
+        staging.heap.init_key_from_name(id);
+        Ok(Link::Object(id, class))
     }
 
-    fn place_other(
+    /// Places an object whose Outer is not from the file. It keeps its name if that is free.
+    #[inline]
+    fn place_top(
         &mut self,
         staging: &mut Staging<'_>,
         entry: Entry,
-        name: Option<Name>,
         class: &'static Class,
         outer: ObjectId,
-        generated: &mut HashSet<ObjectId>,
     ) -> Result<Link> {
-        let mut name = name.map(check_saved_name).transpose()?;
-        if self.needs_names && entry.outer.is_none() {
-            name = name.filter(|&name| staging.heap.may_bring_name(outer, class, name));
-        }
-        let holder = name.and_then(|name| Some((staging.heap.child(outer, name)?, name)));
-        let mut evicted = None;
-        if let Some((holder, taken)) = holder {
-            let is_live = self.existing.contains(&outer)
-                && !self.existing.contains(&holder)
-                && !self.joined.contains(&holder);
-            if generated.remove(&holder) {
-                evicted = Some(holder);
-            } else if entry
-                .outer
-                .is_none_or(|outer| self.loader.links[outer as usize].object().is_none())
-            {
-                name = None;
-            } else if !is_live {
-                staging.heap.check_name_is_free(outer, taken, ObjectId::NULL)?;
-            } else if staging.heap.resolve(holder) == Some(class) {
-                self.existing.insert(holder);
-                return Ok(Link::Object(holder, class));
-            } else {
-                staging.displaced.push((holder, outer, taken));
-                evicted = Some(holder);
-            }
-        }
+        let name = self.saved_name(entry)?.map(check_saved_name).transpose()?.filter(|&name| {
+            staging.heap.child(outer, name).is_none()
+                && (entry.outer.is_some() || staging.heap.may_bring_name(outer, class, name))
+        });
         let id = self.make(staging, class, outer, name)?;
-        if name.is_some() && self.existing.contains(&outer) {
-            self.joined.insert(id);
-        }
-        if let Some(evicted) = evicted {
-            staging.heap.place(evicted, outer, None);
-            generated.insert(evicted);
-        }
-        if name.is_none() && self.needs_names && staging.heap.has_stored_name(id) {
-            generated.insert(id);
+        if name.is_some() {
+            staging.heap.init_key_from_name(id);
         }
         Ok(Link::Object(id, class))
+    }
+
+    /// Places an object in its Outer from the file, or finds the live one that it is loaded into.
+    /// The keys of unnamed objects count on from `unnamed`.
+    fn place_child(
+        &mut self,
+        staging: &mut Staging<'_>,
+        object: u32,
+        class: &'static Class,
+        outer: ObjectId,
+        unnamed: SubobjectKey,
+    ) -> Result<Link> {
+        let name = self.own_name(staging.heap, object, outer)?.map(check_saved_name).transpose()?;
+        let by_number = SubobjectKey::from_bits(unnamed.to_bits().wrapping_add(object.into()));
+        let mut key = name.map_or(by_number, |name| SubobjectKey::from_name(name.as_str()));
+        let is_in_live = self.existing.contains(&outer);
+        let live =
+            name.filter(|_| is_in_live).and_then(|it| self.live_child(staging.heap, outer, it));
+        if let Some(live) = live {
+            let heap = &mut *staging.heap;
+            // Outside packages, renaming a child takes it out of the load's reach.
+            let is_meant = self.needs_names || heap.raw_name(live) == name;
+            let fits = is_meant && heap.resolve(live) == Some(class);
+            key = heap.raw_key(live);
+            if !fits || heap.stored_name(live) != name.map(ObjectName::Interned) {
+                staging.displaced.push(Displaced::of(heap, live));
+                if is_meant {
+                    heap.place(live, outer, name.filter(|_| fits));
+                }
+            }
+            if fits {
+                self.existing.insert(live);
+                return Ok(Link::Object(live, class));
+            }
+        }
+        name.map_or(Ok(()), |name| staging.heap.check_name_is_free(outer, name, ObjectId::NULL))?;
+        let id = self.make(staging, class, outer, name)?;
+        match live {
+            Some(_) => staging.heap.take_key(id, key),
+            None if is_in_live => staging.heap.init_key_if_free(id, key),
+            None => staging.heap.init_key(id, key),
+        }
+        Ok(Link::Object(id, class))
+    }
+
+    /// The child of a live Outer that the file means by `name`: the one that has that name, or else
+    /// its key, if the file does not know that child by the name that it has now.
+    fn live_child(&self, heap: &Heap, outer: ObjectId, name: Name) -> Option<ObjectId> {
+        let table = self.document.table();
+        let name_keys = || {
+            let names = table.objects.iter().filter_map(|it| it.name);
+            names.map(|name| SubobjectKey::from_name(&table.strings[name])).collect()
+        };
+        let renamed = || {
+            let child = heap.keyed_child(outer, SubobjectKey::from_name(name.as_str()))?;
+            let now = SubobjectKey::from_name(&heap.stored_name(child)?.text());
+            (!self.name_keys.get_or_init(name_keys).contains(&now)).then_some(child)
+        };
+        let child = heap.child(outer, name).or_else(renamed);
+        child.filter(|it| !self.existing.contains(it) && !self.joined.contains(it))
     }
 
     #[inline]
@@ -257,8 +303,9 @@ impl File<'_> {
         self.loader.budget.allocate(1, class.ty().layout().size())?;
         let id = heap.insert_value(Value::default_of(class.ty()), outer);
         staging.made.push(id);
-        if name.is_some() || self.needs_names {
-            heap.place_new(id, outer, name);
+        if name.is_some() {
+            heap.place(id, outer, name);
+            self.joined.extend(self.existing.contains(&outer).then_some(id));
         }
         Ok(id)
     }

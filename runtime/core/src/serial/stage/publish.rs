@@ -2,9 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::{File, Staging};
-use crate::heap::{Extension, Heap, Hook, ObjectFlags, OuterRule, hooks::ClassHooks};
-use crate::name::Name;
+use super::{Displaced, File, Staging};
+use crate::heap::{Extension, Heap, Hook, ObjectFlags, OuterRule, SubobjectKey, hooks::ClassHooks};
 use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::table::Omitted;
@@ -27,13 +26,15 @@ struct Previous {
     values: Value,
     template: Option<ObjectId>,
     overridden: Vec<&'static str>,
+    /// Those of its children, which new ones may take.
+    keys: Vec<(ObjectId, SubobjectKey)>,
 }
 
 /// Takes a load back if one of its hooks panics.
 struct Rollback<'h> {
     heap: &'h mut Heap,
     made: Vec<ObjectId>,
-    displaced: Vec<(ObjectId, ObjectId, Name)>,
+    displaced: Vec<Displaced>,
     previous: Vec<Previous>,
     /// Where this load's part of [`Running::nested`] starts.
     first_nested: usize,
@@ -54,13 +55,14 @@ impl Drop for Rollback<'_> {
             swap_fields(heap, previous.id, &mut previous.values);
             heap.restore_template(previous.id, previous.template);
             heap.replace_overridden(previous.id, previous.overridden);
+            previous.keys.into_iter().for_each(|(child, key)| heap.take_key(child, key));
         }
         // As garbage, so that those whose hooks have run get their destruction hooks too.
         let made: HashSet<_> = self.made.iter().copied().collect();
         let mut ids = heap.all_ids();
         ids.retain(|id| made.contains(id) || heap.outers(*id).any(|outer| made.contains(&outer)));
         ids.into_iter().for_each(|id| heap.mark_as_garbage(id));
-        self.displaced.iter().for_each(|&(id, outer, name)| heap.place(id, outer, Some(name)));
+        self.displaced.iter().rev().for_each(|it| it.restore(heap));
     }
 }
 
@@ -95,19 +97,48 @@ impl Staging<'_> {
 impl File<'_> {
     /// Stores what was held back, and gives each object its own copies of what its archetype owns.
     fn commit(&mut self, heap: &mut Heap, previous: &mut Vec<Previous>) {
+        let first = previous.len();
         for (id, mut values) in self.updates.drain(..) {
             swap_fields(heap, id, &mut values);
             let (template, overridden) = (heap.template_of(id), heap.overridden(id).to_vec());
-            previous.push(Previous { id, values, template, overridden });
+            let mut keys = Vec::new();
+            values.as_ref().for_each_handle(&mut |child, _| {
+                keys.extend((heap.raw_outer(child) == id).then(|| (child, heap.raw_key(child))));
+            });
+            previous.push(Previous { id, values, template, overridden, keys });
         }
+        self.instances.iter().for_each(|&(id, archetype, _)| heap.set_template(id, archetype));
+        self.match_keys(heap, &previous[first..]);
+        let is_loaded = |heap: &Heap, child| {
+            let is_in_file = self.existing.contains(&child) || self.joined.contains(&child);
+            is_in_file || !self.existing.contains(&heap.raw_outer(child))
+        };
         for &(id, archetype, holds_handles) in &self.instances {
-            heap.set_template(id, archetype);
             // It fails only for a child that the archetype's own class could not have made.
-            if holds_handles && let Err(error) = heap.instance_from(id, archetype) {
+            if holds_handles && let Err(error) = heap.instance_from(id, archetype, &is_loaded) {
                 log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(id)));
             }
         }
         self.overrides.drain(..).for_each(|(id, names)| heap.replace_overridden(id, names));
+    }
+
+    /// The file has no keys, so a new object takes that of the one which it stands in for: in the
+    /// archetype of its owner, or among the unnamed children that a live owner had.
+    fn match_keys(&self, heap: &mut Heap, previous: &[Previous]) {
+        // An owner's archetype has the last word on all that is inside it.
+        for &(id, archetype, holds_handles) in self.instances.iter().rev() {
+            if holds_handles && !self.existing.contains(&id) {
+                let matches = heap.match_descendants(vec![(archetype, id)]);
+                heap.take_matched_keys(id, &matches[1..]);
+            }
+        }
+        for Previous { id, values, .. } in previous {
+            let Some(loaded) = heap.object(*id) else { continue };
+            let mut matches = heap.match_by_position(values.as_ref(), loaded, false);
+            matches
+                .retain(|&(old, new)| !self.existing.contains(&old) && !heap.has_stored_name(new));
+            heap.take_matched_keys(*id, &heap.match_descendants(matches));
+        }
     }
 
     /// The objects that were loaded, children before the objects that first pointed at them.

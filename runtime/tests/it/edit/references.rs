@@ -302,7 +302,7 @@ fn a_reference_that_the_new_class_does_not_fit_becomes_null() {
 }
 
 #[test]
-fn a_child_that_is_copied_deeper_resets_to_its_own_kin() {
+fn a_child_that_is_copied_deeper_resets_to_its_own_siblings() {
     let mut heap = Heap::new();
     let [_, instance] = template_and_instance(&mut heap);
     heap.edit_property(instance, "one.inner", heap[instance].parts[0]).unwrap();
