@@ -6,11 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::PACKAGE_EXTENSION;
-use super::changes::Changes;
 use super::contents::Contents;
 use super::file::{Observer, file_error, folder_of, read_observed};
-use super::ledger::{Entry, Ledger, Origin};
 use super::mount::Mounts;
+use super::package_files::{Origin, PackageFiles};
 use crate::heap::{Heap, Package, check_package_name};
 use crate::name::lookup;
 use crate::reflect::{
@@ -120,14 +119,13 @@ impl Resolver for Disk {
         let origin = self.origins().remove(&name.to_lowercase());
         if let Some(origin) = origin {
             heap.record_losses(&origin.path, report);
-            let entry = Entry { origin, report: report.clone() };
-            heap.record_clean(package, entry, Contents::of(heap, package));
+            heap.record_clean(package, origin, report.clone(), Contents::of(heap, package));
             heap.keep_package_outside_undo(package);
         }
     }
 
     fn unloaded_path<'h>(&self, heap: &'h Heap, object: ObjectId) -> Option<&'h str> {
-        heap.extension::<Changes>()?.unloaded_path(heap, object)
+        heap.extension::<PackageFiles>()?.unloaded_path(heap, object)
     }
 }
 
@@ -328,7 +326,7 @@ impl Heap {
     /// one `stat` each, so an editor may call this every second.
     pub fn reload_changed_packages(&mut self) -> Vec<(ObjectPtr<Package>, Result<Report>)> {
         let locks = Mounts::of(self).lock_for_reading();
-        let entries = self.extension_mut::<Ledger>().packages.iter_mut();
+        let entries = self.extension_mut::<PackageFiles>().packages.iter_mut();
         let changed = entries.filter_map(|(&id, entry)| {
             entry.origin.stamp.has_changed(&entry.origin.path).then_some(id)
         });

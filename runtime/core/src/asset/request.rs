@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::file::Observer;
-use super::ledger::Ledger;
 use super::load::{Opened, ReadAhead, read_ahead};
 use super::mount::Mounts;
+use super::package_files::PackageFiles;
 use crate::heap::{Extension, Heap, Package};
 use crate::reflect::{Class, Object, ObjectPtr, SoftObjectPtr, UClass};
 use crate::serial::stage::package_part;
@@ -203,7 +203,7 @@ impl Heap {
             return request;
         }
         let (mounts, loaded) =
-            (Mounts::of(self), self.extension_mut::<Ledger>().loaded_names.clone());
+            (Mounts::of(self), self.extension_mut::<PackageFiles>().loaded_names.clone());
         let progress = Arc::clone(&request.progress);
         let read = move || {
             let (rules, is_resident) =

@@ -9,8 +9,8 @@ use super::PACKAGE_EXTENSION;
 use super::contents::Contents;
 use super::file::Stamp;
 use super::folders::fold;
-use super::ledger::{Entry, Ledger, Origin};
 use super::mount::Mounts;
+use super::package_files::{Origin, PackageFiles};
 use super::transaction::{Change, FileKind, Transaction};
 use crate::heap::{Heap, ObjectFlags, Package};
 use crate::reflect::{Object, ObjectId, ObjectPtr};
@@ -117,7 +117,7 @@ impl Target {
     /// Takes the path of the package's present file, if that has these very bytes.
     fn find_equal_file(&mut self, heap: &Heap) -> bool {
         let Some((id, _, bytes)) = &self.written else { return false };
-        let origin = heap.ledger_entry(*id).map(|it| &it.origin).filter(|it| {
+        let origin = heap.loaded_file(*id).map(|it| &it.origin).filter(|it| {
             it.stamp.checksum() == Stamp::new(bytes, None).checksum()
                 && heap.package_file(self.name.as_str()).is_ok_and(|path| path == it.path)
                 && std::fs::read(&it.path).is_ok_and(|old| old == *bytes)
@@ -180,7 +180,7 @@ impl Heap {
     /// The format of the file that a package was last loaded from or saved to.
     #[must_use]
     pub fn package_format(&self, package: ObjectPtr<Package>) -> Option<Format> {
-        self.ledger_entry(package.id()).map(|entry| entry.origin.format)
+        self.loaded_file(package.id()).map(|entry| entry.origin.format)
     }
 
     /// [`save_package`](Self::save_package), with options. Packages that are saved along with it take
@@ -256,7 +256,7 @@ impl Heap {
         let name = self.name_of(package).as_str();
         name.split('/').nth(1).is_some_and(|root| root.eq_ignore_ascii_case("Temp"))
             && !Mounts::of(self).covers(name)
-            && self.ledger_entry(package).is_none()
+            && self.loaded_file(package).is_none()
     }
 
     /// Checks that a file outside the packages would find these objects after a restart. A package
@@ -312,15 +312,15 @@ impl Heap {
 
     /// The files that their packages have left, by renaming or deletion, each with that package.
     fn outdated_files(&self) -> BTreeMap<PathBuf, (ObjectId, Origin)> {
-        let Some(ledger) = self.extension::<Ledger>() else { return BTreeMap::new() };
+        let Some(known) = self.extension::<PackageFiles>() else { return BTreeMap::new() };
         let has_left = |id, origin: &Origin| match self.is_valid(id) {
             true => self.name_of(id) != origin.name,
             false => self.is_deleted(id),
         };
-        let current = ledger.packages.iter().map(|(&id, entry)| (id, &entry.origin));
+        let current = known.packages.iter().map(|(&id, entry)| (id, &entry.origin));
         let (left, held): (Vec<_>, Vec<_>) =
             current.partition(|&(id, origin)| has_left(id, origin));
-        let earlier = ledger.outdated.values().map(|(id, origin)| (*id, origin));
+        let earlier = known.outdated.values().map(|(id, origin)| (*id, origin));
         let all =
             earlier.chain(left).map(|(id, origin)| (origin.path.clone(), (id, origin.clone())));
         let mut files: BTreeMap<_, _> = all.collect();
@@ -382,9 +382,9 @@ impl Heap {
                     format!("`{other}` and `{}` share this file; rename one", target.name);
                 return Err(Error::new(ErrorKind::NameTaken, message).in_file(&target.path));
             }
-            let own =
-                self.ledger_entry(id).map(|it| &it.origin).filter(|it| it.path == target.path);
-            let earlier = self.extension::<Ledger>().and_then(|it| it.outdated.get(&target.path));
+            let own = self.loaded_file(id).map(|it| &it.origin).filter(|it| it.path == target.path);
+            let earlier =
+                self.extension::<PackageFiles>().and_then(|it| it.outdated.get(&target.path));
             let earlier = earlier.filter(|it| it.0 == id).map(|it| &it.1);
             let vacated = outdated.remove(&target.path).map(|it| it.1.stamp);
             target.known = own.or(earlier).map(|it| it.stamp).or(vacated);
@@ -416,10 +416,9 @@ impl Heap {
         drop(transaction);
 
         for (path, package) in departed {
-            let ledger = self.extension_mut::<Ledger>();
-            ledger.outdated.remove(&path);
-            if ledger.packages.get(&package).is_some_and(|it| it.origin.path == path) {
-                ledger.forget(package, false);
+            let files = self.extension_mut::<PackageFiles>();
+            files.outdated.remove(&path);
+            if files.packages.get(&package).is_some_and(|it| it.origin.path == path) {
                 // Undo may bring back one that was deleted.
                 self.track_new(package);
             }
@@ -430,7 +429,7 @@ impl Heap {
                 written.zip(plan.packages.remove(&name))
             {
                 let origin = Origin { name, path, stamp: Stamp::new(&bytes, None), format };
-                self.record_clean(id, Entry { origin, report: Report::default() }, contents);
+                self.record_clean(id, origin, Report::default(), contents);
             }
         }
         Ok(())

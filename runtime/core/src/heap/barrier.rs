@@ -14,28 +14,10 @@ use crate::reflect::{Class, ObjectId};
 use crate::store::slots_in;
 
 /// The stored name and the Outer of an object.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Location {
     pub(super) name: Option<ObjectName>,
     pub(super) outer: ObjectId,
-}
-
-impl Location {
-    /// Unlike the comparison of names, this heeds case.
-    pub(super) fn has_name_of(self, other: Self) -> bool {
-        match (self.name, other.name) {
-            (Some(ObjectName::Interned(a)), Some(ObjectName::Interned(b))) => {
-                a.as_str() == b.as_str()
-            }
-            (a, b) => a == b,
-        }
-    }
-}
-
-impl PartialEq for Location {
-    fn eq(&self, other: &Self) -> bool {
-        self.outer == other.outer && self.has_name_of(*other)
-    }
 }
 
 /// What an object was like before the first change that a [`Log`] has of it.

@@ -41,13 +41,12 @@ impl ObjectName {
     }
 }
 
-/// As for [`Name`]. Undo gives a generated name back as an interned one.
+/// Unlike that of [`Name`], this comparison heeds case. Undo gives a generated name back as an interned one.
 impl PartialEq for ObjectName {
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Self::Interned(a), Self::Interned(b)) => a == b,
             (Self::Generated(a, m), Self::Generated(b, n)) => m == n && a.name() == b.name(),
-            (Self::Interned(name), it) | (it, Self::Interned(name)) => name == *it.text(),
+            (a, b) => a.text() == b.text(),
         }
     }
 }

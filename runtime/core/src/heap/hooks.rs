@@ -1,12 +1,11 @@
 //! Code that a class runs at the turning points of its objects' lives.
 
 use std::marker::PhantomData;
-use std::panic::{self, AssertUnwindSafe};
 
 use foldhash::HashMap;
 use once_cell::sync::Lazy;
 
-use super::{Heap, PropertyChange};
+use super::{FirstPanic, Heap, PropertyChange};
 use crate::gc::Collector;
 use crate::reflect::{Class, ObjectId, ObjectPtr, Sizer, UClass};
 use crate::store::{ClassTraits, ObjectMut, ObjectRef, PAGE_SLOTS};
@@ -275,15 +274,8 @@ pub(super) fn measure(object: ObjectRef<'_>, sizer: &mut Sizer) {
 
 /// The object will not come to this stage again, so a panic waits until every level has had its turn.
 fn destroy(mut object: ObjectMut<'_>, stage: impl Fn(&HookEntry) -> Option<Destroy>) {
-    let mut first_panic = None;
-    for hook in ClassHooks::of(object.shared().class()).each(stage).rev() {
-        if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(|| hook(object.reborrow()))) {
-            first_panic.get_or_insert(panic);
-        }
-    }
-    if let Some(panic) = first_panic {
-        panic::resume_unwind(panic);
-    }
+    let hooks = ClassHooks::of(object.shared().class()).each(stage).rev();
+    FirstPanic::scope(|panics| hooks.for_each(|hook| _ = panics.catch(|| hook(object.reborrow()))));
 }
 
 pub(super) fn begin_destroy(object: ObjectMut<'_>) {

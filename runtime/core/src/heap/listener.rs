@@ -173,7 +173,7 @@ impl Listener {
                 (Some(_), None) => events.push(HeapEvent::Destroyed(object)),
                 (Some(old), Some(new)) => {
                     events.push(HeapEvent::Written(object));
-                    if !old.has_name_of(new) {
+                    if old.name != new.name {
                         let from = old.name.map(ObjectName::intern);
                         events.push(HeapEvent::Renamed { object, from });
                     }

@@ -5,7 +5,7 @@ use super::{Extension, FirstPanic, Heap, Hook};
 use crate::Result;
 use crate::reflect::{Class, ObjectId};
 
-/// How an upper floor keeps such a list true when an object is made in an Outer, or is moved.
+/// How such a list is kept true when an object is made in an Outer, or is moved.
 pub(crate) struct OuterRule {
     /// It applies to this class and its subclasses.
     pub(crate) class: &'static Class,
@@ -39,9 +39,7 @@ impl OuterRule {
 #[derive(Default)]
 struct Initializing(Vec<ObjectId>);
 
-impl Extension for Initializing {
-    const NAME: &'static str = "objects in `post_init`";
-}
+impl Extension for Initializing {}
 
 impl Heap {
     /// Runs `relocate`, and tells the object's rule if that has given it another Outer.

@@ -13,9 +13,7 @@ use crate::{Error, ErrorKind, Name, Result};
 #[derive(Default)]
 pub(super) struct Names(Mutex<Index>);
 
-impl Extension for Names {
-    const NAME: &'static str = "names";
-}
+impl Extension for Names {}
 
 /// A null Outer stands for the transient package here, and for the Outer that packages lack. The
 /// two cannot clash, since only a package's name has a slash.
@@ -183,12 +181,12 @@ impl Heap {
     /// Whether the object is, or is inside, a package other than the transient one.
     pub(super) fn is_in_named_package(&self, id: ObjectId) -> bool {
         // All such objects have stored names, and most others have none.
-        id != self.transient && self.has_stored_name(id) && self.top_of(id) != self.transient
+        id != self.transient && self.has_stored_name(id) && self.package_id(id) != self.transient
     }
 
-    /// The end of the object's Outer chain. Beyond a few links the answer is remembered, or work on
-    /// each object of a deep chain would take quadratic time.
-    pub(super) fn top_of(&self, id: ObjectId) -> ObjectId {
+    /// The end of the object's Outer chain, even if that is garbage. Beyond a few links the answer is
+    /// remembered, or work on each object of a deep chain would take quadratic time.
+    pub(crate) fn package_id(&self, id: ObjectId) -> ObjectId {
         const SHALLOW: usize = 8;
         let (mut top, mut passed) = (id, Vec::new());
         for (depth, outer) in self.outers(id).enumerate() {

@@ -26,24 +26,21 @@ pub struct DataAsset {}
 
 const TRANSIENT: &str = "/Engine/Transient";
 
-/// Keeps the transient package alive, whatever a program does to the root set.
 #[derive(Default)]
-struct Transient(ObjectId);
+struct Packages {
+    /// Kept alive, whatever a program does to the root set.
+    transient: ObjectId,
+    /// Told of each package that a program makes. A listener on the class would tell as much, but
+    /// would make every allocation slower.
+    on_new: Option<fn(&mut Heap, ObjectId)>,
+}
 
-impl Extension for Transient {
+impl Extension for Packages {
     const NAME: &'static str = "transient package";
 
     fn add_roots(&self, collector: &mut Collector) {
-        collector.add_even_if_garbage(self.0);
+        collector.add_even_if_garbage(self.transient);
     }
-}
-
-/// Who is told of each package that a program makes.
-#[derive(Default)]
-struct NewPackageListener(Option<fn(&mut Heap, ObjectId)>);
-
-impl Extension for NewPackageListener {
-    const NAME: &'static str = "listener for new packages";
 }
 
 /// Checks that Windows could store a file or a folder for each part of `name` after its root.
@@ -84,7 +81,7 @@ impl Heap {
         let package = self.insert_package(TRANSIENT.into()).id();
         self.set_flags(package, ObjectFlags::UNLISTED, true);
         self.transient = package;
-        self.extension_mut::<Transient>().0 = package;
+        self.extension_mut::<Packages>().transient = package;
     }
 
     /// Makes a package whose name is known to be valid and free.
@@ -122,7 +119,7 @@ impl Heap {
     pub fn new_package(&mut self, name: impl AsRef<str>) -> Result<ObjectPtr<Package>> {
         let name = self.free_package_name(name.as_ref(), ObjectId::NULL)?;
         let package = self.insert_package(name);
-        if let Some(listener) = self.extension::<NewPackageListener>().and_then(|it| it.0) {
+        if let Some(listener) = self.extension_mut::<Packages>().on_new {
             listener(self, package.id());
         }
         Ok(package)
@@ -134,7 +131,7 @@ impl Heap {
     }
 
     pub(crate) fn on_new_package(&mut self, listener: fn(&mut Self, ObjectId)) {
-        self.extension_mut::<NewPackageListener>().0 = Some(listener);
+        self.extension_mut::<Packages>().on_new = Some(listener);
     }
 
     /// Lists an object in `assets`, if it is directly in a package that can be saved.
@@ -180,12 +177,7 @@ impl Heap {
     /// The package at the top of the object's Outer chain. That of a package is itself.
     #[must_use]
     pub fn package_of(&self, object: impl Into<ObjectId>) -> Option<ObjectPtr<Package>> {
-        self.cast(self.top_of(object.into()))
-    }
-
-    /// As [`Self::package_of`], even if the package is garbage.
-    pub(crate) fn package_id(&self, object: ObjectId) -> ObjectId {
-        self.top_of(object)
+        self.cast(self.package_id(object.into()))
     }
 
     pub(crate) fn is_package(&self, id: ObjectId) -> bool {

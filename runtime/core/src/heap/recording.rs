@@ -1,4 +1,4 @@
-//! What worlds, assets and default objects must tell undo, which is on a higher floor than they are.
+//! What worlds, assets and default objects must tell undo, which they cannot import.
 
 use super::{Heap, Listener, Watch};
 use crate::reflect::{ObjectId, ObjectPtr, Property, UClass};

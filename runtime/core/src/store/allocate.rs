@@ -23,7 +23,7 @@ const FIRST_PAGES: [usize; 3] = [8, 32, 128];
 /// Each bit of `vacant`, counted from `first_index`, is a vacant slot in a page of this class,
 /// and already has `serial`, which no object in that slot has had.
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct FreeList {
     vacant: u64,
     first_index: u32,
     serial: u32,
@@ -35,7 +35,7 @@ pub(super) struct Shelf {
     traits: Option<ClassTraits>,
 }
 
-impl Shelf {
+impl FreeList {
     pub(super) fn offer(&mut self, page: usize) {
         self.open.push_back(page as u32);
     }
@@ -81,28 +81,30 @@ impl Store {
     /// bitmap words. Some of those objects may have died.
     pub(crate) fn take_filled(&mut self, into: &mut Vec<(usize, u64)>) {
         into.append(&mut self.filled);
-        into.extend(self.owning_shelves.iter().filter_map(|&shelf| self.shelves[shelf].report()));
+        into.extend(
+            self.owning_classes.iter().filter_map(|&class| self.free_lists[class].report()),
+        );
     }
 
     /// Makes a vacant slot valid. The caller must write its value next, without unwinding.
     #[inline(always)]
     fn claim(&mut self, class: &'static Class) -> (ObjectId, &Page, usize) {
         let position = class.index();
-        let shelf = match self.shelves.get_mut(position) {
-            Some(shelf) if shelf.vacant != 0 => shelf,
+        let list = match self.free_lists.get_mut(position) {
+            Some(list) if list.vacant != 0 => list,
             _ => {
                 self.refill(class);
-                &mut self.shelves[position]
+                &mut self.free_lists[position]
             }
         };
-        let (vacant, rest) = (shelf.vacant, shelf.vacant & (shelf.vacant - 1));
-        shelf.vacant = rest;
-        let index = shelf.first_index + vacant.trailing_zeros();
+        let (vacant, rest) = (list.vacant, list.vacant & (list.vacant - 1));
+        list.vacant = rest;
+        let index = list.first_index + vacant.trailing_zeros();
         let (number, slot) = page_and_slot(index);
         let page = &mut self.pages[number];
         page.valid[slot / 64] |= vacant ^ rest;
         self.listed += 1;
-        (ObjectId::from_parts(index, shelf.serial), page, slot)
+        (ObjectId::from_parts(index, list.serial), page, slot)
     }
 
     /// Gives the vacant slots of a word the page's next serial, so that allocation need not touch the
@@ -136,16 +138,16 @@ impl Store {
             & !(self.existing(word) | self.dead.word(word))
     }
 
-    /// Gives the class's shelf more vacant slots.
+    /// Gives the class's free list more vacant slots.
     #[cold]
     fn refill(&mut self, class: &'static Class) {
-        let shelf = class.index();
-        if shelf >= self.shelves.len() {
-            self.shelves.resize_with(shelf + 1, Shelf::default);
-            self.class_pages.resize_with(shelf + 1, Default::default);
+        let position = class.index();
+        if position >= self.free_lists.len() {
+            self.free_lists.resize_with(position + 1, FreeList::default);
+            self.class_pages.resize_with(position + 1, Default::default);
         }
         loop {
-            let page = match self.shelves[shelf].open.front() {
+            let page = match self.free_lists[position].open.front() {
                 Some(&page) => page as usize,
                 None => self.add_page(class),
             };
@@ -155,7 +157,7 @@ impl Store {
                 if let Some((word, (serial, vacant))) = stamped {
                     self.allocated +=
                         u64::from(vacant.count_ones()) * self.page_weight(page) as u64;
-                    let filled = &mut self.shelves[shelf];
+                    let filled = &mut self.free_lists[position];
                     if self.pages[page].traits.contains(ClassTraits::OWNS_MEMORY) {
                         self.filled.extend(filled.report());
                         filled.reported = vacant;
@@ -164,18 +166,18 @@ impl Store {
                         (vacant, word as u32 * 64, serial);
                     return;
                 }
-                self.shelved.remove(page as u32);
+                self.open_pages.remove(page as u32);
             }
-            self.shelves[shelf].open.pop_front();
+            self.free_lists[position].open.pop_front();
         }
     }
 
     fn add_page(&mut self, class: &'static Class) -> usize {
-        let shelf = &mut self.shelves[class.index()];
-        let traits = *shelf.traits.get_or_insert_with(|| {
+        let list = &mut self.free_lists[class.index()];
+        let traits = *list.traits.get_or_insert_with(|| {
             let traits = (self.traits_of)(class);
             if traits.contains(ClassTraits::OWNS_MEMORY) {
-                self.owning_shelves.push(class.index());
+                self.owning_classes.push(class.index());
             }
             traits
         });
@@ -201,8 +203,8 @@ impl Store {
             if self.issued[number].lowest == 0 { serial + 1 } else { self.issued[number].lowest };
         self.issued[number] = Issued { lowest, highest: serial };
         class_pages.insert(number as u32);
-        shelf.offer(number);
-        self.shelved.insert(number as u32);
+        list.offer(number);
+        self.open_pages.insert(number as u32);
         for word in number * PAGE_WORDS..(number + 1) * PAGE_WORDS {
             self.watches.reset(word, u64::MAX, class);
         }

@@ -1,7 +1,7 @@
 //! Facts about single objects and about classes.
 
 bitflags::bitflags! {
-    /// What the upper floors record about one object.
+    /// What the heap and its users record about one object.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct ObjectFlags: u16 {
         /// Left out of `Heap::objects` and `Heap::len`.

@@ -81,18 +81,19 @@ impl Store {
     pub(crate) fn settle_page(&mut self, number: usize) {
         let Some(class) = self.page_class(number) else { return };
         let mut words = number * PAGE_WORDS..(number + 1) * PAGE_WORDS;
-        let shelf = class.index();
+        let position = class.index();
         let is_empty = words.clone().all(|word| self.existing(word) | self.dead.word(word) == 0);
         if !is_empty || self.keep_as_spare(number) {
-            if !self.shelved.contains(number as u32) && words.any(|word| self.vacant(word) != 0) {
-                self.shelved.insert(number as u32);
-                self.shelves[shelf].offer(number);
+            if !self.open_pages.contains(number as u32) && words.any(|word| self.vacant(word) != 0)
+            {
+                self.open_pages.insert(number as u32);
+                self.free_lists[position].offer(number);
             }
             return;
         }
-        self.shelves[shelf].forget(number);
-        self.class_pages[shelf].remove(number as u32);
-        self.shelved.remove(number as u32);
+        self.free_lists[position].forget(number);
+        self.class_pages[position].remove(number as u32);
+        self.open_pages.remove(number as u32);
         self.outers.release(number);
         self.names.release(number);
         self.keys.release(number);

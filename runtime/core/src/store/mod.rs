@@ -10,7 +10,7 @@
 //! | dead | yes, until it is dropped | no |
 //! | retired | no, and never again: its page's serials are used up | no |
 //!
-//! Every function here is safe to call with any id or index, so the floors above cannot break that.
+//! Every function here is safe to call with any id or index, so its callers cannot break that.
 
 #![allow(unsafe_code)]
 
@@ -32,7 +32,7 @@ pub(crate) use watch::{Watch, Watches};
 
 use std::ptr::NonNull;
 
-use self::allocate::Shelf;
+use self::allocate::FreeList;
 use self::page::{FirstValue, Page};
 use crate::name::Name;
 use crate::reflect::{Class, ObjectId, UClass};
@@ -69,14 +69,14 @@ pub(crate) struct Store {
     /// were made together share one, and then marking has one cache miss fewer for each.
     common_serials: Vec<u32>,
     /// By class index.
-    shelves: Vec<Shelf>,
+    free_lists: Vec<FreeList>,
     /// By class index: the numbers of its pages.
     class_pages: Vec<Bitmap>,
-    /// The shelves of the classes that own memory, and the slots that they have filled and left.
-    owning_shelves: Vec<usize>,
+    /// The indexes of the classes that own memory, and the slots that they have filled and left.
+    owning_classes: Vec<usize>,
     filled: Vec<(usize, u64)>,
-    /// The numbers of the pages that wait on a shelf for their vacant slots to be filled.
-    shelved: Bitmap,
+    /// The numbers of the pages that wait on a free list for their vacant slots to be filled.
+    open_pages: Bitmap,
     garbage: Bitmap,
     dead: Bitmap,
     unlisted: Bitmap,
@@ -106,11 +106,11 @@ impl Store {
             first_values: Vec::new(),
             issued: Vec::new(),
             common_serials: Vec::new(),
-            shelves: Vec::new(),
+            free_lists: Vec::new(),
             class_pages: Vec::new(),
-            owning_shelves: Vec::new(),
+            owning_classes: Vec::new(),
             filled: Vec::new(),
-            shelved: Bitmap::default(),
+            open_pages: Bitmap::default(),
             garbage: Bitmap::default(),
             dead: Bitmap::default(),
             unlisted: Bitmap::default(),

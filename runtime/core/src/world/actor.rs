@@ -2,13 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::roster::{self, Lists, Roster};
-use super::{ActorComponent, Level, Stage, World, component, handle, level};
-use crate::Result;
+use super::members::{Joined, MemberList, world_listing};
+use super::{ActorComponent, Level, Stage, World, component, handle};
 use crate::heap::FirstPanic;
-use crate::prelude::*;
 use crate::reflect::Concrete;
 use crate::reflect::trace::for_each_reference;
+use crate::{Class, Heap, IsA, NewObject, ObjectPtr, Result, SubclassOf, UClass, uclass, uenum};
 
 /// Why an actor or a component stops playing.
 #[uenum(blueprint_type, module = "Engine")]
@@ -32,7 +31,7 @@ pub enum EndPlayReason {
 pub struct Actor {
     #[uproperty]
     pub(super) owned_components: Vec<ObjectPtr<ActorComponent>>,
-    pub(super) known_components: Roster,
+    pub(super) joined_components: Joined,
     stage: Stage,
     /// Saves searching its level's list. If it is false, the list may have it all the same.
     pub(super) is_listed: bool,
@@ -41,15 +40,12 @@ pub struct Actor {
     pub(super) is_doomed_actor: bool,
 }
 
-impl Lists<ActorComponent> for Actor {
-    const LIST: &'static str = "owned_components";
-
-    fn lists(&mut self) -> (&mut Vec<ObjectPtr<ActorComponent>>, &mut Roster) {
-        (&mut self.owned_components, &mut self.known_components)
-    }
-}
-
 impl Actor {
+    pub(super) const COMPONENTS: MemberList<Self, ActorComponent> = MemberList {
+        property: "owned_components",
+        fields: |it| (&mut it.owned_components, &mut it.joined_components),
+    };
+
     /// Its components, oldest first.
     #[must_use]
     pub fn components(&self) -> &[ObjectPtr<ActorComponent>] {
@@ -97,7 +93,7 @@ impl Actor {
             return;
         }
         let was_doomed = std::mem::replace(&mut heap[this].is_doomed_actor, true);
-        match heap.typed_outer::<Level>(this).and_then(|home| level::host(heap, home)) {
+        match heap.typed_outer::<Level>(this).and_then(|home| world_listing(heap, home)) {
             Some(_) if was_doomed => {}
             Some(world) => heap.write_unrecorded(world, |it| it.doomed_actors.push(this)),
             None => FirstPanic::scope(|panics| end(heap, this, EndPlayReason::Destroyed, panics)),
@@ -118,7 +114,7 @@ impl Actor {
         heap.expect_valid(this)?;
         check_takes_components(heap, this)?;
         let added = heap.create(NewObject::of(class).outer(this).without_joining())?;
-        roster::push(heap, this, added);
+        Self::COMPONENTS.push(heap, this, added);
         if heap[this].is_playing() {
             FirstPanic::scope(|panics| component::begin(heap, added, panics));
         }
@@ -210,7 +206,7 @@ pub(super) fn of_class<T>(
 }
 
 /// A copy of a destroyed actor is a new actor, unless it came with its level.
-pub(super) fn spare(heap: &mut Heap, copy: ObjectPtr<Actor>) {
+pub(super) fn clear_doomed(heap: &mut Heap, copy: ObjectPtr<Actor>) {
     if heap.get(copy).is_some_and(|it| it.is_doomed_actor) {
         heap[copy].is_doomed_actor = false;
     }
@@ -224,7 +220,7 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>, panics: &mut First
     let dormant = &mut heap[actor];
     dormant.stage = Stage::Beginning;
     dormant.owned_components.clone_from(&components);
-    dormant.known_components = Roster::of(&components);
+    dormant.joined_components = components.iter().map(|it| it.id()).collect();
     components.into_iter().for_each(|it| component::begin(heap, it, panics));
     // A component may have unloaded the level.
     if let Some(ready) = heap.get_mut(actor).filter(|it| it.stage == Stage::Beginning) {

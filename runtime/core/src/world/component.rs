@@ -2,7 +2,7 @@
 
 use super::{Actor, EndPlayReason, Stage, World};
 use crate::heap::FirstPanic;
-use crate::prelude::*;
+use crate::{Heap, ObjectPtr, uclass};
 
 /// A part of an [`Actor`], which is its Outer. It plays, ticks and is destroyed with that actor.
 #[uclass(blueprintable, edit_inline_new, module = "Engine")]

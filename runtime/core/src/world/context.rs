@@ -2,9 +2,11 @@
 
 use super::{Actor, GameInstance, World, actor};
 use crate::call::private::report;
-use crate::prelude::*;
 use crate::reflect::ObjectMethods;
-use crate::{Error, ErrorKind, Result};
+use crate::{
+    Error, ErrorKind, Heap, Object, ObjectId, ObjectPtr, Result, SubclassOf, UClass, uclass,
+    ufunction,
+};
 
 #[uclass]
 impl Object {

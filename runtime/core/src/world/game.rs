@@ -1,9 +1,8 @@
 //! What outlives any one world.
 
-use super::roster::{self, Lists, Roster};
+use super::members::{Joined, MemberList};
 use super::{World, handle};
-use crate::Result;
-use crate::prelude::*;
+use crate::{Heap, NewObject, ObjectPtr, Result, uclass};
 
 /// The state of a running game that is kept from one world to the next. Extend it with your own.
 ///
@@ -13,15 +12,14 @@ use crate::prelude::*;
 pub struct GameInstance {
     #[uproperty]
     owned_worlds: Vec<ObjectPtr<World>>,
-    known_worlds: Roster,
+    joined_worlds: Joined,
 }
 
-impl Lists<World> for GameInstance {
-    const LIST: &'static str = "owned_worlds";
-
-    fn lists(&mut self) -> (&mut Vec<ObjectPtr<World>>, &mut Roster) {
-        (&mut self.owned_worlds, &mut self.known_worlds)
-    }
+impl GameInstance {
+    pub(super) const WORLDS: MemberList<Self, World> = MemberList {
+        property: "owned_worlds",
+        fields: |it| (&mut it.owned_worlds, &mut it.joined_worlds),
+    };
 }
 
 #[uclass]
@@ -53,7 +51,7 @@ impl GameInstanceMethods {
         let this: ObjectPtr<GameInstance> = handle(self);
         heap.expect_valid(this)?;
         let world = heap.create(NewObject::<World>::new().outer(this))?;
-        roster::push(heap, this, world);
+        GameInstance::WORLDS.push(heap, this, world);
         Ok(world)
     }
 }

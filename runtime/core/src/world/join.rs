@@ -3,16 +3,16 @@
 //! A load says who belongs, so whoever it leaves out is ended. Undo takes back only its own step, and
 //! makes garbage of what that created, so whoever else it leaves out is put back.
 
-use super::roster::Lists;
-use super::{Actor, ActorComponent, GameInstance, Level, World, actor, level, play, roster};
+use super::members::world_listing;
+use super::{Actor, ActorComponent, GameInstance, Level, World, actor, level};
 use crate::heap::{ChangeCause, FirstPanic, ObjectFlags, PropertyChange};
-use crate::prelude::*;
+use crate::{Heap, ObjectHooks, ObjectPtr, uclass};
 
 #[uclass]
 impl ObjectHooks for Actor {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
-        let had_components = heap.get(this).is_some_and(|it| !it.known_components.is_empty());
-        let dropped = if had_components { mend_components(heap, this) } else { Vec::new() };
+        let had_components = heap.get(this).is_some_and(|it| !it.joined_components.is_empty());
+        let dropped = if had_components { repair_components(heap, this) } else { Vec::new() };
         join_level(heap, this);
         end_each(dropped, |component| component.destroy(heap));
     }
@@ -25,7 +25,7 @@ impl ObjectHooks for Actor {
         if !is_replay(change) {
             return;
         }
-        mend_components(heap, this);
+        repair_components(heap, this);
         if let Some(level) = heap.cast(heap.raw_outer(this.id())).filter(|_| !heap[this].is_listed)
         {
             restore_level(heap, level);
@@ -44,7 +44,7 @@ impl ObjectHooks for Level {
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
-        if is_replay(change) && !is_only_actors(change, <Self as Lists<Actor>>::LIST) {
+        if is_replay(change) && !is_only_actors(change, Self::ACTORS.property) {
             restore_level(heap, this);
         }
     }
@@ -53,15 +53,15 @@ impl ObjectHooks for Level {
 #[uclass]
 impl ObjectHooks for World {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
-        let mut dropped = roster::mend::<Level, _>(heap, this, &[]);
-        mend_world_actors(heap, this);
-        // The file may have brought another persistent level, and the old one is on no roster.
+        let mut dropped = World::LEVELS.repair(heap, this, &[]);
+        repair_world_actors(heap, this);
+        // The file may have brought another persistent level, and the old one had never joined that list.
         for actor in heap[this].actors().to_vec() {
             if let Some(home) = heap.cast::<Level>(heap.raw_outer(actor.id()))
                 && heap.raw_outer(home.id()) == this.id()
-                && level::host(heap, home).is_none()
+                && world_listing(heap, home).is_none()
             {
-                roster::push(heap, this, home);
+                World::LEVELS.push(heap, this, home);
                 dropped.push(home);
             }
         }
@@ -70,7 +70,7 @@ impl ObjectHooks for World {
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
-        if is_replay(change) && !is_only_actors(change, <Self as Lists<Actor>>::LIST) {
+        if is_replay(change) && !is_only_actors(change, Self::ACTORS.property) {
             restore_world(heap, this);
         }
     }
@@ -79,12 +79,12 @@ impl ObjectHooks for World {
 #[uclass]
 impl ObjectHooks for GameInstance {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
-        end_each(roster::mend(heap, this, &[]), |dropped| dropped.shut_down(heap));
+        end_each(GameInstance::WORLDS.repair(heap, this, &[]), |dropped| dropped.shut_down(heap));
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
         if is_replay(change) {
-            roster::mend(heap, this, &[]);
+            GameInstance::WORLDS.repair(heap, this, &[]);
         }
     }
 }
@@ -113,14 +113,14 @@ pub(super) fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>) {
     // yet to run. Searching any other would make a paste quadratic.
     let came_with = |&level: &ObjectPtr<Level>| {
         let is_reloading = heap.flags(level.id()).contains(ObjectFlags::RELOADING);
-        (is_reloading || heap[level].known_actors.is_empty())
+        (is_reloading || heap[level].joined_actors.is_empty())
             && heap[level].actors().contains(&actor)
     };
     if let Some(level) = level.filter(came_with) {
         // Or each would search the list, and a large level would load in quadratic time.
         return mark_listed(heap, level);
     }
-    actor::spare(heap, actor);
+    actor::clear_doomed(heap, actor);
     if let Some(level) = level.filter(|&level| !heap[level].is_closed) {
         level::enlist(heap, level, actor);
     }
@@ -131,10 +131,10 @@ fn join_world(heap: &mut Heap, level: ObjectPtr<Level>) {
     if !heap.is_valid(level) {
         return;
     }
-    let dropped = mend_level(heap, level);
+    let dropped = repair_level(heap, level);
     match heap.cast::<World>(heap.raw_outer(level.id())) {
-        Some(world) if level::host(heap, level).is_some() => mend_world_actors(heap, world),
-        Some(world) if !heap[world].is_shutting_down => play::enlist(heap, world, level),
+        Some(world) if world_listing(heap, level).is_some() => repair_world_actors(heap, world),
+        Some(world) if !heap[world].is_shutting_down => enlist_level(heap, world, level),
         _ => {}
     }
     FirstPanic::scope(|panics| {
@@ -145,36 +145,36 @@ fn join_world(heap: &mut Heap, level: ObjectPtr<Level>) {
 }
 
 fn restore_level(heap: &mut Heap, level: ObjectPtr<Level>) {
-    mend_level(heap, level);
+    repair_level(heap, level);
     if let Some(world) = heap.cast(heap.raw_outer(level.id())) {
         restore_world(heap, world);
     }
 }
 
 pub(super) fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
-    roster::mend::<Level, _>(heap, world, &[]);
-    mend_world_actors(heap, world);
+    World::LEVELS.repair(heap, world, &[]);
+    repair_world_actors(heap, world);
 }
 
-fn mend_world_actors(heap: &mut Heap, world: ObjectPtr<World>) {
+fn repair_world_actors(heap: &mut Heap, world: ObjectPtr<World>) {
     // A tick looks for the dead on the world's list only, so they must leave the levels' with that.
-    play::forget_dead(heap, world);
+    forget_dead(heap, world);
     let levels = heap[world].levels().filter_map(|level| heap.get(level));
     let actors: Vec<_> = levels.flat_map(Level::actors).copied().collect();
-    roster::mend(heap, world, &actors);
-    // Undo may take a level from under actors that came later. The roster keeps them for a redo.
+    World::ACTORS.repair(heap, world, &actors);
+    // Undo may take a level from under actors that came later. `Joined` keeps them for a redo.
     let mut actors = std::mem::take(&mut heap[world].all_actors);
     actors.retain(|actor| heap.is_valid(heap.raw_outer(actor.id())));
     heap[world].all_actors = actors;
 }
 
 /// Returns the actors that its list had lost.
-pub(super) fn mend_level(heap: &mut Heap, level: ObjectPtr<Level>) -> Vec<ObjectPtr<Actor>> {
+pub(super) fn repair_level(heap: &mut Heap, level: ObjectPtr<Level>) -> Vec<ObjectPtr<Actor>> {
     level::forget_dead(heap, level);
-    let lost = roster::mend(heap, level, &[]);
+    let lost = Level::ACTORS.repair(heap, level, &[]);
     mark_listed(heap, level);
     // The new list may have left out garbage, which must rejoin if undo brings it back.
-    let dead = heap[level].known_actors.members::<Actor>();
+    let dead = heap[level].joined_actors.iter().map(|&id| ObjectPtr::<Actor>::from_id(id));
     let dead: Vec<_> = dead.filter(|&it| heap.is_garbage(it) && heap[it].is_listed).collect();
     dead.into_iter().for_each(|actor| heap[actor].is_listed = false);
     lost
@@ -189,16 +189,31 @@ fn mark_listed(heap: &mut Heap, level: ObjectPtr<Level>) {
 }
 
 /// Returns the components that the actor had lost.
-pub(super) fn mend_components(
+pub(super) fn repair_components(
     heap: &mut Heap,
     actor: ObjectPtr<Actor>,
 ) -> Vec<ObjectPtr<ActorComponent>> {
     let held = if heap[actor].is_playing() { actor::gather(heap, actor) } else { Vec::new() };
-    let mut lost = roster::mend(heap, actor, &held);
+    let mut lost = Actor::COMPONENTS.repair(heap, actor, &held);
     // One that had not begun play may have been moved out.
     let is_inside = |it: &ObjectPtr<ActorComponent>| heap.raw_outer(it.id()) == actor.id();
     lost.retain(is_inside);
     let inside = heap[actor].components().iter().copied().filter(is_inside).collect();
     heap[actor].owned_components = inside;
     lost
+}
+
+/// Puts a level and its actors on the world's lists.
+pub(super) fn enlist_level(heap: &mut Heap, world: ObjectPtr<World>, level: ObjectPtr<Level>) {
+    World::LEVELS.push(heap, world, level);
+    for actor in heap.valid_among(heap[level].actors()) {
+        World::ACTORS.push(heap, world, actor);
+    }
+}
+
+/// Drops destroyed actors from the lists, with any that were marked as garbage directly.
+pub(super) fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
+    heap[world].all_actors = heap.valid_among(&heap[world].all_actors);
+    let levels: Vec<_> = heap[world].levels().collect();
+    heap.valid_among(&levels).into_iter().for_each(|level| level::forget_dead(heap, level));
 }

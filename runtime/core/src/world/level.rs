@@ -1,11 +1,10 @@
 //! Groups of actors that are loaded and unloaded together.
 
-use super::roster::{self, Lists, Roster};
+use super::members::{Joined, MemberList, world_listing};
 use super::{Actor, EndPlayReason, World, actor, handle};
 use crate::heap::FirstPanic;
-use crate::prelude::*;
 use crate::reflect::Concrete;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Heap, IsA, NewObject, ObjectPtr, Result, UClass, uclass};
 
 /// A group of actors that come and go together. It is the Outer of each, and its own is a [`World`].
 ///
@@ -16,16 +15,15 @@ use crate::{Error, ErrorKind, Result};
 pub struct Level {
     #[uproperty(visible_anywhere, display_name = "Actors")]
     pub(super) level_actors: Vec<ObjectPtr<Actor>>,
-    pub(super) known_actors: Roster,
+    pub(super) joined_actors: Joined,
     pub(super) is_closed: bool,
 }
 
-impl Lists<Actor> for Level {
-    const LIST: &'static str = "level_actors";
-
-    fn lists(&mut self) -> (&mut Vec<ObjectPtr<Actor>>, &mut Roster) {
-        (&mut self.level_actors, &mut self.known_actors)
-    }
+impl Level {
+    pub(super) const ACTORS: MemberList<Self, Actor> = MemberList {
+        property: "level_actors",
+        fields: |it| (&mut it.level_actors, &mut it.joined_actors),
+    };
 }
 
 #[uclass]
@@ -81,7 +79,7 @@ impl LevelMethods {
         let spawned = heap.defer_collection(|heap| {
             check_is_open(heap, level)?;
             let actor = heap.create(request.outer(level).without_joining())?;
-            actor::spare(heap, actor.upcast());
+            actor::clear_doomed(heap, actor.upcast());
             FirstPanic::scope(|panics| {
                 let prepared = panics.catch(|| prepare(actor, heap));
                 let prepared = prepared.unwrap_or_else(|| Err(Error::other("`prepare` panicked")));
@@ -95,7 +93,7 @@ impl LevelMethods {
 
 pub(super) fn check_is_open(heap: &Heap, level: ObjectPtr<Level>) -> Result<()> {
     heap.expect_valid(level)?;
-    let message = if host(heap, level).is_some_and(|world| heap[world].is_shutting_down) {
+    let message = if world_listing(heap, level).is_some_and(|world| heap[world].is_shutting_down) {
         "this level's world is shutting down, and takes no more actors; spawn into another world"
     } else if heap[level].is_closed {
         "this level is being unloaded, and takes no more actors; spawn into another"
@@ -105,19 +103,13 @@ pub(super) fn check_is_open(heap: &Heap, level: ObjectPtr<Level>) -> Result<()> 
     Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)))
 }
 
-/// The world that lists the level. A design has none, even if it lies inside one.
-pub(super) fn host(heap: &Heap, level: ObjectPtr<Level>) -> Option<ObjectPtr<World>> {
-    let world = heap.cast::<World>(heap.raw_outer(level.id()))?;
-    heap[world].levels().any(|known| known == level).then_some(world)
-}
-
 /// Puts an actor on the lists of the level and its world, and returns whether there is a world.
 pub(super) fn enlist(heap: &mut Heap, level: ObjectPtr<Level>, actor: ObjectPtr<Actor>) -> bool {
-    roster::push(heap, level, actor);
+    Level::ACTORS.push(heap, level, actor);
     if let Some(listed) = heap.get_mut(actor) {
         listed.is_listed = true;
     }
-    host(heap, level).map(|world| roster::push(heap, world, actor)).is_some()
+    world_listing(heap, level).map(|world| World::ACTORS.push(heap, world, actor)).is_some()
 }
 
 fn admit(

@@ -9,9 +9,9 @@ mod context;
 mod game;
 mod join;
 mod level;
+mod members;
 mod outers;
 mod play;
-mod roster;
 
 pub use actor::{Actor, ActorMethods, EndPlayReason};
 pub use callbacks::TickCallback;

@@ -1,9 +1,9 @@
 //! Keeping the lists of levels and actors true when an object is made in an Outer, or is moved.
 
-use super::{Actor, ActorComponent, Level, World, actor, join, level, roster};
+use super::members::world_listing;
+use super::{Actor, ActorComponent, Level, World, actor, join, level};
 use crate::heap::OuterRule;
-use crate::prelude::*;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Heap, ObjectId, ObjectPtr, Result, UClass};
 
 crate::__submit!(OuterRule {
     class: Actor::CLASS,
@@ -55,13 +55,13 @@ fn actor_entered(heap: &mut Heap, id: ObjectId, _: Option<ObjectId>) {
         return;
     };
     if !heap[actor].is_listed {
-        actor::spare(heap, actor);
+        actor::clear_doomed(heap, actor);
         level::enlist(heap, level, actor);
     }
 }
 
 fn check_level(heap: &Heap, moved: Option<ObjectId>, _: ObjectId) -> Result<()> {
-    match moved.and_then(|id| level::host(heap, heap.cast(id)?)) {
+    match moved.and_then(|id| world_listing(heap, heap.cast(id)?)) {
         Some(_) => refuse(
             "a level cannot leave its world; copy it with `load_level` or `duplicate`, and unload this one",
         ),
@@ -89,6 +89,6 @@ fn component_entered(heap: &mut Heap, id: ObjectId, from: Option<ObjectId>) {
     if let Some(actor) = heap.cast::<Actor>(owner)
         && !heap.is_in_post_init(owner)
     {
-        roster::push(heap, actor, component);
+        Actor::COMPONENTS.push(heap, actor, component);
     }
 }

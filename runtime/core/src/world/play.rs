@@ -2,13 +2,14 @@
 
 use foldhash::HashSet;
 
-use super::roster::{self, Lists, Roster};
+use super::members::{Joined, MemberList};
 use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle, join, level};
 use crate::call::private::report;
 use crate::heap::FirstPanic;
-use crate::prelude::*;
 use crate::reflect::Concrete;
-use crate::{Error, ErrorKind, Result};
+use crate::{
+    Error, ErrorKind, Heap, IsA, NewObject, ObjectPtr, Result, SubclassOf, UClass, uclass, uenum,
+};
 
 /// The part that a world plays in a networked game. This crate sends nothing itself.
 #[uenum(blueprint_type, module = "Engine")]
@@ -60,11 +61,11 @@ pub struct World {
     persistent_level: ObjectPtr<Level>,
     #[uproperty]
     added_levels: Vec<ObjectPtr<Level>>,
-    known_levels: Roster,
+    joined_levels: Joined,
     /// The actors of every level, oldest first.
     #[uproperty]
     pub(super) all_actors: Vec<ObjectPtr<Actor>>,
-    known_actors: Roster,
+    joined_actors: Joined,
     /// The order in which actors were destroyed. Whether one goes is for its own flag to say.
     #[uproperty(transient, non_transactional)]
     pub(super) doomed_actors: Vec<ObjectPtr<Actor>>,
@@ -79,23 +80,17 @@ pub struct World {
     pub(super) is_shutting_down: bool,
 }
 
-impl Lists<Level> for World {
-    const LIST: &'static str = "added_levels";
-
-    fn lists(&mut self) -> (&mut Vec<ObjectPtr<Level>>, &mut Roster) {
-        (&mut self.added_levels, &mut self.known_levels)
-    }
-}
-
-impl Lists<Actor> for World {
-    const LIST: &'static str = "all_actors";
-
-    fn lists(&mut self) -> (&mut Vec<ObjectPtr<Actor>>, &mut Roster) {
-        (&mut self.all_actors, &mut self.known_actors)
-    }
-}
-
 impl World {
+    pub(super) const LEVELS: MemberList<Self, Level> = MemberList {
+        property: "added_levels",
+        fields: |it| (&mut it.added_levels, &mut it.joined_levels),
+    };
+
+    pub(super) const ACTORS: MemberList<Self, Actor> = MemberList {
+        property: "all_actors",
+        fields: |it| (&mut it.all_actors, &mut it.joined_actors),
+    };
+
     /// The actors of every level, oldest first. A destroyed one stays until the end of the tick.
     #[must_use]
     pub fn actors(&self) -> &[ObjectPtr<Actor>] {
@@ -171,7 +166,7 @@ impl World {
         if was_rewound {
             // An actor that began play then plays on, but has lost the components that it gathered.
             for actor in heap.valid_among(&actors) {
-                join::mend_components(heap, actor);
+                join::repair_components(heap, actor);
             }
         }
         FirstPanic::scope(|panics| {
@@ -269,7 +264,7 @@ impl World {
             for &level in levels.iter().rev() {
                 level::close(heap, level, EndPlayReason::WorldShutDown, panics);
             }
-            forget_dead(heap, this);
+            join::forget_dead(heap, this);
             if let Some(instance) = heap.typed_outer::<GameInstance>(this) {
                 heap[instance].forget(this);
             }
@@ -293,19 +288,11 @@ fn attach(
         ));
     }
     let level = heap.create(request.outer(world))?;
-    join::mend_level(heap, level);
-    enlist(heap, world, level);
+    join::repair_level(heap, level);
+    join::enlist_level(heap, world, level);
     let actors = heap[level].actors().to_vec();
     FirstPanic::scope(|panics| actors.into_iter().for_each(|it| actor::begin(heap, it, panics)));
     Ok(level)
-}
-
-/// Puts a level and its actors on the world's lists.
-pub(super) fn enlist(heap: &mut Heap, world: ObjectPtr<World>, level: ObjectPtr<Level>) {
-    roster::push(heap, world, level);
-    for actor in heap.valid_among(heap[level].actors()) {
-        roster::push(heap, world, actor);
-    }
 }
 
 fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>, panics: &mut FirstPanic) {
@@ -326,14 +313,7 @@ fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>, panics: &mut FirstPanic)
         next += 1;
     }
     heap[world].doomed_actors.clear();
-    forget_dead(heap, world);
-}
-
-/// Drops destroyed actors from the lists, with any that were marked as garbage directly.
-pub(super) fn forget_dead(heap: &mut Heap, world: ObjectPtr<World>) {
-    heap[world].all_actors = heap.valid_among(&heap[world].all_actors);
-    let levels: Vec<_> = heap[world].levels().collect();
-    heap.valid_among(&levels).into_iter().for_each(|level| level::forget_dead(heap, level));
+    join::forget_dead(heap, world);
 }
 
 /// Drops the actors of an unloaded level from the world's list, without a look at older ones.
