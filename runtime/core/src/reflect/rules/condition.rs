@@ -69,13 +69,10 @@ pub const fn field(scope: Scope, path: &[&str]) -> Operand {
     match (rest, ty.kind) {
         ([], _) => Operand::of(ty),
         (_, Kind::Struct(structure)) => field(Scope::of(structure), rest),
-        _ => fail(&[
-            "a condition can look only into a struct, which `",
-            name,
-            "` is not; test `",
-            name,
-            "` itself",
-        ]),
+        _ => fail(
+            "a condition can look only into a struct, which `{0}` is not; test `{0}` itself",
+            &[name],
+        ),
     }
 }
 
@@ -95,15 +92,10 @@ pub const fn variant(enumeration: &'static Enum, name: &str) -> Operand {
             (nearest, least) = (variant.name, apart);
         }
     });
-    fail(&[
-        "`",
-        enumeration.identity.name,
-        "` has no variant `",
-        name,
-        "`; did you mean `",
-        nearest,
-        "`?",
-    ])
+    fail(
+        "`{0}` has no variant `{1}`; did you mean `{2}`?",
+        &[enumeration.identity.name, name, nearest],
+    )
 }
 
 /// The whole condition, or an operand of `!`, `&&` or `||`.
@@ -114,37 +106,25 @@ pub const fn boolean(operand: Operand, text: &str) -> Operand {
         Operand::Number => " > 0",
         Operand::Nullable => " != null",
         Operand::Enum(_) => " == Enum::Variant",
-        _ => fail(&[
-            "a condition must be true or false, but `",
-            text,
-            "` is ",
-            operand.noun(),
-            "; name a `bool` property",
-        ]),
+        _ => fail(
+            "a condition must be true or false, but `{0}` is {1}; name a `bool` property",
+            &[text, operand.noun()],
+        ),
     };
-    fail(&[
-        "a condition must be true or false, but `",
-        text,
-        "` is ",
-        operand.noun(),
-        "; compare it, as in `",
-        text,
-        test,
-        "`",
-    ])
+    fail(
+        "a condition must be true or false, but `{0}` is {1}; compare it, as in `{0}{2}`",
+        &[text, operand.noun(), test],
+    )
 }
 
 /// An operand of arithmetic, or of a comparison such as `<`.
 #[track_caller]
 pub const fn number(operand: Operand, text: &str) -> Operand {
     if !matches!(operand, Operand::Number) {
-        fail(&[
-            "this operator needs a number, but `",
-            text,
-            "` is ",
-            operand.noun(),
-            "; test it with `==`, or name a number",
-        ]);
+        fail(
+            "this operator needs a number, but `{0}` is {1}; test it with `==`, or name a number",
+            &[text, operand.noun()],
+        );
     }
     operand
 }
@@ -155,36 +135,22 @@ pub const fn equality(left: Operand, right: Operand, text: [&str; 2]) -> Operand
     match (left, right) {
         (Operand::Enum(a), Operand::Enum(b)) if !is_same(&a.identity, &b.identity) => {
             let (a, b) = (a.identity.name, b.identity.name);
-            fail(&[
-                "`",
-                text[0],
-                "` has type `",
-                a,
-                "` and `",
-                text[1],
-                "` has type `",
-                b,
-                "`, so they are never equal; compare it with a variant of `",
-                a,
-                "`",
-            ])
+            fail(
+                "`{0}` has type `{1}` and `{2}` has type `{3}`, so they are never equal; compare \
+                 it with a variant of `{1}`",
+                &[text[0], a, text[1], b],
+            )
         }
         (Operand::Enum(_), Operand::Enum(_))
         | (Operand::Bool, Operand::Bool)
         | (Operand::Number, Operand::Number)
         | (Operand::Text, Operand::Text)
         | (Operand::Nullable | Operand::Null, Operand::Nullable | Operand::Null) => Operand::Bool,
-        _ => fail(&[
-            "`",
-            text[0],
-            "` is ",
-            left.noun(),
-            " and `",
-            text[1],
-            "` is ",
-            right.noun(),
-            ", which a condition cannot compare; compare simple values of one type",
-        ]),
+        _ => fail(
+            "`{0}` is {1} and `{2}` is {3}, which a condition cannot compare; compare simple \
+             values of one type",
+            &[text[0], left.noun(), text[1], right.noun()],
+        ),
     }
 }
 
@@ -192,17 +158,11 @@ pub const fn equality(left: Operand, right: Operand, text: [&str; 2]) -> Operand
 #[track_caller]
 pub const fn bit_test(left: Operand, right: Operand, text: [&str; 2]) -> Operand {
     if !matches!((left, right), (Operand::Number, Operand::Enum(_))) {
-        fail(&[
-            "`&` tests a bit, as in `bits & Enum::Variant`, but `",
-            text[0],
-            "` is ",
-            left.noun(),
-            " and `",
-            text[1],
-            "` is ",
-            right.noun(),
-            "; for \"and\", write `&&`",
-        ]);
+        fail(
+            "`&` tests a bit, as in `bits & Enum::Variant`, but `{0}` is {1} and `{2}` is {3}; \
+             for \"and\", write `&&`",
+            &[text[0], left.noun(), text[1], right.noun()],
+        );
     }
     Operand::Bool
 }

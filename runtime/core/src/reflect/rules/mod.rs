@@ -133,14 +133,11 @@ impl Scope {
             scope = Self::of(parent);
         }
         if nearest.is_empty() {
-            fail(&[
-                "`",
-                self.name,
-                "` has no property `",
-                name,
-                "`; name a field that has `#[uproperty]`",
-            ])
+            fail(
+                "`{0}` has no property `{1}`; name a field that has `#[uproperty]`",
+                &[self.name, name],
+            )
         }
-        fail(&["`", self.name, "` has no property `", name, "`; did you mean `", nearest, "`?"])
+        fail("`{0}` has no property `{1}`; did you mean `{2}`?", &[self.name, name, nearest])
     }
 }

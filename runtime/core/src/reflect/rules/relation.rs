@@ -16,24 +16,18 @@ pub const fn may_extend_parent(class: &'static Struct) {
     let Some(parent) = class.parent else { return };
     let (name, parent_name) = (class.identity.name, parent.identity.name);
     if says(parent, "final") {
-        fail(&[
-            "`",
-            parent_name,
-            "` is final, so `",
-            name,
-            "` cannot extend it; remove `final` from `",
-            parent_name,
-            "`, or extend another class",
-        ]);
+        fail(
+            "`{0}` is final, so `{1}` cannot extend it; remove `final` from `{0}`, or extend \
+             another class",
+            &[parent_name, name],
+        );
     }
     if says(parent, "deprecated") && !says(class, "deprecated") {
-        fail(&[
-            "`",
-            parent_name,
-            "` is deprecated, so `",
-            name,
-            "` would never be saved; mark it `deprecated` too, or extend another class",
-        ]);
+        fail(
+            "`{0}` is deprecated, so `{1}` would never be saved; mark it `deprecated` too, or \
+             extend another class",
+            &[parent_name, name],
+        );
     }
 }
 
@@ -41,11 +35,11 @@ pub const fn may_extend_parent(class: &'static Struct) {
 #[track_caller]
 pub const fn has_config_file(class: &'static Struct) {
     if nearest_with(class, "config").is_none() {
-        fail(&[
-            "this property is read from a config file, but `",
-            class.identity.name,
-            "` names none; write `#[uclass(config = Game)]`",
-        ]);
+        fail(
+            "this property is read from a config file, but `{0}` names none; write \
+             `#[uclass(config = Game)]`",
+            &[class.identity.name],
+        );
     }
 }
 
@@ -53,11 +47,11 @@ pub const fn has_config_file(class: &'static Struct) {
 #[track_caller]
 pub const fn is_open_to_scripts(structure: &'static Struct) {
     if !is_blueprint_type(structure) {
-        fail(&[
-            "scripts cannot reach this field, because they cannot use `",
-            structure.identity.name,
-            "`; write `#[ustruct(blueprint_type)]`",
-        ]);
+        fail(
+            "scripts cannot reach this field, because they cannot use `{0}`; write \
+             `#[ustruct(blueprint_type)]`",
+            &[structure.identity.name],
+        );
     }
 }
 
@@ -79,17 +73,11 @@ pub const fn within_is_no_looser(class: &'static Struct) {
         && !is_a(own, inherited)
     {
         let (own, inherited) = (own.identity.name, inherited.identity.name);
-        fail(&[
-            "each `",
-            parent.identity.name,
-            "` must be within some `",
-            inherited,
-            "`, which `",
-            own,
-            "` does not extend; name `",
-            inherited,
-            "` or a class that extends it",
-        ]);
+        fail(
+            "each `{0}` must be within some `{1}`, which `{2}` does not extend; name `{1}` or a \
+             class that extends it",
+            &[parent.identity.name, inherited, own],
+        );
     }
 }
 
@@ -99,15 +87,11 @@ pub const fn hides_nothing(structure: &'static Struct, name: &str) {
     if let Some(parent) = structure.parent
         && let Some((_, declarer)) = Scope::of(parent).find(name)
     {
-        fail(&[
-            "`",
-            name,
-            "` is already a property of `",
-            declarer,
-            "`; rename this one, or give that one another default with `defaults(",
-            name,
-            " = ..)`",
-        ]);
+        fail(
+            "`{0}` is already a property of `{1}`; rename this one, or give that one another \
+             default with `defaults({0} = ..)`",
+            &[name, declarer],
+        );
     }
 }
 
@@ -117,50 +101,37 @@ pub const fn subobject_fits(owner: &'static Class, ty: &'static Type, class: &'s
     let (owner, class) = (&owner.body, &class.body);
     let name = class.identity.name;
     let Kind::Object(target) = ty.kind else {
-        fail(&[
-            "`default_subobject` needs a property that holds one object; make it an `ObjectPtr<",
-            name,
-            ">`",
-        ])
+        fail(
+            "`default_subobject` needs a property that holds one object; make it an \
+             `ObjectPtr<{0}>`",
+            &[name],
+        )
     };
     if !is_a(class, &target.body) {
         let target = target.body.identity.name;
-        fail(&[
-            "this property is for `",
-            target,
-            "`, which `",
-            name,
-            "` does not extend; name `",
-            target,
-            "` or a class that extends it",
-        ]);
+        fail(
+            "this property is for `{0}`, which `{1}` does not extend; name `{0}` or a class that \
+             extends it",
+            &[target, name],
+        );
     }
     if says(class, "abstract") {
-        fail(&[
-            "`",
-            name,
-            "` is abstract, so it cannot be a subobject; name one of its subclasses",
-        ]);
+        fail("`{0}` is abstract, so it cannot be a subobject; name one of its subclasses", &[name]);
     }
     if is_a(class, owner) {
-        fail(&[
-            "each `",
-            name,
-            "` would create another, without end; remove `default_subobject`, or name another class",
-        ]);
+        fail(
+            "each `{0}` would create another, without end; remove `default_subobject`, or name \
+             another class",
+            &[name],
+        );
     }
     if let Some(outer) = within(class)
         && !is_a(owner, outer)
     {
-        fail(&[
-            "each `",
-            name,
-            "` must be within some `",
-            outer.identity.name,
-            "`, which `",
-            owner.identity.name,
-            "` is not; name another class",
-        ]);
+        fail(
+            "each `{0}` must be within some `{1}`, which `{2}` is not; name another class",
+            &[name, outer.identity.name, owner.identity.name],
+        );
     }
 }
 
@@ -171,15 +142,11 @@ pub const fn base_struct_fits(ty: &'static Type, base: &'static Struct) {
         && !is_a(base, declared)
     {
         let declared = declared.identity.name;
-        fail(&[
-            "this property is for `",
-            declared,
-            "`, which `",
-            base.identity.name,
-            "` does not extend; name `",
-            declared,
-            "` or a struct that extends it",
-        ]);
+        fail(
+            "this property is for `{0}`, which `{1}` does not extend; name `{0}` or a struct that \
+             extends it",
+            &[declared, base.identity.name],
+        );
     }
 }
 
@@ -190,9 +157,11 @@ pub const fn title_exists(ty: &'static Type, name: &str) {
         Kind::Struct(structure) | Kind::InstancedStruct(Some(structure)) => structure,
         Kind::Object(class) => &class.body,
         Kind::InstancedStruct(None) | Kind::InstancedStructContainer | Kind::Adapted(_) => return,
-        _ => fail(&[
-            "`title_property` names a field of each element, but these elements have no fields; remove it",
-        ]),
+        _ => fail(
+            "`title_property` names a field of each element, but these elements have no fields; \
+             remove it",
+            &[],
+        ),
     };
     Scope::of(structure).expect(name);
 }
@@ -201,10 +170,10 @@ pub const fn title_exists(ty: &'static Type, name: &str) {
 #[track_caller]
 pub const fn names_a_list(scope: Scope, name: &str) {
     if !matches!(scope.expect(name).kind, Kind::List(_) | Kind::Array(_)) {
-        fail(&[
-            "`array_clamp` keeps this among the indices of a list, but `",
-            name,
-            "` is not one; name a `Vec` or an array",
-        ]);
+        fail(
+            "`array_clamp` keeps this among the indices of a list, but `{0}` is not one; name a \
+             `Vec` or an array",
+            &[name],
+        );
     }
 }

@@ -65,17 +65,24 @@ pub(super) const fn distance(a: &str, b: &str) -> usize {
     row[b.len()]
 }
 
-/// Panics with the parts joined, since a constant's panic cannot format.
+/// Panics with `message`, in which `{0}` to `{9}` stand for the arguments. A constant's panic cannot
+/// format.
 #[track_caller]
-pub(super) const fn fail(parts: &[&str]) -> ! {
-    let (mut buffer, mut length) = ([0; 1024], 0);
-    each!(part in parts => {
+pub(super) const fn fail(message: &str, arguments: &[&str]) -> ! {
+    let (mut buffer, mut length, mut rest) = ([0; 1024], 0, message.as_bytes());
+    while !rest.is_empty() {
+        let part;
+        (part, rest) = match rest {
+            [b'{', digit, b'}', rest @ ..] => {
+                (arguments[(*digit - b'0') as usize].as_bytes(), rest)
+            }
+            _ => rest.split_at(1),
+        };
         if length + part.len() <= buffer.len() {
-            let room = buffer.split_at_mut(length).1.split_at_mut(part.len()).0;
-            room.copy_from_slice(part.as_bytes());
+            buffer.split_at_mut(length).1.split_at_mut(part.len()).0.copy_from_slice(part);
             length += part.len();
         }
-    });
+    }
     match str::from_utf8(buffer.split_at(length).0) {
         Ok(message) => panic!("{}", message),
         Err(_) => unreachable!(),
