@@ -3,17 +3,10 @@
 use std::any::TypeId;
 
 use super::Heap;
-use crate::reflect::path::Follow;
 use crate::reflect::{
     Class, Handles, Object, ObjectId, ObjectLookup, PathRef, Type, Value, ValueMut, ValueRef, View,
 };
 use crate::{Error, ErrorKind, Result};
-
-impl<'a> Follow<'a> for &'a Heap {
-    fn follow(&self, id: ObjectId) -> Result<ValueRef<'a>> {
-        self.object(id).ok_or_else(|| self.invalid_handle(id))
-    }
-}
 
 impl ObjectLookup for Heap {
     fn lookup_class(&self, id: ObjectId) -> Result<&'static Class> {
@@ -129,11 +122,13 @@ impl Heap {
 
     /// The value at `path`, the last object on the way, and the number of steps that lead to that.
     fn locate(&self, id: ObjectId, path: PathRef<'_>) -> Result<(ValueRef<'_>, ObjectId, usize)> {
-        let root = self.follow(id)?;
+        let follow = |id| self.object(id).ok_or_else(|| self.invalid_handle(id));
+        let root = follow(id)?;
         if let Some(value) = path.shortcut(root) {
             return Ok((value, id, 0));
         }
-        let found = path.locate(root, &self).map_err(|error| error.in_object(self.path_of(id)))?;
+        let found =
+            path.locate(root, &follow).map_err(|error| error.in_object(self.path_of(id)))?;
         let (holder, skip) = found.entered.unwrap_or((id, 0));
         Ok((found.value, holder, skip))
     }

@@ -5,6 +5,7 @@ mod step;
 mod syntax;
 mod walk;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -12,8 +13,7 @@ use once_cell::sync::OnceCell;
 
 use self::compiled::Compiled;
 pub use self::step::{PathStep, Segment};
-use self::syntax::{Parser, Token};
-pub(crate) use self::walk::{Follow, NoFollow};
+pub(crate) use self::syntax::closing_quote;
 use super::rules::Untraced;
 use super::{Value, ValueMut, ValueRef, View};
 use crate::{Error, Name, Result};
@@ -53,7 +53,7 @@ impl PropertyPath {
     ///
     /// If it is not a path. Whether its names exist is checked when it is used.
     pub fn parse(text: &str) -> Result<Self> {
-        Parser::new(text).map(|token| token.map(Token::to_segment)).collect()
+        syntax::parse(text).map(Self::from_iter)
     }
 
     /// This path, followed by `segment`.
@@ -181,12 +181,12 @@ impl<'a> From<&'a PropertyPath> for PathRef<'a> {
     }
 }
 
-impl PathRef<'_> {
+impl<'a> PathRef<'a> {
     /// The path in its parsed form.
-    pub(crate) fn to_path(self) -> Result<PropertyPath> {
+    pub(crate) fn to_path(self) -> Result<Cow<'a, PropertyPath>> {
         match self.0 {
-            Form::Text(text) => PropertyPath::parse(text),
-            Form::Parsed(path) => Ok(path.clone()),
+            Form::Text(text) => PropertyPath::parse(text).map(Cow::Owned),
+            Form::Parsed(path) => Ok(Cow::Borrowed(path)),
         }
     }
 }
@@ -215,7 +215,8 @@ impl ValueRef<'_> {
     #[inline]
     pub fn at<'p>(self, path: impl Into<PathRef<'p>>) -> Result<Self> {
         let path = path.into();
-        path.shortcut(self).map_or_else(|| Ok(path.locate(self, &NoFollow)?.value), Ok)
+        path.shortcut(self)
+            .map_or_else(|| Ok(path.locate(self, &|_| Err(walk::needs_heap()))?.value), Ok)
     }
 }
 

@@ -4,33 +4,14 @@ use super::Segment;
 use crate::reflect::Value;
 use crate::{Error, ErrorKind, Result};
 
-/// A borrowed [`Segment`].
-#[derive(Clone, Copy)]
-pub(super) enum Token<'a> {
-    Field(&'a str),
-    Index(usize),
-    /// A key as it is written, with any quotes.
-    KeyText(&'a str),
-    Key(&'a Value),
-}
-
-impl Token<'_> {
-    pub(super) fn to_segment(self) -> Segment {
-        match self {
-            Self::Field(name) => Segment::Field(name.into()),
-            Self::Index(index) => Segment::Index(index),
-            Self::KeyText(text) => Segment::Key(Value::new(unquote(text))),
-            Self::Key(key) => Segment::Key(key.clone()),
-        }
-    }
-}
-
-impl<'a> From<&'a Segment> for Token<'a> {
-    fn from(segment: &'a Segment) -> Self {
-        match segment {
-            Segment::Field(name) => Self::Field(name),
-            Segment::Index(index) => Self::Index(*index),
-            Segment::Key(key) => Self::Key(key),
+/// Where the string that opens at `start` closes.
+pub(crate) fn closing_quote(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        match *bytes.get(at)? {
+            b'"' => return Some(at),
+            b'\\' => at += 2,
+            _ => at += 1,
         }
     }
 }
@@ -68,79 +49,54 @@ pub(super) fn index_at(mut text: &[u8]) -> Option<(usize, &[u8])> {
     }
 }
 
-/// Splits text into tokens without allocating.
-#[derive(Clone)]
-pub(super) struct Parser<'a> {
-    text: &'a str,
-    at: usize,
+/// The segments of the path `text`.
+pub(super) fn parse(text: &str) -> Result<Vec<Segment>> {
+    let (mut segments, mut rest) = (Vec::new(), text);
+    while !rest.is_empty() {
+        let read = match rest.as_bytes()[0] {
+            b'[' => bracket(&rest[1..]),
+            _ if segments.is_empty() => field(rest),
+            b'.' => field(&rest[1..]),
+            _ => Err(("`.` or `[`", rest)),
+        };
+        let segment;
+        (segment, rest) = read.map_err(|(expected, rest)| {
+            let column = text[..text.len() - rest.len()].chars().count() + 1;
+            let message = format!(
+                "`{text}` is not a property path: expected {expected} at column {column}, as in `a.b[3]`"
+            );
+            Error::new(ErrorKind::Syntax, message)
+        })?;
+        segments.push(segment);
+    }
+    Ok(segments)
 }
 
-impl<'a> Parser<'a> {
-    #[inline]
-    pub(super) fn new(text: &'a str) -> Self {
-        Self { text, at: 0 }
-    }
+/// A segment and the text after it; or what was expected, and the text from that place on.
+type Read<'a> = Result<(Segment, &'a str), (&'static str, &'a str)>;
 
-    #[cold]
-    fn fail(&mut self, at: usize, expected: &str) -> Error {
-        let (text, column) = (self.text, self.text[..at].chars().count() + 1);
-        self.at = text.len();
-        let message = format!(
-            "`{text}` is not a property path: expected {expected} at column {column}, as in `a.b[3]`"
-        );
-        Error::new(ErrorKind::Syntax, message)
+fn field(text: &str) -> Read<'_> {
+    let (name, rest) = text.split_at(name_length(text.as_bytes()));
+    if name.is_empty() || name.contains(']') {
+        return Err(("a field name", text));
     }
-
-    #[inline]
-    fn field(&mut self, start: usize) -> Result<Token<'a>> {
-        let len = name_length(&self.text.as_bytes()[start..]);
-        if len == 0 || self.text[start..start + len].contains(']') {
-            return Err(self.fail(start, "a field name"));
-        }
-        self.at = start + len;
-        Ok(Token::Field(&self.text[start..self.at]))
-    }
-
-    fn bracket(&mut self, start: usize) -> Result<Token<'a>> {
-        let Some((index, rest)) = index_at(&self.text.as_bytes()[start..]) else {
-            return self.key(start);
-        };
-        self.at = self.text.len() - rest.len();
-        Ok(Token::Index(index))
-    }
-
-    fn key(&mut self, start: usize) -> Result<Token<'a>> {
-        let rest = &self.text.as_bytes()[start..];
-        let len = if rest.first() == Some(&b'"') {
-            let mut at = 1;
-            while rest.get(at).is_some_and(|&byte| byte != b'"') {
-                at += if rest[at] == b'\\' { 2 } else { 1 };
-            }
-            at + 1
-        } else {
-            rest.iter().position(|&byte| byte == b']').unwrap_or(rest.len())
-        };
-        if len == 0 {
-            return Err(self.fail(start, "an index or a key"));
-        }
-        if rest.get(len) != Some(&b']') {
-            return Err(self.fail(start + len.min(rest.len()), "`]`"));
-        }
-        self.at = start + len + 1;
-        Ok(Token::KeyText(&self.text[start..start + len]))
-    }
+    Ok((Segment::Field(name.into()), rest))
 }
 
-impl<'a> Iterator for Parser<'a> {
-    type Item = Result<Token<'a>>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        Some(match *self.text.as_bytes().get(self.at)? {
-            b'[' => self.bracket(self.at + 1),
-            _ if self.at == 0 => self.field(0),
-            b'.' => self.field(self.at + 1),
-            _ => Err(self.fail(self.at, "`.` or `[`")),
-        })
+/// Reads what follows a `[`.
+fn bracket(text: &str) -> Read<'_> {
+    let bytes = text.as_bytes();
+    if let Some((index, rest)) = index_at(bytes) {
+        return Ok((Segment::Index(index), &text[text.len() - rest.len()..]));
     }
+    let len = if text.starts_with('"') {
+        closing_quote(bytes, 0).map(|at| at + 1)
+    } else {
+        text.find(']')
+    };
+    let (key, rest) = text.split_at(len.unwrap_or(text.len()));
+    if key.is_empty() {
+        return Err(("an index or a key", text));
+    }
+    Ok((Segment::Key(Value::new(unquote(key))), rest.strip_prefix(']').ok_or(("`]`", rest))?))
 }

@@ -1,6 +1,5 @@
 //! Following a path through every kind of value.
 
-use super::syntax::{Parser, Token};
 use super::{Form, PathRef, PathStep, Segment};
 use crate::name::lookup;
 use crate::reflect::collection_mut::out_of_range;
@@ -9,23 +8,9 @@ use crate::reflect::{
 };
 use crate::{Error, ErrorKind, Result};
 
-/// Opens the objects that a path passes through.
-pub(crate) trait Follow<'a> {
-    fn follow(&self, id: ObjectId) -> Result<ValueRef<'a>>;
-}
-
-/// For a walk that has no heap.
-pub(crate) struct NoFollow;
-
-fn needs_heap() -> Error {
+pub(super) fn needs_heap() -> Error {
     let message = "the path passes through an object reference; use `heap.property`";
     Error::new(ErrorKind::NotAllowed, message)
-}
-
-impl<'a> Follow<'a> for NoFollow {
-    fn follow(&self, _: ObjectId) -> Result<ValueRef<'a>> {
-        Err(needs_heap())
-    }
 }
 
 /// The end of a path.
@@ -39,58 +24,6 @@ fn not_found(message: String) -> Error {
     Error::new(ErrorKind::NotFound, message)
 }
 
-/// Reading and writing share this, so they cannot disagree.
-fn resolve(value: ValueRef<'_>, token: Token<'_>) -> Result<Option<PathStep>> {
-    let ty = value.unboxed().ty();
-    let nth = |index, len| {
-        if index < len { Ok(PathStep::Nth(index)) } else { Err(out_of_range(index, len)) }
-    };
-    let index = match token {
-        Token::Index(index) => Some(index),
-        Token::Field(name) if matches!(ty.kind, Kind::Tuple(_)) => name.parse().ok(),
-        _ => None,
-    };
-    let step = match (value.view(), token, index) {
-        (View::Option(Some(_)) | View::InstancedStruct(Some(_)), ..) => Ok(PathStep::Content),
-        (View::Option(None) | View::InstancedStruct(None), ..) => {
-            Err(not_found(format!("the `{ty}` is empty; give it a value first")))
-        }
-        (View::Object(_) | View::Weak(_), ..) => Ok(PathStep::Target),
-        (View::Struct(body), Token::Field(name), _) => {
-            body.struct_type().find_property(name).map(PathStep::Property)
-        }
-        (View::Enum(body), Token::Field(name), _) => {
-            return resolve_in_variant(ty, body.variant(), name);
-        }
-        (View::Enum(body), _, Some(index)) => {
-            let fields = body.variant().fields();
-            fields
-                .get(index)
-                .map(PathStep::Property)
-                .ok_or_else(|| out_of_range(index, fields.len()))
-        }
-        (View::List(list), _, Some(index)) => nth(index, list.len()),
-        (View::Tuple(tuple), _, Some(index)) => nth(index, tuple.iter().len()),
-        (View::InstancedStructContainer(all), _, Some(index)) => nth(index, all.len()),
-        (View::Map(map), ..) => {
-            let key = key_of(token, map.map_type().key())?;
-            match map.get(key.as_ref()) {
-                Some(_) => Ok(PathStep::Entry(key)),
-                None => Err(not_found(format!("the map has no key {key:?}"))),
-            }
-        }
-        (View::Adapted(_), ..) => {
-            Err(not_found(format!("`{ty}` is adapted; read or write it whole")))
-        }
-        (View::List(_) | View::InstancedStructContainer(_), ..) => {
-            Err(not_found(format!("`{ty}` takes an index, such as `[0]`")))
-        }
-        (_, Token::Field(name), _) => Err(not_found(format!("`{ty}` has no field `{name}`"))),
-        _ => Err(not_found(format!("`{ty}` cannot be indexed"))),
-    };
-    step.map(Some)
-}
-
 impl Segment {
     /// The next step in `value` towards the part that this names. After [`PathStep::Content`] or
     /// [`PathStep::Target`], resolve it again in what that leads to. There is no step if it names the
@@ -100,7 +33,54 @@ impl Segment {
     ///
     /// If `value` has no such part.
     pub fn resolve(&self, value: ValueRef<'_>) -> Result<Option<PathStep>> {
-        resolve(value, self.into())
+        let ty = value.unboxed().ty();
+        let nth = |index, len| {
+            if index < len { Ok(PathStep::Nth(index)) } else { Err(out_of_range(index, len)) }
+        };
+        let index = match self {
+            &Segment::Index(index) => Some(index),
+            Segment::Field(name) if matches!(ty.kind, Kind::Tuple(_)) => name.parse().ok(),
+            _ => None,
+        };
+        let step = match (value.view(), self, index) {
+            (View::Option(Some(_)) | View::InstancedStruct(Some(_)), ..) => Ok(PathStep::Content),
+            (View::Option(None) | View::InstancedStruct(None), ..) => {
+                Err(not_found(format!("the `{ty}` is empty; give it a value first")))
+            }
+            (View::Object(_) | View::Weak(_), ..) => Ok(PathStep::Target),
+            (View::Struct(body), Segment::Field(name), _) => {
+                body.struct_type().find_property(name).map(PathStep::Property)
+            }
+            (View::Enum(body), Segment::Field(name), _) => {
+                return resolve_in_variant(ty, body.variant(), name);
+            }
+            (View::Enum(body), _, Some(index)) => {
+                let fields = body.variant().fields();
+                fields
+                    .get(index)
+                    .map(PathStep::Property)
+                    .ok_or_else(|| out_of_range(index, fields.len()))
+            }
+            (View::List(list), _, Some(index)) => nth(index, list.len()),
+            (View::Tuple(tuple), _, Some(index)) => nth(index, tuple.iter().len()),
+            (View::InstancedStructContainer(all), _, Some(index)) => nth(index, all.len()),
+            (View::Map(map), ..) => {
+                let key = key_of(self, map.map_type().key())?;
+                match map.get(key.as_ref()) {
+                    Some(_) => Ok(PathStep::Entry(key)),
+                    None => Err(not_found(format!("the map has no key {key:?}"))),
+                }
+            }
+            (View::Adapted(_), ..) => {
+                Err(not_found(format!("`{ty}` is adapted; read or write it whole")))
+            }
+            (View::List(_) | View::InstancedStructContainer(_), ..) => {
+                Err(not_found(format!("`{ty}` takes an index, such as `[0]`")))
+            }
+            (_, Segment::Field(name), _) => Err(not_found(format!("`{ty}` has no field `{name}`"))),
+            _ => Err(not_found(format!("`{ty}` cannot be indexed"))),
+        };
+        step.map(Some)
     }
 }
 
@@ -129,11 +109,11 @@ fn resolve_in_variant(
     }
 }
 
-fn key_of(token: Token<'_>, ty: &'static Type) -> Result<Value> {
-    let key = match token.to_segment() {
-        Segment::Field(name) => Value::from(&*name),
+fn key_of(segment: &Segment, ty: &'static Type) -> Result<Value> {
+    let key = match segment {
+        Segment::Field(name) => Value::from(&**name),
         Segment::Index(index) => Value::new(index.to_string()),
-        Segment::Key(key) => key,
+        Segment::Key(key) => key.clone(),
     };
     let parsed = key.downcast_ref::<String>().and_then(|text| parse_key(text, ty));
     parsed.unwrap_or(key).convert(ty, &NoObjects).map_err(|error| match ty.kind {
@@ -165,29 +145,19 @@ fn parse_key(text: &str, ty: &'static Type) -> Option<Value> {
 
 const RESOLVED: &str = "`resolve` found the part";
 
-impl<'p> PathRef<'p> {
-    fn tokens(self) -> Result<Vec<Token<'p>>> {
-        match self.0 {
-            Form::Text(text) => Parser::new(text).collect(),
-            Form::Parsed(path) => Ok(path.segments.iter().map(Token::from).collect()),
-        }
-    }
-
-    /// Walks from `root`, and enters objects through `objects`.
+impl PathRef<'_> {
+    /// Walks from `root`, and enters objects through `follow`.
     pub(crate) fn locate<'a>(
         self,
         root: ValueRef<'a>,
-        objects: &dyn Follow<'a>,
+        follow: &dyn Fn(ObjectId) -> Result<ValueRef<'a>>,
     ) -> Result<Located<'a>> {
         let mut found = Located { value: root, entered: None };
         let place = |error: Error| error.in_field(self);
-        for (at, token) in self.tokens()?.into_iter().enumerate() {
-            while let Some(step) = resolve(found.value, token).map_err(place)? {
+        for (at, segment) in self.to_path()?.segments().iter().enumerate() {
+            while let Some(step) = segment.resolve(found.value).map_err(place)? {
                 if let View::Object(id) | View::Weak(id) = found.value.view() {
-                    found = Located {
-                        value: objects.follow(id).map_err(place)?,
-                        entered: Some((id, at)),
-                    };
+                    found = Located { value: follow(id).map_err(place)?, entered: Some((id, at)) };
                     continue;
                 }
                 found.value = step.get(found.value).expect(RESOLVED);
@@ -208,8 +178,8 @@ impl<'p> PathRef<'p> {
             return Ok(value.as_struct().and_then(|body| body.get(field)).expect(RESOLVED));
         }
         let place = |error: Error| error.in_field(self);
-        for token in self.tokens()?.into_iter().skip(skip) {
-            while let Some(step) = resolve(value.as_ref(), token).map_err(place)? {
+        for segment in self.to_path()?.segments().iter().skip(skip) {
+            while let Some(step) = segment.resolve(value.as_ref()).map_err(place)? {
                 value = step.get_mut(value).ok_or_else(|| place(needs_heap()))?;
                 if !matches!(step, PathStep::Content) {
                     break;

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use crate::error::{Error, ErrorKind, Position, Result};
+pub(crate) use crate::reflect::path::closing_quote;
 use crate::serial::Limits;
 use crate::serial::node::excerpt;
 
@@ -18,18 +19,6 @@ pub(crate) fn expected(what: impl std::fmt::Display, found: &str) -> Error {
         _ => format!("expected {what}, found `{}`", excerpt(found)),
     };
     Error::new(ErrorKind::TypeMismatch, message)
-}
-
-/// Where the string that opens at `start` closes.
-pub(crate) fn closing_quote(bytes: &[u8], start: usize) -> Option<usize> {
-    let mut at = start + 1;
-    loop {
-        match *bytes.get(at)? {
-            b'"' => return Some(at),
-            b'\\' => at += 2,
-            _ => at += 1,
-        }
-    }
 }
 
 /// Where the first `stop` stands that is outside all quotes and parentheses.
