@@ -2,13 +2,12 @@
 
 use std::any::Any;
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::panic::Location;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::{Collector, Root};
-use crate::reflect::{ObjectId, ObjectPtr, Reflect, WeakObjectPtr};
+use crate::reflect::{ObjectId, ObjectPtr, Reflect, WeakObjectPtr, forward};
 
 type CallSite = &'static Location<'static>;
 
@@ -55,19 +54,7 @@ impl<T> Clone for StrongObjectPtr<T> {
     }
 }
 
-impl<T> PartialEq for StrongObjectPtr<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.ptr == other.ptr
-    }
-}
-
-impl<T> Eq for StrongObjectPtr<T> {}
-
-impl<T> Hash for StrongObjectPtr<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.ptr.hash(state);
-    }
-}
+forward!([T] StrongObjectPtr<T> { ptr }: Eq, Hash);
 
 impl<T> fmt::Debug for StrongObjectPtr<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,7 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::ty::reflect_as;
-use super::{Kind, Listeners, ObjectId, Reflect, Type, Value, ValueMut, ValueRef, type_of};
+use super::{
+    Kind, Listeners, ObjectId, Reflect, Type, Value, ValueMut, ValueRef, forward, type_of,
+};
 use crate::Name;
 
 /// A function of an object, which is held weakly.
@@ -161,14 +163,6 @@ impl<Params, R> Delegate<Params, R> {
     }
 }
 
-impl<Params, R> Clone for Delegate<Params, R> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<Params, R> Copy for Delegate<Params, R> {}
-
 /// A list of listeners, each a function of an object, which take the tuple `Params`.
 ///
 /// It does not keep them alive. It is saved and duplicated as a [`Delegate`] is. Call the listeners
@@ -240,33 +234,10 @@ impl<Params> Clone for MulticastDelegate<Params> {
     }
 }
 
-/// The traits that must not depend on a delegate's type parameters.
-macro_rules! delegate_traits {
-    ($name:ident <$($generic:ident),*> . $field:ident) => {
-        impl<$($generic),*> Default for $name<$($generic),*> {
-            fn default() -> Self {
-                Self::new()
-            }
-        }
-
-        impl<$($generic),*> PartialEq for $name<$($generic),*> {
-            fn eq(&self, other: &Self) -> bool {
-                self.$field == other.$field
-            }
-        }
-
-        impl<$($generic),*> Eq for $name<$($generic),*> {}
-
-        impl<$($generic),*> fmt::Debug for $name<$($generic),*> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_tuple(stringify!($name)).field(&self.$field).finish()
-            }
-        }
-    };
-}
-
-delegate_traits!(Delegate<Params, R>.binding);
-delegate_traits!(MulticastDelegate<Params>.listeners);
+forward!([Params, R] Delegate<Params, R> { binding }: Copy, Default(new), Eq, Debug(Delegate));
+forward!(
+    [Params] MulticastDelegate<Params> { listeners }: Default(new), Eq, Debug(MulticastDelegate)
+);
 
 // SAFETY: they are transparent wrappers of a `Binding` and a `Listeners`, which these kinds hold.
 reflect_as!(unsafe [P: DelegateParams, R: Reflect] Delegate<P, R> => Kind::Delegate(

@@ -73,64 +73,6 @@ impl fmt::Debug for ObjectId {
     }
 }
 
-/// The traits of a typed wrapper around one `Copy` field, which must not depend on `T`.
-macro_rules! wrapper_traits {
-    ($name:ident $(: ?$sized:ident)? . $field:ident) => {
-        impl<T $(: ?$sized)?> Clone for $name<T> {
-            #[inline]
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<T $(: ?$sized)?> Copy for $name<T> {}
-
-        impl<T $(: ?$sized)?> Default for $name<T> {
-            #[inline]
-            fn default() -> Self {
-                Self::null()
-            }
-        }
-
-        impl<T $(: ?$sized)?> PartialEq for $name<T> {
-            #[inline]
-            fn eq(&self, other: &Self) -> bool {
-                self.$field == other.$field
-            }
-        }
-
-        impl<T $(: ?$sized)?> Eq for $name<T> {}
-
-        impl<T $(: ?$sized)?> Ord for $name<T> {
-            #[inline]
-            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-                self.$field.cmp(&other.$field)
-            }
-        }
-
-        impl<T $(: ?$sized)?> PartialOrd for $name<T> {
-            #[inline]
-            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-                Some(self.cmp(other))
-            }
-        }
-
-        impl<T $(: ?$sized)?> std::hash::Hash for $name<T> {
-            #[inline]
-            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                self.$field.hash(state);
-            }
-        }
-
-        impl<T $(: ?$sized)?> std::fmt::Debug for $name<T> {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                write!(f, concat!(stringify!($name), "({:?})"), self.$field)
-            }
-        }
-    };
-}
-pub(super) use wrapper_traits;
-
 /// Declares a typed wrapper of an [`ObjectId`]. A wrong `T` is harmless: each access checks the class.
 macro_rules! handle {
     ($(#[$doc:meta])* pub struct $name:ident $(: ?$sized:ident)?; $strength:ty) => {
@@ -141,7 +83,9 @@ macro_rules! handle {
             target: std::marker::PhantomData<(fn() -> *const T, $strength)>,
         }
 
-        $crate::reflect::handle::wrapper_traits!($name $(: ?$sized)?.id);
+        $crate::reflect::forward!(
+            [T $(: ?$sized)?] $name<T> { id }: Copy, Default(null), Eq, Ord, Hash, Debug($name)
+        );
 
         impl<T $(: ?$sized)?> $name<T> {
             /// The handle that points at nothing.

@@ -25,6 +25,7 @@ mod enumeration;
 pub(crate) mod fields;
 mod flags;
 mod foreign;
+mod forward;
 mod handle;
 mod huge_pages;
 mod identity;
@@ -73,6 +74,7 @@ pub use flags::{ClassFlags, PropertyFlags};
 #[cfg(feature = "saving")]
 #[doc(hidden)]
 pub use foreign::SerdeAdapter;
+pub(crate) use forward::forward;
 pub use handle::{ObjectId, ObjectPtr, WeakObjectPtr};
 pub use huge_pages::reserve_huge;
 pub(crate) use identity::{BUILT_IN, crate_of};

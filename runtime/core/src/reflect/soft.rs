@@ -2,9 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::handle::wrapper_traits;
 use super::ty::reflect_as;
-use super::{IsA, Kind, UClass};
+use super::{IsA, Kind, UClass, forward};
 use crate::Name;
 
 macro_rules! soft_pointer {
@@ -16,7 +15,7 @@ macro_rules! soft_pointer {
             class: PhantomData<fn() -> T>,
         }
 
-        wrapper_traits!($name.path);
+        forward!([T] $name<T> { path }: Copy, Default(null), Eq, Ord, Hash, Debug($name));
 
         impl<T> $name<T> {
             /// A reference to whatever has, or will have, this path.

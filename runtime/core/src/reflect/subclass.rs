@@ -2,9 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::handle::wrapper_traits;
 use super::ty::reflect_as;
-use super::{Class, IsA, Kind, UClass};
+use super::{Class, IsA, Kind, UClass, forward};
 use crate::Result;
 
 /// A class that is `T` or derives from it, or no class.
@@ -32,7 +31,7 @@ pub struct SubclassOf<T> {
     base: PhantomData<fn() -> T>,
 }
 
-wrapper_traits!(SubclassOf.class);
+forward!([T] SubclassOf<T> { class }: Copy, Default(null), Eq, Ord, Hash, Debug(SubclassOf));
 
 impl<T> SubclassOf<T> {
     /// No class.

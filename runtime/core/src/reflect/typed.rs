@@ -15,6 +15,7 @@ pub(crate) const unsafe fn wrapper_type<Wrapper: Default + Clone + 'static, Inne
 }
 
 /// Declares a `Copy` wrapper of a `#[ustruct]`, with a type parameter that only the compiler sees.
+/// The caller gives it a `null()`, which is its default.
 macro_rules! typed_struct {
     ($(#[$doc:meta])* pub struct $name:ident<$marker:ident>($inner:ty);) => {
         $(#[$doc])*
@@ -33,33 +34,7 @@ macro_rules! typed_struct {
             }
         }
 
-        impl<$marker> Default for $name<$marker> {
-            fn default() -> Self {
-                Self::wrap(Default::default())
-            }
-        }
-
-        impl<$marker> Clone for $name<$marker> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<$marker> Copy for $name<$marker> {}
-
-        impl<$marker> PartialEq for $name<$marker> {
-            fn eq(&self, other: &Self) -> bool {
-                self.0 == other.0
-            }
-        }
-
-        impl<$marker> Eq for $name<$marker> {}
-
-        impl<$marker> std::hash::Hash for $name<$marker> {
-            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                self.0.hash(state);
-            }
-        }
+        $crate::reflect::forward!([$marker] $name<$marker> { 0 }: Copy, Default(null), Eq, Hash);
     };
 }
 pub(crate) use typed_struct;

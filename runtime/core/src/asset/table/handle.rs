@@ -49,7 +49,7 @@ impl<Row> RowHandle<Row> {
     /// The handle that points at no row.
     #[must_use]
     pub fn null() -> Self {
-        Self::default()
+        Self::wrap(DataTableRowHandle::default())
     }
 
     /// Whether it lacks a table or a row name.
