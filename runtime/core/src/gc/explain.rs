@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::Root;
-use super::graph::{Edge, Graph, Source};
+use super::graph::{Graph, Source, Via};
 use crate::reflect::{Flow, ObjectId, StrongHandles};
 
 /// Gives an object's name for people to read.
@@ -17,31 +17,6 @@ pub enum Holder {
     Root(Root),
     /// An object, in this way.
     Object(ObjectId, Via),
-}
-
-/// How one object keeps another alive.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Via {
-    /// A property with this path, such as `slots[2].item`.
-    Property(String),
-    /// Its `add_referenced_objects` reports the other.
-    Reported,
-    /// The other is its Outer.
-    Outer,
-    /// The other is the root of its cluster.
-    Cluster,
-}
-
-impl fmt::Display for Via {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Property(path) => path,
-            Self::Reported => "(add_referenced_objects)",
-            Self::Outer => "(outer)",
-            Self::Cluster => "(cluster)",
-        })
-    }
 }
 
 /// One strong reference. Its `Display` names both ends.
@@ -116,25 +91,25 @@ impl fmt::Display for ReferenceChain {
 }
 
 impl Graph<'_> {
-    /// Each way in which `holder` keeps `target` by edges of one kind.
-    fn vias(&self, holder: ObjectId, edge: Edge, target: ObjectId) -> Vec<Via> {
-        match edge {
-            Edge::Property => {
-                let mut vias = Vec::new();
-                self.paths(holder, &mut |id, path| vias.extend((id == target).then(path)));
-                vias
-            }
-            Edge::Reported => vec![Via::Reported],
-            Edge::Outer => vec![Via::Outer],
-            Edge::Cluster => vec![Via::Cluster],
-        }
+    /// Each way in which `holder` keeps `target` alive.
+    fn vias(&self, holder: ObjectId, target: ObjectId) -> Vec<Via> {
+        let mut vias = Vec::new();
+        self.paths(holder, &mut |id, path| vias.extend((id == target).then(path)));
+        self.other_edges(holder, &mut |id, via| vias.extend((id == target).then_some(via)));
+        // A hook may report an object several times.
+        vias.dedup_by(|a, b| a == b && *a == Via::Reported);
+        vias
     }
 
-    /// Calls `each` with every strong reference in the properties of `holder`, and its path on demand.
+    /// Calls `each` with every valid strong reference in the properties of `holder`, and its path on demand.
     fn paths(&self, holder: ObjectId, each: &mut dyn FnMut(ObjectId, &dyn Fn() -> Via)) {
         if let Some(object) = self.store.object(holder, true) {
             object.value().visit::<StrongHandles>(&mut |visit| {
-                visit.for_each_handle(|id, _| each(id, &|| Via::Property(visit.path())));
+                visit.for_each_handle(|id, _| {
+                    if self.store.is_valid(id) {
+                        each(id, &|| Via::Property(visit.path()));
+                    }
+                });
                 Flow::Enter
             });
         }
@@ -146,17 +121,19 @@ impl Graph<'_> {
         describe: Describe<'_>,
     ) -> ReferenceChain {
         let mut root = Root::RootSet;
-        let links = chain.into_iter().filter_map(|(source, target)| {
+        let links = chain.into_iter().map(|(source, target)| {
             let holder = match source {
                 Source::Root(position) => {
                     root = self.roots[position].0.clone();
                     Holder::Root(root.clone())
                 }
-                Source::Object(id, edge) => {
-                    Holder::Object(id, self.vias(id, edge, target).into_iter().next()?)
-                }
+                // Only a hook can give another answer than it gave to the search.
+                Source::Object(id) => Holder::Object(
+                    id,
+                    self.vias(id, target).into_iter().next().unwrap_or(Via::Reported),
+                ),
             };
-            Some(Reference::new(holder, target, describe))
+            Reference::new(holder, target, describe)
         });
         let links = links.collect();
         ReferenceChain { root, links }
@@ -174,10 +151,7 @@ impl Graph<'_> {
         let roots = self.roots.iter().filter(|(_, targets)| targets.contains(&target));
         let mut holders: Vec<_> = roots.map(|(root, _)| Holder::Root(root.clone())).collect();
         for holder in self.store.ids() {
-            let mut edges = Vec::new();
-            self.edges(holder, &mut |id, edge| edges.extend((id == target).then_some(edge)));
-            edges.dedup();
-            let vias = edges.into_iter().flat_map(|edge| self.vias(holder, edge, target));
+            let vias = self.vias(holder, target).into_iter();
             holders.extend(vias.map(|via| Holder::Object(holder, via)));
         }
         holders.into_iter().map(|holder| Reference::new(holder, target, describe)).collect()
@@ -201,15 +175,11 @@ impl Graph<'_> {
             let style = if self.store.is_garbage(holder) { ", style=dotted" } else { "" };
             line(format_args!("o{from} [label={}{style}]", quoted(&describe(holder))));
             self.paths(holder, &mut |id, via| {
-                if self.store.is_valid(id) {
-                    line(format_args!("o{from} -> o{} [label={}]", id.index(), quoted(&via())));
-                }
+                line(format_args!("o{from} -> o{} [label={}]", id.index(), quoted(&via())));
             });
-            self.edges(holder, &mut |id, edge| {
-                if edge != Edge::Property {
-                    let label = quoted(&self.vias(holder, edge, id)[0]);
-                    line(format_args!("o{from} -> o{} [label={label}, style=dashed]", id.index()));
-                }
+            self.other_edges(holder, &mut |id, via| {
+                let (to, label) = (id.index(), quoted(&via));
+                line(format_args!("o{from} -> o{to} [label={label}, style=dashed]"));
             });
         }
         dot + "}\n"

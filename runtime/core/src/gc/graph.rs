@@ -1,6 +1,7 @@
 //! The reference graph, walked plainly: no batches, no barrier and no threads.
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use foldhash::HashMap;
 
@@ -9,12 +10,28 @@ use crate::reflect::{ObjectId, trace};
 use crate::store::{Bitmap, ClassTraits, ObjectRef, PAGE_SLOTS, Store};
 
 /// How one object keeps another alive.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Edge {
-    Property,
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Via {
+    /// A property with this path, such as `slots[2].item`.
+    Property(String),
+    /// Its `add_referenced_objects` reports the other.
     Reported,
+    /// The other is its Outer.
     Outer,
+    /// The other is the root of its cluster.
     Cluster,
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Property(path) => path,
+            Self::Reported => "(add_referenced_objects)",
+            Self::Outer => "(outer)",
+            Self::Cluster => "(cluster)",
+        })
+    }
 }
 
 /// How the search first came to an object.
@@ -22,7 +39,7 @@ pub(super) enum Edge {
 pub(super) enum Source {
     /// A position in [`Graph::roots`].
     Root(usize),
-    Object(ObjectId, Edge),
+    Object(ObjectId),
 }
 
 pub(crate) struct Graph<'a> {
@@ -51,24 +68,34 @@ impl<'a> Graph<'a> {
     }
 
     /// Calls `each` with every object that this one keeps alive.
-    pub(super) fn edges(&self, id: ObjectId, each: &mut dyn FnMut(ObjectId, Edge)) {
+    fn targets(&self, id: ObjectId, through_clusters: bool, each: &mut dyn FnMut(ObjectId)) {
+        let Some(object) = self.store.object(id, true) else { return };
+        let mut found = Vec::new();
+        trace::append_references(object.value(), &mut found);
+        honoured(self.store, &found, &[]).for_each(&mut *each);
+        self.other_edges(id, &mut |target, via| {
+            if through_clusters || via != Via::Cluster {
+                each(target);
+            }
+        });
+    }
+
+    /// Calls `each` with every object that this one keeps alive other than by a property.
+    pub(super) fn other_edges(&self, id: ObjectId, each: &mut dyn FnMut(ObjectId, Via)) {
         let store = self.store;
         let Some(object) = store.object(id, true) else { return };
-        let mut found = Collector::new();
-        trace::append_references(object.value(), &mut found.strong);
-        honoured(store, &found.strong, &[]).for_each(|target| each(target, Edge::Property));
         if store.traits(id.index()).contains(ClassTraits::REPORTS_REFERENCES) {
-            found.strong.clear();
+            let mut found = Collector::new();
             (self.report)(object, &mut found);
             honoured(store, &found.strong, &found.kept)
-                .for_each(|target| each(target, Edge::Reported));
+                .for_each(|target| each(target, Via::Reported));
         }
-        honoured(store, &[], &[store.outer(id.index())]).for_each(|outer| each(outer, Edge::Outer));
+        honoured(store, &[], &[store.outer(id.index())]).for_each(|outer| each(outer, Via::Outer));
         // The root reaches every member by references, so this one edge stands for the whole unit.
         if let Some(cluster) =
             self.gc.clusters.of(id.index()).filter(|cluster| cluster.root() != id)
         {
-            each(cluster.root(), Edge::Cluster);
+            each(cluster.root(), Via::Cluster);
         }
     }
 
@@ -95,14 +122,12 @@ impl<'a> Graph<'a> {
             if is_wanted(holder) {
                 break holder;
             }
-            self.edges(holder, &mut |id, edge| {
-                if through_clusters || edge != Edge::Cluster {
-                    reach(&mut queue, id, Source::Object(holder, edge));
-                }
+            self.targets(holder, through_clusters, &mut |id| {
+                reach(&mut queue, id, Source::Object(holder))
             });
         };
         let mut chain = vec![(sources[&wanted], wanted)];
-        while let Some(&(Source::Object(holder, _), _)) = chain.last() {
+        while let Some(&(Source::Object(holder), _)) = chain.last() {
             chain.push((sources[&holder], holder));
         }
         chain.reverse();
@@ -129,7 +154,7 @@ impl<'a> Graph<'a> {
         let targets = honoured(self.store, &holder.strong, &holder.kept);
         let mut pending = Vec::from_iter(targets.filter(|id| reached.insert(id.index())));
         while let Some(id) = pending.pop().filter(|&id| visit(id)) {
-            self.edges(id, &mut |next, _| {
+            self.targets(id, true, &mut |next| {
                 pending.extend(reached.insert(next.index()).then_some(next))
             });
         }

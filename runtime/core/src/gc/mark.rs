@@ -24,6 +24,7 @@ const MOST_SETBACKS: u32 = 3;
 const FEED: usize = 256;
 
 /// Marking that has begun and not ended.
+#[derive(Default)]
 pub(super) struct Marking {
     white: White,
     work: Work,
@@ -135,24 +136,10 @@ impl Gc {
         white.subtract(&self.pool.members);
         Box::new(Marking {
             white: White::new(white),
-            work: Work::new(),
-            next_root: 0,
-            next_remembered: 0,
-            dirty: Bitmap::default(),
-            dirty_len: 0,
             round,
-            next_rescan: 0,
-            rounds: 0,
-            setbacks: 0,
             last_round_len: usize::MAX,
             shortest_round_len: usize::MAX,
-            reporters: Bitmap::default(),
-            columns: Vec::new(),
-            reread: Bitmap::default(),
-            deferred: Bitmap::default(),
-            is_last_step_long: false,
-            has_waited: false,
-            paused: false,
+            ..Marking::default()
         })
     }
 
@@ -266,12 +253,7 @@ impl Gc {
         budget: &mut Budget,
     ) {
         if marking.work.has_scans() {
-            let context = ScanContext {
-                store,
-                white: &marking.white,
-                clusters: &self.clusters,
-                cycle: self.cycle,
-            };
+            let context = self.context(store, &marking.white);
             drain(context, &mut marking.work, budget, self.settings.parallel_marking);
         } else if let Some((id, rest)) = marking.columns.pop() {
             marking.run_reporter(id, (rest.stretch(), true), store, reporters);
@@ -307,14 +289,14 @@ impl Gc {
                 words.iter().map(|&(word, mask)| (word, self.pool.review(store, word, mask)));
             let words: Vec<_> = reviewed.collect();
             budget.charge_overhead(FEED / 4);
-            self.rescan(marking, store, &words, budget);
+            scan::rescan(self.context(store, &marking.white), &words, &mut marking.work, budget);
         } else {
             let most = if budget.is_least() { 1 } else { BATCH };
             let words = marking.round.next_words(&mut marking.next_rescan, most);
             words
                 .iter()
                 .for_each(|&(word, mask)| store.watches.arm_word(word, mask, Watch::Marking));
-            self.rescan(marking, store, &words, budget);
+            scan::rescan(self.context(store, &marking.white), &words, &mut marking.work, budget);
             // A young cycle's round 0 is its first look at the old objects.
             if marking.rounds > 0 {
                 marking.work.large.retain(|(id, _)| !marking.deferred.contains(id.index()));
@@ -323,20 +305,8 @@ impl Gc {
         }
     }
 
-    fn rescan(
-        &self,
-        marking: &mut Marking,
-        store: &Store,
-        words: &[(usize, u64)],
-        budget: &mut Budget,
-    ) {
-        let context = ScanContext {
-            store,
-            white: &marking.white,
-            clusters: &self.clusters,
-            cycle: self.cycle,
-        };
-        scan::rescan(context, words, &mut marking.work, budget);
+    fn context<'a>(&'a self, store: &'a Store, white: &'a White) -> ScanContext<'a> {
+        ScanContext { store, white, clusters: &self.clusters, cycle: self.cycle }
     }
 }
 

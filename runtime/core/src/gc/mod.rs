@@ -23,8 +23,9 @@ mod young;
 
 pub(crate) use budget::Budget;
 pub use collector::{Collector, Root};
-pub use explain::{Holder, Reference, ReferenceChain, Via};
+pub use explain::{Holder, Reference, ReferenceChain};
 pub(crate) use graph::Graph;
+pub use graph::Via;
 pub use owners::{GcObject, Rooted, StrongObjectPtr};
 pub use pace::DeltaTime;
 pub(crate) use pace::Due;

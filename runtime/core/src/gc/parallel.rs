@@ -146,7 +146,7 @@ pub(super) fn drain(context: ScanContext<'_>, work: &mut Work, budget: &mut Budg
         for _ in 1..rayon::current_num_threads() {
             let mut budget = *budget;
             scope.spawn(move |_| {
-                let mut work = Work::new();
+                let mut work = Work::default();
                 team.work(context, &mut work, &mut budget, false);
                 team.exchange().leftovers.push(work);
             });

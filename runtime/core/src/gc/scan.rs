@@ -30,11 +30,13 @@ pub(super) struct Work {
     pub(super) scanned: usize,
 }
 
-impl Work {
-    pub(super) const fn new() -> Self {
+impl Default for Work {
+    fn default() -> Self {
         Self { found: Collector::new(), large: Vec::new(), reporters: Vec::new(), scanned: 0 }
     }
+}
 
+impl Work {
     /// Whether a [`Scanner`] has anything to do.
     #[inline]
     pub(super) fn has_scans(&self) -> bool {
@@ -64,7 +66,7 @@ impl<'a, const SHARED: bool> Scanner<'a, SHARED> {
     pub(super) fn new(context: ScanContext<'a>) -> Self {
         Self {
             context,
-            tracer: Tracer::new(),
+            tracer: Tracer::default(),
             batch: [ObjectId::NULL; 2 * BATCH],
             group_sizes: [0; 2 * BATCH],
         }
@@ -194,7 +196,7 @@ pub(super) fn rescan(
         .iter()
         .filter_map(|&(word, mask)| Some((word, context.store.group(word, true)?, mask)));
     groups.clone().for_each(|(_, group, mask)| group.traced(mask).prefetch());
-    let (mut tracer, mut units) = (Tracer::new(), 0);
+    let (mut tracer, mut units) = (Tracer::default(), 0);
     for (word, group, mask) in groups {
         let mask = mask & context.store.existing(word);
         scan_marked(context, word, group, mask, &mut tracer, work);

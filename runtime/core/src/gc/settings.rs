@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use self::Setting::{Fraction, Frames, Limit, Size, Switch, Time};
 use crate::error::{Error, ErrorKind, Result};
 
 /// How a heap collects. Change it through `Heap::gc_settings_mut`.
@@ -82,110 +83,77 @@ impl Default for GcSettings {
     }
 }
 
-/// A setting's value as the console writes it.
-trait ConsoleValue {
-    fn show(&self) -> String;
+/// A setting, by the way in which the console writes it.
+enum Setting<'a> {
+    Switch(&'a mut bool),
+    Size(&'a mut usize),
+    Frames(&'a mut u32),
+    Fraction(&'a mut f64),
+    Time(&'a mut Duration),
+    /// A time for which zero or less means no limit, as in Unreal.
+    Limit(&'a mut Duration),
+}
+
+impl Setting<'_> {
+    fn show(self) -> String {
+        match self {
+            Switch(is_on) => u8::from(*is_on).to_string(),
+            Size(size) => size.to_string(),
+            Frames(frames) => frames.to_string(),
+            Fraction(fraction) => fraction.to_string(),
+            Time(time) => time.as_secs_f64().to_string(),
+            Limit(&mut Duration::MAX) => "0".to_owned(),
+            Limit(time) => Time(&mut Duration::from_nanos(1).max(*time)).show(),
+        }
+    }
+
     /// On failure, says what was expected.
-    fn read(&mut self, text: &str) -> Result<(), &'static str>;
-}
-
-impl ConsoleValue for bool {
-    fn show(&self) -> String {
-        u8::from(*self).to_string()
-    }
-
-    fn read(&mut self, text: &str) -> Result<(), &'static str> {
-        *self = match text.to_ascii_lowercase().as_str() {
-            "1" | "true" | "on" | "yes" => true,
-            "0" | "false" | "off" | "no" => false,
-            // Unreal's switches are integers.
-            number => number.parse::<i32>().or(Err("0, 1, true or false"))? != 0,
-        };
-        Ok(())
-    }
-}
-
-macro_rules! whole_numbers {
-    ($($ty:ty),*) => {$(
-        impl ConsoleValue for $ty {
-            fn show(&self) -> String {
-                self.to_string()
+    fn read(self, text: &str) -> Result<(), &'static str> {
+        const WHOLE: &str = "a whole number that is not negative";
+        let number = text.parse::<f64>().ok();
+        let seconds = number.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        match self {
+            Switch(is_on) => {
+                *is_on = match text.to_ascii_lowercase().as_str() {
+                    "true" | "on" | "yes" => true,
+                    "false" | "off" | "no" => false,
+                    // Unreal's switches are integers.
+                    number => number.parse::<i32>().or(Err("0, 1, true or false"))? != 0,
+                }
             }
-
-            fn read(&mut self, text: &str) -> Result<(), &'static str> {
-                *self = text.parse().or(Err("a whole number that is not negative"))?;
-                Ok(())
+            Size(size) => *size = text.parse().or(Err(WHOLE))?,
+            Frames(frames) => *frames = text.parse().or(Err(WHOLE))?,
+            Fraction(fraction) => {
+                let number = number.filter(|number| (0.0..f64::INFINITY).contains(number));
+                *fraction = number.ok_or("a number that is not negative")?;
             }
+            Time(time) => *time = seconds.ok_or("a number of seconds that is not negative")?,
+            Limit(time) if number.is_some_and(|seconds| seconds <= 0.0) => *time = Duration::MAX,
+            Limit(time) => *time = seconds.ok_or("a number of seconds, or 0 for no limit")?,
         }
-    )*};
-}
-
-whole_numbers!(u32, usize);
-
-impl ConsoleValue for f64 {
-    fn show(&self) -> String {
-        self.to_string()
-    }
-
-    fn read(&mut self, text: &str) -> Result<(), &'static str> {
-        let number = text.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number));
-        *self = number.ok_or("a number that is not negative")?;
         Ok(())
     }
 }
 
-impl ConsoleValue for Duration {
-    fn show(&self) -> String {
-        self.as_secs_f64().to_string()
-    }
-
-    fn read(&mut self, text: &str) -> Result<(), &'static str> {
-        let time = text.parse().ok().and_then(|seconds| Self::try_from_secs_f64(seconds).ok());
-        *self = time.ok_or("a number of seconds that is not negative")?;
-        Ok(())
-    }
-}
-
-/// A time for which zero or less means no limit, as in Unreal.
-struct Limit<'a>(&'a mut Duration);
-
-impl ConsoleValue for Limit<'_> {
-    fn show(&self) -> String {
-        match *self.0 {
-            Duration::MAX => Duration::ZERO.show(),
-            time => time.max(Duration::from_nanos(1)).show(),
-        }
-    }
-
-    fn read(&mut self, text: &str) -> Result<(), &'static str> {
-        if text.parse::<f64>().is_ok_and(|seconds| seconds <= 0.0) {
-            *self.0 = Duration::MAX;
-            return Ok(());
-        }
-        self.0.read(text).or(Err("a number of seconds, or 0 for no limit"))
-    }
-}
-
-/// Lends one setting to a function.
-type Field = fn(&mut GcSettings, &mut dyn FnMut(&mut dyn ConsoleValue));
+type Field = fn(&mut GcSettings) -> Setting<'_>;
 
 /// Unreal's names, and for the last four, which Unreal lacks, names in its style.
 const VARIABLES: [(&str, Field); 15] = [
-    ("gc.AllowParallelGC", |s, f| f(&mut s.parallel_marking)),
-    ("gc.AllowIncrementalReachability", |s, f| f(&mut s.incremental_marking)),
-    ("gc.AllowIncrementalGather", |s, f| f(&mut s.incremental_gathering)),
-    ("gc.IncrementalBeginDestroyEnabled", |s, f| f(&mut s.incremental_destruction)),
-    ("gc.CreateGCClusters", |s, f| f(&mut s.create_clusters)),
-    ("gc.MinGCClusterSize", |s, f| f(&mut s.min_cluster_size)),
-    ("gc.VerifyAssumptions", |s, f| f(&mut s.verify)),
-    ("gc.TimeBetweenPurgingPendingKillObjects", |s, f| f(&mut Limit(&mut s.time_between_cycles))),
-    ("gc.IncrementalReachabilityTimeLimit", |s, f| f(&mut Limit(&mut s.marking_time_limit))),
-    ("gc.IncrementalGCTimePerFrame", |s, f| f(&mut s.purge_time_limit)),
-    ("gc.CollectGarbageEveryFrame", |s, f| f(&mut s.collect_every_frames)),
-    ("gc.AllowYoungCycles", |s, f| f(&mut s.young_cycles)),
-    ("gc.GrowthTrigger", |s, f| f(&mut s.growth_trigger)),
-    ("gc.MinGrowthBytes", |s, f| f(&mut s.min_growth_bytes)),
-    ("gc.FinishDestroyWait", |s, f| f(&mut s.finish_destroy_wait)),
+    ("gc.AllowParallelGC", |s| Switch(&mut s.parallel_marking)),
+    ("gc.AllowIncrementalReachability", |s| Switch(&mut s.incremental_marking)),
+    ("gc.AllowIncrementalGather", |s| Switch(&mut s.incremental_gathering)),
+    ("gc.IncrementalBeginDestroyEnabled", |s| Switch(&mut s.incremental_destruction)),
+    ("gc.CreateGCClusters", |s| Switch(&mut s.create_clusters)),
+    ("gc.MinGCClusterSize", |s| Size(&mut s.min_cluster_size)),
+    ("gc.VerifyAssumptions", |s| Switch(&mut s.verify)),
+    ("gc.TimeBetweenPurgingPendingKillObjects", |s| Limit(&mut s.time_between_cycles)),
+    ("gc.IncrementalReachabilityTimeLimit", |s| Limit(&mut s.marking_time_limit)),
+    ("gc.IncrementalGCTimePerFrame", |s| Time(&mut s.purge_time_limit)),
+    ("gc.CollectGarbageEveryFrame", |s| Frames(&mut s.collect_every_frames)),
+    ("gc.AllowYoungCycles", |s| Switch(&mut s.young_cycles)),
+    ("gc.GrowthTrigger", |s| Fraction(&mut s.growth_trigger)),
+    ("gc.MinGrowthBytes", |s| Size(&mut s.min_growth_bytes)),
+    ("gc.FinishDestroyWait", |s| Time(&mut s.finish_destroy_wait)),
 ];
 
 fn variable(name: &str) -> Result<Field> {
@@ -221,9 +189,7 @@ impl GcSettings {
     ///
     /// If no setting has this name.
     pub fn get(&self, name: &str) -> Result<String> {
-        let mut text = String::new();
-        variable(name)?(&mut self.clone(), &mut |setting| text = setting.show());
-        Ok(text)
+        Ok(variable(name)?(&mut self.clone()).show())
     }
 
     /// Changes a setting by its console name, in any case.
@@ -235,9 +201,7 @@ impl GcSettings {
     ///
     /// If no setting has this name, or the value does not suit it. Nothing is changed then.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let mut read = Ok(());
-        variable(name)?(self, &mut |setting| read = setting.read(value.trim()));
-        read.map_err(|expected| {
+        variable(name)?(self).read(value.trim()).map_err(|expected| {
             Error::new(ErrorKind::TypeMismatch, format!("`{name}` takes {expected}, not `{value}`"))
         })
     }

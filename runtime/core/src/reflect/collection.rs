@@ -103,25 +103,17 @@ impl<'a> MapRef<'a> {
     /// The value under `key`, which must have the type of the keys.
     #[must_use]
     pub fn get(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
-        self.map.get(key)
+        Some(self.map.entry(key)?.1)
     }
 
     /// The key as the map has it, which may be spelt differently.
     pub(crate) fn own_key(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
-        self.map.own_key(key)
+        Some(self.map.entry(key)?.0)
     }
 
     /// The key that follows `key`, if the map keeps the order of insertion.
     pub(crate) fn key_after(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
         self.map.key_after(key)
-    }
-
-    pub(super) fn erased(self) -> &'a dyn AnyMap {
-        self.map
-    }
-
-    pub(super) fn has_entry(self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
-        self.map.has_entry(entry)
     }
 
     /// The keys with their values, in the map's own order.

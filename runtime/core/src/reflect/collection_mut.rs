@@ -269,7 +269,7 @@ impl<'a> MapMut<'a> {
 
     /// Reads the entry under `key`. Unlike `get`, this also serves the map behind a set.
     pub(crate) fn peek(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-        self.map.get(key)
+        self.as_ref().get(key)
     }
 
     pub(crate) fn as_ref(&self) -> MapRef<'_> {

@@ -95,7 +95,7 @@ fn equal(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
 fn same_entries(a: MapRef<'_>, b: MapRef<'_>) -> bool {
     a.len() == b.len()
         && match a.map_type().order() {
-            Order::Hashed => a.iter().all(|entry| b.has_entry(entry)),
+            Order::Hashed => a.iter().all(|entry| b.map.entry(entry.0) == Some(entry)),
             Order::Sorted | Order::Inserted => a.iter().eq(b.iter()),
         }
 }

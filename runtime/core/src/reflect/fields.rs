@@ -1,11 +1,12 @@
 //! The fields of a declared type, as an expansion lists them.
 
-use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use std::alloc::Layout;
 use std::ptr;
 
 pub use super::plain::ListIncomparable;
 pub use super::size::{NextContainer, NextOpaque, Unreflected};
 use super::ty::Erased;
+use super::value::{allocate, release};
 use super::{Meta, MetaEntry, MetaValue, Type};
 
 /// The reflected fields of a struct or a variant. Columns compile faster than a row for each.
@@ -85,17 +86,13 @@ impl Locator {
         }
         let mut addresses = vec![ptr::null::<()>(); count];
         // A field's address may be taken only inside an allocation, though it need hold no value.
-        // SAFETY: the size is not zero.
-        let memory = unsafe { alloc(layout) };
-        if memory.is_null() {
-            handle_alloc_error(layout);
-        }
+        let memory = allocate(layout);
         others.start_at(memory);
         // SAFETY: there is memory for the type, and for an address for each of its fields.
         unsafe { (self.0)(memory, addresses.as_mut_ptr(), others) };
         let offsets = addresses.iter().map(|address| address.addr() - memory.addr()).collect();
         // SAFETY: it was allocated above with this layout.
-        unsafe { dealloc(memory, layout) };
+        unsafe { release(memory, layout) };
         offsets
     }
 }

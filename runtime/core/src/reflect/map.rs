@@ -46,20 +46,16 @@ pub(crate) trait AnyMap: Send + Sync + 'static {
         false
     }
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)>;
-    fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
+    /// The key as the map has it, and its value. A key's own `Eq` may overlook differences, such as
+    /// a name's case.
+    fn entry(&self, key: ValueRef<'_>) -> Option<(ValueRef<'_>, ValueRef<'_>)>;
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>>;
-    /// The key as the map has it. A key's own `Eq` may overlook differences, such as a name's case.
-    fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>>;
     /// The key that follows `key`. Only a map with [`Order::Inserted`] has one.
     fn key_after(&self, _key: ValueRef<'_>) -> Option<ValueRef<'_>> {
         None
     }
     /// Puts an entry before another, or last. Only a map with [`Order::Inserted`] does so.
     fn move_before(&mut self, _key: ValueRef<'_>, _next: Option<ValueRef<'_>>) {}
-    /// Whether an entry equals this one by reflection. A key's own `Eq` may overlook differences.
-    fn has_entry(&self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
-        self.iter().any(|own| own == entry)
-    }
     /// Replaces any value under `key`, and tells whether the key is new.
     fn insert(&mut self, key: Value, value: Value) -> bool;
     fn remove(&mut self, key: ValueRef<'_>) -> Option<Value>;
@@ -148,36 +144,19 @@ pub(crate) fn typed<T: Reflect>(value: Value) -> T {
 macro_rules! map {
     ([$($generics:tt)*] $map:ty, $name:literal, $order:ident) => {
         impl<$($generics)*> AnyMap for $map {
-            fn len(&self) -> usize {
-                self.len()
-            }
-
-            map!(@capacity $order);
-            map!(@trace $order, |entry| entry);
-
-            fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
-                Box::new(self.iter().map(|(key, value)| (ValueRef::new(key), ValueRef::new(value))))
-            }
+            map!(@read $order, |entry| entry);
 
             fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
                 Box::new(self.iter_mut().map(|(key, value)| (ValueRef::new(key), ValueMut::new(value))))
             }
 
-            fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-                self.get(key.downcast_ref::<K>()?).map(ValueRef::new)
+            fn entry(&self, key: ValueRef<'_>) -> Option<(ValueRef<'_>, ValueRef<'_>)> {
+                let (key, value) = self.get_key_value(key.downcast_ref::<K>()?)?;
+                Some((ValueRef::new(key), ValueRef::new(value)))
             }
 
             fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
                 self.get_mut(key.downcast_ref::<K>()?).map(ValueMut::new)
-            }
-
-            fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-                Some(ValueRef::new(self.get_key_value(key.downcast_ref::<K>()?)?.0))
-            }
-
-            fn has_entry(&self, entry: (ValueRef<'_>, ValueRef<'_>)) -> bool {
-                let own = entry.0.downcast_ref::<K>().and_then(|key| self.get_key_value(key));
-                own.is_some_and(|(key, value)| (ValueRef::new(key), ValueRef::new(value)) == entry)
             }
 
             fn insert(&mut self, key: Value, value: Value) -> bool {
@@ -198,35 +177,18 @@ macro_rules! map {
     };
     (set [$($generics:tt)*] $set:ty, $name:literal, $order:ident) => {
         impl<$($generics)*> AnyMap for $set {
-            fn len(&self) -> usize {
-                self.len()
-            }
-
-            map!(@capacity $order);
-            map!(@trace $order, |key| (key, &()));
-
-            fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
-                Box::new(self.iter().map(|key| (ValueRef::new(key), ValueRef::new(&()))))
-            }
+            map!(@read $order, |key| (key, &()));
 
             fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
                 Box::new(std::iter::empty())
             }
 
-            fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-                self.contains(key.downcast_ref::<K>()?).then(|| ValueRef::new(&()))
+            fn entry(&self, key: ValueRef<'_>) -> Option<(ValueRef<'_>, ValueRef<'_>)> {
+                Some((ValueRef::new(self.get(key.downcast_ref::<K>()?)?), ValueRef::new(&())))
             }
 
             fn get_mut(&mut self, _: ValueRef<'_>) -> Option<ValueMut<'_>> {
                 None
-            }
-
-            fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-                self.get(key.downcast_ref::<K>()?).map(ValueRef::new)
-            }
-
-            fn has_entry(&self, (key, _): (ValueRef<'_>, ValueRef<'_>)) -> bool {
-                self.own_key(key) == Some(key)
             }
 
             fn insert(&mut self, key: Value, _: Value) -> bool {
@@ -245,33 +207,40 @@ macro_rules! map {
 
         map!(@shape [$($generics)*] $set, (), $name, $order, set_type);
     };
-    (@trace $order:ident, $entry:expr) => {
-        map!(@batches $order, $entry);
+    // `$entry` makes a key and a value of what the collection's own iterator gives.
+    (@read $order:ident, $entry:expr) => {
+        map!(@order $order, $entry);
+
+        fn len(&self) -> usize {
+            self.len()
+        }
+
+        fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
+            Box::new(self.iter().map($entry).map(|(key, value)| (ValueRef::new(key), ValueRef::new(value))))
+        }
 
         fn run_pass(&self, pass: HandlePass<'_>) -> bool {
             pass.run(self.iter().map($entry));
             true
         }
     };
-    (@batches Sorted, $entry:expr) => {
+    (@order Sorted, $entry:expr) => {
         fn read_batches(&self, _: usize, key: Option<ValueRef<'_>>, read: BatchReader<'_>) -> ControlFlow<()> {
             let start = key.and_then(ValueRef::downcast_ref::<K>).map_or(Bound::Unbounded, Bound::Included);
             Batch::read_all(self.range::<K, _>((start, Bound::Unbounded)).map($entry), read)
         }
     };
-    (@batches Hashed, $entry:expr) => {
+    (@order Hashed, $entry:expr) => {
+        fn capacity(&self) -> usize {
+            self.capacity()
+        }
+
         fn read_batches(&self, index: usize, _: Option<ValueRef<'_>>, read: BatchReader<'_>) -> ControlFlow<()> {
             let mut rest = self.iter();
             if index > 0 {
                 rest.nth(index - 1);
             }
             Batch::read_all(rest.map($entry), read)
-        }
-    };
-    (@capacity Sorted) => {};
-    (@capacity Hashed) => {
-        fn capacity(&self) -> usize {
-            self.capacity()
         }
     };
     (@shape [$($generics:tt)*] $map:ty, $value:ty, $name:literal, $order:ident, $describe:ident) => {

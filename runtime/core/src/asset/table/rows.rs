@@ -312,16 +312,13 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
         Box::new(names.zip(self.rows.iter_mut().map(ValueMut::new)))
     }
 
-    fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-        Some(ValueRef::new(&self.rows[self.place_of(key)?]))
+    fn entry(&self, key: ValueRef<'_>) -> Option<(ValueRef<'_>, ValueRef<'_>)> {
+        let place = self.place_of(key)?;
+        Some((ValueRef::new(&self.order.names()[place]), ValueRef::new(&self.rows[place])))
     }
 
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
         self.place_of(key).map(|place| ValueMut::new(&mut self.rows_mut()[place]))
-    }
-
-    fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-        Some(ValueRef::new(&self.order.names()[self.place_of(key)?]))
     }
 
     fn key_after(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {

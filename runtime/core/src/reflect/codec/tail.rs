@@ -1,6 +1,15 @@
 //! Appending to a buffer with its end held in a register, and with short copies done in line.
 
-use super::wire::{MAX_UINT_BYTES, pack};
+/// The most bytes that an integer takes.
+pub(super) const MAX_UINT_BYTES: usize = 9;
+
+/// The little-endian word for a value below 2^56, and how many of its bytes count.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pack(value: u64) -> (u64, usize) {
+    // 37/256 divides exactly by seven over this range.
+    let extra = ((63 - (value | 1).leading_zeros()) * 37) >> 8;
+    ((value << 1 | 1) << extra, extra as usize + 1)
+}
 
 /// Copies `bytes` to `to`. A call to `memcpy` costs more than a typical name or number does.
 ///

@@ -5,9 +5,6 @@
 
 use super::tail::Tail;
 
-/// The most bytes that [`put_uint`] writes.
-pub(crate) const MAX_UINT_BYTES: usize = 9;
-
 /// Why bytes could not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 // As one byte, it makes the compiler move a `Result`'s payload in unaligned pieces, which stalls.
@@ -19,14 +16,6 @@ pub(crate) enum WireError {
     Invalid,
     /// The allocation allowance is spent.
     Allocation,
-}
-
-/// The little-endian word for a value below 2^56, and how many of its bytes count.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn pack(value: u64) -> (u64, usize) {
-    // 37/256 divides exactly by seven over this range.
-    let extra = ((63 - (value | 1).leading_zeros()) * 37) >> 8;
-    ((value << 1 | 1) << extra, extra as usize + 1)
 }
 
 #[inline]
@@ -240,6 +229,7 @@ impl<'a> Cursor<'a> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::tail::MAX_UINT_BYTES;
     use super::*;
 
     #[test]

@@ -75,13 +75,9 @@ impl AnyMap for ValueMap {
         Box::new(self.0.values_mut().map(|(key, value)| (Value::as_ref(key), value.as_mut())))
     }
 
-    fn get(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
+    fn entry(&self, key: ValueRef<'_>) -> Option<(ValueRef<'_>, ValueRef<'_>)> {
         let (known, value) = self.0.get(&Rank::of(key)?)?;
-        (known.ty() == key.ty()).then(|| value.as_ref())
-    }
-
-    fn own_key(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-        Some(self.0.get(&Rank::of(key)?)?.0.as_ref())
+        (known.ty() == key.ty()).then(|| (known.as_ref(), value.as_ref()))
     }
 
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
@@ -99,7 +95,7 @@ impl AnyMap for ValueMap {
     }
 
     fn remove(&mut self, key: ValueRef<'_>) -> Option<Value> {
-        self.get(key)?;
+        self.entry(key)?;
         self.0.remove(&Rank::of(key)?).map(|(_, value)| value)
     }
 

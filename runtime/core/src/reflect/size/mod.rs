@@ -4,7 +4,7 @@ mod unreflected;
 
 use self::unreflected::{Measure, Measures};
 pub use self::unreflected::{NextContainer, NextOpaque, Unreflected};
-use super::{Kind, MapType, Order, Struct, Value, ValueRef, View};
+use super::{Kind, MapRef, Order, SetType, Struct, Value, ValueRef, View};
 
 /// How many elements an estimate looks at. Smaller values are measured exactly, and a larger one
 /// has so many elements that their own bytes, which are always exact, weigh much.
@@ -17,6 +17,7 @@ const DEEPEST: usize = 64;
 const BYTES_PER_VISIT: usize = 64;
 
 /// Adds up the memory that values own. Objects that they refer to are not theirs.
+#[derive(Default)]
 pub struct Sizer {
     bytes: usize,
     visits: usize,
@@ -38,16 +39,7 @@ type Postponed<'a> = Vec<(ValueRef<'a>, usize, f64)>;
 impl Sizer {
     /// Looks at every element that can own something.
     pub(crate) fn exact() -> Self {
-        Self {
-            bytes: 0,
-            visits: 0,
-            samples: usize::MAX,
-            weight: 1.0,
-            depth: 0,
-            start: 0,
-            shared_depth: 0,
-            can_change_unseen: false,
-        }
+        Self { samples: usize::MAX, weight: 1.0, ..Self::default() }
     }
 
     /// Judges long containers by a sample, so its time does not grow with their lengths.
@@ -180,7 +172,6 @@ impl Sizer {
             _ => {}
         }
         match value.view() {
-            View::Option(Some(content)) => self.open(content, later),
             View::InstancedStruct(Some(payload)) => {
                 self.add_bytes(Value::boxed_bytes(payload.ty()));
                 self.open(payload, later);
@@ -192,8 +183,6 @@ impl Sizer {
                 self.add_bytes(all.buffer_bytes());
                 self.spread(all.len(), |at| all.value(at), |this, it| this.open(it, later));
             }
-            View::Tuple(tuple) => tuple.iter().for_each(|it| self.open(it, later)),
-            View::Enum(body) => body.fields().for_each(|(_, it)| self.open(it, later)),
             View::Set(super::SetRef(map)) | View::Map(map) => {
                 let ty = map.map_type();
                 if ty.key.needs_drop() || ty.value.needs_drop() {
@@ -210,7 +199,7 @@ impl Sizer {
                 self.visits +=
                     ((self.bytes - before) as f64 / self.weight) as usize / BYTES_PER_VISIT;
             }
-            _ => {}
+            _ => value.parts().for_each(|(_, part)| self.open(part, later)),
         }
     }
 }
@@ -218,11 +207,6 @@ impl Sizer {
 /// The block that the value itself points at, spare capacity included.
 fn buffer_bytes(value: ValueRef<'_>) -> usize {
     let at = value.address();
-    let table = |ty: &MapType| {
-        // SAFETY: the value is a map of this type, which is only read.
-        let capacity = unsafe { &*(ty.erase)(at.cast_mut()) }.capacity();
-        table_bytes(ty.order, capacity, ty.key.layout.size() + ty.value.layout.size())
-    };
     match value.ty().kind {
         Kind::String => value.downcast_ref().map_or(0, String::capacity),
         Kind::Text => value.downcast_ref().map_or(0, super::Text::owned_bytes),
@@ -232,8 +216,11 @@ fn buffer_bytes(value: ValueRef<'_>) -> usize {
         Kind::Box(inner) => inner.layout.size(),
         // SAFETY: the value is a list of this type.
         Kind::List(list) => (unsafe { (list.capacity)(at) }) * list.element.layout.size(),
-        Kind::Set(set) => table(&set.0),
-        Kind::Map(map) => table(map),
+        Kind::Set(SetType(ty)) | Kind::Map(ty) => {
+            // SAFETY: the value is a map of this type, and a set is described as a map.
+            let capacity = unsafe { MapRef::from_raw(at, ty) }.map.capacity();
+            table_bytes(ty.order, capacity, ty.key.layout.size() + ty.value.layout.size())
+        }
         _ => 0,
     }
 }

@@ -237,7 +237,7 @@ impl Reader<'_> {
 
     unsafe fn part(&mut self, field: *const u8, shape: &'static Shape) -> Flow {
         if self.depth == DEEPEST {
-            let mut tracer = Tracer::new();
+            let mut tracer = Tracer::default();
             tracer.parts.push((field, shape));
             tracer.finish(self.out);
             return Continue(());
@@ -267,7 +267,9 @@ impl Reader<'_> {
                 Shape::Enum(body, variants) => {
                     self.fields(field, &variants[body.variant_at(field).index()])
                 }
-                Shape::Map(ty, keys, values) => self.map(super::as_map(field, ty), [keys, values]),
+                Shape::Map(ty, keys, values) => {
+                    self.map(MapRef::from_raw(field, ty), [keys, values])
+                }
                 Shape::Viewed(ty) => self.viewed(ValueRef::from_raw(field, ty)),
             }
         }
@@ -307,7 +309,7 @@ impl Reader<'_> {
             return Continue(());
         }
         let are_shallow = schemas.into_iter().all(|schema| self.is_shallow(schema));
-        map.erased().read_batches(index, key.as_ref().map(Value::as_ref), &mut |batch| {
+        map.map.read_batches(index, key.as_ref().map(Value::as_ref), &mut |batch| {
             // `AnyMap` is a safe trait, so the schemas must not rest on its word.
             assert!(batch.types == links.map(|link| link.ty));
             // SAFETY: the batch holds entries of its types, for which these are the schemas.
@@ -336,7 +338,7 @@ impl Reader<'_> {
         let (types, unmarked) = (links.map(|link| link.ty), self.unmarked);
         [keys, values].into_iter().enumerate().all(|(side, schema)| {
             schema.handles.iter().all(|&offset| {
-                map.erased().run_pass(HandlePass { types, side, offset, unmarked, out: self.out })
+                map.map.run_pass(HandlePass { types, side, offset, unmarked, out: self.out })
             })
         })
     }

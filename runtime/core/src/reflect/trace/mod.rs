@@ -13,7 +13,7 @@ pub(crate) use schema::Schema;
 
 use self::schema::{Link, Part, Shape, is_handle};
 use super::list::Run;
-use super::{InstancedStructContainer, Kind, MapRef, ObjectId, Type, Value, ValueRef, View};
+use super::{InstancedStructContainer, Kind, MapRef, ObjectId, Value, ValueRef, View};
 
 /// An object with more elements than this in one field is large: it is left to a [`Cursor`], so that a
 /// step can end inside it. The model test's objects are small, and must be large too.
@@ -110,6 +110,7 @@ impl<'a> Traced<'a> {
 }
 
 /// Scans values in two stages: first their own bytes, then what those point to.
+#[derive(Default)]
 pub(crate) struct Tracer<'a> {
     /// Lists of handles that are being prefetched.
     slices: Vec<&'a [ObjectId]>,
@@ -126,17 +127,6 @@ pub(crate) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub(crate) const fn new() -> Self {
-        Self {
-            slices: Vec::new(),
-            parts: Vec::new(),
-            fields: Vec::new(),
-            stand_ins: Vec::new(),
-            elements: 0,
-            large: Vec::new(),
-        }
-    }
-
     /// Appends the own handles of objects whose positions count from `first_slot`, and leaves the rest
     /// to [`Self::finish`].
     #[inline(always)]
@@ -238,7 +228,7 @@ impl<'a> Tracer<'a> {
         let mut opened = 0;
         while let Some(stand_in) = self.stand_ins.pop() {
             // It does not live for `'a`, so it needs a tracer of its own.
-            let mut inner = Tracer::new();
+            let mut inner = Tracer::default();
             inner.scan_whole(Traced::of(stand_in.as_ref()), out);
             opened += inner.open_parts(usize::MAX, out);
             self.stand_ins.append(&mut inner.stand_ins);
@@ -325,11 +315,10 @@ impl<'a> Tracer<'a> {
                     self.scan_whole(Traced::new(field, schema), out);
                 }
                 Shape::Map(ty, keys, values) => {
-                    let map: MapRef<'a> = as_map(field, ty);
-                    let declared = (map.map_type().key(), map.map_type().value());
+                    let map: MapRef<'a> = MapRef::from_raw(field, ty);
                     for (key, value) in map.iter() {
                         // `AnyMap` is a safe trait, so the schemas must not rest on its word.
-                        assert!((key.ty(), value.ty()) == declared);
+                        assert!((key.ty(), value.ty()) == (keys.ty, values.ty));
                         self.scan_whole(Traced::new(key.address(), keys.schema()), out);
                         self.scan_whole(Traced::new(value.address(), values.schema()), out);
                     }
@@ -360,19 +349,6 @@ unsafe fn as_handles<'a>((first, len): Run) -> &'a [ObjectId] {
     unsafe { std::slice::from_raw_parts(first.cast(), len) }
 }
 
-/// # Safety
-///
-/// `field` must hold a map or a set of `ty` that does not change during `'a`.
-unsafe fn as_map<'a>(field: *const u8, ty: &'static Type) -> MapRef<'a> {
-    match ty.kind() {
-        // SAFETY: the caller vouches for the value.
-        Kind::Map(map) => unsafe { MapRef::from_raw(field, map) },
-        // SAFETY: as above, and a set is described as a map.
-        Kind::Set(set) => unsafe { MapRef::from_raw(field, &set.0) },
-        _ => unreachable!("`{ty}` is a map or a set"),
-    }
-}
-
 /// How many values are directly inside a field, at most.
 ///
 /// # Safety
@@ -383,7 +359,7 @@ unsafe fn count(field: *const u8, shape: &Shape) -> usize {
     // SAFETY: each arm reads the representation that its shape stands for.
     unsafe {
         match *shape {
-            Shape::Map(ty, ..) => as_map(field, ty).len(),
+            Shape::Map(ty, ..) => MapRef::from_raw(field, ty).len(),
             Shape::Viewed(ty) if matches!(ty.kind(), Kind::InstancedStructContainer) => {
                 (*field.cast::<InstancedStructContainer>()).len()
             }
@@ -408,7 +384,7 @@ unsafe fn elements(field: *const u8, shape: &Shape) -> Option<([Run; 2], &Link)>
 
 /// Appends every strong reference in a value. Some may be null, stale or repeated.
 pub(crate) fn append_references(value: ValueRef<'_>, out: &mut Vec<ObjectId>) {
-    let mut tracer = Tracer::new();
+    let mut tracer = Tracer::default();
     tracer.scan_whole(Traced::of(value), out);
     tracer.finish(out);
 }
@@ -418,7 +394,7 @@ pub(crate) fn append_column_references(column: &super::Column, out: &mut Vec<Obj
     if !column.ty().can_hold::<super::StrongHandles>() {
         return;
     }
-    let (mut tracer, schema) = (Tracer::new(), Schema::of(column.ty()));
+    let (mut tracer, schema) = (Tracer::default(), Schema::of(column.ty()));
     let ((start, len), stride) = (column.run(), column.ty().layout().size());
     // By stretches, so that the tracer's lists stay in the cache.
     for first in (0..len).step_by(LONG) {

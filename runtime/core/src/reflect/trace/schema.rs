@@ -8,7 +8,9 @@ use once_cell::sync::Lazy;
 
 use super::prefetch;
 use crate::reflect::list::Run;
-use crate::reflect::{Enum, Kind, ListType, OptionType, Property, StrongHandles, Type};
+use crate::reflect::{
+    Enum, Kind, ListType, MapType, OptionType, Property, SetType, StrongHandles, Type,
+};
 
 /// Gives the elements of a `Vec`.
 type ReadFn = unsafe fn(*const u8) -> Run;
@@ -42,7 +44,7 @@ pub(super) enum Shape {
     List(&'static ListType, Link),
     Array(usize, Link),
     /// A map or a set, with its keys and its values.
-    Map(&'static Type, Link, Link),
+    Map(&'static MapType, Link, Link),
     /// With a schema for each variant.
     Enum(&'static Enum, Box<[Schema]>),
     /// An instanced struct, a container of them, or an adapted type.
@@ -70,11 +72,6 @@ pub(super) fn is_handle(ty: &Type) -> bool {
     matches!(ty.kind(), Kind::Object(_) | Kind::Interface(_))
 }
 
-/// Whether a value of this type can hold a strong reference.
-fn can_hold_references(ty: &'static Type) -> bool {
-    ty.can_hold::<StrongHandles>()
-}
-
 impl Schema {
     pub(crate) fn empty() -> &'static Self {
         static EMPTY: Schema =
@@ -94,7 +91,7 @@ impl Schema {
     /// Types such as `Vec<T>` are constants, which have no cache for a plan.
     fn of_unnamed(ty: &'static Type) -> &'static Self {
         static KNOWN: Lazy<RwLock<HashMap<usize, &'static Schema>>> = Lazy::new(RwLock::default);
-        if !can_hold_references(ty) {
+        if !ty.can_hold::<StrongHandles>() {
             return Self::empty();
         }
         let key = std::ptr::from_ref(ty).addr();
@@ -117,7 +114,7 @@ impl Schema {
     }
 
     fn add(&mut self, offset: usize, ty: &'static Type) {
-        if !can_hold_references(ty) {
+        if !ty.can_hold::<StrongHandles>() {
             return;
         }
         let shape = match ty.kind() {
@@ -141,8 +138,9 @@ impl Schema {
             Kind::Array(array) => Some(Shape::Array(array.length(), Link::to(array.element()))),
             Kind::Option(option) => Some(Shape::Option(option, Link::to(option.inner()))),
             Kind::Box(inner) => Some(Shape::Box(Link::to(inner))),
-            Kind::Map(map) => Some(Shape::Map(ty, Link::to(map.key()), Link::to(map.value()))),
-            Kind::Set(set) => Some(Shape::Map(ty, Link::to(set.0.key()), Link::to(set.0.value()))),
+            Kind::Map(map) | Kind::Set(SetType(map)) => {
+                Some(Shape::Map(map, Link::to(map.key()), Link::to(map.value())))
+            }
             Kind::Enum(body) => {
                 let variants = body.variants().iter().map(|variant| {
                     let mut schema = Self::default();
