@@ -1,8 +1,9 @@
 //! The types that are encoded by themselves alone.
 
-use super::tail::{Tail, copy};
+use super::tail::Tail;
 use super::wire::{Cursor, WireError, zigzag};
 use crate::reflect::Type;
+use crate::reflect::copy::copy_bytes;
 
 /// Accounts for memory that is about to be allocated.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -98,7 +99,7 @@ fn read_string(cursor: &mut Cursor<'_>, allowance: &mut usize) -> Result<String,
     let mut text = Vec::with_capacity(bytes.len());
     // SAFETY: there is room for the bytes, which have just been found to be UTF-8.
     unsafe {
-        copy(bytes, text.as_mut_ptr());
+        copy_bytes(bytes.as_ptr(), text.as_mut_ptr(), bytes.len());
         text.set_len(bytes.len());
         Ok(String::from_utf8_unchecked(text))
     }

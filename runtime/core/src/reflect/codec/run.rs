@@ -4,8 +4,9 @@ use std::slice;
 
 use super::Place;
 use super::leaf::{Leaf, Plain, spend, with_type};
-use super::tail::{Tail, copy};
+use super::tail::Tail;
 use super::wire::{Cursor, Extent, WireError};
+use crate::reflect::copy::copy_bytes;
 use crate::reflect::{Kind, Type, ValueMut, ValueRef, Variant};
 
 #[derive(Clone, Copy)]
@@ -210,7 +211,7 @@ impl Run {
                     Code::One(leaf) => {
                         with_type!(leaf, T => *at.cast::<T>() = T::read(cursor, allowance)?)
                     }
-                    Code::Raw(length) => copy(cursor.take(length)?, at),
+                    Code::Raw(length) => copy_bytes(cursor.take(length)?.as_ptr(), at, length),
                     Code::Skip(extent) => cursor.skip(extent)?,
                     Code::Array(leaf, length) => with_type!(leaf, T => {
                         for item in slice::from_raw_parts_mut(at.cast::<T>(), length) {

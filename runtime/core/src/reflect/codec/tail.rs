@@ -1,5 +1,7 @@
 //! Appending to a buffer with its end held in a register, and with short copies done in line.
 
+use crate::reflect::copy::copy_bytes;
+
 /// The most bytes that an integer takes.
 pub(super) const MAX_UINT_BYTES: usize = 9;
 
@@ -9,33 +11,6 @@ fn pack(value: u64) -> (u64, usize) {
     // 37/256 divides exactly by seven over this range.
     let extra = ((63 - (value | 1).leading_zeros()) * 37) >> 8;
     ((value << 1 | 1) << extra, extra as usize + 1)
-}
-
-/// Copies `bytes` to `to`. A call to `memcpy` costs more than a typical name or number does.
-///
-/// # Safety
-///
-/// `to` must be other, writable memory of that length.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
-    let (from, length) = (bytes.as_ptr(), bytes.len());
-    // SAFETY: each copy lies within the first `length` bytes of both.
-    unsafe {
-        let ends = |width: usize| {
-            to.copy_from_nonoverlapping(from, width);
-            to.add(length - width).copy_from_nonoverlapping(from.add(length - width), width);
-        };
-        if length > 16 {
-            to.copy_from_nonoverlapping(from, length);
-        } else if length >= 8 {
-            ends(8);
-        } else if length >= 4 {
-            ends(4);
-        } else if length > 0 {
-            ends(1);
-            to.add(length / 2).write(from.add(length / 2).read());
-        }
-    }
 }
 
 /// `out.push_str(text)`, for text that is usually short.
@@ -88,7 +63,7 @@ impl<'a> Tail<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
         // SAFETY: there is room, and the buffer is borrowed exclusively, so `bytes` is elsewhere.
-        unsafe { copy(bytes, self.room(bytes.len())) };
+        unsafe { copy_bytes(bytes.as_ptr(), self.room(bytes.len()), bytes.len()) };
         self.length += bytes.len();
     }
 
