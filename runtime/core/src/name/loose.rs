@@ -58,10 +58,10 @@ impl<T: Named> NamedList<T> {
 
     /// As [`lookup::find`].
     pub(crate) fn find(&self, text: &str) -> Option<&'static T> {
-        let mut near: Vec<_> = forms(text).flat_map(|it| self.positions.get(it)).collect();
+        let mut near: Vec<_> = forms(text).flat_map(|it| self.positions.get(it)).copied().collect();
         near.sort_unstable();
         near.dedup();
-        lookup::find(near.into_iter().map(|&position| &self.items[position]), text)
+        lookup::find(near.into_iter().map(|position| &self.items[position]), text)
     }
 }
 

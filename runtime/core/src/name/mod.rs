@@ -31,15 +31,16 @@ pub(crate) use table::NameTable;
 /// ```
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Name(&'static Spelling);
+pub struct Name(&'static NameEntry);
 
-struct Spelling {
+/// One spelling of a name.
+struct NameEntry {
     text: &'static str,
     /// The same for all spellings that differ only in case.
     key: u32,
 }
 
-static NONE: Spelling = Spelling { text: "None", key: 0 };
+static NONE: NameEntry = NameEntry { text: "None", key: 0 };
 
 static INTERNER: Lazy<RwLock<Interner>> = Lazy::new(|| RwLock::new(Interner::new()));
 
@@ -75,25 +76,20 @@ impl Name {
     /// The name spelt `text`.
     #[must_use]
     pub fn new(text: &str) -> Self {
-        let text = Hashed::new(text);
-        let known = interner().spelt(text);
-        known.unwrap_or_else(|| interner_mut().intern(text))
+        Self::new_if(text, &mut |_| true).expect("nothing is refused")
     }
 
-    /// The name with exactly this spelling, if it has been interned.
-    pub(crate) fn spelt(text: &str) -> Option<Self> {
-        interner().spelt(Hashed::new(text))
+    /// The name spelt `text`, unless that is new and `may_add` refuses it. `may_add` must make no name.
+    pub(crate) fn new_if(text: &str, may_add: &mut dyn FnMut(&str) -> bool) -> Option<Self> {
+        let text = Hashed::new(text);
+        let known = interner().find_exact(text);
+        known.or_else(|| interner_mut().intern_if(text, may_add))
     }
 
     /// A name equal to `text`, if there is one. Unlike [`Name::new`], this never stores anything.
     #[must_use]
     pub fn existing(text: &str) -> Option<Self> {
         interner().existing(Hashed::new(text))
-    }
-
-    /// [`Name::new`], for text that is known to be new.
-    pub(crate) fn intern(text: &str) -> Self {
-        interner_mut().intern(Hashed::new(text))
     }
 
     /// The names spelt `texts`, as far as the first new one that `may_add` refuses. This is faster

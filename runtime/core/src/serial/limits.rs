@@ -144,10 +144,12 @@ impl Budget {
 
     /// Makes a name from a file's text.
     pub(crate) fn name(&mut self, text: &str) -> Result<Name> {
-        if let Some(name) = Name::spelt(text) {
-            return Ok(name);
-        }
-        self.add_name(text).map(|()| Name::intern(text))
+        let mut allowed = Ok(());
+        let name = Name::new_if(text, &mut |text| {
+            allowed = self.add_name(text);
+            allowed.is_ok()
+        });
+        allowed.map(|()| name.expect("it was not refused"))
     }
 
     /// [`name`](Self::name), for many at once.
