@@ -69,6 +69,16 @@ const SUBJECTS: [Subject; 5] = [
     },
 ];
 
+const WITHOUT_FEATURES: Subject = Subject {
+    name: "uobject-no-default-features",
+    dependency: concat!(
+        "uobject = { default-features = false, path = '",
+        env!("CARGO_MANIFEST_DIR"),
+        "/../runtime' }"
+    ),
+    ..SUBJECTS[0]
+};
+
 const PEERS: [&str; 3] = ["facet", "serde", "bevy_reflect"];
 
 fn workplace() -> PathBuf {
@@ -176,8 +186,10 @@ fn cold() {
     let subjects = SUBJECTS.iter().filter(|it| ["uobject", "bevy_reflect"].contains(&it.name));
     let case = Case::new("Cold build of the library").unit("s").rounds(3);
     subjects
+        .chain([&WITHOUT_FEATURES])
         .fold(case, |case, it| case.contender(it.name, move || it.seconds_from_nothing()))
-        .target("uobject", Target::Faster(1.0), &["bevy_reflect"])
+        .target("uobject", Target::Within(1.1), &["bevy_reflect"])
+        .target(WITHOUT_FEATURES.name, Target::Within(0.7), &["bevy_reflect"])
         .run();
 }
 

@@ -33,7 +33,7 @@ impl Catalog {
         let mut free: Vec<&'static Function> = Vec::new();
         // Sorting makes the result independent of the order of linking.
         let mut declared: Vec<_> = inventory::iter::<Block>().collect();
-        declared.sort_by_key(|block| block.location);
+        declared.sort_unstable_by_key(|block| block.location);
         for block in declared {
             let leaked = block.functions().map(|function| &*Box::leak(Box::new(function)));
             match block.owner {
@@ -44,10 +44,10 @@ impl Catalog {
         }
         let mut implementations = HashMap::<_, Vec<_>>::default();
         let mut declared: Vec<_> = inventory::iter::<Implementation>().collect();
-        declared.sort_by_key(|it| it.interface);
+        declared.sort_unstable_by_key(|it| it.interface);
         declared.into_iter().for_each(|it| implementations.entry(it.class).or_default().push(it));
 
-        free.sort_by_key(|function| (function.name, function.module()));
+        free.sort_unstable_by_key(|function| (function.name, function.module()));
         let alone = free.chunk_by(|a, b| a.name == b.name).filter(|same| same.len() == 1);
         let alone: Vec<_> = alone.map(|same| (same[0].name, same[0])).collect();
         Self {
@@ -163,7 +163,7 @@ impl Registry {
     /// Every interface, sorted by name.
     pub fn interfaces(&self) -> impl Iterator<Item = &'static Interface> + Clone + use<> {
         let mut all: Vec<_> = catalog().interfaces.keys().copied().collect();
-        all.sort();
+        all.sort_unstable();
         all.into_iter()
     }
 
@@ -182,7 +182,7 @@ crate::__submit!(Rule(functions_are_distinct));
 fn functions_are_distinct(registry: &Registry, faults: &mut Vec<Error>) {
     let catalog = catalog();
     let mut classes: Vec<_> = catalog.blocks.keys().chain(catalog.implementations.keys()).collect();
-    classes.sort();
+    classes.sort_unstable();
     classes.dedup();
     faults.extend(classes.iter().flat_map(|class| class.table().faults.iter().cloned()));
 

@@ -32,7 +32,10 @@ impl Registry {
 
 /// A record with its keys in alphabetical order.
 fn record<'k>(fields: impl IntoIterator<Item = (&'k str, Json)>) -> Json {
-    Json::record(BTreeMap::from_iter(fields))
+    // Collecting would compile a sort for each caller.
+    let mut sorted = BTreeMap::new();
+    sorted.extend(fields);
+    Json::record(sorted)
 }
 
 fn class(class: &'static Class) -> Json {

@@ -141,12 +141,12 @@ impl Gc {
             return 0;
         }
 
-        members.sort_unstable_by_key(|id| id.index());
-        let is_member =
-            |id: &ObjectId| members.binary_search_by_key(&id.index(), |id| id.index()).is_ok();
+        let index = |id: &ObjectId| id.index();
+        members.sort_unstable_by_key(index);
+        let is_member = |id: &ObjectId| members.binary_search_by_key(&id.index(), index).is_ok();
         let outers = members.iter().map(|id| store.outer(id.index()));
         outgoing.kept.extend(outers.filter(|outer| !outer.is_null() && !is_member(outer)));
-        outgoing.kept.sort_unstable_by_key(|id| id.index());
+        outgoing.kept.sort_unstable_by_key(index);
         outgoing.kept.dedup();
 
         let words = members.chunk_by(|a, b| a.index() / 64 == b.index() / 64).map(|ids| {

@@ -101,7 +101,7 @@ impl Class {
             let own = declared.map(|it| it.interface).chain(extra.iter().copied());
             let mut all: Vec<_> = own.flat_map(Interface::ancestry).collect();
             all.extend(self.parent().map_or(&[][..], Self::interfaces));
-            all.sort();
+            all.sort_unstable();
             all.dedup();
             Interfaces(all)
         };

@@ -137,7 +137,9 @@ impl Registry {
     fn collect() -> Self {
         let types = inventory::iter::<Registration>().map(|registration| registration.0);
         let mut native: Vec<_> = types.filter_map(Entry::new).collect();
-        native.sort_by_key(|at| (at.identity.name, at.identity.module(), at.identity.location));
+        native.sort_unstable_by_key(|at| {
+            (at.identity.name, at.identity.module(), at.identity.location)
+        });
         native.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
         Self {
             native,

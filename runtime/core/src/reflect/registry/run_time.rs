@@ -43,7 +43,10 @@ impl RunTimeTypes {
 
     /// At least those that `name` could name in a forgiving look-up, each once.
     pub(super) fn near(&self, name: &str) -> impl Iterator<Item = Entry> + use<> {
-        let near = loose::forms(name).flat_map(|form| self.by_name.get(form));
-        near.map(|&entry| (path_key(entry), entry)).collect::<BTreeMap<_, _>>().into_values()
+        let mut near = BTreeMap::new();
+        for &entry in loose::forms(name).flat_map(|form| self.by_name.get(form)) {
+            near.insert(path_key(entry), entry);
+        }
+        near.into_values()
     }
 }
