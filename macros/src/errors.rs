@@ -14,12 +14,17 @@ pub(crate) struct Errors {
 impl Errors {
     /// Runs a macro's stages with a fresh sink, and appends what they reported to their output.
     ///
-    /// No other way of making a sink reaches the compiler, so no mistake can be forgotten.
+    /// Each macro starts here, so no mistake can be forgotten.
     pub(crate) fn collect(stages: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
         let mut errors = Self::default();
         let mut output = stages(&mut errors);
-        output.extend(errors.found.into_iter().map(syn::Error::into_compile_error));
+        output.extend(errors.into_compile_errors());
         output
+    }
+
+    /// A `compile_error!` for each mistake.
+    pub(crate) fn into_compile_errors(self) -> impl Iterator<Item = TokenStream> {
+        self.found.into_iter().flatten().map(syn::Error::into_compile_error)
     }
 
     /// Underlines one token.

@@ -87,7 +87,7 @@ fn samples() -> Vec<(Macro, TokenStream, TokenStream)> {
 }
 
 /// Tokens that are legal anywhere in a macro's input and awkward in most places.
-fn strangers() -> Vec<TokenTree> {
+fn awkward_tokens() -> Vec<TokenTree> {
     let text = r#"
         , = - < > | ! & :: # ; . () [] {} _ self Self crate r#fn dyn base meta custom extends true
         EditAnywhere größe 0 1e999 340282366920938463463374607431768211456 1u8 'c' b"x" "" " " "a b"
@@ -97,18 +97,19 @@ fn strangers() -> Vec<TokenTree> {
 }
 
 /// Makes one change, at any depth.
-fn mutate(stream: TokenStream, strangers: &[TokenTree], rng: &mut Rng) -> TokenStream {
+fn mutate(stream: TokenStream, awkward_tokens: &[TokenTree], rng: &mut Rng) -> TokenStream {
     let mut tokens: Vec<TokenTree> = stream.into_iter().collect();
-    let stranger = strangers[rng.usize(..strangers.len())].clone();
+    let awkward = awkward_tokens[rng.usize(..awkward_tokens.len())].clone();
     if tokens.is_empty() {
-        return stranger.into();
+        return awkward.into();
     }
     let groups: Vec<_> =
         (0..tokens.len()).filter(|&at| matches!(tokens[at], TokenTree::Group(_))).collect();
     if let Some(at) = rng.choice(groups).filter(|_| rng.u8(..5) > 0)
         && let TokenTree::Group(group) = &tokens[at]
     {
-        tokens[at] = Group::new(group.delimiter(), mutate(group.stream(), strangers, rng)).into();
+        tokens[at] =
+            Group::new(group.delimiter(), mutate(group.stream(), awkward_tokens, rng)).into();
         return tokens.into_iter().collect();
     }
     let (at, other) = (rng.usize(..tokens.len()), rng.usize(..tokens.len()));
@@ -117,23 +118,23 @@ fn mutate(stream: TokenStream, strangers: &[TokenTree], rng: &mut Rng) -> TokenS
         1 => tokens.truncate(at),
         2 => tokens.swap(at, other),
         3 => tokens.insert(at, tokens[other].clone()),
-        4 => tokens.insert(at, stranger),
+        4 => tokens.insert(at, awkward),
         5 => tokens[at] = Group::new(Delimiter::None, tokens[at].clone().into()).into(),
-        _ => tokens[at] = stranger,
+        _ => tokens[at] = awkward,
     }
     tokens.into_iter().collect()
 }
 
 #[test]
 fn no_damage_makes_a_macro_panic_or_drop_its_item() {
-    let (samples, strangers) = (samples(), strangers());
+    let (samples, awkward_tokens) = (samples(), awkward_tokens());
     let rounds = std::env::var("MUTATION_ROUNDS").map_or(1500, |text| text.parse().unwrap());
     for seed in 0..rounds {
         let mut rng = Rng::with_seed(seed);
         let (expand, mut args, mut item) = samples[rng.usize(..samples.len())].clone();
         for _ in 0..rng.u8(1..4) {
             let part = if rng.u8(..4) == 0 { &mut args } else { &mut item };
-            *part = mutate(part.clone(), &strangers, &mut rng);
+            *part = mutate(part.clone(), &awkward_tokens, &mut rng);
         }
         let run = std::panic::AssertUnwindSafe(|| expand(args.clone(), item.clone()));
         let Ok(output) = std::panic::catch_unwind(run) else {

@@ -67,8 +67,7 @@ pub(super) fn function(function: &Function, errors: &mut Errors) {
 
 fn name_is_free(function: &Function, errors: &mut Errors) {
     let name = function.name();
-    let declares = function.home != Home::Implementation;
-    if declares && function.is_method() && HANDLE_METHODS.contains(&name.as_str()) {
+    if function.is_method() && HANDLE_METHODS.contains(&name.as_str()) {
         errors.on(
             function.ident(),
             format!(
@@ -308,7 +307,7 @@ fn editor_button(function: &Function, errors: &mut Errors) {
 
 fn param_specifiers(function: &Function, param: &Param, errors: &mut Errors) {
     let specs = &param.specs;
-    if function.is_override() || function.home == Home::Implementation {
+    if function.is_override() {
         if let Some(entry) = specs.iter().next() {
             errors.at(
                 entry.span,

@@ -252,8 +252,8 @@ pub(super) fn implementation(
         written.to_tokens(&mut members);
         if !is_unreflected(&written) {
             // The interface has reported any fault of the signature, and the compiler compares them.
-            let unheard = &mut Errors::default();
-            let function = super::parse::function(written, Specifiers::default(), scope, unheard);
+            let ignored = &mut Errors::default();
+            let function = super::parse::function(written, Specifiers::default(), scope, ignored);
             if function.is_callable && function.is_method() {
                 functions.push(function);
             }

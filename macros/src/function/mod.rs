@@ -11,7 +11,7 @@ mod parse;
 mod processor;
 mod written;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{ItemImpl, Type};
 
@@ -97,19 +97,11 @@ fn named_class<'a>(class: &'a Type, errors: &mut Errors) -> Option<&'a syn::Path
 
 /// Parses and checks a function. Its mistakes are kept with it, since a `cfg` may remove it.
 fn read(mut written: Written, scope: Scope<'_>) -> Function {
-    let (cfgs, mut read) = (written.cfgs(), None);
-    let mistakes = Errors::collect(|errors| {
-        let specs = Specifiers::take(&mut written.attrs, Target::Function, errors);
-        let function = parse::function(written, specs.unwrap_or_default(), scope, errors);
-        check::function(&function, errors);
-        read = Some(function);
-        TokenStream::new()
-    });
-    let mut function = read.expect("the closure has run");
-    let mistakes: Vec<_> = mistakes.into_iter().collect();
-    for mistake in mistakes.split_inclusive(|token| matches!(token, TokenTree::Group(_))) {
-        function.mistakes.extend(quote!(#cfgs #(#mistake)*));
-    }
+    let (cfgs, mut errors) = (written.cfgs(), Errors::default());
+    let specs = Specifiers::take(&mut written.attrs, Target::Function, &mut errors);
+    let mut function = parse::function(written, specs.unwrap_or_default(), scope, &mut errors);
+    check::function(&function, &mut errors);
+    function.mistakes = errors.into_compile_errors().map(|error| quote!(#cfgs #error)).collect();
     function
 }
 

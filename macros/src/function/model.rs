@@ -108,15 +108,10 @@ impl Function {
         unraw(self.ident())
     }
 
-    /// The function's name between a prefix and a suffix, on the function's own token.
-    pub(super) fn derived(&self, prefix: &str, suffix: &str) -> Ident {
-        format_ident!("{prefix}{}{suffix}", self.name(), span = self.ident().span())
-    }
-
     /// The name under which the body is emitted.
     pub(super) fn body_ident(&self) -> Ident {
         if self.home == Home::Class && self.is_overridable() {
-            self.derived("", "_impl")
+            format_ident!("{}_impl", self.name(), span = self.ident().span())
         } else {
             self.ident().clone()
         }

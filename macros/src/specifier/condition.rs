@@ -73,7 +73,7 @@ struct Source(Vec<(Range<usize>, TokenTree)>);
 impl Source {
     fn write(&mut self, tokens: TokenStream, text: &mut String) {
         for token in tokens {
-            let spelling = match &token {
+            let written = match &token {
                 // A path from `macro_rules!` may go on after its invisible group, as in `$ty::A`.
                 TokenTree::Group(group) if is_path_fragment(&token) => {
                     self.write(group.stream(), text);
@@ -99,13 +99,13 @@ impl Source {
                 },
                 _ => token.to_string(),
             };
-            self.push(&token, &spelling, text);
+            self.push(&token, &written, text);
         }
     }
 
-    fn push(&mut self, token: &TokenTree, spelling: &str, text: &mut String) {
-        self.0.push((text.len()..text.len() + spelling.len(), token.clone()));
-        text.push_str(spelling);
+    fn push(&mut self, token: &TokenTree, written: &str, text: &mut String) {
+        self.0.push((text.len()..text.len() + written.len(), token.clone()));
+        text.push_str(written);
         if !matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint) {
             text.push(' ');
         }

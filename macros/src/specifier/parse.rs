@@ -145,8 +145,8 @@ impl Parser<'_> {
         let items: Vec<_> = split(&tokens).map(|item| self.respell(item)).collect();
         let message = format!("this is Unreal's spelling; write `meta({})`", items.join(", "));
         self.errors.on(stream(item), message);
-        let mut unheard = Errors::default();
-        Parser { target: self.target, into: self.into, errors: &mut unheard }
+        let mut ignored = Errors::default();
+        Parser { target: self.target, into: self.into, errors: &mut ignored }
             .list(contents, Placement::Meta);
     }
 
@@ -156,8 +156,8 @@ impl Parser<'_> {
             return stream(item).to_string();
         };
         match guess(&unraw(key), self.target) {
-            Guess::Respelt(spec) | Guess::Misspelt(spec) => spelling(spec, raw),
-            Guess::Elsewhere(..) | Guess::Unknown => custom_spelling(&unraw(key), raw),
+            Guess::Respelt(spec) | Guess::Misspelt(spec) => suggestion(spec, raw),
+            Guess::Elsewhere(..) | Guess::Unknown => custom_suggestion(&unraw(key), raw),
         }
     }
 
@@ -166,7 +166,7 @@ impl Parser<'_> {
         if spec.place != Placement::Either && spec.place != place {
             let message = match spec.place {
                 Placement::Meta => {
-                    format!("`{name}` is a meta key; write `meta({})`", spelling(spec, raw))
+                    format!("`{name}` is a meta key; write `meta({})`", suggestion(spec, raw))
                 }
                 _ => format!("`{name}` is not a meta key; move it out of `meta(..)`"),
             };
@@ -184,7 +184,7 @@ impl Parser<'_> {
         {
             "a type has only one parent; keep one in `extends = Parent`, and make the others fields or interfaces".to_owned()
         } else {
-            format!("`{name}` {}; write `{}`", expectation(spec.form), spelling(spec, raw))
+            format!("`{name}` {}; write `{}`", expectation(spec.form), suggestion(spec, raw))
         };
         match raw.tokens() {
             [] => self.errors.at(key.span(), message),
@@ -204,7 +204,7 @@ impl Parser<'_> {
                 } else {
                     "misspelt"
                 };
-                format!("`{name}` is {whose}; write {}", placed(spec, spelling(spec, raw), place))
+                format!("`{name}` is {whose}; write {}", placed(spec, suggestion(spec, raw), place))
             }
             Guess::Misspelt(spec) => {
                 self.recover(spec, key, raw);
@@ -216,14 +216,14 @@ impl Parser<'_> {
             }
             Guess::Unknown if place == Placement::Meta => format!(
                 "unknown meta key `{name}`; if it is your project's own, write `{}`",
-                custom_spelling(name, raw)
+                custom_suggestion(name, raw)
             ),
             Guess::Unknown if nearest(&fold(name), ["meta"]).is_some() => {
                 format!("unknown specifier `{name}`; did you mean `meta`?")
             }
             Guess::Unknown => format!(
                 "unknown specifier `{name}` for {noun}; remove it, or keep it as your project's own with `meta({})`",
-                custom_spelling(name, raw)
+                custom_suggestion(name, raw)
             ),
         };
         self.errors.at(key.span(), message);
@@ -253,13 +253,13 @@ impl Parser<'_> {
         match (&mut earlier.value, entry.value) {
             (Value::Words(all), Value::Words(more)) if form == Form::Labels => all.extend(more),
             (Value::Assignments(all), Value::Assignments(more)) => all.extend(more),
-            (first, second) if first.spelling(form) == second.spelling(form) => {}
+            (first, second) if first.to_source(form) == second.to_source(form) => {}
             _ if name == "extends" => self.errors.at(
                 entry.span,
                 "a type has only one parent; keep one `extends`, and make the others fields or interfaces",
             ),
             (first, _) => {
-                let first = first.spelling(form);
+                let first = first.to_source(form);
                 let message = format!("`{name}` is given two different values; remove this one or `{name}{first}`");
                 self.errors.at(entry.span, message);
             }
@@ -294,7 +294,7 @@ impl Parser<'_> {
             } else if let Some(earlier) =
                 self.into.custom.iter().find(|other| other.key.text == *name)
             {
-                if earlier.value.spelling(Form::Text) != value.spelling(Form::Text) {
+                if earlier.value.to_source(Form::Text) != value.to_source(Form::Text) {
                     self.errors.at(
                         key.span,
                         format!("`{name}` is given two different values; remove one"),
@@ -327,7 +327,7 @@ fn expectation(form: Form) -> &'static str {
 }
 
 /// The specifier with the user's value in Rust's spelling, or with a sample if that is unreadable.
-fn spelling(spec: &Spec, raw: Raw<'_>) -> String {
+fn suggestion(spec: &Spec, raw: Raw<'_>) -> String {
     let Some(mut value) = value::read_loosely(spec.form, raw) else {
         return spec.form.usage(spec.name);
     };
@@ -338,12 +338,12 @@ fn spelling(spec: &Spec, raw: Raw<'_>) -> String {
         }
         _ => {}
     }
-    format!("{}{}", spec.name, value.spelling(spec.form))
+    format!("{}{}", spec.name, value.to_source(spec.form))
 }
 
-fn custom_spelling(name: &str, raw: Raw<'_>) -> String {
-    let value =
-        value::read_any(raw).map_or_else(|| " = ..".to_owned(), |value| value.spelling(Form::Text));
+fn custom_suggestion(name: &str, raw: Raw<'_>) -> String {
+    let value = value::read_any(raw)
+        .map_or_else(|| " = ..".to_owned(), |value| value.to_source(Form::Text));
     format!("custom({}{value})", snake_case(name))
 }
 

@@ -64,7 +64,7 @@ pub(crate) enum Value {
 
 impl Value {
     /// The value as it would be written after a key, from the `=` or the parenthesis on.
-    pub(super) fn spelling(&self, form: Form) -> String {
+    pub(super) fn to_source(&self, form: Form) -> String {
         let quoted = matches!(form, Form::Text | Form::Label | Form::Labels);
         let word = |word: &Word| {
             if quoted { format!("{:?}", word.text) } else { word.text.clone() }

@@ -275,8 +275,8 @@ impl Assertions<'_> {
             Role::Skipped => refuse("SkippedInStruct", holds),
             _ => {
                 let shown = field.specifiers.tokens("with").map(|it| repr_holds_reference(ty, it));
-                let excuses = shown.iter().chain(&is_mutable);
-                refuse("ShownByAdapter", quote!(#holds #(&& !#excuses)*));
+                let exemptions = shown.iter().chain(&is_mutable);
+                refuse("ShownByAdapter", quote!(#holds #(&& !#exemptions)*));
             }
         }
     }

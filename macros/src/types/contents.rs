@@ -18,7 +18,7 @@ pub(super) fn is_plain_data(ty: &Type) -> bool {
 }
 
 /// A type that is written in a field's type, or is that type.
-struct Suspect<'a> {
+struct TypePart<'a> {
     ty: &'a Type,
     /// The types that it is written inside.
     wrappers: Vec<&'a Type>,
@@ -27,7 +27,7 @@ struct Suspect<'a> {
 /// `ty` and the types written inside it, without those that plainly hold nothing.
 ///
 /// The parts are asked about too, since a foreign wrapper may hide them from the compiler.
-fn suspects(ty: &Type) -> Vec<Suspect<'_>> {
+fn type_parts(ty: &Type) -> Vec<TypePart<'_>> {
     let name = last_name(ty);
     // By name `Text` and `Name` are plain too, but a user's own types of those names may not be.
     let is_plain =
@@ -38,14 +38,14 @@ fn suspects(ty: &Type) -> Vec<Suspect<'_>> {
         return Vec::new();
     }
     if matches!(name.as_deref(), Some("Vec" | "Option"))
-        && matches!(parts(ty)[..], [element] if !may_be_constant(element) && suspects(element).is_empty())
+        && matches!(parts(ty)[..], [element] if !may_be_constant(element) && type_parts(element).is_empty())
     {
         return Vec::new();
     }
     let inner = parts(ty).into_iter().filter(|part| !may_be_constant(part));
-    let mut all: Vec<_> = inner.flat_map(suspects).collect();
+    let mut all: Vec<_> = inner.flat_map(type_parts).collect();
     all.iter_mut().for_each(|part| part.wrappers.push(ty));
-    all.insert(0, Suspect { ty, wrappers: Vec::new() });
+    all.insert(0, TypePart { ty, wrappers: Vec::new() });
     all
 }
 
@@ -61,13 +61,13 @@ fn may_be_constant(ty: &Type) -> bool {
 /// A type that is written inside counts only if every wrapper may be hiding it, and never if it is a
 /// class, which may be a handle's marker.
 pub(super) fn holds_reference(ty: &Type) -> Option<TokenStream> {
-    let suspects = suspects(ty);
-    let inner = suspects.split_first()?.1.iter().map(|Suspect { ty, wrappers }| {
+    let type_parts = type_parts(ty);
+    let inner = type_parts.split_first()?.1.iter().map(|TypePart { ty, wrappers }| {
         quote!(<__u::Probe<#ty>>::IS_SEND && !<__u::Probe<#ty>>::IS_CLASS #(&& <__u::Probe<#wrappers>>::MAY_HIDE)*)
     });
     let is_send = quote!(<__u::Probe<#ty>>::IS_SEND #(, #inner)*);
-    let types = suspects.iter().map(|it| it.ty);
-    Some(compare(&is_send, &quote!(#(<__u::Probe<#types>>::IS_SEND),*), suspects.len()))
+    let types = type_parts.iter().map(|it| it.ty);
+    Some(compare(&is_send, &quote!(#(<__u::Probe<#types>>::IS_SEND),*), type_parts.len()))
 }
 
 /// Whether the stand-in that `adapter` gives for `ty` holds a strong reference.
@@ -101,17 +101,17 @@ pub(super) fn is_mutable(ty: &Type) -> Option<TokenStream> {
         "DashMap",
         "DashSet",
     ];
-    let suspects: Vec<_> = suspects(ty).into_iter().map(|it| it.ty).collect();
+    let type_parts: Vec<_> = type_parts(ty).into_iter().map(|it| it.ty).collect();
     let is_cell = |ty: &&Type| {
         let Some(name) = last_name(ty) else { return false };
         let atomic_of = name.strip_prefix("Atomic").map(str::to_lowercase);
         atomic_of.is_some_and(|it| Primitive::named(&it).is_some())
             || (!parts(ty).is_empty() && CELLS.contains(&name.as_str()))
     };
-    if suspects.iter().any(is_cell) {
+    if type_parts.iter().any(is_cell) {
         return Some(quote!(true));
     }
-    (!suspects.is_empty()).then(|| quote!((#(<__u::Probe<#suspects>>::IS_MUTABLE)||*)))
+    (!type_parts.is_empty()).then(|| quote!((#(<__u::Probe<#type_parts>>::IS_MUTABLE)||*)))
 }
 
 /// How many types the runtime's `Walk` may have to visit in `ty`.

@@ -194,7 +194,7 @@ fn description(item: &Item) -> TokenStream {
     };
     let (ty, impls) = (own_type(item), impls(item, &quote!(&__TYPE), &quote!(__TYPE.type_of())));
     // A refused field may be what makes the item `!Send`. The build has failed, so these are harmless.
-    let excuses = item
+    let auto_traits = item
         .fields()
         .any(|field| field.role == Role::Refused)
         .then(|| quote!(unsafe impl __u::Send for #ident {} unsafe impl __u::Sync for #ident {}));
@@ -216,7 +216,7 @@ fn description(item: &Item) -> TokenStream {
         };
         #krate::__submit!(__u::Registration::new(#ty));
         #impls
-        #excuses
+        #auto_traits
     }
 }
 
@@ -330,11 +330,11 @@ fn variant_table(variants: &[Variant]) -> TokenStream {
 
 /// The traits that say what the item is. `this` is its description, and `type_of` its `TypeOf`.
 fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
-    let vouch = |bound, body| item.implement_as(&quote!(unsafe impl), &bound, &body);
+    let unsafe_impl = |bound, body| item.implement_as(&quote!(unsafe impl), &bound, &body);
     if item.target == Target::Class {
         let parent = Parent::of(item, quote!(__u)).alias("Parent", "Class");
         let methods = item.methods_ident();
-        let mut impls = vouch(
+        let mut impls = unsafe_impl(
             quote!(__u::UClass),
             quote! {
                 #parent
@@ -353,7 +353,7 @@ fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream 
     );
     let kind = match item.target {
         Target::Struct => {
-            vouch(quote!(__u::UStruct), quote!(const STRUCT: &'static __u::Struct = #this;))
+            unsafe_impl(quote!(__u::UStruct), quote!(const STRUCT: &'static __u::Struct = #this;))
         }
         _ => item.implement(&quote!(__u::UEnum), &quote!(const ENUM: &'static __u::Enum = #this;)),
     };

@@ -18,7 +18,7 @@ pub(crate) use self::rewrite::rewrite;
 use crate::errors::Errors;
 
 /// The helper attribute that carries the outer attribute's arguments to the derive.
-const CARRIER: &str = "uobject_declaration";
+const HELPER_ATTRIBUTE: &str = "uobject_declaration";
 
 pub(crate) fn derive(item: TokenStream) -> TokenStream {
     Errors::collect(|errors| {

@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta, Type};
 
-use super::CARRIER;
+use super::HELPER_ATTRIBUTE;
 use super::model::{Body, Field, Item, Primitive, Role, Variant};
 use crate::errors::Errors;
 use crate::fragments;
@@ -16,7 +16,7 @@ use crate::tokens::{at, find, find_word, is_attribute, is_group, is_punct, repla
 pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
     // The compiler has already reported whatever does not parse.
     let DeriveInput { mut attrs, vis, ident, generics, data } = syn::parse2(tokens).ok()?;
-    let Some((target, args, derived)) = carried(&attrs, &data) else {
+    let Some((target, args, derived)) = helper_arguments(&attrs, &data) else {
         let message = "write `#[uclass]`, `#[ustruct]` or `#[uenum]` instead of this derive";
         errors.at(Span::call_site(), message);
         return None;
@@ -38,10 +38,10 @@ pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
     Some(Item { target, ident, name, vis, generics, attrs, specifiers, derived, parent, body })
 }
 
-/// Reads `#[CARRIER(attribute (arguments) Derived..)]`.
-fn carried(attrs: &[Attribute], data: &Data) -> Option<(Target, TokenStream, Vec<Ident>)> {
-    let carrier = attrs.iter().rfind(|attr| attr.path().is_ident(CARRIER))?;
-    let mut tokens = carrier.meta.require_list().ok()?.tokens.clone().into_iter();
+/// Reads `#[HELPER_ATTRIBUTE(attribute (arguments) Derived..)]`.
+fn helper_arguments(attrs: &[Attribute], data: &Data) -> Option<(Target, TokenStream, Vec<Ident>)> {
+    let helper = attrs.iter().rfind(|attr| attr.path().is_ident(HELPER_ATTRIBUTE))?;
+    let mut tokens = helper.meta.require_list().ok()?.tokens.clone().into_iter();
     let target = match (tokens.next()?.to_string().as_str(), data) {
         ("uclass", Data::Struct(_)) => Target::Class,
         ("ustruct", Data::Struct(_)) => Target::Struct,

@@ -5,7 +5,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
-use super::CARRIER;
+use super::HELPER_ATTRIBUTE;
 use crate::errors::Errors;
 use crate::specifier::{Specifiers, Target};
 use crate::tokens::{flatten, is_punct, split};
@@ -41,7 +41,7 @@ pub(crate) fn rewrite(written: Target, args: TokenStream, item: TokenStream) -> 
 
         let derived = arguments_of("derive", &attributes)
             .filter(|it| it == "Default" || it == "Clone" || it == "Copy");
-        let (krate, carrier) = (specifiers.crate_path(), format_ident!("{CARRIER}"));
+        let (krate, helper) = (specifiers.crate_path(), format_ident!("{HELPER_ATTRIBUTE}"));
         let kind = format_ident!("{}", target.attribute());
         let attributes = &tokens[..attributes_end];
         // Last, so that the derive describes the item as any other attribute macro has left it.
@@ -49,7 +49,7 @@ pub(crate) fn rewrite(written: Target, args: TokenStream, item: TokenStream) -> 
             #(#attributes)*
             #added
             #[derive(#krate::__private::Declaration)]
-            #[#carrier(#kind (#args) #(#derived)*)]
+            #[#helper(#kind (#args) #(#derived)*)]
             #(#rest)*
         }
     })

@@ -194,7 +194,7 @@ impl BundleType {
             for_each_key::<B>(|key| found |= key == wanted);
             found
         };
-        Self { bundle: TypeId::of::<B>(), keys: keys_of::<B>, has }
+        Self { id: TypeId::of::<B>(), keys: keys_of::<B>, has }
     }
 
     #[inline]

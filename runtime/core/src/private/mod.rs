@@ -1,4 +1,4 @@
-//! The one door through which the macros' output reaches the runtime. Not public API.
+//! Everything of the runtime that the macros' output names. Not public API.
 
 mod named;
 pub mod needs;

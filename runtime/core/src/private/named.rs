@@ -19,7 +19,7 @@ pub trait AsClass {
     type Methods;
     /// Its description.
     const CLASS: &'static Class;
-    /// Only true classes have this trait.
+    /// Seals the trait, so that only a `#[uclass]` has it.
     const SEAL: Seal;
 
     /// Its default value.
@@ -56,7 +56,7 @@ impl<T: UClass> AsClass for T {
 pub trait AsStruct {
     /// Its description.
     const STRUCT: &'static Struct;
-    /// Only true structs have this trait.
+    /// Seals the trait, so that only a `#[ustruct]` has it.
     const SEAL: Seal;
 
     /// Its default value.

@@ -31,8 +31,8 @@ impl EntityManagerMethods {
     /// Makes an entity with these fragments.
     #[track_caller]
     pub fn spawn(&self, heap: &mut Heap, bundle: impl Bundle) -> Result<Entity> {
-        let (direct, kinds) = (Direct::of(heap, self.manager()), BundleType::of_value(&bundle));
-        if let Some((entity, columns)) = direct.and_then(|direct| direct.spawn(kinds)) {
+        let (direct, ty) = (Direct::of(heap, self.manager()), BundleType::of_value(&bundle));
+        if let Some((entity, columns)) = direct.and_then(|direct| direct.spawn(ty)) {
             bundle.write_row(&mut Row::in_archetype(columns));
             return Ok(entity);
         }

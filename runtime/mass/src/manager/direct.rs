@@ -24,34 +24,34 @@ impl<'a> Direct<'a> {
         Some(Self { store: &mut state.store, plan })
     }
 
-    /// The caller must push a value of each kind onto the columns.
-    pub(super) fn spawn(self, kinds: BundleType) -> Option<(Entity, &'a mut [Column])> {
-        if self.plan.observes(true, &kinds.has) {
+    /// The caller must push a value of each of its fragments onto the columns.
+    pub(super) fn spawn(self, bundle: BundleType) -> Option<(Entity, &'a mut [Column])> {
+        if self.plan.observes(true, &bundle.has) {
             return None;
         }
-        let target = self.store.destination(Transition::Spawn, kinds)?;
+        let target = self.store.destination(Transition::Spawn, bundle)?;
         let entity = self.store.spawn_one(target);
         Some((entity, &mut self.store.archetypes[target].columns))
     }
 
-    /// The caller must push a value of each kind onto the columns, and then [finish](Self::finish).
-    pub(super) fn add(&mut self, entity: Entity, kinds: BundleType) -> Option<&mut [Column]> {
-        if self.plan.observes(true, &kinds.has) {
+    /// The caller must push a value of each of its fragments onto the columns, and then [finish](Self::finish).
+    pub(super) fn add(&mut self, entity: Entity, bundle: BundleType) -> Option<&mut [Column]> {
+        if self.plan.observes(true, &bundle.has) {
             return None;
         }
         let location = self.store.slots.location(entity)?;
-        let target = self.store.destination(Transition::Add(location.archetype), kinds)?;
+        let target = self.store.destination(Transition::Add(location.archetype), bundle)?;
         let tail = self.store.gather_one(location);
-        self.store.move_tail(&tail, target, &kinds.has);
+        self.store.move_tail(&tail, target, &bundle.has);
         Some(&mut self.store.archetypes[target].columns)
     }
 
-    pub(super) fn remove(self, entity: Entity, kinds: BundleType) -> Option<()> {
-        if self.plan.observes(false, &kinds.has) {
+    pub(super) fn remove(self, entity: Entity, bundle: BundleType) -> Option<()> {
+        if self.plan.observes(false, &bundle.has) {
             return None;
         }
         let location = self.store.slots.location(entity)?;
-        let target = self.store.destination(Transition::Remove(location.archetype), kinds)?;
+        let target = self.store.destination(Transition::Remove(location.archetype), bundle)?;
         let tail = self.store.gather_one(location);
         self.store.move_tail(&tail, target, &|_| false);
         self.finish();

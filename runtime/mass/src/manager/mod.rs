@@ -96,7 +96,7 @@ pub struct EntityManager {
     #[uproperty(skip)]
     state: StateSlot,
     #[uproperty(skip)]
-    queue: Commands,
+    pub(crate) queue: Commands,
     chosen: Vec<(&'static Class, bool)>,
     skipped: u64,
 }
@@ -247,10 +247,6 @@ impl EntityManager {
     /// methods, this also works while a processor or an observer runs.
     pub fn defer(&mut self) -> &mut Commands {
         &mut self.queue
-    }
-
-    pub(super) fn queue(&self) -> &Commands {
-        &self.queue
     }
 
     /// How many commands have ever been skipped because their entity was dead.

@@ -209,7 +209,7 @@ impl Session<'_> {
         }
     }
 
-    /// The spans stay good until the next change.
+    /// The spans stay valid until the next change.
     pub(super) fn spawn(&mut self, batches: Vec<FragmentBatch>) -> Vec<Change> {
         let spawn = |batch: FragmentBatch| {
             let keys = batch.keys().collect();
@@ -220,7 +220,7 @@ impl Session<'_> {
         changes
     }
 
-    /// Like the next two, this gives the number of entities that were dead.
+    /// Gives the number of entities that were dead, as `add_fragments`, `remove` and `destroy` do.
     pub(super) fn add(&mut self, entities: &[Entity], batch: BundleBatch) -> usize {
         let (batches, batch_of) = batch.split_by_shared_values();
         if batch_of.is_empty() {
@@ -268,7 +268,7 @@ impl Session<'_> {
         gathered.dead + gathered.repeated
     }
 
-    /// Like the next two, this gives the number of entities that matched.
+    /// Gives the number of entities that matched, as `remove_all` and `destroy_all` do.
     pub(super) fn add_all(&mut self, query: Matcher, prototype: &FragmentBatch) -> usize {
         let (tails, count) = self.matching(query);
         let batches = tails

@@ -68,7 +68,7 @@ pub trait Query: 'static {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` writes to a fragment, and this query may only read",
     label = "not a read-only query",
-    note = "write `&T` in location of `&mut T`; to write, use `query_mut`, or a processor's `Query`"
+    note = "write `&T` in place of `&mut T`; to write, use `query_mut`, or a processor's `Query`"
 )]
 pub trait ReadOnlyQuery: Query {
     /// Seals the trait, which a user could else implement for `&mut` of a fragment.

@@ -86,7 +86,7 @@ impl EntityGroup {
                 .map(|it| it.as_list().iter().map(instanced).collect())
                 .collect::<Result<_>>()?,
             comparisons: (archetype.signature.shared().iter())
-                .filter_map(|it| Some((it.value().ty(), it.same()?)))
+                .filter_map(|it| Some((it.value().ty(), it.same?)))
                 .collect(),
         })
     }
@@ -162,7 +162,7 @@ impl EntityManager {
     /// adapter refuses to have the handle of another manager made null.
     pub fn snapshot(&self) -> Result<EntitySnapshot> {
         let store = self.try_store()?;
-        if !self.queue().is_empty() {
+        if !self.queue.is_empty() {
             let message =
                 "the entity manager has queued commands, which are not saved; call `flush` first";
             return Err(Error::new(ErrorKind::DataLoss, message));
@@ -320,7 +320,7 @@ fn remap_batch(batch: &mut FragmentBatch, map: &EntityMap) -> Result<()> {
     for shared in &mut batch.shared {
         let mut value = shared.value().clone();
         map.remap_reflected(value.as_mut())?;
-        *shared = SharedValue::new(value, shared.same());
+        *shared = SharedValue::new(value, shared.same);
     }
     Ok(())
 }

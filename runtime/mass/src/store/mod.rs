@@ -279,7 +279,7 @@ impl Store {
     pub(super) fn estimated_bytes(&self) -> usize {
         let bytes_of = |archetype: &Archetype| {
             let columns = archetype.columns.iter().map(Column::estimated_bytes);
-            let shared = archetype.signature.shared().iter().map(SharedValue::owned_bytes);
+            let shared = archetype.signature.shared().iter().map(|it| it.owned_bytes);
             archetype.entities.capacity() * size_of::<Entity>()
                 + columns.chain(shared).sum::<usize>()
         };

@@ -42,8 +42,8 @@ pub(crate) type EqFn = fn(ValueRef<'_>, ValueRef<'_>) -> bool;
 pub(crate) struct SharedValue {
     value: Arc<Value>,
     hash: u64,
-    owned_bytes: usize,
-    same: Option<EqFn>,
+    pub(super) owned_bytes: usize,
+    pub(crate) same: Option<EqFn>,
 }
 
 impl SharedValue {
@@ -55,14 +55,6 @@ impl SharedValue {
 
     pub(crate) fn value(&self) -> &Value {
         &self.value
-    }
-
-    pub(crate) fn owned_bytes(&self) -> usize {
-        self.owned_bytes
-    }
-
-    pub(crate) fn same(&self) -> Option<EqFn> {
-        self.same
     }
 
     pub(crate) fn ty(&self) -> &'static Struct {

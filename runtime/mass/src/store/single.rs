@@ -8,7 +8,7 @@ use crate::entity::{Entity, Location};
 /// The fragments of a bundle's type.
 #[derive(Clone, Copy)]
 pub(crate) struct BundleType {
-    pub(crate) bundle: TypeId,
+    pub(crate) id: TypeId,
     pub(crate) keys: fn() -> Vec<Key>,
     pub(crate) has: fn(Key) -> bool,
 }
@@ -27,17 +27,17 @@ impl Store {
     pub(crate) fn destination(
         &mut self,
         transition: Transition,
-        kinds: BundleType,
+        bundle: BundleType,
     ) -> Option<usize> {
-        match self.destinations.get(&(transition, kinds.bundle)) {
+        match self.destinations.get(&(transition, bundle.id)) {
             Some(&known) => known,
-            None => self.find_destination(transition, kinds),
+            None => self.find_destination(transition, bundle),
         }
     }
 
     #[cold]
-    fn find_destination(&mut self, transition: Transition, kinds: BundleType) -> Option<usize> {
-        let keys = (kinds.keys)();
+    fn find_destination(&mut self, transition: Transition, bundle: BundleType) -> Option<usize> {
+        let keys = (bundle.keys)();
         let signature_of = |archetype: u32| self.archetypes[archetype as usize].signature.clone();
         let with_keys = |mut signature: Signature| {
             for (at, key) in keys.iter().enumerate() {
@@ -54,7 +54,7 @@ impl Store {
             Transition::Remove(from) => Some(signature_of(from).without(&keys)),
         };
         let found = signature.map(|signature| self.archetype_of(signature));
-        self.destinations.insert((transition, kinds.bundle), found);
+        self.destinations.insert((transition, bundle.id), found);
         found
     }
 
