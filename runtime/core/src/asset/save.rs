@@ -15,6 +15,7 @@ use super::transaction::{Change, FileKind, Transaction};
 use crate::heap::{Heap, ObjectFlags, Package};
 use crate::reflect::{Object, ObjectId, ObjectPtr};
 use crate::serial::{Format, Report, SaveOptions};
+use crate::world::Level;
 use crate::{Error, ErrorKind, Name, Result};
 
 /// The packages of one save.
@@ -335,6 +336,16 @@ impl Heap {
         files
     }
 
+    fn keep_order_of_actors(&mut self, contents: &Contents) {
+        for &member in contents.members.keys() {
+            let Some(level) = self.cast::<Level>(member) else { continue };
+            let actors = self[level].actors().iter().map(|actor| actor.id());
+            self.keep_list_order(&Vec::from_iter(
+                actors.filter(|it| contents.members.contains_key(it)),
+            ));
+        }
+    }
+
     fn write_packages(
         &mut self,
         plan: &mut Plan,
@@ -342,13 +353,16 @@ impl Heap {
         options: &SaveOptions,
     ) -> Result<()> {
         let (mounts, mut targets) = (Mounts::of(self), Vec::new());
-        for (&name, &(id, _)) in &plan.packages {
+        for (&name, &(id, ref contents)) in &plan.packages {
             let own = self.package_format(ObjectPtr::from_id(id)).filter(|_| only != Some(id));
             let format = own.unwrap_or(options.format);
             let options = match only.is_none_or(|only| only == id) {
                 true => SaveOptions { format, ..options.clone() },
                 false => SaveOptions::new(format).limits(options.limits),
             };
+            if format == Format::Json {
+                self.keep_order_of_actors(contents);
+            }
             let bytes = self.save_with(id, &options).map_err(|error| {
                 self.package_file(name.as_str()).into_iter().fold(error, Error::in_file)
             })?;

@@ -192,7 +192,7 @@ impl Heap {
         let rule = if is_plain { None } else { OuterRule::checked(self, T::CLASS, None, outer)? };
         let object = self.insert(value, outer);
         self.place_new(object.id(), outer, name);
-        if name.is_some() {
+        if self.has_stored_name(object.id()) {
             self.init_key_from_name(object.id());
         }
         if !is_plain {

@@ -15,7 +15,8 @@ use crate::reflect::{Object, ObjectId, ObjectPtr};
 /// so the same keys lead down from both. Two valid objects in one Outer never share a key.
 ///
 /// An object that is made with a name of your choice gets [the key of that name](Self::from_name).
-/// Any other gets a random one, so that objects which were added in different runs differ.
+/// Any other gets a random one, or in a package one from the path that it is made at. So objects
+/// that are added to different copies of one file differ.
 ///
 /// ```
 /// use uobject::prelude::*;
@@ -154,13 +155,23 @@ impl Heap {
         }
     }
 
-    /// Gives a new object the key of its name, if that name was chosen and the key is free.
+    /// Gives a new object the key of its stored name, if it has one and the key is free.
     pub(crate) fn init_key_from_name(&mut self, id: ObjectId) {
-        if let Some(name) = self.given_name(id)
-            && !is_generated_name(name, self.class_of(id))
-        {
-            self.init_key_if_free(id, SubobjectKey::from_name(name.as_str()));
-        }
+        /// Below this many Outers, the path would cost more than making the object.
+        const DEEPEST: usize = 16;
+        let key = match self.given_name(id) {
+            Some(name) if !is_generated_name(name, self.class_of(id)) => name.as_str().into(),
+            // A base and its variant generate the same names, but in other places. A file stores this
+            // key, so a random one would keep the same steps from building the same bytes.
+            _ if self.has_stored_name(id)
+                && self.is_in_named_package(self.raw_outer(id))
+                && self.outers(id).nth(DEEPEST).is_none() =>
+            {
+                std::borrow::Cow::Owned(self.path_of(id))
+            }
+            _ => return,
+        };
+        self.init_key_if_free(id, SubobjectKey::from_name(&key));
     }
 
     /// Gives the object `key`. A sibling that has it gets a random one. Undo records both.

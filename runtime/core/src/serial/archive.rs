@@ -9,7 +9,7 @@ use super::limits::{Budget, Limits};
 use super::node::Node;
 use super::stage::{Bodies, Document};
 use super::strings::StrId;
-use super::table::{Entry, Sort, Table};
+use super::table::{Base, Detail, Entry, Sort, Table};
 use super::{Format, decode_text};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -172,12 +172,17 @@ impl<'a> Archive<'a> {
         let sorts: Vec<_> = from.sorts.iter().map(sort).collect();
         let entry = |old: &Entry| Entry { name: old.name.map(&mut text), ..*old };
         let objects = from.objects.iter().map(entry).collect();
+        let detail = |old: &Detail| match old.base {
+            Some(Base::Import(path)) => Detail { base: Some(Base::Import(text(path))), ..*old },
+            _ => *old,
+        };
+        let details = from.details.iter().map(detail).collect();
         let tagged = Basic::Tagged.id();
         let sort_shapes = vec![tagged; sorts.len()];
         let index =
             binary::Index { schema: Schema::default(), root_shape: tagged, sort_shapes, ends };
         let (strings, imports) = (out.strings.strings, out.imports);
-        let table = Table { strings, imports, sorts, objects, omitted: from.omitted };
+        let table = Table { strings, imports, sorts, objects, details, omitted: from.omitted };
         Ok(binary::finish(out.bytes, &table, &index))
     }
 }

@@ -18,6 +18,7 @@ pub(crate) mod fault;
 pub mod json;
 pub(crate) mod layout;
 pub(crate) mod limits;
+mod list_order;
 pub(crate) mod loader;
 pub(crate) mod migrate;
 pub(crate) mod node;

@@ -17,6 +17,8 @@ pub(crate) mod key {
     pub(crate) const SOME: &str = "$some";
     pub(crate) const REF: &str = "$ref";
     pub(crate) const IMPORT: &str = "$import";
+    /// Stands for the list of those objects in an Outer that have an order.
+    pub(crate) const CHILDREN: &str = "$children";
 }
 
 pub(crate) type Fields<'a> = Vec<(Cow<'a, str>, Node<'a>)>;

@@ -1,10 +1,13 @@
 //! What a file says about its objects, apart from their values. It is the same in every format.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::fault;
 use super::strings::{StrId, Strings};
 use crate::error::Result;
+use crate::heap::SubobjectKey;
+
+const PACKAGE: &str = "/Script/CoreUObject.Package";
 
 bitflags::bitflags! {
     /// Why a file may leave properties out.
@@ -36,6 +39,32 @@ pub(crate) struct Entry {
     pub(crate) outer: Option<u32>,
 }
 
+/// Where an object gets the values that its file leaves out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Base {
+    /// From its class default object.
+    Class,
+    /// From the child with its key in what its Outer inherits from.
+    Outer,
+    /// From a template in another package.
+    Import(StrId),
+    /// From a template in [`Table::objects`].
+    Object(u32),
+}
+
+/// What few objects of a loose file have, and so is kept apart from their entries.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Detail {
+    /// Its key, if that is stored and is not that of its name.
+    pub(crate) key: Option<SubobjectKey>,
+    pub(crate) base: Option<Base>,
+    pub(crate) is_template: bool,
+    /// It was saved with another class than its template had, and so does not take that one's.
+    pub(crate) own_class: bool,
+    /// Its number in the list of its Outer, which only JSON has.
+    pub(crate) order: Option<f64>,
+}
+
 /// The objects of a file, and those that it needs from other packages.
 #[derive(Debug, Default)]
 pub(crate) struct Table {
@@ -43,6 +72,8 @@ pub(crate) struct Table {
     pub(crate) imports: Vec<StrId>,
     pub(crate) sorts: Vec<Sort>,
     pub(crate) objects: Vec<Entry>,
+    /// One for each object, or none at all.
+    pub(crate) details: Vec<Detail>,
     pub(crate) omitted: Omitted,
 }
 
@@ -59,12 +90,58 @@ impl Table {
         self.sorts[self.objects[object].sort as usize]
     }
 
+    #[inline]
+    pub(crate) fn detail(&self, object: usize) -> Detail {
+        self.details.get(object).copied().unwrap_or_default()
+    }
+
+    /// Takes details in the order of their objects. The caller pads the list at the end.
+    #[inline]
+    pub(crate) fn set_detail(&mut self, object: usize, detail: Detail) {
+        if detail != Detail::default() {
+            self.details.resize(object, Detail::default());
+            self.details.push(detail);
+        }
+    }
+
+    /// The key that the file gives an object, by storing it or by a name.
+    pub(crate) fn key_of(&self, object: usize) -> Option<SubobjectKey> {
+        let of_name = || Some(SubobjectKey::from_name(&self.strings[self.objects[object].name?]));
+        self.detail(object).key.or_else(of_name)
+    }
+
+    /// The place of the package, if this is the file of one.
+    pub(crate) fn package(&self) -> Option<usize> {
+        let sort = self.sorts.iter().position(|sort| &self.strings[sort.class] == PACKAGE)?;
+        self.objects.iter().position(|it| it.sort as usize == sort && it.outer.is_none())
+    }
+
+    /// Puts the objects in `order`. `numbers` has the new place of each.
+    pub(crate) fn reorder(&mut self, order: &[u32], numbers: &[u32]) {
+        let moved = order.iter().map(|&object| {
+            let (mut entry, mut detail) =
+                (self.objects[object as usize], self.detail(object as usize));
+            entry.outer = entry.outer.map(|outer| numbers[outer as usize]);
+            if let Some(Base::Object(base)) = &mut detail.base {
+                *base = numbers[*base as usize];
+            }
+            (entry, detail)
+        });
+        (self.objects, self.details) = moved.unzip();
+    }
+
     /// The paths that must be resident before the file's values are read.
     pub(crate) fn needs(&self) -> Vec<&str> {
         let mut paths: Vec<_> = self.imports.iter().map(|&path| &self.strings[path]).collect();
         for sort in &self.sorts {
             if let Some(path) = sort.template {
                 paths.push(&self.strings[path]);
+            }
+        }
+        let mut seen = HashSet::default();
+        for detail in &self.details {
+            if let Some(Base::Import(path)) = detail.base {
+                paths.extend(seen.insert(path).then(|| &self.strings[path]));
             }
         }
         paths.retain(|path| !path.is_empty());
@@ -102,30 +179,5 @@ impl Table {
             }
         }
         Ok(order)
-    }
-
-    /// The name or, for an unnamed object, the class's own name.
-    fn stem(&self, object: usize) -> &str {
-        match self.objects[object].name {
-            Some(name) => &self.strings[name],
-            None => self.strings[self.sort_of(object).class].rsplit('.').next().unwrap_or_default(),
-        }
-    }
-
-    /// What JSON and messages call each object: its name where that is the first use, else a stem
-    /// and a count. Counting each stem apart keeps most labels when an object is added.
-    pub(crate) fn labels(&self) -> Vec<String> {
-        let mut counts = HashMap::<&str, u32>::default();
-        let label = |(object, entry): (usize, &Entry)| {
-            let stem = self.stem(object);
-            let count = counts.entry(stem).or_default();
-            *count += 1;
-            if *count == 1 && entry.name.is_some() && !stem.contains('#') {
-                stem.to_owned()
-            } else {
-                format!("{stem}#{count}")
-            }
-        };
-        self.objects.iter().enumerate().map(label).collect()
     }
 }

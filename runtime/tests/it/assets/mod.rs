@@ -3,6 +3,7 @@
 mod background;
 mod faults;
 mod foreign;
+mod merging;
 mod names;
 mod packages;
 mod processes;

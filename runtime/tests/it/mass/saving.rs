@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use uobject::ErrorKind;
 
 use super::*;
+use crate::saving::golden_assets::golden;
 
 #[ustruct(module = "MassTests")]
 #[derive(Debug, PartialEq)]
@@ -76,13 +77,11 @@ fn saved_village(format: Format) -> Vec<u8> {
 }
 
 #[test]
-fn version_1_is_written_and_read() {
-    for (format, name) in [(Format::Binary, "entities-v1.bin"), (Format::Json, "entities-v1.json")]
-    {
-        let path = format!("{}/tests/golden/{name}", env!("CARGO_MANIFEST_DIR"));
-        let golden = std::fs::read(path).unwrap();
-        assert_eq!(saved_village(format), golden, "{name}");
-        check_village(&golden);
+fn version_2_is_written_and_every_version_is_read() {
+    for (format, extension) in [(Format::Binary, "bin"), (Format::Json, "json")] {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden");
+        check_village(&std::fs::read(format!("{folder}/entities-v1.{extension}")).unwrap());
+        check_village(&golden(&format!("entities-v2.{extension}"), saved_village(format)));
     }
 }
 

@@ -226,9 +226,9 @@ fn a_newer_version_is_refused() {
         }
     }
     let mut binary = write(&1u8, Format::Binary);
-    binary[16] = 2;
+    binary[16] = 3;
     reseal(&mut binary);
-    for file in [&binary[..], br#"{"$uobject": 2, "anything": 1}"#] {
+    for file in [&binary[..], br#"{"$uobject": 3, "anything": 1}"#] {
         assert_eq!(read::<u8>(file).unwrap_err().kind(), ErrorKind::NewerVersion);
     }
 }

@@ -192,7 +192,7 @@ fn json_that_a_tool_has_reordered_loads() {
     let mut heap = Heap::new();
     let root = heap.load::<SvNode>(file.as_bytes()).unwrap().root;
     assert_eq!(heap[heap[root].next].value, 2);
-    let newer = heap.load::<SvNode>(file.replace(": 1}", ": 2}").as_bytes()).unwrap_err();
+    let newer = heap.load::<SvNode>(file.replace(": 1}", ": 3}").as_bytes()).unwrap_err();
     assert_eq!(newer.kind(), uobject::ErrorKind::NewerVersion);
     // Without the mark, these keys are a value's own.
     let map: std::collections::BTreeMap<String, u8> = uobject::from_json(r#"{"root": 1}"#).unwrap();

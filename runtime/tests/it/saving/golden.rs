@@ -1,12 +1,15 @@
 //! Files that every release must read. They are never edited: a new version adds its own.
 
 use super::change::{SvHealth, SvPlayerV3};
+use super::golden_assets::golden;
 use super::model::*;
 use super::*;
 
-const BINARY: &[u8] = include_bytes!("../../golden/graph-v1.uobject");
-const JSON: &[u8] = include_bytes!("../../golden/graph-v1.json");
-const TAGGED: &[u8] = include_bytes!("../../golden/graph-v1-tagged.uobject");
+const VERSION_1: [&[u8]; 3] = [
+    include_bytes!("../../golden/graph-v1.uobject"),
+    include_bytes!("../../golden/graph-v1.json"),
+    include_bytes!("../../golden/graph-v1-tagged.uobject"),
+];
 
 pub(super) fn value() -> SvEverything {
     let mut packed = InstancedStructContainer::default();
@@ -73,23 +76,19 @@ pub(super) fn graph(heap: &mut Heap) -> ObjectPtr<SvHub> {
 }
 
 #[test]
-fn the_writers_give_the_golden_files() {
+fn the_writers_give_the_golden_files_and_those_of_every_version_load_and_convert() {
     let mut heap = Heap::new();
     let root = graph(&mut heap);
-    assert_eq!(str::from_utf8(&heap.save(root, Format::Json).unwrap()), str::from_utf8(JSON));
-    assert_eq!(heap.save(root, Format::Binary).unwrap(), BINARY);
-    assert_eq!(convert(JSON, Format::Binary), TAGGED);
-}
-
-#[test]
-fn the_golden_files_load_and_convert() {
-    for file in [BINARY, JSON, TAGGED] {
+    let json = golden("graph-v2.json", heap.save(root, Format::Json).unwrap());
+    let binary = golden("graph-v2.uobject", heap.save(root, Format::Binary).unwrap());
+    let tagged = golden("graph-v2-tagged.uobject", convert(&json, Format::Binary));
+    for file in VERSION_1.into_iter().chain([&binary[..], &json, &tagged]) {
         let mut heap = Heap::new();
         imports(&mut heap);
         let loaded = heap.load::<SvHub>(file).unwrap();
         assert!(loaded.report.is_empty(), "{}", loaded.report);
-        assert_eq!(heap.save(loaded.root, Format::Binary).unwrap(), BINARY);
-        assert_eq!(convert(file, Format::Json), JSON);
+        assert_eq!(heap.save(loaded.root, Format::Binary).unwrap(), binary);
+        assert_eq!(convert(file, Format::Json), json);
     }
 }
 

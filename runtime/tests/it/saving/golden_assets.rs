@@ -1,17 +1,20 @@
 //! The golden files of text, tables, config and packages. They too are never edited.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::golden::{graph, imports, value};
 use super::model::*;
 use super::*;
 
+fn golden_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(name)
+}
+
 /// Checks that `written` is the golden file of this name, and returns that file.
 #[track_caller]
-fn golden(name: &str, written: impl AsRef<[u8]>) -> Vec<u8> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(name);
-    let file = std::fs::read(path).unwrap_or_default();
+pub(crate) fn golden(name: &str, written: impl AsRef<[u8]>) -> Vec<u8> {
+    let file = std::fs::read(golden_path(name)).unwrap_or_default();
     if file != written.as_ref() {
         let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         std::fs::write(&copy, written).unwrap();
@@ -124,28 +127,36 @@ fn deltas_of_save_games() {
     let mut heap = Heap::new();
     let saved = heap.add(chest());
     for (end, format) in
-        [(".uobject", Format::Binary), (".json", Format::Json), ("-versioned.t3d", Format::Text)]
+        [("2.uobject", Format::Binary), ("2.json", Format::Json), ("1-versioned.t3d", Format::Text)]
     {
         let written = heap.save_with(saved, &SaveOptions::new(format).save_game().delta()).unwrap();
-        let read = heap.load::<SvChest>(&golden(&format!("delta-v1{end}"), written)).unwrap();
+        let read = heap.load::<SvChest>(&golden(&format!("delta-v{end}"), written)).unwrap();
         assert_eq!((heap[read.root].locks, heap[read.root].keys.len()), (3, 0));
     }
-    let read = heap.load::<SvChest>(include_bytes!("../../golden/delta-v1.t3d")).unwrap();
-    assert_eq!(heap[read.root].locks, 3);
+    for name in ["delta-v1.uobject", "delta-v1.json", "delta-v1.t3d"] {
+        let read = heap.load::<SvChest>(&std::fs::read(golden_path(name)).unwrap()).unwrap();
+        assert_eq!((heap[read.root].locks, heap[read.root].keys.len()), (3, 0));
+    }
 }
 
 #[test]
 fn packages() {
-    for (name, format) in
-        [("package-v1.uobj", Format::Binary), ("package-v1-json.uobj", Format::Json)]
-    {
+    for (name, format) in [
+        ("package-v1.uobj", None),
+        ("package-v1-json.uobj", None),
+        ("package-v2.uobj", Some(Format::Binary)),
+        ("package-v2-json.uobj", Some(Format::Json)),
+    ] {
         let mut heap = Heap::new();
         let (icon, package) = (imports(&mut heap), heap.new_package("/Game/Loot").unwrap());
         let table = heap.add_asset(package, "Table", DataTableAsset::new(loot())).unwrap();
         let (prize, delay) =
             (RowHandle::new(table, "Torch"), std::time::Duration::from_millis(1500));
         heap.add_asset(package, "Chest", SvChest { prize, icon, delay, ..chest() }).unwrap();
-        let file = golden(name, heap.save(package, format).unwrap());
+        let file = match format {
+            Some(format) => golden(name, heap.save(package, format).unwrap()),
+            None => std::fs::read(golden_path(name)).unwrap(),
+        };
 
         let (mut heap, content) = (Heap::new(), tempfile::tempdir().unwrap());
         std::fs::write(content.path().join("Loot.uobj"), file).unwrap();

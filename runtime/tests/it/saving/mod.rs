@@ -4,7 +4,7 @@ mod bindings;
 mod change;
 mod faults;
 mod golden;
-mod golden_assets;
+pub(crate) mod golden_assets;
 mod graphs;
 mod losses;
 mod model;

@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use super::schema::{Schema, ShapeId, counted};
 use crate::error::Result;
+use crate::heap::SubobjectKey;
 use crate::reflect::codec::wire::{Cursor, WireError, put_count, put_str, put_uint, put_uints};
 use crate::serial::fault;
 use crate::serial::limits::Budget;
 use crate::serial::strings::Strings;
-use crate::serial::table::{Entry, Omitted, Sort, Table};
+use crate::serial::table::{Base, Detail, Entry, Omitted, Sort, Table};
 
 /// The high bit and the line ends show up a transfer that took the file for text.
 pub(crate) const MAGIC: &[u8; 8] = b"\x89UOB\r\n\x1a\n";
-const VERSION: u16 = 1;
+const VERSION: u16 = 2;
 const LENGTH_AT: usize = 8;
 const VERSION_AT: usize = 16;
 const FLAGS_AT: usize = 18;
@@ -84,6 +85,8 @@ pub(crate) fn finish(mut out: Vec<u8>, table: &Table, index: &Index) -> Vec<u8> 
             [entry.sort.into(), optional(name), optional(entry.outer), length as u64],
         );
     }
+    put_count(&mut out, table.details.len());
+    table.details.iter().for_each(|detail| put_detail(&mut out, detail));
     out[VERSION_AT..FLAGS_AT].copy_from_slice(&VERSION.to_le_bytes());
     out[FLAGS_AT] = table.omitted.bits();
     out[TABLES_AT..HEADER].copy_from_slice(&tables_at.to_le_bytes());
@@ -92,6 +95,53 @@ pub(crate) fn finish(mut out: Vec<u8>, table: &Table, index: &Index) -> Vec<u8> 
     let checksum = crc32fast::hash(&out);
     out.extend_from_slice(&checksum.to_le_bytes());
     out
+}
+
+/// The flags of a detail. The bits above them give the kind of its base.
+const HAS_KEY: u64 = 1;
+const IS_TEMPLATE: u64 = 2;
+const OWN_CLASS: u64 = 4;
+const BASE_SHIFT: u32 = 3;
+
+fn put_detail(out: &mut Vec<u8>, detail: &Detail) {
+    let (kind, index) = match detail.base {
+        None => (0, None),
+        Some(Base::Class) => (1, None),
+        Some(Base::Outer) => (2, None),
+        Some(Base::Import(path)) => (3, Some(path.0)),
+        Some(Base::Object(object)) => (4, Some(object)),
+    };
+    let flags = [
+        (detail.key.is_some(), HAS_KEY),
+        (detail.is_template, IS_TEMPLATE),
+        (detail.own_class, OWN_CLASS),
+    ];
+    put_uint(out, flags.iter().filter(|it| it.0).fold(kind << BASE_SHIFT, |all, it| all | it.1));
+    detail.key.into_iter().for_each(|key| out.extend_from_slice(&key.to_bits().to_le_bytes()));
+    index.into_iter().for_each(|index| put_uint(out, index.into()));
+}
+
+fn read_detail(
+    cursor: &mut Cursor<'_>,
+    strings: &Strings,
+    objects: usize,
+) -> Result<Detail, WireError> {
+    let flags = cursor.uint()?;
+    let key = (flags & HAS_KEY != 0).then(|| cursor.array()).transpose()?;
+    let key = key.map(u64::from_le_bytes).map(SubobjectKey::from_bits);
+    let base = match flags >> BASE_SHIFT {
+        0 => None,
+        1 => Some(Base::Class),
+        2 => Some(Base::Outer),
+        3 => Some(Base::Import(strings.id(cursor.uint()?).ok_or(WireError::Invalid)?)),
+        4 => match cursor.uint_as::<u32>()? {
+            object if (object as usize) < objects => Some(Base::Object(object)),
+            _ => return Err(WireError::Invalid),
+        },
+        _ => return Err(WireError::Invalid),
+    };
+    let (is_template, own_class) = (flags & IS_TEMPLATE != 0, flags & OWN_CLASS != 0);
+    Ok(Detail { key, base, is_template, own_class, order: None })
 }
 
 fn number_at(file: &[u8], place: Range<usize>) -> u64 {
@@ -143,7 +193,7 @@ pub(crate) fn open(file: &[u8], budget: &mut Budget) -> Result<(Table, Index)> {
     // No byte of the tables becomes more than this many in memory.
     budget.allocate(tables.len(), 32)?;
     let mut cursor = Cursor::new(tables);
-    let read = read_tables(&mut cursor, tables_at, omitted);
+    let read = read_tables(&mut cursor, tables_at, omitted, version);
     let (table, index) =
         read.map_err(|error| fault::wire(error, cursor.offset_in(file), budget))?;
     // One long string may be used many times, and is worked on at each.
@@ -163,6 +213,7 @@ fn read_tables(
     cursor: &mut Cursor<'_>,
     data_end: usize,
     omitted: Omitted,
+    version: u64,
 ) -> Result<(Table, Index), WireError> {
     let mut strings = Strings::default();
     for _ in 0..cursor.count()? {
@@ -198,9 +249,17 @@ fn read_tables(
         end = end.saturating_add(cursor.uint_as()?);
         ends.push(end);
     }
+    let stated = if version > 1 { cursor.count()? } else { 0 };
+    if stated != 0 && stated != count {
+        return Err(WireError::Invalid);
+    }
+    let mut details = Vec::with_capacity(stated);
+    for _ in 0..stated {
+        details.push(read_detail(cursor, &strings, count)?);
+    }
     if end != data_end || cursor.remaining() != 0 {
         return Err(WireError::Invalid);
     }
-    let table = Table { strings, imports, sorts, objects, omitted };
+    let table = Table { strings, imports, sorts, objects, details, omitted };
     Ok((table, Index { schema, root_shape, sort_shapes, ends }))
 }

@@ -4,15 +4,16 @@
 
 mod envelope;
 pub(crate) mod float;
+mod labels;
 mod printer;
 mod read;
 mod scanner;
-
 mod tree;
+mod write;
 
-pub(crate) use envelope::{Index, open, write};
-
+pub(crate) use envelope::{Index, open};
 pub(crate) use printer::{Printer, is_plain};
 pub(crate) use read::Reader;
 pub(crate) use scanner::{Scanner, is_number};
 pub use tree::{Json, Key, Shape};
+pub(crate) use write::write;

@@ -1,5 +1,6 @@
 //! The one writer of JSON text.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -50,6 +51,18 @@ impl<'a> Printer<'a> {
 
     pub(crate) fn finish(self) -> String {
         self.out
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.out
+    }
+
+    /// Puts `{key: target}` in the place of a value that has been written.
+    pub(super) fn replace_with_link(&mut self, span: Range<usize>, key: &str, target: &str) {
+        let rest = self.out.split_off(span.end);
+        self.out.truncate(span.start);
+        self.reference(key, target);
+        self.out.push_str(&rest);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

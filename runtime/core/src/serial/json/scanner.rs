@@ -14,8 +14,28 @@ use crate::serial::limits::Budget;
 use crate::serial::node::{Fields, Node, excerpt, key};
 use crate::serial::text::syntax::closing_quote;
 
-/// The place in the object table of each label.
-pub(crate) type Labels = HashMap<String, u32>;
+/// The objects that the labels of a file stand for.
+#[derive(Debug, Default)]
+pub(crate) struct Labels {
+    /// The place in the object table of each label.
+    pub(super) places: HashMap<String, u32>,
+    /// By Outer, the objects that have an order, in that order.
+    pub(super) children: HashMap<u32, Vec<u32>>,
+    /// A merge can leave a reference to an object that another branch has deleted. In a package,
+    /// that is reported as any broken import is.
+    pub(super) may_dangle: bool,
+}
+
+impl Labels {
+    pub(super) fn of(labels: &[String]) -> Self {
+        Self { places: labels.iter().cloned().zip(0..).collect(), ..Self::default() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, label: &str) -> Option<u32> {
+        self.places.get(label).copied()
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a> {
@@ -254,28 +274,39 @@ impl<'a> Scanner<'a> {
             && matches!(ahead.text.as_bytes().get(ahead.at), Some(b'$' | b'\\'))
     }
 
-    /// Takes the next value if it is `{"$ref": ..}` or `{"$import": ..}`, and says which.
-    fn link(&mut self) -> Option<(&'static str, Cow<'a, str>)> {
+    /// Takes the next value if it is `{"$ref": ..}`, `{"$import": ..}` or `{"$children": ..}`, and
+    /// says which.
+    pub(super) fn link(&mut self) -> Option<(&'static str, Cow<'a, str>)> {
         if !self.opens_reserved() {
             return None;
         }
         let mut ahead = *self;
         ahead.eat(b'{');
         let found = ahead.key().ok()?;
-        let kind = [key::REF, key::IMPORT].into_iter().find(|kind| *kind == found)?;
+        let kind =
+            [key::REF, key::IMPORT, key::CHILDREN].into_iter().find(|kind| *kind == found)?;
         let target = (ahead.peek() == b'"').then(|| ahead.string().ok())??;
         ahead.eat(b'}').then(|| *self = ahead)?;
         Some((kind, target))
     }
 
-    fn linked(&mut self) -> Option<Result<Node<'a>>> {
+    fn linked(&mut self, budget: &mut Budget) -> Option<Result<Node<'a>>> {
         let start = *self;
-        Some(match self.link()? {
-            (key::IMPORT, path) => Ok(Node::Import(path)),
-            (_, label) => match self.labels.and_then(|labels| labels.get(&*label)) {
-                Some(&index) => Ok(Node::Object(index)),
-                None => Err(start.no_object(&label)),
-            },
+        let (kind, target) = self.link()?;
+        if kind == key::IMPORT {
+            return Some(Ok(Node::Import(target)));
+        }
+        Some(match self.labels.map(|labels| (labels, labels.get(&target))) {
+            Some((_, Some(object))) if kind == key::REF => Ok(Node::Object(object)),
+            Some((labels, Some(outer))) => {
+                let children = labels.children.get(&outer).map_or(&[][..], Vec::as_slice);
+                let list = || Node::List(children.iter().copied().map(Node::Object).collect());
+                budget.allocate(children.len(), size_of::<Node<'_>>()).map(|()| list())
+            }
+            Some((labels, None)) if labels.may_dangle && kind == key::REF => {
+                Ok(Node::Import(target))
+            }
+            _ => Err(start.no_object(&target)),
         })
     }
 
@@ -295,7 +326,7 @@ impl<'a> Scanner<'a> {
     pub(crate) fn node(&mut self, depth: usize, budget: &mut Budget) -> Result<Node<'a>> {
         match self.peek() {
             b'[' => self.list(depth, budget),
-            b'{' => self.linked().unwrap_or_else(|| self.record(depth, budget)),
+            b'{' => self.linked(budget).unwrap_or_else(|| self.record(depth, budget)),
             _ => self.scalar(),
         }
     }
@@ -326,12 +357,12 @@ impl<'a> Scanner<'a> {
         Ok(fields)
     }
 
-    /// Checks a value's syntax, and reports each import in it.
+    /// Checks a value's syntax, and reports each [link](Self::link) in it.
     pub(crate) fn skip(
         &mut self,
         depth: usize,
         budget: &Budget,
-        import: &mut dyn FnMut(&str),
+        link: &mut dyn FnMut(&'static str, Cow<'a, str>),
     ) -> Result<()> {
         let close = match self.peek() {
             b'[' => b']',
@@ -339,9 +370,7 @@ impl<'a> Scanner<'a> {
             _ => return self.scalar().map(drop),
         };
         if let Some((kind, target)) = self.link() {
-            if kind == key::IMPORT {
-                import(&target);
-            }
+            link(kind, target);
             return Ok(());
         }
         let inner = self.enter(depth, budget)?;
@@ -350,7 +379,7 @@ impl<'a> Scanner<'a> {
             if close == b'}' {
                 self.key()?;
             }
-            self.skip(inner, budget, import)?;
+            self.skip(inner, budget, link)?;
         }
         Ok(())
     }

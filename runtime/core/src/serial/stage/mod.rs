@@ -153,13 +153,15 @@ struct File<'a> {
     root_saved_as: Option<&'static Class>,
     /// Objects may land in a named package, where each has a name.
     needs_names: bool,
-    /// It has no heap between its turns.
+    /// The file says which key each object has.
+    has_keys: bool,
+    /// It is lent the heap only while this file's values are read.
     loader: Loader<'a>,
     /// The objects that were already live.
     existing: HashSet<ObjectId>,
     /// New objects with names inside those.
     joined: HashSet<ObjectId>,
-    /// The keys of all names in the file, found only if a live object has been renamed.
+    /// The keys of all objects of the file, found only if a live object has been renamed.
     name_keys: OnceCell<HashSet<SubobjectKey>>,
     /// New values for the live ones, which are stored only on publishing.
     updates: Vec<(ObjectId, Value)>,
@@ -179,6 +181,7 @@ impl<'a> File<'a> {
             root: None,
             root_saved_as: None,
             needs_names: false,
+            has_keys: false,
             loader,
             existing,
             joined,

@@ -1,7 +1,7 @@
 //! The first step of staging: giving each object of a file its slot, Outer, name and key.
 //!
-//! A file of version 1 stores no keys. An object with an Outer in the file gets the key of its name,
-//! or else of its number in the file. Publishing may then give it that of an object which it replaces.
+//! Only packages store keys, from version 2 on. In any other file, an object with an Outer gets the key
+//! of its name, or else of its number. Publishing may then give it that of an object which it replaces.
 
 use super::{Displaced, File, Staging};
 use crate::error::{Error, ErrorKind, Result};
@@ -54,6 +54,7 @@ impl File<'_> {
             class.clone().and_then(|it| check_is_instantiable(it).map(|()| it))
         };
         let usable: Vec<_> = classes.iter().map(usable).collect();
+        self.has_keys = !table.details.is_empty() && table.package().is_some();
         let top = self.top_outer(staging.heap)?;
         let is_named = |id| staging.heap.package_of(id) != Some(staging.heap.transient());
         self.needs_names = is_named(top)
@@ -89,6 +90,15 @@ impl File<'_> {
             };
             self.loader.links[object as usize] =
                 link.map_err(|error| error.in_object(self.label(entry)))?;
+        }
+        for (object, detail) in table.details.iter().enumerate() {
+            let Some((id, _)) = self.loader.links[object].object() else { continue };
+            if let Some(key) = detail.key.filter(|_| table.objects[object].outer.is_none()) {
+                staging.heap.init_key(id, key);
+            }
+            if detail.is_template && !self.existing.contains(&id) {
+                staging.heap.set_flags(id, ObjectFlags::TEMPLATE, true);
+            }
         }
         if self.needs_names {
             // Names are made up last, so that they are none of the file's.
@@ -240,8 +250,13 @@ impl File<'_> {
     ) -> Result<Link> {
         let name = self.own_name(staging.heap, object, outer)?.map(check_saved_name).transpose()?;
         let by_number = SubobjectKey::from_bits(unnamed.to_bits().wrapping_add(object.into()));
-        let mut key = name.map_or(by_number, |name| SubobjectKey::from_name(name.as_str()));
+        let stored = self.document.table().detail(object as usize).key;
+        let mut key =
+            stored.or(name.map(|it| SubobjectKey::from_name(it.as_str()))).unwrap_or(by_number);
         let is_in_live = self.existing.contains(&outer);
+        if is_in_live && self.has_keys {
+            return self.place_by_key(staging, class, outer, name, key);
+        }
         let live =
             name.filter(|_| is_in_live).and_then(|it| self.live_child(staging.heap, outer, it));
         if let Some(live) = live {
@@ -265,8 +280,55 @@ impl File<'_> {
         let id = self.make(staging, class, outer, name)?;
         match live {
             Some(_) => staging.heap.take_key(id, key),
-            None if is_in_live => staging.heap.init_key_if_free(id, key),
+            // A person may have copied an entry, key and all.
+            None if is_in_live || self.has_keys => staging.heap.init_key_if_free(id, key),
             None => staging.heap.init_key(id, key),
+        }
+        Ok(Link::Object(id, class))
+    }
+
+    /// Places an object of a package in a live Outer. It is the child with its key, or else the one
+    /// with its name, unless the file has that one's key too.
+    fn place_by_key(
+        &mut self,
+        staging: &mut Staging<'_>,
+        class: &'static Class,
+        outer: ObjectId,
+        name: Option<Name>,
+        key: SubobjectKey,
+    ) -> Result<Link> {
+        let (heap, table) = (&mut *staging.heap, self.document.table());
+        let keys = || (0..table.objects.len()).filter_map(|object| table.key_of(object)).collect();
+        let is_unclaimed = |it: &ObjectId| !self.existing.contains(it) && !self.joined.contains(it);
+        let namesake = name.and_then(|name| heap.child(outer, name)).filter(is_unclaimed);
+        let is_unknown =
+            |&it: &ObjectId| !self.name_keys.get_or_init(keys).contains(&heap.raw_key(it));
+        let holder = heap.keyed_child(outer, key);
+        let old = holder.filter(is_unclaimed).or_else(|| namesake.filter(is_unknown));
+        let is_key_free = holder.is_none_or(|it| is_unclaimed(&it));
+        let live = old.filter(|&it| heap.resolve(it) == Some(class));
+        if let Some(namesake) = namesake.filter(|&it| Some(it) != live) {
+            staging.displaced.push(Displaced::of(heap, namesake));
+            heap.place(namesake, outer, None);
+        }
+        name.map_or(Ok(()), |it| heap.check_name_is_free(outer, it, live.unwrap_or_default()))?;
+        let is_in_place =
+            |it| heap.raw_key(it) == key && heap.stored_name(it) == name.map(ObjectName::Interned);
+        if let Some(live) = live.filter(|&it| is_in_place(it)) {
+            self.existing.insert(live);
+            return Ok(Link::Object(live, class));
+        }
+        staging.displaced.extend(old.map(|old| Displaced::of(heap, old)));
+        let id = match live {
+            Some(live) => {
+                heap.place(live, outer, name);
+                self.existing.insert(live);
+                live
+            }
+            None => self.make(staging, class, outer, name)?,
+        };
+        if is_key_free {
+            staging.heap.take_key(id, key);
         }
         Ok(Link::Object(id, class))
     }

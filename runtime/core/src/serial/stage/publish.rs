@@ -108,7 +108,16 @@ impl File<'_> {
             previous.push(Previous { id, values, template, overridden, keys });
         }
         self.instances.iter().for_each(|&(id, archetype, _)| heap.set_template(id, archetype));
-        self.match_keys(heap, &previous[first..]);
+        if self.has_keys {
+            let details = self.loader.links.iter().zip(&self.document.table().details);
+            let details = details.filter_map(|(link, detail)| Some((link.object()?.0, detail)));
+            heap.set_list_orders(details.clone().filter_map(|(id, it)| Some((id, it.order?))));
+            for (id, detail) in details.filter(|(id, _)| self.existing.contains(id)) {
+                heap.set_flags(id, ObjectFlags::TEMPLATE, detail.is_template);
+            }
+        } else {
+            self.match_keys(heap, &previous[first..]);
+        }
         let is_loaded = |heap: &Heap, child| {
             let is_in_file = self.existing.contains(&child) || self.joined.contains(&child);
             is_in_file || !self.existing.contains(&heap.raw_outer(child))

@@ -17,10 +17,10 @@ use foldhash::HashMap;
 use super::layout::Filter;
 use super::overrides::Baseline;
 use super::strings::Interner;
-use super::table::{Entry, Omitted, Sort, Table};
+use super::table::{Detail, Entry, Omitted, Sort, Table};
 use super::{Format, Limits, SaveOptions};
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::{Heap, ObjectFlags};
+use crate::heap::{Heap, ObjectFlags, SubobjectKey};
 use crate::reflect::{Class, ClassFlags, Hold, Numbering, ObjectId, ValueRef};
 use fingerprint::Fingerprints;
 use numbers::Numbers;
@@ -239,6 +239,7 @@ impl<'h> Graph<'h> {
     pub(crate) fn table(&self, strings: &mut Interner) -> Table {
         let mut table = Table { omitted: self.omitted, ..Table::default() };
         let (mut sorts, mut previous) = (HashMap::default(), (None, 0));
+        let is_package = self.is_package();
         table.objects.reserve(self.objects.len());
         for (object, &(id, class)) in self.objects.iter().enumerate() {
             let (heap, template) = (self.heap(), self.template_of(object));
@@ -253,6 +254,16 @@ impl<'h> Graph<'h> {
             }
             let sort = previous.1;
             let name = heap.stored_name(id).map(|name| strings.intern(&name.text()));
+            let flags = heap.flags(id) & (ObjectFlags::TEMPLATE | ObjectFlags::UNLISTED);
+            let is_template = flags == ObjectFlags::TEMPLATE;
+            if is_package || is_template {
+                let of_name = name.map(|name| SubobjectKey::from_name(&strings.strings[name]));
+                let key = (is_package && object > 0).then(|| heap.raw_key(id));
+                let (key, order) = (key.filter(|_| key != of_name), heap.list_order(id));
+                let order = order.filter(|_| is_package);
+                table.details.resize(object, Detail::default());
+                table.details.push(Detail { key, order, is_template, ..Detail::default() });
+            }
             let outer = Some(heap.raw_outer(id)).filter(|outer| !outer.is_null());
             table.objects.push(Entry {
                 sort,
@@ -260,7 +271,15 @@ impl<'h> Graph<'h> {
                 outer: outer.and_then(|outer| self.number(outer)),
             });
         }
+        if !table.details.is_empty() {
+            table.details.resize(table.objects.len(), Detail::default());
+        }
         table
+    }
+
+    /// Whether this is the file of a package, which stores keys. Object text never does.
+    fn is_package(&self) -> bool {
+        self.rooted && self.objects[0].0 == self.home && !self.filter.text
     }
 }
 
