@@ -2,7 +2,7 @@
 //! editing. Programs depend on `uobject`, which exports all of this.
 
 // Lower floors hold parts that only optional features call. Unused code is found with all of them on.
-#![cfg_attr(not(feature = "editing"), allow(unused))]
+#![cfg_attr(not(all(feature = "editing", feature = "script")), allow(unused))]
 
 // The macros name this crate by its path, also when it uses them itself.
 extern crate self as uobject;
@@ -22,7 +22,7 @@ mod heap;
 mod name;
 pub mod prelude;
 pub mod reflect;
-#[cfg(feature = "saving")]
+#[cfg(feature = "script")]
 pub mod script;
 #[cfg(feature = "saving")]
 pub mod serial;

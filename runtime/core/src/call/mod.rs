@@ -12,6 +12,7 @@ mod catalog;
 #[cfg(feature = "saving")]
 mod console;
 mod declare;
+#[cfg(feature = "script")]
 mod define;
 mod delegate;
 #[cfg(feature = "saving")]
@@ -36,6 +37,7 @@ mod thunk;
 
 pub use arguments::{Arguments, CallArgs};
 pub use body::{Body, HeapAccess};
+#[cfg(feature = "script")]
 pub(crate) use define::define_functions;
 pub use delegate::{AnyDelegate, Method};
 pub use function::{Function, FunctionFlags};

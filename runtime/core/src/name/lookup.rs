@@ -37,14 +37,15 @@ impl<T: Named + ?Sized> Named for &T {
     }
 }
 
-pub(super) fn squeeze(text: &str) -> impl Iterator<Item = char> + '_ {
+/// The characters of `text` in lower case, without underscores.
+pub(super) fn fold_loosely(text: &str) -> impl Iterator<Item = char> + '_ {
     text.chars().filter(|&c| c != '_').flat_map(char::to_lowercase)
 }
 
 /// Whether two names are equal when case and underscores are ignored.
 #[must_use]
 pub fn loosely_equal(a: &str, b: &str) -> bool {
-    squeeze(a).eq(squeeze(b))
+    fold_loosely(a).eq(fold_loosely(b))
 }
 
 /// `name` without the `b` that Unreal puts before a boolean, as in `bHidden`.
@@ -112,10 +113,10 @@ pub fn nearest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<
 
 fn nearest_among<'a>(text: &str, names: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
     // The distance is quadratic, and `text` may come from a damaged file.
-    let wanted: String = squeeze(text).take(128).collect();
+    let wanted: String = fold_loosely(text).take(128).collect();
     let mut scored: Vec<(usize, &str)> = Vec::new();
     for name in names {
-        let known: String = squeeze(name).collect();
+        let known: String = fold_loosely(name).collect();
         let distance = strsim::osa_distance(&wanted, &known);
         if distance <= wanted.len().div_ceil(3) || (wanted.len() > 2 && known.contains(&wanted)) {
             scored.push((distance, name));

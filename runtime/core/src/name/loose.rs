@@ -22,7 +22,7 @@ impl<T> Default for LooseIndex<T> {
 impl<T: Copy> LooseIndex<T> {
     fn key(&self, name: &str) -> u64 {
         let mut hasher = self.0.hasher().build_hasher();
-        lookup::squeeze(name).for_each(|letter| letter.hash(&mut hasher));
+        lookup::fold_loosely(name).for_each(|letter| letter.hash(&mut hasher));
         hasher.finish()
     }
 

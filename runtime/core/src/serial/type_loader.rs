@@ -10,7 +10,7 @@ pub struct TypeLoader(pub fn(&Heap, &str) -> Result<bool>);
 ///
 /// When a file or a soft class pointer names a type that is not registered, each loader is given its
 /// path, such as `/Game/Doors.Vault`. One that knows the package registers its types, as with a
-/// [`TypeBuilder`](crate::script::TypeBuilder), and returns `true`. An error fails the load.
+/// `script::TypeBuilder`, and returns `true`. An error fails the load.
 #[macro_export]
 macro_rules! type_loader {
     ($load:expr) => {
