@@ -13,7 +13,7 @@ use crate::document::Blueprint;
 const EXTENSION: &str = "blueprint.json";
 
 /// Loading recurses through the files that need each other.
-const LONGEST_CHAIN: usize = 256;
+const MAX_CHAIN: usize = 256;
 
 /// What a package was last registered from. Types belong to the process, and so does this.
 struct Loaded {
@@ -95,9 +95,9 @@ impl Load<'_> {
                 format!("{chain}`{package}`; put types that need each other in one Blueprint");
             return Err(Error::new(ErrorKind::InvalidDeclaration, message).in_file(file));
         }
-        if self.waiting.len() == LONGEST_CHAIN {
+        if self.waiting.len() == MAX_CHAIN {
             let message = format!(
-                "a chain of over {LONGEST_CHAIN} Blueprints, from `{}`, needs this one; merge some",
+                "a chain of over {MAX_CHAIN} Blueprints, from `{}`, needs this one; merge some",
                 self.waiting[0]
             );
             return Err(Error::new(ErrorKind::LimitExceeded, message).in_file(file));

@@ -4,7 +4,7 @@
 //! each poll of a file with a typo, is answered from memory.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use uobject_core::script::{Faults, Registered};
 use uobject_core::{Error, Result};
@@ -12,27 +12,17 @@ use uobject_core::{Error, Result};
 use crate::document::Blueprint;
 
 /// How many failed versions of one package are remembered.
-const MOST_VERSIONS: usize = 8;
+const MAX_VERSIONS: usize = 8;
 
-#[derive(Default)]
-struct Failures {
-    /// Oldest first.
-    by_package: BTreeMap<String, Vec<(Blueprint, Error)>>,
-    /// The [`Registered::total`] when these failed. Each later package may bring a type that they lacked.
+struct Failure {
+    blueprint: Blueprint,
+    error: Error,
+    /// [`Registered::total`] at the time. Each later package may bring a type that this one lacked.
     registered: u64,
 }
 
-/// The failures since the last package of any language was registered.
-fn failures() -> MutexGuard<'static, Failures> {
-    static FAILURES: Mutex<Failures> =
-        Mutex::new(Failures { by_package: BTreeMap::new(), registered: 0 });
-    let mut failures = FAILURES.lock().unwrap_or_else(PoisonError::into_inner);
-    let registered = Registered::total();
-    if failures.registered != registered {
-        *failures = Failures { registered, ..Failures::default() };
-    }
-    failures
-}
+/// By package, oldest first.
+static FAILURES: Mutex<BTreeMap<String, Vec<Failure>>> = Mutex::new(BTreeMap::new());
 
 impl Blueprint {
     /// Checks the Blueprint against the program, compiles its graphs, and adds its types to the
@@ -46,24 +36,25 @@ impl Blueprint {
     /// [`Error::faults`] lists the first 50 faults, each by its class, function, node and pin, and by its
     /// line if the Blueprint was read from JSON. Then nothing is registered.
     pub fn register(&self) -> Result<Registered> {
-        let before = {
-            let known = failures();
-            let mut versions = known.by_package.get(self.package()).into_iter().flatten();
-            let is_same =
-                |old: &Self| old.file == self.file && old.text == self.text && old == self;
-            if let Some((_, error)) = versions.find(|(old, _)| is_same(old)) {
-                return Err(error.clone());
-            }
-            known.registered
+        let failures = || FAILURES.lock().unwrap_or_else(PoisonError::into_inner);
+        let (package, registered) = (self.package(), Registered::total());
+        let is_same = |old: &&Failure| {
+            let Failure { blueprint: it, .. } = old;
+            old.registered == registered
+                && it.file == self.file
+                && it.text == self.text
+                && it == self
         };
+        if let Some(old) = failures().get(package).into_iter().flatten().find(is_same) {
+            return Err(old.error.clone());
+        }
         let faults = Faults::new(&self.text, self.file.as_deref());
-        self.types.register_script("Blueprint", faults).inspect_err(|error| {
-            let mut known = failures();
-            if known.registered == before {
-                let versions = known.by_package.entry(self.package().to_owned()).or_default();
-                versions.drain(..versions.len().saturating_sub(MOST_VERSIONS - 1));
-                versions.push((self.clone(), error.clone()));
-            }
+        let result = self.types.register_script("Blueprint", faults);
+        result.inspect(|_| drop(failures().remove(package))).inspect_err(|error| {
+            let mut failures = failures();
+            let versions = failures.entry(package.to_owned()).or_default();
+            versions.drain(..versions.len().saturating_sub(MAX_VERSIONS - 1));
+            versions.push(Failure { blueprint: self.clone(), error: error.clone(), registered });
         })
     }
 }

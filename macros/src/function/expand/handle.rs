@@ -199,8 +199,8 @@ fn deferring(function: &Function, call: &TokenStream) -> TokenStream {
     });
     let returns = function.as_return();
     quote! {
-        let #result = __c::defer(#heap, |#heap| #call);
-        __c::run_deferred_collection(#heap, |#collector| {
+        let #result = __c::Heap::defer_collection(#heap, |#heap| #call);
+        __c::Heap::run_deferred_collection(#heap, |#collector| {
             #returns::add_roots(&#result, #collector);
             #(#outputs)*
         });

@@ -48,7 +48,7 @@ fn row(function: &Function, class: Option<&Type>) -> TokenStream {
         #cfgs __c::FunctionDecl {
             name: #name, meta: #meta, params: &[#(#params),*], returns: #returns::TYPE,
             is_static: #is_static, is_pure: #is_pure, is_exclusive: #is_exclusive,
-            context: #context, body: __c::BodyDecl::#body,
+            context: #context, body: __c::Code::#body,
         }
     }
 }

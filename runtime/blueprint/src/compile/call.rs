@@ -5,7 +5,7 @@ use uobject_core::reflect::{Class, Kind, Type};
 use uobject_core::{Error, ErrorKind, Result, Value, lookup, registry};
 
 use super::check::{Check, no_world};
-use super::code::{Code, Operand, Pin, Writing, converts, element_of, reference_to};
+use super::code::{Code, Mutability, Operand, Pin, converts, element_of, reference_to};
 use super::wire::Flow;
 use super::{fault, flow, library};
 use crate::document::SELF;
@@ -114,10 +114,10 @@ impl<'a> RefArgument<'a> {
         slot: Pin,
         variable: &'a Pin,
     ) -> Option<Self> {
-        if let Writing::Forbidden(error) = &variable.writing {
+        if let Mutability::Forbidden(error) = &variable.mutability {
             check.fault_on(name, error.clone());
         }
-        if !matches!(variable.writing, Writing::Allowed) {
+        if !matches!(variable.mutability, Mutability::Allowed) {
             return None;
         }
         let is_property =
@@ -137,12 +137,12 @@ impl<'a> RefArgument<'a> {
             let now = check.fit(name, Some(variable), slot.ty);
             let (now, copy) = (check.code.place(&now), check.code.place(&slot));
             check.code.routine(move |machine| {
-                let (now, lent) = (machine.read(&now)?, machine.read(&copy)?);
+                let (now, argument) = (machine.read(&now)?, machine.read(&copy)?);
                 let before = machine.frame.cells[before.0 as usize].as_ref();
-                if now == before || now == lent {
+                if now == before || now == argument {
                     return Ok(());
                 }
-                if lent != before {
+                if argument != before {
                     return Err(fail(format!(
                         "the call changed one property both through `{name}` and directly; \
                          link a local variable to `{name}`, and `set` the property from that"
@@ -239,7 +239,7 @@ fn find(check: &mut Check<'_, '_, '_>) -> Option<(&'static Function, Pin)> {
         }
         return Some((function, check.scope.this.clone()));
     }
-    check.offers(pin);
+    check.is_given(pin);
     let receiver = match (function.owner(), function.interface()) {
         (Some(class), _) => reference_to(class),
         (None, interface) => Type::reference(Kind::Interface(interface?))?,
@@ -276,7 +276,7 @@ fn argument(
     let source = function.argument_source(index, Some(class));
     let is_context = function.world_context().is_some_and(|context| std::ptr::eq(context, param));
     let is_given = matches!(source, ArgumentSource::Pin | ArgumentSource::PinOrCaller)
-        && check.offers(param.name());
+        && check.is_given(param.name());
     match (source, param.default_value()) {
         _ if is_given => check.given(param.name(), Some(param.ty())),
         (ArgumentSource::Caller | ArgumentSource::PinOrCaller, _) => Some(check.scope.this.clone()),
@@ -376,7 +376,7 @@ pub(super) fn call_parent(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     let (params, slots) = (parent.params(), call.slots.clone());
     let mut arguments = Vec::new();
     for ((param, slot), (_, own)) in params.iter().zip(&slots).zip(&scope.variables) {
-        let is_given = param.is_input() && check.offers(param.name());
+        let is_given = param.is_input() && check.is_given(param.name());
         let argument =
             if is_given { check.given(param.name(), Some(param.ty())) } else { Some(own.clone()) };
         if param.is_input() {

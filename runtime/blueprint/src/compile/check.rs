@@ -17,7 +17,7 @@ use crate::run::Word;
 
 /// The check of one node. A pin exists because the node's kind asks for it here.
 ///
-/// After a fault it goes on with a stand-in of the right type, so that the other pins are checked.
+/// After a fault it goes on with a placeholder of the right type, so that the other pins are checked.
 pub(super) struct Check<'a, 'c, 'f> {
     pub(super) scope: &'c Scope<'a>,
     pub(super) code: &'c mut Code,
@@ -27,20 +27,20 @@ pub(super) struct Check<'a, 'c, 'f> {
     wires: &'c mut Vec<Wire<'a>>,
     /// The index of the node in its graph.
     pub(super) index: usize,
-    inputs: Asked<'a>,
-    exits: Asked<'a>,
+    inputs: PinMatcher<'a>,
+    exits: PinMatcher<'a>,
     outputs: Vec<(&'static str, Pin)>,
     sources: Vec<(usize, usize)>,
 }
 
 /// The pins of one side that the node's kind has, and which of the written ones they matched.
-struct Asked<'a> {
+struct PinMatcher<'a> {
     written: NameIndex<'a>,
     names: Vec<String>,
     used: Vec<bool>,
 }
 
-impl<'a> Asked<'a> {
+impl<'a> PinMatcher<'a> {
     fn new<T>(written: &'a [(Token, T)]) -> Self {
         let used = vec![false; written.len()];
         Self {
@@ -56,7 +56,7 @@ impl<'a> Asked<'a> {
     }
 
     /// Each written pin that nothing asked for, with the reason.
-    fn strays<T>(&self, noun: &str, written: &'a [(Token, T)]) -> Vec<(&'a Token, Error)> {
+    fn unmatched<T>(&self, noun: &str, written: &'a [(Token, T)]) -> Vec<(&'a Token, Error)> {
         if !self.used.contains(&false) {
             return Vec::new();
         }
@@ -74,8 +74,8 @@ impl<'a> Asked<'a> {
                 },
             )
         };
-        let stray = written.iter().zip(&self.used).filter(|(_, used)| !**used);
-        stray.map(|((pin, _), _)| (pin, explain(&pin.text))).collect()
+        let unused = written.iter().zip(&self.used).filter(|(_, used)| !**used);
+        unused.map(|((pin, _), _)| (pin, explain(&pin.text))).collect()
     }
 }
 
@@ -90,16 +90,16 @@ pub(super) fn node<'a>(
 ) -> Option<Checked> {
     let node = &scope.graph.nodes[index].1;
     let (entries, outputs, sources) = Default::default();
-    let (inputs, exits) = (Asked::new(&node.inputs), Asked::new(&node.next));
+    let (inputs, exits) = (PinMatcher::new(&node.inputs), PinMatcher::new(&node.next));
     let mut check =
         Check { scope, code, node, entries, faults, wires, index, inputs, exits, outputs, sources };
     let flow = check_kind(&mut check);
     let ops = std::mem::take(&mut check.code.ops);
     let Some(flow) = flow else {
-        check.check_loose_ends();
+        check.check_remaining_wires();
         return None;
     };
-    check.reject_strays(&flow);
+    check.reject_unmatched(&flow);
     let Check { mut entries, outputs, sources, .. } = check;
     if entries.is_empty() && !matches!(flow, Flow::Pure) {
         entries.push(Entry::main());
@@ -291,18 +291,18 @@ impl<'a> Check<'a, '_, '_> {
     }
 
     /// Whether an input that may be left out is given.
-    pub(super) fn offers(&mut self, pin: &str) -> bool {
+    pub(super) fn is_given(&mut self, pin: &str) -> bool {
         self.written(pin).is_some() || self.inputs.ask(pin).is_some()
     }
 
     /// An input that may be left out.
     pub(super) fn optional(&mut self, pin: &str, ty: &'static Type) -> Option<Pin> {
-        self.offers(pin).then(|| self.input(pin, ty))
+        self.is_given(pin).then(|| self.input(pin, ty))
     }
 
     /// An object input of any class, which is the graph's own object if it is left out.
     pub(super) fn object_or_self(&mut self, pin: &str) -> Option<Pin> {
-        if !self.offers(pin) {
+        if !self.is_given(pin) {
             return Some(self.scope.this.clone());
         }
         let given = self.given(pin, None)?;
@@ -326,22 +326,22 @@ impl<'a> Check<'a, '_, '_> {
         Flow::Go(self.exit(THEN))
     }
 
-    fn reject_strays(&mut self, flow: &Flow) {
-        let mut strays = self.inputs.strays("input", &self.node.inputs);
+    fn reject_unmatched(&mut self, flow: &Flow) {
+        let mut unmatched = self.inputs.unmatched("input", &self.node.inputs);
         match (flow, self.node.next.first()) {
             (Flow::Pure, Some((pin, _))) => {
                 let message = "the node is pure, and runs when another reads it; remove its `next`";
-                strays.push((pin, fault(message)));
+                unmatched.push((pin, fault(message)));
             }
-            _ => strays.extend(self.exits.strays("exec output", &self.node.next)),
+            _ => unmatched.extend(self.exits.unmatched("exec output", &self.node.next)),
         }
-        for (pin, error) in strays {
+        for (pin, error) in unmatched {
             self.faults.add(self.site().pin(&pin.text), pin.at, error);
         }
     }
 
     /// Checks that the wires of a node whose pins are unknown at least lead somewhere.
-    fn check_loose_ends(&mut self) {
+    fn check_remaining_wires(&mut self) {
         let node = self.node;
         for (index, (pin, input)) in node.inputs.iter().enumerate() {
             if let (Input::Link(from), false) = (input, self.inputs.used[index]) {

@@ -15,9 +15,9 @@ pub(super) enum Operand {
 
 /// Whether a node may change a value where it is.
 #[derive(Clone)]
-pub(super) enum Writing {
+pub(super) enum Mutability {
     /// It is a result or a constant, so nothing would see the change.
-    Lost,
+    Temporary,
     Allowed,
     /// It is a variable, but this rule protects it.
     Forbidden(Error),
@@ -28,12 +28,12 @@ pub(super) enum Writing {
 pub(super) struct Pin {
     pub(super) ty: &'static Type,
     pub(super) at: Operand,
-    pub(super) writing: Writing,
+    pub(super) mutability: Mutability,
 }
 
 impl Pin {
     pub(super) fn new(ty: &'static Type, at: Operand) -> Self {
-        Self { ty, at, writing: Writing::Lost }
+        Self { ty, at, mutability: Mutability::Temporary }
     }
 
     pub(super) fn in_word(ty: &'static Type, word: Word) -> Self {
@@ -85,11 +85,11 @@ impl Pin {
             let (name, cure) = (property.name(), "mark it `blueprint_read_only`");
             return Err(refusal(format!("a script cannot read `{body}.{name}`; {cure}")));
         }
-        let writing = match (&self.writing, check_writable(body, property)) {
-            (Writing::Allowed, Err(error)) => Writing::Forbidden(error),
-            (writing, _) => writing.clone(),
+        let mutability = match (&self.mutability, check_writable(body, property)) {
+            (Mutability::Allowed, Err(error)) => Mutability::Forbidden(error),
+            (mutability, _) => mutability.clone(),
         };
-        Ok((Self { writing, ..Self::field(place.clone(), property) }, property))
+        Ok((Self { mutability, ..Self::field(place.clone(), property) }, property))
     }
 
     /// Whether writing `variable`, which is a whole register, may change what this pin reads.
@@ -265,8 +265,8 @@ impl Code {
             }
             // Reflection would refuse an integer that a float cannot hold exactly.
             (None, Some(Scalar::F32 | Scalar::F64)) if matches!(pin.ty.kind(), Kind::Number(_)) => {
-                let whole = self.convert(pin, type_of::<i64>())?;
-                self.convert(&whole, to)?
+                let int = self.convert(pin, type_of::<i64>())?;
+                self.convert(&int, to)?
             }
             _ => self.convert_by_reflection(pin, to),
         })
@@ -279,7 +279,7 @@ impl Code {
             }
         } else if from.range().is_some() {
             let from = std::mem::replace(&mut word, self.new_word(0));
-            self.emit(Op::WholeToReal { to: word, from });
+            self.emit(Op::IntToFloat { to: word, from });
         }
         if to == Scalar::F32 {
             let from = std::mem::replace(&mut word, self.new_word(0));

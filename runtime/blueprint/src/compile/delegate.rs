@@ -2,7 +2,7 @@
 
 use uobject_core::call::{Pin as FunctionPin, ScriptDelegate};
 use uobject_core::reflect::{Kind, PropertyFlags, type_of};
-use uobject_core::{Error, ErrorKind, Name, Result};
+use uobject_core::{Error, ErrorKind, Name};
 
 use super::check::Check;
 use super::wire::Flow;
@@ -63,11 +63,10 @@ pub(super) fn bind(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     let function = Name::new(function.name());
     check.code.routine(move |machine| {
         let (owner, target) = (machine.handle(owner), machine.handle(listener));
-        if !adds {
-            return delegate.unbind(machine.heap.get_mut()?, owner, target, function);
+        if adds {
+            machine.target(listener).map_err(|error| error.context("cannot bind the listener"))?;
         }
-        machine.target(listener).map_err(|error| error.context("cannot bind the listener"))?;
-        delegate.bind(machine.heap.get_mut()?, owner, target, function)
+        delegate.set_bound(machine.heap.get_mut()?, owner, (target, function), adds)
     });
     Some(check.then())
 }
@@ -81,8 +80,7 @@ pub(super) fn broadcast(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         arguments.push(check.code.place(&argument));
     }
     check.code.routine(move |machine| {
-        let values = arguments.iter().map(|argument| Ok(machine.read(argument)?.to_value()));
-        let (values, owner) = (values.collect::<Result<Vec<_>>>()?, machine.handle(owner));
+        let (values, owner) = (machine.copies(&arguments)?, machine.handle(owner));
         delegate.broadcast(machine.heap.get_mut()?, owner, &values)
     });
     Some(check.then())

@@ -10,7 +10,7 @@ use super::fault;
 use super::outputs::ELEMENT;
 use super::wire::{Entry, Exit, Flow};
 use crate::document::THEN;
-use crate::run::{Binary, Op, Word};
+use crate::run::{Binary, Op, Word, as_list};
 
 impl Check<'_, '_, '_> {
     fn word_input(&mut self, pin: &str, ty: &'static Type) -> Word {
@@ -79,8 +79,8 @@ pub(super) fn switch(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     match value.ty.kind() {
         Kind::Enum(_) | Kind::Bool => arms = check.arms(&value, ""),
         Kind::Number(kind) if !kind.is_float() => {
-            let whole = check.fit("value", Some(&value), type_of::<i64>());
-            let word = check.code.word(&whole);
+            let int = check.fit("value", Some(&value), type_of::<i64>());
+            let word = check.code.word(&int);
             for case in cases {
                 let exit = check.exit(case);
                 match case.parse() {
@@ -94,7 +94,7 @@ pub(super) fn switch(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
             let place = check.code.place(&value);
             for case in cases {
                 let (place, is_it) = (place.clone(), check.code.new_word(0));
-                // A name would not do for both: the empty one is spelt `None`.
+                // A string is not compared as a `Name`, since the empty name is spelt `None`.
                 let (as_name, text) = (Name::new(case), case.to_owned());
                 check.code.routine(move |machine| {
                     let same = match machine.read(&place)?.view() {
@@ -131,10 +131,10 @@ pub(super) fn sequence(check: &mut Check<'_, '_, '_>) -> Flow {
 }
 
 pub(super) fn for_range(check: &mut Check<'_, '_, '_>) -> Flow {
-    let whole = type_of::<i64>();
-    let start = check.optional("start", whole).unwrap_or_else(|| check.code.constant(0_i64.into()));
+    let int = type_of::<i64>();
+    let start = check.optional("start", int).unwrap_or_else(|| check.code.constant(0_i64.into()));
     let start = check.code.word(&start);
-    let end = check.word_input("end", whole);
+    let end = check.word_input("end", int);
     let counters = check.counters(start, end);
     check.count(counters, Vec::new())
 }
@@ -155,10 +155,7 @@ pub(super) fn for_each(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         (check.code.place(&copy), check.code.new_word(0), check.code.new_word(0));
     let measured = list.clone();
     check.code.routine(move |machine| {
-        let View::List(list) = machine.read(&measured)?.view() else {
-            unreachable!("it is a list")
-        };
-        machine.set_word(length, list.len() as u64);
+        machine.set_word(length, as_list(machine.read(&measured)?).len() as u64);
         Ok(())
     });
     let counters = check.counters(zero, length);
@@ -166,8 +163,8 @@ pub(super) fn for_each(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     check.output(ELEMENT, output);
     let before = check.code.ops.len();
     check.code.routine(move |machine| {
-        let View::List(list) = machine.read(&list)?.view() else { unreachable!("it is a list") };
-        let element = list.get(machine.word(Word(counters.0 + 2)) as usize);
+        let element =
+            as_list(machine.read(&list)?).get(machine.word(Word(counters.0 + 2)) as usize);
         machine.put(register, element.expect("the copy keeps its length").to_value());
         Ok(())
     });

@@ -9,7 +9,7 @@ use super::wire::{End, Exit, Flow};
 use crate::run::{Address, Op, Program};
 
 /// A pure node is laid out for each node that reads it, so a program can outgrow its file.
-const MOST_OPS: usize = 1 << 22;
+const MAX_OPS: usize = 1 << 22;
 
 /// Work that waits until the code before it has been laid out.
 enum Task<'s> {
@@ -17,7 +17,7 @@ enum Task<'s> {
     /// The part of a node's flow from one of its stages on.
     Flow(usize, &'s Flow, usize),
     /// Points the instruction at this address to the one that comes next.
-    Land(usize),
+    Patch(usize),
 }
 
 struct Layout<'s, 'a> {
@@ -25,7 +25,7 @@ struct Layout<'s, 'a> {
     ends: &'s [End],
     program: &'s mut Program,
     tasks: Vec<Task<'s>>,
-    /// The node that the next instruction is put down to.
+    /// The node that traces name for the next instruction.
     origin: usize,
     /// Where each node starts, once it has been laid out.
     starts: HashMap<usize, Address>,
@@ -49,9 +49,9 @@ pub(super) fn lay_out(
             Task::Go(None) => drop(layout.emit(Op::End)),
             Task::Go(Some(wire)) => layout.enter(layout.ends[wire]),
             Task::Flow(node, flow, stage) => layout.flow(node, flow, stage),
-            Task::Land(jump) => layout.land(jump),
+            Task::Patch(jump) => layout.patch(jump),
         }
-        if layout.program.ops.len() > MOST_OPS {
+        if layout.program.ops.len() > MAX_OPS {
             let message = "the graph is too large; split it into functions";
             return faults.add(scope.site, scope.graph.definition.name.at, fault(message));
         }
@@ -77,7 +77,7 @@ impl<'s> Layout<'s, '_> {
         }
     }
 
-    fn land(&mut self, jump: usize) {
+    fn patch(&mut self, jump: usize) {
         let here = self.program.ops.len() as Address;
         match &mut self.program.ops[jump] {
             Op::JumpUnless(_, to)
@@ -117,7 +117,7 @@ impl<'s> Layout<'s, '_> {
                 continue;
             };
             if !matches!(self.checked(source).flow, Flow::Pure) {
-                // The layout follows the order of running, so there is a way here that misses it.
+                // Nodes are laid out in the order they run, so some path gets here without `source`.
                 if !self.starts.contains_key(&source) {
                     self.early.push((reader, input, source));
                 }
@@ -129,7 +129,7 @@ impl<'s> Layout<'s, '_> {
 
     /// Lays out `first`, and then `second` where the instruction at `jump` leads.
     fn fork(&mut self, jump: usize, first: Task<'s>, second: Task<'s>) {
-        self.tasks.extend([second, Task::Land(jump), first]);
+        self.tasks.extend([second, Task::Patch(jump), first]);
     }
 
     fn flow(&mut self, node: usize, flow: &'s Flow, stage: usize) {

@@ -7,7 +7,7 @@ use uobject_core::reflect::{Class, Kind, Property};
 use uobject_core::{Error, ErrorKind, Result, lookup};
 
 use super::check::Check;
-use super::code::{Operand, Pin, Writing, check_writable, is_visible};
+use super::code::{Mutability, Operand, Pin, check_writable, is_visible};
 use super::wire::Flow;
 use super::{call, fault, refusal};
 use crate::run::{Root, Word};
@@ -63,16 +63,16 @@ impl Check<'_, '_, '_> {
         });
         let setter = written.clone().ok().flatten().map(|setter| (setter, target));
         let getter = getter.filter(|_| reads);
-        let writing = match written {
-            Err(error) => Writing::Forbidden(error),
-            Ok(None) if getter.is_none() => Writing::Allowed,
-            Ok(_) => Writing::Forbidden(refusal(format!(
+        let mutability = match written {
+            Err(error) => Mutability::Forbidden(error),
+            Ok(None) if getter.is_none() => Mutability::Allowed,
+            Ok(_) => Mutability::Forbidden(refusal(format!(
                 "`{class}.{name}` has a getter or a setter; change a copy in a local variable, and `set` it whole"
             ))),
         };
         let pin = getter.and_then(|getter| call::simple(self, getter, target, &[]));
         let pin = pin.unwrap_or_else(|| Pin::field(Root::Object(target).into(), property));
-        Ok(Found { pin: Pin { writing, ..pin }, setter })
+        Ok(Found { pin: Pin { mutability, ..pin }, setter })
     }
 
     fn member(&mut self, of: &Pin, name: &str, reads: bool) -> Result<Found> {
@@ -130,17 +130,17 @@ pub(super) fn set(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     if check.scope.is_read[check.index] {
         value = check.code.copy(&value);
     }
-    match (setter, &variable.writing) {
+    match (setter, &variable.mutability) {
         (Some((setter, target)), _) => drop(call::simple(check, setter, target, &[value.clone()])),
-        (None, Writing::Allowed) => check.code.assign(&value, &variable),
-        (None, Writing::Forbidden(error)) => check.fault(error.clone()),
-        (None, Writing::Lost) => {
+        (None, Mutability::Allowed) => check.code.assign(&value, &variable),
+        (None, Mutability::Forbidden(error)) => check.fault(error.clone()),
+        (None, Mutability::Temporary) => {
             let (name, cure) =
                 (&check.node.name.text, "mark it `ref`, or copy it to a local variable");
             check.fault(refusal(format!("`{name}` is an input; {cure}")));
         }
     }
-    check.output(VALUE, Pin { writing: Writing::Lost, ..value });
+    check.output(VALUE, Pin { mutability: Mutability::Temporary, ..value });
     Some(check.then())
 }
 

@@ -60,7 +60,7 @@ pub(super) fn spawn(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     let named = registry().find_class(&check.node.name.text);
     let base = check.take(named.and_then(|class| class.check_script_use().map(|()| class)))?;
     let class_type = Type::reference(Kind::Class(base))?;
-    let chosen = if check.offers("class") {
+    let chosen = if check.is_given("class") {
         check.given("class", Some(class_type))
     } else {
         check.take(base.check_script_spawn());

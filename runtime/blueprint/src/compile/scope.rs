@@ -7,7 +7,7 @@ use uobject_core::call::{Function, FunctionFlags, Pin as FunctionPin};
 use uobject_core::script::{Faults, NameIndex, Site, Subject, dependencies_first};
 use uobject_core::{Class, Error, ErrorKind, lookup};
 
-use super::code::{Code, Pin, Writing, reference_to};
+use super::code::{Code, Mutability, Pin, reference_to};
 use super::fault;
 use super::outputs::Outputs;
 use super::wire::{End, Entry, Flow, Wire};
@@ -66,7 +66,7 @@ impl<'a> Scope<'a> {
             let (register, mut pin) = code.result(param.ty());
             code.program.parameters.push(Parameter { register, is_output: param.is_output() });
             if param.is_output() {
-                pin.writing = Writing::Allowed;
+                pin.mutability = Mutability::Allowed;
             }
             entry.extend(param.is_input().then(|| (param.name(), pin.clone())));
             variables.push((param.name(), pin));
@@ -79,7 +79,7 @@ impl<'a> Scope<'a> {
         for (local, declared) in graph.locals.iter().zip(declared) {
             let (ty, first) = declared?;
             let pin = Pin::in_register(ty, code.register(ty, first));
-            variables.push((&local.name.text, Pin { writing: Writing::Allowed, ..pin }));
+            variables.push((&local.name.text, Pin { mutability: Mutability::Allowed, ..pin }));
         }
         let result = function.returns().map(|ty| {
             let (register, pin) = code.result(ty);

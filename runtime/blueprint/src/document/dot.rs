@@ -18,49 +18,44 @@ fn edge(from: &str, to: &str, pins: [&str; 2], style: &str) -> String {
 
 impl Graph {
     /// Draws the graph in Graphviz's DOT language. It need not be free of faults.
+    ///
+    /// Exec wires are bold and data links are dashed. Constants stand in their nodes.
     #[must_use]
     pub fn to_dot(&self) -> String {
-        draw(self)
-    }
-}
-
-/// Exec wires are bold and data links are dashed. Constants stand in their nodes.
-fn draw(graph: &Graph) -> String {
-    let mut lines = vec!["rankdir=LR".to_owned(), "node [shape=box, style=rounded]".to_owned()];
-    lines.push(format!("{} [label={}, shape=cds]", quote(ENTRY), quote(graph.name())));
-    let mut edges = Vec::new();
-    let exec = |from: &str, pin: &str, to: &str| {
-        let (to, input) = split(to);
-        edge(from, to, [if pin == THEN { "" } else { pin }, input], "bold")
-    };
-    edges.extend(graph.start.iter().map(|start| exec(ENTRY, THEN, &start.text)));
-    let mut uses_self = false;
-    for (id, node) in &graph.nodes {
-        let mut label =
-            format!("{}: {} {}", id.text, node.kind.text(), node.name.text).trim_end().to_owned();
-        for (pin, input) in &node.inputs {
-            match input {
-                Input::Constant(value) => {
-                    label += &format!(
-                        "\n{} = {}",
-                        pin.text,
-                        value.json().map_or("?".to_owned(), ToString::to_string)
-                    )
-                }
-                Input::Link(from) => {
-                    let (from, output) = split(&from.text);
-                    uses_self |= from == SELF;
-                    edges.push(edge(from, &id.text, [output, &pin.text], "dashed"));
+        let mut lines = vec!["rankdir=LR".to_owned(), "node [shape=box, style=rounded]".to_owned()];
+        lines.push(format!("{} [label={}, shape=cds]", quote(ENTRY), quote(self.name())));
+        let mut edges = Vec::new();
+        let exec = |from: &str, pin: &str, to: &str| {
+            let (to, input) = split(to);
+            edge(from, to, [if pin == THEN { "" } else { pin }, input], "bold")
+        };
+        edges.extend(self.start.iter().map(|start| exec(ENTRY, THEN, &start.text)));
+        let mut uses_self = false;
+        for (id, node) in &self.nodes {
+            let mut label = format!("{}: {} {}", id.text, node.kind.text(), node.name.text)
+                .trim_end()
+                .to_owned();
+            for (pin, input) in &node.inputs {
+                match input {
+                    Input::Constant(value) => {
+                        let value = value.json().map_or("?".to_owned(), ToString::to_string);
+                        label += &format!("\n{} = {value}", pin.text);
+                    }
+                    Input::Link(from) => {
+                        let (from, output) = split(&from.text);
+                        uses_self |= from == SELF;
+                        edges.push(edge(from, &id.text, [output, &pin.text], "dashed"));
+                    }
                 }
             }
+            label.extend(node.comment.iter().map(|comment| format!("\n({comment})")));
+            lines.push(format!("{} [label={}]", quote(&id.text), quote(&label)));
+            edges.extend(node.next.iter().map(|(pin, to)| exec(&id.text, &pin.text, &to.text)));
         }
-        label.extend(node.comment.iter().map(|comment| format!("\n({comment})")));
-        lines.push(format!("{} [label={}]", quote(&id.text), quote(&label)));
-        edges.extend(node.next.iter().map(|(pin, to)| exec(&id.text, &pin.text, &to.text)));
+        if uses_self {
+            lines.push(format!("{} [shape=ellipse]", quote(SELF)));
+        }
+        lines.append(&mut edges);
+        format!("digraph {} {{\n\t{};\n}}\n", quote(self.name()), lines.join(";\n\t"))
     }
-    if uses_self {
-        lines.push(format!("{} [shape=ellipse]", quote(SELF)));
-    }
-    lines.append(&mut edges);
-    format!("digraph {} {{\n\t{};\n}}\n", quote(graph.name()), lines.join(";\n\t"))
 }

@@ -33,12 +33,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn whole(
-        &mut self,
-        of: Binary,
-        sign: &str,
-        compute: fn(i64, i64) -> Option<i64>,
-    ) -> Result<()> {
+    fn int(&mut self, of: Binary, sign: &str, compute: fn(i64, i64) -> Option<i64>) -> Result<()> {
         let (a, b) = (self.word(of.a) as i64, self.word(of.b) as i64);
         self.set_word(of.to, compute(a, b).ok_or_else(|| overflow(a, sign, b))? as u64);
         Ok(())
@@ -50,7 +45,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn real(&mut self, of: Binary, compute: fn(f64, f64) -> u64) {
+    fn float(&mut self, of: Binary, compute: fn(f64, f64) -> u64) {
         let (a, b) = (f64::from_bits(self.word(of.a)), f64::from_bits(self.word(of.b)));
         self.set_word(of.to, compute(a, b));
     }
@@ -79,7 +74,7 @@ impl Machine<'_> {
                         return Err(out_of_range(number, scalar));
                     }
                 }
-                Op::WholeToReal { to, from } => {
+                Op::IntToFloat { to, from } => {
                     self.set_word(to, (self.word(from) as i64 as f64).to_bits())
                 }
                 Op::RoundToF32 { to, from } => {
@@ -90,26 +85,26 @@ impl Machine<'_> {
                     }
                     self.set_word(to, rounded.to_bits());
                 }
-                Op::Add(of) => self.whole(of, "+", i64::checked_add)?,
-                Op::Subtract(of) => self.whole(of, "-", i64::checked_sub)?,
-                Op::Multiply(of) => self.whole(of, "*", i64::checked_mul)?,
-                Op::Divide(of) => self.whole(of, "/", i64::checked_div)?,
-                Op::Remainder(of) => self.whole(of, "%", i64::checked_rem)?,
+                Op::Add(of) => self.int(of, "+", i64::checked_add)?,
+                Op::Subtract(of) => self.int(of, "-", i64::checked_sub)?,
+                Op::Multiply(of) => self.int(of, "*", i64::checked_mul)?,
+                Op::Divide(of) => self.int(of, "/", i64::checked_div)?,
+                Op::Remainder(of) => self.int(of, "%", i64::checked_rem)?,
                 Op::Less(of) => self.test(of, |a, b| a < b),
                 Op::LessOrEqual(of) => self.test(of, |a, b| a <= b),
                 Op::Equal(of) => self.test(of, |a, b| a == b),
                 Op::NotEqual(of) => self.test(of, |a, b| a != b),
                 Op::And(of) => self.test(of, |a, b| a & b != 0),
                 Op::Or(of) => self.test(of, |a, b| a | b != 0),
-                Op::RealAdd(of) => self.real(of, |a, b| (a + b).to_bits()),
-                Op::RealSubtract(of) => self.real(of, |a, b| (a - b).to_bits()),
-                Op::RealMultiply(of) => self.real(of, |a, b| (a * b).to_bits()),
-                Op::RealDivide(of) => self.real(of, |a, b| (a / b).to_bits()),
-                Op::RealRemainder(of) => self.real(of, |a, b| (a % b).to_bits()),
-                Op::RealLess(of) => self.real(of, |a, b| (a < b).into()),
-                Op::RealLessOrEqual(of) => self.real(of, |a, b| (a <= b).into()),
-                Op::RealEqual(of) => self.real(of, |a, b| (a == b).into()),
-                Op::RealNotEqual(of) => self.real(of, |a, b| (a != b).into()),
+                Op::FloatAdd(of) => self.float(of, |a, b| (a + b).to_bits()),
+                Op::FloatSubtract(of) => self.float(of, |a, b| (a - b).to_bits()),
+                Op::FloatMultiply(of) => self.float(of, |a, b| (a * b).to_bits()),
+                Op::FloatDivide(of) => self.float(of, |a, b| (a / b).to_bits()),
+                Op::FloatRemainder(of) => self.float(of, |a, b| (a % b).to_bits()),
+                Op::FloatLess(of) => self.float(of, |a, b| (a < b).into()),
+                Op::FloatLessOrEqual(of) => self.float(of, |a, b| (a <= b).into()),
+                Op::FloatEqual(of) => self.float(of, |a, b| (a == b).into()),
+                Op::FloatNotEqual(of) => self.float(of, |a, b| (a != b).into()),
                 Op::Routine(index) => routines[index as usize](self)?,
                 Op::JumpUnless(condition, to) => {
                     if self.word(condition) == 0 {

@@ -11,7 +11,7 @@ use uobject_core::{Collector, Extension, Heap, ObjectId, ObjectPtr, Result};
 use super::{Address, Frame, Machine, Program, Word, fail};
 
 /// Ticks are `f32`, so those that are meant to add up to a delay may fall short of it by this part.
-const SLACK: f64 = 1e-6;
+const TOLERANCE: f64 = 1e-6;
 
 /// One delay node of one object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -135,7 +135,7 @@ impl Machine<'_> {
         let (world, program) = (self.world(context)?, self.program);
         let key = Key { owner, program: std::ptr::from_ref(program).addr(), resume };
         let heap = self.heap.get_mut()?;
-        let due = heap[world].time_seconds() + seconds.max(0.0) * (1.0 - SLACK);
+        let due = heap[world].time_seconds() + seconds.max(0.0) * (1.0 - TOLERANCE);
         heap.on_world_tick(Delays::tick);
         let delays = heap.extension_mut::<Delays>();
         if delays.keys.insert(key) {

@@ -10,7 +10,7 @@ pub(crate) use program::{
 };
 
 use uobject_core::call::HeapAccess;
-use uobject_core::reflect::{ObjectId, Type};
+use uobject_core::reflect::{ListRef, ObjectId, Type, View};
 use uobject_core::{Error, ErrorKind, Result, Value, ValueMut, ValueRef};
 
 /// The registers of one run of a graph.
@@ -33,6 +33,10 @@ pub(crate) struct Machine<'h> {
 #[cold]
 pub(crate) fn fail(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Script, message)
+}
+
+pub(crate) fn as_list(value: ValueRef<'_>) -> ListRef<'_> {
+    if let View::List(list) = value.view() { list } else { unreachable!("it is a list") }
 }
 
 #[cold]
@@ -105,6 +109,10 @@ impl Machine<'_> {
             value = field.ok_or_else(|| wrong_object(property))?;
         }
         Ok(value)
+    }
+
+    pub(crate) fn copies(&self, places: &[ValuePath]) -> Result<Vec<Value>> {
+        places.iter().map(|place| Ok(self.read(place)?.to_value())).collect()
     }
 
     #[inline]

@@ -170,7 +170,7 @@ pub(crate) enum Op {
     },
     /// Fails unless the integer fits this type.
     CheckRange(Word, Scalar),
-    WholeToReal {
+    IntToFloat {
         to: Word,
         from: Word,
     },
@@ -187,15 +187,15 @@ pub(crate) enum Op {
     LessOrEqual(Binary),
     Equal(Binary),
     NotEqual(Binary),
-    RealAdd(Binary),
-    RealSubtract(Binary),
-    RealMultiply(Binary),
-    RealDivide(Binary),
-    RealRemainder(Binary),
-    RealLess(Binary),
-    RealLessOrEqual(Binary),
-    RealEqual(Binary),
-    RealNotEqual(Binary),
+    FloatAdd(Binary),
+    FloatSubtract(Binary),
+    FloatMultiply(Binary),
+    FloatDivide(Binary),
+    FloatRemainder(Binary),
+    FloatLess(Binary),
+    FloatLessOrEqual(Binary),
+    FloatEqual(Binary),
+    FloatNotEqual(Binary),
     And(Binary),
     Or(Binary),
     /// Runs one of [`Program::routines`].

@@ -5,7 +5,7 @@ use std::fmt;
 use uobject_core::{Error, ErrorKind};
 
 /// Of a longer trace, the middle is left out.
-const MOST_LINES: usize = 24;
+const MAX_LINES: usize = 24;
 
 /// The source of a script error. Its own source is the first cause.
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ struct Trace {
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.cause.fmt(f)?;
-        let left_out = MOST_LINES / 2..self.places.len().saturating_sub(MOST_LINES / 2);
+        let left_out = MAX_LINES / 2..self.places.len().saturating_sub(MAX_LINES / 2);
         for (n, (place, times)) in self.places.iter().enumerate() {
             match times {
                 _ if n == left_out.start && !left_out.is_empty() => {

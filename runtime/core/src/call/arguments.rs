@@ -17,7 +17,7 @@ mod sealed {
         fn into_list(self) -> Self::List;
     }
 
-    /// The arguments for the length of a call. They are given once.
+    /// The arguments while a call runs. The call moves them out, so it can be made only once.
     pub trait List {
         /// Calls the Rust body with no frame, if these and `R` are exactly its types.
         #[inline]
@@ -26,7 +26,7 @@ mod sealed {
             _function: &Function,
             _heap: &mut Heap,
             _this: ObjectId,
-            _spare: impl Fn(&R, &mut Collector),
+            _add_roots: impl Fn(&R, &mut Collector),
         ) -> Option<R> {
             None
         }
@@ -83,7 +83,7 @@ macro_rules! tuples {
                 add_roots: impl Fn(&R, &mut Collector),
             ) -> Option<R> {
                 let ($($value,)*) = self;
-                // The way through a frame says what is wrong.
+                // A handle of another heap is an error, which the call by frame reports.
                 if false $(|| $value.is_foreign(heap))* {
                     return None;
                 }

@@ -1,5 +1,8 @@
 //! The kinds of body that a function can have, and what one is given.
 
+#![allow(missing_docs, reason = "but for `HeapAccess` and `Body`, only the macros name these")]
+
+use std::any::Any;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
@@ -60,16 +63,23 @@ impl Deref for HeapAccess<'_> {
 pub type Body = Box<dyn Fn(HeapAccess<'_>, ObjectId, &mut [Value]) -> Result<Value> + Send + Sync>;
 
 /// Unpacks a frame, calls the Rust function and wraps its result.
-#[allow(missing_docs, reason = "only the macros name these")]
 #[derive(Clone, Copy)]
 pub enum Thunk {
     Shared(fn(&Heap, ObjectId, &mut [Value]) -> Result<Value>),
     Exclusive(fn(&mut Heap, ObjectId, &mut [Value]) -> Result<Value>),
 }
 
+/// The ways into one Rust body.
 #[derive(Clone, Copy)]
-pub(super) enum Code {
-    Native(Thunk),
+pub struct Entry {
+    pub thunk: Thunk,
+    /// A pointer with the Rust signature, in which every borrow has the heap's lifetime.
+    pub direct: &'static (dyn Any + Send + Sync),
+}
+
+#[derive(Clone, Copy)]
+pub enum Code {
+    Entry(Entry),
     /// Bodies call each other, so each is compiled only once all the functions exist.
     RunTime(&'static OnceLock<Body>),
     /// An interface's function with a default body, which is compiled only for each Rust impl.

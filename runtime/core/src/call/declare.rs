@@ -2,21 +2,12 @@
 
 #![allow(missing_docs, reason = "only the macros name these")]
 
-use std::any::Any;
 use std::panic::Location;
 
-use super::body::{Code, Thunk};
+use super::body::{Code, Entry};
 use super::param::{DefaultValue, is_listed};
 use super::{Direction, Function, FunctionFlags, Param};
 use crate::reflect::{Class, Interface, Meta, MetaEntry, Type, Value};
-
-/// The ways into one Rust body.
-#[derive(Clone, Copy)]
-pub struct Entry {
-    pub thunk: Thunk,
-    /// A pointer with the Rust signature, in which every borrow has the heap's lifetime.
-    pub direct: &'static (dyn Any + Send + Sync),
-}
 
 pub struct ParamDecl {
     pub name: &'static str,
@@ -35,16 +26,7 @@ pub struct FunctionDecl {
     pub is_pure: bool,
     pub is_exclusive: bool,
     pub context: Option<usize>,
-    pub body: BodyDecl,
-}
-
-#[derive(Clone, Copy)]
-pub enum BodyDecl {
-    Entry(Entry),
-    /// An interface's function with a default body that is not empty.
-    OfTrait,
-    /// Any other function of an interface.
-    None,
+    pub body: Code,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,12 +73,8 @@ impl Block {
             flags: declared.flags(self.owner),
             meta: Meta::new(declared.meta),
             context: declared.context,
-            code: match declared.body {
-                BodyDecl::Entry(entry) => Code::Native(entry.thunk),
-                BodyDecl::OfTrait => Code::OfTrait,
-                BodyDecl::None => Code::None,
-            },
-            direct: if let BodyDecl::Entry(entry) = declared.body { entry.direct } else { &() },
+            code: declared.body,
+            direct: if let Code::Entry(entry) = declared.body { entry.direct } else { &() },
             slot: 0,
             overrides: None,
             home: self.home,

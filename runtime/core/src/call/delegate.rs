@@ -3,11 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use self::sealed::Bound;
 use super::thunk::Return;
 use super::{Function, FunctionFlags};
 use crate::reflect::{Binding, Delegate, DelegateParams, IsA, Kind, MulticastDelegate, ObjectId};
-use crate::reflect::{Listeners, ObjectPtr, Reflect, Signature, Type, UClass, ViewMut, type_of};
+use crate::reflect::{ObjectPtr, Reflect, Signature, Type, UClass, ValueMut, ViewMut};
 use crate::{Error, ErrorKind, Heap, Name, Result};
 
 /// A method of the class `C` that takes the tuple `Params` and returns `R`, checked by the compiler.
@@ -93,36 +92,17 @@ impl<Params> MulticastDelegate<Params> {
 }
 
 mod sealed {
-    use super::{Binding, Listeners};
+    pub trait Sealed {}
 
-    pub enum Bound<'a> {
-        One(&'a mut Binding),
-        Many(&'a mut Listeners),
-    }
-
-    pub trait Bindings {
-        fn bound(&mut self) -> Bound<'_>;
-    }
+    impl<Params, R> Sealed for super::Delegate<Params, R> {}
+    impl<Params> Sealed for super::MulticastDelegate<Params> {}
 }
 
 /// A [`Delegate`] or a [`MulticastDelegate`].
-pub trait AnyDelegate: Reflect + sealed::Bindings {}
+pub trait AnyDelegate: Reflect + sealed::Sealed {}
 
 impl<Params: DelegateParams, R: Reflect> AnyDelegate for Delegate<Params, R> {}
-
-impl<Params, R> sealed::Bindings for Delegate<Params, R> {
-    fn bound(&mut self) -> Bound<'_> {
-        Bound::One(&mut self.binding)
-    }
-}
-
 impl<Params: DelegateParams> AnyDelegate for MulticastDelegate<Params> {}
-
-impl<Params> sealed::Bindings for MulticastDelegate<Params> {
-    fn bound(&mut self) -> Bound<'_> {
-        Bound::Many(&mut self.listeners)
-    }
-}
 
 impl Function {
     /// Checks that a delegate of this signature may call it.
@@ -165,17 +145,8 @@ impl Heap {
         target: impl Into<ObjectId>,
         name: &str,
     ) -> Result<()> {
-        let (Kind::Delegate(signature) | Kind::MulticastDelegate(signature)) =
-            type_of::<D>().kind()
-        else {
-            unreachable!("only delegates implement `AnyDelegate`");
-        };
-        let binding = self.checked_binding(target.into(), name, signature)?;
-        match self.pruned(owner, delegate)? {
-            Bound::One(only) => *only = binding,
-            Bound::Many(all) => all.add(binding),
-        }
-        Ok(())
+        let binding = self.checked_binding(crate::reflect::type_of::<D>(), target.into(), name)?;
+        self.set_bound(&mut field_of(owner, delegate), binding, true)
     }
 
     /// Removes the function `name` of `target` from a delegate of `owner`, if it is bound.
@@ -192,45 +163,7 @@ impl Heap {
     ) -> Result<()> {
         let target = target.into();
         let function = Name::new(self.function_of(target, name).map_or(name, |found| found.name));
-        match self.pruned(owner, delegate)? {
-            Bound::One(only) if *only == (Binding { target, function }) => {
-                *only = Binding::default()
-            }
-            Bound::One(_) => {}
-            Bound::Many(all) => _ = all.remove(target, Some(function)),
-        }
-        Ok(())
-    }
-
-    /// A delegate of `owner`, which has dropped its collected listeners if that was due.
-    fn pruned<T: UClass, D: AnyDelegate>(
-        &mut self,
-        owner: ObjectPtr<T>,
-        mut delegate: impl FnMut(&mut T) -> &mut D,
-    ) -> Result<Bound<'_>> {
-        if self.get(owner).is_none() {
-            return Err(self.invalid_handle(owner.id()));
-        }
-        if let Bound::Many(all) = delegate(&mut self[owner]).bound() {
-            // It is taken out, since the heap cannot be asked while the owner is borrowed.
-            let mut taken = std::mem::take(all);
-            taken.prune_if_due(|id| self.exists(id));
-            if let Bound::Many(all) = delegate(&mut self[owner]).bound() {
-                *all = taken;
-            }
-        }
-        Ok(delegate(&mut self[owner]).bound())
-    }
-
-    fn checked_binding(
-        &self,
-        target: ObjectId,
-        name: &str,
-        signature: &Signature,
-    ) -> Result<Binding> {
-        let function = self.function_of(target, name)?;
-        function.check_signature(signature)?;
-        Ok(Binding { target, function: Name::new(function.name) })
+        self.set_bound(&mut field_of(owner, delegate), Binding { target, function }, false)
     }
 
     /// As [`Heap::bind`], for the delegate at a property path of `owner`. It need not have a
@@ -248,22 +181,52 @@ impl Heap {
     ) -> Result<()> {
         let owner = owner.into();
         let ty = self.property_ref(owner, path)?.ty();
-        let (Kind::Delegate(signature) | Kind::MulticastDelegate(signature)) = ty.kind() else {
-            let message = format!("a `{ty}` cannot be bound; name a delegate");
-            return Err(Error::new(ErrorKind::TypeMismatch, message).in_field(path));
+        let binding =
+            self.checked_binding(ty, target.into(), name).map_err(|error| error.in_field(path))?;
+        self.set_bound(&mut |heap| heap.property_mut(owner, path), binding, true)
+    }
+
+    fn checked_binding(&self, delegate: &Type, target: ObjectId, name: &str) -> Result<Binding> {
+        let (Kind::Delegate(signature) | Kind::MulticastDelegate(signature)) = delegate.kind()
+        else {
+            let message = format!("a `{delegate}` cannot be bound; name a delegate");
+            return Err(Error::new(ErrorKind::TypeMismatch, message));
         };
-        let binding = self.checked_binding(target.into(), name, signature)?;
-        if let Some(all) = self.property_mut(owner, path)?.listeners() {
-            let mut taken = std::mem::take(all);
-            taken.prune_if_due(|id| self.exists(id));
-            taken.add(binding);
-            self.property_mut(owner, path)?
-                .listeners()
-                .into_iter()
-                .for_each(|all| std::mem::swap(all, &mut taken));
-        } else if let ViewMut::Delegate(only) = self.property_mut(owner, path)?.view() {
-            *only = binding;
+        let function = self.function_of(target, name)?;
+        function.check_signature(signature)?;
+        Ok(Binding { target, function: Name::new(function.name) })
+    }
+
+    /// Adds or removes a binding. A multicast delegate first drops collected listeners, if that is due.
+    pub(super) fn set_bound(
+        &mut self,
+        delegate: &mut dyn FnMut(&mut Self) -> Result<ValueMut<'_>>,
+        binding: Binding,
+        is_bound: bool,
+    ) -> Result<()> {
+        // The listeners are taken out, since the heap cannot be asked while their owner is borrowed.
+        if let Some(mut listeners) = delegate(self)?.listeners().map(std::mem::take) {
+            listeners.prune_if_due(|id| self.exists(id));
+            match is_bound {
+                true => listeners.add(binding),
+                false => _ = listeners.remove(binding.target, Some(binding.function)),
+            }
+            *delegate(self)?.listeners().expect("it is still multicast") = listeners;
+        } else if let ViewMut::Delegate(only) = delegate(self)?.view()
+            && (is_bound || *only == binding)
+        {
+            *only = if is_bound { binding } else { Binding::default() };
         }
         Ok(())
+    }
+}
+
+fn field_of<T: UClass, D: Reflect>(
+    owner: ObjectPtr<T>,
+    mut field: impl FnMut(&mut T) -> &mut D,
+) -> impl FnMut(&mut Heap) -> Result<ValueMut<'_>> {
+    move |heap| match heap.get(owner) {
+        Some(_) => Ok(ValueMut::new(field(&mut heap[owner]))),
+        None => Err(heap.invalid_handle(owner.id())),
     }
 }

@@ -1,6 +1,6 @@
 //! From objects to the interfaces that they implement.
 
-use super::declare::Entry;
+use super::body::Entry;
 use crate::Heap;
 use crate::reflect::{Interface, InterfacePtr, ObjectId, ObjectPtr, UInterface};
 

@@ -186,7 +186,7 @@ impl Function {
             )
         };
         if (is_context || param.takes_self) && is_callers()
-            || is_context && caller.lends_its_outers_world()
+            || is_context && caller.has_outer_with_world()
         {
             return Ok(caller.id.into());
         }
@@ -240,8 +240,8 @@ impl<'a> Caller<'a> {
         Self { heap, id, class: heap.class_even_if_garbage(id) }
     }
 
-    /// A class knows nothing of where its objects will be, but one object may well be in a world.
-    fn lends_its_outers_world(&self) -> bool {
+    /// Whether an Outer of the caller provides a world, which its own class cannot tell.
+    fn has_outer_with_world(&self) -> bool {
         let outers = std::iter::successors(self.heap.outer(self.id), |&it| self.heap.outer(it));
         self.class.is_some_and(|class| !class.shows_world_context_pin())
             && outers.filter_map(|outer| self.heap.get_class(outer)).any(Class::provides_world)

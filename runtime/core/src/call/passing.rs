@@ -38,7 +38,7 @@ pub trait Pass: Sized {
     type Held: Held + From<Self>;
 }
 
-/// An argument for the length of a call. It is given once, by `lend` or by `value`.
+/// An argument while a call runs. Only one of `lend` and `value` is called, and only once.
 pub trait Held {
     const IS_OUTPUT: bool = false;
     type Form: Form;

@@ -9,7 +9,7 @@ pub use std::string::String;
 pub use std::vec::Vec;
 pub use std::{module_path, panic};
 
-pub use super::body::Thunk;
+pub use super::body::{Code, Entry, Thunk};
 pub use super::declare::*;
 pub use super::delegate::method;
 pub use super::interface::{

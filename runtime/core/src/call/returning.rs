@@ -83,8 +83,8 @@ impl Function {
 enum Family {
     Bool,
     Number,
-    /// Whatever text can name.
-    Word,
+    /// Strings, and whatever a string can name.
+    Text,
     Sequence,
     Map,
     Tuple,
@@ -101,6 +101,6 @@ fn family(ty: &Type) -> Option<Family> {
         Kind::Tuple(_) => Family::Tuple,
         Kind::Struct(_) | Kind::InstancedStruct(_) => Family::Struct,
         Kind::Option(_) | Kind::Box(_) | Kind::Adapted(_) => return None,
-        _ => Family::Word,
+        _ => Family::Text,
     })
 }

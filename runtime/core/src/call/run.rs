@@ -5,6 +5,8 @@ use super::{Body, Function, FunctionFlags, HeapAccess};
 use crate::reflect::{ObjectId, Value};
 use crate::{Error, ErrorKind, Extension, Heap, Result};
 
+const NEEDS_EXCLUSIVE: &str = "changes the heap, so only a function that may can call it";
+
 /// Is given the function, the object and the arguments of a remote call, before its body runs.
 pub type CallHook = fn(&Heap, &Function, ObjectId, &[Value]) -> Result<HookAction>;
 
@@ -78,12 +80,11 @@ impl Function {
         this: ObjectId,
         frame: &mut [Value],
     ) -> Result<Value> {
-        match (self.code, heap) {
-            (Code::Native(Thunk::Shared(thunk)), heap) => thunk(&heap, this, frame),
-            (Code::Native(Thunk::Exclusive(thunk)), HeapAccess::Exclusive(heap)) => {
-                thunk(heap, this, frame)
-            }
-            (_, heap) => self.run_other_body(heap, this, frame),
+        let Code::Entry(entry) = &self.code else { return self.run_other_body(heap, this, frame) };
+        match (entry.thunk, heap) {
+            (Thunk::Shared(thunk), heap) => thunk(&heap, this, frame),
+            (Thunk::Exclusive(thunk), HeapAccess::Exclusive(heap)) => thunk(heap, this, frame),
+            (Thunk::Exclusive(_), _) => Err(self.not_allowed(NEEDS_EXCLUSIVE)),
         }
     }
 
@@ -102,11 +103,7 @@ impl Function {
         let heap = match heap {
             _ if !self.has(FunctionFlags::EXCLUSIVE) => HeapAccess::Shared(&heap),
             HeapAccess::Exclusive(heap) => HeapAccess::Exclusive(heap),
-            HeapAccess::Shared(_) => {
-                return Err(
-                    self.not_allowed("changes the heap, so only a function that may can call it")
-                );
-            }
+            HeapAccess::Shared(_) => return Err(self.not_allowed(NEEDS_EXCLUSIVE)),
         };
         let Code::RunTime(body) = self.code else { return Ok(self.default_result()) };
         let body =
@@ -114,10 +111,8 @@ impl Function {
         let mut result = body(heap, this, frame);
         // Callers take the result and the outputs as the declared types, even after an error.
         if let Some(wrong) = result.as_ref().ok().filter(|value| value.ty() != self.result) {
-            result = Err(wrong
-                .ty()
-                .mismatch(self.result)
-                .context(format_args!("the result of `{self}`")));
+            let error = wrong.ty().mismatch(self.result);
+            result = Err(error.context(format_args!("the result of `{self}`")));
         }
         for (value, param) in frame.iter_mut().zip(self.params) {
             if param.is_output() && value.ty() != param.ty {

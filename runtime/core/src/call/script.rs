@@ -2,8 +2,8 @@
 
 use super::thunk::report;
 use super::{Function, HeapAccess};
-use crate::reflect::{Binding, Class, ClassFlags, Kind, Listeners, ObjectId, Property};
-use crate::reflect::{PropertyFlags, Signature, Value};
+use crate::reflect::{Binding, Class, ClassFlags, Kind, ObjectId, Property};
+use crate::reflect::{PropertyFlags, Signature, Value, ValueMut, ValueRef};
 use crate::{Error, ErrorKind, Heap, Name, Result};
 
 /// A property that a script has access to, with its getter or setter. An interpreter looks it up once,
@@ -53,9 +53,9 @@ impl ScriptProperty {
         if let Some(getter) = self.accessor_of(heap, object)? {
             return getter.run(HeapAccess::Shared(heap), object, &mut []);
         }
-        let fields = heap.object_even_if_garbage(object).and_then(|value| value.as_struct());
-        let value = fields.and_then(|fields| fields.get(self.property));
-        value.map(Value::from).ok_or_else(|| heap.invalid_handle(object))
+        field(heap, object, self.property)
+            .map(Value::from)
+            .ok_or_else(|| heap.invalid_handle(object))
     }
 
     /// Writes a property found by [`Self::writable`], converting `value` to its type.
@@ -65,8 +65,7 @@ impl ScriptProperty {
         if let Some(setter) = self.accessor_of(heap, object)? {
             return setter.call_with(heap, object, &mut [value], 0).map(drop);
         }
-        let fields = heap.object_mut_even_if_garbage(object).and_then(|value| value.as_struct());
-        match fields.and_then(|fields| fields.get(self.property)) {
+        match field_mut(heap, object, self.property) {
             Some(mut slot) => slot.replace(value).map(drop),
             None => Err(heap.invalid_handle(object)),
         }
@@ -104,55 +103,29 @@ impl ScriptDelegate {
         self.signature
     }
 
-    /// Adds a listener, unless it is one already. Check it with [`Function::check_signature`].
-    pub fn bind(
+    /// Adds or removes the listener `function` of `target`, which [`Function::check_signature`] has
+    /// accepted. The error is for an `owner` that is gone.
+    pub fn set_bound(
         self,
         heap: &mut Heap,
         owner: ObjectId,
-        target: ObjectId,
-        function: Name,
+        (target, function): (ObjectId, Name),
+        is_bound: bool,
     ) -> Result<()> {
-        self.change(heap, owner, |listeners| listeners.add(Binding { target, function }))
-    }
-
-    /// Removes a listener, if it is one.
-    pub fn unbind(
-        self,
-        heap: &mut Heap,
-        owner: ObjectId,
-        target: ObjectId,
-        function: Name,
-    ) -> Result<()> {
-        self.change(heap, owner, |listeners| _ = listeners.remove(target, Some(function)))
+        let (property, binding) = (self.property, Binding { target, function });
+        heap.set_bound(
+            &mut |heap| field_mut(heap, owner, property).ok_or_else(|| self.missing()),
+            binding,
+            is_bound,
+        )
     }
 
     /// Calls each listener, as [`Heap::broadcast`] does. The error is for an `owner` that is gone.
     pub fn broadcast(self, heap: &mut Heap, owner: ObjectId, args: &[Value]) -> Result<()> {
-        let fields = heap.object_even_if_garbage(owner).and_then(|value| value.as_struct());
-        let listeners = fields.and_then(|fields| fields.get(self.property)?.listeners());
+        let listeners = field(heap, owner, self.property).and_then(ValueRef::listeners);
         let bindings = listeners.ok_or_else(|| self.missing())?.for_broadcast(|id| heap.exists(id));
         heap.broadcast_values(&bindings, args).unwrap_or_else(|error| report(&error));
         Ok(())
-    }
-
-    fn change(
-        self,
-        heap: &mut Heap,
-        owner: ObjectId,
-        change: impl Fn(&mut Listeners),
-    ) -> Result<()> {
-        // They are taken out, since the heap cannot be asked while their owner is borrowed.
-        let mut listeners = std::mem::take(self.listeners(heap, owner)?);
-        listeners.prune_if_due(|id| heap.exists(id));
-        change(&mut listeners);
-        self.listeners(heap, owner).map(|slot| *slot = listeners)
-    }
-
-    fn listeners(self, heap: &mut Heap, owner: ObjectId) -> Result<&mut Listeners> {
-        let fields = heap.object_mut_even_if_garbage(owner).and_then(|value| value.as_struct());
-        fields
-            .and_then(|fields| fields.get(self.property)?.listeners())
-            .ok_or_else(|| self.missing())
     }
 
     fn missing(self) -> Error {
@@ -161,6 +134,18 @@ impl ScriptDelegate {
             format!("the target has no `{name}`, or is gone; test it with `is_valid` first");
         Error::new(ErrorKind::InvalidHandle, message)
     }
+}
+
+fn field<'h>(heap: &'h Heap, object: ObjectId, property: &Property) -> Option<ValueRef<'h>> {
+    heap.object_even_if_garbage(object)?.as_struct()?.get(property)
+}
+
+fn field_mut<'h>(
+    heap: &'h mut Heap,
+    object: ObjectId,
+    property: &Property,
+) -> Option<ValueMut<'h>> {
+    heap.object_mut_even_if_garbage(object)?.as_struct()?.get(property)
 }
 
 fn refuse(class: &Class, property: &Property, verb: &str, cure: &str) -> Error {

@@ -79,8 +79,11 @@ impl Builder {
         for declared in implementation.interface.functions() {
             let entry = implementation.entries.iter().find(|(name, _)| *name == declared.name);
             if let Some((_, entry)) = entry {
-                let (code, direct) = (Code::Native(entry.thunk), entry.direct);
-                self.add(Function { code, direct, ..**declared });
+                self.add(Function {
+                    code: Code::Entry(*entry),
+                    direct: entry.direct,
+                    ..**declared
+                });
             }
         }
     }

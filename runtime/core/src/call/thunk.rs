@@ -218,13 +218,3 @@ pub fn typed<T>(this: ObjectId) -> ObjectPtr<T> {
 pub fn untyped<T>(this: ObjectPtr<T>) -> ObjectId {
     this.id()
 }
-
-#[inline]
-pub fn defer<R>(heap: &mut Heap, call: impl FnOnce(&mut Heap) -> R) -> R {
-    heap.defer_collection(call)
-}
-
-#[inline]
-pub fn run_deferred_collection(heap: &mut Heap, add_roots: impl FnMut(&mut Collector)) {
-    heap.run_deferred_collection(add_roots);
-}

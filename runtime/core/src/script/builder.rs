@@ -1,14 +1,14 @@
 //! Makes and registers the types of one package.
 //!
 //! The stages are the types with their variables, then defaults and signatures, then bodies. Each
-//! reports all its faults, and the next is tried unless those would only echo in it.
+//! reports all its faults. The next is skipped if those would cause more faults in it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::constant::Token;
 use super::definition::{ClosureFunction, FunctionSource, TypeDef};
 use super::faults::Faults;
-use super::layout::Package;
+use super::package::Package;
 use super::{defaults, functions};
 use crate::reflect::{Class, Struct, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Result, lookup, registry};

@@ -7,8 +7,8 @@ use super::constant::Constant;
 use super::definition::TypeDef;
 use super::fault;
 use super::faults::{Faults, Site};
-use super::layout::Package;
 use super::order::dependencies_first;
+use super::package::Package;
 use crate::call::private::report;
 use crate::heap::Extension;
 use crate::reflect::{Property, Struct};
@@ -107,7 +107,7 @@ impl Defaults {
         let before = earlier.or_else(|| self.inherited.as_ref().as_struct()?.get(root));
         let mut value = before.map_or_else(|| Value::default_of(root.ty()), Value::from);
 
-        // A subobject's properties are tried on a value of its class.
+        // No subobject exists yet, so a default for one is checked on a scratch value of its class.
         let (mut last, mut exact, mut subobject, mut inside) =
             (root, root.name().to_owned(), None, Vec::new());
         for name in names {
@@ -133,7 +133,7 @@ impl Defaults {
             Err(error) if is_class && error.kind() == ErrorKind::Unsupported => true,
             stored => stored.map(|()| is_in_subobject)?,
         };
-        // What a heap stores comes last, so whatever is to replace it must follow it there.
+        // Defaults that need a heap are applied last, so a later default of that property must be too.
         if needs_heap || self.later_roots.contains(root.name()) {
             self.later_roots.insert(root.name().to_owned());
             self.later.push((exact, constant.json()?.to_string()));

@@ -6,8 +6,8 @@ use super::constant::Offset;
 use crate::{Error, ErrorKind, Result};
 
 /// Finding a line and a suggestion takes time, and nobody reads more than this.
-const MOST_LISTED: usize = 50;
-const MOST_WARNINGS: usize = 200;
+const MAX_LISTED: usize = 50;
+const MAX_WARNINGS: usize = 200;
 
 /// The part of a script that a fault is in.
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,7 +81,7 @@ impl<'a> Faults<'a> {
     /// Adds a fault.
     pub fn add(&mut self, site: Site<'_>, at: Offset, error: Error) {
         self.count += 1;
-        if self.count <= MOST_LISTED {
+        if self.count <= MAX_LISTED {
             self.listed.push(at.locate(site.name(error), self.text));
         }
     }
@@ -93,7 +93,7 @@ impl<'a> Faults<'a> {
 
     /// Notes something that does not stop the script from working.
     pub fn warn(&mut self, site: Site<'_>, at: Offset, message: String) {
-        if self.warnings.len() < MOST_WARNINGS {
+        if self.warnings.len() < MAX_WARNINGS {
             let warning = at.locate(site.name(Error::other(message)), self.text);
             self.warnings.push(self.file.into_iter().fold(warning, Error::in_file));
         }
@@ -110,7 +110,7 @@ impl<'a> Faults<'a> {
         let heading = match self.count {
             0 => return Ok(self.warnings),
             1 => format!("{subject} has a fault"),
-            count @ ..=MOST_LISTED => format!("{subject} has {count} faults"),
+            count @ ..=MAX_LISTED => format!("{subject} has {count} faults"),
             count => format!("{subject} has {count} faults, of which these are the first"),
         };
         self.listed.sort_by_key(|fault| match fault.position() {

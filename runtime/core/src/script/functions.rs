@@ -5,9 +5,9 @@ use foldhash::HashSet;
 use super::definition::{FunctionDef, FunctionSource, TypeDef, Variable};
 use super::fault;
 use super::faults::{Faults, Site};
-use super::layout::Package;
 use super::name_index::NameIndex;
-use super::resolve::{OwnType, find_interface, resolve};
+use super::package::Package;
+use super::resolve::{find_interface, resolve};
 use super::specifier::{self, Subject};
 use crate::call::{Body, Direction, Function, FunctionFlags, Param, Pin, define_functions};
 use crate::reflect::{Class, Interface, Meta, Type};
@@ -23,21 +23,10 @@ impl Variable {
         site: Site<'_>,
         faults: &mut Faults<'_>,
     ) -> Option<(&'static Type, Option<Value>)> {
-        self.declare_among(&|_| None, subject, taken, site, faults)
-    }
-
-    fn declare_among<'a>(
-        &'a self,
-        own: OwnType<'_>,
-        subject: Subject,
-        taken: &mut NameIndex<'a>,
-        site: Site<'_>,
-        faults: &mut Faults<'_>,
-    ) -> Option<(&'static Type, Option<Value>)> {
         let site = site.variable(&self.name.text);
         faults.take(site, self.name.at, taken.declare(&self.name.text));
         subject.check_all(&self.specifiers, site, faults);
-        let ty = faults.take(site, self.ty.at, resolve(&self.ty.text, own))?;
+        let ty = faults.take(site, self.ty.at, resolve(&self.ty.text, None))?;
         Some((ty, self.default.as_ref().and_then(|it| faults.take(site, it.at, it.to_value(ty)))))
     }
 }
@@ -55,12 +44,7 @@ impl FunctionDef {
         Meta::new(specifier::entries(&self.specifiers).leak())
     }
 
-    fn to_new_function(
-        &self,
-        own: OwnType<'_>,
-        site: Site<'_>,
-        faults: &mut Faults<'_>,
-    ) -> Function {
+    fn to_new_function(&self, site: Site<'_>, faults: &mut Faults<'_>) -> Function {
         let (mut params, mut taken) =
             (Vec::new(), NameIndex::from_iter([Pin::RETURN_VALUE, "self"]));
         let inputs =
@@ -70,9 +54,7 @@ impl FunctionDef {
             });
         let outputs = self.outputs.iter().map(|output| (output, Subject::Plain, Direction::Out));
         for (variable @ Variable { name, .. }, subject, direction) in inputs.chain(outputs) {
-            let Some((ty, default)) =
-                variable.declare_among(own, subject, &mut taken, site, faults)
-            else {
+            let Some((ty, default)) = variable.declare(subject, &mut taken, site, faults) else {
                 continue;
             };
             if direction == Direction::Out && default.is_some() {
@@ -82,7 +64,7 @@ impl FunctionDef {
             params.push(Param::new(name.text.clone().leak(), ty, direction, default));
         }
         let returns = self.returns.as_ref();
-        let returns = returns.and_then(|ty| faults.take(site, ty.at, resolve(&ty.text, own)));
+        let returns = returns.and_then(|ty| faults.take(site, ty.at, resolve(&ty.text, None)));
         if self.has("blueprint_pure") && self.returns.is_none() && self.outputs.is_empty() {
             let message = "a pure function runs for its outputs; give it `returns`";
             faults.add(site, self.name.at, fault(message));
@@ -156,7 +138,7 @@ impl Inherited {
 fn declare<F: FunctionSource>(
     definition: &TypeDef<F>,
     class: &'static Class,
-    own: OwnType<'_>,
+
     faults: &mut Faults<'_>,
 ) -> Option<Vec<&'static str>> {
     let (site, faults_before) = (Site::of_type(&definition.name.text), faults.count());
@@ -183,7 +165,7 @@ fn declare<F: FunctionSource>(
             let message = format!("the class has `{}` already; {cure}", inherited.functions[at]);
             faults.add(site, name.at, Error::new(ErrorKind::NameTaken, message));
         }
-        functions.push(function.to_new_function(own, site, faults));
+        functions.push(function.to_new_function(site, faults));
     }
     let names: Vec<_> = functions.iter().map(Function::name).collect();
     for left in inherited.functions.iter().filter(|it| it.has_trait_body()) {
@@ -222,11 +204,11 @@ fn under_net_mode(function: &'static Function, body: Body) -> Body {
 
 pub(super) fn define<F: FunctionSource>(package: &Package<'_, F>, faults: &mut Faults<'_>) {
     let (mut declared, mut failed) = (Vec::new(), HashSet::<&Class>::default());
-    let own = |name: &str| package.own_type(name);
+
     for &index in &package.order {
         let Some(class) = package.bodies[index].as_class() else { continue };
         let has_parent = class.parent().is_none_or(|parent| !failed.contains(parent));
-        match has_parent.then(|| declare(&package.types[index], class, &own, faults)).flatten() {
+        match has_parent.then(|| declare(&package.types[index], class, faults)).flatten() {
             Some(names) => declared.push((&package.types[index], class, names)),
             None => _ = failed.insert(class),
         }

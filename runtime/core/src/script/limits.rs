@@ -26,18 +26,18 @@ impl ScriptLimits {
         Self { steps: 10_000_000, depth: 100 }
     }
 
-    /// The steps that one call from Rust may take, with all the graphs that it runs; 10,000,000 by
-    /// default. A step is a call of a graph, a turn of a loop, an output of a sequence, or an exec
+    /// The steps that one call from Rust may take, with all the scripts that it runs; 10,000,000 by
+    /// default. In a graph, a step is a call, a turn of a loop, an output of a sequence, or an exec
     /// wire that joins another.
     pub const fn steps(mut self, steps: u64) -> Self {
         self.steps = steps;
         self
     }
 
-    /// How many graphs may be running inside each other; 100 by default. Each takes space on the
+    /// How many scripts may be running inside each other; 100 by default. Each takes space on the
     /// thread's stack, so a much higher limit needs a larger one.
-    pub const fn depth(mut self, graphs: u32) -> Self {
-        self.depth = graphs;
+    pub const fn depth(mut self, scripts: u32) -> Self {
+        self.depth = scripts;
         self
     }
 }
@@ -68,11 +68,11 @@ enum Limit {
     Depth,
 }
 
-// A `const` graph has only `&Heap`, and it is a thread's stack that the depth protects.
+// A `const` function has only `&Heap`, and it is a thread's stack that the depth protects.
 thread_local! {
     static LIMITS: Cell<ScriptLimits> = const { Cell::new(ScriptLimits::new()) };
     static STEPS_LEFT: Cell<u64> = const { Cell::new(0) };
-    /// The limit that was reached. It stops every graph that is running, also those that would
+    /// The limit that was reached. It stops every script that is running, also those that would
     /// never see the error because a Rust caller between them only logs it.
     static REACHED: Cell<Option<Limit>> = const { Cell::new(None) };
     static DEPTH: Cell<u32> = const { Cell::new(0) };

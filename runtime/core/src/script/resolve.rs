@@ -128,22 +128,23 @@ pub(super) fn find_interface(name: &str) -> Result<&'static Interface> {
     })
 }
 
-/// Finds a type of the package that is being built, which hides any other of its name.
-pub(super) type OwnType<'a> = &'a dyn Fn(&str) -> Option<&'static Type>;
+/// Finds a type of the package that is being laid out, which the registry does not have yet.
+type OwnType<'a> = Option<&'a dyn Fn(&str) -> Option<&'static Type>>;
 
 /// The type that `text` is the Rust form of.
 pub(super) fn resolve(text: &str, own: OwnType<'_>) -> Result<&'static Type> {
-    Names { own }.resolve(&TypeExpr::parse(text)?)
+    Resolver(own).resolve(&TypeExpr::parse(text)?)
 }
 
-/// Where the names in a type are looked up.
-struct Names<'a> {
-    own: OwnType<'a>,
-}
+struct Resolver<'a>(OwnType<'a>);
 
-impl Names<'_> {
+impl Resolver<'_> {
+    fn own(&self, name: &str) -> Option<&'static Type> {
+        self.0?(name)
+    }
+
     fn class(&self, name: &TypeExpr<'_>) -> Result<&'static crate::Class> {
-        let Some(ty) = (self.own)(name.name) else {
+        let Some(ty) = self.own(name.name) else {
             let class = registry().find_class(name.name)?;
             return class.check_script_use().map(|()| class);
         };
@@ -154,7 +155,7 @@ impl Names<'_> {
     fn simple(&self, name: &str) -> Result<&'static Type> {
         let simple = SIMPLE.iter().copied().find(|ty| ty.to_string() == name);
         let is_value = |ty: &&Type| ty.as_struct().is_none_or(|body| body.as_class().is_none());
-        if let Some(ty) = simple.or_else(|| (self.own)(name).filter(is_value)) {
+        if let Some(ty) = simple.or_else(|| self.own(name).filter(is_value)) {
             return Ok(ty);
         }
         match (registry().find_struct(name), registry().find_enum(name)) {
@@ -175,7 +176,7 @@ impl Names<'_> {
         let cure = match (foreign, GENERIC.iter().find(|(known, _)| *known == name)) {
             (_, Some((_, parts))) => format!("write `{name}{parts}`"),
             (Some((_, ours)), _) => format!("write `{ours}`"),
-            _ if (self.own)(name).is_some() || registry().class(name).is_some() => {
+            _ if self.own(name).is_some() || registry().class(name).is_some() => {
                 format!("a variable refers to an object, so write `ObjectPtr<{name}>`")
             }
             _ => {
@@ -192,9 +193,9 @@ impl Names<'_> {
     }
 
     fn resolve(&self, ty: &TypeExpr<'_>) -> Result<&'static Type> {
-        let reference = |kind| Ok(Type::reference(kind).expect("it is a reference"));
-        match (ty.name, &ty.parts[..]) {
-            (name, []) => self.simple(name),
+        let reference = |kind| Type::reference(kind).expect("it is a reference");
+        Ok(match (ty.name, &ty.parts[..]) {
+            (name, []) => self.simple(name)?,
             ("ObjectPtr", [class]) => reference(Kind::Object(self.class(class)?)),
             ("WeakObjectPtr", [class]) => reference(Kind::Weak(self.class(class)?)),
             ("SoftObjectPtr", [class]) => reference(Kind::Soft(self.class(class)?)),
@@ -204,29 +205,26 @@ impl Names<'_> {
                 let interface = find_interface(name.name)?;
                 let is_it =
                     |ty: &&Type| matches!(ty.kind(), Kind::Interface(it) if it == interface);
-                let made = reference(Kind::Interface(interface))?;
-                Ok(compiled_in(&made.to_string()).iter().copied().find(is_it).unwrap_or(made))
+                let made = reference(Kind::Interface(interface));
+                compiled_in(&made.to_string()).iter().copied().find(is_it).unwrap_or(made)
             }
             ("InstancedStruct", [base]) => {
                 let base = self.resolve(base)?;
-                let body = base.as_struct().ok_or_else(|| {
-                    refuse(format!("`{base}` is not a struct; name one as the base"))
-                })?;
-                reference(Kind::InstancedStruct(Some(body)))
-                    .map(|made| prefer_compiled_in(made, &[base]))
+                let no_struct =
+                    || refuse(format!("`{base}` is not a struct; name one as the base"));
+                let kind = Kind::InstancedStruct(Some(base.as_struct().ok_or_else(no_struct)?));
+                prefer_compiled_in(reference(kind), &[base])
             }
-            ("MulticastDelegate", [params]) if params.name == "()" => self
-                .all(&params.parts)
-                .map(|params| prefer_compiled_in(Type::multicast_of(&params), &params)),
-            ("Vec", [element]) => {
-                self.resolve(element).map(|it| prefer_compiled_in(Type::list_of(it), &[it]))
+            ("MulticastDelegate", [params]) if params.name == "()" => {
+                let params = self.all(&params.parts)?;
+                prefer_compiled_in(Type::multicast_of(&params), &params)
             }
             ("[]", [element, length]) => {
                 let element = self.resolve(element)?;
-                self.only_compiled_in(&format!("[{element}; {}]", length.name), &[element])
+                only_compiled_in(&format!("[{element}; {}]", length.name), &[element])?
             }
-            (name, parts) => self.container(name, &self.all(parts)?),
-        }
+            (name, parts) => self.container(name, &self.all(parts)?)?,
+        })
     }
 
     fn container(&self, name: &str, parts: &[&'static Type]) -> Result<&'static Type> {
@@ -239,22 +237,24 @@ impl Names<'_> {
         let known = GENERIC.iter().map(|it| it.0).find(|known| *known == name);
         match (known, parts, find_compiled_in(&text, parts)) {
             (.., Some(ty)) => Ok(ty),
-            (Some(name @ ("HashSet" | "BTreeSet")), [key], _) | (Some(name @ ("HashMap" | "BTreeMap")), [key, _], _) => {
-                Type::map_of(name, key, parts.get(1).copied()).ok_or_else(|| {
-                    refuse(format!("`{key}` cannot be a key; use a whole number, a string, a name, a plain enum or an object"))
-                })
+            (Some("Vec"), [element], _) => Ok(Type::list_of(element)),
+            (Some(name @ ("HashSet" | "BTreeSet")), [key], _)
+            | (Some(name @ ("HashMap" | "BTreeMap")), [key, _], _) => {
+                let cure = "use a whole number, a string, a name, a plain enum or an object";
+                let no_key = || refuse(format!("`{key}` cannot be a key; {cure}"));
+                Type::map_of(name, key, parts.get(1).copied()).ok_or_else(no_key)
             }
-            (Some("Option"), [_], _) => self.only_compiled_in(&text, parts),
-            _ if ["()", "Box", "VecDeque"].contains(&name) => self.only_compiled_in(&text, parts),
+            (Some("Option"), [_], _) => only_compiled_in(&text, parts),
+            _ if ["()", "Box", "VecDeque"].contains(&name) => only_compiled_in(&text, parts),
             _ => Err(self.unknown(name)),
         }
     }
+}
 
-    /// Only the Rust compiler can lay these out.
-    fn only_compiled_in(&self, text: &str, parts: &[&'static Type]) -> Result<&'static Type> {
-        find_compiled_in(text, parts).ok_or_else(|| {
-            let message = format!("a script can use `{text}` only if a property or a function in Rust does; use a `Vec` or a struct");
-            Error::new(ErrorKind::Unsupported, message)
-        })
-    }
+/// For the types that only the Rust compiler can lay out.
+fn only_compiled_in(text: &str, parts: &[&'static Type]) -> Result<&'static Type> {
+    find_compiled_in(text, parts).ok_or_else(|| {
+        let why = "only if a property or a function in Rust does; use a `Vec` or a struct";
+        Error::new(ErrorKind::Unsupported, format!("a script can use `{text}` {why}"))
+    })
 }

@@ -3,7 +3,7 @@
 use crate::{Error, ErrorKind, Result};
 
 /// Deeper nesting is a damaged file, and must not exhaust the stack.
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 pub(super) fn ends_name(letter: char) -> bool {
     letter.is_whitespace() || "<>()[],;".contains(letter)
@@ -50,7 +50,7 @@ impl<'a> TypeExpr<'a> {
         };
         let mut parts = Vec::new();
         while !eat(rest, close) {
-            parts.push((depth < DEEPEST).then(|| Self::read(rest, depth + 1))??);
+            parts.push((depth < MAX_DEPTH).then(|| Self::read(rest, depth + 1))??);
             if !eat(rest, if name == "[]" { ";" } else { "," })
                 && !rest.trim_start().starts_with(close)
             {

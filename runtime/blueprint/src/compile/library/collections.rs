@@ -10,27 +10,27 @@ use uobject_core::{Result, Value, ValueMut, ValueRef};
 
 use super::Method::{Change, Custom, Run};
 use super::PinType::{Item, Items, Key, Keys, List, Map, Set};
-use super::{Arguments, BOOL, WHOLE, check_length, common_type, rows, same};
+use super::{Arguments, BOOL, INT, check_length, common_type, rows, same};
 use crate::compile::check::Check;
 use crate::compile::wire::Flow;
-use crate::run::fail;
+use crate::run::{as_list, fail};
 
 rows! {
     "list.make" () -> Items = Custom(make);
-    "list.length" (list: List) -> WHOLE = Run(|it| Ok((list(it).len() as i64).into()));
+    "list.length" (list: List) -> INT = Run(|it| Ok((list(it).len() as i64).into()));
     "list.is_empty" (list: List) -> BOOL = Run(|it| Ok(list(it).is_empty().into()));
-    "list.get" (list: List, index: WHOLE) -> Item = Run(get);
+    "list.get" (list: List, index: INT) -> Item = Run(get);
     "list.contains" (list: List, item: Item) -> BOOL = Run(|it| Ok(position(list(it), it.values[1]).is_some().into()));
-    "list.find" (list: List, item: Item) -> WHOLE =
+    "list.find" (list: List, item: Item) -> INT =
         Run(|it| Ok(position(list(it), it.values[1]).map_or(-1, |index| index as i64).into()));
     "list.push" (list: List, item: Item) = Change(push);
-    "list.insert" (list: List, index: WHOLE, item: Item) = Change(insert);
-    "list.set" (list: List, index: WHOLE, item: Item) = Change(set);
-    "list.remove_at" (list: List, index: WHOLE) -> Item = Change(remove_at);
+    "list.insert" (list: List, index: INT, item: Item) = Change(insert);
+    "list.set" (list: List, index: INT, item: Item) = Change(set);
+    "list.remove_at" (list: List, index: INT) -> Item = Change(remove_at);
     "list.remove" (list: List, item: Item) -> BOOL = Change(remove);
     "list.clear" (list: List) = Change(|list, _| list_mut(list).clear().map(Value::new));
 
-    "map.length" (map: Map) -> WHOLE = Run(|it| Ok((map(it).len() as i64).into()));
+    "map.length" (map: Map) -> INT = Run(|it| Ok((map(it).len() as i64).into()));
     "map.keys" (map: Map) -> Keys = Run(|it| it.list(map(it).iter().map(|(key, _)| key)));
     "map.values" (map: Map) -> Items = Run(|it| it.list(map(it).iter().map(|(_, value)| value)));
     "map.contains" (map: Map, key: Key) -> BOOL = Run(|it| Ok(map(it).get(it.values[1]).is_some().into()));
@@ -39,14 +39,14 @@ rows! {
     "map.insert" (map: Map, key: Key, item: Item) -> BOOL = Change(put);
     "map.remove" (map: Map, key: Key) -> BOOL = Change(remove_key);
 
-    "set.length" (set: Set) -> WHOLE = Run(|it| Ok((as_set(it).len() as i64).into()));
+    "set.length" (set: Set) -> INT = Run(|it| Ok((as_set(it).len() as i64).into()));
     "set.contains" (set: Set, item: Item) -> BOOL = Run(|it| Ok(as_set(it).contains(it.values[1]).into()));
     "set.insert" (set: Set, item: Item) -> BOOL = Change(|set, mut it| set_mut(set).insert(next(&mut it)).map(Value::new));
     "set.remove" (set: Set, item: Item) -> BOOL = Change(|set, mut it| Ok(set_mut(set).remove(next(&mut it).as_ref()).into()));
 }
 
 fn list<'a>(of: &Arguments<'a, '_>) -> ListRef<'a> {
-    if let View::List(list) = of.values[0].view() { list } else { unreachable!("it is a list") }
+    as_list(of.values[0])
 }
 
 pub(super) fn list_mut(value: ValueMut<'_>) -> ListMut<'_> {
@@ -118,8 +118,7 @@ fn remove_at(list: ValueMut<'_>, mut inputs: IntoIter<Value>) -> Result<Value> {
 }
 
 fn remove(list: ValueMut<'_>, mut inputs: IntoIter<Value>) -> Result<Value> {
-    let View::List(elements) = list.as_ref().view() else { unreachable!("it is a list") };
-    let found = position(elements, next(&mut inputs).as_ref());
+    let found = position(as_list(list.as_ref()), next(&mut inputs).as_ref());
     found.map(|at| list_mut(list).remove(at)).transpose().map(|removed| removed.is_some().into())
 }
 

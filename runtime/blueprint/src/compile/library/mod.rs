@@ -11,18 +11,18 @@ use uobject_core::reflect::{Kind, Object, ObjectPtr, Type, View, type_of};
 use uobject_core::{Error, ErrorKind, Result, Value, ValueMut, ValueRef};
 
 use super::check::{Check, natural_type};
-use super::code::{Pin, Writing, converts, element_of, reference_to};
+use super::code::{Code, Mutability, Pin, converts, element_of, reference_to};
 use super::wire::Flow;
 use crate::document::Input;
-use crate::run::{Binary, Machine, Op, Scalar, ValuePath, fail};
+use crate::run::{Binary, Machine, Op, Scalar, fail};
 
 /// A graph that doubles a string or a list in a loop must not take all the memory.
-const MOST_ELEMENTS: usize = 1 << 24;
+const MAX_ELEMENTS: usize = 1 << 24;
 
 fn check_length(length: usize) -> Result<()> {
-    if length > MOST_ELEMENTS {
+    if length > MAX_ELEMENTS {
         return Err(fail(format!(
-            "a graph cannot make a string or a list longer than {MOST_ELEMENTS}; end the loop that grows it"
+            "a graph cannot make a string or a list longer than {MAX_ELEMENTS}; end the loop that grows it"
         )));
     }
     Ok(())
@@ -48,8 +48,8 @@ enum PinType {
 }
 
 const BOOL: PinType = PinType::Is(type_of::<bool>());
-const WHOLE: PinType = PinType::Is(type_of::<i64>());
-const REAL: PinType = PinType::Is(type_of::<f64>());
+const INT: PinType = PinType::Is(type_of::<i64>());
+const FLOAT: PinType = PinType::Is(type_of::<f64>());
 const STRING: PinType = PinType::Is(type_of::<String>());
 const OBJECT: PinType = PinType::Is(type_of::<ObjectPtr<Object>>());
 
@@ -111,11 +111,11 @@ impl<'a> Arguments<'a, '_> {
         self.values[index].downcast_ref().expect("the graph was type-checked")
     }
 
-    fn whole(&self, index: usize) -> i64 {
+    fn int(&self, index: usize) -> i64 {
         *self.get(index)
     }
 
-    fn real(&self, index: usize) -> f64 {
+    fn float(&self, index: usize) -> f64 {
         *self.get(index)
     }
 
@@ -135,35 +135,14 @@ impl<'a> Arguments<'a, '_> {
 /// Whether two values of one type are equal as a script sees it: names without case, and floats by
 /// value, at any depth.
 fn same(a: ValueRef<'_>, b: ValueRef<'_>) -> bool {
-    fn all<'a>(
-        a: impl Iterator<Item = ValueRef<'a>>,
-        b: impl Iterator<Item = ValueRef<'a>>,
-    ) -> bool {
-        a.zip(b).all(|(a, b)| same(a, b))
-    }
-
-    match (a.view(), b.view()) {
-        (View::Name(a), View::Name(b)) => a == b,
-        (View::Number(a), View::Number(b)) => a == b,
-        (View::Option(Some(a)), View::Option(Some(b)))
-        | (View::InstancedStruct(Some(a)), View::InstancedStruct(Some(b))) => {
-            a.ty() == b.ty() && same(a, b)
-        }
-        (View::List(a), View::List(b)) => a.len() == b.len() && all(a.iter(), b.iter()),
-        (View::Tuple(a), View::Tuple(b)) => all(a.iter(), b.iter()),
-        (View::Struct(a), View::Struct(b)) => {
-            all(a.fields().map(|it| it.1), b.fields().map(|it| it.1))
-        }
-        (View::Enum(a), View::Enum(b)) => {
-            a.variant().index() == b.variant().index()
-                && all(a.fields().map(|it| it.1), b.fields().map(|it| it.1))
-        }
-        (View::Set(a), View::Set(b)) => a.len() == b.len() && a.iter().all(|it| b.contains(it)),
-        (View::Map(a), View::Map(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
-        }
-        _ => a == b,
-    }
+    let decide = |a: ValueRef<'_>, b: ValueRef<'_>| match (a.view(), b.view()) {
+        (View::Name(a), View::Name(b)) => Some(a == b),
+        (View::Number(a), View::Number(b)) => Some(a == b),
+        (View::String(_) | View::Object(_), _) => Some(a == b),
+        _ => None,
+    };
+    // A search of a list asks for each element, and most need no walk.
+    decide(a, b).unwrap_or_else(|| a.eq_by(b, &mut |visit, b| decide(visit.value(), b)))
 }
 
 /// Whether `name` starts with one of the library's prefixes, such as `math.`.
@@ -182,8 +161,8 @@ fn is_float(ty: &Type) -> bool {
     matches!(ty.kind(), Kind::Number(kind) if kind.is_float())
 }
 
-/// Of two types that convert to each other, the one with more breadth loses less.
-fn breadth(ty: &Type) -> usize {
+/// Of two types that convert to each other, the one with more generality loses less.
+fn generality(ty: &Type) -> usize {
     let mut sum = match ty.kind() {
         Kind::Struct(_) | Kind::Enum(_) => return 0,
         Kind::Number(_) => ty.layout().size(),
@@ -191,7 +170,7 @@ fn breadth(ty: &Type) -> usize {
         Kind::Text | Kind::Set(_) | Kind::Option(_) => 1,
         _ => 0,
     };
-    ty.for_each_part(&mut |part| sum += breadth(part));
+    ty.for_each_part(&mut |part| sum += generality(part));
     sum
 }
 
@@ -205,7 +184,7 @@ fn unify(a: &'static Type, b: &'static Type) -> &'static Type {
             reference_to(a.ancestry().find(|base| b.is_a(base)).expect("every class is an object"))
         }
         _ if converts(a, b) && converts(b, a) => {
-            std::cmp::max_by_key(a, b, |ty| (breadth(ty), ty.to_string()))
+            std::cmp::max_by_key(a, b, |ty| (generality(ty), ty.to_string()))
         }
         _ if converts(b, a) => a,
         _ if converts(a, b) => b,
@@ -332,15 +311,15 @@ pub(super) fn check(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     }
     let ty = row.result.map_or(Some(type_of::<()>()), |pin_type| generics.type_of(pin_type))?;
     let (register, result) = check.code.result(ty);
+    let places = |code: &mut Code| Vec::from_iter(inputs.iter().map(|input| code.place(input)));
     match (row.body, Scalar::of(inputs[0].ty)) {
-        (Method::Words(whole, real) | Method::WordsOr(whole, real, _), Some(_)) => {
-            let instruction = if is_float(inputs[0].ty) { real } else { whole };
+        (Method::Words(int, float) | Method::WordsOr(int, float, _), Some(_)) => {
+            let instruction = if is_float(inputs[0].ty) { float } else { int };
             let [a, b, to] = [&inputs[0], &inputs[1], &result].map(|pin| check.code.word(pin));
             check.code.emit(instruction(Binary { to, a, b }));
         }
         (Method::Run(run) | Method::Act(run) | Method::WordsOr(.., run), _) => {
-            let places: Vec<ValuePath> =
-                inputs.iter().map(|input| check.code.place(input)).collect();
+            let places = places(check.code);
             check.code.routine(move |machine| {
                 let mut values = [ValueRef::new(&()); 3];
                 for (value, place) in values.iter_mut().zip(&places) {
@@ -352,19 +331,17 @@ pub(super) fn check(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
             });
         }
         (Method::Change(change), _) => {
-            match &inputs[0].writing {
-                Writing::Allowed => {}
-                Writing::Forbidden(error) => check.fault_on(row.inputs[0].0, error.clone()),
-                Writing::Lost => {
+            match &inputs[0].mutability {
+                Mutability::Allowed => {}
+                Mutability::Forbidden(error) => check.fault_on(row.inputs[0].0, error.clone()),
+                Mutability::Temporary => {
                     let message = "nothing would see the change; link a `get` node of a variable, or a `ref` input";
                     check.fault_on(row.inputs[0].0, Error::new(ErrorKind::NotAllowed, message));
                 }
             }
-            let places: Vec<ValuePath> =
-                inputs.iter().map(|input| check.code.place(input)).collect();
+            let places = places(check.code);
             check.code.routine(move |machine| {
-                let values = places[1..].iter().map(|place| Ok(machine.read(place)?.to_value()));
-                let values = values.collect::<Result<Vec<_>>>()?;
+                let values = machine.copies(&places[1..])?;
                 let value = change(machine.write(&places[0])?, values.into_iter())?;
                 machine.put(register, value);
                 Ok(())

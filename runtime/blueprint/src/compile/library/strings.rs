@@ -6,7 +6,7 @@ use uobject_core::{Error, ErrorKind, Heap, Result, Value, ValueRef};
 
 use super::Method::{Custom, Run};
 use super::PinType::{self, Any};
-use super::{Arguments, BOOL, REAL, STRING, WHOLE, check_length, rows};
+use super::{Arguments, BOOL, FLOAT, INT, STRING, check_length, rows};
 use crate::compile::check::Check;
 use crate::compile::wire::Flow;
 use crate::document::Input;
@@ -18,16 +18,16 @@ rows! {
     "string.from" (value: Any) -> STRING = Run(|it| Ok(show(it.values[0], &it.machine.heap).into()));
     "string.format" () -> STRING = Custom(format);
     "string.concat" (a: STRING, b: STRING) -> STRING = Run(|it| join(&[it.text(0), it.text(1)], ""));
-    "string.length" (value: STRING) -> WHOLE = Run(|it| Ok((it.text(0).chars().count() as i64).into()));
+    "string.length" (value: STRING) -> INT = Run(|it| Ok((it.text(0).chars().count() as i64).into()));
     "string.to_upper" (value: STRING) -> STRING = Run(|it| Ok(it.text(0).to_uppercase().into()));
     "string.to_lower" (value: STRING) -> STRING = Run(|it| Ok(it.text(0).to_lowercase().into()));
     "string.trim" (value: STRING) -> STRING = Run(|it| Ok(it.text(0).trim().into()));
-    "string.to_int" (value: STRING) -> WHOLE = Run(|it| parse::<i64>(it.text(0), "a whole number"));
-    "string.to_float" (value: STRING) -> REAL = Run(|it| parse::<f64>(it.text(0), "a number"));
+    "string.to_int" (value: STRING) -> INT = Run(|it| parse::<i64>(it.text(0), "a whole number"));
+    "string.to_float" (value: STRING) -> FLOAT = Run(|it| parse::<f64>(it.text(0), "a number"));
     "string.contains" (value: STRING, part: STRING) -> BOOL = Run(|it| Ok(it.text(0).contains(it.text(1)).into()));
     "string.starts_with" (value: STRING, part: STRING) -> BOOL = Run(|it| Ok(it.text(0).starts_with(it.text(1)).into()));
     "string.ends_with" (value: STRING, part: STRING) -> BOOL = Run(|it| Ok(it.text(0).ends_with(it.text(1)).into()));
-    "string.substring" (value: STRING, start: WHOLE, length: WHOLE) -> STRING = Run(substring);
+    "string.substring" (value: STRING, start: INT, length: INT) -> STRING = Run(substring);
     "string.replace" (value: STRING, part: STRING, with: STRING) -> STRING =
         Run(|it| join(&split(it.text(0), it.text(1)), it.text(2)));
     "string.split" (value: STRING, separator: STRING) -> STRINGS =
@@ -67,8 +67,7 @@ fn parse<T: std::str::FromStr + Into<Value>>(text: &str, noun: &str) -> Result<V
 
 /// What lies beyond the end is left out.
 fn substring(of: &Arguments<'_, '_>) -> Result<Value> {
-    let (Ok(start), Ok(length)) = (usize::try_from(of.whole(1)), usize::try_from(of.whole(2)))
-    else {
+    let (Ok(start), Ok(length)) = (usize::try_from(of.int(1)), usize::try_from(of.int(2))) else {
         return Err(fail("`start` and `length` cannot be negative; limit them with `math.max`"));
     };
     Ok(of.text(0).chars().skip(start).take(length).collect::<String>().into())

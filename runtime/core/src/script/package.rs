@@ -17,11 +17,11 @@ use crate::reflect::{ClassFlags, Kind, Meta, MetaValue, Struct, Type};
 use crate::{Error, ErrorKind, Object, Result, UClass, registry};
 
 /// A struct that holds two of the one before it, and so on, soon outgrows any memory.
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 /// Making and dropping a value recurses through its bases and the structs inside it.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// Each type lists its inherited properties and functions too, so the lists can outgrow the file.
-const MOST_MEMBERS: usize = 1_000_000;
+const MAX_MEMBERS: usize = 1_000_000;
 
 /// The types of a package while they are made. The first stage gives them their properties.
 pub(super) struct Package<'a, F> {
@@ -36,12 +36,12 @@ pub(super) struct Package<'a, F> {
 
 /// Stands for a type that has not been drafted yet. A reference to it, or a list of it, has the
 /// same layout as one of the real type.
-fn stand_in(is_class: bool) -> &'static Struct {
-    static STAND_INS: Lazy<[&Struct; 2]> = Lazy::new(|| {
+fn placeholder(is_class: bool) -> &'static Struct {
+    static PLACEHOLDERS: Lazy<[&Struct; 2]> = Lazy::new(|| {
         let draft = |parent| Draft::new("/", "", Meta::default(), parent, &[]);
         [None, Some(&**Object::CLASS)].map(|parent| draft(parent).expect("it is empty").define(&[]))
     });
-    STAND_INS[usize::from(is_class)]
+    PLACEHOLDERS[usize::from(is_class)]
 }
 
 fn find_parent(
@@ -128,7 +128,7 @@ impl<'a, F> Package<'a, F> {
     ) -> Option<Self> {
         let checked = crate::heap::check_package_name(&name.text);
         let name = faults.take(Site::default(), name.at, checked).map_or("/", |it| it.as_str());
-        let bodies = types.iter().map(|definition| stand_in(definition.is_class)).collect();
+        let bodies = types.iter().map(|definition| placeholder(definition.is_class)).collect();
         let mut package =
             Self { name, types, names: NameIndex::default(), bodies, order: Vec::new() };
         types.iter().for_each(|definition| package.declare(definition, faults));
@@ -163,12 +163,8 @@ impl<'a, F> Package<'a, F> {
         self.types.iter().map(needs).collect()
     }
 
-    pub(super) fn own_type(&self, name: &str) -> Option<&'static Type> {
-        self.find(name).map(|index| self.bodies[index].ty())
-    }
-
     fn resolve(&self, ty: &Token) -> Result<&'static Type> {
-        resolve(&ty.text, &|name| self.own_type(name))
+        resolve(&ty.text, Some(&|name| Some(self.bodies[self.find(name)?].ty())))
     }
 
     fn declare(&mut self, definition: &'a TypeDef<F>, faults: &mut Faults<'_>) {
@@ -200,10 +196,10 @@ impl<'a, F> Package<'a, F> {
         let mut depths = vec![0; types.len()];
         for &index in &self.order {
             depths[index] = needs[index].iter().map(|&inner| depths[inner] + 1).max().unwrap_or(0);
-            if depths[index] == DEEPEST {
+            if depths[index] == MAX_DEPTH {
                 add_fault(
                     index,
-                    too_large(format!("types nest {DEEPEST} deep here; flatten them")),
+                    too_large(format!("types nest {MAX_DEPTH} deep here; flatten them")),
                 );
                 return None;
             }
@@ -211,14 +207,14 @@ impl<'a, F> Package<'a, F> {
         Some(())
     }
 
-    /// Puts a draft in place of each stand-in. Returns `None` if one would be too large.
+    /// Puts a draft in place of each placeholder. Returns `None` if one would be too large.
     fn draft_all(&mut self, faults: &mut Faults<'_>) -> Option<Vec<Draft>> {
         let (mut drafts, mut members, mut all_members) = (Vec::new(), vec![0; self.types.len()], 0);
         for &index in &self.order {
             let definition = &self.types[index];
             let (site, own) = (Site::of_type(&definition.name.text), self.own_parent(definition));
             let own_body = own.map(|parent| self.bodies[parent]);
-            // A parent that is still a stand-in closes a circle, which has been reported.
+            // A parent that is still a placeholder closes a circle, which has been reported.
             let is_ready = own_body.is_none_or(|parent| !parent.name().is_empty());
             let parent = definition.extends.as_ref().filter(|_| is_ready).and_then(|name| {
                 faults.take(site, name.at, find_parent(definition.is_class, &name.text, own_body))
@@ -227,9 +223,9 @@ impl<'a, F> Package<'a, F> {
             members[index] = inherited + definition.variables.len() + definition.functions.len();
             all_members += members[index];
             let draft = match all_members {
-                ..=MOST_MEMBERS => self.draft(definition, parent),
+                ..=MAX_MEMBERS => self.draft(definition, parent),
                 _ => Err(too_large(format!(
-                    "the types up to this one have over {MOST_MEMBERS} variables and functions, with \
+                    "the types up to this one have over {MAX_MEMBERS} variables and functions, with \
                      those that each inherits; hold the parent's variables in a struct"
                 ))),
             };
@@ -251,10 +247,10 @@ impl<'a, F> Package<'a, F> {
         let layouts: Vec<_> = definition.variables.iter().map(layout).collect();
         let name = definition.name.text.clone().leak();
         let draft = Draft::new(self.name, name, Meta::new(meta.leak()), parent, &layouts)?;
-        if draft.body().ty().layout().size() > MOST_BYTES {
+        if draft.body().ty().layout().size() > MAX_BYTES {
             let cure = "hold the large parts in a `Vec`";
             return Err(too_large(format!(
-                "one value would take more than {MOST_BYTES} bytes; {cure}"
+                "one value would take more than {MAX_BYTES} bytes; {cure}"
             )));
         }
         Ok(draft)
