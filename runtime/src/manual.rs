@@ -22,6 +22,9 @@ mod config {}
 #[doc = include_str!("../../docs/declarations.md")]
 mod declarations {}
 
+#[doc = include_str!("../../docs/extending.md")]
+mod extending {}
+
 #[doc = include_str!("../../docs/getting-started.md")]
 mod getting_started {}
 

@@ -1,10 +1,12 @@
 //! Functions, delegates, interfaces and worlds.
 
+mod builder;
 mod by_name;
 mod console;
 mod context;
 mod delegates;
 mod dispatch;
+mod hooks;
 mod interfaces;
 mod many_listeners;
 mod null;
