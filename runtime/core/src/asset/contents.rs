@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::heap::{Heap, ObjectFlags};
+use crate::heap::{Attachment, Heap, ObjectFlags};
 use crate::reflect::{ClassFlags, Flow, Handles, Hold, ObjectId, Property, ValueRef};
 use crate::serial::layout::Filter;
 
@@ -30,6 +30,7 @@ pub(super) fn hash_of(heap: &Heap, id: ObjectId) -> u64 {
     let mut state = DefaultHasher::new();
     if let Some(object) = heap.object(id) {
         object.content_hash(&is_saved).hash(&mut state);
+        heap.attachment(id).map(|it| std::sync::Arc::as_ptr(it).addr()).hash(&mut state);
         for property in heap.class_of(id).properties() {
             heap.is_overridden(id, property.name()).hash(&mut state);
         }
@@ -62,6 +63,10 @@ impl Contents {
         self.members.insert(object, true);
         while let Some(object) = pending.pop() {
             heap.object(object).into_iter().for_each(|it| find_handles(it, &mut found));
+            if let Some((unknown, values)) = heap.unknown(object).zip(heap.object(object)) {
+                let each = &mut |id, hold| found.push((id, hold != Hold::Weak));
+                unknown.current(values, &mut 0).for_each_handle(each);
+            }
             if self.members[&object] {
                 found.push((heap.raw_outer(object), true));
             }

@@ -241,8 +241,8 @@ impl Heap {
     /// # Errors
     ///
     /// If saving or writing fails. Unless the options say to [`overwrite`](SaveOptions::overwrite),
-    /// also if this heap has loaded this file with losses, or if a strong reference leads to an
-    /// object of a mounted package that is not in that package's file.
+    /// also if this heap has loaded data from this file that the save would not write back, or if a
+    /// strong reference leads to an object of a mounted package that is not in that package's file.
     pub fn save_file(
         &self,
         object: impl Into<ObjectId>,
@@ -254,13 +254,13 @@ impl Heap {
 
     fn save_to(&self, object: ObjectId, path: &Path, options: &SaveOptions) -> Result<()> {
         let in_file = |error: Error| error.in_file(path);
-        let (bytes, imports) = self.save_object(object, options).map_err(in_file)?;
+        let saved = self.save_object(object, options).map_err(in_file)?;
         if !(options.overwrite || options.names_file(path)) {
-            self.check_no_losses(path)?;
-            self.check_imports_are_saved(&imports).map_err(in_file)?;
+            self.check_no_losses(path, Some((object, &saved)))?;
+            self.check_imports_are_saved(&saved.imports).map_err(in_file)?;
         }
-        write_file(path, &bytes)?;
-        self.forget_losses(path);
+        write_file(path, &saved.bytes)?;
+        self.record_save(path, object, &saved);
         Ok(())
     }
 
@@ -286,7 +286,7 @@ impl Heap {
         let path = path.as_ref();
         let bytes = read(path, options.limits)?;
         let loaded = self.load_with::<T>(&bytes, options).map_err(|error| error.in_file(path))?;
-        self.record_losses(path, &loaded.report);
+        self.record_losses(path, loaded.root.id(), &loaded.report);
         Ok(loaded)
     }
 }

@@ -118,7 +118,7 @@ impl Resolver for Disk {
     fn loaded(&self, heap: &mut Heap, package: ObjectId, name: &str, report: &Report) {
         let origin = self.origins().remove(&name.to_lowercase());
         if let Some(origin) = origin {
-            heap.record_losses(&origin.path, report);
+            heap.record_losses(&origin.path, package, report);
             heap.record_clean(package, origin, report.clone(), Contents::of(heap, package));
             heap.keep_package_outside_undo(package);
         }

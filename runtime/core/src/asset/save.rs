@@ -141,7 +141,7 @@ impl Target {
                  place of `new_package`",
             ),
         };
-        let Some(conflict) = conflict else { return heap.check_no_losses(&self.path) };
+        let Some(conflict) = conflict else { return heap.check_no_losses(&self.path, None) };
         let message = format!("{conflict}, or insist with `SaveOptions::overwrite`");
         Err(Error::new(ErrorKind::DataLoss, message).in_file(&self.path))
     }
@@ -191,7 +191,7 @@ impl Heap {
     ///
     /// If the package is under no mount, or saving or writing fails. Unless the options say to
     /// [`overwrite`](SaveOptions::overwrite), also if there is a file that the package was not
-    /// loaded from, that loaded with losses, or that has changed since; or if it imports from a
+    /// loaded from, that has data which would be lost, or that has changed since; or if it imports from a
     /// package that cannot be saved. No file has changed then.
     pub fn save_package_with(
         &mut self,
@@ -363,10 +363,15 @@ impl Heap {
             if format == Format::Json {
                 self.keep_order_of_actors(contents);
             }
-            let bytes = self.save_with(id, &options).map_err(|error| {
+            let saved = self.save_object(id, &options).map_err(|error| {
                 self.package_file(name.as_str()).into_iter().fold(error, Error::in_file)
             })?;
-            let (written, overwrites) = (Some((id, format, bytes)), options.overwrite);
+            if let Some(path) = self.loaded_file(id).map(|file| &file.origin.path)
+                && !(options.overwrite || options.names_file(path))
+            {
+                saved.check_is_whole(path)?;
+            }
+            let (written, overwrites) = (Some((id, format, saved.bytes)), options.overwrite);
             targets.push(Target {
                 name,
                 path: PathBuf::new(),

@@ -131,6 +131,7 @@ impl Gc {
         let mut references = Vec::new();
         let mut next = 0;
         while let Some(object) = members.get(next).and_then(|&id| store.object(id, false)) {
+            store.trace_attachments(word_and_bit(members[next].index()), &mut references);
             next += 1;
             trace::append_references(object.value(), &mut references);
             for id in references.drain(..).filter(|&id| store.exists(id) && seen.insert(id)) {

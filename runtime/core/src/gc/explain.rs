@@ -97,7 +97,7 @@ impl Graph<'_> {
         self.paths(holder, &mut |id, path| vias.extend((id == target).then(path)));
         self.other_edges(holder, &mut |id, via| vias.extend((id == target).then_some(via)));
         // A hook may report an object several times.
-        vias.dedup_by(|a, b| a == b && *a == Via::Reported);
+        vias.dedup_by(|a, b| a == b && matches!(a, Via::Reported | Via::UnknownData));
         vias
     }
 

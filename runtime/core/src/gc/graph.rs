@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::{Collector, Gc, Reporters, Root};
 use crate::reflect::{ObjectId, trace};
-use crate::store::{Bitmap, ClassTraits, ObjectRef, PAGE_SLOTS, Store};
+use crate::store::{Bitmap, ClassTraits, ObjectRef, PAGE_SLOTS, Store, word_and_bit};
 
 /// How one object keeps another alive.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub enum Via {
     Property(String),
     /// Its `add_referenced_objects` reports the other.
     Reported,
+    /// What a load could not place in it, and has kept, refers to the other.
+    UnknownData,
     /// The other is its Outer.
     Outer,
     /// The other is the root of its cluster.
@@ -28,6 +30,7 @@ impl fmt::Display for Via {
         f.write_str(match self {
             Self::Property(path) => path,
             Self::Reported => "(add_referenced_objects)",
+            Self::UnknownData => "(unknown data)",
             Self::Outer => "(outer)",
             Self::Cluster => "(cluster)",
         })
@@ -84,6 +87,9 @@ impl<'a> Graph<'a> {
     pub(super) fn other_edges(&self, id: ObjectId, each: &mut dyn FnMut(ObjectId, Via)) {
         let store = self.store;
         let Some(object) = store.object(id, true) else { return };
+        let mut attached = Vec::new();
+        store.trace_attachments(word_and_bit(id.index()), &mut attached);
+        honoured(store, &attached, &[]).for_each(|target| each(target, Via::UnknownData));
         if store.traits(id.index()).contains(ClassTraits::REPORTS_REFERENCES) {
             let mut found = Collector::new();
             (self.report)(object, &mut found);

@@ -2,7 +2,7 @@
 
 use super::Gc;
 use crate::reflect::{ObjectId, trace};
-use crate::store::{Bitmap, Store, Watch, slots_in};
+use crate::store::{Bitmap, Store, Watch, slots_in, word_and_bit};
 
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -39,6 +39,7 @@ impl Pool {
 fn references_of(store: &Store, id: ObjectId, references: &mut Vec<ObjectId>) {
     if let Some(object) = store.object(id, true) {
         trace::append_references(object.value(), references);
+        store.trace_attachments(word_and_bit(id.index()), references);
         references.push(store.outer(id.index()));
     }
 }

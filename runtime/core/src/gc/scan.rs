@@ -242,6 +242,7 @@ fn scan_marked<'a>(
 ) {
     let id_at = |position: u32| store.id_at(word as u32 * 64 + position);
     tracer.scan(group.traced(claimed), word as u32 * 64, &mut work.found.strong);
+    store.trace_attachments((word, claimed), &mut work.found.strong);
     if let Some(outers) = store.outers(word) {
         let outers = ones(claimed).map(|position| outers[position as usize]);
         work.found.kept.extend(outers.filter(|it| !it.is_null() && white.contains(it.index())));

@@ -221,8 +221,9 @@ impl<'a> Instancing<'a> {
         let (mut holders, mut inheritors, mut shared) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(&holder) = self.made.get(next) {
             // The copy is read, not the source, so that fields which were reset lead nowhere.
-            let targets = self.heap.targets_of(holder.copy);
+            let mut targets = self.heap.targets_of(holder.copy);
             holders.extend((!targets.is_empty()).then_some(holder.copy));
+            self.heap.add_attached_targets(holder.source, &mut targets);
             self.map.reserve(targets.len());
             for (target, is_inline) in targets {
                 if separates_defaults && let Some(defaults) = self.inherited_from(holder, target) {
@@ -252,6 +253,10 @@ impl<'a> Instancing<'a> {
         }
         for holder in holders {
             self.heap.point_at_copies(holder, self.map, &|_| true)?;
+        }
+        let is_instance = self.purpose != Purpose::Duplicate;
+        for &Copied { source, copy } in &self.made {
+            self.heap.copy_attachment((source, copy), is_instance, self.map);
         }
         inheritors.dedup();
         for (copy, defaults) in inheritors {

@@ -1,6 +1,7 @@
 //! The heap: every object's home, and the only way to reach one.
 
 mod access;
+mod attachment;
 mod barrier;
 mod change;
 mod collect;
@@ -39,6 +40,7 @@ mod unkeyed;
 use std::fmt;
 
 pub use access::{DisjointHandles, Objects};
+pub(crate) use attachment::Attachment;
 pub(crate) use barrier::Location;
 pub use change::{ChangeCause, PropertyChange};
 pub use copy_map::CopyMap;

@@ -206,6 +206,14 @@ impl Document for Archive<'_> {
         }
     }
 
+    fn has_trees(&self) -> bool {
+        true
+    }
+
+    fn tree(&self, object: usize, budget: &mut Budget) -> Result<Node<'_>> {
+        self.node(Some(object), budget)
+    }
+
     fn given(&self, object: usize) -> Result<Vec<String>> {
         self.field_names(Some(object))
     }

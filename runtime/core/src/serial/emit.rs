@@ -55,6 +55,14 @@ impl<'a> Emitter<'a> {
 
     /// The values of one of the graph's objects.
     pub(crate) fn object(&mut self, object: usize) -> Result<()> {
+        match self.graph.unknown.of(object) {
+            Some(unknown) => unknown.values(self.graph, object).map(|it| it.emit(self.sink)),
+            None => self.known_values(object),
+        }
+    }
+
+    /// The same, without its unknown data.
+    pub(crate) fn known_values(&mut self, object: usize) -> Result<()> {
         let values = self.graph.values(object);
         let written = match self.graph.baseline(object) {
             Some(baseline) => self.record(values, None, Some(&baseline), 0),

@@ -66,11 +66,18 @@ pub(crate) fn lineage(body: &'static Struct) -> impl Iterator<Item = &'static St
     std::iter::successors(Some(body), |body| body.parent())
 }
 
-fn select(body: &'static Struct, filter: Filter) -> Box<[Field]> {
-    let marked = |property: &Property| property.flags().contains(Flags::SAVE_GAME);
+fn marked(property: &Property) -> bool {
+    property.flags().contains(Flags::SAVE_GAME)
+}
+
+/// Whether only the `save_game` fields of `body` are saved.
+pub(crate) fn goes_by_mark(body: &Struct, filter: Filter) -> bool {
     // A marked field of a struct that marks nothing would otherwise be saved empty.
-    let by_mark =
-        filter.save_game && (body.as_class().is_some() || body.properties().iter().any(marked));
+    filter.save_game && (body.as_class().is_some() || body.properties().iter().any(marked))
+}
+
+fn select(body: &'static Struct, filter: Filter) -> Box<[Field]> {
+    let by_mark = goes_by_mark(body, filter);
     let properties = body.properties().iter().enumerate();
     let saved = properties.filter(|(_, it)| filter.allows(it) && (!by_mark || marked(it)));
     let field = |(index, property): (usize, &'static Property)| Field {

@@ -111,7 +111,7 @@ pub(crate) fn large_bytes(count: usize, size: usize) -> usize {
 }
 
 /// What is left of the [`Limits`] during one load.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Budget {
     pub(crate) limits: Limits,
     pub(crate) allocation: usize,

@@ -40,6 +40,8 @@ pub struct OldFields<'a> {
     version: u32,
     saved: Saved<'a>,
     was_read: &'a mut [bool],
+    /// The fields are only those that an earlier migration left over.
+    is_partial: bool,
     assign: &'a mut dyn FnMut(&Node<'_>, ValueMut<'_>) -> Result<()>,
 }
 
@@ -81,6 +83,9 @@ impl OldFields<'_> {
 
     fn read(&mut self, name: &str, into: ValueMut<'_>) -> Result<()> {
         let Some(index) = self.find(name) else {
+            if self.is_partial {
+                return Ok(());
+            }
             let (version, hint) = (self.version, lookup::suggest(name, self.names()));
             let message = format!("version {version} saved no field `{name}` here{hint}");
             return Err(Error::new(ErrorKind::NotFound, message));
@@ -215,14 +220,40 @@ impl Loader<'_> {
         saved: Saved<'_>,
         mut into: ValueMut<'_>,
     ) -> Result<()> {
-        let (mut seen, mut held) = (vec![false; body.properties().len()], Vec::new());
+        let mut seen = vec![false; body.properties().len()];
+        self.migrate_fields(body, (older, false), saved, &mut seen, into.reborrow())?;
+        let kept_apart = saved.iter().find(|(name, _)| name == key::UNKNOWN);
+        kept_apart.map_or(Ok(()), |(_, node)| self.revive(node, &mut seen, into))
+    }
+
+    /// The same, without `$unknown`. `is_partial` is for [`OldFields`].
+    pub(crate) fn migrate_fields(
+        &mut self,
+        body: &'static Struct,
+        (older, is_partial): (&[Older], bool),
+        saved: Saved<'_>,
+        seen: &mut [bool],
+        mut into: ValueMut<'_>,
+    ) -> Result<()> {
+        // `origins` has the field that each recorded piece is of.
+        let (first, mut held, mut origins) = (self.piece_count(), Vec::new(), Vec::new());
         for index in 0..saved.len() {
-            let field = &saved[index..=index];
-            held.push(self.aside(&mut |this| {
-                this.fields(field, body.properties(), &mut seen, into.reborrow())
-            })?);
+            let field = if saved[index].0 == key::UNKNOWN { &[] } else { &saved[index..=index] };
+            held.push(
+                self.aside(&mut |this| {
+                    this.fields(field, body.properties(), seen, into.reborrow())
+                })?,
+            );
+            origins.resize(self.piece_count() - first, index);
         }
-        let was_read = self.run_hooks(older, saved, into)?;
+        let (before, mut was_read) =
+            (self.piece_hashes(first, into.as_ref()), vec![false; saved.len()]);
+        for &(level, version) in older {
+            self.run_hook(level, (version, is_partial), saved, &mut was_read, into.reborrow())?;
+        }
+        // What a hook has moved or converted cannot go back to where it was.
+        let after = self.piece_hashes(first, into.as_ref());
+        self.retain_pieces(first, &|at| !was_read[origins[at]] && before[at] == after[at]);
         for (index, notes) in held.into_iter().enumerate() {
             if !was_read[index] {
                 self.notes.absorb(notes)?;
@@ -240,7 +271,7 @@ impl Loader<'_> {
     ) -> Result<Vec<bool>> {
         let mut was_read = vec![false; saved.len()];
         for &(level, version) in older {
-            self.run_hook(level, version, saved, &mut was_read, into.reborrow())?;
+            self.run_hook(level, (version, false), saved, &mut was_read, into.reborrow())?;
         }
         Ok(was_read)
     }
@@ -248,7 +279,7 @@ impl Loader<'_> {
     fn run_hook(
         &mut self,
         level: &Level,
-        version: u32,
+        (version, is_partial): (u32, bool),
         saved: Saved<'_>,
         was_read: &mut [bool],
         into: ValueMut<'_>,
@@ -265,9 +296,9 @@ impl Loader<'_> {
         let value =
             into.as_struct().and_then(|body| body.upcast(level.owner)).expect("a level is a base");
         let (owner, now) = (level.owner, level.version);
-        hook(value, &mut OldFields { version, saved, was_read, assign }).map_err(|error| {
-            error.context(format_args!("migrating `{owner}` from version {version}"))
-        })?;
+        hook(value, &mut OldFields { version, saved, was_read, is_partial, assign }).map_err(
+            |error| error.context(format_args!("migrating `{owner}` from version {version}")),
+        )?;
         held.into_iter().try_for_each(|notes| self.notes.absorb(notes))?;
         let words = format!("`{owner}` was migrated from version {version} to {now}");
         self.notes.add(NoteKind::Migrated, &words, || Error::other(&words))

@@ -35,6 +35,7 @@ mod strings;
 pub(crate) mod table;
 pub(crate) mod text;
 mod type_loader;
+pub(crate) mod unknown;
 pub(crate) mod values;
 pub(crate) mod walk;
 
@@ -45,6 +46,7 @@ pub use node::excerpt;
 pub use text::encoding::decode_text;
 
 pub use migrate::OldFields;
+pub(crate) use objects::SavedFile;
 pub use options::{Format, LoadOptions, SaveOptions};
 pub use redirects::Redirects;
 pub use report::{Imported, Loaded, Note, NoteKind, Report};
@@ -54,4 +56,5 @@ pub(crate) use stage::Resolver;
 
 pub use type_loader::TypeLoader;
 
+pub use unknown::UnknownData;
 pub use values::{load_value, save_value};

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use super::sink::Sink;
 use super::text::Unread;
+use crate::error::Result;
 
 /// The keys that the formats reserve. A map key that starts with `$` is written with another.
 pub(crate) mod key {
@@ -15,6 +16,8 @@ pub(crate) mod key {
     pub(crate) const VERSION: &str = "$version";
     /// Wraps a `Some` whose content would otherwise read as `None`.
     pub(crate) const SOME: &str = "$some";
+    /// Removed fields that are kept apart from those of today, with the versions that saved them.
+    pub(crate) const UNKNOWN: &str = "$unknown";
     pub(crate) const REF: &str = "$ref";
     pub(crate) const IMPORT: &str = "$import";
     /// Stands for the list of those objects in an Outer that have an order.
@@ -116,6 +119,15 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// How many lists and records lie inside one another in it.
+    pub(crate) fn depth(&self) -> usize {
+        match self {
+            Self::List(items) => 1 + items.iter().map(Self::depth).max().unwrap_or(0),
+            Self::Record(fields) => 1 + fields.iter().map(|it| it.1.depth()).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+
     pub(crate) fn emit(&self, sink: &mut dyn Sink) {
         match self {
             Self::Null => sink.null(),
@@ -146,6 +158,106 @@ impl<'a> Node<'a> {
                 sink.end_record();
             }
         }
+    }
+}
+
+/// Makes a [`Node`] of what is written to it.
+pub(crate) struct Tree {
+    /// The lists and records that have not ended, inside a record that gets the result.
+    open: Vec<Node<'static>>,
+}
+
+impl Tree {
+    pub(crate) fn build(write: impl FnOnce(&mut dyn Sink) -> Result<()>) -> Result<Node<'static>> {
+        let mut tree = Self { open: vec![Node::single("", Node::Null)] };
+        write(&mut tree)?;
+        let Some(Node::Record(mut top)) = tree.open.pop() else { unreachable!("all has ended") };
+        Ok(top.swap_remove(0).1)
+    }
+
+    fn put(&mut self, node: Node<'static>) {
+        match self.open.last_mut() {
+            Some(Node::List(items)) => items.push(node),
+            Some(Node::Record(fields)) => fields.last_mut().expect("a key comes first").1 = node,
+            _ => unreachable!("only lists and records are open"),
+        }
+    }
+
+    fn end(&mut self) {
+        let node = self.open.pop().expect("it has begun");
+        self.put(node);
+    }
+}
+
+impl Sink for Tree {
+    fn written(&self) -> usize {
+        0
+    }
+
+    fn reserve(&mut self, _more: usize) {}
+
+    fn null(&mut self) {
+        self.put(Node::Null);
+    }
+
+    fn bool(&mut self, value: bool) {
+        self.put(Node::Bool(value));
+    }
+
+    fn int(&mut self, value: i64) {
+        self.put(Node::Int(value));
+    }
+
+    fn uint(&mut self, value: u64) {
+        self.put(Node::UInt(value));
+    }
+
+    fn f32(&mut self, value: f32) {
+        self.put(Node::F32(value));
+    }
+
+    fn f64(&mut self, value: f64) {
+        self.put(Node::F64(value));
+    }
+
+    fn number(&mut self, text: &str) {
+        self.put(Node::Number(text.to_owned().into()));
+    }
+
+    fn str(&mut self, text: &str) {
+        self.put(Node::Str(text.to_owned().into()));
+    }
+
+    fn object(&mut self, index: u32) {
+        self.put(Node::Object(index));
+    }
+
+    fn import(&mut self, path: &str) {
+        self.put(Node::Import(path.to_owned().into()));
+    }
+
+    fn begin_list(&mut self) {
+        self.open.push(Node::List(Vec::new()));
+    }
+
+    fn item(&mut self) {}
+
+    fn end_list(&mut self) {
+        self.end();
+    }
+
+    fn begin_record(&mut self) {
+        self.open.push(Node::Record(Vec::new()));
+    }
+
+    fn key(&mut self, key: &str) {
+        if let Some(Node::Record(fields)) = self.open.last_mut() {
+            fields.push((key.to_owned().into(), Node::Null));
+        }
+    }
+
+    fn end_record(&mut self) {
+        self.end();
     }
 }
 

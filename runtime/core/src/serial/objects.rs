@@ -5,11 +5,21 @@ use super::walk::Graph;
 use super::{
     Archive, Format, Imported, LoadOptions, Loaded, Report, Resolver, SaveOptions, detect, values,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::heap::Heap;
 use crate::reflect::{
     Class, Object, ObjectId, ObjectPtr, Reflect, UClass, ValueMut, ValueRef, default_of,
 };
+
+/// The result of saving an object.
+pub(crate) struct SavedFile {
+    pub(crate) bytes: Vec<u8>,
+    /// The objects that it imports.
+    pub(crate) imports: Vec<ObjectId>,
+    pub(crate) has_unknown: bool,
+    /// Why some unknown data is not in it, though nothing has replaced that.
+    pub(crate) lost_unknown: Option<Error>,
+}
 
 impl Heap {
     /// Saves an object and all that it strongly reaches.
@@ -41,7 +51,7 @@ impl Heap {
     /// If the handle is not valid, its class is `transient` or `deprecated`, or the file would exceed
     /// the default [`Limits`](super::Limits).
     pub fn save(&self, root: impl Into<ObjectId>, format: Format) -> Result<Vec<u8>> {
-        self.save_object(root.into(), &format.into()).map(|(bytes, _)| bytes)
+        self.save_object(root.into(), &format.into()).map(|saved| saved.bytes)
     }
 
     /// As [`save`](Self::save), with options.
@@ -50,18 +60,15 @@ impl Heap {
     ///
     /// As for `save`, and as the options say.
     pub fn save_with(&self, root: impl Into<ObjectId>, options: &SaveOptions) -> Result<Vec<u8>> {
-        self.save_object(root.into(), options).map(|(bytes, _)| bytes)
+        self.save_object(root.into(), options).map(|saved| saved.bytes)
     }
 
-    /// The file, and the objects that it imports.
-    pub(crate) fn save_object(
-        &self,
-        root: ObjectId,
-        options: &SaveOptions,
-    ) -> Result<(Vec<u8>, Vec<ObjectId>)> {
+    pub(crate) fn save_object(&self, root: ObjectId, options: &SaveOptions) -> Result<SavedFile> {
         let (graph, root) =
             (Graph::of_object(self, root, options)?, ObjectPtr::<Object>::from(root));
-        Ok((values::write(&graph, ValueRef::new(&root), options.format)?, graph.imports))
+        let bytes = values::write(&graph, ValueRef::new(&root), options.format)?;
+        let (has_unknown, lost_unknown) = (!graph.unknown.is_empty(), graph.unknown.lost);
+        Ok(SavedFile { bytes, imports: graph.imports, has_unknown, lost_unknown })
     }
 
     /// Saves a plain value that may refer to objects, with all that it strongly reaches.

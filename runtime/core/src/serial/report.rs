@@ -84,6 +84,8 @@ pub struct Note {
     /// The words and the place, which are an error's.
     detail: Error,
     count: usize,
+    cause: Cause,
+    is_kept: bool,
 }
 
 impl Note {
@@ -97,6 +99,13 @@ impl Note {
     #[must_use]
     pub fn is_loss(&self) -> bool {
         self.kind.is_loss()
+    }
+
+    /// Whether it is a loss whose data [stays with its owner](crate::Heap::unknown_data), and so is
+    /// written back by the next save.
+    #[must_use]
+    pub fn is_kept(&self) -> bool {
+        self.is_kept
     }
 
     /// The cause and the cure, without the place.
@@ -195,10 +204,14 @@ impl Report {
         self.iter().filter(|note| note.is_loss())
     }
 
-    /// Whether saving the result over its file would lose something.
+    /// Whether something that the file holds was not loaded, even if it [is kept](Note::is_kept).
     #[must_use]
     pub fn has_losses(&self) -> bool {
         self.losses().next().is_some()
+    }
+
+    pub(crate) fn retain(&mut self, stays: impl Fn(&Note) -> bool) {
+        self.notes.retain(stays);
     }
 
     /// Fails as a strict load would have.
@@ -265,6 +278,32 @@ struct Tally {
     room: usize,
     /// The last note that was listed.
     last: usize,
+    /// It is among [`Notes::unsettled`].
+    is_unsettled: bool,
+    /// The data of one of its places has not been kept.
+    is_lost: bool,
+}
+
+/// A count of losses.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Losses {
+    pub(crate) all: usize,
+    /// Those of values that do not fit a type which the program has. They are never kept.
+    misfits: usize,
+}
+
+impl Losses {
+    pub(crate) fn since(self, before: Self) -> Self {
+        Self { all: self.all - before.all, misfits: self.misfits - before.misfits }
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self { all: self.all + other.all, misfits: self.misfits + other.misfits }
+    }
+
+    pub(crate) fn can_be_kept(self) -> bool {
+        self.all > 0 && self.misfits == 0
+    }
 }
 
 /// How many causes are told apart, so that a report's size has a bound.
@@ -285,12 +324,15 @@ pub(crate) struct Notes {
     tallies: Vec<Tally>,
     pub(crate) tolerance: Tolerance,
     repeats: usize,
+    pub(crate) losses: Losses,
+    /// The causes of the losses since the last [`settle`](Self::settle).
+    unsettled: Vec<Cause>,
 }
 
 impl Notes {
     pub(crate) fn new(tolerance: Tolerance, repeats: usize) -> Self {
-        let (notes, causes, tallies) = Default::default();
-        Self { notes, causes, tallies, tolerance, repeats: repeats.max(1) }
+        let (notes, causes, tallies, losses, unsettled) = Default::default();
+        Self { notes, causes, tallies, tolerance, repeats: repeats.max(1), losses, unsettled }
     }
 
     /// The cause that `subject` names.
@@ -303,7 +345,7 @@ impl Notes {
         if cause == self.tallies.len() {
             // A loss is listed at each place, and anything else once.
             let room = if kind.is_loss() { self.repeats } else { 1 };
-            self.tallies.push(Tally { kind, room, last: 0 });
+            self.tallies.push(Tally { kind, room, last: 0, is_unsettled: false, is_lost: false });
         }
         Cause(cause)
     }
@@ -328,6 +370,33 @@ impl Notes {
     #[inline]
     pub(crate) fn count(&mut self, cause: Cause, places: usize) {
         self.notes[self.tallies[cause.0].last].count += places;
+        self.count_losses(cause, places);
+    }
+
+    #[inline]
+    fn count_losses(&mut self, cause: Cause, places: usize) {
+        let tally = &mut self.tallies[cause.0];
+        if tally.kind.is_loss() {
+            self.losses.all += places;
+            self.losses.misfits += if tally.kind == NoteKind::Mismatch { places } else { 0 };
+            if !std::mem::replace(&mut tally.is_unsettled, true) {
+                self.unsettled.push(cause);
+            }
+        }
+    }
+
+    /// Whether there has been a loss since the last [`settle`](Self::settle).
+    #[inline]
+    pub(crate) fn has_unsettled(&self) -> bool {
+        !self.unsettled.is_empty()
+    }
+
+    /// Says whether the data of the losses since the last call has been kept.
+    pub(crate) fn settle(&mut self, is_kept: bool) {
+        for cause in self.unsettled.drain(..) {
+            let tally = &mut self.tallies[cause.0];
+            (tally.is_unsettled, tally.is_lost) = (false, tally.is_lost || !is_kept);
+        }
     }
 
     #[cold]
@@ -345,7 +414,8 @@ impl Notes {
         let is_full = self.notes.len() >= self.repeats.saturating_mul(FULL_CAUSES);
         tally.room = if is_full { 0 } else { tally.room - 1 };
         tally.last = self.notes.len();
-        self.notes.push(Note { kind: tally.kind, detail, count: 1 });
+        self.notes.push(Note { kind: tally.kind, detail, count: 1, cause, is_kept: false });
+        self.count_losses(cause, 1);
         Ok(())
     }
 
@@ -392,7 +462,7 @@ impl Notes {
 
     /// Adds notes that were made apart.
     pub(crate) fn absorb(&mut self, report: Report) -> Result<()> {
-        for Note { kind, detail, count } in report.notes {
+        for Note { kind, detail, count, .. } in report.notes {
             let cause = self.cause(kind, &detail.message());
             self.repeat(cause, || detail)?;
             self.count(cause, count - 1);
@@ -406,7 +476,11 @@ impl Notes {
     }
 
     /// The report, which the caller logs once the load has succeeded.
-    pub(crate) fn finish(self) -> Report {
+    pub(crate) fn finish(mut self) -> Report {
+        self.settle(false);
+        for note in &mut self.notes {
+            note.is_kept = note.is_loss() && !self.tallies[note.cause.0].is_lost;
+        }
         Report { notes: self.notes }
     }
 }

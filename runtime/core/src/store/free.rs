@@ -29,6 +29,7 @@ impl Store {
         self.names.reset(word, mask);
         self.keys.reset(word, mask);
         self.flags.reset(word, mask);
+        self.attachments.reset(word, mask);
         self.unlisted.remove_word(word, mask);
         if let Some(class) = self.page_class(word / PAGE_WORDS) {
             self.watches.reset(word, mask, class);

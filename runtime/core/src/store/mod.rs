@@ -15,6 +15,7 @@
 #![allow(unsafe_code)]
 
 mod allocate;
+mod attachment;
 mod bitmap;
 mod flags;
 mod free;
@@ -24,6 +25,7 @@ mod page;
 mod view;
 mod watch;
 
+pub(crate) use attachment::Attachment;
 pub(crate) use bitmap::{Bitmap, PAGE_WORDS, SideArray, ones, slots_in, word_and_bit};
 pub(crate) use flags::{ClassTraits, ObjectFlags};
 pub(crate) use group::Group;
@@ -85,6 +87,7 @@ pub(crate) struct Store {
     /// What each object's subobject key is computed from; zero until it is given another.
     keys: SideArray<u64>,
     flags: SideArray<ObjectFlags>,
+    attachments: attachment::Attachments,
     pub(crate) watches: Watches,
     /// While this is `Some`, it is given the valid objects that are killed, as bitmap words.
     pub(crate) deaths: Option<Vec<(usize, u64)>>,
@@ -118,6 +121,7 @@ impl Store {
             names: SideArray::default(),
             keys: SideArray::default(),
             flags: SideArray::default(),
+            attachments: Default::default(),
             watches: Watches::default(),
             deaths: None,
             listed: 0,

@@ -9,6 +9,7 @@ mod graphs;
 mod losses;
 mod model;
 mod options;
+mod unknown;
 mod values;
 
 use uobject::prelude::*;

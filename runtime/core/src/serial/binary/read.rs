@@ -11,11 +11,12 @@ use super::schema::{Basic, ShapeId};
 use crate::error::Result;
 use crate::name::Name;
 use crate::reflect::codec::wire::WireError;
-use crate::reflect::{Kind, ListMut, Struct, Type, ValueMut, Variant, ViewMut};
+use crate::reflect::{Kind, ListMut, Struct, Type, UClass, ValueMut, Variant, ViewMut};
 use crate::serial::layout::Payload;
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::stage::Bodies;
 use crate::serial::table::Table;
+use crate::serial::unknown::UnknownObject;
 
 pub(crate) struct Reader<'a> {
     decoder: Decoder<'a>,
@@ -227,6 +228,7 @@ impl<'a> Reader<'a> {
         let linked = self.decoder.object().and_then(|object| loader.links.get(object)?.object());
         if let (Some((id, class)), Kind::Object(base)) = (linked, ty.kind())
             && class.is_a(base)
+            && class != UnknownObject::CLASS
         {
             *into = id;
             return Ok(true);

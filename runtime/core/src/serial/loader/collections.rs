@@ -82,7 +82,11 @@ impl<'h> Loader<'h> {
             ViewMut::List(mut list) => {
                 self.open_list(&mut list, items.len())?;
                 for (index, item) in items.iter().enumerate() {
+                    let len = list.len();
                     self.push(&mut list, index, |this, into| this.assign(item, into))?;
+                    if self.is_recording() {
+                        self.record_element(item, list.len() > len)?;
+                    }
                 }
                 Ok(true)
             }
@@ -111,6 +115,9 @@ impl<'h> Loader<'h> {
             self.partial = None;
             let fitted = self.at(locate, |this| this.assign(item, place))?;
             is_whole &= self.is_kept(fitted, part);
+            if self.is_recording() {
+                self.record_element(item, true)?;
+            }
         }
         self.partial = (are_fields && !is_whole).then_some(ty);
         Ok(true)
@@ -165,6 +172,9 @@ impl<'h> Loader<'h> {
         let key_fits = self.assign(node, key.as_mut())? & self.is_kept(true, ty.key());
         let value_fits = read(self, value.as_mut())?;
         let is_kept = self.is_kept(value_fits, ty.value());
+        if self.is_recording() {
+            self.record_key(key_fits.then_some(&key), is_kept);
+        }
         if key_fits && map.contains(key.as_ref()) {
             let message =
                 "an earlier key is equal to this one, which was left out; remove one of them";
@@ -182,6 +192,7 @@ impl<'h> Loader<'h> {
                 |error| error.in_element(index),
                 |this| this.insert(&mut set, item, &mut |_, _| Ok(true)),
             )?;
+            self.record_entry(item, None)?;
         }
         Ok(true)
     }
@@ -195,12 +206,14 @@ impl<'h> Loader<'h> {
                 let mut map = Self::open_map(into);
                 for (key, value) in fields {
                     self.keyed_entry(&mut map, key, &mut |this, into| this.assign(value, into))?;
+                    self.record_entry(&Node::Str(unescape_key(key).into()), Some(value))?;
                 }
             }
             Node::List(items) if items.iter().all(|item| pair(item).is_some()) => {
                 let mut map = Self::open_map(into);
                 for (index, [key, value]) in items.iter().filter_map(pair).enumerate() {
                     self.entry(&mut map, key, index, &mut |this, into| this.assign(value, into))?;
+                    self.record_entry(key, Some(value))?;
                 }
             }
             _ => return self.mismatch(node, into.ty()),

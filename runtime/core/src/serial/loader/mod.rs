@@ -3,9 +3,12 @@
 //! The fast readers handle only what fits exactly, and hand the rest over as a [`Node`].
 
 mod collections;
+mod keep;
 mod peek;
+mod recorder;
 mod records;
 mod references;
+mod revive;
 mod unloaded;
 
 use foldhash::{HashMap, HashSet};
@@ -49,6 +52,8 @@ pub(crate) struct Skipped {
     pub(crate) reason: Error,
     /// A note names a place that pointed at it.
     pub(crate) reported: bool,
+    /// Kept data refers to its stand-in.
+    pub(crate) is_held: bool,
 }
 
 /// The state of reading one file's values.
@@ -59,6 +64,7 @@ pub(crate) struct Loader<'h> {
     pub(crate) access: Access<'h>,
     pub(crate) links: Vec<Link>,
     pub(crate) skipped: Vec<Skipped>,
+    pub(crate) unknown: recorder::Keeping,
     /// Paths that strong references wanted, and that were not resident.
     pub(crate) wanted: Vec<String>,
     /// The class that the file gives for the object that is being read, if the object has another.
@@ -96,6 +102,7 @@ impl<'h> Loader<'h> {
             access,
             links: Vec::new(),
             skipped: Vec::new(),
+            unknown: Default::default(),
             wanted: Vec::new(),
             saved_as: None,
             renamed_package: None,
@@ -198,7 +205,16 @@ impl<'h> Loader<'h> {
     }
 
     /// Stores `node` in `into`. A struct keeps the fields that `node` does not name.
+    #[inline(always)]
     pub(crate) fn assign(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
+        if self.is_recording() {
+            self.convert_recording(node, into)
+        } else {
+            self.convert(node, into)
+        }
+    }
+
+    fn convert(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
         let into = into.unboxed();
         match (into.ty().kind(), node) {
             (kind, Node::Unread(text)) if !matches!(kind, Kind::Adapted(_)) => {
@@ -217,7 +233,7 @@ impl<'h> Loader<'h> {
             }
             (Kind::Set(_), Node::List(items)) => self.set(items, into),
             (Kind::Map(_), Node::List(_) | Node::Record(_)) => self.map(node, into),
-            (Kind::InstancedStructContainer, Node::List(_)) => self.container(node, into),
+            (Kind::InstancedStructContainer, Node::List(items)) => self.container(items, into),
             _ if let Some(content) = node.some_content() => self.assign(content, into),
             (Kind::Struct(body), Node::Record(fields)) => self.structure(body, fields, into),
             (Kind::Enum(body), _) => self.variant(body, node, into),

@@ -53,7 +53,7 @@ impl Found {
 }
 
 /// A property of a struct, or a field of an enum's present variant.
-fn part_at(value: ValueMut<'_>, index: usize) -> ValueMut<'_> {
+pub(super) fn part_at(value: ValueMut<'_>, index: usize) -> ValueMut<'_> {
     match value.view() {
         ViewMut::Struct(body) => {
             let property = &body.struct_type().properties()[index];
@@ -149,9 +149,12 @@ impl Loader<'_> {
         seen: &mut [bool],
         mut into: ValueMut<'_>,
     ) -> Result<()> {
-        let mut unknown = Vec::new();
-        for (name, node) in saved {
+        let (mut unknown, mut kept_apart) = (Vec::new(), None);
+        for (position, (name, node)) in saved.iter().enumerate() {
             if name.starts_with('$') && (name == key::TYPE || name.starts_with(key::VERSION)) {
+                continue;
+            } else if name == key::UNKNOWN {
+                kept_apart = Some(node);
                 continue;
             }
             let locate = |error: Error| error.in_field(excerpt(name));
@@ -163,7 +166,14 @@ impl Loader<'_> {
                 }
                 _ => this.refuse_field(found, into.ty(), properties, name),
             })?;
+            match found {
+                _ if !self.is_recording() => {}
+                Found::Property(index) => self.record_field(&properties[index]),
+                Found::Unknown => self.record_removed(name, node, position)?,
+                Found::Transient => {}
+            }
         }
+        kept_apart.map_or(Ok(()), |node| self.revive(node, seen, into.reborrow()))?;
         self.partial = None;
         unknown.iter().try_for_each(|name| self.expect_no_typo(name, into.ty(), properties, seen))
     }
@@ -385,9 +395,18 @@ impl Loader<'_> {
     }
 
     /// Fills an instanced struct container, which is saved as a list of them.
-    pub(super) fn container(&mut self, list: &Node<'_>, mut into: ValueMut<'_>) -> Fitted {
+    pub(super) fn container(&mut self, items: &[Node<'_>], mut into: ValueMut<'_>) -> Fitted {
         let mut payloads = Vec::<InstancedStruct>::new();
-        self.assign(list, ValueMut::new(&mut payloads))?;
+        self.budget.allocate(items.len(), size_of::<InstancedStruct>())?;
+        for (index, item) in items.iter().enumerate() {
+            let mut payload = InstancedStruct::default();
+            let read = |this: &mut Self| this.assign(item, ValueMut::new(&mut payload));
+            self.at(|error| error.in_element(index), read)?;
+            if self.is_recording() {
+                self.record_element(item, !payload.is_empty())?;
+            }
+            payloads.push(payload);
+        }
         into.set(InstancedStructContainer::from_iter(payloads)).map(|()| true)
     }
 }

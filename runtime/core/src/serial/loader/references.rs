@@ -5,12 +5,13 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::heap::is_generated_name;
 use crate::name::Name;
 use crate::reflect::{
-    Binding, Class, Kind, Object, ObjectId, Type, ViewMut, WeakObjectPtr, type_of,
+    Binding, Class, Kind, Object, ObjectId, Type, UClass, ViewMut, WeakObjectPtr, type_of,
 };
 use crate::serial::NoteKind;
 use crate::serial::node::{Node, excerpt};
 use crate::serial::redirects::Subject;
 use crate::serial::stage::package_part;
+use crate::serial::unknown::UnknownObject;
 
 /// A valid object and its class.
 type Target = (ObjectId, &'static Class);
@@ -31,11 +32,14 @@ impl Loader<'_> {
             (ViewMut::MulticastDelegate(into), Node::List(items)) => {
                 into.clear();
                 for (index, item) in items.iter().enumerate() {
-                    let mut binding = Binding::default();
+                    let (mut binding, before) = (Binding::default(), self.notes.losses);
                     self.at(
                         |error| error.in_element(index),
                         |this| this.binding(item, &mut binding, ty),
                     )?;
+                    if self.is_recording() {
+                        self.record_binding(item, self.notes.losses.since(before))?;
+                    }
                     into.extend(Some(binding).filter(|binding| !binding.target.is_null()));
                 }
                 Ok(true)
@@ -66,6 +70,9 @@ impl Loader<'_> {
     #[inline]
     fn linked(&mut self, index: u32) -> Result<Option<Target>> {
         match self.links.get(index as usize) {
+            Some(&Link::Object(id, class)) if class == UnknownObject::CLASS => {
+                self.report_stand_in(id).map(|()| None)
+            }
             Some(&Link::Object(id, class)) => Ok(Some((id, class))),
             Some(&Link::Skipped(skipped)) => self.report_skipped(skipped as usize).map(|()| None),
             None => Err(needs_heap()),
@@ -103,6 +110,9 @@ impl Loader<'_> {
     fn resident(&mut self, path: &str, ty: &Type) -> Result<Option<Target>> {
         let is_new = self.paths.get(path).is_none();
         if let Some(id) = self.find_object(path)? {
+            if self.heap().is_some_and(|heap| heap.is_stand_in(id)) {
+                return self.report_stand_in(id).map(|()| None);
+            }
             return Ok(self.heap().and_then(|heap| heap.resolve(id)).map(|class| (id, class)));
         }
         let now = self.redirects.object_path(path);

@@ -5,11 +5,14 @@ use foldhash::HashSet;
 use super::{Bodies, File};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
-use crate::reflect::{Class, Copying, Numbering, Object, ObjectId, Value, ValueMut, ValueRef};
+use crate::reflect::{
+    Class, Copying, Numbering, Object, ObjectId, UClass, Value, ValueMut, ValueRef,
+};
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::{Access, Found, Link, Loader};
 use crate::serial::node::excerpt;
 use crate::serial::table::Omitted;
+use crate::serial::unknown::UnknownObject;
 
 /// What the objects of one class and archetype start from.
 struct Start {
@@ -125,6 +128,10 @@ impl File<'_> {
             let archetypes = this.find_archetypes(loader);
             for (object, entry) in table.objects.iter().enumerate() {
                 let Link::Object(id, class) = loader.links[object] else { continue };
+                if class == UnknownObject::CLASS && document.has_trees() {
+                    this.unknown.push((id, loader.keep_object(document, object)?));
+                    continue;
+                }
                 let is_root = this.root == Some(object as u32);
                 loader.saved_as = this.root_saved_as.filter(|_| is_root).map(|class| &**class);
                 let archetype = (is_save_game && !is_root && entry.name.is_some())
@@ -204,6 +211,7 @@ impl File<'_> {
         let mut own = (start.differs || is_live).then(first).transpose()?;
         let values = own.as_mut().unwrap_or(&mut start.buffer);
         bodies.read(Some(object), values.as_mut(), loader)?;
+        self.keep_unplaced(loader, (object, id), values.as_ref(), is_live, resets)?;
         if is_delta {
             let overridden = self.overridden(loader, object, values.as_ref(), start.archetype)?;
             self.overrides.extend((is_live || !overridden.is_empty()).then_some((id, overridden)));
@@ -257,11 +265,15 @@ impl File<'_> {
 
     /// Reports each skipped object that no note names yet.
     pub(super) fn report_unreached(&mut self) -> Result<()> {
+        // Those of a plain value have no owner to stay with.
+        self.loader.notes.settle(false);
+        let are_held = self.hold_unreached();
         for skipped in 0..self.loader.skipped.len() {
             if !self.loader.skipped[skipped].reported {
                 self.loader.report_skipped(skipped)?;
             }
         }
+        self.loader.notes.settle(are_held);
         self.document.report_skipped(&mut self.loader)
     }
 }

@@ -8,6 +8,7 @@ mod fill;
 mod imports;
 mod place;
 mod publish;
+mod unknown;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -17,8 +18,11 @@ use foldhash::HashSet;
 pub(crate) use imports::package_part;
 use imports::{Import, Imports};
 
+use super::limits::Budget;
 use super::loader::{Access, Fitted, Loader};
+use super::node::Node;
 use super::table::Table;
+use super::unknown::Unknown;
 use super::{Archive, LoadOptions, Redirects, Report};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Extension, Heap, SubobjectKey};
@@ -33,6 +37,16 @@ pub(crate) trait Document {
     fn root(&self) -> Result<Option<u32>>;
 
     fn bodies(&self) -> Box<dyn Bodies + '_>;
+
+    /// Whether its values mean the same without their types, and so can be kept as unknown data.
+    fn has_trees(&self) -> bool {
+        false
+    }
+
+    /// The values of an object, if it [has trees](Self::has_trees).
+    fn tree(&self, _object: usize, _budget: &mut Budget) -> Result<Node<'_>> {
+        Ok(Node::Null)
+    }
 
     /// The names of the properties that a delta gives for an object.
     fn given(&self, _object: usize) -> Result<Vec<String>> {
@@ -169,6 +183,8 @@ struct File<'a> {
     /// whether it holds any.
     instances: Vec<(ObjectId, ObjectId, bool)>,
     overrides: Vec<(ObjectId, Vec<&'static str>)>,
+    /// What is attached on publishing.
+    unknown: Vec<(ObjectId, Unknown)>,
 }
 
 impl<'a> File<'a> {
@@ -189,6 +205,7 @@ impl<'a> File<'a> {
             updates,
             instances,
             overrides,
+            unknown: Vec::new(),
         }
     }
 

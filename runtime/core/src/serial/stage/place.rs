@@ -13,6 +13,9 @@ use crate::reflect::{Class, ObjectId, UClass, Value};
 use crate::serial::loader::{Link, Skipped};
 use crate::serial::node::excerpt;
 use crate::serial::table::Entry;
+use crate::serial::unknown::UnknownObject;
+
+const STAND_IN: &Class = UnknownObject::CLASS;
 
 /// Unreal lets the name of a subobject have spaces, and an object from there keeps them.
 fn check_saved_name(name: Name) -> Result<Name> {
@@ -64,27 +67,38 @@ impl File<'_> {
         self.loader.links = vec![Link::Skipped(0); table.objects.len()];
         staging.made.reserve(table.objects.len());
         // Where the children of each skipped object go.
-        let mut stand_ins = Vec::new();
+        let mut outers = Vec::new();
         let unnamed =
             SubobjectKey::from_name(&format!("{} {}", table.objects.len(), table.omitted.bits()));
         for object in table.outers_first()? {
             let entry = table.objects[object as usize];
             let outer = entry.outer.map_or(top, |outer| match self.loader.links[outer as usize] {
                 Link::Object(id, _) => id,
-                Link::Skipped(skipped) => stand_ins[skipped as usize],
+                Link::Skipped(skipped) => outers[skipped as usize],
             });
             let is_child =
                 entry.outer.is_some_and(|it| self.loader.links[it as usize].object().is_some());
-            let link = match (&usable[entry.sort as usize], &classes[entry.sort as usize]) {
+            let class = &classes[entry.sort as usize];
+            let link = match (&usable[entry.sort as usize], class) {
                 (_, Ok(class)) if self.root == Some(object) => {
                     self.place_root(staging, entry, class, outer)
+                }
+                _ if let Some(why) =
+                    self.reason_to_stand_in(staging.heap, object, class, outer) =>
+                {
+                    let link = match is_child {
+                        true => self.place_child(staging, object, STAND_IN, outer, unnamed),
+                        false => self.place_top(staging, entry, STAND_IN, outer),
+                    };
+                    outers.push(outer);
+                    link.and_then(|link| self.add_stand_in(object, link, &why))
                 }
                 (Ok(class), _) if is_child => {
                     self.place_child(staging, object, class, outer, unnamed)
                 }
                 (Ok(class), _) => self.place_top(staging, entry, class, outer),
                 (Err(reason), _) => {
-                    stand_ins.push(outer);
+                    outers.push(outer);
                     self.skip(entry, reason)
                 }
             };
@@ -141,10 +155,10 @@ impl File<'_> {
             .ok_or_else(|| heap.invalid_handle(outer).context("the Outer is not valid"))
     }
 
-    fn skip(&mut self, entry: Entry, reason: &Error) -> Result<Link> {
+    pub(super) fn skip(&mut self, entry: Entry, reason: &Error) -> Result<Link> {
         self.loader.budget.allocate(1, 512 + reason.message().len())?;
         let reason = reason.clone().context(format_args!("{} was skipped", self.label(entry)));
-        self.loader.skipped.push(Skipped { reason, reported: false });
+        self.loader.skipped.push(Skipped { reason, reported: false, is_held: false });
         Ok(Link::Skipped(self.loader.skipped.len() as u32 - 1))
     }
 

@@ -36,6 +36,7 @@ struct Rollback<'h> {
     made: Vec<ObjectId>,
     displaced: Vec<Displaced>,
     previous: Vec<Previous>,
+    attachments: super::unknown::OldAttachments,
     /// Where this load's part of [`Running::nested`] starts.
     first_nested: usize,
     is_finished: bool,
@@ -57,6 +58,7 @@ impl Drop for Rollback<'_> {
             heap.replace_overridden(previous.id, previous.overridden);
             previous.keys.into_iter().for_each(|(child, key)| heap.take_key(child, key));
         }
+        self.attachments.drain(..).for_each(|(id, old)| _ = heap.attach(id, old));
         // As garbage, so that those whose hooks have run get their destruction hooks too.
         let made: HashSet<_> = self.made.iter().copied().collect();
         let mut ids = heap.all_ids();
@@ -84,9 +86,11 @@ impl Staging<'_> {
             made: std::mem::take(&mut self.made),
             displaced: std::mem::take(&mut self.displaced),
             previous: Vec::new(),
+            attachments: Vec::new(),
             is_finished: false,
             heap: self.heap,
         };
+        files.iter_mut().for_each(|it| it.attach_unknown(rollback.heap, &mut rollback.attachments));
         order.iter().for_each(|&at| files[at].commit(rollback.heap, &mut rollback.previous));
         order.iter().for_each(|&at| files[at].initialize(rollback.heap));
         order.iter().for_each(|&at| files[at].post_load(rollback.heap));
@@ -160,6 +164,7 @@ impl File<'_> {
             !class.is_known_plain() && !self.existing.contains(id)
         };
         self.objects().filter(is_due).for_each(|(id, _)| heap.add_default_subobjects(id));
+        self.accept_default_subobjects(heap);
         let order: Vec<_> = self.objects().filter(is_due).map(|(id, _)| id).collect();
         if order.iter().any(|&id| heap.has_post_init(id)) {
             let loaded: Vec<_> = self.objects().map(|(id, _)| id).collect();

@@ -46,7 +46,7 @@ pub(crate) struct CsvCell<'a> {
     pub(crate) file: &'a dyn Normalize,
 }
 
-pub(crate) trait Normalize {
+pub(crate) trait Normalize: Sync {
     /// A cell as the literal reader wants it for a `ty`.
     fn normalize<'t>(&self, text: &'t str, ty: &Type) -> Result<Cow<'t, str>>;
 }

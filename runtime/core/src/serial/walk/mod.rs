@@ -8,6 +8,7 @@ mod numbers;
 mod order;
 mod owned;
 mod reach;
+mod unknown;
 mod visit;
 
 use std::collections::VecDeque;
@@ -25,6 +26,7 @@ use crate::reflect::{Class, ClassFlags, Hold, Numbering, ObjectId, ValueRef};
 use fingerprint::Fingerprints;
 use numbers::Numbers;
 pub(crate) use order::Pair;
+use unknown::SavedUnknown;
 use visit::Visitor;
 
 /// How a reference is written.
@@ -48,6 +50,7 @@ pub(crate) struct Graph<'h> {
     pub(crate) objects: Vec<(ObjectId, &'static Class)>,
     /// The targets of the strong references that go by path. They may repeat.
     pub(crate) imports: Vec<ObjectId>,
+    pub(crate) unknown: SavedUnknown,
     numbers: Numbers,
     /// The root's package; null for the transient one.
     home: ObjectId,
@@ -91,6 +94,7 @@ impl<'h> Graph<'h> {
             template: options.template,
             objects: Vec::new(),
             imports: Vec::new(),
+            unknown: SavedUnknown::default(),
             numbers: Numbers::default(),
             home: ObjectId::NULL,
             rooted: false,
@@ -274,6 +278,9 @@ impl<'h> Graph<'h> {
         if !table.details.is_empty() {
             table.details.resize(table.objects.len(), Detail::default());
         }
+        if !self.unknown.is_empty() {
+            self.enter_unknown(&mut table, strings);
+        }
         table
     }
 
@@ -358,6 +365,9 @@ impl<'h> Walk<'h> {
             (self.holder, self.visited) = (Some(object as u32), object + 1);
             let visited = self.visit_object(self.graph.values(object), self.graph.baseline(object));
             visited.map_err(|error| self.graph.blame(object, error))?;
+            if let Some(unknown) = self.heap.unknown(self.graph.objects[object].0) {
+                self.visit_unknown(object, unknown)?;
+            }
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 mod cells;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use csv::StringRecord;
 
@@ -42,7 +42,7 @@ struct Plan<'a> {
     /// The columns without a header, which should be empty.
     unnamed: Vec<usize>,
     /// The file's decimal mark, which is looked for only if a cell has two readings.
-    mark: OnceCell<Proven>,
+    mark: OnceLock<Proven>,
 }
 
 /// The place of a cell. Its column counts cells, as a spreadsheet does.
@@ -181,7 +181,7 @@ impl<'a> Plan<'a> {
         let mark = import
             .options
             .decimal_mark
-            .map_or_else(OnceCell::new, |mark| Proven::Mark(mark).into());
+            .map_or_else(OnceLock::new, |mark| Proven::Mark(mark).into());
         let (columns, versions, present_versions, extras, unnamed) = Default::default();
         let mut plan = Self {
             sheet,

@@ -1,0 +1,149 @@
+//! Listing unknown data, and dropping it.
+
+use std::fmt;
+
+use super::{Kept, Unknown, Unplaced};
+use crate::error::Result;
+use crate::heap::Heap;
+use crate::reflect::{Object, ObjectId, ObjectPtr};
+use crate::serial::Format;
+use crate::serial::node::{Node, key};
+use crate::serial::walk::Graph;
+
+/// Something that a load could not place, and has kept for the next save.
+///
+/// [`Heap::unknown_data`] lists them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnknownData {
+    /// The object that has it, or that stands in for an object of an unknown class.
+    pub object: ObjectPtr<Object>,
+    /// The path of that object.
+    pub object_path: String,
+    /// Its place in the object, such as `slots[2].color`. It is empty for a whole object.
+    pub property_path: String,
+    /// The path of its class or struct, if the file gave one.
+    pub type_path: Option<String>,
+}
+
+impl fmt::Display for UnknownData {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.object_path)?;
+        if !self.property_path.is_empty() {
+            write!(f, ", at `{}`", self.property_path)?;
+        }
+        self.type_path.iter().try_for_each(|path| write!(f, ": a `{path}`"))
+    }
+}
+
+fn for_each_place(unplaced: &Unplaced, path: &str, each: &mut dyn FnMut(String, &Kept)) {
+    let field = |name: &str| if path.is_empty() { name.into() } else { format!("{path}.{name}") };
+    let element = |key: &dyn fmt::Debug| format!("{path}[{key:?}]");
+    let left_out = match unplaced {
+        Unplaced::Whole { saved, .. } => return each(path.to_owned(), saved),
+        Unplaced::Fields(it) => {
+            it.parts.iter().for_each(|(of, part)| for_each_place(part, &field(of.name()), each));
+            return it.removed.iter().for_each(|it| each(field(&it.name), &it.saved));
+        }
+        Unplaced::Elements(it) => {
+            it.parts.iter().for_each(|(at, part)| for_each_place(part, &element(at), each));
+            &it.left_out
+        }
+        Unplaced::Entries(it) => {
+            for entry in &it.parts {
+                let parts = entry.in_key.iter().chain(&entry.in_value);
+                parts.for_each(|part| for_each_place(part, &element(&entry.key), each));
+            }
+            &it.left_out
+        }
+    };
+    for it in left_out {
+        each(it.key.as_ref().map_or_else(|| element(&it.position), |key| element(key)), &it.saved);
+    }
+}
+
+impl Heap {
+    /// The unknown data that a save of `root` would write back: its own, and that of every object
+    /// that is saved with it. For a package, that is all in the package.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// pub struct Lamp {}
+    ///
+    /// let file = br#"{"$uobject": 1, "root": {"$ref": "A"},
+    ///     "objects": {"A": {"class": "Lamp", "values": {"color": "red"}}}}"#;
+    /// let mut heap = Heap::new();
+    /// let lamp = heap.load::<Lamp>(file)?.root;
+    /// assert_eq!(heap.unknown_data(lamp)?[0].property_path, "color");
+    ///
+    /// assert_eq!(heap.drop_unknown_data(lamp)?.len(), 1);
+    /// assert!(heap.unknown_data(lamp)?.is_empty());
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `root` cannot be [saved](Self::save).
+    pub fn unknown_data(&self, root: impl Into<ObjectId>) -> Result<Vec<UnknownData>> {
+        let mut all = Vec::new();
+        for id in self.owners_of_unknown(root.into())? {
+            let (unknown, values) = self.unknown(id).zip(self.object(id)).expect("it is an owner");
+            let unknown = unknown.current(values, &mut 0);
+            let object_path = self.path_of(id);
+            let mut add = |property_path, type_path| {
+                let (object, object_path) = (id.into(), object_path.clone());
+                all.push(UnknownData { object, object_path, property_path, type_path });
+            };
+            unknown.object.iter().for_each(|it| add(String::new(), Some(it.class.to_string())));
+            let each = &mut |path, kept: &Kept| add(path, self.type_path_of(kept));
+            unknown.unplaced.iter().for_each(|unplaced| for_each_place(unplaced, "", each));
+        }
+        Ok(all)
+    }
+
+    /// Drops the [`unknown_data`](Self::unknown_data) of `root`, so that no save writes it back, and
+    /// returns what it was. Undo does not bring it back; reloading the file does.
+    ///
+    /// # Errors
+    ///
+    /// If `root` cannot be [saved](Self::save).
+    pub fn drop_unknown_data(&mut self, root: impl Into<ObjectId>) -> Result<Vec<UnknownData>> {
+        let root = root.into();
+        let dropped = self.unknown_data(root)?;
+        let saved = Graph::of_object(self, root, &Format::Binary.into())?.objects;
+        for &(id, _) in &saved {
+            // Known objects may be in use, and so move out of a stand-in.
+            if self.is_stand_in(self.raw_outer(id)) && !self.is_stand_in(id) {
+                let outer = self.outers(id).find(|&it| it != id && !self.is_stand_in(it));
+                let outer = outer.unwrap_or(self.transient);
+                let name = self.raw_name(id).filter(|&name| self.child(outer, name).is_none());
+                self.place(id, outer, name);
+            }
+        }
+        for (id, _) in saved {
+            self.attach(id, None);
+            if self.is_stand_in(id) {
+                self.mark_as_garbage(id);
+            }
+        }
+        Ok(dropped)
+    }
+
+    fn owners_of_unknown(&self, root: ObjectId) -> Result<Vec<ObjectId>> {
+        let saved = Graph::of_object(self, root, &Format::Binary.into())?.objects;
+        Ok(saved.into_iter().map(|(id, _)| id).filter(|&id| self.unknown(id).is_some()).collect())
+    }
+
+    fn type_path_of(&self, kept: &Kept) -> Option<String> {
+        match (kept.node(), kept.node().field(key::TYPE)) {
+            (_, Some(Node::Str(path))) => Some(path.to_string()),
+            (Node::Object(_), _) => {
+                let Unknown { object, .. } = self.unknown(kept.targets[0])?;
+                object.as_ref().map(|object| object.class.to_string())
+            }
+            _ => None,
+        }
+    }
+}

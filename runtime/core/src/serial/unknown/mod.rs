@@ -1,0 +1,143 @@
+//! Unknown data: what a load could not place, which stays with its owner for the next save.
+//!
+//! An object of an unknown class becomes an [`UnknownObject`], a *stand-in*, so that it keeps its
+//! name, its Outer and its children. Anything else is an [`Unplaced`] beside the owner's values.
+
+mod align;
+mod kept;
+mod list;
+mod unplaced;
+mod write;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub(crate) use align::ElementHash;
+pub(crate) use kept::{Kept, Source};
+pub use list::UnknownData;
+pub(crate) use unplaced::{
+    Elements, Entries, Entry, Fields, LeftOut, RemovedField, Unplaced, Versions, field_of, hash_of,
+    owner_of,
+};
+
+use crate::heap::{Attachment, Heap};
+use crate::reflect::{Hold, ObjectId, UClass, Value, ValueRef};
+use crate::uclass;
+
+/// Stands for an object whose class the program does not have.
+#[uclass(final, hide_dropdown, module = "CoreUObject")]
+pub(crate) struct UnknownObject {}
+
+/// The object that a stand-in stands for.
+#[derive(Clone)]
+pub(crate) struct SavedObject {
+    pub(crate) class: Arc<str>,
+    pub(crate) template: Option<Arc<str>>,
+    pub(crate) base: Option<SavedBase>,
+    pub(crate) own_class: bool,
+    pub(crate) values: Kept,
+}
+
+/// A [`Base`](super::table::Base) that outlasts its file.
+#[derive(Clone)]
+pub(crate) enum SavedBase {
+    Class,
+    Outer,
+    /// A reference to the template.
+    Template(Kept),
+}
+
+/// The unknown data of one object.
+#[derive(Clone, Default)]
+pub(crate) struct Unknown {
+    /// Of a stand-in.
+    pub(crate) object: Option<SavedObject>,
+    /// Of any other object.
+    pub(crate) unplaced: Option<Unplaced>,
+    /// Stand-ins that stay with the object, though none of its values leads to them.
+    pub(crate) stand_ins: Vec<ObjectId>,
+}
+
+impl Unknown {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.object.is_none() && self.unplaced.is_none() && self.stand_ins.is_empty()
+    }
+
+    pub(crate) fn into_attachment(self) -> Option<Arc<dyn Attachment>> {
+        (!self.is_empty()).then(|| Arc::new(self) as _)
+    }
+
+    /// What the object still has, now that its values are these. See [`Unplaced::current`].
+    pub(crate) fn current(&self, values: ValueRef<'_>, unclear: &mut usize) -> Self {
+        let unplaced = self.unplaced.as_ref().and_then(|it| it.current(values, unclear));
+        Self { object: self.object.clone(), unplaced, stand_ins: self.stand_ins.clone() }
+    }
+
+    /// The same for a copy of the object, which has yet to [`Unplaced::remember`] its values.
+    pub(crate) fn remap(&mut self, is_instance: bool, copy_of: &dyn Fn(ObjectId) -> ObjectId) {
+        let kept = &|kept: &mut Kept| {
+            kept.targets.iter_mut().for_each(|id| *id = copy_of(*id));
+            kept.source = if is_instance { Source::Template } else { kept.source };
+        };
+        // A key whose adapter refuses is not found again, like one that was removed.
+        let key = &|key: &mut Value| {
+            _ = key.as_mut().remap_references(&mut |id, _| *id = copy_of(*id), &mut |_| {});
+        };
+        if let Some(SavedObject { base, values, .. }) = &mut self.object {
+            kept(values);
+            if let Some(SavedBase::Template(template)) = base {
+                kept(template);
+            }
+        }
+        self.unplaced.iter_mut().for_each(|unplaced| unplaced.rewrite(kept, key));
+        self.stand_ins.iter_mut().for_each(|id| *id = copy_of(*id));
+    }
+}
+
+impl Attachment for Unknown {
+    fn for_each_handle(&self, each: &mut dyn FnMut(ObjectId, Hold)) {
+        self.stand_ins.iter().for_each(|&id| each(id, Hold::Strong));
+        let each = &mut |kept: &Kept, hold| {
+            let hold = if kept.is_weak { Hold::Weak } else { hold };
+            kept.targets.iter().for_each(|&id| each(id, hold));
+        };
+        if let Some(SavedObject { base, values, .. }) = &self.object {
+            each(values, Hold::Strong);
+            if let Some(SavedBase::Template(template)) = base {
+                each(template, Hold::Strong);
+            }
+        }
+        self.unplaced.iter().for_each(|unplaced| unplaced.for_each_kept(Hold::Strong, each));
+    }
+
+    fn for_copy(
+        &self,
+        source: ValueRef<'_>,
+        copy: ValueRef<'_>,
+        is_instance: bool,
+        copy_of: &dyn Fn(ObjectId) -> ObjectId,
+    ) -> Option<Arc<dyn Attachment>> {
+        let mut unknown = self.current(source, &mut 0);
+        unknown.remap(is_instance, copy_of);
+        unknown.unplaced.iter_mut().for_each(|unplaced| unplaced.remember(copy));
+        unknown.into_attachment()
+    }
+}
+
+impl Heap {
+    #[inline]
+    pub(crate) fn unknown(&self, id: ObjectId) -> Option<&Unknown> {
+        (&**self.attachment(id)? as &dyn Any).downcast_ref()
+    }
+
+    /// Lets `change` alter the unknown data of an object, which starts empty.
+    pub(crate) fn change_unknown(&mut self, id: ObjectId, change: impl FnOnce(&mut Unknown)) {
+        let mut unknown = self.unknown(id).cloned().unwrap_or_default();
+        change(&mut unknown);
+        self.attach(id, unknown.into_attachment());
+    }
+
+    pub(crate) fn is_stand_in(&self, id: ObjectId) -> bool {
+        self.resolve(id) == Some(UnknownObject::CLASS)
+    }
+}

@@ -1,0 +1,316 @@
+//! What the saved form of a value has, and the value has not.
+//!
+//! The program writes to the value unseen. So this remembers hashes of what was loaded, and
+//! [`Unplaced::current`] works out later which parts still have a place.
+
+use std::sync::Arc;
+
+use super::align::{ElementHash, Fate, align};
+use super::kept::{Kept, Source};
+use crate::reflect::{
+    Hold, MapRef, Property, PropertyFlags, SetRef, Type, Value, ValuePart, ValueRef, View,
+};
+use crate::serial::layout::Filter;
+
+/// Options, boxes, instanced structs and adapters are seen through, except by `Whole`.
+#[derive(Clone)]
+pub(crate) enum Unplaced {
+    /// All of it. It is written back while the value has the hash that the load left it with.
+    Whole {
+        saved: Kept,
+        loaded: u64,
+    },
+    Fields(Box<Fields>),
+    Elements(Box<Elements>),
+    Entries(Box<Entries>),
+}
+
+/// Of a struct, an object or a variant.
+#[derive(Clone)]
+pub(crate) struct Fields {
+    /// The struct, or the enum and the variant. It is `None` for an object, which may change class.
+    pub(crate) owner: Option<(&'static Type, usize)>,
+    pub(crate) parts: Vec<(&'static Property, Unplaced)>,
+    pub(crate) removed: Vec<RemovedField>,
+    /// The properties that the file left out. One of them may be a removed field by another name.
+    pub(crate) absent: Box<[&'static str]>,
+}
+
+/// The key and the number of each version in a record.
+pub(crate) type Versions = Arc<[(String, u64)]>;
+
+#[derive(Clone)]
+pub(crate) struct RemovedField {
+    pub(crate) name: Arc<str>,
+    pub(crate) saved: Kept,
+    /// Its place among the keys of the record.
+    pub(crate) position: usize,
+    /// The versions that saved it, if it cannot stand among the fields of today's.
+    pub(crate) versions: Option<Versions>,
+}
+
+/// Of a list, an array, a tuple or a multicast delegate.
+#[derive(Clone)]
+pub(crate) struct Elements {
+    /// `None` if elements cannot move, or there are no `parts`.
+    pub(crate) loaded: Option<Box<[ElementHash]>>,
+    pub(crate) parts: Vec<(usize, Unplaced)>,
+    pub(crate) left_out: Vec<LeftOut>,
+}
+
+/// Of a map or a set.
+#[derive(Clone)]
+pub(crate) struct Entries {
+    pub(crate) parts: Vec<Entry>,
+    pub(crate) left_out: Vec<LeftOut>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub(crate) key: Value,
+    pub(crate) in_key: Option<Unplaced>,
+    pub(crate) in_value: Option<Unplaced>,
+}
+
+/// An element that nothing stands for. That of a map is a list of its key and its value.
+#[derive(Clone)]
+pub(crate) struct LeftOut {
+    /// Its place in the file.
+    pub(crate) position: usize,
+    pub(crate) saved: Kept,
+    /// The key, if only the value was unknown.
+    pub(crate) key: Option<Value>,
+}
+
+pub(crate) fn hash_of(value: ValueRef<'_>) -> u64 {
+    value.content_hash(&|property| Filter::default().allows(property))
+}
+
+/// Runs `work` on what is inside the options, boxes, instanced structs and adapters of `value`.
+pub(super) fn with_content<R>(value: ValueRef<'_>, work: impl FnOnce(ValueRef<'_>) -> R) -> R {
+    match value.view() {
+        View::Option(Some(inner)) | View::InstancedStruct(Some(inner)) => with_content(inner, work),
+        View::Adapted(repr) => with_content(repr.as_ref(), work),
+        _ => work(value.unboxed()),
+    }
+}
+
+/// What [`Fields::owner`] is for `value`.
+pub(crate) fn owner_of(value: ValueRef<'_>) -> Option<(&'static Type, usize)> {
+    match value.view() {
+        View::Struct(body) if body.struct_type().as_class().is_some() => None,
+        View::Enum(body) => Some((value.ty(), body.variant().index())),
+        _ => Some((value.ty(), 0)),
+    }
+}
+
+pub(crate) fn field_of<'a>(value: ValueRef<'a>, property: &Property) -> Option<ValueRef<'a>> {
+    let is_it = |own: &Property| own.name() == property.name();
+    value.parts().find(|(part, _)| part.property().is_some_and(is_it)).map(|(_, field)| field)
+}
+
+pub(super) fn elements_of(value: ValueRef<'_>) -> Vec<ValueRef<'_>> {
+    let elements = value.parts().filter(|(part, _)| !matches!(part, ValuePart::Content));
+    elements.map(|(_, element)| element).collect()
+}
+
+pub(super) fn as_map(value: ValueRef<'_>) -> Option<MapRef<'_>> {
+    if let View::Map(map) | View::Set(SetRef(map)) = value.view() { Some(map) } else { None }
+}
+
+impl Unplaced {
+    /// What still has a place in `value`, by the indices of today. It adds to `unclear` the elements
+    /// that cannot be found. The result must [`remember`](Self::remember) before it is asked again.
+    pub(crate) fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Self> {
+        let current = match self {
+            Self::Whole { loaded, .. } => return (hash_of(value) == *loaded).then(|| self.clone()),
+            Self::Fields(it) => Self::Fields(with_content(value, |of| it.current(of, unclear))?),
+            Self::Elements(it) => {
+                Self::Elements(with_content(value, |of| it.current(of, unclear))?)
+            }
+            Self::Entries(it) => Self::Entries(with_content(value, |of| it.current(of, unclear))?),
+        };
+        (!current.is_empty()).then_some(current)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        match self {
+            Self::Whole { .. } => false,
+            Self::Fields(it) => it.parts.is_empty() && it.removed.is_empty(),
+            Self::Elements(it) => it.parts.is_empty() && it.left_out.is_empty(),
+            Self::Entries(it) => it.parts.is_empty() && it.left_out.is_empty(),
+        }
+    }
+
+    /// Takes `value` for what was loaded.
+    pub(crate) fn remember(&mut self, value: ValueRef<'_>) {
+        match self {
+            Self::Whole { loaded, .. } => *loaded = hash_of(value),
+            Self::Fields(it) => with_content(value, |value| {
+                for (property, part) in &mut it.parts {
+                    field_of(value, property).into_iter().for_each(|field| part.remember(field));
+                }
+            }),
+            Self::Elements(it) => with_content(value, |value| {
+                it.loaded = it.loaded.take().map(|_| ElementHash::of_each(value));
+                let elements = elements_of(value);
+                for (index, part) in &mut it.parts {
+                    elements.get(*index).into_iter().for_each(|&element| part.remember(element));
+                }
+            }),
+            Self::Entries(it) => with_content(value, |value| {
+                for Entry { key, in_key, in_value } in &mut it.parts {
+                    let found = as_map(value).and_then(|map| map.get(key.as_ref()));
+                    in_key.iter_mut().for_each(|part| part.remember(key.as_ref()));
+                    in_value.iter_mut().zip(found).for_each(|(part, found)| part.remember(found));
+                }
+            }),
+        }
+    }
+
+    /// The same for only the places that cannot move. Those keep what an object started with.
+    pub(crate) fn remember_fixed(&mut self, value: ValueRef<'_>) {
+        match self {
+            Self::Whole { .. } => self.remember(value),
+            Self::Fields(it) => {
+                for (property, part) in &mut it.parts {
+                    field_of(value, property).into_iter().for_each(|it| part.remember_fixed(it));
+                }
+            }
+            Self::Elements(it) if it.loaded.is_none() => {
+                let elements = elements_of(value);
+                for (index, part) in &mut it.parts {
+                    elements.get(*index).into_iter().for_each(|&it| part.remember_fixed(it));
+                }
+            }
+            Self::Elements(_) | Self::Entries(_) => {}
+        }
+    }
+
+    /// Calls `each` with every kept value, and how its strong references hold their targets.
+    pub(crate) fn for_each_kept(&self, hold: Hold, each: &mut dyn FnMut(&Kept, Hold)) {
+        match self {
+            Self::Whole { saved, .. } => each(saved, hold),
+            Self::Fields(it) => {
+                for (property, part) in &it.parts {
+                    let owns = property.flags().contains(PropertyFlags::INSTANCED);
+                    part.for_each_kept(if owns { Hold::Instanced } else { hold }, each);
+                }
+                it.removed.iter().for_each(|field| each(&field.saved, hold));
+            }
+            Self::Elements(it) => {
+                it.parts.iter().for_each(|(_, part)| part.for_each_kept(hold, each));
+                it.left_out.iter().for_each(|element| each(&element.saved, hold));
+            }
+            Self::Entries(it) => {
+                let parts = it.parts.iter().flat_map(|it| it.in_key.iter().chain(&it.in_value));
+                parts.for_each(|part| part.for_each_kept(hold, each));
+                it.left_out.iter().for_each(|entry| each(&entry.saved, hold));
+            }
+        }
+    }
+
+    /// Lets `kept` change every kept value, and `key` every key that says where one belongs.
+    pub(super) fn rewrite(&mut self, kept: &dyn Fn(&mut Kept), key: &dyn Fn(&mut Value)) {
+        let left_out = match self {
+            Self::Whole { saved, .. } => return kept(saved),
+            Self::Fields(it) => {
+                it.parts.iter_mut().for_each(|(_, part)| part.rewrite(kept, key));
+                return it.removed.iter_mut().for_each(|field| kept(&mut field.saved));
+            }
+            Self::Elements(it) => {
+                it.parts.iter_mut().for_each(|(_, part)| part.rewrite(kept, key));
+                &mut it.left_out
+            }
+            Self::Entries(it) => {
+                for entry in &mut it.parts {
+                    key(&mut entry.key);
+                    let parts = entry.in_key.iter_mut().chain(&mut entry.in_value);
+                    parts.for_each(|part| part.rewrite(kept, key));
+                }
+                &mut it.left_out
+            }
+        };
+        for element in left_out {
+            kept(&mut element.saved);
+            element.key.iter_mut().for_each(key);
+        }
+    }
+
+    pub(super) fn is_inherited(&self) -> bool {
+        let mut is_inherited = true;
+        self.for_each_kept(Hold::Strong, &mut |it, _| {
+            is_inherited &= it.source == Source::Template
+        });
+        is_inherited
+    }
+
+    /// Adds the fields of `older` that this says nothing about.
+    pub(crate) fn merge(&mut self, older: Self) {
+        let (Self::Fields(own), Self::Fields(older)) = (self, older) else { return };
+        for (property, part) in older.parts {
+            match own.parts.iter_mut().find(|(it, _)| it.name() == property.name()) {
+                Some((_, newer)) => newer.merge(part),
+                None => own.parts.push((property, part)),
+            }
+        }
+        let names: foldhash::HashSet<_> = own.removed.iter().map(|it| it.name.clone()).collect();
+        own.removed.extend(older.removed.into_iter().filter(|it| !names.contains(&it.name)));
+    }
+}
+
+impl Fields {
+    fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Box<Self>> {
+        let parts = self.parts.iter().filter_map(|(property, part)| {
+            Some((*property, part.current(field_of(value, property)?, unclear)?))
+        });
+        (owner_of(value) == self.owner).then(|| {
+            let (removed, absent) = (self.removed.clone(), self.absent.clone());
+            Box::new(Self { owner: self.owner, parts: parts.collect(), removed, absent })
+        })
+    }
+}
+
+impl Elements {
+    fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Box<Self>> {
+        if let View::Option(_) | View::InstancedStruct(_) = value.view() {
+            return None;
+        }
+        let fates = self.loaded.as_ref().map(|old| align(old, &ElementHash::of_each(value)));
+        let (elements, mut parts) = (elements_of(value), Vec::new());
+        for (index, part) in &self.parts {
+            match fates.as_ref().map_or(Fate::At(*index), |fates| fates[*index]) {
+                Fate::At(index) => {
+                    let part = elements.get(index).and_then(|&it| part.current(it, unclear));
+                    parts.extend(part.map(|part| (index, part)));
+                }
+                // An empty element that has changed was written to, wherever it is.
+                Fate::Unclear if !matches!(part, Unplaced::Whole { .. }) => *unclear += 1,
+                Fate::Unclear | Fate::Removed => {}
+            }
+        }
+        parts.sort_by_key(|(index, _)| *index);
+        let loaded = fates.map(|_| Box::default());
+        Some(Box::new(Self { loaded, parts, left_out: self.left_out.clone() }))
+    }
+}
+
+impl Entries {
+    fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Box<Self>> {
+        let map = as_map(value)?;
+        let parts = self.parts.iter().filter_map(|entry| {
+            let (key, value) = (map.own_key(entry.key.as_ref())?, map.get(entry.key.as_ref())?);
+            let in_key = entry.in_key.as_ref().and_then(|part| part.current(key, unclear));
+            let in_value = entry.in_value.as_ref().and_then(|part| part.current(value, unclear));
+            (in_key.is_some() || in_value.is_some()).then(|| Entry {
+                key: key.into(),
+                in_key,
+                in_value,
+            })
+        });
+        let is_free =
+            |it: &&LeftOut| it.key.as_ref().is_none_or(|it| map.get(it.as_ref()).is_none());
+        let left_out = self.left_out.iter().filter(is_free).cloned().collect();
+        Some(Box::new(Self { parts: parts.collect(), left_out }))
+    }
+}
