@@ -162,7 +162,7 @@ impl Heap {
         let fitting =
             choices.into_iter().filter(|choice| choice.to_lowercase().starts_with(&typed));
         let mut lines: Vec<_> = fitting.map(|choice| format!("{head}{choice}")).collect();
-        lines.sort();
+        lines.sort_unstable();
         lines.dedup();
         lines
     }

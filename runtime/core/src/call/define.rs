@@ -65,7 +65,7 @@ pub(crate) fn define_functions(
     let mut builder = Builder::new(class);
     let mut new_interfaces: Vec<_> = interfaces.iter().flat_map(|it| it.ancestry()).collect();
     new_interfaces.retain(|it| class.parent().is_none_or(|parent| !it.is_implemented_by(parent)));
-    new_interfaces.sort();
+    new_interfaces.sort_unstable();
     new_interfaces.dedup();
     for &declared in new_interfaces.into_iter().flat_map(Interface::functions) {
         let given = functions.iter().position(|it| it.name == declared.name);

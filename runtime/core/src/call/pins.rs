@@ -163,7 +163,7 @@ impl Function {
             }
         }
         pins.extend(data);
-        pins.sort_by_key(|pin| !pin.is_input);
+        pins.sort_by_cached_key(|pin| usize::from(!pin.is_input));
         pins
     }
 

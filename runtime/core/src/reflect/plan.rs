@@ -27,7 +27,7 @@ fn is_bytes(ty: &Type) -> bool {
 pub(super) fn compile(structure: &'static Struct, skip: PropertyFlags) -> Box<[Op]> {
     let kept = |property: &&Property| !property.flags().intersects(skip);
     let mut fields: Vec<_> = structure.properties().iter().filter(kept).collect();
-    fields.sort_by_key(|field| field.offset());
+    fields.sort_by_cached_key(|field| field.offset());
     let mut ops = Vec::new();
     for field in fields {
         let (at, ty) = (field.offset(), field.ty());

@@ -79,7 +79,7 @@ impl fmt::Debug for Redirects {
             owner => format!("{:?} {} of {owner}", it.subject, it.old),
         };
         let mut all: Vec<_> = self.all().collect();
-        all.sort_unstable_by_key(|it| it.number);
+        all.sort_by_cached_key(|it| it.number);
         f.debug_map().entries(all.into_iter().map(|it| (old(it), &it.new))).finish()
     }
 }

@@ -44,9 +44,9 @@ impl Rules {
         };
         if let Some(step) = step.and_then(Number::to_i128).filter(|&step| step > 0) {
             let below = value.saturating_sub(value.rem_euclid(step));
-            let mut nearest = [below, below.saturating_add(step)];
-            nearest
-                .sort_by_key(|multiple| (multiple.abs_diff(value), std::cmp::Reverse(*multiple)));
+            let above = below.saturating_add(step);
+            let is_below_nearer = below.abs_diff(value) < above.abs_diff(value);
+            let nearest = if is_below_nearer { [below, above] } else { [above, below] };
             let fits = |n: &i128| (low..=high).contains(n) && Number::from(*n).cast(kind).is_some();
             let in_range = Number::from(value).cast(kind).is_some();
             value = nearest.into_iter().find(fits).filter(|_| in_range).unwrap_or(value);

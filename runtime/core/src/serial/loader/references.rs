@@ -101,7 +101,7 @@ impl Loader<'_> {
     }
 
     fn resident(&mut self, path: &str, ty: &Type) -> Result<Option<Target>> {
-        let is_new = self.paths.get(path).is_none();
+        let is_new = !self.paths.contains_key(path);
         if let Some(id) = self.find_object(path)? {
             return Ok(self.heap().and_then(|heap| heap.resolve(id)).map(|class| (id, class)));
         }
