@@ -108,7 +108,7 @@ impl Loader<'_> {
     }
 
     fn resident(&mut self, path: &str, ty: &Type) -> Result<Option<Target>> {
-        let is_new = self.paths.get(path).is_none();
+        let is_new = !self.paths.contains_key(path);
         if let Some(id) = self.find_object(path)? {
             if self.heap().is_some_and(|heap| heap.is_stand_in(id)) {
                 return self.report_stand_in(id).map(|()| None);
