@@ -3,12 +3,11 @@
 use std::fmt;
 
 use super::route::{self, FieldValue, Step};
-use super::rules::{Access, Role, Rules, fields_of, len_of};
+use crate::asset::rules::{Access, Role, Rules, keys_of, len_of};
 use crate::heap::Heap;
-
 use crate::reflect::{
-    Kind, MapRef, Meta, ObjectId, Order, PathRef, Property, PropertyFlags, PropertyPath, Segment,
-    Type, Value, View,
+    Kind, Meta, ObjectId, Order, PathRef, Property, PropertyFlags, PropertyPath, Segment, Type,
+    Value, ValuePart, View,
 };
 use crate::{Error, Result};
 
@@ -111,7 +110,7 @@ impl Field {
         Some(next)
     }
 
-    /// What the first `steps` of the route lead to from `root`, as the heap is now.
+    /// Follows the first `steps` of the route again, from `root`, in the heap as it is now.
     pub(super) fn retrace(&self, heap: &Heap, root: ObjectId, steps: usize) -> Option<Self> {
         let mut route = self.route[..steps].iter().cloned();
         route.try_fold(Self::of_object(heap, root)?, |field, step| field.step(heap, step))
@@ -239,11 +238,10 @@ impl Field {
     #[must_use]
     pub fn children(&self, heap: &Heap) -> Vec<Self> {
         let Some(value) = self.value(heap) else { return Vec::new() };
-        let steps: Vec<_> = match value.get().view() {
-            View::Tuple(tuple) => (0..tuple.iter().len()).map(Step::Nth).collect(),
-            _ => fields_of(value.get()).into_iter().map(|(of, _)| Step::Property(of)).collect(),
-        };
-        let all = steps.into_iter().filter_map(|step| self.step(heap, step));
+        let parts = value.get().parts().map(|(part, _)| part);
+        let fields =
+            parts.take_while(|it| matches!(it, ValuePart::Field(_) | ValuePart::Position(_)));
+        let all = fields.filter_map(|part| self.step(heap, part.into()));
         all.filter(|child| child.access() != Access::Hidden).collect()
     }
 
@@ -280,10 +278,6 @@ impl Field {
     pub fn key(&self, heap: &Heap, key: &Value) -> Option<Self> {
         self.step(heap, Step::Key(key.clone()))
     }
-}
-
-fn keys_of(map: MapRef<'_>) -> Vec<Value> {
-    map.in_stable_order().into_iter().map(|(key, _)| key.to_value()).collect()
 }
 
 impl fmt::Debug for Field {

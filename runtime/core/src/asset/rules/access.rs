@@ -104,11 +104,11 @@ pub(super) fn declared_access(property: &Property, role: Role) -> Access {
     }
 }
 
-/// An enum's payload, and a struct that says nothing to editors, are edited like a tuple.
+/// An enum's payload, and a struct with no `edit_*` or `visible_*` field, are edited like a tuple.
 fn follows_container(property: &Property) -> bool {
-    let is_silent = |property: &Property| !property.flags().intersects(PropertyFlags::SHOWN);
-    is_silent(property)
+    let is_unmarked = |property: &Property| !property.flags().intersects(PropertyFlags::SHOWN);
+    is_unmarked(property)
         && property
             .owner()
-            .is_none_or(|it| it.as_class().is_none() && it.properties().iter().all(is_silent))
+            .is_none_or(|it| it.as_class().is_none() && it.properties().iter().all(is_unmarked))
 }

@@ -1,6 +1,6 @@
 //! Making a new value obey the specifiers of its property, at every depth.
 
-use super::{Access, Rules, has_rule, is_null, len_of};
+use super::{Access, Role, Rules, has_rule, is_null, keys_of, len_of};
 use crate::heap::Heap;
 use crate::reflect::{
     Kind, MapMut, Property, PropertyFlags, SetMut, Struct, Type, TypeSet, Value, ValueMut,
@@ -63,16 +63,21 @@ impl Rules {
     ) -> Result<()> {
         Conformer { heap: Some(heap), origin }.conform(self, new, old)
     }
+}
 
-    /// Refuses an [imported](Origin::Imported) value if a checked edit would refuse or clamp any of it.
-    pub(crate) fn check(
-        self,
-        heap: Option<&Heap>,
-        value: ValueRef<'_>,
-        default: Option<ValueRef<'_>>,
-    ) -> Result<()> {
-        Conformer { heap, origin: Origin::Imported }.part(self, value.to_value().as_mut(), default)
-    }
+/// Refuses the [imported](Origin::Imported) `property` of `new` if a checked edit would refuse or
+/// clamp any of it. `old` is the same struct before the import. A value that is as it was there is
+/// the program's own choice, and is checked only if it `is_stated` in the input.
+pub(crate) fn check_imported(
+    heap: Option<&Heap>,
+    property: &'static Property,
+    [new, old]: [ValueRef<'_>; 2],
+    is_stated: bool,
+) -> Result<()> {
+    let [value, old] = [new, old].map(|it| it.part_at(ValuePart::Field(property)));
+    let Some(value) = value.filter(|_| is_stated || value != old) else { return Ok(()) };
+    let rules = Rules::of_object(Role::Asset).of_field(property, new);
+    Conformer { heap, origin: Origin::Imported }.part(rules, value.to_value().as_mut(), old)
 }
 
 struct Conformer<'h> {
@@ -139,7 +144,7 @@ impl Conformer<'_> {
     }
 
     fn set(&self, rules: Rules, mut set: SetMut<'_>) -> Result<()> {
-        let elements = keys_of(&set.0);
+        let elements = keys_of(set.0.as_ref());
         set.drain();
         elements.into_iter().enumerate().try_for_each(|(index, mut element)| {
             self.conform(rules, element.as_mut(), None).map_err(|error| error.in_element(index))?;
@@ -154,7 +159,7 @@ impl Conformer<'_> {
 
     /// Clamps are for a map's values, and the class filters for its keys too.
     fn entries(&self, rules: Rules, mut map: MapMut<'_>, old: Option<ValueRef<'_>>) -> Result<()> {
-        keys_of(&map).iter().map(Value::as_ref).try_for_each(|key| {
+        keys_of(map.as_ref()).iter().map(Value::as_ref).try_for_each(|key| {
             let locate = |error: Error| error.in_element(excerpt(&format!("{key:?}")));
             if self.origin != Origin::Default {
                 rules.check_target(self.heap, key.unboxed()).map_err(locate)?;
@@ -204,9 +209,4 @@ impl Conformer<'_> {
             Origin::Default => is_locked || rules.check_shape(self.heap, new, len_of(old)).is_err(),
         }
     }
-}
-
-/// In an order that does not depend on a hash, so that neither does the fault that is reported.
-fn keys_of(map: &MapMut<'_>) -> Vec<Value> {
-    map.as_ref().in_stable_order().into_iter().map(|(key, _)| key.to_value()).collect()
 }

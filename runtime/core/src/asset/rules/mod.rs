@@ -10,10 +10,10 @@ mod paste;
 pub use access::Access;
 pub(crate) use access::Role;
 pub(crate) use choices::RowType;
-pub(crate) use conform::{Origin, ruled_properties};
+pub(crate) use conform::{Origin, check_imported, ruled_properties};
 
 use crate::heap::Heap;
-use crate::reflect::{Meta, Number, Property, PropertyFlags, ValueRef, View};
+use crate::reflect::{MapRef, Meta, Number, Property, PropertyFlags, Value, ValueRef, View};
 use crate::{Error, ErrorKind, Result};
 
 /// The specifiers that govern one value. An element or a payload has those of its property.
@@ -31,7 +31,7 @@ pub(crate) struct Rules {
     role: Role,
 }
 
-/// Whether `property` has a specifier that a rule reads. What has none is not looked at by imports.
+/// Whether `property` has a specifier that a rule reads. Imports skip the others.
 fn has_rule(property: &Property) -> bool {
     const KEYS: [&str; 11] = [
         "clamp_min",
@@ -50,15 +50,6 @@ fn has_rule(property: &Property) -> bool {
         || KEYS.iter().any(|key| property.meta().has(key))
 }
 
-pub(crate) type ValueRules = Rules;
-
-/// Those of a table's row or of a pasted object.
-impl Default for Rules {
-    fn default() -> Self {
-        Self::of_object(Role::Asset)
-    }
-}
-
 impl Rules {
     pub(crate) fn of_object(role: Role) -> Self {
         let (property, index_limit, row_type, instanced, limited_by) = Default::default();
@@ -73,7 +64,8 @@ impl Rules {
         }
     }
 
-    /// The rules of a field of `siblings`, which has these, before its condition is looked at.
+    /// The rules of the field `property` of the struct `siblings`, whose rules are `self`. Its
+    /// `edit_condition` is not applied yet.
     pub(crate) fn of_field(self, property: &'static Property, siblings: ValueRef<'_>) -> Self {
         let list = property.meta().text("array_clamp").and_then(|name| sibling(siblings, name));
         let inner = Self {
@@ -170,6 +162,11 @@ pub(crate) fn sibling<'a>(
 /// The fields of a struct, an object or an enum's variant.
 pub(crate) fn fields_of(value: ValueRef<'_>) -> Vec<(&'static Property, ValueRef<'_>)> {
     value.parts().map_while(|(part, field)| Some((part.property()?, field))).collect()
+}
+
+/// The keys of a map or a set, in an order that does not depend on a hash.
+pub(crate) fn keys_of(map: MapRef<'_>) -> Vec<Value> {
+    map.in_stable_order().into_iter().map(|(key, _)| key.to_value()).collect()
 }
 
 pub(crate) fn len_of(value: ValueRef<'_>) -> Option<usize> {

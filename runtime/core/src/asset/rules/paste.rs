@@ -1,6 +1,6 @@
 //! Pasting objects, which is an import if a person or Unreal wrote the text.
 
-use super::{Rules, ruled_properties};
+use super::{check_imported, ruled_properties};
 use crate::Result;
 use crate::heap::Heap;
 use crate::reflect::{Object, ObjectPtr, ValueRef};
@@ -10,9 +10,7 @@ use crate::serial::{Imported, LoadOptions};
 fn check_changes(heap: Option<&Heap>, object: ValueRef<'_>, before: ValueRef<'_>) -> Result<()> {
     let body = object.ty().as_struct().expect("an object's values are a struct");
     ruled_properties(body).iter().try_for_each(|&property| {
-        let [new, old] = [object, before].map(|it| it.as_struct().and_then(|it| it.get(property)));
-        let Some(new) = new.filter(|_| new != old) else { return Ok(()) };
-        let checked = Rules::default().of_field(property, object).check(heap, new, old);
+        let checked = check_imported(heap, property, [object, before], false);
         checked.map_err(|error| error.in_field(property.name()))
     })
 }

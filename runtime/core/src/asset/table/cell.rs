@@ -1,7 +1,7 @@
 //! Stores the cells of a row, whichever format they come from.
 
 use super::import::Import;
-use crate::asset::rules::{ValueRules, ruled_properties};
+use crate::asset::rules::{check_imported, ruled_properties};
 use crate::reflect::{Kind, Property, ValueMut, ValueRef};
 use crate::serial::NoteKind;
 use crate::serial::layout::unboxed;
@@ -73,8 +73,8 @@ pub(super) fn can_be_empty(property: &Property) -> bool {
 }
 
 impl Import<'_, '_> {
-    /// The levels of the row type that `versions` are older than, if a hook waits for any. A row
-    /// that states no version is of the present one, as all text is.
+    /// The row type and its bases, as far as they have a `migrate` hook and are newer than `versions`.
+    /// A row that states no version has the present one, as all text does.
     pub(super) fn older(&mut self, versions: Saved<'_>, at: RowAt<'_>) -> Result<Vec<Older>> {
         if versions.is_empty() {
             return Ok(Vec::new());
@@ -193,15 +193,11 @@ impl Import<'_, '_> {
     ) {
         let Some(defaults) = &self.default_row else { return };
         for &property in ruled_properties(self.body) {
-            let [value, default] = [row, defaults.as_ref()]
-                .map(|row| row.as_struct().and_then(|row| row.get(property)));
             let cell = cell_of(property).filter(|cell| !cell.is_empty() || can_be_empty(property));
-            // A default is the program's own choice, but a hook's result comes from the file.
-            let is_given = cell.is_some() || value != default;
-            if let Some(value) = value.filter(|_| is_given)
-                && !self.unreadable.iter().any(|it| std::ptr::eq(*it, property))
-                && let rules = ValueRules::default().of_field(property, row)
-                && let Err(error) = rules.check(self.loader.heap(), value, default)
+            // Without a cell, a `migrate` hook may still have set it from the file.
+            let (heap, rows) = (self.loader.heap(), [row, defaults.as_ref()]);
+            if !self.unreadable.iter().any(|it| std::ptr::eq(*it, property))
+                && let Err(error) = check_imported(heap, property, rows, cell.is_some())
             {
                 self.faults.push(match cell {
                     Some(cell) => cell.locate(error, at.0),

@@ -1,6 +1,7 @@
 //! Writes tables as CSV and JSON.
 
 use super::TableFormat;
+use super::header::{KEY_FIELD, KEY_HEADER};
 use crate::reflect::{Struct, ValueRef, View};
 use crate::serial::emit::Emitter;
 use crate::serial::json::Printer;
@@ -10,11 +11,6 @@ use crate::serial::sink::Sink;
 use crate::serial::text::LiteralWriter;
 use crate::serial::walk::Graph;
 use crate::{Error, ErrorKind, Name, Result};
-
-/// What Unreal puts above the row names.
-pub(super) const KEY_HEADER: &str = "---";
-/// The key of the row name in JSON.
-pub(super) const KEY_FIELD: &str = "Name";
 
 /// Whether a spreadsheet would run `cell`, or it is such a cell behind apostrophes.
 #[inline]
@@ -136,7 +132,5 @@ fn json(
         written.map_err(|error| error.in_element(name))?;
     }
     out.end_list();
-    Ok(out.finish()
-        + "
-")
+    Ok(out.finish() + "\n")
 }

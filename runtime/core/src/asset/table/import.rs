@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::faults::{Faults, line_and_column};
-use super::{DataTable, TableFormat, TableOptions, relaxed};
+use super::header::same_header;
+use super::{DataTable, TableOptions};
 use crate::asset::rules::ruled_properties;
 use crate::name::lookup;
 use crate::reflect::{Property, Struct, Value, ValueMut};
@@ -11,7 +12,6 @@ use crate::serial::NoteKind;
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::Loader;
 use crate::serial::node::excerpt;
-use crate::serial::text::encoding::{self, EncodingOption};
 use crate::{Error, ErrorKind, Name, Position, Result, UStruct};
 
 /// How many rows are named at once. Interning a name and indexing it each miss the cache, and in a
@@ -24,7 +24,7 @@ pub(super) trait RowStore {
     fn start(&mut self, rows: usize);
     /// Adds a default row, with no name yet.
     fn add(&mut self, body: &'static Struct) -> ValueMut<'_>;
-    /// Names the first row that has none, or gives the place of the row that has this name.
+    /// Names the first row that has none, or gives the index of the row that has this name.
     fn name(&mut self, name: Name) -> Result<(), usize>;
 }
 
@@ -43,20 +43,17 @@ impl<Row: UStruct> RowStore for DataTable<Row> {
 }
 
 /// Rows of a type that is known only at run time.
-#[derive(Default)]
-pub(super) struct AnyRows(pub(super) DataTable<Value>);
-
-impl RowStore for AnyRows {
+impl RowStore for DataTable<Value> {
     fn start(&mut self, rows: usize) {
-        self.0 = DataTable::with_capacity(rows);
+        *self = Self::with_capacity(rows);
     }
 
     fn add(&mut self, body: &'static Struct) -> ValueMut<'_> {
-        self.0.push_unnamed(Value::default_of(body.ty())).as_mut()
+        self.push_unnamed(Value::default_of(body.ty())).as_mut()
     }
 
     fn name(&mut self, name: Name) -> Result<(), usize> {
-        self.0.push_name(name)
+        self.push_name(name)
     }
 }
 
@@ -76,41 +73,18 @@ pub(super) struct Import<'a, 'h> {
     names: String,
 }
 
-/// Reads a table into `store`.
-pub(super) fn import(
-    loader: &mut Loader<'_>,
-    body: &'static Struct,
-    bytes: &[u8],
-    options: &TableOptions,
-    store: &mut dyn RowStore,
-) -> Result<()> {
-    let stated =
-        EncodingOption { name: "TableOptions::encoding", label: options.encoding.as_deref() };
-    let (text, _) = encoding::decode(bytes, Some(stated), &options.load.limits)?;
-    let (faults, unreadable, lines, unnamed, names) = Default::default();
-    let has_rules = !options.ignore_rules && !ruled_properties(body).is_empty();
-    let default_row = has_rules.then(|| Value::default_of(body.ty()));
-    let mut import =
-        Import { body, options, loader, faults, default_row, unreadable, lines, unnamed, names };
-    if text.starts_with("```") {
-        let message = "this is Markdown; delete the lines with backticks around the table";
-        return Err(Error::new(ErrorKind::Syntax, message).at(Position::in_text(b"", 0)));
+impl<'a, 'h> Import<'a, 'h> {
+    pub(super) fn new(
+        loader: &'a mut Loader<'h>,
+        body: &'static Struct,
+        options: &'a TableOptions,
+    ) -> Self {
+        let (faults, unreadable, lines, unnamed, names) = Default::default();
+        let has_rules = !options.ignore_rules && !ruled_properties(body).is_empty();
+        let default_row = has_rules.then(|| Value::default_of(body.ty()));
+        Self { body, options, loader, faults, default_row, unreadable, lines, unnamed, names }
     }
-    match (options.format.map(TableFormat::is_json), relaxed::looks_like_json(&text)) {
-        (Some(true), _) | (None, true) => {
-            super::json::read(&mut import, &relaxed::strict(&text), store)?
-        }
-        (Some(false), true) => {
-            let message = "this is JSON, not CSV; import it with `from_json`";
-            return Err(Error::new(ErrorKind::Syntax, message));
-        }
-        (_, false) => super::csv::read(&mut import, &encoding::unix_lines(text), store)?,
-    }
-    import.name_rows(store)?;
-    import.faults.finish(body)
-}
 
-impl Import<'_, '_> {
     /// The property that a header names: by the usual rules, with spaces left out, or by its
     /// display name.
     pub(super) fn column(&self, header: &str) -> Option<&'static Property> {
@@ -209,13 +183,13 @@ impl Import<'_, '_> {
         Ok(store.add(self.body))
     }
 
-    /// The name and the place of the latest row, unless it is the only one.
+    /// The name and the position of the latest row, unless it is the only one.
     pub(super) fn last_of_several_rows(&self) -> Option<(&str, Position)> {
         let (range, position) = self.unnamed.last()?;
         (self.unnamed.len() + self.lines.len() > 1).then(|| (&self.names[range.clone()], *position))
     }
 
-    fn name_rows(&mut self, store: &mut dyn RowStore) -> Result<()> {
+    pub(super) fn name_rows(&mut self, store: &mut dyn RowStore) -> Result<()> {
         let (names, unnamed) = (std::mem::take(&mut self.names), std::mem::take(&mut self.unnamed));
         let texts: Vec<_> = unnamed.iter().map(|(range, _)| &names[range.clone()]).collect();
         for ((name, text), &(_, position)) in
@@ -263,11 +237,6 @@ impl Import<'_, '_> {
         );
         Error::new(ErrorKind::TypeMismatch, message)
     }
-}
-
-/// Whether two headers differ only in case, spaces and underscores.
-pub(super) fn same_header(a: &str, b: &str) -> bool {
-    lookup::loosely_equal(&a.replace(' ', ""), &b.replace(' ', ""))
 }
 
 #[cold]

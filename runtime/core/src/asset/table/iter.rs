@@ -3,14 +3,14 @@
 use std::iter::{Copied, FusedIterator, Zip};
 use std::{fmt, slice, vec};
 
-use super::order::Places;
+use super::order::Slots;
 use crate::Name;
 
 type Names<'a> = Copied<slice::Iter<'a, Name>>;
 
 /// Each name of a [`DataTable`](super::DataTable) with its row, in order.
 #[must_use = "iterators do nothing until they are used"]
-pub struct Rows<'a, Row>(pub(super) Places<'a>, pub(super) &'a [Name], pub(super) &'a [Row]);
+pub struct Rows<'a, Row>(pub(super) Slots<'a>, pub(super) &'a [Name], pub(super) &'a [Row]);
 
 /// As [`Rows`], for writing.
 #[derive(Debug)]
@@ -66,6 +66,6 @@ macro_rules! iterator {
     };
 }
 
-iterator!(Rows<'a>, &'a Row, |rows, place| (rows.1[place], &rows.2[place]));
+iterator!(Rows<'a>, &'a Row, |rows, slot| (rows.1[slot], &rows.2[slot]));
 iterator!(RowsMut<'a>, &'a mut Row, |_rows, entry| entry);
 iterator!(IntoRows, Row, |_rows, entry| entry);

@@ -5,13 +5,12 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::cell::{Cell, Content};
-use super::export::{KEY_FIELD, KEY_HEADER};
-use super::import::{Import, RowStore, same_header};
+use super::header::{KEY_FIELD, KEY_HEADER, same_header};
+use super::import::{Import, RowStore};
 
 use crate::reflect::Property;
 use crate::serial::json::Scanner;
 use crate::serial::node::{Node, key};
-
 use crate::{Error, ErrorKind, Position, Result};
 
 /// Turns growing offsets into positions, in linear time overall.
@@ -39,20 +38,20 @@ struct Field<'a> {
     key: Cow<'a, str>,
     position: Position,
     value: Node<'a>,
-    role: Role,
+    meaning: KeyMeaning,
 }
 
 /// What a key means. It is worked out once for each distinct key.
 #[derive(Clone, Copy)]
-struct Role {
+struct KeyMeaning {
     property: Option<&'static Property>,
     /// Whether it can name the row; the lowest rank does.
     key_rank: Option<usize>,
 }
 
-struct Reader<'a, 'i, 'h> {
+struct JsonReader<'a, 'i, 'h> {
     import: &'a mut Import<'i, 'h>,
-    roles: HashMap<String, Role>,
+    meanings: HashMap<String, KeyMeaning>,
     /// Each key that cannot name a row.
     keys: Vec<String>,
     /// Whether any row has had a field that is a property.
@@ -72,7 +71,7 @@ pub(super) fn read(
     }
     import.start(store, 0);
     let mut reader =
-        Reader { import, roles: HashMap::default(), keys: Vec::new(), has_columns: false };
+        JsonReader { import, meanings: HashMap::default(), keys: Vec::new(), has_columns: false };
     let (mut fields, mut first) = (Vec::new(), true);
     while scanner.more(std::mem::take(&mut first), if is_keyed { b'}' } else { b']' })? {
         let position = cursor.advance(&mut scanner);
@@ -91,7 +90,7 @@ pub(super) fn read(
             let budget = &mut reader.import.loader.budget;
             budget.allocate(1, size_of::<Field<'_>>())?;
             let value = scanner.node(2, budget)?;
-            fields.push(Field { role: reader.role(&key), key, position, value });
+            fields.push(Field { meaning: reader.meaning(&key), key, position, value });
         }
         let tree = before - reader.import.loader.budget.allocation;
         reader.row(store, name, &fields, position)?;
@@ -105,9 +104,9 @@ pub(super) fn read(
     Ok(())
 }
 
-impl Reader<'_, '_, '_> {
-    fn role(&mut self, key: &str) -> Role {
-        if let Some(&known) = self.roles.get(key) {
+impl JsonReader<'_, '_, '_> {
+    fn meaning(&mut self, key: &str) -> KeyMeaning {
+        if let Some(&known) = self.meanings.get(key) {
             return known;
         }
         let import = &*self.import;
@@ -122,9 +121,9 @@ impl Reader<'_, '_, '_> {
         };
         let key_rank = tests.iter().position(|&passes| passes);
         self.keys.extend(key_rank.is_none().then(|| key.to_owned()));
-        let role = Role { property: import.column(key), key_rank };
-        self.roles.insert(key.to_owned(), role);
-        role
+        let meaning = KeyMeaning { property: import.column(key), key_rank };
+        self.meanings.insert(key.to_owned(), meaning);
+        meaning
     }
 
     fn row(
@@ -135,8 +134,8 @@ impl Reader<'_, '_, '_> {
         at: Position,
     ) -> Result<()> {
         let import = &mut *self.import;
-        let keys = fields.iter().filter(|field| field.role.key_rank.is_some() && name.is_none());
-        let key = keys.min_by_key(|field| field.role.key_rank);
+        let keys = fields.iter().filter(|field| field.meaning.key_rank.is_some() && name.is_none());
+        let key = keys.min_by_key(|field| field.meaning.key_rank);
         let name = match (name, key.map(|key| &key.value)) {
             (Some(name), _) => name,
             (_, Some(Node::Str(name) | Node::Number(name))) => name.as_ref().into(),
@@ -148,7 +147,7 @@ impl Reader<'_, '_, '_> {
                     "this row has no field \"{key}\" to name it; add one, or choose another field \
                      with `TableOptions::key_column`"
                 );
-                self.has_columns |= fields.iter().any(|field| field.role.property.is_some());
+                self.has_columns |= fields.iter().any(|field| field.meaning.property.is_some());
                 return import.fault(Error::new(ErrorKind::InvalidName, message).at(at));
             }
         };
@@ -161,7 +160,8 @@ impl Reader<'_, '_, '_> {
         let is_key = |field: &Field<'_>| key.is_some_and(|key| std::ptr::eq(key, field));
         let mut cells = Vec::<Cell<'_>>::with_capacity(fields.len());
         for field in fields.iter().filter(|field| !is_key(field)).chain(key) {
-            let (column, property, position) = (&*field.key, field.role.property, field.position);
+            let (column, property, position) =
+                (&*field.key, field.meaning.property, field.position);
             let earlier = property.and_then(|it| cells.iter().find(|cell| cell.fills(it)));
             let repeated = key.map(|key| &*key.key).filter(|key| *key == column && !is_key(field));
             match repeated.or(earlier.map(|cell| cell.column)) {

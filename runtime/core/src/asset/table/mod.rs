@@ -6,20 +6,18 @@ mod csv;
 mod export;
 mod faults;
 mod handle;
+mod header;
 mod import;
 mod iter;
 mod json;
-
-mod numerals;
 mod options;
 mod order;
 mod relaxed;
 mod rows;
-mod sheet;
 
 pub use asset::{DataTableAsset, DataTableAssetMethods};
 pub use handle::RowHandle;
-use import::{AnyRows, RowStore};
+use import::{Import, RowStore};
 pub use iter::{IntoRows, Rows, RowsMut};
 pub use options::{DecimalMark, TableFormat, TableOptions};
 pub use rows::DataTable;
@@ -28,9 +26,10 @@ use crate::reflect::{Kind, Struct, Type, Value, ValueMut, ValueRef, View};
 use crate::serial::loader::{Access, Fitted, Loader};
 use crate::serial::stage::{Bodies, Document, Goal};
 use crate::serial::table::Table;
+use crate::serial::text::encoding::{self, EncodingOption};
 use crate::serial::walk::Graph;
 use crate::serial::{Format, Imported, Report, SaveOptions};
-use crate::{Error, ErrorKind, Heap, InstancedStruct, Name, Result, UStruct};
+use crate::{Error, ErrorKind, Heap, InstancedStruct, Name, Position, Result, UStruct};
 
 impl<Row: UStruct> DataTable<Row> {
     /// Reads a CSV file as Unreal or a spreadsheet saves it. The first column names the rows.
@@ -94,8 +93,29 @@ impl<Row: UStruct> DataTable<Row> {
     /// Unreal would keep the apostrophe, and for a property `name` that is not the row's name in
     /// `UnrealJson`, since Unreal has one field for both.
     pub fn export(&self, format: TableFormat) -> Result<String> {
-        export_map(&without_heap(), ValueRef::new(self), format)
+        export_map(&Graph::empty(&SaveOptions::new(Format::Text)), ValueRef::new(self), format)
     }
+}
+
+/// Decodes a file, tells its format, and reads its rows into `store`.
+fn read_rows(mut import: Import<'_, '_>, bytes: &[u8], store: &mut dyn RowStore) -> Result<()> {
+    let TableOptions { encoding, format, load, .. } = import.options;
+    let stated = EncodingOption { name: "TableOptions::encoding", label: encoding.as_deref() };
+    let (text, _) = encoding::decode(bytes, Some(stated), &load.limits)?;
+    if text.starts_with("```") {
+        let message = "this is Markdown; delete the lines with backticks around the table";
+        return Err(Error::new(ErrorKind::Syntax, message).at(Position::in_text(b"", 0)));
+    }
+    match (format.map(TableFormat::is_json), relaxed::looks_like_json(&text)) {
+        (Some(true), _) | (None, true) => json::read(&mut import, &relaxed::strict(&text), store)?,
+        (Some(false), true) => {
+            let message = "this is JSON, not CSV; import it with `from_json`";
+            return Err(Error::new(ErrorKind::Syntax, message));
+        }
+        (_, false) => csv::read(&mut import, &encoding::unix_lines(text), store)?,
+    }
+    import.name_rows(store)?;
+    import.faults.finish(import.body)
 }
 
 fn import_without_heap(
@@ -105,7 +125,7 @@ fn import_without_heap(
     store: &mut dyn RowStore,
 ) -> Result<Report> {
     let mut loader = Loader::new(&options.load_options(), &options.load.redirects, Access::None);
-    import::import(&mut loader, body, bytes, options, store)?;
+    read_rows(Import::new(&mut loader, body, options), bytes, store)?;
     let report = loader.finish();
     report.log();
     Ok(report)
@@ -135,20 +155,16 @@ impl Document for TableDocument<'_> {
 
 impl Bodies for &TableDocument<'_> {
     fn read(&mut self, _: Option<usize>, into: ValueMut<'_>, loader: &mut Loader<'_>) -> Fitted {
-        let (mut rows, mut map) = (AnyRows::default(), Loader::open_map(into));
-        import::import(loader, self.body, self.bytes, self.options, &mut rows)?;
+        let (mut rows, mut map) = (DataTable::<Value>::new(), Loader::open_map(into));
+        read_rows(Import::new(loader, self.body, self.options), self.bytes, &mut rows)?;
         let is_instanced = map.map_type().value().is::<InstancedStruct>();
-        for (name, row) in rows.0 {
+        for (name, row) in rows {
             let row =
                 if is_instanced { Value::new(<InstancedStruct>::from_value(row)?) } else { row };
             map.insert(name.into(), row)?;
         }
         Ok(true)
     }
-}
-
-fn without_heap() -> Graph<'static> {
-    Graph::empty(&SaveOptions::new(Format::Text))
 }
 
 /// The row type of a `DataTable`, or of any other map from names to structs.
@@ -318,11 +334,7 @@ impl DataTableAsset {
     pub fn export(&self, heap: &Heap, format: TableFormat) -> Result<String> {
         let rows =
             self.rows.iter().map(|(name, row)| (name, row.value().unwrap_or(ValueRef::new(row))));
-        export::export(
-            &Graph::by_path(heap),
-            self.expect_row_struct()?,
-            &rows.collect::<Vec<_>>(),
-            format,
-        )
+        let body = self.expect_row_struct()?;
+        export::export(&Graph::by_path(heap), body, &Vec::from_iter(rows), format)
     }
 }

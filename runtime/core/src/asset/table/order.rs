@@ -1,7 +1,7 @@
 //! The names of a table's rows, their index and their order, which do not depend on the row type.
 //!
-//! Rows are stored without gaps, so a removal moves the last one into the freed place. From then on
-//! their order is not that of their places, and a linked list keeps it.
+//! Rows are stored without gaps, so a removal moves the last one into the freed slot. From then on
+//! their order is not that of their slots, and a linked list keeps it.
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -15,19 +15,20 @@ use crate::{Error, ErrorKind, Name, Result};
 
 #[derive(Default)]
 pub(super) struct RowOrder {
-    /// By place.
+    /// By slot.
     names: Vec<Name>,
     /// How many of the first names have consecutive [keys](Name::key), as those that one import
-    /// made do. Their places follow from their keys, so they need no entry in `places`.
+    /// made do. Their slots follow from their keys, so they need no entry in `slots`.
     run: usize,
     /// By key. Small entries keep more of a large table in the cache.
-    places: HashMap<u32, u32>,
+    slots: HashMap<u32, u32>,
     /// Empty while the rows are stored in order. Otherwise a ring, in which the link at 0 stands for
-    /// both ends and the link at `place + 1` for a row.
+    /// both ends and the link at `slot + 1` for a row.
     links: Vec<Link>,
-    /// A copy of `names` for the suggestions of errors, which outlive their borrow of the table. It is
-    /// made at the first miss and then kept in step, so that neither a miss nor a change copies it.
-    shared: OnceLock<Arc<Mutex<Vec<Name>>>>,
+    /// A copy of `names` from which an error suggests names when it is shown, which may be after the
+    /// table has changed. It is made at the first failed look-up and then updated with `names`, so that
+    /// neither a failure nor a change copies all names.
+    names_for_hints: OnceLock<Arc<Mutex<Vec<Name>>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,8 +39,8 @@ struct Link {
 
 impl Clone for RowOrder {
     fn clone(&self) -> Self {
-        let (names, places, links) = (self.names.clone(), self.places.clone(), self.links.clone());
-        Self { names, run: self.run, places, links, shared: OnceLock::new() }
+        let (names, slots, links) = (self.names.clone(), self.slots.clone(), self.links.clone());
+        Self { names, run: self.run, slots, links, names_for_hints: OnceLock::new() }
     }
 }
 
@@ -48,7 +49,7 @@ impl RowOrder {
         Self { names: Vec::with_capacity(rows), ..Self::default() }
     }
 
-    /// By place.
+    /// By slot.
     pub(super) fn names(&self) -> &[Name] {
         &self.names
     }
@@ -57,39 +58,40 @@ impl RowOrder {
         self.names
     }
 
-    /// Whether the order of the rows is that of their places.
+    /// Whether the order of the rows is that of their slots.
     pub(super) fn is_sorted(&self) -> bool {
         self.links.is_empty()
     }
 
-    /// The places of the rows, in order.
-    pub(super) fn places(&self) -> Places<'_> {
-        Places { links: &self.links, front: 0, back: 0, left: 0..self.names.len() }
+    /// The slots of the rows, in order.
+    pub(super) fn slots(&self) -> Slots<'_> {
+        Slots { links: &self.links, front: 0, back: 0, left: 0..self.names.len() }
     }
 
-    pub(super) fn place(&self, name: &str) -> Option<usize> {
-        self.place_of(Name::existing(name)?)
+    pub(super) fn slot(&self, name: &str) -> Option<usize> {
+        self.slot_of(Name::existing(name)?)
     }
 
-    /// The place that `name` would have if the run were endless.
-    fn place_in_run(&self, name: Name) -> usize {
+    /// The slot that `name` would have if the run were endless.
+    fn slot_in_run(&self, name: Name) -> usize {
         self.names.first().map_or(0, |first| name.key().wrapping_sub(first.key()) as usize)
     }
 
-    pub(super) fn place_of(&self, name: Name) -> Option<usize> {
-        match self.place_in_run(name) {
-            place if place < self.run => Some(place),
-            _ => self.places.get(&name.key()).map(|&place| place as usize),
+    pub(super) fn slot_of(&self, name: Name) -> Option<usize> {
+        match self.slot_in_run(name) {
+            slot if slot < self.run => Some(slot),
+            _ => self.slots.get(&name.key()).map(|&slot| slot as usize),
         }
     }
 
     pub(super) fn find(&self, name: &str) -> Result<usize> {
-        self.place(name).ok_or_else(|| self.no_such_row(name))
+        self.slot(name).ok_or_else(|| self.no_such_row(name))
     }
 
     #[cold]
     fn no_such_row(&self, name: &str) -> Error {
-        let names = self.shared.get_or_init(|| Arc::new(self.names.clone().into())).clone();
+        let names =
+            self.names_for_hints.get_or_init(|| Arc::new(self.names.clone().into())).clone();
         let (message, name) =
             (format!("the table has no row `{}`", excerpt(name)), name.to_owned());
         Error::new(ErrorKind::NotFound, message).with_hint(move || {
@@ -103,23 +105,23 @@ impl RowOrder {
     #[inline]
     fn change_names(&mut self, change: impl Fn(&mut Vec<Name>)) {
         change(&mut self.names);
-        if let Some(shared) = self.shared.get() {
-            change(&mut shared.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(copy) = self.names_for_hints.get() {
+            change(&mut copy.lock().unwrap_or_else(PoisonError::into_inner));
         }
     }
 
-    /// Adds `name` at the end, or gives the place that it has.
+    /// Adds `name` at the end, or gives the slot that it has.
     pub(super) fn push(&mut self, name: Name) -> Result<(), usize> {
-        let (place, end) = (self.place_in_run(name), self.names.len());
-        if place < self.run {
-            return Err(place);
-        } else if place == end && self.run == end {
+        let (slot, end) = (self.slot_in_run(name), self.names.len());
+        if slot < self.run {
+            return Err(slot);
+        } else if slot == end && self.run == end {
             self.run += 1;
         } else {
-            if self.places.capacity() == 0 {
-                self.places.reserve(self.names.capacity() - end);
+            if self.slots.capacity() == 0 {
+                self.slots.reserve(self.names.capacity() - end);
             }
-            match self.places.entry(name.key()) {
+            match self.slots.entry(name.key()) {
                 Entry::Occupied(taken) => return Err(*taken.get() as usize),
                 Entry::Vacant(free) => free.insert(end as u32),
             };
@@ -155,81 +157,81 @@ impl RowOrder {
         }
     }
 
-    /// The place of the row that follows the one at `place`.
-    pub(super) fn after(&self, place: usize) -> Option<usize> {
-        match self.links.get(place + 1) {
+    /// The slot of the row that follows the one at `slot`.
+    pub(super) fn after(&self, slot: usize) -> Option<usize> {
+        match self.links.get(slot + 1) {
             Some(link) => (link.next as usize).checked_sub(1),
-            None => Some(place + 1).filter(|&next| next < self.names.len()),
+            None => Some(slot + 1).filter(|&next| next < self.names.len()),
         }
     }
 
-    /// Orders the row at `place` before the one at `next`, or last. No row changes its place.
-    pub(super) fn move_before(&mut self, place: usize, next: Option<usize>) {
-        if self.after(place) != next && Some(place) != next {
+    /// Orders the row at `slot` before the one at `next`, or last. No row changes its slot.
+    pub(super) fn move_before(&mut self, slot: usize, next: Option<usize>) {
+        if self.after(slot) != next && Some(slot) != next {
             self.link();
-            self.detach(place + 1);
+            self.detach(slot + 1);
             let next = next.map_or(0, |next| next + 1);
-            self.links[place + 1] = Link { previous: self.links[next].previous, next: next as u32 };
-            self.attach(place + 1);
+            self.links[slot + 1] = Link { previous: self.links[next].previous, next: next as u32 };
+            self.attach(slot + 1);
         }
     }
 
-    fn renumber(&mut self, places: Range<usize>) {
-        for place in places {
-            self.places.insert(self.names[place].key(), place as u32);
+    fn renumber(&mut self, slots: Range<usize>) {
+        for slot in slots {
+            self.slots.insert(self.names[slot].key(), slot as u32);
         }
     }
 
-    /// Ends the run before `place`, so that the names from there on may change.
-    fn end_run(&mut self, place: usize) {
-        self.renumber(place..self.run);
-        self.run = self.run.min(place);
+    /// Ends the run before `slot`, so that the names from there on may change.
+    fn end_run(&mut self, slot: usize) {
+        self.renumber(slot..self.run);
+        self.run = self.run.min(slot);
     }
 
-    /// Removes the name at `place`, and moves the one in the last place there.
-    pub(super) fn swap_remove(&mut self, place: usize) {
+    /// Removes the name at `slot`, and moves the one in the last slot there.
+    pub(super) fn swap_remove(&mut self, slot: usize) {
         let last = self.names.len() - 1;
-        if place < last {
+        if slot < last {
             self.link();
         }
-        self.end_run(place);
-        self.places.remove(&self.names[place].key());
-        self.change_names(|names| _ = names.swap_remove(place));
+        self.end_run(slot);
+        self.slots.remove(&self.names[slot].key());
+        self.change_names(|names| _ = names.swap_remove(slot));
         if !self.is_sorted() {
-            self.detach(place + 1);
-            self.links.swap_remove(place + 1);
+            self.detach(slot + 1);
+            self.links.swap_remove(slot + 1);
         }
-        if place < last {
-            self.attach(place + 1);
-            self.renumber(place..place + 1);
+        if slot < last {
+            self.attach(slot + 1);
+            self.renumber(slot..slot + 1);
         }
     }
 
-    /// Stores the names in order. `swap` is told each exchange of two places, to do it to the rows.
+    /// Stores the names in order. `swap` is told each exchange of two slots, to do it to the rows.
     pub(super) fn sort(&mut self, swap: &mut dyn FnMut(usize, usize)) {
         if self.is_sorted() {
             return;
         }
         self.end_run(0);
         let mut targets = vec![0; self.names.len()];
-        self.places().enumerate().for_each(|(target, place)| targets[place] = target);
-        for place in 0..targets.len() {
-            while targets[place] != place {
-                let target = targets[place];
-                targets.swap(place, target);
-                self.change_names(|names| names.swap(place, target));
-                swap(place, target);
+        self.slots().enumerate().for_each(|(target, slot)| targets[slot] = target);
+        for slot in 0..targets.len() {
+            while targets[slot] != slot {
+                let target = targets[slot];
+                targets.swap(slot, target);
+                self.change_names(|names| names.swap(slot, target));
+                swap(slot, target);
             }
         }
         self.links = Vec::new();
         self.renumber(0..self.names.len());
     }
 
-    pub(super) fn rename(&mut self, place: usize, name: Name) {
-        self.end_run(place);
-        self.places.remove(&self.names[place].key());
-        self.change_names(|names| names[place] = name);
-        self.renumber(place..place + 1);
+    pub(super) fn rename(&mut self, slot: usize, name: Name) {
+        self.end_run(slot);
+        self.slots.remove(&self.names[slot].key());
+        self.change_names(|names| names[slot] = name);
+        self.renumber(slot..slot + 1);
     }
 
     /// The names must be [sorted](Self::sort).
@@ -242,12 +244,12 @@ impl RowOrder {
         self.renumber(from.min(to)..from.max(to) + 1);
     }
 
-    /// Checks that the row at `place`, or a new one, may be called `name`.
-    pub(super) fn check_free(&self, name: Name, place: Option<usize>) -> Result<()> {
+    /// Checks that the row at `slot`, or a new one, may be called `name`.
+    pub(super) fn check_free(&self, name: Name, slot: Option<usize>) -> Result<()> {
         if name.is_none() {
             let message = "a row needs a name, and `None` is the empty one";
             Err(Error::new(ErrorKind::InvalidName, message))
-        } else if self.place_of(name).is_some_and(|other| Some(other) != place) {
+        } else if self.slot_of(name).is_some_and(|other| Some(other) != slot) {
             let message = format!("the table already has a row `{name}`; choose another name");
             Err(Error::new(ErrorKind::NameTaken, message))
         } else {
@@ -256,9 +258,9 @@ impl RowOrder {
     }
 }
 
-/// The places of a table's rows, in order.
+/// The slots of a table's rows, in order.
 #[derive(Clone)]
-pub(super) struct Places<'a> {
+pub(super) struct Slots<'a> {
     links: &'a [Link],
     /// The links that were last given from each end.
     front: u32,
@@ -267,7 +269,7 @@ pub(super) struct Places<'a> {
     left: Range<usize>,
 }
 
-impl Iterator for Places<'_> {
+impl Iterator for Slots<'_> {
     type Item = usize;
 
     #[inline]
@@ -291,7 +293,7 @@ impl Iterator for Places<'_> {
     }
 }
 
-impl DoubleEndedIterator for Places<'_> {
+impl DoubleEndedIterator for Slots<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<usize> {
         let position = self.left.next_back()?;
@@ -301,4 +303,4 @@ impl DoubleEndedIterator for Places<'_> {
     }
 }
 
-impl ExactSizeIterator for Places<'_> {}
+impl ExactSizeIterator for Slots<'_> {}

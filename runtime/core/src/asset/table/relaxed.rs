@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// The length of the comment that `bytes` start with.
-fn remark_length(bytes: &[u8]) -> Option<usize> {
+fn comment_length(bytes: &[u8]) -> Option<usize> {
     match bytes {
         [b'/', b'/', ..] => {
             Some(bytes.iter().position(|&byte| byte == b'\n').unwrap_or(bytes.len()))
@@ -25,7 +25,7 @@ pub(super) fn looks_like_json(text: &str) -> bool {
     )
 }
 
-/// `text` with spaces in place of those, so that every position stays.
+/// `text` with spaces in place of comments and trailing commas, so that every position stays.
 pub(super) fn strict(text: &str) -> Cow<'_, str> {
     let (bytes, mut blanks) = (text.as_bytes(), Vec::new());
     let (mut at, mut comma) = (0, None);
@@ -36,9 +36,9 @@ pub(super) fn strict(text: &str) -> Cow<'_, str> {
             b',' => comma = Some(at),
             b']' | b'}' => blanks.extend(comma.take().map(|comma| comma..comma + 1)),
             b'/' => {
-                let Some(remark) = remark_length(&bytes[at..]) else { break };
-                blanks.push(at..at + remark);
-                length = remark;
+                let Some(comment) = comment_length(&bytes[at..]) else { break };
+                blanks.push(at..at + comment);
+                length = comment;
             }
             b'"' => {
                 let Some(end) = crate::serial::text::syntax::closing_quote(bytes, at) else {

@@ -6,10 +6,8 @@ use std::sync::OnceLock;
 
 use super::iter::{IntoRows, Rows, RowsMut};
 use super::order::RowOrder;
-
 use crate::reflect::map::{AnyMap, Entries, MapShape, map_type, typed};
 use crate::reflect::{Order, Reflect, TypeOf, Value, ValueMut, ValueRef};
-
 use crate::{Name, Result};
 
 /// Rows of one `#[ustruct]`, each under a name, in the order of their file.
@@ -36,7 +34,7 @@ use crate::{Name, Result};
 /// ```
 pub struct DataTable<Row> {
     order: RowOrder,
-    /// By place, which is their order until one is removed.
+    /// By slot, which is their order until one is removed.
     rows: Vec<Row>,
     /// What [`rows`](Self::rows) lends while `rows` is out of order. Any change drops it.
     copy_in_order: OnceLock<Vec<Row>>,
@@ -70,13 +68,13 @@ impl<Row> DataTable<Row> {
     /// The row called `name`.
     #[must_use]
     pub fn get(&self, name: impl AsRef<str>) -> Option<&Row> {
-        Some(&self.rows[self.order.place(name.as_ref())?])
+        Some(&self.rows[self.order.slot(name.as_ref())?])
     }
 
     /// The row called `name`, for writing.
     #[must_use]
     pub fn get_mut(&mut self, name: impl AsRef<str>) -> Option<&mut Row> {
-        self.order.place(name.as_ref()).map(|place| &mut self.rows_mut()[place])
+        self.order.slot(name.as_ref()).map(|slot| &mut self.rows_mut()[slot])
     }
 
     /// The row called `name`.
@@ -91,12 +89,12 @@ impl<Row> DataTable<Row> {
     /// Whether a row is called `name`.
     #[must_use]
     pub fn contains(&self, name: impl AsRef<str>) -> bool {
-        self.order.place(name.as_ref()).is_some()
+        self.order.slot(name.as_ref()).is_some()
     }
 
     /// The names of the rows, in order.
     pub fn names(&self) -> impl ExactSizeIterator<Item = Name> + DoubleEndedIterator + Clone {
-        self.order.places().map(|place| self.order.names()[place])
+        self.order.slots().map(|slot| self.order.names()[slot])
     }
 
     /// The rows, in order. After a [`remove`](Self::remove) they are not stored so, and the first
@@ -125,7 +123,7 @@ impl<Row> DataTable<Row> {
 
     /// Each name with its row, in order.
     pub fn iter(&self) -> Rows<'_, Row> {
-        Rows(self.order.places(), self.order.names(), &self.rows)
+        Rows(self.order.slots(), self.order.names(), &self.rows)
     }
 
     /// Each name with its row, for writing.
@@ -138,7 +136,7 @@ impl<Row> DataTable<Row> {
     pub fn insert(&mut self, name: impl Into<Name>, row: Row) -> Option<Row> {
         match self.order.push(name.into()) {
             Ok(()) => self.rows_mut().push(row),
-            Err(place) => return Some(std::mem::replace(&mut self.rows_mut()[place], row)),
+            Err(slot) => return Some(std::mem::replace(&mut self.rows_mut()[slot], row)),
         }
         None
     }
@@ -149,17 +147,17 @@ impl<Row> DataTable<Row> {
     ///
     /// If the name is empty or taken.
     pub fn add(&mut self, name: impl Into<Name>, row: Row) -> Result<&mut Row> {
-        let (name, place) = (name.into(), self.len());
+        let (name, slot) = (name.into(), self.len());
         self.order.check_free(name, None)?;
         self.insert(name, row);
-        Ok(&mut self.rows[place])
+        Ok(&mut self.rows[slot])
     }
 
     /// Takes a row out, in amortised constant time. The rest keep their order.
     pub fn remove(&mut self, name: impl AsRef<str>) -> Option<Row> {
-        let place = self.order.place(name.as_ref())?;
-        self.order.swap_remove(place);
-        Some(self.rows_mut().swap_remove(place))
+        let slot = self.order.slot(name.as_ref())?;
+        self.order.swap_remove(slot);
+        Some(self.rows_mut().swap_remove(slot))
     }
 
     /// Gives a row another name, and leaves it in its place.
@@ -168,9 +166,9 @@ impl<Row> DataTable<Row> {
     ///
     /// If there is no such row, or the new name is empty or taken.
     pub fn rename(&mut self, name: impl AsRef<str>, new_name: impl Into<Name>) -> Result<()> {
-        let (place, new_name) = (self.order.find(name.as_ref())?, new_name.into());
-        self.order.check_free(new_name, Some(place))?;
-        self.order.rename(place, new_name);
+        let (slot, new_name) = (self.order.find(name.as_ref())?, new_name.into());
+        self.order.check_free(new_name, Some(slot))?;
+        self.order.rename(slot, new_name);
         Ok(())
     }
 
@@ -181,13 +179,13 @@ impl<Row> DataTable<Row> {
     /// If there is no such row, or `index` is past the end.
     pub fn move_row(&mut self, name: impl AsRef<str>, index: usize) -> Result<()> {
         self.sort();
-        let place = self.order.find(name.as_ref())?;
+        let slot = self.order.find(name.as_ref())?;
         if index >= self.len() {
             return Err(crate::reflect::out_of_range(index, self.len()));
         }
-        let row = self.rows.remove(place);
+        let row = self.rows.remove(slot);
         self.rows.insert(index, row);
-        self.order.move_to(place, index);
+        self.order.move_to(slot, index);
         Ok(())
     }
 
@@ -204,9 +202,13 @@ impl<Row> DataTable<Row> {
         self.rows.push_mut(row)
     }
 
-    /// Names the first unnamed row, or says at which place `name` already is.
+    /// Names the first unnamed row, or says in which slot `name` already is.
     pub(super) fn push_name(&mut self, name: Name) -> Result<(), usize> {
         self.order.push(name)
+    }
+
+    fn slot_of(&self, key: ValueRef<'_>) -> Option<usize> {
+        self.order.slot_of(*key.downcast_ref::<Name>()?)
     }
 }
 
@@ -288,12 +290,6 @@ impl<'a, Row> IntoIterator for &'a mut DataTable<Row> {
     }
 }
 
-impl<Row> DataTable<Row> {
-    fn place_of(&self, key: ValueRef<'_>) -> Option<usize> {
-        self.order.place_of(*key.downcast_ref::<Name>()?)
-    }
-}
-
 impl<Row: Reflect> AnyMap for DataTable<Row> {
     fn len(&self) -> usize {
         self.rows.len()
@@ -301,9 +297,7 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
 
     fn iter(&self) -> Entries<'_, (ValueRef<'_>, ValueRef<'_>)> {
         let (names, rows) = (self.order.names(), &self.rows);
-        Box::new(
-            self.order.places().map(|at| (ValueRef::new(&names[at]), ValueRef::new(&rows[at]))),
-        )
+        Box::new(self.order.slots().map(|at| (ValueRef::new(&names[at]), ValueRef::new(&rows[at]))))
     }
 
     fn iter_mut(&mut self) -> Entries<'_, (ValueRef<'_>, ValueMut<'_>)> {
@@ -313,22 +307,22 @@ impl<Row: Reflect> AnyMap for DataTable<Row> {
     }
 
     fn entry(&self, key: ValueRef<'_>) -> Option<(ValueRef<'_>, ValueRef<'_>)> {
-        let place = self.place_of(key)?;
-        Some((ValueRef::new(&self.order.names()[place]), ValueRef::new(&self.rows[place])))
+        let slot = self.slot_of(key)?;
+        Some((ValueRef::new(&self.order.names()[slot]), ValueRef::new(&self.rows[slot])))
     }
 
     fn get_mut(&mut self, key: ValueRef<'_>) -> Option<ValueMut<'_>> {
-        self.place_of(key).map(|place| ValueMut::new(&mut self.rows_mut()[place]))
+        self.slot_of(key).map(|slot| ValueMut::new(&mut self.rows_mut()[slot]))
     }
 
     fn key_after(&self, key: ValueRef<'_>) -> Option<ValueRef<'_>> {
-        Some(ValueRef::new(&self.order.names()[self.order.after(self.place_of(key)?)?]))
+        Some(ValueRef::new(&self.order.names()[self.order.after(self.slot_of(key)?)?]))
     }
 
     fn move_before(&mut self, key: ValueRef<'_>, next: Option<ValueRef<'_>>) {
-        if let Some(place) = self.place_of(key) {
+        if let Some(slot) = self.slot_of(key) {
             self.copy_in_order.take();
-            self.order.move_before(place, next.and_then(|next| self.place_of(next)));
+            self.order.move_before(slot, next.and_then(|next| self.slot_of(next)));
         }
     }
 

@@ -4,12 +4,11 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::{Column, Plan, cell, position};
+use super::{Column, CsvReader, cell, numerals, position};
 use crate::Result;
+use crate::asset::table::DecimalMark;
 use crate::asset::table::cell::{Cell, Content};
 use crate::asset::table::import::Import;
-
-use crate::asset::table::{DecimalMark, numerals};
 use crate::reflect::{Kind, Number, NumberKind, Property, Type, ValueMut, ViewMut};
 use crate::serial::loader::store;
 use crate::serial::node::{Node, excerpt};
@@ -17,7 +16,7 @@ use crate::serial::text::{CsvCell, Normalize, core_of, number, syntax, verbatim}
 
 /// What the numbers of a file prove about its decimal mark.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Proven {
+pub(super) enum FoundMark {
     Neither,
     Mark(DecimalMark),
     Both,
@@ -46,7 +45,7 @@ fn narrowed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() }
 }
 
-impl Plan<'_> {
+impl CsvReader<'_> {
     /// Fills a row of a file that has a version column.
     pub(super) fn fill_by_version(
         &mut self,
@@ -162,12 +161,12 @@ impl Plan<'_> {
     #[inline]
     fn is_doubtful(&self, text: &str) -> bool {
         let may_use_commas = self.mark.get().map_or(self.sheet.may_have_number_commas, |&mark| {
-            mark != Proven::Mark(DecimalMark::Point)
+            mark != FoundMark::Mark(DecimalMark::Point)
         });
         may_use_commas && numerals::could_be_grouped(text)
     }
 
-    fn survey(&self) -> Proven {
+    fn find_decimal_mark(&self) -> FoundMark {
         let (mut rows, mut record, mut found) = (self.sheet.rows(), StringRecord::new(), None);
         let numbers = self.columns.iter().filter(|it| number_kind(it.property.ty()).is_some());
         let mut numbers: Vec<_> = numbers.map(|column| column.index).collect();
@@ -179,15 +178,15 @@ impl Plan<'_> {
             for mark in numbers.iter().filter_map(|&index| numerals::evidence(cell(&record, index)))
             {
                 if *found.get_or_insert(mark) != mark {
-                    return Proven::Both;
+                    return FoundMark::Both;
                 }
             }
         }
-        found.map_or(Proven::Neither, Proven::Mark)
+        found.map_or(FoundMark::Neither, FoundMark::Mark)
     }
 }
 
-impl Normalize for Plan<'_> {
+impl Normalize for CsvReader<'_> {
     fn normalize<'t>(&self, text: &'t str, ty: &Type) -> Result<Cow<'t, str>> {
         let Some(kind) = number_kind(ty) else {
             let is_word = matches!(ty.kind(), Kind::Bool)
@@ -204,10 +203,10 @@ impl Normalize for Plan<'_> {
             if is_usual && !self.sheet.may_have_number_commas && self.mark.get().is_none() {
                 return Some(DecimalMark::Point);
             }
-            match *self.mark.get_or_init(|| self.survey()) {
-                Proven::Mark(mark) => Some(mark),
-                Proven::Neither if is_usual => Some(DecimalMark::Point),
-                Proven::Neither | Proven::Both => None,
+            match *self.mark.get_or_init(|| self.find_decimal_mark()) {
+                FoundMark::Mark(mark) => Some(mark),
+                FoundMark::Neither if is_usual => Some(DecimalMark::Point),
+                FoundMark::Neither | FoundMark::Both => None,
             }
         });
         Ok(number?.into_owned().into())

@@ -1,22 +1,25 @@
 //! Reads the rows of a CSV file: what each column is for, and whether each row lines up with them.
 
 mod cells;
+mod numerals;
+mod sheet;
 
 use std::cell::OnceCell;
 
 use csv::StringRecord;
 
 use super::cell::can_be_empty;
-use super::export::{KEY_FIELD, KEY_HEADER, is_formula};
-use super::import::{Import, RowStore, same_header};
-use super::sheet::{Sheet, trim, width};
+use super::export::is_formula;
+use super::header::{KEY_HEADER, is_key_header, same_header};
+use super::import::{Import, RowStore};
 use crate::name::lookup;
 use crate::reflect::{Property, codec};
 use crate::serial::layout::Layout;
 use crate::serial::node::{excerpt, key};
 use crate::serial::text::verbatim;
 use crate::{Error, ErrorKind, Position, Result};
-use cells::Proven;
+use cells::FoundMark;
+use sheet::{Sheet, trim, width};
 
 /// A column that fills a property.
 struct Column {
@@ -25,7 +28,8 @@ struct Column {
     field: codec::Place,
 }
 
-struct Plan<'a> {
+/// What each column of a file is for.
+struct CsvReader<'a> {
     sheet: &'a Sheet<'a>,
     key: usize,
     columns: Vec<Column>,
@@ -37,12 +41,13 @@ struct Plan<'a> {
     can_migrate: bool,
     /// The columns whose header names no property.
     extras: Vec<usize>,
-    /// Whether those, and the missing ones, are in the report. They are no news in a row that migrates.
+    /// Whether the extra and missing columns are in the report. A row that migrates is expected to
+    /// have some, so it does not report them.
     is_reported: bool,
     /// The columns without a header, which should be empty.
     unnamed: Vec<usize>,
     /// The file's decimal mark, which is looked for only if a cell has two readings.
-    mark: OnceCell<Proven>,
+    mark: OnceCell<FoundMark>,
 }
 
 /// The place of a cell. Its column counts cells, as a spreadsheet does.
@@ -77,7 +82,7 @@ pub(super) fn read(
         |header: &str| options.key_column.as_ref().is_some_and(|key| same_header(key, header));
     let mut is_column = |header: &str| is_known(import, header) || is_key(header);
     let sheet = Sheet::find(text, delimiter.transpose()?, options, &mut is_column)?;
-    let mut plan = Plan::new(import, &sheet)?;
+    let mut reader = CsvReader::new(import, &sheet)?;
 
     import.start(table, sheet.estimate_rows());
     let (mut rows, mut record) = (sheet.rows(), StringRecord::new());
@@ -85,13 +90,15 @@ pub(super) fn read(
     while let Some(line) =
         rows.next(&mut record).filter(|&line| totals.is_none_or(|it| it.0 != line))
     {
-        let name = verbatim::read(cell(&record, plan.key));
-        let row = import.row(table, &name, position(line, plan.key))?;
-        if plan.is_plain_row(&record, &name) || plan.check_shape(import, &record, &name, line)? {
-            if plan.versions.is_empty() {
-                plan.fill(import, &record, row, &name, line)?;
+        let name = verbatim::read(cell(&record, reader.key));
+        let row = import.row(table, &name, position(line, reader.key))?;
+        if reader.is_plain_row(&record, &name)
+            || reader.check_shape(import, &record, &name, line)?
+        {
+            if reader.versions.is_empty() {
+                reader.fill(import, &record, row, &name, line)?;
             } else {
-                plan.fill_by_version(import, &record, row, &name, line)?;
+                reader.fill_by_version(import, &record, row, &name, line)?;
             }
         }
     }
@@ -140,7 +147,7 @@ fn is_total(name: &str) -> bool {
     WORDS.iter().any(|word| same_header(word, name.trim_end_matches(':')))
 }
 
-/// The column of row names: the first, unless another has the better claim.
+/// The column of row names is the first. It is an error if a later one has a header such as `Name`.
 fn default_key(import: &Import<'_, '_>, sheet: &Sheet<'_>) -> Result<usize> {
     let (header, first) = (&sheet.header, sheet.first_column);
     match header.iter().position(|name| is_key_header(name) && !is_known(import, name)) {
@@ -160,11 +167,7 @@ fn is_known(import: &Import<'_, '_>, header: &str) -> bool {
     header.starts_with(key::VERSION) || import.column(header).is_some()
 }
 
-pub(super) fn is_key_header(header: &str) -> bool {
-    [KEY_HEADER, KEY_FIELD, "RowName"].iter().any(|key| same_header(key, header))
-}
-
-impl<'a> Plan<'a> {
+impl<'a> CsvReader<'a> {
     fn new(import: &mut Import<'_, '_>, sheet: &'a Sheet<'a>) -> Result<Self> {
         let (header, at) = (&sheet.header, |index| position(sheet.header_line, index));
         let key = match &import.options.key_column {
@@ -181,9 +184,9 @@ impl<'a> Plan<'a> {
         let mark = import
             .options
             .decimal_mark
-            .map_or_else(OnceCell::new, |mark| Proven::Mark(mark).into());
+            .map_or_else(OnceCell::new, |mark| FoundMark::Mark(mark).into());
         let (columns, versions, present_versions, extras, unnamed) = Default::default();
-        let mut plan = Self {
+        let mut reader = Self {
             sheet,
             key,
             columns,
@@ -198,35 +201,34 @@ impl<'a> Plan<'a> {
         import.loader.budget.allocate(header.len(), 64)?;
 
         // The column of row names comes last: it fills a property only if no other does.
-
         for index in (0..header.len()).filter(|&index| index != key).chain([key]) {
             let name = header.get(index).map_or("", String::as_str);
             let Some(property) = import.column(name) else {
                 let list = match name {
-                    "" => &mut plan.unnamed,
-                    _ if name.starts_with(key::VERSION) => &mut plan.versions,
-                    _ => &mut plan.extras,
+                    "" => &mut reader.unnamed,
+                    _ if name.starts_with(key::VERSION) => &mut reader.versions,
+                    _ => &mut reader.extras,
                 };
                 list.extend((index != key).then_some(index));
                 continue;
             };
-            match plan.columns.iter().find(|it| std::ptr::eq(it.property, property)) {
+            match reader.columns.iter().find(|it| std::ptr::eq(it.property, property)) {
                 Some(_) if index == key => {}
                 Some(first) => import.given_twice(&header[first.index], name, at(index))?,
                 None => {
                     let place = import.body.properties().element_offset(property);
                     let field =
                         codec::Place::whole(import.body.ty()).part(place.expect("it is the row's"));
-                    plan.columns.push(Column { index, property, field });
+                    reader.columns.push(Column { index, property, field });
                 }
             }
         }
-        let (first, extras) = (header.get(key).map_or("", String::as_str), &plan.extras);
+        let (first, extras) = (header.get(key).map_or("", String::as_str), &reader.extras);
         let is_only_names = extras.is_empty() && is_key_header(first);
-        plan.can_migrate = !plan.versions.is_empty()
+        reader.can_migrate = !reader.versions.is_empty()
             && Layout::of(import.body).levels.iter().any(|level| level.hook.is_some());
-        let has_columns =
-            plan.can_migrate || plan.columns.iter().any(|it| it.index != key || extras.is_empty());
+        let has_columns = reader.can_migrate
+            || reader.columns.iter().any(|it| it.index != key || extras.is_empty());
         if !has_columns && !is_only_names && !import.body.properties().is_empty() {
             let names: Vec<_> = extras.iter().map(|&index| header[index].as_str()).collect();
             let names = if names.is_empty() { vec![first] } else { names };
@@ -243,11 +245,11 @@ impl<'a> Plan<'a> {
             );
             import.fault(Error::new(ErrorKind::Ambiguous, message).at(position(*line, 0)))?;
         }
-        plan.columns.sort_unstable_by_key(|column| column.index);
-        if !plan.can_migrate {
-            plan.report_columns(import)?;
+        reader.columns.sort_unstable_by_key(|column| column.index);
+        if !reader.can_migrate {
+            reader.report_columns(import)?;
         }
-        Ok(plan)
+        Ok(reader)
     }
 
     fn report_columns(&mut self, import: &mut Import<'_, '_>) -> Result<()> {

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::TableOptions;
-use super::csv::is_key_header;
-use super::export::KEY_HEADER;
+use crate::asset::table::TableOptions;
+use crate::asset::table::header::{KEY_HEADER, is_key_header};
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::text::verbatim::is_padding;
 
@@ -95,8 +94,8 @@ pub(super) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    /// Takes as the header the record in which `is_column` accepts the most cells, under whichever
-    /// delimiter gives the most. One that starts with `---` is an export's, whatever its rows hold.
+    /// The header is the record in which `is_column` accepts the most cells, under whichever delimiter
+    /// gives the most. A record that starts with `---` was written by an export, and ends the search.
     pub(super) fn find(
         text: &'a str,
         stated: Option<u8>,
@@ -109,8 +108,8 @@ impl<'a> Sheet<'a> {
         let start = &text[..text.floor_char_boundary(1 << 17)];
         let mut best = None;
         for delimiter in candidates {
-            let tidy = Quotes::scan(start, delimiter).tidy(start);
-            for (place, (line, record)) in Records::new(&tidy, delimiter)
+            let sample = Quotes::scan(start, delimiter).without_padding(start);
+            for (index, (line, record)) in Records::new(&sample, delimiter)
                 .sample(options.header_line.unwrap_or(SAMPLE))
                 .iter()
                 .enumerate()
@@ -119,17 +118,17 @@ impl<'a> Sheet<'a> {
                     continue;
                 }
                 let known = record.iter().filter(|cell| is_column(trim(cell))).count();
-                // With nothing known, the widest record makes for the best message.
+                // If no cell names a property, the widest record gives the best error message.
                 let score = (known, if known == 0 { width(record) } else { width(record).min(2) });
                 if best.is_none_or(|(best, _, _)| score > best) {
-                    best = Some((score, delimiter, place));
+                    best = Some((score, delimiter, index));
                 }
                 if known > 0 && record.get(0) == Some(KEY_HEADER) {
                     break;
                 }
             }
         }
-        let Some((_, delimiter, place)) = best else {
+        let Some((_, delimiter, index)) = best else {
             let message = match options.header_line {
                 Some(line) => {
                     format!("no cells start on line {line}; correct `TableOptions::header_line`")
@@ -147,9 +146,9 @@ impl<'a> Sheet<'a> {
             let position = Position::in_text(text.as_bytes(), at);
             return Err(Error::new(ErrorKind::Syntax, message).at(position));
         }
-        let text = quotes.tidy(text);
-        let mut titles = Records::new(&text, delimiter).sample(place + 1 + SAMPLE);
-        let rows = titles.split_off((place + 1).min(titles.len()));
+        let text = quotes.without_padding(text);
+        let mut titles = Records::new(&text, delimiter).sample(index + 1 + SAMPLE);
+        let rows = titles.split_off((index + 1).min(titles.len()));
         let (header_line, header) = titles.pop().unwrap_or_default();
         let mut names: Vec<_> = header.iter().map(|cell| trim(cell).to_owned()).collect();
 
@@ -239,7 +238,7 @@ fn without_separator_line(text: &str) -> (&str, Option<u8>) {
     }
 }
 
-/// What the quotes of a file hold that the CSV reader would misread without a word.
+/// What the `csv` crate would silently misread in the quotes of a file.
 struct Quotes {
     /// Spaces before an opening quote, which would make it an ordinary character.
     padding: Vec<std::ops::Range<usize>>,
@@ -292,7 +291,7 @@ impl Quotes {
         found
     }
 
-    fn tidy<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    fn without_padding<'a>(&self, text: &'a str) -> Cow<'a, str> {
         if self.padding.is_empty() {
             return text.into();
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::DecimalMark;
+use crate::asset::table::DecimalMark;
 use crate::error::{Error, ErrorKind, Result};
 use crate::serial::node::excerpt;
 
@@ -10,7 +10,7 @@ use crate::serial::node::excerpt;
 const GROUPERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
 
 /// `cell` in Rust's spelling, if it is a well-formed number whose decimal mark is `mark`.
-fn under(cell: &str, mark: DecimalMark) -> Option<String> {
+fn read_with(cell: &str, mark: DecimalMark) -> Option<String> {
     let (decimal, grouper) = if mark == DecimalMark::Comma { (',', '.') } else { ('.', ',') };
     let digits = cell.strip_prefix(['-', '+', '\u{2212}']).unwrap_or(cell);
     let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
@@ -31,7 +31,7 @@ fn under(cell: &str, mark: DecimalMark) -> Option<String> {
 /// Whether `cell` is like `1.250`, which means another number where the point groups digits.
 #[inline]
 pub(super) fn could_be_grouped(cell: &str) -> bool {
-    matches!(cell.as_bytes(), [.., b'.', _, _, _]) && under(cell, DecimalMark::Comma).is_some()
+    matches!(cell.as_bytes(), [.., b'.', _, _, _]) && read_with(cell, DecimalMark::Comma).is_some()
 }
 
 /// The decimal mark that `cell` proves its writer to use.
@@ -39,7 +39,7 @@ pub(super) fn evidence(cell: &str) -> Option<DecimalMark> {
     if !cell.contains(['.', ',']) {
         return None;
     }
-    match (under(cell, DecimalMark::Point), under(cell, DecimalMark::Comma)) {
+    match (read_with(cell, DecimalMark::Point), read_with(cell, DecimalMark::Comma)) {
         (Some(_), None) => Some(DecimalMark::Point),
         (None, Some(_)) => Some(DecimalMark::Comma),
         _ => None,
@@ -52,7 +52,7 @@ pub(super) fn normalize(
     cell: &str,
     mark: impl FnOnce() -> Option<DecimalMark>,
 ) -> Result<Cow<'_, str>> {
-    match (under(cell, DecimalMark::Point), under(cell, DecimalMark::Comma)) {
+    match (read_with(cell, DecimalMark::Point), read_with(cell, DecimalMark::Comma)) {
         (Some(point), Some(comma)) if point != comma => match mark() {
             Some(DecimalMark::Point) => Ok(point.into()),
             Some(DecimalMark::Comma) => Ok(comma.into()),
