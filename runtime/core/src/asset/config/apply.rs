@@ -4,7 +4,7 @@ use super::files::Located;
 use super::lines::Setting;
 use super::operators::{Operator, OperatorList};
 use super::value::{element_of, is_collection};
-use crate::reflect::{Kind, Property, Type, Value, ValueMut, ValueRef, ViewMut};
+use crate::reflect::{Kind, Property, SetMut, Type, Value, ValueMut, ValueRef, ViewMut};
 use crate::serial::loader::{Access, Loader};
 use crate::serial::node::{Node, excerpt};
 use crate::serial::report::Tolerance;
@@ -13,8 +13,8 @@ use crate::serial::walk::Graph;
 use crate::serial::{Limits, LoadOptions, NoteKind, Redirects};
 use crate::{Error, ErrorKind, Heap, Position, Result};
 
-/// An element, and in a map the value that it is the key of.
-type Element = (Value, Option<Value>);
+/// A key and its value, or an element of a list or a set and `()`.
+type Element = (Value, Value);
 
 /// Reads the values of lines, and collects the faults of all of them.
 pub(super) struct Applier<'a> {
@@ -38,13 +38,10 @@ fn is_whole(ty: &Type, text: &str) -> bool {
 
 fn drain(collection: ValueMut<'_>) -> Vec<Element> {
     match collection.view() {
-        ViewMut::Map(mut map) => {
-            map.drain().into_iter().map(|(key, value)| (key, Some(value))).collect()
-        }
-        ViewMut::Set(mut set) => set.drain().into_iter().map(|element| (element, None)).collect(),
+        ViewMut::Map(mut map) | ViewMut::Set(SetMut(mut map)) => map.drain(),
         ViewMut::List(mut list) => {
             let last_first = (0..list.len()).rev().filter_map(|index| list.remove(index).ok());
-            let mut all: Vec<_> = last_first.map(|element| (element, None)).collect();
+            let mut all: Vec<_> = last_first.map(|element| (element, Value::new(()))).collect();
             all.reverse();
             all
         }
@@ -52,33 +49,27 @@ fn drain(collection: ValueMut<'_>) -> Vec<Element> {
     }
 }
 
-fn refill(collection: ValueMut<'_>, mut elements: impl Iterator<Item = Element>) -> Result<()> {
-    match collection.view() {
-        ViewMut::Map(mut map) => elements
-            .filter_map(|(key, value)| Some((key, value?)))
-            .try_for_each(|(key, value)| map.insert(key, value).map(drop)),
-        ViewMut::Set(mut set) => {
-            elements.try_for_each(|(element, _)| set.insert(element).map(drop))
-        }
-        ViewMut::List(mut list) => elements.try_for_each(|(element, _)| list.push(element)),
-        _ => Ok(()),
-    }
-}
-
 /// A collection while the lines of its key are applied.
 #[derive(Default)]
-struct Progress<'a> {
+struct PendingCollection<'a> {
     /// The elements, while they are out of the collection.
     elements: Option<OperatorList<Element>>,
-    /// Whether plain lines add to the list, since one in the same file and section has begun it.
-    is_listing: bool,
+    /// Whether a line with no sign adds to the list. The first in each file and section replaces it.
+    plain_lines_add: bool,
     /// The field that `@` has named.
     key_field: Option<&'a str>,
 }
 
-impl Progress<'_> {
+impl PendingCollection<'_> {
     fn put_back(&mut self, collection: ValueMut<'_>) -> Result<()> {
-        self.elements.take().map_or(Ok(()), |elements| refill(collection, elements.finish()))
+        let mut elements = self.elements.take().into_iter().flat_map(OperatorList::finish);
+        match collection.view() {
+            ViewMut::Map(mut map) | ViewMut::Set(SetMut(mut map)) => {
+                elements.try_for_each(|(key, value)| map.insert(key, value).map(drop))
+            }
+            ViewMut::List(mut list) => elements.try_for_each(|(element, _)| list.push(element)),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -107,12 +98,12 @@ impl<'a> Applier<'a> {
         sections: &[&[Located]],
         mut value: Value,
     ) -> Result<Value> {
-        let mut progress = Progress::default();
+        let mut pending = PendingCollection::default();
         for in_one_file in sections.iter().flat_map(|all| all.chunk_by(|a, b| a.file == b.file)) {
-            progress.is_listing = false;
+            pending.plain_lines_add = false;
             for line in in_one_file {
                 let mark = self.loader.notes.mark();
-                let done = self.apply_line(&line.setting, &mut progress, value.as_mut().unboxed());
+                let done = self.apply_line(&line.setting, &mut pending, value.as_mut().unboxed());
                 let locate = |error: Error| line.locate(error.in_field(property.name()));
                 match self.loader.notes.locate(mark, done, locate) {
                     Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error),
@@ -121,7 +112,7 @@ impl<'a> Applier<'a> {
             }
         }
         self.loader.notes.tolerance = Tolerance::Removals;
-        progress.put_back(value.as_mut()).map(|()| value)
+        pending.put_back(value.as_mut()).map(|()| value)
     }
 
     fn read(&mut self, text: &str, into: ValueMut<'_>) -> Result<()> {
@@ -131,7 +122,7 @@ impl<'a> Applier<'a> {
     fn apply_line<'s>(
         &mut self,
         setting: &'s Setting,
-        progress: &mut Progress<'s>,
+        pending: &mut PendingCollection<'s>,
         mut value: ValueMut<'_>,
     ) -> Result<()> {
         let (Setting { operator, index, comment, versions, .. }, ty) = (setting, value.ty());
@@ -146,7 +137,7 @@ impl<'a> Applier<'a> {
         }
         match (*operator, index) {
             (Operator::Set, Some(index)) => {
-                progress.put_back(value.reborrow())?;
+                pending.put_back(value.reborrow())?;
                 let element = Unread::Elements {
                     parts: &[(syntax::Operation::SetElement(*index), text)],
                     replaces: false,
@@ -171,19 +162,19 @@ impl<'a> Applier<'a> {
                 if let Some(body) = keyed.as_struct() {
                     body.find_property(&excerpt(name))?;
                 }
-                progress.key_field = Some(name);
-                progress.put_back(value)
+                pending.key_field = Some(name);
+                pending.put_back(value)
             }
             (Operator::Clear, _) => {
-                (progress.elements, progress.is_listing) = (None, true);
+                (pending.elements, pending.plain_lines_add) = (None, true);
                 value.reset();
                 Ok(())
             }
             (Operator::Set, _) if is_whole(ty, text) => {
-                (progress.elements, progress.is_listing) = (None, false);
+                (pending.elements, pending.plain_lines_add) = (None, false);
                 self.read(text, value)
             }
-            _ => self.apply_to_element(*operator, text, progress, value),
+            _ => self.apply_to_element(*operator, text, pending, value),
         }
     }
 
@@ -192,7 +183,7 @@ impl<'a> Applier<'a> {
         &mut self,
         operator: Operator,
         text: &str,
-        progress: &mut Progress<'_>,
+        pending: &mut PendingCollection<'_>,
         mut collection: ValueMut<'_>,
     ) -> Result<()> {
         let (ty, is_plain) = (collection.ty(), operator == Operator::Set);
@@ -202,8 +193,8 @@ impl<'a> Applier<'a> {
                 Error::new(error.kind(), format!("{}, or put the text in quotes", error.message()))
             })?;
         }
-        if is_plain && !std::mem::replace(&mut progress.is_listing, true) {
-            progress.elements = None;
+        if is_plain && !std::mem::replace(&mut pending.plain_lines_add, true) {
+            pending.elements = None;
             collection.reset();
         }
         let mut single = Value::default_of(ty);
@@ -213,12 +204,12 @@ impl<'a> Applier<'a> {
         self.loader.budget.allocate(had.len(), 512)?;
         let had = had.into_iter().map(|element| (Operator::Add, element));
         let given = drain(single.as_mut()).into_iter().map(|element| (operator, element));
-        let elements = progress.elements.get_or_insert_with(OperatorList::new);
+        let elements = pending.elements.get_or_insert_with(OperatorList::new);
         for (operator, element) in had.chain(given) {
             // A set or a map holds each element once, however it was added.
             let is_unique = operator != Operator::Remove && !matches!(ty.kind(), Kind::List(_));
             let operator = if is_unique { Operator::AddUnique } else { operator };
-            let identity = self.identity(element.0.as_ref(), progress.key_field)?;
+            let identity = self.identity(element.0.as_ref(), pending.key_field)?;
             elements.apply(operator, identity, element);
         }
         Ok(())

@@ -106,7 +106,7 @@ impl Heap {
         }
     }
 
-    /// The objects that a new config may change. Default objects that are made later see to themselves.
+    /// The objects that a new config may change. Later default objects go through `initialize`.
     fn config_targets(&mut self) -> Vec<ObjectId> {
         let has = |heap: &Self, id, flag| {
             heap.resolve(id).is_some_and(|class| class.flags().contains(flag))

@@ -30,8 +30,8 @@ struct Saver<'a> {
 impl Saver<'_> {
     /// The heap's config with the values of `slots` in it, once the files on disk have them too.
     ///
-    /// Those may have been edited since they were read. The edits stay out of the heap's config, since
-    /// each object that still held the earlier value would then seem to have changed it back.
+    /// The files may have been edited since they were read. Those edits stay out of the heap's config,
+    /// or each object that still holds the earlier value would seem to have changed it back.
     fn save(mut self, slots: &[(Slot, Status)], layer: ConfigLayer) -> Result<(Config, Sections)> {
         let (mut config, mut targets) = (self.state.config.clone(), Vec::new());
         for &(slot, status) in slots {

@@ -33,7 +33,7 @@ impl Slot {
         field.expect("the object is valid, and has the property").to_value()
     }
 
-    /// The value that the code gives it.
+    /// Its default in the Rust declaration of `class`.
     fn in_code(self, class: &Class) -> Value {
         let all = Value::default_of(class.ty());
         let field = all.as_ref().as_struct().and_then(|all| all.get(self.property));
@@ -89,7 +89,7 @@ pub(super) struct ConfigState {
     pub(super) sections: Sections,
     defaults: HashMap<(ObjectId, &'static str), DefaultValues>,
     /// The value that an instance started with, or last saved or reloaded, and its status while it
-    /// has that. One with no entry started with what its class has now.
+    /// still equals that. An instance with no entry started with the present class default.
     baselines: HashMap<(ObjectId, &'static str), (Arc<Value>, Status)>,
     pub(super) is_listening: bool,
 }
@@ -105,7 +105,7 @@ impl Extension for ConfigState {
 }
 
 impl ConfigState {
-    /// Those of the default object that the slot's object is, or started from.
+    /// The values of the default object that the slot's object is, or was made from.
     pub(super) fn defaults_of(&self, heap: &Heap, mut slot: Slot) -> DefaultValues {
         if !is_default(heap, slot.object) {
             let defaults = heap.existing_default_object(heap.class_of(slot.object));
@@ -118,7 +118,7 @@ impl ConfigState {
     pub(super) fn status(&mut self, heap: &Heap, slot: Slot) -> Status {
         let (class, value) = (heap.class_of(slot.object), slot.value(heap));
         if heap.is_default_object(slot.object) && class.package().starts_with("/Script/") {
-            // What it held before the program wrote to it is known only from the code.
+            // The program may have written to the default object, so its original is taken from the class.
             let in_code = || DefaultValues::new(slot.in_code(class));
             self.defaults.entry(slot.key()).or_insert_with(in_code);
         }
