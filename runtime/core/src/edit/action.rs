@@ -11,7 +11,7 @@ use crate::reflect::{
 pub(super) enum Action {
     /// Replaces the value.
     Set(Value),
-    /// Gives a struct these fields of this one.
+    /// Swaps these fields, which are not properties, with those of this struct.
     SetUnreflected(Value, Vec<&'static PlainField>),
     /// Replaces `remove` elements of a list, from the index `at`.
     Splice {
@@ -80,25 +80,27 @@ impl Action {
                 fields.iter().try_for_each(|field| field.swap(target.reborrow(), other.as_mut()))
             }
             _ => match target.view() {
-                ViewMut::List(list) => self.on_list(list),
+                ViewMut::List(list) => self.on_list(list, 0),
                 ViewMut::InstancedStructContainer(packed) => self.on_packed(packed),
                 view => self.on_map(route::entries_of(view)?),
             },
         }
     }
 
-    fn on_list(&mut self, mut list: ListMut<'_>) -> Option<()> {
+    /// `list` holds the elements from the index `start` on.
+    fn on_list(&mut self, mut list: ListMut<'_>, start: usize) -> Option<()> {
         match self {
-            Self::Splice { at, remove, insert } if *at + *remove <= list.len() => {
-                let removed = (*at..*at + *remove).rev().map(|index| list.remove(index).ok());
+            Self::Splice { at, remove, insert } if *at + *remove <= start + list.len() => {
+                let at = *at - start;
+                let removed = (at..at + *remove).rev().map(|index| list.remove(index).ok());
                 let mut removed = removed.collect::<Option<Vec<_>>>()?;
                 removed.reverse();
                 *remove = insert.len();
-                let mut new = (*at..).zip(std::mem::replace(insert, removed));
+                let mut new = (at..).zip(std::mem::replace(insert, removed));
                 new.try_for_each(|(index, element)| list.insert(index, element).ok())
             }
             Self::MoveElement { from, to } => {
-                list.move_element(*from, *to).ok()?;
+                list.move_element(*from - start, *to - start).ok()?;
                 std::mem::swap(from, to);
                 Some(())
             }
@@ -117,22 +119,12 @@ impl Action {
         let tail = (start..packed.len()).rev().filter_map(|index| packed.remove(index));
         let mut tail: Vec<InstancedStruct> = tail.collect();
         tail.reverse();
-        self.renumber(|index| index - start);
         let ViewMut::List(list) = ValueMut::new(&mut tail).view() else { return None };
-        let applied = self.on_list(list);
-        self.renumber(|index| index + start);
+        let applied = self.on_list(list, start);
         for payload in tail.into_iter().filter_map(InstancedStruct::into_value) {
             packed.push_value(payload).ok()?;
         }
         applied
-    }
-
-    fn renumber(&mut self, new: impl Fn(usize) -> usize) {
-        match self {
-            Self::Splice { at, .. } => *at = new(*at),
-            Self::MoveElement { from, to } => (*from, *to) = (new(*from), new(*to)),
-            _ => {}
-        }
     }
 
     fn on_map(&mut self, mut map: MapMut<'_>) -> Option<()> {
@@ -200,7 +192,7 @@ impl<'a> Elements<'a> {
         (0..self.len()).map(move |index| self.at(index))
     }
 
-    /// A value like one of these, as an [`Action::Splice`] takes it.
+    /// An element in the form that an [`Action::Splice`] of this container holds.
     pub(super) fn wrap(self, element: Value) -> Value {
         match self {
             Self::List(_) => element,

@@ -2,12 +2,12 @@
 
 use super::Field;
 use super::route::Step;
-use super::rules::sibling;
 use crate::Result;
+use crate::asset::rules::sibling;
 use crate::call::{Function, FunctionFlags};
 use crate::heap::Heap;
 use crate::reflect::{
-    Class, Kind, Object, ObjectPtr, PropertyFlags, Struct, Value, ValueRef, View,
+    Class, Kind, Object, ObjectPtr, PropertyFlags, Struct, Value, ValueRef, View, type_of,
 };
 
 /// A summary is cut off near this many bytes, so that a huge value costs no more than a small one.
@@ -141,10 +141,7 @@ impl Field {
             return Ok(self.row_names(heap).unwrap_or_default());
         };
         let options: Value = heap.call(ObjectPtr::<Object>::from(self.object()), function, ())?;
-        Ok(options
-            .convert(crate::reflect::type_of::<Vec<String>>(), heap)?
-            .take()
-            .unwrap_or_default())
+        Ok(options.convert(type_of::<Vec<String>>(), heap)?.take().unwrap_or_default())
     }
 }
 

@@ -8,9 +8,9 @@ use super::operation::Operation;
 use super::record::{Change, Record, revert, value_of};
 use super::untracked;
 use crate::Result;
+use crate::asset::rules::len_of;
 use crate::edit::action::Action;
 use crate::edit::route::{self, Step};
-use crate::edit::rules::len_of;
 use crate::heap::{Extension, Heap, Listener, Recorder, Watch};
 use crate::reflect::{Object, ObjectId, Property, UClass, Value, ValueMut};
 
