@@ -3,14 +3,14 @@
 use super::Field;
 use super::choices::picked_type;
 use super::inline;
-use super::route::{self, Step, each_leaf};
+use super::route::{self, Step};
 use super::rules::{fields_of, not_allowed};
 use crate::Result;
 use crate::asset::rules::Origin;
 use crate::heap::{CopyMap, Heap, NewObject, Purpose};
 use crate::reflect::{
-    Class, Kind, Object, ObjectId, Property, PropertyFlags, Struct, SubclassOf, Value, ValueRef,
-    View,
+    Class, Flow, Handles, Kind, Object, ObjectId, Property, PropertyFlags, Struct, SubclassOf,
+    Value, ValueRef, View,
 };
 
 impl Field {
@@ -81,14 +81,17 @@ impl Field {
 /// Makes null the references of `object` to `target` that its class does not fit.
 fn clear_misfits(heap: &mut Heap, object: ObjectId, target: ObjectId) -> Result<()> {
     let (Some(values), mut misfits) = (heap.object(object), Vec::new()) else { return Ok(()) };
-    each_leaf(values, &mut Vec::new(), &mut |route, leaf| {
-        if matches!(leaf.view(), View::Object(id) | View::Weak(id) if id == target)
-            && leaf.ty().check_target(heap.class_of(target)).is_err()
+    values.visit::<Handles>(&mut |visit| {
+        let value = visit.value();
+        if matches!(value.view(), View::Object(id) | View::Weak(id) if id == target)
+            && value.ty().check_target(heap.class_of(target)).is_err()
         {
-            misfits.push((route.to_vec(), Value::default_of(leaf.ty())));
+            misfits.push((visit.steps(), Value::default_of(value.ty())));
         }
+        Flow::Enter
     });
-    misfits.into_iter().try_for_each(|(route, null)| {
+    // A map's value is written before its key, since the route to it names the old key.
+    misfits.into_iter().rev().try_for_each(|(route, null)| {
         route::write(heap.object_mut(object).ok_or_else(route::gone)?, &route, null)
     })
 }
