@@ -65,11 +65,12 @@ fn field_of<'a>(row: ValueMut<'a>, property: &'static Property) -> ValueMut<'a> 
 
 /// Whether an empty cell is a value of this property, as it is of a string, a list or a reference.
 pub(super) fn can_be_empty(property: &Property) -> bool {
-    match unboxed(property.ty()).kind() {
-        Kind::Bool | Kind::Char | Kind::Number(_) | Kind::Enum(_) | Kind::Adapted(_) => false,
-        Kind::Struct(_) | Kind::Tuple(_) | Kind::Array(_) => false,
-        _ => true,
-    }
+    use Kind::{Adapted, Array, Bool, Char, Enum, Number, Struct, Tuple};
+    let kind = unboxed(property.ty()).kind();
+    !matches!(
+        kind,
+        Bool | Char | Number(_) | Enum(_) | Adapted(_) | Struct(_) | Tuple(_) | Array(_)
+    )
 }
 
 impl Import<'_, '_> {
