@@ -10,6 +10,7 @@ mod floors;
 mod life_cycle;
 mod mass;
 mod objects;
+mod prefabs;
 mod reflection;
 mod saving;
 mod tables;

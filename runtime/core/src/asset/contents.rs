@@ -31,9 +31,11 @@ pub(super) fn hash_of(heap: &Heap, id: ObjectId) -> u64 {
     if let Some(object) = heap.object(id) {
         object.content_hash(&is_saved).hash(&mut state);
         heap.attachment(id).map(|it| std::sync::Arc::as_ptr(it).addr()).hash(&mut state);
-        for property in heap.class_of(id).properties() {
-            heap.is_overridden(id, property.name()).hash(&mut state);
+        for mark in heap.marks_of(id) {
+            let list = mark.list.as_ref().map(|it| (&it.removed, it.order.is_some()));
+            (crate::heap::path_text(&mark.path), list).hash(&mut state);
         }
+        heap.raw_template(id).hash(&mut state);
     }
     state.finish()
 }

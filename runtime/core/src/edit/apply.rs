@@ -2,12 +2,11 @@
 
 use super::choices::picked_type;
 use super::elements::Container;
-use super::propagate::{Change, may_have_instances, propagate};
 use super::route::{self, Step};
 use super::rules::{fields_of, is_null, len_of, not_allowed};
-use super::{Access, Field, inline, texts, undo};
+use super::{Access, Field, texts, undo};
 use crate::asset::rules::Origin;
-use crate::heap::{ChangeCause, CopyMap, Heap, PropertyChange};
+use crate::heap::{ChangeCause, CopyMap, Heap, PropertyChange, Replacement, field_path};
 use crate::reflect::{
     Class, Kind, ObjectId, PathRef, Property, PropertyPath, Struct, Type, Value, View, ViewMut,
 };
@@ -20,8 +19,11 @@ pub enum Edit {
     /// Stores the value, converted as by `set_property`. An inline object that belongs elsewhere is copied.
     Set(Value),
     /// Stores the default: what the object's template or class default has. In an object or a struct,
-    /// it resets only the properties that can be edited.
+    /// it resets only the properties that can be edited. They follow the base again.
     Reset,
+    /// Gives the object's template what the object overrides here, at any depth, and ends those
+    /// overrides. What cannot be edited on the template stays an override.
+    ApplyToBase,
     /// Empties a string, a container, an option or an instanced struct, or makes a reference null.
     Clear,
     /// Appends a default element, adds an entry under a free key, or fills an empty option.
@@ -54,6 +56,7 @@ impl Edit {
         let verb = match self {
             Self::Set(_) | Self::SetKey(_) | Self::SetClass(_) | Self::SetStruct(_) => "Edit",
             Self::Reset => "Reset",
+            Self::ApplyToBase => "Apply",
             Self::Clear => "Clear",
             Self::Add | Self::Insert(_) | Self::Push(_) => "Add to",
             Self::Remove => "Remove from",
@@ -69,8 +72,8 @@ impl Heap {
     /// Changes a property as a designer may, in a step that can be undone.
     ///
     /// Unlike `set_property`, this obeys the edit specifiers, `edit_condition`, clamps and class
-    /// filters. It passes a change of a class default or a template on to the instances that still
-    /// had the old value, and runs `post_edit_change` on the object and on those that own it inline.
+    /// filters. In an instance of a template it makes an [override](Self::is_overridden). It passes
+    /// a change of a class default or a template on to the instances that do not override it, and runs `post_edit_change` on the object and on those that own it inline.
     /// A [`Text`](crate::Text) that is given new words with no key of their own keeps its key.
     ///
     /// ```
@@ -138,6 +141,9 @@ impl Field {
     }
 
     fn apply(&self, heap: &mut Heap, edit: Edit) -> Result<()> {
+        if matches!(edit, Edit::ApplyToBase) {
+            return self.apply_to_base(heap);
+        }
         if self.is_object() {
             return self.apply_to_object(heap, edit);
         }
@@ -158,7 +164,7 @@ impl Field {
             }
             Edit::Reset => {
                 let (default, map) = self.fresh_default(heap)?;
-                return self.store_from(heap, self.keeping_shape(heap, default)?, Some(&map));
+                return self.reset_to(heap, self.keeping_shape(heap, default)?, &map);
             }
             Edit::Clear => self.keeping_shape(heap, self.emptied(heap)?)?,
             Edit::SetKey(key) => {
@@ -198,16 +204,13 @@ impl Field {
     fn edit_elements(&self, heap: &mut Heap, edit: Edit, element: Option<&Step>) -> Result<()> {
         let mut action = Container { heap, field: self }.action(edit, element)?;
         let (object, route) = (self.object(), self.local_route());
-        let lies_in_place = route.iter().all(Step::lies_in_place);
-        // An instance follows only if its whole container is like the old one.
-        if !lies_in_place || may_have_instances(heap, object) {
+        action.values().try_for_each(|it| self.check_nesting(heap, it))?;
+        if !route.iter().all(Step::lies_in_place) {
             let mut value = self.editable_copy(heap)?;
             action.apply(value.as_mut()).ok_or_else(route::gone)?;
             return self.store(heap, value);
         }
-        undo::apply(heap, object, route, action)?;
-        self.notify_owners(heap);
-        Ok(())
+        self.change(heap, Heap::mark_edit, |heap| undo::apply(heap, object, route, action))
     }
 
     fn apply_to_object(&self, heap: &mut Heap, edit: Edit) -> Result<()> {
@@ -221,9 +224,9 @@ impl Field {
                 }
                 Ok(())
             }
-            _ => {
-                Err(not_allowed("a whole object can only be reset or pasted over; name a property"))
-            }
+            _ => Err(not_allowed(
+                "a whole object can only be reset, applied to its base or pasted over; name a property",
+            )),
         }
     }
 
@@ -241,7 +244,7 @@ impl Field {
                 let (default, map) = child.fresh_default(heap)?;
                 // What `no_clear` or `edit_fixed_size` keeps from its default stays as it is.
                 if let Ok(default) = child.keeping_shape(heap, default) {
-                    child.store_from(heap, default, Some(&map))?;
+                    child.reset_to(heap, default, &map)?;
                     has_moved_handles |= child.ty().can_hold_handles();
                 }
             }
@@ -330,23 +333,51 @@ impl Field {
 
     /// Writes a value that has passed the checks.
     pub(super) fn store(&self, heap: &mut Heap, new: Value) -> Result<()> {
-        self.store_from(heap, new, None)
+        self.store_copy(heap, new, None)
     }
 
-    /// `inherited` has the objects of a value that comes from the archetype.
-    fn store_from(&self, heap: &mut Heap, new: Value, inherited: Option<&CopyMap>) -> Result<()> {
+    /// `copies` has the objects of a value that is a copy of another object's.
+    pub(super) fn store_copy(
+        &self,
+        heap: &mut Heap,
+        new: Value,
+        copies: Option<&CopyMap>,
+    ) -> Result<()> {
+        self.change(heap, Heap::mark_edit, |heap| self.write(heap, new, copies))
+    }
+
+    fn reset_to(&self, heap: &mut Heap, default: Value, copies: &CopyMap) -> Result<()> {
+        self.change(heap, Heap::mark_reset, |heap| self.write(heap, default, Some(copies)))
+    }
+
+    fn write(&self, heap: &mut Heap, new: Value, copies: Option<&CopyMap>) -> Result<()> {
         let (object, route) = (self.object(), self.local_route());
         let old = self.value(heap).ok_or_else(route::gone)?;
-        if old.get() != new.as_ref() {
-            let change = may_have_instances(heap, object).then(|| Change {
-                object,
-                route: route.to_vec(),
-                instanced: self.rules.instanced,
-                old: old.get().to_value(),
-                new: new.clone(),
-            });
-            inline::write(heap, object, route, self.rules.instanced, new, inherited)?;
-            change.map_or(Ok(()), |change| propagate(heap, change))?;
+        if old.get() == new.as_ref() {
+            return Ok(());
+        }
+        self.check_nesting(heap, new.as_ref())?;
+        let replacement = (new.ty().can_hold_handles())
+            .then(|| Replacement::new(heap, old.get(), new.as_ref(), self.rules.instanced));
+        undo::write(heap, object, route, new)?;
+        if let Some((replacement, property)) = replacement.zip(route[0].property()) {
+            replacement.finish(heap, object, property, copies);
+        }
+        Ok(())
+    }
+
+    /// Runs `write`, has `mark` update the overrides, passes the change on and notifies.
+    fn change(
+        &self,
+        heap: &mut Heap,
+        mark: fn(&mut Heap, ObjectId, &[Step]),
+        write: impl FnOnce(&mut Heap) -> Result<()>,
+    ) -> Result<()> {
+        let (object, route) = (self.object(), self.local_route());
+        let (path, _) = field_path(heap.object(object).ok_or_else(route::gone)?, route);
+        let write = |heap: &mut Heap| write(heap).map(|()| mark(heap, object, route));
+        for instance in heap.write_and_propagate(object, path, write)? {
+            undo::note_notified(heap, instance);
         }
         self.notify_owners(heap);
         Ok(())
@@ -359,7 +390,7 @@ impl Field {
     }
 }
 
-pub(super) fn notify(heap: &mut Heap, object: ObjectId, route: &[Step], cause: ChangeCause) {
+fn notify(heap: &mut Heap, object: ObjectId, route: &[Step], cause: ChangeCause) {
     let path = route.iter().filter_map(Step::segment).collect::<PropertyPath>().to_string();
     let property = route.first().and_then(Step::property);
     undo::note_notified(heap, object);

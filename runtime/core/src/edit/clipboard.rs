@@ -1,12 +1,10 @@
 //! Copy and paste, in Unreal's text.
 
-use super::compare::equal_objects;
-use super::inline::inline_objects;
 use super::route::{self, Step};
 use super::rules::{Role, Rules, fields_of, not_allowed, sibling};
 use super::{Access, Field};
 use crate::asset::rules::Origin;
-use crate::heap::{CopyMap, Heap};
+use crate::heap::{CopyMap, Heap, equal_objects, inline_objects};
 use crate::reflect::{ObjectId, PropertyFlags, Value};
 use crate::serial::LoadOptions;
 use crate::{Error, ErrorKind, Result};

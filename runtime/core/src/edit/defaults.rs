@@ -3,29 +3,33 @@
 use foldhash::HashSet;
 
 use super::Field;
-use super::compare::equal_objects;
-use super::inline::inline_objects;
 use super::route::{self, FieldValue, Step};
 use crate::Result;
 use crate::asset::rules::Origin;
-use crate::heap::{CopyMap, Heap, Purpose};
+use crate::heap::{CopyMap, Heap, Purpose, equal_objects, inline_elements, inline_objects};
 use crate::reflect::{ObjectId, PropertyFlags, Value, View};
 
 /// Where a default is.
 enum Baseline {
     /// In the same place of this object. It may be huge, and is looked at in every frame.
     Archetype(ObjectId),
+    /// In this element of the same list of that object.
+    Element(ObjectId, usize),
     Fresh(Value),
 }
 
 impl Baseline {
     fn source(&self) -> ObjectId {
-        if let Self::Archetype(id) = self { *id } else { ObjectId::NULL }
+        if let Self::Archetype(id) | Self::Element(id, _) = self { *id } else { ObjectId::NULL }
     }
 
     fn read<'a>(&'a self, heap: &'a Heap, field: &Field) -> Option<FieldValue<'a>> {
         let found = match self {
             Self::Archetype(id) => route::read(heap.object(*id)?, field.local_route()),
+            Self::Element(id, at) => {
+                let (_, list) = field.local_route().split_last()?;
+                route::read(heap.object(*id)?, &[list, &[Step::Nth(*at)]].concat())
+            }
             Self::Fresh(value) => route::read(value.as_ref(), &[]),
         };
         found.filter(|found| found.get().ty() == field.ty())
@@ -33,7 +37,7 @@ impl Baseline {
 }
 
 impl Field {
-    /// Whether the value differs from its default. Inline objects are compared by their values.
+    /// Whether the value differs from its default, or has been made an override. Inline objects are compared by their values.
     ///
     /// The default is what the object's archetype has in that place, or else what the `Default` of a
     /// struct around the value has. An element that neither has is not counted as changed. This
@@ -48,7 +52,11 @@ impl Field {
                     .is_none(),
             )
         });
-        changed.unwrap_or(false)
+        let (path, is_whole) = heap.override_path(self.object(), self.local_route());
+        let holds_marks = |it: FieldValue<'_>| heap.holds_marks(it.get(), self.rules.instanced);
+        changed == Some(true)
+            || (is_whole && heap.marks_of(self.object()).iter().any(|it| it.overlaps(&path)))
+            || self.value(heap).is_some_and(holds_marks)
     }
 
     /// Whether `other` has the same value. Inline objects are compared by their values.
@@ -70,6 +78,9 @@ impl Field {
         }
         if !is_class_default {
             let archetype = heap.archetype_of(holder)?.id();
+            if let Some(element) = self.inherited_element(heap, archetype) {
+                return element.map(|at| Baseline::Element(archetype, at));
+            }
             // A template of a base class lacks the properties that the holder's class adds.
             for source in [archetype, heap.default_object_of(heap.class_of(holder)).id()] {
                 if Baseline::Archetype(source).read(heap, self).is_some() {
@@ -85,6 +96,24 @@ impl Field {
             let fresh = Value::default_of(around.get().ty());
             let found = route::read(fresh.as_ref(), &route[at..])?;
             (found.get().ty() == self.ty()).then(|| Baseline::Fresh(found.get().to_value()))
+        })
+    }
+
+    /// If this is an element of a list of inline objects that is merged with that of `base`: the index
+    /// of the element with its key there, unless the holder has added it.
+    fn inherited_element(&self, heap: &Heap, base: ObjectId) -> Option<Option<usize>> {
+        let (&Step::Nth(at), list) = self.local_route().split_last()? else { return None };
+        let (path, is_whole) = heap.override_path(self.object(), list);
+        let elements = |id| inline_elements(heap.value_at(id, &path)?, self.rules.instanced);
+        let is_merged = is_whole && heap.has_base(self.object());
+        let (own, inherited) = (elements(self.object()).filter(|_| is_merged)?, elements(base)?);
+        let key = |id| heap.is_valid(id).then(|| heap.raw_key(id));
+        Some(match key(*own.get(at)?) {
+            Some(own) => inherited.into_iter().position(|id| key(id) == Some(own)),
+            // An element that was cleared gets back what is missing in its place.
+            None => inherited.get(at).and_then(|&missing| {
+                own.into_iter().all(|id| key(id) != key(missing)).then_some(at)
+            }),
         })
     }
 

@@ -6,16 +6,15 @@
 
 mod action;
 mod apply;
+mod base;
 mod choices;
 mod clipboard;
-mod compare;
 mod condition;
 mod defaults;
 mod describe;
 mod elements;
 mod field;
 mod inline;
-mod propagate;
 mod rename;
 mod retype;
 mod route;

@@ -2,7 +2,6 @@
 
 use super::Field;
 use super::choices::picked_type;
-use super::inline;
 use super::route::{self, Step, each_leaf};
 use super::rules::{fields_of, not_allowed};
 use crate::Result;
@@ -42,7 +41,7 @@ impl Field {
             if let Ok(value) = heap.field(new, property.name())?.carried(heap, value) {
                 let route = [Step::Property(property)];
                 route::write(heap.object_mut(new).ok_or_else(route::gone)?, &route, value)?;
-                inline::name_subobject(heap, new, &route);
+                heap.name_subobject(new, property);
             }
         }
         map.iter().try_for_each(|(_, copy)| clear_misfits(heap, copy, new))?;

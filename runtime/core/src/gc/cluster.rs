@@ -147,6 +147,9 @@ impl Gc {
         let is_member = |id: &ObjectId| members.binary_search_by_key(&id.index(), index).is_ok();
         let outers = members.iter().map(|id| store.outer(id.index()));
         outgoing.kept.extend(outers.filter(|outer| !outer.is_null() && !is_member(outer)));
+        let templates = members.iter().map(|id| store.kept_template(id.index()));
+        let templates = templates.filter(|&it| store.is_valid(it) && seen.insert(it));
+        templates.for_each(|template| outgoing.add_id(template));
         outgoing.kept.sort_unstable_by_key(index);
         outgoing.kept.dedup();
 

@@ -23,6 +23,8 @@ pub enum Via {
     Outer,
     /// The other is the root of its cluster.
     Cluster,
+    /// The other is its template.
+    Template,
 }
 
 impl fmt::Display for Via {
@@ -32,6 +34,7 @@ impl fmt::Display for Via {
             Self::Reported => "(add_referenced_objects)",
             Self::UnknownData => "(unknown data)",
             Self::Outer => "(outer)",
+            Self::Template => "(template)",
             Self::Cluster => "(cluster)",
         })
     }
@@ -97,6 +100,8 @@ impl<'a> Graph<'a> {
                 .for_each(|target| each(target, Via::Reported));
         }
         honoured(store, &[], &[store.outer(id.index())]).for_each(|outer| each(outer, Via::Outer));
+        let template = [store.kept_template(id.index())];
+        honoured(store, &template, &[]).for_each(|template| each(template, Via::Template));
         // The root reaches every member by references, so this one edge stands for the whole unit.
         if let Some(cluster) =
             self.gc.clusters.of(id.index()).filter(|cluster| cluster.root() != id)

@@ -35,12 +35,12 @@ impl Pool {
     }
 }
 
-/// Appends an object's reflected references and its Outer.
+/// Appends an object's reflected references, its Outer and its template.
 fn references_of(store: &Store, id: ObjectId, references: &mut Vec<ObjectId>) {
     if let Some(object) = store.object(id, true) {
         trace::append_references(object.value(), references);
         store.trace_attachments(word_and_bit(id.index()), references);
-        references.push(store.outer(id.index()));
+        references.extend([store.outer(id.index()), store.kept_template(id.index())]);
     }
 }
 

@@ -247,6 +247,12 @@ fn scan_marked<'a>(
         let outers = ones(claimed).map(|position| outers[position as usize]);
         work.found.kept.extend(outers.filter(|it| !it.is_null() && white.contains(it.index())));
     }
+    if let Some(templates) = store.kept_templates(word) {
+        let templates = ones(claimed).map(|position| templates[position as usize]);
+        let is_due =
+            |&it: &ObjectId| !it.is_null() && white.contains(it.index()) && store.is_valid(it);
+        work.found.kept.extend(templates.filter(is_due));
+    }
     if group.traits().contains(ClassTraits::REPORTS_REFERENCES) {
         work.reporters.extend(ones(claimed).map(id_at));
     }

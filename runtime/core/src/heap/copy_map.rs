@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Heap;
+use super::{Heap, SubobjectKey};
 use crate::reflect::{Hold, ObjectId, ObjectPtr};
 
 /// Tells which object is the copy of which.
@@ -128,17 +128,21 @@ impl CopyMap {
         found.filter(|&copy| heap.can_stand_for(copy, source))
     }
 
-    /// Gives each listed copy the key of its source. Returns the siblings that had those keys, each
-    /// with the copy that has taken its key.
-    pub(crate) fn give_keys(&self, heap: &mut Heap) -> Vec<(ObjectId, ObjectId)> {
+    /// The listed copies that lack the keys of their sources, each with that key.
+    fn wanted_keys(&self, heap: &Heap) -> Vec<(ObjectId, SubobjectKey)> {
         let wanted = self.iter().map(|(source, copy)| (copy, heap.raw_key(source)));
-        let wanted = Vec::from_iter(wanted.filter(|&(copy, key)| heap.raw_key(copy) != key));
-        let replaced = wanted
-            .iter()
-            .filter_map(|&(copy, key)| Some((heap.keyed_child(heap.raw_outer(copy), key)?, copy)));
-        let replaced = replaced.collect();
-        wanted.into_iter().for_each(|(copy, key)| heap.take_key(copy, key));
-        replaced
+        wanted.filter(|&(copy, key)| heap.raw_key(copy) != key).collect()
+    }
+
+    /// The siblings that have those keys, each with the copy that wants its key.
+    pub(super) fn displaced(&self, heap: &Heap) -> Vec<(ObjectId, ObjectId)> {
+        let holder = |(copy, key)| Some((heap.keyed_child(heap.raw_outer(copy), key)?, copy));
+        self.wanted_keys(heap).into_iter().filter_map(holder).collect()
+    }
+
+    /// Gives each listed copy the key of its source.
+    pub(super) fn give_keys(&self, heap: &mut Heap) {
+        self.wanted_keys(heap).into_iter().for_each(|(copy, key)| heap.take_key(copy, key));
     }
 }
 

@@ -276,6 +276,9 @@ impl Heap {
         }
         let outer = request.outer.unwrap_or(self.transient);
         let name = self.check_new_object(class, outer, request.name.as_deref())?;
+        if let Some(template) = request.template.filter(|_| !self.is_package(outer)) {
+            self.check_nesting(template, outer)?;
+        }
         let rule = match request.skips_outer_rule || request.is_template {
             true => None,
             false => OuterRule::checked(self, class, None, outer)?,

@@ -1,7 +1,7 @@
 //! Class default objects and templates.
 
 use super::instancing::{Instancing, Purpose};
-use super::{CopyMap, Extension, Heap, ObjectFlags, SideTable};
+use super::{CopyMap, Extension, Heap, ObjectFlags};
 use crate::Name;
 use crate::gc::Collector;
 use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass, Value};
@@ -10,8 +10,6 @@ use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass, Value};
 struct Defaults {
     /// By the index of the class; null until it is made.
     objects: Vec<ObjectId>,
-    /// What each object was made from, where that is not its class default object. Held weakly.
-    templates: SideTable<ObjectId, ObjectId>,
     initializers: Vec<fn(&mut Heap, ObjectId)>,
 }
 
@@ -161,27 +159,5 @@ impl Heap {
     fn archetype_class(&self, id: ObjectId) -> Option<&'static Class> {
         let class = self.resolve(id)?;
         if self.is_default_object(id) { class.parent() } else { Some(class) }
-    }
-
-    /// The living template of the object, unless that is just its class default object.
-    pub(crate) fn template_of(&self, id: ObjectId) -> Option<ObjectId> {
-        self.extension::<Defaults>()?.templates.get(&id).filter(|&template| self.is_valid(template))
-    }
-
-    /// Gives an object back what [`template_of`](Self::template_of) once said.
-    pub(crate) fn restore_template(&mut self, id: ObjectId, template: Option<ObjectId>) {
-        self.extension_mut::<Defaults>().templates.remove(&id);
-        template.into_iter().for_each(|template| self.set_template(id, template));
-    }
-
-    pub(crate) fn set_template(&mut self, id: ObjectId, template: ObjectId) {
-        if self.is_default_object(template) && self.resolve(template) == self.resolve(id) {
-            return;
-        }
-        self.set_flags(template, ObjectFlags::HAS_INSTANCES, true);
-        self.list_instance(id, template);
-        let mut templates = std::mem::take(&mut self.extension_mut::<Defaults>().templates);
-        templates.insert(id, template, |&id, template| self.exists(id) && self.exists(template));
-        self.extension_mut::<Defaults>().templates = templates;
     }
 }

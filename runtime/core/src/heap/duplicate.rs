@@ -1,7 +1,7 @@
 //! Duplicating an object.
 
 use super::instancing::{Instancing, Purpose};
-use super::{CopyMap, Heap, OuterRule};
+use super::{CopyMap, Heap, ObjectFlags, OuterRule};
 use crate::Result;
 use crate::reflect::{ObjectId, ObjectPtr};
 
@@ -14,6 +14,9 @@ impl Heap {
     /// `duplicate_transient` or not reflected get their defaults. The copy keeps the name that the
     /// object was given, if that is free and is not a generated one that `outer` may have used. A
     /// copy whose Outer is a named package joins its `assets`.
+    ///
+    /// The copy does not follow the object: it has the same template and the same overrides. That
+    /// of a template is a template too, if `outer` is a package.
     ///
     /// Once all the copies exist, [`post_init`](crate::ObjectHooks::post_init) (which cannot change
     /// copied properties), `post_duplicate` and `post_load` run on each.
@@ -77,6 +80,10 @@ impl Heap {
             .copy_one(source, class, outer, name);
         let made = made.map_err(|error| error.in_object(self.path_of(source)))?;
         let copy = made[0].copy;
+        // Anywhere else the copy is put to use, as an actor is in a level.
+        if self.is_package(outer) && self.flags(source).contains(ObjectFlags::TEMPLATE) {
+            self.set_flags(copy, ObjectFlags::TEMPLATE, !self.is_unlisted(source));
+        }
         self.list_as_asset(copy);
         self.initialize_copies(&made, Purpose::Duplicate);
         rule.inspect(|rule| (rule.entered)(self, copy, None));

@@ -126,11 +126,12 @@ impl<'a> Instancing<'a> {
         if self.purpose == Purpose::DefaultObject {
             heap.set_flags(copy, ObjectFlags::UNLISTED | ObjectFlags::TEMPLATE, true);
         }
-        let template = match self.purpose {
-            Purpose::Duplicate if !heap.is_default_object(source) => heap.template_of(source),
-            _ => Some(source),
-        };
-        template.into_iter().for_each(|template| heap.set_template(copy, template));
+        match self.purpose {
+            Purpose::Duplicate if !heap.is_default_object(source) => {
+                heap.copy_inheritance(source, copy);
+            }
+            _ => heap.init_template(copy, source),
+        }
         Ok(Copied { source, copy })
     }
 
@@ -251,6 +252,14 @@ impl<'a> Instancing<'a> {
         for &Copied { source, copy } in &self.contested {
             self.heap.init_key_if_free(copy, self.heap.raw_key(source));
         }
+        if self.purpose == Purpose::Duplicate {
+            // An instance of a sibling follows the duplicate of that sibling.
+            for &Copied { copy, .. } in &self.made {
+                let template = self.heap.raw_template(copy);
+                let moved = self.map.listed(template).filter(|&it| it != template && it != copy);
+                moved.into_iter().for_each(|template| self.heap.set_template(copy, template));
+            }
+        }
         for holder in holders {
             self.heap.point_at_copies(holder, self.map, &|_| true)?;
         }
@@ -365,18 +374,30 @@ impl Heap {
         purpose: Purpose,
         map: &mut CopyMap,
     ) -> Result<()> {
+        let made = self.copy_objects_of(value, instanced, owner, purpose, map)?;
+        self.initialize_copies(&made, purpose);
+        Ok(())
+    }
+
+    /// The same without hooks. Returns the new objects.
+    pub(super) fn copy_objects_of(
+        &mut self,
+        value: ValueMut<'_>,
+        instanced: bool,
+        owner: ObjectId,
+        purpose: Purpose,
+        map: &mut CopyMap,
+    ) -> Result<Vec<Copied>> {
         let mut targets = Vec::new();
         self.for_each_target(value.as_ref(), &mut |id, hold| {
             targets.push((id, is_inline(hold, instanced)));
         });
         if targets.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let mut instancing = Instancing::new(self, purpose, map);
         instancing.copy_targets(&targets, owner)?;
         let made = instancing.finish()?;
-        let remapped = self.remap(value, &mut |id, _| *id = map.copy_of(self, *id).unwrap_or(*id));
-        self.initialize_copies(&made, purpose);
-        remapped
+        self.remap(value, &mut |id, _| *id = map.copy_of(self, *id).unwrap_or(*id)).map(|()| made)
     }
 }

@@ -16,7 +16,7 @@ mod extension;
 mod freeze;
 mod generated;
 pub(crate) mod hooks;
-mod instances;
+mod inherit;
 mod instancing;
 mod keep;
 mod key;
@@ -50,6 +50,10 @@ pub use extension::Extension;
 pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
+pub(crate) use inherit::{
+    BaseChange, FieldPath, Inheritance, ListOverride, Override, Reach, Replacement, equal_objects,
+    field_path, inline_elements, inline_objects, path_text,
+};
 pub(crate) use instancing::{Purpose, is_inline};
 pub use key::SubobjectKey;
 pub use listener::{HeapEvent, Listener};
@@ -109,6 +113,7 @@ pub(crate) use crate::store::{ObjectFlags, Watch};
 /// | Work with packages | [`mount`](Self::mount), [`new_package`](Self::new_package), [`add_asset`](Self::add_asset), [`load_object`](Self::load_object), [`load_async`](Self::load_async), [`save_dirty_packages`](Self::save_dirty_packages), [`reload_changed_packages`](Self::reload_changed_packages) |
 /// | Read and write Unreal's text | [`copy_objects`](Self::copy_objects), [`paste_objects`](Self::paste_objects), [`import_table`](Self::import_table), [`export_table`](Self::export_table), [`load_config`](Self::load_config), [`save_config`](Self::save_config) |
 /// | Edit and undo | [`edit_property`](Self::edit_property), [`edit`](Self::edit), [`field`](Self::field), [`transact`](Self::transact), [`undo`](Self::undo), [`redo`](Self::redo) |
+/// | Work with prefabs | [`NewObject::from_template`], [`archetype_of`](Self::archetype_of), [`overrides`](Self::overrides), [`is_overridden`](Self::is_overridden), [`set_overridden`](Self::set_overridden), [`value_source`](Self::value_source) |
 /// | Build a system of your own | [`Listener`], [`created_by`](Self::created_by), [`extension_mut`](Self::extension_mut), [`defer_collection`](Self::defer_collection) |
 pub struct Heap {
     store: Store,
@@ -119,6 +124,7 @@ pub struct Heap {
     recording: recording::Recording,
     extensions: extension::Extensions,
     keys: key::Keys,
+    links: inherit::Links,
     /// The package that a null Outer stands for.
     pub(crate) transient: ObjectId,
 }
@@ -144,6 +150,7 @@ impl Heap {
             recording: recording::Recording::default(),
             extensions: extension::Extensions::default(),
             keys: key::Keys::default(),
+            links: inherit::Links::default(),
             transient: ObjectId::NULL,
         };
         heap.extension_mut::<naming::Names>();

@@ -82,7 +82,7 @@ impl Heap {
     }
 
     /// Whether it is a default object, a subobject of one, or a package of the runtime's own.
-    pub(super) fn is_unlisted(&self, id: ObjectId) -> bool {
+    pub(crate) fn is_unlisted(&self, id: ObjectId) -> bool {
         self.flags(id).contains(ObjectFlags::UNLISTED)
     }
 

@@ -26,6 +26,7 @@ impl Store {
     pub(crate) fn strip(&mut self, word: usize, mask: u64) {
         let mask = mask & self.dead.word(word);
         self.outers.reset(word, mask);
+        self.templates.reset(word, mask);
         self.names.reset(word, mask);
         self.keys.reset(word, mask);
         self.flags.reset(word, mask);
@@ -96,6 +97,7 @@ impl Store {
         self.class_pages[position].remove(number as u32);
         self.open_pages.remove(number as u32);
         self.outers.release(number);
+        self.templates.release(number);
         self.names.release(number);
         self.keys.release(number);
         self.flags.release(number);
@@ -121,6 +123,7 @@ impl Store {
             bitmap.trim(pages);
         }
         self.outers.trim(pages);
+        self.templates.trim(pages);
         self.names.trim(pages);
         self.keys.trim(pages);
         self.flags.trim(pages);

@@ -52,6 +52,12 @@ impl Store {
     pub(crate) fn outers(&self, word: usize) -> Option<&[ObjectId]> {
         self.outers.word(word)
     }
+
+    /// The templates that the 64 slots keep alive, unless all are null.
+    #[inline(always)]
+    pub(crate) fn kept_templates(&self, word: usize) -> Option<&[ObjectId]> {
+        self.templates.word(word)
+    }
 }
 
 impl<'a> Group<'a> {

@@ -83,6 +83,8 @@ pub(crate) struct Store {
     dead: Bitmap,
     unlisted: Bitmap,
     outers: SideArray<ObjectId>,
+    /// The templates that their instances keep alive, unless they are garbage.
+    templates: SideArray<ObjectId>,
     names: SideArray<Option<Name>>,
     /// What each object's subobject key is computed from; zero until it is given another.
     keys: SideArray<u64>,
@@ -118,6 +120,7 @@ impl Store {
             dead: Bitmap::default(),
             unlisted: Bitmap::default(),
             outers: SideArray::default(),
+            templates: SideArray::default(),
             names: SideArray::default(),
             keys: SideArray::default(),
             flags: SideArray::default(),
@@ -373,6 +376,16 @@ impl Store {
     pub(crate) fn set_outer(&mut self, id: ObjectId, outer: ObjectId) {
         if self.exists(id) && self.outer(id.index()) != outer {
             self.outers.set(id.index(), outer);
+        }
+    }
+
+    pub(crate) fn kept_template(&self, index: u32) -> ObjectId {
+        self.templates.get(index)
+    }
+
+    pub(crate) fn set_kept_template(&mut self, id: ObjectId, template: ObjectId) {
+        if self.exists(id) && self.kept_template(id.index()) != template {
+            self.templates.set(id.index(), template);
         }
     }
 

@@ -185,7 +185,7 @@ fn an_instance_that_reorders_equal_looking_elements_has_changed_its_list() {
 
     heap.edit_property(template, "best", heap[template].beads[0]).unwrap();
     heap.edit(template, "beads[2]", Edit::Remove).unwrap();
-    assert_eq!(heap[instance].beads, [beads[1], beads[2], beads[0]]);
+    assert_eq!(heap[instance].beads, [beads[1], beads[0]]);
     assert_eq!(heap[instance].best, beads[0]);
 
     heap.edit(instance, "beads", Edit::Reset).unwrap();

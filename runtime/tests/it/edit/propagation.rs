@@ -65,7 +65,7 @@ fn instances_get_inline_objects_of_their_own() {
     );
     assert_eq!(heap[follower].rules[0], first);
     assert_eq!(heap.outer(heap[follower].rules[1]), Some(follower.upcast()));
-    assert_eq!((heap[rebel].rules.len(), amount(&heap, rebel, "rules[0].amount")), (1, 50));
+    assert_eq!((heap[rebel].rules.len(), amount(&heap, rebel, "rules[0].amount")), (2, 50));
 
     heap.edit(rebel, "rules", Edit::Reset).unwrap();
     for (instance, path) in [(follower, "rules[1].item"), (rebel, "rules[1].item")] {

@@ -30,8 +30,9 @@ impl Project {
         let theirs = other.load_object::<LifeItem>(&model::path_of(&self.model.assets[&id]))?;
         other[theirs].price = price;
         other.save_dirty_packages()?;
-        *self.model.part_mut(id, Part::Price) = vec![Element::Number(price)];
         self.model.saved = self.model.assets.clone();
+        self.model.saved.get_mut(&id).unwrap().insert(Part::Price, vec![Element::Number(price)]);
+        self.model.edit(id, Part::Price, vec![Element::Number(price)]);
 
         if conflict {
             self.heap[ours].stats.attack += 1;

@@ -90,13 +90,13 @@ impl History {
     pub(super) fn add(
         &mut self,
         heap: &Heap,
-        label: String,
+        (label, began_at): (String, u64),
         key: Option<u64>,
         (changes, owners): (Vec<Change>, Vec<ObjectId>),
     ) {
         self.undone = Stack::default();
         if key.is_none() || key != self.merging || self.done.steps.is_empty() {
-            self.done.begin(label);
+            self.done.begin(label, began_at);
         }
         self.done.extend(heap, changes, owners);
         // A drag that is back where it began has changed nothing.

@@ -121,9 +121,10 @@ impl Heap {
         let result = self.defer_collection(|heap| {
             let result = history::writing(heap, Writer::Step, |heap| {
                 recorder::begin(heap);
+                let began_at = heap.link_clock();
                 let result = catch_unwind(AssertUnwindSafe(|| changes(heap)));
                 match result {
-                    Ok(Ok(())) => touched = heap.commit(label, key),
+                    Ok(Ok(())) => touched = heap.commit(label, began_at, key),
                     _ => notified
                         .extend(recorder::roll_back(heap).into_iter().map(|id| (id, None, false))),
                 }
@@ -141,14 +142,14 @@ impl Heap {
     }
 
     /// The outermost transaction returns the objects that it made or changed.
-    fn commit(&mut self, label: String, key: Option<u64>) -> Vec<ObjectId> {
+    fn commit(&mut self, label: String, began_at: u64, key: Option<u64>) -> Vec<ObjectId> {
         let Some((changes, owners)) = recorder::commit(self) else { return Vec::new() };
         let touched = changes.iter().map(|change| change.object).collect();
         if !changes.is_empty() && self.extension_mut::<History>().writer == Writer::Step {
             let with_values = changes.iter().filter(|change| !change.patches.is_empty());
             history::watch(self, with_values.map(|change| change.object));
             self.with_extension(|it: &mut History, heap| {
-                it.add(heap, label, key, (changes, owners))
+                it.add(heap, (label, began_at), key, (changes, owners))
             });
         }
         touched
@@ -215,7 +216,8 @@ impl Heap {
         let only_splices =
             |it: &Change| it.patches.iter().all(|(_, patch)| patch.only_splices(&toggled));
         let inserts_members = Vec::from_iter(changes.iter().map(only_splices));
-        history::writing(self, Writer::Step, |heap| record::revert(heap, &mut changes));
+        let of_bases =
+            history::writing(self, Writer::Step, |heap| record::revert(heap, &mut changes));
         let changed = changes.iter().zip(inserts_members).map(|(change, inserts_members)| {
             let property = if let [(only, _)] = change.patches[..] { Some(only) } else { None };
             let is_only_members = is_exact && inserts_members && only_splices(change);
@@ -226,10 +228,13 @@ impl Heap {
         // The step goes on the other stack first, so that a hook that panics cannot lose it.
         self.with_extension(|history: &mut History, heap| {
             let other = history.stacks(cause).1;
-            other.begin(step.label);
+            other.begin(step.label, step.began_at);
             other.extend(heap, changes, step.owners);
             history.trim();
         });
+        let reach =
+            |heap: &Self, id, of: &_| stack::reach((&step.objects, step.began_at), heap, id, of);
+        history::writing(self, Writer::Hook, |heap| heap.propagate(of_bases, &reach));
         notify(self, notices, cause);
         self.run_deferred_collection(|_| {});
         Ok(true)

@@ -4,7 +4,7 @@ use super::identity::{self, Identity, Transition};
 use super::patch::Patch;
 use super::untracked::is_untracked;
 use crate::edit::route::Step;
-use crate::heap::Heap;
+use crate::heap::{BaseChange, Heap, Inheritance};
 use crate::reflect::{ObjectId, Property, ValueRef};
 
 /// What an open transaction has saved of an object, in order to restore it.
@@ -12,6 +12,7 @@ pub(super) struct Record {
     pub(super) object: ObjectId,
     /// It is there if the record is [whole](Self::is_whole).
     identity: Option<Identity>,
+    inheritance: Option<Inheritance>,
     pub(super) patches: Vec<(&'static Property, Patch)>,
 }
 
@@ -25,12 +26,13 @@ impl Record {
         let fields = heap.object_even_if_garbage(object)?.as_struct()?.fields();
         let tracked = fields.filter(|(property, _)| !is_untracked(property));
         let patches = tracked.map(|(property, value)| (property, Patch::snapshot(value))).collect();
-        Some(Self { object, identity: Some(Identity::of(heap, object)), patches })
+        let (identity, inheritance) = (Identity::of(heap, object), heap.inheritance(object));
+        Some(Self { object, identity: Some(identity), inheritance: Some(inheritance), patches })
     }
 
     /// A record that has saved nothing yet.
     pub(super) fn empty(object: ObjectId) -> Self {
-        Self { object, identity: None, patches: Vec::new() }
+        Self { object, identity: None, inheritance: None, patches: Vec::new() }
     }
 
     pub(super) fn creation(heap: &Heap, object: ObjectId) -> Self {
@@ -50,6 +52,7 @@ impl Record {
     /// Adds a `later` record of the same object, which leads back from its present state.
     pub(super) fn absorb(&mut self, heap: &Heap, later: Self) {
         self.identity = self.identity.or(later.identity);
+        self.inheritance = self.inheritance.take().or(later.inheritance);
         if self.patches.is_empty() {
             self.patches = later.patches;
             return;
@@ -72,8 +75,45 @@ impl Record {
         });
         let now = || Identity::of(heap, self.object);
         let transition = self.identity.and_then(|before| Transition::new(before, now()));
-        let change = Change { object: self.object, transition, patches: self.patches };
-        (transition.is_some() || !change.patches.is_empty()).then_some(change)
+        let relink = self.inheritance.and_then(|it| Relink::new(it, heap.inheritance(self.object)));
+        let is_changed = transition.is_some() || relink.is_some() || !self.patches.is_empty();
+        is_changed.then_some(Change {
+            object: self.object,
+            transition,
+            relink,
+            patches: self.patches,
+        })
+    }
+}
+
+/// What a step has made of an object's template and overrides.
+#[derive(Clone)]
+pub(super) struct Relink {
+    before: Inheritance,
+    after: Inheritance,
+}
+
+impl Relink {
+    fn new(before: Inheritance, after: Inheritance) -> Option<Box<Self>> {
+        (before != after).then(|| Box::new(Self { before, after }))
+    }
+
+    /// Joins this and a `later` one. Changes that were made between the two are left out.
+    pub(super) fn then(&self, later: Self) -> Option<Box<Self>> {
+        Self::new(later.before.undoing(&self.before, &self.after), later.after)
+    }
+
+    /// Takes it back, and returns its inverse.
+    fn revert(&self, heap: &mut Heap, id: ObjectId) -> Option<Box<Self>> {
+        let now = heap.inheritance(id);
+        let wanted = now.clone().undoing(&self.before, &self.after);
+        heap.set_inheritance(id, wanted.clone());
+        Self::new(now, wanted)
+    }
+
+    /// The template that undoing it brings back.
+    pub(super) fn old_template(&self) -> ObjectId {
+        self.before.template()
     }
 }
 
@@ -81,13 +121,20 @@ impl Record {
 pub(super) struct Change {
     pub(super) object: ObjectId,
     pub(super) transition: Option<Transition>,
+    pub(super) relink: Option<Box<Relink>>,
     pub(super) patches: Vec<(&'static Property, Patch)>,
 }
 
 /// Takes back changes that end in the present state. Each becomes its inverse, for a redo.
-pub(super) fn revert(heap: &mut Heap, changes: &mut [Change]) {
-    for Change { object, patches, .. } in changes.iter_mut() {
+/// Returns what the instances of the objects must follow.
+pub(super) fn revert(heap: &mut Heap, changes: &mut [Change]) -> Vec<BaseChange> {
+    let mut of_bases = Vec::new();
+    for Change { object, patches, relink, .. } in changes.iter_mut() {
+        *relink = relink.take().and_then(|it| it.revert(heap, *object));
+        let is_base = heap.may_have_instances(*object);
         for (property, patch) in patches {
+            let old = value_of(heap, *object, property).filter(|_| is_base);
+            of_bases.extend(old.map(|old| BaseChange::of(*object, property, old)));
             let fields = heap.object_mut_even_if_garbage(*object).and_then(|it| it.as_struct());
             fields.and_then(|it| it.get(property)).into_iter().for_each(|it| patch.apply(it));
         }
@@ -98,4 +145,5 @@ pub(super) fn revert(heap: &mut Heap, changes: &mut [Change]) {
         *transition =
             transition.and_then(|it| Transition::new(it.after, Identity::of(heap, *object)));
     }
+    of_bases
 }

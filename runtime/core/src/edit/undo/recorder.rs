@@ -11,7 +11,7 @@ use crate::Result;
 use crate::edit::action::Action;
 use crate::edit::route::{self, Step};
 use crate::edit::rules::len_of;
-use crate::heap::{Extension, Heap, Listener, Recorder, Watch};
+use crate::heap::{Extension, Heap, Listener, Reach, Recorder, Watch};
 use crate::reflect::{Object, ObjectId, Property, UClass, Value, ValueMut};
 
 /// A container with no more elements than this is copied before it is edited. That is cheap, and
@@ -224,7 +224,8 @@ pub(super) fn roll_back(heap: &mut Heap) -> BTreeSet<ObjectId> {
     transaction.records.keys().for_each(|&id| _ = open_record(heap, id));
     let mut changes = changes(heap, &creation, transaction.records);
     heap.extension_mut::<OpenTransactions>().is_rolling_back = true;
-    revert(heap, &mut changes);
+    let of_bases = revert(heap, &mut changes);
+    heap.propagate(of_bases, &|_, _, _| Reach::Settled);
     heap.extension_mut::<OpenTransactions>().is_rolling_back = false;
     if !transactions(heap).is_empty() {
         watch_all(heap);

@@ -5,29 +5,51 @@ use std::collections::{BTreeMap, VecDeque};
 use foldhash::HashMap;
 
 use super::identity::{self, Transition};
-use super::record::{Change, value_of};
+use super::record::{Change, Relink, value_of};
 use super::timeline::{Author, Timeline};
 use crate::Result;
 use crate::gc::Collector;
-use crate::heap::Heap;
+use crate::heap::{Heap, Reach};
 use crate::reflect::{ObjectId, Property};
 
 /// What a step has changed in one object. The values are in the timelines of the properties.
 #[derive(Default)]
 pub(super) struct Changed {
     transition: Option<Transition>,
+    relink: Option<Box<Relink>>,
     properties: Vec<&'static Property>,
 }
 
 pub(super) struct UndoStep {
     number: u64,
     pub(super) label: String,
+    /// By [`Heap::link_clock`].
+    pub(super) began_at: u64,
     /// Hooks run in this order, which must not depend on a hash.
     pub(super) objects: BTreeMap<ObjectId, Changed>,
     /// The objects that own changed ones inline. The edit ran their `post_edit_change`, so undo does.
     pub(super) owners: Vec<ObjectId>,
     /// It was refused the last time that it was tried.
     pub(super) was_refused: bool,
+}
+
+/// The step has only the instances that there were. Those that are newer must follow its undoing.
+pub(super) fn reach(
+    (objects, began_at): (&BTreeMap<ObjectId, Changed>, u64),
+    heap: &Heap,
+    id: ObjectId,
+    property: &Property,
+) -> Reach {
+    let is_in_step = objects.get(&id).is_some_and(|it| {
+        it.relink.is_some()
+            || it.transition.is_some_and(|it| it.before.garbage != it.after.garbage)
+            || it.properties.iter().any(|&it| std::ptr::eq(it, property))
+    });
+    match is_in_step {
+        true => Reach::Settled,
+        false if heap.was_linked_before(id, began_at) => Reach::Unaffected,
+        false => Reach::Follow,
+    }
 }
 
 impl UndoStep {
@@ -38,6 +60,7 @@ impl UndoStep {
     fn add_objects(&self, collector: &mut Collector) {
         for (&id, changed) in &self.objects {
             collector.add_even_if_garbage(id);
+            changed.relink.iter().for_each(|it| collector.add_id(it.old_template()));
             if let Some(transition) = changed.transition {
                 collector.add_even_if_garbage(transition.before.outer);
             }
@@ -122,17 +145,28 @@ impl Stack {
     }
 
     /// Adds a step with no changes yet.
-    pub(super) fn begin(&mut self, label: String) {
+    pub(super) fn begin(&mut self, label: String, began_at: u64) {
         self.next_number += 1;
         let (number, (objects, owners)) = (self.next_number, Default::default());
-        self.steps.push_back(UndoStep { number, label, objects, owners, was_refused: false });
+        self.steps.push_back(UndoStep {
+            number,
+            label,
+            began_at,
+            objects,
+            owners,
+            was_refused: false,
+        });
     }
 
     /// Adds changes that have just been made to the newest step.
     pub(super) fn extend(&mut self, heap: &Heap, changes: Vec<Change>, owners: Vec<ObjectId>) {
         let Some(step) = self.steps.back_mut() else { return };
-        for Change { object, transition, patches } in changes {
+        for Change { object, transition, relink, patches } in changes {
             let changed = step.objects.entry(object).or_default();
+            changed.relink = match (changed.relink.take(), relink) {
+                (Some(earlier), Some(later)) => earlier.then(*later),
+                (earlier, later) => earlier.or(later),
+            };
             changed.transition = match (changed.transition, transition) {
                 (Some(earlier), Some(later)) => earlier.then(later),
                 (earlier, later) => earlier.or(later),
@@ -146,7 +180,10 @@ impl Stack {
                 changed.properties.retain(|&known| !std::ptr::eq(known, property));
                 changed.properties.extend(differs.then_some(property));
             }
-            if changed.transition.is_none() && changed.properties.is_empty() {
+            if changed.transition.is_none()
+                && changed.relink.is_none()
+                && changed.properties.is_empty()
+            {
                 step.objects.remove(&object);
             }
         }
@@ -191,7 +228,12 @@ impl Stack {
                 let patch = self.timelines.change(object, of, |it| it.pop(step.number, merged));
                 patches.push((of, patch));
             }
-            changes.push(Change { object, transition: transitions.get(&object).copied(), patches });
+            changes.push(Change {
+                object,
+                transition: transitions.get(&object).copied(),
+                relink: changed.relink.clone(),
+                patches,
+            });
         }
         Ok((step, changes, is_exact))
     }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{Bodies, File};
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::Heap;
+use crate::heap::{Heap, Override};
 use crate::reflect::{
     Class, Copying, Numbering, Object, ObjectId, UClass, Value, ValueMut, ValueRef,
 };
@@ -237,7 +237,7 @@ impl File<'_> {
         object: usize,
         values: ValueRef<'_>,
         archetype: ObjectId,
-    ) -> Result<Vec<&'static str>> {
+    ) -> Result<Vec<Override>> {
         let values = values.as_struct().expect("an object's values are a struct");
         let (body, mut names) = (values.struct_type(), Vec::new());
         for name in self.document.given(object)? {
@@ -249,7 +249,9 @@ impl File<'_> {
                     .heap_mut()
                     .object(archetype)
                     .and_then(|it| it.as_struct()?.get(property));
-                names.extend((values.get(property) == inherited).then(|| property.name()));
+                names.extend(
+                    (values.get(property) == inherited).then(|| Override::whole(&[property])),
+                );
             }
         }
         Ok(names)

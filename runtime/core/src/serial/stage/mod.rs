@@ -182,7 +182,7 @@ struct File<'a> {
     /// Objects with a template, or whose archetype holds references: each with that archetype, and
     /// whether it holds any.
     instances: Vec<(ObjectId, ObjectId, bool)>,
-    overrides: Vec<(ObjectId, Vec<&'static str>)>,
+    overrides: Vec<(ObjectId, Vec<crate::heap::Override>)>,
     /// What is attached on publishing.
     unknown: Vec<(ObjectId, Unknown)>,
 }

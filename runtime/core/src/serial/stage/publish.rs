@@ -24,8 +24,7 @@ impl Extension for Running {
 struct Previous {
     id: ObjectId,
     values: Value,
-    template: Option<ObjectId>,
-    overridden: Vec<&'static str>,
+    inheritance: crate::heap::Inheritance,
     /// Those of its children, which new ones may take.
     keys: Vec<(ObjectId, SubobjectKey)>,
 }
@@ -54,8 +53,7 @@ impl Drop for Rollback<'_> {
         let heap = &mut *self.heap;
         for mut previous in self.previous.drain(..) {
             swap_fields(heap, previous.id, &mut previous.values);
-            heap.restore_template(previous.id, previous.template);
-            heap.replace_overridden(previous.id, previous.overridden);
+            heap.restore_inheritance(previous.id, previous.inheritance);
             previous.keys.into_iter().for_each(|(child, key)| heap.take_key(child, key));
         }
         self.attachments.drain(..).for_each(|(id, old)| _ = heap.attach(id, old));
@@ -95,6 +93,11 @@ impl Staging<'_> {
         order.iter().for_each(|&at| files[at].initialize(rollback.heap));
         order.iter().for_each(|&at| files[at].post_load(rollback.heap));
         rollback.is_finished = true;
+        let live = Vec::from_iter(rollback.previous.iter().map(|it| (it.id, &it.values)));
+        if live.iter().any(|it| rollback.heap.may_have_instances(it.0)) {
+            let loaded: HashSet<_> = files.iter().flat_map(File::objects).map(|it| it.0).collect();
+            rollback.heap.propagate_values(&live, &|id| loaded.contains(&id));
+        }
     }
 }
 
@@ -104,12 +107,11 @@ impl File<'_> {
         let first = previous.len();
         for (id, mut values) in self.updates.drain(..) {
             swap_fields(heap, id, &mut values);
-            let (template, overridden) = (heap.template_of(id), heap.overridden(id).to_vec());
             let mut keys = Vec::new();
             values.as_ref().for_each_handle(&mut |child, _| {
                 keys.extend((heap.raw_outer(child) == id).then(|| (child, heap.raw_key(child))));
             });
-            previous.push(Previous { id, values, template, overridden, keys });
+            previous.push(Previous { id, values, inheritance: heap.inheritance(id), keys });
         }
         self.instances.iter().for_each(|&(id, archetype, _)| heap.set_template(id, archetype));
         if self.has_keys {
@@ -132,7 +134,7 @@ impl File<'_> {
                 log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(id)));
             }
         }
-        self.overrides.drain(..).for_each(|(id, names)| heap.replace_overridden(id, names));
+        self.overrides.drain(..).for_each(|(id, marks)| heap.set_marks(id, marks));
     }
 
     /// The file has no keys, so a new object takes that of the one which it stands in for: in the
@@ -143,6 +145,12 @@ impl File<'_> {
             if holds_handles && !self.existing.contains(&id) {
                 let matches = heap.match_descendants(vec![(archetype, id)]);
                 heap.take_matched_keys(id, &matches[1..]);
+                for &(template, child) in &matches[1..] {
+                    let fits = heap.resolve(template) == heap.resolve(child);
+                    if fits && heap.has_base(id) && heap.is_inside(child, id) {
+                        heap.set_template(child, template);
+                    }
+                }
             }
         }
         for Previous { id, values, .. } in previous {

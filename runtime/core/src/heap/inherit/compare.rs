@@ -9,16 +9,26 @@ use crate::reflect::{Hold, MapRef, Object, ObjectId, SetRef, Value, ValueRef, Vi
 ///
 /// Inline objects are equal if their classes and values are, unless their keys show that they have
 /// changed places. Other references are equal if `map` leads from one target to the other.
-pub(super) fn equal_objects(
+pub(crate) fn equal_objects(
     heap: &Heap,
     map: &CopyMap,
     a: ValueRef<'_>,
     b: ValueRef<'_>,
     instanced: bool,
 ) -> Option<HashMap<ObjectId, ObjectId>> {
-    let (inline, objects, keyed, references) = Default::default();
-    let mut comparison = Comparison { heap, map, inline, objects, keyed, references };
-    (comparison.values(a, b, instanced) && comparison.finish()).then_some(comparison.inline)
+    Comparison::new(heap, map, false).run(a, b, instanced)
+}
+
+/// The same for a base's value and an instance's. An inline object equals its archetype, whatever
+/// it overrides.
+pub(super) fn equal_links(
+    heap: &Heap,
+    map: &CopyMap,
+    a: ValueRef<'_>,
+    b: ValueRef<'_>,
+    instanced: bool,
+) -> Option<HashMap<ObjectId, ObjectId>> {
+    Comparison::new(heap, map, true).run(a, b, instanced)
 }
 
 /// Objects wait in a queue, and references are judged last, so neither the length of a chain nor
@@ -26,6 +36,7 @@ pub(super) fn equal_objects(
 struct Comparison<'a> {
     heap: &'a Heap,
     map: &'a CopyMap,
+    follows_links: bool,
     /// The inline objects that have been met.
     inline: HashMap<ObjectId, ObjectId>,
     /// The values of those that are still to be compared.
@@ -39,7 +50,21 @@ fn entries_of(value: ValueRef<'_>) -> Option<MapRef<'_>> {
     if let View::Map(map) | View::Set(SetRef(map)) = value.view() { Some(map) } else { None }
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    fn new(heap: &'a Heap, map: &'a CopyMap, follows_links: bool) -> Self {
+        let (inline, objects, keyed, references) = Default::default();
+        Self { heap, map, follows_links, inline, objects, keyed, references }
+    }
+
+    fn run(
+        mut self,
+        a: ValueRef<'_>,
+        b: ValueRef<'_>,
+        instanced: bool,
+    ) -> Option<HashMap<ObjectId, ObjectId>> {
+        (self.values(a, b, instanced) && self.finish()).then_some(self.inline)
+    }
+
     fn values(&mut self, a: ValueRef<'_>, b: ValueRef<'_>, instanced: bool) -> bool {
         a.eq_by(b, &mut |a, b| self.part(a, b, instanced))
     }
@@ -73,6 +98,16 @@ impl Comparison<'_> {
     }
 
     fn targets(&mut self, a: ObjectId, b: ObjectId, is_inline: bool) -> bool {
+        if self.follows_links && !a.is_null() && self.heap.is_valid(b) {
+            let is_linked = self.heap.raw_template(b) == a;
+            if is_inline && (is_linked || self.heap.existing_archetype(b) == Some(a)) {
+                return self.inline.insert(a, b).is_none_or(|earlier| earlier == b);
+            }
+            // An undo has taken back the creation of the base's child.
+            if is_linked && !self.heap.is_valid(a) {
+                return true;
+            }
+        }
         match (self.heap.object(a), self.heap.object(b)) {
             (None, None) => return true,
             (None, _) | (_, None) => return false,

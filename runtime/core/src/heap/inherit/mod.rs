@@ -1,0 +1,24 @@
+//! Inheritance: what an object takes from its template, what it overrides, and how it follows.
+//!
+//! Each object follows its own archetype, and so does each of its subobjects. So an override never
+//! reaches into another object, and an inline object is inherited if it is linked to the base's.
+
+mod apply;
+mod compare;
+mod inline;
+mod link;
+mod list;
+mod overrides;
+mod path;
+mod propagate;
+mod query;
+mod snapshot;
+
+pub(crate) use compare::equal_objects;
+pub(crate) use inline::{Replacement, inline_objects};
+pub(crate) use link::Inheritance;
+pub(super) use link::Links;
+pub(crate) use list::{ListOverride, inline_elements};
+pub(crate) use overrides::Override;
+pub(crate) use path::{FieldPath, field_path, path_text};
+pub(crate) use propagate::{BaseChange, Reach};
