@@ -18,7 +18,7 @@ const MOST_ROUNDS: u32 = 24;
 
 /// Marking finishes sooner after this many rounds that were longer than the one before. Rounds of about
 /// one length do not count: each holds a whole step's writes, and may still end earlier in its step.
-const MOST_SETBACKS: u32 = 3;
+const MOST_GROWING_ROUNDS: u32 = 3;
 
 /// Roots moved to the work list at a time.
 const FEED: usize = 256;
@@ -38,7 +38,7 @@ pub(super) struct Marking {
     round: Bitmap,
     next_rescan: usize,
     rounds: u32,
-    setbacks: u32,
+    growing_rounds: u32,
     last_round_len: usize,
     shortest_round_len: usize,
     /// Marked objects with `add_referenced_objects`.
@@ -107,9 +107,9 @@ impl Marking {
             self.shortest_round_len = self.shortest_round_len.min(len);
             let has_grown = len >= last && len - len / 8 > self.shortest_round_len;
             // Doubling counts twice, to stop runaway growth before the last step gets long.
-            self.setbacks += u32::from(has_grown) + u32::from(len / 2 > last);
+            self.growing_rounds += u32::from(has_grown) + u32::from(len / 2 > last);
         }
-        self.rounds > MOST_ROUNDS || self.setbacks > MOST_SETBACKS
+        self.rounds > MOST_ROUNDS || self.growing_rounds > MOST_GROWING_ROUNDS
     }
 }
 
@@ -317,9 +317,9 @@ fn drain(context: ScanContext<'_>, work: &mut Work, budget: &mut Budget, paralle
     const SOLO: usize = if cfg!(test) { 8 } else { 2048 };
 
     let mut scanner = Scanner::<false>::new(context);
-    let mut call_for_help = if parallel { work.scanned + SOLO } else { usize::MAX };
+    let mut next_share = if parallel { work.scanned + SOLO } else { usize::MAX };
     while work.has_scans() && !budget.is_spent() {
-        if work.scanned >= call_for_help {
+        if work.scanned >= next_share {
             #[cfg(feature = "parallel")]
             if work.found.strong.len() >= super::parallel::SPLIT
                 && budget.is_worth_sharing()
@@ -327,7 +327,7 @@ fn drain(context: ScanContext<'_>, work: &mut Work, budget: &mut Budget, paralle
             {
                 return super::parallel::drain(context, work, budget);
             }
-            call_for_help = work.scanned + SOLO / 8;
+            next_share = work.scanned + SOLO / 8;
         }
         scanner.advance(work, budget);
     }

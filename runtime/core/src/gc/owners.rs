@@ -1,13 +1,12 @@
 //! Roots that live outside objects: pins, rooted values and native owners.
 
-use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::{Collector, Root};
-use crate::reflect::{ObjectId, ObjectPtr, Reflect, WeakObjectPtr, forward};
+use crate::reflect::{ObjectId, ObjectPtr, Reflect, Value, WeakObjectPtr, forward};
 
 type CallSite = &'static Location<'static>;
 
@@ -142,8 +141,7 @@ impl<T> fmt::Debug for Rooted<T> {
 
 struct RootedValue {
     token: Weak<CallSite>,
-    value: Box<dyn Any + Send + Sync>,
-    report: fn(&dyn Any, &mut Collector),
+    value: Value,
     /// Borrowed mutably since it was last reported.
     changed: bool,
 }
@@ -211,16 +209,9 @@ impl Owners {
             self.values.push(None);
             self.values.len() - 1
         });
-        self.values[slot] = Some(RootedValue {
-            token: Arc::downgrade(&token),
-            value: Box::new(value),
-            report: |value, collector| {
-                if let Some(value) = value.downcast_ref::<T>() {
-                    collector.add_value(value);
-                }
-            },
-            changed: true,
-        });
+        let value = Value::new(value);
+        self.values[slot] =
+            Some(RootedValue { token: Arc::downgrade(&token), value, changed: true });
         Rooted { slot, token, value: PhantomData }
     }
 
@@ -240,7 +231,7 @@ impl Owners {
     pub(crate) fn take_value<T: 'static>(&mut self, rooted: &Rooted<T>) -> Option<T> {
         self.value(rooted)?;
         self.vacant_values.push(rooted.slot);
-        self.values[rooted.slot].take()?.value.downcast().ok().map(|value| *value)
+        self.values[rooted.slot].take()?.value.take().ok()
     }
 
     /// Forgets the owners that were dropped, and makes the rest count as not yet reported.
@@ -283,7 +274,7 @@ impl Owners {
         for held in self.values.iter().flatten().filter(|held| unchanged_too || held.changed) {
             if let Some(place) = held.token.upgrade() {
                 collector.begin(|| Root::Rooted(*place));
-                (held.report)(&*held.value, collector);
+                collector.add_reflected(held.value.as_ref());
             }
         }
         for owner in self.natives.iter().filter_map(Weak::upgrade) {

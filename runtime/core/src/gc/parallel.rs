@@ -44,7 +44,7 @@ struct Exchange {
     leftovers: Vec<Work>,
 }
 
-struct Team {
+struct Workers {
     exchange: Mutex<Exchange>,
     /// Idle threads for which no stack has been shared yet.
     idle: AtomicUsize,
@@ -54,7 +54,7 @@ struct Team {
     over: AtomicBool,
 }
 
-impl Team {
+impl Workers {
     fn exchange(&self) -> MutexGuard<'_, Exchange> {
         wait_for(|| match self.exchange.try_lock() {
             Ok(exchange) => Some(exchange),
@@ -103,7 +103,7 @@ impl Team {
         mut working: bool,
     ) {
         /// Whichever way one thread leaves, the others must not wait for it.
-        struct EndOnExit<'a>(&'a Team);
+        struct EndOnExit<'a>(&'a Workers);
 
         impl Drop for EndOnExit<'_> {
             fn drop(&mut self) {
@@ -136,7 +136,7 @@ pub(super) fn is_available() -> bool {
 
 /// Scans until the work or the budget runs out. What is left is in `work`.
 pub(super) fn drain(context: ScanContext<'_>, work: &mut Work, budget: &mut Budget) {
-    let team = &Team {
+    let workers = &Workers {
         exchange: Mutex::new(Exchange { stacks: Vec::new(), working: 1, leftovers: Vec::new() }),
         idle: AtomicUsize::new(0),
         offered: AtomicUsize::new(0),
@@ -147,13 +147,13 @@ pub(super) fn drain(context: ScanContext<'_>, work: &mut Work, budget: &mut Budg
             let mut budget = *budget;
             scope.spawn(move |_| {
                 let mut work = Work::default();
-                team.work(context, &mut work, &mut budget, false);
-                team.exchange().leftovers.push(work);
+                workers.work(context, &mut work, &mut budget, false);
+                workers.exchange().leftovers.push(work);
             });
         }
-        team.work(context, work, budget, true);
+        workers.work(context, work, budget, true);
     });
-    let mut exchange = team.exchange();
+    let mut exchange = workers.exchange();
     for left in exchange.leftovers.drain(..) {
         work.found.add_all(&left.found);
         work.large.extend(left.large);

@@ -34,7 +34,7 @@ const BYTES_PER_CREDIT: f64 = 32.0;
 
 /// An object that cannot be sampled, such as a tree of boxes or an adapted value, may take more visits
 /// than a queue can save up. It is then left alone until this many times as many have been earned.
-const REST: f64 = 32.0;
+const COOLDOWN_FACTOR: f64 = 32.0;
 
 /// The visits that a cycle spends on the dead of one class. The rest count as their average.
 const VISITS_FOR_THE_DEAD: usize = 1024;
@@ -95,7 +95,7 @@ pub(crate) struct Sizes {
     /// The visits that game time has earned so far.
     clock: f64,
     /// By slot: the `clock` until which a costly object is not measured again.
-    resting: HashMap<u32, f64>,
+    cooldowns: HashMap<u32, f64>,
     total: u64,
     /// The highest total since the last cycle began. A buffer that shrinks and grows back is no growth.
     peak: u64,
@@ -138,7 +138,7 @@ impl Sizes {
         self.old.remove(index);
         self.enqueue(store, word, bit, Cause::Written);
         if self.likely_to_grow.remove(index) {
-            self.overtake(store, word, bit, Cause::Written);
+            self.enqueue_recent(store, word, bit, Cause::Written);
         }
     }
 
@@ -180,7 +180,7 @@ impl Sizes {
     }
 
     /// Queues slots as recent too, if their queue for `cause` would keep them waiting.
-    fn overtake(&mut self, store: &Store, word: usize, mask: u64, cause: Cause) {
+    fn enqueue_recent(&mut self, store: &Store, word: usize, mask: u64, cause: Cause) {
         let class = store.page_class(word / PAGE_WORDS);
         let place = class.and_then(|class| self.places.get(&(class.index(), cause)));
         if place.is_some_and(|&place| self.queues[place].is_behind) {
@@ -194,7 +194,7 @@ impl Sizes {
             store.watches.arm_word(word, mask, Watch::Size);
             self.likely_to_grow.insert_word(word, mask);
             self.enqueue(store, word, mask, Cause::New);
-            self.overtake(store, word, mask, Cause::New);
+            self.enqueue_recent(store, word, mask, Cause::New);
         }
     }
 
@@ -291,7 +291,7 @@ impl Sizes {
             queue.current.1 &= mask - 1;
             let (found, visits) = self.measure_one(store, measure, index);
             if visits as f64 > MOST_CREDIT {
-                self.resting.insert(index, self.clock + visits as f64 * REST);
+                self.cooldowns.insert(index, self.clock + visits as f64 * COOLDOWN_FACTOR);
             }
             if found > 0 {
                 self.likely_to_grow.insert(index);
@@ -326,11 +326,11 @@ impl Sizes {
     /// Returns by how much the object has grown, and the work that it took.
     fn measure_one(&mut self, store: &mut Store, measure: Measure, index: u32) -> (u64, usize) {
         let (word, bit) = word_and_bit(index);
-        if self.resting.get(&index).is_some_and(|&until| self.clock < until) {
+        if self.cooldowns.get(&index).is_some_and(|&until| self.clock < until) {
             self.enqueue(store, word, bit, Cause::Written);
             return (0, 1);
         }
-        self.resting.remove(&index);
+        self.cooldowns.remove(&index);
         store.watches.arm(index, Watch::Size);
         let mut sizer = Sizer::estimating();
         store.object(store.id_at(index), true).inspect(|&object| measure(object, &mut sizer));
@@ -360,8 +360,8 @@ impl Sizes {
                 self.bytes.release(page);
             }
         }
-        if !self.resting.is_empty() {
-            slots_in(word, mask).for_each(|index| _ = self.resting.remove(&index));
+        if !self.cooldowns.is_empty() {
+            slots_in(word, mask).for_each(|index| _ = self.cooldowns.remove(&index));
         }
         self.total -= bytes;
         self.peak -= bytes;

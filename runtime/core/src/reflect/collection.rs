@@ -2,14 +2,14 @@
 
 use std::marker::PhantomData;
 
-use super::list::Run;
+use super::list::RawSlice;
 use super::map::AnyMap;
 use super::{MapType, Order, Type, ValueRef, View};
 
 /// The elements of a list or an array.
 #[derive(Clone, Copy)]
 pub struct ListRef<'a> {
-    runs: [Run; 2],
+    runs: [RawSlice; 2],
     element: &'static Type,
     borrow: PhantomData<&'a ()>,
 }
@@ -24,7 +24,7 @@ impl<'a> ListRef<'a> {
     ///
     /// The runs must hold values of `element` that do not change during `'a`.
     #[inline]
-    pub(super) unsafe fn from_runs(runs: [Run; 2], element: &'static Type) -> Self {
+    pub(super) unsafe fn from_runs(runs: [RawSlice; 2], element: &'static Type) -> Self {
         Self { runs, element, borrow: PhantomData }
     }
 

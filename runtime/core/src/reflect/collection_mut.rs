@@ -1,6 +1,6 @@
 //! Writing lists, maps and sets whose types are known only at run time.
 
-use super::list::Run;
+use super::list::RawSlice;
 use super::map::AnyMap;
 use super::{Kind, ListType, MapRef, MapType, Type, Value, ValueMut, ValueRef, View};
 use crate::{Error, ErrorKind, Result};
@@ -64,7 +64,7 @@ impl<'a> ListMut<'a> {
     }
 
     #[inline]
-    fn run(&mut self) -> Run {
+    fn run(&mut self) -> RawSlice {
         let at = self.value.address();
         let Some(list) = self.list else { return (at, self.len()) };
         // SAFETY: the value is this list, and is borrowed uniquely.

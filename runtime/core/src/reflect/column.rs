@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 use std::fmt;
 
-use super::list::Run;
+use super::list::RawSlice;
 use super::value::{allocate, release};
 use super::{ListRef, Reflect, Sizer, Type, Value, ValueMut, ValueRef, huge_pages, type_of};
 use crate::Result;
@@ -230,7 +230,7 @@ impl Column {
         sizer.bytes()
     }
 
-    pub(super) fn run(&self) -> Run {
+    pub(super) fn run(&self) -> RawSlice {
         (self.first, self.len)
     }
 

@@ -6,7 +6,7 @@ use super::ty::reflect_as;
 use super::{Kind, Reflect, Type, TypeOf, type_of};
 
 /// Elements that lie next to each other: the first one's address, and their number.
-pub(super) type Run = (*mut u8, usize);
+pub(super) type RawSlice = (*mut u8, usize);
 
 /// Lends a list to a function as a buffer that `reserve` and `set_len` accept.
 type LendFn = unsafe fn(*mut u8, &mut dyn FnMut(*mut u8));
@@ -17,18 +17,18 @@ type LendFn = unsafe fn(*mut u8, &mut dyn FnMut(*mut u8));
 pub struct ListType {
     pub(super) element: &'static Type,
     /// The elements, or the first part of a ring. For reading only.
-    pub(super) head: unsafe fn(*const u8) -> Run,
+    pub(super) head: unsafe fn(*const u8) -> RawSlice,
     pub(super) ring: Option<Ring>,
     pub(super) capacity: unsafe fn(*const u8) -> usize,
     /// Makes room in a buffer for more elements, and gives those it has, for writing.
-    pub(super) reserve: unsafe fn(*mut u8, usize) -> Run,
+    pub(super) reserve: unsafe fn(*mut u8, usize) -> RawSlice,
     pub(super) set_len: unsafe fn(*mut u8, usize),
 }
 
 /// What a `VecDeque` needs beyond a `Vec`.
 #[derive(Clone, Copy)]
 pub(super) struct Ring {
-    tail: unsafe fn(*const u8) -> Run,
+    tail: unsafe fn(*const u8) -> RawSlice,
     lend: LendFn,
 }
 
@@ -50,7 +50,7 @@ impl ListType {
     ///
     /// `list` must be a list of this type.
     #[inline]
-    pub(super) unsafe fn runs(&self, list: *const u8) -> [Run; 2] {
+    pub(super) unsafe fn runs(&self, list: *const u8) -> [RawSlice; 2] {
         // SAFETY: the caller vouches for the type.
         unsafe {
             let head = (self.head)(list);
@@ -77,7 +77,7 @@ impl ListType {
         result.expect("`lend` calls its argument")
     }
 
-    const fn of<T: Reflect>(head: unsafe fn(*const u8) -> Run, ring: Option<Ring>) -> Self {
+    const fn of<T: Reflect>(head: unsafe fn(*const u8) -> RawSlice, ring: Option<Ring>) -> Self {
         let capacity = if ring.is_some() { ring_capacity::<T> } else { vec_capacity::<T> };
         Self {
             element: type_of::<T>(),
@@ -90,11 +90,11 @@ impl ListType {
     }
 }
 
-fn run_of<T>(elements: &[T]) -> Run {
+fn run_of<T>(elements: &[T]) -> RawSlice {
     (elements.as_ptr().cast_mut().cast(), elements.len())
 }
 
-unsafe fn vec_head<T>(list: *const u8) -> Run {
+unsafe fn vec_head<T>(list: *const u8) -> RawSlice {
     // SAFETY: `ListType` passes a `Vec<T>`.
     run_of(unsafe { &*list.cast::<Vec<T>>() })
 }
@@ -109,7 +109,7 @@ unsafe fn ring_capacity<T>(list: *const u8) -> usize {
     unsafe { &*list.cast::<VecDeque<T>>() }.capacity()
 }
 
-unsafe fn reserve<T>(buffer: *mut u8, more: usize) -> Run {
+unsafe fn reserve<T>(buffer: *mut u8, more: usize) -> RawSlice {
     // SAFETY: the buffer of both kinds of list is a `Vec<T>`, and it is borrowed uniquely.
     let vec = unsafe { &mut *buffer.cast::<Vec<T>>() };
     vec.reserve(more);
@@ -121,12 +121,12 @@ unsafe fn set_len<T>(buffer: *mut u8, len: usize) {
     unsafe { (*buffer.cast::<Vec<T>>()).set_len(len) }
 }
 
-unsafe fn ring_head<T>(list: *const u8) -> Run {
+unsafe fn ring_head<T>(list: *const u8) -> RawSlice {
     // SAFETY: `ListType` passes a `VecDeque<T>`.
     run_of(unsafe { &*list.cast::<VecDeque<T>>() }.as_slices().0)
 }
 
-unsafe fn ring_tail<T>(list: *const u8) -> Run {
+unsafe fn ring_tail<T>(list: *const u8) -> RawSlice {
     // SAFETY: `ListType` passes a `VecDeque<T>`.
     run_of(unsafe { &*list.cast::<VecDeque<T>>() }.as_slices().1)
 }

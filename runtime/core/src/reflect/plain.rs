@@ -12,37 +12,24 @@ use super::{Struct, ValueMut, ValueRef};
 type Equal = unsafe fn(*const u8, *const u8) -> bool;
 
 #[derive(Clone, Copy)]
-struct FieldLayout {
+pub(super) struct FieldLayout {
     offset: usize,
     size: usize,
     /// `None` if the field's type has no `PartialEq`.
     equal: Option<Equal>,
 }
 
-/// The fields that have been listed so far.
-#[derive(Default)]
-pub(super) struct PlainFields(RefCell<Vec<FieldLayout>>);
-
-impl PlainFields {
-    pub(super) fn at<T>(&self, offset: usize) -> Listing<'_, T> {
-        Listing { all: self, offset, ty: PhantomData }
-    }
-}
-
 /// A field of type `T` that is about to be listed.
 pub struct Listing<'a, T> {
-    all: &'a PlainFields,
-    offset: usize,
-    ty: PhantomData<T>,
+    pub(super) all: &'a RefCell<Vec<FieldLayout>>,
+    pub(super) offset: usize,
+    pub(super) ty: PhantomData<T>,
 }
 
 impl<T> Listing<'_, T> {
     fn push(&self, equal: Option<Equal>) {
-        self.all.0.borrow_mut().push(FieldLayout {
-            offset: self.offset,
-            size: size_of::<T>(),
-            equal,
-        });
+        let field = FieldLayout { offset: self.offset, size: size_of::<T>(), equal };
+        self.all.borrow_mut().push(field);
     }
 }
 
@@ -107,7 +94,7 @@ impl Struct {
     /// Those of its bases too. A class has none.
     pub(crate) fn plain_fields(&'static self) -> &'static [PlainField] {
         self.cached::<Vec<PlainField>>(|| {
-            let layouts = self.unreflected().plain.0.into_inner().into_iter();
+            let layouts = self.unreflected().plain.into_inner().into_iter();
             layouts.map(|layout| PlainField { owner: self, layout }).collect()
         })
     }

@@ -1,18 +1,17 @@
 //! The list of every reflected type in the program.
 
-mod run_time;
+mod index;
 
 use std::cell::RefCell;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use once_cell::sync::{Lazy, OnceCell};
 
-use self::run_time::RunTimeTypes;
+use self::index::{NameIndex, RunTimeTypes};
 use super::declare::Registration;
 use super::identity::Identity;
 use super::{Class, Enum, Kind, Struct, Type};
 use crate::name::lookup::{self, Named};
-use crate::name::loose::{self, LooseIndex};
 use crate::{Error, ErrorKind, Result};
 
 /// Every annotated type in the program. It is built on first use.
@@ -41,21 +40,21 @@ pub fn registry() -> &'static Registry {
 pub struct Registry {
     /// Sorted by name.
     native: Vec<Entry>,
-    /// The places in `native`, under each name and former name.
-    native_names: OnceCell<LooseIndex<usize>>,
+    native_names: OnceCell<NameIndex>,
     run_time: RwLock<RunTimeTypes>,
     pub(super) validation: OnceCell<Result<()>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+enum Category {
     Class,
     Struct,
     Enum,
 }
 
-const OF_ITS_SORT: &str = "a look-up finds only the sort that it is asked for";
+const IN_CATEGORY: &str = "a look-up finds only the category that it is asked for";
 
+/// A class, a struct or an enum.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub(super) ty: &'static Type,
@@ -63,11 +62,11 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    fn new(ty: &'static Type) -> Option<Self> {
+    fn new(ty: &'static Type) -> Self {
         match ty.kind {
-            Kind::Struct(body) => Some(Self { ty, identity: &body.identity }),
-            Kind::Enum(body) => Some(Self { ty, identity: &body.identity }),
-            _ => None,
+            Kind::Struct(body) => Self { ty, identity: &body.identity },
+            Kind::Enum(body) => Self { ty, identity: &body.identity },
+            _ => unreachable!("`{ty}` has no name of its own to register"),
         }
     }
 
@@ -83,11 +82,11 @@ impl Entry {
         }
     }
 
-    fn sort(self) -> Sort {
+    fn category(self) -> Category {
         match self.ty.as_struct() {
-            Some(body) if body.as_class().is_some() => Sort::Class,
-            Some(_) => Sort::Struct,
-            None => Sort::Enum,
+            Some(body) if body.as_class().is_some() => Category::Class,
+            Some(_) => Category::Struct,
+            None => Category::Enum,
         }
     }
 
@@ -107,40 +106,35 @@ thread_local! {
 
 /// An entry as a look-up within one package sees it.
 #[derive(Clone, Copy)]
-struct Within<'a>(Entry, Option<&'a str>);
+struct InPackage<'a>(Entry, Option<&'a str>);
 
-impl Within<'_> {
+impl InPackage<'_> {
     fn is_in(&self, package: &str) -> bool {
         self.1.is_none_or(|wanted| lookup::loosely_equal(wanted, package))
     }
 
-    fn is_at_home(&self) -> bool {
+    fn is_in_own_package(&self) -> bool {
         self.1.is_none() || self.is_in(&self.0.identity.package())
     }
 }
 
-impl Named for Within<'_> {
+impl Named for InPackage<'_> {
     fn current_name(&self) -> &str {
         // No name has a dot, so this matches nothing.
-        if self.is_at_home() { self.0.identity.name } else { "." }
+        if self.is_in_own_package() { self.0.identity.name } else { "." }
     }
 
     fn was_named(&self, is_match: &dyn Fn(&str) -> bool) -> bool {
         self.0.identity.meta.was_named(&|old| match old.rsplit_once('.') {
             Some((package, name)) => is_match(name) && self.is_in(package),
-            None => is_match(old) && self.is_at_home(),
+            None => is_match(old) && self.is_in_own_package(),
         })
     }
 }
 
 impl Registry {
     fn collect() -> Self {
-        let types = inventory::iter::<Registration>().map(|registration| registration.0);
-        let mut native: Vec<_> = types.filter_map(Entry::new).collect();
-        native.sort_unstable_by_key(|at| {
-            (at.identity.name, at.identity.module(), at.identity.location)
-        });
-        native.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
+        let native = sorted(inventory::iter::<Registration>().map(|it| Entry::new(it.0)));
         Self {
             native,
             native_names: OnceCell::new(),
@@ -166,32 +160,21 @@ impl Registry {
     fn entries_with(&self, pending: &RunTimeTypes) -> Vec<Entry> {
         let listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
         let listed = listed.iter().filter(|&entry| !pending.has_path_of(entry));
-        let mut entries: Vec<_> =
-            self.native.iter().copied().chain(listed).chain(pending.iter()).collect();
-        entries.sort_by_key(|entry| (entry.identity.name, entry.identity.module()));
-        entries
+        sorted(self.native.iter().copied().chain(listed).chain(pending.iter()))
     }
 
     /// The types declared in Rust that `name` could name.
     fn native_near(&self, name: &str) -> Vec<Entry> {
-        let index = self.native_names.get_or_init(|| {
-            let mut index = LooseIndex::default();
-            for (place, &entry) in self.native.iter().enumerate() {
-                run_time::names(entry).for_each(|name| index.get_mut(name).push(place));
-            }
-            index
-        });
-        let mut near: Vec<_> = loose::forms(name).flat_map(|it| index.get(it)).copied().collect();
-        near.sort_unstable();
-        near.dedup();
-        near.into_iter().map(|place| self.native[place]).collect()
+        self.native_names.get_or_init(|| NameIndex::of(&self.native)).near(name)
     }
 
     /// The pending and the listed types made at run time that `name` could name.
     fn run_time_near(&self, name: &str) -> (Vec<Entry>, Vec<Entry>) {
-        let listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner).near(name);
+        let mut listed =
+            self.run_time.read().unwrap_or_else(PoisonError::into_inner).names.near(name);
         PENDING.with_borrow(|pending| {
-            (pending.near(name).collect(), listed.filter(|&it| !pending.has_path_of(it)).collect())
+            listed.retain(|&entry| !pending.has_path_of(entry));
+            (pending.names.near(name), listed)
         })
     }
 
@@ -210,7 +193,7 @@ impl Registry {
             }
         }
 
-        let entries = bodies.iter().map(|body| Entry { ty: body.ty(), identity: &body.identity });
+        let entries = bodies.iter().map(|body| Entry::new(body.ty()));
         let mut pending = RunTimeTypes::default();
         entries.clone().for_each(|entry| pending.insert(entry));
         let _restore = Restore(PENDING.replace(pending.into()));
@@ -220,12 +203,12 @@ impl Registry {
         Ok(finished)
     }
 
-    /// The types of one sort that `text` names.
-    fn matches(&self, sort: Sort, text: &str) -> Vec<Entry> {
+    /// The types of one category that `text` names.
+    fn matches(&self, category: Category, text: &str) -> Vec<Entry> {
         let (package, name) = split_path(text);
         let is_exact = |entry: &&Entry| {
             entry.identity.name == name
-                && entry.sort() == sort
+                && entry.category() == category
                 && package.is_none_or(|package| entry.identity.package() == package)
         };
         let (pending, listed) = self.run_time_near(name);
@@ -238,7 +221,7 @@ impl Registry {
         if found.is_empty() {
             let native = self.native_near(name);
             let all = native.iter().chain(&listed).chain(&pending);
-            let all = all.filter(|it| it.sort() == sort).map(|&it| Within(it, package));
+            let all = all.filter(|it| it.category() == category).map(|&it| InPackage(it, package));
             found = lookup::candidates(all, name).into_iter().map(|found| found.0).collect();
         }
         if found.iter().any(|entry| !entry.identity.is_built_in()) {
@@ -251,16 +234,16 @@ impl Registry {
     pub(crate) fn has_name(&self, path: &str) -> bool {
         let is_match = |name: &str| lookup::loosely_equal(name, split_path(path).1);
         let is_called = |entry: &Entry| {
-            is_match(entry.identity.name) || Within(*entry, None).was_named(&is_match)
+            is_match(entry.identity.name) || InPackage(*entry, None).was_named(&is_match)
         };
         let (pending, listed) = self.run_time_near(split_path(path).1);
         self.native_near(split_path(path).1).iter().chain(&listed).chain(&pending).any(is_called)
     }
 
-    fn find(&self, sort: Sort, text: &str) -> Result<Entry> {
-        match &self.matches(sort, text)[..] {
+    fn find(&self, category: Category, text: &str) -> Result<Entry> {
+        match &self.matches(category, text)[..] {
             [entry] => Ok(*entry),
-            [] => Err(unknown(sort, text)),
+            [] => Err(unknown(category, text)),
             several => {
                 let paths: Vec<_> = several.iter().map(|entry| entry.describe()).collect();
                 let message = format!("`{text}` could be {}; use a full path", paths.join(" or "));
@@ -273,7 +256,7 @@ impl Registry {
     /// says why there is not.
     #[must_use]
     pub fn class(&self, name: impl AsRef<str>) -> Option<&'static Class> {
-        if let [entry] = self.matches(Sort::Class, name.as_ref())[..] {
+        if let [entry] = self.matches(Category::Class, name.as_ref())[..] {
             entry.class()
         } else {
             None
@@ -286,7 +269,7 @@ impl Registry {
     ///
     /// If there is none, with the nearest names; or if there are several.
     pub fn find_class(&self, name: impl AsRef<str>) -> Result<&'static Class> {
-        Ok(self.find(Sort::Class, name.as_ref())?.class().expect(OF_ITS_SORT))
+        Ok(self.find(Category::Class, name.as_ref())?.class().expect(IN_CATEGORY))
     }
 
     /// The struct with this name or path.
@@ -295,7 +278,7 @@ impl Registry {
     ///
     /// As for [`Registry::find_class`].
     pub fn find_struct(&self, name: impl AsRef<str>) -> Result<&'static Struct> {
-        Ok(self.find(Sort::Struct, name.as_ref())?.structure().expect(OF_ITS_SORT))
+        Ok(self.find(Category::Struct, name.as_ref())?.structure().expect(IN_CATEGORY))
     }
 
     /// The enum with this name or path.
@@ -304,7 +287,7 @@ impl Registry {
     ///
     /// As for [`Registry::find_class`].
     pub fn find_enum(&self, name: impl AsRef<str>) -> Result<&'static Enum> {
-        Ok(self.find(Sort::Enum, name.as_ref())?.ty.as_enum().expect(OF_ITS_SORT))
+        Ok(self.find(Category::Enum, name.as_ref())?.ty.as_enum().expect(IN_CATEGORY))
     }
 
     /// Every class.
@@ -323,23 +306,33 @@ impl Registry {
     }
 }
 
+/// The entries by name, each once, in an order that does not depend on the linker.
+fn sorted(entries: impl Iterator<Item = Entry>) -> Vec<Entry> {
+    let mut entries = Vec::from_iter(entries);
+    entries.sort_unstable_by_key(|&Entry { identity: it, .. }| {
+        (it.name, it.module(), it.location, std::ptr::from_ref(it))
+    });
+    entries.dedup_by(|a, b| std::ptr::eq(a.identity, b.identity));
+    entries
+}
+
 /// The package, if there is one, and the name.
 fn split_path(text: &str) -> (Option<&str>, &str) {
     text.rsplit_once('.').map_or((None, text), |(package, name)| (Some(package), name))
 }
 
 #[cold]
-fn unknown(sort: Sort, text: &str) -> Error {
-    let noun = match sort {
-        Sort::Class => "class",
-        Sort::Struct => "struct",
-        Sort::Enum => "enum",
+fn unknown(category: Category, text: &str) -> Error {
+    let noun = match category {
+        Category::Class => "class",
+        Category::Struct => "struct",
+        Category::Enum => "enum",
     };
     let (message, text) = (format!("there is no {noun} `{text}`"), text.to_owned());
     let pending = PENDING.with_borrow(Arc::clone);
     Error::new(ErrorKind::NotFound, message).with_hint(move || {
         let mut known = registry().entries_with(&pending);
-        known.retain(|entry| entry.sort() == sort);
+        known.retain(|entry| entry.category() == category);
         hint_for(&text, &known)
     })
 }

@@ -7,7 +7,7 @@ use once_cell::sync::Lazy;
 
 use super::NoRustType;
 use super::map::ValueMap;
-use crate::reflect::list::Run;
+use crate::reflect::list::RawSlice;
 use crate::reflect::ty::{InitFn, clone_native};
 use crate::reflect::{
     Class, Column, InstancedStruct, Kind, ListType, MapType, Object, ObjectId, ObjectPtr, Order,
@@ -138,7 +138,7 @@ unsafe fn init_list(ty: &'static Type, at: *mut u8) {
     unsafe { at.cast::<Column>().write(Column::new(list.element)) }
 }
 
-unsafe fn head(list: *const u8) -> Run {
+unsafe fn head(list: *const u8) -> RawSlice {
     // SAFETY: `ListType` passes a `Column`.
     unsafe { &*list.cast::<Column>() }.run()
 }
@@ -148,7 +148,7 @@ unsafe fn capacity(list: *const u8) -> usize {
     unsafe { &*list.cast::<Column>() }.capacity()
 }
 
-unsafe fn reserve(list: *mut u8, more: usize) -> Run {
+unsafe fn reserve(list: *mut u8, more: usize) -> RawSlice {
     // SAFETY: `ListType` passes a `Column` that is borrowed uniquely.
     let column = unsafe { &mut *list.cast::<Column>() };
     column.reserve(more);

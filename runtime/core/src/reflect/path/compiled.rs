@@ -4,7 +4,7 @@
 
 use super::syntax::{index_at, name_length};
 use super::{Form, PathRef, PropertyPath, Segment};
-use crate::reflect::list::Run;
+use crate::reflect::list::RawSlice;
 use crate::reflect::structure::Member;
 use crate::reflect::{Kind, Struct, Type, ValueRef};
 
@@ -24,7 +24,7 @@ pub(super) struct Compiled {
 #[derive(Clone)]
 struct Hop {
     offset: usize,
-    head: unsafe fn(*const u8) -> Run,
+    head: unsafe fn(*const u8) -> RawSlice,
     index: usize,
     stride: usize,
 }

@@ -155,7 +155,7 @@ impl Sizer {
                 return self.open(content, later);
             }
             Kind::Struct(body) => {
-                let Owners { fields, measures } = Owners::of(body);
+                let OwningFields { fields, measures } = OwningFields::of(body);
                 for &(offset, measure) in fields {
                     // SAFETY: the value's struct has a field there, of the type that is measured.
                     unsafe {
@@ -235,12 +235,12 @@ fn table_bytes(order: Order, capacity: usize, entry: usize) -> usize {
 }
 
 /// The fields of a struct that can own memory.
-struct Owners {
+struct OwningFields {
     fields: Vec<(usize, Measure)>,
     measures: Measures,
 }
 
-impl Owners {
+impl OwningFields {
     #[inline]
     fn of(body: &'static Struct) -> &'static Self {
         body.cached(|| {
@@ -255,7 +255,7 @@ impl Owners {
 impl Struct {
     /// Whether any field, reflected or not, is of a type that is known to own memory.
     pub(crate) fn can_own_memory(&'static self) -> bool {
-        !Owners::of(self).fields.is_empty()
+        !OwningFields::of(self).fields.is_empty()
     }
 }
 

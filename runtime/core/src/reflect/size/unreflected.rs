@@ -15,7 +15,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock, RwLock, TryLockError, TryLockResult};
 
 use super::{Sizer, table_bytes};
-use crate::reflect::plain::{Listing, PlainFields};
+use crate::reflect::plain::{FieldLayout, Listing};
 use crate::reflect::{Order, Reflect, Type, Value, ValueRef, type_of};
 
 /// Shared values inside this many others are left out, since `Arc`s can form a ring.
@@ -37,7 +37,7 @@ pub struct Unreflected {
     start: Cell<usize>,
     offsets: RefCell<Vec<(usize, TypeId)>>,
     measures: RefCell<Measures>,
-    pub(in crate::reflect) plain: PlainFields,
+    pub(in crate::reflect) plain: RefCell<Vec<FieldLayout>>,
 }
 
 impl Unreflected {
@@ -51,7 +51,7 @@ impl Unreflected {
     }
 
     pub fn plain<T>(&self, address: *const T) -> Listing<'_, T> {
-        self.plain.at(address.addr() - self.start.get())
+        Listing { all: &self.plain, offset: address.addr() - self.start.get(), ty: PhantomData }
     }
 
     fn learn<T: 'static, Stack>(&self, measure: Measure) -> Walk<'_, Stack> {

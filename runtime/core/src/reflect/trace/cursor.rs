@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::schema::{Link, Schema, Shape};
 use super::{Batch, HandlePass, Tracer, elements};
-use crate::reflect::list::Run;
+use crate::reflect::list::RawSlice;
 use crate::reflect::{MapRef, ObjectId, Order, Value, ValueRef, View};
 
 /// Elements that hold no containers are read this many at a time.
@@ -93,7 +93,7 @@ impl Cursor {
         &mut self,
         unmarked: Unmarked<'_>,
         out: &mut Vec<ObjectId>,
-        read: impl FnOnce(&mut Reader<'_>) -> Flow,
+        read: impl FnOnce(&mut Reader<'_>) -> Progress,
     ) -> bool {
         let cursor = Self { skips: 0, ..std::mem::take(self) };
         let mut reader = Reader { cursor, unmarked, out, depth: 0 };
@@ -108,7 +108,7 @@ impl Cursor {
 }
 
 /// `Break` says that the stretch is over. Each level records its index on the way out.
-type Flow = ControlFlow<()>;
+type Progress = ControlFlow<()>;
 
 /// Each unsafe method needs its addresses to hold values of the given schema or shape, which do not
 /// change during the call.
@@ -122,7 +122,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Reads the items of one level, from where the last stretch stopped.
     #[inline(always)]
-    fn each(&mut self, len: usize, mut read: impl FnMut(&mut Self, usize) -> Flow) -> Flow {
+    fn each(&mut self, len: usize, mut read: impl FnMut(&mut Self, usize) -> Progress) -> Progress {
         for index in self.cursor.indices.pop().unwrap_or(0)..len {
             if self.cursor.fuel <= 0 || read(self, index).is_break() {
                 self.cursor.indices.push(index);
@@ -133,7 +133,7 @@ impl Reader<'_> {
         Continue(())
     }
 
-    fn value(&mut self, value: ValueRef<'_>) -> Flow {
+    fn value(&mut self, value: ValueRef<'_>) -> Progress {
         // SAFETY: the schema is that of the value's type.
         unsafe { self.fields(value.address(), Schema::of(value.ty())) }
     }
@@ -182,7 +182,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    unsafe fn fields(&mut self, at: *const u8, schema: &'static Schema) -> Flow {
+    unsafe fn fields(&mut self, at: *const u8, schema: &'static Schema) -> Progress {
         let Schema { vectors, parts, .. } = schema;
         // SAFETY: the schema says what is at each offset, and how to read each `Vec` of handles.
         unsafe {
@@ -207,7 +207,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    fn vector(&mut self, handles: &[ObjectId]) -> Flow {
+    fn vector(&mut self, handles: &[ObjectId]) -> Progress {
         self.each(handles.len().div_ceil(BLOCK), |this, block| {
             let block = &handles[block * BLOCK..handles.len().min((block + 1) * BLOCK)];
             // Marking tests each of a stretch's references anyway, and does so without a branch.
@@ -220,7 +220,12 @@ impl Reader<'_> {
         })
     }
 
-    unsafe fn run(&mut self, (first, len): Run, stride: usize, schema: &'static Schema) -> Flow {
+    unsafe fn run(
+        &mut self,
+        (first, len): RawSlice,
+        stride: usize,
+        schema: &'static Schema,
+    ) -> Progress {
         let element = move |index: usize| first.cast_const().wrapping_add(index * stride);
         if !self.is_shallow(schema) {
             // SAFETY: the index is inside the run.
@@ -235,7 +240,7 @@ impl Reader<'_> {
         })
     }
 
-    unsafe fn part(&mut self, field: *const u8, shape: &'static Shape) -> Flow {
+    unsafe fn part(&mut self, field: *const u8, shape: &'static Shape) -> Progress {
         if self.depth == DEEPEST {
             let mut tracer = Tracer::default();
             tracer.parts.push((field, shape));
@@ -249,7 +254,7 @@ impl Reader<'_> {
         flow
     }
 
-    unsafe fn open(&mut self, field: *const u8, shape: &'static Shape) -> Flow {
+    unsafe fn open(&mut self, field: *const u8, shape: &'static Shape) -> Progress {
         // SAFETY: each arm reads the representation that its shape stands for, and pairs what it finds
         // inside with the schema of that inner type.
         unsafe {
@@ -275,7 +280,7 @@ impl Reader<'_> {
         }
     }
 
-    fn viewed(&mut self, value: ValueRef<'_>) -> Flow {
+    fn viewed(&mut self, value: ValueRef<'_>) -> Progress {
         match value.view() {
             View::InstancedStruct(Some(payload)) => self.value(payload),
             View::InstancedStructContainer(all) => self.each(all.len(), |this, index| {
@@ -292,7 +297,7 @@ impl Reader<'_> {
         }
     }
 
-    fn map(&mut self, map: MapRef<'_>, links: [&Link; 2]) -> Flow {
+    fn map(&mut self, map: MapRef<'_>, links: [&Link; 2]) -> Progress {
         let (is_sorted, cursor) = (map.map_type().order() == Order::Sorted, &mut self.cursor);
         let mut index = cursor.indices.pop().unwrap_or(0);
         let key = if is_sorted { cursor.keys.pop() } else { None };

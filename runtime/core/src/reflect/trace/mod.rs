@@ -11,8 +11,8 @@ pub(crate) use cursor::{Cursor, Unmarked};
 pub(crate) use entries::{Batch, BatchReader, HandlePass};
 pub(crate) use schema::Schema;
 
-use self::schema::{Link, Part, Shape, is_handle};
-use super::list::Run;
+use self::schema::{Indirect, Link, Shape, is_handle};
+use super::list::RawSlice;
 use super::{InstancedStructContainer, Kind, MapRef, ObjectId, Value, ValueRef, View};
 
 /// An object with more elements than this in one field is large: it is left to a [`Cursor`], so that a
@@ -174,7 +174,7 @@ impl<'a> Tracer<'a> {
                 self.slices.push(handles);
             }
         }
-        for Part { offset, shape } in &schema.parts {
+        for Indirect { offset, shape } in &schema.parts {
             for (position, field) in values.fields(*offset) {
                 // SAFETY: the schema says that a field of this shape is there.
                 let len = unsafe { count(field, shape) };
@@ -254,7 +254,7 @@ impl<'a> Tracer<'a> {
     /// # Safety
     ///
     /// The run must hold values of the link's type that do not change during `'a`.
-    unsafe fn scan_run(&mut self, run: Run, link: &Link, out: &mut Vec<ObjectId>) {
+    unsafe fn scan_run(&mut self, run: RawSlice, link: &Link, out: &mut Vec<ObjectId>) {
         if is_handle(link.ty) {
             // SAFETY: the elements are handles.
             return self.slices.push(unsafe { as_handles(run) });
@@ -344,7 +344,7 @@ impl<'a> Tracer<'a> {
 ///
 /// The run must hold handles that do not change during `'a`.
 #[inline(always)]
-unsafe fn as_handles<'a>((first, len): Run) -> &'a [ObjectId] {
+unsafe fn as_handles<'a>((first, len): RawSlice) -> &'a [ObjectId] {
     // SAFETY: every handle is a transparent `ObjectId`, and even an empty run is aligned.
     unsafe { std::slice::from_raw_parts(first.cast(), len) }
 }
@@ -373,7 +373,7 @@ unsafe fn count(field: *const u8, shape: &Shape) -> usize {
 /// # Safety
 ///
 /// `field` must hold a value of this shape.
-unsafe fn elements(field: *const u8, shape: &Shape) -> Option<([Run; 2], &Link)> {
+unsafe fn elements(field: *const u8, shape: &Shape) -> Option<([RawSlice; 2], &Link)> {
     match shape {
         // SAFETY: the caller vouches for the type.
         Shape::List(list, link) => Some((unsafe { list.runs(field) }, link)),

@@ -7,13 +7,13 @@ use once_cell::race::OnceRef;
 use once_cell::sync::Lazy;
 
 use super::prefetch;
-use crate::reflect::list::Run;
+use crate::reflect::list::RawSlice;
 use crate::reflect::{
     Enum, Kind, ListType, MapType, OptionType, Property, SetType, StrongHandles, Type,
 };
 
 /// Gives the elements of a `Vec`.
-type ReadFn = unsafe fn(*const u8) -> Run;
+type ReadFn = unsafe fn(*const u8) -> RawSlice;
 
 /// An array of at most this many elements is unrolled into its owner's schema.
 const UNROLLED: usize = 8;
@@ -27,13 +27,13 @@ pub(crate) struct Schema {
     /// The offsets of `Vec`s of handles, with the way to read each.
     pub(super) vectors: Vec<(usize, ReadFn)>,
     /// Everything else.
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<Indirect>,
     /// The first and the last byte that a scan reads in the value itself.
     span: Option<(usize, usize)>,
 }
 
 /// A field whose references are not at fixed offsets.
-pub(super) struct Part {
+pub(super) struct Indirect {
     pub(super) offset: usize,
     pub(super) shape: Shape,
 }
@@ -154,7 +154,7 @@ impl Schema {
             }
             _ => unreachable!("`{ty}` was said to hold references"),
         };
-        self.parts.extend(shape.map(|shape| Part { offset, shape }));
+        self.parts.extend(shape.map(|shape| Indirect { offset, shape }));
         let end = offset + ty.layout().size().saturating_sub(1);
         let (first, last) = self.span.unwrap_or((offset, end));
         self.span = Some((first.min(offset), last.max(end)));

@@ -10,9 +10,9 @@ use foldhash::HashMap;
 
 use crate::error::{Error, ErrorKind, Position, Result};
 
+use crate::reflect::path::closing_quote;
 use crate::serial::limits::Budget;
 use crate::serial::node::{Fields, Node, excerpt, key};
-use crate::serial::text::syntax::closing_quote;
 
 /// The place in the object table of each label.
 pub(crate) type Labels = HashMap<String, u32>;

@@ -6,7 +6,7 @@ mod write;
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::reflect::{Property, Reflect, ValueMut, ValueRef, Variant, default_of};
+use crate::reflect::{Property, Reflect, ValueMut, ValueRef, default_of};
 
 /// Makes any reflected plain value `Serialize` and `Deserialize`, for RON, TOML and the like.
 ///
@@ -44,31 +44,25 @@ impl<T: Reflect> Serialize for Serde<T> {
 impl<'de, T: Reflect> Deserialize<'de> for Serde<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut value = default_of::<T>();
-        read::Into(ValueMut::new(&mut value)).deserialize(deserializer).map(|()| Self(value))
+        read::InPlace(ValueMut::new(&mut value)).deserialize(deserializer).map(|()| Self(value))
     }
 }
 
-/// Which of serde's forms a struct or a variant has.
-#[derive(Clone, Copy, PartialEq)]
+/// Which of serde's forms the fields of a struct or a variant have.
 enum Form {
-    Unit,
     Newtype,
     Tuple(usize),
-    Named,
+    Named(usize),
 }
 
 impl Form {
     fn of(fields: &[Property]) -> Self {
         let is_unnamed = |field: &Property| field.name().starts_with(|c: char| c.is_ascii_digit());
         match kept(fields).count() {
-            _ if fields.is_empty() || !fields.iter().all(is_unnamed) => Self::Named,
+            count if fields.is_empty() || !fields.iter().all(is_unnamed) => Self::Named(count),
             1 => Self::Newtype,
             count => Self::Tuple(count),
         }
-    }
-
-    fn of_variant(variant: &Variant) -> Self {
-        if variant.fields().is_empty() { Self::Unit } else { Self::of(variant.fields()) }
     }
 }
 

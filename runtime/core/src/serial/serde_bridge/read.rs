@@ -8,13 +8,13 @@ use serde::de::{
 use serde::{Deserialize, Deserializer};
 
 use super::{Form, is_kept, is_text_literal, kept};
-use crate::name::lookup;
+use crate::name::lookup::{self, Named};
 use crate::reflect::{
     Enum, Kind, Number, NumberKind, Property, Type, Value, ValueMut, Variant, ViewMut, registry,
 };
 
 /// Overwrites a value with what is read.
-pub(super) struct Into<'a>(pub(super) ValueMut<'a>);
+pub(super) struct InPlace<'a>(pub(super) ValueMut<'a>);
 
 /// Reads a new value of this type.
 struct Fresh(&'static Type);
@@ -29,12 +29,13 @@ fn field_names(fields: &[Property]) -> Names {
     Names(kept(fields).map(Property::name).collect())
 }
 
-impl<'de> DeserializeSeed<'de> for Into<'_> {
+impl<'de> DeserializeSeed<'de> for InPlace<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
         let mut place = self.0.unboxed();
-        let read: Value = match place.ty().kind() {
+        let ty = place.ty();
+        let read: Value = match ty.kind() {
             Kind::Bool => bool::deserialize(input)?.into(),
             Kind::Char => char::deserialize(input)?.into(),
             Kind::Number(kind) => number(kind, input)?.into(),
@@ -50,39 +51,34 @@ impl<'de> DeserializeSeed<'de> for Into<'_> {
             Kind::Class(_) => Option::<String>::deserialize(input)?.unwrap_or_default().into(),
             Kind::Adapted(adapted) => Fresh(adapted.repr()).deserialize(input)?,
             Kind::Option(_) | Kind::InstancedStruct(_) => {
-                return input.deserialize_option(Into(place));
+                return input.deserialize_option(InPlace(place));
             }
             Kind::Tuple([]) => return <()>::deserialize(input),
-            Kind::Tuple(fields) => return input.deserialize_tuple(fields.len(), Into(place)),
-            Kind::Array(array) => return input.deserialize_tuple(array.length(), Into(place)),
+            Kind::Tuple(fields) => return input.deserialize_tuple(fields.len(), InPlace(place)),
+            Kind::Array(array) => return input.deserialize_tuple(array.length(), InPlace(place)),
             Kind::List(_) | Kind::Set(_) | Kind::InstancedStructContainer => {
-                return input.deserialize_seq(Into(place));
+                return input.deserialize_seq(InPlace(place));
             }
-            Kind::Map(_) => return input.deserialize_map(Into(place)),
+            Kind::Map(_) => return input.deserialize_map(InPlace(place)),
             Kind::Struct(body) => {
                 let names = &body.cached(|| field_names(body.properties())).0;
                 return match Form::of(body.properties()) {
-                    Form::Newtype => input.deserialize_newtype_struct(body.name(), Into(place)),
+                    Form::Newtype => input.deserialize_newtype_struct(body.name(), InPlace(place)),
                     Form::Tuple(len) => {
-                        input.deserialize_tuple_struct(body.name(), len, Into(place))
+                        input.deserialize_tuple_struct(body.name(), len, InPlace(place))
                     }
-                    Form::Unit | Form::Named => {
-                        input.deserialize_struct(body.name(), names, Into(place))
-                    }
+                    Form::Named(_) => input.deserialize_struct(body.name(), names, InPlace(place)),
                 };
             }
             Kind::Enum(body) => {
                 let names =
                     &body.cached(|| Names(body.variants().iter().map(Variant::name).collect())).0;
-                return input.deserialize_enum(body.name(), names, Into(place));
+                return input.deserialize_enum(body.name(), names, InPlace(place));
             }
             _ => match Option::<IgnoredAny>::deserialize(input)? {
-                None => Value::default_of(place.ty()),
+                None => Value::default_of(ty),
                 Some(_) => {
-                    return Err(Error::custom(format!(
-                        "serde can only read a null `{}`",
-                        place.ty()
-                    )));
+                    return Err(Error::custom(format!("serde can only read a null `{ty}`")));
                 }
             },
         };
@@ -102,7 +98,7 @@ impl<'de> DeserializeSeed<'de> for Fresh {
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
         let mut value = Value::default_of(self.0);
-        Into(value.as_mut()).deserialize(input).map(|()| value)
+        InPlace(value.as_mut()).deserialize(input).map(|()| value)
     }
 }
 
@@ -115,9 +111,9 @@ fn fields(view: ViewMut<'_>) -> Vec<(&'static Property, ValueMut<'_>)> {
     }
 }
 
-fn only_field<E: Error>(place: ValueMut<'_>) -> Result<Into<'_>, E> {
+fn only_field<E: Error>(place: ValueMut<'_>) -> Result<InPlace<'_>, E> {
     let field = fields(place.view()).pop().ok_or_else(|| E::custom("expected no newtype here"))?;
-    Ok(Into(field.1))
+    Ok(InPlace(field.1))
 }
 
 fn fill<'de, 'a, A: SeqAccess<'de>>(
@@ -127,12 +123,12 @@ fn fill<'de, 'a, A: SeqAccess<'de>>(
     let expected = places.len();
     for (index, place) in places.enumerate() {
         let too_few = || Error::custom(format!("expected {expected} elements, but got {index}"));
-        input.next_element_seed(Into(place))?.ok_or_else(too_few)?;
+        input.next_element_seed(InPlace(place))?.ok_or_else(too_few)?;
     }
     Ok(())
 }
 
-impl<'de> Visitor<'de> for Into<'_> {
+impl<'de> Visitor<'de> for InPlace<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -146,7 +142,7 @@ impl<'de> Visitor<'de> for Into<'_> {
 
     fn visit_some<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
         match self.0.view() {
-            ViewMut::Option(option) => Into(option.insert_default()).deserialize(input),
+            ViewMut::Option(option) => InPlace(option.insert_default()).deserialize(input),
             ViewMut::InstancedStruct(place) => {
                 place.insert(Tagged.deserialize(input)?).map(drop).map_err(Error::custom)
             }
@@ -208,14 +204,13 @@ impl<'de> Visitor<'de> for Into<'_> {
             view @ (ViewMut::Struct(_) | ViewMut::Enum(_)) => fields(view),
             _ => return Err(Error::custom(format!("expected a `{ty}`, but got a map"))),
         };
-        let all: Vec<_> = fields.iter().map(|(field, _)| *field).collect();
-        while let Some(name) = input.next_key_seed(Identifier)? {
-            let field = name.choose(&all, |name| lookup::find(all.iter().copied(), name));
-            let field = field
-                .ok_or_else(|| name.unknown(ty, "field", all.iter().map(|field| field.name())))?;
+        let choices = &Vec::from_iter(fields.iter().map(|(field, _)| *field));
+        while let Some(field) =
+            input.next_key_seed(Identifier { owner: ty, noun: "field", choices })?
+        {
             let unread = fields.iter().position(|(known, _)| known.name() == field.name());
             let unread = unread.ok_or_else(|| Error::duplicate_field(field.name()))?;
-            input.next_value_seed(Into(fields.swap_remove(unread).1))?;
+            input.next_value_seed(InPlace(fields.swap_remove(unread).1))?;
         }
         // Formats such as TOML write no `None`, so that is what a missing option must mean.
         for (_, mut place) in fields {
@@ -234,18 +229,15 @@ impl<'de> Visitor<'de> for Into<'_> {
         let body = ty
             .as_enum()
             .ok_or_else(|| Error::custom(format!("expected a `{ty}`, but got a variant")))?;
-        let (name, payload) = input.variant_seed(Identifier)?;
-        let variant =
-            name.choose(&body.variants().iter().collect::<Vec<_>>(), |name| body.variant(name));
-        let variant = variant.ok_or_else(|| {
-            name.unknown(ty, "variant", body.variants().iter().map(Variant::name))
-        })?;
+        let choices = &Vec::from_iter(body.variants());
+        let (variant, payload) =
+            input.variant_seed(Identifier { owner: ty, noun: "variant", choices })?;
         self.0.replace(variant.to_value()).map_err(Error::custom)?;
-        match Form::of_variant(variant) {
-            Form::Unit => payload.unit_variant(),
+        match Form::of(variant.fields()) {
+            _ if variant.fields().is_empty() => payload.unit_variant(),
             Form::Newtype => payload.newtype_variant_seed(only_field(self.0)?),
             Form::Tuple(len) => payload.tuple_variant(len, self),
-            Form::Named => payload.struct_variant(variant_field_names(body, variant), self),
+            Form::Named(_) => payload.struct_variant(variant_field_names(body, variant), self),
         }
     }
 }
@@ -283,56 +275,38 @@ impl<'de> Visitor<'de> for Tagged {
 }
 
 /// Reads the name or, in compact formats, the number of a field or a variant.
-struct Identifier;
-
-enum Identified {
-    Name(String),
-    Number(u64),
+struct Identifier<'a, T: 'static> {
+    owner: &'static Type,
+    noun: &'static str,
+    choices: &'a [&'static T],
 }
 
-impl Identified {
-    fn choose<T: Copy>(&self, all: &[T], by_name: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        match self {
-            Self::Name(name) => by_name(name),
-            Self::Number(number) => all.get(usize::try_from(*number).ok()?).copied(),
-        }
-    }
+impl<'de, T: Named> DeserializeSeed<'de> for Identifier<'_, T> {
+    type Value = &'static T;
 
-    fn unknown<E: Error>(
-        &self,
-        ty: &Type,
-        noun: &str,
-        names: impl Iterator<Item = &'static str>,
-    ) -> E {
-        E::custom(match self {
-            Self::Name(name) => {
-                format!("`{ty}` has no {noun} `{name}`{}", lookup::suggest(name, names))
-            }
-            Self::Number(number) => format!("`{ty}` has no {noun} number {number}"),
-        })
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Identifier {
-    type Value = Identified;
-
-    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Identified, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<&'static T, D::Error> {
         input.deserialize_identifier(self)
     }
 }
 
-impl Visitor<'_> for Identifier {
-    type Value = Identified;
+impl<T: Named> Visitor<'_> for Identifier<'_, T> {
+    type Value = &'static T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the name of a field or a variant")
     }
 
-    fn visit_str<E: Error>(self, name: &str) -> Result<Identified, E> {
-        Ok(Identified::Name(name.to_owned()))
+    fn visit_str<E: Error>(self, name: &str) -> Result<&'static T, E> {
+        let Self { owner, noun, choices } = self;
+        lookup::find(choices.iter().copied(), name).ok_or_else(|| {
+            let hint = lookup::suggest(name, choices.iter().map(|it| it.current_name()));
+            E::custom(format!("`{owner}` has no {noun} `{name}`{hint}"))
+        })
     }
 
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Identified, E> {
-        Ok(Identified::Number(number))
+    fn visit_u64<E: Error>(self, number: u64) -> Result<&'static T, E> {
+        let Self { owner, noun, choices } = self;
+        let found = usize::try_from(number).ok().and_then(|index| choices.get(index).copied());
+        found.ok_or_else(|| E::custom(format!("`{owner}` has no {noun} number {number}")))
     }
 }

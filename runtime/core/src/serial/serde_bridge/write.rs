@@ -69,48 +69,34 @@ fn tuple<'a, S: Serializer>(
     out.end()
 }
 
-/// Writes the kept `$fields` through `$out`, which is one of serde's four compound writers.
+/// Writes `$fields` through `$out`, which is one of serde's four compound writers.
 macro_rules! write_fields {
-    ($out:expr, $fields:expr, |$name:pat_param, $value:ident| $($argument:expr),*) => {{
+    ($out:expr, $fields:expr $(, $name:ident)?) => {{
         let mut out = $out?;
-        $fields.iter().try_for_each(|($name, $value)| out.serialize_field($($argument),*))?;
+        $fields.iter().try_for_each(|field| out.serialize_field($(field.0.$name(),)? &field.1))?;
         out.end()
     }};
 }
 
 fn structure<S: Serializer>(body: StructRef<'_>, out: S) -> Result<S::Ok, S::Error> {
-    let name = body.struct_type().name();
+    let ty = body.struct_type().name();
     let fields: Vec<_> = body.fields().filter(|(field, _)| is_kept(field)).collect();
     match Form::of(body.struct_type().properties()) {
-        Form::Newtype => out.serialize_newtype_struct(name, &fields[0].1),
-        Form::Tuple(len) => {
-            write_fields!(out.serialize_tuple_struct(name, len), fields, |_, value| value)
-        }
-        Form::Unit | Form::Named => {
-            write_fields!(
-                out.serialize_struct(name, fields.len()),
-                fields,
-                |field, value| field.name(),
-                value
-            )
-        }
+        Form::Newtype => out.serialize_newtype_struct(ty, &fields[0].1),
+        Form::Tuple(len) => write_fields!(out.serialize_tuple_struct(ty, len), fields),
+        Form::Named(len) => write_fields!(out.serialize_struct(ty, len), fields, name),
     }
 }
 
 fn variant<S: Serializer>(ty: &'static str, body: EnumRef<'_>, out: S) -> Result<S::Ok, S::Error> {
-    let (index, name) = (body.variant().index() as u32, body.variant().name());
+    let (at, tag) = (body.variant().index() as u32, body.variant().name());
     let fields: Vec<_> = body.fields().filter(|(field, _)| is_kept(field)).collect();
-    match Form::of_variant(body.variant()) {
-        Form::Unit => out.serialize_unit_variant(ty, index, name),
-        Form::Newtype => out.serialize_newtype_variant(ty, index, name, &fields[0].1),
-        Form::Tuple(len) => {
-            write_fields!(out.serialize_tuple_variant(ty, index, name, len), fields, |_, value| {
-                value
-            })
-        }
-        Form::Named => {
-            let out = out.serialize_struct_variant(ty, index, name, fields.len());
-            write_fields!(out, fields, |field, value| field.name(), value)
+    match Form::of(body.variant().fields()) {
+        _ if body.variant().fields().is_empty() => out.serialize_unit_variant(ty, at, tag),
+        Form::Newtype => out.serialize_newtype_variant(ty, at, tag, &fields[0].1),
+        Form::Tuple(len) => write_fields!(out.serialize_tuple_variant(ty, at, tag, len), fields),
+        Form::Named(len) => {
+            write_fields!(out.serialize_struct_variant(ty, at, tag, len), fields, name)
         }
     }
 }

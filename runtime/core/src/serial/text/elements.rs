@@ -4,8 +4,8 @@
 
 use foldhash::HashSet;
 
+use super::source::{ListEdit, Unread, literal};
 use super::syntax::Operation;
-use super::unread::{Unread, literal};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Binding, Kind, ListMut, Type, ValueMut, View, ViewMut, out_of_range};
 use crate::serial::NoteKind;
@@ -15,14 +15,11 @@ use crate::serial::node::{Node, excerpt};
 /// How far past the end of a list an index may lie. Unreal leaves out elements that are default.
 const MAX_GAP: usize = 4096;
 
-/// An operation, and the literal that it takes.
-pub(crate) type Part<'a> = (Operation, &'a str);
-
 impl Loader<'_> {
     /// Applies `parts` in order: to an empty list if it `replaces`, and else to what `into` holds.
     pub(super) fn elements(
         &mut self,
-        mut parts: &[Part<'_>],
+        mut parts: &[ListEdit<'_>],
         replaces: bool,
         mut into: ValueMut<'_>,
     ) -> Fitted {
@@ -81,7 +78,7 @@ impl Loader<'_> {
         self.lose(NoteKind::Mismatch, ty, Error::new(ErrorKind::NotFound, message))
     }
 
-    fn edit_list(&mut self, parts: &[Part<'_>], mut list: ListMut<'_>, ty: &Type) -> Fitted {
+    fn edit_list(&mut self, parts: &[ListEdit<'_>], mut list: ListMut<'_>, ty: &Type) -> Fitted {
         let room = list.len() + if list.is_fixed() { 0 } else { parts.len() + MAX_GAP };
         let is_ordered = parts.is_sorted_by(|a, b| match (a.0, b.0) {
             (Operation::SetElement(a), Operation::SetElement(b)) => a < b,
@@ -174,7 +171,7 @@ impl Loader<'_> {
         if places.is_empty() { self.absent(text, ty) } else { Ok(true) }
     }
 
-    fn edit_bindings(&mut self, parts: &[Part<'_>], mut into: ValueMut<'_>) -> Fitted {
+    fn edit_bindings(&mut self, parts: &[ListEdit<'_>], mut into: ValueMut<'_>) -> Fitted {
         fn bindings(of: &ValueMut<'_>) -> Vec<Binding> {
             let View::MulticastDelegate(all) = of.as_ref().view() else {
                 unreachable!("the caller found a multicast delegate")

@@ -2,9 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::elements::Part;
+use super::source::{ListEdit, Unread, literal};
 use super::syntax::{Assignment, Operation};
-use super::unread::{Unread, literal};
 use crate::reflect::{Property, Struct};
 use crate::serial::layout::Layout;
 use crate::serial::node::{self, Node, key};
@@ -17,7 +16,7 @@ pub(super) struct Field<'a> {
     /// What is assigned to the whole.
     value: Option<&'a str>,
     /// Every operation in order, unless that is the only one.
-    elements: Vec<Part<'a>>,
+    elements: Vec<ListEdit<'a>>,
 }
 
 /// Finds the property of a name, which may be spelt in several ways.

@@ -1,8 +1,8 @@
 //! The values of a JSON table, where Unreal puts literals in strings and people put numbers in quotes.
 
 use super::fields::with_versions;
+use super::source::{Unread, literal};
 use super::syntax;
-use super::unread::{Unread, literal};
 use crate::reflect::{Kind, ValueMut};
 use crate::serial::layout::{Payload, core_of, is_sequence, is_string};
 use crate::serial::loader::{Fitted, Loader};

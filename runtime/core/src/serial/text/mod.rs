@@ -9,7 +9,6 @@ mod copy;
 mod elements;
 pub(crate) mod encoding;
 mod fields;
-
 mod json;
 mod localized;
 mod locgen;
@@ -17,6 +16,7 @@ pub(crate) mod native;
 pub(crate) mod number;
 mod paste;
 mod print;
+mod source;
 pub(crate) mod syntax;
 mod unread;
 pub(crate) mod verbatim;
@@ -27,7 +27,7 @@ pub(crate) use copy::write;
 use paste::ObjectCheck;
 pub(crate) use paste::TextDocument;
 pub(crate) use print::LiteralWriter;
-pub(crate) use unread::{Context, CsvCell, Normalize, Unread};
+pub(crate) use source::{Context, CsvCell, Normalize, Unread};
 
 pub(crate) use super::layout::{core_of, is_string};
 use super::loader::{Access, Loader};

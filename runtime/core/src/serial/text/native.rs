@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::source::{CsvCell, Unread};
 use super::syntax::{self, Assignment, Operation};
-use super::unread::{CsvCell, Unread};
 use crate::name::lookup::loosely_equal;
 use crate::reflect::{Kind, NumberKind, Struct, Type, ValueRef};
 use crate::serial::node::{Fields, Node};

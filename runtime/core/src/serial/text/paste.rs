@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::blocks::{Block, Outline, Scope, Skip, VALUE, line_start};
 use super::fields::Fields;
+use super::source::literal;
 use super::syntax;
-use super::unread::literal;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::reflect::{Class, MetaValue, ValueMut, ValueRef, registry};

@@ -3,8 +3,8 @@
 //! A property may have gained or lost its `Option` since the text was written. So text that has one
 //! pair too many or too few for its type is read as the type that it does fit.
 
+use super::source::{Unread, literal};
 use super::syntax::{self, Assignment};
-use super::unread::{Unread, literal};
 use super::{localized, verbatim};
 use crate::reflect::{Kind, Type, ValueMut, ViewMut};
 use crate::serial::layout::{core_of, is_sequence, is_string, saved_type};
