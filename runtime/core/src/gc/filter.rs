@@ -9,7 +9,7 @@ use crate::reflect::{Column, ObjectId, StrongHandles, ValueRef};
 /// The elements of columns that one call of a hook reads. Each call passes over the earlier columns.
 const STRETCH: usize = if cfg!(test) { 2 } else { 16 << 10 };
 
-/// A place among the columns that a hook reports.
+/// How far the columns that an `add_referenced_objects` reports have been read.
 #[derive(Default)]
 pub(super) struct ColumnCursor {
     column: usize,

@@ -16,8 +16,8 @@ use crate::store::{Bitmap, PAGE_WORDS, Store, Watch, slots_in, word_and_bit};
 /// Rounds of rescans after which marking finishes in one step, whatever the budget.
 const MOST_ROUNDS: u32 = 24;
 
-/// Marking finishes sooner after this many rounds that were longer than the one before. Rounds of about
-/// one length do not count: each holds a whole step's writes, and may still end earlier in its step.
+/// Marking also finishes in one step after this many rounds that rescanned more than the one before.
+/// Rounds of a steady length do not count: each holds one frame's writes, and may still fit a step.
 const MOST_GROWING_ROUNDS: u32 = 3;
 
 /// Roots moved to the work list at a time.
@@ -49,7 +49,7 @@ pub(super) struct Marking {
     reread: Bitmap,
     /// Those that were then written once more. They wait for the step that ends marking.
     deferred: Bitmap,
-    /// Whether that step has much to read, and whether it has been put off to start a step of its own.
+    /// Whether the last pass has much to read, and whether it has been put off to the start of a step.
     is_last_step_long: bool,
     has_waited: bool,
     /// Whether the program has run since marking began. Until then no barrier is needed.
@@ -61,7 +61,7 @@ impl Marking {
         self.work.found.add_even_if_garbage(id);
     }
 
-    /// The slot's object is gone, and the next one there is not to be taken for unreached.
+    /// Marks the slot of an object that was killed, so that a new object in it is not freed as unreached.
     pub(super) fn forget(&mut self, index: u32) {
         let (word, bit) = word_and_bit(index);
         self.white.claim::<false>(word, bit);

@@ -119,7 +119,7 @@ impl Gc {
         }
     }
 
-    /// A member of a cluster or of the pool is about to change.
+    /// A member of a cluster or of the pool is about to change, so its recorded references are stale.
     pub(crate) fn thaw(&mut self, store: &mut Store, index: u32) {
         if self.pool.members.contains(index) {
             self.pool.remembered.insert(index);
@@ -255,8 +255,8 @@ impl Gc {
         } else {
             self.pacer.whole_cycle_ended(self.bytes_at_start.saturating_sub(freed));
         }
-        let spare = store.reconsider_spare_pages(self.pacer.steady_demand());
-        gathering.dead.plain.extend(spare.iter().map(|page| (page as usize * PAGE_WORDS, 0)));
+        let retained = store.reconsider_retained_pages(self.pacer.steady_demand());
+        gathering.dead.plain.extend(retained.iter().map(|page| (page as usize * PAGE_WORDS, 0)));
         self.gathering.take().map(|gathering| gathering.dead)
     }
 

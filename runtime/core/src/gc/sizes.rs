@@ -1,10 +1,12 @@
 //! The memory that objects own outside their slots, for pacing.
 //!
-//! Allocation and writes measure nothing. They leave the object in a queue, and `tick_gc` measures
-//! from the queues. That may take a small share of the game's time, and more only as it finds new
-//! memory, which cost the program more to fill than it costs to measure. Each class has its own
-//! queues, so a crowd of small objects does not hide a few large ones. Nor does a crowd of the same
-//! class: while a queue is behind, the objects that are likeliest to have grown join a second one.
+//! Allocation and writes measure nothing. They put the object in a queue, and `tick_gc` measures from
+//! the queues. Work is counted in *visits*, of one value each. A queue earns visits as game time
+//! passes, and as it finds new memory, which cost the program more to fill than it costs to measure.
+//!
+//! Each class has its own queues, so that many small objects do not delay a few large ones of another
+//! class. While a queue is behind, its new objects and those that grew before also join a
+//! [`Cause::Recent`] queue, so that they do not wait for the rest of their own class.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -23,13 +25,14 @@ pub(crate) type Measure = fn(ObjectRef<'_>, &mut Sizer);
 /// The values that may be looked at in a second of game time: about 0.3% of it.
 const VISITS_PER_SECOND: f64 = 240_000.0;
 
-/// What a tick counts as at least, so that measuring goes on while the game's time stands still.
+/// The least time that a tick counts as, so that measuring goes on while the game's time stands still.
 const SHORTEST_TICK: Duration = Duration::from_nanos(500);
 
 /// The most visits that a queue can save up.
 const MOST_CREDIT: f64 = 8192.0;
 
-/// Finding this many new bytes pays for a visit. Objects that own less are near enough their slots.
+/// Finding this many new bytes pays for a visit. For an object that owns less, the size
+/// of its slot is a good enough estimate.
 const BYTES_PER_CREDIT: f64 = 32.0;
 
 /// An object that cannot be sampled, such as a tree of boxes or an adapted value, may take more visits
@@ -72,7 +75,7 @@ struct Sample {
 pub(crate) struct Sizes {
     /// Nothing is queued or watched before the first `tick_gc`.
     is_started: bool,
-    /// Empty between calls, and kept for its memory.
+    /// A buffer for `Store::take_filled`. It is empty between calls.
     filled: Vec<(usize, u64)>,
     /// By slot, as last measured.
     bytes: SideArray<usize>,

@@ -6,7 +6,7 @@ use super::Meta;
 
 pub(crate) struct Identity {
     pub(super) name: &'static str,
-    /// A Rust module path, of which only the crate counts, or the package of a run-time type.
+    /// A Rust module path, of which only the crate counts, or the package of a type made at run time.
     pub(super) home: &'static str,
     pub(super) meta: Meta,
     /// `None` for a type made at run time.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::ty::reflect_as;
 use super::{Kind, Reflect, Type, TypeOf, type_of};
 
-/// Elements that lie next to each other: the first one's address, and their number.
+/// A slice without its type: the first one's address, and their number.
 pub(super) type RawSlice = (*mut u8, usize);
 
 /// Lends a list to a function as a buffer that `reserve` and `set_len` accept.

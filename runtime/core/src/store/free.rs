@@ -71,19 +71,19 @@ impl Store {
 
     /// Allows this many bytes of empty pages to be kept from now on, and returns the pages that were
     /// kept until now. Each must be settled again.
-    pub(crate) fn reconsider_spare_pages(&mut self, allowance: u64) -> Bitmap {
-        self.spare_allowance = allowance;
-        std::mem::take(&mut self.spare)
+    pub(crate) fn reconsider_retained_pages(&mut self, allowance: u64) -> Bitmap {
+        self.retention_allowance = allowance;
+        std::mem::take(&mut self.retained)
     }
 
     /// After drops: offers the page's vacant slots to allocation, or releases it if it is empty and
-    /// the allowance for spare pages is used up.
+    /// the allowance for retained pages is used up.
     pub(crate) fn settle_page(&mut self, number: usize) {
         let Some(class) = self.page_class(number) else { return };
         let mut words = number * PAGE_WORDS..(number + 1) * PAGE_WORDS;
         let position = class.index();
         let is_empty = words.clone().all(|word| self.existing(word) | self.dead.word(word) == 0);
-        if !is_empty || self.keep_as_spare(number) {
+        if !is_empty || self.retain_empty(number) {
             if !self.open_pages.contains(number as u32) && words.any(|word| self.vacant(word) != 0)
             {
                 self.open_pages.insert(number as u32);
@@ -102,12 +102,12 @@ impl Store {
         numbers::give_back(number as u32, self.issued[number].highest);
     }
 
-    fn keep_as_spare(&mut self, page: usize) -> bool {
+    fn retain_empty(&mut self, page: usize) -> bool {
         let bytes = self.pages[page].bytes() as u64;
-        if bytes <= self.spare_allowance && self.spare.insert(page as u32) {
-            self.spare_allowance -= bytes;
+        if bytes <= self.retention_allowance && self.retained.insert(page as u32) {
+            self.retention_allowance -= bytes;
         }
-        self.spare.contains(page as u32)
+        self.retained.contains(page as u32)
     }
 
     /// Shortens every table to the last page in use.

@@ -93,9 +93,9 @@ pub(crate) struct Store {
     /// The weight of all slots ever handed to allocation.
     allocated: u64,
     /// The numbers of pages that were kept though they were empty.
-    spare: Bitmap,
+    retained: Bitmap,
     /// The bytes of empty pages that may still be kept.
-    spare_allowance: u64,
+    retention_allowance: u64,
     traits_of: fn(&'static Class) -> ClassTraits,
 }
 
@@ -122,8 +122,8 @@ impl Store {
             deaths: None,
             listed: 0,
             allocated: 0,
-            spare: Bitmap::default(),
-            spare_allowance: 0,
+            retained: Bitmap::default(),
+            retention_allowance: 0,
             traits_of,
         }
     }

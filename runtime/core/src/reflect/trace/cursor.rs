@@ -1,4 +1,5 @@
-//! Reading a large value a stretch at a time, whatever containers it is made of.
+//! Reading a large value in *stretches* of a bounded number of elements, between which a step of
+//! marking may end.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

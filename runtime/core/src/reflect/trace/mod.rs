@@ -114,7 +114,7 @@ impl<'a> Traced<'a> {
 pub(crate) struct Tracer<'a> {
     /// Lists of handles that are being prefetched.
     slices: Vec<&'a [ObjectId]>,
-    /// Each address holds the field that the part describes, unchanged during `'a`.
+    /// Each address holds a field of that shape, unchanged during `'a`.
     parts: Vec<(*const u8, &'static Shape)>,
     /// The same for the fields of objects, each with its object's slot.
     fields: Vec<(*const u8, &'static Shape, u32)>,

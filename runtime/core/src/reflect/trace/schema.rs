@@ -26,7 +26,7 @@ pub(crate) struct Schema {
     pub(super) handles: Vec<usize>,
     /// The offsets of `Vec`s of handles, with the way to read each.
     pub(super) vectors: Vec<(usize, ReadFn)>,
-    /// Everything else.
+    /// The other fields that can hold references.
     pub(super) parts: Vec<Indirect>,
     /// The first and the last byte that a scan reads in the value itself.
     span: Option<(usize, usize)>,

@@ -132,7 +132,7 @@ impl Loader<'_> {
         Ok(true)
     }
 
-    /// The elements that a removal compares or moves are charged, so that its time has a limit.
+    /// Each element that a removal compares or moves counts against the budget, which bounds its time.
     fn remove(
         &mut self,
         operation: Operation,

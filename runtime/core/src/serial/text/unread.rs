@@ -162,7 +162,7 @@ impl<'h> Loader<'h> {
         Ok(Node::Record(vec![("target".into(), target), ("function".into(), function)]))
     }
 
-    /// The items of a group, accounted for.
+    /// The items of a group, whose memory counts against the budget.
     fn items<'t>(&mut self, inner: &'t str) -> Result<Vec<&'t str>> {
         let each = |item| {
             self.budget.allocate(1, size_of::<&str>() + size_of::<Node<'_>>()).map(|()| item)
@@ -215,7 +215,7 @@ impl<'h> Loader<'h> {
         let Some(inner) = syntax::group(text) else { return self.bare_record(text, body, into) };
         let items = self.items(inner)?;
         let fields = Fields::of_items(&items, body.properties(), &|name| body.property(name));
-        // What was an `Option` of it. A tuple struct would take that for its first field.
+        // `((..))` was written for an `Option` of the struct, unless this is a tuple struct's first field.
         if let ([only], None) = (&items[..], path)
             && only.starts_with('(')
             && (fields.is_err()
@@ -258,7 +258,8 @@ impl<'h> Loader<'h> {
         if fits { Ok(true) } else { self.no_field_matches(&text(), body.ty(), body.properties()) }
     }
 
-    /// Whether `saved` is a value of `owner` at all. A save may have outlived every field.
+    /// Whether `saved` names any field of `owner`. Saved text always passes, since all of its fields
+    /// may have been removed from the type since.
     fn has_known_field(
         &mut self,
         saved: Saved<'_>,
