@@ -1,8 +1,7 @@
 //! The way from an object to a value inside it, in steps that need no look-up by name.
 
-use super::rules::fields_of;
 pub(super) use crate::reflect::path::PathStep as Step;
-use crate::reflect::{Kind, MapMut, Value, ValueMut, ValueRef, View, ViewMut};
+use crate::reflect::{MapMut, Value, ValueMut, ValueRef, View, ViewMut};
 use crate::{Error, ErrorKind, Result};
 
 /// A value that was read from the heap: a borrow, or the stand-in of an adapted value.
@@ -43,43 +42,6 @@ pub(super) fn read<'a>(value: ValueRef<'a>, route: &[Step]) -> Option<FieldValue
         }
         (Step::Key(key), View::Set(set)) if set.contains(key.as_ref()) => copied(key.as_ref()),
         _ => read(step.get(value)?, rest),
-    }
-}
-
-/// Calls `visit` with every leaf of `value`, and the route to it.
-pub(super) fn each_leaf(
-    value: ValueRef<'_>,
-    route: &mut Vec<Step>,
-    visit: &mut dyn FnMut(&[Step], ValueRef<'_>),
-) {
-    let mut enter = |step, part: ValueRef<'_>| {
-        route.push(step);
-        each_leaf(part, route, visit);
-        route.pop();
-    };
-    match value.view() {
-        View::Option(content) | View::InstancedStruct(content) => {
-            content.into_iter().for_each(|content| enter(Step::Content, content));
-        }
-        View::List(list) if matches!(list.element_type().kind(), Kind::Number(_)) => {}
-        View::List(list) => list.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it)),
-        View::Tuple(tuple) => {
-            tuple.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it))
-        }
-        View::InstancedStructContainer(all) => {
-            all.iter().enumerate().for_each(|(at, it)| enter(Step::Nth(at), it));
-        }
-        View::Set(set) => set.iter().for_each(|key| enter(Step::Key(key.into()), key)),
-        // The value comes first, since a route through the old key ends when that is replaced.
-        View::Map(map) => map.iter().for_each(|(key, value)| {
-            enter(Step::Entry(key.into()), value);
-            enter(Step::Key(key.into()), key);
-        }),
-        View::Struct(_) | View::Enum(_) => {
-            fields_of(value).into_iter().for_each(|(of, it)| enter(Step::Property(of), it));
-        }
-        View::Adapted(repr) => enter(Step::Repr, repr.as_ref()),
-        _ => visit(route, value.unboxed()),
     }
 }
 
