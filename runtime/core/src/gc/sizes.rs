@@ -1,10 +1,12 @@
 //! The memory that objects own outside their slots, for pacing.
 //!
-//! Allocation and writes measure nothing. They leave the object in a queue, and `tick_gc` measures
-//! from the queues. That may take a small share of the game's time, and more only as it finds new
-//! memory, which cost the program more to fill than it costs to measure. Each class has its own
-//! queues, so a crowd of small objects does not hide a few large ones. Nor does a crowd of the same
-//! class: while a queue is behind, the objects that are likeliest to have grown join a second one.
+//! Allocation and writes measure nothing. They put the object in a queue, and `tick_gc` measures from
+//! the queues. Work is counted in *visits*, of one value each. A queue earns visits as game time
+//! passes, and as it finds new memory, which cost the program more to fill than it costs to measure.
+//!
+//! Each class has its own queues, so that many small objects do not delay a few large ones of another
+//! class. While a queue is behind, its new objects and those that grew before also join a
+//! [`Cause::Recent`] queue, so that they do not wait for the rest of their own class.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -23,18 +25,19 @@ pub(crate) type Measure = fn(ObjectRef<'_>, &mut Sizer);
 /// The values that may be looked at in a second of game time: about 0.3% of it.
 const VISITS_PER_SECOND: f64 = 240_000.0;
 
-/// What a tick counts as at least, so that measuring goes on while the game's time stands still.
+/// The least time that a tick counts as, so that measuring goes on while the game's time stands still.
 const SHORTEST_TICK: Duration = Duration::from_nanos(500);
 
 /// The most visits that a queue can save up.
 const MOST_CREDIT: f64 = 8192.0;
 
-/// Finding this many new bytes pays for a visit. Objects that own less are near enough their slots.
+/// Finding this many new bytes pays for a visit. For an object that owns less, the size
+/// of its slot is a good enough estimate.
 const BYTES_PER_CREDIT: f64 = 32.0;
 
 /// An object that cannot be sampled, such as a tree of boxes or an adapted value, may take more visits
 /// than a queue can save up. It is then left alone until this many times as many have been earned.
-const REST: f64 = 32.0;
+const COOLDOWN_FACTOR: f64 = 32.0;
 
 /// The visits that a cycle spends on the dead of one class. The rest count as their average.
 const VISITS_FOR_THE_DEAD: usize = 1024;
@@ -72,7 +75,7 @@ struct Sample {
 pub(crate) struct Sizes {
     /// Nothing is queued or watched before the first `tick_gc`.
     is_started: bool,
-    /// Empty between calls, and kept for its memory.
+    /// A buffer for `Store::take_filled`. It is empty between calls.
     filled: Vec<(usize, u64)>,
     /// By slot, as last measured.
     bytes: SideArray<usize>,
@@ -95,7 +98,7 @@ pub(crate) struct Sizes {
     /// The visits that game time has earned so far.
     clock: f64,
     /// By slot: the `clock` until which a costly object is not measured again.
-    resting: HashMap<u32, f64>,
+    cooldowns: HashMap<u32, f64>,
     total: u64,
     /// The highest total since the last cycle began. A buffer that shrinks and grows back is no growth.
     peak: u64,
@@ -138,7 +141,7 @@ impl Sizes {
         self.old.remove(index);
         self.enqueue(store, word, bit, Cause::Written);
         if self.likely_to_grow.remove(index) {
-            self.overtake(store, word, bit, Cause::Written);
+            self.enqueue_recent(store, word, bit, Cause::Written);
         }
     }
 
@@ -180,7 +183,7 @@ impl Sizes {
     }
 
     /// Queues slots as recent too, if their queue for `cause` would keep them waiting.
-    fn overtake(&mut self, store: &Store, word: usize, mask: u64, cause: Cause) {
+    fn enqueue_recent(&mut self, store: &Store, word: usize, mask: u64, cause: Cause) {
         let class = store.page_class(word / PAGE_WORDS);
         let place = class.and_then(|class| self.places.get(&(class.index(), cause)));
         if place.is_some_and(|&place| self.queues[place].is_behind) {
@@ -194,7 +197,7 @@ impl Sizes {
             store.watches.arm_word(word, mask, Watch::Size);
             self.likely_to_grow.insert_word(word, mask);
             self.enqueue(store, word, mask, Cause::New);
-            self.overtake(store, word, mask, Cause::New);
+            self.enqueue_recent(store, word, mask, Cause::New);
         }
     }
 
@@ -291,7 +294,7 @@ impl Sizes {
             queue.current.1 &= mask - 1;
             let (found, visits) = self.measure_one(store, measure, index);
             if visits as f64 > MOST_CREDIT {
-                self.resting.insert(index, self.clock + visits as f64 * REST);
+                self.cooldowns.insert(index, self.clock + visits as f64 * COOLDOWN_FACTOR);
             }
             if found > 0 {
                 self.likely_to_grow.insert(index);
@@ -326,11 +329,11 @@ impl Sizes {
     /// Returns by how much the object has grown, and the work that it took.
     fn measure_one(&mut self, store: &mut Store, measure: Measure, index: u32) -> (u64, usize) {
         let (word, bit) = word_and_bit(index);
-        if self.resting.get(&index).is_some_and(|&until| self.clock < until) {
+        if self.cooldowns.get(&index).is_some_and(|&until| self.clock < until) {
             self.enqueue(store, word, bit, Cause::Written);
             return (0, 1);
         }
-        self.resting.remove(&index);
+        self.cooldowns.remove(&index);
         store.watches.arm(index, Watch::Size);
         let mut sizer = Sizer::estimating();
         store.object(store.id_at(index), true).inspect(|&object| measure(object, &mut sizer));
@@ -360,8 +363,8 @@ impl Sizes {
                 self.bytes.release(page);
             }
         }
-        if !self.resting.is_empty() {
-            slots_in(word, mask).for_each(|index| _ = self.resting.remove(&index));
+        if !self.cooldowns.is_empty() {
+            slots_in(word, mask).for_each(|index| _ = self.cooldowns.remove(&index));
         }
         self.total -= bytes;
         self.peak -= bytes;

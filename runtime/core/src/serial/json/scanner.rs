@@ -10,9 +10,9 @@ use foldhash::HashMap;
 
 use crate::error::{Error, ErrorKind, Position, Result};
 
+use crate::reflect::path::closing_quote;
 use crate::serial::limits::Budget;
 use crate::serial::node::{Fields, Node, excerpt, key};
-use crate::serial::text::syntax::closing_quote;
 
 /// The objects that the labels of a file stand for.
 #[derive(Debug, Default)]
