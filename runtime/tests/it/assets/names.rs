@@ -76,7 +76,7 @@ fn a_loose_file_that_loaded_with_losses_is_not_overwritten_by_any_spelling() {
     let (content, mut heap) = (tempfile::tempdir().unwrap(), Heap::new());
     let (file, saved) = (content.path().join("A.uobj"), heap.add(tome(1)));
     heap.save_file(saved, &file, Format::Json).unwrap();
-    edit_json(&content, "\"pages\"", "\"leaves\"");
+    edit_json(&content, "\"pages\": 1", "\"pages\": \"many\"");
     let loaded = heap.load_file::<Tome>(&file).unwrap().root;
     fs::create_dir(content.path().join("Sub")).unwrap();
     for path in [&file, &content.path().join("Sub/../A.uobj")] {

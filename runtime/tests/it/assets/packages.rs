@@ -146,7 +146,7 @@ fn neither_side_of_a_conflict_is_lost_unasked() {
 #[test]
 fn a_package_that_loaded_with_losses_is_overwritten_only_on_insistence() {
     let content = library();
-    edit_json(&content, "\"pages\": 10", "\"pages\": 10, \"retired\": 1");
+    edit_json(&content, "\"pages\": 10", "\"pages\": \"retired\"");
     let mut heap = mounted(&content);
     // It is loaded as an import, so no caller has seen its report.
     heap.load_package("/Game/Shelf/B").unwrap();
@@ -228,7 +228,7 @@ fn a_strict_load_refuses_a_resident_package_with_losses() {
 #[test]
 fn a_file_that_is_gone_has_nothing_to_lose() {
     let content = library();
-    edit_json(&content, "\"pages\"", "\"leaves\"");
+    edit_json(&content, "\"pages\": 10", "\"pages\": \"many\"");
     let mut heap = mounted(&content);
     let package = heap.load_package("/Game/A").unwrap().root;
     assert!(heap.save_package(package).is_err());

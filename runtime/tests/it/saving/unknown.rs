@@ -675,3 +675,115 @@ fn bindings_and_replaced_default_subobjects_come_back() -> Result<()> {
     }
     Ok(())
 }
+
+#[uclass]
+struct UkTidy {
+    #[uproperty]
+    best: ObjectPtr<UkPerk>,
+    #[uproperty]
+    perks: Vec<ObjectPtr<UkPerk>>,
+}
+
+#[uclass]
+impl ObjectHooks for UkTidy {
+    fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
+        heap[this].perks.retain(|perk| !perk.is_null());
+        if heap[this].best.is_null() {
+            heap[this].best = heap[this].perks[0];
+        }
+    }
+}
+
+#[test]
+fn what_post_load_tidies_away_is_kept() -> Result<()> {
+    let mut heap = Heap::new();
+    let (modded, plain) = (heap.add(UkModPerk::default()).upcast(), heap.add(UkPerk::default()));
+    let tidy = heap.add(UkTidy { best: modded, perks: vec![modded, plain] });
+    let file = heap.save(tidy, Format::Json)?;
+    let off = heap.load_with::<UkTidy>(&file, &LoadOptions::new().redirects(mod_off()))?.root;
+    assert_eq!(heap[off].perks, [heap[off].best]);
+    let saved = heap.save(off, Format::Binary)?;
+    let on = heap.load::<UkTidy>(&saved)?.root;
+    assert_eq!(heap.save(on, Format::Json)?, file);
+    Ok(())
+}
+
+#[uclass(extends = Actor)]
+struct UkModTrap {
+    #[uproperty]
+    victim: ObjectPtr<Actor>,
+}
+
+#[uclass(extends = ActorComponent)]
+struct UkModAura {
+    #[uproperty]
+    radius: f32,
+}
+
+#[test]
+fn a_level_keeps_the_actors_and_components_of_a_mod() -> Result<()> {
+    for format in FORMATS {
+        let content = tempfile::tempdir()?;
+        let open = |has_mod: bool| {
+            let mut heap = Heap::new();
+            if !has_mod {
+                heap.redirects_mut().add_type("UkModTrap", "Gone").add_type("UkModAura", "GoneToo");
+            }
+            heap.mount("/Game", &content).unwrap();
+            heap
+        };
+        let spawn = |heap: &mut Heap, level: ObjectPtr<Level>, name: &str| {
+            level.spawn_actor_with(heap, NewObject::<Actor>::new().name(name), |_, _| Ok(()))
+        };
+        let mut heap = open(true);
+        let package = heap.new_package("/Game/Cave")?;
+        let level = heap.add_asset(package, "Cave", Level::default())?;
+        spawn(&mut heap, level, "Rock")?;
+        let trap = level.spawn_actor::<UkModTrap>(&mut heap)?;
+        let guard = spawn(&mut heap, level, "Guard")?;
+        heap[trap].victim = guard;
+        let aura = guard.add_component::<UkModAura>(&mut heap)?;
+        heap[aura].radius = 3.0;
+        heap.save_package_with(package, &format.into())?;
+        let text =
+            || convert(&std::fs::read(content.path().join("Cave.uobj")).unwrap(), Format::Json);
+        let original = String::from_utf8(text());
+
+        let mut heap = open(false);
+        let level = heap.load_object::<Level>("/Game/Cave.Cave")?;
+        let package = heap.package_of(level).unwrap();
+        heap.save_package(package)?;
+        assert_eq!(String::from_utf8(text()), original);
+        let rock = heap.find::<Actor>("/Game/Cave.Cave:Rock").unwrap();
+        rock.destroy(&mut heap);
+        spawn(&mut heap, level, "Torch")?;
+        heap.add_to_root(level);
+        heap.collect();
+        heap.save_package(package)?;
+
+        let mut heap = open(true);
+        let level = heap.load_object::<Level>("/Game/Cave.Cave")?;
+        let actors = heap[level].actors().to_vec();
+        let trap = actors.iter().find_map(|&actor| heap.cast::<UkModTrap>(actor)).unwrap();
+        let guard = heap[trap].victim;
+        assert!(actors.len() == 3 && heap.name_of(guard) == "Guard");
+        assert_eq!(heap[heap.cast::<UkModAura>(heap[guard].components()[0]).unwrap()].radius, 3.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_table_keeps_rows_of_an_unknown_type_when_one_is_renamed() -> Result<()> {
+    let mut heap = Heap::new();
+    let rows = [("Ice", 1.0), ("Snow", 2.0)]
+        .map(|(name, seconds)| (Name::new(name), UkModFrost { seconds, ..Default::default() }));
+    let table = heap.add(DataTableAsset::new(rows.into_iter().collect::<DataTable<_>>()));
+    let (file, off) = (heap.save(table, Format::Binary)?, LoadOptions::new().redirects(mod_off()));
+    let table = heap.load_with::<DataTableAsset>(&file, &off)?.root;
+    heap[table].rename_row("Snow", "Sleet")?;
+    let file = heap.save(table, Format::Binary)?;
+    let table = heap.load::<DataTableAsset>(&file)?.root;
+    let seconds = heap[table].iter::<UkModFrost>().map(|(name, row)| (name.as_str(), row.seconds));
+    assert_eq!(Vec::from_iter(seconds), [("Ice", 1.0), ("Sleet", 2.0)]);
+    Ok(())
+}

@@ -47,9 +47,9 @@ impl Loader<'_> {
             false => (None, false),
         };
         self.notes.settle(is_kept);
-        let old = live.zip(self.heap()).and_then(|(id, heap)| {
-            heap.unknown(id)?.unplaced.as_ref()?.current(heap.object(id)?, &mut 0)
-        });
+        let old = live
+            .zip(self.heap())
+            .and_then(|(id, heap)| heap.unknown(id)?.current(heap.object(id)?, &mut 0).unplaced);
         if let Some(mut old) = old
             && self.outlasts(&mut old, &node, values)
         {

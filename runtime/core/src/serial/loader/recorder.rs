@@ -109,13 +109,16 @@ impl Frame {
                 Unplaced::Fields(Box::new(Fields { owner, parts: fields, removed, absent }))
             }
             Kind::Map(_) | Kind::Set(_) => {
-                Unplaced::Entries(Box::new(Entries { parts: entries, left_out }))
+                let mut entries = Entries { loaded: Default::default(), parts: entries, left_out };
+                entries.remember_keys(value);
+                Unplaced::Entries(Box::new(entries))
             }
             kind => {
                 let can_move = !matches!(kind, Kind::Array(_) | Kind::Tuple(_));
                 let loaded =
                     (can_move && !elements.is_empty()).then(|| ElementHash::of_each(value));
-                Unplaced::Elements(Box::new(Elements { loaded, parts: elements, left_out }))
+                let parts = elements;
+                Unplaced::Elements(Box::new(Elements { loaded, parts, left_out, is_tidied: false }))
             }
         };
         ((!unplaced.is_empty()).then_some(unplaced), covered)
@@ -245,7 +248,10 @@ impl Loader<'_> {
     #[cold]
     pub(super) fn record_field(&mut self, property: &'static Property) {
         let frame = self.frame();
-        let Read { unplaced, covered, .. } = frame.last_read();
+        let Read { mut unplaced, covered, .. } = frame.last_read();
+        if let Some(Unplaced::Elements(list)) = &mut unplaced {
+            list.is_tidied = property.owner().is_some_and(|owner| owner.is_built_in());
+        }
         frame.seen.push(property.name());
         frame.pieces.extend(unplaced.map(|part| (Piece::Field(property, part), covered)));
     }

@@ -92,6 +92,7 @@ impl Staging<'_> {
         order.iter().for_each(|&at| files[at].commit(rollback.heap, &mut rollback.previous));
         order.iter().for_each(|&at| files[at].initialize(rollback.heap));
         order.iter().for_each(|&at| files[at].post_load(rollback.heap));
+        files.iter().for_each(|file| file.accept_loaded_values(rollback.heap));
         rollback.is_finished = true;
         let live = Vec::from_iter(rollback.previous.iter().map(|it| (it.id, &it.values)));
         if live.iter().any(|it| rollback.heap.may_have_instances(it.0)) {
@@ -172,7 +173,6 @@ impl File<'_> {
             !class.is_known_plain() && !self.existing.contains(id)
         };
         self.objects().filter(is_due).for_each(|(id, _)| heap.add_default_subobjects(id));
-        self.accept_default_subobjects(heap);
         let order: Vec<_> = self.objects().filter(is_due).map(|(id, _)| id).collect();
         if order.iter().any(|&id| heap.has_post_init(id)) {
             let loaded: Vec<_> = self.objects().map(|(id, _)| id).collect();

@@ -10,7 +10,7 @@ use crate::heap::{Attachment, Heap};
 use crate::reflect::{Class, ObjectId, ValueRef};
 use crate::serial::loader::{Link, Loader};
 use crate::serial::table::{Base, Omitted};
-use crate::serial::unknown::{Unknown, Unplaced};
+use crate::serial::unknown::Unknown;
 
 /// What each live object had attached before a load.
 pub(super) type OldAttachments = Vec<(ObjectId, Option<Arc<dyn Attachment>>)>;
@@ -102,21 +102,8 @@ impl File<'_> {
         }
     }
 
-    /// A default subobject has been made in place of each that is unknown, which is no later write.
-    pub(super) fn accept_default_subobjects(&self, heap: &mut Heap) {
-        for &(id, _) in &self.unknown {
-            let Some((unknown, values)) = heap.unknown(id).zip(heap.object(id)) else { continue };
-            let Some(Unplaced::Fields(fields)) = &unknown.unplaced else { continue };
-            let is_subobject = |at: &usize| fields.parts[*at].0.meta().get("default_subobject");
-            let subobjects = (0..fields.parts.len()).filter(|at| is_subobject(at).is_some());
-            let mut changed = None;
-            for at in subobjects {
-                let (property, part) = &mut changed.get_or_insert_with(|| fields.clone()).parts[at];
-                values.as_struct().and_then(|it| it.get(property)).inspect(|&it| part.remember(it));
-            }
-            if let Some(fields) = changed {
-                heap.change_unknown(id, |it| it.unplaced = Some(Unplaced::Fields(fields)));
-            }
-        }
+    /// Comes after the hooks, and after the default subobjects that replace unknown ones.
+    pub(super) fn accept_loaded_values(&self, heap: &mut Heap) {
+        self.unknown.iter().for_each(|&(id, _)| heap.accept_loaded_values(id));
     }
 }

@@ -6,6 +6,7 @@
 mod align;
 mod kept;
 mod list;
+mod review;
 mod unplaced;
 mod write;
 
@@ -15,6 +16,7 @@ use std::sync::Arc;
 pub(crate) use align::ElementHash;
 pub(crate) use kept::{Kept, Source};
 pub use list::UnknownData;
+pub(crate) use review::Review;
 pub(crate) use unplaced::{
     Elements, Entries, Entry, Fields, LeftOut, RemovedField, Unplaced, Versions, field_of, hash_of,
     owner_of,
@@ -67,9 +69,11 @@ impl Unknown {
         (!self.is_empty()).then(|| Arc::new(self) as _)
     }
 
-    /// What the object still has, now that its values are these. See [`Unplaced::current`].
+    /// What the object still has, now that its values are these. It adds to `unclear` as a [`Review`] does.
     pub(crate) fn current(&self, values: ValueRef<'_>, unclear: &mut usize) -> Self {
-        let unplaced = self.unplaced.as_ref().and_then(|it| it.current(values, unclear));
+        let mut review = Review::default();
+        let unplaced = self.unplaced.as_ref().and_then(|it| review.current(it, values));
+        *unclear += review.unclear;
         Self { object: self.object.clone(), unplaced, stand_ins: self.stand_ins.clone() }
     }
 
@@ -135,6 +139,19 @@ impl Heap {
         let mut unknown = self.unknown(id).cloned().unwrap_or_default();
         change(&mut unknown);
         self.attach(id, unknown.into_attachment());
+    }
+
+    /// Takes the values that an object has once its hooks have run for those that it was loaded with.
+    pub(crate) fn accept_loaded_values(&mut self, id: ObjectId) {
+        let old = self.unknown(id).and_then(|unknown| unknown.unplaced.as_ref());
+        let Some((old, values)) = old.zip(self.object(id)) else { return };
+        let mut review = Review { is_of_load: true, unclear: 0 };
+        let mut unplaced = review.current(old, values);
+        // Otherwise a save must find it unclear too.
+        if review.unclear == 0 {
+            unplaced.iter_mut().for_each(|unplaced| unplaced.remember(values));
+            self.change_unknown(id, |unknown| unknown.unplaced = unplaced);
+        }
     }
 
     pub(crate) fn is_stand_in(&self, id: ObjectId) -> bool {

@@ -1,11 +1,13 @@
 //! What the saved form of a value has, and the value has not.
 //!
 //! The program writes to the value unseen. So this remembers hashes of what was loaded, and
-//! [`Unplaced::current`] works out later which parts still have a place.
+//! [`Review`](super::Review) works out later which parts still have a place.
 
 use std::sync::Arc;
 
-use super::align::{ElementHash, Fate, align};
+use foldhash::HashMap;
+
+use super::align::ElementHash;
 use super::kept::{Kept, Source};
 use crate::reflect::{
     Hold, MapRef, Property, PropertyFlags, SetRef, Type, Value, ValuePart, ValueRef, View,
@@ -55,12 +57,16 @@ pub(crate) struct Elements {
     /// `None` if elements cannot move, or there are no `parts`.
     pub(crate) loaded: Option<Box<[ElementHash]>>,
     pub(crate) parts: Vec<(usize, Unplaced)>,
+    /// The runtime takes nulls out of this list by itself, as it does from a level's actors.
+    pub(crate) is_tidied: bool,
     pub(crate) left_out: Vec<LeftOut>,
 }
 
 /// Of a map or a set.
 #[derive(Clone)]
 pub(crate) struct Entries {
+    /// The hash of each value by that of its key, if there are any `parts`.
+    pub(crate) loaded: Arc<HashMap<u64, u64>>,
     pub(crate) parts: Vec<Entry>,
     pub(crate) left_out: Vec<LeftOut>,
 }
@@ -119,20 +125,6 @@ pub(super) fn as_map(value: ValueRef<'_>) -> Option<MapRef<'_>> {
 }
 
 impl Unplaced {
-    /// What still has a place in `value`, by the indices of today. It adds to `unclear` the elements
-    /// that cannot be found. The result must [`remember`](Self::remember) before it is asked again.
-    pub(crate) fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Self> {
-        let current = match self {
-            Self::Whole { loaded, .. } => return (hash_of(value) == *loaded).then(|| self.clone()),
-            Self::Fields(it) => Self::Fields(with_content(value, |of| it.current(of, unclear))?),
-            Self::Elements(it) => {
-                Self::Elements(with_content(value, |of| it.current(of, unclear))?)
-            }
-            Self::Entries(it) => Self::Entries(with_content(value, |of| it.current(of, unclear))?),
-        };
-        (!current.is_empty()).then_some(current)
-    }
-
     pub(crate) fn is_empty(&self) -> bool {
         match self {
             Self::Whole { .. } => false,
@@ -159,6 +151,7 @@ impl Unplaced {
                 }
             }),
             Self::Entries(it) => with_content(value, |value| {
+                it.remember_keys(value);
                 for Entry { key, in_key, in_value } in &mut it.parts {
                     let found = as_map(value).and_then(|map| map.get(key.as_ref()));
                     in_key.iter_mut().for_each(|part| part.remember(key.as_ref()));
@@ -259,58 +252,11 @@ impl Unplaced {
     }
 }
 
-impl Fields {
-    fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Box<Self>> {
-        let parts = self.parts.iter().filter_map(|(property, part)| {
-            Some((*property, part.current(field_of(value, property)?, unclear)?))
-        });
-        (owner_of(value) == self.owner).then(|| {
-            let (removed, absent) = (self.removed.clone(), self.absent.clone());
-            Box::new(Self { owner: self.owner, parts: parts.collect(), removed, absent })
-        })
-    }
-}
-
-impl Elements {
-    fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Box<Self>> {
-        if let View::Option(_) | View::InstancedStruct(_) = value.view() {
-            return None;
-        }
-        let fates = self.loaded.as_ref().map(|old| align(old, &ElementHash::of_each(value)));
-        let (elements, mut parts) = (elements_of(value), Vec::new());
-        for (index, part) in &self.parts {
-            match fates.as_ref().map_or(Fate::At(*index), |fates| fates[*index]) {
-                Fate::At(index) => {
-                    let part = elements.get(index).and_then(|&it| part.current(it, unclear));
-                    parts.extend(part.map(|part| (index, part)));
-                }
-                // An empty element that has changed was written to, wherever it is.
-                Fate::Unclear if !matches!(part, Unplaced::Whole { .. }) => *unclear += 1,
-                Fate::Unclear | Fate::Removed => {}
-            }
-        }
-        parts.sort_by_key(|(index, _)| *index);
-        let loaded = fates.map(|_| Box::default());
-        Some(Box::new(Self { loaded, parts, left_out: self.left_out.clone() }))
-    }
-}
-
 impl Entries {
-    fn current(&self, value: ValueRef<'_>, unclear: &mut usize) -> Option<Box<Self>> {
-        let map = as_map(value)?;
-        let parts = self.parts.iter().filter_map(|entry| {
-            let (key, value) = (map.own_key(entry.key.as_ref())?, map.get(entry.key.as_ref())?);
-            let in_key = entry.in_key.as_ref().and_then(|part| part.current(key, unclear));
-            let in_value = entry.in_value.as_ref().and_then(|part| part.current(value, unclear));
-            (in_key.is_some() || in_value.is_some()).then(|| Entry {
-                key: key.into(),
-                in_key,
-                in_value,
-            })
-        });
-        let is_free =
-            |it: &&LeftOut| it.key.as_ref().is_none_or(|it| map.get(it.as_ref()).is_none());
-        let left_out = self.left_out.iter().filter(is_free).cloned().collect();
-        Some(Box::new(Self { parts: parts.collect(), left_out }))
+    pub(crate) fn remember_keys(&mut self, value: ValueRef<'_>) {
+        let entries = as_map(value).filter(|_| !self.parts.is_empty()).into_iter();
+        let entries = entries.flat_map(MapRef::iter);
+        self.loaded =
+            Arc::new(entries.map(|(key, value)| (hash_of(key), hash_of(value))).collect());
     }
 }
