@@ -7,6 +7,7 @@ mod assets;
 mod files;
 mod history;
 mod model;
+mod mods;
 mod operation;
 mod play;
 mod project;

@@ -44,6 +44,12 @@ pub enum Operation {
         asset: usize,
         conflict: bool,
     },
+    /// Saves, has a heap that lacks `parts` of a mod save everything again, and reopens.
+    SaveWithoutMod {
+        parts: u8,
+        from: Format,
+        to: Format,
+    },
     /// Drops the heap with whatever is unsaved, and opens the files in a new one.
     Reopen,
     Collect,
@@ -94,6 +100,10 @@ impl Operation {
             Self::Change { asset, part, .. } if rng.u8(..3) == 0 => {
                 let action = pick(rng, &[Action::Set, Action::Insert, Action::Remove]);
                 Self::Change { asset, part, action, index: rng.usize(..20), writer: Writer::Game }
+            }
+            Self::Save(from) if rng.u8(..3) == 0 => {
+                let to = pick(rng, &[Format::Binary, Format::Json]);
+                Self::SaveWithoutMod { parts: rng.u8(1..16), from, to }
             }
             _ => Self::random(rng),
         }

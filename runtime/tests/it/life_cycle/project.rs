@@ -118,6 +118,7 @@ impl Project {
             Operation::OtherWriter { asset, conflict } => {
                 self.with_asset(asset, |it, id| it.other_writer(id, conflict))
             }
+            Operation::SaveWithoutMod { parts, from, to } => self.save_without_mod(parts, from, to),
             Operation::Reopen => self.reopen(),
             Operation::Collect => self.collect(|heap| _ = heap.collect()),
             Operation::CollectSteps(steps) => {
