@@ -36,7 +36,7 @@ pub(super) struct Project {
     keeper: Arc<Keeper>,
     waiting: VecDeque<Name>,
     open: BTreeSet<ObjectPtr<Package>>,
-    /// Whether each file that was loaded or saved had losses, by the name that its package had then.
+    /// Whether each file that was loaded or saved had losses that are not kept, by the name that its package had then.
     has_losses: BTreeMap<Name, bool>,
     /// The packages that could not be loaded, and the mounts that could not be listed.
     pub(super) failures: Vec<(Name, Error)>,
@@ -110,7 +110,7 @@ impl Project {
     fn note_file(&mut self, heap: &Heap, package: ObjectPtr<Package>) {
         let Some(report) = heap.load_report(package) else { return };
         let name = heap.name_of(package);
-        self.has_losses.insert(name, report.has_losses());
+        self.has_losses.insert(name, report.losses().any(|loss| !loss.is_kept()));
         self.failures.retain(|&(failed, _)| failed != name);
     }
 

@@ -269,13 +269,13 @@ fn losses_are_shown_and_never_saved_over_unasked() {
     ui.click("OldLantern");
     assert!(ui.reads("Some of its file could not be loaded"));
     ui.enter("price", "1");
-    let has_oil = || {
-        fs::read_to_string(folder.path().join("Items/OldLantern.uobj")).unwrap().contains("\"oil\"")
+    let has = |text| {
+        fs::read_to_string(folder.path().join("Items/OldLantern.uobj")).unwrap().contains(text)
     };
     ui.click("Save");
-    assert!(ui.reads("Not everything was saved") && has_oil());
+    assert!(ui.reads("Not everything was saved") && has("\"many\""));
     ui.click("Save anyway");
-    assert!(!has_oil() && ui.sees("Reports (1)"));
+    assert!(!has("\"many\"") && has("\"oil\"") && ui.sees("Reports (1)"));
 
     fs::remove_file(folder.path().join("Broken.uobj")).unwrap();
     ui.click("Refresh");
