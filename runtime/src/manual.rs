@@ -22,6 +22,7 @@ mod config {}
 #[doc = include_str!("../../docs/declarations.md")]
 mod declarations {}
 
+#[cfg(feature = "script")]
 #[doc = include_str!("../../docs/extending.md")]
 mod extending {}
 

@@ -12,7 +12,8 @@ use crate::document::SELF;
 use crate::run::{Cell, Machine, Register, Root, ValuePath, Word, fail};
 
 /// A call whose function, object and frame were chosen when the graph was compiled.
-struct BoundCall {
+#[derive(Clone)]
+struct Call {
     function: &'static Function,
     target: Word,
     /// Whether it calls the version that the graph overrides, whatever the object's class.
@@ -22,7 +23,7 @@ struct BoundCall {
     result: Option<Register>,
 }
 
-impl BoundCall {
+impl Call {
     #[inline]
     fn run(&self, machine: &mut Machine<'_>) -> Result<()> {
         let (this, mut function) = (machine.handle(self.target), self.function);
@@ -44,45 +45,35 @@ impl BoundCall {
         }
         Ok(())
     }
-}
 
-/// A call in the making.
-struct Call {
-    bound: BoundCall,
-    /// Where each argument goes, and where each output is afterwards.
-    slots: Vec<Pin>,
-}
-
-impl Call {
     /// A static function gets the graph's own object as `target`.
     fn new(code: &mut Code, function: &'static Function, target: Word, is_parent: bool) -> Self {
         let first = code.program.cells.len();
-        let slot =
-            |param: &Param| Pin::in_register(param.ty(), Register::Cell(code.new_cell(param.ty())));
-        let slots: Vec<_> = function.params().iter().map(slot).collect();
-        let frame = first..first + slots.len();
-        Self { bound: BoundCall { function, target, is_parent, frame, result: None }, slots }
+        function.params().iter().for_each(|param| _ = code.new_cell(param.ty()));
+        Self { function, target, is_parent, frame: first..code.program.cells.len(), result: None }
+    }
+
+    /// Where the argument `index` goes, and where an output is afterwards.
+    fn slot(&self, index: usize) -> Pin {
+        let cell = Cell((self.frame.start + index) as u32);
+        Pin::in_register(self.function.params()[index].ty(), Register::Cell(cell))
     }
 
     /// Emits the call, and returns the pin of its result. Each output goes to the variable that is
     /// its entry in `arguments`, even if the call fails.
-    fn emit(self, check: &mut Check<'_, '_, '_>, arguments: &[Option<Pin>]) -> Option<Pin> {
-        let mut bound = self.bound;
+    fn emit(&self, check: &mut Check<'_, '_, '_>, arguments: &[Option<Pin>]) -> Option<Pin> {
         let mut by_ref = Vec::new();
-        for ((param, slot), argument) in
-            bound.function.params().iter().zip(self.slots).zip(arguments)
-        {
-            let variable = argument.as_ref().filter(|_| param.is_output());
-            by_ref.extend(variable.and_then(|it| RefArgument::new(check, param.name(), slot, it)));
-        }
-        let code = &mut *check.code;
-        for (index, param) in bound.function.params().iter().enumerate() {
+        for (index, param) in self.function.params().iter().enumerate() {
+            if let Some(Some(variable)) = arguments.get(index).filter(|_| param.is_output()) {
+                by_ref.extend(RefArgument::new(check, param.name(), self.slot(index), variable));
+            }
             if !param.is_input() {
-                code.reset(Cell((bound.frame.start + index) as u32));
+                check.code.reset(Cell((self.frame.start + index) as u32));
             }
         }
-        let (register, result) = bound.function.returns().map(|ty| code.result(ty)).unzip();
-        bound.result = register;
+        let code = &mut *check.code;
+        let (register, result) = self.function.returns().map(|ty| code.result(ty)).unzip();
+        let bound = Self { result: register, ..self.clone() };
         if by_ref.is_empty() {
             code.routine(move |machine| bound.run(machine));
             return result;
@@ -152,22 +143,20 @@ impl<'a> RefArgument<'a> {
                 machine.write(&copy)?.replace(now).map(drop)
             });
         }
-        let changed = check.fit(name, Some(&slot), variable.ty);
-        check.code.assign(&changed, variable);
+        check.pass(name, Some(&slot), variable);
     }
 }
 
 /// Calls a getter or a setter.
-pub(super) fn simple(
+pub(super) fn accessor(
     check: &mut Check<'_, '_, '_>,
     function: &'static Function,
     target: Word,
-    arguments: &[Pin],
+    value: Option<&Pin>,
 ) -> Option<Pin> {
     let call = Call::new(check.code, function, target, false);
-    for (argument, slot) in arguments.iter().zip(&call.slots) {
-        let argument = check.fit("value", Some(argument), slot.ty);
-        check.code.assign(&argument, slot);
+    if value.is_some() {
+        check.pass("value", value, &call.slot(0));
     }
     call.emit(check, &[])
 }
@@ -323,22 +312,22 @@ pub(super) fn call(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     };
 
     let call = Call::new(check.code, function, target, false);
-    let (params, slots) = (function.params(), call.slots.clone());
+    let params = function.params();
     let mut arguments = vec![None; params.len()];
     for (index, param) in params.iter().enumerate().filter(|(_, param)| param.is_input()) {
         if data_pin(param.name(), true).is_some_and(|pin| pin.is_exec() && pin.param().is_some()) {
-            flow::entries_for(check, &slots[index]);
+            flow::entries_for(check, &call.slot(index));
             continue;
         }
         arguments[index] = argument(check, function, index);
-        let fitted = check.fit(param.name(), arguments[index].as_ref(), param.ty());
-        check.code.assign(&fitted, &slots[index]);
+        check.pass(param.name(), arguments[index].as_ref(), &call.slot(index));
     }
     let result = call.emit(check, &arguments);
 
     let mut outputs = Vec::new();
-    for (param, slot) in params.iter().zip(slots).filter(|it| it.0.is_output()) {
-        outputs.extend(data_pin(param.name(), false).map(|pin| (param.name(), slot, Some(pin))));
+    for (index, param) in params.iter().enumerate().filter(|it| it.1.is_output()) {
+        let name = param.name();
+        outputs.extend(data_pin(name, false).map(|pin| (name, call.slot(index), Some(pin))));
     }
     outputs.extend(result.map(|result| {
         (FunctionPin::RETURN_VALUE, result, data_pin(FunctionPin::RETURN_VALUE, false))
@@ -373,23 +362,21 @@ pub(super) fn call_parent(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     let missing = || fault(format!("no parent class has `{name}`; remove the node"));
     let parent = check.take(scope.function.overrides().ok_or_else(missing))?;
     let call = Call::new(check.code, parent, Word::THIS, true);
-    let (params, slots) = (parent.params(), call.slots.clone());
-    let mut arguments = Vec::new();
-    for ((param, slot), (_, own)) in params.iter().zip(&slots).zip(&scope.variables) {
+    let (params, mut arguments) = (parent.params(), Vec::new());
+    for (index, (param, (_, own))) in params.iter().zip(&scope.variables).enumerate() {
         let is_given = param.is_input() && check.is_given(param.name());
         let argument =
             if is_given { check.given(param.name(), Some(param.ty())) } else { Some(own.clone()) };
         if param.is_input() {
-            let fitted = check.fit(param.name(), argument.as_ref(), param.ty());
-            check.code.assign(&fitted, slot);
+            check.pass(param.name(), argument.as_ref(), &call.slot(index));
         }
         arguments.push(argument);
     }
     if let Some(result) = call.emit(check, &arguments) {
         check.output(FunctionPin::RETURN_VALUE, result);
     }
-    for (param, slot) in params.iter().zip(slots).filter(|it| it.0.is_output()) {
-        check.output(param.name(), slot);
+    for (index, param) in params.iter().enumerate().filter(|it| it.1.is_output()) {
+        check.output(param.name(), call.slot(index));
     }
     Some(check.then())
 }

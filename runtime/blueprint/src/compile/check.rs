@@ -284,6 +284,12 @@ impl<'a> Check<'a, '_, '_> {
         fitted.unwrap_or_else(|| self.code.result(ty).1)
     }
 
+    /// Stores what was given to an input in `to`, as that type.
+    pub(super) fn pass(&mut self, pin: &str, given: Option<&Pin>, to: &Pin) {
+        let fitted = self.fit(pin, given, to.ty);
+        self.code.assign(&fitted, to);
+    }
+
     /// An input that must be given.
     pub(super) fn input(&mut self, pin: &str, ty: &'static Type) -> Pin {
         let given = self.given(pin, Some(ty));

@@ -70,7 +70,7 @@ impl Check<'_, '_, '_> {
                 "`{class}.{name}` has a getter or a setter; change a copy in a local variable, and `set` it whole"
             ))),
         };
-        let pin = getter.and_then(|getter| call::simple(self, getter, target, &[]));
+        let pin = getter.and_then(|getter| call::accessor(self, getter, target, None));
         let pin = pin.unwrap_or_else(|| Pin::field(Root::Object(target).into(), property));
         Ok(Found { pin: Pin { mutability, ..pin }, setter })
     }
@@ -131,7 +131,7 @@ pub(super) fn set(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         value = check.code.copy(&value);
     }
     match (setter, &variable.mutability) {
-        (Some((setter, target)), _) => drop(call::simple(check, setter, target, &[value.clone()])),
+        (Some((setter, target)), _) => drop(call::accessor(check, setter, target, Some(&value))),
         (None, Mutability::Allowed) => check.code.assign(&value, &variable),
         (None, Mutability::Forbidden(error)) => check.fault(error.clone()),
         (None, Mutability::Temporary) => {

@@ -108,7 +108,9 @@ impl Delays {
                 }
             }
         });
-        first_panic.into_iter().for_each(|panic| resume_unwind(panic));
+        if let Some(panic) = first_panic {
+            resume_unwind(panic);
+        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Functions, delegates, interfaces and worlds.
 
+#[cfg(feature = "script")]
 mod builder;
 mod by_name;
 mod console;
 mod context;
 mod delegates;
 mod dispatch;
+#[cfg(feature = "script")]
 mod hooks;
 mod interfaces;
 mod many_listeners;
