@@ -58,7 +58,7 @@ impl Project {
         if self.model.assets.len() == MAX_ASSETS {
             return Ok(());
         }
-        let parts = Part::NUMBERS.into_iter().chain(Part::CONTAINERS).chain(Part::OTHERS);
+        let parts = Part::properties().chain(Part::LINKS);
         let (id, name, package) =
             self.new_asset(parts.map(|it| (it, it.default_value())).collect())?;
         let mut item = LifeItem::default();
@@ -97,16 +97,21 @@ impl Project {
                 heap.create(request)?.upcast()
             }
         };
-        let template = match route {
-            CopyRoute::Duplicate => self.model.templates.get(&source).copied(),
-            CopyRoute::Paste => None,
-            CopyRoute::Variant => Some(source),
-        };
-        if let Some(template) = template {
+        if route != CopyRoute::Duplicate {
+            Part::LINKS.into_iter().for_each(|part| self.model.part_mut(id, part).clear());
+        }
+        if route == CopyRoute::Variant {
+            self.model.part_mut(id, Part::Template).push(Element::Asset(source));
+        }
+        // A reference that the source inherited, and that led to it, now leads to the copy.
+        for part in Part::OTHERS {
+            if self.model.assets[&id][&part] != self.model.inherited(id, part) {
+                self.model.set_overridden(id, part);
+            }
+        }
+        if self.model.template_of(id).is_some() {
             // The link is not in the files, so it lasts only while both are loaded.
             heap.add_to_root(copy);
-            heap.add_to_root(original);
-            self.model.templates.insert(id, template);
         }
         if !heap[package].assets.contains(&copy) {
             heap[package].assets.push(copy);
@@ -124,9 +129,12 @@ impl Project {
         index: usize,
         writer: Writer,
     ) -> Result<()> {
-        if writer == Writer::Designer && !self.can_model_edit(id, part) {
-            return Ok(());
-        }
+        // A plain write is not passed on, so a variant would depend on when it was last loaded.
+        let is_plain_override = writer == Writer::Game
+            && Part::NUMBERS.contains(&part)
+            && self.model.variants_of(id).is_empty();
+        let is_in_family = self.model.is_in_family(id);
+        let writer = if is_in_family && !is_plain_override { Writer::Designer } else { writer };
         let (item, mut value) = (self.item(id)?, self.model.assets[&id][&part].clone());
         let write = match Part::CONTAINERS.contains(&part) {
             true => self.write_element(item, part, action, index, &mut value),
@@ -151,18 +159,14 @@ impl Project {
             }),
             Writer::Game => {
                 // Undoing an earlier rename would leave this path as it is, which the model cannot say.
-                if part == Part::Hint {
+                if part == Part::Hint || is_in_family {
                     self.clear_history()?;
                 }
+                self.model.set_overridden(id, part);
                 *self.model.part_mut(id, part) = value;
                 (write.code)(&mut self.heap)
             }
         }
-    }
-
-    /// The model passes only numbers on to variants.
-    fn can_model_edit(&self, id: AssetId, part: Part) -> bool {
-        Part::NUMBERS.contains(&part) || self.model.variants_of(id).is_empty()
     }
 
     fn write_whole(
@@ -253,26 +257,8 @@ impl Project {
         }
     }
 
-    pub fn reset(&mut self, id: AssetId, part: Part) -> Result<()> {
-        let default = match self.model.templates.get(&id) {
-            Some(template) if Part::NUMBERS.contains(&part) => {
-                self.model.assets[template][&part].clone()
-            }
-            Some(_) => return Ok(()),
-            None => part.default_value(),
-        };
-        if !self.can_model_edit(id, part) || default == self.model.assets[&id][&part] {
-            return Ok(());
-        }
-        let item = self.item(id)?;
-        self.undoable(|project| {
-            project.model.edit(id, part, default);
-            project.heap.edit(item, part.path(), Edit::Reset)
-        })
-    }
-
     pub fn delete(&mut self, id: AssetId) -> Result<()> {
-        if self.model.templates.iter().any(|(&variant, &of)| variant == id || of == id) {
+        if self.model.is_in_family(id) {
             return Ok(());
         }
         let (item, path) = (self.item(id)?, model::path_of(&self.model.assets[&id]));

@@ -12,6 +12,7 @@ mod operation;
 mod play;
 mod project;
 mod types;
+mod variants;
 
 use std::panic::catch_unwind;
 

@@ -20,16 +20,28 @@ pub enum Part {
     Upgrade,
     Hint,
     Bag,
+    Template,
+    /// The paths that a variant overrides, and the numbers of the rules whose strength it does.
+    Overrides,
+    /// The numbers of the rules that a variant has removed. The heap does not show these.
+    ListEdits,
 }
 
 impl Part {
     pub const NUMBERS: [Self; 4] = [Self::Price, Self::Attack, Self::Defence, Self::CoreSize];
     pub const CONTAINERS: [Self; 3] = [Self::Levels, Self::Stock, Self::Rules];
     pub const OTHERS: [Self; 4] = [Self::Title, Self::Upgrade, Self::Hint, Self::Bag];
+    pub const LINKS: [Self; 3] = [Self::Template, Self::Overrides, Self::ListEdits];
+
+    pub fn properties() -> impl Iterator<Item = Self> {
+        Self::NUMBERS.into_iter().chain(Self::CONTAINERS).chain(Self::OTHERS)
+    }
 
     pub fn path(self) -> &'static str {
         match self {
-            Self::Name => unreachable!("a name is no property"),
+            Self::Name | Self::Template | Self::Overrides | Self::ListEdits => {
+                unreachable!("{self:?} is no property")
+            }
             Self::Price => "price",
             Self::Attack => "stats.attack",
             Self::Defence => "stats.defence",
@@ -127,8 +139,6 @@ pub struct Model {
     pub assets: Assets,
     /// What the files hold.
     pub saved: Assets,
-    /// The template of each variant. These links end with the heap.
-    pub templates: BTreeMap<AssetId, AssetId>,
     pub undo: Vec<Vec<Change>>,
     pub redo: Vec<Vec<Change>>,
     pub guards: Vec<Guard>,
@@ -145,19 +155,5 @@ impl Model {
 
     pub fn part_mut(&mut self, asset: AssetId, part: Part) -> &mut Vec<Element> {
         self.assets.get_mut(&asset).unwrap().get_mut(&part).unwrap()
-    }
-
-    pub fn variants_of(&self, asset: AssetId) -> Vec<AssetId> {
-        self.templates.iter().filter(|&(_, &of)| of == asset).map(|(&it, _)| it).collect()
-    }
-
-    /// A checked edit, which reaches the variants that still had the old value.
-    pub fn edit(&mut self, asset: AssetId, part: Part, new: Vec<Element>) {
-        let old = std::mem::replace(self.part_mut(asset, part), new.clone());
-        for variant in self.variants_of(asset) {
-            if self.assets[&variant][&part] == old {
-                self.edit(variant, part, new.clone());
-            }
-        }
     }
 }

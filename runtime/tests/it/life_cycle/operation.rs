@@ -29,6 +29,20 @@ pub enum Operation {
         asset: usize,
         part: Part,
     },
+    /// Overrides a part of a variant with the value that it has.
+    Pin {
+        asset: usize,
+        part: Part,
+    },
+    ApplyToBase {
+        asset: usize,
+        part: Part,
+    },
+    MoveRule {
+        asset: usize,
+        from: usize,
+        to: usize,
+    },
     Rename {
         asset: usize,
     },
@@ -105,7 +119,38 @@ impl Operation {
                 let to = pick(rng, &[Format::Binary, Format::Json]);
                 Self::SaveWithoutMod { parts: rng.u8(1..16), from, to }
             }
+            Self::Copy { route: CopyRoute::Variant, .. }
+            | Self::Pin { .. }
+            | Self::ApplyToBase { .. }
+            | Self::MoveRule { .. }
+                if rng.u8(..8) > 0 =>
+            {
+                Self::among_variants(rng, &Part::NUMBERS)
+            }
+            Self::Change { part, writer: Writer::Designer, .. } if rng.u8(..3) > 0 => {
+                Self::among_variants(rng, &[part])
+            }
             _ => Self::random(rng),
+        }
+    }
+
+    /// Work on the first few assets and on a few parts, so that bases and variants meet.
+    fn among_variants(rng: &mut Rng, parts: &[Part]) -> Self {
+        let (asset, part) = (rng.usize(..3), pick(rng, &[parts, &[Part::Rules]].concat()));
+        let action = pick(rng, &[Action::Set, Action::Insert, Action::Insert, Action::Remove]);
+        match rng.u8(..16) {
+            0 | 1 => Self::Copy { asset, route: CopyRoute::Variant },
+            2 => Self::Pin { asset, part },
+            3 => Self::ApplyToBase { asset, part },
+            4 => Self::Reset { asset, part },
+            5 | 6 => Self::MoveRule { asset, from: rng.usize(..20), to: rng.usize(..20) },
+            _ => Self::Change {
+                asset,
+                part,
+                action,
+                index: rng.usize(..20),
+                writer: Writer::Designer,
+            },
         }
     }
 

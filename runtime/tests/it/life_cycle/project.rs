@@ -40,6 +40,7 @@ pub fn observe(heap: &mut Heap, assets: &Assets) -> Result<Assets> {
 fn observe_one(heap: &mut Heap, asset: &Asset, assets: &Assets) -> Result<Asset> {
     let own = model::path_of(asset);
     let handle = heap.load_object::<LifeItem>(&own)?;
+    let archetype = heap.archetype_of(handle).unwrap();
     let item = &heap[handle];
     let by_path = |path: String| {
         let found = assets.iter().find(|(_, asset)| model::path_of(asset) == path);
@@ -62,7 +63,20 @@ fn observe_one(heap: &mut Heap, asset: &Asset, assets: &Assets) -> Result<Asset>
         value: heap[it].strength,
     };
     let hint = (!item.hint.is_null()).then(|| by_path(item.hint.path().to_string()));
+    let template = (!heap.is_default_object(archetype)).then(|| by_path(heap.path_of(archetype)));
+    let overrides = heap.overrides(handle).into_iter().filter(|path| path != "rules");
+    let mut overrides =
+        Vec::from_iter(overrides.map(|path| match path.strip_suffix("].strength") {
+            Some(rule) => {
+                Element::Number(*heap.property(handle, &format!("{rule}].number")).unwrap())
+            }
+            None => Element::Text(path),
+        }));
+    overrides.sort();
     Ok(Asset::from([
+        (Part::Template, template.into_iter().collect()),
+        (Part::Overrides, overrides),
+        (Part::ListEdits, asset[&Part::ListEdits].clone()),
         (Part::Name, vec![Element::Text(heap.name_of(handle).to_string())]),
         (Part::Price, vec![Element::Number(item.price)]),
         (Part::Attack, vec![Element::Number(item.stats.attack)]),
@@ -109,6 +123,13 @@ impl Project {
                 self.with_asset(asset, |it, id| it.change(id, part, action, index, writer))
             }
             Operation::Reset { asset, part } => self.with_asset(asset, |it, id| it.reset(id, part)),
+            Operation::Pin { asset, part } => self.with_asset(asset, |it, id| it.pin(id, part)),
+            Operation::ApplyToBase { asset, part } => {
+                self.with_asset(asset, |it, id| it.apply_to_base(id, part))
+            }
+            Operation::MoveRule { asset, from, to } => {
+                self.with_asset(asset, |it, id| it.move_rule(id, from, to))
+            }
             Operation::Rename { asset } => self.with_asset(asset, Self::rename),
             Operation::Delete { asset } => self.with_asset(asset, Self::delete),
             Operation::Undo => self.undo(),
