@@ -5,25 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use foldhash::{HashMap, HashSet};
 
 use crate::heap::{Attachment, Heap, ObjectFlags};
-use crate::reflect::{ClassFlags, Flow, Handles, Hold, ObjectId, Property, ValueRef};
-use crate::serial::layout::Filter;
-
-fn is_saved(property: &Property) -> bool {
-    // A variant without field names is saved whole.
-    Filter::default().allows(property)
-        || property.owner().is_none() && property.name().starts_with(char::is_numeric)
-}
-
-/// Adds each handle in the saved parts of `value`, with whether it is strong.
-fn find_handles(value: ValueRef<'_>, found: &mut Vec<(ObjectId, bool)>) {
-    value.visit::<Handles>(&mut |visit| {
-        if !visit.property().is_none_or(is_saved) {
-            return Flow::Skip;
-        }
-        visit.for_each_handle(|id, hold| found.push((id, hold != Hold::Weak)));
-        Flow::Enter
-    });
-}
+use crate::reflect::{ClassFlags, Hold, ObjectId};
+use crate::serial::layout::{find_saved_handles, is_saved};
 
 /// A hash of the saved values of an object, in which a reference counts by its identity.
 pub(super) fn hash_of(heap: &Heap, id: ObjectId) -> u64 {
@@ -64,11 +47,15 @@ impl Contents {
         let (mut pending, mut found, mut seen) = (vec![object], Vec::new(), HashSet::default());
         self.members.insert(object, true);
         while let Some(object) = pending.pop() {
-            heap.object(object).into_iter().for_each(|it| find_handles(it, &mut found));
+            heap.object(object).into_iter().for_each(|it| find_saved_handles(it, &mut found));
             if let Some((unknown, values)) = heap.unknown(object).zip(heap.object(object)) {
                 let each = &mut |id, hold| found.push((id, hold != Hold::Weak));
                 unknown.current(values, &mut 0).for_each_handle(each);
             }
+            // A child that overrides nothing needs only what its owner inherits from.
+            let template = heap.saved_template(object, package);
+            let is_implied = || heap.marks_of(object).is_empty() && heap.is_inherited_child(object);
+            found.extend(template.filter(|_| !is_implied()).map(|template| (template, true)));
             if self.members[&object] {
                 found.push((heap.raw_outer(object), true));
             }

@@ -45,7 +45,13 @@ fn open(
     }
     let (bytes, stamp) = read_observed(&path, limits, observer)?;
     let archive = Archive::parse(bytes, limits).map_err(|error| error.in_file(&path))?;
-    let origin = Origin { name: name.into(), path, stamp, format: archive.format() };
+    let origin = Origin {
+        name: name.into(),
+        path,
+        stamp,
+        format: archive.format(),
+        is_delta: archive.is_delta(),
+    };
     Ok(Some(Opened { archive: Arc::new(archive), origin }))
 }
 
@@ -122,6 +128,10 @@ impl Resolver for Disk {
             heap.record_clean(package, origin, report.clone(), Contents::of(heap, package));
             heap.keep_package_outside_undo(package);
         }
+    }
+
+    fn is_mounted(&self, heap: &Heap, package: &str) -> bool {
+        heap.extension::<Mounts>().is_some_and(|mounts| mounts.covers(package))
     }
 
     fn unloaded_path<'h>(&self, heap: &'h Heap, object: ObjectId) -> Option<&'h str> {
@@ -320,6 +330,45 @@ impl Heap {
             .map(|loaded| loaded.report)
     }
 
+    /// The `changed` packages, each after those that it needs. A variant may override a child that
+    /// only the new file of its base has.
+    fn imports_first(
+        &self,
+        changed: &[ObjectPtr<Package>],
+        files: &ReadAhead,
+    ) -> Vec<ObjectPtr<Package>> {
+        let redirects = self.redirects_for(&LoadOptions::new());
+        let imports = |name: &str| match (files.get(name), self.find::<Package>(name)) {
+            (Some(file), _) => Vec::from_iter(
+                file.archive
+                    .imports()
+                    .map(|it| package_part(&redirects.object_path(it)).to_lowercase()),
+            ),
+            (None, Some(package)) if changed.len() > 1 => {
+                let imports = Contents::of(self, package.id())
+                    .imports
+                    .into_iter()
+                    .filter_map(|it| self.package_of(it));
+                imports.map(|it| self.name_of(it).as_str().to_lowercase()).collect()
+            }
+            _ => Vec::new(),
+        };
+        let names = changed.iter().rev().map(|&it| (self.name_of(it).as_str().to_lowercase(), it));
+        let mut pending = Vec::from_iter(names.clone().map(|(name, _)| (name, false)));
+        let (by_name, mut seen, mut order) =
+            (HashMap::from_iter(names), HashSet::default(), Vec::new());
+        while let Some((name, is_done)) = pending.pop() {
+            if is_done {
+                order.extend(by_name.get(&name));
+            } else if seen.insert(name.clone()) {
+                let imports = imports(&name);
+                pending.push((name, true));
+                pending.extend(imports.into_iter().map(|name| (name, false)));
+            }
+        }
+        order
+    }
+
     /// Reloads each package whose file has changed, and returns them by name with their results.
     ///
     /// One that has unsaved changes is left alone, with an error. Files that have not changed cost
@@ -340,7 +389,7 @@ impl Heap {
         let names = changed.iter().map(|&package| self.name_of(package).to_string()).collect();
         let files = self.read_ahead(names, &LoadOptions::new()).unwrap_or_default();
         let reload = |heap: &mut Self, package| {
-            if heap.is_dirty(package) {
+            if heap.is_dirty(package) && !heap.saves_as_it_was(package) {
                 let message = "its file has changed, but it has unsaved changes too; choose with \
                                `reload_package` or `SaveOptions::overwrite`";
                 return Err(
@@ -350,7 +399,11 @@ impl Heap {
             heap.reload_from(package, &files)
         };
         let results: Vec<_> = self.defer_collection(|heap| {
-            changed.into_iter().map(|it| (it, reload(heap, it))).collect()
+            let mut results = HashMap::default();
+            for package in heap.imports_first(&changed, &files) {
+                results.insert(package, reload(heap, package));
+            }
+            changed.into_iter().filter_map(|it| Some((it, results.remove(&it)?))).collect()
         });
         self.run_deferred_collection(|roots| {
             results.iter().for_each(|(package, _)| roots.add(*package))

@@ -26,6 +26,7 @@ pub(super) struct Origin {
     pub(super) path: PathBuf,
     pub(super) stamp: Stamp,
     pub(super) format: Format,
+    pub(super) is_delta: bool,
 }
 
 /// The names of the files that are loaded, for the thread that reads ahead to pass over. It may be

@@ -14,6 +14,7 @@ use super::package_files::{Origin, PackageFiles};
 use super::transaction::{Change, FileKind, Transaction};
 use crate::heap::{Heap, ObjectFlags, Package};
 use crate::reflect::{Object, ObjectId, ObjectPtr};
+use crate::serial::table::Omitted;
 use crate::serial::{Format, Report, SaveOptions};
 use crate::world::Level;
 use crate::{Error, ErrorKind, Name, Result};
@@ -164,7 +165,10 @@ fn find_files(mounts: &Mounts, targets: &mut [Target]) -> Result<()> {
 }
 
 impl Heap {
-    /// Writes a package to its mount, in the format that it had, or else in binary.
+    /// Writes a package to its mount, in the format that it had, or else in binary. A delta stays one.
+    ///
+    /// An object that has a template in a mounted package, or a class that was made at run time, is
+    /// written as that link and its overrides. Any other is written in full.
     ///
     /// The file holds the package's `assets` and all that they reach, except that objects in other
     /// packages go by path. If such an object is not in its own package's file under that path, that
@@ -174,8 +178,21 @@ impl Heap {
     ///
     /// As for [`save_package_with`](Self::save_package_with).
     pub fn save_package(&mut self, package: ObjectPtr<Package>) -> Result<()> {
-        let format = self.package_format(package).unwrap_or_default();
-        self.save_package_with(package, &format.into())
+        self.save_package_with(package, &self.options_of_file(package.id()).unwrap_or_default())
+    }
+
+    /// The options that give the package the kind of file that it had.
+    fn options_of_file(&self, package: ObjectId) -> Option<SaveOptions> {
+        let Origin { format, is_delta, .. } = self.loaded_file(package)?.origin;
+        Some(if is_delta { SaveOptions::new(format).delta() } else { format.into() })
+    }
+
+    /// Whether a save would write what the file had. Following a base is a write, but no change.
+    pub(super) fn saves_as_it_was(&self, package: ObjectPtr<Package>) -> bool {
+        let saved =
+            self.options_of_file(package.id()).and_then(|it| self.save_with(package, &it).ok());
+        let file = self.loaded_file(package.id()).map(|it| it.origin.stamp.checksum());
+        saved.is_some_and(|bytes| Some(Stamp::new(&bytes, None).checksum()) == file)
     }
 
     /// The format of the file that a package was last loaded from or saved to.
@@ -352,14 +369,17 @@ impl Heap {
         only: Option<ObjectId>,
         options: &SaveOptions,
     ) -> Result<()> {
-        let (mounts, mut targets) = (Mounts::of(self), Vec::new());
+        let (mounts, mut targets, mut deltas) =
+            (Mounts::of(self), Vec::new(), foldhash::HashSet::default());
         for (&name, &(id, ref contents)) in &plan.packages {
-            let own = self.package_format(ObjectPtr::from_id(id)).filter(|_| only != Some(id));
-            let format = own.unwrap_or(options.format);
-            let options = match only.is_none_or(|only| only == id) {
+            let own = self.options_of_file(id).filter(|_| only != Some(id));
+            let format = own.as_ref().map_or(options.format, |own| own.format);
+            let mut options = match only.is_none_or(|only| only == id) {
                 true => SaveOptions { format, ..options.clone() },
                 false => SaveOptions::new(format).limits(options.limits),
             };
+            options.omitted |= own.map(|own| own.omitted).unwrap_or_default();
+            deltas.extend(options.omitted.contains(Omitted::DELTA).then_some(id));
             if format == Format::Json {
                 self.keep_order_of_actors(contents);
             }
@@ -447,7 +467,13 @@ impl Heap {
             if let Some(((id, format, bytes), (_, contents))) =
                 written.zip(plan.packages.remove(&name))
             {
-                let origin = Origin { name, path, stamp: Stamp::new(&bytes, None), format };
+                let origin = Origin {
+                    name,
+                    path,
+                    stamp: Stamp::new(&bytes, None),
+                    format,
+                    is_delta: deltas.contains(&id),
+                };
                 self.record_clean(id, origin, Report::default(), contents);
             }
         }

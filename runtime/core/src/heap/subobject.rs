@@ -86,7 +86,7 @@ impl Heap {
     }
 
     /// The Outer, if the object has the key of one of its `default_subobject` properties.
-    pub(super) fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
+    pub(crate) fn owner_of_subobject(&self, id: ObjectId) -> Option<ObjectId> {
         let owner = self.raw_outer(id);
         let subobjects = Recipe::of(self.resolve(owner)?).subobjects();
         subobjects.iter().any(|it| it.key == self.raw_key(id)).then_some(owner)

@@ -86,6 +86,11 @@ impl<'a> Archive<'a> {
         }
     }
 
+    #[cfg_attr(not(feature = "assets"), expect(dead_code))]
+    pub(crate) fn is_delta(&self) -> bool {
+        self.table.omitted.contains(super::table::Omitted::DELTA)
+    }
+
     /// The path of each object in another package that the file needs: the targets of its strong
     /// references, then its templates.
     pub fn imports(&self) -> impl Iterator<Item = &str> {

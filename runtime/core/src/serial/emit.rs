@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use super::layout::{Layout, Payload, Style, is_text_key};
-use super::node::{escape_key, key};
+use super::node::{Node, escape_key, key};
 use super::overrides::Baseline;
 use super::sink::{Forecast, Sink};
 use super::text::{LiteralWriter, native, verbatim};
 use super::walk::{Graph, Target};
 use crate::error::Result;
-use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId};
+use crate::heap::{ListOverride, SubobjectKey};
+use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId, Property};
 use crate::reflect::{Text, TextIdentity, ValueRef, View};
 
 pub(crate) struct Emitter<'a> {
@@ -65,6 +66,12 @@ impl<'a> Emitter<'a> {
     pub(crate) fn known_values(&mut self, object: usize) -> Result<()> {
         let values = self.graph.values(object);
         let written = match self.graph.baseline(object) {
+            Some(baseline) if self.graph.link(object).is_some_and(|link| link.has_fallback) => {
+                self.open_record(values, None, Some(&baseline), 0).and_then(|depth| {
+                    self.sink.key(key::INHERITED);
+                    self.value(values, depth).map(|()| self.sink.end_record())
+                })
+            }
             Some(baseline) => self.record(values, None, Some(&baseline), 0),
             None => self.value(values, 0),
         };
@@ -345,6 +352,18 @@ impl<'a> Emitter<'a> {
         baseline: Option<&Baseline<'_>>,
         depth: usize,
     ) -> Result<()> {
+        self.open_record(value, first, baseline, depth).map(|_| self.sink.end_record())
+    }
+
+    /// All of a [`record`](Self::record) but its end. It returns the depth of the fields.
+    #[inline]
+    fn open_record(
+        &mut self,
+        value: ValueRef<'_>,
+        first: Option<(&str, &str)>,
+        baseline: Option<&Baseline<'_>>,
+        depth: usize,
+    ) -> Result<usize> {
         let depth = self.graph.limits.deeper(depth)?;
         let body = value.ty().as_struct().expect("the caller found a struct");
 
@@ -352,6 +371,10 @@ impl<'a> Emitter<'a> {
         if let Some((key, text)) = first {
             self.sink.key(key);
             self.sink.str(text);
+            if baseline.is_some() {
+                self.sink.key(key::PARTIAL);
+                self.sink.bool(true);
+            }
         }
         for (key, version) in self.style.versions(body) {
             self.sink.key(key);
@@ -367,11 +390,70 @@ impl<'a> Emitter<'a> {
                 continue;
             }
             self.sink.key(&name);
-            let written = match baseline.and_then(|baseline| baseline.inside(property)) {
-                Some(inner) => self.record(part, None, Some(&inner), depth),
+            let written = match baseline {
+                Some(baseline) => self.overridden(property, part, baseline, depth),
                 None => self.value(part, depth),
             };
             written.map_err(|error| error.in_field(property.name()))?;
+        }
+        Ok(depth)
+    }
+
+    /// The value of a property that differs from `baseline`.
+    fn overridden(
+        &mut self,
+        property: &Property,
+        value: ValueRef<'_>,
+        baseline: &Baseline<'_>,
+        depth: usize,
+    ) -> Result<()> {
+        if let Some(list) = baseline.list(property) {
+            return self.list_override(list, depth);
+        }
+        match (baseline.inside(property), value.view()) {
+            (Some(inner), View::InstancedStruct(Some(payload))) => {
+                self.partial_payload(payload, &inner, depth)
+            }
+            (Some(inner), View::Struct(_)) => {
+                self.record(value.unboxed(), None, Some(&inner), depth)
+            }
+            _ => self.value(value, depth),
+        }
+    }
+
+    pub(crate) fn partial_payload(
+        &mut self,
+        payload: ValueRef<'_>,
+        baseline: &Baseline<'_>,
+        depth: usize,
+    ) -> Result<()> {
+        let path = payload.ty().as_struct().expect("a payload is a struct").path();
+        self.record(payload, Some((key::TYPE, &path)), Some(baseline), depth)
+    }
+
+    fn list_override(&mut self, list: &ListOverride, depth: usize) -> Result<()> {
+        self.graph.limits.deeper(self.graph.limits.deeper(depth)?)?;
+        self.sink.begin_record();
+        self.sink.key(key::ADDED);
+        self.sink.begin_list();
+        for &(id, _) in &list.added {
+            self.sink.item();
+            self.reference(id, false)?;
+        }
+        self.sink.end_list();
+        let mut keys = |name, keys: &mut dyn Iterator<Item = Option<SubobjectKey>>| {
+            let text = |key: SubobjectKey| Node::Str(format!("{:016x}", key.to_bits()).into());
+            self.sink.key(name);
+            Node::List(keys.map(|key| key.map_or(Node::Null, text)).collect()).emit(self.sink);
+        };
+        if list.added.iter().any(|it| it.1.is_some()) {
+            keys(key::BEFORE, &mut list.added.iter().map(|it| it.1));
+        }
+        if !list.removed.is_empty() {
+            keys(key::REMOVED, &mut list.removed.iter().copied().map(Some));
+        }
+        if let Some(order) = &list.order {
+            keys(key::ORDER, &mut order.iter().copied().map(Some));
         }
         self.sink.end_record();
         Ok(())

@@ -6,6 +6,7 @@ use super::json::is_plain;
 use super::migrate::{Hook, hook_of};
 use super::node::key;
 use crate::reflect::codec::Place;
+use crate::reflect::{Flow, Handles, Hold, ObjectId, ValueRef};
 use crate::reflect::{Kind, Property, PropertyFlags as Flags, Struct, Type, Variant};
 
 /// Which properties a save wants.
@@ -231,4 +232,22 @@ pub(crate) fn is_text_key(ty: &Type) -> bool {
 
         _ => false,
     }
+}
+
+/// Whether a plain save writes `property`.
+pub(crate) fn is_saved(property: &Property) -> bool {
+    // A variant without field names is saved whole.
+    Filter::default().allows(property)
+        || property.owner().is_none() && property.name().starts_with(char::is_numeric)
+}
+
+/// Adds each handle in the saved parts of `value`, with whether it is strong.
+pub(crate) fn find_saved_handles(value: ValueRef<'_>, found: &mut Vec<(ObjectId, bool)>) {
+    value.visit::<Handles>(&mut |visit| {
+        if !visit.property().is_none_or(is_saved) {
+            return Flow::Skip;
+        }
+        visit.for_each_handle(|id, hold| found.push((id, hold != Hold::Weak)));
+        Flow::Enter
+    });
 }

@@ -6,12 +6,14 @@ mod foreign;
 mod merging;
 mod names;
 mod packages;
+mod prefabs;
 mod processes;
 #[cfg(feature = "serde")]
 mod serde_formats;
 mod together;
 mod unloading;
 mod unsaved;
+mod variants;
 
 use tempfile::TempDir;
 use uobject::prelude::*;

@@ -16,7 +16,7 @@ pub(super) fn starts_with(path: Path<'_>, start: Path<'_>) -> bool {
 }
 
 /// Whether the strong references at `path` own their targets.
-pub(super) fn is_instanced(path: Path<'_>) -> bool {
+pub(crate) fn is_instanced(path: Path<'_>) -> bool {
     path.iter().any(|it| it.flags().contains(PropertyFlags::INSTANCED))
 }
 

@@ -21,7 +21,7 @@ fn shown(key: &Node<'_>, index: usize) -> String {
 }
 
 /// Whether a default `ty` says that there is nothing, and so cannot pass for a value that was lost.
-fn can_be_null(ty: &Type) -> bool {
+pub(super) fn can_be_null(ty: &Type) -> bool {
     match unboxed(ty).kind() {
         Kind::Option(_) | Kind::InstancedStruct(_) | Kind::Delegate(_) => true,
         Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Soft(_) => true,

@@ -4,6 +4,7 @@
 
 mod collections;
 mod keep;
+mod overrides;
 mod peek;
 mod recorder;
 mod records;
@@ -15,7 +16,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::json::float;
 use super::limits::Budget;
-use super::node::Node;
+use super::node::{Node, key};
 use super::report::{NoteKind, Notes, Report, Tolerance};
 use super::text::native;
 use super::{LoadOptions, Redirects};
@@ -230,6 +231,9 @@ impl<'h> Loader<'h> {
             (Kind::Adapted(_), _) => self.adapted(into, &mut |this, repr| this.assign(node, repr)),
             (Kind::Array(_) | Kind::List(_) | Kind::Tuple(_), Node::List(items)) => {
                 self.list(items, into)
+            }
+            (Kind::List(_), _) if let Some(Node::List(added)) = node.field(key::ADDED) => {
+                self.list(added, into)
             }
             (Kind::Set(_), Node::List(items)) => self.set(items, into),
             (Kind::Map(_), Node::List(_) | Node::Record(_)) => self.map(node, into),

@@ -151,7 +151,10 @@ impl Loader<'_> {
     ) -> Result<()> {
         let (mut unknown, mut kept_apart) = (Vec::new(), None);
         for (position, (name, node)) in saved.iter().enumerate() {
-            if name.starts_with('$') && (name == key::TYPE || name.starts_with(key::VERSION)) {
+            if name.starts_with('$')
+                && ([key::TYPE, key::PARTIAL, key::INHERITED].contains(&&**name)
+                    || name.starts_with(key::VERSION))
+            {
                 continue;
             } else if name == key::UNKNOWN {
                 kept_apart = Some(node);

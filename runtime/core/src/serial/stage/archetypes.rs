@@ -7,6 +7,7 @@ use super::File;
 use crate::heap::Heap;
 use crate::reflect::{Class, ObjectId, Property};
 use crate::serial::loader::Loader;
+use crate::serial::table::Base;
 
 /// What object text says of an object's origin, beyond its table.
 #[derive(Clone, Copy)]
@@ -43,9 +44,35 @@ fn find_default(loader: &mut Loader<'_>, path: &str) -> Option<ObjectId> {
 }
 
 impl File<'_> {
+    /// For each default subobject in a delta, the one that its owner's archetype has.
+    fn find_subobject_archetypes(&self, loader: &mut Loader<'_>) -> Vec<Option<ObjectId>> {
+        let table = self.document.table();
+        let mut archetypes = vec![None; table.objects.len()];
+        for object in table.outers_first().unwrap_or_default().into_iter().map(|it| it as usize) {
+            let mut find = || {
+                let outer = table.objects[object]
+                    .outer
+                    .filter(|_| table.detail(object).base == Some(Base::Outer))?
+                    as usize;
+                let [(_, class), (_, owner)] =
+                    [loader.links[object].object()?, loader.links[outer].object()?];
+                let template = archetypes[outer].or(self.template_of(loader, outer).ok().flatten());
+                let heap = loader.heap_mut();
+                let owner = template.unwrap_or_else(|| heap.default_object_of(owner).id());
+                heap.keyed_child(owner, table.key_of(object)?)
+                    .filter(|&it| class.is_a(heap.class_of(it)))
+            };
+            archetypes[object] = find();
+        }
+        archetypes
+    }
+
     /// For each object of a text, the archetype that the table does not give, if it has one.
     pub(super) fn find_archetypes(&self, loader: &mut Loader<'_>) -> Vec<Option<ObjectId>> {
         let table = self.document.table();
+        if !self.has_keys && table.details.iter().any(|it| it.base == Some(Base::Outer)) {
+            return self.find_subobject_archetypes(loader);
+        }
         if !(0..table.objects.len()).any(|object| self.document.origin(object).is_some()) {
             return Vec::new();
         }

@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::link::Unlinked;
 use super::{Bodies, File};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, Override};
@@ -10,7 +11,7 @@ use crate::reflect::{
 };
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::{Access, Found, Link, Loader};
-use crate::serial::node::excerpt;
+use crate::serial::node::{excerpt, key};
 use crate::serial::table::Omitted;
 use crate::serial::unknown::UnknownObject;
 
@@ -83,6 +84,20 @@ impl File<'_> {
         })
     }
 
+    /// Whether it refers to an object that another file of the load may be yet to inherit.
+    pub(super) fn needs_inherited(&self, heap: &Heap, packages: &HashSet<ObjectId>) -> bool {
+        let table = self.document.table();
+        let templates = table.sorts.iter().filter_map(|sort| Some((sort.template?, true)));
+        table.imports.iter().map(|&path| (path, false)).chain(templates).any(
+            |(path, is_template)| {
+                let path = self.loader.redirects.object_path(&table.strings[path]);
+                let package = heap.find::<Object>(super::package_part(&path)).map(ObjectId::from);
+                package.is_some_and(|it| it != self.root_id() && packages.contains(&it))
+                    && (is_template || heap.find::<Object>(&*path).is_none())
+            },
+        )
+    }
+
     pub(super) fn template_of(
         &self,
         loader: &mut Loader<'_>,
@@ -103,7 +118,7 @@ impl File<'_> {
         Err(Error::new(ErrorKind::NotFound, message))
     }
 
-    fn with_heap<R>(
+    pub(super) fn with_heap<R>(
         &mut self,
         heap: &mut Heap,
         work: impl FnOnce(&mut Self, &mut Loader<'_>) -> R,
@@ -123,7 +138,6 @@ impl File<'_> {
             // One for each sort, and the last for the root, whose class and template may be its own.
             let mut starts: Vec<Option<Start>> = (0..=table.sorts.len()).map(|_| None).collect();
             // What a save game leaves out of a default subobject is for its owner's class to say.
-            // A delta is against the subobject's own class.
             let is_save_game = table.omitted == Omitted::SAVE_GAME;
             let archetypes = this.find_archetypes(loader);
             for (object, entry) in table.objects.iter().enumerate() {
@@ -133,7 +147,11 @@ impl File<'_> {
                     continue;
                 }
                 let is_root = this.root == Some(object as u32);
-                loader.saved_as = this.root_saved_as.filter(|_| is_root).map(|class| &**class);
+                loader.saved_as = this
+                    .root_saved_as
+                    .filter(|_| is_root)
+                    .or(this.new_classes.get(&(object as u32)).copied().flatten())
+                    .map(|class| &**class);
                 let archetype = (is_save_game && !is_root && entry.name.is_some())
                     .then(|| loader.heap_mut().subobject_archetype(id))
                     .flatten();
@@ -141,6 +159,7 @@ impl File<'_> {
                 let mut own = None;
                 let start = match archetype {
                     Some(_) => &mut own,
+                    None if this.new_classes.contains_key(&(object as u32)) => &mut own,
                     None if is_root => &mut starts[table.sorts.len()],
                     None => &mut starts[entry.sort as usize],
                 };
@@ -204,19 +223,29 @@ impl File<'_> {
         id: ObjectId,
         start: &mut Start,
     ) -> Result<()> {
-        let is_delta = self.document.table().omitted.contains(Omitted::DELTA);
+        let is_linked = self.has_keys && self.document.table().detail(object).base.is_some();
+        let is_delta = is_linked || self.document.table().omitted.contains(Omitted::DELTA);
         let is_live = !self.existing.is_empty() && self.existing.contains(&id);
         let resets = !is_live || is_delta || self.options.reset_missing;
         let first = || self.first_values(loader.heap_mut(), is_live.then_some(id), resets, start);
         let mut own = (start.differs || is_live).then(first).transpose()?;
         let values = own.as_mut().unwrap_or(&mut start.buffer);
+        let losses = loader.notes.losses;
         bodies.read(Some(object), values.as_mut(), loader)?;
+        let has_losses = loader.notes.losses.since(losses).all > 0;
         self.keep_unplaced(loader, (object, id), values.as_ref(), is_live, resets)?;
-        if is_delta {
+        if is_linked {
+            let record = self.document.tree(object, &mut loader.budget)?;
+            let overrides =
+                loader.overrides(&record, start.archetype, values.as_ref(), has_losses)?;
+            let has_fallback = record.field(key::INHERITED).is_some();
+            self.unlinked.insert(object as u32, Unlinked { id, overrides, has_fallback });
+            self.linked.extend(start.holds_handles.then_some((id, start.archetype)));
+        } else if is_delta {
             let overridden = self.overridden(loader, object, values.as_ref(), start.archetype)?;
             self.overrides.extend((is_live || !overridden.is_empty()).then_some((id, overridden)));
         }
-        if resets && (start.is_template || start.holds_handles) {
+        if resets && !is_linked && (start.is_template || start.holds_handles) {
             self.instances.push((id, start.archetype, start.holds_handles));
         }
         if !is_live {

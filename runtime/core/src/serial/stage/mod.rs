@@ -6,6 +6,7 @@
 mod archetypes;
 mod fill;
 mod imports;
+mod link;
 mod place;
 mod publish;
 mod unknown;
@@ -14,9 +15,10 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub(crate) use archetypes::{Origin, subobject_property};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 pub(crate) use imports::package_part;
 use imports::{Import, Imports};
+use link::{Linker, NewClasses, Unlinked};
 
 use super::limits::Budget;
 use super::loader::{Access, Fitted, Loader};
@@ -93,6 +95,9 @@ pub(crate) trait Resolver: Send + Sync {
 
     /// Says that a package from [`open`](Self::open) is published, and has run its hooks.
     fn loaded(&self, heap: &mut Heap, package: ObjectId, name: &str, report: &Report);
+
+    /// Whether a package of this name can have a file.
+    fn is_mounted(&self, heap: &Heap, package: &str) -> bool;
 
     /// The path by which files name `object`, if its package has been unloaded since.
     fn unloaded_path<'h>(&self, heap: &'h Heap, object: ObjectId) -> Option<&'h str>;
@@ -183,6 +188,16 @@ struct File<'a> {
     /// whether it holds any.
     instances: Vec<(ObjectId, ObjectId, bool)>,
     overrides: Vec<(ObjectId, Vec<crate::heap::Override>)>,
+    /// By their numbers, the objects that are yet to get their inherited values.
+    unlinked: HashMap<u32, Unlinked>,
+    /// Those that have been so, and whose class default object holds references: each with that.
+    linked: Vec<(ObjectId, ObjectId)>,
+    /// The inherited children that the file leaves out, owners first.
+    inherited: Vec<(ObjectId, &'static Class)>,
+    /// Objects of the file that stood for children which their base has lost.
+    removed: Vec<ObjectId>,
+    /// The objects that have taken another class from their templates, each with the file's if that is known.
+    new_classes: HashMap<u32, Option<&'static Class>>,
     /// What is attached on publishing.
     unknown: Vec<(ObjectId, Unknown)>,
 }
@@ -205,6 +220,11 @@ impl<'a> File<'a> {
             updates,
             instances,
             overrides,
+            unlinked: HashMap::default(),
+            linked: Vec::new(),
+            inherited: Vec::new(),
+            removed: Vec::new(),
+            new_classes: HashMap::default(),
             unknown: Vec::new(),
         }
     }
@@ -216,23 +236,29 @@ impl<'a> File<'a> {
     }
 }
 
-/// Makes and fills the objects of every file, of which the first is the main one.
+/// Makes and fills the objects of every file, of which the first is the main one. It returns the
+/// order of the files, or `None` if it has added to `classes` and must start again.
 fn stage(
     staging: &mut Staging<'_>,
     files: &mut [File<'_>],
     class: Option<&'static Class>,
     value: Option<ValueMut<'_>>,
-) -> Result<Vec<usize>> {
+    classes: &mut NewClasses,
+) -> Result<Option<Vec<usize>>> {
     let package = Some(<crate::heap::Package as crate::reflect::UClass>::CLASS);
     for (at, file) in files.iter_mut().enumerate() {
-        file.place_objects(staging, if at == 0 { class } else { package })?;
+        let new_class = |object| classes.get(&(at, object)).copied();
+        file.place_objects(staging, if at == 0 { class } else { package }, &new_class)?;
     }
     // A template must have its values before anything starts from them.
     let mut order = Vec::new();
+    let has_bases =
+        |file: &&File<'_>| file.document.table().details.iter().any(|it| it.base.is_some());
+    let inheriting: HashSet<_> = files.iter().filter(has_bases).map(File::root_id).collect();
     let mut pending: Vec<usize> = (0..files.len()).rev().collect();
     while !pending.is_empty() {
         let unfilled: HashSet<_> = pending.iter().map(|&at| files[at].root_id()).collect();
-        let (waiting, ready): (Vec<usize>, Vec<usize>) =
+        let (mut waiting, mut ready): (Vec<usize>, Vec<usize>) =
             pending.iter().partition(|&&at| files[at].waits_for(staging.heap, &unfilled));
         if ready.is_empty() {
             return Err(Error::new(
@@ -240,13 +266,34 @@ fn stage(
                 "the templates of these packages form a ring; save one in full",
             ));
         }
+        // Linking is best left to the end, when all else is in place. But a reference needs its target.
+        let needs = |at: usize, packages: &HashSet<_>| {
+            !packages.is_empty() && files[at].needs_inherited(staging.heap, packages)
+        };
+        let later = &inheriting & &unfilled;
+        let (held, free): (Vec<usize>, Vec<usize>) =
+            ready.iter().partition(|&&at| needs(at, &later));
+        if free.is_empty() {
+            waiting.extend(ready.split_off(1));
+        } else {
+            waiting.extend(held);
+            ready = free;
+        }
+        if ready.iter().any(|&at| needs(at, &inheriting)) {
+            let live = files.iter().filter(|it| !it.existing.is_empty()).map(File::root_id);
+            let unready = unfilled.iter().copied().chain(live).collect();
+            let (heap, made) = (&mut *staging.heap, &mut staging.made);
+            if (Linker { heap, files, made, previous: &mut Vec::new(), classes }).run(&unready)? {
+                return Ok(None);
+            }
+        }
         ready.iter().try_for_each(|&at| files[at].fill_objects(staging.heap))?;
         order.extend(ready);
         pending = waiting;
     }
     value.map_or(Ok(()), |value| files[0].fill_root(staging.heap, value))?;
     files.iter_mut().try_for_each(File::report_unreached)?;
-    Ok(order)
+    Ok(Some(order))
 }
 
 impl Heap {
@@ -276,6 +323,19 @@ impl Heap {
         self.placeholder_path(object).or_else(|| resolver()?.unloaded_path(self, object))
     }
 
+    /// The template of an object of the package `home`, if the file of that can link to it.
+    pub(crate) fn saved_template(&self, object: ObjectId, home: ObjectId) -> Option<ObjectId> {
+        let template = self.template_of(object).filter(|&it| !self.is_unlisted(it))?;
+        let package = self.package_id(template);
+        let resolver = self.extension::<Settings>().and_then(|it| it.resolver.as_ref());
+        let is_saved = package == home
+            || self.unloaded_path(template).is_some()
+            || self.is_valid(package)
+                && !self.is_unlisted(package)
+                && resolver.is_some_and(|it| it.is_mounted(self, self.name_of(package).as_str()));
+        (is_saved && super::walk::is_saved(self.class_of(template))).then_some(template)
+    }
+
     /// Loads a file and the packages that it needs, all or none. The id is null for [`Goal::Value`].
     pub(crate) fn load_document(
         &mut self,
@@ -299,11 +359,13 @@ impl Heap {
                 imports.asked.insert(name.to_lowercase());
             }
             imports.follow(heap, table.needs().into_iter().map(str::to_owned).collect())?;
+            let mut classes = NewClasses::default();
             loop {
                 let found = std::mem::take(&mut imports.found);
                 let attempt = Attempt { document, options, redirects, imports: &found, resolver };
-                let loaded =
-                    attempt.run(heap, &mut goal, &mut |heap, paths| imports.follow(heap, paths))?;
+                let loaded = attempt.run(heap, &mut goal, &mut classes, &mut |heap, paths| {
+                    imports.follow(heap, paths)
+                })?;
                 match loaded {
                     Some(loaded) => return Ok::<_, Error>(loaded),
                     None => {
@@ -333,11 +395,13 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     /// Gives `None`, with nothing changed, if `finds_more` opens packages for paths that were wanted.
     ///
-    /// That happens when a reference that was saved as soft is now hard: no table lists it.
+    /// That happens when a reference that was saved as soft is now hard: no table lists it. It also gives
+    /// `None` if it has added to `classes`.
     fn run(
         &self,
         heap: &mut Heap,
         goal: &mut Goal<'_>,
+        classes: &mut NewClasses,
         finds_more: &mut dyn FnMut(&mut Heap, Vec<String>) -> Result<bool>,
     ) -> Result<Option<(ObjectId, Report)>> {
         let mut files = vec![File::new(self.document, self.options, self.redirects)];
@@ -349,13 +413,16 @@ impl Attempt<'_> {
             Goal::Value(value) => (None, Some(value.as_ref().to_value())),
         };
         let mut staging = Staging { heap, made: Vec::new(), displaced: Vec::new() };
-        let staged = stage(&mut staging, &mut files, class, value.as_mut().map(Value::as_mut));
+        let staged =
+            stage(&mut staging, &mut files, class, value.as_mut().map(Value::as_mut), classes);
         let mut wanted = Vec::new();
         files.iter_mut().for_each(|file| wanted.append(&mut file.loader.wanted));
         if finds_more(staging.heap, wanted)? {
             return Ok(None);
         }
-        staging.publish(&mut files, &staged?);
+        if !staged?.map_or(Ok(false), |order| staging.publish(&mut files, &order, classes))? {
+            return Ok(None);
+        }
         if let (Goal::Value(into), Some(value)) = (goal, value) {
             into.replace(value)?;
         }

@@ -29,10 +29,12 @@ fn check_saved_name(name: Name) -> Result<Name> {
 
 impl File<'_> {
     /// `expected` is the class that the root must have; `None` if the file is read as a value.
+    /// `new_class` gives the class of an object whose template has changed its own.
     pub(super) fn place_objects(
         &mut self,
         staging: &mut Staging<'_>,
         expected: Option<&'static Class>,
+        new_class: &dyn Fn(u32) -> Option<&'static Class>,
     ) -> Result<()> {
         let table = self.document.table();
         let classes = table.sorts.iter().map(|sort| {
@@ -78,8 +80,14 @@ impl File<'_> {
             });
             let is_child =
                 entry.outer.is_some_and(|it| self.loader.links[it as usize].object().is_some());
-            let class = &classes[entry.sort as usize];
-            let link = match (&usable[entry.sort as usize], class) {
+            let (mut class, mut usable) =
+                (&classes[entry.sort as usize], &usable[entry.sort as usize]);
+            let inherited = new_class(object).map(Ok);
+            if let Some(inherited) = &inherited {
+                self.new_classes.insert(object, class.as_ref().ok().copied());
+                (class, usable) = (inherited, inherited);
+            }
+            let link = match (usable, class) {
                 (_, Ok(class)) if self.root == Some(object) => {
                     self.place_root(staging, entry, class, outer)
                 }

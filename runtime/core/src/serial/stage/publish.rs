@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 
+use super::link::{Linker, NewClasses};
 use super::{Displaced, File, Staging};
+use crate::error::Result;
 use crate::heap::{Extension, Heap, Hook, ObjectFlags, OuterRule, SubobjectKey, hooks::ClassHooks};
 use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
 use crate::serial::layout::{Filter, Layout};
@@ -21,7 +23,7 @@ impl Extension for Running {
 }
 
 /// What a live object was before a load wrote to it.
-struct Previous {
+pub(super) struct Previous {
     id: ObjectId,
     values: Value,
     inheritance: crate::heap::Inheritance,
@@ -29,7 +31,14 @@ struct Previous {
     keys: Vec<(ObjectId, SubobjectKey)>,
 }
 
-/// Takes a load back if one of its hooks panics.
+impl Previous {
+    pub(super) fn of(heap: &Heap, id: ObjectId) -> Option<Self> {
+        let values = heap.object(id)?.to_value();
+        Some(Self { id, values, inheritance: heap.inheritance(id), keys: Vec::new() })
+    }
+}
+
+/// Takes a load back if its objects cannot be linked, or one of its hooks panics.
 struct Rollback<'h> {
     heap: &'h mut Heap,
     made: Vec<ObjectId>,
@@ -38,6 +47,7 @@ struct Rollback<'h> {
     attachments: super::unknown::OldAttachments,
     /// Where this load's part of [`Running::nested`] starts.
     first_nested: usize,
+    has_run_hooks: bool,
     is_finished: bool,
 }
 
@@ -61,7 +71,9 @@ impl Drop for Rollback<'_> {
         let made: HashSet<_> = self.made.iter().copied().collect();
         let mut ids = heap.all_ids();
         ids.retain(|id| made.contains(id) || heap.outers(*id).any(|outer| made.contains(&outer)));
-        ids.into_iter().for_each(|id| heap.mark_as_garbage(id));
+        ids.into_iter().for_each(|id| {
+            if self.has_run_hooks { heap.mark_as_garbage(id) } else { heap.discard(id) }
+        });
         self.displaced.iter().rev().for_each(|it| it.restore(heap));
     }
 }
@@ -75,8 +87,13 @@ fn swap_fields(heap: &mut Heap, id: ObjectId, values: &mut Value) {
 }
 
 impl Staging<'_> {
-    /// Publishes `files` in `order`, all or none.
-    pub(super) fn publish(mut self, files: &mut [File<'_>], order: &[usize]) {
+    /// Publishes `files` in `order`, all or none. It gives `false` if it has added to `classes` instead.
+    pub(super) fn publish(
+        mut self,
+        files: &mut [File<'_>],
+        order: &[usize],
+        classes: &mut NewClasses,
+    ) -> Result<bool> {
         let running = self.heap.extension_mut::<Running>();
         running.depth += 1;
         let mut rollback = Rollback {
@@ -85,11 +102,21 @@ impl Staging<'_> {
             displaced: std::mem::take(&mut self.displaced),
             previous: Vec::new(),
             attachments: Vec::new(),
+            has_run_hooks: false,
             is_finished: false,
             heap: self.heap,
         };
         files.iter_mut().for_each(|it| it.attach_unknown(rollback.heap, &mut rollback.attachments));
+        // Committing runs those of the children that it makes.
+        rollback.has_run_hooks = true;
         order.iter().for_each(|&at| files[at].commit(rollback.heap, &mut rollback.previous));
+        rollback.has_run_hooks = false;
+        let Rollback { heap, made, previous, .. } = &mut rollback;
+        if (Linker { heap, files, made, previous, classes }).run(&HashSet::default())? {
+            return Ok(false);
+        }
+        rollback.has_run_hooks = true;
+        order.iter().for_each(|&at| files[at].finish_links(rollback.heap));
         order.iter().for_each(|&at| files[at].initialize(rollback.heap));
         order.iter().for_each(|&at| files[at].post_load(rollback.heap));
         files.iter().for_each(|file| file.accept_loaded_values(rollback.heap));
@@ -99,10 +126,23 @@ impl Staging<'_> {
             let loaded: HashSet<_> = files.iter().flat_map(File::objects).map(|it| it.0).collect();
             rollback.heap.propagate_values(&live, &|id| loaded.contains(&id));
         }
+        Ok(true)
     }
 }
 
 impl File<'_> {
+    fn finish_links(&mut self, heap: &mut Heap) {
+        for id in self.removed.drain(..) {
+            if self.existing.remove(&id) { heap.mark_as_garbage(id) } else { heap.discard(id) }
+        }
+        // What is not inherited, such as a transient property, may still hold a child of the defaults.
+        for (id, defaults) in self.linked.drain(..) {
+            if let Err(error) = heap.instance_from(id, defaults, &|_, _| true) {
+                log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(id)));
+            }
+        }
+    }
+
     /// Stores what was held back, and gives each object its own copies of what its archetype owns.
     fn commit(&mut self, heap: &mut Heap, previous: &mut Vec<Previous>) {
         let first = previous.len();
@@ -121,6 +161,12 @@ impl File<'_> {
             heap.set_list_orders(details.clone().filter_map(|(id, it)| Some((id, it.order?))));
             for (id, detail) in details.filter(|(id, _)| self.existing.contains(id)) {
                 heap.set_flags(id, ObjectFlags::TEMPLATE, detail.is_template);
+                if detail.base.is_none() && self.options.reset_missing {
+                    heap.set_marks(id, Vec::new());
+                    if heap.saved_template(id, self.root_id()).is_some() {
+                        heap.set_template(id, ObjectId::NULL);
+                    }
+                }
             }
         } else {
             self.match_keys(heap, &previous[first..]);
@@ -165,7 +211,8 @@ impl File<'_> {
 
     /// The objects that were loaded, children before the objects that first pointed at them.
     pub(super) fn objects(&self) -> impl Iterator<Item = (ObjectId, &'static Class)> {
-        self.loader.links.iter().rev().filter_map(|link| link.object())
+        let in_file = self.loader.links.iter().filter_map(|link| link.object());
+        in_file.chain(self.inherited.iter().copied()).rev()
     }
 
     fn initialize(&self, heap: &mut Heap) {

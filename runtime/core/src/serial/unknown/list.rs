@@ -97,6 +97,9 @@ impl Heap {
                 all.push(UnknownData { object, object_path, property_path, type_path });
             };
             unknown.object.iter().for_each(|it| add(String::new(), Some(it.class.to_string())));
+            let missing =
+                self.missing_base(id).filter(|it| !it.is_linked).and_then(|it| it.path.as_deref());
+            missing.into_iter().for_each(|path| add(String::new(), Some(path.to_owned())));
             let each = &mut |path, kept: &Kept| add(path, self.type_path_of(kept));
             unknown.unplaced.iter().for_each(|unplaced| for_each_place(unplaced, "", each));
         }

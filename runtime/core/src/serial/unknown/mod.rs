@@ -6,6 +6,7 @@
 mod align;
 mod kept;
 mod list;
+mod missing_base;
 mod review;
 mod unplaced;
 mod write;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub(crate) use align::ElementHash;
 pub(crate) use kept::{Kept, Source};
 pub use list::UnknownData;
+pub(crate) use missing_base::MissingBase;
 pub(crate) use review::Review;
 pub(crate) use unplaced::{
     Elements, Entries, Entry, Fields, LeftOut, RemovedField, Unplaced, Versions, field_of, hash_of,
@@ -56,13 +58,26 @@ pub(crate) struct Unknown {
     pub(crate) object: Option<SavedObject>,
     /// Of any other object.
     pub(crate) unplaced: Option<Unplaced>,
-    /// Stand-ins that stay with the object, though none of its values leads to them.
+    /// Objects that stay with this one, though none of its values leads to them: stand-ins, and the
+    /// children that only its missing base could give a place.
     pub(crate) stand_ins: Vec<ObjectId>,
+    pub(crate) missing_base: Option<Arc<MissingBase>>,
 }
 
 impl Unknown {
     pub(crate) fn is_empty(&self) -> bool {
-        self.object.is_none() && self.unplaced.is_none() && self.stand_ins.is_empty()
+        self.object.is_none()
+            && self.unplaced.is_none()
+            && self.stand_ins.is_empty()
+            && self.missing_base.is_none()
+    }
+
+    /// Whether the object has all of it from its template.
+    pub(crate) fn is_inherited(&self) -> bool {
+        self.object.is_none()
+            && self.stand_ins.is_empty()
+            && self.missing_base.is_none()
+            && self.unplaced.as_ref().is_none_or(Unplaced::is_inherited)
     }
 
     pub(crate) fn into_attachment(self) -> Option<Arc<dyn Attachment>> {
@@ -74,7 +89,8 @@ impl Unknown {
         let mut review = Review::default();
         let unplaced = self.unplaced.as_ref().and_then(|it| review.current(it, values));
         *unclear += review.unclear;
-        Self { object: self.object.clone(), unplaced, stand_ins: self.stand_ins.clone() }
+        let (stand_ins, missing_base) = (self.stand_ins.clone(), self.missing_base.clone());
+        Self { object: self.object.clone(), unplaced, stand_ins, missing_base }
     }
 
     /// The same for a copy of the object, which has yet to [`Unplaced::remember`] its values.
@@ -95,6 +111,7 @@ impl Unknown {
         }
         self.unplaced.iter_mut().for_each(|unplaced| unplaced.rewrite(kept, key));
         self.stand_ins.iter_mut().for_each(|id| *id = copy_of(*id));
+        self.missing_base.take_if(|_| is_instance);
     }
 }
 

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::unplaced::{as_map, elements_of, field_of, with_content};
 use super::{Entries, Fields, LeftOut, Source, Unknown, Unplaced, Versions, hash_of};
 use crate::error::{Error, ErrorKind, Result};
+use crate::heap::inline_elements;
 use crate::reflect::{ClassFlags, Property, Struct, ValueRef, View};
 use crate::serial::emit::Emitter;
 use crate::serial::layout::{Filter, Layout, Payload, goes_by_mark};
@@ -134,6 +135,27 @@ fn insert(
             }
             left_out(&it.left_out, graph).map(|more| interleave(items, more))
         }
+        (Unplaced::Elements(it), Node::Record(list)) => {
+            let Some((_, Node::List(added))) = list.first_mut() else { return Err(no_place()) };
+            // The others are inherited. Of several nulls, the last are the object's own.
+            let (elements, mut places) = (elements_of(value), HashMap::default());
+            let targets = inline_elements(value, true).ok_or_else(no_place)?;
+            for (index, id) in targets.into_iter().enumerate().rev() {
+                let Some(at) = added.len().checked_sub(places.len() + 1) else { break };
+                let is_added = match added[at] {
+                    Node::Object(number) => graph.number(id) == Some(number),
+                    _ => id.is_null(),
+                };
+                places.extend(is_added.then_some((index, at)));
+            }
+            let mut parts = it
+                .parts
+                .iter()
+                .filter_map(|(index, part)| Some((*index, *places.get(index)?, part)));
+            parts.try_for_each(|(index, at, part)| {
+                insert(part, elements[index], &mut added[at], graph)
+            })
+        }
         (Unplaced::Entries(it), node) => into_entries(it, value, node, graph),
         _ => Err(no_place()),
     })
@@ -232,6 +254,13 @@ fn add_omitted(
 ) -> Result<usize> {
     let node = match field.ty().as_struct().filter(|it| !it.flags().contains(ClassFlags::ATOMIC)) {
         Some(body) => Node::Record(record_of(&versions_of(Some(body)))),
+        None if graph.is_package()
+            && let View::InstancedStruct(Some(payload)) = field.view() =>
+        {
+            Tree::build(|sink| {
+                Emitter::new(graph, sink).partial_payload(payload, &Baseline::of_link(&[]), 0)
+            })?
+        }
         None => Tree::build(|sink| Emitter::new(graph, sink).value(field, 0))?,
     };
     let later = owner.properties().iter().skip_while(|it| it.name() != property.name());

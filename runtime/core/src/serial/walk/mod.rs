@@ -3,11 +3,13 @@
 //! Objects wait in a queue, so the length of a chain never reaches the stack.
 
 mod fingerprint;
+mod links;
 mod memory;
 mod numbers;
 mod order;
 mod owned;
 mod reach;
+mod table;
 mod unknown;
 mod visit;
 
@@ -17,11 +19,10 @@ use foldhash::HashMap;
 
 use super::layout::Filter;
 use super::overrides::Baseline;
-use super::strings::Interner;
-use super::table::{Detail, Entry, Omitted, Sort, Table};
+use super::table::Omitted;
 use super::{Format, Limits, SaveOptions};
 use crate::error::{Error, ErrorKind, Result};
-use crate::heap::{Heap, ObjectFlags, SubobjectKey};
+use crate::heap::{Heap, ObjectFlags};
 use crate::reflect::{Class, ClassFlags, Hold, Numbering, ObjectId, ValueRef};
 use fingerprint::Fingerprints;
 use numbers::Numbers;
@@ -51,6 +52,7 @@ pub(crate) struct Graph<'h> {
     /// The targets of the strong references that go by path. They may repeat.
     pub(crate) imports: Vec<ObjectId>,
     pub(crate) unknown: SavedUnknown,
+    links: links::Links,
     numbers: Numbers,
     /// The root's package; null for the transient one.
     home: ObjectId,
@@ -64,7 +66,7 @@ pub(crate) struct Graph<'h> {
     large_bytes: std::cell::Cell<usize>,
 }
 
-fn is_saved(class: &Class) -> bool {
+pub(super) fn is_saved(class: &Class) -> bool {
     !class.flags().intersects(ClassFlags::TRANSIENT | ClassFlags::DEPRECATED)
 }
 
@@ -95,6 +97,7 @@ impl<'h> Graph<'h> {
             objects: Vec::new(),
             imports: Vec::new(),
             unknown: SavedUnknown::default(),
+            links: links::Links::default(),
             numbers: Numbers::default(),
             home: ObjectId::NULL,
             rooted: false,
@@ -172,12 +175,44 @@ impl<'h> Graph<'h> {
         self.template.filter(|_| self.rooted && object == 0)
     }
 
-    /// What an object's values are compared with, in a delta.
+    /// In a delta that is no package, the default subobject that one of the file's stands for.
+    fn subobject_archetype(&self, object: usize) -> Option<ObjectId> {
+        /// Classes nest less deeply, and a chain of objects that only have such keys may be long.
+        const DEEPEST: usize = 32;
+        if !self.omitted.contains(Omitted::DELTA) || self.filter.text || self.is_package() {
+            return None;
+        }
+        let (heap, mut top, mut keys) = (self.heap(), object, Vec::new());
+        while let Some(owner) =
+            heap.owner_of_subobject(self.objects[top].0).and_then(|it| self.number(it))
+            && !(self.rooted && top == 0)
+        {
+            keys.push((heap.raw_key(self.objects[top].0), self.objects[top].1));
+            top = Some(owner as usize).filter(|_| keys.len() < DEEPEST)?;
+        }
+        let start =
+            self.template_of(top).or_else(|| heap.existing_default_object(self.objects[top].1));
+        keys.into_iter().try_rfold(start.filter(|_| top != object)?, |outer, (key, class)| {
+            heap.keyed_child(outer, key)
+                .filter(|&it| class.is_a(heap.class_of(it)) && self.number(it).is_none())
+        })
+    }
+
+    /// What an object's values are compared with, if it is a delta or a link.
     #[inline]
-    pub(crate) fn baseline(&self, object: usize) -> Option<Baseline<'h>> {
+    pub(crate) fn baseline(&self, object: usize) -> Option<Baseline<'_>> {
+        match self.link(object) {
+            Some(link) => Some(Baseline::of_link(&link.overrides)),
+            None => self.delta_baseline(object),
+        }
+    }
+
+    #[inline]
+    fn delta_baseline(&self, object: usize) -> Option<Baseline<'h>> {
         let (id, class) = self.objects[object];
+        let template = || self.template_of(object).or_else(|| self.subobject_archetype(object));
         let delta = self.omitted.contains(Omitted::DELTA);
-        delta.then(|| Baseline::of(self.heap(), id, class, self.template_of(object)))
+        delta.then(|| Baseline::of(self.heap(), id, class, template()))
     }
 
     /// Whether an object that is not the root, and lies in `package`, goes by path.
@@ -225,67 +260,8 @@ impl<'h> Graph<'h> {
         Err(Error::new(ErrorKind::Unsupported, message))
     }
 
-    fn sort(&self, class: &Class, template: Option<ObjectId>, strings: &mut Interner) -> Sort {
-        let (heap, class) = (self.heap(), strings.intern(&class.path()));
-        let lasts = |id| self.number(id).is_none() && !package_of(heap, id).is_null();
-        let path = template.map(|id| if lasts(id) { heap.path_of(id) } else { String::new() });
-        Sort { class, template: path.map(|path| strings.intern(&path)) }
-    }
-
-    /// The object table of a format that has no strings or imports to add to it.
-    pub(crate) fn whole_table(&self) -> Table {
-        let mut strings = Interner::default();
-        let table = self.table(&mut strings);
-        Table { strings: strings.strings, ..table }
-    }
-
-    /// The object table, but for its strings and imports.
-    pub(crate) fn table(&self, strings: &mut Interner) -> Table {
-        let mut table = Table { omitted: self.omitted, ..Table::default() };
-        let (mut sorts, mut previous) = (HashMap::default(), (None, 0));
-        let is_package = self.is_package();
-        table.objects.reserve(self.objects.len());
-        for (object, &(id, class)) in self.objects.iter().enumerate() {
-            let (heap, template) = (self.heap(), self.template_of(object));
-            let key = Some((class, template.is_some()));
-            // Neighbours tend to share a class.
-            if key != previous.0 {
-                let sort = sorts.entry(key).or_insert_with(|| {
-                    table.sorts.push(self.sort(class, template, strings));
-                    table.sorts.len() as u32 - 1
-                });
-                previous = (key, *sort);
-            }
-            let sort = previous.1;
-            let name = heap.stored_name(id).map(|name| strings.intern(&name.text()));
-            let flags = heap.flags(id) & (ObjectFlags::TEMPLATE | ObjectFlags::UNLISTED);
-            let is_template = flags == ObjectFlags::TEMPLATE;
-            if is_package || is_template {
-                let of_name = name.map(|name| SubobjectKey::from_name(&strings.strings[name]));
-                let key = (is_package && object > 0).then(|| heap.raw_key(id));
-                let (key, order) = (key.filter(|_| key != of_name), heap.list_order(id));
-                let order = order.filter(|_| is_package);
-                table.details.resize(object, Detail::default());
-                table.details.push(Detail { key, order, is_template, ..Detail::default() });
-            }
-            let outer = Some(heap.raw_outer(id)).filter(|outer| !outer.is_null());
-            table.objects.push(Entry {
-                sort,
-                name,
-                outer: outer.and_then(|outer| self.number(outer)),
-            });
-        }
-        if !table.details.is_empty() {
-            table.details.resize(table.objects.len(), Detail::default());
-        }
-        if !self.unknown.is_empty() {
-            self.enter_unknown(&mut table, strings);
-        }
-        table
-    }
-
     /// Whether this is the file of a package, which stores keys. Object text never does.
-    fn is_package(&self) -> bool {
+    pub(crate) fn is_package(&self) -> bool {
         self.rooted && self.objects[0].0 == self.home && !self.filter.text
     }
 }
@@ -320,12 +296,15 @@ struct Walk<'h> {
     /// The last class met that is saved, since neighbours tend to share one.
     saved_class: Option<&'static Class>,
     ownership: Option<owned::Ownership>,
+    /// Objects may be written as links. A save game has only some of their overrides.
+    has_links: bool,
 }
 
 impl<'h> Walk<'h> {
     fn new(mut graph: Graph<'h>, heap: &'h Heap, options: &SaveOptions) -> Self {
         graph.numbering = Some(Numbering::begin());
         Self {
+            has_links: graph.is_package() && !graph.filter.save_game,
             graph,
             heap,
             holder: None,
@@ -350,7 +329,7 @@ impl<'h> Walk<'h> {
                 self.resume(waiting)?;
             } else if self.placed < self.graph.objects.len() {
                 self.add_outers();
-            } else {
+            } else if !self.meet_weak_targets() {
                 break;
             }
         }
@@ -363,7 +342,12 @@ impl<'h> Walk<'h> {
         while self.visited < self.graph.objects.len() {
             let object = self.visited;
             (self.holder, self.visited) = (Some(object as u32), object + 1);
-            let visited = self.visit_object(self.graph.values(object), self.graph.baseline(object));
+            let visited =
+                match self.has_links.then(|| self.visit_link(self.graph.objects[object].0)) {
+                    None | Some(Ok(false)) => self
+                        .visit_object(self.graph.values(object), self.graph.delta_baseline(object)),
+                    Some(visited) => visited.map(drop),
+                };
             visited.map_err(|error| self.graph.blame(object, error))?;
             if let Some(unknown) = self.heap.unknown(self.graph.objects[object].0) {
                 self.visit_unknown(object, unknown)?;

@@ -54,12 +54,18 @@ impl Walk<'_> {
             return Ok(());
         }
         let baseline = self.graph.baseline(object);
-        let template = baseline.as_ref().filter(|_| self.graph.template_of(object).is_some());
+        let is_linked = self.graph.link(object).is_some();
+        let template =
+            baseline.as_ref().filter(|_| is_linked || self.graph.template_of(object).is_some());
         unknown.select(values, filter, template);
         // A delta writes a property that has unknown data even if the rest of it is inherited.
-        if let (Some(_), Some(Unplaced::Fields(fields))) = (&baseline, &unknown.unplaced) {
-            let mut parts = fields.parts.iter().filter_map(|(it, _)| field_of(values, it));
-            parts.try_for_each(|part| self.visit(part, Hold::Strong, 1))?;
+        if let (Some(baseline), Some(Unplaced::Fields(fields))) = (&baseline, &unknown.unplaced) {
+            let parts = fields.parts.iter().filter_map(|(it, _)| Some((it, field_of(values, it)?)));
+            let parts =
+                parts.filter(|&(it, part)| !is_linked || baseline.omits(it, part)).map(|it| it.1);
+            Vec::from_iter(parts)
+                .into_iter()
+                .try_for_each(|part| self.visit(part, Hold::Strong, 1))?;
         }
         let mut targets = Vec::new();
         unknown.for_each_handle(&mut |id, hold| {
@@ -93,8 +99,9 @@ impl Graph<'_> {
                     }
                 }
             }
-            table.objects[object].sort =
-                *sorts.entry((sort, unknown.is_some())).or_insert_with(|| {
+            table.objects[object].sort = *sorts
+                .entry((sort, unknown.is_some() || self.link(object).is_some()))
+                .or_insert_with(|| {
                     table.sorts.push(sort);
                     table.sorts.len() as u32 - 1
                 });
