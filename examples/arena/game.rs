@@ -22,23 +22,25 @@ pub struct Round {
     fighters: Vec<ObjectPtr<Pawn>>,
 }
 
-/// The one root of the game.
-#[uclass]
+/// The one root of the game. A save game of it holds its world, and what is marked here.
+#[uclass(extends = GameInstance)]
 pub struct Arena {
-    #[uproperty]
+    #[uproperty(save_game)]
     pub progress: ObjectPtr<Progress>,
-    #[uproperty]
+    #[uproperty(save_game)]
     pub round: Round,
-    #[uproperty]
+    #[uproperty(save_game)]
     world: ObjectPtr<World>,
-    #[uproperty]
+    #[uproperty(save_game)]
     crowd: ObjectPtr<EntityManager>,
     #[uproperty]
     loot: DataTable<LootRow>,
     /// The level as it was authored. Each round plays a copy.
     #[uproperty]
     pit: ObjectPtr<Level>,
-    dice: fastrand::Rng,
+    /// The seed of the next roll for loot.
+    #[uproperty(save_game, default = 1)]
+    luck: u64,
 }
 
 #[uclass]
@@ -47,17 +49,16 @@ impl Arena {
         heap: &mut Heap,
         progress: ObjectPtr<Progress>,
     ) -> uobject::Result<ObjectPtr<Self>> {
-        let world = heap.add(World::default());
         let arena = Self {
             progress,
-            world,
-            crowd: swarm::admit(heap, world, SPECTATORS)?,
             loot: heap.load_table("/Game/Loot.csv")?.value,
             pit: heap.load_object("/Game/Pit.Pit")?,
-            dice: fastrand::Rng::with_seed(1),
             ..Self::default()
         };
-        Ok(heap.add(arena))
+        let arena = heap.add(arena);
+        let world = arena.create_world(heap)?;
+        (heap[arena].world, heap[arena].crowd) = (world, swarm::admit(heap, world, SPECTATORS)?);
+        Ok(arena)
     }
 
     #[ufunction]
@@ -102,13 +103,15 @@ impl Arena {
 
     #[ufunction]
     fn note_fall(this: ObjectPtr<Self>, heap: &mut Heap, fallen: ObjectPtr<Pawn>) {
-        let Self { progress, round, loot, dice, .. } = &mut heap[this];
+        let Self { progress, round, loot, luck, .. } = &mut heap[this];
         if round.fighters.first() == Some(&fallen) {
             round.fighters.clear();
             return say!("The champion falls");
         }
         round.fighters.retain(|&fighter| fighter != fallen);
-        let (progress, reward) = (*progress, items::roll(loot, dice));
+        let mut dice = fastrand::Rng::with_seed(*luck);
+        let (progress, reward) = (*progress, items::roll(loot, &mut dice));
+        *luck = dice.get_seed();
         heap[progress].kills += 1;
         let found = progress.receive(heap, reward);
         say!("{} falls and drops {found}", heap.name_of(fallen));

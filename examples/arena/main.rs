@@ -34,12 +34,16 @@ use crate::progress::Progress;
 const CONTENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/arena/content");
 const FRAME: f32 = 1.0 / 30.0;
 
-fn main() -> uobject::Result<()> {
+fn new_heap() -> uobject::Result<Heap> {
     let mut heap = Heap::new();
     heap.mount("/Game", CONTENT)?;
     heap.gc_settings_mut().set_time_limit(Duration::from_millis(1));
     heap.gc_settings_mut().time_between_cycles = Duration::from_secs(10);
+    Ok(heap)
+}
 
+fn main() -> uobject::Result<()> {
+    let mut heap = new_heap()?;
     match std::env::args().nth(1).as_deref() {
         None => play(&mut heap),
         Some("soak") => soak::run(&mut heap),
@@ -61,17 +65,34 @@ fn resume(heap: &mut Heap) -> uobject::Result<ObjectPtr<Arena>> {
     Ok(arena)
 }
 
-fn play(heap: &mut Heap) -> uobject::Result<()> {
-    let arena = resume(heap)?;
-    while heap[arena].round.number < 2 || !heap[arena].round.is_over() {
+/// Plays until the second round is over, or for this many of its frames.
+fn play_on(heap: &mut Heap, arena: ObjectPtr<Arena>, mut frames: u32) -> uobject::Result<()> {
+    while heap[arena].round.number < 2 || !(heap[arena].round.is_over() || frames == 0) {
         arena.play_frame(heap, FRAME)?;
+        frames -= u32::from(heap[arena].round.number == 2);
         if let Some(cycle) = heap.tick_gc(FRAME) {
             say!("  (the collector freed {} objects)", cycle.freed);
         }
     }
-    let slot = heap.save(heap[arena].progress, Format::Binary)?;
-    let reloaded = heap.load::<Progress>(&slot)?.root;
-    say!("\nSaved in {} bytes, and loaded again: {}", slot.len(), reloaded.describe(heap));
-    assert_eq!(reloaded.describe(heap), heap[arena].progress.describe(heap));
+    Ok(())
+}
+
+fn play(heap: &mut Heap) -> uobject::Result<()> {
+    let arena = resume(heap)?;
+    play_on(heap, arena, 200)?;
+    let slot = heap.save_with(arena, &SaveOptions::new(Format::Binary).save_game())?;
+    say!("  (saved in the middle of the fight, in {} bytes)", slot.len());
+    play_on(heap, arena, u32::MAX)?;
+    let outcome = heap[arena].progress.describe(heap);
+
+    say!("\nOnce more from the save, in a new heap");
+    let heap = &mut new_heap()?;
+    let progress = heap.add(Progress::default());
+    let arena = Arena::open(heap, progress)?;
+    heap.add_to_root(arena);
+    heap.load_with::<Arena>(&slot, &LoadOptions::new().existing(arena).strict())?;
+    play_on(heap, arena, u32::MAX)?;
+    say!("\nBoth end with {outcome}");
+    assert_eq!(heap[arena].progress.describe(heap), outcome);
     Ok(())
 }

@@ -5,7 +5,7 @@ use uobject::prelude::*;
 /// Hit points.
 #[uclass(extends = ActorComponent, blueprint_type)]
 pub struct Health {
-    #[uproperty(edit_anywhere, blueprint_read_only, default = 30, meta(clamp_min = 1))]
+    #[uproperty(edit_anywhere, blueprint_read_only, save_game, default = 30, meta(clamp_min = 1))]
     pub points: i32,
     /// Gives the damage, and who dealt it.
     #[uproperty(blueprint_assignable)]
@@ -39,10 +39,11 @@ pub struct Pawn {
     #[uproperty(edit_anywhere)]
     pub position: [f32; 2],
     /// Weak, so that a fallen foe can be collected.
-    #[uproperty(transient)]
+    #[uproperty(save_game)]
     pub foe: WeakObjectPtr<Pawn>,
-    #[uproperty(transient)]
+    #[uproperty(save_game)]
     pub on_fallen: MulticastDelegate<(ObjectPtr<Pawn>,)>,
+    #[uproperty(save_game)]
     rested: f32,
 }
 

@@ -12,15 +12,15 @@ use crate::items::{Gift, Gold, Item, Quest, Reward};
 /// item in `inventory`. `slot-v1.json` is a file that it wrote.
 #[uclass(renamed_from = "SaveGame", version = 2, migrate = count_the_inventory)]
 pub struct Progress {
-    #[uproperty]
+    #[uproperty(save_game)]
     pub kills: u32,
-    #[uproperty(renamed_from = "coins")]
+    #[uproperty(save_game, renamed_from = "coins")]
     pub gold: u32,
     /// How many of each item are carried.
-    #[uproperty]
+    #[uproperty(save_game)]
     pub bag: HashMap<ObjectPtr<Item>, u32>,
     /// Soft, so that it is in memory only when a round ends.
-    #[uproperty]
+    #[uproperty(save_game)]
     pub quest: SoftObjectPtr<Quest>,
 }
 

@@ -39,6 +39,9 @@ mod objects {}
 #[doc = include_str!("../../docs/reflection.md")]
 mod reflection {}
 
+#[doc = include_str!("../../docs/save-games.md")]
+mod save_games {}
+
 #[doc = include_str!("../../docs/saving.md")]
 mod saving {}
 

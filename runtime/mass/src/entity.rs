@@ -156,6 +156,11 @@ impl Entity {
         self.serial.mark() <= SAVED_MARKS
     }
 
+    /// Whether it was read as a plain value, and so is an id in any manager.
+    pub(crate) const fn has_no_mark(self) -> bool {
+        self.serial.mark() == 0
+    }
+
     /// Whether the two are of one manager, or of one manager of a file.
     pub(crate) const fn has_mark_of(self, other: Self) -> bool {
         self.serial.mark() == other.serial.mark()
@@ -204,6 +209,36 @@ impl Default for Slots {
 impl Slots {
     pub(crate) fn len(&self) -> usize {
         self.live
+    }
+
+    /// For each slot, the serial number of its entity or else of its next one.
+    pub(crate) fn serials(&self) -> Vec<u32> {
+        self.all.iter().map(|slot| slot.serial.number()).collect()
+    }
+
+    /// Empty slots with these [`serials`](Self::serials) and a new mark, from which `groups` get their
+    /// own numbers again if they are allocated in turn. `None` if they contradict each other.
+    pub(crate) fn awaiting(serials: &[u32], groups: &[&[Entity]]) -> Option<Self> {
+        let first_serial = Serial::first();
+        let slot = |&number: &u32| {
+            let serial = Serial(first_serial.0 - 1 + number.min(RETIRED));
+            (1..=RETIRED).contains(&number).then_some(Slot { serial, location: Location::VACANT })
+        };
+        let all = serials.iter().map(slot).collect::<Option<_>>()?;
+        let mut is_free: Vec<_> = serials.iter().map(|&number| number != RETIRED).collect();
+        let mut awaited = Vec::new();
+        for entity in groups.iter().rev().copied().flatten() {
+            let was_free = std::mem::take(is_free.get_mut(entity.index as usize)?);
+            (was_free && serials[entity.index as usize] == entity.serial.number()).then_some(())?;
+            awaited.push(entity.index);
+        }
+        let vacant = (0..).zip(is_free).filter(|it| it.1).map(|it| it.0).chain(awaited).collect();
+        Some(Self { all, vacant, live: 0, first_serial })
+    }
+
+    /// The handle with the numbers of `entity` and this manager's mark.
+    pub(crate) fn marked(&self, entity: Entity) -> Entity {
+        Entity { serial: Serial(self.first_serial.0 - 1 + entity.serial.number()), ..entity }
     }
 
     #[inline]

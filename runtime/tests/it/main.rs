@@ -12,6 +12,7 @@ mod mass;
 mod objects;
 mod prefabs;
 mod reflection;
+mod save_games;
 mod saving;
 mod tables;
 mod text;

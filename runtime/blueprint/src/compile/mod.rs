@@ -18,14 +18,16 @@ mod scope;
 mod wire;
 
 use uobject_core::call::{Body, Function};
+use uobject_core::reflect::type_of;
 use uobject_core::script::{Faults, FunctionDef, FunctionSource, Site};
-use uobject_core::{Error, ErrorKind};
+use uobject_core::{Error, ErrorKind, Object, ObjectPtr};
 
 use self::check::Check;
-use self::code::Code;
+use self::code::{Code, Operand, Pin};
 use self::scope::Scope;
 use self::wire::{Flow, Wire};
 use crate::document::{ENTRY, Graph, NodeKind};
+use crate::run::{Op, Program, Register, Root, Scalar, Variable, Word};
 
 fn fault(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidDeclaration, message)
@@ -59,6 +61,34 @@ fn check_kind(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     }
 }
 
+/// The registers of the variables, and of the outputs that are read and are not computed at each use.
+fn variables(scope: &Scope<'_>, program: &Program) -> Vec<Variable> {
+    let nodes = scope.checked.iter().enumerate().filter(|&(node, _)| scope.is_read[node]);
+    let nodes = nodes.filter_map(|(node, checked)| Some((scope.id(node), checked.as_ref()?)));
+    let outputs = nodes.filter(|it| !matches!(it.1.flow, Flow::Pure)).flat_map(|(id, checked)| {
+        checked.outputs.iter().map(move |(name, pin)| (format!("{id}.{name}"), pin))
+    });
+    let pins = scope.variables.iter().map(|(name, pin)| ((*name).to_owned(), pin)).chain(outputs);
+    let variable = |(name, pin): (String, &Pin)| {
+        let (ty, register) = match &pin.at {
+            Operand::Word(word) => (pin.ty, Register::Word(*word, Scalar::of(pin.ty)?)),
+            Operand::Path(path) => match path.root {
+                Root::Cell(cell) => (program.cells[cell.0 as usize].0, Register::Cell(cell)),
+                Root::Object(word) => {
+                    (type_of::<ObjectPtr<Object>>(), Register::Word(word, Scalar::Handle))
+                }
+                Root::Constant(_) => return None,
+            },
+        };
+        (!matches!(register, Register::Word(Word::THIS, _))).then_some(Variable {
+            name,
+            ty,
+            register,
+        })
+    };
+    pins.filter_map(variable).collect()
+}
+
 impl FunctionSource for Graph {
     fn definition(&self) -> &FunctionDef {
         &self.definition
@@ -90,7 +120,11 @@ impl FunctionSource for Graph {
         program.name = format!("{}.{}", scope.class, function.name());
         program.nodes = self.nodes.iter().map(|(id, _)| id.text.clone()).collect();
         layout::lay_out(&scope, &ends, start, &mut program, faults);
+        if program.ops.iter().any(|op| matches!(op, Op::Delay { .. })) {
+            program.saved = Some((function, variables(&scope, &program)));
+        }
         let program = &*Box::leak(Box::new(program));
+        program.allow_restoring();
         Some(Box::new(move |heap, this, frame| program.call(heap, this, frame)))
     }
 }

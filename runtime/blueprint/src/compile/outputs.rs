@@ -24,6 +24,10 @@ impl Outputs {
         Self { pins, positions: names.iter().copied().collect(), names: names.into() }
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&'static str, &Pin)> {
+        self.names.iter().copied().zip(&self.pins)
+    }
+
     /// The output `name` of the node `id`, or its main one.
     pub(super) fn choose(&self, id: &str, name: Option<&str>) -> Result<Pin> {
         let find = |name| self.positions.find(name);

@@ -15,25 +15,25 @@ const TOLERANCE: f64 = 1e-6;
 
 /// One delay node of one object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
-    owner: ObjectId,
+pub(super) struct Key {
+    pub(super) owner: ObjectId,
     program: usize,
-    resume: Address,
+    pub(super) resume: Address,
 }
 
-struct Suspended {
-    key: Key,
-    world: ObjectPtr<World>,
+pub(super) struct Suspended {
+    pub(super) key: Key,
+    pub(super) world: ObjectPtr<World>,
     /// In the world's time.
-    due: f64,
-    program: &'static Program,
-    frame: Frame,
+    pub(super) due: f64,
+    pub(super) program: &'static Program,
+    pub(super) frame: Frame,
 }
 
 #[derive(Default)]
-struct Delays {
+pub(super) struct Delays {
     /// Oldest first.
-    waiting: Vec<Suspended>,
+    pub(super) waiting: Vec<Suspended>,
     keys: HashSet<Key>,
 }
 
@@ -66,7 +66,7 @@ impl Extension for Delays {
 }
 
 impl Suspended {
-    fn is_alive(&self, heap: &Heap) -> bool {
+    pub(super) fn is_alive(&self, heap: &Heap) -> bool {
         let actor = heap.cast::<Actor>(self.key.owner);
         heap.is_valid(self.key.owner)
             && heap.is_valid(self.world)
@@ -75,8 +75,29 @@ impl Suspended {
 }
 
 impl Delays {
+    /// Does nothing if this node is waiting for this object already.
+    pub(super) fn add(
+        heap: &mut Heap,
+        owner: ObjectId,
+        world: ObjectPtr<World>,
+        seconds: f64,
+        (program, resume): (&'static Program, Address),
+        frame: impl FnOnce() -> Frame,
+    ) {
+        let key = Key { owner, program: std::ptr::from_ref(program).addr(), resume };
+        let due = heap[world].time_seconds() + seconds;
+        heap.on_world_tick(Self::tick);
+        let delays = heap.extension_mut::<Self>();
+        if delays.keys.insert(key) {
+            delays.waiting.push(Suspended { key, world, due, program, frame: frame() });
+        }
+    }
+
     /// Removes the graphs that are `wanted`.
-    fn extract(heap: &mut Heap, wanted: impl Fn(&Suspended, &Heap) -> bool) -> Vec<Suspended> {
+    pub(super) fn extract(
+        heap: &mut Heap,
+        wanted: impl Fn(&Suspended, &Heap) -> bool,
+    ) -> Vec<Suspended> {
         heap.with_extension(|Self { waiting, keys }, heap| {
             let taken: Vec<_> = waiting.extract_if(.., |graph| wanted(graph, heap)).collect();
             for graph in &taken {
@@ -125,7 +146,6 @@ impl Machine<'_> {
         })
     }
 
-    /// Does nothing if this node is waiting for this object already.
     pub(super) fn delay(&mut self, seconds: Word, context: Word, resume: Address) -> Result<()> {
         let (owner, seconds) = (self.handle(Word::THIS), f64::from_bits(self.word(seconds)));
         if seconds.is_nan() {
@@ -135,14 +155,9 @@ impl Machine<'_> {
             return Ok(());
         }
         let (world, program) = (self.world(context)?, self.program);
-        let key = Key { owner, program: std::ptr::from_ref(program).addr(), resume };
-        let heap = self.heap.get_mut()?;
-        let due = heap[world].time_seconds() + seconds.max(0.0) * (1.0 - TOLERANCE);
-        heap.on_world_tick(Delays::tick);
-        let delays = heap.extension_mut::<Delays>();
-        if delays.keys.insert(key) {
-            delays.waiting.push(Suspended { key, world, due, program, frame: self.frame.clone() });
-        }
+        let seconds = seconds.max(0.0) * (1.0 - TOLERANCE);
+        let frame = || self.frame.clone();
+        Delays::add(self.heap.get_mut()?, owner, world, seconds, (program, resume), frame);
         Ok(())
     }
 }

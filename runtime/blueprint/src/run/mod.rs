@@ -3,10 +3,12 @@
 mod interpret;
 mod latent;
 mod program;
+mod saved;
 mod trace;
 
 pub(crate) use program::{
-    Address, Binary, Cell, Op, Parameter, Program, Register, Root, Scalar, ValuePath, Word,
+    Address, Binary, Cell, Op, Parameter, Program, Register, Root, Scalar, ValuePath, Variable,
+    Word,
 };
 
 use uobject_core::call::HeapAccess;
@@ -135,6 +137,14 @@ impl Machine<'_> {
 }
 
 impl Program {
+    #[inline]
+    fn new_frame(&self) -> Frame {
+        let first = |(ty, value): &(&'static Type, Option<Value>)| {
+            value.clone().unwrap_or_else(|| Value::default_of(ty))
+        };
+        Frame { words: self.words.clone(), cells: self.cells.iter().map(first).collect() }
+    }
+
     /// Runs the graph as a function of `this`, with one argument for each parameter.
     pub(crate) fn call(
         &'static self,
@@ -142,11 +152,7 @@ impl Program {
         this: ObjectId,
         arguments: &mut [Value],
     ) -> Result<Value> {
-        let first = |(ty, value): &(&'static Type, Option<Value>)| {
-            value.clone().unwrap_or_else(|| Value::default_of(ty))
-        };
-        let frame =
-            Frame { words: self.words.clone(), cells: self.cells.iter().map(first).collect() };
+        let frame = self.new_frame();
         let mut machine = Machine { program: self, frame, heap, failure: None };
         machine.set_word(Word::THIS, this.bits());
         // Arguments are borrowed by swapping, and go back whether or not the graph succeeds.

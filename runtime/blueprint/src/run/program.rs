@@ -4,6 +4,7 @@
 //! were checked when the graph was compiled; everything else is a [`Value`]. Arithmetic and control
 //! are instructions, and whatever is bound to a function or a property is a closure.
 
+use uobject_core::call::Function;
 use uobject_core::reflect::{Kind, NumberKind, ObjectId, Property, Type, View, ViewMut};
 use uobject_core::{Result, Value, ValueMut, ValueRef};
 
@@ -230,6 +231,14 @@ pub(crate) struct Parameter {
     pub(crate) is_output: bool,
 }
 
+/// A register that a graph may read after a delay, with a name that outlasts changes to the graph.
+pub(crate) struct Variable {
+    /// That of a parameter or a local variable, or a node's id, a dot and one of its outputs.
+    pub(crate) name: String,
+    pub(crate) ty: &'static Type,
+    pub(crate) register: Register,
+}
+
 /// A graph, ready to run.
 #[derive(Default)]
 pub(crate) struct Program {
@@ -247,5 +256,7 @@ pub(crate) struct Program {
     /// The type of each cell, and what it holds at first unless that is the type's default.
     pub(crate) cells: Vec<(&'static Type, Option<Value>)>,
     pub(crate) parameters: Vec<Parameter>,
+    /// The function and what a save game holds of its frame, if it has a delay.
+    pub(crate) saved: Option<(&'static Function, Vec<Variable>)>,
     pub(crate) result: Option<(Register, &'static Type)>,
 }

@@ -235,6 +235,15 @@ impl ClassHooks {
         self.has_build[hook as usize]
     }
 
+    /// The `hook` of each level whose class `is_chosen`, base first.
+    pub(crate) fn of_levels(
+        &self,
+        hook: Hook,
+        is_chosen: impl Fn(&'static Class) -> bool,
+    ) -> impl Iterator<Item = Build> {
+        self.each(move |level| level.build[hook as usize].filter(|_| is_chosen(level.class)))
+    }
+
     /// One hook of each level that has it, base first.
     fn each<F>(
         &self,

@@ -160,6 +160,22 @@ impl Heap {
         name.flatten().map(ObjectName::intern)
     }
 
+    /// Calls `each` for those of `objects` that have a name, stored or given on demand. It must not ask
+    /// this heap for names.
+    pub(crate) fn for_each_name<T>(
+        &self,
+        objects: impl Iterator<Item = (T, ObjectId)>,
+        mut each: impl FnMut(T, ObjectName),
+    ) {
+        let numbers = &self.names().numbers;
+        for (tag, id) in objects {
+            let given = self.given_name(id).map(ObjectName::Interned);
+            if let Some(name) = given.or_else(|| numbers.name_of(self, id)) {
+                each(tag, name);
+            }
+        }
+    }
+
     /// Takes away the object's name, whether stored or given on demand.
     pub(crate) fn clear_name(&mut self, id: ObjectId) {
         self.set_name(id, None);

@@ -104,7 +104,7 @@ impl<'a> Archive<'a> {
     }
 
     /// The root value for `None`, and otherwise one object's values.
-    fn node(&self, object: Option<usize>, budget: &mut Budget) -> Result<Node<'_>> {
+    pub(crate) fn node(&self, object: Option<usize>, budget: &mut Budget) -> Result<Node<'_>> {
         match &self.content {
             Content::Binary(bytes, index) => {
                 let mut decoder = Decoder::new(bytes, &self.table, &index.schema);
@@ -217,6 +217,10 @@ impl Document for Archive<'_> {
 
     fn tree(&self, object: usize, budget: &mut Budget) -> Result<Node<'_>> {
         self.node(Some(object), budget)
+    }
+
+    fn as_archive(&self) -> Option<&Archive<'_>> {
+        Some(self)
     }
 
     fn given(&self, object: usize) -> Result<Vec<String>> {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::json::is_plain;
 use super::migrate::{Hook, hook_of};
 use super::node::key;
+use crate::heap::OuterRule;
 use crate::reflect::codec::Place;
 use crate::reflect::{Flow, Handles, Hold, ObjectId, ValueRef};
 use crate::reflect::{Kind, Property, PropertyFlags as Flags, Struct, Type, Variant};
@@ -79,8 +80,12 @@ pub(crate) fn goes_by_mark(body: &Struct, filter: Filter) -> bool {
 
 fn select(body: &'static Struct, filter: Filter) -> Box<[Field]> {
     let by_mark = goes_by_mark(body, filter);
+    // An actor or a component that is spawned again needs what it was spawned with.
+    let is_spawned = !filter.text && body.as_class().and_then(OuterRule::of).is_some();
+    let is_wanted =
+        |it: &Property| marked(it) || (is_spawned && it.flags().contains(Flags::EXPOSE_ON_SPAWN));
     let properties = body.properties().iter().enumerate();
-    let saved = properties.filter(|(_, it)| filter.allows(it) && (!by_mark || marked(it)));
+    let saved = properties.filter(|(_, it)| filter.allows(it) && (!by_mark || is_wanted(it)));
     let field = |(index, property): (usize, &'static Property)| Field {
         property,
         index,

@@ -14,6 +14,7 @@ mod archive;
 mod binary;
 mod detect;
 pub(crate) mod emit;
+pub(crate) mod entries;
 pub(crate) mod fault;
 pub mod json;
 pub(crate) mod layout;

@@ -1,6 +1,8 @@
 //! Saving and loading through a heap.
 
+use super::entries::GameRule;
 use super::stage::Goal;
+use super::table::Omitted;
 use super::walk::Graph;
 use super::{
     Archive, Format, Imported, LoadOptions, Loaded, Report, Resolver, SaveOptions, detect, values,
@@ -16,6 +18,8 @@ pub(crate) struct SavedFile {
     pub(crate) bytes: Vec<u8>,
     /// The objects that it imports.
     pub(crate) imports: Vec<ObjectId>,
+    /// What a save game could not hold.
+    pub(crate) report: Report,
     pub(crate) has_unknown: bool,
     /// Why some unknown data is not in it, though nothing has replaced that.
     pub(crate) lost_unknown: Option<Error>,
@@ -63,12 +67,41 @@ impl Heap {
         self.save_object(root.into(), options).map(|saved| saved.bytes)
     }
 
+    /// As [`save_with`](Self::save_with), with a report of what a save game could not hold. The other
+    /// calls that save log that.
+    ///
+    /// # Errors
+    ///
+    /// As for `save_with`.
+    pub fn save_with_report(
+        &self,
+        root: impl Into<ObjectId>,
+        options: &SaveOptions,
+    ) -> Result<(Vec<u8>, Report)> {
+        self.save_root(root.into(), options).map(|file| (file.bytes, file.report))
+    }
+
     pub(crate) fn save_object(&self, root: ObjectId, options: &SaveOptions) -> Result<SavedFile> {
+        self.save_root(root, options).inspect(|file| file.report.log())
+    }
+
+    fn save_root(&self, root: ObjectId, options: &SaveOptions) -> Result<SavedFile> {
+        if options.omitted.contains(Omitted::SAVE_GAME)
+            && let Some(game) = (GameRule::get().save)(self, root, options)
+        {
+            return game;
+        }
         let (graph, root) =
             (Graph::of_object(self, root, options)?, ObjectPtr::<Object>::from(root));
         let bytes = values::write(&graph, ValueRef::new(&root), options.format)?;
         let (has_unknown, lost_unknown) = (!graph.unknown.is_empty(), graph.unknown.lost);
-        Ok(SavedFile { bytes, imports: graph.imports, has_unknown, lost_unknown })
+        Ok(SavedFile {
+            bytes,
+            imports: graph.imports,
+            has_unknown,
+            lost_unknown,
+            report: Report::default(),
+        })
     }
 
     /// Saves a plain value that may refer to objects, with all that it strongly reaches.
@@ -140,8 +173,14 @@ impl Heap {
         options: &LoadOptions,
     ) -> Result<(ObjectId, Report)> {
         let ty = if let Goal::Value(value) = &goal { Some(value.ty()) } else { None };
-        detect::with_document(bytes, ty, options, &mut |document| {
-            self.load_document(document, goal.reborrow(), options, None)
+        detect::with_document(bytes, ty, options, &mut |document| match (
+            document.as_archive(),
+            &goal,
+        ) {
+            (Some(archive), Goal::Object(class)) if archive.is_game()? => {
+                (GameRule::get().restore)(self, archive, class, options)
+            }
+            _ => self.load_document(document, goal.reborrow(), options, None),
         })
     }
 

@@ -85,7 +85,9 @@ impl SaveOptions {
 
     /// Saves only properties marked `save_game`, and the objects that they reach.
     ///
-    /// A struct that marks none of its fields is saved whole.
+    /// A struct that marks none of its fields is saved whole. With a game instance, a world, a level
+    /// or an actor as the root, it saves the game in play: all that lies inside the root, and what
+    /// has been spawned and destroyed there. [`LoadOptions::existing`] restores that.
     pub fn save_game(mut self) -> Self {
         self.omitted |= Omitted::SAVE_GAME;
         self

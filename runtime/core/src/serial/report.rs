@@ -67,6 +67,8 @@ pub enum NoteKind {
     Mismatch,
     /// Loss: the target of a reference was not found, and the reference is null.
     UnresolvedReference,
+    /// Loss: a save game could not hold this.
+    NotSaved,
 }
 
 impl NoteKind {

@@ -4,10 +4,12 @@ use foldhash::HashSet;
 
 use super::members::{Joined, MemberList, world_listing};
 use super::{ActorComponent, Level, Stage, World, component, handle};
-use crate::heap::FirstPanic;
+use crate::heap::{FirstPanic, SubobjectKey};
 use crate::reflect::Concrete;
 use crate::reflect::trace::for_each_reference;
-use crate::{Class, Heap, IsA, NewObject, ObjectPtr, Result, SubclassOf, UClass, uclass, uenum};
+use crate::{
+    Class, Heap, IsA, NewObject, ObjectId, ObjectPtr, Result, SubclassOf, UClass, uclass, uenum,
+};
 
 /// Why an actor or a component stops playing.
 #[uenum(blueprint_type, module = "Engine")]
@@ -32,7 +34,10 @@ pub struct Actor {
     #[uproperty]
     pub(super) owned_components: Vec<ObjectPtr<ActorComponent>>,
     pub(super) joined_components: Joined,
+    /// The key and the handle of each component that it came with, and that has been destroyed.
+    pub(super) destroyed_components: Vec<(SubobjectKey, ObjectId)>,
     stage: Stage,
+    pub(super) is_restored: bool,
     /// Saves searching its level's list. If it is false, the list may have it all the same.
     pub(super) is_listed: bool,
     // Saved, since its level lists it until the tick ends, and it must not come back with that.
@@ -50,6 +55,11 @@ impl Actor {
     #[must_use]
     pub fn components(&self) -> &[ObjectPtr<ActorComponent>] {
         &self.owned_components
+    }
+
+    #[inline]
+    pub(super) fn has_no_components(&self) -> bool {
+        self.owned_components.is_empty() && self.destroyed_components.is_empty()
     }
 
     /// Whether it has begun play and not yet ended it.
@@ -76,6 +86,14 @@ impl Actor {
     /// Runs once, when it enters a world, after the `begin_play` of its components.
     #[ufunction(blueprint_native_event)]
     pub fn begin_play(&mut self) {}
+
+    /// Whether it has its values from a save game, or from a level that was streamed out. Then what its
+    /// `begin_play` spawned or added the first time is back too, and must not be made again.
+    #[ufunction(blueprint_pure, category = "Actor")]
+    #[must_use]
+    pub fn was_restored(&self) -> bool {
+        self.is_restored
+    }
 
     /// Runs in each tick of its world, before the `tick` of its components.
     #[ufunction(blueprint_native_event)]

@@ -41,9 +41,13 @@ impl ActorComponent {
     #[ufunction(blueprint_callable, category = "Component")]
     pub fn destroy(this: ObjectPtr<Self>, heap: &mut Heap) {
         let owner = this.get_owner(heap);
+        let inherited = heap.template_of(this.id()).map(|it| heap.raw_key(it));
+        let inherited = inherited.filter(|&key| heap.key_of(this) == Some(key));
         FirstPanic::scope(|panics| {
             end(heap, this, EndPlayReason::Destroyed, panics);
             if let Some(owner) = heap.get_mut(owner) {
+                owner.destroyed_components.retain(|it| Some(it.0) != inherited);
+                owner.destroyed_components.extend(inherited.map(|key| (key, this.id())));
                 owner.owned_components.retain(|&known| known != this);
             }
         });

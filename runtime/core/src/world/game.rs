@@ -1,7 +1,7 @@
 //! What outlives any one world.
 
 use super::members::{Joined, MemberList};
-use super::{World, handle};
+use super::{KeptState, World, handle};
 use crate::{Heap, NewObject, ObjectPtr, Result, uclass};
 
 /// The state of a running game that is kept from one world to the next. Extend it with your own.
@@ -11,8 +11,10 @@ use crate::{Heap, NewObject, ObjectPtr, Result, uclass};
 #[derive(Debug)]
 pub struct GameInstance {
     #[uproperty]
-    owned_worlds: Vec<ObjectPtr<World>>,
+    pub(super) owned_worlds: Vec<ObjectPtr<World>>,
     joined_worlds: Joined,
+    #[uproperty]
+    pub(super) kept_state: Vec<KeptState>,
 }
 
 impl GameInstance {

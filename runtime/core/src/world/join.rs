@@ -4,7 +4,7 @@
 //! makes garbage of what that created, so whoever else it leaves out is put back.
 
 use super::members::world_listing;
-use super::{Actor, ActorComponent, GameInstance, Level, World, actor, level};
+use super::{Actor, ActorComponent, GameInstance, Level, World, actor, identity, level};
 use crate::heap::{ChangeCause, FirstPanic, ObjectFlags, PropertyChange};
 use crate::{Heap, ObjectHooks, ObjectPtr, uclass};
 
@@ -44,7 +44,10 @@ impl ObjectHooks for Level {
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
-        if is_replay(change) && !is_only_actors(change, Self::ACTORS.property) {
+        if change.cause() == ChangeCause::Propagation && change.path() == Self::ACTORS.property {
+            // It has followed its design, which says who belongs as a load does.
+            join_world(heap, this);
+        } else if is_replay(change) && !is_only_actors(change, Self::ACTORS.property) {
             restore_level(heap, this);
         }
     }
@@ -54,6 +57,7 @@ impl ObjectHooks for Level {
 impl ObjectHooks for World {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
         let mut dropped = World::LEVELS.repair(heap, this, &[]);
+        identity::note_world(heap, this);
         repair_world_actors(heap, this);
         // The file may have brought another persistent level, and the old one had never joined that list.
         for actor in heap[this].actors().to_vec() {
@@ -70,7 +74,9 @@ impl ObjectHooks for World {
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
-        if is_replay(change) && !is_only_actors(change, Self::ACTORS.property) {
+        if change.cause() == ChangeCause::Propagation {
+            Self::post_load(this, heap);
+        } else if is_replay(change) && !is_only_actors(change, Self::ACTORS.property) {
             restore_world(heap, this);
         }
     }
@@ -131,7 +137,11 @@ fn join_world(heap: &mut Heap, level: ObjectPtr<Level>) {
     if !heap.is_valid(level) {
         return;
     }
+    heap[level].key_counts.is_shared = true;
     let dropped = repair_level(heap, level);
+    if heap.cast::<World>(heap.raw_outer(level.id())).is_some() {
+        identity::note_design(heap, level);
+    }
     match heap.cast::<World>(heap.raw_outer(level.id())) {
         Some(world) if world_listing(heap, level).is_some() => repair_world_actors(heap, world),
         Some(world) if !heap[world].is_shutting_down => enlist_level(heap, world, level),

@@ -1,10 +1,13 @@
 //! Groups of actors that are loaded and unloaded together.
 
+use std::collections::BTreeSet;
+
+use super::identity::{KeyCounts, give_repeatable_key};
 use super::members::{Joined, MemberList, world_listing};
 use super::{Actor, EndPlayReason, World, actor, handle};
-use crate::heap::FirstPanic;
+use crate::heap::{FirstPanic, SubobjectKey};
 use crate::reflect::Concrete;
-use crate::{Error, ErrorKind, Heap, IsA, NewObject, ObjectPtr, Result, UClass, uclass};
+use crate::{Error, ErrorKind, Heap, IsA, NewObject, ObjectId, ObjectPtr, Result, UClass, uclass};
 
 /// A group of actors that come and go together. It is the Outer of each, and its own is a [`World`].
 ///
@@ -17,6 +20,14 @@ pub struct Level {
     pub(super) level_actors: Vec<ObjectPtr<Actor>>,
     pub(super) joined_actors: Joined,
     pub(super) is_closed: bool,
+    /// What it is a copy of, from which a restore brings back the actors that have been destroyed.
+    #[uproperty(transient, duplicate_transient, non_transactional)]
+    pub(super) loaded_design: ObjectPtr<Level>,
+    /// The key and the handle of each actor that it has come with, whether or not that is still there.
+    pub(super) placed_actors: Vec<(SubobjectKey, ObjectId)>,
+    /// The keys of actors that a save game has as destroyed, and that today's design lacks.
+    pub(super) removed_and_destroyed: BTreeSet<SubobjectKey>,
+    pub(super) key_counts: KeyCounts,
 }
 
 impl Level {
@@ -109,7 +120,12 @@ pub(super) fn enlist(heap: &mut Heap, level: ObjectPtr<Level>, actor: ObjectPtr<
     if let Some(listed) = heap.get_mut(actor) {
         listed.is_listed = true;
     }
-    world_listing(heap, level).map(|world| World::ACTORS.push(heap, world, actor)).is_some()
+    let world = world_listing(heap, level);
+    match world {
+        Some(world) => World::ACTORS.push(heap, world, actor),
+        None => give_repeatable_key(heap, level, actor),
+    }
+    world.is_some()
 }
 
 fn admit(

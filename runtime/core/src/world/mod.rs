@@ -7,11 +7,14 @@ mod callbacks;
 mod component;
 mod context;
 mod game;
+mod identity;
 mod join;
 mod level;
 mod members;
 mod outers;
 mod play;
+#[cfg(feature = "saving")]
+mod save;
 
 pub use actor::{Actor, ActorMethods, EndPlayReason};
 pub use callbacks::TickCallback;
@@ -21,9 +24,12 @@ pub use context::{get_all_actors_of_class, get_game_instance, spawn_actor_from_c
 pub use game::{GameInstance, GameInstanceMethods};
 pub use level::{Level, LevelMethods};
 pub use play::{NetMode, World, WorldMethods};
+#[cfg(feature = "saving")]
+pub use save::{RestoredObjects, RestoredState, SavedState, SavedStateEntry, Saving};
 
 use crate::reflect::{ObjectId, ObjectMethods, ObjectPtr, UClass};
 use crate::{Heap, Result};
+use identity::KeptState;
 
 /// The handle that a hand-written method of a method table was called on.
 fn handle<T>(methods: &ObjectMethods) -> ObjectPtr<T> {

@@ -1,7 +1,7 @@
 //! Keeping the lists of levels and actors true when an object is made in an Outer, or is moved.
 
 use super::members::world_listing;
-use super::{Actor, ActorComponent, Level, World, actor, join, level};
+use super::{Actor, ActorComponent, Level, World, actor, identity, join, level};
 use crate::heap::OuterRule;
 use crate::{Error, ErrorKind, Heap, ObjectId, ObjectPtr, Result, UClass};
 
@@ -10,6 +10,12 @@ crate::__submit!(OuterRule {
     check: check_actor,
     entered: actor_entered,
     loaded: |heap, id| join::join_level(heap, ObjectPtr::from_id(id)),
+});
+crate::__submit!(OuterRule {
+    class: World::CLASS,
+    check: |_, _, _| Ok(()),
+    entered: |heap, id, _| heap.cast(id).into_iter().for_each(|it| identity::note_world(heap, it)),
+    loaded: |_, _| {},
 });
 crate::__submit!(OuterRule {
     class: Level::CLASS,

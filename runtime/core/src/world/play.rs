@@ -3,12 +3,15 @@
 use foldhash::HashSet;
 
 use super::members::{Joined, MemberList};
-use super::{Actor, EndPlayReason, GameInstance, Level, actor, handle, join, level};
+use super::{
+    Actor, EndPlayReason, GameInstance, KeptState, Level, actor, handle, identity, join, level,
+};
 use crate::call::private::report;
 use crate::heap::FirstPanic;
 use crate::reflect::Concrete;
 use crate::{
-    Error, ErrorKind, Heap, IsA, NewObject, ObjectPtr, Result, SubclassOf, UClass, uclass, uenum,
+    Error, ErrorKind, Heap, IsA, Name, NewObject, ObjectPtr, Result, SubclassOf, UClass, uclass,
+    uenum,
 };
 
 /// The part that a world plays in a networked game. This crate sends nothing itself.
@@ -60,7 +63,7 @@ pub struct World {
     #[uproperty(default_subobject = Level)]
     persistent_level: ObjectPtr<Level>,
     #[uproperty]
-    added_levels: Vec<ObjectPtr<Level>>,
+    pub(super) added_levels: Vec<ObjectPtr<Level>>,
     joined_levels: Joined,
     /// The actors of every level, oldest first.
     #[uproperty]
@@ -69,7 +72,9 @@ pub struct World {
     /// The order in which actors were destroyed. Whether one goes is for its own flag to say.
     #[uproperty(transient, non_transactional)]
     pub(super) doomed_actors: Vec<ObjectPtr<Actor>>,
-    #[uproperty(blueprint_read_only)]
+    #[uproperty]
+    pub(super) kept_state: Vec<KeptState>,
+    #[uproperty(blueprint_read_only, save_game)]
     time_seconds: f64,
     /// It falls behind `ticks_run` when a tick is rolled back, of which no hook tells.
     #[uproperty(transient)]
@@ -106,6 +111,11 @@ impl World {
     /// The persistent level, then the others in the order they were added.
     pub fn levels(&self) -> impl Iterator<Item = ObjectPtr<Level>> {
         std::iter::once(self.persistent_level).chain(self.added_levels.iter().copied())
+    }
+
+    /// The names of the levels that are streamed out, whose state it keeps.
+    pub fn streamed_out_levels(&self) -> impl Iterator<Item = Name> {
+        self.kept_state.iter().map(|kept| kept.level).filter(|name| !name.is_none())
     }
 
     /// The sum of all its ticks.
@@ -194,6 +204,9 @@ impl World {
     /// Adds a copy of `level`, such as a loaded asset or a level of another world. Its actors begin
     /// play.
     ///
+    /// The copy is named after the design, with `_2`, `_3` and so on while that name is taken. It
+    /// starts fresh, and takes the place of a level that was streamed out under its name.
+    ///
     /// # Errors
     ///
     /// If `level` is not valid, or the world is not valid or is shutting down.
@@ -208,7 +221,25 @@ impl World {
         level: ObjectPtr<Level>,
     ) -> Result<ObjectPtr<Level>> {
         heap.expect_valid(level)?;
-        attach(heap, this, NewObject::from_template(level))
+        let name = identity::instance_name(heap, this, level);
+        attach(heap, this, NewObject::from_template(level).name(name))
+    }
+
+    /// As [`load_level`](Self::load_level), with the name by which save games know the copy. Use it
+    /// for a design that is loaded several times.
+    ///
+    /// # Errors
+    ///
+    /// As for `load_level`, and if the name is not valid or another level has it.
+    #[ufunction(blueprint_callable, category = "Level")]
+    pub fn load_level_as(
+        this: ObjectPtr<Self>,
+        heap: &mut Heap,
+        level: ObjectPtr<Level>,
+        name: &str,
+    ) -> Result<ObjectPtr<Level>> {
+        heap.expect_valid(level)?;
+        attach(heap, this, NewObject::from_template(level).name(name))
     }
 
     /// Ends play for the level's actors at once, and marks them and the level as garbage.
@@ -226,20 +257,7 @@ impl World {
         heap: &mut Heap,
         level: ObjectPtr<Level>,
     ) -> Result<()> {
-        heap.expect_valid(this)?;
-        heap.expect_valid(level)?;
-        let refusal = if level == heap[this].persistent_level {
-            Some("the persistent level lasts as long as its world; use `shut_down` on that")
-        } else if !heap[this].added_levels.contains(&level) {
-            Some(
-                "this level is not in that world; it is a design, or among the `levels` of another",
-            )
-        } else {
-            heap[level].is_closed.then_some("this level is already being unloaded; leave it to go")
-        };
-        if let Some(message) = refusal {
-            return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
-        }
+        check_can_unload(heap, this, level)?;
         let actors = heap[level].actors().iter().copied().collect();
         FirstPanic::scope(|panics| {
             level::close(heap, level, EndPlayReason::LevelUnloaded, panics);
@@ -275,20 +293,48 @@ impl World {
     }
 }
 
+pub(super) fn check_can_unload(
+    heap: &Heap,
+    world: ObjectPtr<World>,
+    level: ObjectPtr<Level>,
+) -> Result<()> {
+    heap.expect_valid(world)?;
+    heap.expect_valid(level)?;
+    let refusal = if level == heap[world].persistent_level {
+        Some("the persistent level lasts as long as its world; use `shut_down` on that")
+    } else if !heap[world].added_levels.contains(&level) {
+        Some("this level is not in that world; it is a design, or among the `levels` of another")
+    } else {
+        heap[level].is_closed.then_some("this level is already being unloaded; leave it to go")
+    };
+    if let Some(message) = refusal {
+        return Err(Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(level)));
+    }
+    Ok(())
+}
+
+pub(super) fn check_takes_levels(heap: &Heap, world: ObjectPtr<World>) -> Result<()> {
+    heap.expect_valid(world)?;
+    if heap[world].is_shutting_down {
+        let message = "the world is shutting down, and takes no more levels";
+        return Err(Error::new(ErrorKind::NotAllowed, message));
+    }
+    Ok(())
+}
+
 fn attach(
     heap: &mut Heap,
     world: ObjectPtr<World>,
     request: NewObject<Level>,
 ) -> Result<ObjectPtr<Level>> {
-    heap.expect_valid(world)?;
-    if heap[world].is_shutting_down {
-        return Err(Error::new(
-            ErrorKind::NotAllowed,
-            "the world is shutting down, and takes no more levels",
-        ));
-    }
+    check_takes_levels(heap, world)?;
     let level = heap.create(request.outer(world))?;
+    let name = heap.name_of(level);
+    if heap[world].streamed_out_levels().any(|it| it == name) {
+        heap[world].kept_state.retain(|kept| kept.level != name);
+    }
     join::repair_level(heap, level);
+    identity::note_design(heap, level);
     join::enlist_level(heap, world, level);
     let actors = heap[level].actors().to_vec();
     FirstPanic::scope(|panics| actors.into_iter().for_each(|it| actor::begin(heap, it, panics)));

@@ -210,7 +210,7 @@ impl Session<'_> {
     }
 
     /// The spans stay valid until the next change.
-    pub(super) fn spawn(&mut self, batches: Vec<FragmentBatch>) -> Vec<Change> {
+    pub(crate) fn spawn(&mut self, batches: Vec<FragmentBatch>) -> Vec<Change> {
         let spawn = |batch: FragmentBatch| {
             let keys = batch.keys().collect();
             (self.store.spawn(batch), keys)

@@ -1,9 +1,10 @@
 //! Saving and loading entities, as an ordinary reflected value.
 
+mod game;
 mod remap;
 
 use foldhash::HashSet;
-use uobject_core::reflect::{Column, InstancedStruct, ObjectId, Type, Value, ValueRef};
+use uobject_core::reflect::{Column, InstancedStruct, ObjectId, Type, Value, ValueMut, ValueRef};
 use uobject_core::serial::{Format, Imported};
 use uobject_core::{Error, ErrorKind, Heap, Package, Result, uclass, ustruct};
 
@@ -253,7 +254,9 @@ fn restore(
         let is_open = map.covers(old) && store.slots.location(old).is_none();
         map.get(old).filter(|_| is_open).or(Some(old))
     };
-    let remapped = groups.iter_mut().try_for_each(|(_, batch)| remap_batch(batch, &map));
+    let remapped = groups
+        .iter_mut()
+        .try_for_each(|(_, batch)| remap_batch(batch, &|it| map.remap_reflected(it)));
     if let Err(error) = remapped.and_then(|()| remap_objects(session.heap, objects, &new_of)) {
         store.gather(map.entities()).tails.iter().for_each(|tail| store.destroy(tail));
         return Err(error);
@@ -311,15 +314,18 @@ fn remap_objects(
     Ok(())
 }
 
-fn remap_batch(batch: &mut FragmentBatch, map: &EntityMap) -> Result<()> {
+fn remap_batch(
+    batch: &mut FragmentBatch,
+    remap: &dyn Fn(ValueMut<'_>) -> Result<()>,
+) -> Result<()> {
     for column in batch.columns.iter_mut().filter(|column| can_hold_entities(column.ty())) {
         for row in 0..column.len() {
-            column.get_mut(row).into_iter().try_for_each(|value| map.remap_reflected(value))?;
+            column.get_mut(row).into_iter().try_for_each(remap)?;
         }
     }
     for shared in &mut batch.shared {
         let mut value = shared.value().clone();
-        map.remap_reflected(value.as_mut())?;
+        remap(value.as_mut())?;
         *shared = SharedValue::new(value, shared.same);
     }
     Ok(())

@@ -92,11 +92,12 @@ fn loading_into_a_live_actor_exchanges_its_unnamed_components() {
 }
 
 #[test]
-fn a_save_game_drops_nothing() {
+fn a_save_game_of_version_1_drops_nothing() {
     let (mut heap, world) = stage();
-    let bytes = heap.save_with(world, &SaveOptions::new(Format::Json).save_game()).unwrap();
+    let bytes = br#"{"$uobject": 1, "save_game": true, "root": {"$ref": "World#1"},
+        "objects": {"World#1": {"class": "/Script/Engine.World", "values": {}}}}"#;
     drone(&mut heap, world, "a");
-    load_into(&mut heap, world, &bytes);
+    load_into(&mut heap, world, bytes);
     assert_eq!(tick(&mut heap, world), ["a ticks 1"]);
 }
 

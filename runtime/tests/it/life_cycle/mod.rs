@@ -4,6 +4,7 @@
 //! searches longer. A failure prints the shortest sequence of operations that was found to fail.
 
 mod assets;
+mod campaign;
 mod files;
 mod history;
 mod model;
@@ -53,13 +54,13 @@ fn shrink<T: Clone>(mut items: Vec<T>, fails: impl Fn(&[T]) -> bool) -> Vec<T> {
     items
 }
 
-#[test]
-fn the_heap_agrees_with_the_model() {
+/// Tries sequences in which `next` chooses each operation after the last.
+fn search(next: fn(Operation, &mut fastrand::Rng) -> Operation) {
     let seeds = std::env::var("UOBJECT_LIFE_CYCLE_SEEDS").map_or(40, |it| it.parse().unwrap());
     for seed in 0..seeds {
         let mut rng = fastrand::Rng::with_seed(seed);
         let first = Operation::Create { is_long: rng.u8(..4) == 0 };
-        let operations = std::iter::successors(Some(first), |last| Some(last.next(&mut rng)));
+        let operations = std::iter::successors(Some(first), |last| Some(next(*last, &mut rng)));
         let operations: Vec<_> = operations.take(STEPS).collect();
         if failure(&operations).is_some() {
             let shortest = shrink(operations, |operations| failure(operations).is_some());
@@ -68,6 +69,20 @@ fn the_heap_agrees_with_the_model() {
             panic!("seed {seed} fails after\n{}\nwith: {why}", lines.join("\n"));
         }
     }
+}
+
+#[test]
+fn the_heap_agrees_with_the_model() {
+    search(Operation::next);
+}
+
+#[test]
+fn a_game_that_is_saved_patched_and_restored_agrees_with_the_model() {
+    search(|last, rng| match rng.u8(..8) {
+        0 => last.next(rng),
+        1 => Operation::Collect,
+        _ => Operation::Campaign(campaign::Step::random(rng)),
+    });
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use fastrand::Rng;
 use uobject::Format;
 
+use super::campaign::Step;
 use super::model::Part;
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +80,7 @@ pub enum Operation {
     Tick,
     SaveGame(Format),
     RestoreGame,
+    Campaign(Step),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 use uobject::prelude::*;
 use uobject::{Error, Result};
 
+use super::campaign::Campaign;
 use super::model::{self, Asset, AssetId, Assets, Element, Model, Part};
 use super::operation::Operation;
 use super::types::{LifeItem, LifeRule};
@@ -15,6 +16,7 @@ pub struct Project {
     pub heap: Heap,
     pub world: ObjectPtr<World>,
     pub model: Model,
+    pub campaign: Campaign,
     pub folder: TempDir,
 }
 
@@ -105,13 +107,14 @@ impl Project {
         let folder = tempfile::tempdir()?;
         std::fs::create_dir(folder.path().join("content"))?;
         let (heap, world) = open(folder.path())?;
-        Ok(Self { heap, world, model: Model::default(), folder })
+        Ok(Self { heap, world, model: Model::default(), campaign: Campaign::default(), folder })
     }
 
     /// Does the operation to the heap and to the model, and compares them.
     pub fn step(&mut self, operation: Operation) -> Result<()> {
         self.apply(operation)?;
         expect_assets(&mut self.heap, &self.model.assets)?;
+        self.expect_campaign()?;
         self.expect_guards()
     }
 
@@ -151,6 +154,7 @@ impl Project {
             Operation::Tick => self.tick(),
             Operation::SaveGame(format) => self.save_game(format),
             Operation::RestoreGame => self.restore_game(),
+            Operation::Campaign(step) => self.campaign_step(step),
         }
     }
 

@@ -10,6 +10,6 @@ mod tail;
 pub(crate) mod wire;
 
 pub(crate) use leaf::Leaf;
-pub(crate) use place::Place;
+pub(crate) use place::{Place, Places};
 pub(crate) use run::Run;
 pub(crate) use tail::append;

@@ -62,3 +62,44 @@ impl Place {
         unsafe { value.part(self.offset, self.ty) }
     }
 }
+
+/// Some parts of every value of type `root`, with those that touch joined.
+pub(crate) struct Places {
+    root: &'static Type,
+    bytes: Vec<std::ops::Range<usize>>,
+}
+
+impl Places {
+    /// # Panics
+    ///
+    /// If a place is in another root.
+    pub(crate) fn new(root: &'static Type, places: impl Iterator<Item = Place>) -> Self {
+        let mut bytes: Vec<std::ops::Range<usize>> = Vec::new();
+        for Place { root: own, offset, ty } in places {
+            assert!(own == root);
+            match bytes.last_mut() {
+                Some(last) if last.end == offset => last.end += ty.layout.size(),
+                _ => bytes.push(offset..offset + ty.layout.size()),
+            }
+        }
+        Self { root, bytes }
+    }
+
+    /// Exchanges these parts of two values.
+    ///
+    /// # Panics
+    ///
+    /// If either is of another type than `root`.
+    #[inline]
+    pub(crate) fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>) {
+        assert!(a.ty() == self.root && b.ty() == self.root);
+        for part in &self.bytes {
+            // SAFETY: these are two unique borrows of a `root`, and `new` made each range of whole
+            // parts of one. Rust values may be moved bytewise.
+            unsafe {
+                let (a, b) = (a.address().add(part.start), b.address().add(part.start));
+                std::ptr::swap_nonoverlapping(a, b, part.len());
+            }
+        }
+    }
+}

@@ -14,4 +14,4 @@ pub(super) use frame::{Index, finish, open};
 pub(super) use read::Reader;
 pub(super) use schema::{Basic, Schema};
 pub(super) use tagged::Output;
-pub(super) use write::write;
+pub(super) use write::{write, write_entries};

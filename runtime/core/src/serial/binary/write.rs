@@ -13,8 +13,11 @@ use crate::reflect::codec::wire::{put_count, put_i128, put_u128, put_uint, zigza
 use crate::reflect::codec::{Place, Run};
 use crate::reflect::{EnumRef, Kind, MapRef, Number, ObjectId, Type, ValueRef, View};
 use crate::serial::emit::Emitter;
+use crate::serial::entries::Body;
 use crate::serial::layout::{Filter, Layout, Payload};
+use crate::serial::node::Node;
 use crate::serial::sink::Forecast;
+use crate::serial::strings::Interner;
 use crate::serial::table::{Omitted, Table};
 use crate::serial::walk::{Graph, Target};
 
@@ -61,6 +64,45 @@ pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<Vec<u8>> {
         &table,
         &Index { schema: shapes.schema, root_shape, sort_shapes, ends },
     ))
+}
+
+/// Writes a file with this table, whose strings are those of `strings`.
+pub(crate) fn write_entries<'a>(
+    graph: &Graph<'_>,
+    table: Table,
+    strings: Interner,
+    root: &Node<'_>,
+    body: &dyn Fn(usize) -> Body<'a>,
+) -> Result<Vec<u8>> {
+    let shapes = Shapes::new(graph.filter);
+    let mut writer = Writer { graph, out: Output::new(), shapes, plans: HashMap::default() };
+    writer.out.strings = strings;
+    root.emit(&mut writer.out);
+    let mut ends = Vec::with_capacity(table.objects.len() + 1);
+    ends.push(writer.out.bytes.len());
+
+    let root_shape = Basic::Tagged.id();
+    let mut sort_shapes = vec![root_shape; table.sorts.len()];
+    let mut sort_plans = vec![None; table.sorts.len()];
+    let mut forecast = Forecast::new(table.objects.len());
+    for (object, entry) in table.objects.iter().enumerate() {
+        forecast.at(object, &mut writer.out);
+        match (body(object), entry.sort as usize) {
+            (Body::Untyped(node), _) => node.emit(&mut writer.out),
+            (Body::Typed(values), sort) => {
+                let plan = sort_plans[sort].get_or_insert_with(|| {
+                    sort_shapes[sort] = writer.shapes.of(values.ty(), &mut writer.out.strings);
+                    writer.plan(values.ty())
+                });
+                writer.run(plan, values, 0).map_err(|error| graph.blame(object, error))?;
+            }
+        }
+        ends.push(writer.out.bytes.len());
+    }
+    let Writer { out, shapes, .. } = writer;
+    let table = Table { strings: out.strings.strings, imports: out.imports, ..table };
+    let index = Index { schema: shapes.schema, root_shape, sort_shapes, ends };
+    Ok(frame::finish(out.bytes, &table, &index))
 }
 
 /// How to write one type. Structs and tuples inside it are flattened into it.

@@ -66,6 +66,9 @@ pub(crate) struct Loader<'h> {
     pub(crate) links: Vec<Link>,
     pub(crate) skipped: Vec<Skipped>,
     pub(crate) unknown: recorder::Keeping,
+    /// In a save game, in place of `skipped`: the dead handle and the path of each entry that is kept
+    /// without an object. A reference to any other that has none is null.
+    pub(crate) absent: Option<HashMap<u32, (ObjectId, Option<String>)>>,
     /// Paths that strong references wanted, and that were not resident.
     pub(crate) wanted: Vec<String>,
     /// The class that the file gives for the object that is being read, if the object has another.
@@ -104,6 +107,7 @@ impl<'h> Loader<'h> {
             links: Vec::new(),
             skipped: Vec::new(),
             unknown: Default::default(),
+            absent: None,
             wanted: Vec::new(),
             saved_as: None,
             renamed_package: None,

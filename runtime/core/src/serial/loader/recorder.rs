@@ -175,6 +175,9 @@ impl Loader<'_> {
 
     /// The object that a reference in a kept value leads to.
     pub(crate) fn kept_target(&mut self, reference: &Node<'_>) -> Result<Option<ObjectId>> {
+        if let Some((handle, _)) = self.absent_entry(reference) {
+            return Ok(Some(handle).filter(|it| !it.is_null()));
+        }
         let link = match reference {
             Node::Import(path) => return self.find_object(path),
             Node::Object(index) => self.links.get(*index as usize).copied().and_then(Link::object),

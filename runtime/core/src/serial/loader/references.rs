@@ -50,6 +50,10 @@ impl Loader<'_> {
 
     #[inline]
     pub(crate) fn reference(&mut self, node: &Node<'_>, into: &mut ObjectId, ty: &Type) -> Fitted {
+        if let Some((handle, _)) = self.absent_entry(node) {
+            *into = handle;
+            return Ok(true);
+        }
         let is_null =
             matches!(node, Node::Null) || matches!(node, Node::Str(it) if Name::NONE == **it);
         let target = match node {
@@ -65,6 +69,15 @@ impl Loader<'_> {
             return Ok(is_null || !into.is_null());
         };
         self.fit(ty, ty.check_target(class).map(|()| *into = id))
+    }
+
+    /// The handle and the path for a reference to an entry of a save game that has no object.
+    #[inline]
+    pub(super) fn absent_entry(&self, node: &Node<'_>) -> Option<(ObjectId, &str)> {
+        let (Some(absent), &Node::Object(entry)) = (&self.absent, node) else { return None };
+        let Link::Skipped(_) = self.links.get(entry as usize)? else { return None };
+        let known = absent.get(&entry).map(|(id, path)| (*id, path.as_deref().unwrap_or_default()));
+        Some(known.unwrap_or_default())
     }
 
     #[inline]
@@ -151,6 +164,9 @@ impl Loader<'_> {
         let redirects = self.redirects;
         let path = match (node, ty.kind()) {
             (Node::Null, _) => "".into(),
+            (_, Kind::Soft(_)) if let Some((_, path)) = self.absent_entry(node) => {
+                path.to_owned().into()
+            }
             (Node::Str(path), Kind::SoftClass(_)) => redirects.type_path(path),
             (Node::Str(path), _) if self.has_taken_generated_path(path) => {
                 let reason = || {

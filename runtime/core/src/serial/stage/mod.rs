@@ -50,6 +50,10 @@ pub(crate) trait Document {
         Ok(Node::Null)
     }
 
+    fn as_archive(&self) -> Option<&Archive<'_>> {
+        None
+    }
+
     /// The names of the properties that a delta gives for an object.
     fn given(&self, _object: usize) -> Result<Vec<String>> {
         Ok(Vec::new())

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::heap::Heap;
 use crate::reflect::{Object, ObjectId, ObjectPtr};
 use crate::serial::Format;
+use crate::serial::entries::GameRule;
 use crate::serial::node::{Node, key};
 use crate::serial::walk::Graph;
 
@@ -87,8 +88,9 @@ impl Heap {
     ///
     /// If `root` cannot be [saved](Self::save).
     pub fn unknown_data(&self, root: impl Into<ObjectId>) -> Result<Vec<UnknownData>> {
-        let mut all = Vec::new();
-        for id in self.owners_of_unknown(root.into())? {
+        let root = root.into();
+        let mut all = (GameRule::get().unknown_data)(self, root)?;
+        for id in self.owners_of_unknown(root)? {
             let (unknown, values) = self.unknown(id).zip(self.object(id)).expect("it is an owner");
             let unknown = unknown.current(values, &mut 0);
             let object_path = self.path_of(id);
@@ -131,6 +133,7 @@ impl Heap {
                 self.mark_as_garbage(id);
             }
         }
+        (GameRule::get().drop_unknown_data)(self, root);
         Ok(dropped)
     }
 

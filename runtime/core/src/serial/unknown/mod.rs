@@ -28,6 +28,10 @@ use crate::heap::{Attachment, Heap};
 use crate::reflect::{Hold, ObjectId, UClass, Value, ValueRef};
 use crate::uclass;
 
+/// Why a save leaves unknown data out, if [`Unknown::current`] has counted some as unclear.
+pub(crate) const UNCLEAR: &str =
+    "a list has changed so much that it is unclear which elements its unknown data belongs to";
+
 /// Stands for an object whose class the program does not have.
 #[uclass(final, hide_dropdown, module = "CoreUObject")]
 pub(crate) struct UnknownObject {}

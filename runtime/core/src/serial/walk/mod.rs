@@ -3,6 +3,7 @@
 //! Objects wait in a queue, so the length of a chain never reaches the stack.
 
 mod fingerprint;
+mod game;
 mod links;
 mod memory;
 mod numbers;
@@ -60,6 +61,10 @@ pub(crate) struct Graph<'h> {
     pub(crate) rooted: bool,
     /// Whether every object that is not owned goes by path, as on the clipboard.
     shares: bool,
+    /// Whether it is [of a game](Self::of_game).
+    is_game: bool,
+    /// In a game, the entries that dead handles stand for.
+    pub(crate) absent: HashMap<ObjectId, u32>,
     /// Lasts until the file of a heap's save is written.
     numbering: Option<Numbering>,
     /// What [`count_parts`](Self::count_parts) has counted.
@@ -102,6 +107,8 @@ impl<'h> Graph<'h> {
             home: ObjectId::NULL,
             rooted: false,
             shares: false,
+            is_game: false,
+            absent: HashMap::default(),
             numbering: None,
             large_bytes: 0.into(),
         }
@@ -143,7 +150,8 @@ impl<'h> Graph<'h> {
         Walk::new(Self { heap: Some(heap), ..Self::empty(options) }, heap, options).run(Some(value))
     }
 
-    fn add(&mut self, id: ObjectId, class: &'static Class) {
+    #[inline]
+    pub(crate) fn add(&mut self, id: ObjectId, class: &'static Class) {
         self.numbers.set(id, self.objects.len() as u32);
         self.objects.push((id, class));
     }
@@ -167,7 +175,8 @@ impl<'h> Graph<'h> {
 
     /// Names an object of the file in an error.
     pub(crate) fn blame(&self, object: usize, error: Error) -> Error {
-        error.in_object(self.heap().path_of(self.objects[object].0))
+        let Some(&(id, _)) = self.objects.get(object) else { return error };
+        error.in_object(self.heap().path_of(id))
     }
 
     /// The template of an object of the file.
@@ -242,6 +251,9 @@ impl<'h> Graph<'h> {
             let message = "only a heap can save a reference to an object; use `heap.save_value`";
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
+        if let Some(&entry) = self.absent.get(&id) {
+            return Ok(Target::Object(entry));
+        }
         if let Some(path) = self.unloaded_path(id) {
             return Ok(Target::Path(path.to_owned()));
         }
@@ -252,7 +264,7 @@ impl<'h> Graph<'h> {
         if self.is_foreign(id, package) || (weak && !package.is_null()) {
             return Ok(Target::Path(heap.path_of(id)));
         }
-        if weak {
+        if weak || self.is_game {
             return Ok(Target::Null);
         }
         let message = "an adapter gave a reference that it did not give a moment ago; make its \

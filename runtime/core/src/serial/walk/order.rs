@@ -20,7 +20,7 @@ impl Graph<'_> {
     /// Whether `key` is a reference to an object that is gone or is never saved.
     pub(super) fn is_dead_key(&self, key: ValueRef<'_>) -> bool {
         match (key.view(), self.heap) {
-            (View::Object(id) | View::Weak(id), Some(heap)) => {
+            (View::Object(id) | View::Weak(id), Some(heap)) if !self.is_game => {
                 !id.is_null()
                     && !heap.resolve(id).is_some_and(is_saved)
                     && self.unloaded_path(id).is_none()
@@ -38,6 +38,9 @@ impl Graph<'_> {
             entries.retain(|(key, _)| match key.view() {
                 View::Weak(id) if !id.is_null() => {
                     !matches!(self.target(id, true), Ok(Target::Null))
+                }
+                View::Object(id) if self.is_game && !id.is_null() => {
+                    !matches!(self.target(id, false), Ok(Target::Null))
                 }
                 _ => !self.is_dead_key(*key),
             });

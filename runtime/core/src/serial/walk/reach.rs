@@ -34,7 +34,11 @@ impl<'h> Graph<'h> {
             |package| heap.raw_name(package).is_some_and(|it| it == package_part(path.as_str()));
         // A package that is saved whole keeps the paths of what is in it.
         let is_part_of_home = !self.home.is_null() && first != self.home;
-        if !(self.shares || is_in(heap.transient) || (is_part_of_home && is_in(self.home))) {
+        if !(self.shares
+            || self.is_game
+            || is_in(heap.transient)
+            || (is_part_of_home && is_in(self.home)))
+        {
             return None;
         }
         heap.find::<Object>(path).map(ObjectId::from).filter(|&id| self.number(id).is_some())

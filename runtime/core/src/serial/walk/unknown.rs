@@ -10,7 +10,7 @@ use crate::reflect::Hold;
 use crate::serial::node::Node;
 use crate::serial::strings::Interner;
 use crate::serial::table::{Base, Detail, Sort, Table};
-use crate::serial::unknown::{SavedBase, Source, Unknown, Unplaced, field_of};
+use crate::serial::unknown::{SavedBase, Source, UNCLEAR, Unknown, Unplaced, field_of};
 
 /// The unknown data of one save.
 #[derive(Default)]
@@ -40,10 +40,7 @@ impl Walk<'_> {
         let lost = if filter.text && !unknown.is_empty() {
             Some("object text cannot hold its unknown data; save as `Binary` or `Json`")
         } else {
-            (unclear > 0).then_some(
-                "a list has changed so much that it is unclear which elements its unknown data \
-                 belongs to",
-            )
+            (unclear > 0).then_some(UNCLEAR)
         };
         if let (Some(message), None) = (lost, &self.graph.unknown.lost) {
             let error = self.graph.blame(object, Error::new(ErrorKind::DataLoss, message));

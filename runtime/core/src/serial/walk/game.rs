@@ -1,0 +1,42 @@
+//! The graph of a save game of a world, whose objects the caller chooses.
+
+use super::Graph;
+use super::visit::{Immediate, Visitor};
+use crate::error::Result;
+use crate::heap::Heap;
+use crate::reflect::{Hold, ObjectId, ValueRef};
+use crate::serial::SaveOptions;
+use crate::serial::layout::Filter;
+use crate::serial::table::Omitted;
+
+impl<'h> Graph<'h> {
+    /// A graph with no objects yet. A reference to one that is not [added](Self::add) goes by path if
+    /// that is in a named package, and is null if it is not.
+    pub(crate) fn of_game(heap: &'h Heap, options: &SaveOptions) -> Self {
+        let (filter, omitted) = (Filter { text: false, save_game: true }, Omitted::SAVE_GAME);
+        Self {
+            heap: Some(heap),
+            filter,
+            omitted,
+            template: None,
+            is_game: true,
+            ..Self::empty(options)
+        }
+    }
+
+    /// The entry that a reference to `id` is written as.
+    pub(crate) fn entry_of(&self, id: ObjectId) -> Option<u32> {
+        let live = (!id.is_null()).then(|| self.number(id)).flatten();
+        live.or_else(|| self.absent.get(&id).copied())
+    }
+
+    /// Calls `each` with the strong references that a save of `values` holds, in an order
+    /// that depends on the values alone. Its error gains the property path.
+    pub(crate) fn for_each_strong(
+        &self,
+        values: ValueRef<'_>,
+        each: &mut dyn FnMut(ObjectId, Hold) -> Result<()>,
+    ) -> Result<()> {
+        Immediate { graph: self, each }.visit(values, Hold::Strong, 0)
+    }
+}

@@ -1,0 +1,90 @@
+//! The entries of a restore that get no object: some are kept as data, and the rest are dropped.
+
+use super::file::{Role, child_path, damaged};
+use super::kept;
+use super::link::{Fate, KeptGroup, Linker};
+use crate::serial::NoteKind;
+use crate::world::World;
+use crate::{Error, ObjectId, Result};
+
+impl Linker<'_> {
+    pub(super) fn drop_entry(&mut self, entry: u32) -> Result<()> {
+        let (kind, words) = match self.file.role(entry) {
+            Role::Outside => {
+                (NoteKind::Missing, "is not in the game now, so references to it are null")
+            }
+            Role::Destroyed => return Ok(()),
+            _ => (
+                NoteKind::UnresolvedReference,
+                "was left out, since its Outer is not in the game now",
+            ),
+        };
+        let words = || Error::other(format_args!("{} {words}", self.file.label(entry)));
+        self.loader.notes.add(kind, "an object", words).map(|()| self.loader.notes.settle(false))
+    }
+
+    /// Reports an entry that can have no object, and keeps it if there is a world to do that.
+    #[cold]
+    pub(super) fn keep(&mut self, entry: u32, kind: NoteKind, why: Error) -> Result<()> {
+        let (file, heap) = (self.file, &*self.changes.heap);
+        let owner = file.outer(entry).or(file.root).and_then(|it| self.object(it));
+        let holder =
+            owner.and_then(|it| kept::holder_of(heap, it)).filter(|_| file.root != Some(entry));
+        let fate = if holder.is_some() { "is kept as unknown data" } else { "was skipped" };
+        let subject = why.message().to_owned();
+        self.loader.notes.add(kind, subject, || {
+            let why = why.context(format_args!("{} {fate}", file.label(entry)));
+            owner.into_iter().fold(why, |why, owner| why.in_object(heap.path_of(owner)))
+        })?;
+        self.loader.notes.settle(holder.is_some());
+        let Some(holder) = holder else { return Ok(()) };
+        let known = self.kept.iter().position(|it| it.holder == holder && it.level.is_none());
+        let group = known.unwrap_or_else(|| {
+            self.kept.push(KeptGroup { holder, level: None, entries: Vec::new() });
+            self.kept.len() - 1
+        });
+        self.keep_in(entry, group as u32)
+    }
+
+    pub(super) fn keep_level(&mut self, entry: u32, world: ObjectId) -> Result<()> {
+        if self.changes.heap.cast::<World>(world).is_none() || self.file.name(entry).is_none() {
+            return Err(damaged("a level that is streamed out has no world or no name"));
+        }
+        self.kept.push(KeptGroup { holder: world, level: Some(entry), entries: Vec::new() });
+        self.keep_in(entry, self.kept.len() as u32 - 1)
+    }
+
+    pub(super) fn keep_in(&mut self, entry: u32, group: u32) -> Result<()> {
+        let file = self.file;
+        self.fates[entry as usize] = Fate::Kept(group);
+        self.kept[group as usize].entries.push(entry);
+        if matches!(file.role(entry), Role::Destroyed | Role::Attached) {
+            return Ok(());
+        }
+        let given = self.handles.and_then(|it| it.get(entry as usize)).filter(|it| !it.is_null());
+        let handle = given.map_or_else(|| kept::dead_handle(self.changes.heap), |it| it.id());
+        let path = file.name(entry).zip(file.outer(entry));
+        let path = path.and_then(|(name, outer)| Some(child_path(&self.path_of(outer)?, name)));
+        self.loader.budget.allocate(1, path.as_ref().map_or(0, String::len) + 64)?;
+        self.note_absent(entry, handle, path);
+        Ok(())
+    }
+
+    pub(super) fn note_absent(&mut self, entry: u32, handle: ObjectId, path: Option<String>) {
+        self.loader.absent.get_or_insert_default().insert(entry, (handle, path));
+    }
+
+    fn absent(&self, entry: u32) -> Option<&(ObjectId, Option<String>)> {
+        self.loader.absent.as_ref()?.get(&entry)
+    }
+
+    /// What references to the entry hold.
+    pub(super) fn handle_of(&self, entry: u32) -> ObjectId {
+        self.object(entry).or_else(|| self.absent(entry).map(|it| it.0)).unwrap_or_default()
+    }
+
+    pub(super) fn path_of(&self, entry: u32) -> Option<String> {
+        let live = self.object(entry).map(|id| self.changes.heap.path_of(id));
+        live.or_else(|| self.absent(entry)?.1.clone())
+    }
+}

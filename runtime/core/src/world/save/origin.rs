@@ -1,0 +1,79 @@
+//! Where the objects of a game came from: which are inherited, and from which template.
+
+use super::class::{ClassInfo, Part};
+use crate::heap::{ObjectFlags, SubobjectKey};
+use crate::serial::Redirects;
+use crate::serial::stage::package_part;
+use crate::world::{Actor, Level, World, actor};
+use crate::{Heap, Object, ObjectId, ObjectPtr};
+
+/// The template of an object, unless that is a class's default object or lies inside one.
+#[inline]
+pub(super) fn template_of(heap: &Heap, id: ObjectId) -> Option<ObjectId> {
+    heap.template_of(id).filter(|&it| !heap.flags(it).contains(ObjectFlags::UNLISTED))
+}
+
+/// Whether the object came with its Outer, from that one's design, template or class.
+pub(super) fn is_inherited(heap: &Heap, id: ObjectId) -> bool {
+    let Some(template) = heap.template_of(id) else { return false };
+    let (outer, owner) = (heap.raw_outer(id), heap.raw_outer(template));
+    heap.raw_key(template) == heap.raw_key(id)
+        && !outer.is_null()
+        && (heap.is_default_object(owner) || heap.existing_archetype(outer) == Some(owner))
+}
+
+/// The key of each component that the actor came with and has lost, with its handle if that is known.
+pub(super) fn lost_components(heap: &Heap, id: ObjectPtr<Actor>) -> Vec<(SubobjectKey, ObjectId)> {
+    let Actor { destroyed_components, owned_components, .. } = &heap[id];
+    if destroyed_components.is_empty() && owned_components.iter().all(|&it| heap.is_valid(it)) {
+        return Vec::new();
+    }
+    let archetype = heap.existing_archetype(id.id()).and_then(|it| heap.cast(it));
+    let sources = archetype.map(|it| actor::gather(heap, it)).unwrap_or_default();
+    let saved = sources.into_iter().filter(|&it| ClassInfo::of_object(heap, it).is_saved);
+    let handle = |key| destroyed_components.iter().find(|it| it.0 == key).map(|it| it.1);
+    let keys = saved.map(|it| heap.raw_key(it.id()));
+    let lost = keys.filter(|&key| heap.keyed_child(id.id(), key).is_none());
+    lost.map(|key| (key, handle(key).unwrap_or_default())).collect()
+}
+
+/// Whether the actor that the level's design has under `key` is of a class that is saved. One that a
+/// patch has removed counts as such.
+pub(super) fn is_saved_in_design(heap: &Heap, level: ObjectPtr<Level>, key: SubobjectKey) -> bool {
+    let source = template_of(heap, level.id()).and_then(|design| heap.keyed_child(design, key));
+    source.is_none_or(|it| ClassInfo::of_object(heap, it).is_saved)
+}
+
+/// The path by which a save game names a template. That of an unnamed one in the transient package
+/// may be another's in the next run, so it ends in `#` and the key.
+pub(super) fn template_path(heap: &Heap, template: ObjectId) -> String {
+    let path = heap.path_of(template);
+    if heap.package_id(template) != heap.transient || heap.has_stored_name(template) {
+        return path;
+    }
+    format!("{path}#{:016x}", heap.raw_key(template).to_bits())
+}
+
+/// Whether a [`template_path`] is in a package that other runs can load.
+pub(super) fn is_lasting(heap: &Heap, path: &str) -> bool {
+    heap.name_of(heap.transient) != package_part(path)
+}
+
+/// The resident object that a [`template_path`] names.
+pub(super) fn find_template(heap: &Heap, path: &str, redirects: &Redirects) -> Option<ObjectId> {
+    let find = |path: &str| heap.find::<Object>(redirects.object_path(path)).map(ObjectId::from);
+    find(path).or_else(|| {
+        let found = find(path.rsplit_once('#')?.0)?;
+        (template_path(heap, found) == path).then_some(found)
+    })
+}
+
+/// The path of the world that the object is or lies in, or else its own.
+pub(super) fn world_path(heap: &Heap, id: ObjectId) -> String {
+    let world = heap.cast::<World>(id).or_else(|| heap.typed_outer(id));
+    match world {
+        Some(world) => heap.path_of(world),
+        None if ClassInfo::of_object(heap, id).part == Part::GameInstance => heap.path_of(id),
+        None => String::new(),
+    }
+}

@@ -1,0 +1,230 @@
+//! Completing the save game whose objects have been chosen, and writing it.
+
+use foldhash::HashMap;
+
+use super::capture::Capture;
+use super::class::ClassInfo;
+use super::file::{Objects, Role, SaveFile};
+use super::kept::{self, Excerpt, NO_LIMITS};
+use super::origin;
+use super::state::{Attached, SavedStateEntry, Saving};
+use crate::heap::{Attachment, SubobjectKey};
+use crate::reflect::{Hold, Numbering, ValueRef};
+use crate::serial::limits::Budget;
+use crate::serial::walk::Graph;
+use crate::serial::{NoteKind, SavedFile};
+use crate::store::Bitmap;
+use crate::world::KeptState;
+use crate::{Heap, Object, ObjectId, Result};
+
+/// A finished save game, and the handle of each entry if it is of a level that is streamed out.
+type Captured = (SavedFile, Vec<ObjectId>);
+
+impl<'h> Capture<'h> {
+    /// Asks every [`SavedState`](super::SavedState) about each object, once.
+    fn attach_state(&mut self) -> Result<()> {
+        let mut first = 0;
+        while first < self.objects.draft.len() {
+            let (attached, skipped) = Default::default();
+            let mut saving = Saving { objects: &self.objects, first, attached, skipped };
+            SavedStateEntry::all().iter().try_for_each(|it| (it.save)(self.heap, &mut saving))?;
+            let Saving { mut attached, skipped, .. } = saving;
+            first = self.objects.draft.len();
+            for (owner, why) in skipped {
+                let subject = why.message().to_owned();
+                let locate = || why.in_object(self.heap.path_of(owner));
+                self.notes.add(NoteKind::NotSaved, subject, locate)?;
+            }
+            // A system may list its state in the order of a hash map.
+            attached.sort_by_key(|it| it.owner);
+            for Attached { owner, value, .. } in &attached {
+                self.find_references(*owner, value.as_ref())?;
+            }
+            self.attached.append(&mut attached);
+            self.drain()?;
+        }
+        Ok(())
+    }
+
+    /// Gives entries to the targets of weak and soft references, and returns those of the soft ones.
+    fn meet_non_owning(&mut self) -> Result<Bitmap> {
+        let (heap, graph) = (self.heap, &self.objects.graph);
+        let (mut weak, mut soft) = (Vec::new(), Vec::new());
+        let mut look = |value: ValueRef<'_>| {
+            let handle = &mut |id, hold| {
+                weak.extend((hold == Hold::Weak && graph.number(id).is_none()).then_some(id));
+            };
+            let path = &mut |path| soft.extend(heap.find::<Object>(path).map(ObjectId::from));
+            value.for_each_reference(handle, path);
+        };
+        for &entry in &self.with_non_owning {
+            let (class, values) = (graph.objects[entry as usize].1, graph.values(entry as usize));
+            ClassInfo::of(class).non_owning.iter().for_each(|place| look(place.of(values)));
+        }
+        self.attached.iter().for_each(|it| look(it.value.as_ref()));
+        for (_, unknown) in &self.unknown {
+            unknown.for_each_handle(&mut |id, _| weak.push(id));
+        }
+        weak.extend(soft.iter().filter(|&&id| graph.number(id).is_none()));
+        // Sets and maps have given them in no order.
+        weak.retain(|&id| heap.is_valid(id));
+        weak.sort_by_cached_key(|&id| (heap.raw_key(id), heap.raw_key(heap.raw_outer(id))));
+        weak.into_iter().try_for_each(|id| self.meet(0, id, Hold::Weak))?;
+        let mut targets = Bitmap::default();
+        for id in soft.into_iter().flat_map(|id| std::iter::once(id).chain(heap.outers(id))) {
+            self.objects.graph.number(id).into_iter().for_each(|entry| _ = targets.insert(entry));
+        }
+        Ok(targets)
+    }
+
+    /// An inherited object has its name from today's design. The saved one matters only to soft
+    /// references, while the object is absent.
+    fn add_names(&mut self, soft_targets: &Bitmap) {
+        let (heap, Objects { graph, draft }) = (self.heap, &mut self.objects);
+        let entries =
+            (0..).zip(&graph.objects).filter(|&(entry, _)| match draft.roles[entry as usize] {
+                Role::Outside => !self.is_streaming,
+                Role::Inherited => self.is_streaming || soft_targets.contains(entry),
+                _ => true,
+            });
+        heap.for_each_name(entries.map(|(entry, it)| (entry, it.0)), |entry, name| {
+            draft.table.set_name(entry, &name.text());
+        });
+    }
+
+    /// What is kept inside the objects that are saved, each with its top entries.
+    fn kept_state(&self) -> Vec<(&'h KeptState, Vec<u32>)> {
+        let (heap, graph) = (self.heap, &self.objects.graph);
+        let all = kept::holders_around(heap, graph.objects[0].0)
+            .into_iter()
+            .flat_map(|holder| kept::kept_by(heap, holder));
+        let with_tops = all.map(|kept| {
+            let is_saved = |owner: ObjectId| {
+                let is_loaded = !kept.level.is_none() && heap.child(owner, kept.level).is_some();
+                self.objects.saved_entry(owner).is_some() && !is_loaded
+            };
+            (
+                kept,
+                Vec::from_iter(kept.tops.iter().filter(|it| is_saved(it.1.into())).map(|it| it.0)),
+            )
+        });
+        with_tops.filter(|(_, tops)| !tops.is_empty()).collect()
+    }
+
+    pub(super) fn finish(self) -> Result<Captured> {
+        let kept = self.kept_state();
+        let archives = kept.iter().map(|it| it.0.archive()).collect::<Result<Vec<_>>>()?;
+        let open = |archive| SaveFile::open(archive, &mut Budget::new(NO_LIMITS));
+        let files = archives.iter().map(open).collect::<Result<Vec<_>>>()?;
+        let excerpts = (kept.iter().zip(&files))
+            .map(|((kept, tops), file)| Ok((*kept, Excerpt::of_subtrees(file, tops)?)));
+        let this: Capture<'_> = self;
+        this.write(excerpts.collect::<Result<_>>()?)
+    }
+
+    fn write(mut self, kept: Vec<(&'h KeptState, Excerpt<'h>)>) -> Result<Captured> {
+        // A level comes back in the same run, in which the ids that a numbering replaces still hold.
+        let _numbering = (!self.is_streaming).then(Numbering::begin);
+        for (kept, excerpt) in &kept {
+            self.pending
+                .extend(excerpt.needs.iter().map(|&it| (0, kept.handle(it), Hold::Instanced)));
+        }
+        self.drain()?;
+        self.attach_state()?;
+        let soft_targets = self.meet_non_owning()?;
+        self.add_names(&soft_targets);
+
+        let Self { heap, objects: Objects { mut graph, mut draft }, attached, .. } = self;
+        let (root, live) = (graph.objects[0].0, draft.len());
+        let mut sorts = HashMap::default();
+        let mut state = 0;
+        for Attached { owner, variable, value } in &attached {
+            let ty = value.ty();
+            let path = || ty.as_struct().map_or_else(|| ty.to_string(), |body| body.path());
+            let sort = *sorts.entry(ty).or_insert_with(|| draft.table.typed_sort(&path(), None));
+            if let Some(name) = variable {
+                let entry =
+                    draft.push(Role::Attached, sort, Some(state), SubobjectKey::from_name(name));
+                draft.table.set_name(entry, name);
+            } else {
+                let key = SubobjectKey::from_bits(draft.len().into());
+                state = draft.push(Role::Attached, sort, Some(*owner), key);
+            }
+        }
+        for (outer, key) in self.destroyed {
+            draft.push_untyped(Role::Destroyed, (super::OBJECT, None), Some(outer), key, None);
+        }
+        let mut handles = Vec::new();
+        if self.is_streaming {
+            handles.extend(graph.objects.iter().map(|it| it.0));
+            handles.resize(draft.len() as usize, ObjectId::NULL);
+        }
+        let absent =
+            kept.iter().flat_map(|(kept, it)| it.entries.iter().map(|&it| kept.handle(it)));
+        let mut absent: Vec<_> = absent.collect();
+        let own = absent.len();
+        if self.is_streaming {
+            // The level may refer to actors of others that are out, and will be in again.
+            absent.extend(absent_handles(heap, root, &graph, &kept, &attached, &absent));
+        }
+        graph.absent.extend(absent.iter().copied().zip(draft.len()..).filter(|it| !it.0.is_null()));
+
+        let has_unknown = !self.unknown.is_empty() || kept.iter().any(|it| it.0.level.is_none());
+        for (entry, unknown) in &self.unknown {
+            draft.set_untyped(*entry, unknown.values(&graph, *entry as usize)?);
+        }
+        let world_path = origin::world_path(heap, root);
+        for (kept, excerpt) in kept {
+            let outside = |entry| graph.entry_of(kept.handle(entry));
+            let free_key = |outer, key: SubobjectKey| {
+                let keys =
+                    (0..).map(|step| SubobjectKey::from_bits(key.to_bits().wrapping_add(step)));
+                let mut free =
+                    keys.filter(|&key| heap.keyed_child(kept.handle(outer), key).is_none());
+                free.next().expect("an Outer has fewer children than there are keys")
+            };
+            excerpt.append_to(&mut draft, &world_path, &outside, &free_key);
+        }
+        absent[own..].iter().for_each(|_| _ = kept::push_handle(&mut draft, None));
+        handles.extend(absent.into_iter().filter(|_| self.is_streaming));
+
+        let typed = |entry: u32, role| match entry.checked_sub(live) {
+            None if role == Role::Outside => None,
+            None => Some(graph.values(entry as usize)),
+            Some(at) => attached.get(at as usize).map(|it| it.value.as_ref()),
+        };
+        let bytes = draft.write(&graph, Some(0), &world_path, &typed, self.options.format)?;
+        let (imports, report, lost_unknown) =
+            (graph.imports, self.notes.finish(), self.lost_unknown);
+        Ok((SavedFile { bytes, imports, report, has_unknown, lost_unknown }, handles))
+    }
+}
+
+/// The dead handles in a level's save that stand for entries which its world keeps, but for `own`.
+fn absent_handles(
+    heap: &Heap,
+    level: ObjectId,
+    graph: &Graph<'_>,
+    excerpts: &[(&KeptState, Excerpt<'_>)],
+    attached: &[Attached],
+    own: &[ObjectId],
+) -> Vec<ObjectId> {
+    let kept = kept::kept_by(heap, heap.raw_outer(level));
+    let mut dead = foldhash::HashSet::default();
+    if !kept.is_empty() {
+        let mut note = |id, _| dead.extend((!heap.is_valid(id)).then_some(id));
+        for (entry, &(_, class)) in graph.objects.iter().enumerate() {
+            let ClassInfo { strong, non_owning, .. } = ClassInfo::of(class);
+            let places = strong.iter().chain(non_owning);
+            places.for_each(|place| place.of(graph.values(entry)).for_each_handle(&mut note));
+        }
+        attached.iter().for_each(|it| it.value.as_ref().for_each_handle(&mut note));
+        for (kept, excerpt) in excerpts {
+            excerpt.needs.iter().for_each(|&entry| note(kept.handle(entry), Hold::Strong));
+        }
+    }
+    own.iter().chain([&ObjectId::NULL]).for_each(|id| _ = dead.remove(id));
+    let known = kept.iter().filter(|_| !dead.is_empty()).flat_map(|it| &it.handles);
+    let known: Vec<_> = known.map(|it| it.id()).filter(|id| dead.contains(id)).collect();
+    known.into_iter().filter(|id| dead.remove(id)).collect()
+}

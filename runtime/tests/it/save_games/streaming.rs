@@ -1,0 +1,115 @@
+//! Levels that leave a world and come back as they were.
+
+use super::references::{expect_link, link};
+use super::*;
+
+const PAIRS: [(&str, &str); 4] =
+    [("Cave.A", "Town.B"), ("Town.A", "Cave.Imp"), ("Hero", "Cave.A"), ("Cave.Imp", "Hero")];
+
+fn played() -> Run {
+    let mut run = Run::with(&["Cave", "Town"]);
+    run.spawn("Hero");
+    run.spawn_in(run.find("Cave").unwrap(), "Imp");
+    run.destroy("Cave.B");
+    PAIRS.iter().for_each(|(from, to)| link(&mut run, from, to));
+    let bag = run.heap.add(SgBag { coins: 12 });
+    (run.at("Cave.A").bag, run.at("Town.A").bag, run.at("Cave.A").kills) = (bag, bag, 7);
+    run
+}
+
+#[track_caller]
+fn expect_played(run: &mut Run) {
+    PAIRS.iter().for_each(|(from, to)| expect_link(run, from, to));
+    let bag = run.at("Cave.A").bag;
+    assert_eq!((run.at("Town.A").bag, run.heap[bag].coins), (bag, 12));
+    assert_eq!((run.at("Cave.A").kills, run.find::<SgMob>("Cave.B")), (7, None));
+    assert_eq!(run.heap[run.world].streamed_out_levels().count(), 0);
+}
+
+#[test]
+fn a_level_comes_back_with_its_state_and_the_references_to_it() {
+    let mut run = played();
+    log();
+    run.stream_out("Cave");
+    assert_eq!(run.actors(), ["Town.A", "Town.B", "Hero"]);
+    assert_eq!(Vec::from_iter(run.heap[run.world].streamed_out_levels()), ["Cave"]);
+    run.stream_in("Cave");
+    assert_eq!(log(), ["A ends", "Imp ends", "A is back with 7", "Imp is back with 0"]);
+    expect_played(&mut run);
+}
+
+#[test]
+fn levels_go_out_and_in_in_any_order_and_through_saves() {
+    let orders = [["Cave", "Town"], ["Town", "Cave"]];
+    for (out, back) in orders.iter().flat_map(|out| orders.map(|back| (out, back))) {
+        for format in [None, Some(Format::Binary), Some(Format::Json)] {
+            let mut run = played();
+            for (name, is_in) in
+                out.iter().map(|it| (it, false)).chain(back.iter().map(|it| (it, true)))
+            {
+                if is_in {
+                    run.stream_in(name)
+                } else {
+                    run.stream_out(name)
+                }
+                if let Some(save) = format.map(|format| run.save(format)) {
+                    // With a second world, so that the paths differ from those in the save.
+                    let has_moved = run.heap.name_of(run.world) == "World_1";
+                    run = Run::with(&["Cave"]);
+                    if !has_moved {
+                        run.world = run.heap.add(World::default());
+                        run.heap.add_to_root(run.world);
+                    }
+                    run.restore(save);
+                }
+            }
+            expect_played(&mut run);
+        }
+    }
+}
+
+#[test]
+fn a_restore_streams_levels_in_and_out() {
+    let mut run = played();
+    let loaded = run.save(Format::Binary);
+    run.stream_out("Cave");
+    let out = run.save(Format::Binary);
+    run.restore(&loaded);
+    expect_played(&mut run);
+    run.restore(&out);
+    assert_eq!(run.actors(), ["Town.A", "Town.B", "Hero"]);
+    run.stream_in("Cave");
+    expect_played(&mut run);
+}
+
+#[test]
+fn loading_a_level_again_starts_it_fresh() {
+    let mut run = played();
+    run.stream_out("Cave");
+    run.load("Cave");
+    assert_eq!((run.at("Cave.A").kills, run.at("Cave.B").was_restored()), (0, false));
+    let error = run.world.stream_in(&mut run.heap, "Cave").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::NotFound);
+}
+
+#[test]
+fn a_design_that_no_file_has_lives_while_its_level_is_out() {
+    let mut run = played();
+    let design = run.design("Cave");
+    run.heap.remove_from_root(design);
+    run.stream_out("Cave");
+    run.stream_in("Cave");
+    expect_played(&mut run);
+}
+
+#[test]
+fn a_soft_reference_follows_an_actor_that_was_renamed_while_its_level_was_out() {
+    let mut run = played();
+    run.stream_out("Cave");
+    let (save, mut run) = (run.save(Format::Binary), Run::new());
+    let placed = run.heap.find::<SgMob>("/Game/Cave.Cave:A").unwrap();
+    run.heap.rename(placed, "Alpha").unwrap();
+    run.restore(save);
+    run.stream_in("Cave");
+    expect_link(&mut run, "Hero", "Cave.Alpha");
+}
