@@ -1,7 +1,7 @@
 //! The core of `uobject`: reflection, the heap, the collector, calls, worlds, saving, assets and
 //! editing. Programs depend on `uobject`, which exports all of this.
 
-// Lower floors hold parts that only optional features call. Unused code is found with all of them on.
+// Lower layers hold parts that only optional features call. Unused code is found with all of them on.
 #![cfg_attr(not(all(feature = "editing", feature = "script")), allow(unused))]
 
 // The macros name this crate by its path, also when it uses them itself.

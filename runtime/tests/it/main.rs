@@ -6,7 +6,7 @@ mod calls;
 mod collector;
 mod declarations;
 mod edit;
-mod floors;
+mod imports;
 mod life_cycle;
 mod mass;
 mod objects;

@@ -2,8 +2,8 @@
 
 mod defaults;
 mod faults;
+mod features;
 mod files;
-mod floors;
 mod latent;
 mod library;
 mod model;
