@@ -68,6 +68,69 @@ fn each_row_is_dropped_once() {
     assert_eq!(Arc::strong_count(&token.count), 1);
 }
 
+#[ustruct(module = "Columns")]
+#[repr(align(256))]
+struct ColumnAligned {
+    count: Arc<()>,
+}
+
+#[test]
+fn rows_may_be_empty_or_highly_aligned() {
+    let mut units = Column::from(vec![(); 3]);
+    units.push(());
+    units.swap(0, 3);
+    let parts = units.clone().partition(&[1, 0, 1, 1], 2);
+    assert_eq!(Vec::from_iter(parts.iter().map(Column::len)), [1, 3]);
+
+    let row = ColumnAligned::default();
+    let mut column = Column::new(type_of::<ColumnAligned>());
+    for _ in 0..9 {
+        assert!(column.as_slice::<ColumnAligned>().unwrap().as_ptr().is_aligned());
+        column.push_value(Value::new(row.clone())).unwrap();
+    }
+    drop(column.partition(&[0; 9], 1));
+    assert_eq!(Arc::strong_count(&row.count), 1);
+}
+
+/// Its clone panics when there are eight, and its drop when it is told to.
+#[derive(Default)]
+struct Fuse {
+    count: Arc<()>,
+    panics_in_drop: bool,
+}
+
+impl Clone for Fuse {
+    fn clone(&self) -> Self {
+        assert!(Arc::strong_count(&self.count) < 8);
+        Self { count: self.count.clone(), panics_in_drop: false }
+    }
+}
+
+impl Drop for Fuse {
+    fn drop(&mut self) {
+        assert!(!self.panics_in_drop);
+    }
+}
+
+#[ustruct(module = "Columns")]
+struct ColumnFused {
+    fuse: Fuse,
+}
+
+#[test]
+fn a_panic_in_a_clone_or_a_drop_drops_no_row_twice() {
+    let row = ColumnFused::default();
+    let mut column = Column::repeat(ValueRef::new(&row), 5);
+    assert!(catch_unwind(AssertUnwindSafe(|| column.clone())).is_err());
+    assert_eq!(Arc::strong_count(&row.fuse.count), 1 + 5);
+
+    column.as_mut_slice::<ColumnFused>().unwrap()[2].fuse.panics_in_drop = true;
+    assert!(catch_unwind(AssertUnwindSafe(|| column.truncate(0))).is_err());
+    assert_eq!((column.len(), Arc::strong_count(&row.fuse.count)), (2, 1 + 2));
+    drop(column);
+    assert_eq!(Arc::strong_count(&row.fuse.count), 1);
+}
+
 #[uclass(module = "Columns")]
 struct ColumnOwner {
     #[uproperty(skip)]
@@ -122,6 +185,23 @@ fn references_are_read_in_steps_and_may_change_between_them() {
     heap[owner].columns.clear();
     heap.collect();
     assert!(!heap.is_valid(last));
+}
+
+#[test]
+fn a_handle_made_from_any_bits_is_checked() {
+    let (mut heap, owner) = owner_of(Vec::new());
+    // Its serial with each slot of its page, most of which the page lacks, and other serials.
+    let bits = ObjectId::from(owner).bits();
+    let neighbours = (1..256).map(|slot| bits ^ slot);
+    let others = [bits ^ (1 << 40), bits & 0xffff_ffff, bits | 0xffff_ffff, u64::MAX];
+    let made = Vec::from_iter(neighbours.chain(others).map(ObjectId::from_bits));
+    heap[owner]
+        .columns
+        .push(Vec::from_iter(made.iter().map(|&id| ObjectPtr::<Object>::from(id))).into());
+    heap.collect();
+    steps_of_a_cycle(&mut heap);
+    assert!(made.iter().all(|&id| !heap.is_valid(id) && heap.why_alive(id).is_none()));
+    assert!(heap.is_valid(ObjectId::from_bits(bits)));
 }
 
 #[test]
