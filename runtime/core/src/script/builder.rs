@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::constant::Token;
 use super::definition::{ClosureFunction, FunctionSource, TypeDef};
 use super::faults::Faults;
-use super::package::Package;
+use super::package::PackageDraft;
 use super::{defaults, functions};
 use crate::reflect::{Class, Struct, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Result, lookup, registry};
@@ -74,7 +74,7 @@ impl<F: FunctionSource> TypeBuilder<F> {
     pub fn register_script(&self, noun: &str, mut faults: Faults<'_>) -> Result<Registered> {
         let subject = format!("the {noun} `{}`", self.package.text);
         let finish = |faults: Faults<'_>| faults.finish(ErrorKind::InvalidDeclaration, &subject);
-        let Some(package) = Package::lay_out(&self.package, &self.types, &mut faults) else {
+        let Some(package) = PackageDraft::lay_out(&self.package, &self.types, &mut faults) else {
             return Err(finish(faults).expect_err("there is a fault"));
         };
         let warnings = registry().add_run_time(&package.bodies, || {

@@ -8,7 +8,7 @@ use super::definition::TypeDef;
 use super::fault;
 use super::faults::{Faults, Site};
 use super::order::dependencies_first;
-use super::package::Package;
+use super::package::PackageDraft;
 use crate::call::private::report;
 use crate::heap::Extension;
 use crate::reflect::{Property, Struct};
@@ -86,7 +86,7 @@ impl FailedDefaults {
 }
 
 /// The defaults of one type, so far.
-struct Defaults {
+struct DefaultsBuilder {
     body: &'static Struct,
     /// A value with those of its parent.
     inherited: Value,
@@ -98,7 +98,7 @@ struct Defaults {
     later_roots: HashSet<String>,
 }
 
-impl Defaults {
+impl DefaultsBuilder {
     /// Gives a property, or the field or the subobject's property at a path in it, a value.
     fn give(&mut self, path: &str, constant: &Constant) -> Result<()> {
         let mut names = path.split('.');
@@ -152,7 +152,7 @@ fn set_one<F>(definition: &TypeDef<F>, body: &'static Struct, faults: &mut Fault
     let later_roots =
         later.iter().flat_map(|it| it.0.split('.').next()).map(str::to_owned).collect();
     let (values, latest) = Default::default();
-    let mut defaults = Defaults { body, inherited, values, latest, later, later_roots };
+    let mut defaults = DefaultsBuilder { body, inherited, values, latest, later, later_roots };
     let own = definition.variables.iter().filter_map(|it| Some((&it.name, it.default.as_ref()?)));
     let changed = definition.defaults.iter().map(|(name, constant)| (name, constant));
     let mut given = HashSet::default();
@@ -171,7 +171,7 @@ fn set_one<F>(definition: &TypeDef<F>, body: &'static Struct, faults: &mut Fault
     }
 }
 
-pub(super) fn set<F>(package: &Package<'_, F>, faults: &mut Faults<'_>) {
+pub(super) fn set<F>(package: &PackageDraft<'_, F>, faults: &mut Faults<'_>) {
     // A default may hold a struct in a list, so every struct that a type mentions goes before it,
     // where it can. Structs come before classes in a package, which covers instanced ones.
     for index in dependencies_first(&package.needs(|ty| ty.type_names().collect()), |_, _| {}) {

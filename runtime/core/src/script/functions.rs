@@ -6,7 +6,7 @@ use super::definition::{FunctionDef, FunctionSource, TypeDef, Variable};
 use super::fault;
 use super::faults::{Faults, Site};
 use super::name_index::NameIndex;
-use super::package::Package;
+use super::package::PackageDraft;
 use super::resolve::{find_interface, resolve};
 use super::specifier::{self, Subject};
 use crate::call::{Body, Direction, Function, FunctionFlags, Param, Pin, define_functions};
@@ -202,7 +202,7 @@ fn under_net_mode(function: &'static Function, body: Body) -> Body {
     })
 }
 
-pub(super) fn define<F: FunctionSource>(package: &Package<'_, F>, faults: &mut Faults<'_>) {
+pub(super) fn define<F: FunctionSource>(package: &PackageDraft<'_, F>, faults: &mut Faults<'_>) {
     let (mut declared, mut failed) = (Vec::new(), HashSet::<&Class>::default());
 
     for &index in &package.order {

@@ -12,6 +12,7 @@ use super::name_index::NameIndex;
 use super::order::dependencies_first;
 use super::resolve::resolve;
 use super::specifier::{self, Subject};
+use super::type_expr::TypeExpr;
 use crate::reflect::dynamic::{Draft, FieldSpec};
 use crate::reflect::{ClassFlags, Kind, Meta, MetaValue, Struct, Type};
 use crate::{Error, ErrorKind, Object, Result, UClass, registry};
@@ -24,7 +25,7 @@ const MAX_DEPTH: usize = 64;
 const MAX_MEMBERS: usize = 1_000_000;
 
 /// The types of a package while they are made. The first stage gives them their properties.
-pub(super) struct Package<'a, F> {
+pub(super) struct PackageDraft<'a, F> {
     name: &'static str,
     pub(super) types: &'a [TypeDef<F>],
     names: NameIndex<'a>,
@@ -78,6 +79,12 @@ fn count_members(body: &'static Struct) -> usize {
     body.properties().len() + body.as_class().map_or(0, |class| class.functions().len())
 }
 
+/// The name of a type that lies in its variable itself, and so must be laid out first.
+fn held_by_value(ty: &Token) -> Vec<&str> {
+    let simple = TypeExpr::parse(&ty.text).ok().filter(|parsed| parsed.parts.is_empty());
+    Vec::from_iter(simple.map(|parsed| parsed.name))
+}
+
 /// Whether a value of `ty` may hold an object. Own structs have no properties to look into yet.
 fn may_hold_objects(ty: &'static Type) -> bool {
     use Kind::{InstancedStruct, Interface, Object, Struct};
@@ -118,7 +125,7 @@ fn variable_meta(variable: &Variable, ty: &'static Type, owner: &'static Struct)
     Ok(Meta::new(entries.leak()))
 }
 
-impl<'a, F> Package<'a, F> {
+impl<'a, F> PackageDraft<'a, F> {
     /// Returns `None` if it added a fault.
     pub(super) fn lay_out(
         name: &Token,
@@ -181,7 +188,7 @@ impl<'a, F> Package<'a, F> {
 
     /// Fills `order`. Returns `None` if types nest too deep.
     fn sort(&mut self, faults: &mut Faults<'_>) -> Option<()> {
-        let (types, needs) = (self.types, self.needs(|ty| vec![ty.text.trim()]));
+        let (types, needs) = (self.types, self.needs(held_by_value));
         let mut add_fault = |index: usize, error| {
             faults.add(Site::of_type(&types[index].name.text), types[index].name.at, error);
         };

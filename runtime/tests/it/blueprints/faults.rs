@@ -35,16 +35,16 @@ fn every_fault_is_reported_by_line_node_and_pin() {
 fn a_failed_load_registers_nothing_and_keeps_the_old_class() -> Result<()> {
     let package = package();
     let blueprint =
-        |graph| Blueprint::new(&package).with(TypeDef::class("Mended", "Golem").function(graph));
+        |graph| Blueprint::new(&package).with(TypeDef::class("Fixed", "Golem").function(graph));
     let faulty = blueprint(go()).with(TypeDef::structure("Shard"));
     assert!(faulty.register().is_err());
-    assert!(registry().class("Mended").is_none() && registry().find_struct("Shard").is_err());
+    assert!(registry().class("Fixed").is_none() && registry().find_struct("Shard").is_err());
 
-    let first = blueprint(Graph::new("go")).register()?.class("Mended")?;
+    let first = blueprint(Graph::new("go")).register()?.class("Fixed")?;
     assert!(faulty.register().is_err());
-    assert_eq!(registry().class("Mended"), Some(first));
-    let second = blueprint(Graph::new("other")).register()?.class("Mended")?;
-    assert!(second != first && registry().class("Mended") == Some(second));
+    assert_eq!(registry().class("Fixed"), Some(first));
+    let second = blueprint(Graph::new("other")).register()?.class("Fixed")?;
+    assert!(second != first && registry().class("Fixed") == Some(second));
     Ok(())
 }
 
@@ -121,6 +121,8 @@ fn faults_of_declaration() {
         (TypeDef::class("Orphan", "Gollem"), "did you mean `Golem`"),
         (TypeDef::class("Ouroboros", "Ouroboros"), "would extend or hold itself"),
         (TypeDef::structure("Nest").variable(("inner", "Nest")), "would extend or hold itself"),
+        (TypeDef::structure("Nest").variable(("inner", "Nest<>")), "would extend or hold itself"),
+        (TypeDef::structure("Nest").variable(("inner", "dyn Nest")), "would extend or hold itself"),
         (TypeDef::class("Two Words", "Golem"), "cannot be a name"),
         (golem().variable(("Health", "i32")), "there is a `health` already"),
         (typed("float"), "write `f32`"),
