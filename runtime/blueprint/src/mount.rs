@@ -16,13 +16,13 @@ const EXTENSION: &str = "blueprint.json";
 const MAX_CHAIN: usize = 256;
 
 /// What a package was last registered from. Types belong to the process, and so does this.
-struct Loaded {
+struct LastSource {
     blueprint: Blueprint,
     needed: Vec<Registered>,
     registered: Registered,
 }
 
-static LOADED: LazyLock<Mutex<HashMap<Name, Loaded>>> = LazyLock::new(Mutex::default);
+static LOADED: LazyLock<Mutex<HashMap<Name, LastSource>>> = LazyLock::new(Mutex::default);
 
 uobject_core::type_loader!(|heap, path| match package_of(path).filter(|it| has_file(heap, it)) {
     Some(package) => heap.load_blueprint(package).map(|_| true),
@@ -77,7 +77,7 @@ fn are_same((a, b): (&Registered, &Registered)) -> bool {
 /// One call of [`LoadBlueprints::load_blueprint`].
 struct Load<'a> {
     heap: &'a Heap,
-    loaded: &'a mut HashMap<Name, Loaded>,
+    loaded: &'a mut HashMap<Name, LastSource>,
     /// The packages that wait for the next one.
     waiting: Vec<Name>,
     done: HashMap<Name, Registered>,
@@ -117,7 +117,7 @@ impl Load<'_> {
         let needed = needs.map(|package| self.package(package)).collect::<Result<Vec<_>>>()?;
         self.waiting.pop();
 
-        let is_unchanged = |old: &&Loaded| {
+        let is_unchanged = |old: &&LastSource| {
             let same_needs =
                 old.needed.len() == needed.len() && old.needed.iter().zip(&needed).all(are_same);
             old.blueprint == blueprint && same_needs && is_current(&old.registered)
@@ -125,7 +125,7 @@ impl Load<'_> {
         let unchanged =
             self.loaded.get(&name).filter(is_unchanged).map(|old| old.registered.clone());
         let registered = unchanged.map_or_else(|| blueprint.register(), Ok)?;
-        self.loaded.insert(name, Loaded { blueprint, needed, registered: registered.clone() });
+        self.loaded.insert(name, LastSource { blueprint, needed, registered: registered.clone() });
         self.done.insert(name, registered.clone());
         Ok(registered)
     }

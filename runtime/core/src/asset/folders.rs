@@ -15,7 +15,7 @@ pub(super) fn fold(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
 }
 
-struct Listing {
+struct FolderListing {
     modified: SystemTime,
     /// By folded name.
     entries: HashMap<String, PathBuf>,
@@ -23,7 +23,7 @@ struct Listing {
 
 /// The listings of folders, each good for as long as its folder's time stays the same.
 #[derive(Default)]
-pub(super) struct Folders(Mutex<HashMap<PathBuf, Listing>>);
+pub(super) struct Folders(Mutex<HashMap<PathBuf, FolderListing>>);
 
 fn modified(folder: &Path) -> Option<SystemTime> {
     fs::metadata(folder).and_then(|it| it.modified()).ok()
@@ -48,7 +48,7 @@ fn is_settled(time: SystemTime) -> bool {
 }
 
 impl Folders {
-    fn listings(&self) -> MutexGuard<'_, HashMap<PathBuf, Listing>> {
+    fn listings(&self) -> MutexGuard<'_, HashMap<PathBuf, FolderListing>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -67,7 +67,7 @@ impl Folders {
         let entries = list(folder);
         let found = entries.get(&fold(name)).cloned();
         if is_lasting {
-            listings.insert(folder.to_owned(), Listing { modified, entries });
+            listings.insert(folder.to_owned(), FolderListing { modified, entries });
         }
         found.unwrap_or(exact)
     }
@@ -104,7 +104,7 @@ impl Folders {
                     entries.remove(&key);
                 }
             }
-            listings.insert(folder.to_owned(), Listing { modified, entries });
+            listings.insert(folder.to_owned(), FolderListing { modified, entries });
         }
         result
     }

@@ -45,11 +45,11 @@ type Job = Box<dyn FnOnce() + Send>;
 /// The jobs of the heap's reading thread, which takes them in order. It is `None` while there is no
 /// thread, which ends when it finds no job.
 #[derive(Default)]
-struct Reader(Arc<Mutex<Option<VecDeque<Job>>>>);
+struct ReadQueue(Arc<Mutex<Option<VecDeque<Job>>>>);
 
-impl Extension for Reader {}
+impl Extension for ReadQueue {}
 
-impl Reader {
+impl ReadQueue {
     fn submit(&self, job: Job) -> Result<()> {
         let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if jobs.is_none() {
@@ -213,7 +213,7 @@ impl Heap {
             let files = catch_unwind(AssertUnwindSafe(read)).unwrap_or(Ok(ReadAhead::default()));
             drop(progress.files.set(files));
         };
-        if let Err(error) = self.extension_mut::<Reader>().submit(Box::new(read)) {
+        if let Err(error) = self.extension_mut::<ReadQueue>().submit(Box::new(read)) {
             request.result = Some(Err(error.context("cannot start the thread that reads files")));
         }
         request

@@ -5,9 +5,9 @@ use crate::reflect::{MapMut, Value, ValueMut, ValueRef, View, ViewMut};
 use crate::{Error, ErrorKind, Result};
 
 /// A value that was read from the heap: a borrow, or the stand-in of an adapted value.
-pub struct FieldValue<'a>(Held<'a>);
+pub struct FieldValue<'a>(MaybeOwned<'a>);
 
-enum Held<'a> {
+enum MaybeOwned<'a> {
     Borrowed(ValueRef<'a>),
     Owned(Value),
 }
@@ -17,8 +17,8 @@ impl FieldValue<'_> {
     #[must_use]
     pub fn get(&self) -> ValueRef<'_> {
         match &self.0 {
-            Held::Borrowed(value) => *value,
-            Held::Owned(value) => value.as_ref().unboxed(),
+            MaybeOwned::Borrowed(value) => *value,
+            MaybeOwned::Owned(value) => value.as_ref().unboxed(),
         }
     }
 }
@@ -32,9 +32,10 @@ impl std::fmt::Debug for FieldValue<'_> {
 /// The value at the end of `route`, which enters no object.
 pub(super) fn read<'a>(value: ValueRef<'a>, route: &[Step]) -> Option<FieldValue<'a>> {
     let Some((step, rest)) = route.split_first() else {
-        return Some(FieldValue(Held::Borrowed(value.unboxed())));
+        return Some(FieldValue(MaybeOwned::Borrowed(value.unboxed())));
     };
-    let copied = |from: ValueRef<'_>| Some(FieldValue(Held::Owned(read(from, rest)?.get().into())));
+    let copied =
+        |from: ValueRef<'_>| Some(FieldValue(MaybeOwned::Owned(read(from, rest)?.get().into())));
     match (step, value.view()) {
         (Step::Repr, View::Adapted(repr)) => copied(repr.as_ref()),
         (Step::Key(key), View::Map(map)) => {

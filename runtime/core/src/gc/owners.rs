@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use super::{Collector, Root};
 use crate::reflect::{ObjectId, ObjectPtr, Reflect, Value, WeakObjectPtr, forward};
 
-type CallSite = &'static Location<'static>;
+type Caller = &'static Location<'static>;
 
 /// Keeps an object alive from anywhere, until it and all its clones are dropped.
 ///
@@ -36,7 +36,7 @@ type CallSite = &'static Location<'static>;
 pub struct StrongObjectPtr<T> {
     /// Weak, since the pin keeps the target: so a field that is not traced may hold this.
     ptr: WeakObjectPtr<T>,
-    pin: Arc<CallSite>,
+    pin: Arc<Caller>,
 }
 
 impl<T> StrongObjectPtr<T> {
@@ -129,7 +129,7 @@ pub trait GcObject: Send + Sync + 'static {
 #[must_use = "the value is a root only while this exists"]
 pub struct Rooted<T> {
     slot: usize,
-    token: Arc<CallSite>,
+    token: Arc<Caller>,
     value: PhantomData<fn() -> T>,
 }
 
@@ -140,7 +140,7 @@ impl<T> fmt::Debug for Rooted<T> {
 }
 
 struct RootedValue {
-    token: Weak<CallSite>,
+    token: Weak<Caller>,
     value: Value,
     /// Borrowed mutably since it was last reported.
     changed: bool,
@@ -148,7 +148,7 @@ struct RootedValue {
 
 #[derive(Default)]
 struct Pins {
-    all: Vec<(ObjectId, CallSite, Weak<CallSite>)>,
+    all: Vec<(ObjectId, Caller, Weak<Caller>)>,
     /// This many have been reported in the current cycle. A pin never changes, so once is enough.
     reported: usize,
 }
@@ -179,7 +179,7 @@ impl Owners {
         StrongObjectPtr { ptr: ptr.into(), pin: self.pin_id(ptr.id(), Location::caller()) }
     }
 
-    fn pin_id(&self, id: ObjectId, place: CallSite) -> Arc<CallSite> {
+    fn pin_id(&self, id: ObjectId, place: Caller) -> Arc<Caller> {
         let pin = Arc::new(place);
         let mut pins = self.pins();
         if pins.all.len() == pins.all.capacity() {

@@ -135,10 +135,10 @@ impl Setting<'_> {
     }
 }
 
-type Field = fn(&mut GcSettings) -> Setting<'_>;
+type Accessor = fn(&mut GcSettings) -> Setting<'_>;
 
 /// Unreal's names, and for the last four, which Unreal lacks, names in its style.
-const VARIABLES: [(&str, Field); 15] = [
+const VARIABLES: [(&str, Accessor); 15] = [
     ("gc.AllowParallelGC", |s| Switch(&mut s.parallel_marking)),
     ("gc.AllowIncrementalReachability", |s| Switch(&mut s.incremental_marking)),
     ("gc.AllowIncrementalGather", |s| Switch(&mut s.incremental_gathering)),
@@ -156,7 +156,7 @@ const VARIABLES: [(&str, Field); 15] = [
     ("gc.FinishDestroyWait", |s| Time(&mut s.finish_destroy_wait)),
 ];
 
-fn variable(name: &str) -> Result<Field> {
+fn variable(name: &str) -> Result<Accessor> {
     let found = VARIABLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
     found.map(|&(_, field)| field).ok_or_else(|| {
         let distance =

@@ -38,7 +38,7 @@ pub(super) struct Callback {
 }
 
 type BeforeWrite = dyn FnMut(&Heap, ObjectId) + Send;
-type Function = dyn Fn(&mut Heap, ObjectId) + Send + Sync;
+type ListenerFn = dyn Fn(&mut Heap, ObjectId) + Send + Sync;
 
 /// The heap's side of a [`Listener`](super::Listener).
 #[derive(Default)]
@@ -51,40 +51,40 @@ pub(super) struct Log {
     entries_made: u64,
 }
 
-enum Registration {
+enum ListenerSlot {
     Vacant,
     Log(Log),
     /// A function of the runtime's own, with its type. It keeps its own records, in an extension.
-    Function(TypeId, Arc<Function>),
+    Function(TypeId, Arc<ListenerFn>),
 }
 
 /// By the number in [`Watch::Listener`].
 #[derive(Default)]
-pub(super) struct Listeners(Vec<Registration>);
+pub(super) struct Listeners(Vec<ListenerSlot>);
 
 impl Listeners {
     pub(super) fn log(&self, number: usize) -> Option<&Log> {
         match self.0.get(number)? {
-            Registration::Log(log) => Some(log),
+            ListenerSlot::Log(log) => Some(log),
             _ => None,
         }
     }
 
     pub(super) fn log_mut(&mut self, number: usize) -> Option<&mut Log> {
         match self.0.get_mut(number)? {
-            Registration::Log(log) => Some(log),
+            ListenerSlot::Log(log) => Some(log),
             _ => None,
         }
     }
 
     pub(super) fn has_logs(&self) -> bool {
-        self.0.iter().any(|it| matches!(it, Registration::Log(_)))
+        self.0.iter().any(|it| matches!(it, ListenerSlot::Log(_)))
     }
 
-    fn add(&mut self, registration: Registration) -> usize {
-        let vacant = self.0.iter().position(|it| matches!(it, Registration::Vacant));
+    fn add(&mut self, registration: ListenerSlot) -> usize {
+        let vacant = self.0.iter().position(|it| matches!(it, ListenerSlot::Vacant));
         let number = vacant.unwrap_or_else(|| {
-            self.0.push(Registration::Vacant);
+            self.0.push(ListenerSlot::Vacant);
             self.0.len() - 1
         });
         self.0[number] = registration;
@@ -130,12 +130,12 @@ impl Heap {
 
     fn tell_of_write(&mut self, number: usize, id: ObjectId) {
         let callback = match &self.listeners.0[number] {
-            Registration::Function(_, function) => {
+            ListenerSlot::Function(_, function) => {
                 let function = Arc::clone(function);
                 return self.defer_collection(|heap| function(heap, id));
             }
-            Registration::Log(log) => log.callback.upgrade(),
-            Registration::Vacant => None,
+            ListenerSlot::Log(log) => log.callback.upgrade(),
+            ListenerSlot::Vacant => None,
         };
         let Some(callback) = callback else { return self.remove_dropped_listeners() };
         if self.log_change(number, id, self.location(id)) {
@@ -190,13 +190,13 @@ impl Heap {
     /// Returns the number of the new listener.
     pub(super) fn add_log(&mut self, callback: Weak<Mutex<Callback>>) -> usize {
         self.remove_dropped_listeners();
-        self.listeners.add(Registration::Log(Log { callback, ..Log::default() }))
+        self.listeners.add(ListenerSlot::Log(Log { callback, ..Log::default() }))
     }
 
     pub(super) fn remove_dropped_listeners(&mut self) {
         for (number, registration) in self.listeners.0.iter_mut().enumerate() {
-            if matches!(registration, Registration::Log(log) if log.callback.strong_count() == 0) {
-                *registration = Registration::Vacant;
+            if matches!(registration, ListenerSlot::Log(log) if log.callback.strong_count() == 0) {
+                *registration = ListenerSlot::Vacant;
                 self.store.watches.disarm_all(Watch::Listener(number));
             }
         }
@@ -209,9 +209,9 @@ impl Heap {
         F: Fn(&mut Self, ObjectId) + Send + Sync + 'static,
     {
         let id = TypeId::of::<F>();
-        let is_known = |it: &_| matches!(it, &Registration::Function(known, _) if known == id);
+        let is_known = |it: &_| matches!(it, &ListenerSlot::Function(known, _) if known == id);
         let known = self.listeners.0.iter().position(is_known);
-        let add = || self.listeners.add(Registration::Function(id, Arc::new(function)));
+        let add = || self.listeners.add(ListenerSlot::Function(id, Arc::new(function)));
         Watch::Listener(known.unwrap_or_else(add))
     }
 

@@ -30,12 +30,12 @@ use crate::{Error, ErrorKind, Name, Result};
 /// ```
 #[must_use = "pass this to `Heap::create`"]
 pub struct NewObject<T> {
-    request: Request,
+    request: CreateRequest,
     class: PhantomData<fn() -> T>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Request {
+struct CreateRequest {
     class: Option<&'static Class>,
     outer: Option<ObjectId>,
     name: Option<String>,
@@ -56,7 +56,7 @@ impl<T: UClass> NewObject<T> {
     /// An object of a class that is chosen at run time: a [`SubclassOf`], or any [`Class`].
     pub fn of(class: impl Into<SubclassOf<T>>) -> Self {
         Self {
-            request: Request { class: class.into().get(), ..Request::default() },
+            request: CreateRequest { class: class.into().get(), ..CreateRequest::default() },
             class: PhantomData,
         }
     }
@@ -259,7 +259,7 @@ impl Heap {
         Ok(ObjectPtr::from_id(id))
     }
 
-    fn create_object(&mut self, request: Request, base: &'static Class) -> Result<ObjectId> {
+    fn create_object(&mut self, request: CreateRequest, base: &'static Class) -> Result<ObjectId> {
         let template_class = request.template.map(|template| {
             self.resolve(template)
                 .ok_or_else(|| self.invalid_handle(template).context("the template is not valid"))

@@ -7,7 +7,7 @@ use crate::gc::Collector;
 use crate::reflect::{Class, Object, ObjectId, ObjectPtr, UClass, Value};
 
 #[derive(Default)]
-struct Defaults {
+struct DefaultObjects {
     /// By the index of the class; null until it is made.
     objects: Vec<ObjectId>,
     initializers: Vec<fn(&mut Heap, ObjectId)>,
@@ -24,7 +24,7 @@ impl Class {
     }
 }
 
-impl Extension for Defaults {
+impl Extension for DefaultObjects {
     const NAME: &'static str = "class default objects";
 
     fn add_roots(&self, collector: &mut Collector) {
@@ -51,7 +51,7 @@ impl Heap {
     }
 
     pub(crate) fn existing_default_object(&self, class: &'static Class) -> Option<ObjectId> {
-        let id = *self.extension::<Defaults>()?.objects.get(class.index())?;
+        let id = *self.extension::<DefaultObjects>()?.objects.get(class.index())?;
         self.is_valid(id).then_some(id)
     }
 
@@ -70,7 +70,7 @@ impl Heap {
         self.set_flags(id, ObjectFlags::UNLISTED | ObjectFlags::DEFAULT_OBJECT, true);
         self.place(id, package, Some(Name::from(format!("Default__{class}"))));
 
-        let objects = &mut self.extension_mut::<Defaults>().objects;
+        let objects = &mut self.extension_mut::<DefaultObjects>().objects;
         objects.resize(objects.len().max(class.index() + 1), ObjectId::NULL);
         objects[class.index()] = id;
 
@@ -97,7 +97,7 @@ impl Heap {
         first: Option<fn(&mut Self, ObjectId)>,
     ) {
         let mut initializers = Vec::from_iter(first);
-        initializers.extend(&self.extension_mut::<Defaults>().initializers);
+        initializers.extend(&self.extension_mut::<DefaultObjects>().initializers);
         self.defer_collection(|heap| {
             initializers.iter().for_each(|initialize| initialize(heap, id))
         });
@@ -106,7 +106,7 @@ impl Heap {
     /// Has `initialize` run on each class default object that is made from now on, and on each
     /// `per_object_config` object that is created with a name.
     pub(crate) fn on_default_object(&mut self, initialize: fn(&mut Self, ObjectId)) {
-        self.extension_mut::<Defaults>().initializers.push(initialize);
+        self.extension_mut::<DefaultObjects>().initializers.push(initialize);
     }
 
     /// Whether the object is a class default object.

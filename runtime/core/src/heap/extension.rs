@@ -51,7 +51,7 @@ pub trait Extension: Default + Send + Sync + 'static {
 
 pub(super) type Roots<'a> = &'a mut dyn FnMut(&mut Collector);
 
-struct Slot {
+struct ExtensionSlot {
     id: TypeId,
     state: Box<dyn Any + Send + Sync>,
     /// It is given the heap in order to explain.
@@ -61,7 +61,7 @@ struct Slot {
 }
 
 #[derive(Default)]
-pub(super) struct Extensions(Vec<Slot>);
+pub(super) struct Extensions(Vec<ExtensionSlot>);
 
 impl Extensions {
     pub(super) fn add_roots(&self, collector: &mut Collector) {
@@ -79,7 +79,7 @@ impl Extensions {
 
     #[cold]
     fn add<E: Extension>(&mut self) -> usize {
-        self.0.push(Slot {
+        self.0.push(ExtensionSlot {
             id: TypeId::of::<E>(),
             state: Box::new(E::default()),
             add_roots: |state, heap, collector| {

@@ -77,12 +77,12 @@ impl fmt::Debug for SubobjectKey {
 pub(super) struct Keys {
     seed: u64,
     /// Locked, because a look-up through a shared borrow of the heap brings it up to date.
-    index: Mutex<Index>,
+    index: Mutex<KeyIndex>,
 }
 
 /// The objects that have been given another key than their first.
 #[derive(Default)]
-struct Index {
+struct KeyIndex {
     children: SideTable<(ObjectId, SubobjectKey), ObjectId>,
     /// Those that the next look-up adds to `children`, so that copying and loading hash nothing.
     pending: Vec<ObjectId>,

@@ -8,7 +8,7 @@ use crate::reflect::{ObjectId, ObjectPtr, Property, UClass};
 pub(crate) struct Recorder {
     /// The listener that saves an object before its first write.
     pub(crate) listener: Watch,
-    /// Hears of each [append](Heap::append_to), which that listener is spared.
+    /// Hears of each [append](Heap::append_to) in place of that listener.
     pub(crate) after_append: fn(&mut Heap, ObjectId, &'static Property),
 }
 

@@ -6,7 +6,7 @@ use super::{Heap, ObjectFlags};
 use crate::reflect::{Hold, Object, ObjectId, SoftReferences, ValueMut};
 use crate::{Name, Result};
 
-type Visit<'a> = &'a mut dyn FnMut(&mut ObjectId, Hold);
+type HandleVisitor<'a> = &'a mut dyn FnMut(&mut ObjectId, Hold);
 
 impl Heap {
     /// Lets `visit` read and replace the target of every reference in `value`.
@@ -14,7 +14,7 @@ impl Heap {
     /// # Errors
     ///
     /// If an adapter refuses its new references.
-    pub(crate) fn remap(&self, mut value: ValueMut<'_>, visit: Visit<'_>) -> Result<()> {
+    pub(crate) fn remap(&self, mut value: ValueMut<'_>, visit: HandleVisitor<'_>) -> Result<()> {
         let paths = remap_handles(value.reborrow(), visit)?;
         if paths.is_empty() {
             return Ok(());
@@ -23,7 +23,7 @@ impl Heap {
     }
 
     /// As [`Self::remap`], for a valid object.
-    pub(crate) fn remap_object(&mut self, id: ObjectId, visit: Visit<'_>) -> Result<()> {
+    pub(crate) fn remap_object(&mut self, id: ObjectId, visit: HandleVisitor<'_>) -> Result<()> {
         let paths = remap_handles(self.object_mut(id).expect("the object is valid"), visit)?;
         if paths.is_empty() {
             return Ok(());
@@ -69,7 +69,7 @@ impl Heap {
     }
 
     /// The new path for each of `paths` whose target `visit` replaces.
-    fn moved_paths(&self, paths: Vec<Name>, visit: Visit<'_>) -> HashMap<Name, Name> {
+    fn moved_paths(&self, paths: Vec<Name>, visit: HandleVisitor<'_>) -> HashMap<Name, Name> {
         let moved = paths.into_iter().filter_map(|path| {
             let old = self.find::<Object>(path)?.id();
             let mut new = old;
@@ -82,7 +82,7 @@ impl Heap {
 
 /// Returns the paths of the soft references, which only the heap can resolve.
 #[inline]
-fn remap_handles(value: ValueMut<'_>, visit: Visit<'_>) -> Result<Vec<Name>> {
+fn remap_handles(value: ValueMut<'_>, visit: HandleVisitor<'_>) -> Result<Vec<Name>> {
     let mut paths = Vec::new();
     value.remap_references(visit, &mut |path| paths.push(*path)).map(|()| paths)
 }

@@ -65,12 +65,12 @@ fn hash_without_case(text: &[u8]) -> u32 {
 }
 
 /// A name's hash in the high half and its key in the low half, or zero for no name.
-type Slot = u64;
+type Bucket = u64;
 
 pub(super) struct Interner {
     /// Open-addressed, and at most three quarters full. A search starts at a place that grows with
     /// the hash, so copying the slots into a larger table goes through both from start to end.
-    slots: Vec<Slot>,
+    slots: Vec<Bucket>,
     /// The first spelling of each name, by its key.
     first: Vec<Name>,
     /// Spellings that differ from a first one only in case.
@@ -88,7 +88,7 @@ impl Interner {
             free_text: &mut [],
             free_entries: &mut [],
         };
-        interner.put(Slot::from(Hashed::new(NONE.text).hash) << 32);
+        interner.put(Bucket::from(Hashed::new(NONE.text).hash) << 32);
         interner
     }
 
@@ -100,7 +100,7 @@ impl Interner {
         (place + 1) & (self.slots.len() - 1)
     }
 
-    fn put(&mut self, slot: Slot) {
+    fn put(&mut self, slot: Bucket) {
         let mut place = self.start((slot >> 32) as u32);
         while self.slots[place] != 0 {
             place = self.after(place);
@@ -197,7 +197,7 @@ impl Interner {
                 let key = u32::try_from(self.first.len()).expect("fewer than 2^32 names");
                 let name = may_add(text).then(|| self.store(text, key))?;
                 self.first.push(name);
-                self.slots[place] = Slot::from(hash) << 32 | Slot::from(key);
+                self.slots[place] = Bucket::from(hash) << 32 | Bucket::from(key);
                 if self.first.len() > self.slots.len() / 4 * 3 {
                     self.grow();
                 }

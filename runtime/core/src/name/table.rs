@@ -1,17 +1,17 @@
 //! A fixed table for exact look-ups by name on hot paths.
 
-/// Names of up to this many bytes are told apart by their [`Key`] alone.
+/// Names of up to this many bytes are told apart by their [`Fingerprint`] alone.
 const WHOLE: usize = 16;
 
 /// The length of a name with its first and last bytes, which saves a hash loop and a `memcmp`.
 #[derive(Clone, Copy, PartialEq)]
-struct Key {
+struct Fingerprint {
     len: usize,
     head: u64,
     tail: u64,
 }
 
-impl Key {
+impl Fingerprint {
     #[inline(always)]
     fn of(name: &[u8]) -> Self {
         let len = name.len();
@@ -45,31 +45,35 @@ fn is_same(known: &str, name: &[u8]) -> bool {
 /// A whole cache line, and a shift away from its index.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Slot<T> {
+struct Bucket<T> {
     /// No name has the key of an empty slot, so a hit needs no test for emptiness.
-    key: Key,
+    key: Fingerprint,
     name: &'static str,
     value: Option<T>,
 }
 
 /// An open-addressed table from names to small values, at most half full.
 pub(crate) struct NameTable<T> {
-    slots: Box<[Slot<T>]>,
+    slots: Box<[Bucket<T>]>,
 }
 
 impl<T: Copy> NameTable<T> {
     /// Builds the table. Of two entries with one name, the later stands.
     pub(crate) fn new(entries: impl ExactSizeIterator<Item = (&'static str, T)>) -> Self {
         let mask = (entries.len() * 2 + 1).next_power_of_two() - 1;
-        let empty = Slot { key: Key { len: usize::MAX, head: 0, tail: 0 }, name: "", value: None };
+        let empty = Bucket {
+            key: Fingerprint { len: usize::MAX, head: 0, tail: 0 },
+            name: "",
+            value: None,
+        };
         let mut slots = vec![empty; mask + 1].into_boxed_slice();
         for (name, value) in entries {
-            let key = Key::of(name.as_bytes());
+            let key = Fingerprint::of(name.as_bytes());
             let mut at = key.hash() & mask;
             while slots[at].value.is_some() && slots[at].name != name {
                 at = (at + 1) & mask;
             }
-            slots[at] = Slot { key, name, value: Some(value) };
+            slots[at] = Bucket { key, name, value: Some(value) };
         }
         Self { slots }
     }
@@ -83,7 +87,7 @@ impl<T: Copy> NameTable<T> {
     #[inline(always)]
     pub(crate) fn get(&self, name: impl AsRef<[u8]>) -> Option<T> {
         let name = name.as_ref();
-        let key = Key::of(name);
+        let key = Fingerprint::of(name);
         let mut at = key.hash();
         loop {
             let slot = self.slots.get(at & self.slots.len().wrapping_sub(1))?;

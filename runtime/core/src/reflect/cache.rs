@@ -5,9 +5,9 @@ use std::any::{Any, TypeId};
 use once_cell::race::OnceBox;
 
 /// A list that only grows, with one value for each type. Reading it takes no lock.
-pub(super) struct Cache(OnceBox<Entry>);
+pub(super) struct Cache(OnceBox<CachedPlan>);
 
-struct Entry {
+struct CachedPlan {
     id: TypeId,
     plan: &'static (dyn Any + Send + Sync),
     next: Cache,
@@ -48,7 +48,7 @@ impl Cache {
         let plan = &*Box::leak(plan);
         let mut link = self;
         loop {
-            let entry = link.0.get_or_init(|| Box::new(Entry { id, plan, next: Self::new() }));
+            let entry = link.0.get_or_init(|| Box::new(CachedPlan { id, plan, next: Self::new() }));
             if entry.id == id {
                 return entry.plan;
             }

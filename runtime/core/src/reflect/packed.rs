@@ -10,7 +10,7 @@ use super::{InstancedStruct, Kind, Struct, Type, UStruct, Value, ValueMut, Value
 use crate::Result;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct Payload {
     ty: &'static Type,
     offset: usize,
 }
@@ -42,7 +42,7 @@ struct Entry {
 /// ```
 pub struct InstancedStructContainer {
     /// In the order of their offsets. Each names a value that the container owns.
-    entries: Vec<Entry>,
+    entries: Vec<Payload>,
     block: *mut u8,
     layout: Layout,
 }
@@ -54,9 +54,9 @@ unsafe impl Send for InstancedStructContainer where Value: Send {}
 unsafe impl Sync for InstancedStructContainer where Value: Sync {}
 
 /// Where a value of `ty` goes after `last`.
-fn entry_after(last: Option<&Entry>, ty: &'static Type) -> Entry {
+fn entry_after(last: Option<&Payload>, ty: &'static Type) -> Payload {
     let end = last.map_or(0, |last| last.offset + last.ty.layout.size());
-    Entry { ty, offset: end.next_multiple_of(ty.layout.align()) }
+    Payload { ty, offset: end.next_multiple_of(ty.layout.align()) }
 }
 
 impl InstancedStructContainer {
@@ -83,7 +83,7 @@ impl InstancedStructContainer {
     }
 
     pub(super) fn buffer_bytes(&self) -> usize {
-        self.layout.size() + self.entries.capacity() * size_of::<Entry>()
+        self.layout.size() + self.entries.capacity() * size_of::<Payload>()
     }
 
     /// Appends `value`.
@@ -136,7 +136,7 @@ impl InstancedStructContainer {
     }
 
     /// Moves a value out. The caller must forget `entry` before anything can panic.
-    fn read_out(&self, entry: Entry) -> Value {
+    fn read_out(&self, entry: Payload) -> Value {
         // SAFETY: the entry names a value of its type in the block.
         unsafe {
             let from = self.block.add(entry.offset);

@@ -46,7 +46,7 @@ pub struct Registry {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Category {
+enum TypeCategory {
     Class,
     Struct,
     Enum,
@@ -82,11 +82,11 @@ impl Entry {
         }
     }
 
-    fn category(self) -> Category {
+    fn category(self) -> TypeCategory {
         match self.ty.as_struct() {
-            Some(body) if body.as_class().is_some() => Category::Class,
-            Some(_) => Category::Struct,
-            None => Category::Enum,
+            Some(body) if body.as_class().is_some() => TypeCategory::Class,
+            Some(_) => TypeCategory::Struct,
+            None => TypeCategory::Enum,
         }
     }
 
@@ -204,7 +204,7 @@ impl Registry {
     }
 
     /// The types of one category that `text` names.
-    fn matches(&self, category: Category, text: &str) -> Vec<Entry> {
+    fn matches(&self, category: TypeCategory, text: &str) -> Vec<Entry> {
         let (package, name) = split_path(text);
         let is_exact = |entry: &&Entry| {
             entry.identity.name == name
@@ -240,7 +240,7 @@ impl Registry {
         self.native_near(split_path(path).1).iter().chain(&listed).chain(&pending).any(is_called)
     }
 
-    fn find(&self, category: Category, text: &str) -> Result<Entry> {
+    fn find(&self, category: TypeCategory, text: &str) -> Result<Entry> {
         match &self.matches(category, text)[..] {
             [entry] => Ok(*entry),
             [] => Err(unknown(category, text)),
@@ -256,7 +256,7 @@ impl Registry {
     /// says why there is not.
     #[must_use]
     pub fn class(&self, name: impl AsRef<str>) -> Option<&'static Class> {
-        if let [entry] = self.matches(Category::Class, name.as_ref())[..] {
+        if let [entry] = self.matches(TypeCategory::Class, name.as_ref())[..] {
             entry.class()
         } else {
             None
@@ -269,7 +269,7 @@ impl Registry {
     ///
     /// If there is none, with the nearest names; or if there are several.
     pub fn find_class(&self, name: impl AsRef<str>) -> Result<&'static Class> {
-        Ok(self.find(Category::Class, name.as_ref())?.class().expect(IN_CATEGORY))
+        Ok(self.find(TypeCategory::Class, name.as_ref())?.class().expect(IN_CATEGORY))
     }
 
     /// The struct with this name or path.
@@ -278,7 +278,7 @@ impl Registry {
     ///
     /// As for [`Registry::find_class`].
     pub fn find_struct(&self, name: impl AsRef<str>) -> Result<&'static Struct> {
-        Ok(self.find(Category::Struct, name.as_ref())?.structure().expect(IN_CATEGORY))
+        Ok(self.find(TypeCategory::Struct, name.as_ref())?.structure().expect(IN_CATEGORY))
     }
 
     /// The enum with this name or path.
@@ -287,7 +287,7 @@ impl Registry {
     ///
     /// As for [`Registry::find_class`].
     pub fn find_enum(&self, name: impl AsRef<str>) -> Result<&'static Enum> {
-        Ok(self.find(Category::Enum, name.as_ref())?.ty.as_enum().expect(IN_CATEGORY))
+        Ok(self.find(TypeCategory::Enum, name.as_ref())?.ty.as_enum().expect(IN_CATEGORY))
     }
 
     /// Every class.
@@ -322,11 +322,11 @@ fn split_path(text: &str) -> (Option<&str>, &str) {
 }
 
 #[cold]
-fn unknown(category: Category, text: &str) -> Error {
+fn unknown(category: TypeCategory, text: &str) -> Error {
     let noun = match category {
-        Category::Class => "class",
-        Category::Struct => "struct",
-        Category::Enum => "enum",
+        TypeCategory::Class => "class",
+        TypeCategory::Struct => "struct",
+        TypeCategory::Enum => "enum",
     };
     let (message, text) = (format!("there is no {noun} `{text}`"), text.to_owned());
     let pending = PENDING.with_borrow(Arc::clone);

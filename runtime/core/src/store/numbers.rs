@@ -15,14 +15,15 @@ const MAX_PAGES: u32 = u32::MAX / PAGE_SLOTS as u32;
 /// A number that has fewer serials left than this is not worth handing out again.
 const WORN_OUT: u32 = u32::MAX - 1024;
 
-struct Numbers {
+struct PageNumbers {
     next: u32,
     /// Lowest first, to keep the page tables short.
     free: BinaryHeap<Reverse<(u32, u32)>>,
 }
 
-fn numbers() -> MutexGuard<'static, Numbers> {
-    static NUMBERS: Mutex<Numbers> = Mutex::new(Numbers { next: 0, free: BinaryHeap::new() });
+fn numbers() -> MutexGuard<'static, PageNumbers> {
+    static NUMBERS: Mutex<PageNumbers> =
+        Mutex::new(PageNumbers { next: 0, free: BinaryHeap::new() });
     NUMBERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

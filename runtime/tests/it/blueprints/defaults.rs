@@ -12,7 +12,7 @@ struct BpPedestal {
 fn a_class_makes_no_objects_while_a_default_is_missing() -> Result<()> {
     let json = r#"{"$blueprint": 1, "package": "PACKAGE", "classes": {
         "Full": {"extends": "BpPedestal", "defaults": {"exhibit": "/Game/Museum.Vase"}},
-        "Heir": {"extends": "Full"},
+        "Derived": {"extends": "Full"},
         "Bare": {"extends": "Full", "defaults": {"exhibit": null}}
     }}"#;
     let types = Blueprint::from_json(json.replace("PACKAGE", &package()))?.register()?;
@@ -20,7 +20,7 @@ fn a_class_makes_no_objects_while_a_default_is_missing() -> Result<()> {
     let create = |heap: &mut Heap, name: &str| {
         heap.create(NewObject::of(types.subclass::<BpPedestal>(name)?))
     };
-    for name in ["Full", "Full", "Heir"] {
+    for name in ["Full", "Full", "Derived"] {
         let error = create(&mut heap, name).unwrap_err().to_string();
         assert!(error.contains("exhibit") && error.contains("/Game/Museum.Vase"), "{error}");
     }

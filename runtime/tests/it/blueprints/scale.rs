@@ -20,9 +20,9 @@ fn a_long_chain_of_classes_is_refused_with_one_fault() {
 }
 
 #[test]
-fn many_heirs_of_a_wide_class_are_refused() {
-    let heirs = (0..MANY).map(|n| TypeDef::class(&format!("Heir{n}"), "Wide"));
-    let error = register(heirs.chain([with_variables(TypeDef::class("Wide", "Object"))]));
+fn many_subclasses_of_a_wide_class_are_refused() {
+    let subclasses = (0..MANY).map(|n| TypeDef::class(&format!("Derived{n}"), "Wide"));
+    let error = register(subclasses.chain([with_variables(TypeDef::class("Wide", "Object"))]));
     assert_listed(&error.unwrap_err(), &["over 1000000 variables and functions"]);
 }
 

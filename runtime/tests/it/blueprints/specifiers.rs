@@ -77,11 +77,11 @@ fn only_open_classes_events_and_interfaces_are_extended() {
     assert_faults(golem().implements("Carved"), &["`cannot_implement_interface_in_blueprint`"]);
     let sealed = class_of(golem().function(Graph::new("rite").specifier("sealed_event", true)));
     assert_faults(
-        TypeDef::class("Heir", &sealed.path()).function(Graph::overriding("rite")),
+        TypeDef::class("Derived", &sealed.path()).function(Graph::overriding("rite")),
         &["`sealed_event`"],
     );
     let closed = class_of(golem().specifier("final", true));
-    assert_faults(TypeDef::class("Heir", &closed.path()), &["it is `final`"]);
+    assert_faults(TypeDef::class("Derived", &closed.path()), &["it is `final`"]);
     let idea = class_of(golem().specifier("abstract", true));
     refuses(Node::spawn(&idea.path()), "is abstract");
 }

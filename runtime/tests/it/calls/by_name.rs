@@ -265,7 +265,7 @@ fn an_output_of_any_type_comes_back_with_or_without_conversion() {
 
     let mut other = ObjectPtr::<Till>::null();
     heap.call::<()>(till, "open_another", (&mut other,)).unwrap();
-    assert!(heap.is_valid(other) && !heap.is_valid(till), "the collection spares the output");
+    assert!(heap.is_valid(other) && !heap.is_valid(till), "the collection keeps the output");
 }
 
 #[test]

@@ -139,7 +139,7 @@ fn a_static_function_is_found_through_its_class() {
 }
 
 #[test]
-fn a_collection_waits_for_the_call_and_spares_what_it_gives_back() {
+fn a_collection_waits_for_the_call_and_keeps_what_it_gives_back() {
     for by_name in [false, true] {
         let mut heap = Heap::new();
         let (beast, mut litter) = (heap.add(Beast::default()), Vec::new());

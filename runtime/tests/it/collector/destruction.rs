@@ -73,16 +73,16 @@ impl ObjectHooks for GcMortal {
 }
 
 #[uclass(module = "Collector", extends = GcMortal)]
-struct GcHeir {}
+struct GcDerived {}
 
 #[uclass]
-impl ObjectHooks for GcHeir {
+impl ObjectHooks for GcDerived {
     fn begin_destroy(&mut self) {
-        self.witness.note("heir begins");
+        self.witness.note("derived begins");
     }
 
     fn finish_destroy(&mut self) {
-        self.witness.note("heir finishes");
+        self.witness.note("derived finishes");
     }
 }
 
@@ -115,9 +115,9 @@ fn all_begin_before_any_finishes_however_they_die() {
 fn every_level_is_destroyed_derived_first() {
     let (mut heap, diary) = (Heap::new(), Arc::<Diary>::default());
     let witness = Witness { diary: Arc::clone(&diary), number: 0, panics_in: "" };
-    heap.add(GcHeir { base: GcMortal { witness } });
+    heap.add(GcDerived { base: GcMortal { witness } });
     heap.collect();
-    assert_eq!(diary.of(0), ["heir begins", "begin", "heir finishes", "finish", "drop"]);
+    assert_eq!(diary.of(0), ["derived begins", "begin", "derived finishes", "finish", "drop"]);
 }
 
 #[test]
@@ -240,13 +240,13 @@ fn a_slot_that_is_refilled_after_a_panicking_drop_gets_every_hook() {
 
 #[test]
 fn a_panic_at_one_level_does_not_skip_the_hook_of_its_base() {
-    for panics_in in ["heir begins", "heir finishes"] {
+    for panics_in in ["derived begins", "derived finishes"] {
         let (mut heap, diary) = (Heap::new(), Arc::<Diary>::default());
         let witness = Witness { diary: Arc::clone(&diary), number: 0, panics_in };
-        heap.add(GcHeir { base: GcMortal { witness } });
+        heap.add(GcDerived { base: GcMortal { witness } });
         assert_eq!(panic_message(|| heap.collect()), panics_in);
         heap.collect();
-        assert_eq!(diary.of(0), ["heir begins", "begin", "heir finishes", "finish", "drop"]);
+        assert_eq!(diary.of(0), ["derived begins", "begin", "derived finishes", "finish", "drop"]);
     }
 }
 

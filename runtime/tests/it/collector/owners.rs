@@ -99,7 +99,7 @@ impl ObjectHooks for GcImpatient {
 }
 
 #[test]
-fn a_collection_asked_for_in_a_hook_runs_afterwards_and_spares_the_result() {
+fn a_collection_asked_for_in_a_hook_runs_afterwards_and_keeps_the_result() {
     let mut heap = Heap::new();
     let made = heap.add(GcImpatient { panics: false });
     assert_eq!(heap.objects::<Object>().collect::<Vec<_>>(), [made.upcast()]);

@@ -122,9 +122,9 @@ fn the_dead_all_become_invalid_in_one_step_and_their_names_are_free() {
         (0, 10, 10)
     );
     assert!(heap.is_collecting() && heap.find::<GcNode>(&path).is_none());
-    let heir = heap.create(NewObject::<GcNode>::new().name("Taken")).unwrap();
+    let second = heap.create(NewObject::<GcNode>::new().name("Taken")).unwrap();
     assert_eq!(finish_by_steps(&mut heap).freed, 1001);
-    assert_eq!(heap.find::<GcNode>(&path), Some(heir));
+    assert_eq!(heap.find::<GcNode>(&path), Some(second));
 }
 
 #[test]

@@ -423,7 +423,7 @@ fn a_struct_comes_back_whole_and_an_object_by_its_properties() {
 }
 
 #[test]
-fn the_waiting_collection_spares_what_was_made_even_without_history() {
+fn the_waiting_collection_keeps_what_was_made_even_without_history() {
     let mut heap = Heap::new();
     let mut limits = heap.undo_limits();
     limits.steps = 0;

@@ -29,7 +29,7 @@ fn rows(manager: &EntityManager) -> Model {
 
 /// The entities that observers believe to have a nickname.
 #[uclass(module = "MassTests")]
-struct NamedCensus {
+struct NamedEntities {
     entities: BTreeSet<Entity>,
 }
 
@@ -43,8 +43,8 @@ impl Processor for CountNamed {
     type Query = &Nickname;
 
     fn execute(&self, chunk: Chunk<'_, Self>) {
-        let census = chunk.heap.default_object::<NamedCensus>();
-        assert!(chunk.entities.iter().all(|&entity| chunk.heap[census].entities.insert(entity)));
+        let seen = chunk.heap.default_object::<NamedEntities>();
+        assert!(chunk.entities.iter().all(|&entity| chunk.heap[seen].entities.insert(entity)));
     }
 }
 
@@ -58,8 +58,8 @@ impl Processor for UncountNamed {
     type Query = &Nickname;
 
     fn execute(&self, chunk: Chunk<'_, Self>) {
-        let census = chunk.heap.default_object::<NamedCensus>();
-        assert!(chunk.entities.iter().all(|entity| chunk.heap[census].entities.remove(entity)));
+        let seen = chunk.heap.default_object::<NamedEntities>();
+        assert!(chunk.entities.iter().all(|entity| chunk.heap[seen].entities.remove(entity)));
     }
 }
 
@@ -189,7 +189,7 @@ fn the_store_and_its_observers_agree_with_a_map() {
     for seed in 0..12 {
         let (mut heap, mass) = setup();
         heap[mass].add_processor::<CountNamed>().add_processor::<UncountNamed>();
-        let census = heap.default_object::<NamedCensus>();
+        let seen = heap.default_object::<NamedEntities>();
         let mut trial =
             Trial { heap, mass, model: Model::new(), ever: Vec::new(), rng: Rng::with_seed(seed) };
         for step in 0..200 {
@@ -206,7 +206,7 @@ fn the_store_and_its_observers_agree_with_a_map() {
             );
             let named =
                 trial.model.iter().filter(|(_, row)| row.name.is_some()).map(|(entity, _)| entity);
-            assert!(named.eq(&trial.heap[census].entities), "seed {seed}, step {step}");
+            assert!(named.eq(&trial.heap[seen].entities), "seed {seed}, step {step}");
         }
     }
 }

@@ -73,7 +73,7 @@ enum Method {
     Custom(fn(&mut Check<'_, '_, '_>) -> Option<Flow>),
 }
 
-struct Row {
+struct Builtin {
     name: &'static str,
     inputs: &'static [(&'static str, PinType)],
     result: Option<PinType>,
@@ -83,7 +83,7 @@ struct Row {
 /// Rows in the form `"name" (input: pin_type, ..) -> pin_type = body;`.
 macro_rules! rows {
     ($($name:literal ($($input:ident: $pin_type:expr),*) $(-> $result:path)? = $body:expr;)*) => {
-        pub(super) static ROWS: &[super::Row] = &[$(super::Row {
+        pub(super) static ROWS: &[super::Builtin] = &[$(super::Builtin {
             name: $name,
             inputs: &[$((stringify!($input), $pin_type)),*],
             result: rows!(@result $($result)?),
@@ -95,7 +95,7 @@ macro_rules! rows {
 }
 use rows;
 
-fn all_rows() -> impl Iterator<Item = &'static Row> + Clone {
+fn all_rows() -> impl Iterator<Item = &'static Builtin> + Clone {
     [math::ROWS, strings::ROWS, collections::ROWS, misc::ROWS].into_iter().flatten()
 }
 
@@ -226,7 +226,7 @@ struct Generics {
 }
 
 impl Generics {
-    fn new(check: &Check<'_, '_, '_>, row: &Row) -> Self {
+    fn new(check: &Check<'_, '_, '_>, row: &Builtin) -> Self {
         let generic = row
             .inputs
             .iter()

@@ -79,7 +79,7 @@ impl Quotes {
 
 /// What the text of a line has opened so far, and not closed.
 #[derive(Default)]
-struct Open {
+struct Unclosed {
     quotes: Quotes,
     parentheses: usize,
     braces: usize,
@@ -87,7 +87,7 @@ struct Open {
     is_literal: bool,
 }
 
-impl Open {
+impl Unclosed {
     fn new(line: &str) -> Self {
         let value = line.split_once('=').map_or("", |(_, value)| value.trim_start());
         let head = value.trim_start_matches(|c: char| c.is_alphanumeric() || "_/.".contains(c));
@@ -210,7 +210,7 @@ pub(super) fn parse(text: &str, limits: Limits) -> Result<Vec<Line>> {
     while let Some((number, first)) = physical.next() {
         let (mut raw, mut piece) = (first.to_owned(), first.trim_start_matches('\u{feff}').trim());
         let (mut joined, mut comment, mut continues) = (String::new(), "", false);
-        let (mut open, mut has_braces) = (Open::new(piece), false);
+        let (mut open, mut has_braces) = (Unclosed::new(piece), false);
         if is_comment(piece) || piece.starts_with('[') {
             joined.push_str(piece);
         } else {

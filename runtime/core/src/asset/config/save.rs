@@ -3,7 +3,7 @@
 use super::apply::Applier;
 use super::files::{Config, ConfigLayer};
 use super::sections::{Sections, file_name, owner_of, property_for};
-use super::state::{ConfigState, Slot, Status, section_name};
+use super::state::{ConfigSlot, ConfigState, Status, section_name};
 use super::value::lines_for;
 use super::versions::present_versions;
 use crate::asset::transaction::{Change, FileKind, Transaction};
@@ -13,8 +13,8 @@ use crate::{Error, ErrorKind, Heap, Result};
 
 /// A value to save.
 #[derive(Clone, Copy)]
-struct Target {
-    slot: Slot,
+struct Unsaved {
+    slot: ConfigSlot,
     status: Status,
     /// The index of the file that it goes to.
     file: usize,
@@ -32,13 +32,17 @@ impl Saver<'_> {
     ///
     /// The files may have been edited since they were read. Those edits stay out of the heap's config,
     /// or each object that still holds the earlier value would seem to have changed it back.
-    fn save(mut self, slots: &[(Slot, Status)], layer: ConfigLayer) -> Result<(Config, Sections)> {
+    fn save(
+        mut self,
+        slots: &[(ConfigSlot, Status)],
+        layer: ConfigLayer,
+    ) -> Result<(Config, Sections)> {
         let (mut config, mut targets) = (self.state.config.clone(), Vec::new());
         for &(slot, status) in slots {
             let (class, _) = slot.owners(self.heap).pop().expect("a property has a section");
             // A file that is added goes last in its layer, so the indices of the others there hold.
             let file = config.target(layer, file_name(class).unwrap_or_default())?;
-            targets.push(Target { slot, status, file });
+            targets.push(Unsaved { slot, status, file });
         }
         let (on_disk, mut changed) = (config.clone(), Vec::new());
         let sections = Sections::new(&config, &mut self.applier.loader)?;
@@ -47,7 +51,7 @@ impl Saver<'_> {
             if (is_changed || target.status == Status::Changed)
                 && config.files[target.file].path.is_some()
             {
-                changed.push(Target { status: Status::Changed, ..target });
+                changed.push(Unsaved { status: Status::Changed, ..target });
             }
         }
         if !changed.is_empty() {
@@ -57,8 +61,8 @@ impl Saver<'_> {
     }
 
     /// Reads the files of `targets` again, and writes those that lack the object's values.
-    fn write(&mut self, targets: &[Target], mut config: Config) -> Result<()> {
-        let folder = |target: &Target| Some((target.file, config.files[target.file].folder()?));
+    fn write(&mut self, targets: &[Unsaved], mut config: Config) -> Result<()> {
+        let folder = |target: &Unsaved| Some((target.file, config.files[target.file].folder()?));
         let mut files = Vec::from_iter(targets.iter().filter_map(folder));
         files.sort_unstable();
         files.dedup();
@@ -86,8 +90,8 @@ impl Saver<'_> {
 
     /// Makes `config`, which has these `sections`, give the object's value. Returns whether that took
     /// an edit.
-    fn put(&mut self, target: Target, sections: &Sections, config: &mut Config) -> Result<bool> {
-        let (Self { heap, state, applier }, Target { slot, status, file }) = (self, target);
+    fn put(&mut self, target: Unsaved, sections: &Sections, config: &mut Config) -> Result<bool> {
+        let (Self { heap, state, applier }, Unsaved { slot, status, file }) = (self, target);
         let (property, value, owners) = (slot.property, slot.value(heap), slot.owners(heap));
         let (mut lines, last) = (sections.lines(&owners, property), owners.len() - 1);
         let (owner @ (class, object), own_lines) = (&owners[last], lines[last]);
@@ -166,7 +170,7 @@ impl Heap {
         }
         let defaults = self.config_defaults();
         self.with_extension(|state: &mut ConfigState, heap| {
-            let slots = Slot::all_of(heap, id)
+            let slots = ConfigSlot::all_of(heap, id)
                 .filter(|slot| !slot.property.flags().contains(PropertyFlags::DEPRECATED))
                 .map(|slot| (slot, state.status(heap, slot)));
             let slots = Vec::from_iter(slots.filter(|&(_, status)| status != Status::Unchanged));

@@ -14,12 +14,12 @@ use crate::{Heap, Result};
 
 /// One `config` property of one object.
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
+pub(super) struct ConfigSlot {
     pub(super) object: ObjectId,
     pub(super) property: &'static Property,
 }
 
-impl Slot {
+impl ConfigSlot {
     pub(super) fn all_of(heap: &Heap, object: ObjectId) -> impl Iterator<Item = Self> + use<> {
         config_properties(heap.class_of(object)).map(move |property| Self { object, property })
     }
@@ -74,7 +74,7 @@ impl DefaultValues {
     }
 }
 
-/// How the value of a [`Slot`] compares with what the object started with, or last saved or reloaded.
+/// How the value of a [`ConfigSlot`] compares with what the object started with, or last saved or reloaded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
     Unchanged,
@@ -106,7 +106,7 @@ impl Extension for ConfigState {
 
 impl ConfigState {
     /// The values of the default object that the slot's object is, or was made from.
-    pub(super) fn defaults_of(&self, heap: &Heap, mut slot: Slot) -> DefaultValues {
+    pub(super) fn defaults_of(&self, heap: &Heap, mut slot: ConfigSlot) -> DefaultValues {
         if !is_default(heap, slot.object) {
             let defaults = heap.existing_default_object(heap.class_of(slot.object));
             slot.object = defaults.expect("the class default object was made first");
@@ -115,7 +115,7 @@ impl ConfigState {
         known.unwrap_or_else(|| DefaultValues::new(slot.value(heap)))
     }
 
-    pub(super) fn status(&mut self, heap: &Heap, slot: Slot) -> Status {
+    pub(super) fn status(&mut self, heap: &Heap, slot: ConfigSlot) -> Status {
         let (class, value) = (heap.class_of(slot.object), slot.value(heap));
         if heap.is_default_object(slot.object) && class.package().starts_with("/Script/") {
             // The program may have written to the default object, so its original is taken from the class.
@@ -131,7 +131,7 @@ impl ConfigState {
         }
     }
 
-    pub(super) fn record_saved(&mut self, heap: &Heap, slot: Slot) {
+    pub(super) fn record_saved(&mut self, heap: &Heap, slot: ConfigSlot) {
         if !is_default(heap, slot.object) {
             self.baselines.insert(slot.key(), (slot.value(heap).into(), Status::Saved));
         }
@@ -146,9 +146,9 @@ impl ConfigState {
         mut applier: Applier<'_>,
         objects: &[ObjectId],
         all: bool,
-    ) -> Result<Vec<(Slot, Value)>> {
+    ) -> Result<Vec<(ConfigSlot, Value)>> {
         let mut values = Vec::new();
-        for slot in objects.iter().flat_map(|&id| Slot::all_of(heap, id)) {
+        for slot in objects.iter().flat_map(|&id| ConfigSlot::all_of(heap, id)) {
             let (owners, is_default) = (slot.owners(heap), is_default(heap, slot.object));
             let lines = sections.lines(&owners, slot.property);
             let is_set = (owners.iter().zip(&lines))
@@ -167,14 +167,14 @@ impl ConfigState {
         heap: &Heap,
         objects: &[ObjectId],
         all: bool,
-    ) -> Result<Vec<(Slot, Value)>> {
+    ) -> Result<Vec<(ConfigSlot, Value)>> {
         let redirects = heap.redirects_for(&LoadOptions::new());
         let applier = Applier::new(heap, self.config.limits, &redirects);
         self.values_from(heap, &self.sections, applier, objects, all)
     }
 
-    pub(super) fn store(&mut self, heap: &mut Heap, values: Vec<(Slot, Value)>) {
-        for (slot @ Slot { object, property }, value) in values {
+    pub(super) fn store(&mut self, heap: &mut Heap, values: Vec<(ConfigSlot, Value)>) {
+        for (slot @ ConfigSlot { object, property }, value) in values {
             if is_default(heap, object) {
                 let DefaultValues { original, applied } = self.defaults_of(heap, slot);
                 if applied != value && heap.is_default_object(object) {
@@ -191,13 +191,13 @@ impl ConfigState {
     }
 
     /// Records that the present instances of a class default object started with `old`.
-    fn keep_baselines(&mut self, heap: &Heap, slot: Slot, old: Arc<Value>) {
+    fn keep_baselines(&mut self, heap: &Heap, slot: ConfigSlot, old: Arc<Value>) {
         let class = heap.class_of(slot.object);
         for object in heap.objects_of_class(class).map(ObjectId::from) {
             let is_from_value = heap.flags(object).contains(ObjectFlags::FROM_VALUE);
             if heap.class_of(object) == class && !is_from_value {
                 let baseline = (Arc::clone(&old), Status::Unchanged);
-                self.baselines.entry(Slot { object, ..slot }.key()).or_insert(baseline);
+                self.baselines.entry(ConfigSlot { object, ..slot }.key()).or_insert(baseline);
             }
         }
     }

@@ -14,14 +14,14 @@ use crate::serial::node::{Node, key};
 use crate::{Error, ErrorKind, Position, Result};
 
 /// Turns growing offsets into positions, in linear time overall.
-struct Cursor<'a> {
+struct LineCounter<'a> {
     text: &'a str,
     offset: usize,
     line: usize,
     column: usize,
 }
 
-impl Cursor<'_> {
+impl LineCounter<'_> {
     fn advance(&mut self, scanner: &mut Scanner<'_>) -> Position {
         scanner.peek();
         let passed = &self.text[std::mem::replace(&mut self.offset, scanner.at)..scanner.at];
@@ -34,7 +34,7 @@ impl Cursor<'_> {
     }
 }
 
-struct Field<'a> {
+struct JsonField<'a> {
     key: Cow<'a, str>,
     position: Position,
     value: Node<'a>,
@@ -64,7 +64,7 @@ pub(super) fn read(
     store: &mut dyn RowStore,
 ) -> Result<()> {
     let mut scanner = Scanner::new(text, 0, None);
-    let mut cursor = Cursor { text, offset: 0, line: 1, column: 1 };
+    let mut cursor = LineCounter { text, offset: 0, line: 1, column: 1 };
     let is_keyed = scanner.eat(b'{');
     if !is_keyed && !scanner.eat(b'[') {
         return Err(scanner.expected("`[`, which starts the array of rows"));
@@ -88,9 +88,9 @@ pub(super) fn read(
             let position = cursor.advance(&mut scanner);
             let key = scanner.key()?;
             let budget = &mut reader.import.loader.budget;
-            budget.allocate(1, size_of::<Field<'_>>())?;
+            budget.allocate(1, size_of::<JsonField<'_>>())?;
             let value = scanner.node(2, budget)?;
-            fields.push(Field { meaning: reader.meaning(&key), key, position, value });
+            fields.push(JsonField { meaning: reader.meaning(&key), key, position, value });
         }
         let tree = before - reader.import.loader.budget.allocation;
         reader.row(store, name, &fields, position)?;
@@ -130,7 +130,7 @@ impl JsonReader<'_, '_, '_> {
         &mut self,
         store: &mut dyn RowStore,
         name: Option<Cow<'_, str>>,
-        fields: &[Field<'_>],
+        fields: &[JsonField<'_>],
         at: Position,
     ) -> Result<()> {
         let import = &mut *self.import;
@@ -157,7 +157,7 @@ impl JsonReader<'_, '_, '_> {
         let older = import.older(&versions, (&name, at))?;
 
         // The row's name comes last: it fills a property only if no other field does.
-        let is_key = |field: &Field<'_>| key.is_some_and(|key| std::ptr::eq(key, field));
+        let is_key = |field: &JsonField<'_>| key.is_some_and(|key| std::ptr::eq(key, field));
         let mut cells = Vec::<Cell<'_>>::with_capacity(fields.len());
         for field in fields.iter().filter(|field| !is_key(field)).chain(key) {
             let (column, property, position) =

@@ -24,7 +24,7 @@ pub(super) struct RowOrder {
     slots: HashMap<u32, u32>,
     /// Empty while the rows are stored in order. Otherwise a ring, in which the link at 0 stands for
     /// both ends and the link at `slot + 1` for a row.
-    links: Vec<Link>,
+    links: Vec<Neighbours>,
     /// A copy of `names` from which an error suggests names when it is shown, which may be after the
     /// table has changed. It is made at the first failed look-up and then updated with `names`, so that
     /// neither a failure nor a change copies all names.
@@ -32,7 +32,7 @@ pub(super) struct RowOrder {
 }
 
 #[derive(Clone, Copy)]
-struct Link {
+struct Neighbours {
     previous: u32,
     next: u32,
 }
@@ -128,7 +128,7 @@ impl RowOrder {
         }
         self.change_names(|names| names.push(name));
         if let Some(ends) = self.links.first() {
-            self.links.push(Link { previous: ends.previous, next: 0 });
+            self.links.push(Neighbours { previous: ends.previous, next: 0 });
             self.attach(end + 1);
         }
         Ok(())
@@ -136,14 +136,14 @@ impl RowOrder {
 
     /// Makes the neighbours of the link at `index` point at it.
     fn attach(&mut self, index: usize) {
-        let Link { previous, next } = self.links[index];
+        let Neighbours { previous, next } = self.links[index];
         self.links[previous as usize].next = index as u32;
         self.links[next as usize].previous = index as u32;
     }
 
     /// Makes the neighbours of the link at `index` point at each other.
     fn detach(&mut self, index: usize) {
-        let Link { previous, next } = self.links[index];
+        let Neighbours { previous, next } = self.links[index];
         self.links[previous as usize].next = next;
         self.links[next as usize].previous = previous;
     }
@@ -152,7 +152,7 @@ impl RowOrder {
     fn link(&mut self) {
         if self.is_sorted() {
             let ring = self.names.len() as u32 + 1;
-            let link = |at| Link { previous: (at + ring - 1) % ring, next: (at + 1) % ring };
+            let link = |at| Neighbours { previous: (at + ring - 1) % ring, next: (at + 1) % ring };
             self.links = (0..ring).map(link).collect();
         }
     }
@@ -171,7 +171,8 @@ impl RowOrder {
             self.link();
             self.detach(slot + 1);
             let next = next.map_or(0, |next| next + 1);
-            self.links[slot + 1] = Link { previous: self.links[next].previous, next: next as u32 };
+            self.links[slot + 1] =
+                Neighbours { previous: self.links[next].previous, next: next as u32 };
             self.attach(slot + 1);
         }
     }
@@ -261,7 +262,7 @@ impl RowOrder {
 /// The slots of a table's rows, in order.
 #[derive(Clone)]
 pub(super) struct Slots<'a> {
-    links: &'a [Link],
+    links: &'a [Neighbours],
     /// The links that were last given from each end.
     front: u32,
     back: u32,

@@ -160,9 +160,9 @@ impl OnConflict {
         }
         let order = merged_order((to_ours, ours.len()), (to_theirs, theirs.len()))?;
         let element = |source| match source {
-            Source::Ours(at) => Ok(ours.at(at).to_value()),
-            Source::Theirs(at) => Ok(theirs.at(at).to_value()),
-            Source::Both { base: at, ours: our_index, theirs: index } => {
+            ElementSource::Ours(at) => Ok(ours.at(at).to_value()),
+            ElementSource::Theirs(at) => Ok(theirs.at(at).to_value()),
+            ElementSource::Both { base: at, ours: our_index, theirs: index } => {
                 let (base, ours) = (base.at(at), ours.at(our_index));
                 // The elements of a container of instanced structs can change their type.
                 let is_retyped = base.ty() != ours.ty() && is_same(base, theirs.at(index));
@@ -219,7 +219,7 @@ impl OnConflict {
 
 /// Where an element of a merged list comes from.
 #[derive(Clone, Copy)]
-enum Source {
+enum ElementSource {
     Ours(usize),
     Theirs(usize),
     Both { base: usize, ours: usize, theirs: usize },
@@ -227,26 +227,30 @@ enum Source {
 
 /// Takes the order of the side that has changed it. The other side's new elements go after the
 /// elements that they follow there. Each side is an alignment with the length of its list.
-fn merged_order(ours: (&Alignment, usize), theirs: (&Alignment, usize)) -> Result<Vec<Source>> {
+fn merged_order(
+    ours: (&Alignment, usize),
+    theirs: (&Alignment, usize),
+) -> Result<Vec<ElementSource>> {
     // `None` stands for an element that the other side has removed.
-    let mut our_list = Vec::from_iter((0..ours.1).map(|at| Some(Source::Ours(at))));
-    let mut their_list = Vec::from_iter((0..theirs.1).map(|at| Some(Source::Theirs(at))));
+    let mut our_list = Vec::from_iter((0..ours.1).map(|at| Some(ElementSource::Ours(at))));
+    let mut their_list = Vec::from_iter((0..theirs.1).map(|at| Some(ElementSource::Theirs(at))));
     for (base, (&ours, &theirs)) in ours.0.iter().zip(theirs.0).enumerate() {
-        let both = ours.zip(theirs).map(|(ours, theirs)| Source::Both { base, ours, theirs });
+        let both =
+            ours.zip(theirs).map(|(ours, theirs)| ElementSource::Both { base, ours, theirs });
         ours.into_iter().for_each(|at| our_list[at] = both);
         theirs.into_iter().for_each(|at| their_list[at] = both);
     }
-    let we_add = our_list.iter().any(|it| matches!(it, Some(Source::Ours(_))));
+    let we_add = our_list.iter().any(|it| matches!(it, Some(ElementSource::Ours(_))));
     let (main, other) = match (align::keeps_order(ours.0), align::keeps_order(theirs.0)) {
         (true, they_keep) if they_keep || !we_add => (their_list, our_list),
         (false, true) => (our_list, their_list),
         _ => return Err(conflict("its elements have been reordered")),
     };
-    let is_shared = |source: &Source| matches!(source, Source::Both { .. });
+    let is_shared = |source: &ElementSource| matches!(source, ElementSource::Both { .. });
     let (mut following, mut previous) = (HashMap::<_, Vec<_>>::default(), None);
     for source in other.into_iter().flatten() {
         match source {
-            Source::Both { base, .. } => previous = Some(base),
+            ElementSource::Both { base, .. } => previous = Some(base),
             new => following.entry(previous).or_default().push(new),
         }
     }
@@ -259,7 +263,7 @@ fn merged_order(ours: (&Alignment, usize), theirs: (&Alignment, usize)) -> Resul
     order.extend(following.remove(&None).into_iter().flatten());
     for &source in rest {
         order.push(source);
-        if let Source::Both { base, .. } = source {
+        if let ElementSource::Both { base, .. } = source {
             order.extend(following.remove(&Some(base)).into_iter().flatten());
         }
     }
@@ -277,8 +281,10 @@ fn merged_keys(base: MapRef<'_>, ours: MapRef<'_>, theirs: MapRef<'_>) -> Result
         (keys, alignment)
     });
     let key = |source| match source {
-        Source::Ours(at) => our_keys[at].to_value(),
-        Source::Theirs(at) | Source::Both { theirs: at, .. } => their_keys[at].to_value(),
+        ElementSource::Ours(at) => our_keys[at].to_value(),
+        ElementSource::Theirs(at) | ElementSource::Both { theirs: at, .. } => {
+            their_keys[at].to_value()
+        }
     };
     let order = merged_order((&to_ours, ours.len()), (&to_theirs, theirs.len()))?;
     Ok(order.into_iter().map(key).collect())

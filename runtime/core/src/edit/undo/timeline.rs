@@ -22,14 +22,14 @@ pub(super) enum Author {
     Hook,
 }
 
-struct Entry {
+struct UndoEntry {
     author: Author,
     /// Leads from the value after the change to the one before it.
     back: Patch,
     bytes: usize,
 }
 
-impl Entry {
+impl UndoEntry {
     fn new(author: Author, back: Patch) -> Self {
         Self { author, bytes: size_of::<Self>() + back.bytes(), back }
     }
@@ -42,7 +42,7 @@ impl Entry {
 /// Every change since the oldest step that the history has, oldest first.
 #[derive(Default)]
 pub(super) struct Timeline {
-    entries: VecDeque<Entry>,
+    entries: VecDeque<UndoEntry>,
     /// The last entry is a whole copy, taken before writes outside any step, which may still go on.
     is_open: bool,
 }
@@ -52,7 +52,7 @@ pub(super) struct Merged {
     /// From the present value to the one without the step.
     patch: Patch,
     /// The other changes, as if the step had never been made.
-    rest: Vec<Entry>,
+    rest: Vec<UndoEntry>,
 }
 
 impl Timeline {
@@ -66,7 +66,7 @@ impl Timeline {
 
     /// Where the entries of the newest step start.
     fn start_of(&self, step: u64) -> usize {
-        let is_earlier = |entry: &Entry| entry.is_step() && entry.author != Author::Step(step);
+        let is_earlier = |entry: &UndoEntry| entry.is_step() && entry.author != Author::Step(step);
         let after = self.entries.iter().rposition(is_earlier).map_or(0, |at| at + 1);
         after + self.entries.range(after..).take_while(|entry| !entry.is_step()).count()
     }
@@ -79,7 +79,7 @@ impl Timeline {
     /// The values that undoing `step`, or any step, may put back. Those of other authors are only
     /// compared.
     pub(super) fn values_of(&self, step: Option<u64>) -> impl Iterator<Item = ValueRef<'_>> {
-        let is_own = move |entry: &&Entry| match entry.author {
+        let is_own = move |entry: &&UndoEntry| match entry.author {
             Author::Step(number) => step.is_none_or(|step| step == number),
             _ => false,
         };
@@ -103,7 +103,7 @@ impl Timeline {
             entry.back.apply(value.as_mut());
             author = if entry.author == author { author } else { Author::Outside };
         }
-        self.entries.push_back(Entry::new(author, Patch::set(value)));
+        self.entries.push_back(UndoEntry::new(author, Patch::set(value)));
         self.is_open = true;
     }
 
@@ -119,7 +119,7 @@ impl Timeline {
 
     fn add(&mut self, author: Author, back: Patch) {
         if !back.is_empty() {
-            self.entries.push_back(Entry::new(author, back));
+            self.entries.push_back(UndoEntry::new(author, back));
         }
     }
 
@@ -168,7 +168,7 @@ impl Timeline {
             let mut merged = theirs.clone();
             on_conflict.merge(base.as_ref(), ours.as_ref(), merged.as_mut())?;
             let back = Patch::between(merged.as_ref(), ours.as_ref());
-            rest.extend((!back.is_empty()).then(|| Entry::new(author, back)));
+            rest.extend((!back.is_empty()).then(|| UndoEntry::new(author, back)));
             (base, ours) = (theirs, merged);
         }
         Ok(Some(Merged { patch: Patch::between(now, ours.as_ref()), rest }))

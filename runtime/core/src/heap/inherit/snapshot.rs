@@ -9,10 +9,10 @@ use super::path::{self, Path};
 use crate::heap::{Heap, Watch};
 use crate::reflect::{ObjectId, Property, Value, ValueMut, ValueRef};
 
-type Values = Vec<(&'static Property, Arc<Value>)>;
+type PropertyValues = Vec<(&'static Property, Arc<Value>)>;
 
 #[derive(Clone, Default)]
-pub(super) struct Snapshot(Arc<OnceLock<Values>>);
+pub(super) struct Snapshot(Arc<OnceLock<PropertyValues>>);
 
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Self) -> bool {

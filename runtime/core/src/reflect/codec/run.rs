@@ -10,7 +10,7 @@ use crate::reflect::copy::copy_bytes;
 use crate::reflect::{Kind, Type, ValueMut, ValueRef, Variant};
 
 #[derive(Clone, Copy)]
-enum Code {
+enum OpCode {
     One(Leaf),
     /// This many bytes, which are raw leaves.
     Raw(usize),
@@ -28,27 +28,28 @@ enum Code {
 /// Fields of a `root` that are encoded one after another.
 pub(crate) struct Run {
     root: &'static Type,
-    ops: Vec<(usize, Code)>,
+    ops: Vec<(usize, OpCode)>,
 }
 
-fn code_of(ty: &'static Type) -> Option<Code> {
-    let or_raw = |leaf: Leaf, code| if leaf.is_raw() { Code::Raw(ty.layout.size()) } else { code };
+fn code_of(ty: &'static Type) -> Option<OpCode> {
+    let or_raw =
+        |leaf: Leaf, code| if leaf.is_raw() { OpCode::Raw(ty.layout.size()) } else { code };
     match ty.kind {
         Kind::Array(array) if array.length() > 0 => {
-            Leaf::of(array.element()).map(|leaf| or_raw(leaf, Code::Array(leaf, array.length())))
+            Leaf::of(array.element()).map(|leaf| or_raw(leaf, OpCode::Array(leaf, array.length())))
         }
         Kind::List(list) => {
             let leaf =
                 Leaf::of(list.element).filter(|leaf| with_type!(leaf, T => ty.is::<Vec<T>>()))?;
-            Some(if leaf == Leaf::U8 { Code::Bytes } else { Code::Vec(leaf) })
+            Some(if leaf == Leaf::U8 { OpCode::Bytes } else { OpCode::Vec(leaf) })
         }
         Kind::Enum(body) => {
             let counts = |variant: &Variant| variant.discriminant() == variant.index() as i128;
             let is_byte = ty.layout.size() == 1 && !ty.needs_drop() && !body.has_payloads();
             let count = u8::try_from(body.variants().len()).ok()?;
-            (is_byte && body.variants().iter().all(counts)).then_some(Code::Tag(count))
+            (is_byte && body.variants().iter().all(counts)).then_some(OpCode::Tag(count))
         }
-        _ => Leaf::of(ty).map(|leaf| or_raw(leaf, Code::One(leaf))),
+        _ => Leaf::of(ty).map(|leaf| or_raw(leaf, OpCode::One(leaf))),
     }
 }
 
@@ -86,7 +87,7 @@ impl Run {
     pub(crate) fn push(&mut self, place: Place) {
         assert!(place.root == self.root);
         match (self.ops.last_mut(), code_of(place.ty()).expect("the caller asked `takes`")) {
-            (Some((start, Code::Raw(length))), Code::Raw(more))
+            (Some((start, OpCode::Raw(length))), OpCode::Raw(more))
                 if *start + *length == place.offset =>
             {
                 *length += more
@@ -96,7 +97,7 @@ impl Run {
     }
 
     pub(crate) fn push_skip(&mut self, extent: Extent) {
-        self.ops.push((0, Code::Skip(extent)));
+        self.ops.push((0, OpCode::Skip(extent)));
     }
 
     /// # Panics
@@ -116,23 +117,23 @@ impl Run {
             unsafe {
                 let at = value.address().add(offset);
                 match code {
-                    Code::One(leaf) => with_type!(leaf, T => (*at.cast::<T>()).write(out)),
-                    Code::Raw(length) => out.bytes(slice::from_raw_parts(at, length)),
-                    Code::Array(leaf, length) => {
+                    OpCode::One(leaf) => with_type!(leaf, T => (*at.cast::<T>()).write(out)),
+                    OpCode::Raw(length) => out.bytes(slice::from_raw_parts(at, length)),
+                    OpCode::Array(leaf, length) => {
                         with_type!(leaf, T => write_all(slice::from_raw_parts(at.cast::<T>(), length), out));
                     }
-                    Code::Vec(leaf) => with_type!(leaf, T => {
+                    OpCode::Vec(leaf) => with_type!(leaf, T => {
                         let items = &*at.cast::<Vec<T>>();
                         out.uint(items.len() as u64);
                         write_all(items, out);
                     }),
-                    Code::Bytes => {
+                    OpCode::Bytes => {
                         let bytes = &*at.cast::<Vec<u8>>();
                         out.uint(bytes.len() as u64);
                         out.bytes(bytes);
                     }
-                    Code::Tag(_) => out.uint((*at).into()),
-                    Code::Skip(_) => unreachable!("only a run that reads skips"),
+                    OpCode::Tag(_) => out.uint((*at).into()),
+                    OpCode::Skip(_) => unreachable!("only a run that reads skips"),
                 }
             }
         }
@@ -208,25 +209,25 @@ impl Run {
             unsafe {
                 let at = root.add(offset);
                 match code {
-                    Code::One(leaf) => {
+                    OpCode::One(leaf) => {
                         with_type!(leaf, T => *at.cast::<T>() = T::read(cursor, allowance)?)
                     }
-                    Code::Raw(length) => copy_bytes(cursor.take(length)?.as_ptr(), at, length),
-                    Code::Skip(extent) => cursor.skip(extent)?,
-                    Code::Array(leaf, length) => with_type!(leaf, T => {
+                    OpCode::Raw(length) => copy_bytes(cursor.take(length)?.as_ptr(), at, length),
+                    OpCode::Skip(extent) => cursor.skip(extent)?,
+                    OpCode::Array(leaf, length) => with_type!(leaf, T => {
                         for item in slice::from_raw_parts_mut(at.cast::<T>(), length) {
                             *item = T::read(cursor, allowance)?;
                         }
                     }),
-                    Code::Vec(leaf) => {
+                    OpCode::Vec(leaf) => {
                         with_type!(leaf, T => *at.cast::<Vec<T>>() = read_vec(cursor, allowance)?)
                     }
-                    Code::Bytes => {
+                    OpCode::Bytes => {
                         let bytes = cursor.bytes()?;
                         spend(allowance, bytes.len())?;
                         *at.cast::<Vec<u8>>() = bytes.to_vec();
                     }
-                    Code::Tag(count) => match cursor.small_uint()? {
+                    OpCode::Tag(count) => match cursor.small_uint()? {
                         tag if tag < count.into() => at.write(tag as u8),
                         _ => return Err(WireError::Invalid),
                     },

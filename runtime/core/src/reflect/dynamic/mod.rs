@@ -38,7 +38,7 @@ pub(crate) struct Draft {
 
 /// The values that a type made at run time gives its own and its inherited properties.
 #[derive(Default)]
-struct Defaults(OnceCell<Vec<(&'static Property, Value)>>);
+struct PropertyDefaults(OnceCell<Vec<(&'static Property, Value)>>);
 
 impl Draft {
     /// A type in `package`, such as `/Game/Doors`, with fields of these layouts. It is a class if
@@ -118,7 +118,10 @@ impl Struct {
         for (property, value) in &values {
             value.ty().expect(property.ty()).map_err(|error| error.in_field(property.name()))?;
         }
-        assert!(self.cached(Defaults::default).0.set(values).is_ok(), "defaults are set once");
+        assert!(
+            self.cached(PropertyDefaults::default).0.set(values).is_ok(),
+            "defaults are set once"
+        );
         Ok(())
     }
 }
@@ -149,7 +152,8 @@ fn apply_defaults(level: &'static Struct, value: &mut ValueMut<'_>) {
         return;
     }
     level.parent.inspect(|parent| apply_defaults(parent, value));
-    for (property, default) in level.cached(Defaults::default).0.get().into_iter().flatten() {
+    for (property, default) in level.cached(PropertyDefaults::default).0.get().into_iter().flatten()
+    {
         if let Some(mut field) = value.reborrow().as_struct().and_then(|all| all.get(property)) {
             drop(field.replace(default.clone()));
         }

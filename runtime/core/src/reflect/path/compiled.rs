@@ -3,7 +3,7 @@
 //! They return `None` for anything else, errors included, and the full walk takes over.
 
 use super::syntax::{index_at, name_length};
-use super::{Form, PathRef, PropertyPath, Segment};
+use super::{PathForm, PathRef, PropertyPath, Segment};
 use crate::reflect::list::RawSlice;
 use crate::reflect::structure::Member;
 use crate::reflect::{Kind, Struct, Type, ValueRef};
@@ -156,11 +156,11 @@ impl PathRef<'_> {
         unsafe {
             match self.0 {
                 // Most paths are one name, which needs no parsing.
-                Form::Text(text) => match root.quick_member(text) {
+                PathForm::Text(text) => match root.quick_member(text) {
                     Some(it) => Some(ValueRef::from_raw(at.add(it.property.offset()), it.ty)),
                     None => walk_text(at, root, text.as_bytes()),
                 },
-                Form::Parsed(path) => match path.compiled.get() {
+                PathForm::Parsed(path) => match path.compiled.get() {
                     Some(Some(compiled)) if compiled.root == root => compiled.run(at),
                     _ => compile_and_run(at, root, path),
                 },

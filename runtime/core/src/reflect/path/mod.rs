@@ -138,10 +138,10 @@ impl fmt::Debug for PropertyPath {
 
 /// A property path as an argument: text, or a [`PropertyPath`].
 #[derive(Clone, Copy)]
-pub struct PathRef<'a>(Form<'a>);
+pub struct PathRef<'a>(PathForm<'a>);
 
 #[derive(Clone, Copy)]
-enum Form<'a> {
+enum PathForm<'a> {
     Text(&'a str),
     Parsed(&'a PropertyPath),
 }
@@ -149,35 +149,35 @@ enum Form<'a> {
 impl<'a> From<&'a str> for PathRef<'a> {
     #[inline]
     fn from(text: &'a str) -> Self {
-        Self(Form::Text(text))
+        Self(PathForm::Text(text))
     }
 }
 
 impl<'a> From<&'a String> for PathRef<'a> {
     #[inline]
     fn from(text: &'a String) -> Self {
-        Self(Form::Text(text))
+        Self(PathForm::Text(text))
     }
 }
 
 impl<'a> From<&&'a str> for PathRef<'a> {
     #[inline]
     fn from(text: &&'a str) -> Self {
-        Self(Form::Text(text))
+        Self(PathForm::Text(text))
     }
 }
 
 impl From<Name> for PathRef<'_> {
     #[inline]
     fn from(name: Name) -> Self {
-        Self(Form::Text(name.as_str()))
+        Self(PathForm::Text(name.as_str()))
     }
 }
 
 impl<'a> From<&'a PropertyPath> for PathRef<'a> {
     #[inline]
     fn from(path: &'a PropertyPath) -> Self {
-        Self(Form::Parsed(path))
+        Self(PathForm::Parsed(path))
     }
 }
 
@@ -185,8 +185,8 @@ impl<'a> PathRef<'a> {
     /// The path in its parsed form.
     pub(crate) fn to_path(self) -> Result<Cow<'a, PropertyPath>> {
         match self.0 {
-            Form::Text(text) => PropertyPath::parse(text).map(Cow::Owned),
-            Form::Parsed(path) => Ok(Cow::Borrowed(path)),
+            PathForm::Text(text) => PropertyPath::parse(text).map(Cow::Owned),
+            PathForm::Parsed(path) => Ok(Cow::Borrowed(path)),
         }
     }
 }
@@ -194,8 +194,8 @@ impl<'a> PathRef<'a> {
 impl fmt::Display for PathRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Form::Text(text) => f.write_str(text),
-            Form::Parsed(path) => path.fmt(f),
+            PathForm::Text(text) => f.write_str(text),
+            PathForm::Parsed(path) => path.fmt(f),
         }
     }
 }

@@ -73,9 +73,9 @@ pub(super) fn parse(text: &str) -> Result<Vec<Segment>> {
 }
 
 /// A segment and the text after it; or what was expected, and the text from that place on.
-type Read<'a> = Result<(Segment, &'a str), (&'static str, &'a str)>;
+type Parsed<'a> = Result<(Segment, &'a str), (&'static str, &'a str)>;
 
-fn field(text: &str) -> Read<'_> {
+fn field(text: &str) -> Parsed<'_> {
     let (name, rest) = text.split_at(name_length(text.as_bytes()));
     if name.is_empty() || name.contains(']') {
         return Err(("a field name", text));
@@ -84,7 +84,7 @@ fn field(text: &str) -> Read<'_> {
 }
 
 /// Reads what follows a `[`.
-fn bracket(text: &str) -> Read<'_> {
+fn bracket(text: &str) -> Parsed<'_> {
     let bytes = text.as_bytes();
     if let Some((index, rest)) = index_at(bytes) {
         return Ok((Segment::Index(index), &text[text.len() - rest.len()..]));

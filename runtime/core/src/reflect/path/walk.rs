@@ -1,6 +1,6 @@
 //! Following a path through every kind of value.
 
-use super::{Form, PathRef, PathStep, Segment};
+use super::{PathForm, PathRef, PathStep, Segment};
 use crate::name::lookup;
 use crate::reflect::collection_mut::out_of_range;
 use crate::reflect::{
@@ -172,7 +172,7 @@ impl PathRef<'_> {
     /// Walks all but the first `skip` steps from `value`, and enters no object.
     pub(crate) fn walk_mut(self, mut value: ValueMut<'_>, skip: usize) -> Result<ValueMut<'_>> {
         // Most paths are one name, which needs no parsing.
-        if let (Form::Text(text), 0) = (self.0, skip)
+        if let (PathForm::Text(text), 0) = (self.0, skip)
             && let Some(field) = value.ty().as_struct().and_then(|body| body.exact_property(text))
         {
             return Ok(value.as_struct().and_then(|body| body.get(field)).expect(RESOLVED));

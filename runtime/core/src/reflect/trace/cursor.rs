@@ -94,10 +94,10 @@ impl Cursor {
         &mut self,
         unmarked: Unmarked<'_>,
         out: &mut Vec<ObjectId>,
-        read: impl FnOnce(&mut Reader<'_>) -> Progress,
+        read: impl FnOnce(&mut CursorReader<'_>) -> Progress,
     ) -> bool {
         let cursor = Self { skips: 0, ..std::mem::take(self) };
-        let mut reader = Reader { cursor, unmarked, out, depth: 0 };
+        let mut reader = CursorReader { cursor, unmarked, out, depth: 0 };
         let is_finished = read(&mut reader).is_continue();
         *self = reader.cursor;
         if is_finished {
@@ -113,14 +113,14 @@ type Progress = ControlFlow<()>;
 
 /// Each unsafe method needs its addresses to hold values of the given schema or shape, which do not
 /// change during the call.
-struct Reader<'a> {
+struct CursorReader<'a> {
     cursor: Cursor,
     unmarked: Unmarked<'a>,
     out: &'a mut Vec<ObjectId>,
     depth: usize,
 }
 
-impl Reader<'_> {
+impl CursorReader<'_> {
     /// Reads the items of one level, from where the last stretch stopped.
     #[inline(always)]
     fn each(&mut self, len: usize, mut read: impl FnMut(&mut Self, usize) -> Progress) -> Progress {

@@ -20,7 +20,7 @@ use crate::serial::strings::{StrId, Strings};
 /// How to read a value. Structs and tuples inside it are flattened into it.
 #[derive(Default)]
 pub(super) struct Plan {
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<ReadStep>,
     /// How deep the flattened parts nest.
     pub(super) depth: usize,
     /// All the steps as one, if they are only runs and leaves to drop. It makes no notes.
@@ -32,11 +32,11 @@ impl Plan {
     pub(super) fn causes(&self) -> impl Iterator<Item = Cause> {
         self.steps
             .iter()
-            .filter_map(|step| if let Step::Drop(it) = step { Some(it.cause) } else { None })
+            .filter_map(|step| if let ReadStep::Drop(it) = step { Some(it.cause) } else { None })
     }
 }
 
-pub(super) enum Step {
+pub(super) enum ReadStep {
     Run(Run),
     /// A struct or tuple with no parts.
     Filler,
@@ -59,7 +59,7 @@ pub(super) struct Part {
     pub(super) depth: usize,
     /// The property path inside the plan's type; empty for the whole value.
     pub(super) path: String,
-    pub(super) action: Action,
+    pub(super) action: ReadAction,
 }
 
 /// The plan for a part's content, made when it is first needed: a file's shapes may form any graph.
@@ -69,7 +69,7 @@ pub(super) struct Inner {
     pub(super) plan: OnceCell<usize>,
 }
 
-pub(super) enum Action {
+pub(super) enum ReadAction {
     /// Through the document model and its conversion rules.
     Convert,
     Name,
@@ -119,13 +119,13 @@ impl Planner<'_, '_> {
         Ok(Rc::new(plan))
     }
 
-    fn as_one_run(&self, steps: &[Step], ty: &'static Type) -> Option<Run> {
+    fn as_one_run(&self, steps: &[ReadStep], ty: &'static Type) -> Option<Run> {
         let mut whole = Run::new(ty);
         for step in steps {
             match step {
-                Step::Run(run) => whole.append(run),
-                Step::Drop(dropped) => whole.push_skip(self.schema.extent(dropped.shape)?),
-                Step::Filler | Step::Part(_) => return None,
+                ReadStep::Run(run) => whole.append(run),
+                ReadStep::Drop(dropped) => whole.push_skip(self.schema.extent(dropped.shape)?),
+                ReadStep::Filler | ReadStep::Part(_) => return None,
             }
         }
         Some(whole)
@@ -160,15 +160,15 @@ impl Planner<'_, '_> {
         path: &str,
         depth: usize,
     ) -> Result<()> {
-        self.loader.budget.allocate(1, size_of::<Step>() + path.len())?;
+        self.loader.budget.allocate(1, size_of::<ReadStep>() + path.len())?;
         let (schema, ty) = (self.schema, place.ty());
         if self.is_same_run(shape, ty) {
             let nests = matches!(ty.kind(), Kind::List(_) | Kind::Array(_));
             plan.depth = plan.depth.max(depth + usize::from(nests));
-            if !matches!(plan.steps.last(), Some(Step::Run(_))) {
-                plan.steps.push(Step::Run(Run::new(root)));
+            if !matches!(plan.steps.last(), Some(ReadStep::Run(_))) {
+                plan.steps.push(ReadStep::Run(Run::new(root)));
             }
-            if let Some(Step::Run(run)) = plan.steps.last_mut() {
+            if let Some(ReadStep::Run(run)) = plan.steps.last_mut() {
                 run.push(place);
             }
             return Ok(());
@@ -188,7 +188,7 @@ impl Planner<'_, '_> {
             let mark = self.loader.notes.mark();
             let action = self.action(shape, ty);
             let action = self.loader.notes.locate(mark, action, |error| error.in_field(path))?;
-            plan.steps.push(Step::Part(Part {
+            plan.steps.push(ReadStep::Part(Part {
                 place,
                 shape,
                 depth,
@@ -199,7 +199,7 @@ impl Planner<'_, '_> {
         };
         plan.depth = plan.depth.max(depth + 1);
         if parts.is_empty() {
-            plan.steps.push(Step::Filler);
+            plan.steps.push(ReadStep::Filler);
         }
         for (name, shape, found) in parts {
             let path = join(path, &name);
@@ -212,7 +212,7 @@ impl Planner<'_, '_> {
             let detail = found.refusal(ty, properties, &name).in_field(path);
             let cause =
                 self.loader.notes.cause(NoteKind::UnknownProperty, &format_args!("{ty}.{name}"));
-            plan.steps.push(Step::Drop(Box::new(Dropped {
+            plan.steps.push(ReadStep::Drop(Box::new(Dropped {
                 shape,
                 depth: depth + 1,
                 cause,
@@ -247,39 +247,39 @@ impl Planner<'_, '_> {
         Ok(Some(fields))
     }
 
-    fn action(&mut self, shape: ShapeId, ty: &'static Type) -> Result<Action> {
+    fn action(&mut self, shape: ShapeId, ty: &'static Type) -> Result<ReadAction> {
         let schema = self.schema;
         Ok(match (&schema[shape], ty.kind()) {
-            (_, Kind::Box(content)) => Action::Boxed(inner(shape, content)),
-            (_, Kind::Adapted(adapted)) => Action::Adapted(inner(shape, adapted.repr())),
-            (Shape::Basic(Basic::Name), Kind::Name) => Action::Name,
+            (_, Kind::Box(content)) => ReadAction::Boxed(inner(shape, content)),
+            (_, Kind::Adapted(adapted)) => ReadAction::Adapted(inner(shape, adapted.repr())),
+            (Shape::Basic(Basic::Name), Kind::Name) => ReadAction::Name,
             (
                 Shape::Basic(Basic::Reference),
                 Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_),
-            ) => Action::Reference,
-            (Shape::Basic(Basic::Instanced), Kind::InstancedStruct(_)) => Action::Instanced,
+            ) => ReadAction::Reference,
+            (Shape::Basic(Basic::Instanced), Kind::InstancedStruct(_)) => ReadAction::Instanced,
             (Shape::Option(content), Kind::Option(option)) => {
-                Action::Option(inner(*content, option.inner()))
+                ReadAction::Option(inner(*content, option.inner()))
             }
-            (Shape::List(item), Kind::List(list)) => Action::List(inner(*item, list.element())),
+            (Shape::List(item), Kind::List(list)) => ReadAction::List(inner(*item, list.element())),
             (Shape::Array(item, length), Kind::Array(array))
                 if *length > 0 && *length as usize == array.length() =>
             {
-                Action::Array(inner(*item, array.element()))
+                ReadAction::Array(inner(*item, array.element()))
             }
             // The document model spells the keys of a record as text, which another key type may need.
             (Shape::Map(key, value), Kind::Map(map)) if self.is_same_key(*key, map.key()) => {
-                Action::Map(*key, inner(*value, map.value()))
+                ReadAction::Map(*key, inner(*value, map.value()))
             }
             (Shape::Enum(saved), Kind::Enum(body)) => {
                 self.loader.budget.allocate(saved.len(), 64)?;
-                Action::Enum(saved.iter().map(|variant| self.variant(*variant, body)).collect())
+                ReadAction::Enum(saved.iter().map(|variant| self.variant(*variant, body)).collect())
             }
             (Shape::Basic(saved), _) if converts(*saved, ty) => {
                 self.loader.converted(&format!("a saved `{saved:?}`").to_lowercase(), ty)?;
-                Action::Convert
+                ReadAction::Convert
             }
-            _ => Action::Convert,
+            _ => ReadAction::Convert,
         })
     }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::decode::Decoder;
 use super::frame::Index;
-use super::plan::{Action, Dropped, Inner, Part, Plan, Planner, Step};
+use super::plan::{Dropped, Inner, Part, Plan, Planner, ReadAction, ReadStep};
 use super::schema::{Basic, ShapeId};
 use crate::error::Result;
 use crate::name::Name;
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
         let (mut fitted, mut is_whole) = (true, true);
         for step in &plan.steps {
             match step {
-                Step::Run(run) => {
+                ReadStep::Run(run) => {
                     let read = run.read(
                         into.reborrow(),
                         &mut self.decoder.cursor,
@@ -126,9 +126,9 @@ impl<'a> Reader<'a> {
                     );
                     read.map_err(|error| self.decoder.fault(error, &loader.budget))?;
                 }
-                Step::Filler => self.decoder.filler(&loader.budget)?,
-                Step::Drop(dropped) => self.drop(dropped, depth, loader)?,
-                Step::Part(part) => {
+                ReadStep::Filler => self.decoder.filler(&loader.budget)?,
+                ReadStep::Drop(dropped) => self.drop(dropped, depth, loader)?,
+                ReadStep::Part(part) => {
                     let mark = loader.notes.mark();
                     let read = self.part(
                         part,
@@ -166,19 +166,19 @@ impl<'a> Reader<'a> {
         loader: &mut Loader<'_>,
     ) -> Fitted {
         match &part.action {
-            Action::Convert => self.convert(part.shape, into, depth, loader),
-            Action::Name => self.name(into, loader),
-            Action::Reference => self.reference(into, loader),
-            Action::Instanced => self.instanced(part.shape, into, depth, loader),
-            Action::Boxed(inner) => self.boxed(inner, into, depth, loader),
-            Action::Adapted(inner) => {
+            ReadAction::Convert => self.convert(part.shape, into, depth, loader),
+            ReadAction::Name => self.name(into, loader),
+            ReadAction::Reference => self.reference(into, loader),
+            ReadAction::Instanced => self.instanced(part.shape, into, depth, loader),
+            ReadAction::Boxed(inner) => self.boxed(inner, into, depth, loader),
+            ReadAction::Adapted(inner) => {
                 loader.adapted(into, &mut |loader, repr| self.inner(inner, repr, depth, loader))
             }
-            Action::Option(inner) => self.option(inner, into, depth, loader),
-            Action::List(inner) => self.list(inner, into, depth, loader),
-            Action::Array(inner) => self.array(inner, into, depth, loader),
-            Action::Map(key, value) => self.map(*key, value, into, depth, loader),
-            Action::Enum(variants) => self.variant(part.shape, variants, into, depth, loader),
+            ReadAction::Option(inner) => self.option(inner, into, depth, loader),
+            ReadAction::List(inner) => self.list(inner, into, depth, loader),
+            ReadAction::Array(inner) => self.array(inner, into, depth, loader),
+            ReadAction::Map(key, value) => self.map(*key, value, into, depth, loader),
+            ReadAction::Enum(variants) => self.variant(part.shape, variants, into, depth, loader),
         }
     }
 

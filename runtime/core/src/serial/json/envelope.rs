@@ -71,7 +71,7 @@ pub(crate) fn open(text: &str, budget: &mut Budget) -> Result<(Table, Index)> {
         Some(newer @ 1..) => return Err(fault::newer_version("the JSON format", newer, VERSION)),
         _ => return Err(version.error("\"$uobject\" must be the format's version, such as 2")),
     };
-    let mut reader = Reader {
+    let mut reader = EnvelopeReader {
         scanner,
         budget,
         strings: Interner::default(),
@@ -97,7 +97,7 @@ pub(crate) fn open(text: &str, budget: &mut Budget) -> Result<(Table, Index)> {
     Ok((reader.table, reader.index))
 }
 
-struct Reader<'a> {
+struct EnvelopeReader<'a> {
     scanner: Scanner<'a>,
     budget: &'a mut Budget,
     strings: Interner,
@@ -114,7 +114,7 @@ struct Reader<'a> {
     index: Index,
 }
 
-impl Reader<'_> {
+impl EnvelopeReader<'_> {
     /// Reads a record that has been opened, whose keys must be among `known`, each at most once.
     fn fields(
         &mut self,

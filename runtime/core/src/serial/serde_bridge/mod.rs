@@ -49,13 +49,13 @@ impl<'de, T: Reflect> Deserialize<'de> for Serde<T> {
 }
 
 /// Which of serde's forms the fields of a struct or a variant have.
-enum Form {
+enum SerdeForm {
     Newtype,
     Tuple(usize),
     Named(usize),
 }
 
-impl Form {
+impl SerdeForm {
     fn of(fields: &[Property]) -> Self {
         let is_unnamed = |field: &Property| field.name().starts_with(|c: char| c.is_ascii_digit());
         match kept(fields).count() {

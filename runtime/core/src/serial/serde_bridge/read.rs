@@ -7,7 +7,7 @@ use serde::de::{
 };
 use serde::{Deserialize, Deserializer};
 
-use super::{Form, is_kept, is_text_literal, kept};
+use super::{SerdeForm, is_kept, is_text_literal, kept};
 use crate::name::lookup::{self, Named};
 use crate::reflect::{
     Enum, Kind, Number, NumberKind, Property, Type, Value, ValueMut, Variant, ViewMut, registry,
@@ -62,12 +62,16 @@ impl<'de> DeserializeSeed<'de> for InPlace<'_> {
             Kind::Map(_) => return input.deserialize_map(InPlace(place)),
             Kind::Struct(body) => {
                 let names = &body.cached(|| field_names(body.properties())).0;
-                return match Form::of(body.properties()) {
-                    Form::Newtype => input.deserialize_newtype_struct(body.name(), InPlace(place)),
-                    Form::Tuple(len) => {
+                return match SerdeForm::of(body.properties()) {
+                    SerdeForm::Newtype => {
+                        input.deserialize_newtype_struct(body.name(), InPlace(place))
+                    }
+                    SerdeForm::Tuple(len) => {
                         input.deserialize_tuple_struct(body.name(), len, InPlace(place))
                     }
-                    Form::Named(_) => input.deserialize_struct(body.name(), names, InPlace(place)),
+                    SerdeForm::Named(_) => {
+                        input.deserialize_struct(body.name(), names, InPlace(place))
+                    }
                 };
             }
             Kind::Enum(body) => {
@@ -233,11 +237,11 @@ impl<'de> Visitor<'de> for InPlace<'_> {
         let (variant, payload) =
             input.variant_seed(Identifier { owner: ty, noun: "variant", choices })?;
         self.0.replace(variant.to_value()).map_err(Error::custom)?;
-        match Form::of(variant.fields()) {
+        match SerdeForm::of(variant.fields()) {
             _ if variant.fields().is_empty() => payload.unit_variant(),
-            Form::Newtype => payload.newtype_variant_seed(only_field(self.0)?),
-            Form::Tuple(len) => payload.tuple_variant(len, self),
-            Form::Named(_) => payload.struct_variant(variant_field_names(body, variant), self),
+            SerdeForm::Newtype => payload.newtype_variant_seed(only_field(self.0)?),
+            SerdeForm::Tuple(len) => payload.tuple_variant(len, self),
+            SerdeForm::Named(_) => payload.struct_variant(variant_field_names(body, variant), self),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::ser::{
 };
 use serde::{Serialize, Serializer};
 
-use super::{Form, is_kept, is_text_literal};
+use super::{SerdeForm, is_kept, is_text_literal};
 use crate::reflect::{EnumRef, Kind, Number, StructRef, TextIdentity, ValueRef, View};
 
 /// Writes the value as [`Serde`](super::Serde) describes.
@@ -81,21 +81,23 @@ macro_rules! write_fields {
 fn structure<S: Serializer>(body: StructRef<'_>, out: S) -> Result<S::Ok, S::Error> {
     let ty = body.struct_type().name();
     let fields: Vec<_> = body.fields().filter(|(field, _)| is_kept(field)).collect();
-    match Form::of(body.struct_type().properties()) {
-        Form::Newtype => out.serialize_newtype_struct(ty, &fields[0].1),
-        Form::Tuple(len) => write_fields!(out.serialize_tuple_struct(ty, len), fields),
-        Form::Named(len) => write_fields!(out.serialize_struct(ty, len), fields, name),
+    match SerdeForm::of(body.struct_type().properties()) {
+        SerdeForm::Newtype => out.serialize_newtype_struct(ty, &fields[0].1),
+        SerdeForm::Tuple(len) => write_fields!(out.serialize_tuple_struct(ty, len), fields),
+        SerdeForm::Named(len) => write_fields!(out.serialize_struct(ty, len), fields, name),
     }
 }
 
 fn variant<S: Serializer>(ty: &'static str, body: EnumRef<'_>, out: S) -> Result<S::Ok, S::Error> {
     let (at, tag) = (body.variant().index() as u32, body.variant().name());
     let fields: Vec<_> = body.fields().filter(|(field, _)| is_kept(field)).collect();
-    match Form::of(body.variant().fields()) {
+    match SerdeForm::of(body.variant().fields()) {
         _ if body.variant().fields().is_empty() => out.serialize_unit_variant(ty, at, tag),
-        Form::Newtype => out.serialize_newtype_variant(ty, at, tag, &fields[0].1),
-        Form::Tuple(len) => write_fields!(out.serialize_tuple_variant(ty, at, tag, len), fields),
-        Form::Named(len) => {
+        SerdeForm::Newtype => out.serialize_newtype_variant(ty, at, tag, &fields[0].1),
+        SerdeForm::Tuple(len) => {
+            write_fields!(out.serialize_tuple_variant(ty, at, tag, len), fields)
+        }
+        SerdeForm::Named(len) => {
             write_fields!(out.serialize_struct_variant(ty, at, tag, len), fields, name)
         }
     }

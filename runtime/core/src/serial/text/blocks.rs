@@ -113,7 +113,7 @@ pub(super) fn has_blocks(text: &str) -> bool {
 }
 
 /// A `Begin` that has not ended.
-struct Open<'a> {
+struct OpenBlock<'a> {
     word: &'a str,
     line: usize,
     role: Role,
@@ -157,7 +157,7 @@ fn attributes(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl<'a> Outline<'a> {
     pub(crate) fn parse(text: &'a str, budget: &mut Budget) -> Result<Self> {
-        let (mut outline, mut open) = (Self::default(), Vec::<Open<'_>>::new());
+        let (mut outline, mut open) = (Self::default(), Vec::<OpenBlock<'_>>::new());
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {
             let inside = open.last().map_or(Role::Wrapper, |open| open.role);
             if line.is_empty() || line.starts_with(';') || line.starts_with("//") {
@@ -175,7 +175,7 @@ impl<'a> Outline<'a> {
                     outline.skip("block", line, number, budget)?;
                     Role::Skipped
                 };
-                open.push(Open { word, line: number, role });
+                open.push(OpenBlock { word, line: number, role });
             } else if let Some((word, _)) = after(line, "End") {
                 if !open.pop().is_some_and(|open| open.word.eq_ignore_ascii_case(word)) {
                     let word = excerpt(word);
@@ -206,7 +206,7 @@ impl<'a> Outline<'a> {
                 }
             }
         }
-        if let Some(Open { word, line, .. }) = open.pop() {
+        if let Some(OpenBlock { word, line, .. }) = open.pop() {
             let word = excerpt(word);
             let message =
                 format!("this `Begin {word}` has no `End {word}`; is the text cut short?");

@@ -39,13 +39,13 @@ pub(super) fn generate(
         }
         ("FORMAT", "ORDERED") => {
             for (index, value) in rest.iter().enumerate() {
-                arguments.insert(index.to_string(), Argument::read(value, nested)?);
+                arguments.insert(index.to_string(), FormatArgument::read(value, nested)?);
             }
         }
         ("FORMAT", "NAMED") => {
             let (pairs, []) = rest.as_chunks() else { return None };
             for [name, value] in pairs {
-                arguments.insert(syntax::string(name).into(), Argument::read(value, nested)?);
+                arguments.insert(syntax::string(name).into(), FormatArgument::read(value, nested)?);
             }
         }
         _ => return None,
@@ -215,14 +215,14 @@ fn moment(parts: &str, zone: &str, timestamp: i64) -> Option<String> {
 }
 
 /// An argument of a format.
-struct Argument {
+struct FormatArgument {
     text: String,
     number: Option<Number>,
     /// Its place among the forms of `|gender(..)`.
     gender: Option<usize>,
 }
 
-impl Argument {
+impl FormatArgument {
     fn read(item: &str, nested: Nested<'_>) -> Option<Self> {
         let gender = item.strip_prefix("ETextGender::").and_then(|gender| {
             ["Masculine", "Feminine", "Neuter"].iter().position(|it| *it == gender)
@@ -262,7 +262,7 @@ impl Argument {
 /// Writes `pattern` with a value for each `{name}`. A backtick escapes what follows it.
 fn format(
     mut pattern: &str,
-    arguments: &HashMap<String, Argument>,
+    arguments: &HashMap<String, FormatArgument>,
     has_modifiers: bool,
     limit: usize,
     out: &mut String,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::{Column, CsvReader, cell, numerals, position};
+use super::{CsvReader, PropertyColumn, cell, numerals, position};
 use crate::Result;
 use crate::asset::table::DecimalMark;
 use crate::asset::table::cell::{Cell, Content};
@@ -109,7 +109,7 @@ impl CsvReader<'_> {
         name: &str,
         line: usize,
     ) -> Result<()> {
-        for &Column { index, property, field } in &self.columns {
+        for &PropertyColumn { index, property, field } in &self.columns {
             let (text, mut into) = (cell(record, index), field.of_mut(row.reborrow()));
             if text.is_empty() || !self.read_plain(import, text, into.reborrow()) {
                 import.store(&self.cell(record, line, index, Some(property)), into, name)?;

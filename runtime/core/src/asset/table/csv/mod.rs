@@ -22,7 +22,7 @@ use cells::FoundMark;
 use sheet::{Sheet, trim, width};
 
 /// A column that fills a property.
-struct Column {
+struct PropertyColumn {
     index: usize,
     property: &'static Property,
     field: codec::Place,
@@ -32,7 +32,7 @@ struct Column {
 struct CsvReader<'a> {
     sheet: &'a Sheet<'a>,
     key: usize,
-    columns: Vec<Column>,
+    columns: Vec<PropertyColumn>,
     /// The columns such as `$version`.
     versions: Vec<usize>,
     /// Their cells in the last row that needed no migration. Most rows repeat them.
@@ -219,7 +219,7 @@ impl<'a> CsvReader<'a> {
                     let place = import.body.properties().element_offset(property);
                     let field =
                         codec::Place::whole(import.body.ty()).part(place.expect("it is the row's"));
-                    reader.columns.push(Column { index, property, field });
+                    reader.columns.push(PropertyColumn { index, property, field });
                 }
             }
         }
@@ -271,7 +271,8 @@ impl<'a> CsvReader<'a> {
     fn is_plain_row(&self, record: &StringRecord, name: &str) -> bool {
         let header = &self.sheet.header;
         // A heading has only its name.
-        let has_value = |it: &Column| it.index != self.key && !cell(record, it.index).is_empty();
+        let has_value =
+            |it: &PropertyColumn| it.index != self.key && !cell(record, it.index).is_empty();
         record.len() == header.len()
             && self.unnamed.is_empty()
             && header.get(self.key).is_none_or(|key| key != name)
