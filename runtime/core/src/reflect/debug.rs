@@ -15,6 +15,22 @@ impl fmt::Debug for ValueRef<'_> {
     }
 }
 
+impl ValueRef<'_> {
+    /// The key of a map as a property path spells it between its brackets. Unlike the `Debug` form,
+    /// this parses back.
+    pub(crate) fn as_path_key(self) -> String {
+        let quoted =
+            |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
+        match self.view() {
+            View::Option(Some(content)) if !matches!(content.view(), View::Option(_)) => {
+                content.as_path_key()
+            }
+            View::Char(letter) => quoted(&letter.to_string()),
+            view => view.as_str().map_or_else(|| format!("{self:?}"), quoted),
+        }
+    }
+}
+
 /// Prints as the [`ValueRef`] does.
 impl fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

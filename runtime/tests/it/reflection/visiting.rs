@@ -348,3 +348,40 @@ fn a_type_knows_what_it_can_hold() {
     assert_eq!(sets(ChimeRack::class().property("adapted").unwrap().ty()), [true; 3]);
     assert!(!type_of::<ChimeLink>().can_hold::<OfType<u8>>());
 }
+
+#[test]
+fn the_path_of_a_visit_leads_back_to_its_value() {
+    let maps = (
+        BTreeMap::from([('a', 1_u32), (']', 2), ('\n', 3)]),
+        BTreeMap::from([(None, 4_u32), (Some(-1_i8), 5)]),
+        BTreeMap::from([("a\tb".to_owned(), 6_u32), ("atb".into(), 7), ("\"\\".into(), 8)]),
+        BTreeMap::from([(Some("e\u{301}".to_owned()), 9_u32)]),
+    );
+    let (whole, mut count) = (ValueRef::new(&maps), 0);
+    whole.visit::<OfType<u32>>(&mut |visit| {
+        if visit.value().downcast_ref::<u32>().is_some() {
+            assert_eq!(whole.at(&visit.path()).unwrap(), visit.value(), "{}", visit.path());
+            count += 1;
+        }
+        Flow::Enter
+    });
+    assert_eq!(count, 9);
+}
+
+#[test]
+fn listeners_that_are_remapped_to_one_object_merge() {
+    let mut heap = Heap::new();
+    let [old, other, new] = [(); 3].map(|()| heap.add(Chime));
+    let mut rings = MulticastDelegate::<()>::default();
+    for chime in [old, other, new] {
+        rings.add(chime, Chime::FN_RING);
+    }
+    let mut replace = |id: &mut ObjectId, _| {
+        if *id == ObjectId::from(old) {
+            *id = new.into();
+        }
+    };
+    ValueMut::new(&mut rings).remap_references(&mut replace, &mut |_| {}).unwrap();
+    let targets = Vec::from_iter(rings.bindings().iter().map(|it| it.target()));
+    assert_eq!(targets, [new, other].map(ObjectId::from));
+}

@@ -15,7 +15,7 @@ use self::compiled::Compiled;
 pub use self::step::{PathStep, Segment};
 pub(crate) use self::syntax::closing_quote;
 use super::rules::Untraced;
-use super::{Value, ValueMut, ValueRef, View};
+use super::{Value, ValueMut, ValueRef};
 use crate::{Error, Name, Result};
 
 /// A parsed path such as `party[2].weapon.damage` or `prices["potion"]`.
@@ -112,21 +112,8 @@ impl fmt::Display for PropertyPath {
         self.segments.iter().enumerate().try_for_each(|(at, segment)| match segment {
             Segment::Field(name) => write!(f, "{}{name}", if at == 0 { "" } else { "." }),
             Segment::Index(index) => write!(f, "[{index}]"),
-            Segment::Key(key) => write_key(key.as_ref(), f),
+            Segment::Key(key) => write!(f, "[{}]", key.as_ref().as_path_key()),
         })
-    }
-}
-
-fn write_key(key: ValueRef<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let mut quoted =
-        |text: &str| write!(f, "[\"{}\"]", text.replace('\\', "\\\\").replace('"', "\\\""));
-    match key.view() {
-        View::Option(Some(content)) if !matches!(content.view(), View::Option(_)) => {
-            write_key(content, f)
-        }
-        View::Char(letter) => quoted(&letter.to_string()),
-        view if let Some(text) = view.as_str() => quoted(text),
-        _ => write!(f, "[{key:?}]"),
     }
 }
 

@@ -42,7 +42,7 @@ impl ValuePart<'_> {
         match self {
             Self::Field(property) => error.in_field(property.name()),
             Self::Position(at) | Self::Index(at) | Self::Key(at, _) => error.in_element(at),
-            Self::Entry(key) => error.in_element(format_args!("{key:?}")),
+            Self::Entry(key) => error.in_element(key.as_path_key()),
             Self::Content | Self::StandIn => error,
         }
     }

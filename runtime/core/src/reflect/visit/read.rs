@@ -76,7 +76,7 @@ impl<'a> Visit<'a> {
                 ValuePart::Position(at) => write!(path, "{dot}{at}"),
                 ValuePart::Index(at) => write!(path, "[{at}]"),
                 ValuePart::Key(at, _) => write!(path, " (key {at})"),
-                ValuePart::Entry(key) => write!(path, "[{key:?}]"),
+                ValuePart::Entry(key) => write!(path, "[{}]", key.as_path_key()),
                 ValuePart::Content | ValuePart::StandIn => Ok(()),
             };
         }

@@ -1,5 +1,7 @@
 //! Reading and replacing the references in a value.
 
+use foldhash::HashSet;
+
 use super::can_hold::{Handles, References, TypeSet};
 use super::parts::Hold;
 use super::read::{Flow, Visit};
@@ -60,6 +62,7 @@ impl ValueRef<'_> {
 impl ValueMut<'_> {
     /// Lets `handle` replace every handle that is not null, and `path` every soft reference to an
     /// object that is not. Nothing checks the classes of new targets, beyond the check at each access.
+    /// Keys that become equal merge, and so do the listeners of a delegate.
     ///
     /// # Errors
     ///
@@ -82,7 +85,12 @@ impl ValueMut<'_> {
             ViewMut::Delegate(binding) => replace(&mut binding.target, Hold::Weak),
             ViewMut::MulticastDelegate(all) => {
                 let changes = all.iter_mut().map(|it| replace(&mut it.target, Hold::Weak));
-                changes.fold(false, |any, changed| any | changed)
+                let has_changed = changes.fold(false, |any, changed| any | changed);
+                if has_changed && all.len() > 1 {
+                    let mut seen = HashSet::default();
+                    all.retain(|&it| it.target.is_null() || seen.insert(it));
+                }
+                has_changed
             }
             ViewMut::Soft(soft) if !soft.is_none() => {
                 let old = *soft;
