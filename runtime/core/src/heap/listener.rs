@@ -16,14 +16,15 @@ pub enum HeapEvent {
     Created(ObjectId),
     /// It has been borrowed for writing, renamed or moved. Its values may be the same as before.
     Written(ObjectId),
-    /// It has another name.
+    /// It has been given another name. A move into a named package does that for one that had none.
     Renamed {
         /// The object that was renamed.
         object: ObjectId,
         /// The name that it had, unless it had been given none.
         from: Option<Name>,
     },
-    /// It has another Outer. The objects inside it have other paths too, but get no event.
+    /// It has another Outer. The objects inside it have other paths too, but get no event. If it
+    /// has no name of its own, the new Outer may generate another.
     Moved {
         /// The object that was moved.
         object: ObjectId,
