@@ -39,8 +39,8 @@ fn has_file(heap: &Heap, package: &str) -> bool {
     heap.blueprint_file(package).is_ok_and(|file| file.is_file())
 }
 
-/// The other Blueprints that one imports, or in which it names a type or a function by path.
-fn needs(blueprint: &Blueprint) -> Vec<&str> {
+/// The names of the types and functions that a Blueprint uses.
+fn names(blueprint: &Blueprint) -> Vec<&str> {
     let mut names = Vec::new();
     for definition in blueprint.types.types() {
         let types = definition.variables.iter().map(|variable| &variable.ty);
@@ -54,7 +54,21 @@ fn needs(blueprint: &Blueprint) -> Vec<&str> {
         );
         names.extend(graph.nodes.iter().map(|(_, node)| &*node.name.text));
     }
-    let mut packages: Vec<_> = names.into_iter().filter_map(package_of).collect();
+    names
+}
+
+/// The path of the type in `name`, if that is not registered and lies in no Blueprint's file.
+fn missing_type<'a>(heap: &Heap, name: &'a str) -> Option<&'a str> {
+    let package = package_of(name)?;
+    let end = name.match_indices(['.', ':']).nth(1).map_or(name.len(), |(at, _)| at);
+    let path = &name[..end];
+    let is_known = registry().class(path).is_some() || registry().find_struct(path).is_ok();
+    (!is_known && !has_file(heap, package)).then_some(path)
+}
+
+/// The other Blueprints that one imports, or in which it names a type or a function by path.
+fn needs(blueprint: &Blueprint) -> Vec<&str> {
+    let mut packages: Vec<_> = names(blueprint).into_iter().filter_map(package_of).collect();
     packages.extend(blueprint.imports.iter().map(|package| &*package.text));
     packages.retain(|package| !package.eq_ignore_ascii_case(blueprint.package()));
     packages.sort_unstable();
@@ -81,6 +95,8 @@ struct Load<'a> {
     /// The packages that wait for the next one.
     waiting: Vec<Name>,
     done: HashMap<Name, Registered>,
+    /// The types that a Blueprint which failed has named, and that another loader may make.
+    missing: &'a mut Vec<String>,
 }
 
 impl Load<'_> {
@@ -124,7 +140,10 @@ impl Load<'_> {
         };
         let unchanged =
             self.loaded.get(&name).filter(is_unchanged).map(|old| old.registered.clone());
-        let registered = unchanged.map_or_else(|| blueprint.register(), Ok)?;
+        let registered = unchanged.map_or_else(|| blueprint.register(), Ok).inspect_err(|_| {
+            let missing = names(&blueprint).into_iter().filter_map(|it| missing_type(heap, it));
+            self.missing.extend(missing.map(str::to_owned));
+        })?;
         self.loaded.insert(name, LastSource { blueprint, needed, registered: registered.clone() });
         self.done.insert(name, registered.clone());
         Ok(registered)
@@ -159,7 +178,23 @@ impl LoadBlueprints for Heap {
     }
 
     fn load_blueprint(&self, package: &str) -> Result<Registered> {
-        let loaded = &mut *LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        Load { heap: self, loaded, waiting: Vec::new(), done: HashMap::default() }.package(package)
+        loop {
+            let mut missing = Vec::new();
+            let result = {
+                let loaded = &mut *LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+                let (waiting, done) = Default::default();
+                Load { heap: self, loaded, waiting, done, missing: &mut missing }.package(package)
+            };
+            // Other loaders run outside the lock, since they may load Blueprints themselves.
+            missing.sort_unstable();
+            missing.dedup();
+            let mut has_more_types = false;
+            for path in missing {
+                has_more_types |= self.load_type(&path)?;
+            }
+            if !has_more_types {
+                return result;
+            }
+        }
     }
 }

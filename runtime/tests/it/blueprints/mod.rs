@@ -6,6 +6,7 @@ mod features;
 mod files;
 mod latent;
 mod library;
+mod loaders;
 mod model;
 mod nodes;
 mod objects;
