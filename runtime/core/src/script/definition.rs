@@ -176,7 +176,9 @@ impl FunctionDef {
         self
     }
 
-    /// Completes it with a closure, which keeps the rules of a [`Body`].
+    /// Completes it with a closure, which keeps the rules of a [`Body`]. But its result and outputs
+    /// are [converted](crate::Heap::convert) to their declared types, since Rust cannot name one such
+    /// as `ObjectPtr<Goblin>` for a class that is made at run time.
     pub fn body(
         self,
         body: impl Fn(HeapAccess<'_>, ObjectId, &mut [Value]) -> Result<Value> + Send + Sync + 'static,
@@ -212,9 +214,34 @@ impl FunctionSource for ClosureFunction {
         &self.definition
     }
 
-    fn compile(&self, _: &'static Function, _: Site<'_>, _: &mut Faults<'_>) -> Option<Body> {
+    fn compile(
+        &self,
+        function: &'static Function,
+        _: Site<'_>,
+        _: &mut Faults<'_>,
+    ) -> Option<Body> {
         let body = Arc::clone(&self.body);
-        Some(Box::new(move |heap, this, frame| body(heap, this, frame)))
+        Some(Box::new(move |mut heap, this, frame| {
+            let mut result = body(heap.reborrow(), this, frame);
+            for (value, param) in frame.iter_mut().zip(function.params()) {
+                if param.is_output() && value.ty() != param.ty() {
+                    let given = std::mem::replace(value, Value::default_of(param.ty()));
+                    match heap.convert(given, param.ty()) {
+                        Ok(converted) => *value = converted,
+                        Err(error) => {
+                            let place = format!("the output `{}` of `{function}`", param.name());
+                            result = result.and(Err(error.context(place)));
+                        }
+                    }
+                }
+            }
+            match (result?, function.returns()) {
+                (value, Some(ty)) if value.ty() != ty => heap
+                    .convert(value, ty)
+                    .map_err(|error| error.context(format_args!("the result of `{function}`"))),
+                (value, _) => Ok(value),
+            }
+        }))
     }
 }
 

@@ -82,6 +82,29 @@ fn a_body_that_breaks_its_signature_fails_the_call() -> Result<()> {
 }
 
 #[test]
+fn a_closure_gives_references_to_its_own_class() -> Result<()> {
+    let pick = FunctionDef::new("pick").input(("mob", "ObjectPtr<BuiltMob>"));
+    let pick = pick.output(("all", "Vec<ObjectPtr<Twin>>")).returns("ObjectPtr<Twin>");
+    let pick = pick.body(|heap, this, frame| {
+        frame[1] = Value::new(Vec::from_iter(heap.cast::<BuiltMob>(this)));
+        Ok(frame[0].clone())
+    });
+    let twin = TypeDef::class("Twin", "BuiltMob").function(pick);
+    let class = TypeBuilder::new("/Built/Twins").with(twin).register()?.class("Twin")?;
+
+    let mut heap = Heap::new();
+    let (twin, stranger) = (create(&mut heap, class)?, heap.add(BuiltMob::default()));
+    let mut args = CallArgs::new().named("mob", twin);
+    assert_eq!(heap.call::<ObjectPtr<BuiltMob>>(twin, "pick", &mut args)?, twin);
+    assert_eq!(
+        format!("{:?}", args.output("all").unwrap()),
+        format!("{:?}", Value::new(vec![twin]))
+    );
+    assert_error(heap.call::<()>(twin, "pick", (stranger,)), &["the result of", "Twin"]);
+    Ok(())
+}
+
+#[test]
 fn a_package_with_faults_lists_them_and_registers_nothing() {
     let good = TypeDef::class("Good", "BuiltMob");
     let bad = TypeDef::class("Bad", "BuiltMob")
