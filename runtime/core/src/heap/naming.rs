@@ -387,8 +387,11 @@ impl Heap {
     /// As [`Self::reparent`], for an object that a property of `outer` is to hold instead of its list.
     pub(crate) fn reparent_without_joining(&mut self, id: ObjectId, outer: ObjectId) -> Result<()> {
         let class = self.check_is_movable(id)?;
-        let stays = self.raw_outer(id) == outer;
-        let name = self.raw_name(id).filter(|&it| stays || self.may_bring_name(outer, class, it));
+        // Placing it anew would generate another name for it.
+        if self.is_valid(outer) && self.outer(id).is_some_and(|it| it.id() == outer) {
+            return Ok(());
+        }
+        let name = self.raw_name(id).filter(|&it| self.may_bring_name(outer, class, it));
         self.relocate(id, outer, name)
     }
 

@@ -126,3 +126,14 @@ fn the_name_none_is_refused_for_what_it_means() {
         assert!(error.to_string().contains(fault), "{error}");
     }
 }
+
+#[test]
+fn a_move_into_the_present_outer_keeps_a_generated_name() {
+    let mut heap = Heap::new();
+    let outer = heap.add(Object::default());
+    let inner = heap.add_in(outer, Object::default());
+    let path = heap.path_of(inner);
+    heap.reparent(inner, outer).unwrap();
+    heap.reparent(outer, heap.transient()).unwrap();
+    assert_eq!(heap.path_of(inner), path);
+}
