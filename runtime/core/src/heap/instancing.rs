@@ -23,9 +23,9 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Copied {
+pub(crate) struct Copied {
     pub(super) source: ObjectId,
-    pub(super) copy: ObjectId,
+    pub(crate) copy: ObjectId,
 }
 
 /// Whether a reference owns its target. `instanced` says that a property around the value does.
@@ -380,7 +380,7 @@ impl Heap {
     }
 
     /// The same without hooks. Returns the new objects.
-    pub(super) fn copy_objects_of(
+    pub(crate) fn copy_objects_of(
         &mut self,
         value: ValueMut<'_>,
         instanced: bool,

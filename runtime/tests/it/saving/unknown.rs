@@ -787,3 +787,65 @@ fn a_table_keeps_rows_of_an_unknown_type_when_one_is_renamed() -> Result<()> {
     assert_eq!(Vec::from_iter(seconds), [("Ice", 1.0), ("Sleet", 2.0)]);
     Ok(())
 }
+
+#[test]
+fn variants_keep_what_they_inherit_and_what_they_override() -> Result<()> {
+    for format in FORMATS {
+        let content = tempfile::tempdir()?;
+        let open = |redirects| {
+            let mut heap = Heap::new();
+            *heap.redirects_mut() = redirects;
+            heap.mount("/Game", &content).unwrap();
+            heap
+        };
+        let mut heap = open(mod_on());
+        let [bases, variants] =
+            ["/Game/Base", "/Game/Elite"].map(|it| heap.new_package(it).unwrap());
+        let base = heap.add_asset(bases, "Base", UkFullHero::default())?;
+        fill(&mut heap, base);
+        let request = NewObject::from_template(base).outer(variants).name("Elite").as_template();
+        let elite = heap.create(request)?;
+        heap[variants].assets = vec![elite.upcast()];
+        let (own, inherited) = (heap.add_in(elite, UkPerk { power: 8 }), heap[elite].best);
+        heap[elite].perks.insert(0, own);
+        (heap[inherited].power, heap[elite].mana, heap[elite].hand.count) = (77, 5, 6);
+        heap.save_dirty_packages_with(&format.into())?;
+
+        let mut heap = open(mod_off());
+        let elite = heap.load_object::<UkBaseHero>("/Game/Elite.Elite")?;
+        heap.add_to_root(elite);
+        heap.collect();
+        assert!(heap.dirty_packages().is_empty());
+        heap[elite].slots.pop();
+        let spawned = heap.create(NewObject::from_template(elite))?;
+        let in_full = heap.save(spawned, format)?;
+        heap.save_dirty_packages()?;
+
+        let mut heap = open(mod_on());
+        let base = heap.load_object::<UkFullHero>("/Game/Base.Base")?;
+        heap[base].hand.charm = "later".into();
+        let elite = heap.load_object::<UkFullHero>("/Game/Elite.Elite")?;
+        let spawned = heap.load_with::<UkFullHero>(&in_full, &LoadOptions::new().strict())?.root;
+        for (hero, charm) in [(elite, "later"), (spawned, "charm 4")] {
+            let it = &heap[hero];
+            assert_eq!(Vec::from_iter(it.perks.iter().map(|&it| heap[it].power)), [8, 1, 77]);
+            assert_eq!((it.mana, it.hand.count, &*it.hand.charm), (5, 6, charm));
+            assert_eq!(it.slots, [slot(5), slot(6), slot(7)]);
+            assert_eq!((heap[it.pet].power, heap.outer(it.pet)), (2, Some(hero.upcast())));
+            assert_eq!(heap[heap.cast::<UkModPerk>(it.best).unwrap()].bonus, 0.1);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_field_that_is_unknown_twice_over_keeps_both_values() -> Result<()> {
+    let file = r#"{"$uobject": 2, "root": {"$ref": "A"}, "objects": {"A": {"class": "UkMobTwo",
+        "values": {"hp": 0, "$unknown": [{"hp": 40}]}}}}"#;
+    let mut heap = Heap::new();
+    let two = heap.load::<UkMobTwo>(file.as_bytes())?.root;
+    let file = heap.save(two, Format::Binary)?;
+    let three = load_as::<UkMobTwo, UkMobThree>(&mut heap, &file);
+    assert_eq!((heap[three.root].health, three.report.has_losses()), (40, false));
+    Ok(())
+}

@@ -98,9 +98,21 @@ impl Search<'_> {
         values: StructRef<'_>,
     ) -> Result<()> {
         let (body, start) = (values.struct_type(), start.and_then(|it| it.unboxed().as_struct()));
-        let is_migrated = !loader.older_levels(body, saved)?.is_empty();
+        let mut is_migrated = !loader.older_levels(body, saved)?.is_empty();
+        // A removed field that has come back is an override again.
+        let mut records = vec![saved];
+        for (_, node) in saved.iter().filter(|(name, _)| name == key::UNKNOWN) {
+            let Node::List(groups) = node else { continue };
+            for group in groups {
+                let Node::Record(group) = group else { continue };
+                let Ok(older) = loader.older_levels(body, group) else { continue };
+                is_migrated |= !older.is_empty();
+                records.push(group);
+            }
+        }
         let (mut seen, mut has_old_fields) = (vec![false; body.properties().len()], false);
-        for (name, node) in saved.iter().filter(|(name, _)| !name.starts_with('$')) {
+        for (name, node) in records.into_iter().flatten().filter(|(name, _)| !name.starts_with('$'))
+        {
             let Found::Property(index) = loader.find_field(body.ty(), body.properties(), name)?
             else {
                 has_old_fields = true;

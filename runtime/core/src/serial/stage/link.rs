@@ -305,7 +305,8 @@ impl Linker<'_, '_> {
         let mut pending = vec![(id, overrides)];
         while let Some((id, overrides)) = pending.pop() {
             heap.set_marks(id, overrides);
-            let made = heap.inherit(id)?;
+            let mut made = heap.inherit(id)?;
+            made.extend(heap.inherit_unknown(id)?);
             self.made.extend(&made);
             for &made in &made {
                 heap.set_flags(made, ObjectFlags::WAS_LOADED, true);

@@ -98,8 +98,13 @@ impl Kept {
         })
     }
 
+    pub(crate) fn reference_to(target: ObjectId) -> Self {
+        let (node, targets) = (Arc::new(Node::Object(0)), Box::from([target]));
+        Self { node, targets, is_weak: false, source: Source::File }
+    }
+
     /// Makes it a record with nothing in it.
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         (self.node, self.targets) = (Arc::new(Node::Record(Vec::new())), Box::default());
     }
 

@@ -4,6 +4,7 @@
 //! name, its Outer and its children. Anything else is an [`Unplaced`] beside the owner's values.
 
 mod align;
+mod inherit;
 mod kept;
 mod list;
 mod missing_base;

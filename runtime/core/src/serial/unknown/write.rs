@@ -1,6 +1,7 @@
 //! Writing unknown data back: an owner's values become a tree, and the data goes into its places.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -24,12 +25,6 @@ impl Unknown {
         template: Option<&Baseline<'_>>,
     ) {
         self.unplaced.take_if(|unplaced| !select(unplaced, values, filter, template));
-        if let Some(object) = &mut self.object
-            && object.values.source == Source::Template
-            && template.is_some()
-        {
-            object.values.clear();
-        }
     }
 
     /// The values of one of the graph's objects, whose [selected](Self::select) data this is.
@@ -101,6 +96,11 @@ fn select_fields(
         };
         let is_omitted = template.is_some_and(|it| it.omits(property, field));
         let inside = template.and_then(|it| it.inside(property));
+        if let (Some(_), Unplaced::Elements(list)) =
+            (template.and_then(|it| it.list(property)), &mut *part)
+        {
+            list.parts.retain(|(_, part)| !part.is_inherited());
+        }
         !(is_omitted && part.is_inherited()) && select(part, field, filter, inside.as_ref())
     });
 }
@@ -231,7 +231,8 @@ fn into_record(
             among.push((field.position, saved));
             continue;
         };
-        if apart.last().is_none_or(|(last, _)| *last != versions) {
+        // Groups with equal versions stay apart too, since each may have a field of the same name.
+        if apart.last().is_none_or(|(last, _)| !Arc::ptr_eq(last, versions)) {
             apart.push((versions, record_of(versions)));
         }
         apart.last_mut().expect("one has been added").1.push(saved);

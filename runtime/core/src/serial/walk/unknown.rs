@@ -10,7 +10,7 @@ use crate::reflect::Hold;
 use crate::serial::node::Node;
 use crate::serial::strings::Interner;
 use crate::serial::table::{Base, Detail, Sort, Table};
-use crate::serial::unknown::{SavedBase, Source, UNCLEAR, Unknown, Unplaced, field_of};
+use crate::serial::unknown::{Kept, SavedBase, Source, UNCLEAR, Unknown, Unplaced, field_of};
 
 /// The unknown data of one save.
 #[derive(Default)]
@@ -37,8 +37,13 @@ impl Walk<'_> {
     pub(super) fn visit_unknown(&mut self, object: usize, unknown: &Unknown) -> Result<()> {
         let (values, filter, mut unclear) = (self.graph.values(object), self.graph.filter, 0);
         let mut unknown = unknown.current(values, &mut unclear);
+        let has_base = self.name_base(object, &mut unknown);
         let lost = if filter.text && !unknown.is_empty() {
             Some("object text cannot hold its unknown data; save as `Binary` or `Json`")
+        } else if !has_base {
+            Some(
+                "its class is unknown, and this file cannot hold its link to what it inherits from",
+            )
         } else {
             (unclear > 0).then_some(UNCLEAR)
         };
@@ -74,6 +79,35 @@ impl Walk<'_> {
         }
         Ok(())
     }
+
+    /// A stand-in that inherits has only its overrides, and nobody can tell the rest. Where its saved
+    /// link would not lead to that, it names its own template. Says whether its values can be found.
+    fn name_base(&self, object: usize, unknown: &mut Unknown) -> bool {
+        let Some(saved) = unknown.object.as_mut().filter(|it| it.base.is_some()) else {
+            return true;
+        };
+        let (heap, id) = (self.heap, self.graph.objects[object].0);
+        let (outer, is_instance) = (heap.raw_outer(id), saved.values.source == Source::Template);
+        let is_package = self.graph.is_package();
+        let holds = match saved.base {
+            Some(SavedBase::Outer) if heap.is_stand_in(outer) => is_package || !is_instance,
+            Some(SavedBase::Outer) => !is_instance && self.graph.links.get(outer).is_some(),
+            Some(SavedBase::Class) => is_package || !is_instance,
+            _ => is_package,
+        };
+        if holds {
+            return true;
+        }
+        let Some(template) = heap.saved_template(id, self.graph.home) else { return false };
+        // Only a package has links. Any other file has a delta, which cannot add to a list.
+        saved.base = is_package.then(|| SavedBase::Template(Kept::reference_to(template)));
+        saved.template = (!is_package).then(|| heap.path_of(template).into());
+        if is_instance {
+            saved.values.clear();
+            unknown.stand_ins.clear();
+        }
+        is_package || is_instance
+    }
 }
 
 impl Graph<'_> {
@@ -87,13 +121,11 @@ impl Graph<'_> {
             if let Some(saved) = unknown.and_then(|it| it.object.as_ref()) {
                 let template = saved.template.as_ref().map(|path| strings.intern(path));
                 sort = Sort { class: strings.intern(&saved.class), template };
-                if saved.values.source != Source::Template {
-                    let base = saved.base.as_ref().and_then(|it| self.saved_base(it, strings));
-                    let own_class = saved.own_class;
-                    if base.is_some() || !table.details.is_empty() {
-                        table.details.resize(table.objects.len(), Detail::default());
-                        table.details[object] = Detail { base, own_class, ..table.details[object] };
-                    }
+                let base = saved.base.as_ref().and_then(|it| self.saved_base(it, strings));
+                let own_class = saved.own_class;
+                if base.is_some() || !table.details.is_empty() {
+                    table.details.resize(table.objects.len(), Detail::default());
+                    table.details[object] = Detail { base, own_class, ..table.details[object] };
                 }
             }
             table.objects[object].sort = *sorts
