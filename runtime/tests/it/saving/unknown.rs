@@ -849,3 +849,50 @@ fn a_field_that_is_unknown_twice_over_keeps_both_values() -> Result<()> {
     assert_eq!((heap[three.root].health, three.report.has_losses()), (40, false));
     Ok(())
 }
+
+#[uclass(extends = Actor)]
+struct UkGuard {
+    #[uproperty(save_game)]
+    perks: Vec<ObjectPtr<UkPerk>>,
+    #[uproperty(save_game)]
+    watches: ObjectPtr<Actor>,
+}
+
+#[test]
+fn a_save_game_keeps_references_to_the_unknown_objects_of_a_design() -> Result<()> {
+    let content = tempfile::tempdir()?;
+    let open = |has_mod: bool| {
+        let mut heap = Heap::new();
+        if !has_mod {
+            heap.redirects_mut().add_type("UkModTrap", "Gone").add_type("UkModPerk", "GoneToo");
+        }
+        heap.mount("/Game", &content).unwrap();
+        let world = heap.add(World::default());
+        (heap, world)
+    };
+    let (mut heap, _) = open(true);
+    let package = heap.new_package("/Game/Cave")?;
+    let level = heap.add_asset(package, "Cave", Level::default())?;
+    let guard = level.spawn_actor::<UkGuard>(&mut heap)?;
+    heap[guard].watches = level.spawn_actor::<UkModTrap>(&mut heap)?.upcast();
+    heap[guard].perks =
+        vec![heap.add_in(guard, UkModPerk { bonus: 2.0, ..Default::default() }).upcast()];
+    heap.save_package(package)?;
+
+    let options = SaveOptions::new(Format::Binary).save_game();
+    let (mut heap, world) = open(false);
+    let design = heap.load_object::<Level>("/Game/Cave.Cave")?;
+    world.load_level(&mut heap, design)?;
+    let mut save = heap.save_with(world, &options)?;
+    for has_mod in [false, true] {
+        let (mut heap, world) = open(has_mod);
+        let report = heap.load_with::<World>(&save, &LoadOptions::new().existing(world))?.report;
+        assert!(report.losses().all(|loss| loss.is_kept() && !has_mod), "{report}");
+        let guard = &heap[world.actors_of::<UkGuard>(&heap)[0]];
+        assert_eq!(heap.cast::<UkModTrap>(guard.watches).is_some(), has_mod);
+        let perk = heap.cast::<UkModPerk>(guard.perks[0]);
+        assert_eq!(perk.map(|perk| heap[perk].bonus), has_mod.then_some(2.0));
+        save = heap.save_with(world, &options)?;
+    }
+    Ok(())
+}

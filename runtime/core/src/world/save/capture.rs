@@ -314,8 +314,12 @@ impl<'h> Capture<'h> {
         }
         let is_doomed = |id| heap.cast::<Actor>(id).is_some_and(|it| heap[it].is_being_destroyed());
         let part = |id| ClassInfo::of_object(heap, id).part;
-        let is_left_out =
-            |&id: &ObjectId| !ClassInfo::of_object(heap, id).is_saved || is_doomed(id);
+        // A stand-in came with a design, where its key leads to the real object once its class is back.
+        let is_in_design = outer.is_some();
+        let is_stand_in = |&id: &ObjectId| is_in_design && heap.is_stand_in(id);
+        let is_left_out = |id: &ObjectId| {
+            !(ClassInfo::of_object(heap, *id).is_saved || is_stand_in(id)) || is_doomed(*id)
+        };
         if let Some(first) = chain.iter().position(is_left_out) {
             if first == 0 || part(chain[first]) != Part::Other {
                 return Ok(());
@@ -328,7 +332,7 @@ impl<'h> Capture<'h> {
             Part::Actor => heap.cast::<Level>(heap.raw_outer(id)).is_some(),
             Part::Component | Part::Other => false,
         };
-        let is_elsewhere = chain.iter().any(|&id| is_in_play(id))
+        let is_elsewhere = chain.iter().any(|id| is_in_play(*id) || is_stand_in(id))
             || (outer.is_some()
                 && !is_owned
                 && matches!(part(above), Part::Actor | Part::Component | Part::Other));
