@@ -105,7 +105,8 @@ fn five_thousand_classes_stay_small_and_are_traced_through_their_tails() {
     for n in 0..5000 {
         let (name, fields) = (format!("Many{n}").leak(), [Layout::new::<ObjectPtr<Counter>>()]);
         let draft =
-            Draft::class("/Test/Many", name, Meta::default(), Counter::class(), &fields).unwrap();
+            Draft::new("/Test/Many", name, Meta::default(), Some(Counter::class()), &fields)
+                .unwrap();
         let tail =
             FieldSpec { name: "tail", ty: type_of::<ObjectPtr<Counter>>(), meta: Meta::default() };
         let object =
