@@ -35,17 +35,16 @@
 
 #![forbid(unsafe_code)]
 
+// These are modules, not renamed crates, so that rustc's messages give paths that a program can write.
+#[cfg(feature = "blueprint")]
+pub mod blueprint;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "mass")]
+pub mod mass;
 
-#[cfg(feature = "blueprint")]
-#[doc(inline)]
-pub use uobject_blueprint as blueprint;
 #[doc(inline)]
 pub use uobject_core::*;
-#[cfg(feature = "mass")]
-#[doc(inline)]
-pub use uobject_mass as mass;
 
 /// The macros, traits and types that most programs need: `use uobject::prelude::*;`.
 ///
