@@ -13,12 +13,12 @@ const SPECTATORS: u32 = 50_000;
 /// One playing of the level.
 #[ustruct]
 pub struct Round {
-    #[uproperty]
+    #[uproperty(save_game)]
     pub number: u32,
-    #[uproperty]
+    #[uproperty(save_game)]
     level: ObjectPtr<Level>,
     /// Those who still stand, the champion first.
-    #[uproperty]
+    #[uproperty(save_game)]
     fighters: Vec<ObjectPtr<Pawn>>,
 }
 

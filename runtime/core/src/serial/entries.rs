@@ -115,7 +115,7 @@ impl TableBuilder {
     pub(crate) fn write<'a>(
         self,
         graph: &Graph<'_>,
-        root: &Node<'_>,
+        root: &'a Node<'a>,
         body: &dyn Fn(usize) -> Body<'a>,
         format: Format,
     ) -> Result<Vec<u8>> {
@@ -123,12 +123,12 @@ impl TableBuilder {
         let bytes = if format == Format::Json {
             let table = Table { strings: self.strings.strings, ..table };
             let text = json::write(&table, true, &mut |entry, out| {
-                let Some(entry) = entry else { return Ok(root.emit(out)) };
-                match body(entry) {
-                    Body::Untyped(node) => Ok(node.emit(out)),
+                match entry.map_or(Body::Untyped(root), body) {
+                    Body::Untyped(node) => node.emit(out),
                     Body::Typed(values) => (Emitter::new(graph, out).value(values, 0))
-                        .map_err(|error| graph.blame(entry, error)),
+                        .map_err(|error| graph.blame(entry.unwrap_or_default(), error))?,
                 }
+                Ok(())
             });
             text?.into_bytes()
         } else {

@@ -1,25 +1,14 @@
 //! Finding the live objects for entries that no Outer and key lead to.
 
-use foldhash::HashMap;
-
 use super::capture::Capture;
 use super::class::{ClassInfo, Part};
-use super::link::Linker;
+use super::link::{Linker, Unlisted};
 use super::origin;
 use super::state::SavedStateEntry;
-use crate::heap::SubobjectKey;
 use crate::reflect::Class;
 use crate::serial::SaveOptions;
 use crate::world::actor;
 use crate::{Heap, ObjectId};
-
-/// Objects that a save of the live root would hold, and that are on no list.
-#[derive(Default)]
-pub(super) struct Unlisted {
-    without_outer: HashMap<SubobjectKey, ObjectId>,
-    /// Those of the classes whose state a system saves, such as entity managers.
-    of_systems: Vec<ObjectId>,
-}
 
 fn is_of_system(class: &Class) -> bool {
     SavedStateEntry::all().iter().any(|it| it.saves_class(class))

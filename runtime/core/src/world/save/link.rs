@@ -5,7 +5,6 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::adopt::Unlisted;
 use super::changes::Changes;
 use super::class::{ClassInfo, Part};
 use super::file::{Role, SaveFile, damaged};
@@ -37,6 +36,14 @@ pub(super) struct KeptGroup {
     /// The entry of the level, if they are those of one that is streamed out.
     pub(super) level: Option<u32>,
     pub(super) entries: Vec<u32>,
+}
+
+/// Objects that a save of the live root would hold, and that are on no list.
+#[derive(Default)]
+pub(super) struct Unlisted {
+    pub(super) without_outer: HashMap<SubobjectKey, ObjectId>,
+    /// Those of the classes whose state a system saves, such as entity managers.
+    pub(super) of_systems: Vec<ObjectId>,
 }
 
 /// What the file says that an object was made from.
@@ -379,10 +386,13 @@ impl<'a> Linker<'a> {
             system.ok_or_else(|| Error::new(ErrorKind::NotFound, message()))
         });
         match system {
-            Ok(_) if !self.restored.has_slot_of(owner) => Err(damaged("its owner is not saved")),
-            Ok(system) => Ok(self.attached.push((entry, system))),
-            Err(why) => self.keep(entry, NoteKind::UnknownType, why),
+            Ok(_) if !self.restored.has_slot_of(owner) => {
+                return Err(damaged("its owner is not saved"));
+            }
+            Ok(system) => self.attached.push((entry, system)),
+            Err(why) => self.keep(entry, NoteKind::UnknownType, why)?,
         }
+        Ok(())
     }
 
     /// Today's class of the entry. The outer error is one that ends the restore.
