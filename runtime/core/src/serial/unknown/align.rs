@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::unplaced::{hash_of, with_content};
+use super::parts::{hash_of, with_content};
 use crate::reflect::ValueRef;
 
 /// Runs of changed elements up to this long are compared field by field, each with each.

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::unplaced::{field_of, with_content};
+use super::parts::{field_of, with_content};
 use super::{Fields, Unknown, Unplaced};
 use crate::error::Result;
 use crate::heap::{Attachment, CopyMap, Heap, Override, Purpose, inline_elements};

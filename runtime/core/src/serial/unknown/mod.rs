@@ -8,6 +8,7 @@ mod inherit;
 mod kept;
 mod list;
 mod missing_base;
+mod parts;
 mod review;
 mod unplaced;
 mod write;
@@ -19,10 +20,10 @@ pub(crate) use align::ElementHash;
 pub(crate) use kept::{Kept, Source};
 pub use list::UnknownData;
 pub(crate) use missing_base::MissingBase;
+pub(crate) use parts::{field_of, hash_of, owner_of};
 pub(crate) use review::Review;
 pub(crate) use unplaced::{
-    Elements, Entries, Entry, Fields, LeftOut, RemovedField, Unplaced, Versions, field_of, hash_of,
-    owner_of,
+    Elements, Entries, Entry, Fields, LeftOut, RemovedField, Unplaced, Versions,
 };
 
 use crate::heap::{Attachment, Heap};

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::align::{ElementHash, Fate, align};
-use super::unplaced::{as_map, elements_of, field_of, with_content};
+use super::parts::{as_map, elements_of, field_of, with_content};
 use super::{Elements, Entries, Entry, Fields, LeftOut, Unplaced, hash_of, owner_of};
 use crate::reflect::{MapRef, ValueRef, View};
 

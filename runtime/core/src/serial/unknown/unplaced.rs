@@ -9,10 +9,8 @@ use foldhash::HashMap;
 
 use super::align::ElementHash;
 use super::kept::{Kept, Source};
-use crate::reflect::{
-    Hold, MapRef, Property, PropertyFlags, SetRef, Type, Value, ValuePart, ValueRef, View,
-};
-use crate::serial::layout::Filter;
+use super::parts::{as_map, elements_of, field_of, hash_of, with_content};
+use crate::reflect::{Hold, MapRef, Property, PropertyFlags, Type, Value, ValueRef};
 
 /// Options, boxes, instanced structs and adapters are seen through, except by `Whole`.
 #[derive(Clone)]
@@ -86,42 +84,6 @@ pub(crate) struct LeftOut {
     pub(crate) saved: Kept,
     /// The key, if only the value was unknown.
     pub(crate) key: Option<Value>,
-}
-
-pub(crate) fn hash_of(value: ValueRef<'_>) -> u64 {
-    value.content_hash(&|property| Filter::default().allows(property))
-}
-
-/// Runs `work` on what is inside the options, boxes, instanced structs and adapters of `value`.
-pub(super) fn with_content<R>(value: ValueRef<'_>, work: impl FnOnce(ValueRef<'_>) -> R) -> R {
-    match value.view() {
-        View::Option(Some(inner)) | View::InstancedStruct(Some(inner)) => with_content(inner, work),
-        View::Adapted(repr) => with_content(repr.as_ref(), work),
-        _ => work(value.unboxed()),
-    }
-}
-
-/// What [`Fields::owner`] is for `value`.
-pub(crate) fn owner_of(value: ValueRef<'_>) -> Option<(&'static Type, usize)> {
-    match value.view() {
-        View::Struct(body) if body.struct_type().as_class().is_some() => None,
-        View::Enum(body) => Some((value.ty(), body.variant().index())),
-        _ => Some((value.ty(), 0)),
-    }
-}
-
-pub(crate) fn field_of<'a>(value: ValueRef<'a>, property: &Property) -> Option<ValueRef<'a>> {
-    let is_it = |own: &Property| own.name() == property.name();
-    value.parts().find(|(part, _)| part.property().is_some_and(is_it)).map(|(_, field)| field)
-}
-
-pub(super) fn elements_of(value: ValueRef<'_>) -> Vec<ValueRef<'_>> {
-    let elements = value.parts().filter(|(part, _)| !matches!(part, ValuePart::Content));
-    elements.map(|(_, element)| element).collect()
-}
-
-pub(super) fn as_map(value: ValueRef<'_>) -> Option<MapRef<'_>> {
-    if let View::Map(map) | View::Set(SetRef(map)) = value.view() { Some(map) } else { None }
 }
 
 impl Unplaced {

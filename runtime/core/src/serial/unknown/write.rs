@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::unplaced::{as_map, elements_of, field_of, with_content};
+use super::parts::{as_map, elements_of, field_of, with_content};
 use super::{Entries, Fields, LeftOut, Source, Unknown, Unplaced, Versions, hash_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::inline_elements;
