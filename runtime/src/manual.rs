@@ -36,6 +36,9 @@ mod mass {}
 #[doc = include_str!("../../docs/objects.md")]
 mod objects {}
 
+#[doc = include_str!("../../docs/prefabs.md")]
+mod prefabs {}
+
 #[doc = include_str!("../../docs/reflection.md")]
 mod reflection {}
 

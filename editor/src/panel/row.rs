@@ -211,6 +211,9 @@ impl Tree<'_> {
         item(ui, true, "Copy", shown, Action::Copy);
         item(ui, is_editable, "Paste", shown, Action::Paste);
         item(ui, is_editable && is_changed, "Reset to default", shown, Action::Edit(Edit::Reset));
+        if shown.all().all(|field| field.is_overridden(self.heap)) {
+            item(ui, is_editable, "Apply to template", shown, Action::Edit(Edit::ApplyToBase));
+        }
         if shown.first.is_resizable() {
             item(ui, is_editable, "Remove all", shown, Action::Edit(Edit::Clear));
         }
