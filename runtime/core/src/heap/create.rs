@@ -2,10 +2,10 @@
 
 use std::marker::PhantomData;
 
-use super::instancing::{Instancing, Purpose};
+use super::instancing::Purpose;
 use super::naming::check_object_name;
 use super::subobject::Recipe;
-use super::{CopyMap, Extension, Heap, ObjectFlags, OuterRule, Package};
+use super::{Extension, Heap, ObjectFlags, OuterRule, Package};
 use crate::reflect::{Class, ClassFlags, Concrete, ObjectId, ObjectPtr, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Name, Result};
 
@@ -289,8 +289,7 @@ impl Heap {
             self.outside_undo(|heap| heap.defer_collection(|heap| complete(heap, defaults)))?;
         }
         let source = request.template.unwrap_or(defaults);
-        let made = Instancing::new(self, Purpose::Instance, &mut CopyMap::default())
-            .copy_one(source, class, outer, name)?;
+        let made = self.instantiate(source, class, outer, name)?;
         let id = made[0].copy;
         if request.is_template {
             self.set_flags(id, ObjectFlags::TEMPLATE, true);

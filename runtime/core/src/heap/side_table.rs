@@ -17,46 +17,26 @@ impl<K, V> Default for SideTable<K, V> {
     }
 }
 
-impl<K: Eq + Hash, V> SideTable<K, V> {
-    pub(crate) fn get(&self, key: &K) -> Option<V>
-    where
-        V: Copy,
-    {
-        self.get_ref(key).copied()
-    }
-
-    pub(crate) fn get_ref(&self, key: &K) -> Option<&V> {
-        self.entries.get(key)
+impl<K: Eq + Hash, V: Copy> SideTable<K, V> {
+    pub(crate) fn get(&self, key: &K) -> Option<V> {
+        self.entries.get(key).copied()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
-    pub(crate) fn remove(&mut self, key: &K) -> Option<V> {
-        self.entries.remove(key)
+    pub(crate) fn remove(&mut self, key: &K) {
+        self.entries.remove(key);
     }
 
     /// Stores an entry.
-    pub(crate) fn insert(&mut self, key: K, value: V, is_alive: impl Fn(&K, V) -> bool)
-    where
-        V: Copy,
-    {
-        self.replace(key, value, |key, value| is_alive(key, *value));
-    }
-
-    /// Stores an entry, and returns the one that it replaces.
-    pub(crate) fn replace(
-        &mut self,
-        key: K,
-        value: V,
-        is_alive: impl Fn(&K, &V) -> bool,
-    ) -> Option<V> {
+    pub(crate) fn insert(&mut self, key: K, value: V, is_alive: impl Fn(&K, V) -> bool) {
         if self.entries.len() >= self.prune_at {
-            self.entries.retain(|key, value| is_alive(key, value));
+            self.entries.retain(|key, value| is_alive(key, *value));
             self.prune_at = (self.entries.len() * 2).max(64);
             self.entries.shrink_to(self.prune_at);
         }
-        self.entries.insert(key, value)
+        self.entries.insert(key, value);
     }
 }

@@ -4,8 +4,9 @@ use foldhash::HashSet;
 
 use super::members::{Joined, MemberList, world_listing};
 use super::{ActorComponent, Level, Stage, World, component, handle};
-use crate::heap::{FirstPanic, SubobjectKey};
+use crate::heap::{FirstPanic, ObjectFlags, SubobjectKey};
 use crate::reflect::Concrete;
+use crate::reflect::path::PathStep;
 use crate::reflect::trace::for_each_reference;
 use crate::{
     Class, Heap, IsA, NewObject, ObjectId, ObjectPtr, Result, SubclassOf, UClass, uclass, uenum,
@@ -31,7 +32,7 @@ pub enum EndPlayReason {
 #[uclass(blueprintable, module = "Engine")]
 #[derive(Debug)]
 pub struct Actor {
-    #[uproperty]
+    #[uproperty(instanced)]
     pub(super) owned_components: Vec<ObjectPtr<ActorComponent>>,
     pub(super) joined_components: Joined,
     /// The key and the handle of each component that it came with, and that has been destroyed.
@@ -132,7 +133,7 @@ impl Actor {
         heap.expect_valid(this)?;
         check_takes_components(heap, this)?;
         let added = heap.create(NewObject::of(class).outer(this).without_joining())?;
-        Self::COMPONENTS.push(heap, this, added);
+        change_components(heap, this, |heap| Self::COMPONENTS.push(heap, this, added));
         if heap[this].is_playing() {
             FirstPanic::scope(|panics| component::begin(heap, added, panics));
         }
@@ -173,6 +174,27 @@ impl ActorMethods {
         heap: &Heap,
     ) -> Option<ObjectPtr<T>> {
         gather(heap, handle(self)).into_iter().find_map(|component| heap.cast(component))
+    }
+}
+
+/// Runs `change`, which adds or removes a component. The instances of a template get the same.
+pub(super) fn change_components(
+    heap: &mut Heap,
+    actor: ObjectPtr<Actor>,
+    change: impl FnOnce(&mut Heap),
+) {
+    if !heap.flags(actor.id()).contains(ObjectFlags::TEMPLATE) || heap.is_unlisted(actor.id()) {
+        return change(heap);
+    }
+    let list =
+        Actor::CLASS.property(Actor::COMPONENTS.property).expect("the class has this property");
+    let changed = heap.write_and_propagate(actor.id(), vec![list], |heap| {
+        change(heap);
+        heap.mark_edit(actor.id(), &[PathStep::Property(list)]);
+        Ok(())
+    });
+    if let Err(error) = changed {
+        log::error!("an instance cannot follow its template: {error}");
     }
 }
 

@@ -45,11 +45,13 @@ impl ActorComponent {
         let inherited = inherited.filter(|&key| heap.key_of(this) == Some(key));
         FirstPanic::scope(|panics| {
             end(heap, this, EndPlayReason::Destroyed, panics);
-            if let Some(owner) = heap.get_mut(owner) {
-                owner.destroyed_components.retain(|it| Some(it.0) != inherited);
-                owner.destroyed_components.extend(inherited.map(|key| (key, this.id())));
-                owner.owned_components.retain(|&known| known != this);
-            }
+            super::actor::change_components(heap, owner, |heap| {
+                if let Some(owner) = heap.get_mut(owner) {
+                    owner.destroyed_components.retain(|it| Some(it.0) != inherited);
+                    owner.destroyed_components.extend(inherited.map(|key| (key, this.id())));
+                    owner.owned_components.retain(|&known| known != this);
+                }
+            });
         });
     }
 

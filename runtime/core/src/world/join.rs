@@ -22,6 +22,12 @@ impl ObjectHooks for Actor {
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
+        if change.cause() == ChangeCause::Propagation && change.path() == Self::COMPONENTS.property
+        {
+            // What its template has lost is ended, as after a load.
+            let dropped = repair_components(heap, this);
+            return end_each(dropped, |component| component.destroy(heap));
+        }
         if !is_replay(change) {
             return;
         }

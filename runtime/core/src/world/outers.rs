@@ -95,6 +95,8 @@ fn component_entered(heap: &mut Heap, id: ObjectId, from: Option<ObjectId>) {
     if let Some(actor) = heap.cast::<Actor>(owner)
         && !heap.is_in_post_init(owner)
     {
-        Actor::COMPONENTS.push(heap, actor, component);
+        actor::change_components(heap, actor, |heap| {
+            Actor::COMPONENTS.push(heap, actor, component)
+        });
     }
 }

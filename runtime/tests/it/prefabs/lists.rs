@@ -110,3 +110,30 @@ fn a_replaced_element_is_the_variants_own_until_it_is_reset() {
     heap.edit(base, "perks[1]", Edit::MoveTo(3)).unwrap();
     assert_eq!(tags(&heap, placed), [3, 4, 5]);
 }
+
+#[uclass(module = "Prefabs", extends = ActorComponent)]
+struct PrefabLight {
+    #[uproperty(edit_anywhere)]
+    range: i32,
+}
+
+#[test]
+fn components_come_and_go_with_those_of_the_template() {
+    let (mut heap, [base, elite, _]) = family();
+    let world = heap.add(World::default());
+    let playing = world.spawn_actor_from(&mut heap, elite).unwrap();
+    let own = playing.add_component::<PrefabLight>(&mut heap).unwrap();
+    let light = base.add_component::<PrefabLight>(&mut heap).unwrap();
+    heap.edit_property(light, "range", 5).unwrap();
+    world.tick(&mut heap, 0.1);
+    let inherited = playing.find_component::<PrefabLight>(&heap).unwrap();
+    assert_eq!(heap[playing].components(), [inherited.upcast(), own.upcast()]);
+    assert!(heap[inherited].range == 5 && heap[inherited].is_playing());
+
+    heap.transact("Remove", |heap| light.destroy(heap)).unwrap();
+    assert!(heap[elite].components().is_empty() && !heap.is_valid(inherited));
+    assert_eq!(heap[playing].components(), [own.upcast()]);
+    heap.undo();
+    assert_eq!(heap[playing].components(), [inherited.upcast(), own.upcast()]);
+    assert_eq!(heap.overrides(elite), [""; 0]);
+}

@@ -4,6 +4,7 @@ mod applying;
 mod history;
 mod lists;
 mod overrides;
+mod spawning;
 
 use uobject::prelude::*;
 

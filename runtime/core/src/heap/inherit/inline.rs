@@ -121,13 +121,16 @@ fn move_references(
     if moved.is_empty() {
         return;
     }
-    let new_target = |id, hold| moved.get(&id).copied().filter(|_| hold != Hold::Instanced);
     // What is dropped stays as it was, since instances are compared with it.
     let is_dropped = |id: &ObjectId| dropped.contains(id) || moved.contains_key(id);
     let members = closure(vec![top_owner(heap, holder)], |id| {
         children_of(heap, id).into_iter().filter(|id| !is_dropped(id)).collect()
     });
+    let outers: HashMap<_, _> = dropped.iter().map(|&old| (old, heap.raw_outer(old))).collect();
     for id in members {
+        // An actor holds a component both in a property and on its list, and no other object may own it.
+        let movable = |old, hold| hold != Hold::Instanced || outers.get(&old) == Some(&id);
+        let new_target = |old, hold| moved.get(&old).copied().filter(|_| movable(old, hold));
         let (Some(values), mut is_stale) = (heap.object(id), false) else { continue };
         heap.for_each_target(values, &mut |id, hold| is_stale |= new_target(id, hold).is_some());
         if is_stale {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::Override;
+use super::plan::Plan;
 use super::snapshot::Snapshot;
-use crate::heap::{Heap, ObjectFlags, SideTable};
+use super::table::SlotTable;
+use crate::heap::{Heap, ObjectFlags};
 use crate::reflect::{ObjectId, Property};
 use crate::{Error, ErrorKind, Result};
 
@@ -70,21 +72,38 @@ pub(super) struct Template {
     instances: Vec<ObjectId>,
     /// What stands for its present values, unless it has been written since it was last asked.
     pub(super) present: Option<Snapshot>,
+    pub(super) plan: Option<Arc<Plan>>,
+}
+
+/// What every new instance of one listed template stores.
+pub(super) struct NewLink {
+    template: ObjectId,
+    snapshot: Snapshot,
+    is_kept: bool,
+}
+
+impl NewLink {
+    /// Whether the template has had no plain write since.
+    pub(super) fn is_current(&self) -> bool {
+        !self.snapshot.is_filled()
+    }
 }
 
 #[derive(Default)]
 pub(in crate::heap) struct Links {
-    pub(super) objects: SideTable<ObjectId, Inheritance>,
+    pub(super) objects: SlotTable<Inheritance>,
     pub(super) templates: HashMap<ObjectId, Template>,
     /// Dead templates go when there are this many, so they cost constant time each.
     prune_at: usize,
     clock: u64,
+    /// Counts the writes to templates that fill no snapshot.
+    pub(super) edits: u64,
 }
 
 impl Heap {
     /// The link and the marks of an object, for [`Self::restore_inheritance`].
     pub(crate) fn inheritance(&self, id: ObjectId) -> Inheritance {
-        self.links.objects.get_ref(&id).cloned().unwrap_or_default()
+        self.links.objects.get(id).cloned().unwrap_or_default()
     }
 
     pub(crate) fn set_inheritance(&mut self, id: ObjectId, new: Inheritance) {
@@ -94,26 +113,45 @@ impl Heap {
 
     /// The same without the barrier, for an object that is new or has just been written.
     pub(crate) fn restore_inheritance(&mut self, id: ObjectId, new: Inheritance) {
-        let (template, store) = (new.template, &self.store);
-        let old = if new == Inheritance::default() {
-            self.links.objects.remove(&id)
-        } else {
-            self.links.objects.replace(id, new, |&id, _| store.exists(id))
-        };
-        if old.unwrap_or_default().template == template {
+        let (template, old) = (new.template, self.raw_template(id));
+        let is_needed = new != Inheritance::default() || self.links.objects.get(id).is_some();
+        if !is_needed || !self.exists(id) {
             return;
         }
-        // Without its base, an object could not be saved as its overrides.
+        self.links.objects.insert(id, new, |id| self.store.exists(id));
+        if old == template {
+            return;
+        }
         let is_listed = !template.is_null() && !self.is_unlisted(template);
-        let is_kept = is_listed
-            && (self.flags(template).contains(ObjectFlags::TEMPLATE)
-                || self.is_in_named_package(template));
+        let is_kept = is_listed && self.is_kept_by_instances(template);
         self.store.set_kept_template(id, if is_kept { template } else { ObjectId::NULL });
         self.set_flags(template, ObjectFlags::HAS_INSTANCES, true);
         // Most objects come from default objects, and their class finds them at no cost to creation.
         if is_listed {
             self.list_instance(id, template);
         }
+    }
+
+    /// Without its base, an object could not be saved as its overrides.
+    fn is_kept_by_instances(&self, template: ObjectId) -> bool {
+        self.flags(template).contains(ObjectFlags::TEMPLATE) || self.is_in_named_package(template)
+    }
+
+    /// For a listed template that has instances already.
+    pub(super) fn new_link(&mut self, template: ObjectId) -> NewLink {
+        let is_kept = self.is_kept_by_instances(template);
+        NewLink { template, snapshot: self.present_snapshot(template), is_kept }
+    }
+
+    /// As [`Self::init_template`], with all that can be worked out ahead.
+    pub(super) fn link_new(&mut self, id: ObjectId, link: &NewLink) {
+        let (template, inherited) = (link.template, Some(link.snapshot.clone()));
+        let new = Inheritance { template, inherited, marks: None, linked_at: self.links.clock };
+        self.links.objects.insert(id, new, |id| self.store.exists(id));
+        if link.is_kept {
+            self.store.set_kept_template(id, template);
+        }
+        self.list_instance(id, template);
     }
 
     fn list_instance(&mut self, id: ObjectId, template: ObjectId) {
@@ -133,7 +171,7 @@ impl Heap {
 
     /// The template that the object was given, even if that is gone. It is null if there is none.
     pub(crate) fn raw_template(&self, id: ObjectId) -> ObjectId {
-        self.links.objects.get_ref(&id).map_or(ObjectId::NULL, |it| it.template)
+        self.links.objects.get(id).map_or(ObjectId::NULL, |it| it.template)
     }
 
     /// The living template of the object, unless that is just its class default object.
@@ -166,7 +204,7 @@ impl Heap {
 
     /// Gives a duplicate the template and the marks of its source.
     pub(in crate::heap) fn copy_inheritance(&mut self, source: ObjectId, copy: ObjectId) {
-        if let Some(found) = self.links.objects.get_ref(&source).cloned() {
+        if let Some(found) = self.links.objects.get(source).cloned() {
             self.restore_inheritance(copy, Inheritance { linked_at: self.links.clock, ..found });
         }
     }
@@ -179,15 +217,12 @@ impl Heap {
 
     /// Whether the object got its template before `time`.
     pub(crate) fn was_linked_before(&self, id: ObjectId, time: u64) -> bool {
-        self.links
-            .objects
-            .get_ref(&id)
-            .is_some_and(|it| !it.template.is_null() && it.linked_at < time)
+        self.links.objects.get(id).is_some_and(|it| !it.template.is_null() && it.linked_at < time)
     }
 
     /// The overrides that are stored, and not only seen from the values.
     pub(crate) fn marks_of(&self, id: ObjectId) -> &[Override] {
-        self.links.objects.get_ref(&id).map_or(&[], Inheritance::marks)
+        self.links.objects.get(id).map_or(&[], Inheritance::marks)
     }
 
     /// Replaces them. This changes what is saved, so it counts as a write.

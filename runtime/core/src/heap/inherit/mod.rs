@@ -10,9 +10,11 @@ mod link;
 mod list;
 mod overrides;
 mod path;
+mod plan;
 mod propagate;
 mod query;
 mod snapshot;
+mod table;
 
 pub(crate) use compare::equal_objects;
 pub(crate) use inline::{Replacement, inline_objects};

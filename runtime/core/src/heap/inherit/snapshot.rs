@@ -85,7 +85,7 @@ impl Heap {
     }
 
     pub(super) fn snapshot_of(&self, id: ObjectId) -> Option<&Snapshot> {
-        self.links.objects.get_ref(&id)?.inherited.as_ref()
+        self.links.objects.get(id)?.inherited.as_ref()
     }
 
     pub(super) fn set_snapshot(&mut self, id: ObjectId, snapshot: Snapshot) {
@@ -136,6 +136,7 @@ impl Heap {
 
         impl Drop for Unwatched<'_> {
             fn drop(&mut self) {
+                self.0.links.edits += 1;
                 self.0.watch(self.1, self.2);
             }
         }
@@ -143,6 +144,7 @@ impl Heap {
         if !self.links.templates.contains_key(&id) {
             return write(self);
         }
+        self.links.edits += 1;
         let listener = listener(self);
         self.unwatch(id, listener);
         let unwatched = Unwatched(self, id, listener);
