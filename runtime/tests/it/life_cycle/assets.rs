@@ -109,10 +109,6 @@ impl Project {
                 self.model.set_overridden(id, part);
             }
         }
-        if self.model.template_of(id).is_some() {
-            // The link is not in the files, so it lasts only while both are loaded.
-            heap.add_to_root(copy);
-        }
         if !heap[package].assets.contains(&copy) {
             heap[package].assets.push(copy);
         }

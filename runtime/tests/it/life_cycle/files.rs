@@ -10,16 +10,9 @@ use super::types::LifeItem;
 impl Project {
     pub fn save(&mut self, format: Format) -> Result<()> {
         self.heap.save_dirty_packages_with(&format.into())?;
-        self.note_saved();
+        self.model.saved = self.model.assets.clone();
         ensure(self.heap.dirty_packages().is_empty(), || "a saved package is dirty".into())?;
         self.expect_files()
-    }
-
-    /// Files hold no links.
-    fn note_saved(&mut self) {
-        self.model.saved = self.model.assets.clone();
-        let parts = self.model.saved.values_mut().flatten();
-        parts.filter(|(part, _)| Part::LINKS.contains(part)).for_each(|(_, value)| value.clear());
     }
 
     /// Checks that a new heap finds what was saved, and nothing else.
@@ -31,18 +24,14 @@ impl Project {
     }
 
     pub fn other_writer(&mut self, id: AssetId, conflict: bool) -> Result<()> {
-        if self.model.template_of(id).is_some() {
-            return Ok(());
-        }
         self.heap.save_dirty_packages()?;
         let (ours, price) = (self.item(id)?, self.model.fresh_number());
         let (mut other, _) = open(self.folder.path())?;
         let theirs = other.load_object::<LifeItem>(&model::path_of(&self.model.assets[&id]))?;
         other[theirs].price = price;
         other.save_dirty_packages()?;
-        self.note_saved();
-        self.model.saved.get_mut(&id).unwrap().insert(Part::Price, vec![Element::Number(price)]);
         self.model.edit(id, Part::Price, vec![Element::Number(price)]);
+        self.model.saved = self.model.assets.clone();
         if self.model.is_in_family(id) {
             self.clear_history()?;
         }

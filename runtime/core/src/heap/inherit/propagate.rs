@@ -94,7 +94,11 @@ impl Heap {
         is_in_load: &dyn Fn(ObjectId) -> bool,
     ) {
         let mut changes = Vec::new();
-        for &(id, old) in objects.iter().filter(|it| self.may_have_instances(it.0)) {
+        // Restoring an actor in play says nothing about those that were spawned from it.
+        let is_content = |id| self.is_template(id) || self.is_in_named_package(id);
+        for &(id, old) in
+            objects.iter().filter(|it| self.may_have_instances(it.0) && is_content(it.0))
+        {
             let fields = old.as_ref().as_struct().into_iter().flat_map(|it| it.fields());
             let changed = fields.filter(|&(of, old)| {
                 of.is_copied() && self.value_at(id, &[of]) != Some(old.unboxed())
@@ -184,7 +188,7 @@ impl Propagation<'_> {
             return Ok(());
         };
         let values @ (old, new) = (change.old.as_ref(), new.as_ref());
-        if old == new {
+        if old == new || path[0].meta().has("not_propagated") {
             return Ok(());
         }
         let staying = HashSet::from_iter(inline_objects(new, is_instanced(path)));
