@@ -51,8 +51,8 @@ pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
 pub(crate) use inherit::{
-    BaseChange, FieldPath, Inheritance, ListOverride, Override, Reach, Replacement, equal_objects,
-    field_path, inline_elements, inline_objects, is_instanced, path_text,
+    BaseChange, Inheritance, ListOverride, Override, Reach, Replacement, equal_objects, field_path,
+    inline_elements, inline_objects, is_instanced, path_text,
 };
 pub(crate) use instancing::{Purpose, is_inline};
 pub use key::SubobjectKey;

@@ -42,7 +42,7 @@ pub struct Actor {
     /// Saves searching its level's list. If it is false, the list may have it all the same.
     pub(super) is_listed: bool,
     // Saved, since its level lists it until the tick ends, and it must not come back with that.
-    #[uproperty(meta(not_propagated))]
+    #[uproperty]
     pub(super) is_doomed_actor: bool,
 }
 

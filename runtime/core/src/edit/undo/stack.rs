@@ -11,6 +11,7 @@ use crate::Result;
 use crate::gc::Collector;
 use crate::heap::{Heap, Reach};
 use crate::reflect::{ObjectId, Property};
+use crate::world::World;
 
 /// What a step has changed in one object. The values are in the timelines of the properties.
 #[derive(Default)]
@@ -45,9 +46,13 @@ pub(super) fn reach(
             || it.transition.is_some_and(|it| it.before.garbage != it.after.garbage)
             || it.properties.iter().any(|&it| std::ptr::eq(it, property))
     });
+    // What has happened to an actor in play says nothing about those that were spawned from it.
+    let is_in_play =
+        |base| heap.typed_outer::<World>(base).is_some() || heap.cast::<World>(base).is_some();
     match is_in_step {
         true => Reach::Settled,
         false if heap.was_linked_before(id, began_at) => Reach::Unaffected,
+        false if heap.template_of(id).is_some_and(is_in_play) => Reach::Unaffected,
         false => Reach::Follow,
     }
 }

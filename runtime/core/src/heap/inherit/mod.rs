@@ -22,5 +22,5 @@ pub(crate) use link::Inheritance;
 pub(super) use link::Links;
 pub(crate) use list::{ListOverride, inline_elements};
 pub(crate) use overrides::Override;
-pub(crate) use path::{FieldPath, field_path, is_instanced, path_text};
+pub(crate) use path::{field_path, is_instanced, path_text};
 pub(crate) use propagate::{BaseChange, Reach};

@@ -188,7 +188,7 @@ impl Propagation<'_> {
             return Ok(());
         };
         let values @ (old, new) = (change.old.as_ref(), new.as_ref());
-        if old == new || path[0].meta().has("not_propagated") {
+        if old == new {
             return Ok(());
         }
         let staying = HashSet::from_iter(inline_objects(new, is_instanced(path)));
