@@ -1,6 +1,5 @@
 //! One field across all the objects that are selected.
 
-use std::cmp::Reverse;
 use std::iter::successors;
 
 use uobject::Result;
@@ -70,15 +69,25 @@ impl Shown {
     /// Gives each object its own of `edits`, or changes none.
     pub(crate) fn edit(&self, heap: &mut Heap, edits: &[Edit], is_drag: bool) -> Result<()> {
         let label = edits[0].label(&self.first);
-        // An instance goes before its template, whose edit would otherwise reach it as well.
+        // A template goes before its instances, so that it shows which of them its edit has reached.
         let mut fields: Vec<_> = self.all().zip(edits).collect();
         fields.sort_by_cached_key(|(field, _)| {
             let archetypes =
                 successors(Some(field.root()), |&id| heap.archetype_of(id).map(Into::into));
-            Reverse(archetypes.count())
+            archetypes.count()
         });
         let on_all = |heap: &mut Heap| {
-            fields.iter().try_for_each(|&(field, edit)| field.edit(heap, edit.clone()))
+            let values = |heap: &Heap, field: &Field| heap.object(field.object()).map(Value::from);
+            let before = |&(field, edit): &(&Field, &Edit)| {
+                (fields.len() > 1 && adds_up(edit)).then(|| values(heap, field))
+            };
+            let before = Vec::from_iter(fields.iter().map(before));
+            for (&(field, edit), before) in fields.iter().zip(before) {
+                if before.is_none_or(|before| before == values(heap, field)) {
+                    field.edit(heap, edit.clone())?;
+                }
+            }
+            Ok(())
         };
         if is_drag {
             heap.transact_merging(label, (self.first.root(), self.first.path().to_string()), on_all)
@@ -86,4 +95,10 @@ impl Shown {
             heap.transact(label, on_all)
         }
     }
+}
+
+/// Whether making the edit twice does more than making it once.
+fn adds_up(edit: &Edit) -> bool {
+    use Edit::{Add, Duplicate, Insert, MoveTo, Push, Remove, SetKey};
+    matches!(edit, Add | Insert(_) | Push(_) | Remove | Duplicate | MoveTo(_) | SetKey(_))
 }

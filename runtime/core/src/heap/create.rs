@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 
 use super::instancing::Purpose;
+use super::instantiable::{check_is_instantiable, or_panic};
 use super::naming::check_object_name;
 use super::subobject::Recipe;
-use super::{Extension, Heap, ObjectFlags, OuterRule, Package};
+use super::{Extension, Heap, ObjectFlags, OuterRule};
 use crate::reflect::{Class, ClassFlags, Concrete, ObjectId, ObjectPtr, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Name, Result};
 
@@ -116,20 +117,6 @@ impl<T> std::fmt::Debug for NewObject<T> {
     }
 }
 
-pub(crate) fn check_is_instantiable(class: &'static Class) -> Result<()> {
-    if class.flags().contains(ClassFlags::ABSTRACT) {
-        let message = format!("`{class}` is abstract and cannot have instances; choose a subclass");
-        return Err(Error::new(ErrorKind::AbstractClass, message));
-    }
-    if class == Package::CLASS {
-        return Err(Error::new(
-            ErrorKind::NotAllowed,
-            "make a package with `heap.new_package(name)`",
-        ));
-    }
-    Ok(())
-}
-
 /// Gives a class default object what it still lacks, or says why no object can be made from it.
 type Complete = fn(&mut Heap, ObjectId) -> Result<()>;
 
@@ -138,14 +125,6 @@ struct Incomplete(Option<Complete>);
 
 impl Extension for Incomplete {
     const NAME: &'static str = "incomplete class default objects";
-}
-
-#[track_caller]
-pub(super) fn or_panic<T>(result: Result<T>) -> T {
-    match result {
-        Ok(object) => object,
-        Err(error) => panic!("cannot create the object: {error}"),
-    }
 }
 
 impl Heap {

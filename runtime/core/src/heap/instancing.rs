@@ -5,7 +5,7 @@
 
 use foldhash::HashSet;
 
-use super::create::check_is_instantiable;
+use super::instantiable::check_is_instantiable;
 use super::naming::check_within;
 use super::{CopyMap, Heap, ObjectFlags};
 use crate::reflect::{Class, Copying, Hold, ObjectId, Property, PropertyFlags, Value, ValueMut};

@@ -18,6 +18,7 @@ mod generated;
 pub(crate) mod hooks;
 mod inherit;
 mod instancing;
+mod instantiable;
 mod keep;
 mod key;
 mod listener;
@@ -45,7 +46,6 @@ pub(crate) use barrier::Location;
 pub use change::{ChangeCause, PropertyChange};
 pub use copy_map::CopyMap;
 pub use create::NewObject;
-pub(crate) use create::check_is_instantiable;
 pub use extension::Extension;
 pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
@@ -55,6 +55,7 @@ pub(crate) use inherit::{
     inline_elements, inline_objects, is_instanced, path_text,
 };
 pub(crate) use instancing::{Purpose, is_inline};
+pub(crate) use instantiable::check_is_instantiable;
 pub use key::SubobjectKey;
 pub use listener::{HeapEvent, Listener};
 pub(crate) use membership::OuterRule;

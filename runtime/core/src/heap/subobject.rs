@@ -1,8 +1,8 @@
 //! Default subobjects: the children that every object of a class is born with.
 
-use super::create::{check_is_instantiable, or_panic};
 use super::hooks::ClassHooks;
 use super::instancing::{Instancing, Purpose};
+use super::instantiable::{check_is_instantiable, or_panic};
 use super::naming::check_within;
 use super::{CopyMap, Heap, Hook, OuterRule, SubobjectKey};
 use crate::reflect::validate::Rule;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::Override;
-use super::plan::Plan;
 use super::snapshot::Snapshot;
 use super::table::SlotTable;
 use crate::heap::{Heap, ObjectFlags};
@@ -72,7 +71,6 @@ pub(super) struct Template {
     instances: Vec<ObjectId>,
     /// What stands for its present values, unless it has been written since it was last asked.
     pub(super) present: Option<Snapshot>,
-    pub(super) plan: Option<Arc<Plan>>,
 }
 
 /// What every new instance of one listed template stores.

@@ -8,11 +8,20 @@ use foldhash::HashMap;
 
 use super::link::NewLink;
 use crate::heap::instancing::{Copied, Instancing, Purpose};
-use crate::heap::{CopyMap, Heap, SubobjectKey};
+use crate::heap::{CopyMap, Extension, Heap, SubobjectKey};
 use crate::reflect::{Class, Copying, Hold, ObjectId, Type, TypeSet, Value};
 use crate::{Name, Result};
 
-pub(super) struct Plan {
+#[derive(Default)]
+struct Plans(HashMap<ObjectId, Arc<Plan>>);
+
+impl Extension for Plans {
+    fn cycle_ended(heap: &mut Heap) {
+        heap.with_extension(|Self(plans), heap| plans.retain(|&template, _| heap.exists(template)));
+    }
+}
+
+struct Plan {
     /// The template, then what it owns. Each comes after its Outer.
     parts: Vec<Part>,
     positions: HashMap<ObjectId, usize>,
@@ -59,8 +68,9 @@ impl Heap {
         outer: ObjectId,
         name: Option<Name>,
     ) -> Result<Vec<Copied>> {
-        let known = self.links.templates.get(&source).filter(|_| self.class_of(source) == class);
-        let (is_repeat, plan) = (known.is_some(), known.and_then(|it| it.plan.clone()));
+        let is_repeat =
+            self.links.templates.contains_key(&source) && self.class_of(source) == class;
+        let plan = is_repeat.then(|| self.extension::<Plans>()?.0.get(&source).cloned()).flatten();
         if let Some(plan) = plan.filter(|it| self.is_current(it))
             && let Some(made) = self.follow_plan(&plan, outer, name)?
         {
@@ -68,9 +78,8 @@ impl Heap {
         }
         let made = Instancing::new(self, Purpose::Instance, &mut CopyMap::default())
             .copy_one(source, class, outer, name)?;
-        if is_repeat {
-            let plan = self.plan_of(&made).map(Arc::new);
-            self.links.templates.entry(source).or_default().plan = plan;
+        if is_repeat && let Some(plan) = self.plan_of(&made) {
+            self.extension_mut::<Plans>().0.insert(source, Arc::new(plan));
         }
         Ok(made)
     }
