@@ -35,6 +35,8 @@ impl TypeSet for NonOwning {
     }
 }
 
+type PostLoad = fn(ObjectId, &mut Heap);
+
 pub(super) struct ClassInfo {
     pub(super) class: &'static Class,
     pub(super) part: Part,
@@ -48,7 +50,7 @@ pub(super) struct ClassInfo {
     pub(super) marked: Places,
     pub(super) marked_and_exposed: Places,
     /// Without those of this module's classes, whose lists a restore keeps in order itself.
-    pub(super) post_load: Box<[fn(ObjectId, &mut Heap)]>,
+    pub(super) post_load: Box<[PostLoad]>,
 }
 
 const PARTS: [(&Class, Part); 5] = [
