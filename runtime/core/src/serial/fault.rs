@@ -1,6 +1,6 @@
 //! The errors that every format shares.
 
-use std::fmt::{Arguments, Display};
+use std::fmt::Display;
 
 use super::limits::Budget;
 use crate::error::{Error, ErrorKind, Position};
@@ -22,13 +22,6 @@ pub fn newer_version(subject: impl Display, found: u64, known: u64) -> Error {
          program knows up to version {known}; update the program to open it"
     );
     Error::new(ErrorKind::NewerVersion, message)
-}
-
-/// `method` is the method of `Limits` that raises the limit.
-#[cold]
-pub(crate) fn limit(method: &str, cause: Arguments<'_>, limit: usize) -> Error {
-    let message = format!("{cause}, and the limit is {limit}; raise it with `Limits::{method}`");
-    Error::new(ErrorKind::LimitExceeded, message)
 }
 
 #[cold]

@@ -1,6 +1,5 @@
 //! How much a file may ask of the program that reads it.
 
-use super::fault;
 use crate::error::Result;
 use crate::name::Name;
 
@@ -83,7 +82,7 @@ impl Limits {
 
     pub(crate) fn check_size(&self, bytes: usize) -> Result<()> {
         if bytes > self.size {
-            return Err(fault::limit(
+            return Err(exceeded(
                 "size",
                 format_args!("the file has {bytes} bytes"),
                 self.size,
@@ -96,7 +95,7 @@ impl Limits {
     #[inline]
     pub(crate) fn deeper(&self, depth: usize) -> Result<usize> {
         if depth >= self.depth {
-            return Err(fault::limit("depth", format_args!("values nest too deeply"), self.depth));
+            return Err(exceeded("depth", format_args!("values nest too deeply"), self.depth));
         }
         Ok(depth + 1)
     }
@@ -139,7 +138,7 @@ impl Budget {
     #[cold]
     pub(crate) fn spent(&self) -> crate::Error {
         let what = format_args!("the file asks for too much memory");
-        fault::limit("allocation", what, self.limits.large_allocation)
+        exceeded("allocation", what, self.limits.large_allocation)
     }
 
     /// Makes a name from a file's text.
@@ -165,9 +164,17 @@ impl Budget {
     fn add_name(&mut self, text: &str) -> Result<()> {
         let Some(left) = self.new_names.checked_sub(1) else {
             let what = format_args!("the file holds too many new names");
-            return Err(fault::limit("new_names", what, self.limits.new_names));
+            return Err(exceeded("new_names", what, self.limits.new_names));
         };
         self.new_names = left;
         self.allocate(2 * text.len(), 1)
     }
 }
+
+/// `method` is the method of `Limits` that raises the limit.
+#[cold]
+pub(crate) fn exceeded(method: &str, cause: std::fmt::Arguments<'_>, limit: usize) -> Error {
+    let message = format!("{cause}, and the limit is {limit}; raise it with `Limits::{method}`");
+    Error::new(ErrorKind::LimitExceeded, message)
+}
+

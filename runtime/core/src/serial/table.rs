@@ -72,7 +72,7 @@ pub(crate) struct Table {
     pub(crate) imports: Vec<StrId>,
     pub(crate) sorts: Vec<Sort>,
     pub(crate) objects: Vec<Entry>,
-    /// One for each object, or none at all.
+    /// Those of the first objects. A binary file has one for each, or none at all.
     pub(crate) details: Vec<Detail>,
     pub(crate) omitted: Omitted,
 }

@@ -359,3 +359,37 @@ fn the_golden_variant_and_level() {
         assert_follows_changed_goblin(&mut it);
     }
 }
+
+#[test]
+fn a_pasted_copy_shares_the_template_and_keeps_its_overrides() {
+    let mut it = Project::with_overrides(Format::Json);
+    it.set("A", "speed", 777);
+    it.set("A", "rules[0].range", 4);
+    it.edit("A", "rules[1]", Edit::Remove);
+    let placed = it.mob("A");
+    let text = it.heap.copy_objects(&[placed.into()]).unwrap();
+    it.restart();
+    let level = it.heap.load_object::<Level>("/Game/Cave.Cave").unwrap();
+    let pasted = it.heap.paste_objects(text.as_bytes(), &LoadOptions::new().outer(level)).unwrap();
+    assert!(pasted.report.is_empty(), "{}", pasted.report);
+    it.mob("A").destroy(&mut it.heap);
+    it.heap.rename(pasted.value[0], "A").unwrap();
+    it.restart();
+    change_goblin(&mut it);
+    assert_eq!(["speed", "stats.luck", "vitals.mana"].map(|path| it.get("A", path)), [777, 50, 50]);
+    assert_eq!(it.rules("A"), [(2, 4), (50, 8), (4, 0)]);
+}
+
+#[test]
+fn loaded_descendants_follow_a_base_that_is_reloaded_with_another_class() {
+    let mut it = Project::with_overrides(Format::Json);
+    it.restart();
+    it.mob("A");
+    it.elsewhere(change_goblin);
+    it.replace("Goblin", "Variants.VrMob", "Variants.VrBoss");
+    assert!(it.heap.reload_changed_packages().iter().all(|(_, result)| result.is_ok()));
+    assert_follows_changed_goblin(&mut it);
+    it.restart();
+    it.set("Goblin", "speed", 2);
+    assert_eq!(it.get("A", "speed"), 2);
+}

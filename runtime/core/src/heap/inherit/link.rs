@@ -274,7 +274,7 @@ impl Heap {
 
     /// Every valid object that may have `archetype` as its own, once, and some that have not. Those of
     /// a class default object include all objects of its class.
-    pub(super) fn possible_instances(&self, archetype: ObjectId) -> Vec<ObjectId> {
+    pub(crate) fn possible_instances(&self, archetype: ObjectId) -> Vec<ObjectId> {
         let Some(class) = self.resolve(archetype) else { return Vec::new() };
         if self.is_unlisted(archetype) {
             return self.store.valid_ids(class).collect();

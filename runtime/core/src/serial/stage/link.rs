@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::File;
-use super::publish::Previous;
+use super::rollback::Previous;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, ObjectFlags, Override};
 use crate::reflect::{Class, ClassFlags, Object, ObjectId};
@@ -125,7 +125,7 @@ impl File<'_> {
         }
     }
 
-    fn note(&mut self, heap: &Heap, id: ObjectId, kind: NoteKind, message: &str) -> Result<()> {
+    pub(super) fn note(&mut self, heap: &Heap, id: ObjectId, kind: NoteKind, message: &str) -> Result<()> {
         self.loader.budget.allocate(1, message.len())?;
         self.loader.notes.settle(false);
         let detail = || Error::new(ErrorKind::NotFound, message).in_object(heap.path_of(id));

@@ -9,6 +9,8 @@ mod imports;
 mod link;
 mod place;
 mod publish;
+mod relink;
+mod rollback;
 mod unknown;
 
 use std::cell::OnceCell;
@@ -57,6 +59,11 @@ pub(crate) trait Document {
     /// The names of the properties that a delta gives for an object.
     fn given(&self, _object: usize) -> Result<Vec<String>> {
         Ok(Vec::new())
+    }
+
+    /// The places that an object of text has marked as overridden, with commas between them.
+    fn marks(&self, _object: usize) -> &str {
+        ""
     }
 
     /// What an object of text is a delta against, if its table may not say.
@@ -198,6 +205,8 @@ struct File<'a> {
     linked: Vec<(ObjectId, ObjectId)>,
     /// The inherited children that the file leaves out, owners first.
     inherited: Vec<(ObjectId, &'static Class)>,
+    /// Live assets, each with the object of another class that takes its place.
+    replaced: Vec<(ObjectId, ObjectId)>,
     /// Objects of the file that stood for children which their base has lost.
     removed: Vec<ObjectId>,
     /// The objects that have taken another class from their templates, each with the file's if that is known.
@@ -228,6 +237,7 @@ impl<'a> File<'a> {
             linked: Vec::new(),
             inherited: Vec::new(),
             removed: Vec::new(),
+            replaced: Vec::new(),
             new_classes: HashMap::default(),
             unknown: Vec::new(),
         }

@@ -3,88 +3,13 @@
 use foldhash::HashSet;
 
 use super::link::{Linker, NewClasses};
-use super::{Displaced, File, Staging};
+use super::rollback::{Previous, Rollback, Running, swap_fields};
+use super::{File, Staging};
 use crate::error::Result;
-use crate::heap::{Extension, Heap, Hook, ObjectFlags, OuterRule, SubobjectKey, hooks::ClassHooks};
-use crate::reflect::{Class, ObjectId, PropertyFlags, Value, ValueMut};
+use crate::heap::{Heap, Hook, ObjectFlags, OuterRule, hooks::ClassHooks};
+use crate::reflect::{Class, ObjectId, PropertyFlags};
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::table::Omitted;
-
-/// The loads whose hooks are running.
-#[derive(Default)]
-struct Running {
-    depth: usize,
-    /// What the loads that those hooks started have made. It may refer to the outer load's objects.
-    nested: Vec<ObjectId>,
-}
-
-impl Extension for Running {
-    const NAME: &'static str = "running loads";
-}
-
-/// What a live object was before a load wrote to it.
-pub(super) struct Previous {
-    id: ObjectId,
-    values: Value,
-    inheritance: crate::heap::Inheritance,
-    /// Those of its children, which new ones may take.
-    keys: Vec<(ObjectId, SubobjectKey)>,
-}
-
-impl Previous {
-    pub(super) fn of(heap: &Heap, id: ObjectId) -> Option<Self> {
-        let values = heap.object(id)?.to_value();
-        Some(Self { id, values, inheritance: heap.inheritance(id), keys: Vec::new() })
-    }
-}
-
-/// Takes a load back if its objects cannot be linked, or one of its hooks panics.
-struct Rollback<'h> {
-    heap: &'h mut Heap,
-    made: Vec<ObjectId>,
-    displaced: Vec<Displaced>,
-    previous: Vec<Previous>,
-    attachments: super::unknown::OldAttachments,
-    /// Where this load's part of [`Running::nested`] starts.
-    first_nested: usize,
-    has_run_hooks: bool,
-    is_finished: bool,
-}
-
-impl Drop for Rollback<'_> {
-    fn drop(&mut self) {
-        let running = self.heap.extension_mut::<Running>();
-        running.depth = running.depth.saturating_sub(1);
-        self.made.extend(running.nested.drain(self.first_nested.min(running.nested.len())..));
-        if self.is_finished {
-            running.nested.extend(self.made.drain(..).filter(|_| running.depth > 0));
-            return;
-        }
-        let heap = &mut *self.heap;
-        for mut previous in self.previous.drain(..) {
-            swap_fields(heap, previous.id, &mut previous.values);
-            heap.restore_inheritance(previous.id, previous.inheritance);
-            previous.keys.into_iter().for_each(|(child, key)| heap.take_key(child, key));
-        }
-        self.attachments.drain(..).for_each(|(id, old)| _ = heap.attach(id, old));
-        // As garbage, so that those whose hooks have run get their destruction hooks too.
-        let made: HashSet<_> = self.made.iter().copied().collect();
-        let mut ids = heap.all_ids();
-        ids.retain(|id| made.contains(id) || heap.outers(*id).any(|outer| made.contains(&outer)));
-        ids.into_iter().for_each(|id| {
-            if self.has_run_hooks { heap.mark_as_garbage(id) } else { heap.discard(id) }
-        });
-        self.displaced.iter().rev().for_each(|it| it.restore(heap));
-    }
-}
-
-fn swap_fields(heap: &mut Heap, id: ObjectId, values: &mut Value) {
-    let live = heap.object_mut(id).and_then(ValueMut::as_struct);
-    let (Some(live), Some(values)) = (live, values.as_mut().as_struct()) else { return };
-    for ((_, mut live), (_, value)) in live.fields().zip(values.fields()) {
-        live.swap(value).expect("the two have one class");
-    }
-}
 
 impl Staging<'_> {
     /// Publishes `files` in `order`, all or none. It gives `false` if it has added to `classes` instead.
@@ -111,6 +36,7 @@ impl Staging<'_> {
         rollback.has_run_hooks = true;
         order.iter().for_each(|&at| files[at].commit(rollback.heap, &mut rollback.previous));
         rollback.has_run_hooks = false;
+        files[0].link_pasted(rollback.heap)?;
         let Rollback { heap, made, previous, .. } = &mut rollback;
         if (Linker { heap, files, made, previous, classes }).run(&HashSet::default())? {
             return Ok(false);
@@ -126,6 +52,7 @@ impl Staging<'_> {
             let loaded: HashSet<_> = files.iter().flat_map(File::objects).map(|it| it.0).collect();
             rollback.heap.propagate_values(&live, &|id| loaded.contains(&id));
         }
+        files[0].relink_instances(rollback.heap);
         Ok(true)
     }
 }

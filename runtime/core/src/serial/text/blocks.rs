@@ -31,6 +31,9 @@ pub(crate) struct Block<'a> {
     pub(crate) name: Option<Cow<'a, str>>,
     /// The path of the object that the values are a delta against.
     pub(crate) archetype: Option<Cow<'a, str>>,
+    /// The path of the object's template, and the places that it has marked as overridden.
+    pub(crate) template: Option<Cow<'a, str>>,
+    pub(crate) overridden: Cow<'a, str>,
     /// Where the object was when it was copied.
     pub(crate) export_path: Option<Cow<'a, str>>,
     pub(crate) outer: Option<u32>,
@@ -265,6 +268,8 @@ impl<'a> Outline<'a> {
                 "class" => block.class = syntax::object_path(value),
                 "name" => block.name = Some(syntax::string(value)).filter(|name| !name.is_empty()),
                 "archetype" => block.archetype = syntax::object_path(value),
+                "template" => block.template = syntax::object_path(value),
+                "overridden" => block.overridden = syntax::string(value),
                 "root" => is_root = is_on,
                 _ if key.eq_ignore_ascii_case(VERSIONED) => block.is_versioned = is_on,
                 "exportpath" => {

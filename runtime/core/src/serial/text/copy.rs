@@ -114,6 +114,13 @@ impl BlockWriter<'_> {
             }
             _ = write!(self.out, " Archetype=\"{template}\"");
         }
+        if let Some((template, marks)) = self.graph.copied_link(index).filter(|_| declares) {
+            for (name, text) in [("Template", template), ("Overridden", marks.join(","))] {
+                if !text.is_empty() {
+                    _ = write!(self.out, " {name}=\"{text}\"");
+                }
+            }
+        }
         if declares && index < self.marked {
             self.out.push_str(" Root=True");
         }

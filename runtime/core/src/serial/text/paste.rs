@@ -17,7 +17,7 @@ use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Node, excerpt};
 use crate::serial::stage::{Bodies, Document, Origin, subobject_property};
 use crate::serial::strings::Interner;
-use crate::serial::table::{Entry, Sort, Table};
+use crate::serial::table::{Base, Detail, Entry, Sort, Table};
 use crate::serial::{Limits, NoteKind};
 
 /// Refuses the values that text gave an object, which replace those of the last argument.
@@ -85,6 +85,8 @@ impl<'a> TextDocument<'a> {
             };
             let sort = table.place_sort(sort, &mut sorts);
             let name = block.name.as_deref().map(|name| strings.intern(name));
+            let base = block.template.as_deref().map(|path| Base::Import(strings.intern(path)));
+            table.set_detail(table.objects.len(), Detail { base, ..Detail::default() });
             table.objects.push(Entry { sort, name, outer: block.outer });
         }
         if roots.is_empty() {
@@ -159,6 +161,10 @@ impl Document for TextDocument<'_> {
     fn given(&self, object: usize) -> Result<Vec<String>> {
         let fields = Fields::gather(&self.blocks[object].fields, &|_| None);
         Ok(fields.0.iter().map(|field| field.name.to_owned()).collect())
+    }
+
+    fn marks(&self, object: usize) -> &str {
+        &self.blocks[object].overridden
     }
 
     fn origin(&self, object: usize) -> Option<Origin<'_>> {

@@ -3,7 +3,7 @@
 use super::Graph;
 use crate::error::Result;
 use crate::reflect::{Kind, Type, View};
-use crate::serial::fault;
+use crate::serial::limits;
 use crate::serial::limits::large_bytes;
 use crate::serial::loader::boxed_bytes;
 
@@ -47,7 +47,7 @@ impl Graph<'_> {
         let limit = self.limits.large_allocation;
         if self.large_bytes.get() > limit - limit / 16 {
             let cause = format_args!("loading this would ask for too much memory");
-            return Err(fault::limit("allocation", cause, limit));
+            return Err(limits::exceeded("allocation", cause, limit));
         }
         Ok(())
     }

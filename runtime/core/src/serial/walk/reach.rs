@@ -2,7 +2,7 @@
 
 use super::{Graph, Walk, outers};
 use crate::error::Result;
-use crate::heap::{Heap, ObjectFlags};
+use crate::heap::{Heap, ObjectFlags, path_text};
 use crate::name::Name;
 use crate::reflect::{Class, Hold, Object, ObjectId};
 use crate::serial::stage::package_part;
@@ -42,6 +42,14 @@ impl<'h> Graph<'h> {
             return None;
         }
         heap.find::<Object>(path).map(ObjectId::from).filter(|&id| self.number(id).is_some())
+    }
+
+    /// On the clipboard, the path of an object's template, which may be empty, and those of its marks.
+    pub(crate) fn copied_link(&self, object: usize) -> Option<(String, Vec<String>)> {
+        let (heap, id) = (self.heap(), self.objects[object].0);
+        let template = heap.template_of(id).filter(|&it| !heap.is_unlisted(it));
+        let marks = heap.marks_of(id).iter().filter(|it| it.list.is_none()).map(|it| path_text(&it.path));
+        self.shares.then(|| (template.map(|it| heap.path_of(it)).unwrap_or_default(), marks.collect()))
     }
 
     /// The class of an object that a reference is written for.

@@ -1,0 +1,84 @@
+//! Linking objects that have their values already: pasted ones, and those whose base was replaced.
+
+use super::File;
+use crate::error::Result;
+use crate::heap::Heap;
+use crate::reflect::ObjectId;
+use crate::serial::NoteKind;
+use crate::serial::node::excerpt;
+use crate::serial::table::Base;
+
+fn are_related(heap: &Heap, a: ObjectId, b: ObjectId) -> bool {
+    heap.can_stand_for(a, b) || heap.can_stand_for(b, a)
+}
+
+impl File<'_> {
+    /// Gives pasted objects the templates and the marks of those that were copied. The text has all
+    /// their values, so one whose template is not here is whole without it.
+    pub(super) fn link_pasted(&mut self, heap: &mut Heap) -> Result<()> {
+        let table = self.document.table();
+        // Text has an Outer before its children.
+        for object in (0..table.objects.len()).filter(|_| !self.document.has_trees()) {
+            let Some((id, _)) = self.loader.links[object].object() else { continue };
+            if let Some(Base::Import(path)) = table.detail(object).base {
+                let (path, outer) = (self.loader.redirects.object_path(&table.strings[path]), heap.raw_outer(id));
+                let found = heap.find::<crate::Object>(&*path).map(ObjectId::from);
+                match found.filter(|&it| !self.loader.pasted.contains(&it) && are_related(heap, it, id)) {
+                    Some(template) => {
+                        heap.check_nesting(template, outer)?;
+                        heap.set_template(id, template);
+                        let is_child = table.objects[object].outer.is_some() && heap.template_of(outer) == Some(heap.raw_outer(template));
+                        // A duplicate of an inherited element has the same template, and comes after it.
+                        let holder = heap.keyed_child(outer, heap.raw_key(template));
+                        if is_child && holder.is_none_or(|it| heap.template_of(it) != Some(template)) {
+                            heap.take_key(id, heap.raw_key(template));
+                        }
+                    }
+                    None => {
+                        let message = format!("the template `{}` is not here, so the object follows none", excerpt(&path));
+                        self.note(heap, id, NoteKind::Missing, &message)?;
+                    }
+                }
+            }
+            for place in self.document.marks(object).split_terminator(',') {
+                // The value of a field that is gone has had its note.
+                _ = heap.set_overridden(id, place, true);
+            }
+        }
+        Ok(())
+    }
+
+    /// A reload has given these assets another class, and so other handles. Their instances go over
+    /// to the new ones with their overrides.
+    pub(super) fn relink_instances(&self, heap: &mut Heap) {
+        for &(old, new) in &self.replaced {
+            for instance in heap.possible_instances(old) {
+                if heap.template_of(instance) == Some(old)
+                    && are_related(heap, instance, new)
+                    && let Err(error) = relink(heap, instance, new)
+                {
+                    log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(instance)));
+                }
+            }
+        }
+    }
+}
+
+fn relink(heap: &mut Heap, instance: ObjectId, template: ObjectId) -> Result<()> {
+    let (mut pending, mut tree) = (vec![(instance, template)], Vec::new());
+    while let Some((id, template)) = pending.pop() {
+        let children = heap.inline_in(id).into_iter().filter(|&it| heap.is_inherited_child(it));
+        let pairs = children.filter_map(|it| Some((it, heap.keyed_child(template, heap.raw_key(it))?)));
+        pending.extend(pairs.filter(|&(child, template)| heap.resolve(child) == heap.resolve(template)));
+        tree.extend(heap.object(id).map(|values| (id, template, heap.overrides_of(id), values.to_value())));
+    }
+    tree.iter().for_each(|&(id, template, ..)| heap.set_template(id, template));
+    for (id, _, overrides, _) in &mut tree {
+        heap.set_marks(*id, std::mem::take(overrides));
+        let made = heap.inherit(*id)?;
+        let hooks = Vec::from_iter(made.iter().rev().copied());
+        heap.post_init_keeping(&hooks, &made, &|_, _, property| property.is_copied());
+    }
+    heap.propagate_values(&Vec::from_iter(tree.iter().map(|it| (it.0, &it.3))), &|_| false);
+    Ok(())
+}
