@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::json::is_plain;
-use super::migrate::{Hook, hook_of};
-use super::node::key;
+use super::key;
 use crate::heap::OuterRule;
 use crate::reflect::codec::Place;
 use crate::reflect::{Flow, Handles, Hold, ObjectId, ValueRef};
@@ -50,7 +48,6 @@ pub(crate) struct Level {
     pub(crate) version: u32,
     /// The record key that the version is saved under.
     pub(crate) key: String,
-    pub(crate) hook: Option<Hook>,
 }
 
 /// The saved form of a struct or class.
@@ -109,7 +106,7 @@ impl Layout {
                 true => key::VERSION.to_owned(),
                 false => format!("{}:{}", key::VERSION, owner.path()),
             };
-            (version > 0).then(|| Level { owner, version, key, hook: hook_of(owner) })
+            (version > 0).then(|| Level { owner, version, key })
         };
         let mut levels: Box<[Level]> = lineage(body).filter_map(level).collect();
         levels.reverse();
@@ -255,4 +252,15 @@ pub(crate) fn find_saved_handles(value: ValueRef<'_>, found: &mut Vec<(ObjectId,
         visit.for_each_handle(|id, hold| found.push((id, hold != Hold::Weak)));
         Flow::Enter
     });
+}
+
+/// What a default value of `ty` allocates for a box that it is.
+pub(crate) fn boxed_bytes(ty: &Type) -> usize {
+    if let Kind::Box(inner) = ty.kind() { inner.layout().size() } else { 0 }
+}
+
+/// Whether `text` can stand between quotes in JSON as it is.
+#[inline]
+pub(crate) fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |plain, byte| plain & (byte >= 0x20) & (byte != b'"') & (byte != b'\\'))
 }

@@ -1,6 +1,6 @@
 //! How much a file may ask of the program that reads it.
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::name::Name;
 
 /// Bounds on what one load may use. Below them, time and memory are linear in the file's size.
@@ -82,11 +82,7 @@ impl Limits {
 
     pub(crate) fn check_size(&self, bytes: usize) -> Result<()> {
         if bytes > self.size {
-            return Err(exceeded(
-                "size",
-                format_args!("the file has {bytes} bytes"),
-                self.size,
-            ));
+            return Err(exceeded("size", format_args!("the file has {bytes} bytes"), self.size));
         }
         Ok(())
     }
@@ -177,4 +173,3 @@ pub(crate) fn exceeded(method: &str, cause: std::fmt::Arguments<'_>, limit: usiz
     let message = format!("{cause}, and the limit is {limit}; raise it with `Limits::{method}`");
     Error::new(ErrorKind::LimitExceeded, message)
 }
-

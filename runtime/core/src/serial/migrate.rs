@@ -136,8 +136,12 @@ impl Migration {
     }
 }
 
-pub(super) fn hook_of(owner: &'static Struct) -> Option<Hook> {
-    inventory::iter::<Migration>().find(|entry| (entry.is_for)(owner.ty())).map(|entry| entry.hook)
+impl Level {
+    pub(crate) fn hook(&self) -> Option<Hook> {
+        struct Found(Option<Hook>);
+        let find = || inventory::iter::<Migration>().find(|entry| (entry.is_for)(self.owner.ty()));
+        self.owner.cached(|| Found(find().map(|entry| entry.hook))).0
+    }
 }
 
 /// A level of a hierarchy, and the older version of it that a file has.
@@ -187,7 +191,7 @@ impl Loader<'_> {
     #[cold]
     fn doubt_bases(&mut self, body: &Struct, path: &str, older: &mut Vec<Older>) -> Result<()> {
         let is_in_doubt = |&mut (level, version): &mut Older| {
-            version == 0 && level.owner != body && level.hook.is_some()
+            version == 0 && level.owner != body && level.hook().is_some()
         };
         for (level, _) in older.extract_if(.., is_in_doubt) {
             let (owner, path) = (level.owner, excerpt(path));
@@ -284,7 +288,7 @@ impl Loader<'_> {
         was_read: &mut [bool],
         into: ValueMut<'_>,
     ) -> Result<()> {
-        let Some(hook) = level.hook else { return Ok(()) };
+        let Some(hook) = level.hook() else { return Ok(()) };
         let mut held = Vec::new();
         let assign = &mut |node: &Node<'_>, mut into: ValueMut<'_>| {
             held.push(self.aside(&mut |this| {

@@ -17,6 +17,7 @@ pub(crate) mod emit;
 pub(crate) mod entries;
 pub(crate) mod fault;
 pub mod json;
+pub(crate) mod key;
 pub(crate) mod layout;
 pub(crate) mod limits;
 mod list_order;

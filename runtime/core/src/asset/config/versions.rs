@@ -117,7 +117,7 @@ impl Applier<'_> {
     ) -> Result<()> {
         let SavedLine { versions: old_versions, heading, .. } = group[0];
         let mut older = self.loader.older_levels(class, &parse_versions(old_versions))?;
-        older.retain(|(level, _)| level.hook.is_some());
+        older.retain(|(level, _)| level.hook().is_some());
         if older.is_empty() {
             return Ok(());
         }

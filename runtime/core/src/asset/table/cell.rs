@@ -81,7 +81,9 @@ impl Import<'_, '_> {
             return Ok(Vec::new());
         }
         match self.loader.older_levels(self.body, versions) {
-            Ok(older) => Ok(older.into_iter().filter(|(level, _)| level.hook.is_some()).collect()),
+            Ok(older) => {
+                Ok(older.into_iter().filter(|(level, _)| level.hook().is_some()).collect())
+            }
             Err(error) => self.fault(in_row(error, at)).map(|()| Vec::new()),
         }
     }

@@ -28,6 +28,7 @@ impl Labeling {
         let (mut labels, mut hashes) = (vec![String::new(); count], vec![0; count]);
         let stem = |sort: &Sort| table.strings[sort.class].rsplit('.').next();
         let stems = Vec::from_iter(table.sorts.iter().map(|sort| stem(sort).unwrap_or_default()));
+        let stem_keys = Vec::from_iter(stems.iter().map(|stem| SubobjectKey::from_name(stem)));
         let (mut tops, mut unnamed) = (HashMap::default(), HashMap::default());
         let (mut short, mut long) = (HashSet::default(), HashSet::default());
         for object in table.outers_first()?.into_iter().map(|object| object as usize) {
@@ -53,7 +54,7 @@ impl Labeling {
                 || {
                     let count = unnamed.entry((entry.outer, stem)).or_insert(0u64);
                     *count += 1;
-                    SubobjectKey::from_name(stem).to_bits().wrapping_add(*count)
+                    stem_keys[entry.sort as usize].to_bits().wrapping_add(*count)
                 },
                 SubobjectKey::to_bits,
             );

@@ -12,7 +12,7 @@ mod tree;
 mod write;
 
 pub(crate) use envelope::{Index, open};
-pub(crate) use printer::{Printer, is_plain};
+pub(crate) use printer::Printer;
 pub(crate) use read::Reader;
 pub(crate) use scanner::{Scanner, is_number};
 pub use tree::{Json, Key, Shape};

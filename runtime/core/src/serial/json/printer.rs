@@ -9,7 +9,7 @@ use super::float;
 use super::scanner::ESCAPES;
 use crate::reflect::codec::{Place, append};
 use crate::reflect::{Kind, NumberKind, Type, ValueRef, View};
-use crate::serial::layout::{Filter, Layout};
+use crate::serial::layout::{Filter, Layout, is_plain};
 use crate::serial::node::key;
 use crate::serial::sink::Sink;
 
@@ -112,12 +112,6 @@ impl<'a> Printer<'a> {
         self.str(target);
         self.out.push('}');
     }
-}
-
-/// Whether `text` can stand between quotes as it is.
-#[inline]
-pub(crate) fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & (byte >= 0x20) & (byte != b'"') & (byte != b'\\'))
 }
 
 impl Sink for Printer<'_> {

@@ -8,8 +8,8 @@ use super::scanner::Scanner;
 use crate::error::Result;
 use crate::reflect::{Enum, Kind, NumberKind, Struct, ValueMut, ViewMut};
 
-use crate::serial::layout::{Filter, Layout};
-use crate::serial::loader::{Fitted, Loader, boxed_bytes, store};
+use crate::serial::layout::{Filter, Layout, boxed_bytes};
+use crate::serial::loader::{Fitted, Loader, store};
 use crate::serial::stage::Bodies;
 
 pub(crate) struct Reader<'a> {

@@ -15,6 +15,7 @@ mod unloaded;
 use foldhash::{HashMap, HashSet};
 
 use super::json::float;
+use super::layout::boxed_bytes;
 use super::limits::Budget;
 use super::node::{Node, key};
 use super::report::{NoteKind, Notes, Report, Tolerance};
@@ -346,11 +347,6 @@ pub(crate) fn store<T: 'static>(value: Option<T>, into: ValueMut<'_>) -> bool {
     let (Some(value), Some(into)) = (value, into.downcast_mut()) else { return false };
     *into = value;
     true
-}
-
-/// What a default value of `ty` allocates for a box that it is.
-pub(crate) fn boxed_bytes(ty: &Type) -> usize {
-    if let Kind::Box(inner) = ty.kind() { inner.layout().size() } else { 0 }
 }
 
 /// The number that `text`, in JSON's syntax, is nearest to for a property of `kind`.

@@ -125,7 +125,13 @@ impl File<'_> {
         }
     }
 
-    pub(super) fn note(&mut self, heap: &Heap, id: ObjectId, kind: NoteKind, message: &str) -> Result<()> {
+    pub(super) fn note(
+        &mut self,
+        heap: &Heap,
+        id: ObjectId,
+        kind: NoteKind,
+        message: &str,
+    ) -> Result<()> {
         self.loader.budget.allocate(1, message.len())?;
         self.loader.notes.settle(false);
         let detail = || Error::new(ErrorKind::NotFound, message).in_object(heap.path_of(id));

@@ -349,7 +349,9 @@ impl File<'_> {
             }
             None => self.make(staging, class, outer, name)?,
         };
-        self.replaced.extend(old.filter(|&old| old != id && staging.heap.is_package(outer)).map(|old| (old, id)));
+        self.replaced.extend(
+            old.filter(|&old| old != id && staging.heap.is_package(outer)).map(|old| (old, id)),
+        );
         if is_key_free {
             staging.heap.take_key(id, key);
         }

@@ -17,25 +17,37 @@ impl File<'_> {
     /// their values, so one whose template is not here is whole without it.
     pub(super) fn link_pasted(&mut self, heap: &mut Heap) -> Result<()> {
         let table = self.document.table();
+        if self.document.has_trees() {
+            return Ok(());
+        }
         // Text has an Outer before its children.
-        for object in (0..table.objects.len()).filter(|_| !self.document.has_trees()) {
+        for object in 0..table.objects.len() {
             let Some((id, _)) = self.loader.links[object].object() else { continue };
             if let Some(Base::Import(path)) = table.detail(object).base {
-                let (path, outer) = (self.loader.redirects.object_path(&table.strings[path]), heap.raw_outer(id));
+                let (path, outer) =
+                    (self.loader.redirects.object_path(&table.strings[path]), heap.raw_outer(id));
                 let found = heap.find::<crate::Object>(&*path).map(ObjectId::from);
-                match found.filter(|&it| !self.loader.pasted.contains(&it) && are_related(heap, it, id)) {
+                match found
+                    .filter(|&it| !self.loader.pasted.contains(&it) && are_related(heap, it, id))
+                {
                     Some(template) => {
                         heap.check_nesting(template, outer)?;
                         heap.set_template(id, template);
-                        let is_child = table.objects[object].outer.is_some() && heap.template_of(outer) == Some(heap.raw_outer(template));
+                        let is_child = table.objects[object].outer.is_some()
+                            && heap.template_of(outer) == Some(heap.raw_outer(template));
                         // A duplicate of an inherited element has the same template, and comes after it.
                         let holder = heap.keyed_child(outer, heap.raw_key(template));
-                        if is_child && holder.is_none_or(|it| heap.template_of(it) != Some(template)) {
+                        if is_child
+                            && holder.is_none_or(|it| heap.template_of(it) != Some(template))
+                        {
                             heap.take_key(id, heap.raw_key(template));
                         }
                     }
                     None => {
-                        let message = format!("the template `{}` is not here, so the object follows none", excerpt(&path));
+                        let message = format!(
+                            "the template `{}` is not here, so the object follows none",
+                            excerpt(&path)
+                        );
                         self.note(heap, id, NoteKind::Missing, &message)?;
                     }
                 }
@@ -68,9 +80,14 @@ fn relink(heap: &mut Heap, instance: ObjectId, template: ObjectId) -> Result<()>
     let (mut pending, mut tree) = (vec![(instance, template)], Vec::new());
     while let Some((id, template)) = pending.pop() {
         let children = heap.inline_in(id).into_iter().filter(|&it| heap.is_inherited_child(it));
-        let pairs = children.filter_map(|it| Some((it, heap.keyed_child(template, heap.raw_key(it))?)));
-        pending.extend(pairs.filter(|&(child, template)| heap.resolve(child) == heap.resolve(template)));
-        tree.extend(heap.object(id).map(|values| (id, template, heap.overrides_of(id), values.to_value())));
+        let pairs =
+            children.filter_map(|it| Some((it, heap.keyed_child(template, heap.raw_key(it))?)));
+        pending.extend(
+            pairs.filter(|&(child, template)| heap.resolve(child) == heap.resolve(template)),
+        );
+        tree.extend(
+            heap.object(id).map(|values| (id, template, heap.overrides_of(id), values.to_value())),
+        );
     }
     tree.iter().for_each(|&(id, template, ..)| heap.set_template(id, template));
     for (id, _, overrides, _) in &mut tree {

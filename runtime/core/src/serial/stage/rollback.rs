@@ -81,4 +81,3 @@ pub(super) fn swap_fields(heap: &mut Heap, id: ObjectId, values: &mut Value) {
         live.swap(value).expect("the two have one class");
     }
 }
-

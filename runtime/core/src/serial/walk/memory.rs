@@ -3,9 +3,8 @@
 use super::Graph;
 use crate::error::Result;
 use crate::reflect::{Kind, Type, View};
-use crate::serial::limits;
-use crate::serial::limits::large_bytes;
-use crate::serial::loader::boxed_bytes;
+use crate::serial::layout::boxed_bytes;
+use crate::serial::limits::{self, large_bytes};
 
 impl Graph<'_> {
     #[inline]

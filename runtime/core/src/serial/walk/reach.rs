@@ -48,8 +48,10 @@ impl<'h> Graph<'h> {
     pub(crate) fn copied_link(&self, object: usize) -> Option<(String, Vec<String>)> {
         let (heap, id) = (self.heap(), self.objects[object].0);
         let template = heap.template_of(id).filter(|&it| !heap.is_unlisted(it));
-        let marks = heap.marks_of(id).iter().filter(|it| it.list.is_none()).map(|it| path_text(&it.path));
-        self.shares.then(|| (template.map(|it| heap.path_of(it)).unwrap_or_default(), marks.collect()))
+        let marks =
+            heap.marks_of(id).iter().filter(|it| it.list.is_none()).map(|it| path_text(&it.path));
+        self.shares
+            .then(|| (template.map(|it| heap.path_of(it)).unwrap_or_default(), marks.collect()))
     }
 
     /// The class of an object that a reference is written for.

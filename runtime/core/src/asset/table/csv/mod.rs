@@ -226,7 +226,7 @@ impl<'a> CsvReader<'a> {
         let (first, extras) = (header.get(key).map_or("", String::as_str), &reader.extras);
         let is_only_names = extras.is_empty() && is_key_header(first);
         reader.can_migrate = !reader.versions.is_empty()
-            && Layout::of(import.body).levels.iter().any(|level| level.hook.is_some());
+            && Layout::of(import.body).levels.iter().any(|level| level.hook().is_some());
         let has_columns = reader.can_migrate
             || reader.columns.iter().any(|it| it.index != key || extras.is_empty());
         if !has_columns && !is_only_names && !import.body.properties().is_empty() {
