@@ -333,7 +333,7 @@ impl<'a> Emitter<'a> {
                 self.sink.item();
                 self.list(&mut [key, value].into_iter(), depth)
             };
-            written.map_err(|error| error.in_element(format_args!("{key:?}")))?;
+            written.map_err(|error| error.in_element(key.as_path_key()))?;
         }
         if is_record {
             self.sink.end_record()

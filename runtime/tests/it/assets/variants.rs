@@ -393,3 +393,22 @@ fn loaded_descendants_follow_a_base_that_is_reloaded_with_another_class() {
     it.set("Goblin", "speed", 2);
     assert_eq!(it.get("A", "speed"), 2);
 }
+
+#[test]
+fn a_delta_says_which_child_of_its_template_each_object_stands_for() {
+    for format in FORMATS {
+        let mut heap = Heap::new();
+        let base = heap.add(VrMob::default());
+        heap[base].rules =
+            [1, 2, 3].map(|power| heap.add_in(base, VrRule { power, range: 0 })).into();
+        let instance = heap.create(NewObject::from_template(base)).unwrap();
+        heap[instance].rules.reverse();
+        let delta = heap.save_with(instance, &SaveOptions::new(format).template(base)).unwrap();
+        let loaded =
+            heap.load_with::<VrMob>(&delta, &LoadOptions::new().template(base)).unwrap().root;
+        let keys = |mob: ObjectPtr<VrMob>| {
+            Vec::from_iter(heap[mob].rules.iter().map(|&it| heap.key_of(it)))
+        };
+        assert_eq!(keys(loaded), keys(instance));
+    }
+}

@@ -298,7 +298,7 @@ impl Writer<'_> {
         let entries = self.graph.entries(map);
         put_count(&mut self.out.bytes, entries.len());
         for (key, value) in entries {
-            let locate = |error: Error| error.in_element(format_args!("{key:?}"));
+            let locate = |error: Error| error.in_element(key.as_path_key());
             self.run(&keys, key, depth).map_err(locate)?;
             self.run(&values, value, depth).map_err(locate)?;
         }

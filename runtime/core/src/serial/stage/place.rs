@@ -303,7 +303,9 @@ impl File<'_> {
         match live {
             Some(_) => staging.heap.take_key(id, key),
             // A person may have copied an entry, key and all.
-            None if is_in_live || self.has_keys => staging.heap.init_key_if_free(id, key),
+            None if is_in_live || self.has_keys || stored.is_some() => {
+                staging.heap.init_key_if_free(id, key)
+            }
             None => staging.heap.init_key(id, key),
         }
         Ok(Link::Object(id, class))

@@ -239,7 +239,7 @@ impl<'a> LiteralWriter<'a> {
     fn map(&mut self, map: MapRef<'_>, depth: usize) -> Result<()> {
         self.group(self.graph.entries(map).into_iter(), depth, |this, (key, value), depth| {
             let written = this.group([key, value].into_iter(), depth, Self::value);
-            written.map_err(|error| error.in_element(format_args!("{key:?}")))
+            written.map_err(|error| error.in_element(key.as_path_key()))
         })
     }
 

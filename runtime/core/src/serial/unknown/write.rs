@@ -299,7 +299,7 @@ fn into_entries(
         {
             let Some(part) = part else { continue };
             let inserted = insert(part, value, node.ok_or_else(no_place)?, graph);
-            inserted.map_err(|error| error.in_element(format_args!("{key:?}")))?;
+            inserted.map_err(|error| error.in_element(key.as_path_key()))?;
         }
     }
 

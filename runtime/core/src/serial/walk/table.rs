@@ -74,7 +74,9 @@ impl Graph<'_> {
             None => self.subobject_archetype(object).map(|_| Base::Outer),
         };
         let of_name = name.map(|name| SubobjectKey::from_name(&strings.strings[name]));
-        let has_key = if self.is_package() { object > 0 } else { base.is_some() };
+        // In a delta against a template, only its key says which child an object stands for.
+        let is_inherited = || self.template.is_some() && object > 0 && heap.is_inherited_child(id);
+        let has_key = if self.is_package() { object > 0 } else { base.is_some() || is_inherited() };
         Detail {
             key: Some(heap.raw_key(id)).filter(|&key| has_key && Some(key) != of_name),
             base,

@@ -106,8 +106,7 @@ pub(super) trait Visitor<'h> {
             return self.unordered(entries, hold, depth);
         }
         for (key, value) in self.graph().entries(map) {
-            self.visit(value, hold, depth)
-                .map_err(|error| error.in_element(format_args!("{key:?}")))?;
+            self.visit(value, hold, depth).map_err(|error| error.in_element(key.as_path_key()))?;
         }
         Ok(())
     }
