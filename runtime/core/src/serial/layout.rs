@@ -106,7 +106,7 @@ impl Layout {
                 true => key::VERSION.to_owned(),
                 false => format!("{}:{}", key::VERSION, owner.path()),
             };
-            (version > 0).then(|| Level { owner, version, key })
+            (version > 0).then_some(Level { owner, version, key })
         };
         let mut levels: Box<[Level]> = lineage(body).filter_map(level).collect();
         levels.reverse();

@@ -22,12 +22,18 @@ fn shown(key: &Node<'_>, index: usize) -> String {
 
 /// Whether a default `ty` says that there is nothing, and so cannot pass for a value that was lost.
 pub(super) fn can_be_null(ty: &Type) -> bool {
-    match unboxed(ty).kind() {
-        Kind::Option(_) | Kind::InstancedStruct(_) | Kind::Delegate(_) => true,
-        Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) | Kind::Soft(_) => true,
-        Kind::Class(_) | Kind::SoftClass(_) => true,
-        _ => false,
-    }
+    matches!(
+        unboxed(ty).kind(),
+        Kind::Option(_)
+            | Kind::InstancedStruct(_)
+            | Kind::Delegate(_)
+            | Kind::Object(_)
+            | Kind::Weak(_)
+            | Kind::Interface(_)
+            | Kind::Soft(_)
+            | Kind::Class(_)
+            | Kind::SoftClass(_)
+    )
 }
 
 impl<'h> Loader<'h> {

@@ -49,7 +49,7 @@ impl File<'_> {
         let table = self.document.table();
         let mut archetypes = vec![None; table.objects.len()];
         for object in table.outers_first().unwrap_or_default().into_iter().map(|it| it as usize) {
-            let mut find = || {
+            let mut find = |archetypes: &[Option<ObjectId>]| {
                 let outer = table.objects[object]
                     .outer
                     .filter(|_| table.detail(object).base == Some(Base::Outer))?
@@ -62,7 +62,7 @@ impl File<'_> {
                 heap.keyed_child(owner, table.key_of(object)?)
                     .filter(|&it| class.is_a(heap.class_of(it)))
             };
-            archetypes[object] = find();
+            archetypes[object] = find(&archetypes);
         }
         archetypes
     }
