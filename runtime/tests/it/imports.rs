@@ -99,6 +99,35 @@ fn imports_point_down() {
 }
 
 #[test]
+fn the_modules_of_a_folder_import_each_other_in_no_cycle() {
+    for folder in ["core", "blueprint", "mass", "../macros", "../macros/specifiers", "../editor"] {
+        let modules = modules(folder);
+        let mut edges = BTreeSet::new();
+        for (module, code) in modules.iter().filter(|it| !it.0.contains(&"tests".to_owned())) {
+            let imports = code.split("\nuse ").skip(1).map(|it| it.split_inclusive(';').next());
+            let first = code.strip_prefix("use ").map(|it| it.split_inclusive(';').next());
+            for path in imports.chain(first).flat_map(|it| paths_in(module, it.unwrap())) {
+                let shared = module.iter().zip(&path).take_while(|(a, b)| a == b).count();
+                let siblings = module.get(..=shared).zip(path.get(..=shared));
+                let siblings = siblings.filter(|&(_, to)| modules.contains_key(to));
+                edges.extend(siblings.map(|(from, to)| (from.join("::"), to.join("::"))));
+            }
+        }
+        assert!(!edges.is_empty(), "no import was found in {folder}");
+        // An import is in no cycle if nothing leads to it, or nothing on from it.
+        loop {
+            let (importers, imported): (BTreeSet<_>, BTreeSet<_>) = edges.iter().cloned().unzip();
+            let count = edges.len();
+            edges.retain(|(from, to)| imported.contains(from) && importers.contains(to));
+            if edges.len() == count {
+                break;
+            }
+        }
+        assert!(edges.is_empty(), "{folder}: {edges:?}");
+    }
+}
+
+#[test]
 fn only_two_modules_allow_unsafe_code() {
     let allowing = modules("core").into_iter().filter(|(_, code)| code.contains("unsafe_code"));
     let allowing: BTreeSet<_> = allowing.map(|(module, _)| module[0].clone()).collect();

@@ -15,7 +15,7 @@ use crate::name::lookup;
 use crate::reflect::{
     Class, ObjectId, ObjectPtr, SoftClassPtr, SoftObjectPtr, SubclassOf, UClass, registry,
 };
-use crate::serial::stage::package_part;
+use crate::serial::table::package_part;
 use crate::serial::{Archive, Limits, LoadOptions, Loaded, Redirects, Report, Resolver};
 use crate::{Error, ErrorKind, Name, Result};
 

@@ -12,7 +12,7 @@ use super::mount::Mounts;
 use super::package_files::PackageFiles;
 use crate::heap::{Extension, Heap, Package};
 use crate::reflect::{Class, Object, ObjectPtr, SoftObjectPtr, UClass};
-use crate::serial::stage::package_part;
+use crate::serial::table::package_part;
 use crate::serial::{Limits, LoadOptions};
 use crate::{Error, ErrorKind, Result, StrongObjectPtr};
 

@@ -13,6 +13,23 @@ use super::{Archive, Format, LoadOptions, text};
 use crate::error::Result;
 use crate::reflect::{Kind, Type};
 
+impl Format {
+    /// The format that `bytes` claim to be in, judged by how they start.
+    #[must_use]
+    pub fn detect(bytes: &[u8]) -> Self {
+        let text = unmarked(bytes);
+        let text = text.trim_ascii_start();
+        // Either half of the magic number will do, so that damage to it is reported as damage.
+        if bytes.is_empty() || bytes[0] == 0x89 || bytes[1..].starts_with(b"UOB\r") {
+            Self::Binary
+        } else if text.is_empty() || starts_as_scalar(text) || starts_as_list_or_record(text) {
+            Self::Json
+        } else {
+            Self::Text
+        }
+    }
+}
+
 /// `bytes` in UTF-8, without a byte order mark. Damage is left for the reader to report.
 fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
     match Encoding::for_bom(bytes) {
@@ -35,19 +52,6 @@ fn starts_as_list_or_record(mut text: &[u8]) -> bool {
     matches!(text, [b'{' | b'[', ..])
 }
 
-pub(super) fn format(bytes: &[u8]) -> Format {
-    let text = unmarked(bytes);
-    let text = text.trim_ascii_start();
-    // Either half of the magic number will do, so that damage to it is reported as damage.
-    if bytes.is_empty() || bytes[0] == 0x89 || bytes[1..].starts_with(b"UOB\r") {
-        Format::Binary
-    } else if text.is_empty() || starts_as_scalar(text) || starts_as_list_or_record(text) {
-        Format::Json
-    } else {
-        Format::Text
-    }
-}
-
 /// Calls `read` with the document that `bytes` are. `ty` is the type of a plain value.
 pub(super) fn with_document<R>(
     bytes: &[u8],
@@ -55,7 +59,7 @@ pub(super) fn with_document<R>(
     options: &LoadOptions,
     read: &mut dyn FnMut(&dyn Document) -> Result<R>,
 ) -> Result<R> {
-    let is_text = match format(bytes) {
+    let is_text = match Format::detect(bytes) {
         Format::Json => ty.is_some_and(|ty| is_literal(bytes, ty, options)),
         format => format == Format::Text,
     };

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::emit::Emitter;
 use super::loader::{Fitted, Loader};
-use super::node::Node;
+use super::node::{Body, Node};
 use super::stage::{Bodies, Document, Goal};
 use super::strings::Interner;
 use super::table::{Detail, Entry, Omitted, Sort, Table};
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::error::Result;
 use crate::heap::{Heap, SubobjectKey};
-use crate::reflect::{Class, ObjectId, ValueMut, ValueRef};
+use crate::reflect::{Class, ObjectId, ValueMut};
 
 /// The key of the root record that marks the save game of a world, a level or an actor.
 pub(crate) const GAME: &str = "$game";
@@ -48,12 +48,6 @@ impl Archive<'_> {
         let is_save_game = self.table().omitted.contains(Omitted::SAVE_GAME);
         Ok(is_save_game && self.field_names(None)?.iter().any(|name| name == GAME))
     }
-}
-
-/// The values of an entry.
-pub(crate) enum Body<'a> {
-    Typed(ValueRef<'a>),
-    Untyped(&'a Node<'a>),
 }
 
 #[derive(Default)]

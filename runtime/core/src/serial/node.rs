@@ -6,8 +6,8 @@ use std::borrow::Cow;
 
 pub(crate) use super::key;
 use super::sink::Sink;
-use super::text::Unread;
 use crate::error::Result;
+use crate::reflect::{Type, ValueRef};
 
 pub(crate) type Fields<'a> = Vec<(Cow<'a, str>, Node<'a>)>;
 
@@ -262,4 +262,92 @@ pub(crate) fn escape_key(key: Cow<'_, str>) -> Cow<'_, str> {
 
 pub(crate) fn unescape_key(key: &str) -> &str {
     if key.starts_with("$$") { &key[1..] } else { key }
+}
+
+/// The values of an entry.
+pub(crate) enum Body<'a> {
+    Typed(ValueRef<'a>),
+    Untyped(&'a Node<'a>),
+}
+
+/// What an assignment in text does to its property.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Operation {
+    /// `Name=value`.
+    Set,
+    /// `Name[2]=value` or `Name(2)=value`.
+    SetElement(usize),
+    /// `Name.Add(value)`.
+    Add,
+    /// `Name.Remove(value)`, which removes every equal element.
+    Remove,
+    /// `Name.RemoveIndex(2)`.
+    RemoveIndex,
+    /// `Name.Empty()`.
+    Empty,
+}
+
+/// An operation, and the literal that it takes.
+pub(crate) type ListEdit<'a> = (Operation, &'a str);
+
+/// Text whose meaning waits for its type.
+///
+/// `(1,2)` may be a list, a set or a tuple, and `None` a name, a variant or a null reference. So the
+/// loader gets literals unread, and has them opened one level at a time, as it learns what they are
+/// for. Every look-up, conversion and note is then the loader's own.
+#[derive(Clone, Copy)]
+pub(crate) enum Unread<'a> {
+    /// A literal, trimmed.
+    Literal(&'a str),
+    /// A cell of a CSV file: a literal, except that a string has no quotes.
+    Cell(&'a str),
+    /// A cell that has yet to be normalized.
+    Csv(&'a CsvCell<'a>),
+    /// A value of a JSON table, where any string may hold a literal.
+    Json(&'a Node<'a>),
+    /// The operations on one property, such as its `Key(2)=..` lines.
+    Elements { parts: &'a [ListEdit<'a>], replaces: bool },
+    /// What follows the sign in `Key=`, which empties a list and leaves any other value as it is.
+    Blank,
+    /// What stands between the commas in `(1,,3)`, which leaves the element as it is.
+    Gap,
+}
+
+/// A cell as a spreadsheet wrote it, whose meaning depends on its type and its file, as that of `1,5` does.
+#[derive(Clone, Copy)]
+pub(crate) struct CsvCell<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) file: &'a dyn Normalize,
+}
+
+pub(crate) trait Normalize: Sync {
+    /// A cell as the literal reader wants it for a `ty`.
+    fn normalize<'t>(&self, text: &'t str, ty: &Type) -> Result<Cow<'t, str>>;
+}
+
+pub(crate) fn literal(text: &str) -> Node<'_> {
+    Node::Unread(Unread::Literal(text))
+}
+
+/// The length of the JSON number that `bytes` starts with.
+#[inline]
+pub(crate) fn number_length(bytes: &[u8]) -> Option<usize> {
+    let digits = |from: usize| {
+        let count = bytes.get(from..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (count > 0).then_some(from + count)
+    };
+    let start = usize::from(bytes.first() == Some(&b'-'));
+    let mut end = digits(start).filter(|&end| bytes[start] != b'0' || end == start + 1)?;
+    if bytes.get(end) == Some(&b'.') {
+        end = digits(end + 1)?;
+    }
+    if let Some(b'e' | b'E') = bytes.get(end) {
+        end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
+    }
+    Some(end)
+}
+
+/// Whether all of `text` is a JSON number.
+pub(crate) fn is_number(text: &str) -> bool {
+    number_length(text.as_bytes()) == Some(text.len())
 }

@@ -3,6 +3,7 @@
 use super::entries::GameRule;
 use super::stage::Goal;
 use super::table::Omitted;
+use super::unknown::UnknownData;
 use super::walk::Graph;
 use super::{
     Archive, Format, Imported, LoadOptions, Loaded, Report, Resolver, SaveOptions, detect, values,
@@ -195,5 +196,71 @@ impl Heap {
         let (root, report) =
             self.load_document(archive, Goal::Object(expected), options, resolver)?;
         Ok(Loaded { root: root.into(), report })
+    }
+
+    /// The unknown data that a save of `root` would write back: its own, and that of every object
+    /// that is saved with it. For a package, that is all in the package.
+    ///
+    /// ```
+    /// use uobject::prelude::*;
+    ///
+    /// #[uclass]
+    /// pub struct Lamp {}
+    ///
+    /// let file = br#"{"$uobject": 1, "root": {"$ref": "A"},
+    ///     "objects": {"A": {"class": "Lamp", "values": {"color": "red"}}}}"#;
+    /// let mut heap = Heap::new();
+    /// let lamp = heap.load::<Lamp>(file)?.root;
+    /// assert_eq!(heap.unknown_data(lamp)?[0].property_path, "color");
+    ///
+    /// assert_eq!(heap.drop_unknown_data(lamp)?.len(), 1);
+    /// assert!(heap.unknown_data(lamp)?.is_empty());
+    /// # uobject::Result::<()>::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `root` cannot be [saved](Self::save).
+    pub fn unknown_data(&self, root: impl Into<ObjectId>) -> Result<Vec<UnknownData>> {
+        let root = root.into();
+        let mut all = (GameRule::get().unknown_data)(self, root)?;
+        for id in self.owners_of_unknown(root)? {
+            self.list_unknown(id, &mut all);
+        }
+        Ok(all)
+    }
+
+    /// Drops the [`unknown_data`](Self::unknown_data) of `root`, so that no save writes it back, and
+    /// returns what it was. Undo does not bring it back; reloading the file does.
+    ///
+    /// # Errors
+    ///
+    /// If `root` cannot be [saved](Self::save).
+    pub fn drop_unknown_data(&mut self, root: impl Into<ObjectId>) -> Result<Vec<UnknownData>> {
+        let root = root.into();
+        let dropped = self.unknown_data(root)?;
+        let saved = Graph::of_object(self, root, &Format::Binary.into())?.objects;
+        for &(id, _) in &saved {
+            // Known objects may be in use, and so move out of a stand-in.
+            if self.is_stand_in(self.raw_outer(id)) && !self.is_stand_in(id) {
+                let outer = self.outers(id).find(|&it| it != id && !self.is_stand_in(it));
+                let outer = outer.unwrap_or(self.transient);
+                let name = self.raw_name(id).filter(|&name| self.child(outer, name).is_none());
+                self.place(id, outer, name);
+            }
+        }
+        for (id, _) in saved {
+            self.attach(id, None);
+            if self.is_stand_in(id) {
+                self.mark_as_garbage(id);
+            }
+        }
+        (GameRule::get().drop_unknown_data)(self, root);
+        Ok(dropped)
+    }
+
+    fn owners_of_unknown(&self, root: ObjectId) -> Result<Vec<ObjectId>> {
+        let saved = Graph::of_object(self, root, &Format::Binary.into())?.objects;
+        Ok(saved.into_iter().map(|(id, _)| id).filter(|&id| self.unknown(id).is_some()).collect())
     }
 }

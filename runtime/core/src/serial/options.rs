@@ -21,14 +21,6 @@ pub enum Format {
     Text,
 }
 
-impl Format {
-    /// The format that `bytes` claim to be in, judged by how they start.
-    #[must_use]
-    pub fn detect(bytes: &[u8]) -> Self {
-        super::detect::format(bytes)
-    }
-}
-
 /// How to save. A [`Format`] converts to the plain options for it.
 ///
 /// ```

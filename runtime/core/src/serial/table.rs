@@ -181,3 +181,8 @@ impl Table {
         Ok(order)
     }
 }
+
+/// The package that an object's path starts with.
+pub(crate) fn package_part(path: &str) -> &str {
+    path.split(['.', ':']).next().unwrap_or(path)
+}

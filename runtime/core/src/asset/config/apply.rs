@@ -5,10 +5,12 @@ use super::lines::Setting;
 use super::operators::{Operator, OperatorList};
 use super::value::{element_of, is_collection};
 use crate::reflect::{Kind, Property, SetMut, Type, Value, ValueMut, ValueRef, ViewMut};
+use crate::serial::emit::LiteralWriter;
+use crate::serial::layout::is_string;
+use crate::serial::literal::syntax;
 use crate::serial::loader::{Access, Loader};
-use crate::serial::node::{Node, excerpt};
+use crate::serial::node::{Node, Operation, Unread, excerpt};
 use crate::serial::report::Tolerance;
-use crate::serial::text::{LiteralWriter, Unread, is_string, syntax};
 use crate::serial::walk::Graph;
 use crate::serial::{Limits, LoadOptions, NoteKind, Redirects};
 use crate::{Error, ErrorKind, Heap, Position, Result};
@@ -139,7 +141,7 @@ impl<'a> Applier<'a> {
             (Operator::Set, Some(index)) => {
                 pending.put_back(value.reborrow())?;
                 let element = Unread::Elements {
-                    parts: &[(syntax::Operation::SetElement(*index), text)],
+                    parts: &[(Operation::SetElement(*index), text)],
                     replaces: false,
                 };
                 self.loader.assign(&Node::Unread(element), value).map(drop)

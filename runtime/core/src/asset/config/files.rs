@@ -10,7 +10,8 @@ use crate::asset::file;
 use crate::asset::lock::real_path;
 use crate::asset::transaction::{FileKind, lock_for_reading};
 use crate::serial::Limits;
-use crate::serial::text::{line_start, syntax};
+use crate::serial::literal::syntax;
+use crate::serial::text::line_start;
 use crate::{Error, ErrorKind, Result};
 
 /// Where a config file stands. Later layers override earlier ones.

@@ -7,8 +7,8 @@ use super::files::{Config, Located};
 use super::operators::{Operator, OperatorList};
 use super::sections::VARIABLE_SECTIONS;
 use crate::reflect::type_of;
+use crate::serial::literal::syntax::{self, Assignment, expected};
 use crate::serial::node::excerpt;
-use crate::serial::text::syntax::{self, Assignment, expected};
 use crate::serial::{NoteKind, Redirects};
 use crate::{Error, ErrorKind, GcSettings, Name, Result};
 
@@ -102,7 +102,7 @@ fn add_redirect(redirects: &mut Redirects, key: &str, value: &str) -> Result<()>
     let inner = syntax::group(value).or_else(|| syntax::group(&closed));
     for item in syntax::items(inner.ok_or_else(malformed)?) {
         let Assignment { name, value, .. } = Assignment::parse(item).ok_or_else(malformed)?;
-        let is_on = crate::serial::text::number::boolean(value).ok();
+        let is_on = crate::serial::literal::number::boolean(value).ok();
         match &*name.to_ascii_lowercase() {
             "oldname" => old = Some(syntax::string(value)),
             "newname" => new = Some(syntax::string(value)),

@@ -4,7 +4,8 @@ use super::operators::Operator;
 use crate::error::{Error, ErrorKind, Result};
 use crate::serial::Limits;
 use crate::serial::limits::Budget;
-use crate::serial::text::{line_start, syntax};
+use crate::serial::literal::syntax;
+use crate::serial::text::line_start;
 
 /// Starts the comment in which a saved line states its versions.
 const VERSIONS_COMMENT: &str = "// $version=";

@@ -7,7 +7,9 @@ use foldhash::HashSet;
 use super::lines::{Setting, unquoted, without_braces};
 use crate::Result;
 use crate::reflect::{Kind, Type, ValueRef, View};
-use crate::serial::text::{LiteralWriter, core_of, is_string, syntax, verbatim};
+use crate::serial::emit::LiteralWriter;
+use crate::serial::layout::{core_of, is_string};
+use crate::serial::literal::{syntax, verbatim};
 use crate::serial::walk::Graph;
 
 /// Whether the operators apply to a value of this type.

@@ -13,8 +13,8 @@ use super::sections::{config_properties, file_name, owner_of, property_for};
 use super::value::lines_for;
 use crate::reflect::{Class, Property, Value, ValueRef};
 use crate::serial::layout::Layout;
-use crate::serial::node::{Fields, Node, key};
-use crate::serial::text::{Unread, line_start};
+use crate::serial::node::{Fields, Node, Unread, key};
+use crate::serial::text::line_start;
 use crate::{Error, Result};
 
 /// The present versions of `class` and its bases, such as `$version=0`.

@@ -5,10 +5,8 @@ use crate::asset::rules::{check_imported, ruled_properties};
 use crate::reflect::{Kind, Property, ValueMut, ValueRef};
 use crate::serial::NoteKind;
 use crate::serial::layout::unboxed;
-use crate::serial::loader::Loader;
-use crate::serial::migrate::Older;
-use crate::serial::node::{Fields, Node, Saved, excerpt};
-use crate::serial::text::{CsvCell, Unread};
+use crate::serial::loader::{Loader, Older};
+use crate::serial::node::{CsvCell, Fields, Node, Saved, Unread, excerpt};
 use crate::{Error, ErrorKind, Position, Result};
 
 /// The name of a row, and where it is in the file.

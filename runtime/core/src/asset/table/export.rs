@@ -3,12 +3,11 @@
 use super::TableFormat;
 use super::header::{KEY_FIELD, KEY_HEADER};
 use crate::reflect::{Struct, ValueRef, View};
-use crate::serial::emit::Emitter;
+use crate::serial::emit::{Emitter, LiteralWriter};
 use crate::serial::json::Printer;
 use crate::serial::layout::{Layout, Style};
 use crate::serial::node::excerpt;
 use crate::serial::sink::Sink;
-use crate::serial::text::LiteralWriter;
 use crate::serial::walk::Graph;
 use crate::{Error, ErrorKind, Name, Result};
 

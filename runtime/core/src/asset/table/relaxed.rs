@@ -41,7 +41,7 @@ pub(super) fn strict(text: &str) -> Cow<'_, str> {
                 length = comment;
             }
             b'"' => {
-                let Some(end) = crate::serial::text::syntax::closing_quote(bytes, at) else {
+                let Some(end) = crate::serial::literal::syntax::closing_quote(bytes, at) else {
                     break;
                 };
                 (length, comma) = (end + 1 - at, None);

@@ -8,9 +8,8 @@ use super::tagged::tag;
 use crate::error::{Error, Result};
 use crate::reflect::codec::wire::{Cursor, WireError};
 use crate::serial::fault;
-use crate::serial::json::is_number;
 use crate::serial::limits::Budget;
-use crate::serial::node::{Fields, Node, escape_key, key};
+use crate::serial::node::{Fields, Node, escape_key, is_number, key};
 use crate::serial::strings::StrId;
 use crate::serial::table::Table;
 

@@ -13,9 +13,8 @@ use crate::reflect::codec::wire::{put_count, put_i128, put_u128, put_uint, zigza
 use crate::reflect::codec::{Place, Run};
 use crate::reflect::{EnumRef, Kind, MapRef, Number, ObjectId, Type, ValueRef, View};
 use crate::serial::emit::Emitter;
-use crate::serial::entries::Body;
 use crate::serial::layout::{Filter, Layout, Payload};
-use crate::serial::node::Node;
+use crate::serial::node::{Body, Node};
 use crate::serial::sink::Forecast;
 use crate::serial::strings::Interner;
 use crate::serial::table::{Omitted, Table};
@@ -24,7 +23,7 @@ use crate::serial::walk::{Graph, Target};
 /// Writes a file whose root value is `root`.
 pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<Vec<u8>> {
     let shapes = Shapes::new(graph.filter);
-    let mut writer = Writer { graph, out: Output::new(), shapes, plans: HashMap::default() };
+    let mut writer = ValueWriter { graph, out: Output::new(), shapes, plans: HashMap::default() };
     let root_shape = writer.shapes.of(root.ty(), &mut writer.out.strings);
     writer.value(root, 0)?;
     let table = graph.table(&mut writer.out.strings);
@@ -57,7 +56,7 @@ pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<Vec<u8>> {
         ends.push(writer.out.bytes.len());
     }
     sort_shapes.resize(table.sorts.len(), Basic::Tagged.id());
-    let Writer { out, shapes, .. } = writer;
+    let ValueWriter { out, shapes, .. } = writer;
     let table = Table { strings: out.strings.strings, imports: out.imports, ..table };
     Ok(frame::finish(
         out.bytes,
@@ -75,7 +74,7 @@ pub(crate) fn write_entries<'a>(
     body: &dyn Fn(usize) -> Body<'a>,
 ) -> Result<Vec<u8>> {
     let shapes = Shapes::new(graph.filter);
-    let mut writer = Writer { graph, out: Output::new(), shapes, plans: HashMap::default() };
+    let mut writer = ValueWriter { graph, out: Output::new(), shapes, plans: HashMap::default() };
     writer.out.strings = strings;
     root.emit(&mut writer.out);
     let mut ends = Vec::with_capacity(table.objects.len() + 1);
@@ -99,7 +98,7 @@ pub(crate) fn write_entries<'a>(
         }
         ends.push(writer.out.bytes.len());
     }
-    let Writer { out, shapes, .. } = writer;
+    let ValueWriter { out, shapes, .. } = writer;
     let table = Table { strings: out.strings.strings, imports: out.imports, ..table };
     let index = Index { schema: shapes.schema, root_shape, sort_shapes, ends };
     Ok(frame::finish(out.bytes, &table, &index))
@@ -107,13 +106,13 @@ pub(crate) fn write_entries<'a>(
 
 /// How to write one type. Structs and tuples inside it are flattened into it.
 #[derive(Default)]
-struct Plan {
-    steps: Vec<Step>,
+struct WritePlan {
+    steps: Vec<WriteStep>,
     /// How deep the flattened parts nest.
     depth: usize,
 }
 
-enum Step {
+enum WriteStep {
     Run(Run),
     /// A struct or tuple with no parts.
     Filler,
@@ -126,7 +125,7 @@ pub(super) fn join(path: &str, name: impl std::fmt::Display) -> String {
     if path.is_empty() { name.to_string() } else { format!("{path}.{name}") }
 }
 
-impl Plan {
+impl WritePlan {
     fn add(&mut self, root: &'static Type, place: Place, path: &str, depth: usize, filter: Filter) {
         let parts: Vec<(usize, String)> = match place.ty().kind() {
             Kind::Struct(body) => {
@@ -140,19 +139,19 @@ impl Plan {
                 self.depth = self
                     .depth
                     .max(depth + usize::from(matches!(kind, Kind::List(_) | Kind::Array(_))));
-                if !matches!(self.steps.last(), Some(Step::Run(_))) {
-                    self.steps.push(Step::Run(Run::new(root)));
+                if !matches!(self.steps.last(), Some(WriteStep::Run(_))) {
+                    self.steps.push(WriteStep::Run(Run::new(root)));
                 }
-                if let Some(Step::Run(run)) = self.steps.last_mut() {
+                if let Some(WriteStep::Run(run)) = self.steps.last_mut() {
                     run.push(place);
                 }
                 return;
             }
-            _ => return self.steps.push(Step::Part(place, depth, path.to_owned())),
+            _ => return self.steps.push(WriteStep::Part(place, depth, path.to_owned())),
         };
         self.depth = self.depth.max(depth + 1);
         if parts.is_empty() {
-            self.steps.push(Step::Filler);
+            self.steps.push(WriteStep::Filler);
         }
         for (index, path) in parts {
             self.add(root, place.part(index), &path, depth + 1, filter);
@@ -160,17 +159,17 @@ impl Plan {
     }
 }
 
-struct Writer<'a> {
+struct ValueWriter<'a> {
     graph: &'a Graph<'a>,
     out: Output,
     shapes: Shapes,
-    plans: HashMap<*const Type, Rc<Plan>>,
+    plans: HashMap<*const Type, Rc<WritePlan>>,
 }
 
-impl Writer<'_> {
-    fn plan(&mut self, ty: &'static Type) -> Rc<Plan> {
+impl ValueWriter<'_> {
+    fn plan(&mut self, ty: &'static Type) -> Rc<WritePlan> {
         Rc::clone(self.plans.entry(ty).or_insert_with(|| {
-            let mut plan = Plan::default();
+            let mut plan = WritePlan::default();
             plan.add(ty, Place::whole(ty), "", 0, self.graph.filter);
             Rc::new(plan)
         }))
@@ -182,21 +181,21 @@ impl Writer<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run(&mut self, plan: &Plan, value: ValueRef<'_>, depth: usize) -> Result<()> {
+    fn run(&mut self, plan: &WritePlan, value: ValueRef<'_>, depth: usize) -> Result<()> {
         if plan.depth > 0 {
             self.graph.limits.deeper(depth + plan.depth - 1)?;
         }
         for step in &plan.steps {
             match step {
-                Step::Run(run) => run.write(value, &mut self.out.bytes),
-                Step::Filler => self.out.bytes.push(0),
-                Step::Part(place, ..)
+                WriteStep::Run(run) => run.write(value, &mut self.out.bytes),
+                WriteStep::Filler => self.out.bytes.push(0),
+                WriteStep::Part(place, ..)
                     if let Some(number) =
                         place.object(value).and_then(|id| self.graph.number(id)) =>
                 {
                     self.out.put_link(link::OBJECT, number);
                 }
-                Step::Part(place, inner, path) => {
+                WriteStep::Part(place, inner, path) => {
                     self.part(place.of(value), depth + inner)
                         .map_err(|error| error.in_field(path))?;
                 }

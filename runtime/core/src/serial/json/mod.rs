@@ -3,7 +3,6 @@
 // The other modules are the JSON format of saved files, which `docs/formats.md` specifies.
 
 mod envelope;
-pub(crate) mod float;
 mod labels;
 mod printer;
 mod read;
@@ -14,6 +13,6 @@ mod write;
 pub(crate) use envelope::{Index, open};
 pub(crate) use printer::Printer;
 pub(crate) use read::Reader;
-pub(crate) use scanner::{Scanner, is_number};
+pub(crate) use scanner::Scanner;
 pub use tree::{Json, Key, Shape};
 pub(crate) use write::write;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::float;
 use super::scanner::ESCAPES;
 use crate::reflect::codec::{Place, append};
 use crate::reflect::{Kind, NumberKind, Type, ValueRef, View};
+use crate::serial::float;
 use crate::serial::layout::{Filter, Layout, is_plain};
 use crate::serial::node::key;
 use crate::serial::sink::Sink;

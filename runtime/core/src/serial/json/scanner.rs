@@ -9,10 +9,9 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::error::{Error, ErrorKind, Position, Result};
-
 use crate::reflect::path::closing_quote;
 use crate::serial::limits::Budget;
-use crate::serial::node::{Fields, Node, excerpt, key};
+use crate::serial::node::{Fields, Node, excerpt, key, number_length};
 
 /// The objects that the labels of a file stand for.
 #[derive(Debug, Default)]
@@ -45,24 +44,6 @@ pub(crate) struct Scanner<'a> {
     labels: Option<&'a Labels>,
 }
 
-/// The length of the JSON number that `bytes` starts with.
-#[inline]
-fn number_length(bytes: &[u8]) -> Option<usize> {
-    let digits = |from: usize| {
-        let count = bytes.get(from..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (count > 0).then_some(from + count)
-    };
-    let start = usize::from(bytes.first() == Some(&b'-'));
-    let mut end = digits(start).filter(|&end| bytes[start] != b'0' || end == start + 1)?;
-    if bytes.get(end) == Some(&b'.') {
-        end = digits(end + 1)?;
-    }
-    if let Some(b'e' | b'E') = bytes.get(end) {
-        end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
-    }
-    Some(end)
-}
-
 /// The characters that have a short escape, and the letter that follows the backslash.
 pub(super) const ESCAPES: [(char, char); 7] =
     [('"', '"'), ('\\', '\\'), ('\n', 'n'), ('\r', 'r'), ('\t', 't'), ('\x08', 'b'), ('\x0c', 'f')];
@@ -85,11 +66,6 @@ fn unescape(inside: &str) -> Option<String> {
         }
     }
     String::from_utf16(&units).ok()
-}
-
-/// Whether all of `text` is a JSON number.
-pub(crate) fn is_number(text: &str) -> bool {
-    number_length(text.as_bytes()) == Some(text.len())
 }
 
 impl<'a> Scanner<'a> {

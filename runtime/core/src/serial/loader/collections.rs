@@ -3,15 +3,14 @@
 use super::{Fitted, Loader, Read, boxed_bytes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Kind, ListMut, MapMut, Type, ValueMut, ViewMut};
+use crate::serial::NoteKind;
 use crate::serial::layout::{core_of, saved_type, unboxed};
-use crate::serial::node::{Node, excerpt, unescape_key};
-use crate::serial::text::Unread;
-use crate::serial::{NoteKind, json};
+use crate::serial::node::{Node, Unread, excerpt, is_number, unescape_key};
 
 /// A key as a property path shows it.
 fn shown(key: &Node<'_>, index: usize) -> String {
     match key {
-        Node::Str(text) | Node::Number(text) if json::is_number(text) => excerpt(text).into_owned(),
+        Node::Str(text) | Node::Number(text) if is_number(text) => excerpt(text).into_owned(),
         Node::Str(text) => format!("{:?}", excerpt(text)),
         Node::Int(number) => number.to_string(),
         Node::UInt(number) => number.to_string(),
@@ -166,7 +165,7 @@ impl<'h> Loader<'h> {
     ) -> Result<()> {
         let key = unescape_key(key);
         let is_number =
-            matches!(core_of(map.map_type().key()).kind(), Kind::Number(_)) && json::is_number(key);
+            matches!(core_of(map.map_type().key()).kind(), Kind::Number(_)) && is_number(key);
         let key = if is_number { Node::Number(key.into()) } else { Node::Str(key.into()) };
         self.entry(map, &key, 0, read)
     }

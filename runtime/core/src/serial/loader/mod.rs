@@ -3,29 +3,31 @@
 //! The fast readers handle only what fits exactly, and hand the rest over as a [`Node`].
 
 mod collections;
-mod keep;
+mod migrate;
 mod overrides;
 mod peek;
 mod recorder;
 mod records;
 mod references;
 mod revive;
+mod text;
 mod unloaded;
 
 use foldhash::{HashMap, HashSet};
 
-use super::json::float;
 use super::layout::boxed_bytes;
 use super::limits::Budget;
+use super::literal::native;
+use super::literal::scope::Context;
 use super::node::{Node, key};
 use super::report::{NoteKind, Notes, Report, Tolerance};
-use super::text::native;
-use super::{LoadOptions, Redirects};
+use super::{LoadOptions, Redirects, float};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::name::Name;
 use crate::reflect::{Class, Kind, Number, NumberKind, NumberMut, ObjectId, Struct, Text};
 use crate::reflect::{TextIdentity, Type, Value, ValueMut, ViewMut};
+pub(crate) use migrate::Older;
 pub(crate) use records::Found;
 
 /// The heap of a load, which staging also writes to between values.
@@ -78,7 +80,7 @@ pub(crate) struct Loader<'h> {
     pub(crate) renamed_package: Option<(Name, Name)>,
     /// Whether the file's root is a package.
     pub(crate) is_package: bool,
-    pub(crate) text: super::text::Context,
+    pub(crate) text: Context,
     /// The objects that were made from the file, if its full paths cannot mean them.
     pub(crate) pasted: HashSet<ObjectId>,
     /// The tuple or enum that was just read with a default in place of one of its unnamed fields.

@@ -39,7 +39,7 @@ struct Recorder {
 #[derive(Default)]
 struct Frame {
     /// The parts that have been read, and not yet given a place.
-    read: Vec<Read>,
+    read: Vec<ReadPart>,
     /// Each with the number of losses that it makes up for.
     pieces: Vec<(Piece, usize)>,
     /// How many elements or entries the file has given, and how many of them were stored.
@@ -52,7 +52,7 @@ struct Frame {
 }
 
 #[derive(Default)]
-struct Read {
+struct ReadPart {
     unplaced: Option<Unplaced>,
     covered: usize,
     losses: Losses,
@@ -73,7 +73,7 @@ pub(crate) fn versions_in(saved: Saved<'_>) -> Versions {
 }
 
 impl Frame {
-    fn last_read(&mut self) -> Read {
+    fn last_read(&mut self) -> ReadPart {
         self.read.pop().unwrap_or_default()
     }
 
@@ -84,7 +84,7 @@ impl Frame {
             Kind::Option(_) | Kind::Adapted(_) | Kind::InstancedStruct(_)
         );
         if is_wrapper || node.some_content().is_some() {
-            let Read { unplaced, covered, .. } = self.last_read();
+            let ReadPart { unplaced, covered, .. } = self.last_read();
             return (unplaced, covered);
         }
         let (mut fields, mut removed, mut elements, mut entries, mut left_out, mut covered) =
@@ -152,7 +152,7 @@ fn complete(
 impl Loader<'_> {
     /// Reads again what has been read as `values`. It returns what found no place, and whether that
     /// is all that was lost.
-    pub(super) fn find_unplaced(
+    pub(crate) fn find_unplaced(
         &mut self,
         node: &Node<'_>,
         values: ValueRef<'_>,
@@ -163,18 +163,22 @@ impl Loader<'_> {
         let mut recorder = self.unknown.recorder.take().expect("it has just been set");
         // What stays is a part of the tree, which has been accounted for.
         self.budget = budget;
-        let Read { mut unplaced, covered, losses } = match read {
+        let ReadPart { mut unplaced, covered, losses } = match read {
             Ok(_) => recorder.frame.last_read(),
             Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error),
             // A hook may depend on values that the object started with.
-            Err(_) => Read::default(),
+            Err(_) => ReadPart::default(),
         };
         unplaced.iter_mut().for_each(|unplaced| unplaced.remember_fixed(values));
         Ok((unplaced, covered > 0 && covered == losses.all && !recorder.has_broken_reference))
     }
 
+    pub(crate) fn keep(&mut self, node: &Node<'_>) -> Result<Kept> {
+        Kept::new(node, self.unknown.source, &mut |reference| self.kept_target(reference))
+    }
+
     /// The object that a reference in a kept value leads to.
-    pub(crate) fn kept_target(&mut self, reference: &Node<'_>) -> Result<Option<ObjectId>> {
+    fn kept_target(&mut self, reference: &Node<'_>) -> Result<Option<ObjectId>> {
         if let Some((handle, _)) = self.absent_entry(reference) {
             return Ok(Some(handle).filter(|it| !it.is_null()));
         }
@@ -236,14 +240,14 @@ impl Loader<'_> {
             _ if losses.all == 0 => (None, 0),
             true => frame.close(node, value),
             false if losses.can_be_kept() => {
-                let mut saved = Kept::new(node, self)?;
+                let mut saved = self.keep(node)?;
                 let kind = core_of(value.ty()).kind();
                 saved.is_weak = matches!(kind, Kind::Weak(_) | Kind::Soft(_) | Kind::Delegate(_));
                 (Some(Unplaced::Whole { saved, loaded: hash_of(value) }), losses.all)
             }
             false => (None, 0),
         };
-        self.frame().read.push(Read { unplaced, covered, losses });
+        self.frame().read.push(ReadPart { unplaced, covered, losses });
         Ok(fitted)
     }
 
@@ -251,7 +255,7 @@ impl Loader<'_> {
     #[cold]
     pub(super) fn record_field(&mut self, property: &'static Property) {
         let frame = self.frame();
-        let Read { mut unplaced, covered, .. } = frame.last_read();
+        let ReadPart { mut unplaced, covered, .. } = frame.last_read();
         if let Some(Unplaced::Elements(list)) = &mut unplaced {
             list.is_tidied = property.owner().is_some_and(|owner| owner.is_built_in());
         }
@@ -262,7 +266,7 @@ impl Loader<'_> {
     /// A field that the type does not have, and which has had its note.
     #[cold]
     pub(crate) fn record_removed(&mut self, name: &str, node: &Node<'_>, at: usize) -> Result<()> {
-        let saved = Kept::new(node, self)?;
+        let saved = self.keep(node)?;
         let field = RemovedField { name: name.into(), saved, position: at, versions: None };
         self.frame().pieces.push((Piece::Removed(field), 1));
         Ok(())
@@ -272,7 +276,7 @@ impl Loader<'_> {
     #[cold]
     pub(super) fn record_element(&mut self, node: &Node<'_>, is_stored: bool) -> Result<()> {
         let frame = self.frame();
-        let (Read { unplaced, covered, losses }, index) = (frame.last_read(), frame.stored);
+        let (ReadPart { unplaced, covered, losses }, index) = (frame.last_read(), frame.stored);
         if !is_stored {
             let is_weak = matches!(unplaced, Some(Unplaced::Whole { saved, .. }) if saved.is_weak);
             return self.record_left_out(node, None, losses, is_weak);
@@ -333,7 +337,7 @@ impl Loader<'_> {
         let position = self.frame().given;
         self.frame().given += 1;
         if losses.can_be_kept() {
-            let mut saved = Kept::new(node, self)?;
+            let mut saved = self.keep(node)?;
             saved.is_weak = is_weak;
             self.frame()
                 .pieces

@@ -10,11 +10,11 @@ use crate::reflect::{
 use crate::serial::NoteKind;
 use crate::serial::node::{Node, excerpt};
 use crate::serial::redirects::Subject;
-use crate::serial::stage::package_part;
+use crate::serial::table::package_part;
 use crate::serial::unknown::UnknownObject;
 
 /// A valid object and its class.
-type Target = (ObjectId, &'static Class);
+type Resolved = (ObjectId, &'static Class);
 
 impl Loader<'_> {
     /// Stores any kind of reference. One whose target is lost becomes null.
@@ -81,7 +81,7 @@ impl Loader<'_> {
     }
 
     #[inline]
-    fn linked(&mut self, index: u32) -> Result<Option<Target>> {
+    fn linked(&mut self, index: u32) -> Result<Option<Resolved>> {
         match self.links.get(index as usize) {
             Some(&Link::Object(id, class)) if class == UnknownObject::CLASS => {
                 self.report_stand_in(id).map(|()| None)
@@ -120,7 +120,7 @@ impl Loader<'_> {
         Ok(found)
     }
 
-    fn resident(&mut self, path: &str, ty: &Type) -> Result<Option<Target>> {
+    fn resident(&mut self, path: &str, ty: &Type) -> Result<Option<Resolved>> {
         let is_new = !self.paths.contains_key(path);
         if let Some(id) = self.find_object(path)? {
             if self.heap().is_some_and(|heap| heap.is_stand_in(id)) {
@@ -252,6 +252,17 @@ impl Loader<'_> {
             into.function = self.budget.name(function)?;
         }
         Ok(fitted)
+    }
+
+    /// Notes that a reference leads to a stand-in, and so is null.
+    #[cold]
+    fn report_stand_in(&mut self, id: ObjectId) -> Result<()> {
+        if let Some(&skipped) = self.unknown.stand_ins.get(&id) {
+            return self.report_skipped(skipped);
+        }
+        let path = self.heap().map(|heap| heap.path_of(id)).unwrap_or_default();
+        let message = format!("the class of `{path}` is unknown, so the reference to it is null");
+        self.notes.add(NoteKind::UnknownType, &path, || Error::new(ErrorKind::NotFound, message))
     }
 }
 

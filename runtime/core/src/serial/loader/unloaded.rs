@@ -11,7 +11,7 @@ use crate::heap::{Extension, Heap, Package};
 use crate::name::Name;
 use crate::reflect::{Kind, ObjectId, Type};
 use crate::serial::node::Node;
-use crate::serial::stage::package_part;
+use crate::serial::table::package_part;
 
 /// One handle for each path, however often it is loaded.
 #[derive(Default)]

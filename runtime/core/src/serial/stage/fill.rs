@@ -12,7 +12,7 @@ use crate::reflect::{
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::{Access, Found, Link, Loader};
 use crate::serial::node::{excerpt, key};
-use crate::serial::table::Omitted;
+use crate::serial::table::{Omitted, package_part};
 use crate::serial::unknown::UnknownObject;
 
 /// What the objects of one class and archetype start from.
@@ -91,7 +91,7 @@ impl File<'_> {
         table.imports.iter().map(|&path| (path, false)).chain(templates).any(
             |(path, is_template)| {
                 let path = self.loader.redirects.object_path(&table.strings[path]);
-                let package = heap.find::<Object>(super::package_part(&path)).map(ObjectId::from);
+                let package = heap.find::<Object>(package_part(&path)).map(ObjectId::from);
                 package.is_some_and(|it| it != self.root_id() && packages.contains(&it))
                     && (is_template || heap.find::<Object>(&*path).is_none())
             },

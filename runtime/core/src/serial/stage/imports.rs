@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::heap::Heap;
 use crate::name::Name;
 use crate::reflect::{ObjectId, registry};
+use crate::serial::table::package_part;
 use crate::serial::{Archive, LoadOptions, Redirects};
 
 /// A package that is loaded because the main file needs it.
@@ -61,11 +62,6 @@ impl Imports<'_> {
         }
         Ok(self.found.len() > before)
     }
-}
-
-/// The package that an object's path starts with.
-pub(crate) fn package_part(path: &str) -> &str {
-    path.split(['.', ':']).next().unwrap_or(path)
 }
 
 /// Default objects are made on first use, and an import of one is such a use.

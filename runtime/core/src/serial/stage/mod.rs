@@ -6,6 +6,7 @@
 mod archetypes;
 mod fill;
 mod imports;
+mod keep;
 mod link;
 mod place;
 mod publish;
@@ -18,7 +19,6 @@ use std::sync::Arc;
 
 pub(crate) use archetypes::{Origin, subobject_property};
 use foldhash::{HashMap, HashSet};
-pub(crate) use imports::package_part;
 use imports::{Import, Imports};
 use link::{Linker, NewClasses, Unlinked};
 

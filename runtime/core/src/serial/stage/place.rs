@@ -324,16 +324,16 @@ impl File<'_> {
         let (heap, table) = (&mut *staging.heap, self.document.table());
         let keys = || (0..table.objects.len()).filter_map(|object| table.key_of(object)).collect();
         let is_unclaimed = |it: &ObjectId| !self.existing.contains(it) && !self.joined.contains(it);
-        let namesake = name.and_then(|name| heap.child(outer, name)).filter(is_unclaimed);
+        let same_name = name.and_then(|name| heap.child(outer, name)).filter(is_unclaimed);
         let is_unknown =
             |&it: &ObjectId| !self.name_keys.get_or_init(keys).contains(&heap.raw_key(it));
         let holder = heap.keyed_child(outer, key);
-        let old = holder.filter(is_unclaimed).or_else(|| namesake.filter(is_unknown));
+        let old = holder.filter(is_unclaimed).or_else(|| same_name.filter(is_unknown));
         let is_key_free = holder.is_none_or(|it| is_unclaimed(&it));
         let live = old.filter(|&it| heap.resolve(it) == Some(class));
-        if let Some(namesake) = namesake.filter(|&it| Some(it) != live) {
-            staging.displaced.push(Displaced::of(heap, namesake));
-            heap.place(namesake, outer, None);
+        if let Some(same_name) = same_name.filter(|&it| Some(it) != live) {
+            staging.displaced.push(Displaced::of(heap, same_name));
+            heap.place(same_name, outer, None);
         }
         name.map_or(Ok(()), |it| heap.check_name_is_free(outer, it, live.unwrap_or_default()))?;
         let is_in_place =

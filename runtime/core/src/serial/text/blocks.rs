@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-
-use super::syntax::{self, Assignment, Operation};
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::serial::limits::Budget;
-use crate::serial::node::excerpt;
+use crate::serial::literal::scope::Scope;
+use crate::serial::literal::syntax::{self, Assignment};
+use crate::serial::node::{Operation, excerpt};
 use crate::serial::table::Omitted;
 
 /// The attributes that say why a text leaves properties out.
@@ -44,50 +43,6 @@ pub(crate) struct Block<'a> {
     pub(crate) fields: Vec<(usize, Assignment<'a>)>,
     /// The fields of its Outer that point at it, in Unreal's text.
     pub(crate) held_by: Vec<&'a str>,
-}
-
-/// Finds the objects of one text by the names that references use.
-#[derive(Debug, Default)]
-pub(crate) struct Scope {
-    outers: Vec<Option<u32>>,
-    /// By [`child_key`].
-    children: HashMap<String, u32>,
-    /// By lower-case `ExportPath`.
-    exported: HashMap<String, u32>,
-}
-
-fn child_key(outer: Option<u32>, name: &str) -> String {
-    format!("{outer:?}{}", name.to_lowercase())
-}
-
-impl Scope {
-    pub(crate) fn new(outers: Vec<Option<u32>>) -> Self {
-        Self { outers, ..Self::default() }
-    }
-
-    /// Gives `object` a name, unless a sibling has it.
-    pub(crate) fn claim(&mut self, object: u32, name: &str) -> bool {
-        let key = child_key(self.outers[object as usize], name);
-        *self.children.entry(key).or_insert(object) == object
-    }
-
-    pub(super) fn child(&self, outer: Option<u32>, name: &str) -> Option<u32> {
-        self.children.get(&child_key(outer, name)).copied()
-    }
-
-    /// The object that `path` names in the values of `from`. A relative path is tried inside
-    /// `from`, then inside each of its Outers, then at the top, where a leading `.` starts.
-    pub(crate) fn resolve(&self, from: Option<u32>, path: &str) -> Option<u32> {
-        if path.starts_with('/') {
-            return self.exported.get(&path.to_lowercase()).copied();
-        }
-        let (from, path) = path.strip_prefix('.').map_or((from, path), |path| (None, path));
-        let outwards = |scope: &Option<u32>| scope.map(|object| self.outers[object as usize]);
-        std::iter::successors(Some(from), outwards).find_map(|start| {
-            let step = |outer, name| self.child(outer, name).map(Some);
-            path.split(['.', ':']).try_fold(start, step)?
-        })
-    }
 }
 
 /// The objects of a text, each after its Outer.

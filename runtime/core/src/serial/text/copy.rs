@@ -4,11 +4,12 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::blocks::{FLAGS, Scope, VALUE, VERSIONED};
-use super::print::LiteralWriter;
+use super::blocks::{FLAGS, VALUE, VERSIONED};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Kind, ValueRef, View};
+use crate::serial::emit::LiteralWriter;
 use crate::serial::layout::Layout;
+use crate::serial::literal::scope::Scope;
 
 use crate::serial::table::Table;
 use crate::serial::walk::Graph;

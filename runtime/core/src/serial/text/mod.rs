@@ -1,35 +1,20 @@
 //! Unreal's text: the literals of properties, and `Begin Object` blocks. `docs/text.md` has the syntax.
 
-// Reading: `blocks` finds the objects and `paste` makes them a document; `unread` opens each literal
-// for the loader, with `syntax`, `wrapping` and `elements`. Writing: `copy` writes the blocks, and `print` the
-// literals.
+// `blocks` finds the objects, `paste` makes them a document, and `copy` writes them. The literals
+// inside are for `loader` and `emit`.
 
 mod blocks;
 mod copy;
-mod elements;
 pub(crate) mod encoding;
-mod fields;
-mod json;
-mod localized;
-mod locgen;
-pub(crate) mod native;
-pub(crate) mod number;
 mod paste;
-mod print;
-mod source;
-pub(crate) mod syntax;
-mod unread;
-pub(crate) mod verbatim;
-mod wrapping;
 
 pub(crate) use blocks::line_start;
 pub(crate) use copy::write;
 use paste::ObjectCheck;
 pub(crate) use paste::TextDocument;
-pub(crate) use print::LiteralWriter;
-pub(crate) use source::{Context, CsvCell, Normalize, Unread};
 
-pub(crate) use super::layout::{core_of, is_string};
+use super::emit::LiteralWriter;
+use super::layout::{core_of, is_string};
 use super::loader::{Access, Loader};
 use super::report::{Author, Tolerance};
 use super::stage::{Document, Goal};

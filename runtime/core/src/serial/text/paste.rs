@@ -4,17 +4,17 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::blocks::{Block, Outline, Scope, Skip, VALUE, line_start};
-use super::fields::Fields;
-use super::source::literal;
-use super::syntax;
+use super::blocks::{Block, Outline, Skip, VALUE, line_start};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::reflect::{Class, MetaValue, ValueMut, ValueRef, registry};
 use crate::serial::layout::is_string;
 use crate::serial::limits::Budget;
+use crate::serial::literal::fields::Fields;
+use crate::serial::literal::scope::Scope;
+use crate::serial::literal::syntax;
 use crate::serial::loader::{Fitted, Loader};
-use crate::serial::node::{Node, excerpt};
+use crate::serial::node::{Node, excerpt, literal};
 use crate::serial::stage::{Bodies, Document, Origin, subobject_property};
 use crate::serial::strings::Interner;
 use crate::serial::table::{Base, Detail, Entry, Sort, Table};

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::reflect::ObjectId;
-use crate::serial::loader::Loader;
 use crate::serial::node::Node;
-use crate::serial::walk::{Graph, Target};
 
 /// Where an object got a kept value from, which decides the saves that it goes into.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -65,11 +63,15 @@ fn copy_node(
 }
 
 impl Kept {
-    /// Keeps a node of the file that `loader` reads. An import that is not found stays a path.
-    pub(crate) fn new(node: &Node<'_>, loader: &mut Loader<'_>) -> Result<Self> {
+    /// Keeps a node of a file. An import that `find` does not find stays a path.
+    pub(crate) fn new(
+        node: &Node<'_>,
+        source: Source,
+        find: &mut dyn FnMut(&Node<'_>) -> Result<Option<ObjectId>>,
+    ) -> Result<Self> {
         let mut targets = Vec::new();
         let node = copy_node(node, &mut |reference| {
-            Ok(match (loader.kept_target(reference)?, reference) {
+            Ok(match (find(reference)?, reference) {
                 (Some(id), _) => {
                     targets.push(id);
                     Node::Object(targets.len() as u32 - 1)
@@ -79,19 +81,17 @@ impl Kept {
             })
         })?;
         let (node, targets) = (Arc::new(node), targets.into());
-        Ok(Self { node, targets, is_weak: false, source: loader.unknown.source })
+        Ok(Self { node, targets, is_weak: false, source })
     }
 
-    /// The value as the file of `graph` holds it.
-    pub(crate) fn to_node(&self, graph: &Graph<'_>) -> Result<Node<'static>> {
+    /// The value, with what `write` gives for each of its targets.
+    pub(crate) fn to_node(
+        &self,
+        write: &dyn Fn(ObjectId) -> Result<Node<'static>>,
+    ) -> Result<Node<'static>> {
         copy_node(&self.node, &mut |reference| {
             Ok(match reference {
-                Node::Object(at) => match graph.target(self.targets[*at as usize], self.is_weak)? {
-                    Target::Null => Node::Null,
-                    Target::Object(number) => Node::Object(number),
-                    Target::Path(path) if self.is_weak => Node::Str(path.into()),
-                    Target::Path(path) => Node::Import(path.into()),
-                },
+                Node::Object(at) => write(self.targets[*at as usize])?,
                 Node::Import(path) => Node::Import(path.to_string().into()),
                 _ => unreachable!("only references are replaced"),
             })

@@ -1,15 +1,11 @@
-//! Listing unknown data, and dropping it.
+//! Listing unknown data.
 
 use std::fmt;
 
 use super::{Kept, Unknown, Unplaced};
-use crate::error::Result;
 use crate::heap::Heap;
 use crate::reflect::{Object, ObjectId, ObjectPtr};
-use crate::serial::Format;
-use crate::serial::entries::GameRule;
 use crate::serial::node::{Node, key};
-use crate::serial::walk::Graph;
 
 /// Something that a load could not place, and has kept for the next save.
 ///
@@ -64,82 +60,21 @@ fn for_each_place(unplaced: &Unplaced, path: &str, each: &mut dyn FnMut(String, 
 }
 
 impl Heap {
-    /// The unknown data that a save of `root` would write back: its own, and that of every object
-    /// that is saved with it. For a package, that is all in the package.
-    ///
-    /// ```
-    /// use uobject::prelude::*;
-    ///
-    /// #[uclass]
-    /// pub struct Lamp {}
-    ///
-    /// let file = br#"{"$uobject": 1, "root": {"$ref": "A"},
-    ///     "objects": {"A": {"class": "Lamp", "values": {"color": "red"}}}}"#;
-    /// let mut heap = Heap::new();
-    /// let lamp = heap.load::<Lamp>(file)?.root;
-    /// assert_eq!(heap.unknown_data(lamp)?[0].property_path, "color");
-    ///
-    /// assert_eq!(heap.drop_unknown_data(lamp)?.len(), 1);
-    /// assert!(heap.unknown_data(lamp)?.is_empty());
-    /// # uobject::Result::<()>::Ok(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If `root` cannot be [saved](Self::save).
-    pub fn unknown_data(&self, root: impl Into<ObjectId>) -> Result<Vec<UnknownData>> {
-        let root = root.into();
-        let mut all = (GameRule::get().unknown_data)(self, root)?;
-        for id in self.owners_of_unknown(root)? {
-            let (unknown, values) = self.unknown(id).zip(self.object(id)).expect("it is an owner");
-            let unknown = unknown.current(values, &mut 0);
-            let object_path = self.path_of(id);
-            let mut add = |property_path, type_path| {
-                let (object, object_path) = (id.into(), object_path.clone());
-                all.push(UnknownData { object, object_path, property_path, type_path });
-            };
-            unknown.object.iter().for_each(|it| add(String::new(), Some(it.class.to_string())));
-            let missing =
-                self.missing_base(id).filter(|it| !it.is_linked).and_then(|it| it.path.as_deref());
-            missing.into_iter().for_each(|path| add(String::new(), Some(path.to_owned())));
-            let each = &mut |path, kept: &Kept| add(path, self.type_path_of(kept));
-            unknown.unplaced.iter().for_each(|unplaced| for_each_place(unplaced, "", each));
-        }
-        Ok(all)
-    }
-
-    /// Drops the [`unknown_data`](Self::unknown_data) of `root`, so that no save writes it back, and
-    /// returns what it was. Undo does not bring it back; reloading the file does.
-    ///
-    /// # Errors
-    ///
-    /// If `root` cannot be [saved](Self::save).
-    pub fn drop_unknown_data(&mut self, root: impl Into<ObjectId>) -> Result<Vec<UnknownData>> {
-        let root = root.into();
-        let dropped = self.unknown_data(root)?;
-        let saved = Graph::of_object(self, root, &Format::Binary.into())?.objects;
-        for &(id, _) in &saved {
-            // Known objects may be in use, and so move out of a stand-in.
-            if self.is_stand_in(self.raw_outer(id)) && !self.is_stand_in(id) {
-                let outer = self.outers(id).find(|&it| it != id && !self.is_stand_in(it));
-                let outer = outer.unwrap_or(self.transient);
-                let name = self.raw_name(id).filter(|&name| self.child(outer, name).is_none());
-                self.place(id, outer, name);
-            }
-        }
-        for (id, _) in saved {
-            self.attach(id, None);
-            if self.is_stand_in(id) {
-                self.mark_as_garbage(id);
-            }
-        }
-        (GameRule::get().drop_unknown_data)(self, root);
-        Ok(dropped)
-    }
-
-    fn owners_of_unknown(&self, root: ObjectId) -> Result<Vec<ObjectId>> {
-        let saved = Graph::of_object(self, root, &Format::Binary.into())?.objects;
-        Ok(saved.into_iter().map(|(id, _)| id).filter(|&id| self.unknown(id).is_some()).collect())
+    /// Adds the unknown data of an object that has some.
+    pub(crate) fn list_unknown(&self, id: ObjectId, all: &mut Vec<UnknownData>) {
+        let (unknown, values) = self.unknown(id).zip(self.object(id)).expect("it is an owner");
+        let unknown = unknown.current(values, &mut 0);
+        let object_path = self.path_of(id);
+        let mut add = |property_path, type_path| {
+            let (object, object_path) = (id.into(), object_path.clone());
+            all.push(UnknownData { object, object_path, property_path, type_path });
+        };
+        unknown.object.iter().for_each(|it| add(String::new(), Some(it.class.to_string())));
+        let missing =
+            self.missing_base(id).filter(|it| !it.is_linked).and_then(|it| it.path.as_deref());
+        missing.into_iter().for_each(|path| add(String::new(), Some(path.to_owned())));
+        let each = &mut |path, kept: &Kept| add(path, self.type_path_of(kept));
+        unknown.unplaced.iter().for_each(|unplaced| for_each_place(unplaced, "", each));
     }
 
     fn type_path_of(&self, kept: &Kept) -> Option<String> {

@@ -10,8 +10,8 @@ mod list;
 mod missing_base;
 mod parts;
 mod review;
+mod select;
 mod unplaced;
-mod write;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ pub(crate) use align::ElementHash;
 pub(crate) use kept::{Kept, Source};
 pub use list::UnknownData;
 pub(crate) use missing_base::MissingBase;
-pub(crate) use parts::{field_of, hash_of, owner_of};
+pub(crate) use parts::{as_map, elements_of, field_of, hash_of, owner_of, with_content};
 pub(crate) use review::Review;
 pub(crate) use unplaced::{
     Elements, Entries, Entry, Fields, LeftOut, RemovedField, Unplaced, Versions,

@@ -8,7 +8,7 @@ pub(crate) fn hash_of(value: ValueRef<'_>) -> u64 {
 }
 
 /// Runs `work` on what is inside the options, boxes, instanced structs and adapters of `value`.
-pub(super) fn with_content<R>(value: ValueRef<'_>, work: impl FnOnce(ValueRef<'_>) -> R) -> R {
+pub(crate) fn with_content<R>(value: ValueRef<'_>, work: impl FnOnce(ValueRef<'_>) -> R) -> R {
     match value.view() {
         View::Option(Some(inner)) | View::InstancedStruct(Some(inner)) => with_content(inner, work),
         View::Adapted(repr) => with_content(repr.as_ref(), work),
@@ -30,11 +30,11 @@ pub(crate) fn field_of<'a>(value: ValueRef<'a>, property: &Property) -> Option<V
     value.parts().find(|(part, _)| part.property().is_some_and(is_it)).map(|(_, field)| field)
 }
 
-pub(super) fn elements_of(value: ValueRef<'_>) -> Vec<ValueRef<'_>> {
+pub(crate) fn elements_of(value: ValueRef<'_>) -> Vec<ValueRef<'_>> {
     let elements = value.parts().filter(|(part, _)| !matches!(part, ValuePart::Content));
     elements.map(|(_, element)| element).collect()
 }
 
-pub(super) fn as_map(value: ValueRef<'_>) -> Option<MapRef<'_>> {
+pub(crate) fn as_map(value: ValueRef<'_>) -> Option<MapRef<'_>> {
     if let View::Map(map) | View::Set(SetRef(map)) = value.view() { Some(map) } else { None }
 }

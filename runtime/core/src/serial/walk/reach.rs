@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::heap::{Heap, ObjectFlags, path_text};
 use crate::name::Name;
 use crate::reflect::{Class, Hold, Object, ObjectId};
-use crate::serial::stage::package_part;
+use crate::serial::table::package_part;
 use crate::serial::{Format, SaveOptions};
 
 impl<'h> Graph<'h> {

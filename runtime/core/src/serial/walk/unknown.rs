@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::visit::Visitor;
-use super::{Graph, Walk};
+use super::{Graph, Target, Walk};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Attachment;
 use crate::reflect::Hold;
@@ -137,11 +137,23 @@ impl Graph<'_> {
         }
     }
 
+    /// A kept value as this file holds it.
+    pub(crate) fn kept_node(&self, kept: &Kept) -> Result<Node<'static>> {
+        kept.to_node(&|id| {
+            Ok(match self.target(id, kept.is_weak)? {
+                Target::Null => Node::Null,
+                Target::Object(number) => Node::Object(number),
+                Target::Path(path) if kept.is_weak => Node::Str(path.into()),
+                Target::Path(path) => Node::Import(path.into()),
+            })
+        })
+    }
+
     fn saved_base(&self, base: &SavedBase, strings: &mut Interner) -> Option<Base> {
         match base {
             SavedBase::Class => Some(Base::Class),
             SavedBase::Outer => Some(Base::Outer),
-            SavedBase::Template(reference) => match reference.to_node(self).ok()? {
+            SavedBase::Template(reference) => match self.kept_node(reference).ok()? {
                 Node::Object(number) => Some(Base::Object(number)),
                 Node::Import(path) => Some(Base::Import(strings.intern(&path))),
                 _ => None,

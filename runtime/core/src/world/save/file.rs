@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use crate::heap::SubobjectKey;
-use crate::serial::entries::{Body, GAME, TableBuilder};
+use crate::serial::entries::{GAME, TableBuilder};
 use crate::serial::limits::Budget;
-use crate::serial::node::Node;
+use crate::serial::node::{Body, Node};
 use crate::serial::stage::Document;
 use crate::serial::table::Table;
 use crate::serial::walk::Graph;

@@ -3,7 +3,7 @@
 use super::class::{ClassInfo, Part};
 use crate::heap::{ObjectFlags, SubobjectKey};
 use crate::serial::Redirects;
-use crate::serial::stage::package_part;
+use crate::serial::table::package_part;
 use crate::world::{Actor, Level, World, actor};
 use crate::{Heap, Object, ObjectId, ObjectPtr};
 

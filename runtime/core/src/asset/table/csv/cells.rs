@@ -10,9 +10,10 @@ use crate::asset::table::DecimalMark;
 use crate::asset::table::cell::{Cell, Content};
 use crate::asset::table::import::Import;
 use crate::reflect::{Kind, Number, NumberKind, Property, Type, ValueMut, ViewMut};
+use crate::serial::layout::core_of;
+use crate::serial::literal::{number, syntax, verbatim};
 use crate::serial::loader::store;
-use crate::serial::node::{Node, excerpt};
-use crate::serial::text::{CsvCell, Normalize, core_of, number, syntax, verbatim};
+use crate::serial::node::{CsvCell, Node, Normalize, excerpt};
 
 /// What the numbers of a file prove about its decimal mark.
 #[derive(Clone, Copy, PartialEq)]

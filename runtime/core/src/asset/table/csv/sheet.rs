@@ -7,7 +7,7 @@ use csv::StringRecord;
 use crate::asset::table::TableOptions;
 use crate::asset::table::header::{KEY_HEADER, is_key_header};
 use crate::error::{Error, ErrorKind, Position, Result};
-use crate::serial::text::verbatim::is_padding;
+use crate::serial::literal::verbatim::is_padding;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many lines that are not empty may stand above the header, and are sampled below it.

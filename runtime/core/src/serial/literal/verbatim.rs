@@ -20,7 +20,7 @@ pub(crate) fn is_padding(character: char) -> bool {
 }
 
 /// Whether `text` is how an `Option` or a list of strings is written, unlike a remark in parentheses.
-pub(super) fn is_group_of_strings(text: &str) -> bool {
+pub(crate) fn is_group_of_strings(text: &str) -> bool {
     let is_string = |item| syntax::unquote(item).is_some() || localized::is_macro(item);
     syntax::group(text).is_some_and(|group| syntax::items(group).all(is_string))
 }

@@ -5,32 +5,24 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::parts::{as_map, elements_of, field_of, with_content};
-use super::{Entries, Fields, LeftOut, Source, Unknown, Unplaced, Versions, hash_of};
+use super::Emitter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::inline_elements;
 use crate::reflect::{ClassFlags, Property, Struct, ValueRef, View};
-use crate::serial::emit::Emitter;
-use crate::serial::layout::{Filter, Layout, Payload, goes_by_mark};
+use crate::serial::layout::{Layout, Payload};
 use crate::serial::node::{self, Node, Tree, escape_key, key, unescape_key};
 use crate::serial::overrides::Baseline;
+use crate::serial::unknown::{
+    Entries, Fields, LeftOut, Unknown, Unplaced, Versions, as_map, elements_of, field_of, hash_of,
+    with_content,
+};
 use crate::serial::walk::Graph;
 
 impl Unknown {
-    /// Leaves only what a save wants. `template` is what it writes `values` as a delta against.
-    pub(crate) fn select(
-        &mut self,
-        values: ValueRef<'_>,
-        filter: Filter,
-        template: Option<&Baseline<'_>>,
-    ) {
-        self.unplaced.take_if(|unplaced| !select(unplaced, values, filter, template));
-    }
-
     /// The values of one of the graph's objects, whose [selected](Self::select) data this is.
     pub(crate) fn values(&self, graph: &Graph<'_>, object: usize) -> Result<Node<'static>> {
         let node = match &self.object {
-            Some(saved) => saved.values.to_node(graph),
+            Some(saved) => graph.kept_node(&saved.values),
             None => {
                 let mut node = Tree::build(|sink| Emitter::new(graph, sink).known_values(object))?;
                 let values = graph.values(object);
@@ -42,67 +34,6 @@ impl Unknown {
             node.and_then(|node| graph.limits.deeper(node.depth().saturating_sub(1)).map(|_| node));
         checked.map_err(|error| graph.blame(object, error))
     }
-}
-
-/// Says whether anything is left.
-fn select(
-    unplaced: &mut Unplaced,
-    value: ValueRef<'_>,
-    filter: Filter,
-    template: Option<&Baseline<'_>>,
-) -> bool {
-    let inner = |part: &mut Unplaced, value: ValueRef<'_>| select(part, value, filter, None);
-    with_content(value, |value| match unplaced {
-        Unplaced::Whole { .. } => {}
-        Unplaced::Fields(it) => select_fields(it, value, filter, template),
-        Unplaced::Elements(it) => {
-            let elements = elements_of(value);
-            it.parts.retain_mut(|(index, part)| inner(part, elements[*index]));
-        }
-        Unplaced::Entries(it) => it.parts.retain_mut(|entry| {
-            let found = as_map(value).and_then(|map| map.get(entry.key.as_ref()));
-            entry.in_key.take_if(|part| !inner(part, entry.key.as_ref()));
-            entry.in_value.take_if(|part| !found.is_some_and(|found| inner(part, found)));
-            entry.in_key.is_some() || entry.in_value.is_some()
-        }),
-    });
-    !unplaced.is_empty()
-}
-
-fn select_fields(
-    fields: &mut Fields,
-    value: ValueRef<'_>,
-    filter: Filter,
-    template: Option<&Baseline<'_>>,
-) {
-    let body = value.ty().as_struct();
-    // Only a save game can tell that a removed field was marked for one.
-    let by_mark = body.is_some_and(|body| goes_by_mark(body, filter));
-    fields.removed.retain(|field| match field.saved.source {
-        Source::SaveGame => true,
-        Source::Template if template.is_some() => false,
-        Source::Template | Source::File => !by_mark,
-    });
-    let is_saved = |property: &Property| match (body, value.view()) {
-        (Some(body), _) => {
-            Layout::of(body).fields(filter).iter().any(|it| it.property.name() == property.name())
-        }
-        (_, View::Enum(body)) => Payload::of(body.variant()).saves(property, filter),
-        _ => false,
-    };
-    fields.parts.retain_mut(|(property, part)| {
-        let Some(field) = field_of(value, property).filter(|_| is_saved(property)) else {
-            return false;
-        };
-        let is_omitted = template.is_some_and(|it| it.omits(property, field));
-        let inside = template.and_then(|it| it.inside(property));
-        if let (Some(_), Unplaced::Elements(list)) =
-            (template.and_then(|it| it.list(property)), &mut *part)
-        {
-            list.parts.retain(|(_, part)| !part.is_inherited());
-        }
-        !(is_omitted && part.is_inherited()) && select(part, field, filter, inside.as_ref())
-    });
 }
 
 #[cold]
@@ -120,7 +51,7 @@ fn insert(
     graph: &Graph<'_>,
 ) -> Result<()> {
     with_content(value, |value| match (unplaced, node) {
-        (Unplaced::Whole { saved, .. }, node) => saved.to_node(graph).map(|saved| *node = saved),
+        (Unplaced::Whole { saved, .. }, node) => graph.kept_node(saved).map(|saved| *node = saved),
         (Unplaced::Fields(it), Node::Record(record)) => match (value.view(), &mut record[..]) {
             (View::Enum(body), [(_, payload)]) => {
                 into_payload(it, Payload::of(body.variant()), value, payload, graph)
@@ -162,7 +93,7 @@ fn insert(
 }
 
 fn left_out(all: &[LeftOut], graph: &Graph<'_>) -> Result<Vec<(usize, Node<'static>)>> {
-    all.iter().map(|it| Ok((it.position, it.saved.to_node(graph)?))).collect()
+    all.iter().map(|it| Ok((it.position, graph.kept_node(&it.saved)?))).collect()
 }
 
 /// Adds each of `more` at its position, or as near to that as `items` reach.
@@ -226,7 +157,7 @@ fn into_record(
     let present = has_gained.then(|| versions_of(body));
     let (mut among, mut apart) = (Vec::new(), Vec::<(&Versions, node::Fields<'static>)>::new());
     for field in &fields.removed {
-        let saved = (Cow::Owned(field.name.to_string()), field.saved.to_node(graph)?);
+        let saved = (Cow::Owned(field.name.to_string()), graph.kept_node(&field.saved)?);
         let Some(versions) = field.versions.as_ref().or(present.as_ref()) else {
             among.push((field.position, saved));
             continue;

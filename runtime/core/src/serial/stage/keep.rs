@@ -1,13 +1,12 @@
 //! Making the unknown data of an object that a load has read.
 
-use super::Loader;
-use crate::error::{Error, ErrorKind, Result};
+use super::Document;
+use crate::error::Result;
 use crate::reflect::{ObjectId, ValueRef};
-use crate::serial::NoteKind;
+use crate::serial::loader::Loader;
 use crate::serial::node::Node;
-use crate::serial::stage::Document;
 use crate::serial::table::{Base, Omitted};
-use crate::serial::unknown::{Kept, SavedBase, SavedObject, Source, Unknown, Unplaced, field_of};
+use crate::serial::unknown::{SavedBase, SavedObject, Source, Unknown, Unplaced, field_of};
 
 impl Loader<'_> {
     /// The unknown data of an object of `document` that has just been read as `values`. It is to be
@@ -98,7 +97,7 @@ impl Loader<'_> {
         let (class, template) = (&table.strings[sort.class], sort.template);
         self.budget.allocate(1, class.len() + size_of::<Unknown>())?;
         let detail = table.detail(object);
-        let mut template_at = |node| Kept::new(&node, self).map(SavedBase::Template);
+        let mut template_at = |node| self.keep(&node).map(SavedBase::Template);
         let base = detail.base.map(|base| match base {
             Base::Class => Ok(SavedBase::Class),
             Base::Outer => Ok(SavedBase::Outer),
@@ -110,19 +109,8 @@ impl Loader<'_> {
             own_class: detail.own_class,
             class: class.into(),
             template: template.map(|path| table.strings[path].into()),
-            values: Kept::new(&values, self)?,
+            values: self.keep(&values)?,
         };
         Ok(Unknown { object: Some(object), ..Unknown::default() })
-    }
-
-    /// Notes that a reference leads to a stand-in, and so is null.
-    #[cold]
-    pub(super) fn report_stand_in(&mut self, id: ObjectId) -> Result<()> {
-        if let Some(&skipped) = self.unknown.stand_ins.get(&id) {
-            return self.report_skipped(skipped);
-        }
-        let path = self.heap().map(|heap| heap.path_of(id)).unwrap_or_default();
-        let message = format!("the class of `{path}` is unknown, so the reference to it is null");
-        self.notes.add(NoteKind::UnknownType, &path, || Error::new(ErrorKind::NotFound, message))
     }
 }

@@ -1,12 +1,17 @@
 //! Writes a typed value in the document model.
 
+mod literal;
+mod unknown;
+
 use std::borrow::Cow;
 
+pub(crate) use literal::LiteralWriter;
+
 use super::layout::{Layout, Payload, Style, is_text_key};
+use super::literal::{native, verbatim};
 use super::node::{Node, escape_key, key};
 use super::overrides::Baseline;
 use super::sink::{Forecast, Sink};
-use super::text::{LiteralWriter, native, verbatim};
 use super::walk::{Graph, Target};
 use crate::error::Result;
 use crate::heap::{ListOverride, SubobjectKey};

@@ -3,7 +3,7 @@
 use super::syntax::expected;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Number, NumberKind};
-use crate::serial::json::float;
+use crate::serial::float;
 
 #[inline]
 pub(crate) fn boolean(text: &str) -> Result<bool> {

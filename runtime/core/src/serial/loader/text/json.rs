@@ -1,12 +1,11 @@
 //! The values of a JSON table, where Unreal puts literals in strings and people put numbers in quotes.
 
-use super::fields::with_versions;
-use super::source::{Unread, literal};
-use super::syntax;
 use crate::reflect::{Kind, ValueMut};
 use crate::serial::layout::{Payload, core_of, is_sequence, is_string};
+use crate::serial::literal::fields::with_versions;
+use crate::serial::literal::syntax;
 use crate::serial::loader::{Fitted, Loader};
-use crate::serial::node::{Fields, Node, key, unescape_key};
+use crate::serial::node::{Fields, Node, Unread, key, literal, unescape_key};
 
 /// What Unreal's editor tools call the type of an instanced struct.
 const STRUCT_TYPE: &str = "_structType";

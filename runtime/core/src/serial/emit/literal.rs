@@ -2,18 +2,18 @@
 
 use std::fmt::Write;
 
-use super::{localized, native, number, syntax, verbatim};
 use crate::error::Result;
 use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId, Property};
 use crate::reflect::{TextIdentity, ValueRef, View};
 use crate::serial::layout::{Layout, Payload, Style};
+use crate::serial::literal::{localized, native, number, syntax, verbatim};
 use crate::serial::overrides::Baseline;
 use crate::serial::walk::{Graph, Target};
 
 pub(crate) struct LiteralWriter<'a> {
     pub(crate) graph: &'a Graph<'a>,
     /// The relative path of an object of the graph.
-    pub(super) path_of: &'a dyn Fn(u32) -> String,
+    pub(crate) path_of: &'a dyn Fn(u32) -> String,
     pub(crate) style: Style,
     pub(crate) out: String,
 }
@@ -249,7 +249,7 @@ impl<'a> LiteralWriter<'a> {
     }
 
     /// `name=value`, without the fields of a struct that `baseline` has too.
-    pub(super) fn field(
+    pub(crate) fn field(
         &mut self,
         property: &'static Property,
         value: ValueRef<'_>,

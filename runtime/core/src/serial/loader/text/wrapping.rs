@@ -3,13 +3,12 @@
 //! A property may have gained or lost its `Option` since the text was written. So text that has one
 //! pair too many or too few for its type is read as the type that it does fit.
 
-use super::source::{Unread, literal};
-use super::syntax::{self, Assignment};
-use super::{localized, verbatim};
 use crate::reflect::{Kind, Type, ValueMut, ViewMut};
 use crate::serial::layout::{core_of, is_sequence, is_string, saved_type};
+use crate::serial::literal::syntax::{self, Assignment};
+use crate::serial::literal::{localized, verbatim};
 use crate::serial::loader::{Fitted, Loader};
-use crate::serial::node::Node;
+use crate::serial::node::{Node, Unread, literal};
 
 /// How many containers deep [`has_shape`] looks. Each level reads the text again.
 const SHAPE_DEPTH: usize = 8;

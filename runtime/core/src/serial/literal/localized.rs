@@ -28,7 +28,7 @@ pub(crate) fn read(text: &str) -> Result<Text> {
 
 /// The text that a well-formed macro stands for.
 #[inline]
-pub(super) fn source(text: &str) -> Option<Text> {
+pub(crate) fn source(text: &str) -> Option<Text> {
     (text.ends_with(')') && is_macro(text)).then(|| read(text).ok()).flatten()
 }
 

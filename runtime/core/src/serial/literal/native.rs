@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::source::{CsvCell, Unread};
-use super::syntax::{self, Assignment, Operation};
+use super::syntax::{self, Assignment};
 use crate::name::lookup::loosely_equal;
 use crate::reflect::{Kind, NumberKind, Struct, Type, ValueRef};
-use crate::serial::node::{Fields, Node};
+use crate::serial::node::{CsvCell, Fields, Node, Operation, Unread};
 
 /// The value of each of `names`, if `text` is a record that has some of them and nothing else.
 fn fields<'a, const N: usize>(
@@ -46,7 +45,7 @@ fn word(field: Option<Unread<'_>>) -> Option<Cow<'_, str>> {
 }
 
 /// The fields of a struct of four 32-bit integers, as Unreal's `FGuid` is, if `text` is a GUID.
-pub(super) fn guid_fields(text: &str, body: &'static Struct) -> Option<Fields<'static>> {
+pub(crate) fn guid_fields(text: &str, body: &'static Struct) -> Option<Fields<'static>> {
     let digits = text.trim_matches(['"', '{', '}']).replace('-', "");
     if body.properties().len() != 4 || digits.len() != 32 || digits.starts_with('+') {
         return None;
@@ -87,7 +86,7 @@ pub(crate) fn is_uuid(ty: &Type) -> bool {
 
 /// The 32 digits of `value`, if it is a `Uuid`.
 #[cfg_attr(not(feature = "uuid"), expect(unused_variables))]
-pub(super) fn guid_digits(value: ValueRef<'_>) -> Option<String> {
+pub(crate) fn guid_digits(value: ValueRef<'_>) -> Option<String> {
     #[cfg(feature = "uuid")]
     if let Some(guid) = value.downcast_ref::<uuid::Uuid>() {
         return Some(format!("{:X}", guid.simple()));
@@ -107,7 +106,7 @@ fn asset_path(text: Unread<'_>) -> Option<String> {
 }
 
 /// The path of an `FSoftObjectPath` or an `FTopLevelAssetPath`, which is empty for none.
-pub(super) fn path(text: Unread<'_>) -> Option<String> {
+pub(crate) fn path(text: Unread<'_>) -> Option<String> {
     // Before Unreal 5.1 the asset was one name.
     let Some([asset, name, inner]) = fields(text, ["AssetPath", "AssetPathName", "SubPathString"])
     else {

@@ -2,17 +2,16 @@
 
 use foldhash::HashMap;
 
-use super::source::{ListEdit, Unread, literal};
-use super::syntax::{Assignment, Operation};
+use super::syntax::Assignment;
 use crate::reflect::{Property, Struct};
 use crate::serial::layout::Layout;
-use crate::serial::node::{self, Node, key};
+use crate::serial::node::{self, ListEdit, Node, Operation, Unread, key, literal};
 
 /// One property's assignment, or all those to its elements.
-pub(super) struct Field<'a> {
-    pub(super) name: &'a str,
+pub(crate) struct Field<'a> {
+    pub(crate) name: &'a str,
     /// The line of the first.
-    pub(super) line: usize,
+    pub(crate) line: usize,
     /// What is assigned to the whole.
     value: Option<&'a str>,
     /// Every operation in order, unless that is the only one.
@@ -23,10 +22,10 @@ pub(super) struct Field<'a> {
 type Find<'a> = &'a dyn Fn(&str) -> Option<&'static Property>;
 
 #[derive(Default)]
-pub(super) struct Fields<'a>(pub(super) Vec<Field<'a>>);
+pub(crate) struct Fields<'a>(pub(crate) Vec<Field<'a>>);
 
 impl<'a> Fields<'a> {
-    pub(super) fn gather(assignments: &[(usize, Assignment<'a>)], find: Find<'_>) -> Self {
+    pub(crate) fn gather(assignments: &[(usize, Assignment<'a>)], find: Find<'_>) -> Self {
         let has_elements = assignments.iter().any(|(_, it)| it.operation != Operation::Set);
         let (mut fields, mut places) = (Vec::<Field<'a>>::new(), HashMap::default());
         for &(line, Assignment { name, operation, value }) in assignments {
@@ -54,7 +53,7 @@ impl<'a> Fields<'a> {
     }
 
     /// The fields of a group, or the first item that is none. Those of a tuple struct need no names.
-    pub(super) fn of_items(
+    pub(crate) fn of_items(
         items: &[&'a str],
         properties: &'static [Property],
         find: Find<'_>,
@@ -71,7 +70,7 @@ impl<'a> Fields<'a> {
 
     /// A record whose first fields are these, in order. If they state no version, it has that of
     /// `present`, and without that it is of version 0. In text that `is_saved`, a list is given whole.
-    pub(super) fn nodes(
+    pub(crate) fn nodes(
         &self,
         present: Option<&'static Struct>,
         is_saved: bool,
@@ -98,7 +97,7 @@ impl<'a> Fields<'a> {
 }
 
 /// People write text for the types that they have, so text that states no version has the present one.
-pub(super) fn with_versions<'a>(
+pub(crate) fn with_versions<'a>(
     mut nodes: node::Fields<'a>,
     body: &'static Struct,
 ) -> node::Fields<'a> {

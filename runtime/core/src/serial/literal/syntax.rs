@@ -9,7 +9,7 @@ use std::fmt::Write;
 use crate::error::{Error, ErrorKind, Position, Result};
 pub(crate) use crate::reflect::path::closing_quote;
 use crate::serial::Limits;
-use crate::serial::node::excerpt;
+use crate::serial::node::{Operation, excerpt};
 
 /// The error for text that is not what its type needs.
 #[cold]
@@ -86,23 +86,6 @@ pub(crate) fn items(mut rest: &str) -> impl Iterator<Item = &str> + Clone {
         rest = rest.get(end + 1..).unwrap_or_default();
         Some(item)
     })
-}
-
-/// What an [`Assignment`] does to its property.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Operation {
-    /// `Name=value`.
-    Set,
-    /// `Name[2]=value` or `Name(2)=value`.
-    SetElement(usize),
-    /// `Name.Add(value)`.
-    Add,
-    /// `Name.Remove(value)`, which removes every equal element.
-    Remove,
-    /// `Name.RemoveIndex(2)`.
-    RemoveIndex,
-    /// `Name.Empty()`.
-    Empty,
 }
 
 /// One line of an object, or one item of a struct.

@@ -4,13 +4,11 @@
 
 use foldhash::HashSet;
 
-use super::source::{ListEdit, Unread, literal};
-use super::syntax::Operation;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Binding, Kind, ListMut, Type, ValueMut, View, ViewMut, out_of_range};
 use crate::serial::NoteKind;
 use crate::serial::loader::{Fitted, Loader};
-use crate::serial::node::{Node, excerpt};
+use crate::serial::node::{ListEdit, Node, Operation, Unread, excerpt, literal};
 
 /// How far past the end of a list an index may lie. Unreal leaves out elements that are default.
 const MAX_GAP: usize = 4096;

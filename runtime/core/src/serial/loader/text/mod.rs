@@ -1,19 +1,22 @@
 //! Opens [`Unread`] text for the loader, one level at a time.
 
+mod elements;
+mod json;
+mod wrapping;
+
 use std::borrow::Cow;
 
-use super::fields::Fields;
-use super::source::{Unread, literal};
-use super::syntax::{self, expected};
-use super::{localized, native, number, verbatim, wrapping};
+use super::{Fitted, Found, Loader};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Package;
 use crate::name::lookup;
 use crate::reflect::{Enum, Kind, Property, Struct, Type, UClass, ValueMut, View};
 use crate::serial::NoteKind;
 use crate::serial::layout::{is_sequence, is_string};
-use crate::serial::loader::{Fitted, Found, Loader};
-use crate::serial::node::{self, Node, Saved, excerpt, key};
+use crate::serial::literal::fields::{Fields, with_versions};
+use crate::serial::literal::syntax::{self, expected};
+use crate::serial::literal::{localized, native, number, verbatim};
+use crate::serial::node::{self, Node, Saved, Unread, excerpt, key, literal};
 
 impl<'h> Loader<'h> {
     /// Stores text in `into`, which is neither a box nor a foreign value.
@@ -63,7 +66,7 @@ impl<'h> Loader<'h> {
 
     /// Records that `text` is not a `ty`. If its punctuation is broken, that is the cause.
     #[cold]
-    pub(super) fn refuse(&mut self, what: impl std::fmt::Display, text: &str, ty: &Type) -> Fitted {
+    fn refuse(&mut self, what: impl std::fmt::Display, text: &str, ty: &Type) -> Fitted {
         let mut error = expected(what, text);
         if let Err(broken) = syntax::check(text, &self.budget.limits) {
             error = Error::new(broken.kind(), format!("{}: {}", error.message(), broken.message()));
@@ -240,7 +243,7 @@ impl<'h> Loader<'h> {
     }
 
     /// Stores the fields of a `body`, and refuses them if it has none. `text` shows them.
-    pub(super) fn known_record(
+    fn known_record(
         &mut self,
         nodes: node::Fields<'_>,
         body: &'static Struct,
@@ -304,9 +307,7 @@ impl<'h> Loader<'h> {
             _ => native::guid_fields(text, body),
         };
         match nodes {
-            Some(nodes) => {
-                self.assign(&Node::Record(super::fields::with_versions(nodes, body)), into)
-            }
+            Some(nodes) => self.assign(&Node::Record(with_versions(nodes, body)), into),
             None => self.refuse(
                 format_args!("a `{body}`, written `(Field=value, ..)`"),
                 text,
@@ -316,7 +317,7 @@ impl<'h> Loader<'h> {
     }
 
     /// `/Script/Game.Type(A=1)`, or `None`.
-    pub(super) fn typed_record(&mut self, text: &str, into: ValueMut<'_>) -> Fitted {
+    fn typed_record(&mut self, text: &str, into: ValueMut<'_>) -> Fitted {
         if syntax::is_none(text) || text == "()" {
             return self.assign(&Node::Null, into);
         }
@@ -364,7 +365,7 @@ impl<'h> Loader<'h> {
     }
 
     /// As [`known_record`](Self::known_record), for a variant and its fields.
-    pub(super) fn known_variant(
+    fn known_variant(
         &mut self,
         node: &Node<'_>,
         body: &'static Enum,
