@@ -48,21 +48,21 @@ impl File<'_> {
     fn find_subobject_archetypes(&self, loader: &mut Loader<'_>) -> Vec<Option<ObjectId>> {
         let table = self.document.table();
         let mut archetypes = vec![None; table.objects.len()];
+        let mut find = |object: usize, archetypes: &[Option<ObjectId>]| {
+            let outer = table.objects[object]
+                .outer
+                .filter(|_| table.detail(object).base == Some(Base::Outer))?
+                as usize;
+            let [(_, class), (_, owner)] =
+                [loader.links[object].object()?, loader.links[outer].object()?];
+            let template = archetypes[outer].or(self.template_of(loader, outer).ok().flatten());
+            let heap = loader.heap_mut();
+            let owner = template.unwrap_or_else(|| heap.default_object_of(owner).id());
+            heap.keyed_child(owner, table.key_of(object)?)
+                .filter(|&it| class.is_a(heap.class_of(it)))
+        };
         for object in table.outers_first().unwrap_or_default().into_iter().map(|it| it as usize) {
-            let mut find = |archetypes: &[Option<ObjectId>]| {
-                let outer = table.objects[object]
-                    .outer
-                    .filter(|_| table.detail(object).base == Some(Base::Outer))?
-                    as usize;
-                let [(_, class), (_, owner)] =
-                    [loader.links[object].object()?, loader.links[outer].object()?];
-                let template = archetypes[outer].or(self.template_of(loader, outer).ok().flatten());
-                let heap = loader.heap_mut();
-                let owner = template.unwrap_or_else(|| heap.default_object_of(owner).id());
-                heap.keyed_child(owner, table.key_of(object)?)
-                    .filter(|&it| class.is_a(heap.class_of(it)))
-            };
-            archetypes[object] = find(&archetypes);
+            archetypes[object] = find(object, &archetypes);
         }
         archetypes
     }
