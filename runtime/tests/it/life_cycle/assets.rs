@@ -97,10 +97,8 @@ impl Project {
                 heap.create(request)?.upcast()
             }
         };
-        if route != CopyRoute::Duplicate {
-            Part::LINKS.into_iter().for_each(|part| self.model.part_mut(id, part).clear());
-        }
         if route == CopyRoute::Variant {
+            Part::LINKS.into_iter().for_each(|part| self.model.part_mut(id, part).clear());
             self.model.part_mut(id, Part::Template).push(Element::Asset(source));
         }
         // A reference that the source inherited, and that led to it, now leads to the copy.

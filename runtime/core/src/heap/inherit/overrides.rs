@@ -148,6 +148,20 @@ impl Heap {
         let (own, new) = (elements(self.value_at(id, path))?, elements(self.value_at(base, path))?);
         let old = elements(self.last_inherited(id, base, path));
         let mark = self.list_mark(id, path);
+        // An element of an unknown class loads as null, and then only the file's keys tell the order.
+        let is_from_file = |it: &&ListOverride| {
+            !it.added.is_empty() || it.order.as_ref().is_some_and(|it| !it.is_empty())
+        };
+        if let Some(mark) = mark.filter(is_from_file).filter(|_| new.iter().any(|it| it.is_null()))
+        {
+            let built = mark.apply(self, &new);
+            let is_same = |(&a, &b): (&ObjectId, &ObjectId)| {
+                a == b || (!a.is_null() && self.raw_template(b) == a)
+            };
+            if built.len() == own.len() && built.iter().zip(&own).all(is_same) {
+                return Some(mark.clone());
+            }
+        }
         Some(self.list_override(&own, (old.as_ref().unwrap_or(&new), &new), mark))
     }
 

@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use super::parts::{field_of, with_content};
 use super::{Fields, Unknown, Unplaced};
 use crate::error::Result;
-use crate::heap::{Attachment, CopyMap, Heap, Override, Purpose, inline_elements};
-use crate::reflect::{Hold, Object, ObjectId, ObjectPtr, ValueMut, ValueRef};
+use crate::heap::{Attachment, CopyMap, Heap, ListOverride, Override, Purpose, inline_elements};
+use crate::reflect::{Hold, Object, ObjectId, ObjectPtr, Property, ValueMut, ValueRef};
 
 /// Takes out of `fields`, which are of `base`, what `own` does not inherit. Both are at the first
 /// `depth` properties of each of `overrides`.
@@ -47,9 +47,45 @@ fn keep_inherited(
     });
 }
 
+/// The file has only the added elements of the list at `path`, and `list` has the inherited ones too.
+fn renumber(unplaced: &mut Unplaced, path: &[&Property], added: &ListOverride, list: ValueRef<'_>) {
+    match (&mut *unplaced, path) {
+        (Unplaced::Fields(fields), [first, rest @ ..]) => {
+            let parts = fields.parts.iter_mut().filter(|it| it.0.name() == first.name());
+            parts.for_each(|(_, part)| renumber(part, rest, added, list));
+        }
+        (Unplaced::Elements(elements), []) => {
+            // Of several nulls, the last are the object's own.
+            let mut all = inline_elements(list, true).unwrap_or_default().into_iter().enumerate();
+            let place = |it: &(ObjectId, _)| all.rfind(|&(_, id)| id == it.0).map(|(at, _)| at);
+            let mut places = Vec::from_iter(added.added.iter().rev().map(place));
+            places.reverse();
+            for (at, _) in &mut elements.parts {
+                *at = places.get(*at).copied().flatten().unwrap_or(*at);
+            }
+            unplaced.remember(list);
+        }
+        _ => {}
+    }
+}
+
 impl Heap {
+    /// Moves the unknown data of added elements to where those are among the inherited ones.
+    fn renumber_added(&mut self, id: ObjectId) {
+        let Some(mut unplaced) = self.unknown(id).and_then(|it| it.unplaced.clone()) else {
+            return;
+        };
+        for Override { path, list } in self.marks_of(id) {
+            if let Some((added, list)) = list.as_ref().zip(self.value_at(id, path)) {
+                renumber(&mut unplaced, path, added, list);
+            }
+        }
+        self.change_unknown(id, |own| own.unplaced = Some(unplaced));
+    }
+
     /// Comes after [`inherit`](Self::inherit). Returns the new objects, on which no hook has run.
     pub(crate) fn inherit_unknown(&mut self, id: ObjectId) -> Result<Vec<ObjectId>> {
+        self.renumber_added(id);
         let Some((base, mut unknown)) = self.inheritable_unknown(id) else { return Ok(Vec::new()) };
         let mut sources = Vec::new();
         unknown.for_each_handle(&mut |id, hold| sources.push((id, hold)));
