@@ -11,15 +11,25 @@ use super::stage::{Bodies, Document, Goal};
 use super::strings::Interner;
 use super::table::{Detail, Entry, Omitted, Sort, Table};
 use super::walk::Graph;
-use super::{
-    Archive, Format, LoadOptions, Report, SaveOptions, SavedFile, UnknownData, binary, json,
-};
-use crate::error::Result;
+use super::{Archive, Format, LoadOptions, Report, SaveOptions, UnknownData, binary, json};
+use crate::error::{Error, Result};
 use crate::heap::{Heap, SubobjectKey};
 use crate::reflect::{Class, ObjectId, ValueMut};
 
 /// The key of the root record that marks the save game of a world, a level or an actor.
 pub(crate) const GAME: &str = "$game";
+
+/// The result of saving an object.
+pub(crate) struct SavedFile {
+    pub(crate) bytes: Vec<u8>,
+    /// The objects that it imports.
+    pub(crate) imports: Vec<ObjectId>,
+    /// What a save game could not hold.
+    pub(crate) report: Report,
+    pub(crate) has_unknown: bool,
+    /// Why some unknown data is not in it, though nothing has replaced that.
+    pub(crate) lost_unknown: Option<Error>,
+}
 
 type Restore =
     fn(&mut Heap, &Archive<'_>, &'static Class, &LoadOptions) -> Result<(ObjectId, Report)>;

@@ -49,8 +49,8 @@ pub use limits::Limits;
 pub use node::excerpt;
 pub use text::encoding::decode_text;
 
+pub(crate) use entries::SavedFile;
 pub use migrate::OldFields;
-pub(crate) use objects::SavedFile;
 pub use options::{Format, LoadOptions, SaveOptions};
 pub use redirects::Redirects;
 pub use report::{Imported, Loaded, Note, NoteKind, Report};

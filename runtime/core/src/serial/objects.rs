@@ -1,6 +1,6 @@
 //! Saving and loading through a heap.
 
-use super::entries::GameRule;
+use super::entries::{GameRule, SavedFile};
 use super::stage::Goal;
 use super::table::Omitted;
 use super::unknown::UnknownData;
@@ -8,23 +8,11 @@ use super::walk::Graph;
 use super::{
     Archive, Format, Imported, LoadOptions, Loaded, Report, Resolver, SaveOptions, detect, values,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::heap::Heap;
 use crate::reflect::{
     Class, Object, ObjectId, ObjectPtr, Reflect, UClass, ValueMut, ValueRef, default_of,
 };
-
-/// The result of saving an object.
-pub(crate) struct SavedFile {
-    pub(crate) bytes: Vec<u8>,
-    /// The objects that it imports.
-    pub(crate) imports: Vec<ObjectId>,
-    /// What a save game could not hold.
-    pub(crate) report: Report,
-    pub(crate) has_unknown: bool,
-    /// Why some unknown data is not in it, though nothing has replaced that.
-    pub(crate) lost_unknown: Option<Error>,
-}
 
 impl Heap {
     /// Saves an object and all that it strongly reaches.
