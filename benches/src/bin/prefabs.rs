@@ -110,7 +110,8 @@ fn spawn_entities() -> f64 {
                 let id = value.get_represented_type_info().unwrap().type_id();
                 let component = registry.get_type_data::<ReflectComponent>(id).unwrap();
                 SceneEntityMapper::world_scope(&mut map, &mut world, |world, mapper| {
-                    let (entity, mode) = (&mut world.entity_mut(entity), RelationshipHookMode::Skip);
+                    let (entity, mode) =
+                        (&mut world.entity_mut(entity), RelationshipHookMode::Skip);
                     component.apply_or_insert_mapped(entity, &**value, &registry, mapper, mode);
                 });
             }
@@ -124,12 +125,85 @@ fn spawn_entities() -> f64 {
     ns
 }
 
+/// The same prefab in `bevy_scene`, whose patches are its variants.
+#[cfg(feature = "scenes")]
+mod scenes {
+    use bevy_app::{App, TaskPoolPlugin};
+    use bevy_asset::{AssetPlugin, AssetServer, Assets};
+    use bevy_ecs::prelude::*;
+    use bevy_scene::prelude::*;
+    use bevy_scene::{ResolvedSceneRoot, ScenePatch, ScenePlugin};
+
+    use super::{RULES, SPAWNS, time};
+
+    #[derive(Component, Clone, Default)]
+    struct Rule {
+        limit: u32,
+        weight: f32,
+        range: f32,
+    }
+
+    #[derive(Component, Clone, Default)]
+    struct Goblin {
+        health: i32,
+        speed: f32,
+        title: String,
+    }
+
+    fn rule(limit: u32) -> impl Scene {
+        bsn! { Rule { limit: {limit} } }
+    }
+
+    fn base() -> impl Scene {
+        let rules: Vec<_> = (0..RULES).map(rule).collect();
+        bsn! { Goblin { title: {"Goblin".to_owned()} } Children [{rules}] }
+    }
+
+    fn prefab() -> impl Scene {
+        let first = (base(), bsn! { Goblin { speed: 1.0 } });
+        let second = (first, bsn! { Goblin { speed: 2.0 } });
+        (second, bsn! { Goblin { speed: 3.0 } })
+    }
+
+    /// Times `spawn`, which is also given the prefab with its patches already applied.
+    fn measure(spawn: fn(&mut World, &ResolvedSceneRoot) -> Entity) -> f64 {
+        let mut app = App::new();
+        app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), ScenePlugin));
+        let world = app.world_mut();
+        let (assets, patches) =
+            (world.resource::<AssetServer>(), world.resource::<Assets<ScenePatch>>());
+        let resolved = ResolvedSceneRoot::resolve(Box::new(prefab()), assets, patches).unwrap();
+        let (ns, last) =
+            time(SPAWNS, || (0..SPAWNS).map(|_| spawn(world, &resolved)).last().unwrap());
+        let Goblin { health, speed, title } = world.get(last).unwrap();
+        let rule: &Rule = world.get(world.get::<Children>(last).unwrap()[8]).unwrap();
+        assert_eq!((*health, *speed, &**title), (0, 3.0, "Goblin"));
+        assert_eq!((rule.limit, rule.weight, rule.range), (8, 0.0, 0.0));
+        assert_eq!(world.query::<&Rule>().iter(world).count(), SPAWNS * RULES as usize);
+        ns
+    }
+
+    pub fn spawn_scene() -> f64 {
+        measure(|world, _| world.spawn_scene(prefab()).unwrap().id())
+    }
+
+    pub fn spawn_resolved() -> f64 {
+        measure(|world, resolved| resolved.spawn(world).unwrap().id())
+    }
+}
+
 fn spawn() {
-    Case::new("Spawn from a prefab of 10 objects, three variants deep")
+    let case = Case::new("Spawn from a prefab of 10 objects, three variants deep")
         .contender("uobject", spawn_objects)
         .contender("bevy scene", spawn_entities)
-        .target("uobject", Target::Faster(3.0), &["bevy scene"])
-        .run();
+        .target("uobject", Target::Faster(3.0), &["bevy scene"]);
+    #[cfg(feature = "scenes")]
+    let case = case
+        .contender("bevy_scene, spawn_scene", scenes::spawn_scene)
+        .contender("bevy_scene, resolved once", scenes::spawn_resolved)
+        .target("uobject", Target::Faster(3.0), &["bevy_scene, spawn_scene"])
+        .target("uobject", Target::Faster(3.0), &["bevy_scene, resolved once"]);
+    case.run();
 }
 
 fn edit() {
