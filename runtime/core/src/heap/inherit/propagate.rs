@@ -200,7 +200,11 @@ impl Propagation<'_> {
         for id in self.heap.possible_instances(base) {
             let heap = &*self.heap;
             let snapshot = heap.snapshot_of(id).filter(|_| heap.raw_template(id) == base).cloned();
-            let reach = (self.reach_of)(heap, id, path[0]);
+            let reach = match (self.reach_of)(heap, id, path[0]) {
+                // It may have followed without a write, as when both values lead to the instance.
+                Reach::Unaffected if heap.has_inherited(id, base, path, new) => Reach::Settled,
+                reach => reach,
+            };
             // Nothing tells which objects of a Rust class had followed, and which are newer.
             let is_passed_over = has_snapshots
                 && (reach == Reach::Unaffected
