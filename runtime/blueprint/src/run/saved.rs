@@ -145,6 +145,24 @@ impl SavedState for Delay {
         Ok(program.values_in(&program.new_frame()))
     }
 
+    fn reconnect(heap: &mut Heap, new_handle: &dyn Fn(ObjectId) -> ObjectId) {
+        if heap.extension::<Delays>().is_none() {
+            return;
+        }
+        for Suspended { program, frame, .. } in &mut heap.extension_mut::<Delays>().waiting {
+            for word in &program.handles {
+                let bits = &mut frame.words[word.0 as usize];
+                *bits = new_handle(ObjectId::from_bits(*bits)).bits();
+            }
+            for cell in &mut frame.cells {
+                let handle = &mut |id: &mut ObjectId, _| *id = new_handle(*id);
+                if let Err(error) = cell.as_mut().remap_references(handle, &mut |_| {}) {
+                    log::error!(target: "uobject::script", "{error}");
+                }
+            }
+        }
+    }
+
     fn restore(heap: &mut Heap, objects: &RestoredObjects, mut states: Vec<RestoredState<Self>>) {
         if heap.extension::<Delays>().is_some() {
             drop(Delays::extract(heap, |graph, _| objects.contains(graph.key.owner)));

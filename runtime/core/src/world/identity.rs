@@ -21,6 +21,9 @@ pub(super) struct KeptState {
     /// The kept entries that lie in no other, each with the object that it belongs to.
     #[uproperty]
     pub(super) tops: Vec<(u32, WeakObjectPtr<Object>)>,
+    /// Those that the restore was given. The level has yet to be read with them.
+    #[cfg(feature = "saving")]
+    pub(super) redirects: std::sync::Arc<crate::serial::Redirects>,
 }
 
 impl std::fmt::Debug for KeptState {

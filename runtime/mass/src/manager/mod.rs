@@ -120,6 +120,10 @@ impl EntityManager {
         self.state.0.as_ref().map(|state| &state.store).ok_or_else(busy)
     }
 
+    pub(super) fn try_store_mut(&mut self) -> Result<&mut Store> {
+        self.state.0.as_mut().map(|state| &mut state.store).ok_or_else(busy)
+    }
+
     #[inline]
     #[track_caller]
     fn store(&self) -> &Store {

@@ -87,6 +87,15 @@ impl SavedState for ManagerState {
         self.clone().unpack().map(|_| Vec::new())
     }
 
+    fn reconnect(heap: &mut Heap, new_handle: &dyn Fn(ObjectId) -> ObjectId) {
+        for manager in heap.objects::<EntityManager>() {
+            let store = heap[manager].try_store_mut();
+            if let Err(error) = store.and_then(|store| store.replace_handles(new_handle)) {
+                log::error!(target: "uobject::mass", "{}", error.in_object(heap.path_of(manager)));
+            }
+        }
+    }
+
     fn restore(heap: &mut Heap, objects: &RestoredObjects, states: Vec<RestoredState<Self>>) {
         for RestoredState { owner, state, .. } in states {
             let replaced = heap.cast(owner).map(|manager| state.replace(heap, manager, objects));

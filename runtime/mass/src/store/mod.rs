@@ -12,8 +12,8 @@ use std::any::TypeId;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use uobject_core::Collector;
-use uobject_core::reflect::{Column, Struct};
+use uobject_core::reflect::{Column, Handles, ObjectId, Struct, ValueMut};
+use uobject_core::{Collector, Result};
 
 pub(super) use self::batch::{FragmentBatch, report};
 pub(super) use self::signature::{EqFn, Key, SharedValue, Signature, name_of, struct_of};
@@ -268,6 +268,40 @@ impl Store {
                 self.destinations = HashMap::default();
             }
         }
+    }
+
+    /// Replaces the object handles in all fragments. No entity moves.
+    pub(super) fn replace_handles(
+        &mut self,
+        new_handle: &dyn Fn(ObjectId) -> ObjectId,
+    ) -> Result<()> {
+        let replace = |value: ValueMut<'_>| {
+            value.remap_references(&mut |id, _| *id = new_handle(*id), &mut |_| {})
+        };
+        for (id, Archetype { signature, columns, .. }) in self.archetypes.iter_mut().enumerate() {
+            for column in columns.iter_mut().filter(|it| it.ty().can_hold::<Handles>()) {
+                (0..column.len())
+                    .try_for_each(|row| column.get_mut(row).map_or(Ok(()), replace))?;
+            }
+            let mut changed = signature.clone();
+            for shared in signature.shared() {
+                let mut is_stale = false;
+                shared
+                    .value()
+                    .as_ref()
+                    .for_each_handle(&mut |id, _| is_stale |= new_handle(id) != id);
+                if is_stale {
+                    let mut value = shared.value().clone();
+                    replace(value.as_mut())?;
+                    changed.insert_shared(SharedValue::new(value, shared.same));
+                }
+            }
+            if changed != *signature {
+                self.by_signature.remove(&std::mem::replace(signature, changed.clone()));
+                self.by_signature.insert(changed, id);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn report(&self, collector: &mut Collector) {

@@ -137,3 +137,80 @@ fn a_reference_that_cannot_be_saved_is_reported() -> Result<()> {
     assert!(run.at("Cave.A").target.is_null() && run.at("Cave.A").grudges.is_empty());
     Ok(())
 }
+
+#[uclass(module = "Games", default_to_instanced)]
+struct SgCharm {
+    #[uproperty(save_game)]
+    uses: i32,
+}
+
+#[uclass(module = "Games")]
+struct SgBelt {
+    #[uproperty(instanced)]
+    charm: ObjectPtr<SgCharm>,
+}
+
+#[uclass(module = "Games", extends = Actor)]
+struct SgWitch {
+    #[uproperty]
+    charms: Vec<ObjectPtr<SgCharm>>,
+    #[uproperty(instanced)]
+    belt: ObjectPtr<SgBelt>,
+}
+
+#[test]
+fn inline_objects_keep_their_marked_fields_behind_unmarked_pointers() -> Result<()> {
+    let start = || {
+        let mut run = Run::new();
+        let (cave, heap) = (run.design("Cave"), &mut run.heap);
+        let witch = heap.create(NewObject::<SgWitch>::new().outer(cave).name("Witch")).unwrap();
+        let belt = heap.create(NewObject::<SgBelt>::new().outer(witch).name("Belt")).unwrap();
+        let [own, worn] = [ObjectId::from(witch), belt.into()]
+            .map(|outer| heap.create(NewObject::new().outer(outer).name("Charm")).unwrap());
+        (heap[witch].charms, heap[witch].belt, heap[belt].charm) = (vec![own], belt, worn);
+        run
+    };
+    let charms = |run: &Run| {
+        let witch = &run.heap[run.find::<SgWitch>("Cave.Witch").unwrap()];
+        [witch.charms[0], run.heap[witch.belt].charm]
+    };
+    for format in FORMATS {
+        let mut run = start();
+        run.load("Cave");
+        let [own, worn] = charms(&run);
+        (run.heap[own].uses, run.heap[worn].uses) = (4, 5);
+        let save = run.save(format);
+        run.heap[own].uses = 0;
+        for mut run in [run, start()] {
+            run.restore(&save);
+            run.stream_out("Cave");
+            run.stream_in("Cave");
+            assert_eq!(charms(&run).map(|it| run.heap[it].uses), [4, 5]);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn loot_is_saved_when_the_actor_that_it_was_made_in_has_gone() -> Result<()> {
+    for format in FORMATS {
+        let mut run = Run::with(&["Cave", "Town"]);
+        let bags = [("Cave.A", "Town.A", 1), ("Cave.B", "Town.B", 2)].map(|(from, to, coins)| {
+            let request = NewObject::<SgBag>::new().outer(run.mob(from)).name("Purse");
+            let bag = run.heap.create(request).unwrap();
+            (run.heap[bag].coins, run.at(to).bag) = (coins, bag);
+            bag
+        });
+        run.destroy("Cave.A");
+        run.stream_out("Cave");
+        let save = run.save(format);
+        run.restore(&save);
+        assert_eq!(["Town.A", "Town.B"].map(|it| run.at(it).bag), bags);
+
+        let mut run = Run::new();
+        run.restore(&save);
+        let bags = ["Town.A", "Town.B"].map(|it| run.at(it).bag);
+        assert_eq!(bags.map(|it| run.heap[it].coins), [1, 2]);
+    }
+    Ok(())
+}

@@ -121,6 +121,20 @@ fn a_delay_goes_on_after_a_restore_and_after_streaming() -> Result<()> {
 
 #[test]
 #[cfg(feature = "blueprint")]
+fn a_delay_finds_an_actor_whose_level_was_out() -> Result<()> {
+    let mut run = aiming(sniper("SgStreamed", "", "wait"))?;
+    run.stream_out("Town");
+    let mut next = Run::new();
+    next.restore(run.save(Format::Binary));
+    for mut run in [run, next] {
+        run.stream_in("Town");
+        expect_a_hit_in_half_a_second(&mut run);
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg(feature = "blueprint")]
 fn a_delay_is_found_by_its_node_in_a_changed_graph() -> Result<()> {
     let save = aiming(sniper("SgPatched", "", "wait"))?.save(Format::Binary);
     let extra = r#""first": {"kind": "call", "name": "math.add", "inputs": {"a": 1, "b": 2}},"#;
@@ -137,7 +151,7 @@ fn a_delay_is_found_by_its_node_in_a_changed_graph() -> Result<()> {
 
 #[cfg(feature = "mass")]
 mod entities {
-    use uobject::mass::{Entity, EntityManager};
+    use uobject::mass::{Entity, EntityManager, Shared};
 
     use super::*;
 
@@ -156,6 +170,21 @@ mod entities {
         mass: ObjectPtr<EntityManager>,
         #[uproperty(save_game)]
         king: Entity,
+    }
+
+    #[test]
+    fn fragments_find_an_actor_whose_level_was_out() -> Result<()> {
+        let mut run = Run::with(&["Town"]);
+        let mass = run.heap.add(EntityManager::default());
+        run.heap.add_to_root(mass);
+        let rat = |run: &Run| SgRat { bites: run.mob("Town.A"), ..SgRat::default() };
+        let (own, shared) = (rat(&run), Shared(rat(&run)));
+        let (one, other) = (mass.spawn(&mut run.heap, own)?, mass.spawn(&mut run.heap, shared)?);
+        run.stream_out("Town");
+        run.stream_in("Town");
+        assert_eq!(run.heap[mass].get(one), Some(&rat(&run)));
+        assert_eq!(run.heap[mass].get_shared(other), Some(&rat(&run)));
+        Ok(())
     }
 
     #[test]

@@ -113,3 +113,69 @@ fn a_soft_reference_follows_an_actor_that_was_renamed_while_its_level_was_out() 
     run.stream_in("Cave");
     expect_link(&mut run, "Hero", "Cave.Alpha");
 }
+
+#[test]
+fn an_object_that_a_level_shares_comes_back_as_one() {
+    for format in FORMATS {
+        let mut run = Run::with(&["Cave", "Town"]);
+        let bag = run.heap.add_in(run.mob("Cave.A"), SgBag { coins: 4 });
+        run.at("Cave.A").bag = bag;
+        run.at("Town.A").bag = bag;
+        run.stream_out("Cave");
+        let (save, mut next) = (run.save(format), Run::new());
+        next.restore(save);
+        for mut run in [run, next] {
+            run.stream_in("Cave");
+            let bag = run.at("Cave.A").bag;
+            assert_eq!((run.at("Town.A").bag, run.heap[bag].coins), (bag, 4));
+        }
+    }
+}
+
+#[uclass(module = "Games")]
+struct SgHud {
+    #[uproperty]
+    shows: ObjectPtr<SgMob>,
+}
+
+#[test]
+fn an_object_that_the_world_does_not_hold_finds_its_actor_again() {
+    let mut run = Run::with(&["Cave"]);
+    let hud = run.heap.add(SgHud { shows: run.mob("Cave.A") });
+    run.heap.add_to_root(hud);
+    run.stream_out("Cave");
+    run.stream_in("Cave");
+    assert_eq!(run.heap[hud].shows, run.mob("Cave.A"));
+}
+
+#[test]
+fn the_redirects_of_a_restore_reach_its_levels_that_are_out() -> Result<()> {
+    let mut run = Run::with(&["Cave"]);
+    run.spawn_in(run.find("Cave").unwrap(), "Rat");
+    run.stream_out("Cave");
+    let (save, mut run) = (run.json().replace("Games.SgMob", "Games.SgBeast"), Run::new());
+    let mut redirects = uobject::serial::Redirects::new();
+    redirects.add_type("SgBeast", "SgMob");
+    let options = LoadOptions::new().existing(run.world).redirects(redirects);
+    run.heap.load_with::<World>(save.as_bytes(), &options)?;
+    assert!(!run.world.stream_in(&mut run.heap, "Cave")?.report.has_losses());
+    assert_eq!(run.actors(), ["Cave.A", "Cave.B", "Cave.Rat"]);
+    Ok(())
+}
+
+#[test]
+fn levels_that_are_out_count_in_telling_whose_save_it_is() -> Result<()> {
+    let mut run = Run::with(&["Cave", "Town"]);
+    run.stream_out("Town");
+    let in_a_mods_level = run.json().replace("/Game/Cave", "/Mod/Cave");
+    run.stream_out("Cave");
+    let foreign = run.json().replace("/Game/", "/Other/");
+
+    let mut run = Run::with(&["Cave"]);
+    assert!(run.try_restore(foreign).is_err());
+    assert_eq!(run.actors(), ["Cave.A", "Cave.B"]);
+    assert!(run.try_restore(in_a_mods_level)?.losses().all(|it| it.is_kept()));
+    run.stream_in("Town");
+    assert_eq!(run.actors(), ["Town.A", "Town.B"]);
+    Ok(())
+}

@@ -20,7 +20,10 @@ impl Unlisted {
         // If the live game cannot be saved, the restore makes all these anew.
         let live = root.and_then(|root| Capture::new(heap, root, &options, false).ok());
         for id in live.iter().flat_map(Capture::saved) {
-            all.without_outer.extend(heap.raw_outer(id).is_null().then(|| (heap.raw_key(id), id)));
+            if live.as_ref().is_some_and(|it| it.objects.graph.number(heap.raw_outer(id)).is_none())
+            {
+                all.without_outer.insert(origin::key_without_outer(heap, id), id);
+            }
             all.of_systems.extend(is_of_system(heap.class_of(id)).then_some(id));
         }
         all

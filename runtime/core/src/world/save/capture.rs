@@ -229,6 +229,10 @@ impl<'h> Capture<'h> {
         if info.has_default_subobjects {
             self.heap.default_subobjects(id).for_each(|child| self.add_child(child, entry));
         }
+        if !info.unsaved_strong.is_empty() {
+            let inline = origin::inline_with_state(self.heap, id);
+            inline.into_iter().for_each(|child| self.add_child(child, entry));
+        }
         self.with_non_owning.extend((!info.non_owning.is_empty()).then_some(entry));
         if let Some(unknown) = self.heap.unknown(id) {
             self.add_unknown(entry, unknown);
@@ -317,11 +321,15 @@ impl<'h> Capture<'h> {
         // A stand-in came with a design, where its key leads to the real object once its class is back.
         let is_in_design = outer.is_some();
         let is_stand_in = |&id: &ObjectId| is_in_design && heap.is_stand_in(id);
+        let has_ended = |id| !heap.is_valid(id) || is_doomed(id);
         let is_left_out = |id: &ObjectId| {
-            !(ClassInfo::of_object(heap, *id).is_saved || is_stand_in(id)) || is_doomed(*id)
+            !(ClassInfo::of_object(heap, *id).is_saved || is_stand_in(id)) || has_ended(*id)
         };
         if let Some(first) = chain.iter().position(is_left_out) {
-            if first == 0 || part(chain[first]) != Part::Other {
+            // Loot outlives the actor that it was made in, and a component does not.
+            let survives =
+                has_ended(chain[first]) && chain[..first].iter().all(|&id| part(id) == Part::Other);
+            if first == 0 || (part(chain[first]) != Part::Other && !survives) {
                 return Ok(());
             }
             chain.truncate(first);
@@ -349,7 +357,11 @@ impl<'h> Capture<'h> {
                 true => Role::Added,
                 false => Role::Outside,
             };
-            outer = Some(self.add(id, heap.class_of(id), role, outer));
+            let entry = self.add(id, heap.class_of(id), role, outer);
+            if outer.is_none() && !heap.raw_outer(id).is_null() {
+                self.objects.draft.table.set_key(entry, origin::key_without_outer(heap, id));
+            }
+            outer = Some(entry);
         }
         Ok(())
     }

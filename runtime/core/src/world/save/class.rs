@@ -46,6 +46,9 @@ pub(super) struct ClassInfo {
     /// The saved fields that can hold strong references, and those that can hold others.
     pub(super) strong: Box<[Place]>,
     pub(super) non_owning: Box<[Place]>,
+    /// The fields that are not saved, and may lead to inline objects.
+    pub(super) unsaved_strong: Box<[Place]>,
+    pub(super) has_marked: bool,
     /// The fields that are restored in an inherited object, and in an added one.
     pub(super) marked: Places,
     pub(super) marked_and_exposed: Places,
@@ -91,7 +94,15 @@ impl ClassInfo {
             Places::new(class.ty(), chosen.map(|(index, _)| Place::whole(class.ty()).part(index)))
         };
         let is_users = |level: &'static Class| PARTS.iter().all(|it| it.0 != level);
+        let unsaved_strong = class.properties().iter().enumerate().filter(|(_, property)| {
+            !property.flags().intersects(PropertyFlags::SAVE_GAME | PropertyFlags::TRANSIENT)
+                && property.ty().can_hold::<StrongHandles>()
+                && PARTS.iter().all(|it| property.owner() != Some(it.0))
+                && property.meta().get("default_subobject").is_none()
+        });
         Self {
+            unsaved_strong: unsaved_strong.map(|it| Place::whole(class.ty()).part(it.0)).collect(),
+            has_marked: !saved.is_empty(),
             class,
             part,
             is_saved: (class != UnknownObject::CLASS

@@ -6,8 +6,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::file::{Draft, Role, SaveFile};
-use crate::heap::{Attachment, ObjectFlags, SubobjectKey};
-use crate::reflect::Hold;
+use super::state::SavedStateEntry;
+use crate::heap::{Attachment, FirstPanic, ObjectFlags, SubobjectKey};
 use crate::serial::limits::Budget;
 use crate::serial::node::Node;
 use crate::serial::stage::Document;
@@ -215,35 +215,26 @@ pub(super) fn push_handle(draft: &mut Draft<'_>, path: Option<&str>) -> u32 {
     entry
 }
 
-/// Points every reference in the game around `object` that has an old handle or path at the new one.
+/// Points every reference near `object` that has an old handle or path at the new one.
 pub(super) fn reconnect(
     heap: &mut Heap,
     object: ObjectId,
     handles: &HashMap<ObjectId, ObjectId>,
     paths: &HashMap<Name, Name>,
     has_new_paths: &dyn Fn(ObjectId) -> bool,
+    panics: &mut FirstPanic,
 ) {
     if handles.is_empty() && paths.is_empty() {
         return;
     }
-    let outers = heap.outers(object).filter(|&it| !heap.is_package(it));
-    let top = outers.last().unwrap_or(object);
-    let (package, mut pending) = (heap.package_id(top), vec![top]);
-    let mut seen = crate::store::Bitmap::default();
-    seen.insert(top.index());
-    while let Some(id) = pending.pop() {
-        let Some(values) = heap.object(id) else { continue };
+    let new_handle = |id| *handles.get(&id).unwrap_or(&id);
+    // Not only what the world leads to: a widget that is rooted points at actors too.
+    let packages = [heap.package_id(object), heap.transient];
+    for id in heap.objects::<Object>().map(ObjectId::from) {
+        let is_near = packages.contains(&heap.package_id(id));
+        let Some(values) = heap.object(id).filter(|_| is_near) else { continue };
         let (mut has_handle, mut has_path) = (false, false);
-        let handle = &mut |target: ObjectId, hold| {
-            if !heap.is_valid(target) {
-                has_handle |= handles.contains_key(&target);
-            } else if hold != Hold::Weak
-                && seen.insert(target.index())
-                && [package, heap.transient].contains(&heap.package_id(target))
-            {
-                pending.push(target);
-            }
-        };
+        let handle = &mut |target, _| has_handle |= handles.contains_key(&target);
         values.for_each_reference(handle, &mut |path| has_path |= paths.contains_key(&path));
         has_path &= !has_new_paths(id);
         let mut is_in_unknown = false;
@@ -252,17 +243,20 @@ pub(super) fn reconnect(
                 .for_each_handle(&mut |target, _| is_in_unknown |= handles.contains_key(&target));
         }
         if is_in_unknown {
-            heap.change_unknown(id, |it| it.remap(false, &|id| *handles.get(&id).unwrap_or(&id)));
+            heap.change_unknown(id, |it| it.remap(false, &new_handle));
         }
         if let Some(values) = (has_handle || has_path).then(|| heap.object_mut(id)).flatten() {
             let remapped = values
-                .remap_references(&mut |id, _| *id = *handles.get(id).unwrap_or(id), &mut |path| {
+                .remap_references(&mut |id, _| *id = new_handle(*id), &mut |path| {
                     *path = *paths.get(path).filter(|_| has_path).unwrap_or(path)
                 });
             if let Err(error) = remapped {
                 log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(id)));
             }
         }
+    }
+    for system in SavedStateEntry::all().iter().filter(|_| !handles.is_empty()) {
+        panics.catch(|| (system.reconnect)(heap, &new_handle));
     }
 }
 

@@ -247,8 +247,10 @@ impl<'a> Linker<'a> {
             live == info.class || live.path() == info.class.path()
         };
         let found = found.filter(|&id| has_class(id));
+        let outer_of = |id| self.changes.heap.raw_outer(id);
+        let has_lost_outer = owner.is_none() && found.is_some_and(|id| !outer_of(id).is_null());
         // The key of an unnamed object is its own for ever. A name may pass to another.
-        if let Some(id) = found.filter(|_| self.file.name(entry).is_none()) {
+        if let Some(id) = found.filter(|_| self.file.name(entry).is_none() || has_lost_outer) {
             return self.restore_into(entry, id, Fate::Found);
         }
         let template = self.template(entry)?;

@@ -2,10 +2,20 @@
 
 use super::class::{ClassInfo, Part};
 use crate::heap::{ObjectFlags, SubobjectKey};
+use crate::reflect::Hold;
 use crate::serial::Redirects;
 use crate::serial::table::package_part;
 use crate::world::{Actor, Level, World, actor};
 use crate::{Heap, Object, ObjectId, ObjectPtr};
+
+/// The key of an object in a save game that lacks its Outer. Children of different ones may share theirs.
+pub(super) fn key_without_outer(heap: &Heap, id: ObjectId) -> SubobjectKey {
+    let outers = heap.outers(id).filter(|_| !heap.raw_outer(id).is_null());
+    let mix = |bits: u64, outer| bits.rotate_left(21) ^ heap.raw_key(outer).to_bits();
+    SubobjectKey::from_bits(
+        outers.filter(|&it| !heap.is_package(it)).fold(heap.raw_key(id).to_bits(), mix),
+    )
+}
 
 /// The template of an object, unless that is a class's default object or lies inside one.
 #[inline]
@@ -20,6 +30,38 @@ pub(super) fn is_inherited(heap: &Heap, id: ObjectId) -> bool {
     heap.raw_key(template) == heap.raw_key(id)
         && !outer.is_null()
         && (heap.is_default_object(owner) || heap.existing_archetype(outer) == Some(owner))
+}
+
+/// The inline objects that `owner` came with and holds in fields that are not saved, if they or their
+/// own children have marked fields.
+pub(super) fn inline_with_state(heap: &Heap, owner: ObjectId) -> Vec<ObjectId> {
+    let mut found = inherited_inline(heap, owner);
+    found.retain(|&top| {
+        let mut pending = vec![top];
+        while let Some(id) = pending.pop() {
+            if ClassInfo::of_object(heap, id).has_marked {
+                return true;
+            }
+            let subobjects = heap.default_subobjects(id);
+            pending.extend(subobjects.filter(|&it| heap.is_valid(it) && heap.raw_outer(it) == id));
+            pending.extend(inherited_inline(heap, id));
+        }
+        false
+    });
+    found
+}
+
+fn inherited_inline(heap: &Heap, owner: ObjectId) -> Vec<ObjectId> {
+    let (mut found, Some(values)) = (Vec::new(), heap.object(owner)) else { return Vec::new() };
+    for place in &ClassInfo::of_object(heap, owner).unsaved_strong {
+        place.of(values).for_each_handle(&mut |id, hold| {
+            let is_child = hold != Hold::Weak && heap.is_valid(id) && heap.raw_outer(id) == owner;
+            found.extend((is_child && is_inherited(heap, id)).then_some(id));
+        });
+    }
+    // Sets and maps have given them in no order.
+    found.sort_unstable_by_key(|&id| heap.raw_key(id));
+    found
 }
 
 /// The key of each component that the actor came with and has lost, with its handle if that is known.

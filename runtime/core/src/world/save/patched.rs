@@ -44,6 +44,7 @@ fn is_as_designed(heap: &Heap, top: ObjectId) -> bool {
         let template = heap.template_of(id).filter(|_| origin::is_inherited(heap, id));
         let Some((template, values)) = template.zip(heap.object(id)) else { return false };
         let mut children: Vec<_> = heap.default_subobjects(id).collect();
+        children.extend(origin::inline_with_state(heap, id));
         let map = CopyMap::between(heap, template, id);
         let designed = heap.object(template).and_then(ValueRef::as_struct);
         for (property, value) in values.as_struct().into_iter().flat_map(|it| it.fields()) {

@@ -4,6 +4,8 @@
 //! any object that was there before. Up to here a failure leaves no trace. Only then does the world
 //! change, and from then on nothing can fail.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::class::ClassInfo;
@@ -19,7 +21,7 @@ use crate::serial::loader::{Access, Loader};
 use crate::serial::report::{Notes, Tolerance};
 use crate::serial::stage::{Bodies, Document};
 use crate::serial::walk::Graph;
-use crate::serial::{Archive, Format, LoadOptions, Report, SaveOptions};
+use crate::serial::{Archive, Format, LoadOptions, Redirects, Report, SaveOptions};
 use crate::world::{Actor, KeptState};
 use crate::{Heap, Name, Object, ObjectId, ObjectPtr, Result};
 
@@ -78,7 +80,11 @@ impl<'a> Restore<'a> {
         self.read_objects(Pass::Check, &mut FirstPanic::default())?;
         let states = self.read_attached()?;
         let groups = std::mem::take(&mut self.linker.kept);
-        let kept = groups.into_iter().map(|group| self.pack(group)).collect::<Result<Vec<_>>>()?;
+        let redirects = Arc::new(self.linker.options.redirects.clone());
+        let kept = groups
+            .into_iter()
+            .map(|group| self.pack(group, &redirects))
+            .collect::<Result<Vec<_>>>()?;
         let quiet = Notes::new(Tolerance::Losses, 1);
         let report = std::mem::replace(&mut self.linker.loader.notes, quiet).finish();
         self.linker.loader.budget = Budget::new(NO_LIMITS);
@@ -90,7 +96,7 @@ impl<'a> Restore<'a> {
             if let Err(error) = self.read_objects(Pass::Apply, panics) {
                 log::error!(target: "uobject::serial", "{error}");
             }
-            self.reconnect();
+            self.reconnect(panics);
             lists::join(&mut self.linker, &made);
             self.store_kept(kept);
             let (heap, restored) = (&mut *self.linker.changes.heap, &self.linker.restored);
@@ -208,7 +214,11 @@ impl<'a> Restore<'a> {
     }
 
     /// Copies entries that have no objects into a file of their own. Returns it with its holder.
-    fn pack(&mut self, group: KeptGroup) -> Result<(ObjectId, KeptState)> {
+    fn pack(
+        &mut self,
+        group: KeptGroup,
+        redirects: &Arc<Redirects>,
+    ) -> Result<(ObjectId, KeptState)> {
         let KeptGroup { holder, level, entries } = group;
         let (file, budget) = (self.linker.file, &mut self.linker.loader.budget);
         let level_name =
@@ -235,7 +245,8 @@ impl<'a> Restore<'a> {
         let heap = &*linker.changes.heap;
         let graph = Graph::of_game(heap, &SaveOptions::default().save_game().limits(NO_LIMITS));
         let file = draft.write(&graph, root, &self.world_path, &|_, _| None, Format::Binary)?;
-        let mut kept = KeptState { level: level_name.unwrap_or_default(), file, handles, tops };
+        let (level, redirects) = (level_name.unwrap_or_default(), Arc::clone(redirects));
+        let mut kept = KeptState { level, file, handles, tops, redirects };
         kept.hold_unsaved_imports(heap).map(|()| (holder, kept))
     }
 
@@ -260,7 +271,7 @@ impl<'a> Restore<'a> {
     }
 
     /// Repairs the references that the rest of the game holds to objects which have come back.
-    fn reconnect(&mut self) {
+    fn reconnect(&mut self, panics: &mut FirstPanic) {
         let (file, linker) = (self.linker.file, &mut self.linker);
         let (mut handles, mut paths) =
             (std::mem::take(&mut linker.changes.returned), HashMap::default());
@@ -283,7 +294,7 @@ impl<'a> Restore<'a> {
             }
         }
         let skipped = |id| linker.handles.is_some() && linker.restored.has_slot_of(id);
-        kept::reconnect(linker.changes.heap, self.root, &handles, &paths, &skipped);
+        kept::reconnect(linker.changes.heap, self.root, &handles, &paths, &skipped, panics);
     }
 
     /// Children come before their owners, as in any load.

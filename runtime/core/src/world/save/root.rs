@@ -114,22 +114,25 @@ impl Linker<'_> {
         Err(Error::new(ErrorKind::TypeMismatch, message).in_object(heap.path_of(id)))
     }
 
-    /// Refuses a save of which no loaded level has its design here, since it would empty the world.
-    fn check_is_this_game(&self) -> Result<()> {
+    /// Refuses a save of which no level has its design here, since it would empty the world.
+    fn check_is_this_game(&mut self) -> Result<()> {
         let is_level =
             |sort: usize| matches!(self.classes[sort], Some(Ok(it)) if it.part == Part::Level);
-        let designs = self.templates.iter().enumerate().filter(|it| is_level(it.0));
-        let (mut missing, mut is_any_found) = (None, false);
-        for (_, design) in designs {
-            match design {
-                Some(Template::Missing(why)) => missing = missing.or(Some(why)),
-                Some(Template::Found(_) | Template::Temporary) => is_any_found = true,
-                _ => {}
+        let loaded = self.templates.iter().enumerate().filter(|it| is_level(it.0));
+        let loaded: Vec<_> = loaded.filter_map(|it| it.1.clone()).collect();
+        let streamed_out: Vec<_> = self.kept.iter().filter_map(|it| it.level).collect();
+        // Asking loads the design, so those of levels that are out come last.
+        let streamed_out = streamed_out.into_iter().map(|entry| self.template(entry));
+        let mut missing = None;
+        for design in loaded.into_iter().map(Ok).chain(streamed_out) {
+            match design? {
+                Template::Missing(why) => missing = missing.or(Some(why)),
+                Template::Found(_) | Template::Temporary => return Ok(()),
+                Template::None => {}
             }
         }
-        let foreign =
-            |why: &Error| why.clone().context("the save game has none of this game's levels");
-        missing.filter(|_| !is_any_found).map_or(Ok(()), |why| Err(foreign(why)))
+        missing
+            .map_or(Ok(()), |why| Err(why.context("the save game has none of this game's levels")))
     }
 }
 

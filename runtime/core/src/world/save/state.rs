@@ -93,6 +93,12 @@ pub trait SavedState: UStruct {
     /// It runs in every restore, also with no values: after the objects have their properties, and
     /// before any `post_load` or `begin_play`.
     fn restore(heap: &mut Heap, objects: &RestoredObjects, states: Vec<RestoredState<Self>>);
+
+    /// Replaces each handle that the system's state holds with what `new_handle` gives for it.
+    ///
+    /// It runs before [`restore`](Self::restore) if objects come back with new handles, as those of a
+    /// level that is streamed in do. State that refers to no object but its owner needs none.
+    fn reconnect(_heap: &mut Heap, _new_handle: &dyn Fn(ObjectId) -> ObjectId) {}
 }
 
 type Variables = Vec<(String, Value)>;
@@ -125,6 +131,7 @@ pub struct SavedStateEntry {
     pub(super) save: fn(&Heap, &mut Saving<'_>) -> Result<()>,
     pub(super) prepare: fn(&Value, &Heap, ObjectId) -> Result<Variables>,
     pub(super) restore: fn(&mut Heap, &RestoredObjects, Vec<RestoredState<Value>>),
+    pub(super) reconnect: fn(&mut Heap, &dyn Fn(ObjectId) -> ObjectId),
 }
 
 inventory::collect!(SavedStateEntry);
@@ -136,6 +143,7 @@ impl SavedStateEntry {
             ty: type_of::<T>,
             class: T::SAVES_CLASS,
             save: T::save,
+            reconnect: T::reconnect,
             prepare: |state, heap, owner| {
                 state.downcast_ref::<T>().map_or(Ok(Vec::new()), |state| state.prepare(heap, owner))
             },

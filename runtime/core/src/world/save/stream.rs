@@ -46,15 +46,19 @@ impl WorldMethods {
         play::check_can_unload(heap, world, level)?;
         let (name, options) = (heap.name_of(level), SaveOptions::default().limits(NO_LIMITS));
         let options = options.save_game();
-        let (saved, handles) = Capture::new(heap, level.id(), &options, true)?.finish()?;
+        let (saved, handles, contents) =
+            Capture::new(heap, level.id(), &options, true)?.finish()?;
         saved.report.log();
         let handles = handles.into_iter().map(ObjectPtr::from_id).collect();
         let tops = vec![(0, world.upcast::<Object>().into())];
-        let mut kept = KeptState { level: name, file: saved.bytes, handles, tops };
+        let mut kept =
+            KeptState { level: name, file: saved.bytes, handles, tops, ..KeptState::default() };
         kept.hold_unsaved_imports(heap)?;
         heap[world].kept_state.retain(|it| it.level != name);
         heap[world].kept_state.push(kept);
         let unloaded = world.unload_level(heap, level);
+        // One that outlived the level would be there twice when that is back.
+        contents.into_iter().for_each(|id| heap.retire(id));
         kept::forget(heap, world.id(), &|_, _, _| false);
         unloaded
     }
@@ -79,7 +83,7 @@ impl WorldMethods {
             return Err(Error::new(ErrorKind::NotFound, message).in_object(heap.path_of(world)));
         };
         heap.check_name_is_free(world.id(), kept.level, Default::default())?;
-        let options = LoadOptions::new().limits(NO_LIMITS);
+        let options = LoadOptions::new().limits(NO_LIMITS).redirects((*kept.redirects).clone());
         let (level, report) =
             restore(heap, &kept.archive()?, Level::CLASS, &options, Some(&kept.handles))?;
         Ok(Loaded { root: ObjectPtr::from_id(level), report })

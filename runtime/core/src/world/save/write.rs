@@ -17,8 +17,9 @@ use crate::store::Bitmap;
 use crate::world::KeptState;
 use crate::{Heap, Object, ObjectId, Result};
 
-/// A finished save game, and the handle of each entry if it is of a level that is streamed out.
-type Captured = (SavedFile, Vec<ObjectId>);
+/// A finished save game. If it is of a level that is streamed out, also the handle of each entry, and
+/// the objects that are saved with the level.
+type Captured = (SavedFile, Vec<ObjectId>, Vec<ObjectId>);
 
 impl<'h> Capture<'h> {
     /// Asks every [`SavedState`](super::SavedState) about each object, once.
@@ -133,6 +134,7 @@ impl<'h> Capture<'h> {
         self.attach_state()?;
         let soft_targets = self.meet_non_owning()?;
         self.add_names(&soft_targets);
+        let contents = self.saved().take_while(|_| self.is_streaming).collect();
 
         let Self { heap, objects: Objects { mut graph, mut draft }, attached, .. } = self;
         let (root, live) = (graph.objects[0].0, draft.len());
@@ -196,7 +198,7 @@ impl<'h> Capture<'h> {
         let bytes = draft.write(&graph, Some(0), &world_path, &typed, self.options.format)?;
         let (imports, report, lost_unknown) =
             (graph.imports, self.notes.finish(), self.lost_unknown);
-        Ok((SavedFile { bytes, imports, report, has_unknown, lost_unknown }, handles))
+        Ok((SavedFile { bytes, imports, report, has_unknown, lost_unknown }, handles, contents))
     }
 }
 
