@@ -231,3 +231,15 @@ fn a_placed_actor_whose_class_is_gone_keeps_its_state() -> Result<()> {
     assert_eq!(run.at("Cave.Mage").kills, 4);
     Ok(())
 }
+
+#[test]
+fn a_copy_of_a_placed_actor_outlasts_a_rename_in_the_design() -> Result<()> {
+    let mut run = Run::with(&["Cave"]);
+    let copy = run.heap.duplicate(run.mob("Cave.A"), run.find::<Level>("Cave").unwrap())?;
+    run.heap.rename(copy, "Twin")?;
+    let (save, mut run) = (run.save(Format::Binary), Run::new());
+    run.heap.rename(run.heap.find::<SgMob>("/Game/Cave.Cave:A").unwrap(), "Boss")?;
+    run.restore(save);
+    assert_eq!(run.at("Cave.Twin").speed, 3);
+    Ok(())
+}

@@ -179,3 +179,30 @@ fn levels_that_are_out_count_in_telling_whose_save_it_is() -> Result<()> {
     assert_eq!(run.actors(), ["Town.A", "Town.B"]);
     Ok(())
 }
+
+#[test]
+fn the_save_of_one_level_refers_to_actors_of_another_that_is_out() -> Result<()> {
+    for format in FORMATS {
+        for (is_out_when_saved, is_out_when_restored) in
+            [(true, true), (true, false), (false, true)]
+        {
+            let mut run = Run::with(&["Cave", "Town"]);
+            let target = run.mob("Town.B");
+            let friend = SoftObjectPtr::to(&run.heap, target);
+            let mob = run.at("Cave.A");
+            (mob.target, mob.watched, mob.friend) = (target, target.into(), friend);
+            is_out_when_saved.then(|| run.stream_out("Town"));
+            let save = run.heap.save_with(run.find::<Level>("Cave").unwrap(), &game(format))?;
+
+            let mut run = Run::with(&["Town", "Cave"]);
+            is_out_when_restored.then(|| run.stream_out("Town"));
+            let options = LoadOptions::new().existing(run.find::<Level>("Cave").unwrap());
+            assert!(run.heap.load_with::<Level>(&save, &options)?.report.is_empty());
+            is_out_when_restored.then(|| run.stream_in("Town"));
+            let (mob, target) = (&run.heap[run.mob("Cave.A")], Some(run.mob("Town.B")));
+            let found = [Some(mob.target), mob.watched.get(&run.heap), mob.friend.get(&run.heap)];
+            assert_eq!(found, [target; 3]);
+        }
+    }
+    Ok(())
+}

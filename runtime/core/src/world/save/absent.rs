@@ -8,6 +8,28 @@ use crate::world::World;
 use crate::{Error, ObjectId, Result};
 
 impl Linker<'_> {
+    /// Links an entry that is only referred to, and has no object. Its world may keep one as data.
+    pub(super) fn link_absent(&mut self, entry: u32) -> Result<()> {
+        let file = self.file;
+        if self.absent_by_key.is_none() {
+            let root = file.root.and_then(|it| self.object(it));
+            // A restore of a whole world replaces what that keeps.
+            let root = root.filter(|&it| kept::holder_of(self.changes.heap, it) != Some(it));
+            let all = root.map(|it| kept::absent_objects(self.changes.heap, it)).transpose()?;
+            let by_key = all.into_iter().flatten().map(|(id, it)| ((it.outer, it.key), id));
+            self.absent_by_key = Some(by_key.collect());
+        }
+        let found = file.outer(entry).and_then(|outer| {
+            let id = self.absent_by_key.as_ref()?.get(&(self.handle_of(outer), file.key(entry)))?;
+            let path = self.path_of(outer).zip(file.name(entry));
+            Some((*id, path.map(|(outer, name)| child_path(&outer, name))))
+        });
+        match found {
+            Some((id, path)) => Ok(self.note_absent(entry, id, path)),
+            None => self.drop_entry(entry),
+        }
+    }
+
     pub(super) fn drop_entry(&mut self, entry: u32) -> Result<()> {
         let (kind, words) = match self.file.role(entry) {
             Role::Outside => {

@@ -115,6 +115,32 @@ impl KeptState {
     }
 }
 
+/// An object that the world keeps as data, as far as a reference to it needs.
+pub(super) struct AbsentObject {
+    pub(super) outer: ObjectId,
+    pub(super) key: SubobjectKey,
+    pub(super) name: Option<String>,
+}
+
+/// Those that the world of `id` keeps, by their dead handles.
+pub(super) fn absent_objects(heap: &Heap, id: ObjectId) -> Result<HashMap<ObjectId, AbsentObject>> {
+    let mut found = HashMap::default();
+    for kept in holder_of(heap, id).into_iter().flat_map(|holder| kept_by(heap, holder)) {
+        let archive = kept.archive()?;
+        let file = SaveFile::open(&archive, &mut Budget::new(NO_LIMITS))?;
+        for &entry in file.order.iter().filter(|&&it| !kept.handle(it).is_null()) {
+            if let Some(outer) = file.outer(entry).filter(|_| file.role(entry) != Role::Outside) {
+                let (key, name) = (file.key(entry), file.name(entry).map(str::to_owned));
+                found.insert(
+                    kept.handle(entry),
+                    AbsentObject { outer: kept.handle(outer), key, name },
+                );
+            }
+        }
+    }
+    Ok(found)
+}
+
 /// Entries of one file, on their way into another.
 pub(super) struct Excerpt<'a> {
     file: &'a SaveFile<'a>,

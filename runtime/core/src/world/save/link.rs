@@ -84,6 +84,8 @@ pub(super) struct Linker<'a> {
     pub(super) expected: (Vec<ObjectPtr<Actor>>, usize),
     /// Found once they are needed.
     pub(super) unlisted: Option<Unlisted>,
+    /// The dead handles of what the world keeps, by Outer and key, once they are needed.
+    pub(super) absent_by_key: Option<HashMap<(ObjectId, SubobjectKey), ObjectId>>,
     /// The entries that were made without their temporary templates.
     without_template: HashSet<u32>,
     latest_class: &'static ClassInfo,
@@ -122,6 +124,7 @@ impl<'a> Linker<'a> {
             all_keys: None,
             expected: (Vec::new(), 0),
             unlisted: None,
+            absent_by_key: None,
             without_template: HashSet::default(),
             latest_class: ClassInfo::of(Object::CLASS),
         })
@@ -142,6 +145,7 @@ impl<'a> Linker<'a> {
                 self.variables.entry(outer).or_default().push(entry);
                 return Ok(());
             }
+            Some((_, None)) if role == Role::Outside => return self.link_absent(entry),
             Some((_, None)) => return self.drop_entry(entry),
             Some((_, owner)) => owner,
         };
@@ -374,7 +378,7 @@ impl<'a> Linker<'a> {
                 let path = self.file.name(entry).filter(|_| owner.is_none());
                 self.note_absent(entry, dead, path.map(str::to_owned));
             }
-            (None, None) => return self.drop_entry(entry),
+            (None, None) => return self.link_absent(entry),
         }
         Ok(())
     }

@@ -87,10 +87,12 @@ pub(super) fn is_saved_in_design(heap: &Heap, level: ObjectPtr<Level>, key: Subo
 }
 
 /// The path by which a save game names a template. That of an unnamed one in the transient package
-/// may be another's in the next run, so it ends in `#` and the key.
+/// may be another's in the next run, and an actor of a design may be renamed, so theirs end in `#` and
+/// the key.
 pub(super) fn template_path(heap: &Heap, template: ObjectId) -> String {
     let path = heap.path_of(template);
-    if heap.package_id(template) != heap.transient || heap.has_stored_name(template) {
+    let is_named = heap.package_id(template) != heap.transient || heap.has_stored_name(template);
+    if is_named && heap.cast::<Level>(heap.raw_outer(template)).is_none() {
         return path;
     }
     format!("{path}#{:016x}", heap.raw_key(template).to_bits())
@@ -105,8 +107,13 @@ pub(super) fn is_lasting(heap: &Heap, path: &str) -> bool {
 pub(super) fn find_template(heap: &Heap, path: &str, redirects: &Redirects) -> Option<ObjectId> {
     let find = |path: &str| heap.find::<Object>(redirects.object_path(path)).map(ObjectId::from);
     find(path).or_else(|| {
-        let found = find(path.rsplit_once('#')?.0)?;
-        (template_path(heap, found) == path).then_some(found)
+        let (path, key) = path.rsplit_once('#')?;
+        let key = SubobjectKey::from_bits(u64::from_str_radix(key, 16).ok()?);
+        let in_level = || {
+            let level = heap.cast::<Level>(find(path.rsplit_once([':', '.'])?.0)?)?;
+            heap.keyed_child(level.id(), key)
+        };
+        find(path).filter(|&it| heap.raw_key(it) == key).or_else(in_level)
     })
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::capture::Capture;
 use super::class::ClassInfo;
-use super::file::{Objects, Role, SaveFile};
+use super::file::{Draft, Objects, Role, SaveFile};
 use super::kept::{self, Excerpt, NO_LIMITS};
 use super::origin;
 use super::state::{Attached, SavedStateEntry, Saving};
@@ -168,6 +168,9 @@ impl<'h> Capture<'h> {
         if self.is_streaming {
             // The level may refer to actors of others that are out, and will be in again.
             absent.extend(absent_handles(heap, root, &graph, &kept, &attached, &absent));
+        } else if kept::holder_of(heap, root) != Some(root) {
+            let targets = absent_handles(heap, root, &graph, &kept, &attached, &absent);
+            add_absent_targets(heap, &targets, &mut graph, &mut draft)?;
         }
         graph.absent.extend(absent.iter().copied().zip(draft.len()..).filter(|it| !it.0.is_null()));
 
@@ -202,16 +205,49 @@ impl<'h> Capture<'h> {
     }
 }
 
-/// The dead handles in a level's save that stand for entries which its world keeps, but for `own`.
+/// Gives entries to the objects outside the save that it refers to, and that are streamed out or unknown.
+fn add_absent_targets(
+    heap: &Heap,
+    targets: &[ObjectId],
+    graph: &mut Graph<'_>,
+    draft: &mut Draft<'_>,
+) -> Result<()> {
+    if targets.is_empty() {
+        return Ok(());
+    }
+    let all = kept::absent_objects(heap, graph.objects[0].0)?;
+    for &target in targets {
+        let (mut chain, mut above) = (Vec::new(), target);
+        while let Some(object) = all.get(&above).filter(|_| graph.entry_of(above).is_none()) {
+            chain.push((above, object));
+            above = object.outer;
+        }
+        let Some(mut outer) = graph.entry_of(above) else { continue };
+        for (id, object) in chain.into_iter().rev() {
+            outer = draft.push_untyped(
+                Role::Outside,
+                (super::OBJECT, None),
+                Some(outer),
+                object.key,
+                None,
+            );
+            object.name.iter().for_each(|name| draft.table.set_name(outer, name));
+            graph.absent.insert(id, outer);
+        }
+    }
+    Ok(())
+}
+
+/// The dead handles in the save of `root` that stand for entries which its world keeps, but for `own`.
 fn absent_handles(
     heap: &Heap,
-    level: ObjectId,
+    root: ObjectId,
     graph: &Graph<'_>,
     excerpts: &[(&KeptState, Excerpt<'_>)],
     attached: &[Attached],
     own: &[ObjectId],
 ) -> Vec<ObjectId> {
-    let kept = kept::kept_by(heap, heap.raw_outer(level));
+    let kept = kept::holder_of(heap, root).map(|it| kept::kept_by(heap, it)).unwrap_or_default();
     let mut dead = foldhash::HashSet::default();
     if !kept.is_empty() {
         let mut note = |id, _| dead.extend((!heap.is_valid(id)).then_some(id));
