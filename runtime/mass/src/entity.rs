@@ -97,6 +97,10 @@ impl Adapter<Self> for Serial {
         if number == 0 || number == RETIRED {
             return number;
         }
+        // Such as one of a level that was streamed in. With a rank, it would be of a manager of its own.
+        if serial.mark() == 0 && Numbering::is_running() {
+            return SAVED_MARKS * (RETIRED + 1) + number;
+        }
         match Numbering::of(serial.mark()).map_or(0, |rank| rank as u32) {
             mark @ ..SAVED_MARKS => mark * (RETIRED + 1) + number,
             _ => u32::MAX,
@@ -104,7 +108,7 @@ impl Adapter<Self> for Serial {
     }
 
     fn check_repr(&saved: &u32) -> Result<()> {
-        if Self(saved).mark() < SAVED_MARKS {
+        if Self(saved).mark() <= SAVED_MARKS {
             return Ok(());
         }
         let message = format!(
@@ -114,6 +118,9 @@ impl Adapter<Self> for Serial {
     }
 
     fn from_repr(number: u32) -> Result<Self> {
+        if Self(number).mark() == SAVED_MARKS {
+            return Ok(Self(number & RETIRED));
+        }
         let is_loading = Numbering::is_running();
         if Self(number).mark() >= if is_loading { SAVED_MARKS } else { 1 } {
             let message = format!("no saved entity has the serial {number}; correct the file");

@@ -188,6 +188,27 @@ mod entities {
     }
 
     #[test]
+    fn handles_of_a_level_that_was_streamed_in_outlast_the_next_save() -> Result<()> {
+        for format in FORMATS {
+            let mut run = Run::with(&["Cave"]);
+            let nest = run.find::<Level>("Cave").unwrap().spawn_actor::<SgNest>(&mut run.heap)?;
+            let mass = run.heap.add_in(nest, EntityManager::default());
+            let follows = mass.spawn(&mut run.heap, SgRat::default())?;
+            let king = mass.spawn(&mut run.heap, SgRat { follows, ..SgRat::default() })?;
+            (run.heap[nest].mass, run.heap[nest].king) = (mass, king);
+            run.stream_out("Cave");
+            run.stream_in("Cave");
+
+            let (save, mut run) = (run.save(format), Run::new());
+            run.restore(save);
+            let nest = &run.heap[run.world.actors_of::<SgNest>(&run.heap)[0]];
+            let king = run.heap[nest.mass].get::<SgRat>(nest.king).unwrap();
+            assert_eq!(run.heap[nest.mass].get(king.follows), Some(&SgRat::default()));
+        }
+        Ok(())
+    }
+
+    #[test]
     fn a_manager_in_a_marked_property_is_saved_with_its_entities() -> Result<()> {
         for format in FORMATS {
             let mut run = Run::with(&["Cave", "Town"]);
