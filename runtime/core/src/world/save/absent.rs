@@ -24,10 +24,9 @@ impl Linker<'_> {
             let path = self.path_of(outer).zip(file.name(entry));
             Some((*id, path.map(|(outer, name)| child_path(&outer, name))))
         });
-        match found {
-            Some((id, path)) => Ok(self.note_absent(entry, id, path)),
-            None => self.drop_entry(entry),
-        }
+        let Some((id, path)) = found else { return self.drop_entry(entry) };
+        self.note_absent(entry, id, path);
+        Ok(())
     }
 
     pub(super) fn drop_entry(&mut self, entry: u32) -> Result<()> {
