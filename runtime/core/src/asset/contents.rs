@@ -52,10 +52,10 @@ impl Contents {
                 let each = &mut |id, hold| found.push((id, hold != Hold::Weak));
                 unknown.current(values, &mut 0).for_each_handle(each);
             }
-            // A child that overrides nothing needs only what its owner inherits from.
+            // An inherited child goes by its key, so the file names only its owner's template.
             let template = heap.saved_template(object, package);
-            let is_implied = || heap.marks_of(object).is_empty() && heap.is_inherited_child(object);
-            found.extend(template.filter(|_| !is_implied()).map(|template| (template, true)));
+            found
+                .extend(template.filter(|_| !heap.is_inherited_child(object)).map(|it| (it, true)));
             if self.members[&object] {
                 found.push((heap.raw_outer(object), true));
             }

@@ -325,9 +325,52 @@ impl Heap {
 
     fn reload_from(&mut self, package: ObjectPtr<Package>, files: &ReadAhead) -> Result<Report> {
         self.get(package).ok_or_else(|| self.invalid_handle(package.id()))?;
-        let options = LoadOptions { reset_missing: true, ..LoadOptions::new() }.existing(package);
-        self.read_package(self.name_of(package).as_str(), &options, files)
-            .map(|loaded| loaded.report)
+        let options = |it| LoadOptions { reset_missing: true, ..LoadOptions::new() }.existing(it);
+        let waiting = self.waiting_for_base(package, files)?;
+        let report = self.defer_collection(|heap| {
+            let loaded =
+                heap.read_package(heap.name_of(package).as_str(), &options(package), files)?;
+            for (other, bytes) in waiting {
+                match bytes {
+                    Some(bytes) => heap.load_with::<Package>(&bytes, &options(other)).map(drop),
+                    None => heap
+                        .read_package(heap.name_of(other).as_str(), &options(other), files)
+                        .map(drop),
+                }?;
+            }
+            Ok::<_, Error>(loaded.report)
+        })?;
+        self.run_deferred_collection(|roots| roots.add(package));
+        Ok(report)
+    }
+
+    /// The other packages with objects that lack a base because one in `package` does, bases first.
+    /// Only a load can put back the overrides that they keep for it. So each comes with what it
+    /// would save now, unless its file has that.
+    fn waiting_for_base(
+        &mut self,
+        package: ObjectPtr<Package>,
+        files: &ReadAhead,
+    ) -> Result<Vec<(ObjectPtr<Package>, Option<Vec<u8>>)>> {
+        let members = Contents::of(self, package.id()).members.into_keys();
+        let lacks_base = |id: &ObjectId| self.missing_base(*id).is_some();
+        let mut pending = Vec::from_iter(members.filter(lacks_base));
+        let (mut seen, mut packages) = (HashSet::default(), HashSet::default());
+        while let Some(id) = pending.pop() {
+            let instances = self.possible_instances(id).into_iter().filter(lacks_base);
+            pending.extend(instances.filter(|&it| seen.insert(it)));
+            packages.extend(self.package_of(id).filter(|&it| it != package));
+        }
+        let mut packages = Vec::from_iter(packages);
+        self.sort_packages(&mut packages);
+        let mut waiting = Vec::new();
+        for other in self.imports_first(&packages, files) {
+            let Some(options) = self.options_of_file(other.id()) else { continue };
+            let is_saved = !self.is_dirty(other) || self.saves_as_it_was(other);
+            waiting
+                .push((other, (!is_saved).then(|| self.save_with(other, &options)).transpose()?));
+        }
+        Ok(waiting)
     }
 
     /// The `changed` packages, each after those that it needs. A variant may override a child that
@@ -388,8 +431,13 @@ impl Heap {
         }
         let names = changed.iter().map(|&package| self.name_of(package).to_string()).collect();
         let files = self.read_ahead(names, &LoadOptions::new()).unwrap_or_default();
+        // Asked first, since the reload of a base can change what its descendants would save.
+        let unsaved = changed.iter().copied();
+        let unsaved = HashSet::from_iter(
+            unsaved.filter(|&it| self.is_dirty(it) && !self.saves_as_it_was(it)),
+        );
         let reload = |heap: &mut Self, package| {
-            if heap.is_dirty(package) && !heap.saves_as_it_was(package) {
+            if unsaved.contains(&package) {
                 let message = "its file has changed, but it has unsaved changes too; choose with \
                                `reload_package` or `SaveOptions::overwrite`";
                 return Err(

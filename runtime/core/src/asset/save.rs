@@ -43,6 +43,20 @@ impl Plan {
         imported.retain(|id| !contents.members.contains_key(id));
         imported.sort_by_key(|&id| heap.name_of(id));
         self.pending.extend(contents.imports.iter().copied().chain(imported).rev());
+        // The overrides of an inherited child need the base that adds that child to have it on disk.
+        let is_inherited = |id: &ObjectId| heap.is_inherited_child(*id);
+        let mut origins =
+            Vec::from_iter(contents.members.keys().chain(&contents.imports).filter_map(|&id| {
+                let templates = std::iter::successors(Some(id), |it| {
+                    Some(*it).filter(is_inherited).and_then(|it| heap.saved_template(it, package))
+                });
+                let origin = templates.skip(1).last().filter(|&it| !heap.is_on_disk(it))?;
+                let is_written =
+                    heap.package_id(id) != package || !heap.overrides_of(id).is_empty();
+                is_written.then_some(origin)
+            }));
+        origins.sort_unstable();
+        self.pending.extend(origins);
         self.packages.insert(name, (package, contents));
 
         // A program may have listed what `duplicate` had listed already.
@@ -182,7 +196,7 @@ impl Heap {
     }
 
     /// The options that give the package the kind of file that it had.
-    fn options_of_file(&self, package: ObjectId) -> Option<SaveOptions> {
+    pub(super) fn options_of_file(&self, package: ObjectId) -> Option<SaveOptions> {
         let Origin { format, is_delta, .. } = self.loaded_file(package)?.origin;
         Some(if is_delta { SaveOptions::new(format).delta() } else { format.into() })
     }

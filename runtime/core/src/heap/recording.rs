@@ -86,7 +86,8 @@ impl Heap {
     ) -> R {
         let Some(recorder) = self.recorder() else { return push(&mut self[object]) };
         let result = self.write_unheard(object, [Some(recorder.listener)], push);
-        let property = T::CLASS.property(property).expect("the class has this property");
+        // Each subclass has its own description of the property, and records go by that.
+        let property = self.class_of(object).property(property).expect("the class has it");
         (recorder.after_append)(self, object.id(), property);
         result
     }

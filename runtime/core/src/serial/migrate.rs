@@ -37,7 +37,7 @@ pub struct OldFields<'a> {
     pub(super) version: u32,
     pub(super) saved: Saved<'a>,
     pub(super) was_read: &'a mut [bool],
-    /// The fields are only those that an earlier migration left over.
+    /// The fields are only an object's overrides, or those that an earlier migration left over.
     pub(super) is_partial: bool,
     pub(super) assign: &'a mut dyn FnMut(&Node<'_>, ValueMut<'_>) -> Result<()>,
 }
@@ -69,6 +69,9 @@ impl OldFields<'_> {
     }
 
     /// The field's value as a `T`, by the usual conversions.
+    ///
+    /// The file of an object that has a base holds only its overrides. There any other field reads as
+    /// the default of `T`, and what the hook makes of that is replaced by the base's value.
     ///
     /// # Errors
     ///

@@ -186,8 +186,10 @@ pub(super) fn change_components(
     if !heap.flags(actor.id()).contains(ObjectFlags::TEMPLATE) || heap.is_unlisted(actor.id()) {
         return change(heap);
     }
-    let list =
-        Actor::CLASS.property(Actor::COMPONENTS.property).expect("the class has this property");
+    let list = heap
+        .class_of(actor)
+        .property(Actor::COMPONENTS.property)
+        .expect("the class has this property");
     let changed = heap.write_and_propagate(actor.id(), vec![list], |heap| {
         change(heap);
         heap.mark_edit(actor.id(), &[PathStep::Property(list)]);

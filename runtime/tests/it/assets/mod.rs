@@ -1,6 +1,7 @@
 //! Mounts, packages on disk, background loading and safe writing.
 
 mod background;
+mod changing_bases;
 mod faults;
 mod foreign;
 mod merging;

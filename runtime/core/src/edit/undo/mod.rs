@@ -232,8 +232,9 @@ impl Heap {
             other.extend(heap, changes, step.owners);
             history.trim();
         });
-        let reach =
-            |heap: &Self, id, of: &_| stack::reach((&step.objects, step.began_at), heap, id, of);
+        let reach = |heap: &Self, id, of: &_| {
+            stack::reach((&step.objects, step.began_at), cause == ChangeCause::Undo, heap, id, of)
+        };
         history::writing(self, Writer::Hook, |heap| heap.propagate(of_bases, &reach));
         notify(self, notices, cause);
         self.run_deferred_collection(|_| {});

@@ -37,6 +37,7 @@ pub(super) struct UndoStep {
 /// The step has only the instances that there were. Those that are newer must follow its undoing.
 pub(super) fn reach(
     (objects, began_at): (&BTreeMap<ObjectId, Changed>, u64),
+    is_undo: bool,
     heap: &Heap,
     id: ObjectId,
     property: &Property,
@@ -49,8 +50,15 @@ pub(super) fn reach(
     // What has happened to an actor in play says nothing about those that were spawned from it.
     let is_in_play =
         |base| heap.typed_outer::<World>(base).is_some() || heap.cast::<World>(base).is_some();
+    // One that followed with no write, as it had the value or overrides it, has still seen the change.
+    // A redo cannot tell that from a plain write to the base, unless a child got its template by it.
+    let has_seen = || {
+        let is_relinked = |child| objects.get(&child).is_some_and(|it| it.relink.is_some());
+        is_undo || heap.inline_in(id).into_iter().any(is_relinked)
+    };
     match is_in_step {
         true => Reach::Settled,
+        false if heap.was_linked_before(id, began_at) && has_seen() => Reach::Settled,
         false if heap.was_linked_before(id, began_at) => Reach::Unaffected,
         false if heap.template_of(id).is_some_and(is_in_play) => Reach::Unaffected,
         false => Reach::Follow,

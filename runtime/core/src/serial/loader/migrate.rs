@@ -90,7 +90,13 @@ impl Loader<'_> {
         mut into: ValueMut<'_>,
     ) -> Result<()> {
         let mut seen = vec![false; body.properties().len()];
-        self.migrate_fields(body, (older, false), saved, &mut seen, into.reborrow())?;
+        self.migrate_fields(
+            body,
+            (older, self.is_in_overrides),
+            saved,
+            &mut seen,
+            into.reborrow(),
+        )?;
         let kept_apart = saved.iter().find(|(name, _)| name == key::UNKNOWN);
         kept_apart.map_or(Ok(()), |(_, node)| self.revive(node, &mut seen, into))
     }
@@ -157,7 +163,7 @@ impl Loader<'_> {
         let mut held = Vec::new();
         let assign = &mut |node: &Node<'_>, mut into: ValueMut<'_>| {
             held.push(self.aside(&mut |this| {
-                let fitted = this.assign(node, into.reborrow());
+                let fitted = this.assign_field(node, into.reborrow());
                 this.expect_fit(fitted)
             })?);
             Ok(())

@@ -76,6 +76,8 @@ pub(crate) struct Loader<'h> {
     pub(crate) wanted: Vec<String>,
     /// The class that the file gives for the object that is being read, if the object has another.
     pub(crate) saved_as: Option<&'static Struct>,
+    /// The record that is being read has only the fields that an object overrides.
+    pub(crate) is_in_overrides: bool,
     /// The name that the file's package was saved under, and the other that it is loaded under.
     pub(crate) renamed_package: Option<(Name, Name)>,
     /// Whether the file's root is a package.
@@ -113,6 +115,7 @@ impl<'h> Loader<'h> {
             absent: None,
             wanted: Vec::new(),
             saved_as: None,
+            is_in_overrides: false,
             renamed_package: None,
             is_package: false,
             partial: None,

@@ -1,10 +1,11 @@
 //! Finding which values a file overrides, in the record of an object that inherits.
 
-use super::{Found, Loader};
-use crate::error::Result;
+use super::migrate::Older;
+use super::{Fitted, Found, Loader};
+use crate::error::{ErrorKind, Result};
 use crate::heap::{ListOverride, Override, SubobjectKey, inline_elements};
 use crate::reflect::{
-    ClassFlags, Kind, ObjectId, Property, PropertyFlags, StructRef, Value, ValuePart, ValueRef,
+    ClassFlags, Kind, ObjectId, Property, Struct, StructRef, Value, ValueMut, ValuePart, ValueRef,
 };
 use crate::serial::fault;
 use crate::serial::node::{Node, Saved, key};
@@ -55,7 +56,82 @@ fn separate_fields<'a>(node: &Node<'_>, value: ValueRef<'a>) -> Option<StructRef
     body.as_struct().filter(|it| !it.struct_type().flags().contains(ClassFlags::ATOMIC))
 }
 
+/// Another value of the same kind, or for a record another value in each field.
+fn altered<'a>(node: &Node<'a>) -> Node<'a> {
+    match node {
+        Node::Bool(it) => Node::Bool(!it),
+        Node::Int(it) => Node::Int(it ^ 1),
+        Node::UInt(it) => Node::UInt(it ^ 1),
+        Node::F32(it) => Node::F32(it + 1.0),
+        Node::F64(it) => Node::F64(it + 1.0),
+        Node::Number(it) => Node::Int(i64::from(it.parse() != Ok(1.0))),
+        Node::Str(it) if it.is_empty() => Node::Str("1".into()),
+        Node::Record(fields) => Node::Record(Vec::from_iter(fields.iter().map(|(name, node)| {
+            (name.clone(), if name.starts_with('$') { node.clone() } else { altered(node) })
+        }))),
+        other => other.clone(),
+    }
+}
+
 impl Loader<'_> {
+    /// Stores the value of a field. Among overrides, only a struct can be given in part.
+    #[inline]
+    pub(crate) fn assign_field(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
+        if !self.is_in_overrides {
+            return self.assign(node, into);
+        }
+        let body = into.as_ref().unboxed().ty().as_struct();
+        self.is_in_overrides = node.field(key::PARTIAL).is_some()
+            || body.is_some_and(|it| !it.flags().contains(ClassFlags::ATOMIC));
+        let fitted = self.assign(node, into);
+        self.is_in_overrides = true;
+        fitted
+    }
+
+    /// What the hooks make of a default value and these overrides, if they take them.
+    fn migrated(
+        &mut self,
+        body: &'static Struct,
+        older: &[Older],
+        saved: Saved<'_>,
+    ) -> Result<Option<Value>> {
+        let (mut value, first) = (self.fresh(body.ty())?, self.piece_count());
+        let mut seen = vec![false; body.properties().len()];
+        self.is_in_overrides = true;
+        let result = self.migrate_fields(body, (older, true), saved, &mut seen, value.as_mut());
+        self.is_in_overrides = false;
+        self.retain_pieces(first, &|_| false);
+        match result {
+            Err(error) if error.kind() == ErrorKind::LimitExceeded => Err(error),
+            result => Ok(result.ok().map(|()| value)),
+        }
+    }
+
+    /// Marks the properties whose migrated values depend on the overrides in `saved`. A hook also
+    /// writes fields from what the object inherits, so it is run again without the overrides. It is
+    /// run with others as well, since an override may be the very zero that stands in for none.
+    fn find_migrated(
+        &mut self,
+        body: &'static Struct,
+        saved: Saved<'_>,
+        depends: &mut [bool],
+    ) -> Result<()> {
+        let older = self.older_levels(body, saved)?;
+        let saved = Vec::from_iter(saved.iter().filter(|it| !it.0.starts_with('$')).cloned());
+        let Some(with) = self.migrated(body, &older, &saved)? else { return Ok(()) };
+        let others = Vec::from_iter(saved.iter().map(|(name, node)| (name.clone(), altered(node))));
+        let without =
+            self.migrated(body, &older, &[])?.map_or_else(|| self.fresh(body.ty()), Ok)?;
+        for other in self.migrated(body, &older, &others)?.into_iter().chain([without]) {
+            let [with, other] = [&with, &other].map(|it| it.as_ref().as_struct());
+            for (property, depends) in body.properties().iter().zip(&mut *depends) {
+                *depends |=
+                    with.and_then(|it| it.get(property)) != other.and_then(|it| it.get(property));
+            }
+        }
+        Ok(())
+    }
+
     /// The overrides of an object whose record has been read over the values of `defaults`, and has
     /// given `values`.
     pub(crate) fn overrides(
@@ -110,16 +186,15 @@ impl Search<'_> {
                 records.push(group);
             }
         }
-        let (mut seen, mut has_old_fields) = (vec![false; body.properties().len()], false);
-        for (name, node) in records.into_iter().flatten().filter(|(name, _)| !name.starts_with('$'))
+        let mut seen = vec![false; body.properties().len()];
+        for (name, node) in
+            records.iter().copied().flatten().filter(|(name, _)| !name.starts_with('$'))
         {
             let Found::Property(index) = loader.find_field(body.ty(), body.properties(), name)?
             else {
-                has_old_fields = true;
                 continue;
             };
             let property = &body.properties()[index];
-            has_old_fields |= property.flags().contains(PropertyFlags::DEPRECATED);
             let value = values.get(property).filter(|_| !std::mem::replace(&mut seen[index], true));
             let Some(value) = value.map(ValueRef::unboxed) else { continue };
             self.path.push(property);
@@ -130,11 +205,13 @@ impl Search<'_> {
             self.path.pop();
         }
         // What a `migrate` hook has made of an override is one too.
-        if is_migrated && has_old_fields {
-            let fresh = loader.fresh(body.ty())?;
-            let start = start.or(fresh.as_ref().as_struct());
-            for ((property, value), _) in values.fields().zip(seen).filter(|(_, seen)| !seen) {
-                if start.and_then(|it| it.get(property)) != Some(value) {
+        if is_migrated {
+            let mut depends = vec![false; seen.len()];
+            for record in records {
+                loader.find_migrated(body, record, &mut depends)?;
+            }
+            for (index, property) in body.properties().iter().enumerate() {
+                if depends[index] && !seen[index] {
                     self.found.push(Override::whole(&[&self.path[..], &[property]].concat()));
                 }
             }

@@ -165,7 +165,7 @@ impl Loader<'_> {
             unknown.extend(matches!(found, Found::Unknown).then_some(&**name));
             self.at(locate, |this| match found {
                 Found::Property(index) if !std::mem::replace(&mut seen[index], true) => {
-                    this.assign(node, part_at(into.reborrow(), index))
+                    this.assign_field(node, part_at(into.reborrow(), index))
                 }
                 _ => this.refuse_field(found, into.ty(), properties, name),
             })?;

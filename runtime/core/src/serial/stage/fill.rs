@@ -231,7 +231,10 @@ impl File<'_> {
         let mut own = (start.differs || is_live).then(first).transpose()?;
         let values = own.as_mut().unwrap_or(&mut start.buffer);
         let losses = loader.notes.losses;
-        bodies.read(Some(object), values.as_mut(), loader)?;
+        loader.is_in_overrides = is_linked;
+        let read = bodies.read(Some(object), values.as_mut(), loader);
+        loader.is_in_overrides = false;
+        read?;
         let has_losses = loader.notes.losses.since(losses).all > 0;
         self.keep_unplaced(loader, (object, id), values.as_ref(), is_live, resets)?;
         if is_linked {
