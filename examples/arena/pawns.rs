@@ -1,4 +1,5 @@
-//! Fighters. `Pawns.blueprint.json` adds the berserker.
+//! Fighters. `Pawns.blueprint.json` adds the berserker. `Beasts.uobj` has a prefab of a rat and a
+//! spiny variant of it, and `Pit.uobj` places both.
 
 use uobject::prelude::*;
 
