@@ -52,7 +52,8 @@ fn every_way_of_making_an_object_gives_one_event() {
     heap.reparent(first, gearbox).unwrap();
     assert_heard(heap, &cogs, &[Created(first.into())]);
     let bytes = heap.save(gearbox, Format::Binary).unwrap();
-    let routes: [&dyn Fn(&mut Heap) -> ObjectPtr<Gearbox>; 3] = [
+    type Copying<'a> = &'a dyn Fn(&mut Heap) -> ObjectPtr<Gearbox>;
+    let routes: [Copying; 3] = [
         &|heap| heap.duplicate(gearbox, heap.transient()).unwrap(),
         &|heap| heap.create(NewObject::from_template(gearbox)).unwrap(),
         &|heap| heap.load(&bytes).unwrap().root,
@@ -173,7 +174,8 @@ fn the_callback_sees_an_object_before_its_first_write_by_any_route() {
     let heap = &mut Heap::new();
     let part = cog(heap, 0);
     let (cogs, teeth) = old_teeth(heap);
-    let routes: [&dyn Fn(&mut Heap, u32); 5] = [
+    type Writing<'a> = &'a dyn Fn(&mut Heap, u32);
+    let routes: [Writing; 5] = [
         &|heap, teeth| heap[part].teeth = teeth,
         &|heap, teeth| heap.get_mut(part).unwrap().teeth = teeth,
         &|heap, teeth| heap.get_disjoint_mut([part]).unwrap()[0].teeth = teeth,
