@@ -87,7 +87,7 @@ pub use meta::{Meta, MetaEntry, MetaValue};
 pub use number::{Number, NumberKind};
 pub use numbering::Numbering;
 pub use packed::InstancedStructContainer;
-pub use path::{PathRef, PropertyPath, Segment};
+pub use path::{PathRef, PathStep, PropertyPath, Segment};
 pub(crate) use plain::PlainField;
 pub use property::Property;
 pub use registry::{Registry, registry};

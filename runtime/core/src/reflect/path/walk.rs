@@ -25,8 +25,8 @@ fn not_found(message: String) -> Error {
 }
 
 impl Segment {
-    /// The next step in `value` towards the part that this names. After `PathStep::Content` or
-    /// `PathStep::Target`, resolve it again in what that leads to. There is no step if it names the
+    /// The next step in `value` towards the part that this names. After [`PathStep::Content`] or
+    /// [`PathStep::Target`], resolve it again in what that leads to. There is no step if it names the
     /// variant that an enum already is.
     ///
     /// # Errors
