@@ -139,6 +139,9 @@ impl Resolver for Disk {
     }
 }
 
+/// A package to load again, with what it would save now if its file does not have that.
+type WaitingPackage = (ObjectPtr<Package>, Option<Vec<u8>>);
+
 impl Heap {
     /// Makes `folder` the home of the packages under `root`.
     ///
@@ -351,7 +354,7 @@ impl Heap {
         &mut self,
         package: ObjectPtr<Package>,
         files: &ReadAhead,
-    ) -> Result<Vec<(ObjectPtr<Package>, Option<Vec<u8>>)>> {
+    ) -> Result<Vec<WaitingPackage>> {
         let members = Contents::of(self, package.id()).members.into_keys();
         let lacks_base = |id: &ObjectId| self.missing_base(*id).is_some();
         let mut pending = Vec::from_iter(members.filter(lacks_base));
