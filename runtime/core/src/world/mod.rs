@@ -17,7 +17,7 @@ mod play;
 mod save;
 
 pub use actor::{Actor, ActorMethods, EndPlayReason};
-pub use callbacks::TickCallback;
+pub use callbacks::{TickCallback, TickGroup};
 pub use component::{ActorComponent, ActorComponentMethods};
 pub use context::WorldErrorMode;
 pub use context::{get_all_actors_of_class, get_game_instance, spawn_actor_from_class};

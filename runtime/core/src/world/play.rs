@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::callbacks::{self, TickGroup};
 use super::members::{Joined, MemberList};
 use super::{
     Actor, EndPlayReason, GameInstance, KeptState, Level, actor, handle, identity, join, level,
@@ -181,8 +182,9 @@ impl World {
         }
         FirstPanic::scope(|panics| {
             actors.iter().for_each(|&actor| actor::begin(heap, actor, panics));
+            callbacks::run(heap, this, TickGroup::BeforeActors, delta_seconds, panics);
             actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds, panics));
-            super::callbacks::run(heap, this, delta_seconds, panics);
+            callbacks::run(heap, this, TickGroup::AfterActors, delta_seconds, panics);
             end_doomed(heap, this, panics);
         });
     }
