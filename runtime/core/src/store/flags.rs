@@ -19,6 +19,10 @@ bitflags::bitflags! {
         /// It is garbage because it was deleted or its creation was undone. A package that is
         /// garbage without this is only unloaded, and keeps its file.
         const DELETED = 1 << 7;
+        /// A closure has listened to one of its delegates.
+        const HAS_CLOSURES = 1 << 8;
+        /// It has been renamed or moved, so may lack the name that it came with.
+        const WAS_RENAMED = 1 << 9;
         /// A `config` object that was made from a value, and not from its class default object.
         const FROM_VALUE = 1 << 12;
         /// It was live before the load whose hooks are running, which has overwritten it.

@@ -1,8 +1,10 @@
 //! Actors, and the steps of their lives.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 
-use super::members::{Joined, MemberList, world_listing};
+use super::members::{Joined, MemberList, position_near_end, world_listing};
 use super::{ActorComponent, Level, Stage, World, component, handle};
 use crate::heap::{FirstPanic, ObjectFlags, SubobjectKey};
 use crate::reflect::Concrete;
@@ -11,6 +13,9 @@ use crate::reflect::trace::for_each_reference;
 use crate::{
     Class, Heap, IsA, NewObject, ObjectId, ObjectPtr, Result, SubclassOf, UClass, uclass, uenum,
 };
+
+/// Up to this many components, searching and shifting their list is as fast as anything else.
+const FEW: usize = 32;
 
 /// Why an actor or a component stops playing.
 #[uenum(blueprint_type, module = "Engine")]
@@ -35,8 +40,10 @@ pub struct Actor {
     #[uproperty(instanced)]
     pub(super) owned_components: Vec<ObjectPtr<ActorComponent>>,
     pub(super) joined_components: Joined,
+    /// How many nulls [`Self::unlist`] has left at the start of `owned_components`.
+    pub(super) component_gap: u32,
     /// The key and the handle of each component that it came with, and that has been destroyed.
-    pub(super) destroyed_components: Vec<(SubobjectKey, ObjectId)>,
+    pub(super) destroyed_components: BTreeMap<SubobjectKey, ObjectId>,
     stage: Stage,
     pub(super) is_restored: bool,
     /// Saves searching its level's list. If it is false, the list may have it all the same.
@@ -55,7 +62,30 @@ impl Actor {
     /// Its components, oldest first.
     #[must_use]
     pub fn components(&self) -> &[ObjectPtr<ActorComponent>] {
-        &self.owned_components
+        let gap = self.component_gap as usize;
+        // A write through reflection may have replaced the list.
+        let has_gap = gap > 0 && self.owned_components.get(gap - 1).is_some_and(|it| it.is_null());
+        &self.owned_components[if has_gap { gap } else { 0 }..]
+    }
+
+    /// Takes a component off the list. A long list in play closes up from its nearer end, as a
+    /// `VecDeque` would, so that destroying all of them in either order is linear.
+    pub(super) fn unlist(&mut self, component: ObjectPtr<ActorComponent>) {
+        let (len, is_playing) = (self.components().len(), self.is_playing());
+        let Some(at) = position_near_end(self.components(), component) else { return };
+        let list = &mut self.owned_components;
+        let mut gap = list.len() - len;
+        if is_playing && len > FEW && at < len / 2 {
+            list.copy_within(gap..gap + at, gap + 1);
+            list[gap] = ObjectPtr::null();
+            gap += 1;
+        } else {
+            list.remove(gap + at);
+        }
+        if gap > len {
+            list.drain(..std::mem::take(&mut gap));
+        }
+        self.component_gap = gap as u32;
     }
 
     #[inline]
@@ -210,8 +240,6 @@ pub(super) fn check_takes_components(heap: &Heap, actor: ObjectPtr<Actor>) -> Re
 
 /// The actor's valid components: those on its list, then any others that its properties hold.
 pub(super) fn gather(heap: &Heap, actor: ObjectPtr<Actor>) -> Vec<ObjectPtr<ActorComponent>> {
-    /// Up to this many, searching a list is faster than hashing.
-    const FEW: usize = 32;
     let Some(fields) = heap.object(actor) else { return Vec::new() };
     let mut found = heap.valid_among(&heap[actor].owned_components);
     let mut seen = HashSet::default();
@@ -247,6 +275,14 @@ pub(super) fn of_class<T>(
     actors.iter().filter(is_wanted).map(|actor| ObjectPtr::from_id(actor.id())).collect()
 }
 
+/// Closes the gap that a copy or a file has taken from an actor in play.
+pub(super) fn close_gap(heap: &mut Heap, actor: ObjectPtr<Actor>) {
+    let has_gap = |it: &Actor| it.components().len() >= FEW && it.components()[0].is_null();
+    if heap.get(actor).is_some_and(has_gap) {
+        heap[actor].owned_components.retain(|it| !it.is_null());
+    }
+}
+
 /// A copy of a destroyed actor is a new actor, unless it came with its level.
 pub(super) fn clear_doomed(heap: &mut Heap, copy: ObjectPtr<Actor>) {
     if heap.get(copy).is_some_and(|it| it.is_doomed_actor) {
@@ -262,6 +298,7 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>, panics: &mut First
     let dormant = &mut heap[actor];
     dormant.stage = Stage::Beginning;
     dormant.owned_components.clone_from(&components);
+    dormant.component_gap = 0;
     dormant.joined_components = components.iter().map(|it| it.id()).collect();
     components.into_iter().for_each(|it| component::begin(heap, it, panics));
     // A component may have unloaded the level.
@@ -293,7 +330,7 @@ pub(super) fn advance(
         Some(_) => {}
         None => return,
     }
-    for component in heap[actor].owned_components.clone() {
+    for component in heap[actor].components().to_vec() {
         let is_due = |heap: &Heap| heap.get(component).is_some_and(|it| it.stage == Stage::Playing);
         let mut is_due_now = is_due(heap);
         if !is_due_now && active_stage(heap).is_some() {

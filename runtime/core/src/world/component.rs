@@ -47,9 +47,8 @@ impl ActorComponent {
             end(heap, this, EndPlayReason::Destroyed, panics);
             super::actor::change_components(heap, owner, |heap| {
                 if let Some(owner) = heap.get_mut(owner) {
-                    owner.destroyed_components.retain(|it| Some(it.0) != inherited);
                     owner.destroyed_components.extend(inherited.map(|key| (key, this.id())));
-                    owner.owned_components.retain(|&known| known != this);
+                    owner.unlist(this);
                 }
             });
         });

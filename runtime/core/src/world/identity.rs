@@ -1,7 +1,7 @@
 //! What makes a world, a level and an actor the same one in another run of the game.
 
 use super::members::world_listing;
-use super::{Actor, GameInstance, Level, World};
+use super::{Actor, GameInstance, Level, World, actor};
 use crate::heap::{ObjectFlags, SubobjectKey, is_generated_name};
 use crate::reflect::Class;
 use crate::{Heap, Name, Object, ObjectId, ObjectPtr, WeakObjectPtr, ustruct};
@@ -74,6 +74,45 @@ pub(super) fn note_design(heap: &mut Heap, level: ObjectPtr<Level>) {
     // A level of another world would keep all of that world alive.
     let design = Some(design).filter(|&it| world_listing(heap, it).is_none()).unwrap_or_default();
     heap.write_unrecorded(level, |it| (it.placed_actors, it.loaded_design) = (placed, design));
+}
+
+/// Gives a new copy of an actor in play that one's templates, as a duplicate would have. The actor
+/// itself may be renamed or gone by the time that a save game of the copy is restored.
+pub(super) fn share_template(heap: &mut Heap, copy: ObjectPtr<Actor>) {
+    let is_in_play = |&it: &ObjectPtr<Actor>| {
+        let level = heap.cast::<Level>(heap.raw_outer(it.id()));
+        let world = level.filter(|_| heap[it].is_listed).and_then(|it| world_listing(heap, it));
+        world.is_some() && (heap[it].is_playing() || heap.package_id(it.id()) == heap.transient)
+    };
+    let Some(source) = heap.cast(heap.raw_template(copy.id())).filter(is_in_play) else { return };
+    let (mut pending, mut seen) = (vec![copy.id()], foldhash::HashSet::default());
+    while let Some(id) = pending.pop() {
+        let Some(values) = heap.object(id) else { continue };
+        let mut meet =
+            |id| pending.extend((heap.is_inside(id, copy) && seen.insert(id)).then_some(id));
+        values.for_each_handle(&mut |target, _| meet(target));
+        meet(heap.raw_outer(id));
+        let original = heap.raw_template(id);
+        if original == source.id() || heap.is_inside(original, source) {
+            // The copy may be of a sibling class of that template's.
+            let is_related = |it| heap.can_stand_for(id, it) || heap.can_stand_for(it, id);
+            let fits = heap.template_of(original).is_none_or(is_related);
+            let link = if fits { heap.inheritance(original) } else { Default::default() };
+            heap.set_inheritance(id, link);
+        }
+    }
+    note_missing_components(heap, copy);
+}
+
+/// Records as destroyed the components that a new copy lacks, because its source had lost them.
+pub(super) fn note_missing_components(heap: &mut Heap, copy: ObjectPtr<Actor>) {
+    let archetype = heap.existing_archetype(copy.id()).and_then(|it| heap.cast(it));
+    for source in archetype.map(|it| actor::gather(heap, it)).unwrap_or_default() {
+        let key = heap.raw_key(source.id());
+        if heap.keyed_child(copy.id(), key).is_none() {
+            heap[copy].destroyed_components.insert(key, ObjectId::NULL);
+        }
+    }
 }
 
 /// The name that a copy of `design` gets in `world`. It depends on the design alone, unless the world

@@ -11,6 +11,7 @@ use crate::{Heap, ObjectHooks, ObjectPtr, uclass};
 #[uclass]
 impl ObjectHooks for Actor {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
+        actor::close_gap(heap, this);
         let had_components = heap.get(this).is_some_and(|it| !it.joined_components.is_empty());
         let dropped = if had_components { repair_components(heap, this) } else { Vec::new() };
         join_level(heap, this);
@@ -18,6 +19,7 @@ impl ObjectHooks for Actor {
     }
 
     fn post_duplicate(this: ObjectPtr<Self>, heap: &mut Heap) {
+        identity::note_missing_components(heap, this);
         join_level(heap, this);
     }
 
@@ -211,6 +213,7 @@ pub(super) fn repair_components(
 ) -> Vec<ObjectPtr<ActorComponent>> {
     let held = if heap[actor].is_playing() { actor::gather(heap, actor) } else { Vec::new() };
     let mut lost = Actor::COMPONENTS.repair(heap, actor, &held);
+    heap[actor].component_gap = 0;
     // One that had not begun play may have been moved out.
     let is_inside = |it: &ObjectPtr<ActorComponent>| heap.raw_outer(it.id()) == actor.id();
     lost.retain(is_inside);

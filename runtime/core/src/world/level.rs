@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::identity::{KeyCounts, give_repeatable_key};
+use super::identity::{KeyCounts, give_repeatable_key, share_template};
 use super::members::{Joined, MemberList, world_listing};
 use super::{Actor, EndPlayReason, World, actor, handle};
 use crate::heap::{FirstPanic, SubobjectKey};
@@ -91,6 +91,7 @@ impl LevelMethods {
             check_is_open(heap, level)?;
             let actor = heap.create(request.outer(level).without_joining())?;
             actor::clear_doomed(heap, actor.upcast());
+            share_template(heap, actor.upcast());
             FirstPanic::scope(|panics| {
                 let prepared = panics.catch(|| prepare(actor, heap));
                 let prepared = prepared.unwrap_or_else(|| Err(Error::other("`prepare` panicked")));

@@ -71,5 +71,24 @@ impl<O: UClass, T> MemberList<O, T> {
 /// The world that lists the level. A design has none, even if it lies inside one.
 pub(super) fn world_listing(heap: &Heap, level: ObjectPtr<Level>) -> Option<ObjectPtr<World>> {
     let world = heap.cast::<World>(heap.raw_outer(level.id()))?;
-    heap[world].levels().any(|known| known == level).then_some(world)
+    let is_added = || position_near_end(&heap[world].added_levels, level).is_some();
+    (heap[world].persistent_level() == level || is_added()).then_some(world)
+}
+
+/// Where `list` has `member`. It looks from both ends, since the oldest and the newest leave most often.
+pub(super) fn position_near_end<T>(list: &[ObjectPtr<T>], member: ObjectPtr<T>) -> Option<usize> {
+    from_both_ends(list.len()).find(|&at| list[at] == member)
+}
+
+/// Takes `members` off `list`, and looks only as far from its ends as they are.
+pub(super) fn remove_near_end<T>(list: &mut Vec<ObjectPtr<T>>, members: &HashSet<ObjectPtr<T>>) {
+    let places = from_both_ends(list.len()).filter(|&at| members.contains(&list[at]));
+    let places = places.take(members.len()).map(|at| at..at + 1);
+    if let Some(span) = places.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) {
+        list.extract_if(span, |it| members.contains(it)).for_each(drop);
+    }
+}
+
+fn from_both_ends(len: usize) -> impl Iterator<Item = usize> {
+    (0..len).map(move |step| if step % 2 == 0 { len - 1 - step / 2 } else { step / 2 })
 }

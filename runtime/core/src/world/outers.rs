@@ -62,6 +62,7 @@ fn actor_entered(heap: &mut Heap, id: ObjectId, _: Option<ObjectId>) {
     };
     if !heap[actor].is_listed {
         actor::clear_doomed(heap, actor);
+        identity::share_template(heap, actor);
         level::enlist(heap, level, actor);
     }
 }
@@ -88,7 +89,7 @@ fn check_component(heap: &Heap, moved: Option<ObjectId>, outer: ObjectId) -> Res
 fn component_entered(heap: &mut Heap, id: ObjectId, from: Option<ObjectId>) {
     let Some(component) = heap.cast::<ActorComponent>(id) else { return };
     if let Some(former) = from.and_then(|from| heap.cast::<Actor>(from)) {
-        heap[former].owned_components.retain(|&known| known != component);
+        heap[former].unlist(component);
     }
     // `post_init` runs on copies too, so listing what it makes would give each copy one more.
     let owner = heap.raw_outer(id);

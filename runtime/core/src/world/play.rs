@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::callbacks::{self, TickGroup};
-use super::members::{Joined, MemberList};
+use super::members::{Joined, MemberList, position_near_end, remove_near_end};
 use super::{
     Actor, EndPlayReason, GameInstance, KeptState, Level, actor, handle, identity, join, level,
 };
@@ -263,8 +263,8 @@ impl World {
         let actors = heap[level].actors().iter().copied().collect();
         FirstPanic::scope(|panics| {
             level::close(heap, level, EndPlayReason::LevelUnloaded, panics);
-            heap[this].added_levels.retain(|&known| known != level);
-            forget_unloaded(heap, this, &actors);
+            remove_near_end(&mut heap[this].added_levels, &HashSet::from_iter([level]));
+            remove_near_end(&mut heap[this].all_actors, &actors);
         });
         Ok(())
     }
@@ -304,7 +304,7 @@ pub(super) fn check_can_unload(
     heap.expect_valid(level)?;
     let refusal = if level == heap[world].persistent_level {
         Some("the persistent level lasts as long as its world; use `shut_down` on that")
-    } else if !heap[world].added_levels.contains(&level) {
+    } else if position_near_end(&heap[world].added_levels, level).is_none() {
         Some("this level is not in that world; it is a design, or among the `levels` of another")
     } else {
         heap[level].is_closed.then_some("this level is already being unloaded; leave it to go")
@@ -364,16 +364,6 @@ fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>, panics: &mut FirstPanic)
     join::forget_dead(heap, world);
 }
 
-/// Drops the actors of an unloaded level from the world's list, without a look at older ones.
-fn forget_unloaded(heap: &mut Heap, world: ObjectPtr<World>, actors: &HashSet<ObjectPtr<Actor>>) {
-    let all = &mut heap[world].all_actors;
-    let places = (0..all.len()).rev().filter(|&at| actors.contains(&all[at]));
-    let Some(oldest) = places.take(actors.len()).last() else { return };
-    let mut newer = all.split_off(oldest);
-    newer.retain(|actor| !actors.contains(actor));
-    all.append(&mut newer);
-}
-
 impl WorldMethods {
     /// Its actors of the class `T` or a subclass, oldest first, without those being destroyed.
     ///
@@ -409,6 +399,8 @@ impl WorldMethods {
     }
 
     /// Spawns an actor with the class and the values of `template`, and copies of its components.
+    ///
+    /// The copy of an actor in play does not follow that, but has the same template.
     ///
     /// # Errors
     ///

@@ -102,3 +102,31 @@ fn an_actor_with_many_components_has_each_once() {
     world.tick(&mut heap, 1.0);
     assert_eq!(heap[actor].components(), made);
 }
+
+#[test]
+fn many_components_keep_their_order_whichever_are_destroyed() {
+    let (mut heap, world) = stage();
+    let (actor, mut rng) =
+        (world.spawn_actor::<Actor>(&mut heap).unwrap(), fastrand::Rng::with_seed(1));
+    let mut expected = Vec::new();
+    for step in 0..900 {
+        if step < 200 || expected.is_empty() || rng.u8(..4) == 0 {
+            expected.push(actor.add_component::<ActorComponent>(&mut heap).unwrap());
+        } else {
+            let at = if rng.bool() { 0 } else { rng.usize(..expected.len()) };
+            if step % 7 == 0 {
+                heap.transact("Destroy", |heap| expected[at].destroy(heap)).unwrap();
+                assert!(heap.undo());
+                assert_eq!(heap[actor].components(), expected);
+            }
+            expected.remove(at).destroy(&mut heap);
+        }
+        assert_eq!(heap[actor].components(), expected);
+        if step % 50 == 0 {
+            let loaded = heap.load::<Actor>(&heap.save(actor, Format::Binary).unwrap()).unwrap();
+            for copy in [loaded.root, heap.duplicate(actor, heap.transient()).unwrap()] {
+                assert_eq!(heap[copy].components().len(), expected.len());
+            }
+        }
+    }
+}

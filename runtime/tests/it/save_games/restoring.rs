@@ -274,3 +274,40 @@ fn a_world_can_be_made_from_its_save() -> Result<()> {
     assert_eq!(log()[..2], ["A is back with 7", "Boss is back with 2"]);
     Ok(())
 }
+
+#[test]
+fn a_copy_of_a_playing_actor_outlasts_that_actor() -> Result<()> {
+    for (format, is_destroyed) in FORMATS.into_iter().zip([true, false]) {
+        let [mut run, mut next] = [(); 2].map(|()| {
+            let mut run = Run::new();
+            let placed = run.heap.find::<SgMob>("/Game/Cave.Cave:A").unwrap();
+            let request = NewObject::<ActorComponent>::new().outer(placed).name("Horn");
+            run.heap.create(request).unwrap();
+            run
+        });
+        run.load("Cave");
+        let (source, level) = (run.mob("Cave.A"), run.heap[run.world].persistent_level());
+        let shield = source.add_component::<SgShield>(&mut run.heap)?;
+        run.heap[shield].charge = 6;
+        let first = run.world.spawn_actor_from(&mut run.heap, source)?;
+        let horn = run.heap.find_child(first, "Horn").and_then(|it| run.heap.cast(it));
+        ActorComponent::destroy(horn.unwrap(), &mut run.heap);
+        run.heap.create(NewObject::from_template(first).outer(level))?;
+        run.heap.duplicate(first, level)?;
+        first.destroy(&mut run.heap);
+        run.world.spawn_actor_from(&mut run.heap, source)?;
+        run.heap.rename(source, "Other")?;
+        is_destroyed.then(|| run.destroy("Cave.Other"));
+        run.heap.collect();
+
+        next.restore(run.save(format));
+        let run = next;
+        let copies = run.heap[run.world].persistent_level().actors_of::<SgMob>(&run.heap);
+        let describe = |&it: &ObjectPtr<SgMob>| {
+            let shield = it.find_component::<SgShield>(&run.heap).unwrap();
+            (run.heap[it].speed, run.heap[it].components().len(), run.heap[shield].charge)
+        };
+        assert_eq!(Vec::from_iter(copies.iter().map(describe)), [(3, 2, 6), (3, 2, 6), (3, 3, 6)]);
+    }
+    Ok(())
+}

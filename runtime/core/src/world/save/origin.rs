@@ -66,17 +66,16 @@ fn inherited_inline(heap: &Heap, owner: ObjectId) -> Vec<ObjectId> {
 
 /// The key of each component that the actor came with and has lost, with its handle if that is known.
 pub(super) fn lost_components(heap: &Heap, id: ObjectPtr<Actor>) -> Vec<(SubobjectKey, ObjectId)> {
-    let Actor { destroyed_components, owned_components, .. } = &heap[id];
-    if destroyed_components.is_empty() && owned_components.iter().all(|&it| heap.is_valid(it)) {
+    let (destroyed, components) = (&heap[id].destroyed_components, heap[id].components());
+    if destroyed.is_empty() && components.iter().all(|&it| heap.is_valid(it)) {
         return Vec::new();
     }
     let archetype = heap.existing_archetype(id.id()).and_then(|it| heap.cast(it));
     let sources = archetype.map(|it| actor::gather(heap, it)).unwrap_or_default();
     let saved = sources.into_iter().filter(|&it| ClassInfo::of_object(heap, it).is_saved);
-    let handle = |key| destroyed_components.iter().find(|it| it.0 == key).map(|it| it.1);
     let keys = saved.map(|it| heap.raw_key(it.id()));
     let lost = keys.filter(|&key| heap.keyed_child(id.id(), key).is_none());
-    lost.map(|key| (key, handle(key).unwrap_or_default())).collect()
+    lost.map(|key| (key, destroyed.get(&key).copied().unwrap_or_default())).collect()
 }
 
 /// Whether the actor that the level's design has under `key` is of a class that is saved. One that a
