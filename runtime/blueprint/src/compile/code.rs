@@ -354,6 +354,13 @@ pub(super) fn converts(from: &'static Type, to: &'static Type) -> bool {
             (Option(from), Option(to)) => converts(from.inner(), to.inner()),
             (Option(from), Object(_)) => converts(from.inner(), to),
             (_, Option(to)) => converts(from, to.inner()),
+            (Adapted(it), Number(to)) if let Some(from) = it.number() => {
+                to.is_float() || !from.is_float()
+            }
+            (Number(from), Adapted(it)) if let Some(to) = it.number() => {
+                to.is_float() || !from.is_float()
+            }
+            (Adapted(_), _) | (_, Adapted(_)) => converts(from.stand_in(), to.stand_in()),
             (Struct(_) | InstancedStruct(_), InstancedStruct(None)) => true,
             (Struct(from) | InstancedStruct(Some(from)), InstancedStruct(Some(to))) => {
                 from.is_a(to)
@@ -379,7 +386,7 @@ pub(super) fn element_of(ty: &Type) -> Option<&'static Type> {
 }
 
 fn mismatch(from: &'static Type, to: &'static Type) -> Error {
-    let cure = match (from.kind(), to.kind()) {
+    let cure = match (from.stand_in().kind(), to.stand_in().kind()) {
         (Kind::Number(_), Kind::Number(_)) => {
             "put `math.round`, `math.floor` or `math.truncate` between them"
         }

@@ -73,7 +73,10 @@ pub(super) fn branch(check: &mut Check<'_, '_, '_>) -> Flow {
 
 pub(super) fn switch(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
     const DEFAULT: &str = "default";
-    let value = check.given("value", None)?;
+    let mut value = check.given("value", None)?;
+    if let Kind::Adapted(_) = value.ty.kind() {
+        value = check.code.convert_by_reflection(&value, value.ty.stand_in());
+    }
     let cases = check.node.next.iter().map(|(case, _)| &*case.text).filter(|case| *case != DEFAULT);
     let mut arms = Vec::new();
     match value.ty.kind() {

@@ -67,7 +67,7 @@ impl Heap {
             unfilled.retain(|other| other.name != param.name);
             let takes_rest = unfilled.is_empty()
                 && index + 1 < words.len()
-                && matches!(param.ty.kind(), Kind::String)
+                && matches!(param.ty.stand_in().kind(), Kind::String)
                 && !text.starts_with('"');
             if takes_rest {
                 text = line[word.start + word.text.len() - text.len()..].trim_end();
@@ -126,6 +126,9 @@ impl Heap {
 
     fn read_word(&self, text: &str, ty: &'static Type) -> Result<Value> {
         let is_word = match ty.kind() {
+            Kind::Adapted(_) => {
+                matches!(ty.stand_in().kind(), Kind::String) && !text.starts_with('(')
+            }
             Kind::String | Kind::Name | Kind::Text | Kind::Char | Kind::Class(_) => true,
             Kind::Enum(body) => !body.has_payloads(),
             _ => false,

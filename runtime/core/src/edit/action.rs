@@ -80,7 +80,9 @@ impl Action {
                 fields.iter().try_for_each(|field| field.swap(target.reborrow(), other.as_mut()))
             }
             _ => match target.view() {
-                ViewMut::List(list) => self.on_list(list, 0),
+                ViewMut::List(mut list) => {
+                    list.batch(|list| self.on_list(list, 0).ok_or_else(route::gone)).ok()
+                }
                 ViewMut::InstancedStructContainer(packed) => self.on_packed(packed),
                 view => self.on_map(route::entries_of(view)?),
             },

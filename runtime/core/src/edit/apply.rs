@@ -291,7 +291,7 @@ impl Field {
 
     /// A number is clamped before it is converted, so that 500 becomes 100 in a `u8`.
     pub(super) fn converted(&self, heap: &Heap, value: Value, ty: &'static Type) -> Result<Value> {
-        match (value.as_ref().view(), picked_type(ty).kind()) {
+        match (value.as_ref().view(), picked_type(ty).stand_in().kind()) {
             (View::Number(number), Kind::Number(kind)) if !self.is_map_key(heap) => {
                 Value::from(self.rules.clamp(number, kind)?).convert(ty, heap)
             }

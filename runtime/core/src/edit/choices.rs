@@ -5,7 +5,7 @@ use super::condition::mask_of;
 use crate::Result;
 use crate::asset::rules::{Rules, not_allowed};
 use crate::heap::Heap;
-use crate::reflect::{Class, ClassFlags, Kind, Object, ObjectPtr, Struct, Type, registry};
+use crate::reflect::{Class, ClassFlags, Kind, Number, Object, ObjectPtr, Struct, Type, registry};
 
 const NOT_OFFERED: ClassFlags = ClassFlags::DEPRECATED.union(ClassFlags::HIDE_DROPDOWN);
 
@@ -89,9 +89,14 @@ impl Field {
         objects
     }
 
-    /// The label and the mask of each bit of a `bitmask` integer. Any other field has none.
+    /// The label and the mask of each bit of a `bitmask` integer or of a `bitflags` type. Any other
+    /// field has none.
     #[must_use]
     pub fn bits(&self) -> Vec<(String, i128)> {
+        if let Kind::Adapted(adapted) = self.ty().kind() {
+            let flag = |(name, bits): (&str, Number)| Some((name.to_owned(), bits.to_i128()?));
+            return adapted.flags().into_iter().filter_map(flag).filter(|it| it.1 != 0).collect();
+        }
         let meta = self.meta();
         if !matches!(self.ty().kind(), Kind::Number(kind) if !kind.is_float()) {
             return Vec::new();

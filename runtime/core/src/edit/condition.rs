@@ -128,7 +128,7 @@ impl<'a> Evaluator<'a> {
         }
         Some(match value.view() {
             View::Bool(flag) => Operand::Bool(flag),
-            View::Number(number) => Operand::of_number(number),
+            _ if let Some(number) = value.to_number() => Operand::of_number(number),
             _ => Operand::Value(value),
         })
     }

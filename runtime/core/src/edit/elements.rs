@@ -10,8 +10,8 @@ use crate::asset::rules::Origin;
 use crate::asset::rules::RowType;
 use crate::heap::{CopyMap, Heap};
 use crate::reflect::{
-    InstancedStruct, Kind, MapRef, NoObjects, Number, Type, Value, ValueRef, View, out_of_range,
-    type_of,
+    InstancedStruct, Kind, MapRef, NoObjects, Number, Type, Value, ValueRef, View, ViewMut,
+    out_of_range, type_of,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -51,8 +51,23 @@ impl Container<'_> {
             Kind::InstancedStructContainer if matches!(edit, Edit::Add | Edit::Insert(_)) => {
                 Err(not_allowed("its elements cannot be empty; use `Edit::Push` with a struct"))
             }
+            Kind::List(list) if list.rebuilt_from().is_some() => {
+                let action = self.on_list(len, edit, element)?;
+                self.check_accepts(&action).map(|()| action)
+            }
             _ => self.on_list(len, edit, element),
         }
+    }
+
+    /// A foreign list may refuse its new elements, so a copy is asked first.
+    fn check_accepts(&self, action: &Action) -> Result<()> {
+        let Action::Splice { at, remove, insert } = action else { return Ok(()) };
+        let mut copy = self.read(|list| Some(list.to_value()))?;
+        let ViewMut::List(mut list) = copy.as_mut().view() else { return Ok(()) };
+        list.batch(|mut list| {
+            (0..*remove).try_for_each(|_| list.remove(*at).map(drop))?;
+            insert.iter().rev().try_for_each(|element| list.insert(*at, element.clone()))
+        })
     }
 
     fn read<R>(&self, read: impl FnOnce(ValueRef<'_>) -> Option<R>) -> Result<R> {
@@ -210,6 +225,10 @@ fn nth_key(first: ValueRef<'_>, n: usize) -> Option<Value> {
             let stem = view.as_str().filter(|stem| crate::Name::NONE != *stem).unwrap_or("New");
             Some(Value::new(if n == 0 { stem.to_owned() } else { format!("{stem}_{n}") }))
         }
+        View::Adapted(_) if let Some(number) = first.to_number() => {
+            nth_key(Value::from(number).as_ref(), n)
+        }
+        View::Adapted(repr) => nth_key(repr.as_ref(), n),
         _ => (n == 0).then(|| first.to_value()),
     }
 }

@@ -202,6 +202,7 @@ impl Field {
     pub fn is_reorderable(&self) -> bool {
         let is_ordered = match self.ty.kind() {
             Kind::Map(map) => map.order() == Order::Inserted,
+            Kind::Set(set) => set.order() == Order::Inserted,
             kind => matches!(kind, Kind::List(_) | Kind::Array(_) | Kind::InstancedStructContainer),
         };
         is_ordered && self.access() == Access::Editable && !self.meta().has("edit_fixed_order")

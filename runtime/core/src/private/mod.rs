@@ -22,6 +22,7 @@ pub use crate::reflect::fields::{
     Fields, ListIncomparable, NextContainer, NextOpaque, Unreflected, erased,
 };
 pub use crate::reflect::rules::{is_const_class, is_script_type};
+pub use crate::reflect::with::{AnyRoute, With, described};
 pub use crate::reflect::{
     Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Lineage, Meta, MetaEntry, MetaValue,
     NumberKind, Object, ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct,

@@ -12,6 +12,32 @@ pub(crate) fn out_of_range(index: usize, len: usize) -> Error {
     Error::new(ErrorKind::OutOfRange, message)
 }
 
+impl ValueMut<'_> {
+    /// Lets `work` change a `Vec` in place of a list that is made anew to change its length, such as
+    /// a `Box<[T]>`. Any other value is given to it as it is.
+    ///
+    /// The result is an error if the list refuses the new elements. It stays as it was after that,
+    /// and after a result of `work` that `is_done` rejects.
+    pub(crate) fn with_vec<R>(
+        &mut self,
+        work: impl FnOnce(ValueMut<'_>) -> R,
+        is_done: fn(&R) -> bool,
+    ) -> Result<R> {
+        let Kind::List(ListType { rebuilt: Some(rebuilt), .. }) = self.ty().kind else {
+            return Ok(work(self.reborrow()));
+        };
+        let at = self.address();
+        // SAFETY: the value is this list, and `write_vec` writes a `vec`.
+        let mut vec = unsafe { Value::build(rebuilt.vec, |vec| (rebuilt.write_vec)(at, vec)) };
+        let result = work(vec.as_mut());
+        if is_done(&result) {
+            // SAFETY: the value is this list, and is borrowed uniquely.
+            unsafe { (rebuilt.assign)(at, vec)? };
+        }
+        Ok(result)
+    }
+}
+
 /// The elements of a list or an array, for writing.
 pub struct ListMut<'a> {
     value: ValueMut<'a>,
@@ -68,7 +94,27 @@ impl<'a> ListMut<'a> {
         let at = self.value.address();
         let Some(list) = self.list else { return (at, self.len()) };
         // SAFETY: the value is this list, and is borrowed uniquely.
-        unsafe { list.with_buffer(at, |buffer| (list.reserve)(buffer, 0)) }
+        unsafe {
+            match list.rebuilt {
+                Some(rebuilt) => (rebuilt.head_mut)(at),
+                None => list.with_buffer(at, |buffer| (list.reserve)(buffer, 0)),
+            }
+        }
+    }
+
+    #[inline]
+    fn is_rebuilt(&self) -> bool {
+        self.list.is_some_and(|list| list.rebuilt.is_some())
+    }
+
+    /// Makes several changes as one. A list such as a `Box<[T]>`, which is made anew at each change
+    /// of its length, is then made only once, and not at all if `work` fails.
+    ///
+    /// # Errors
+    ///
+    /// That of `work`, or of a [`ListAdapter`](super::ListAdapter) that refuses the elements.
+    pub fn batch<R>(&mut self, work: impl FnOnce(ListMut<'_>) -> Result<R>) -> Result<R> {
+        self.value.with_vec(|list| work(ListMut::new(list)), Result::is_ok)?
     }
 
     /// The element at `index`.
@@ -105,7 +151,7 @@ impl<'a> ListMut<'a> {
     ///
     /// If the list would be larger than `isize::MAX` bytes.
     pub fn reserve(&mut self, more: usize) {
-        if let Some(list) = self.list {
+        if let Some(list) = self.list.filter(|_| !self.is_rebuilt()) {
             // SAFETY: the value is this list, and is borrowed uniquely.
             unsafe {
                 list.with_buffer(self.value.address(), |buffer| (list.reserve)(buffer, more))
@@ -120,6 +166,11 @@ impl<'a> ListMut<'a> {
     /// If this is an array, the index is past the end, or the element has another type.
     pub fn insert(&mut self, index: usize, element: Value) -> Result<()> {
         element.ty().expect(self.element)?;
+        self.batch(|mut list| list.insert_in_place(index, element))
+    }
+
+    /// `element` has the type of the elements.
+    fn insert_in_place(&mut self, index: usize, element: Value) -> Result<()> {
         let (list, size) = (self.resizable()?, self.element.layout.size());
         // SAFETY: there is room for one more, the later elements are moved up, and the gap is filled
         // with a value of the element type before the length grows. Nothing between can panic.
@@ -153,6 +204,12 @@ impl<'a> ListMut<'a> {
     #[inline]
     pub fn push_default(&mut self) -> Result<ValueMut<'_>> {
         let (list, ty) = (self.resizable()?, self.element);
+        if self.is_rebuilt() {
+            let index = self.len();
+            self.push(Value::default_of(ty))?;
+            return self.reborrow().get(index).ok_or_else(|| out_of_range(index, index));
+        }
+        let size = self.value.ty().layout.size();
         // SAFETY: there is room for one more, and the length grows only once it is written.
         unsafe {
             let last = list.with_buffer(self.value.address(), |buffer| {
@@ -160,7 +217,13 @@ impl<'a> ListMut<'a> {
                 let last = first.add(len * ty.layout.size());
                 ty.init(last);
                 (list.set_len)(buffer, len + 1);
-                last
+                // Elements that lie in the list itself have just been borrowed with it.
+                let is_inline = first.addr().wrapping_sub(buffer.addr()) < size;
+                if is_inline {
+                    (list.reserve)(buffer, 0).0.add(len * ty.layout.size())
+                } else {
+                    last
+                }
             });
             Ok(ValueMut::from_raw(last, ty))
         }
@@ -172,6 +235,10 @@ impl<'a> ListMut<'a> {
     ///
     /// If this is an array, or the index is past the end.
     pub fn remove(&mut self, index: usize) -> Result<Value> {
+        self.batch(|mut list| list.remove_in_place(index))
+    }
+
+    fn remove_in_place(&mut self, index: usize) -> Result<Value> {
         let (list, ty, size) = (self.resizable()?, self.element, self.element.layout.size());
         // SAFETY: the element is moved out, and the later ones close the gap as the length shrinks.
         unsafe {
@@ -195,7 +262,7 @@ impl<'a> ListMut<'a> {
     ///
     /// If this is an array.
     pub fn clear(&mut self) -> Result<()> {
-        self.resizable().map(|_| self.value.reset())
+        self.batch(|mut list| list.resizable().map(|_| list.value.reset()))
     }
 
     /// Moves the element at `from` to `to`, and shifts those between.

@@ -101,13 +101,26 @@ fn is_null_path(path: &str) -> bool {
 fn convert_into(to: ValueMut<'_>, from: ValueRef<'_>, objects: &dyn ObjectLookup) -> Result<()> {
     let (mut to, from) = (to.unboxed(), from.unboxed());
     let ty = to.ty();
-    if from.ty() == ty {
-        return to.replace(from.to_value()).map(drop);
+    if let Some(same) = if from.ty() == ty { Some(from) } else { from.described_by(ty) } {
+        return to.replace(same.to_value()).map(drop);
     }
     let mismatch = || from.ty().mismatch(ty);
     let view = from.view();
     match (ty.kind, &view) {
-        (_, View::Adapted(repr)) => return convert_into(to, repr.as_ref(), objects),
+        // An adapted value may be the content itself.
+        (Kind::Option(_), View::Adapted(repr))
+            if !matches!(repr.ty().stand_in().kind, Kind::Option(_)) => {}
+        (_, View::Adapted(_))
+            if matches!(ty.stand_in().kind, Kind::Number(_))
+                && !takes_digits(ty)
+                && let Some(number) = from.to_number() =>
+        {
+            return convert_into(to, Value::from(number).as_ref(), objects);
+        }
+        (_, View::Adapted(repr)) => {
+            from.check_repr(repr)?;
+            return convert_into(to, repr.as_ref(), objects);
+        }
         (Kind::Option(_), _) => {}
         (_, View::Option(Some(inner))) | (Kind::Struct(_), View::InstancedStruct(Some(inner))) => {
             return convert_into(to, *inner, objects);
@@ -121,6 +134,9 @@ fn convert_into(to: ValueMut<'_>, from: ValueRef<'_>, objects: &dyn ObjectLookup
             convert_into(to.insert_default(), from, objects)?
         }
         (ViewMut::Option(to), _) => convert_into(to.insert_default(), from, objects)?,
+        (ViewMut::Adapted(mut to), View::Number(number)) if takes_digits(ty) => {
+            to.set_repr(number.to_string().into())?;
+        }
         (ViewMut::Adapted(mut to), _) => to.set_repr(from.convert(to.repr().ty(), objects)?)?,
         (ViewMut::Number(mut to), View::Number(number)) => to.set(number)?,
         (ViewMut::String(to), view) => *to = words(&view).ok_or_else(mismatch)?,
@@ -173,11 +189,13 @@ fn convert_into(to: ValueMut<'_>, from: ValueRef<'_>, objects: &dyn ObjectLookup
         }
         (ViewMut::List(mut to), view) => {
             let elements = elements(view).ok_or_else(mismatch)?;
-            if !to.is_fixed() {
-                to.clear()?;
-                (0..elements.len()).try_for_each(|_| to.push_default().map(drop))?;
-            }
-            convert_each(to.elements(), &elements, objects)?;
+            to.batch(|mut to| {
+                if !to.is_fixed() {
+                    to.clear()?;
+                    (0..elements.len()).try_for_each(|_| to.push_default().map(drop))?;
+                }
+                convert_each(to.elements(), &elements, objects)
+            })?;
         }
         (ViewMut::Tuple(to), View::Tuple(from)) => {
             convert_each(to.elements(), &from.iter().collect::<Vec<_>>(), objects)?;
@@ -196,6 +214,10 @@ fn convert_into(to: ValueMut<'_>, from: ValueRef<'_>, objects: &dyn ObjectLookup
         _ => return Err(mismatch()),
     }
     Ok(())
+}
+
+fn takes_digits(ty: &Type) -> bool {
+    matches!(ty.kind, Kind::Adapted(adapted) if adapted.number().is_some())
 }
 
 /// Whether the types alone show that a handle's class fits, so that even a dead one converts.

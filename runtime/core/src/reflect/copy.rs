@@ -115,11 +115,11 @@ fn fresh_duplicate(from: ValueRef<'_>) -> Value {
     copy
 }
 
-fn duplicate(to: ValueMut<'_>, from: ValueRef<'_>) {
-    if !from.ty().can_hold::<WithFields>() {
-        return assign(to, from);
+fn duplicate(mut to: ValueMut<'_>, from: ValueRef<'_>) {
+    // A foreign list may refuse elements whose fields have been reset.
+    if !from.ty().can_hold::<WithFields>() || duplicate_parts(to.reborrow(), from).is_err() {
+        assign(to, from);
     }
-    duplicate_parts(to, from).expect("the two values have one type");
 }
 
 /// Keys are copied whole, since resetting their fields could make two of them equal.
@@ -133,11 +133,12 @@ fn duplicate_parts(mut to: ValueMut<'_>, from: ValueRef<'_>) -> Result<()> {
             to.elements().zip(from.iter()).for_each(|(to, from)| duplicate(to, from));
         }
         (ViewMut::List(mut to), View::List(from)) => {
-            to.clear()?;
-            to.reserve(from.len());
-            for element in from.iter() {
-                duplicate(to.push_default()?, element);
-            }
+            to.batch(|mut to| {
+                to.clear()?;
+                to.reserve(from.len());
+                from.iter()
+                    .try_for_each(|element| to.push_default().map(|to| duplicate(to, element)))
+            })?;
         }
         (ViewMut::Tuple(to), View::Tuple(from)) => {
             to.elements().zip(from.iter()).for_each(|(to, from)| duplicate(to, from));

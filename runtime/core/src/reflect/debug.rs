@@ -25,6 +25,7 @@ impl ValueRef<'_> {
             View::Option(Some(content)) if !matches!(content.view(), View::Option(_)) => {
                 content.as_path_key()
             }
+            View::Adapted(repr) => repr.as_ref().as_path_key(),
             View::Char(letter) => quoted(&letter.to_string()),
             view => view.as_str().map_or_else(|| format!("{self:?}"), quoted),
         }

@@ -41,6 +41,10 @@ pub(crate) trait AnyMap: Send + Sync + 'static {
     ) -> ControlFlow<()> {
         self.iter().skip(index).try_for_each(|entry| Batch::read_one(entry, read))
     }
+    /// Whether [`read_batches`](Self::read_batches) does go by the key, if the map is sorted.
+    fn finds_key_quickly(&self) -> bool {
+        true
+    }
     /// Runs the pass over every entry, if this map can, and says whether it did.
     fn run_pass(&self, _pass: HandlePass<'_>) -> bool {
         false
@@ -92,6 +96,12 @@ impl MapType {
     #[must_use]
     pub const fn value(&self) -> &'static Type {
         self.value
+    }
+
+    /// The name of the type, without its arguments.
+    #[must_use]
+    pub const fn name(&self) -> &'static str {
+        self.name
     }
 
     /// The order of the entries.

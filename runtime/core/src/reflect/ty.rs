@@ -102,11 +102,11 @@ pub enum Kind {
     Array(&'static ArrayType),
     /// A tuple.
     Tuple(&'static [TupleField]),
-    /// `Vec<T>` or `VecDeque<T>`.
+    /// `Vec<T>`, `VecDeque<T>`, `Box<[T]>` or another list.
     List(&'static ListType),
-    /// `HashSet<T>` or `BTreeSet<T>`.
+    /// `HashSet<T>`, `BTreeSet<T>` or another set.
     Set(&'static SetType),
-    /// `HashMap<K, V>`, `BTreeMap<K, V>` or a data table.
+    /// `HashMap<K, V>`, `BTreeMap<K, V>`, a data table or another map.
     Map(&'static MapType),
     /// A `#[ustruct]`, or the fields of an object.
     Struct(&'static Struct),
@@ -132,7 +132,7 @@ pub enum Kind {
     Delegate(&'static Signature),
     /// A delegate with a list of bindings.
     MulticastDelegate(&'static Signature),
-    /// A foreign type, seen through an [`Adapter`](super::Adapter).
+    /// A type such as `Duration` or `NonZero<u8>`, or a foreign one, seen through an [`Adapter`](super::Adapter).
     Adapted(&'static AdaptedType),
 }
 
@@ -319,13 +319,10 @@ impl PartialEq for Type {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
-            || (self.id == other.id && !self.made_at_run_time && !other.made_at_run_time && {
-                match (self.kind, other.kind) {
-                    (Kind::Adapted(a), Kind::Adapted(b)) => a.adapter == b.adapter,
-                    (Kind::Adapted(_), _) | (_, Kind::Adapted(_)) => false,
-                    _ => true,
-                }
-            })
+            || (self.id == other.id
+                && !self.made_at_run_time
+                && !other.made_at_run_time
+                && self.is_adapted_as(other))
     }
 }
 
@@ -353,7 +350,7 @@ impl fmt::Display for Type {
                 let parts: Vec<_> = fields.iter().map(|field| field.ty().to_string()).collect();
                 write!(f, "({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
             }
-            Kind::List(list) => write!(f, "{}<{}>", list.name(), list.element()),
+            Kind::List(list) => (list.name)(list.element(), f),
             Kind::Set(set) => write!(f, "{}<{}>", set.0.name, set.element()),
             Kind::Map(map) => write!(f, "{}<{}, {}>", map.name, map.key(), map.value()),
             Kind::Struct(structure) => f.write_str(structure.name()),

@@ -1,18 +1,14 @@
 //! Descriptions of options, boxes and tuples.
 
-use std::mem::{MaybeUninit, offset_of};
+use std::mem::offset_of;
 
-use super::ty::{clone_native, reflect_as};
+use super::describes::{Describes, Itself, Native};
+use super::ty::clone_native;
 use super::{Kind, Reflect, Type, TypeOf, type_of};
 
 /// The default value of any reflected type, also of one that lacks `Default`, as long arrays do.
 pub(crate) fn default_of<T: Reflect>() -> T {
-    let mut value = MaybeUninit::<T>::uninit();
-    // SAFETY: the type describes `T`, so `init` writes a `T`.
-    unsafe {
-        type_of::<T>().init(value.as_mut_ptr().cast());
-        value.assume_init()
-    }
+    T::TYPE.default_value()
 }
 
 /// The description of `Option<T>`.
@@ -51,25 +47,42 @@ unsafe fn write_some<T>(option: *mut u8, content: *const u8) {
     unsafe { option.cast::<Option<T>>().write(Some(content.cast::<T>().read())) }
 }
 
-// SAFETY: the option type is built from the functions for `Self`.
-reflect_as!(unsafe [T: Reflect] Option<T> => Kind::Option(&const {
-    OptionType { inner: type_of::<T>(), get: get::<T>, get_mut: get_mut::<T>, write_some: write_some::<T> }
-}));
+/// The description of an `Option` with a content that `D` describes.
+pub(super) const fn option_type<T: Clone + Send + Sync + 'static, D: Describes<T, Route>, Route>()
+-> TypeOf<Option<T>> {
+    let ty = &const {
+        let option = &const {
+            let inner = D::TYPE.get();
+            OptionType { inner, get: get::<T>, get_mut: get_mut::<T>, write_some: write_some::<T> }
+        };
+        Type::native::<Option<T>>(Kind::Option(option))
+    };
+    // SAFETY: the option type is built from the functions for `Option<T>`.
+    unsafe { TypeOf::new(ty) }
+}
 
-unsafe fn init_box<T: Reflect>(_: &'static Type, at: *mut u8) {
+impl<T: Reflect> Reflect for Option<T> {
+    const TYPE: TypeOf<Self> = option_type::<T, Native, Itself>();
+}
+
+unsafe fn init_box<T, D: Describes<T, Route>, Route>(_: &'static Type, at: *mut u8) {
     // SAFETY: the caller gives room for a `Box<T>`.
-    unsafe { at.cast::<Box<T>>().write(Box::new(default_of())) }
+    unsafe { at.cast::<Box<T>>().write(Box::new(D::TYPE.default_value())) }
+}
+
+/// As [`option_type`], for a `Box`.
+pub(super) const fn box_type<T: Clone + Send + Sync + 'static, D: Describes<T, Route>, Route>()
+-> TypeOf<Box<T>> {
+    let ty = &const {
+        let kind = Kind::Box(D::TYPE.get());
+        Type::with_operations::<Box<T>>(kind, init_box::<T, D, Route>, clone_native::<Box<T>>)
+    };
+    // SAFETY: a box of a sized type is one pointer to it, which is how this kind is read.
+    unsafe { TypeOf::new(ty) }
 }
 
 impl<T: Reflect> Reflect for Box<T> {
-    const TYPE: TypeOf<Self> = {
-        let ty = &const {
-            let kind = Kind::Box(type_of::<T>());
-            Type::with_operations::<Self>(kind, init_box::<T>, clone_native::<Self>)
-        };
-        // SAFETY: a box of a sized type is one pointer to it, which is how this kind is read.
-        unsafe { TypeOf::new(ty) }
-    };
+    const TYPE: TypeOf<Self> = box_type::<T, Native, Itself>();
 }
 
 /// One element of a tuple.

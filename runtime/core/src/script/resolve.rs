@@ -4,7 +4,9 @@ use foldhash::{HashMap, HashSet};
 use once_cell::sync::Lazy;
 
 use super::type_expr::TypeExpr;
-use crate::reflect::{InstancedStruct, Interface, Kind, Struct, Text, Type, type_of};
+use crate::reflect::{
+    InstancedStruct, Interface, Kind, STANDARD_TYPES, Struct, Text, Type, type_of,
+};
 use crate::{Error, ErrorKind, Name, Result, lookup, registry};
 
 macro_rules! types {
@@ -69,6 +71,7 @@ fn compiled_in(text: &str) -> &'static [&'static Type] {
             registry().interfaces().flat_map(|interface| interface.functions().iter().copied());
         let mut pending: Vec<_> =
             classes.map(|class| class.ty()).chain(COMMON.iter().copied()).collect();
+        pending.extend(STANDARD_TYPES);
         pending.extend(registry().structs().filter(|body| is_native(body)).map(Struct::ty));
         for function in methods.chain(declared).chain(registry().functions()) {
             pending
@@ -166,6 +169,12 @@ impl Resolver<'_> {
                 Err(Error::new(ErrorKind::NotAllowed, message))
             }
             (Err(error), _) | (_, Err(error)) if error.kind() == ErrorKind::Ambiguous => Err(error),
+            _ if let Some(integer) = name.strip_prefix("NonZero")
+                && let Some(ty) =
+                    find_compiled_in(&format!("NonZero<{}>", integer.to_lowercase()), &[]) =>
+            {
+                Ok(ty)
+            }
             _ => find_compiled_in(name, &[]).ok_or_else(|| self.unknown(name)),
         }
     }
@@ -196,6 +205,7 @@ impl Resolver<'_> {
         let reference = |kind| Type::reference(kind).expect("it is a reference");
         Ok(match (ty.name, &ty.parts[..]) {
             (name, []) => self.simple(name)?,
+            _ if let Some(found) = self.foreign(ty) => found,
             ("ObjectPtr", [class]) => reference(Kind::Object(self.class(class)?)),
             ("WeakObjectPtr", [class]) => reference(Kind::Weak(self.class(class)?)),
             ("SoftObjectPtr", [class]) => reference(Kind::Soft(self.class(class)?)),
@@ -219,11 +229,34 @@ impl Resolver<'_> {
                 let params = self.all(&params.parts)?;
                 prefer_compiled_in(Type::multicast_of(&params), &params)
             }
+            ("Box" | "SmallVec", [inner])
+                if inner.name == "[]" && (ty.name, inner.parts.len()) != ("Box", 2) =>
+            {
+                self.all(&inner.parts[..inner.parts.len().min(1)])?;
+                return Err(not_compiled_in(&ty.to_string()));
+            }
             ("[]", [element, length]) => {
                 let element = self.resolve(element)?;
                 only_compiled_in(&format!("[{element}; {}]", length.name), &[element])?
             }
             (name, parts) => self.container(name, &self.all(parts)?)?,
+        })
+    }
+
+    /// A type such as `NonZero<u8>` or `Box<[T]>`, whose arguments need not be types, if the program
+    /// has it and a script may use its parts.
+    fn foreign(&self, written: &TypeExpr<'_>) -> Option<&'static Type> {
+        if GENERIC.iter().any(|known| known.0 == written.name) {
+            return None;
+        }
+        compiled_in(&written.to_string()).iter().copied().find(|ty| {
+            let mut is_allowed =
+                matches!(ty.kind(), Kind::Adapted(_) | Kind::List(_) | Kind::Map(_) | Kind::Set(_));
+            ty.for_each_part(&mut |part| {
+                is_allowed =
+                    is_allowed && resolve(&part.to_string(), self.0).is_ok_and(|it| it == part);
+            });
+            is_allowed
         })
     }
 
@@ -245,7 +278,9 @@ impl Resolver<'_> {
                 Type::map_of(name, key, parts.get(1).copied()).ok_or_else(no_key)
             }
             (Some("Option"), [_], _) => only_compiled_in(&text, parts),
-            _ if ["()", "Box", "VecDeque"].contains(&name) => only_compiled_in(&text, parts),
+            _ if ["()", "Box", "VecDeque", "IndexMap", "IndexSet"].contains(&name) => {
+                only_compiled_in(&text, parts)
+            }
             _ => Err(self.unknown(name)),
         }
     }
@@ -253,8 +288,10 @@ impl Resolver<'_> {
 
 /// For the types that only the Rust compiler can lay out.
 fn only_compiled_in(text: &str, parts: &[&'static Type]) -> Result<&'static Type> {
-    find_compiled_in(text, parts).ok_or_else(|| {
-        let why = "only if a property or a function in Rust does; use a `Vec` or a struct";
-        Error::new(ErrorKind::Unsupported, format!("a script can use `{text}` {why}"))
-    })
+    find_compiled_in(text, parts).ok_or_else(|| not_compiled_in(text))
+}
+
+fn not_compiled_in(text: &str) -> Error {
+    let why = "only if a property or a function in Rust does; use a `Vec` or a struct";
+    Error::new(ErrorKind::Unsupported, format!("a script can use `{text}` {why}"))
 }

@@ -1,5 +1,7 @@
 //! Types as a script writes them, which is as Rust does.
 
+use std::fmt;
+
 use crate::{Error, ErrorKind, Result};
 
 /// Deeper nesting is a damaged file, and must not exhaust the stack.
@@ -58,5 +60,19 @@ impl<'a> TypeExpr<'a> {
             }
         }
         Some(Self { name, parts })
+    }
+}
+
+/// As `Type` prints.
+impl fmt::Display for TypeExpr<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = Vec::from_iter(self.parts.iter().map(ToString::to_string));
+        match (self.name, parts.len()) {
+            ("[]", _) => write!(f, "[{}]", parts.join("; ")),
+            ("()", 1) => write!(f, "({},)", parts[0]),
+            ("()", _) => write!(f, "({})", parts.join(", ")),
+            (name, 0) => f.write_str(name),
+            (name, _) => write!(f, "{name}<{}>", parts.join(", ")),
+        }
     }
 }

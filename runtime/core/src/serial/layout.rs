@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::key;
 use crate::heap::OuterRule;
+use crate::reflect::Value;
 use crate::reflect::codec::Place;
 use crate::reflect::{Flow, Handles, Hold, ObjectId, ValueRef};
 use crate::reflect::{Kind, Property, PropertyFlags as Flags, Struct, Type, Variant};
@@ -203,8 +204,13 @@ pub(crate) fn unboxed(ty: &Type) -> &Type {
 
 /// The type that a `ty` is saved as: itself, without the boxes and adapters around it.
 pub(crate) fn saved_type(ty: &Type) -> &Type {
-    let ty = unboxed(ty);
-    if let Kind::Adapted(adapted) = ty.kind() { saved_type(adapted.repr()) } else { ty }
+    ty.stand_in()
+}
+
+/// The digits of `repr`, the stand-in of `value`, if it is written as a number.
+pub(crate) fn decimal<'a>(value: ValueRef<'_>, repr: &'a Value) -> Option<&'a str> {
+    let is_decimal = matches!(value.unboxed().ty().kind(), Kind::Adapted(it) if it.is_decimal());
+    repr.as_ref().view().as_str().filter(|digits| is_decimal && super::node::is_number(digits))
 }
 
 /// `ty` without the options, boxes and adapters around it.

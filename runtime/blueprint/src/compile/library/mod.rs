@@ -157,8 +157,12 @@ pub(super) fn hint(name: &str) -> Option<String> {
     (!found.is_empty()).then(|| format!("; did you mean `{}`?", found.join("` or `")))
 }
 
+fn is_number(ty: &Type) -> bool {
+    matches!(ty.stand_in().kind(), Kind::Number(_))
+}
+
 fn is_float(ty: &Type) -> bool {
-    matches!(ty.kind(), Kind::Number(kind) if kind.is_float())
+    matches!(ty.stand_in().kind(), Kind::Number(kind) if kind.is_float())
 }
 
 /// Of two types that convert to each other, the one with more generality loses less.
@@ -178,6 +182,11 @@ fn generality(ty: &Type) -> usize {
 fn unify(a: &'static Type, b: &'static Type) -> &'static Type {
     match (a.kind(), b.kind()) {
         _ if a == b => a,
+        (Kind::Adapted(_), _) | (_, Kind::Adapted(_))
+            if converts(a.stand_in(), b.stand_in()) || converts(b.stand_in(), a.stand_in()) =>
+        {
+            unify(a.stand_in(), b.stand_in())
+        }
         (Kind::Number(_), Kind::Number(_)) if is_float(a) || is_float(b) => type_of::<f64>(),
         (Kind::Number(_), Kind::Number(_)) => type_of::<i64>(),
         (Kind::Object(a) | Kind::Weak(a), Kind::Object(b) | Kind::Weak(b)) => {
@@ -202,7 +211,6 @@ fn common_type(check: &Check<'_, '_, '_>, pins: &[&str]) -> Option<(&'static Typ
         Input::Constant(constant) => natural_type(constant.json().ok()?),
         Input::Link(_) => None,
     });
-    let is_number = |ty: &Type| matches!(ty.kind(), Kind::Number(_));
     let ty = match (linked, natural.reduce(unify)) {
         // A constant beside an `f32` is rounded as that was, so that the two can be equal.
         (Some(linked), Some(natural)) if linked.is::<f32>() && is_number(natural) => {

@@ -43,6 +43,7 @@ pub(super) fn show(value: ValueRef<'_>, heap: &Heap) -> String {
         View::Enum(body) if body.fields().len() == 0 => body.variant().name().to_owned(),
         View::Object(id) | View::Weak(id) => heap.name_text(id),
         View::Class(class) => class.map_or("None", |class| class.name()).to_owned(),
+        View::Adapted(repr) => show(repr.as_ref(), heap),
         View::Option(Some(content)) => show(content, heap),
         view => view.as_str().map_or_else(|| format!("{value:?}"), str::to_owned),
     }

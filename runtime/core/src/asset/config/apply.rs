@@ -42,8 +42,13 @@ fn drain(collection: ValueMut<'_>) -> Vec<Element> {
     match collection.view() {
         ViewMut::Map(mut map) | ViewMut::Set(SetMut(mut map)) => map.drain(),
         ViewMut::List(mut list) => {
-            let last_first = (0..list.len()).rev().filter_map(|index| list.remove(index).ok());
-            let mut all: Vec<_> = last_first.map(|element| (element, Value::new(()))).collect();
+            let mut all = Vec::new();
+            // A foreign list that refuses to be empty is replaced by `put_back` all the same.
+            _ = list.batch(|mut list| {
+                let last_first = (0..list.len()).rev().filter_map(|index| list.remove(index).ok());
+                all.extend(last_first.map(|element| (element, Value::new(()))));
+                Ok(())
+            });
             all.reverse();
             all
         }
@@ -64,12 +69,16 @@ struct PendingCollection<'a> {
 
 impl PendingCollection<'_> {
     fn put_back(&mut self, collection: ValueMut<'_>) -> Result<()> {
-        let mut elements = self.elements.take().into_iter().flat_map(OperatorList::finish);
+        let Some(elements) = self.elements.take() else { return Ok(()) };
+        let mut elements = elements.finish().into_iter();
         match collection.view() {
             ViewMut::Map(mut map) | ViewMut::Set(SetMut(mut map)) => {
                 elements.try_for_each(|(key, value)| map.insert(key, value).map(drop))
             }
-            ViewMut::List(mut list) => elements.try_for_each(|(element, _)| list.push(element)),
+            ViewMut::List(mut list) => list.batch(|mut list| {
+                list.clear()?;
+                elements.try_for_each(|(element, _)| list.push(element))
+            }),
             _ => Ok(()),
         }
     }

@@ -92,15 +92,19 @@ impl Conformer<'_> {
             self.check_not_cleared(rules, new.as_ref())?;
             rules.check_whole(self.heap, new.as_ref(), old)?;
         }
-        if let Kind::Number(kind) = new.ty().kind()
-            && let View::Number(number) = new.as_ref().view()
+        if let Kind::Number(kind) = new.ty().stand_in().kind()
+            && let Some(number) = new.as_ref().to_number()
         {
-            return match (self.origin, new.view()) {
-                (Origin::Imported, _) => rules.check_number(number, kind),
-                (Origin::Given | Origin::Pasted | Origin::Fresh, ViewMut::Number(mut new)) => {
-                    new.set(rules.clamp(number, kind)?)
+            return match self.origin {
+                Origin::Imported => rules.check_number(number, kind),
+                // An adapted value may be more exact than its number, so it changes only if it must.
+                Origin::Given | Origin::Pasted | Origin::Fresh => {
+                    match rules.clamp(number, kind)? {
+                        clamped if clamped.cast(kind) == Some(number) => Ok(()),
+                        clamped => new.set(clamped),
+                    }
                 }
-                _ => Ok(()),
+                Origin::Default => Ok(()),
             };
         }
         // Elements can be matched with the old ones only where they cannot come and go.

@@ -3,6 +3,7 @@
 use super::import::Import;
 use crate::asset::rules::{check_imported, ruled_properties};
 use crate::reflect::{Kind, Property, ValueMut, ValueRef};
+use crate::reflect::{NoObjects, Value};
 use crate::serial::NoteKind;
 use crate::serial::layout::unboxed;
 use crate::serial::loader::{Loader, Older};
@@ -64,7 +65,11 @@ fn field_of<'a>(row: ValueMut<'a>, property: &'static Property) -> ValueMut<'a> 
 /// Whether an empty cell is a value of this property, as it is of a string, a list or a reference.
 pub(super) fn can_be_empty(property: &Property) -> bool {
     use Kind::{Adapted, Array, Bool, Char, Enum, Number, Struct, Tuple};
-    let kind = unboxed(property.ty()).kind();
+    let ty = property.ty();
+    let kind = unboxed(ty).kind();
+    if let (Adapted(_), Kind::String) = (kind, ty.stand_in().kind()) {
+        return Value::from("").convert(ty, &NoObjects).is_ok();
+    }
     !matches!(
         kind,
         Bool | Char | Number(_) | Enum(_) | Adapted(_) | Struct(_) | Tuple(_) | Array(_)

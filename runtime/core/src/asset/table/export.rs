@@ -5,7 +5,7 @@ use super::header::{KEY_FIELD, KEY_HEADER};
 use crate::reflect::{Struct, ValueRef, View};
 use crate::serial::emit::{Emitter, LiteralWriter};
 use crate::serial::json::Printer;
-use crate::serial::layout::{Layout, Style};
+use crate::serial::layout::{Layout, Style, decimal};
 use crate::serial::node::excerpt;
 use crate::serial::sink::Sink;
 use crate::serial::walk::Graph;
@@ -74,7 +74,7 @@ fn is_finite_number(value: ValueRef<'_>) -> bool {
     match value.view() {
         View::Number(number) => number.to_f64().is_finite(),
         View::Option(Some(inner)) => is_finite_number(inner),
-        View::Adapted(repr) => is_finite_number(repr.as_ref()),
+        View::Adapted(repr) => decimal(value, &repr).is_some() || is_finite_number(repr.as_ref()),
         _ => false,
     }
 }

@@ -212,7 +212,11 @@ impl OnConflict {
                 theirs.insert(own.into(), value)?;
             }
         }
-        order.into_iter().flatten().for_each(|key| theirs.move_before(key.as_ref(), None));
+        // A move may cost the whole map, so the keys that are in their places stay.
+        let order = order.unwrap_or_default();
+        let keys = theirs.as_ref().iter().map(|(key, _)| key);
+        let placed = keys.zip(&order).take_while(|(key, wanted)| *key == wanted.as_ref()).count();
+        order[placed..].iter().for_each(|key| theirs.move_before(key.as_ref(), None));
         Ok(())
     }
 }

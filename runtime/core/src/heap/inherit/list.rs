@@ -173,10 +173,12 @@ impl Heap {
     /// Makes a list of references hold just `elements`.
     pub(super) fn set_elements(&self, list: ValueMut<'_>, elements: &[ObjectId]) -> Result<()> {
         let ViewMut::List(mut list) = list.view() else { return Ok(()) };
-        list.clear()?;
-        elements.iter().try_for_each(|&id| match self.is_valid(id) {
-            true => list.push(Value::from(id).convert(list.element_type(), self)?),
-            false => list.push_default().map(drop),
+        list.batch(|mut list| {
+            list.clear()?;
+            elements.iter().try_for_each(|&id| match self.is_valid(id) {
+                true => list.push(Value::from(id).convert(list.element_type(), self)?),
+                false => list.push_default().map(drop),
+            })
         })
     }
 }

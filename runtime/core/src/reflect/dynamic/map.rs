@@ -30,6 +30,7 @@ impl Rank {
             View::String(key) => Self::String(key.to_owned()),
             View::Name(key) => Self::Name(key),
             View::Object(key) | View::Weak(key) => Self::Object(key),
+            View::Adapted(key) => return Self::of(key.as_ref()),
             _ => return None,
         })
     }
@@ -41,7 +42,7 @@ pub(super) struct ValueMap(BTreeMap<Rank, (Value, Value)>);
 impl ValueMap {
     /// Whether values of `key` can be sorted.
     pub(super) fn takes(key: &Type) -> bool {
-        match key.kind() {
+        match key.stand_in().kind() {
             Kind::Number(number) => !number.is_float(),
             Kind::Enum(body) => !body.has_payloads(),
             Kind::Bool | Kind::Char | Kind::String | Kind::Name => true,

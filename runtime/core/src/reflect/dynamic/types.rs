@@ -7,7 +7,7 @@ use once_cell::sync::Lazy;
 
 use super::NoRustType;
 use super::map::ValueMap;
-use crate::reflect::list::RawSlice;
+use crate::reflect::list::{RawSlice, vec_name};
 use crate::reflect::ty::{InitFn, clone_native};
 use crate::reflect::{
     Class, Column, InstancedStruct, Kind, ListType, MapType, Object, ObjectId, ObjectPtr, Order,
@@ -92,7 +92,16 @@ impl Type {
     #[must_use]
     pub fn list_of(element: &'static Self) -> &'static Self {
         interned(Recipe::Generic("Vec", vec![element]), || {
-            let list = ListType { element, head, ring: None, capacity, reserve, set_len };
+            let list = ListType {
+                element,
+                name: vec_name,
+                head,
+                ring: None,
+                rebuilt: None,
+                capacity,
+                reserve,
+                set_len,
+            };
             Self::opaque::<Column>(Kind::List(Box::leak(Box::new(list))), init_list)
         })
     }

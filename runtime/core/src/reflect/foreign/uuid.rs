@@ -2,13 +2,14 @@
 
 use uuid::Uuid;
 
-use crate::reflect::{Adapter, Reflect, TypeOf, adapted_type};
+use crate::reflect::{Adapter, Reflect, TypeOf, adapted};
 use crate::{Error, ErrorKind, Result};
 
 struct Hyphenated;
 
 impl Adapter<Uuid> for Hyphenated {
     type Repr = String;
+    const NAME: Option<&'static str> = Some("uuid::Uuid");
 
     fn to_repr(id: &Uuid) -> String {
         id.to_string()
@@ -28,6 +29,5 @@ impl Adapter<Uuid> for Hyphenated {
 }
 
 impl Reflect for Uuid {
-    // SAFETY: an adapted type has the layout and operations of its first parameter.
-    const TYPE: TypeOf<Self> = unsafe { TypeOf::new(adapted_type::<Self, Hyphenated>()) };
+    const TYPE: TypeOf<Self> = adapted::<Self, Hyphenated>();
 }

@@ -139,6 +139,7 @@ fn parse_key(text: &str, ty: &'static Type) -> Option<Value> {
         }
         Kind::Option(option) => parse_key(text, option.inner()),
         Kind::Box(inner) => parse_key(text, inner),
+        Kind::Adapted(adapted) => parse_key(text, adapted.repr()),
         _ => None,
     }
 }

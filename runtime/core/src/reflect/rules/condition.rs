@@ -29,6 +29,7 @@ impl Operand {
         match ty.kind {
             Kind::Bool => Self::Bool,
             Kind::Number(_) => Self::Number,
+            Kind::Adapted(_) if matches!(ty.stand_in().kind, Kind::Number(_)) => Self::Number,
             Kind::Enum(enumeration) => Self::Enum(enumeration),
             Kind::Box(inner) => Self::of(inner),
             Kind::String | Kind::Name | Kind::Text => Self::Text,

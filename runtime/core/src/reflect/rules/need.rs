@@ -59,6 +59,7 @@ impl Need {
             (_, Kind::Map(map)) => self.is_met_by(map.value()),
             (_, Kind::Option(option)) => self.is_met_by(option.inner()),
             (_, Kind::Box(inner)) => self.is_met_by(inner),
+            (_, Kind::Adapted(adapted)) if adapted.is_decimal() => self.is_met_by(ty.stand_in()),
             (_, Kind::Adapted(adapted)) if !matches!(self, Self::SaveGame(_)) => {
                 self.is_met_by(adapted.repr())
             }

@@ -299,7 +299,8 @@ impl CursorReader<'_> {
     }
 
     fn map(&mut self, map: MapRef<'_>, links: [&Link; 2]) -> Progress {
-        let (is_sorted, cursor) = (map.map_type().order() == Order::Sorted, &mut self.cursor);
+        let is_sorted = map.map_type().order() == Order::Sorted && map.map.finds_key_quickly();
+        let cursor = &mut self.cursor;
         let mut index = cursor.indices.pop().unwrap_or(0);
         let key = if is_sorted { cursor.keys.pop() } else { None };
         if index >= map.len() {

@@ -77,6 +77,8 @@ pub(super) enum ReadAction {
     Instanced,
     Boxed(Inner),
     Adapted(Inner),
+    /// By way of a `Vec`.
+    Rebuilt(Inner),
     Option(Inner),
     List(Inner),
     Array(Inner),
@@ -251,6 +253,10 @@ impl Planner<'_, '_> {
         let schema = self.schema;
         Ok(match (&schema[shape], ty.kind()) {
             (_, Kind::Box(content)) => ReadAction::Boxed(inner(shape, content)),
+            (_, Kind::Adapted(adapted)) if adapted.number().is_some() => ReadAction::Convert,
+            (_, Kind::List(list)) if let Some(vec) = list.rebuilt_from() => {
+                ReadAction::Rebuilt(inner(shape, vec))
+            }
             (_, Kind::Adapted(adapted)) => ReadAction::Adapted(inner(shape, adapted.repr())),
             (Shape::Basic(Basic::Name), Kind::Name) => ReadAction::Name,
             (

@@ -174,6 +174,9 @@ impl<'a> Reader<'a> {
             ReadAction::Adapted(inner) => {
                 loader.adapted(into, &mut |loader, repr| self.inner(inner, repr, depth, loader))
             }
+            ReadAction::Rebuilt(inner) => {
+                loader.rebuilt(into, &mut |loader, vec| self.inner(inner, vec, depth, loader))
+            }
             ReadAction::Option(inner) => self.option(inner, into, depth, loader),
             ReadAction::List(inner) => self.list(inner, into, depth, loader),
             ReadAction::Array(inner) => self.array(inner, into, depth, loader),

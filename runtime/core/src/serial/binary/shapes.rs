@@ -30,6 +30,7 @@ pub(super) fn basic_of(ty: &Type) -> Option<Basic> {
         Kind::InstancedStruct(_) => Basic::Instanced,
         Kind::Text | Kind::Soft(_) | Kind::Class(_) | Kind::SoftClass(_) => Basic::Tagged,
         Kind::Delegate(_) | Kind::MulticastDelegate(_) => Basic::Tagged,
+        Kind::Adapted(adapted) if adapted.is_decimal() => Basic::Tagged,
         _ => return None,
     })
 }
@@ -48,7 +49,9 @@ impl Shapes {
     pub(super) fn of(&mut self, ty: &'static Type, strings: &mut Interner) -> ShapeId {
         match ty.kind() {
             Kind::Box(inner) => return self.of(inner, strings),
-            Kind::Adapted(adapted) => return self.of(adapted.repr(), strings),
+            Kind::Adapted(adapted) if !adapted.is_decimal() => {
+                return self.of(adapted.repr(), strings);
+            }
             _ => {}
         }
         if let Some(id) = basic_of(ty).map(Basic::id).or_else(|| self.known.get(ty).copied()) {

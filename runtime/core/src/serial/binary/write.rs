@@ -228,7 +228,7 @@ impl ValueWriter<'_> {
             View::Enum(body) => self.variant(body, depth),
             View::InstancedStruct(payload) => self.payload(payload, depth),
             View::InstancedStructContainer(all) => self.payloads(all.len(), &mut all.iter(), depth),
-            View::Adapted(repr) => {
+            View::Adapted(repr) if !matches!(kind, Kind::Adapted(it) if it.is_decimal()) => {
                 value.check_repr(&repr)?;
                 self.value(repr.as_ref(), depth)
             }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::error::Result;
 use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId, Property};
 use crate::reflect::{TextIdentity, ValueRef, View};
-use crate::serial::layout::{Layout, Payload, Style};
+use crate::serial::layout::{Layout, Payload, Style, decimal};
 use crate::serial::literal::{localized, native, number, syntax, verbatim};
 use crate::serial::overrides::Baseline;
 use crate::serial::walk::{Graph, Target};
@@ -128,7 +128,12 @@ impl<'a> LiteralWriter<'a> {
                 self.elements(&mut all.iter(), depth, Self::payload)
             }
             View::Adapted(repr) => {
-                value.check_repr(&repr).and_then(|()| self.value(repr.as_ref(), depth))
+                value.check_repr(&repr)?;
+                let Some(digits) = decimal(value, &repr) else {
+                    return self.value(repr.as_ref(), depth);
+                };
+                self.out.push_str(digits);
+                Ok(())
             }
             view => self.leaf(&view, depth),
         }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 pub(crate) use literal::LiteralWriter;
 
-use super::layout::{Layout, Payload, Style, is_text_key};
+use super::layout::{Layout, Payload, Style, decimal, is_text_key};
 use super::literal::{native, verbatim};
 use super::node::{Node, escape_key, key};
 use super::overrides::Baseline;
@@ -37,7 +37,8 @@ fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
 
 /// Whether the JSON of `value` cannot be taken for an empty `Option`, or for the literal of one.
 fn is_never_null(value: ValueRef<'_>) -> bool {
-    match value.unboxed().ty().kind() {
+    match value.ty().stand_in().kind() {
+        _ if native::is_uuid(value.unboxed().ty()) => false,
         Kind::Bool | Kind::Char | Kind::Number(_) | Kind::String | Kind::Name | Kind::Text => true,
         Kind::Array(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Set(_) | Kind::Struct(_) => true,
         Kind::Enum(body) => body.variant("None").is_none() && body.variant("Null").is_none(),
@@ -153,7 +154,11 @@ impl<'a> Emitter<'a> {
             }
             View::Adapted(repr) => {
                 value.check_repr(&repr)?;
-                self.value(repr.as_ref(), depth)
+                let Some(digits) = decimal(value, &repr) else {
+                    return self.value(repr.as_ref(), depth);
+                };
+                self.sink.number(digits);
+                Ok(())
             }
             view => self.leaf(&view, depth),
         }

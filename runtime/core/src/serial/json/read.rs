@@ -52,6 +52,9 @@ impl<'a> Reader<'a> {
             }
             (Kind::String, b'"') => return self.string(into, loader),
             (Kind::Enum(body), b'"') => self.plain_variant(body, into.reborrow(), loader)?,
+            (Kind::List(list), b'[') if list.rebuilt_from().is_some() => {
+                return loader.rebuilt(into, &mut |loader, vec| self.list(vec, depth, loader));
+            }
             (Kind::List(_) | Kind::Array(_), b'[') => return self.list(into, depth, loader),
             (Kind::Struct(body), b'{') => return self.record(body, into, depth, loader),
             (Kind::Map(_), b'{') => return self.map(into, depth, loader),

@@ -65,6 +65,12 @@ impl<'h> Loader<'h> {
         Ok(())
     }
 
+    /// Fills a list that is made anew to change its length, from the `Vec` that `read` gives.
+    pub(crate) fn rebuilt(&mut self, mut into: ValueMut<'_>, read: Read<'_, 'h>) -> Fitted {
+        let filled = into.with_vec(|vec| read(self, vec), |fitted| matches!(fitted, Ok(true)));
+        filled.unwrap_or_else(|refusal| self.lose(NoteKind::Mismatch, into.ty(), refusal))
+    }
+
     /// Empties a list, and makes room for `count` elements.
     #[inline]
     pub(crate) fn open_list(&mut self, list: &mut ListMut<'_>, count: usize) -> Result<()> {

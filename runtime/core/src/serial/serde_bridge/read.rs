@@ -22,6 +22,33 @@ struct Fresh(&'static Type);
 /// Reads the payload of an instanced struct, under the path of its type.
 struct Tagged;
 
+/// Reads what people write for an adapted type that takes numbers too.
+struct NumberOrString;
+
+impl Visitor<'_> for NumberOrString {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number or a string")
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Value, E> {
+        Ok(number.into())
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Value, E> {
+        Ok(number.into())
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Value, E> {
+        Ok(number.into())
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+}
+
 /// The names that serde wants for the life of the program.
 struct Names(Vec<&'static str>);
 
@@ -49,6 +76,9 @@ impl<'de> DeserializeSeed<'de> for InPlace<'_> {
                 text => text.into(),
             },
             Kind::Class(_) => Option::<String>::deserialize(input)?.unwrap_or_default().into(),
+            Kind::Adapted(adapted) if adapted.number().is_some() && input.is_human_readable() => {
+                input.deserialize_any(NumberOrString)?
+            }
             Kind::Adapted(adapted) => Fresh(adapted.repr()).deserialize(input)?,
             Kind::Option(_) | Kind::InstancedStruct(_) => {
                 return input.deserialize_option(InPlace(place));
@@ -170,9 +200,15 @@ impl<'de> Visitor<'de> for InPlace<'_> {
                 return fill(fields(view).into_iter().map(|(_, place)| place), input);
             }
             ViewMut::List(mut list) => {
+                let mut elements = Vec::new();
                 while let Some(element) = input.next_element_seed(Fresh(list.element_type()))? {
-                    list.push(element).map_err(Error::custom)?;
+                    elements.push(element);
                 }
+                let filled = list.batch(|mut list| {
+                    list.clear()?;
+                    elements.into_iter().try_for_each(|element| list.push(element))
+                });
+                filled.map_err(Error::custom)?;
             }
             ViewMut::Set(mut set) => {
                 while let Some(element) = input.next_element_seed(Fresh(set.element_type()))? {
