@@ -1,5 +1,8 @@
 //! Calling what is bound to a delegate.
 
+use std::ops::Range;
+
+use super::DelegateHandle;
 use super::thunk::{Parameter, report};
 use crate::heap::FirstPanic;
 use crate::reflect::{Binding, Delegate, DelegateParams, MulticastDelegate, ObjectPtr};
@@ -26,7 +29,8 @@ impl Heap {
         delegate(&self[owner]).execute(self, args)
     }
 
-    /// Calls each listener of a [`MulticastDelegate`] of `sender`, in the order they were added.
+    /// Calls each listener of a [`MulticastDelegate`] of `sender`, in the order they were added, and
+    /// then each [closure](Heap::listen).
     ///
     /// The list is copied first, so a listener may bind, unbind, destroy the sender or broadcast
     /// again. One that is no longer valid when its turn comes is skipped. An error from a listener
@@ -87,19 +91,31 @@ impl Heap {
         delegate: impl FnOnce(&T) -> &MulticastDelegate<Params>,
         args: Params,
     ) -> Result<()> {
-        let snapshot = delegate(&self[sender]).listeners.for_broadcast(|id| self.exists(id));
-        args.with_values(|values| self.broadcast_values(&snapshot, values))
+        let delegate = delegate(&self[sender]);
+        let snapshot = delegate.listeners.for_broadcast(|id| self.exists(id));
+        let closures = self.closures_at(sender.id(), std::ptr::from_ref(delegate).addr());
+        args.with_values(|values| self.broadcast_values(&snapshot, closures, values))
     }
 
-    pub(super) fn broadcast_values(&mut self, bindings: &[Binding], args: &[Value]) -> Result<()> {
+    pub(super) fn broadcast_values(
+        &mut self,
+        bindings: &[Binding],
+        closures: Option<Range<DelegateHandle>>,
+        args: &[Value],
+    ) -> Result<()> {
         let mut frame = Vec::new();
         let mut call = |heap: &mut Self, binding| {
             args.clone_into(&mut frame);
             heap.call_binding(binding, &mut frame).err()
         };
-        let mut faults: Vec<_> = self.defer_collection(|heap| {
+        let mut faults = self.defer_collection(|heap| {
             FirstPanic::scope(|panics| {
-                bindings.iter().filter_map(|&it| panics.catch(|| call(heap, it))?).collect()
+                let faults = bindings.iter().filter_map(|&it| panics.catch(|| call(heap, it))?);
+                let mut faults: Vec<_> = faults.collect();
+                if let Some(closures) = closures {
+                    heap.call_closures(closures, args, panics, &mut faults);
+                }
+                faults
             })
         });
         self.run_deferred_collection(|_| {});

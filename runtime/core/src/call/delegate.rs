@@ -104,13 +104,17 @@ pub trait AnyDelegate: Reflect + sealed::Sealed {}
 impl<Params: DelegateParams, R: Reflect> AnyDelegate for Delegate<Params, R> {}
 impl<Params: DelegateParams> AnyDelegate for MulticastDelegate<Params> {}
 
+/// Whether a value of `from` can be passed as a `to`.
+pub(super) fn widens(from: &Type, to: &Type) -> bool {
+    match (from.kind(), to.kind()) {
+        (Kind::Object(from), Kind::Object(to)) => from.is_a(to),
+        _ => from == to,
+    }
+}
+
 impl Function {
     /// Checks that a delegate of this signature may call it.
     pub fn check_signature(&self, signature: &Signature) -> Result<()> {
-        let widens = |from: &Type, to: &Type| match (from.kind(), to.kind()) {
-            (Kind::Object(from), Kind::Object(to)) => from.is_a(to),
-            _ => from == to,
-        };
         let mut pairs = signature.params.iter().zip(self.params);
         let why = if self.has(FunctionFlags::STATIC) {
             "it is not a method".to_owned()

@@ -9,6 +9,7 @@ mod arguments;
 mod body;
 mod broadcast;
 mod catalog;
+mod closures;
 #[cfg(feature = "saving")]
 mod console;
 mod declare;
@@ -37,6 +38,7 @@ mod thunk;
 
 pub use arguments::{Arguments, CallArgs};
 pub use body::{Body, HeapAccess};
+pub use closures::DelegateHandle;
 #[cfg(feature = "script")]
 pub(crate) use define::define_functions;
 pub use delegate::{AnyDelegate, Method};

@@ -123,8 +123,10 @@ impl ScriptDelegate {
     /// Calls each listener, as [`Heap::broadcast`] does. The error is for an `owner` that is gone.
     pub fn broadcast(self, heap: &mut Heap, owner: ObjectId, args: &[Value]) -> Result<()> {
         let listeners = field(heap, owner, self.property).and_then(ValueRef::listeners);
-        let bindings = listeners.ok_or_else(|| self.missing())?.for_broadcast(|id| heap.exists(id));
-        heap.broadcast_values(&bindings, args).unwrap_or_else(|error| report(&error));
+        let listeners = listeners.ok_or_else(|| self.missing())?;
+        let bindings = listeners.for_broadcast(|id| heap.exists(id));
+        let closures = heap.closures_at(owner, std::ptr::from_ref(listeners).addr());
+        heap.broadcast_values(&bindings, closures, args).unwrap_or_else(|error| report(&error));
         Ok(())
     }
 

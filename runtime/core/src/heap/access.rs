@@ -28,6 +28,14 @@ impl Heap {
         self.store.get_mut(object.id(), false).ok()
     }
 
+    /// For a caller that needs `&mut T`, and writes nothing through it.
+    pub(crate) fn get_mut_without_barrier<T: UClass>(
+        &mut self,
+        object: ObjectPtr<T>,
+    ) -> Option<&mut T> {
+        self.store.get_mut(object.id(), false).ok()
+    }
+
     /// Several objects at once, from an array or a tuple of handles. It is `None` if one is not
     /// valid or two are the same object.
     ///

@@ -77,6 +77,11 @@ pub trait DelegateParams: sealed::Sealed + 'static {
 
     #[doc(hidden)]
     fn with_values<R>(self, then: impl FnOnce(&mut [Value]) -> R) -> R;
+
+    #[doc(hidden)]
+    fn from_values(values: &mut dyn Iterator<Item = Value>) -> Option<Self>
+    where
+        Self: Sized;
 }
 
 macro_rules! delegate_params {
@@ -91,6 +96,10 @@ macro_rules! delegate_params {
             fn with_values<R>(self, then: impl FnOnce(&mut [Value]) -> R) -> R {
                 let ($($value,)*) = self;
                 then(&mut [$(Value::new($value)),*])
+            }
+
+            fn from_values(_values: &mut dyn Iterator<Item = Value>) -> Option<Self> {
+                Some(($(_values.next()?.take::<$ty>().ok()?,)*))
             }
         }
     )*};
@@ -166,7 +175,8 @@ impl<Params, R> Delegate<Params, R> {
 /// A list of listeners, each a function of an object, which take the tuple `Params`.
 ///
 /// It does not keep them alive. It is saved and duplicated as a [`Delegate`] is. Call the listeners
-/// with [`Heap::broadcast`](crate::Heap::broadcast).
+/// with [`Heap::broadcast`](crate::Heap::broadcast). The heap keeps any
+/// [closures](crate::Heap::listen) that listen too, and the methods here leave those out.
 #[repr(transparent)]
 pub struct MulticastDelegate<Params = ()> {
     pub(crate) listeners: Listeners,

@@ -3,6 +3,7 @@
 #[cfg(feature = "script")]
 mod builder;
 mod by_name;
+mod closures;
 mod console;
 mod context;
 mod delegates;
