@@ -429,6 +429,7 @@ impl Heap {
         let crosses = self.is_in_named_package(id) != self.is_in_named_package(outer);
         self.keeping_inner_paths(id, |heap| {
             heap.place(id, outer, name);
+            heap.set_flags(id, ObjectFlags::WAS_RENAMED, true);
             if crosses && heap.flags(id).contains(ObjectFlags::HAS_CHILDREN) {
                 heap.settle_descendants(id);
             }

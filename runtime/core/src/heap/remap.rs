@@ -34,7 +34,7 @@ impl Heap {
 
     /// Lets `rename` change the path of `top`. The soft references among it and the objects that it
     /// holds inside it follow.
-    pub(super) fn keeping_inner_paths(&mut self, top: ObjectId, rename: impl FnOnce(&mut Self)) {
+    pub(crate) fn keeping_inner_paths(&mut self, top: ObjectId, rename: impl FnOnce(&mut Self)) {
         let (mut inside, mut pending) = (HashSet::from_iter([top]), vec![top]);
         let (mut holders, mut targets) = (Vec::new(), HashMap::default());
         let has_children = self.flags(top).contains(ObjectFlags::HAS_CHILDREN);

@@ -2,8 +2,10 @@
 
 mod golden;
 mod patches;
+mod plain_roots;
 mod references;
 mod refusals;
+mod renames;
 mod restoring;
 mod state;
 mod streaming;

@@ -214,3 +214,17 @@ fn loot_is_saved_when_the_actor_that_it_was_made_in_has_gone() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_copy_of_a_placed_actor_refers_to_the_level_that_plays() -> Result<()> {
+    let mut run = Run::with(&["Cave"]);
+    let (placed, designed) = (run.mob("Cave.A"), run.heap.find("/Game/Cave.Cave:A").unwrap());
+    run.world.spawn_actor_from(&mut run.heap, placed)?;
+    run.world.spawn_actor_from::<SgMob>(&mut run.heap, designed)?;
+    let (save, mut run) = (run.save(Format::Json), Run::new());
+    run.restore(save);
+    let spawned = run.heap[run.world].persistent_level().actors_of::<SgMob>(&run.heap);
+    let partners = Vec::from_iter(spawned.iter().map(|&it| run.heap[it].partner));
+    assert_eq!(partners, [run.mob("Cave.B"), run.heap.find("/Game/Cave.Cave:B").unwrap()]);
+    Ok(())
+}

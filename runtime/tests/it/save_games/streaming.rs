@@ -206,3 +206,24 @@ fn the_save_of_one_level_refers_to_actors_of_another_that_is_out() -> Result<()>
     }
     Ok(())
 }
+
+#[test]
+fn unmarked_pointers_follow_a_level_through_restores() {
+    let states = [false, true];
+    for (is_out_in_save, is_out_now) in states.into_iter().flat_map(|a| states.map(|b| (a, b))) {
+        let mut run = played();
+        let hud = run.heap.add(SgHud { shows: run.mob("Cave.Imp") });
+        run.heap.add_to_root(hud);
+        run.at("Hero").partner = run.mob("Cave.A");
+        is_out_in_save.then(|| run.stream_out("Cave"));
+        let save = run.save(Format::Binary);
+        is_out_in_save.then(|| run.stream_in("Cave"));
+        is_out_now.then(|| run.stream_out("Cave"));
+        run.restore(&save);
+        run.restore(&save);
+        is_out_in_save.then(|| run.stream_in("Cave"));
+        assert_eq!(run.heap[hud].shows, run.mob("Cave.Imp"));
+        assert_eq!(run.mob("Cave.A"), run.at("Hero").partner);
+        expect_played(&mut run);
+    }
+}

@@ -91,6 +91,8 @@ pub(crate) struct Loader<'h> {
     is_unreported: bool,
     /// Look-ups that are slow, by the text in the file.
     paths: HashMap<String, Option<ObjectId>>,
+    /// The dead handles of the objects that worlds keep as data, once a path has needed them.
+    absent_paths: Option<HashMap<String, ObjectId>>,
     /// Of structs, then of classes.
     types: [HashMap<String, Result<&'static Struct>>; 2],
     /// How many of those were not found.
@@ -123,6 +125,7 @@ impl<'h> Loader<'h> {
             pasted: HashSet::default(),
             is_unreported: matches!(options.tolerance, Tolerance::RemovalsButTypos(_)),
             paths: HashMap::default(),
+            absent_paths: None,
             types: Default::default(),
             unknown_types: 0,
             fields: HashMap::default(),

@@ -12,6 +12,7 @@ use crate::serial::node::{Node, excerpt};
 use crate::serial::redirects::Subject;
 use crate::serial::table::package_part;
 use crate::serial::unknown::UnknownObject;
+use crate::serial::walk::in_play::PlayPaths;
 
 /// A valid object and its class.
 type Resolved = (ObjectId, &'static Class);
@@ -60,7 +61,13 @@ impl Loader<'_> {
             Node::Object(index) => self.linked(*index)?,
             _ if is_null => None,
 
-            Node::Str(path) | Node::Import(path) => self.resident(path, ty)?,
+            Node::Str(path) | Node::Import(path) => match self.find_absent(path) {
+                Some(dead) => {
+                    *into = dead;
+                    return Ok(true);
+                }
+                None => self.resident(path, ty)?,
+            },
             _ => return self.mismatch(node, ty),
         };
         *into = ObjectId::NULL;
@@ -101,8 +108,26 @@ impl Loader<'_> {
 
     /// The resident object at `path`, unless that is a pasted one which happens to have taken it.
     pub(crate) fn find_outside(&self, path: &str) -> Result<Option<ObjectId>> {
-        let found = self.heap().ok_or_else(needs_heap)?.find::<Object>(path);
-        Ok(found.map(ObjectId::from).filter(|id| !self.pasted.contains(id)))
+        let heap = self.heap().ok_or_else(needs_heap)?;
+        let by_keys = || path.contains('#').then(|| (PlayPaths::get().find)(heap, path))?;
+        let found = heap.find::<Object>(path).map(ObjectId::from).or_else(by_keys);
+        Ok(found.filter(|id| !self.pasted.contains(id)))
+    }
+
+    /// Whether `path` may be that of an object in play.
+    fn is_in_play(&self, path: &str) -> bool {
+        let transient = self.heap().and_then(|heap| heap.given_name(heap.transient));
+        transient.is_some_and(|it| it == package_part(path))
+    }
+
+    /// The handle that leads to the object at `path` once its level is streamed in.
+    fn find_absent(&mut self, path: &str) -> Option<ObjectId> {
+        let heap = self.heap().filter(|_| self.is_in_play(path))?;
+        if self.absent_paths.is_none() {
+            let all = (PlayPaths::get().absent)(heap).into_iter();
+            self.absent_paths = Some(all.map(|(id, path)| (path, id)).collect());
+        }
+        self.absent_paths.as_ref()?.get(path).copied()
     }
 
     /// The resident object that `path` stands for today.
@@ -138,12 +163,12 @@ impl Loader<'_> {
             };
             return self.notes.add(NoteKind::Missing, path, words).map(|()| None);
         }
-        let reason = || {
-            let message = format!(
-                "no object has the path `{shown}`; mount or load its package first, or add a redirect"
-            );
-            Error::new(ErrorKind::NotFound, message)
+        let cure = match self.is_in_play(path) && path.contains('#') {
+            true => "restore its world first",
+            false => "mount or load its package first, or add a redirect",
         };
+        let reason =
+            || Error::new(ErrorKind::NotFound, format!("no object has the path `{shown}`; {cure}"));
         self.wanted.extend(is_new.then(|| path.to_owned()));
         self.notes.add(NoteKind::UnresolvedReference, path, reason).map(|()| None)
     }

@@ -1,7 +1,9 @@
-//! The graph of a save game of a world, whose objects the caller chooses.
+//! The graph of a save game of a world, whose objects the caller chooses, and how other save games
+//! refer to those objects.
 
-use super::Graph;
+use super::in_play::PlayPaths;
 use super::visit::{Immediate, Visitor};
+use super::{Graph, is_saved, package_of};
 use crate::error::Result;
 use crate::heap::Heap;
 use crate::reflect::{Hold, ObjectId, ValueRef};
@@ -22,6 +24,22 @@ impl<'h> Graph<'h> {
             is_game: true,
             ..Self::empty(options)
         }
+    }
+
+    /// The path of an actor or the like, if this is a save game that refers to it and holds no copy.
+    #[inline]
+    pub(super) fn path_in_play(&self, id: ObjectId) -> Option<String> {
+        if self.filter.save_game && !self.is_game { self.ask_path_in_play(id) } else { None }
+    }
+
+    fn ask_path_in_play(&self, id: ObjectId) -> Option<String> {
+        let (heap, paths) = (self.heap.filter(|_| !self.is_package())?, PlayPaths::get());
+        let Some(class) = heap.resolve(id) else {
+            return self.absent_paths.get_or_init(|| (paths.absent)(heap)).get(&id).cloned();
+        };
+        let root = self.objects.first().filter(|_| self.rooted).map_or(ObjectId::NULL, |it| it.0);
+        let path = is_saved(class).then(|| (paths.path_of)(heap, id, root))??;
+        (!self.is_foreign(id, package_of(heap, id))).then_some(path)
     }
 
     /// The entry that a reference to `id` is written as.

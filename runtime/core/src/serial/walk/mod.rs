@@ -4,6 +4,7 @@
 
 mod fingerprint;
 mod game;
+pub(crate) mod in_play;
 mod links;
 mod memory;
 mod numbers;
@@ -65,6 +66,8 @@ pub(crate) struct Graph<'h> {
     is_game: bool,
     /// In a game, the entries that dead handles stand for.
     pub(crate) absent: HashMap<ObjectId, u32>,
+    /// In the save game of a plain object, the paths that they stand for, once one is met.
+    absent_paths: std::cell::OnceCell<HashMap<ObjectId, String>>,
     /// Lasts until the file of a heap's save is written.
     numbering: Option<Numbering>,
     /// What [`count_parts`](Self::count_parts) has counted.
@@ -109,6 +112,7 @@ impl<'h> Graph<'h> {
             shares: false,
             is_game: false,
             absent: HashMap::default(),
+            absent_paths: std::cell::OnceCell::new(),
             numbering: None,
             large_bytes: 0.into(),
         }
@@ -256,6 +260,9 @@ impl<'h> Graph<'h> {
         }
         if let Some(path) = self.unloaded_path(id) {
             return Ok(Target::Path(path.to_owned()));
+        }
+        if let Some(path) = self.path_in_play(id) {
+            return Ok(Target::Path(path));
         }
         if !heap.resolve(id).is_some_and(|class| self.shares || is_saved(class)) {
             return Ok(Target::Null);
@@ -441,7 +448,7 @@ impl<'h> Walk<'h> {
         let package = self.package_of(id);
         if self.graph.is_foreign(id, package) {
             self.graph.imports.push(id);
-        } else {
+        } else if self.graph.path_in_play(id).is_none() {
             if let Some(ownership) = &mut self.ownership {
                 ownership.found(self.graph.objects.len(), self.holder);
             }

@@ -56,7 +56,7 @@ impl<'h> Graph<'h> {
 
     /// The class of an object that a reference is written for.
     pub(crate) fn class_of(&self, id: ObjectId) -> &'static Class {
-        self.heap().class_of(id)
+        self.heap().resolve(id).unwrap_or(<crate::Object as crate::UClass>::CLASS)
     }
 }
 

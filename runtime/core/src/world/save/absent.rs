@@ -1,10 +1,14 @@
 //! The entries of a restore that get no object: some are kept as data, and the rest are dropped.
 
+use foldhash::HashMap;
+
+use super::class::ClassInfo;
 use super::file::{Role, child_path, damaged};
 use super::kept;
 use super::link::{Fate, KeptGroup, Linker};
+use crate::heap::SubobjectKey;
 use crate::serial::NoteKind;
-use crate::world::World;
+use crate::world::{Level, World};
 use crate::{Error, ObjectId, Result};
 
 impl Linker<'_> {
@@ -26,6 +30,59 @@ impl Linker<'_> {
         });
         let Some((id, path)) = found else { return self.drop_entry(entry) };
         self.note_absent(entry, id, path);
+        Ok(())
+    }
+
+    /// Pairs the handle that each entry's object had before the restore with its new one, where it was
+    /// kept as data or is so now. References that the save does not hold still have the old.
+    pub(super) fn follow_absent_handles(&mut self) -> Result<()> {
+        let (file, heap) = (self.file, &*self.changes.heap);
+        let Some(root) = self.options.existing else { return Ok(()) };
+        let holders = kept::holders_around(heap, root);
+        let mut tops =
+            holders.iter().flat_map(|&it| kept::kept_by(heap, it)).flat_map(|it| &it.tops);
+        if self.kept.is_empty() && !tops.any(|it| self.restored.has_slot_of(it.1.into())) {
+            return Ok(());
+        }
+        // A level is known by its name.
+        let identity = |outer, name: Option<&str>, key| {
+            let name = name.filter(|_| heap.cast::<World>(outer).is_some());
+            (outer, name.map_or(key, SubobjectKey::from_name))
+        };
+        let absent = kept::absent_objects(heap, root)?.into_iter();
+        let absent = absent.map(|(id, it)| (identity(it.outer, it.name.as_deref(), it.key), id));
+        let mut absent: HashMap<_, _> = absent.collect();
+        let mut previous = vec![ObjectId::NULL; file.roles.len()];
+        for &entry in &file.order {
+            let (fate, name, new) =
+                (self.fates[entry as usize], file.name(entry), self.handle_of(entry));
+            if fate == Fate::Found {
+                previous[entry as usize] = new;
+                continue;
+            }
+            let outer = file.outer(entry).map_or(ObjectId::NULL, |it| previous[it as usize]);
+            let live = match fate {
+                _ if outer.is_null() || new.is_null() => continue,
+                Fate::Kept(_) if file.role(entry) == Role::StreamedOut => {
+                    name.and_then(|name| heap.find_child(outer, name)).map(ObjectId::from)
+                }
+                Fate::Kept(group) if self.kept[group as usize].level.is_some() => {
+                    heap.keyed_child(outer, file.key(entry))
+                }
+                _ => None,
+            };
+            let live = live.filter(|&it| !self.restored.has_slot_of(it));
+            let live = live.filter(|&it| ClassInfo::of_object(heap, it).is_saved);
+            if let Some(level) = live.and_then(|it| heap.cast::<Level>(it)) {
+                let destroyed = heap[level].placed_actors.iter().filter(|it| !heap.is_valid(it.1));
+                absent.extend(destroyed.map(|&(key, id)| ((level.id(), key), id)));
+            }
+            let old = live.or_else(|| absent.get(&identity(outer, name, file.key(entry))).copied());
+            if let Some(old) = old.filter(|it| !it.is_null()) {
+                previous[entry as usize] = old;
+                self.changes.returned.extend((old != new).then_some((old, new)));
+            }
+        }
         Ok(())
     }
 

@@ -1,10 +1,12 @@
 //! What a restore does to the heap before it knows that it will succeed, and taking that back.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::class::{ClassInfo, Part};
 use super::origin;
-use crate::heap::{CopyMap, Purpose, SubobjectKey, check_object_name, is_generated_name};
+use crate::heap::{
+    CopyMap, ObjectFlags, Purpose, SubobjectKey, check_object_name, is_generated_name,
+};
 use crate::reflect::ValueMut;
 use crate::serial::LoadOptions;
 use crate::serial::loader::Loader;
@@ -26,7 +28,9 @@ pub(super) struct Changes<'h> {
     previous: Vec<Identity>,
     /// Inherited objects that are to end, and whose keys others have taken.
     pub(super) leaving: Vec<ObjectId>,
-    /// The object that has come back for each handle of a destroyed one.
+    /// Inherited objects that have yet to be [renamed](Self::rename), and meanwhile give up their names.
+    pub(super) yielding: HashSet<ObjectId>,
+    /// The new handle of each object that has come back, or that is kept as data.
     pub(super) returned: HashMap<ObjectId, ObjectId>,
 }
 
@@ -42,9 +46,11 @@ impl Drop for Changes<'_> {
             heap.retire(id);
         }
         for Identity { id, stored, on_demand, key } in self.previous.drain(..).rev() {
-            heap.clear_name(id);
-            stored.into_iter().for_each(|name| heap.place(id, heap.raw_outer(id), Some(name)));
-            on_demand.into_iter().for_each(|name| heap.set_on_demand_name(id, name));
+            heap.keeping_inner_paths(id, |heap| {
+                heap.clear_name(id);
+                stored.into_iter().for_each(|name| heap.place(id, heap.raw_outer(id), Some(name)));
+                on_demand.into_iter().for_each(|name| heap.set_on_demand_name(id, name));
+            });
             heap.take_key(id, key);
         }
     }
@@ -52,8 +58,8 @@ impl Drop for Changes<'_> {
 
 impl<'h> Changes<'h> {
     pub(super) fn new(heap: &'h mut Heap) -> Self {
-        let (made, previous, leaving, returned) = Default::default();
-        Self { heap, made, previous, leaving, returned }
+        let (made, previous, leaving, yielding, returned) = Default::default();
+        Self { heap, made, previous, leaving, yielding, returned }
     }
 
     /// Makes the changes final, and returns the new objects.
@@ -70,7 +76,7 @@ impl<'h> Changes<'h> {
 
     /// Whether a live object gives up a name or a key that the save has for another. Then it was made
     /// since the save, and is about to go.
-    fn yields(&self, id: ObjectId) -> bool {
+    pub(super) fn yields(&self, id: ObjectId) -> bool {
         !self.heap.raw_outer(id).is_null()
             && ClassInfo::of_object(self.heap, id).is_saved
             && (!origin::is_inherited(self.heap, id) || self.leaving.last() == Some(&id))
@@ -79,7 +85,7 @@ impl<'h> Changes<'h> {
     /// Tries to leave `name` free in `outer`.
     fn free_name(&mut self, outer: ObjectId, name: Name) -> bool {
         let Some(holder) = self.heap.child(outer, name) else { return true };
-        let yields = self.yields(holder);
+        let yields = self.yields(holder) || self.yielding.contains(&holder);
         if yields {
             self.remember(holder);
             self.heap.clear_name(holder);
@@ -125,6 +131,23 @@ impl<'h> Changes<'h> {
         }
         self.set_key(id, key);
         Ok(())
+    }
+
+    /// Gives an inherited object this name, which any holder loses.
+    pub(super) fn rename(&mut self, id: ObjectId, name: Option<Name>) {
+        let outer = self.heap.raw_outer(id);
+        self.yielding.remove(&id);
+        if self.heap.raw_name(id).map(|it| it.as_str()) == name.map(|it| it.as_str()) {
+            return;
+        }
+        if let Some(holder) = name.and_then(|it| self.heap.child(outer, it)).filter(|&it| it != id)
+        {
+            self.remember(holder);
+            self.heap.clear_name(holder);
+        }
+        self.remember(id);
+        self.heap.keeping_inner_paths(id, |heap| heap.place(id, outer, name));
+        self.heap.set_flags(id, ObjectFlags::WAS_RENAMED, true);
     }
 
     fn create(&mut self, request: NewObject<Object>, part: Part) -> Result<ObjectId> {
@@ -232,7 +255,7 @@ impl<'h> Changes<'h> {
     }
 }
 
-fn checked_name(name: &str, loader: &mut Loader<'_>) -> Result<Name> {
+pub(super) fn checked_name(name: &str, loader: &mut Loader<'_>) -> Result<Name> {
     // An object from Unreal may have spaces in its name, which a new one cannot.
     loader.budget.name(name).and_then(|_| check_object_name(&name.replace(' ', "_")))
 }

@@ -1,5 +1,7 @@
 //! The layout of a save game: an entry for each object, and a root record that gives their roles.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use crate::heap::SubobjectKey;
@@ -36,6 +38,18 @@ const LISTS: [(&str, Role); 4] = [
     ("outside", Role::Outside),
     ("attached", Role::Attached),
 ];
+
+/// What few entries have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Flag {
+    /// An inherited object that got its name in play.
+    Renamed,
+    /// An actor whose template lies in the design of a level, and that refers to that design itself.
+    UsesDesign,
+}
+
+pub(super) const FLAGS: [(&str, Flag); 2] =
+    [("renamed", Flag::Renamed), ("uses_design", Flag::UsesDesign)];
 const WORLD_PATH: &str = "world_path";
 
 /// A save game whose table and root record have been checked.
@@ -43,6 +57,7 @@ pub(super) struct SaveFile<'a> {
     pub(super) archive: &'a Archive<'a>,
     pub(super) table: &'a Table,
     pub(super) roles: Vec<Role>,
+    flags: BTreeSet<(Flag, u32)>,
     keys: Vec<SubobjectKey>,
     /// Each entry comes after its Outer.
     pub(super) order: Vec<u32>,
@@ -70,19 +85,26 @@ impl<'a> SaveFile<'a> {
         for entry in 0..table.objects.len() {
             keys.push(table.key_of(entry).ok_or_else(|| damaged("an object has no key"))?);
         }
-        let mut file = Self { archive, table, roles, keys, order, root: None, world_path };
+        let flags = BTreeSet::new();
+        let mut file = Self { archive, table, roles, flags, keys, order, root: None, world_path };
         let Node::Record(fields) = record else { return Err(damaged("its root is no record")) };
         for (key, value) in fields {
+            let listed = |item| match item {
+                Node::Object(entry) => Ok(entry),
+                _ => Err(damaged(&format!("{key:?} must list references"))),
+            };
             match (&*key, value) {
                 (GAME, Node::Null) => {}
                 (GAME, Node::Object(root)) => file.root = Some(root),
                 (WORLD_PATH, Node::Str(path)) => file.world_path = path.into_owned(),
                 (_, Node::List(items)) if let Some(list) = LISTS.iter().find(|it| it.0 == key) => {
                     for item in items {
-                        let Node::Object(entry) = item else {
-                            return Err(damaged(&format!("{key:?} must list references")));
-                        };
-                        file.roles[entry as usize] = list.1;
+                        file.roles[listed(item)? as usize] = list.1;
+                    }
+                }
+                (_, Node::List(items)) if let Some(list) = FLAGS.iter().find(|it| it.0 == key) => {
+                    for item in items {
+                        file.flags.insert((list.1, listed(item)?));
                     }
                 }
                 _ => return Err(damaged(&format!("its root has a {key:?} that does not fit"))),
@@ -94,6 +116,11 @@ impl<'a> SaveFile<'a> {
     #[inline]
     pub(super) fn role(&self, entry: u32) -> Role {
         self.roles[entry as usize]
+    }
+
+    #[inline]
+    pub(super) fn has(&self, entry: u32, flag: Flag) -> bool {
+        !self.flags.is_empty() && self.flags.contains(&(flag, entry))
     }
 
     #[inline]
@@ -144,6 +171,7 @@ pub(super) fn child_path(outer: &str, name: &str) -> String {
 pub(super) struct Draft<'a> {
     pub(super) table: TableBuilder,
     pub(super) roles: Vec<Role>,
+    pub(super) flags: BTreeSet<(Flag, u32)>,
     /// The values of the entries that are copied from another file.
     nodes: HashMap<u32, Node<'a>>,
 }
@@ -196,7 +224,7 @@ impl<'a> Draft<'a> {
         typed: &dyn Fn(u32, Role) -> Option<crate::reflect::ValueRef<'v>>,
         format: Format,
     ) -> Result<Vec<u8>> {
-        let Self { table, roles, nodes } = self;
+        let Self { table, roles, flags, nodes } = self;
         let mut record = vec![
             (GAME.into(), root.map_or(Node::Null, Node::Object)),
             (WORLD_PATH.into(), Node::Str(world_path.into())),
@@ -204,6 +232,11 @@ impl<'a> Draft<'a> {
         for (key, role) in LISTS {
             let listed = (0..).zip(&roles).filter(|it| *it.1 == role);
             let items: Vec<_> = listed.map(|(entry, _)| Node::Object(entry)).collect();
+            record.extend((!items.is_empty()).then_some((key.into(), Node::List(items))));
+        }
+        for (key, flag) in FLAGS {
+            let listed = flags.iter().filter(|it| it.0 == flag);
+            let items: Vec<_> = listed.map(|it| Node::Object(it.1)).collect();
             record.extend((!items.is_empty()).then_some((key.into(), Node::List(items))));
         }
         let empty = Node::Record(Vec::new());

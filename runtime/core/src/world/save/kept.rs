@@ -5,7 +5,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::file::{Draft, Role, SaveFile};
+use super::file::{Draft, FLAGS, Role, SaveFile};
+use super::index::KeptIndex;
 use super::state::SavedStateEntry;
 use crate::heap::{Attachment, FirstPanic, ObjectFlags, SubobjectKey};
 use crate::serial::limits::Budget;
@@ -68,6 +69,7 @@ pub(super) fn kept_by(heap: &Heap, holder: ObjectId) -> &[KeptState] {
 }
 
 pub(super) fn kept_by_mut(heap: &mut Heap, holder: ObjectId) -> Option<&mut Vec<KeptState>> {
+    KeptIndex::forget(heap, holder);
     match heap.cast::<World>(holder) {
         Some(world) => Some(&mut heap[world].kept_state),
         None => heap.cast::<GameInstance>(holder).map(|it| &mut heap[it].kept_state),
@@ -122,10 +124,10 @@ pub(super) struct AbsentObject {
     pub(super) name: Option<String>,
 }
 
-/// Those that the world of `id` keeps, by their dead handles.
+/// Those that are kept around `id`, by their dead handles.
 pub(super) fn absent_objects(heap: &Heap, id: ObjectId) -> Result<HashMap<ObjectId, AbsentObject>> {
     let mut found = HashMap::default();
-    for kept in holder_of(heap, id).into_iter().flat_map(|holder| kept_by(heap, holder)) {
+    for kept in holders_around(heap, id).into_iter().flat_map(|holder| kept_by(heap, holder)) {
         let archive = kept.archive()?;
         let file = SaveFile::open(&archive, &mut Budget::new(NO_LIMITS))?;
         for &entry in file.order.iter().filter(|&&it| !kept.handle(it).is_null()) {
@@ -229,6 +231,9 @@ impl<'a> Excerpt<'a> {
             let outer = file.outer(entry).and_then(number);
             let copy = draft.push_untyped(file.role(entry), sort, outer, key, Some(values));
             file.name(entry).into_iter().for_each(|name| draft.table.set_name(copy, name));
+            draft
+                .flags
+                .extend(FLAGS.iter().filter(|it| file.has(entry, it.1)).map(|it| (it.1, copy)));
         }
     }
 }

@@ -86,6 +86,8 @@ pub(super) struct Linker<'a> {
     pub(super) unlisted: Option<Unlisted>,
     /// The dead handles of what the world keeps, by Outer and key, once they are needed.
     pub(super) absent_by_key: Option<HashMap<(ObjectId, SubobjectKey), ObjectId>>,
+    /// The inherited objects that may have other names than they had, after their entries.
+    pub(super) to_rename: Vec<(u32, ObjectId)>,
     /// The entries that were made without their temporary templates.
     without_template: HashSet<u32>,
     latest_class: &'static ClassInfo,
@@ -125,6 +127,7 @@ impl<'a> Linker<'a> {
             expected: (Vec::new(), 0),
             unlisted: None,
             absent_by_key: None,
+            to_rename: Vec::new(),
             without_template: HashSet::default(),
             latest_class: ClassInfo::of(Object::CLASS),
         })
@@ -215,6 +218,7 @@ impl<'a> Linker<'a> {
         if let Some(id) = found.filter(|&it| !self.changes.heap.is_stand_in(it)) {
             let is_new =
                 self.fates[outer as usize] == Fate::Made && self.file.role(outer) != Role::Outside;
+            self.check_name(entry, id);
             return self.restore_into(entry, id, if is_new { Fate::Made } else { Fate::Found });
         }
         // An inline object is saved because a marked property still points at it.

@@ -32,6 +32,34 @@ pub(super) fn is_inherited(heap: &Heap, id: ObjectId) -> bool {
         && (heap.is_default_object(owner) || heap.existing_archetype(outer) == Some(owner))
 }
 
+/// Whether an inherited object has been given another name than its template has.
+#[inline]
+pub(super) fn is_renamed(heap: &Heap, id: ObjectId) -> bool {
+    heap.flags(id).contains(ObjectFlags::WAS_RENAMED)
+        && heap.template_of(id).is_some_and(|it| heap.stored_name(it) != heap.stored_name(id))
+}
+
+/// What the object refers to that is `level` or lies in it.
+pub(super) fn targets_in(heap: &Heap, id: ObjectId, level: ObjectId) -> Vec<ObjectId> {
+    let (mut found, mut paths) = (Vec::new(), Vec::new());
+    if let Some(values) = heap.object(id) {
+        values.for_each_reference(&mut |it, _| found.push(it), &mut |it| paths.push(it));
+    }
+    found.extend(paths.into_iter().filter_map(|it| heap.find::<Object>(it)).map(ObjectId::from));
+    found.retain(|&it| it == level || heap.is_inside(it, level));
+    found
+}
+
+/// Whether this is an actor that refers to the level which its template lies in. A copy of a placed
+/// actor has the same template, but refers to the level that plays.
+pub(super) fn uses_design(heap: &Heap, id: ObjectId) -> bool {
+    let design = template_of(heap, id).and_then(|it| heap.cast::<Level>(heap.raw_outer(it)));
+    design.zip(heap.cast(id)).is_some_and(|(design, actor)| {
+        let mut parts = actor::gather(heap, actor).into_iter().map(ObjectId::from).chain([id]);
+        parts.any(|it| !targets_in(heap, it, design.id()).is_empty())
+    })
+}
+
 /// The inline objects that `owner` came with and holds in fields that are not saved, if they or their
 /// own children have marked fields.
 pub(super) fn inline_with_state(heap: &Heap, owner: ObjectId) -> Vec<ObjectId> {

@@ -23,6 +23,9 @@ impl Linker<'_> {
         }
         self.check_is_this_game()?;
         self.renew_patched()?;
+        self.rename_inherited()?;
+        self.lead_copies_into_play()?;
+        self.follow_absent_handles()?;
         id.or(self.object(root)).ok_or_else(|| self.loader.notes.last_loss())
     }
 

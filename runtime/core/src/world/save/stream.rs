@@ -1,6 +1,7 @@
 //! Taking a level out of its world, and putting it back as it was.
 
 use super::capture::Capture;
+use super::index::KeptIndex;
 use super::kept::{self, NO_LIMITS};
 use super::restore::restore;
 use crate::reflect::UClass;
@@ -46,6 +47,7 @@ impl WorldMethods {
         play::check_can_unload(heap, world, level)?;
         let (name, options) = (heap.name_of(level), SaveOptions::default().limits(NO_LIMITS));
         let options = options.save_game();
+        let is_name_kept = KeptIndex::update(heap, world.id()).levels.contains(&name);
         let (saved, handles, contents) =
             Capture::new(heap, level.id(), &options, true)?.finish()?;
         saved.report.log();
@@ -54,12 +56,19 @@ impl WorldMethods {
         let mut kept =
             KeptState { level: name, file: saved.bytes, handles, tops, ..KeptState::default() };
         kept.hold_unsaved_imports(heap)?;
-        heap[world].kept_state.retain(|it| it.level != name);
+        if is_name_kept {
+            kept::forget(heap, world.id(), &|_, level, _| level == name);
+        }
         heap[world].kept_state.push(kept);
         let unloaded = world.unload_level(heap, level);
         // One that outlived the level would be there twice when that is back.
         contents.into_iter().for_each(|id| heap.retire(id));
-        kept::forget(heap, world.id(), &|_, _, _| false);
+        // The level has taken along the unknown data that was inside it.
+        let unknown = KeptIndex::update(heap, world.id()).unknown.clone();
+        let mut tops = unknown.into_iter().flat_map(|at| &heap[world].kept_state[at].tops);
+        if tops.any(|it| !heap.is_valid(it.1)) {
+            kept::forget(heap, world.id(), &|_, _, _| false);
+        }
         unloaded
     }
 

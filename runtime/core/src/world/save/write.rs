@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::capture::Capture;
 use super::class::ClassInfo;
-use super::file::{Draft, Objects, Role, SaveFile};
+use super::file::{Draft, Flag, Objects, Role, SaveFile};
+use super::index::KeptIndex;
 use super::kept::{self, Excerpt, NO_LIMITS};
 use super::origin;
 use super::state::{Attached, SavedStateEntry, Saving};
@@ -78,14 +79,30 @@ impl<'h> Capture<'h> {
         Ok(targets)
     }
 
-    /// An inherited object has its name from today's design. The saved one matters only to soft
-    /// references, while the object is absent.
+    fn add_flags(&mut self) {
+        let (heap, Objects { graph, draft }) = (self.heap, &mut self.objects);
+        for ((entry, &(id, _)), role) in (0..).zip(&graph.objects).zip(&draft.roles) {
+            let flag = match role {
+                Role::Inherited if origin::is_renamed(heap, id) => Flag::Renamed,
+                Role::Added if origin::uses_design(heap, id) => Flag::UsesDesign,
+                _ => continue,
+            };
+            draft.flags.insert((flag, entry));
+        }
+    }
+
+    /// An inherited object has its name from today's design, unless it was renamed. Otherwise the saved
+    /// one matters only to soft references, while the object is absent.
     fn add_names(&mut self, soft_targets: &Bitmap) {
         let (heap, Objects { graph, draft }) = (self.heap, &mut self.objects);
         let entries =
             (0..).zip(&graph.objects).filter(|&(entry, _)| match draft.roles[entry as usize] {
                 Role::Outside => !self.is_streaming,
-                Role::Inherited => self.is_streaming || soft_targets.contains(entry),
+                Role::Inherited => {
+                    self.is_streaming
+                        || soft_targets.contains(entry)
+                        || draft.flags.contains(&(Flag::Renamed, entry))
+                }
                 _ => true,
             });
         heap.for_each_name(entries.map(|(entry, it)| (entry, it.0)), |entry, name| {
@@ -96,10 +113,15 @@ impl<'h> Capture<'h> {
     /// What is kept inside the objects that are saved, each with its top entries.
     fn kept_state(&self) -> Vec<(&'h KeptState, Vec<u32>)> {
         let (heap, graph) = (self.heap, &self.objects.graph);
-        let all = kept::holders_around(heap, graph.objects[0].0)
-            .into_iter()
-            .flat_map(|holder| kept::kept_by(heap, holder));
-        let with_tops = all.map(|kept| {
+        let (holders, mut all) = (kept::holders_around(heap, graph.objects[0].0), Vec::new());
+        for holder in holders {
+            let kept = kept::kept_by(heap, holder);
+            match self.is_streaming {
+                true => all.extend(KeptIndex::of(heap, holder).unknown.iter().map(|&at| &kept[at])),
+                false => all.extend(kept),
+            }
+        }
+        let with_tops = all.into_iter().map(|kept| {
             let is_saved = |owner: ObjectId| {
                 let is_loaded = !kept.level.is_none() && heap.child(owner, kept.level).is_some();
                 self.objects.saved_entry(owner).is_some() && !is_loaded
@@ -133,6 +155,7 @@ impl<'h> Capture<'h> {
         self.drain()?;
         self.attach_state()?;
         let soft_targets = self.meet_non_owning()?;
+        self.add_flags();
         self.add_names(&soft_targets);
         let contents = self.saved().take_while(|_| self.is_streaming).collect();
 
@@ -167,9 +190,11 @@ impl<'h> Capture<'h> {
         let own = absent.len();
         if self.is_streaming {
             // The level may refer to actors of others that are out, and will be in again.
-            absent.extend(absent_handles(heap, root, &graph, &kept, &attached, &absent));
+            let known = &KeptIndex::of(heap, heap.raw_outer(root)).handles;
+            let dead = dead_handles(heap, root, &graph, &kept, &attached, &absent);
+            absent.extend(dead.into_iter().filter(|id| known.contains(id)));
         } else if kept::holder_of(heap, root) != Some(root) {
-            let targets = absent_handles(heap, root, &graph, &kept, &attached, &absent);
+            let targets = dead_handles(heap, root, &graph, &kept, &attached, &absent);
             add_absent_targets(heap, &targets, &mut graph, &mut draft)?;
         }
         graph.absent.extend(absent.iter().copied().zip(draft.len()..).filter(|it| !it.0.is_null()));
@@ -216,7 +241,13 @@ fn add_absent_targets(
         return Ok(());
     }
     let all = kept::absent_objects(heap, graph.objects[0].0)?;
-    for &target in targets {
+    // Handles differ between runs, and equal games must give equal bytes.
+    let mut targets = targets.to_vec();
+    targets.sort_by_cached_key(|id| {
+        let chain = std::iter::successors(all.get(id), |it| all.get(&it.outer));
+        Vec::from_iter(chain.map(|it| it.key))
+    });
+    for target in targets {
         let (mut chain, mut above) = (Vec::new(), target);
         while let Some(object) = all.get(&above).filter(|_| graph.entry_of(above).is_none()) {
             chain.push((above, object));
@@ -238,8 +269,8 @@ fn add_absent_targets(
     Ok(())
 }
 
-/// The dead handles in the save of `root` that stand for entries which its world keeps, but for `own`.
-fn absent_handles(
+/// The dead handles in the save of `root` that may stand for entries which its world keeps, but for `own`.
+fn dead_handles(
     heap: &Heap,
     root: ObjectId,
     graph: &Graph<'_>,
@@ -262,7 +293,5 @@ fn absent_handles(
         }
     }
     own.iter().chain([&ObjectId::NULL]).for_each(|id| _ = dead.remove(id));
-    let known = kept.iter().filter(|_| !dead.is_empty()).flat_map(|it| &it.handles);
-    let known: Vec<_> = known.map(|it| it.id()).filter(|id| dead.contains(id)).collect();
-    known.into_iter().filter(|id| dead.remove(id)).collect()
+    Vec::from_iter(dead)
 }
