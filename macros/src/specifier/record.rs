@@ -127,9 +127,9 @@ impl Recorder<'_> {
         let private = self.private;
         match key {
             "base_struct" | "row_type" | "meta_struct" => {
-                quote!(Type(#private::struct_type(<#ty as #private::AsStruct>::STRUCT)))
+                quote!(Type(<#ty as #private::AsStruct>::TYPE))
             }
-            "bitmask_enum" => quote!(Type(<#ty as #private::AsEnum>::ENUM.ty())),
+            "bitmask_enum" => quote!(Type(<#ty as #private::AsEnum>::TYPE)),
             "must_implement" => {
                 let is_dyn =
                     ty.clone().into_iter().next().is_some_and(|it| it.to_string() == "dyn");

@@ -4,12 +4,13 @@
 //! nothing. They are `static`s because a `const` may not read the `static` that describes a type.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
 use super::contents::{holds_reference, is_mutable, is_plain_data, repr_holds_reference};
 use super::expand::field_type;
+use super::generics::for_instance;
 use super::model::{Body, Field, Item, Primitive, Role, SCRIPT_ACCESS};
 use crate::errors::Errors;
 use crate::function::check_reference;
@@ -34,10 +35,21 @@ const NEEDS: [(&[&str], &str); 14] = [
     (&["save_game"], "SaveGame"),
 ];
 
-pub(super) fn all(item: &Item, errors: &mut Errors) -> TokenStream {
-    let mut out = Assertions { item, errors, tokens: TokenStream::new(), count: 0 };
-    if item.is_generic() {
-        return out.tokens;
+/// The rules of one item, by when they are evaluated.
+#[derive(Default)]
+pub(super) struct Checks {
+    /// Items, which are evaluated with the declaration.
+    pub(super) items: TokenStream,
+    /// Statements that the compiler evaluates for each instance of a generic item.
+    pub(super) constant: TokenStream,
+    /// Statements that start-up runs for each instance, since they read the description of a type.
+    pub(super) start_up: TokenStream,
+}
+
+pub(super) fn all(item: &Item, errors: &mut Errors) -> Checks {
+    let mut out = Assertions { item, errors, checks: Checks::default(), count: 0 };
+    if item.is_refused {
+        return out.checks;
     }
     out.inheritance();
     for (index, fields) in item.field_lists().into_iter().enumerate() {
@@ -59,13 +71,13 @@ pub(super) fn all(item: &Item, errors: &mut Errors) -> TokenStream {
             }
         }
     }
-    out.tokens
+    out.checks
 }
 
 struct Assertions<'a> {
     item: &'a Item,
     errors: &'a mut Errors,
-    tokens: TokenStream,
+    checks: Checks,
     count: usize,
 }
 
@@ -73,6 +85,12 @@ struct Assertions<'a> {
 fn rule(span: Span, name: &str, arguments: &TokenStream) -> TokenStream {
     let name = format_ident!("{name}", span = span);
     quote_spanned!(span=> __u::rules::#name(#arguments))
+}
+
+/// The message of the runtime's trait `name`.
+fn wording(name: &str) -> TokenStream {
+    let name = format_ident!("{name}");
+    quote!(<__u::Verdict<true> as __u::needs::#name<()>>::WORDING)
 }
 
 impl Assertions<'_> {
@@ -83,8 +101,14 @@ impl Assertions<'_> {
     }
 
     fn evaluate(&mut self, statements: &TokenStream) {
+        if self.item.is_generic() {
+            self.checks.start_up.extend(for_instance(quote!(#statements;)));
+        }
+        if self.item.is_dependent(statements) {
+            return;
+        }
         let name = self.fresh_name();
-        self.tokens.extend(quote!(static #name: () = { #statements; };));
+        self.checks.items.extend(quote!(static #name: () = { #statements; };));
     }
 
     fn assert(&mut self, span: Span, name: &str, arguments: &TokenStream) {
@@ -96,10 +120,22 @@ impl Assertions<'_> {
         let (name, ty) = (format_ident!("{name}"), &field.ty_tokens);
         let fits = self.fresh_name();
         let here = quote_spanned!(span=> __u::Verdict<{ #fits }>);
-        self.tokens.extend(quote! {
+        self.checks.items.extend(quote! {
             static #fits: ::core::primitive::bool = #verdict;
             let () = <#here as __u::needs::#name<#ty>>::MET;
         });
+    }
+
+    /// Makes start-up refuse each instance for which `verdict` is false. `ty` shows the field's type.
+    fn require_at_start_up(
+        &mut self,
+        name: &str,
+        field: &Field,
+        verdict: &TokenStream,
+        ty: &TokenStream,
+    ) {
+        let (field, wording) = (&field.name, wording(name));
+        self.checks.start_up.extend(quote!(__faults.require(#verdict, #field, #wording, &#ty);));
     }
 
     fn inheritance(&mut self) {
@@ -146,7 +182,16 @@ impl Assertions<'_> {
                 let (need, ty) = (format_ident!("{name}"), field_type(field));
                 let module = (name == "SaveGame").then(|| quote!((__u::module_path!())));
                 let verdict = quote!(__u::rules::Need::#need #module.is_met_by(#ty));
-                self.require(entry.span, name, field, &verdict);
+                if !self.item.has_dependent(field) {
+                    self.require(entry.span, name, field, &verdict);
+                } else if name == "Script" {
+                    // An instance whose arguments scripts cannot use is closed to them as a whole.
+                    let verdict = quote!(!__u::is_script_type(__own.ty()) || #verdict);
+                    self.require_at_start_up(name, field, &verdict, &ty);
+                } else if name != "SaveGame" {
+                    // An argument that marks no field for save games is saved whole.
+                    self.require_at_start_up(name, field, &verdict, &ty);
+                }
             }
         }
         for entry in specifiers.iter() {
@@ -165,7 +210,9 @@ impl Assertions<'_> {
                     if let (Target::Class, Some(function)) = (self.item.target, function.ident()) {
                         let (krate, class) = (self.item.specifiers.crate_path(), &self.item.ident);
                         let ty = &field.ty_tokens;
-                        self.tokens.extend(check_reference(&krate, class, &function, rule, ty));
+                        self.checks
+                            .items
+                            .extend(check_reference(&krate, class, &function, rule, ty));
                     }
                 }
                 ("title_property", Value::Word(title)) => {
@@ -256,15 +303,27 @@ impl Assertions<'_> {
     fn hides_nothing(&mut self, field: &Field) {
         let (ty, owner, is_class) =
             (&field.ty, &self.item.ident, self.item.target == Target::Class);
+        let item = self.item;
+        if item.has_dependent(field) && !field.specifiers.has("untraced") {
+            self.arguments_hide_nothing(field);
+        }
         let mut refuse = |name, fault: TokenStream| {
-            let verdict = quote!({ use __u::Opaque as _; !(#fault) });
-            self.require(field.member_span(), name, field, &verdict);
+            let (span, verdict) =
+                (field.member_span(), quote!({ use __u::Opaque as _; !(#fault) }));
+            if item.has_dependent(field) {
+                let (wording, ty) = (wording(name), written(ty));
+                let call = rule(span, "expect", &quote!(#verdict, #wording, #ty));
+                self.checks.constant.extend(quote!(#call;));
+            } else {
+                self.require(span, name, field, &verdict);
+            }
         };
         let is_mutable = is_mutable(ty).filter(|_| field.is_property());
         if let Some(is_mutable) = &is_mutable {
             refuse("Immutable", is_mutable.clone());
         }
-        let Some(holds) = holds_reference(ty).filter(|_| !field.specifiers.has("untraced")) else {
+        let Some(holds) = holds_reference(item, ty).filter(|_| !field.specifiers.has("untraced"))
+        else {
             return;
         };
         match field.role {
@@ -274,12 +333,38 @@ impl Assertions<'_> {
             }
             Role::Skipped => refuse("SkippedInStruct", holds),
             _ => {
-                let shown = field.specifiers.tokens("with").map(|it| repr_holds_reference(ty, it));
+                let shown =
+                    field.specifiers.tokens("with").map(|it| repr_holds_reference(item, ty, it));
                 let exemptions = shown.iter().chain(&is_mutable);
                 refuse("ShownByAdapter", quote!(#holds #(&& !#exemptions)*));
             }
         }
     }
+
+    /// The compiler sees no reference in a parameter, so each instance's arguments are asked.
+    fn arguments_hide_nothing(&mut self, field: &Field) {
+        let (ty, held) = (&field.ty_tokens, self.item.held_arguments(&field.ty));
+        if held.is_empty() {
+            return;
+        }
+        let holds = quote!((#(__u::Faults::holds_through::<#ty, #held>())||*));
+        let (name, verdict) = match field.role {
+            Role::Plain => ("Untraced", quote!(!#holds)),
+            Role::Skipped => ("SkippedInStruct", quote!(!#holds)),
+            _ => {
+                let shown = field_type(field);
+                ("ShownByAdapter", quote!(!#holds || #shown.can_hold::<__u::StrongHandles>()))
+            }
+        };
+        self.require_at_start_up(name, field, &verdict, &written(&field.ty).to_token_stream());
+    }
+}
+
+/// A type as people write it, for a message.
+fn written(ty: &Type) -> String {
+    let spaced = ty.to_token_stream().to_string();
+    let gaps = [(" <", "<"), ("< ", "<"), (" >", ">"), (" ,", ","), (" ::", "::"), (":: ", "::")];
+    gaps.iter().fold(spaced, |text, (wide, tight)| text.replace(wide, tight))
 }
 
 /// The runtime's rule for the function that a property's specifier names.

@@ -7,6 +7,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
+use super::generics::Bounds;
 use super::model::{Body, Field, Item, Primitive, Role};
 use crate::specifier::{Target, Value};
 use crate::tokens::converted;
@@ -21,7 +22,7 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
         quote!(#(#members: #values,)*)
     };
     let value = match &item.body {
-        _ if item.is_generic() => quote!(__u::stand_in()),
+        _ if item.is_refused => quote!(__u::stand_in()),
         Body::Struct(fields) => {
             let (base, fields) = (base(item), initialisers(fields));
             quote!(Self { #base #fields })
@@ -34,7 +35,11 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
             },
         ),
     };
-    Some(item.implement(&quote!(__u::Default), &quote!(fn default() -> Self { #value })))
+    Some(item.implement_for(
+        Bounds::Default,
+        &quote!(__u::Default),
+        &quote!(fn default() -> Self { #value }),
+    ))
 }
 
 fn base(item: &Item) -> Option<TokenStream> {
@@ -94,18 +99,18 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
         return None;
     }
     let value = match &item.body {
-        _ if item.is_generic() => quote!(__u::stand_in()),
-        _ if item.derives("Copy").is_some() => quote!(*self),
+        _ if item.is_refused => quote!(__u::stand_in()),
+        _ if item.derives("Copy").is_some() && !item.is_generic() => quote!(*self),
         Body::Struct(fields) => {
-            let base = item
-                .parent
-                .as_ref()
-                .map(|it| quote!(base: <#it as __u::AsStruct>::copy(&self.base),));
+            let base = item.parent.as_ref().map(|it| match item.is_dependent(it) {
+                true => quote!(base: __u::Clone::clone(&self.base),),
+                false => quote!(base: <#it as __u::AsStruct>::copy(&self.base),),
+            });
             let others = fields.iter().filter(|field| primitive(field).is_none());
             let rest = (others.clone().count() < fields.len()).then(|| quote!(..*self));
             let members = others.clone().map(|field| &field.member);
-            let values =
-                others.map(|field @ Field { member, .. }| copied(field, &quote!(self.#member)));
+            let values = others
+                .map(|field @ Field { member, .. }| copied(item, field, &quote!(self.#member)));
             quote!(Self { #base #(#members: #values,)* #rest })
         }
         Body::Enum { variants, .. } => {
@@ -113,21 +118,28 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
                 let ident = &variant.ident;
                 let members: Vec<_> = variant.fields.iter().map(|field| &field.member).collect();
                 let names: Vec<_> = (0..members.len()).map(|at| format_ident!("__field{at}")).collect();
-                let values = variant.fields.iter().zip(&names).map(|(it, name)| copied(it, &quote!(*#name)));
+                let values = variant.fields.iter().zip(&names).map(|(it, name)| copied(item, it, &quote!(*#name)));
                 quote!(Self::#ident { #(#members: ref #names),* } => Self::#ident { #(#members: #values),* })
             });
             quote!(match *self { #(#arms,)* })
         }
     };
-    Some(item.implement(&quote!(__u::Clone), &quote!(#[inline] fn clone(&self) -> Self { #value })))
+    Some(item.implement_for(
+        Bounds::Clone,
+        &quote!(__u::Clone),
+        &quote!(#[inline] fn clone(&self) -> Self { #value }),
+    ))
 }
 
-fn copied(field: &Field, place: &TokenStream) -> TokenStream {
+fn copied(item: &Item, field: &Field, place: &TokenStream) -> TokenStream {
     let ty = &field.ty_tokens;
     match field.role {
         Role::Refused => quote!(__u::stand_in()),
         _ if primitive(field).is_some() => place.clone(),
-        _ if field.is_native() => quote!(<#ty as __u::Reflect>::__copy(&#place)),
+        // An instance can be cloned even if its arguments are not reflected.
+        _ if field.is_native() && !item.is_dependent(ty) => {
+            quote!(<#ty as __u::Reflect>::__copy(&#place))
+        }
         _ => quote!(<#ty as __u::FieldClone>::field_clone(&#place)),
     }
 }
@@ -135,12 +147,12 @@ fn copied(field: &Field, place: &TokenStream) -> TokenStream {
 /// Files and editors read and make variants where the dead-code lint cannot see, so this does too.
 pub(super) fn use_of_every_variant(item: &Item) -> Option<TokenStream> {
     let Body::Enum { variants, .. } = &item.body else { return None };
-    let owner = &item.ident;
+    let owner = if item.is_generic() { quote!(Self) } else { item.ty() };
     let uses = variants.iter().map(|variant| {
         let ident = &variant.ident;
         let members: Vec<_> = variant.fields.iter().map(|field| &field.member).collect();
         let names = (0..members.len()).map(|at| format_ident!("__field{at}"));
         quote!(if let #owner::#ident { #(#members: #names),* } = &(#owner::#ident { #(#members: __u::stand_in()),* }) {})
     });
-    (!item.is_generic()).then(|| quote!(let _ = || { #(#uses)* };))
+    (!item.is_refused).then(|| quote!(let _ = || { #(#uses)* };))
 }

@@ -4,7 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
-use super::model::Primitive;
+use super::generics::Bounds;
+use super::model::{Item, Primitive};
 use crate::tokens::{last_name, last_segment, parts};
 
 /// Whether `ty` is written as a reflected scalar or string, or a list or option of them.
@@ -60,28 +61,33 @@ fn may_be_constant(ty: &Type) -> bool {
 ///
 /// A type that is written inside counts only if every wrapper may be hiding it, and never if it is a
 /// class, which may be a handle's marker.
-pub(super) fn holds_reference(ty: &Type) -> Option<TokenStream> {
+pub(super) fn holds_reference(item: &Item, ty: &Type) -> Option<TokenStream> {
     let type_parts = type_parts(ty);
     let inner = type_parts.split_first()?.1.iter().map(|TypePart { ty, wrappers }| {
         quote!(<__u::Probe<#ty>>::IS_SEND && !<__u::Probe<#ty>>::IS_CLASS #(&& <__u::Probe<#wrappers>>::MAY_HIDE)*)
     });
     let is_send = quote!(<__u::Probe<#ty>>::IS_SEND #(, #inner)*);
     let types = type_parts.iter().map(|it| it.ty);
-    Some(compare(&is_send, &quote!(#(<__u::Probe<#types>>::IS_SEND),*), type_parts.len()))
+    Some(compare(item, &is_send, &quote!(#(<__u::Probe<#types>>::IS_SEND),*), type_parts.len()))
 }
 
 /// Whether the stand-in that `adapter` gives for `ty` holds a strong reference.
-pub(super) fn repr_holds_reference(ty: &Type, adapter: &TokenStream) -> TokenStream {
+pub(super) fn repr_holds_reference(item: &Item, ty: &Type, adapter: &TokenStream) -> TokenStream {
     let is_send = quote!(<__u::Probe<<#adapter as __u::Adapter<#ty>>::Repr>>::IS_SEND);
-    compare(&quote!(true), &is_send, 1)
+    compare(item, &quote!(true), &is_send, 1)
 }
 
 /// The runtime's `rules::strong` explains this.
-fn compare(is_send: &TokenStream, assumed: &TokenStream, count: usize) -> TokenStream {
+fn compare(item: &Item, is_send: &TokenStream, assumed: &TokenStream, count: usize) -> TokenStream {
+    let (mut parameters, mut predicates, mut arguments) = Default::default();
+    if item.is_dependent(assumed) {
+        (parameters, predicates) = (item.declared_parameters(), item.predicates(Bounds::Reflect));
+        arguments = Vec::from_iter(item.parameters().map(|(name, _)| name));
+    }
     quote!(({
-        const fn __assumed<__T>() -> [::core::primitive::bool; #count]
-        where __u::rules::Strong: __u::rules::Assume<Unknown = __T> { [#assumed] }
-        __u::rules::holds_reference([#is_send], __assumed::<()>())
+        const fn __assumed<#parameters __T>() -> [::core::primitive::bool; #count]
+        where #predicates __u::rules::Strong: __u::rules::Assume<Unknown = __T> { [#assumed] }
+        __u::rules::holds_reference([#is_send], __assumed::<#(#arguments,)* ()>())
     }))
 }
 

@@ -9,18 +9,23 @@ use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Attribute;
 
+use super::assertions::Checks;
 use super::construct;
 use super::contents::walk_length;
+use super::generics::Bounds;
 use super::model::{Body, Field, Item, Role, Variant};
 use crate::specifier::{Specifiers, Target};
 use crate::tokens::{at, find, is_group, unraw};
 
-pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
+pub(super) fn item(item: &Item, checks: &Checks) -> TokenStream {
     let krate = item.specifiers.crate_path();
-    let description = if item.is_generic() { stand_ins(item) } else { description(item) };
+    let description = match item.is_generic() {
+        _ if item.is_refused => stand_ins(item),
+        true => super::instance::description(item, checks),
+        false => description(item),
+    };
     let (default, clone) = (construct::default_impl(item), construct::clone_impl(item));
-    let uses = construct::use_of_every_variant(item);
-    let (discriminants, proof) = (written_discriminants(item), proof_of_field_types(item));
+    let (discriminants, assertions) = (written_discriminants(item), &checks.items);
     let (methods, inheritance) = (methods(item, &krate), inheritance(item));
     let mut body = quote! {
         use #krate::__private::{self as __u, MetaValue as __M};
@@ -28,8 +33,6 @@ pub(super) fn item(item: &Item, assertions: &TokenStream) -> TokenStream {
         #inheritance
         #default
         #clone
-        #uses
-        #proof
         #assertions
     };
     if let Some(discriminants) = discriminants {
@@ -48,7 +51,7 @@ fn written_discriminants(item: &Item) -> Option<TokenStream> {
     let tag = tag.clone().unwrap_or_else(|| format_ident!("isize"));
     let values: Vec<_> = variants.iter().filter_map(|it| it.discriminant.as_ref()).collect();
     let count = values.len();
-    (count > 0 && !item.is_generic())
+    (count > 0 && !item.is_refused)
         .then(|| quote!(const __DISCRIMINANTS: [::core::primitive::#tag; #count] = [#(#values),*];))
 }
 
@@ -56,11 +59,10 @@ fn written_discriminants(item: &Item) -> Option<TokenStream> {
 ///
 /// The same tokens can name another type here than in the item. A raw pointer is what they are
 /// compared as, since it allows neither subtyping nor `Deref`.
-fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
+pub(super) fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
     let needs_proof = |field: &&Field| field.is_property() && may_differ(&field.ty_tokens);
     let mut proofs = TokenStream::new();
     match &item.body {
-        _ if item.is_generic() => {}
         Body::Struct(fields) => {
             let parent = item.parent.iter().filter(|ty| may_differ(ty));
             proofs.extend(parent.map(|ty| quote!(let _: *mut #ty = &mut __value.base;)));
@@ -81,8 +83,10 @@ fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
             }
         }
     }
-    let owner = &item.ident;
-    (!proofs.is_empty()).then(|| quote!(let _ = |__value: &mut #owner| { #proofs };))
+    (!proofs.is_empty()).then(|| {
+        let owner = item.ty();
+        quote!(let _ = |__value: &mut #owner| { #proofs };)
+    })
 }
 
 /// Whether a type could be another when its tokens are written again in the expansion: it has a name
@@ -99,12 +103,26 @@ fn may_differ(ty: &TokenStream) -> bool {
 impl Item {
     /// `impl #bound for Item { #body }`.
     pub(super) fn implement(&self, bound: &TokenStream, body: &TokenStream) -> TokenStream {
-        self.implement_as(&quote!(impl), bound, body)
+        self.implement_for(Bounds::Reflect, bound, body)
+    }
+
+    pub(super) fn implement_for(
+        &self,
+        bounds: Bounds,
+        bound: &TokenStream,
+        body: &TokenStream,
+    ) -> TokenStream {
+        self.implement_as(&quote!(impl), bounds, bound, body)
+    }
+
+    pub(super) fn implement_unsafe(&self, bound: &TokenStream, body: &TokenStream) -> TokenStream {
+        self.implement_as(&quote!(unsafe impl), Bounds::Reflect, bound, body)
     }
 
     fn implement_as(
         &self,
         keyword: &TokenStream,
+        bounds: Bounds,
         bound: &TokenStream,
         body: &TokenStream,
     ) -> TokenStream {
@@ -112,12 +130,9 @@ impl Item {
         if !self.is_generic() {
             return quote!(#[automatically_derived] #keyword #bound for #ident { #body });
         }
-        let (params, arguments, clause) = self.generics.split_for_impl();
-        let predicates = clause.map(|clause| &clause.predicates);
-        quote! {
-            #keyword #params #bound for #ident #arguments
-            where Self: __u::Send + __u::Sync + 'static, #predicates { #body }
-        }
+        let (parameters, ty, predicates) =
+            (self.declared_parameters(), self.ty(), self.predicates(bounds));
+        quote!(#[automatically_derived] #keyword<#parameters> #bound for #ty where #predicates { #body })
     }
 
     fn methods_ident(&self) -> Ident {
@@ -156,7 +171,7 @@ impl Parent {
     }
 }
 
-fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
+pub(super) fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
     specifiers.record(attrs, &quote!(__M), &quote!(__u))
 }
 
@@ -166,7 +181,10 @@ fn description(item: &Item) -> TokenStream {
     let meta = record(&item.specifiers, &item.attrs);
     let (kind, third, (items, members)) = match &item.body {
         Body::Struct(fields) => {
-            let (field_table, locate) = (field_table(fields), locate(item, fields));
+            let (field_table, locate) = (field_table(fields, None), locate_body(item, fields));
+            let locate = quote! {
+                unsafe fn __locate(__value: *const #ident, __addresses: *mut *const (), __others: &__u::Unreflected) { #locate }
+            };
             let table = (locate, quote!(&#field_table, __locate));
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
@@ -180,24 +198,24 @@ fn description(item: &Item) -> TokenStream {
             }
         }
         Body::Enum { tag, variants } => {
-            let tag = tag.clone().unwrap_or_else(|| format_ident!("isize"));
-            let kind = tag.to_string();
-            let kind = format_ident!("{}{}", kind[..1].to_uppercase(), &kind[1..]);
             let count = variants.len();
-            let variants = variant_table(variants);
+            let variants = variant_table(variants, None);
             (
                 quote!(Enum),
-                quote!(__u::NumberKind::#kind),
+                number_kind(tag.as_ref()),
                 (quote!(static __TABLE: [__u::VariantDecl; #count] = #variants;), quote!(&__TABLE)),
             )
         }
     };
+    let (proof, uses) = (proof_of_field_types(item), construct::use_of_every_variant(item));
     let (ty, impls) = (own_type(item), impls(item, &quote!(&__TYPE), &quote!(__TYPE.type_of())));
     // A refused field may be what makes the item `!Send`. The build has failed, so these are harmless.
     let auto_traits = item
         .fields()
         .any(|field| field.role == Role::Refused)
         .then(|| quote!(unsafe impl __u::Send for #ident {} unsafe impl __u::Sync for #ident {}));
+    let parent = item.parent.as_ref().filter(|_| item.target == Target::Struct);
+    let extending = parent.map(|parent| quote!(.extending(<#parent as __u::AsStruct>::TYPE)));
     let migration = item.specifiers.tokens("migrate").map(|hook| {
         quote! {
             __u::needs_saving! {
@@ -211,8 +229,10 @@ fn description(item: &Item) -> TokenStream {
     quote! {
         #migration
         #items
+        #uses
+        #proof
         static __TYPE: __u::#kind = unsafe {
-            __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, #meta, #members)
+            __u::#kind::declare::<#ident>(&__TYPE, #name, __u::module_path!(), #third, #meta, #members) #extending
         };
         #krate::__submit!(__u::Registration::new(#ty));
         #impls
@@ -220,8 +240,15 @@ fn description(item: &Item) -> TokenStream {
     }
 }
 
+/// The `NumberKind` of an enum's tag.
+pub(super) fn number_kind(tag: Option<&Ident>) -> TokenStream {
+    let tag = tag.map_or("isize".to_owned(), Ident::to_string);
+    let kind = format_ident!("{}{}", tag[..1].to_uppercase(), &tag[1..]);
+    quote!(__u::NumberKind::#kind)
+}
+
 /// The item as a `&'static Type`.
-fn own_type(item: &Item) -> TokenStream {
+pub(super) fn own_type(item: &Item) -> TokenStream {
     match item.target {
         Target::Class => quote!(__u::class_type(&__TYPE)),
         Target::Struct => quote!(__u::struct_type(&__TYPE)),
@@ -234,28 +261,33 @@ pub(super) fn own_struct(item: &Item) -> TokenStream {
     if item.target == Target::Class { quote!(__u::class_body(&__TYPE)) } else { quote!(&__TYPE) }
 }
 
-/// The runtime's `Fields`.
-fn field_table(fields: &[Field]) -> TokenStream {
+/// The runtime's `Fields`. Those of a generic `declaration` leave out what depends on its arguments.
+pub(super) fn field_table(fields: &[Field], declaration: Option<&Item>) -> TokenStream {
     let (meta, private) = (quote!(__M), quote!(__u));
     let properties = || fields.iter().filter(|field| field.is_property());
     let (mut words, mut more) = (Vec::new(), TokenStream::new());
     for (at, field) in properties().enumerate() {
         let (packed, entries) = field.specifiers.record_packed(&field.attrs, &meta, &private);
         words.push(packed);
-        if !entries.is_empty() {
+        if !entries.is_empty() && declaration.is_none() {
             more.extend(quote!((#at, &[#entries]),));
         }
     }
     while words.pop_if(|packed| packed.is_empty()).is_some() {}
-    let (names, types) = (properties().map(|field| &field.name), properties().map(erased_type));
+    let types = properties().map(|field| match declaration {
+        Some(item) if item.has_dependent(field) => {
+            quote!(__u::erased(__u::struct_type(&__u::DEPENDENT)))
+        }
+        _ => erased_type(field),
+    });
+    let names = properties().map(|field| &field.name);
     quote! {
         __u::Fields { names: &[#(#names),*], types: &[#(#types),*], words: &[#(#words),*], more: &[#more] }
     }
 }
 
-/// The runtime's `Locate`.
-fn locate(item: &Item, fields: &[Field]) -> TokenStream {
-    let owner = &item.ident;
+/// The body of the runtime's `Locate`.
+pub(super) fn locate_body(item: &Item, fields: &[Field]) -> TokenStream {
     let members: Vec<_> =
         fields.iter().filter(|field| field.is_property()).map(|field| &field.member).collect();
     let count = members.len();
@@ -282,11 +314,9 @@ fn locate(item: &Item, fields: &[Field]) -> TokenStream {
         }
     }
     quote! {
-        unsafe fn __locate(__value: *const #owner, __addresses: *mut *const (), __others: &__u::Unreflected) {
-            unsafe {
-                #others
-                *(__addresses as *mut [*const (); #count]) = [#(&raw const (*__value).#members as *const ()),*]
-            }
+        unsafe {
+            #others
+            *(__addresses as *mut [*const (); #count]) = [#(&raw const (*__value).#members as *const ()),*]
         }
     }
 }
@@ -312,7 +342,7 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
     }
 }
 
-fn variant_table(variants: &[Variant]) -> TokenStream {
+pub(super) fn variant_table(variants: &[Variant], declaration: Option<&Item>) -> TokenStream {
     let (mut start, mut step, mut written) = (None, 0, 0_usize);
     let rows = variants.iter().map(|variant| {
         if variant.discriminant.is_some() {
@@ -322,15 +352,15 @@ fn variant_table(variants: &[Variant]) -> TokenStream {
         let distance = Literal::i128_unsuffixed(step);
         step += 1;
         let (name, meta) = (&variant.name, record(&variant.specifiers, &variant.attrs));
-        let fields = field_table(&variant.fields);
+        let fields = field_table(&variant.fields, declaration);
         quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: #fields, meta: #meta })
     });
     quote!([#(#rows),*])
 }
 
 /// The traits that say what the item is. `this` is its description, and `type_of` its `TypeOf`.
-fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
-    let unsafe_impl = |bound, body| item.implement_as(&quote!(unsafe impl), &bound, &body);
+pub(super) fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
+    let unsafe_impl = |bound, body| item.implement_unsafe(&bound, &body);
     if item.target == Target::Class {
         let parent = Parent::of(item, quote!(__u)).alias("Parent", "Class");
         let methods = item.methods_ident();
@@ -353,13 +383,22 @@ fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream 
     );
     let kind = match item.target {
         Target::Struct => {
-            unsafe_impl(quote!(__u::UStruct), quote!(const STRUCT: &'static __u::Struct = #this;))
+            let generic = item.is_generic().then(|| {
+                quote!(
+                    const IS_GENERIC: ::core::primitive::bool = true;
+                )
+            });
+            unsafe_impl(
+                quote!(__u::UStruct),
+                quote!(const STRUCT: &'static __u::Struct = #this; #generic),
+            )
         }
         _ => item.implement(&quote!(__u::UEnum), &quote!(const ENUM: &'static __u::Enum = #this;)),
     };
-    let ident = &item.ident;
-    let as_output = (!item.is_generic()).then(|| {
-        quote!(impl<'a> __u::call::Pass for &'a mut #ident { type Held = __u::call::Out<'a, #ident>; })
+    let as_output = (!item.is_refused).then(|| {
+        let (parameters, ty) = (item.declared_parameters(), item.ty());
+        let clause = item.is_generic().then(|| item.predicates(Bounds::Reflect)).map(|it| quote!(where #it));
+        quote!(impl<'a, #parameters> __u::call::Pass for &'a mut #ty #clause { type Held = __u::call::Out<'a, #ty>; })
     });
     quote!(#reflect #kind #as_output)
 }
@@ -370,31 +409,41 @@ fn stand_ins(item: &Item) -> TokenStream {
         Target::Class => (quote!(<__u::Object as __u::UClass>::CLASS), quote!()),
         _ => (quote!(__u::stand_in()), quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get()))),
     };
-    impls(item, &this, &ty)
+    let impls = impls(item, &this, &ty);
+    // The compiler's search for these never ends if the item holds ever larger instances of itself.
+    // The build has failed, so they are harmless.
+    let (parameters, ty) = (item.declared_parameters(), item.ty());
+    let clause = &item.generics.where_clause;
+    quote! {
+        #impls
+        unsafe impl<#parameters> __u::Send for #ty #clause {}
+        unsafe impl<#parameters> __u::Sync for #ty #clause {}
+    }
 }
 
 /// `IsA`, and `Deref` to the parent.
 fn inheritance(item: &Item) -> TokenStream {
     let ident = &item.ident;
-    if item.target == Target::Enum || item.is_generic() {
+    if item.target == Target::Enum || item.is_refused {
         return TokenStream::new();
     }
     match &item.parent {
-        Some(parent) => quote! {
-            #[automatically_derived]
-            impl<__Base> __u::Lineage<__Base> for #ident where #parent: __u::Lineage<__Base> {}
-            #[automatically_derived]
-            impl __u::Deref for #ident {
-                type Target = #parent;
-                #[inline]
-                fn deref(&self) -> &#parent { &self.base }
+        Some(parent) => {
+            let (parameters, ty) = (item.declared_parameters(), item.ty());
+            let predicates = item.predicates(Bounds::Written);
+            let deref =
+                quote!(type Target = #parent; #[inline] fn deref(&self) -> &#parent { &self.base });
+            let deref_mut =
+                quote!(#[inline] fn deref_mut(&mut self) -> &mut #parent { &mut self.base });
+            let deref = item.implement_for(Bounds::Written, &quote!(__u::Deref), &deref);
+            let deref_mut = item.implement_for(Bounds::Written, &quote!(__u::DerefMut), &deref_mut);
+            quote! {
+                #[automatically_derived]
+                impl<#parameters __Base> __u::Lineage<__Base> for #ty where #predicates #parent: __u::Lineage<__Base> {}
+                #deref
+                #deref_mut
             }
-            #[automatically_derived]
-            impl __u::DerefMut for #ident {
-                #[inline]
-                fn deref_mut(&mut self) -> &mut #parent { &mut self.base }
-            }
-        },
+        }
         None if item.target == Target::Class => {
             quote!(#[automatically_derived] impl __u::Lineage<__u::Object> for #ident {})
         }

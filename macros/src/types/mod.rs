@@ -8,6 +8,8 @@ mod check;
 mod construct;
 mod contents;
 mod expand;
+mod generics;
+mod instance;
 mod model;
 mod parse;
 mod rewrite;

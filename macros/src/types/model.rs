@@ -16,8 +16,9 @@ pub(super) struct Item {
     pub(super) ident: Ident,
     pub(super) name: String,
     pub(super) vis: Visibility,
-    /// Always a mistake; kept so that stand-in impls can be written.
     pub(super) generics: Generics,
+    /// Its parameters have been reported, so it gets stand-in impls and no description.
+    pub(super) is_refused: bool,
     pub(super) attrs: Vec<Attribute>,
     pub(super) specifiers: Specifiers,
     /// Which of `Default`, `Clone` and `Copy` the user derives.

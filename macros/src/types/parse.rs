@@ -3,7 +3,7 @@
 //! The tables vouch for the item's layout, so it is verified here and not trusted to the attribute.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::{Attribute, Data, DeriveInput, Fields, Member, Meta, Type};
 
 use super::HELPER_ATTRIBUTE;
@@ -21,9 +21,11 @@ pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
         errors.at(Span::call_site(), message);
         return None;
     };
-    let specifiers = Specifiers::parse(without_self(args, &ident), target, errors);
+    let (_, arguments, _) = generics.split_for_impl();
+    let arguments = arguments.as_turbofish().to_token_stream();
+    let specifiers = Specifiers::parse(without_self(args, &ident, &arguments), target, errors);
     let reprs = reprs(&attrs);
-    let mut parser = Parser { owner: &ident, errors };
+    let mut parser = Parser { owner: &ident, arguments, errors };
     parser.misplaced(&mut attrs, None);
     let (parent, body) = match data {
         Data::Struct(data) => parser.structure(data.fields, &specifiers, &reprs),
@@ -35,7 +37,19 @@ pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
         Data::Union(_) => return None,
     };
     let name = unraw(&ident);
-    Some(Item { target, ident, name, vis, generics, attrs, specifiers, derived, parent, body })
+    Some(Item {
+        target,
+        ident,
+        name,
+        vis,
+        generics,
+        is_refused: false,
+        attrs,
+        specifiers,
+        derived,
+        parent,
+        body,
+    })
 }
 
 /// Reads `#[HELPER_ATTRIBUTE(attribute (arguments) Derived..)]`.
@@ -80,17 +94,19 @@ fn may_rebind_self(tokens: &TokenStream) -> bool {
     find(tokens, &|token| is_punct(token, '!') || is_group(token, Delimiter::Brace)).is_some()
 }
 
-fn without_self(tokens: TokenStream, owner: &Ident) -> TokenStream {
+fn without_self(tokens: TokenStream, owner: &Ident, arguments: &TokenStream) -> TokenStream {
     replace_self(tokens, &|span| {
         // The span of `Self` with the hygiene of a macro, or clippy would ask for `Self` back.
         let mut owner = owner.clone();
         owner.set_span(at(span));
-        owner.into_token_stream()
+        quote!(#owner #arguments)
     })
 }
 
 struct Parser<'a> {
     owner: &'a Ident,
+    /// `::<T>`, if the owner is generic.
+    arguments: TokenStream,
     errors: &'a mut Errors,
 }
 
@@ -163,7 +179,11 @@ impl Parser<'_> {
             let value = value.to_token_stream();
             fragments::refuse_split(&value, self.errors);
             // The table must have the very value that the compiler gives the tag.
-            if may_rebind_self(&value) { value } else { without_self(value, self.owner) }
+            if may_rebind_self(&value) {
+                value
+            } else {
+                without_self(value, self.owner, &self.arguments)
+            }
         });
         Variant { name: unraw(&ident), ident, attrs, specifiers, discriminant, fields }
     }
@@ -177,7 +197,8 @@ impl Parser<'_> {
         let syn::Field { mut attrs, ident, mut ty, .. } = field;
         for attr in &mut attrs {
             if let Meta::List(list) = &mut attr.meta {
-                list.tokens = without_self(std::mem::take(&mut list.tokens), self.owner);
+                list.tokens =
+                    without_self(std::mem::take(&mut list.tokens), self.owner, &self.arguments);
             }
         }
         let specifiers = Specifiers::take(&mut attrs, Target::Property, self.errors);
@@ -196,7 +217,7 @@ impl Parser<'_> {
             None => unmarked,
         };
         if find_word(&ty_tokens, "Self").is_some() {
-            ty_tokens = without_self(ty_tokens, self.owner);
+            ty_tokens = without_self(ty_tokens, self.owner, &self.arguments);
             ty = syn::parse2(ty_tokens.clone()).unwrap_or(ty);
         }
         let (name, member) = match ident {

@@ -11,10 +11,10 @@ use crate::tokens::{last_name, parts};
 use crate::types::model::{Body, Field, Item, Role};
 
 pub(super) fn refuse_unsuitable(item: &mut Item, errors: &mut Errors) {
-    let is_generic = item.is_generic();
+    let is_refused = item.is_refused;
     let mut each = |field: &mut Field| {
         // A borrow comes with a lifetime parameter, which is reported once for the whole item.
-        if is_generic || field.role == Role::Refused {
+        if is_refused || field.role == Role::Refused {
             return;
         }
         if let Some((tokens, message)) = fault(&field.ty, field.is_native()) {
@@ -32,7 +32,7 @@ pub(super) fn refuse_unsuitable(item: &mut Item, errors: &mut Errors) {
 
 fn fault(ty: &Type, is_property: bool) -> Option<(TokenStream, String)> {
     let parts = parts(ty);
-    // A reflected type is never generic, so a name with arguments is not one of the user's own.
+    // A name with no arguments may be one of the user's own.
     let generic = last_name(ty).filter(|_| !parts.is_empty());
     let own = |message: String| Some((ty.to_token_stream(), message));
     match (ty, generic.as_deref().unwrap_or_default()) {

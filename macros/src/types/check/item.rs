@@ -1,7 +1,5 @@
 //! Rules about a class, struct or enum as a whole.
 
-use syn::GenericParam;
-
 use crate::errors::Errors;
 use crate::specifier::{Specifiers, Value};
 use crate::types::model::{Body, Item, Variant};
@@ -17,7 +15,6 @@ const OPPOSITES: [([&str; 2], &str); 7] = [
 ];
 
 pub(super) fn check(item: &Item, errors: &mut Errors) {
-    not_generic(item, errors);
     for (pair, cure) in &OPPOSITES {
         item.specifiers.at_most_one(pair, cure, errors);
     }
@@ -37,19 +34,6 @@ pub(super) fn check(item: &Item, errors: &mut Errors) {
         former_names_are_free(&names.collect::<Vec<_>>(), errors);
         defaults_are_on_the_default_variant(item, variants, errors);
     }
-}
-
-fn not_generic(item: &Item, errors: &mut Errors) {
-    let Some(first) = item.generics.params.first() else { return };
-    let message = match first {
-        GenericParam::Lifetime(_) => {
-            "a reflected type cannot borrow; remove the lifetime and own the data (`String` for `&str`), or point at an object with `ObjectPtr<T>`"
-        }
-        _ => {
-            "a reflected type cannot be generic, since files and scripts know it by one name; declare a type for each use, perhaps with `macro_rules!`"
-        }
-    };
-    errors.on(&item.generics.params, message);
 }
 
 fn one_source_of_defaults(item: &Item, errors: &mut Errors) {

@@ -8,6 +8,7 @@ use super::model::Item;
 use crate::errors::Errors;
 
 pub(super) fn all(item: &mut Item, errors: &mut Errors) {
+    super::generics::refuse_unsuitable(item, errors);
     field_type::refuse_unsuitable(item, errors);
     item::check(item, errors);
     for fields in item.field_lists() {

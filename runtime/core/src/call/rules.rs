@@ -183,20 +183,23 @@ pub fn validated<T: Verdict>(_: T) {}
 
 #[must_use]
 pub const fn is_object(ty: &Type) -> bool {
-    matches!(ty.kind(), Kind::Object(_))
+    matches!(ty.declared_kind(), Kind::Object(_))
 }
 
 #[must_use]
 pub const fn is_choice(ty: &Type) -> bool {
-    matches!(ty.kind(), Kind::Bool | Kind::Enum(_))
+    matches!(ty.declared_kind(), Kind::Bool | Kind::Enum(_))
 }
 
 #[must_use]
 pub const fn gives_class(ty: &Type) -> bool {
-    matches!(ty.kind(), Kind::Class(_) | Kind::SoftClass(_) | Kind::Object(_) | Kind::Soft(_))
+    matches!(
+        ty.declared_kind(),
+        Kind::Class(_) | Kind::SoftClass(_) | Kind::Object(_) | Kind::Soft(_)
+    )
 }
 
 #[must_use]
 pub const fn is_delegate(ty: &Type) -> bool {
-    matches!(ty.kind(), Kind::Delegate(_) | Kind::MulticastDelegate(_))
+    matches!(ty.declared_kind(), Kind::Delegate(_) | Kind::MulticastDelegate(_))
 }

@@ -17,16 +17,19 @@ pub use crate::__needs_saving as needs_saving;
 pub use crate::call::private as call;
 #[cfg(feature = "saving")]
 pub use crate::reflect::SerdeAdapter;
-pub use crate::reflect::declare::{Registration, VariantDecl, class_body, class_type, struct_type};
+pub use crate::reflect::declare::{
+    DEPENDENT, Registration, VariantDecl, class_body, class_type, struct_type,
+};
 pub use crate::reflect::fields::{
     Fields, ListIncomparable, NextContainer, NextOpaque, Unreflected, erased,
 };
+pub use crate::reflect::generic::{AnyMigration, Argument, Body, Faults, Generic, generic_type};
 pub use crate::reflect::rules::{is_const_class, is_script_type};
 pub use crate::reflect::with::{AnyRoute, With, described};
 pub use crate::reflect::{
-    Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Lineage, Meta, MetaEntry, MetaValue,
-    NumberKind, Object, ObjectMethods, Reflect, Struct, TypeOf, UClass, UEnum, UStruct,
-    adapted_type,
+    Adapter, Class, Concrete, Enum, InterfacePtr, IsA, Kind, Lineage, Meta, MetaEntry, MetaValue,
+    NumberKind, Object, ObjectMethods, Reflect, StrongHandles, Struct, TypeOf, UClass, UEnum,
+    UInterface, UStruct, adapted_type, type_of,
 };
 #[cfg(feature = "saving")]
 pub use crate::serial::migrate::Migration;

@@ -4,7 +4,7 @@
 //! one for each trait that it lacks.
 
 use crate::reflect::declare::Seal;
-use crate::reflect::{Class, Enum, ObjectMethods, Struct, UClass, UEnum, UStruct};
+use crate::reflect::{Class, Enum, ObjectMethods, Struct, Type, UClass, UEnum, UStruct, type_of};
 
 /// Any class. Its wording is that of `UClass`, so that the compiler sees their errors as one.
 #[diagnostic::on_unimplemented(
@@ -56,6 +56,8 @@ impl<T: UClass> AsClass for T {
 pub trait AsStruct {
     /// Its description.
     const STRUCT: &'static Struct;
+    /// Its type. Unlike `STRUCT`, that of a generic struct has the arguments.
+    const TYPE: &'static Type;
     /// Seals the trait, so that only a `#[ustruct]` has it.
     const SEAL: Seal;
 
@@ -70,6 +72,7 @@ pub trait AsStruct {
 #[diagnostic::do_not_recommend]
 impl<T: UStruct> AsStruct for T {
     const STRUCT: &'static Struct = T::STRUCT;
+    const TYPE: &'static Type = type_of::<T>();
     const SEAL: Seal = Seal;
 
     #[inline]
@@ -92,9 +95,12 @@ impl<T: UStruct> AsStruct for T {
 pub trait AsEnum {
     /// Its description.
     const ENUM: &'static Enum;
+    /// Its type. Unlike `ENUM`, that of a generic enum has the arguments.
+    const TYPE: &'static Type;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: UEnum> AsEnum for T {
     const ENUM: &'static Enum = T::ENUM;
+    const TYPE: &'static Type = type_of::<T>();
 }

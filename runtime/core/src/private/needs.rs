@@ -18,6 +18,8 @@ macro_rules! needs {
         pub trait $name<T> {
             /// Naming this is what asks for the trait.
             const MET: () = ();
+            /// The error for an instance of a generic type, which no trait can judge.
+            const WORDING: &'static str = concat!($message, "; ", $cure);
         }
 
         #[diagnostic::do_not_recommend]

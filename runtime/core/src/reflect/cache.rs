@@ -4,6 +4,8 @@ use std::any::{Any, TypeId};
 
 use once_cell::race::OnceBox;
 
+use super::identity::Identity;
+
 /// A list that only grows, with one value for each type. Reading it takes no lock.
 pub(super) struct Cache(OnceBox<CachedPlan>);
 
@@ -22,10 +24,11 @@ impl Cache {
     #[inline]
     pub(super) fn get_or_build<P: Send + Sync + 'static>(
         &self,
+        owner: &Identity,
         build: impl FnOnce() -> P,
     ) -> &'static P {
         let id = TypeId::of::<P>();
-        let plan = self.get(id).unwrap_or_else(|| self.insert(id, Box::new(build())));
+        let plan = self.get(id).unwrap_or_else(|| self.insert(owner, id, Box::new(build())));
         // SAFETY: an entry's `id` is the type of its plan. A checked cast would cost a virtual call.
         unsafe { &*std::ptr::from_ref(plan).cast::<P>() }
     }
@@ -42,9 +45,11 @@ impl Cache {
     #[cold]
     fn insert(
         &self,
+        owner: &Identity,
         id: TypeId,
         plan: Box<dyn Any + Send + Sync>,
     ) -> &'static (dyn Any + Send + Sync) {
+        owner.expect_values();
         let plan = &*Box::leak(plan);
         let mut link = self;
         loop {

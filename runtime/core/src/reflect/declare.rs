@@ -3,15 +3,18 @@
 //! An expansion holds one `static` built by a `declare` function, the trait impls that point at
 //! it, and a [`Registration`]. All else is worked out here on first use.
 
+use std::any::TypeId;
 use std::panic::Location;
 
 use once_cell::sync::OnceCell;
 
 use super::cache::Cache;
 use super::fields::{Fields, Locate, Locator};
-use super::identity::Identity;
+use super::identity::{Genericity, Identity};
 use super::ty::init_native;
-use super::{Class, Enum, Kind, Meta, MetaEntry, NumberKind, Struct, Type, TypeOf, copy};
+use super::{
+    Class, Enum, Kind, Meta, MetaEntry, MetaValue, NumberKind, Struct, Type, TypeOf, copy,
+};
 
 /// No other crate can name this, so none can implement a trait that has a constant of it.
 ///
@@ -64,8 +67,29 @@ pub const fn class_body(class: &'static Class) -> &'static Struct {
 
 #[track_caller]
 const fn identity(name: &'static str, home: &'static str, meta: &'static [MetaEntry]) -> Identity {
-    Identity { name, home, meta: Meta(meta), location: Some(Location::caller()) }
+    let location = Some(Location::caller());
+    Identity { name, home, meta: Meta(meta), location, genericity: Genericity::None }
 }
+
+/// The type of a generic declaration. It has the layout of `()`, and is never given a value.
+const fn valueless(kind: Kind) -> Type {
+    enum Declaration {}
+    Type { id: TypeId::of::<Declaration>(), ..Type::native::<()>(kind) }
+}
+
+/// In a generic declaration, stands for the type of a field or a parent that depends on the arguments.
+/// The rules give it the benefit of the doubt.
+pub static DEPENDENT: Struct = {
+    let fields = &Fields { names: &[""], types: &[], words: &["save_game\0"], more: &[] };
+    Struct::declare_generic(
+        &DEPENDENT,
+        "",
+        "",
+        None,
+        &[("blueprint_type", MetaValue::Flag)],
+        fields,
+    )
+};
 
 impl Struct {
     pub(super) const fn assemble(
@@ -80,7 +104,48 @@ impl Struct {
         let late = const { OnceCell::new() };
         let linked = const { OnceCell::new() };
         let cache = const { Cache::new() };
-        Self { native_type, native_class, identity, parent, fields, locator, late, linked, cache }
+        let parent_type = None;
+        Self {
+            native_type,
+            native_class,
+            identity,
+            parent,
+            parent_type,
+            fields,
+            locator,
+            late,
+            linked,
+            cache,
+        }
+    }
+
+    /// Gives the type of the parent, which it takes to find one that is an instance of a generic struct.
+    ///
+    /// # Safety
+    ///
+    /// It must be the type of the field that holds the parent.
+    #[doc(hidden)]
+    #[must_use]
+    pub const unsafe fn extending(mut self, parent_type: &'static Type) -> Self {
+        self.parent_type = Some(parent_type);
+        self
+    }
+
+    /// The declaration of a generic struct, to initialise the static `this`.
+    #[doc(hidden)]
+    #[must_use]
+    #[track_caller]
+    pub const fn declare_generic(
+        this: &'static Self,
+        name: &'static str,
+        module_path: &'static str,
+        parent: Option<&'static Self>,
+        meta: &'static [MetaEntry],
+        fields: &'static Fields,
+    ) -> Self {
+        let identity =
+            Identity { genericity: Genericity::Declaration, ..identity(name, module_path, meta) };
+        Self::assemble(valueless(Kind::Struct(this)), None, identity, parent, fields, Locator::NONE)
     }
 
     /// # Safety
@@ -150,6 +215,34 @@ impl Class {
 }
 
 impl Enum {
+    pub(super) const fn assemble(
+        ty: Type,
+        identity: Identity,
+        tag: NumberKind,
+        declared: &'static [VariantDecl],
+    ) -> Self {
+        let variants = const { OnceCell::new() };
+        let cache = const { Cache::new() };
+        Self { ty, identity, tag, declared, variants, cache }
+    }
+
+    /// The declaration of a generic enum, to initialise the static `this`.
+    #[doc(hidden)]
+    #[must_use]
+    #[track_caller]
+    pub const fn declare_generic(
+        this: &'static Self,
+        name: &'static str,
+        module_path: &'static str,
+        tag: NumberKind,
+        meta: &'static [MetaEntry],
+        variants: &'static [VariantDecl],
+    ) -> Self {
+        let identity =
+            Identity { genericity: Genericity::Declaration, ..identity(name, module_path, meta) };
+        Self::assemble(valueless(Kind::Enum(this)), identity, tag, variants)
+    }
+
     /// # Safety
     ///
     /// 1. The result initialises the static `this`.
@@ -167,14 +260,8 @@ impl Enum {
         meta: &'static [MetaEntry],
         variants: &'static [VariantDecl],
     ) -> Self {
-        Self {
-            ty: Type::native::<T>(Kind::Enum(this)),
-            identity: identity(name, module_path, meta),
-            tag,
-            declared: variants,
-            variants: OnceCell::new(),
-            cache: Cache::new(),
-        }
+        let ty = Type::native::<T>(Kind::Enum(this));
+        Self::assemble(ty, identity(name, module_path, meta), tag, variants)
     }
 
     /// # Safety

@@ -19,13 +19,14 @@ use crate::{Error, ErrorKind, Result};
     note = "put `#[uenum]` on `{Self}`, or name an enum that has it"
 )]
 pub trait UEnum: super::Reflect + Default {
+    /// For constants. That of a generic enum is its declaration, so all else calls `static_enum`.
     #[doc(hidden)]
     const ENUM: &'static Enum;
 
     /// The description of this enum.
     #[must_use]
     fn static_enum() -> &'static Enum {
-        Self::ENUM
+        super::type_of::<Self>().own_enum(Self::ENUM)
     }
 }
 
@@ -71,7 +72,8 @@ impl Enum {
     /// This description with the lifetime that it really has, so that users need not write it.
     #[inline(always)]
     pub(crate) const fn forever(&self) -> &'static Self {
-        // SAFETY: each initialises a static, as `declare` demands, and no way is given to move or drop one.
+        // SAFETY: each initialises a static, as `declare` demands, or is leaked before any use, and
+        // no way is given to move or drop one.
         unsafe { &*(self as *const Self) }
     }
 
@@ -87,6 +89,7 @@ impl Enum {
     pub fn variants(&self) -> &'static [Variant] {
         let this = self.forever();
         this.variants.get_or_init(|| {
+            this.identity.expect_values();
             this.declared.iter().enumerate().map(|(at, variant)| this.link(at, variant)).collect()
         })
     }
@@ -143,7 +146,7 @@ impl Enum {
     /// The plan of type `P` for this enum, which is built once.
     #[inline]
     pub(crate) fn cached<P: Send + Sync + 'static>(&self, build: impl FnOnce() -> P) -> &'static P {
-        self.cache.get_or_build(build)
+        self.cache.get_or_build(&self.identity, build)
     }
 
     /// # Safety

@@ -3,6 +3,7 @@
 use std::panic::Location;
 
 use super::Meta;
+use super::generic::Instance;
 
 pub(crate) struct Identity {
     pub(super) name: &'static str,
@@ -11,6 +12,15 @@ pub(crate) struct Identity {
     pub(super) meta: Meta,
     /// `None` for a type made at run time.
     pub(super) location: Option<&'static Location<'static>>,
+    pub(super) genericity: Genericity,
+}
+
+/// Which of the descriptions of a [generic](super::generic) type this is, if any.
+#[derive(Clone, Copy)]
+pub(super) enum Genericity {
+    None,
+    Declaration,
+    Instance(&'static Instance),
 }
 
 /// The name by which files and users know all the crates of this library.
@@ -29,6 +39,47 @@ pub(crate) fn crate_of(module_path: &str) -> &str {
 }
 
 impl Identity {
+    pub(super) const fn new(
+        name: &'static str,
+        home: &'static str,
+        meta: Meta,
+        location: Option<&'static Location<'static>>,
+    ) -> Self {
+        Self { name, home, meta, location, genericity: Genericity::None }
+    }
+
+    /// Whether it is a generic declaration, which describes no value.
+    pub(super) fn is_generic(&self) -> bool {
+        matches!(self.genericity, Genericity::Declaration)
+    }
+
+    /// Guards what is worked out for one type from being shared by all the instances of a declaration.
+    pub(super) fn expect_values(&self) {
+        assert!(
+            !self.is_generic(),
+            "`{}` is generic, so only its instances have fields",
+            self.name
+        );
+    }
+
+    pub(super) fn instance(&self) -> Option<&'static Instance> {
+        if let Genericity::Instance(instance) = self.genericity { Some(instance) } else { None }
+    }
+
+    /// Itself, unless it is an instance.
+    pub(super) fn declaration(&self) -> &Self {
+        self.instance().map_or(self, |instance| instance.declaration)
+    }
+
+    pub(super) fn path(&self) -> String {
+        format!("{}.{}", self.package(), self.instance().map_or(self.name, |it| &it.saved_name))
+    }
+
+    pub(super) fn display_name(&self) -> String {
+        let declared = self.declaration().name;
+        self.meta.display_name_or(declared) + &self.name[declared.len()..]
+    }
+
     pub(super) fn module(&self) -> &'static str {
         self.meta.text("module").unwrap_or_else(|| crate_of(self.home))
     }
@@ -47,7 +98,7 @@ impl Identity {
 macro_rules! identity_methods {
     ($ty:ident) => {
         impl $ty {
-            /// The name of the type, without its module.
+            /// The name of the type, without its module. That of a generic one has its arguments.
             #[must_use]
             #[inline]
             pub fn name(&self) -> &'static str {
@@ -69,7 +120,7 @@ macro_rules! identity_methods {
             /// The name that files use, such as `/Script/game.Sword`.
             #[must_use]
             pub fn path(&self) -> String {
-                format!("{}.{}", self.identity.package(), self.name())
+                self.identity.path()
             }
 
             /// The specifiers and meta keys as they were written.
@@ -81,7 +132,7 @@ macro_rules! identity_methods {
             /// `display_name`, or else the name as words.
             #[must_use]
             pub fn display_name(&self) -> String {
-                self.meta().display_name_or(self.name())
+                self.identity.display_name()
             }
 
             /// `tool_tip`, or else the doc comment.

@@ -4,8 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::declare::Seal;
-use super::ty::reflect_as;
-use super::{IsA, Kind, Struct, Type, UStruct, Value, ValueMut, ValueRef};
+use super::generic::Recipe;
+use super::{
+    IsA, Kind, Reflect, Struct, Type, TypeOf, UStruct, Value, ValueMut, ValueRef, type_of,
+};
 use crate::{Error, ErrorKind, Result};
 
 /// The base of an [`InstancedStruct`] that may hold any struct.
@@ -22,6 +24,10 @@ pub trait StructBase: 'static {
     #[doc(hidden)]
     const BASE: Option<&'static Struct>;
 
+    /// The type of the base, if `BASE` is only its generic declaration.
+    #[doc(hidden)]
+    const INSTANCE: Option<&'static Type> = None;
+
     #[doc(hidden)]
     const SEAL: Seal;
 }
@@ -29,6 +35,7 @@ pub trait StructBase: 'static {
 #[diagnostic::do_not_recommend]
 impl<T: UStruct> StructBase for T {
     const BASE: Option<&'static Struct> = Some(T::STRUCT);
+    const INSTANCE: Option<&'static Type> = if T::IS_GENERIC { Some(type_of::<T>()) } else { None };
     const SEAL: Seal = Seal;
 }
 
@@ -47,11 +54,11 @@ pub(super) fn check_payload(ty: &'static Type, base: Option<&'static Struct>) ->
 }
 
 pub(super) fn payload_as<T: UStruct>(payload: ValueRef<'_>) -> Option<&T> {
-    payload.as_struct()?.upcast(T::STRUCT)?.downcast_ref()
+    payload.as_struct()?.upcast(T::static_struct())?.downcast_ref()
 }
 
 pub(super) fn payload_as_mut<T: UStruct>(payload: ValueMut<'_>) -> Option<&mut T> {
-    payload.as_struct()?.upcast(T::STRUCT)?.downcast_mut()
+    payload.as_struct()?.upcast(T::static_struct())?.downcast_mut()
 }
 
 /// A struct that is `Base` or derives from it, held by value; or nothing.
@@ -113,7 +120,8 @@ impl<Base> InstancedStruct<Base> {
     where
         Base: StructBase,
     {
-        check_payload(value.ty(), Base::BASE).map(|()| Self::holding(Some(value)))
+        let base = Base::INSTANCE.map_or(Base::BASE, Type::as_struct);
+        check_payload(value.ty(), base).map(|()| Self::holding(Some(value)))
     }
 
     /// The payload as a `T`, if it is one or derives from it.
@@ -187,6 +195,23 @@ impl<Base> fmt::Debug for InstancedStruct<Base> {
     }
 }
 
-// SAFETY: it is a transparent wrapper of `Option<Value>`, which is what this kind holds. A `Value`
-// knows its own type, so memory safety does not rest on `BASE`.
-reflect_as!(unsafe [Base: StructBase] InstancedStruct<Base> => Kind::InstancedStruct(Base::BASE));
+impl<Base: StructBase> Reflect for InstancedStruct<Base> {
+    const TYPE: TypeOf<Self> = {
+        let ty = &const {
+            let recipe = &const {
+                if let Some(base) = Base::INSTANCE {
+                    Some(Recipe::InstancedStruct(base))
+                } else {
+                    None
+                }
+            };
+            Type {
+                recipe: recipe.as_ref(),
+                ..Type::native::<Self>(Kind::InstancedStruct(Base::BASE))
+            }
+        };
+        // SAFETY: it is a transparent wrapper of `Option<Value>`, which is what this kind holds. A
+        // `Value` knows its own type, so memory safety does not rest on `BASE`.
+        unsafe { TypeOf::new(ty) }
+    };
+}

@@ -46,7 +46,7 @@ impl Interface {
         meta: &'static [MetaEntry],
     ) -> Self {
         let location = Some(Location::caller());
-        Self { identity: Identity { name, home, meta: Meta(meta), location }, parent }
+        Self { identity: Identity::new(name, home, Meta(meta), location), parent }
     }
 
     /// The description of `I`, as in `Interface::of::<dyn Trait>()`.

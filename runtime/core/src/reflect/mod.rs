@@ -27,6 +27,7 @@ pub(crate) mod fields;
 mod flags;
 mod foreign;
 mod forward;
+pub(crate) mod generic;
 mod handle;
 mod huge_pages;
 mod identity;

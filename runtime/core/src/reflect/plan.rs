@@ -12,7 +12,7 @@ pub(super) enum Op {
 
 /// Whether values of `ty` are copied and compared by their bytes alone.
 fn is_bytes(ty: &Type) -> bool {
-    match ty.kind {
+    match ty.kind() {
         Kind::Bool | Kind::Char | Kind::Number(_) => true,
         Kind::Object(_) | Kind::Weak(_) | Kind::Interface(_) => true,
         Kind::Enum(body) => {

@@ -39,7 +39,7 @@ impl Property {
         let is_instanced =
             |class: &&Class| class.flags().contains(ClassFlags::DEFAULT_TO_INSTANCED);
         let flags = PropertyFlags::resolve(meta, target_classes(ty).iter().any(is_instanced));
-        Self { name, offset, ty, flags, meta, owner }
+        Self { name, offset, ty: ty.resolved(), flags, meta, owner }
     }
 
     /// The same property, for the list of a type that derives from its owner.

@@ -1,5 +1,6 @@
 //! The list of every reflected type in the program.
 
+mod generic;
 mod index;
 
 use std::cell::RefCell;
@@ -9,6 +10,7 @@ use once_cell::sync::{Lazy, OnceCell};
 
 use self::index::{NameIndex, RunTimeTypes};
 use super::declare::Registration;
+use super::generic::{instances, name};
 use super::identity::Identity;
 use super::{Class, Enum, Kind, Struct, Type};
 use crate::name::lookup::{self, Named};
@@ -37,8 +39,10 @@ pub fn registry() -> &'static Registry {
 /// A type is named `Type` or `/Script/Module.Type`. A look-up tries the exact name, then
 /// `renamed_from`, then ignores case and underscores. A short name that several modules have is
 /// ambiguous, except that a user's type hides one of `uobject`'s own.
+///
+/// A generic type is here as each instance that the program uses, such as `Weighted<Vec<Sword>>`.
 pub struct Registry {
-    /// Sorted by name.
+    /// Sorted by name. A generic type is here as its declaration.
     native: Vec<Entry>,
     native_names: OnceCell<NameIndex>,
     run_time: RwLock<RunTimeTypes>,
@@ -62,8 +66,8 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    fn new(ty: &'static Type) -> Self {
-        match ty.kind {
+    pub(super) fn new(ty: &'static Type) -> Self {
+        match ty.kind() {
             Kind::Struct(body) => Self { ty, identity: &body.identity },
             Kind::Enum(body) => Self { ty, identity: &body.identity },
             _ => unreachable!("`{ty}` has no name of its own to register"),
@@ -71,7 +75,7 @@ impl Entry {
     }
 
     pub(super) fn path(self) -> String {
-        format!("{}.{}", self.identity.package(), self.identity.name)
+        self.identity.path()
     }
 
     /// The path, and where the type is declared.
@@ -143,8 +147,14 @@ impl Registry {
         }
     }
 
-    pub(super) fn native(&self) -> &[Entry] {
+    /// The types that are declared in Rust, the generic ones too.
+    pub(super) fn declared(&self) -> &[Entry] {
         &self.native
+    }
+
+    /// Those that are not generic.
+    pub(super) fn native(&self) -> impl Iterator<Item = Entry> {
+        self.native.iter().copied().filter(|entry| !entry.identity.is_generic())
     }
 
     /// The classes that are declared in Rust.
@@ -160,7 +170,7 @@ impl Registry {
     fn entries_with(&self, pending: &RunTimeTypes) -> Vec<Entry> {
         let listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
         let listed = listed.iter().filter(|&entry| !pending.has_path_of(entry));
-        sorted(self.native.iter().copied().chain(listed).chain(pending.iter()))
+        sorted(self.native().chain(instances().map(Entry::new)).chain(listed).chain(pending.iter()))
     }
 
     /// The types declared in Rust that `name` could name.
@@ -205,10 +215,18 @@ impl Registry {
 
     /// The types of one category that `text` names.
     fn matches(&self, category: TypeCategory, text: &str) -> Vec<Entry> {
+        if text.contains('<') {
+            return self.matching_instances(category, text);
+        }
+        self.named(text, &|entry| entry.category() == category && !entry.identity.is_generic())
+    }
+
+    /// The entries that pass `test` and that `text`, which has no arguments, names.
+    fn named(&self, text: &str, test: &dyn Fn(Entry) -> bool) -> Vec<Entry> {
         let (package, name) = split_path(text);
         let is_exact = |entry: &&Entry| {
             entry.identity.name == name
-                && entry.category() == category
+                && test(**entry)
                 && package.is_none_or(|package| entry.identity.package() == package)
         };
         let (pending, listed) = self.run_time_near(name);
@@ -221,7 +239,7 @@ impl Registry {
         if found.is_empty() {
             let native = self.native_near(name);
             let all = native.iter().chain(&listed).chain(&pending);
-            let all = all.filter(|it| it.category() == category).map(|&it| InPackage(it, package));
+            let all = all.filter(|it| test(**it)).map(|&it| InPackage(it, package));
             found = lookup::candidates(all, name).into_iter().map(|found| found.0).collect();
         }
         if found.iter().any(|entry| !entry.identity.is_built_in()) {
@@ -232,6 +250,7 @@ impl Registry {
 
     /// Whether a type of any module has or had the name in `path`. This is quick also if none has.
     pub(crate) fn has_name(&self, path: &str) -> bool {
+        let path = name::head(path);
         let is_match = |name: &str| lookup::loosely_equal(name, split_path(path).1);
         let is_called = |entry: &Entry| {
             is_match(entry.identity.name) || InPackage(*entry, None).was_named(&is_match)
@@ -243,7 +262,7 @@ impl Registry {
     fn find(&self, category: TypeCategory, text: &str) -> Result<Entry> {
         match &self.matches(category, text)[..] {
             [entry] => Ok(*entry),
-            [] => Err(unknown(category, text)),
+            [] => Err(self.not_found(category, text)),
             several => {
                 let paths: Vec<_> = several.iter().map(|entry| entry.describe()).collect();
                 let message = format!("`{text}` could be {}; use a full path", paths.join(" or "));

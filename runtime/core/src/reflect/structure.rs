@@ -7,7 +7,7 @@ use once_cell::sync::OnceCell;
 use super::cache::Cache;
 use super::fields::{Fields, Locator, Unreflected};
 use super::identity::{Identity, identity_methods};
-use super::{Class, ClassFlags, MetaValue, Property, Reflect, Type};
+use super::{Class, ClassFlags, MetaValue, Property, Reflect, Type, type_of};
 use crate::name::loose::{FEW_NAMES, NamedList};
 use crate::name::{NameTable, lookup};
 use crate::{Error, ErrorKind, Result};
@@ -16,20 +16,24 @@ use crate::{Error, ErrorKind, Result};
 ///
 /// # Safety
 ///
-/// `STRUCT` must describe `Self`. Only the macro implements this.
+/// `STRUCT` must describe `Self`, or be its generic declaration. Only the macro implements this.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a reflected struct",
     label = "not a `#[ustruct]`",
     note = "put `#[ustruct]` on `{Self}`, or name a struct that has it"
 )]
 pub unsafe trait UStruct: Reflect + Default {
+    /// For constants. That of a generic struct is its declaration, so all else calls `static_struct`.
     #[doc(hidden)]
     const STRUCT: &'static Struct;
+
+    #[doc(hidden)]
+    const IS_GENERIC: bool = false;
 
     /// The description of this struct.
     #[must_use]
     fn static_struct() -> &'static Struct {
-        Self::STRUCT
+        if Self::IS_GENERIC { type_of::<Self>().own_struct(Self::STRUCT) } else { Self::STRUCT }
     }
 }
 
@@ -53,7 +57,9 @@ pub struct Struct {
     pub(super) native_type: Type,
     pub(super) native_class: Option<&'static Class>,
     pub(super) identity: Identity,
+    /// Use [`Struct::parent`]: a generic one is here as its declaration, and has a `parent_type`.
     pub(super) parent: Option<&'static Struct>,
+    pub(super) parent_type: Option<&'static Type>,
     pub(super) fields: &'static Fields,
     pub(super) locator: Locator,
     pub(super) late: OnceCell<Box<Late>>,
@@ -87,10 +93,10 @@ pub(super) struct Member {
 impl Linked {
     pub(super) fn new(this: &'static Struct, own: impl Iterator<Item = Property>) -> Self {
         static NEXT_INDEX: AtomicUsize = AtomicUsize::new(0);
-        let inherited = this.parent.map_or(&[][..], Struct::properties);
+        let inherited = this.parent().map_or(&[][..], Struct::properties);
         let properties =
             &*inherited.iter().map(Property::inherited).chain(own).collect::<Vec<_>>().leak();
-        let above = this.parent.map_or(&[][..], |parent| &parent.linked().ancestors);
+        let above = this.parent().map_or(&[][..], |parent| &parent.linked().ancestors);
         let members = properties.iter().map(|property| {
             let ty = property.ty();
             (property.name(), Member { property, ty, body: ty.as_struct() })
@@ -110,7 +116,7 @@ impl Struct {
     /// This description with the lifetime that it really has, so that users need not write it.
     #[inline(always)]
     pub(crate) const fn forever(&self) -> &'static Self {
-        // SAFETY: each initialises a static, as `declare` demands, or is leaked by its `Draft` before
+        // SAFETY: each initialises a static, as `declare` demands, or is leaked by its maker before
         // any use, and no way is given to move or drop one.
         unsafe { &*(self as *const Self) }
     }
@@ -124,6 +130,7 @@ impl Struct {
     #[cold]
     #[inline(never)]
     fn link(&'static self) -> &'static Linked {
+        self.identity.expect_values();
         self.linked.get_or_init(|| {
             let offsets = self.locate(&Unreflected::default());
             let own = self.fields.rows().zip(offsets).map(|((name, ty, meta), offset)| {
@@ -169,7 +176,7 @@ impl Struct {
     #[must_use]
     #[inline]
     pub fn parent(&self) -> Option<&'static Struct> {
-        self.parent
+        self.parent_type.map_or(self.parent, Type::as_struct)
     }
 
     /// Whether it is `base` or derives from it. This takes constant time.
@@ -201,7 +208,7 @@ impl Struct {
     /// The properties that it declares itself.
     #[must_use]
     pub fn own_properties(&self) -> &'static [Property] {
-        &self.properties()[self.parent.map_or(0, |parent| parent.properties().len())..]
+        &self.properties()[self.parent().map_or(0, |parent| parent.properties().len())..]
     }
 
     /// The property that `name` names: by its exact name, then by `renamed_from`, then without
@@ -254,7 +261,7 @@ impl Struct {
     pub fn flags(&self) -> ClassFlags {
         // Not part of `Linked`: a property asks its target for these while it is being linked.
         *self.cached(|| {
-            let inherited = self.parent.map(Self::flags).unwrap_or_default();
+            let inherited = self.parent().map(Self::flags).unwrap_or_default();
             ClassFlags::resolve(self.meta(), inherited)
         })
     }
@@ -262,7 +269,7 @@ impl Struct {
     /// The value of `key` on this type, or else on the nearest ancestor that has it.
     #[must_use]
     pub fn inherited_meta(&self, key: &str) -> Option<MetaValue> {
-        self.meta().get(key).or_else(|| self.parent?.inherited_meta(key))
+        self.meta().get(key).or_else(|| self.parent()?.inherited_meta(key))
     }
 
     /// A small number that no other struct or class in the process has, for side tables. It
@@ -280,6 +287,6 @@ impl Struct {
     /// The plan of type `P` for this struct, which is built once.
     #[inline]
     pub(crate) fn cached<P: Send + Sync + 'static>(&self, build: impl FnOnce() -> P) -> &'static P {
-        self.cache.get_or_build(build)
+        self.cache.get_or_build(&self.identity, build)
     }
 }

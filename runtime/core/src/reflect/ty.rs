@@ -5,6 +5,7 @@ use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::generic::Recipe;
 use super::{
     AdaptedType, ArrayType, Class, Enum, Interface, ListType, MapType, NumberKind, OptionType,
     SetType, Signature, Struct, TupleField,
@@ -142,7 +143,8 @@ pub(super) type DropFn = unsafe fn(&'static Type, *mut u8);
 
 /// The description of a reflected type: its shape, and how to make, copy and drop its values.
 ///
-/// Its `Display` is the type as it is written in Rust.
+/// Its `Display` is the type as it is written in Rust. With `{:#}`, each class, struct, enum and
+/// interface in it is given by its path.
 ///
 /// ```
 /// use uobject::reflect::{Kind, type_of};
@@ -152,7 +154,9 @@ pub(super) type DropFn = unsafe fn(&'static Type, *mut u8);
 /// assert!(matches!(ty.kind(), Kind::List(_)));
 /// ```
 pub struct Type {
+    /// Take a struct or an enum from [`Type::kind`]: here, that of a generic type is its declaration.
     pub(super) kind: Kind,
+    pub(super) recipe: Option<&'static Recipe>,
     pub(super) layout: Layout,
     /// The Rust type that values may be cast to. Some types made at run time have none.
     pub(super) id: TypeId,
@@ -193,6 +197,7 @@ impl Type {
     ) -> Self {
         Self {
             kind,
+            recipe: None,
             layout: Layout::new::<T>(),
             id: TypeId::of::<T>(),
             made_at_run_time: false,
@@ -205,7 +210,12 @@ impl Type {
     /// The shape of the type.
     #[must_use]
     #[inline]
-    pub const fn kind(&self) -> Kind {
+    pub fn kind(&self) -> Kind {
+        self.resolved().kind
+    }
+
+    /// [`Type::kind`] for constants, in which a generic struct or enum is only its declaration.
+    pub(crate) const fn declared_kind(&self) -> Kind {
         self.kind
     }
 
@@ -232,13 +242,32 @@ impl Type {
     #[must_use]
     #[inline]
     pub fn as_struct(&self) -> Option<&'static Struct> {
-        if let Kind::Struct(structure) = self.kind { Some(structure) } else { None }
+        if let Kind::Struct(declared) = self.kind { Some(self.own_struct(declared)) } else { None }
+    }
+
+    /// The struct of a type that has `declared` in its field `kind`. This lets a hot `match` on that
+    /// field pay for generics in one arm only.
+    #[inline(always)]
+    pub(super) fn own_struct(&self, declared: &'static Struct) -> &'static Struct {
+        match self.recipe.map(|_| self.kind()) {
+            Some(Kind::Struct(own)) => own,
+            _ => declared,
+        }
+    }
+
+    /// As [`Type::own_struct`].
+    #[inline(always)]
+    pub(super) fn own_enum(&self, declared: &'static Enum) -> &'static Enum {
+        match self.recipe.map(|_| self.kind()) {
+            Some(Kind::Enum(own)) => own,
+            _ => declared,
+        }
     }
 
     /// The enum that this type is, if it is one.
     #[must_use]
     pub fn as_enum(&self) -> Option<&'static Enum> {
-        if let Kind::Enum(enumeration) = self.kind { Some(enumeration) } else { None }
+        if let Kind::Enum(declared) = self.kind { Some(self.own_enum(declared)) } else { None }
     }
 
     /// Whether dropping a value of this type runs any code.
@@ -296,7 +325,7 @@ impl Type {
     /// Calls `each` with the types directly inside this one. Instanced structs have no fixed ones, and
     /// the stand-in of an adapted type is not among them.
     pub fn for_each_part(&self, each: &mut dyn FnMut(&'static Type)) {
-        match self.kind {
+        match self.kind() {
             Kind::Option(option) => each(option.inner()),
             Kind::Box(inner) => each(inner),
             Kind::Array(array) => each(array.element()),
@@ -336,32 +365,39 @@ impl std::hash::Hash for Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.kind {
+        let by_path = f.alternate();
+        let of = |part: &Self| if by_path { format!("{part:#}") } else { part.to_string() };
+        match self.kind() {
             Kind::Bool => f.write_str("bool"),
             Kind::Char => f.write_str("char"),
             Kind::Number(number) => f.write_str(number.name()),
             Kind::String => f.write_str("String"),
             Kind::Name => f.write_str("Name"),
             Kind::Text => f.write_str("Text"),
-            Kind::Option(option) => write!(f, "Option<{}>", option.inner()),
-            Kind::Box(inner) => write!(f, "Box<{inner}>"),
-            Kind::Array(array) => write!(f, "[{}; {}]", array.element(), array.length()),
+            Kind::Option(option) => write!(f, "Option<{}>", of(option.inner())),
+            Kind::Box(inner) => write!(f, "Box<{}>", of(inner)),
+            Kind::Array(array) => write!(f, "[{}; {}]", of(array.element()), array.length()),
             Kind::Tuple(fields) => {
-                let parts: Vec<_> = fields.iter().map(|field| field.ty().to_string()).collect();
+                let parts: Vec<_> = fields.iter().map(|field| of(field.ty())).collect();
                 write!(f, "({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
             }
             Kind::List(list) => (list.name)(list.element(), f),
-            Kind::Set(set) => write!(f, "{}<{}>", set.0.name, set.element()),
-            Kind::Map(map) => write!(f, "{}<{}, {}>", map.name, map.key(), map.value()),
+            Kind::Set(set) => write!(f, "{}<{}>", set.0.name, of(set.element())),
+            Kind::Map(map) => write!(f, "{}<{}, {}>", map.name, of(map.key()), of(map.value())),
+            Kind::Struct(structure) if by_path => f.write_str(&structure.path()),
             Kind::Struct(structure) => f.write_str(structure.name()),
+            Kind::Enum(enumeration) if by_path => f.write_str(&enumeration.path()),
             Kind::Enum(enumeration) => f.write_str(enumeration.name()),
-            Kind::Object(class) => write!(f, "ObjectPtr<{}>", class.name()),
-            Kind::Weak(class) => write!(f, "WeakObjectPtr<{}>", class.name()),
-            Kind::Interface(interface) => write!(f, "InterfacePtr<dyn {}>", interface.name()),
-            Kind::Soft(class) => write!(f, "SoftObjectPtr<{}>", class.name()),
-            Kind::Class(class) => write!(f, "SubclassOf<{}>", class.name()),
-            Kind::SoftClass(class) => write!(f, "SoftClassPtr<{}>", class.name()),
-            Kind::InstancedStruct(Some(base)) => write!(f, "InstancedStruct<{}>", base.name()),
+            Kind::Object(class) => write!(f, "ObjectPtr<{}>", of(class.ty())),
+            Kind::Weak(class) => write!(f, "WeakObjectPtr<{}>", of(class.ty())),
+            Kind::Interface(interface) => {
+                let name = if by_path { &interface.path() } else { interface.name() };
+                write!(f, "InterfacePtr<dyn {name}>")
+            }
+            Kind::Soft(class) => write!(f, "SoftObjectPtr<{}>", of(class.ty())),
+            Kind::Class(class) => write!(f, "SubclassOf<{}>", of(class.ty())),
+            Kind::SoftClass(class) => write!(f, "SoftClassPtr<{}>", of(class.ty())),
+            Kind::InstancedStruct(Some(base)) => write!(f, "InstancedStruct<{}>", of(base.ty())),
             Kind::InstancedStruct(None) => f.write_str("InstancedStruct"),
             Kind::InstancedStructContainer => f.write_str("InstancedStructContainer"),
             Kind::Delegate(signature) => write!(f, "Delegate<{signature}>"),

@@ -37,7 +37,7 @@ crate::__submit!(Rule(paths_are_unique));
 
 fn paths_are_unique(registry: &Registry, faults: &mut Vec<Error>) {
     let mut seen = foldhash::HashMap::default();
-    for entry in registry.native() {
+    for entry in registry.declared() {
         if let Some(first) = seen.insert(entry.path().to_lowercase(), *entry) {
             let (first, second) = (first.describe(), entry.describe());
             let message = format!(
@@ -55,7 +55,7 @@ fn warn_of_empty_pickers(registry: &Registry, _: &mut Vec<Error>) {
     if !log::log_enabled!(log::Level::Warn) {
         return;
     }
-    let structs = registry.native().iter().filter_map(|entry| entry.ty.as_struct());
+    let structs = registry.native().filter_map(|entry| entry.ty.as_struct());
     for owner in structs {
         for property in owner.own_properties().iter().filter(|property| is_picked_inline(property))
         {

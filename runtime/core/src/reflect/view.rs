@@ -214,8 +214,12 @@ impl<'a> ValueRef<'a> {
                 Kind::Tuple(fields) => View::Tuple(TupleRef { value, fields }),
                 Kind::Set(set) => View::Set(SetRef(MapRef::from_raw(at, &set.0))),
                 Kind::Map(map) => View::Map(MapRef::from_raw(at, map)),
-                Kind::Struct(structure) => View::Struct(StructRef { value, structure }),
-                Kind::Enum(body) => View::Enum(EnumRef { value, variant: body.variant_at(at) }),
+                Kind::Struct(body) => {
+                    View::Struct(StructRef { value, structure: value.ty.own_struct(body) })
+                }
+                Kind::Enum(body) => {
+                    View::Enum(EnumRef { value, variant: value.ty.own_enum(body).variant_at(at) })
+                }
                 Kind::Object(_) | Kind::Interface(_) => View::Object(*at.cast()),
                 Kind::Weak(_) => View::Weak(*at.cast()),
                 Kind::Soft(_) | Kind::SoftClass(_) => View::Soft(*at.cast()),

@@ -237,13 +237,19 @@ impl<'a> ValueMut<'a> {
                 Kind::Tuple(fields) => ViewMut::Tuple(TupleMut(value, fields)),
                 Kind::Set(set) => ViewMut::Set(SetMut(MapMut::from_raw(at, &set.0))),
                 Kind::Map(map) => ViewMut::Map(MapMut::from_raw(at, map)),
-                Kind::Struct(structure) => ViewMut::Struct(StructMut { value, structure }),
-                Kind::Enum(body) => ViewMut::Enum(EnumMut(value, body)),
+                Kind::Struct(body) => {
+                    ViewMut::Struct(StructMut { structure: value.ty.own_struct(body), value })
+                }
+                Kind::Enum(body) => {
+                    let body = value.ty.own_enum(body);
+                    ViewMut::Enum(EnumMut(value, body))
+                }
                 Kind::Object(_) | Kind::Interface(_) => ViewMut::Object(&mut *at.cast()),
                 Kind::Weak(_) => ViewMut::Weak(&mut *at.cast()),
                 Kind::Soft(_) | Kind::SoftClass(_) => ViewMut::Soft(&mut *at.cast()),
                 Kind::Class(_) => ViewMut::Class(&mut *at.cast()),
-                Kind::InstancedStruct(base) => {
+                Kind::InstancedStruct(_) => {
+                    let Kind::InstancedStruct(base) = value.ty.kind() else { unreachable!() };
                     ViewMut::InstancedStruct(InstancedMut { payload: &mut *at.cast(), base })
                 }
                 Kind::InstancedStructContainer => {

@@ -1,7 +1,7 @@
 //! Which types and functions a script may use.
 
 use crate::call::{Function, FunctionFlags};
-use crate::reflect::{Class, ClassFlags, Interface, ObjectId, Struct};
+use crate::reflect::{Class, ClassFlags, Interface, ObjectId, Struct, Type};
 use crate::world::NetMode;
 use crate::{Error, ErrorKind, Heap, Result};
 
@@ -12,12 +12,21 @@ impl Struct {
         let message = if self.meta().has("blueprint_internal_use_only") {
             format!("`{self}` is `blueprint_internal_use_only`; use another type")
         } else if is_root || self.flags().contains(ClassFlags::BLUEPRINT_TYPE) {
-            return Ok(());
+            return check_script_arguments(self.ty());
         } else {
             format!("scripts cannot use `{self}`; mark it `blueprint_type`")
         };
         Err(Error::new(ErrorKind::NotAllowed, message))
     }
+}
+
+/// Fails if `ty` is an instance of a generic type with an argument that scripts cannot use.
+pub(super) fn check_script_arguments(ty: &Type) -> Result<()> {
+    if crate::reflect::rules::has_script_arguments(ty) {
+        return Ok(());
+    }
+    let message = format!("scripts cannot use `{ty}`; mark each of its arguments `blueprint_type`");
+    Err(Error::new(ErrorKind::NotAllowed, message))
 }
 
 impl Class {

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use once_cell::sync::Lazy;
 
+use super::access::check_script_arguments;
 use super::type_expr::TypeExpr;
 use crate::reflect::{
     InstancedStruct, Interface, Kind, STANDARD_TYPES, Struct, Text, Type, type_of,
@@ -163,7 +164,9 @@ impl Resolver<'_> {
         }
         match (registry().find_struct(name), registry().find_enum(name)) {
             (Ok(body), _) => body.check_script_use().map(|()| body.ty()),
-            (_, Ok(body)) if body.meta().has("blueprint_type") => Ok(body.ty()),
+            (_, Ok(body)) if body.meta().has("blueprint_type") => {
+                check_script_arguments(body.ty()).map(|()| body.ty())
+            }
             (_, Ok(body)) => {
                 let message = format!("scripts cannot use `{body}`; mark it `blueprint_type`");
                 Err(Error::new(ErrorKind::NotAllowed, message))
@@ -174,6 +177,11 @@ impl Resolver<'_> {
                     find_compiled_in(&format!("NonZero<{}>", integer.to_lowercase()), &[]) =>
             {
                 Ok(ty)
+            }
+            (Err(as_struct), Err(as_enum))
+                if let Some(is_enum) = registry().generic_is_enum(name) =>
+            {
+                Err(if is_enum { as_enum } else { as_struct })
             }
             _ => find_compiled_in(name, &[]).ok_or_else(|| self.unknown(name)),
         }
@@ -239,6 +247,7 @@ impl Resolver<'_> {
                 let element = self.resolve(element)?;
                 only_compiled_in(&format!("[{element}; {}]", length.name), &[element])?
             }
+            (name, _) if registry().generic_is_enum(name).is_some() => self.simple(ty.text)?,
             (name, parts) => self.container(name, &self.all(parts)?)?,
         })
     }

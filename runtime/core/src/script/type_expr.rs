@@ -17,6 +17,8 @@ pub(super) struct TypeExpr<'a> {
     pub(super) name: &'a str,
     /// What stands in angle or other brackets. An array's length is its second.
     pub(super) parts: Vec<TypeExpr<'a>>,
+    /// All of it, as it was written.
+    pub(super) text: &'a str,
 }
 
 impl<'a> TypeExpr<'a> {
@@ -37,6 +39,7 @@ impl<'a> TypeExpr<'a> {
         }
 
         eat(rest, "dyn ");
+        let start = rest.trim_start();
         let (name, close) = if eat(rest, "(") {
             ("()", ")")
         } else if eat(rest, "[") {
@@ -46,7 +49,7 @@ impl<'a> TypeExpr<'a> {
             let name;
             (name, *rest) = text.split_at(text.find(ends_name).unwrap_or(text.len()));
             if name.is_empty() || !eat(rest, "<") {
-                return (!name.is_empty()).then_some(Self { name, parts: Vec::new() });
+                return (!name.is_empty()).then_some(Self { name, parts: Vec::new(), text: name });
             }
             (name, ">")
         };
@@ -59,7 +62,7 @@ impl<'a> TypeExpr<'a> {
                 return None;
             }
         }
-        Some(Self { name, parts })
+        Some(Self { name, parts, text: &start[..start.len() - rest.len()] })
     }
 }
 

@@ -105,7 +105,7 @@ impl Layout {
             let version = u32::try_from(owner.meta().number("version")?.to_i128()?).ok()?;
             let key = match owner == body {
                 true => key::VERSION.to_owned(),
-                false => format!("{}:{}", key::VERSION, owner.path()),
+                false => format!("{}:{}", key::VERSION, owner.declared_path()),
             };
             (version > 0).then_some(Level { owner, version, key })
         };

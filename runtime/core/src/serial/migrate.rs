@@ -139,7 +139,10 @@ impl Migration {
 impl Level {
     pub(crate) fn hook(&self) -> Option<Hook> {
         struct Found(Option<Hook>);
-        let find = || inventory::iter::<Migration>().find(|entry| (entry.is_for)(self.owner.ty()));
+        let find = || match self.owner.instance_migration() {
+            Some(migration) => migration.downcast_ref(),
+            None => inventory::iter::<Migration>().find(|entry| (entry.is_for)(self.owner.ty())),
+        };
         self.owner.cached(|| Found(find().map(|entry| entry.hook))).0
     }
 }

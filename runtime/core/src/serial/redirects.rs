@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::layout::lineage;
 use crate::name::lookup;
+use crate::reflect::generic::name;
 use crate::reflect::{Enum, Struct, Type};
 
 /// What a redirect renames.
@@ -65,6 +66,9 @@ impl Subject {
     /// The form in which old names are compared.
     fn fold(self, name: &str) -> String {
         match self {
+            Self::Type if name.contains('<') => {
+                name::tokens(name).collect::<String>().to_lowercase()
+            }
             Self::Type => name.to_lowercase(),
             Self::Path => name.to_ascii_lowercase(),
             _ => name.replace('_', "").to_lowercase(),
@@ -84,8 +88,10 @@ impl fmt::Debug for Redirects {
     }
 }
 
-fn bare(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
+/// `path` without its package, or those of its arguments.
+fn bare(path: &str) -> String {
+    let last = |path: &str| path.rsplit('.').next().unwrap_or(path).to_owned();
+    if path.contains('<') { name::map_words(path, &last) } else { last(path) }
 }
 
 /// Applies `step`, which gives the next name and the number of its redirect, until nothing changes.
@@ -118,7 +124,8 @@ impl Redirects {
         self.added == 0
     }
 
-    /// Renames a class, a struct or an enum.
+    /// Renames a class, a struct or an enum. For a generic one, name one instance, such as
+    /// `Weighted<i32>`, or all of them, as `Weighted`.
     pub fn add_type(&mut self, old: &str, new: &str) -> &mut Self {
         self.add(Subject::Type, "", old, new)
     }
@@ -215,11 +222,18 @@ impl Redirects {
         if self.is_empty() {
             return path.into();
         }
-        follow(path, &|path| {
-            let renamed =
-                |name| self.of(Subject::Type, name).last().map(|it| (it.new.clone(), it.number));
-            renamed(path).or_else(|| renamed(bare(path))).or_else(|| self.move_once(path))
-        })
+        let whole = follow(path, &|path| {
+            let renamed = |name: &str| {
+                self.of(Subject::Type, name).last().map(|it| (it.new.clone(), it.number))
+            };
+            let moved = || (!path.contains('<')).then(|| self.move_once(path))?;
+            renamed(path).or_else(|| renamed(&bare(path))).or_else(moved)
+        });
+        if !path.contains('<') {
+            return whole;
+        }
+        // A generic type and each of its arguments have redirects of their own.
+        name::map_words(&whole, &|word| self.type_path(word).into_owned()).into()
     }
 
     /// What a member is called now, in `owner` or one of its bases. `exists` says whether a name
@@ -235,9 +249,11 @@ impl Redirects {
             return name.into();
         }
         let is_owner = |stated: &str| {
-            let stated = self.type_path(stated);
-            let names =
-                |path: &str| [path, bare(path)].iter().any(|n| lookup::loosely_equal(n, &stated));
+            let stated = Subject::Type.fold(&self.type_path(stated)).replace('_', "");
+            let names = |path: &str| {
+                let is_stated = |name: &str| Subject::Type.fold(name).replace('_', "") == stated;
+                [path, name::head(path)].iter().any(|it| is_stated(it) || is_stated(&bare(it)))
+            };
             match owner.as_struct() {
                 Some(body) => lineage(body).map(Struct::path).any(|path| names(&path)),
                 None => owner.as_enum().map(Enum::path).is_some_and(|path| names(&path)),

@@ -105,9 +105,10 @@ impl DataTableAsset {
     ///
     /// If the rows are of another type, or none has that name.
     pub fn find<Row: UStruct>(&self, name: impl AsRef<str>) -> Result<&Row> {
-        self.expect_row_struct()?.expect_a(Row::STRUCT)?;
+        self.expect_row_struct()?.expect_a(Row::static_struct())?;
         self.rows.find(&name)?.get().ok_or_else(|| {
-            let message = format!("the row `{}` is not a `{}`", name.as_ref(), Row::STRUCT);
+            let message =
+                format!("the row `{}` is not a `{}`", name.as_ref(), Row::static_struct());
             Error::new(ErrorKind::TypeMismatch, message)
         })
     }
@@ -123,7 +124,7 @@ impl DataTableAsset {
     ///
     /// If they are of another type.
     pub fn to_table<Row: UStruct>(&self) -> Result<DataTable<Row>> {
-        self.expect_row_struct()?.expect_a(Row::STRUCT)?;
+        self.expect_row_struct()?.expect_a(Row::static_struct())?;
         self.names().map(|name| Ok((name, self.find::<Row>(name)?.clone()))).collect()
     }
 

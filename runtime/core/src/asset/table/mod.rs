@@ -62,7 +62,7 @@ impl<Row: UStruct> DataTable<Row> {
     /// As [`from_csv`](Self::from_csv).
     pub fn import(bytes: &[u8], options: &TableOptions) -> Result<Imported<Self>> {
         let mut value = Self::new();
-        import_without_heap(Row::STRUCT, bytes, options, &mut value)
+        import_without_heap(Row::static_struct(), bytes, options, &mut value)
             .map(|report| Imported { value, report })
     }
 
@@ -201,7 +201,7 @@ impl Heap {
         options: &TableOptions,
     ) -> Result<Imported<DataTable<Row>>> {
         let mut value = DataTable::new();
-        self.import_rows(Row::STRUCT, bytes, options, ValueMut::new(&mut value))
+        self.import_rows(Row::static_struct(), bytes, options, ValueMut::new(&mut value))
             .map(|report| Imported { value, report })
     }
 
@@ -243,7 +243,8 @@ impl Heap {
         options: &TableOptions,
     ) -> Result<Imported<DataTable<Row>>> {
         let mut value = DataTable::new();
-        let report = self.load_rows(Row::STRUCT, path, options, ValueMut::new(&mut value))?;
+        let report =
+            self.load_rows(Row::static_struct(), path, options, ValueMut::new(&mut value))?;
         Ok(Imported { value, report })
     }
 

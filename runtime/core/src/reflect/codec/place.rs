@@ -25,7 +25,7 @@ impl Place {
     ///
     /// If there is no such part.
     pub(crate) fn part(self, index: usize) -> Self {
-        let (offset, ty) = match self.ty.kind {
+        let (offset, ty) = match self.ty.kind() {
             Kind::Struct(body) => {
                 (body.properties()[index].offset(), body.properties()[index].ty())
             }

@@ -34,7 +34,7 @@ pub(crate) struct Run {
 fn code_of(ty: &'static Type) -> Option<OpCode> {
     let or_raw =
         |leaf: Leaf, code| if leaf.is_raw() { OpCode::Raw(ty.layout.size()) } else { code };
-    match ty.kind {
+    match ty.kind() {
         Kind::Array(array) if array.length() > 0 => {
             Leaf::of(array.element()).map(|leaf| or_raw(leaf, OpCode::Array(leaf, array.length())))
         }

@@ -63,7 +63,7 @@ impl Draft {
             layout = longer;
             places.push((offset, field));
         }
-        let identity = Identity { name, home: package, meta, location: None };
+        let identity = Identity::new(name, package, meta, None);
         let unit = Type::native::<()>(Kind::Tuple(&[]));
         let body = Struct::assemble(unit, None, identity, parent, Fields::NONE, Locator::NONE);
         let (body, class): (&Struct, _) = match parent.and_then(Struct::as_class) {
@@ -76,6 +76,7 @@ impl Draft {
         };
         let ty = Type {
             kind: Kind::Struct(body),
+            recipe: None,
             layout: layout.pad_to_align(),
             id: TypeId::of::<NoRustType>(),
             made_at_run_time: true,
@@ -142,7 +143,7 @@ unsafe fn init_bare(body: &'static Struct, at: *mut u8) {
         if !body.ty().made_at_run_time {
             return body.ty().init(at);
         }
-        body.parent.inspect(|parent| init_bare(parent, at));
+        body.parent().inspect(|parent| init_bare(parent, at));
         body.own_properties().iter().for_each(|field| field.ty().init(at.add(field.offset())));
     }
 }
@@ -151,7 +152,7 @@ fn apply_defaults(level: &'static Struct, value: &mut ValueMut<'_>) {
     if !level.ty().made_at_run_time {
         return;
     }
-    level.parent.inspect(|parent| apply_defaults(parent, value));
+    level.parent().inspect(|parent| apply_defaults(parent, value));
     for (property, default) in level.cached(PropertyDefaults::default).0.get().into_iter().flatten()
     {
         if let Some(mut field) = value.reborrow().as_struct().and_then(|all| all.get(property)) {
@@ -186,6 +187,6 @@ unsafe fn drop_fields(ty: &'static Type, at: *mut u8) {
         body.own_properties()
             .iter()
             .for_each(|field| field.ty().drop_in_place(at.add(field.offset())));
-        body.parent.inspect(|parent| parent.ty().drop_in_place(at));
+        body.parent().inspect(|parent| parent.ty().drop_in_place(at));
     }
 }

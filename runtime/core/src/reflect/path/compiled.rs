@@ -37,7 +37,7 @@ impl Compiled {
         let suits_subclasses = root.exact_property(&**first).is_some();
         let (mut hops, mut offset, mut ty) = (Vec::new(), 0, root.ty());
         for segment in segments {
-            (offset, ty) = match (ty.kind, segment) {
+            (offset, ty) = match (ty.kind(), segment) {
                 (Kind::Struct(body), Segment::Field(name)) => {
                     let property = body.property(name)?;
                     (offset + property.offset(), property.ty())

@@ -2,7 +2,7 @@
 //!
 //! Each `text` is the operand as it was written, for the message.
 
-use super::{Scope, distance, each, fail, is_same, same};
+use super::{Scope, distance, each, fail, is_dependent, is_same, same};
 use crate::reflect::{Enum, Kind, Type};
 
 /// The type of part of a condition.
@@ -22,6 +22,8 @@ pub enum Operand {
     Text,
     /// A value that a condition can do nothing with.
     Other,
+    /// Its type depends on the arguments of a generic one.
+    Dependent,
 }
 
 impl Operand {
@@ -40,6 +42,7 @@ impl Operand {
             | Kind::Soft(_)
             | Kind::Class(_)
             | Kind::SoftClass(_) => Self::Nullable,
+            Kind::Struct(structure) if is_dependent(structure) => Self::Dependent,
             _ => Self::Other,
         }
     }
@@ -54,6 +57,7 @@ impl Operand {
             Self::Nullable => "a reference or an `Option`",
             Self::Text => "text",
             Self::Other => "a compound value",
+            Self::Dependent => "of a generic type",
         }
     }
 }
@@ -103,7 +107,7 @@ pub const fn variant(enumeration: &'static Enum, name: &str) -> Operand {
 #[track_caller]
 pub const fn boolean(operand: Operand, text: &str) -> Operand {
     let test = match operand {
-        Operand::Bool => return operand,
+        Operand::Bool | Operand::Dependent => return Operand::Bool,
         Operand::Number => " > 0",
         Operand::Nullable => " != null",
         Operand::Enum(_) => " == Enum::Variant",
@@ -121,7 +125,7 @@ pub const fn boolean(operand: Operand, text: &str) -> Operand {
 /// An operand of arithmetic, or of a comparison such as `<`.
 #[track_caller]
 pub const fn number(operand: Operand, text: &str) -> Operand {
-    if !matches!(operand, Operand::Number) {
+    if !matches!(operand, Operand::Number | Operand::Dependent) {
         fail(
             "this operator needs a number, but `{0}` is {1}; test it with `==`, or name a number",
             &[text, operand.noun()],
@@ -143,6 +147,8 @@ pub const fn equality(left: Operand, right: Operand, text: [&str; 2]) -> Operand
             )
         }
         (Operand::Enum(_), Operand::Enum(_))
+        | (Operand::Dependent, _)
+        | (_, Operand::Dependent)
         | (Operand::Bool, Operand::Bool)
         | (Operand::Number, Operand::Number)
         | (Operand::Text, Operand::Text)
@@ -158,7 +164,10 @@ pub const fn equality(left: Operand, right: Operand, text: [&str; 2]) -> Operand
 /// `bits & Enum::Variant`.
 #[track_caller]
 pub const fn bit_test(left: Operand, right: Operand, text: [&str; 2]) -> Operand {
-    if !matches!((left, right), (Operand::Number, Operand::Enum(_))) {
+    if !matches!(
+        (left, right),
+        (Operand::Number | Operand::Dependent, Operand::Enum(_) | Operand::Dependent)
+    ) {
         fail(
             "`&` tests a bit, as in `bits & Enum::Variant`, but `{0}` is {1} and `{2}` is {3}; \
              for \"and\", write `&&`",

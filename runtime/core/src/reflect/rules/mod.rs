@@ -10,6 +10,7 @@ mod strong;
 mod text;
 
 pub use self::condition::{Operand, bit_test, boolean, equality, field, number, variant};
+pub(crate) use self::need::has_script_arguments;
 pub use self::need::{Need, is_script_type};
 pub use self::relation::{
     base_struct_fits, has_config_file, hides_nothing, is_const_class, is_open_to_scripts,
@@ -17,7 +18,9 @@ pub use self::relation::{
 };
 pub(crate) use self::strong::Untraced;
 pub use self::strong::{Assume, Strong, holds_reference};
+pub use self::text::expect;
 use self::text::{distance, fail, same};
+use super::declare::{DEPENDENT, struct_type};
 use super::fields::Fields;
 use super::{Enum, Kind, MetaEntry, MetaValue, Struct, Type};
 
@@ -60,9 +63,15 @@ const fn is_same(a: &super::identity::Identity, b: &super::identity::Identity) -
     same(a.name, b.name) && same(a.home, b.home)
 }
 
+/// Whether it stands for a type that depends on the arguments of a generic one.
+const fn is_dependent(structure: &Struct) -> bool {
+    structure.identity.name.is_empty()
+}
+
+/// The instances of one generic struct count as the same.
 const fn is_a(structure: &Struct, base: &Struct) -> bool {
     match structure.parent {
-        _ if is_same(&structure.identity, &base.identity) => true,
+        _ if is_same(&structure.identity, &base.identity) || is_dependent(structure) => true,
         Some(parent) => is_a(parent, base),
         None => false,
     }
@@ -123,6 +132,9 @@ impl Scope {
         }
         let (mut scope, mut nearest, mut least) = (self, "", name.len() / 3 + 2);
         loop {
+            if scope.name.is_empty() {
+                return struct_type(&DEPENDENT);
+            }
             each!(other in scope.fields.names => {
                 let apart = distance(name, other);
                 if apart < least {

@@ -2,6 +2,7 @@
 
 use super::text::{crate_of, has_word, same};
 use super::{each, element, meta};
+use crate::reflect::generic::Argument;
 use crate::reflect::{Kind, NumberKind, Struct, Type};
 
 /// What a specifier asks of its property's type. Containers are judged by what they hold.
@@ -131,7 +132,11 @@ pub const fn is_script_type(ty: &'static Type) -> bool {
     {
         return false;
     }
-    match element(ty).kind {
+    let ty = element(ty);
+    if !has_script_arguments(ty) {
+        return false;
+    }
+    match ty.kind {
         Kind::Struct(structure) => is_blueprint_type(structure),
         Kind::Enum(enumeration) => meta(enumeration.identity.meta.0, "blueprint_type").is_some(),
         Kind::Tuple(fields) => {
@@ -144,6 +149,16 @@ pub const fn is_script_type(ty: &'static Type) -> bool {
         }
         _ => true,
     }
+}
+
+/// Scripts may hold an instance of a generic type only if they may hold its arguments.
+pub(crate) const fn has_script_arguments(ty: &Type) -> bool {
+    each!(argument in ty.arguments() => {
+        if matches!(argument, Argument::Type(ty) if !is_script_type(ty)) {
+            return false;
+        }
+    });
+    true
 }
 
 pub(super) const fn is_blueprint_type(structure: &Struct) -> bool {

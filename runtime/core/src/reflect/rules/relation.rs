@@ -1,7 +1,7 @@
 //! Rules that relate a declaration to its ancestors, or to the types that it names.
 
 use super::need::is_blueprint_type;
-use super::{Scope, element, fail, is_a, meta, nearest_with, says};
+use super::{Scope, element, fail, is_a, is_dependent, meta, nearest_with, says};
 use crate::reflect::{Class, Kind, MetaValue, Struct, Type};
 
 /// Whether the class is `const`, by its own specifier or an ancestor's.
@@ -169,7 +169,10 @@ pub const fn title_exists(ty: &'static Type, name: &str) {
 /// `array_clamp` names a list.
 #[track_caller]
 pub const fn names_a_list(scope: Scope, name: &str) {
-    if !matches!(scope.expect(name).kind, Kind::List(_) | Kind::Array(_)) {
+    let kind = scope.expect(name).kind;
+    if !matches!(kind, Kind::List(_) | Kind::Array(_))
+        && !matches!(kind, Kind::Struct(it) if is_dependent(it))
+    {
         fail(
             "`array_clamp` keeps this among the indices of a list, but `{0}` is not one; name a \
              `Vec` or an array",

@@ -65,6 +65,14 @@ pub(super) const fn distance(a: &str, b: &str) -> usize {
     row[b.len()]
 }
 
+/// Panics with `wording` unless the need `is_met`. In it, `{T}` stands for `ty`.
+#[track_caller]
+pub const fn expect(is_met: bool, wording: &str, ty: &str) {
+    if !is_met {
+        fail(wording, &[ty]);
+    }
+}
+
 /// Panics with `message`, in which `{0}` to `{9}` stand for the arguments. A constant's panic cannot
 /// format.
 #[track_caller]
@@ -73,6 +81,7 @@ pub(super) const fn fail(message: &str, arguments: &[&str]) -> ! {
     while !rest.is_empty() {
         let part;
         (part, rest) = match rest {
+            [b'{', b'T', b'}', rest @ ..] => (arguments[0].as_bytes(), rest),
             [b'{', digit, b'}', rest @ ..] => {
                 (arguments[(*digit - b'0') as usize].as_bytes(), rest)
             }

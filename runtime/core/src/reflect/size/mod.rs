@@ -144,7 +144,7 @@ impl Sizer {
     }
 
     fn open_parts<'a>(&mut self, value: ValueRef<'a>, later: &mut Postponed<'a>) {
-        match value.ty().kind {
+        match value.ty().kind() {
             Kind::String | Kind::Text | Kind::MulticastDelegate(_) => return,
             Kind::List(list) if !list.element.needs_drop() => return,
             Kind::Box(inner) => {

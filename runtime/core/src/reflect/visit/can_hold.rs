@@ -99,7 +99,7 @@ impl Type {
         struct CanHold<S>(bool, PhantomData<fn() -> S>);
         let may_be: fn(&Type) -> bool = |ty| S::has(ty) || is_instanced(ty);
         let search = || CanHold::<S>(self.contains(may_be), PhantomData);
-        match self.kind {
+        match self.kind() {
             Kind::Struct(body) => body.cached(search).0,
             Kind::Enum(body) => body.cached(search).0,
             Kind::Adapted(adapted) => adapted.repr().can_hold::<S>(),

@@ -127,7 +127,9 @@ impl<'a> ValueRef<'a> {
     pub fn parts(self) -> impl Iterator<Item = (ValuePart<'a>, Self)> {
         let value = self.unboxed();
         match value.ty().kind {
-            Kind::Struct(body) => Parts::Fields(value, body.properties().iter()),
+            Kind::Struct(body) => {
+                Parts::Fields(value, value.ty().own_struct(body).properties().iter())
+            }
             Kind::Tuple(fields) => Parts::Tuple(value, fields, 0),
             Kind::Adapted(_) => Parts::Content(None),
             _ => match value.view() {

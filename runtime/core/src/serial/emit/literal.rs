@@ -249,7 +249,11 @@ impl<'a> LiteralWriter<'a> {
     }
 
     fn payload(&mut self, payload: ValueRef<'_>, depth: usize) -> Result<()> {
-        self.out.push_str(&payload.ty().as_struct().expect("a payload is a struct").path());
+        match payload.ty().as_struct().expect("a payload is a struct").path() {
+            // The arguments of a generic struct may have commas and parentheses.
+            path if path.contains('<') => syntax::quote(&path, &mut self.out),
+            path => self.out.push_str(&path),
+        }
         self.record(payload, None, depth)
     }
 

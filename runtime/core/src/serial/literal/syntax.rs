@@ -22,7 +22,7 @@ pub(crate) fn expected(what: impl std::fmt::Display, found: &str) -> Error {
 }
 
 /// Where the first `stop` stands that is outside all quotes and parentheses.
-fn find_outside(text: &str, stop: u8) -> Option<usize> {
+pub(crate) fn find_outside(text: &str, stop: u8) -> Option<usize> {
     let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0usize);
     loop {
         match *bytes.get(at)? {

@@ -3,7 +3,7 @@
 use super::Loader;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Struct, ValueMut};
-use crate::serial::layout::{Layout, Level};
+use crate::serial::layout::{Layout, Level, lineage};
 use crate::serial::migrate::OldFields;
 use crate::serial::node::{Node, Saved, excerpt};
 use crate::serial::report::{NoteKind, Notes, Report, Tolerance};
@@ -28,6 +28,7 @@ impl Loader<'_> {
         for (name, node) in saved {
             let Some(rest) = name.strip_prefix(key::VERSION) else { continue };
             let owner = match rest.strip_prefix(':') {
+                Some(path) if let Some(base) = self.generic_base(body, path) => Ok(base),
                 Some(path) => self.find_type(path, body.as_class().is_some())?.map_err(|_| path),
                 None if rest.is_empty() => Ok(saved_as),
                 None => continue,
@@ -49,6 +50,12 @@ impl Loader<'_> {
             self.doubt_bases(saved_as, path, &mut older)?;
         }
         Ok(older)
+    }
+
+    /// The base of `body` that is an instance of the generic struct at `path`. All have one version.
+    fn generic_base(&self, body: &'static Struct, path: &str) -> Option<&'static Struct> {
+        let path = self.redirects.type_path(path);
+        lineage(body).find(|base| crate::registry().is_instance_of(base, &path))
     }
 
     /// The file has a version for the unknown base `path`, which a base of `body` that it has none

@@ -3,6 +3,7 @@
 use super::{Fitted, Loader};
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
+use crate::reflect::generic::name;
 use crate::reflect::{Class, Enum, InstancedStruct, Property, PropertyFlags, Struct, Type};
 use crate::reflect::{InstancedStructContainer, ValueMut, Variant, ViewMut, registry};
 use crate::serial::NoteKind;
@@ -345,6 +346,13 @@ impl Loader<'_> {
                 Err(Error::new(ErrorKind::NotFound, message))
             }
             true => registry().find_class(excerpt(&redirected)).map(|class| &**class),
+            // The arguments of a generic struct can be longer than any name.
+            false
+                if let head = name::head(&redirected)
+                    && excerpt(head) == head =>
+            {
+                registry().find_struct(&redirected)
+            }
             false => registry().find_struct(excerpt(&redirected)),
         };
         let found = match heap.or(self.heap()) {

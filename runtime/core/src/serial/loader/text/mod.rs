@@ -321,7 +321,8 @@ impl<'h> Loader<'h> {
         if syntax::is_none(text) || text == "()" {
             return self.assign(&Node::Null, into);
         }
-        let (head, rest) = text.find('(').map_or((text, "()"), |at| text.split_at(at));
+        let (head, rest) =
+            syntax::find_outside(text, b'(').map_or((text, "()"), |at| text.split_at(at));
         let path = syntax::object_path(head.trim_end()).filter(|_| syntax::group(rest).is_some());
         let Some(path) = path else {
             return self.refuse(
