@@ -30,7 +30,7 @@ mod store;
 pub mod world;
 
 pub use error::{Error, ErrorKind, Position, Result};
-pub use gc::{ClassCount, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
+pub use gc::{ClassCount, ClusterStats, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
 pub use heap::{DataAssetMethods, PackageMethods};
 pub use heap::{DisjointHandles, Extension, HeapEvent, Listener, Objects, SubobjectKey};
 #[doc(hidden)]

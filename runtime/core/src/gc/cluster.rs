@@ -3,8 +3,9 @@
 //! A cluster records its members as bitmap words and its outgoing references as a list. Both are
 //! true only while no member changes, so a write to a member dissolves it.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
 
 use super::white::White;
 use super::{Collector, Gc};
@@ -21,6 +22,27 @@ pub(crate) struct Cluster {
     marked: AtomicU64,
 }
 
+/// The marking of clusters in one cycle.
+#[derive(Default)]
+pub(super) struct ClusterPass {
+    cycle: u64,
+    /// Whether the rest is counted. Reading the clock costs more than marking a small cluster.
+    pub(super) is_timed: bool,
+    marked: AtomicUsize,
+    nanos: AtomicU64,
+}
+
+impl ClusterPass {
+    pub(super) fn start_next(&mut self, is_timed: bool) {
+        *self = Self { cycle: self.cycle + 1, is_timed, ..Self::default() };
+    }
+
+    /// How many clusters it has marked, and in what time.
+    pub(super) fn cost(&self) -> (usize, Duration) {
+        (self.marked.load(Relaxed), Duration::from_nanos(self.nanos.load(Relaxed)))
+    }
+}
+
 impl Cluster {
     pub(crate) fn root(&self) -> ObjectId {
         self.root
@@ -34,17 +56,22 @@ impl Cluster {
     #[inline(never)]
     pub(super) fn mark<const SHARED: bool>(
         &self,
-        cycle: u64,
+        pass: &ClusterPass,
         white: &White,
         found: &mut Collector,
     ) -> usize {
-        if self.marked.swap(cycle, Relaxed) == cycle {
+        if self.marked.swap(pass.cycle, Relaxed) == pass.cycle {
             return 1;
         }
+        let start = pass.is_timed.then(Instant::now);
         for &(word, mask) in &self.members {
             white.claim::<SHARED>(word, mask);
         }
         found.add_all(&self.outgoing);
+        if let Some(start) = start {
+            pass.nanos.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+            pass.marked.fetch_add(1, Relaxed);
+        }
         1 + (self.members.len() + self.outgoing.strong.len()) / 4
     }
 }
@@ -68,6 +95,10 @@ impl Clusters {
     #[inline(always)]
     pub(super) fn touches(&self, word: usize) -> bool {
         self.numbers.word(word).is_some()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Cluster> {
+        self.all.iter().flatten()
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -50,7 +50,7 @@ pub(super) enum Source {
 
 pub(crate) struct Graph<'a> {
     pub(super) store: &'a Store,
-    gc: &'a Gc,
+    pub(super) gc: &'a Gc,
     report: fn(ObjectRef<'_>, &mut Collector),
     /// Each root with the objects that it keeps.
     pub(super) roots: Vec<(Root, Vec<ObjectId>)>,
@@ -74,7 +74,12 @@ impl<'a> Graph<'a> {
     }
 
     /// Calls `each` with every object that this one keeps alive.
-    fn targets(&self, id: ObjectId, through_clusters: bool, each: &mut dyn FnMut(ObjectId)) {
+    pub(super) fn targets(
+        &self,
+        id: ObjectId,
+        through_clusters: bool,
+        each: &mut dyn FnMut(ObjectId),
+    ) {
         let Some(object) = self.store.object(id, true) else { return };
         let mut found = Vec::new();
         trace::append_references(object.value(), &mut found);

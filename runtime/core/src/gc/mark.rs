@@ -116,7 +116,7 @@ impl Marking {
 impl Gc {
     fn start(&mut self, store: &mut Store) -> Box<Marking> {
         self.abandon_marking(store);
-        self.cycle += 1;
+        self.cluster_pass.start_next(self.settings.dump_analytics);
         self.owners.start_cycle();
         let mut white = store.all_existing();
         let mut round = Bitmap::default();
@@ -196,6 +196,7 @@ impl Gc {
         }
         store.watches.disarm_all(Watch::Marking);
         self.stats.scanned = marking.work.scanned;
+        (self.stats.clusters_marked, self.stats.mark_clusters) = self.cluster_pass.cost();
         Some(marking.white.into_bitmap())
     }
 
@@ -306,7 +307,7 @@ impl Gc {
     }
 
     fn context<'a>(&'a self, store: &'a Store, white: &'a White) -> ScanContext<'a> {
-        ScanContext { store, white, clusters: &self.clusters, cycle: self.cycle }
+        ScanContext { store, white, clusters: &self.clusters, pass: &self.cluster_pass }
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod budget;
 mod cluster;
+mod cluster_stats;
 mod collector;
 mod explain;
 mod filter;
@@ -22,6 +23,7 @@ mod white;
 mod young;
 
 pub(crate) use budget::Budget;
+pub use cluster_stats::ClusterStats;
 pub use collector::{Collector, Root};
 pub use explain::{Holder, Reference, ReferenceChain};
 pub(crate) use graph::Graph;
@@ -33,7 +35,7 @@ pub use settings::GcSettings;
 pub(crate) use stats::class_counts;
 pub use stats::{ClassCount, GcStats};
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::reflect::ObjectId;
 use crate::store::{Bitmap, ClassTraits, ObjectRef, PAGE_WORDS, Store, slots_in, word_and_bit};
@@ -77,7 +79,7 @@ pub(crate) struct Gc {
     marking: Option<Box<mark::Marking>>,
     gathering: Option<Gathering>,
     generations: young::Generations,
-    cycle: u64,
+    cluster_pass: cluster::ClusterPass,
     /// How many references the owners reported when this cycle began.
     roots_reported: usize,
     bytes_at_start: u64,
@@ -217,9 +219,15 @@ impl Gc {
             }
             let mut units = 8;
             if !self.clusters.is_empty() {
-                let dissolved =
-                    slots_in(word, mask).filter(|&index| self.clusters.dissolve(store, index));
-                units += 256 * dissolved.count();
+                let start = self.cluster_pass.is_timed.then(Instant::now);
+                let dissolved = slots_in(word, mask)
+                    .filter(|&index| self.clusters.dissolve(store, index))
+                    .count();
+                units += 256 * dissolved;
+                if let Some(start) = start {
+                    self.stats.gather_clusters += start.elapsed();
+                    self.stats.clusters_freed += dissolved;
+                }
             }
             self.root_set.remove_word(word, mask);
             store.strip(word, mask);

@@ -4,7 +4,7 @@
 //! that are already marked, prefetch the rest, scan them and prefetch their lists, copy the lists.
 //! So the cache misses of a batch overlap instead of following one another.
 
-use super::cluster::Clusters;
+use super::cluster::{ClusterPass, Clusters};
 use super::white::White;
 use super::{Budget, Collector};
 use crate::reflect::ObjectId;
@@ -50,7 +50,7 @@ pub(super) struct ScanContext<'a> {
     pub(super) store: &'a Store,
     pub(super) white: &'a White,
     pub(super) clusters: &'a Clusters,
-    pub(super) cycle: u64,
+    pub(super) pass: &'a ClusterPass,
 }
 
 /// One thread's buffers. `SHARED` says that other threads scan at the same time.
@@ -171,7 +171,7 @@ fn scan_group<'a, const SHARED: bool, const KEPT: bool>(
     if clusters.touches(word) {
         for index in slots_in(word, claimed) {
             if let Some(cluster) = clusters.of(index) {
-                units += cluster.mark::<SHARED>(context.cycle, white, &mut work.found);
+                units += cluster.mark::<SHARED>(context.pass, white, &mut work.found);
                 claimed ^= 1 << (index % 64);
             }
         }

@@ -42,6 +42,8 @@ pub struct GcSettings {
     pub min_cluster_size: usize,
     /// Checks each marking against a plain full mark, and panics before anything reachable is freed.
     pub verify: bool,
+    /// Times the work on clusters too, and logs the [costs](super::GcStats::analytics) of each cycle.
+    pub dump_analytics: bool,
     /// The time after which `tick_gc` starts a cycle even if nothing was allocated; 60 s by default.
     /// [`Duration::MAX`] turns such cycles off.
     pub time_between_cycles: Duration,
@@ -72,6 +74,7 @@ impl Default for GcSettings {
             create_clusters: true,
             min_cluster_size: 5,
             verify: false,
+            dump_analytics: false,
             time_between_cycles: Duration::from_secs(60),
             growth_trigger: 1.0,
             min_growth_bytes: 4 << 20,
@@ -138,7 +141,7 @@ impl Setting<'_> {
 type Accessor = fn(&mut GcSettings) -> Setting<'_>;
 
 /// Unreal's names, and for the last four, which Unreal lacks, names in its style.
-const VARIABLES: [(&str, Accessor); 15] = [
+const VARIABLES: [(&str, Accessor); 16] = [
     ("gc.AllowParallelGC", |s| Switch(&mut s.parallel_marking)),
     ("gc.AllowIncrementalReachability", |s| Switch(&mut s.incremental_marking)),
     ("gc.AllowIncrementalGather", |s| Switch(&mut s.incremental_gathering)),
@@ -146,6 +149,7 @@ const VARIABLES: [(&str, Accessor); 15] = [
     ("gc.CreateGCClusters", |s| Switch(&mut s.create_clusters)),
     ("gc.MinGCClusterSize", |s| Size(&mut s.min_cluster_size)),
     ("gc.VerifyAssumptions", |s| Switch(&mut s.verify)),
+    ("gc.DumpAnalyticsToLog", |s| Switch(&mut s.dump_analytics)),
     ("gc.TimeBetweenPurgingPendingKillObjects", |s| Limit(&mut s.time_between_cycles)),
     ("gc.IncrementalReachabilityTimeLimit", |s| Limit(&mut s.marking_time_limit)),
     ("gc.IncrementalGCTimePerFrame", |s| Time(&mut s.purge_time_limit)),
@@ -156,7 +160,36 @@ const VARIABLES: [(&str, Accessor); 15] = [
     ("gc.FinishDestroyWait", |s| Time(&mut s.finish_destroy_wait)),
 ];
 
+const NO_LIMIT: &str = "the heap grows as it needs to, and has no limit on objects";
+const POOL: &str = "the permanent pool has no fixed size; fill it with `Heap::make_all_permanent`";
+const BY_HAND: &str = "no cluster is made unasked; call `Heap::create_cluster`";
+const GARBAGE: &str = "references to garbage always read as invalid, and never keep it alive";
+
+/// Unreal's variables that have no meaning here, with the reasons.
+const NOT_APPLICABLE: [(&str, &str); 11] = [
+    (
+        "gc.MultithreadedDestructionEnabled",
+        "objects are dropped on the collecting thread; pass slow work to another from `begin_destroy`",
+    ),
+    ("gc.GarbageEliminationEnabled", GARBAGE),
+    ("gc.PendingKillEnabled", GARBAGE),
+    ("gc.ActorClusteringEnabled", BY_HAND),
+    ("gc.AssetClustreringEnabled", BY_HAND),
+    ("gc.BlueprintClusteringEnabled", "a Blueprint's class is no object, so it is never marked"),
+    ("gc.NumRetriesBeforeForcingGC", "no other thread can lock the heap, so no cycle is put off"),
+    ("gc.MaxObjectsNotConsideredByGC", POOL),
+    ("gc.SizeOfPermanentObjectPool", POOL),
+    ("gc.MaxObjectsInEditor", NO_LIMIT),
+    ("gc.MaxObjectsInGame", NO_LIMIT),
+];
+
 fn variable(name: &str) -> Result<Accessor> {
+    if let Some((name, why)) = NOT_APPLICABLE.iter().find(|it| it.0.eq_ignore_ascii_case(name)) {
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("`{name}` does not apply here: {why}"),
+        ));
+    }
     let found = VARIABLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
     found.map(|&(_, field)| field).ok_or_else(|| {
         let distance =
@@ -187,7 +220,8 @@ impl GcSettings {
     ///
     /// # Errors
     ///
-    /// If no setting has this name.
+    /// If no setting has this name. For a variable of Unreal's that does not apply here, the error is
+    /// of the kind `Unsupported` and says why.
     pub fn get(&self, name: &str) -> Result<String> {
         Ok(variable(name)?(&mut self.clone()).show())
     }

@@ -30,6 +30,15 @@ pub struct GcStats {
     pub destroy: Duration,
     /// Time spent dropping values and releasing pages.
     pub free: Duration,
+    /// The part of `mark` that went to clusters, summed over threads. Like the three fields that
+    /// follow, it is measured only with [`dump_analytics`](super::GcSettings::dump_analytics).
+    pub mark_clusters: Duration,
+    /// The part of `gather` that went to dissolving dead clusters.
+    pub gather_clusters: Duration,
+    /// Clusters that were marked as one.
+    pub clusters_marked: usize,
+    /// Clusters that died.
+    pub clusters_freed: usize,
     /// The calls that the cycle took.
     pub steps: usize,
     /// The longest of those calls.
@@ -45,6 +54,25 @@ impl GcStats {
     #[must_use]
     pub fn total(&self) -> Duration {
         self.mark + self.gather + self.destroy + self.free
+    }
+
+    /// The costs of marking, gathering, purging and clusters, a line for each, as
+    /// `gc.DumpAnalyticsToLog` logs them. The first two are without the time of clusters.
+    #[must_use]
+    pub fn analytics(&self) -> String {
+        let Self { live, freed, freed_bytes, waiting, scanned, destroy, free, steps, .. } = *self;
+        let Self { longest_step, clusters_marked, clusters_freed, .. } = *self;
+        let (kind, total) = (if self.young { "young" } else { "whole" }, self.total());
+        let mark = self.mark.saturating_sub(self.mark_clusters);
+        let gather = self.gather.saturating_sub(self.gather_clusters);
+        let (purge, clusters) = (destroy + free, self.mark_clusters + self.gather_clusters);
+        format!(
+            "{kind} cycle: {total:.1?}, {steps} steps of at most {longest_step:.1?}\n  \
+             mark     {mark:>8.1?}  {scanned} scanned, {live} live\n  \
+             gather   {gather:>8.1?}  {freed} dead, {freed_bytes} bytes\n  \
+             purge    {purge:>8.1?}  hooks {destroy:.1?}, freeing {free:.1?}, {waiting} waiting\n  \
+             clusters {clusters:>8.1?}  {clusters_marked} marked, {clusters_freed} freed"
+        )
     }
 }
 

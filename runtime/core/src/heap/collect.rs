@@ -287,6 +287,9 @@ impl Heap {
         stats.longest_step = stats.longest_step.max(start.elapsed());
         if ended {
             log::debug!(target: "uobject::gc", "{stats}");
+            if self.gc.settings.dump_analytics {
+                log::info!(target: "uobject::gc", "{}", stats.analytics());
+            }
             self.schedule.last_cycle = Some(*stats);
         }
         ended.then_some(*stats)

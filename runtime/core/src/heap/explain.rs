@@ -1,7 +1,8 @@
 //! Asking the heap what it holds, and why.
 
 use super::{Heap, hooks};
-use crate::gc::{self, ClassCount, Collector, Graph, Reference, ReferenceChain, Reporters, Root};
+use crate::gc::{self, ClassCount, ClusterStats, Collector, Graph};
+use crate::gc::{Reference, ReferenceChain, Reporters, Root};
 use crate::reflect::ObjectId;
 
 impl Heap {
@@ -43,6 +44,12 @@ impl Heap {
         gc::class_counts(&self.store, &self.gc.sizes, super::hooks::measure)
     }
 
+    /// Each cluster with what it keeps alive, those that keep the most without need first.
+    #[must_use]
+    pub fn cluster_stats(&self) -> Vec<ClusterStats> {
+        self.graph().cluster_stats(&|id| self.object_bytes(id), &|id| self.describe(id))
+    }
+
     /// The roots, the objects and their strong references, in Graphviz's DOT language.
     #[must_use]
     pub fn to_graphviz(&self) -> String {
@@ -65,7 +72,7 @@ impl Heap {
     }
 
     /// An object's class and path, for people to read.
-    pub(super) fn describe(&self, id: ObjectId) -> String {
+    pub(crate) fn describe(&self, id: ObjectId) -> String {
         format!("{} {}", self.class_of(id), self.path_of(id))
     }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod buffers;
+mod console;
 mod destruction;
 mod explaining;
 mod freezing;

@@ -66,8 +66,11 @@ impl Applier<'_> {
             if setting.key.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("gc.")) {
                 let value = syntax::string(setting.split_comment(type_of::<f64>()).0);
                 let number = value.strip_suffix('f').filter(|it| it.parse::<f64>().is_ok());
-                gc.set(&excerpt(&setting.key), number.unwrap_or(&value))
-                    .or_else(|error| self.report(error, ErrorKind::NotFound, line))?;
+                gc.set(&excerpt(&setting.key), number.unwrap_or(&value)).or_else(|error| {
+                    let is_known = error.kind() == ErrorKind::Unsupported;
+                    let skipped = if is_known { error.kind() } else { ErrorKind::NotFound };
+                    self.report(error, skipped, line)
+                })?;
             }
         }
         Ok(())
