@@ -36,7 +36,7 @@ impl Imports<'_> {
         paths.reverse();
         while let Some(path) = paths.pop() {
             let path = self.redirects.object_path(&path);
-            if let Some(rest) = path.strip_prefix("/Script") {
+            if let Some(rest) = path.strip_prefix("/Script").filter(|it| it.starts_with('/')) {
                 make_default_object(heap, self.redirects, rest);
                 continue;
             }
