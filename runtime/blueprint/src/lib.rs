@@ -14,4 +14,4 @@ mod run;
 
 pub use document::{Blueprint, Graph, Node, TypeDef};
 pub use mount::LoadBlueprints;
-pub use uobject_core::script::{Registered, ScriptLimits, Variable};
+pub use uobject_core::script::{Component, Registered, ScriptLimits, Variable};

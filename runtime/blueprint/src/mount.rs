@@ -44,6 +44,7 @@ fn names(blueprint: &Blueprint) -> Vec<&str> {
     let mut names = Vec::new();
     for definition in blueprint.types.types() {
         let types = definition.variables.iter().map(|variable| &variable.ty);
+        let types = types.chain(definition.components.iter().map(|component| &component.class));
         names.extend(types.chain(&definition.extends).flat_map(Token::type_names));
     }
     for (_, graph) in blueprint.graphs() {

@@ -1,8 +1,8 @@
 //! Reads the JSON format. It goes on after a fault, so that one attempt shows them all.
 
 use foldhash::HashSet;
+use uobject_core::script::{Component, TypeBuilder, Variable};
 use uobject_core::script::{Constant, Faults, Offset, Settings, Site, Subject, Token};
-use uobject_core::script::{TypeBuilder, Variable};
 use uobject_core::serial::json::{Json, Key, Shape};
 use uobject_core::serial::{Limits, decode_text, newer_version};
 use uobject_core::{Error, ErrorKind, Position, Result, lookup};
@@ -124,13 +124,26 @@ impl<'a> Reader<'a> {
     }
 
     fn specifier(&mut self, subject: Subject, key: &Key, json: &Json, into: &mut Settings) {
-        let value = Constant::parsed(json);
         let other_keys: &[_] = match subject {
-            Subject::Class => &["extends", "implements", "variables", "defaults", "functions"],
+            Subject::Class => {
+                &["extends", "implements", "variables", "components", "defaults", "functions"]
+            }
             Subject::Struct => &["extends", "variables", "defaults"],
             Subject::Function => &["inputs", "outputs", "returns", "locals", "start", "nodes"],
             _ => &["type", "default"],
         };
+        self.specifier_beside(other_keys, subject, key, json, into);
+    }
+
+    fn specifier_beside(
+        &mut self,
+        other_keys: &[&str],
+        subject: Subject,
+        key: &Key,
+        json: &Json,
+        into: &mut Settings,
+    ) {
+        let value = Constant::parsed(json);
         match subject.check(&key.text, &value, other_keys) {
             Ok(()) => into.push((token_of(key), value)),
             Err(error) => self.faults.add(self.site, Offset(Some(key.at)), error),
@@ -149,11 +162,14 @@ impl<'a> Reader<'a> {
                 "extends" => definition.extends = Some(self.token(value)),
                 "implements" if is_class => definition.implements = self.tokens(value),
                 "variables" => definition.variables = self.variables(value, Subject::Property),
-                "defaults" => {
-                    let entries = self.record(value).into_iter();
-                    definition.defaults =
-                        entries.map(|(key, of)| (token_of(key), Constant::parsed(of))).collect();
+                "components" if is_class => {
+                    for (name, json) in self.record(value) {
+                        self.site = site.variable(&name.text);
+                        let component = self.component(name, json, &mut definition.defaults);
+                        definition.components.push(component);
+                    }
                 }
+                "defaults" => self.defaults("", value, &mut definition.defaults),
                 "functions" if is_class => {
                     for (name, json) in self.record(value) {
                         self.site = site.function(&name.text);
@@ -164,6 +180,45 @@ impl<'a> Reader<'a> {
             }
         }
         definition
+    }
+
+    /// Adds the entries of a record, with `prefix` before each key.
+    fn defaults(&mut self, prefix: &str, json: &'a Json, into: &mut Settings) {
+        for (key, value) in self.record(json) {
+            let path = Token { text: format!("{prefix}{}", key.text), ..token_of(key) };
+            into.push((path, Constant::parsed(value)));
+        }
+    }
+
+    /// Its own defaults join those of its class.
+    fn component(&mut self, name: &'a Key, json: &'a Json, defaults: &mut Settings) -> Component {
+        const KEYS: &[&str] = &["class", "override", "defaults"];
+        let mut component = Component::new("", "");
+        component.name = token_of(name);
+        match json.shape {
+            Shape::String(_) => component.class = self.token(json),
+            Shape::Record(_) if json.get("class").is_some() => {
+                for (key, value) in self.record(json) {
+                    match (&*key.text, value.as_bool()) {
+                        ("class", _) => component.class = self.token(value),
+                        ("override", Some(is_override)) => component.is_override = is_override,
+                        ("override", None) => self.expected("`true` or `false`", value),
+                        ("defaults", _) => {
+                            self.defaults(&format!("{}.", name.text), value, defaults)
+                        }
+                        _ => self.specifier_beside(
+                            KEYS,
+                            Subject::Property,
+                            key,
+                            value,
+                            &mut component.specifiers,
+                        ),
+                    }
+                }
+            }
+            _ => self.expected("a class such as `\"Lamp\"`, or a record with a `class`", json),
+        }
+        component
     }
 
     fn variables(&mut self, json: &'a Json, subject: Subject) -> Vec<Variable> {

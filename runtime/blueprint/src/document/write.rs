@@ -1,7 +1,7 @@
 //! Writes the JSON format, with one variable or node a line.
 
 use uobject_core::Result;
-use uobject_core::script::{Settings, Token, Variable};
+use uobject_core::script::{Component, Settings, Token, Variable};
 use uobject_core::serial::json::Json;
 
 use super::{Blueprint, FROM, Graph, Input, MARK, Node, NodeKind, THEN, TypeDef, VERSION};
@@ -55,6 +55,11 @@ fn type_def(definition: &TypeDef) -> Result<Json> {
     }
     fields.extend(settings(&definition.specifiers)?);
     section(&mut fields, "variables", variables(&definition.variables)?);
+    section(
+        &mut fields,
+        "components",
+        each(&definition.components, |of| (&of.name.text, component(of)))?,
+    );
     section(&mut fields, "defaults", settings(&definition.defaults)?);
     section(&mut fields, "functions", each(&definition.functions, |of| (of.name(), graph(of)))?);
     Ok(Json::record(fields))
@@ -73,6 +78,16 @@ fn variable(variable: &Variable) -> Result<Json> {
         fields.push(("default", default.json()?.clone()));
     }
     fields.extend(settings(&variable.specifiers)?);
+    Ok(Json::record(fields).on_one_line())
+}
+
+fn component(component: &Component) -> Result<Json> {
+    if !component.is_override && component.specifiers.is_empty() {
+        return Ok(string(&component.class));
+    }
+    let mut fields = vec![("class", string(&component.class))];
+    fields.extend(component.is_override.then(|| ("override", true.into())));
+    fields.extend(settings(&component.specifiers)?);
     Ok(Json::record(fields).on_one_line())
 }
 

@@ -6,8 +6,8 @@ use super::instantiable::{check_is_instantiable, or_panic};
 use super::naming::check_within;
 use super::{CopyMap, Heap, Hook, OuterRule, SubobjectKey};
 use crate::reflect::validate::Rule;
-use crate::reflect::{Class, ClassFlags, ObjectId, Property, Registry, Value, View};
-use crate::{Error, ErrorKind};
+use crate::reflect::{Class, ClassFlags, ObjectId, Property, Registry, Struct, Value, View};
+use crate::{Error, ErrorKind, Result};
 
 /// What a class needs beyond a slot.
 pub(super) struct Recipe {
@@ -24,6 +24,25 @@ pub(super) struct Subobject {
     key: SubobjectKey,
 }
 
+/// The classes that a class made at run time gives to inherited default subobjects, by property.
+struct ClassOverrides(Vec<(&'static str, &'static Class)>);
+
+impl Struct {
+    /// Sets them, once, before this class or a subclass is first used.
+    pub(crate) fn override_subobject_classes(&self, classes: Vec<(&'static str, &'static Class)>) {
+        self.cached(|| ClassOverrides(classes));
+    }
+
+    /// The class of the child that its objects get in `property`, if that is a `default_subobject`.
+    pub(crate) fn subobject_class(&self, property: &Property) -> Option<&'static Class> {
+        let declared = property.meta().get("default_subobject")?.as_class()?;
+        let levels = std::iter::successors(Some(self), |level| level.parent());
+        let levels = levels.take_while(|level| level.location().is_none());
+        let mut overrides = levels.flat_map(|level| &level.cached(|| ClassOverrides(Vec::new())).0);
+        Some(overrides.find(|it| it.0 == property.name()).map_or(declared, |it| it.1))
+    }
+}
+
 impl Recipe {
     #[inline]
     pub(super) fn of(class: &'static Class) -> &'static Self {
@@ -35,7 +54,7 @@ impl Recipe {
         let subobjects = class.properties().iter().filter_map(|property| {
             Some(Subobject {
                 property,
-                class: property.meta().get("default_subobject")?.as_class()?,
+                class: class.subobject_class(property)?,
                 key: SubobjectKey::from_name(property.name()),
             })
         });
@@ -132,8 +151,7 @@ fn default_subobjects_can_be_made(registry: &Registry, faults: &mut Vec<Error>) 
         let own = Recipe::of(class).subobjects().iter();
         for subobject in own.filter(|subobject| subobject.property.owner() == Some(class)) {
             let check = || {
-                check_is_instantiable(subobject.class)?;
-                check_within(subobject.class, class)?;
+                subobject.class.check_as_subobject_of(class)?;
                 if needs(subobject.class, class) {
                     let message =
                         format!("each `{class}` would need another without end; use `instanced`");
@@ -147,6 +165,13 @@ fn default_subobjects_can_be_made(registry: &Registry, faults: &mut Vec<Error>) 
                 format!("the default subobject `{class}.{}`{place}", subobject.property.name());
             faults.extend(check().err().map(|error| error.context(context)));
         }
+    }
+}
+
+impl Class {
+    /// Fails unless an object of this class can be made inside an `owner`.
+    pub(crate) fn check_as_subobject_of(&'static self, owner: &'static Self) -> Result<()> {
+        check_is_instantiable(self).and_then(|()| check_within(self, owner))
     }
 }
 

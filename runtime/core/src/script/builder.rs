@@ -1,7 +1,7 @@
 //! Makes and registers the types of one package.
 //!
-//! The stages are the types with their variables, then defaults and signatures, then bodies. Each
-//! reports all its faults. The next is skipped if those would cause more faults in it.
+//! The stages are the types with their variables, then components, then defaults and signatures, then
+//! bodies. Each reports all its faults. The next is skipped if those would cause more faults in it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -9,7 +9,7 @@ use super::constant::Token;
 use super::definition::{ClosureFunction, FunctionSource, TypeDef};
 use super::faults::Faults;
 use super::package::PackageDraft;
-use super::{defaults, functions};
+use super::{components, defaults, functions};
 use crate::reflect::{Class, Struct, SubclassOf, UClass};
 use crate::{Error, ErrorKind, Result, lookup, registry};
 
@@ -78,6 +78,10 @@ impl<F: FunctionSource> TypeBuilder<F> {
             return Err(finish(faults).expect_err("there is a fault"));
         };
         let warnings = registry().add_run_time(&package.bodies, || {
+            components::define(&package, &mut faults);
+            if faults.count() > 0 {
+                return finish(faults);
+            }
             defaults::set(&package, &mut faults);
             functions::define(&package, &mut faults);
             finish(faults)

@@ -110,17 +110,25 @@ impl DefaultsBuilder {
         // No subobject exists yet, so a default for one is checked on a scratch value of its class.
         let (mut last, mut exact, mut subobject, mut inside) =
             (root, root.name().to_owned(), None, Vec::new());
+        let mut owner = self.body;
         for name in names {
-            let class = last.meta().get("default_subobject").and_then(|class| class.as_class());
+            let class = owner.subobject_class(last);
             if let Some(class) = class {
                 (subobject, inside) = (Some(Value::default_of(class.ty())), Vec::new());
             }
             let body = class.map(|class| &**class).or(last.ty().as_struct());
             let why = "is neither a struct nor a default subobject; give it a whole value";
             let no_parts = || fault(format!("`{exact}` {why}"));
-            last = body.ok_or_else(no_parts)?.find_property(name)?;
+            owner = body.ok_or_else(no_parts)?;
+            last = owner.find_property(name)?;
             inside.push(last);
             exact = format!("{exact}.{}", last.name());
+        }
+        if owner.subobject_class(last).is_some()
+            && last.owner().is_some_and(|it| it.location().is_none())
+        {
+            let cure = format!("give defaults to its properties, as `{exact}.name`");
+            return Err(fault(format!("each object makes its own `{exact}`; {cure}")));
         }
         let is_in_subobject = subobject.is_some();
         let mut place = subobject.as_mut().unwrap_or(&mut value).as_mut();

@@ -27,7 +27,9 @@ pub struct TypeDef<F = ClosureFunction> {
     pub specifiers: Settings,
     /// Its own properties.
     pub variables: Vec<Variable>,
-    /// Changed defaults of inherited properties, by path.
+    /// The components that it adds, and those whose class it changes.
+    pub components: Vec<Component>,
+    /// Changed defaults of inherited properties and of components, by path.
     pub defaults: Settings,
     /// Its functions.
     pub functions: Vec<F>,
@@ -43,7 +45,18 @@ impl<F> TypeDef<F> {
     pub fn structure(name: &str) -> Self {
         let (extends, implements, specifiers, variables, defaults, functions) = Default::default();
         let (name, is_class) = (name.into(), false);
-        Self { name, is_class, extends, implements, specifiers, variables, defaults, functions }
+        let components = Vec::new();
+        Self {
+            name,
+            is_class,
+            extends,
+            implements,
+            specifiers,
+            variables,
+            components,
+            defaults,
+            functions,
+        }
     }
 
     /// Names the type that it extends.
@@ -70,7 +83,13 @@ impl<F> TypeDef<F> {
         self
     }
 
-    /// Changes the default of an inherited property.
+    /// Adds a component to an actor class.
+    pub fn component(mut self, component: impl Into<Component>) -> Self {
+        self.components.push(component.into());
+        self
+    }
+
+    /// Changes the default of an inherited property, or with a path such as `lamp.radius` of a component's.
     pub fn default_value(mut self, property: &str, value: impl Into<Value>) -> Self {
         self.defaults.push((property.into(), Constant::of(value)));
         self
@@ -121,6 +140,47 @@ impl Variable {
 impl From<(&str, &str)> for Variable {
     fn from((name, ty): (&str, &str)) -> Self {
         Self::new(name, ty)
+    }
+}
+
+/// A component that each actor of a class is born with, in a `default_subobject` property.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+#[non_exhaustive]
+pub struct Component {
+    /// The name of the property, and of the component.
+    pub name: Token,
+    /// The name or the path of its class.
+    pub class: Token,
+    /// Whether it only changes the class of an inherited component.
+    pub is_override: bool,
+    /// The specifiers of the property, which is `visible_anywhere` and `blueprint_read_only` unless
+    /// they say otherwise.
+    pub specifiers: Settings,
+}
+
+impl Component {
+    /// A new component of a subclass of [`ActorComponent`](crate::ActorComponent).
+    pub fn new(name: &str, class: &str) -> Self {
+        Self { name: name.into(), class: class.into(), is_override: false, specifiers: Vec::new() }
+    }
+
+    /// Makes the inherited component `name` of `class`, which extends the class that it had.
+    pub fn overriding(name: &str, class: &str) -> Self {
+        Self { is_override: true, ..Self::new(name, class) }
+    }
+
+    /// Adds a specifier, such as `("category", "Light")`.
+    pub fn specifier(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.specifiers.push((key.into(), Constant::of(value)));
+        self
+    }
+}
+
+/// From a name and a class.
+impl From<(&str, &str)> for Component {
+    fn from((name, class): (&str, &str)) -> Self {
+        Self::new(name, class)
     }
 }
 

@@ -25,6 +25,7 @@
 
 mod access;
 mod builder;
+mod components;
 mod constant;
 mod defaults;
 mod definition;
@@ -40,7 +41,7 @@ mod type_expr;
 
 pub use builder::{Registered, TypeBuilder};
 pub use constant::{Constant, Offset, Token};
-pub use definition::{ClosureFunction, FunctionDef, FunctionSource, TypeDef, Variable};
+pub use definition::{ClosureFunction, Component, FunctionDef, FunctionSource, TypeDef, Variable};
 pub use faults::{Faults, Site};
 pub use limits::{RunningScript, ScriptLimits};
 pub use name_index::NameIndex;

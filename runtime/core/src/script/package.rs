@@ -1,6 +1,7 @@
 //! The first stage: each type with its parent and its variables.
 
 use std::alloc::Layout;
+use std::borrow::Cow;
 
 use once_cell::sync::Lazy;
 
@@ -92,16 +93,14 @@ fn may_hold_objects(ty: &'static Type) -> bool {
 }
 
 /// A variable's specifiers, with those that it has unless it says otherwise.
-fn variable_meta(variable: &Variable, ty: &'static Type, owner: &'static Struct) -> Result<Meta> {
+fn variable_meta(
+    variable: &Variable,
+    ty: &'static Type,
+    owner: &'static Struct,
+    is_component: bool,
+) -> Result<Meta> {
     let has = |key| specifier::has(&variable.specifiers, key);
-    let shown = [
-        "edit_anywhere",
-        "edit_defaults_only",
-        "edit_instance_only",
-        "visible_anywhere",
-        "visible_defaults_only",
-        "visible_instance_only",
-    ];
+    let shown = specifier::SHOWN;
     let mut implied = match shown.into_iter().filter(|key| has(key)).collect::<Vec<_>>()[..] {
         [] if variable.specifiers.iter().all(|(key, _)| key.text != shown[0]) => vec![shown[0]],
         [first, second, ..] => {
@@ -122,7 +121,20 @@ fn variable_meta(variable: &Variable, ty: &'static Type, owner: &'static Struct)
     }
     let mut entries = specifier::entries(&variable.specifiers);
     entries.extend(implied.into_iter().map(|key| (key, MetaValue::Flag)));
+    if let (Kind::Object(class), true) = (ty.kind(), is_component) {
+        entries.push(("default_subobject", MetaValue::Type(class.ty())));
+    }
     Ok(Meta::new(entries.leak()))
+}
+
+/// The properties that a type adds: its variables, and then one for each new component.
+fn own_variables<F>(definition: &TypeDef<F>) -> impl Iterator<Item = Cow<'_, Variable>> {
+    let components = definition.components.iter().filter(|it| !it.is_override);
+    definition
+        .variables
+        .iter()
+        .map(Cow::Borrowed)
+        .chain(components.map(|it| Cow::Owned(it.variable())))
 }
 
 impl<'a, F> PackageDraft<'a, F> {
@@ -170,7 +182,7 @@ impl<'a, F> PackageDraft<'a, F> {
         self.types.iter().map(needs).collect()
     }
 
-    fn resolve(&self, ty: &Token) -> Result<&'static Type> {
+    pub(super) fn resolve(&self, ty: &Token) -> Result<&'static Type> {
         resolve(&ty.text, Some(&|name| Some(self.bodies[self.find(name)?].ty())))
     }
 
@@ -227,7 +239,8 @@ impl<'a, F> PackageDraft<'a, F> {
                 faults.take(site, name.at, find_parent(definition.is_class, &name.text, own_body))
             });
             let inherited = own.map_or_else(|| parent.map_or(0, count_members), |it| members[it]);
-            members[index] = inherited + definition.variables.len() + definition.functions.len();
+            members[index] =
+                inherited + own_variables(definition).count() + definition.functions.len();
             all_members += members[index];
             let draft = match all_members {
                 ..=MAX_MEMBERS => self.draft(definition, parent),
@@ -250,8 +263,9 @@ impl<'a, F> PackageDraft<'a, F> {
         };
         let mut meta = specifier::entries(&definition.specifiers);
         meta.push((openness, MetaValue::Flag));
-        let layout = |it: &Variable| self.resolve(&it.ty).map_or(Layout::new::<()>(), Type::layout);
-        let layouts: Vec<_> = definition.variables.iter().map(layout).collect();
+        let layout =
+            |it: Cow<'_, Variable>| self.resolve(&it.ty).map_or(Layout::new::<()>(), Type::layout);
+        let layouts: Vec<_> = own_variables(definition).map(layout).collect();
         let name = definition.name.text.clone().leak();
         let draft = Draft::new(self.name, name, Meta::new(meta.leak()), parent, &layouts)?;
         if draft.body().ty().layout().size() > MAX_BYTES {
@@ -274,14 +288,29 @@ impl<'a, F> PackageDraft<'a, F> {
                 break;
             };
             self.types[own].variables.iter().for_each(|it| taken.push(&it.name.text));
+            self.types[own].components.iter().for_each(|it| taken.push(&it.name.text));
         }
         let mut fields = Vec::new();
-        for variable @ Variable { name, ty, .. } in &definition.variables {
+        let variables = Vec::from_iter(own_variables(definition));
+        for (at, variable) in variables.iter().enumerate() {
+            let (Variable { name, ty, .. }, is_component) =
+                (&**variable, at >= definition.variables.len());
             let site = Site::of_type(&definition.name.text).variable(&name.text);
-            faults.take(site, name.at, taken.declare(&name.text));
+            let declared = taken.declare(&name.text).map_err(|error| match is_component {
+                true => fault(format!(
+                    "{}, or mark it `override` to change the class of an inherited component",
+                    error.message()
+                )),
+                false => error,
+            });
+            faults.take(site, name.at, declared);
             Subject::Property.check_all(&variable.specifiers, site, faults);
             let Some(ty) = faults.take(site, ty.at, self.resolve(ty)) else { continue };
-            let meta = faults.take(site, name.at, variable_meta(variable, ty, self.bodies[index]));
+            let meta = faults.take(
+                site,
+                name.at,
+                variable_meta(variable, ty, self.bodies[index], is_component),
+            );
             fields.extend(meta.map(|meta| FieldSpec { name: name.text.clone().leak(), ty, meta }));
         }
         fields

@@ -12,6 +12,16 @@ use crate::{Error, ErrorKind, Result, lookup};
 /// Values by name: specifiers, or changed defaults.
 pub type Settings = Vec<(Token, Constant)>;
 
+/// The specifiers that show a property in editors. The first is a variable's default.
+pub(super) const SHOWN: [&str; 6] = [
+    "edit_anywhere",
+    "edit_defaults_only",
+    "edit_instance_only",
+    "visible_anywhere",
+    "visible_defaults_only",
+    "visible_instance_only",
+];
+
 /// What a specifier is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,5 +1,6 @@
 //! Classes made at run time, and their graphs.
 
+mod components;
 mod defaults;
 mod faults;
 mod features;

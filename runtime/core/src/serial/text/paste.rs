@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::blocks::{Block, Outline, Skip, VALUE, line_start};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
-use crate::reflect::{Class, MetaValue, ValueMut, ValueRef, registry};
+use crate::reflect::{Class, ValueMut, ValueRef, registry};
 use crate::serial::layout::is_string;
 use crate::serial::limits::Budget;
 use crate::serial::literal::fields::Fields;
@@ -44,8 +44,8 @@ pub(crate) struct TextDocument<'a> {
 
 /// The class of a block that names none: Unreal leaves it out for a default subobject.
 fn subobject_class(outer: &str, name: &str) -> Option<String> {
-    let class = subobject_property(registry().class(outer)?, name)?.meta().get("default_subobject");
-    class.and_then(MetaValue::as_class).map(|class| class.path())
+    let outer = registry().class(outer)?;
+    outer.subobject_class(subobject_property(outer, name)?).map(|class| class.path())
 }
 
 /// Whether `path` is of a class default object, or of something inside one.
