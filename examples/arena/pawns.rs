@@ -59,7 +59,9 @@ impl Pawn {
     #[ufunction(override)]
     fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
         let Self { health, .. } = heap[this];
-        heap[health].on_damaged.add(this, Self::FN_REACT);
+        // A closure is not saved, so a restored pawn binds it again here.
+        let react = move |heap: &mut Heap, (amount, attacker)| this.react(heap, amount, attacker);
+        heap.listen(health, |it| &mut it.on_damaged, this, react).expect("a pawn has its health");
     }
 
     #[ufunction(override)]

@@ -1,10 +1,32 @@
 //! Worlds, calls and delegates.
 
+use uobject::Result;
 use uobject::prelude::*;
 
 use crate::Case;
-use crate::meter::{constant, each, whole};
+use crate::meter::{Cost, constant, each, whole};
 use crate::types::{Item, Pawn, items, world};
+
+#[uclass(extends = Actor)]
+struct Scout {
+    #[uproperty(save_game)]
+    follows: ObjectPtr<Scout>,
+}
+
+/// Streams out `count` levels, in each of which an actor refers to one of the level before.
+fn stream_out(count: usize, is_oldest_first: bool) -> Result<Cost> {
+    let (mut heap, world, _) = world(0)?;
+    let design = heap.add(Level::default());
+    (0..4).try_for_each(|_| design.spawn_actor::<Scout>(&mut heap).map(drop))?;
+    let (mut levels, mut previous) = (Vec::new(), ObjectPtr::null());
+    for at in 0..count {
+        levels.push(world.load_level_as(&mut heap, design, &format!("Cell{at}"))?);
+        let scout = levels[at].actors_of::<Scout>(&heap)[0];
+        heap[scout].follows = std::mem::replace(&mut previous, scout);
+    }
+    let level = |at| levels[if is_oldest_first { at } else { count - 1 - at }];
+    each(count, |at| world.stream_out(&mut heap, level(at)))
+}
 
 pub const CASES: &[Case] = &[
     ("spawn_actor", 10_000, |n| whole(n, || world(n))),
@@ -27,6 +49,16 @@ pub const CASES: &[Case] = &[
             Ok(())
         })
     }),
+    ("destroy each inherited component, newest first", 2_000, |n| {
+        let (mut heap, world, _) = world(0)?;
+        let prefab = heap.add(Pawn::default());
+        (0..n).try_for_each(|_| prefab.add_component::<ActorComponent>(&mut heap).map(drop))?;
+        let pawn = world.spawn_actor_from(&mut heap, prefab)?;
+        let all = heap[pawn].components().to_vec();
+        each(n, |at| Ok(all[n - 1 - at].destroy(&mut heap)))
+    }),
+    ("stream_out many levels, oldest first", 500, |n| stream_out(n, true)),
+    ("stream_out many levels, newest first", 500, |n| stream_out(n, false)),
     ("duplicate one actor of many", 10_000, |n| {
         let (mut heap, _, pawns) = world(n)?;
         let level = heap.outer(pawns[0]).unwrap();
@@ -83,6 +115,15 @@ pub const CASES: &[Case] = &[
         whole(n, || {
             all.iter().try_for_each(|&to| heap.bind(root, |it| &mut it.on_used, to, "charge"))?;
             all.iter().try_for_each(|&to| heap.unbind(root, |it| &mut it.on_used, to, "charge"))
+        })
+    }),
+    ("listen with closures, broadcast, and unlisten", 3_000, |n| {
+        let (mut heap, root, all) = items(n);
+        whole(n, || {
+            let listen = |&owner| heap.listen(root, |it| &mut it.on_used, owner, |_, _| {});
+            let handles = all.iter().map(listen).collect::<Result<Vec<_>>>()?;
+            heap.broadcast(root, |it| &it.on_used, (1,));
+            Ok(handles.into_iter().all(|it| heap.unlisten(it)))
         })
     }),
     ("broadcast after the listeners are collected", 10_000, |n| {

@@ -29,6 +29,8 @@ pub struct LifeSoldier {
     target: ObjectPtr<LifeSoldier>,
     #[uproperty(save_game)]
     watched: WeakObjectPtr<LifeSoldier>,
+    #[uproperty(save_game)]
+    on_signal: MulticastDelegate,
 }
 
 /// The levels that have designs. The persistent level comes after them.
@@ -56,6 +58,9 @@ pub enum Step {
         ticks: bool,
     },
     Hurt {
+        soldier: usize,
+    },
+    Rename {
         soldier: usize,
     },
     Aim {
@@ -90,7 +95,8 @@ impl Step {
             30..38 => Self::Spawn { level: rng.usize(..=MAPS) },
             38..45 => Self::Destroy { soldier, ticks: rng.bool() },
             45..52 => Self::Hurt { soldier },
-            52..66 => Self::Aim { soldier, at: rng.usize(..24) },
+            52..56 => Self::Rename { soldier },
+            56..66 => Self::Aim { soldier, at: rng.usize(..24) },
             66..74 => Self::Rearm { soldier, adds: rng.bool() },
             74..86 => Self::Save(format),
             86..94 => Self::Restore,
@@ -104,11 +110,13 @@ struct Soldier {
     health: i32,
     target: Option<i32>,
     armour: Vec<i32>,
+    /// The name that it was given in play.
+    nickname: Option<String>,
 }
 
 impl Default for Soldier {
     fn default() -> Self {
-        Self { health: 0, target: None, armour: vec![0] }
+        Self { health: 0, target: None, armour: vec![0], nickname: None }
     }
 }
 
@@ -128,6 +136,8 @@ pub struct Campaign {
     designs: Vec<BTreeMap<i32, i32>>,
     levels: BTreeMap<usize, LevelState>,
     saved: Option<BTreeMap<usize, LevelState>>,
+    /// All that have ever been given.
+    nicknames: Vec<String>,
 }
 
 fn placed_number(map: usize, soldier: i32) -> i32 {
@@ -228,11 +238,15 @@ impl Project {
         self.heap.cast(self.heap.find_child(self.campaign.world, name)?)
     }
 
+    pub fn soldiers(&self) -> Vec<ObjectPtr<LifeSoldier>> {
+        let world = Some(self.campaign.world).filter(|&it| self.heap.is_valid(it));
+        world.map(|it| it.actors_of(&self.heap)).unwrap_or_default()
+    }
+
     /// One of the soldiers that play: its level, its number and its actor.
     fn soldier(&self, index: usize) -> Option<(usize, i32, ObjectPtr<LifeSoldier>)> {
         let (map, number) = self.campaign.playing().into_iter().cycle().nth(index)?;
-        let all = self.campaign.world.actors_of::<LifeSoldier>(&self.heap);
-        Some((map, number, all.into_iter().find(|&it| self.heap[it].number == number)?))
+        Some((map, number, self.soldiers().into_iter().find(|&it| self.heap[it].number == number)?))
     }
 
     fn with_soldier(
@@ -309,6 +323,13 @@ impl Project {
                 }
                 Ok(())
             })?,
+            Step::Rename { soldier } => {
+                let name = format!("Nick{number}");
+                self.campaign.nicknames.push(name.clone());
+                self.with_soldier(soldier, |heap, actor, soldier| {
+                    heap.rename(actor, soldier.nickname.insert(name))
+                })?;
+            }
             Step::Aim { soldier, at } if let Some((_, number, target)) = self.soldier(at) => {
                 self.with_soldier(soldier, |heap, actor, soldier| {
                     (heap[actor].target, heap[actor].watched) = (target, target.into());
@@ -364,7 +385,12 @@ impl Project {
                 && heap
                     .get(it.target)
                     .is_none_or(|_| heap.world_of(it.target) == Some(campaign.world));
-            let soldier = Soldier { health: it.health, target: number(it.target), armour };
+            // Asking for the name of one that has none would generate one.
+            let named = |name: &&String| heap.find_child(heap.outer(actor).unwrap(), name);
+            let nickname = campaign.nicknames.iter().find(|it| named(it) == Some(actor.upcast()));
+            let nickname = nickname.cloned();
+            let soldier =
+                Soldier { health: it.health, target: number(it.target), armour, nickname };
             (it.number, is_sound.then_some((it.speed, soldier)))
         };
         let mut found = Vec::from_iter(campaign.world.actors_of(heap).into_iter().map(observe));

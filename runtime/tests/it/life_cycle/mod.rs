@@ -5,6 +5,7 @@
 
 mod assets;
 mod campaign;
+mod closures;
 mod files;
 mod history;
 mod model;
@@ -81,6 +82,7 @@ fn a_game_that_is_saved_patched_and_restored_agrees_with_the_model() {
     search(|last, rng| match rng.u8(..8) {
         0 => last.next(rng),
         1 => Operation::Collect,
+        2 if rng.bool() => Operation::with_closures(rng),
         _ => Operation::Campaign(campaign::Step::random(rng)),
     });
 }

@@ -81,6 +81,14 @@ pub enum Operation {
     SaveGame(Format),
     RestoreGame,
     Campaign(Step),
+    /// Binds a closure to an asset or a soldier, for the life of another.
+    Listen {
+        target: usize,
+        owner: usize,
+    },
+    Unlisten {
+        closure: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -132,7 +140,15 @@ impl Operation {
             Self::Change { part, writer: Writer::Designer, .. } if rng.u8(..3) > 0 => {
                 Self::among_variants(rng, &[part])
             }
+            _ if rng.u8(..10) == 0 => Self::with_closures(rng),
             _ => Self::random(rng),
+        }
+    }
+
+    pub fn with_closures(rng: &mut Rng) -> Self {
+        match rng.u8(..4) {
+            0 => Self::Unlisten { closure: rng.usize(..8) },
+            _ => Self::Listen { target: rng.usize(..24), owner: rng.usize(..24) },
         }
     }
 

@@ -8,6 +8,7 @@ use uobject::prelude::*;
 use uobject::{Error, Result};
 
 use super::campaign::Campaign;
+use super::closures::Closures;
 use super::model::{self, Asset, AssetId, Assets, Element, Model, Part};
 use super::operation::Operation;
 use super::types::{LifeItem, LifeRule};
@@ -17,6 +18,7 @@ pub struct Project {
     pub world: ObjectPtr<World>,
     pub model: Model,
     pub campaign: Campaign,
+    pub closures: Closures,
     pub folder: TempDir,
 }
 
@@ -107,7 +109,8 @@ impl Project {
         let folder = tempfile::tempdir()?;
         std::fs::create_dir(folder.path().join("content"))?;
         let (heap, world) = open(folder.path())?;
-        Ok(Self { heap, world, model: Model::default(), campaign: Campaign::default(), folder })
+        let (model, campaign, closures) = Default::default();
+        Ok(Self { heap, world, model, campaign, closures, folder })
     }
 
     /// Does the operation to the heap and to the model, and compares them.
@@ -115,6 +118,7 @@ impl Project {
         self.apply(operation)?;
         expect_assets(&mut self.heap, &self.model.assets)?;
         self.expect_campaign()?;
+        self.expect_closures(matches!(operation, Operation::Collect))?;
         self.expect_guards()
     }
 
@@ -155,6 +159,8 @@ impl Project {
             Operation::SaveGame(format) => self.save_game(format),
             Operation::RestoreGame => self.restore_game(),
             Operation::Campaign(step) => self.campaign_step(step),
+            Operation::Listen { target, owner } => self.listen(target, owner),
+            Operation::Unlisten { closure } => self.unlisten(closure),
         }
     }
 

@@ -70,6 +70,8 @@ pub struct LifeItem {
     pub hint: SoftObjectPtr<LifeItem>,
     #[uproperty(edit_anywhere, with = BagAsVec)]
     pub bag: Bag,
+    #[uproperty]
+    pub on_signal: MulticastDelegate,
 }
 
 #[uclass(extends = Actor)]
