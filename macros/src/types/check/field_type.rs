@@ -46,6 +46,7 @@ fn fault(ty: &Type, is_property: bool) -> Option<(TokenStream, String)> {
             "a property cannot borrow; own the value (`String` for `&str`, `Vec<T>` for `&[T]`), or point at an object with `ObjectPtr<T>`".to_owned(),
         ),
         (Type::Ptr(_), _) => own("a raw pointer cannot be a property; point at an object with `ObjectPtr<T>`".to_owned()),
+        (_, "Arc") if last_name(parts[0]).is_some_and(|it| it == "str") => None,
         (_, name @ ("Rc" | "Arc")) => own(format!(
             "`{name}` cannot be a property, since sharing is lost on save and copy; hold the value itself, or share an object with `ObjectPtr<T>`"
         )),
@@ -56,7 +57,7 @@ fn fault(ty: &Type, is_property: bool) -> Option<(TokenStream, String)> {
             "`{name}` cannot be a property: it is a root, so a cycle through it would never be collected; write `{}`, which a property keeps alive",
             if name == "Rooted" { "T" } else { "ObjectPtr<T>" }
         )),
-        (_, "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet") if let Some(fault) = key_fault(parts[0]) => Some(fault),
+        (_, "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet" | "IndexMap" | "IndexSet") if let Some(fault) = key_fault(parts[0]) => Some(fault),
         _ => parts.into_iter().find_map(|part| fault(part, true)),
     }
 }

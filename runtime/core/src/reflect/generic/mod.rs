@@ -22,6 +22,7 @@ use super::declare::VariantDecl;
 use super::fields::{Fields, Locate, Locator};
 use super::identity::{Genericity, Identity};
 use super::structure::Late;
+use super::ty::{InitFn, clone_native, init_native};
 use super::{Class, Enum, Interface, Kind, Reflect, Struct, Type, TypeOf};
 
 /// An instance of a generic struct or enum.
@@ -30,7 +31,7 @@ use super::{Class, Enum, Interface, Kind, Reflect, Struct, Type, TypeOf};
 ///
 /// `DECLARATION` is a struct or an enum that was made by `declare_generic`, and `body` gives a
 /// body of that sort, which meets the demands of its `declare` for `Self`.
-pub unsafe trait Generic: Default + Clone + Send + Sync + 'static {
+pub unsafe trait Generic: Clone + Send + Sync + 'static {
     /// The struct or enum without its arguments.
     const DECLARATION: Kind;
     /// One for each parameter.
@@ -128,20 +129,26 @@ pub(super) struct Instance {
 
 /// The description of an instance.
 #[must_use]
-pub const fn generic_type<T: Generic + Reflect>() -> TypeOf<T> {
-    let ty = &const {
-        let recipe = &const {
-            Recipe::Instance(Source {
-                arguments: T::ARGUMENTS,
-                migration: T::MIGRATION,
-                body: linker::listed_body::<T>,
-                check: T::check,
-            })
-        };
-        Type { recipe: Some(recipe), ..Type::native::<T>(T::DECLARATION) }
-    };
+pub const fn generic_type<T: Generic + Reflect + Default>() -> TypeOf<T> {
+    let ty = &const { generic_type_with::<T>(init_native::<T>) };
     // SAFETY: the operations are those of `T`, and `Generic` vouches for the kind that it is given.
     unsafe { TypeOf::new(ty) }
+}
+
+/// As [`generic_type`], for a `T` whose default value `init` writes.
+pub(super) const fn generic_type_with<T: Generic + Reflect>(init: InitFn) -> Type {
+    let recipe = &const {
+        Recipe::Instance(Source {
+            arguments: T::ARGUMENTS,
+            migration: T::MIGRATION,
+            body: linker::listed_body::<T>,
+            check: T::check,
+        })
+    };
+    Type {
+        recipe: Some(recipe),
+        ..Type::with_operations::<T>(T::DECLARATION, init, clone_native::<T>)
+    }
 }
 
 impl Type {

@@ -1,6 +1,7 @@
-//! The standard library's types that stand as a string or a number.
+//! The standard library's types that are no containers. Most stand as a string or a number.
 
 mod duration;
+mod ranges;
 mod system_time;
 
 use std::borrow::Cow;
@@ -11,10 +12,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::{Adapter, Reflect, Type, TypeOf, adapted, type_of};
+use super::{Adapter, MetaEntry, MetaValue, Reflect, Type, TypeOf, adapted, type_of};
 use crate::{Error, ErrorKind, Result};
 
-/// The adapter of all these types.
+const TYPE_META: &[MetaEntry] = &[("blueprint_type", MetaValue::Flag)];
+const FIELD_WORDS: &str = "edit_anywhere\0blueprint_read_write\0save_game\0";
+
+/// Where `part` lies in `whole`.
+fn offset_in<Whole, Part>(whole: &Whole, part: &Part) -> usize {
+    let offset = std::ptr::from_ref(part).addr().checked_sub(std::ptr::from_ref(whole).addr());
+    offset.filter(|at| at + size_of::<Part>() <= size_of::<Whole>()).expect("it is a field")
+}
+
+/// The adapter of the types that have one.
 struct Standard;
 
 impl<T: ?Sized> Adapter<PhantomData<T>> for Standard {
