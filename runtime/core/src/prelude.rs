@@ -27,5 +27,5 @@ pub use crate::reflect::{
 pub use crate::reflect::{WeakObjectPtr, registry};
 #[cfg(feature = "saving")]
 pub use crate::serial::{Format, Imported, LoadOptions, Loaded, OldFields, Report, SaveOptions};
-pub use crate::world::WorldErrorMode;
 pub use crate::world::{Actor, ActorComponent, EndPlayReason, GameInstance, Level, NetMode, World};
+pub use crate::world::{GameInstanceSubsystem, TimerHandle, WorldErrorMode, WorldSubsystem};

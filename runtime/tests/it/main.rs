@@ -15,5 +15,6 @@ mod prefabs;
 mod reflection;
 mod save_games;
 mod saving;
+mod services;
 mod tables;
 mod text;

@@ -15,6 +15,7 @@ mod member;
 mod object;
 mod outputs;
 mod scope;
+mod timer;
 mod wire;
 
 use uobject_core::call::{Body, Function};
@@ -53,6 +54,7 @@ fn check_kind(check: &mut Check<'_, '_, '_>) -> Option<Flow> {
         NodeKind::ForRange => Some(flow::for_range(check)),
         NodeKind::While => Some(flow::while_loop(check)),
         NodeKind::Delay => Some(flow::delay(check)),
+        NodeKind::SetTimer => timer::set(check),
         NodeKind::Return => Some(flow::finish(check)),
         NodeKind::Cast => object::cast(check),
         NodeKind::Spawn => object::spawn(check),

@@ -48,6 +48,7 @@ kinds! {
     Unbind "unbind" Some("delegate"),
     Broadcast "broadcast" Some("delegate"),
     Delay "delay" None,
+    SetTimer "set_timer" Some("function"),
     Return "return" None,
 }
 
@@ -170,6 +171,11 @@ impl Node {
     /// Goes on once the world has ticked for `seconds`, if the object is still alive.
     pub fn delay() -> Self {
         Self::new(NodeKind::Delay, "")
+    }
+
+    /// Calls `function` of `target` after `seconds`, and again and again if `looping` holds.
+    pub fn set_timer(function: &str) -> Self {
+        Self::new(NodeKind::SetTimer, function)
     }
 
     /// Ends the function, with `return_value` and one input for each output parameter.

@@ -1,17 +1,12 @@
 //! Graphs that wait for time to pass in a world.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
-use foldhash::HashSet;
+use foldhash::HashMap;
 use uobject_core::call::HeapAccess;
 use uobject_core::reflect::Hold;
-use uobject_core::world::{Actor, World};
+use uobject_core::world::{SavedTimer, Saving, Scheduler, Task, TimerHandle, World};
 use uobject_core::{Collector, Extension, Heap, ObjectId, ObjectPtr, Result};
 
 use super::{Address, Frame, Machine, Program, Word, fail};
-
-/// Ticks are `f32`, so those that are meant to add up to a delay may fall short of it by this part.
-const TOLERANCE: f64 = 1e-6;
 
 /// One delay node of one object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,117 +16,73 @@ pub(super) struct Key {
     pub(super) resume: Address,
 }
 
+impl Key {
+    pub(super) fn new(owner: ObjectId, program: &'static Program, resume: Address) -> Self {
+        Self { owner, program: std::ptr::from_ref(program).addr(), resume }
+    }
+}
+
 pub(super) struct Suspended {
     pub(super) key: Key,
-    pub(super) world: ObjectPtr<World>,
-    /// In the world's time.
-    pub(super) due: f64,
     pub(super) program: &'static Program,
     pub(super) frame: Frame,
 }
 
+/// The timer of each delay node that may be waiting.
 #[derive(Default)]
-pub(super) struct Delays {
-    /// Oldest first.
-    pub(super) waiting: Vec<Suspended>,
-    keys: HashSet<Key>,
-}
+pub(super) struct Delays(pub(super) HashMap<Key, TimerHandle>);
 
 impl Extension for Delays {
-    const NAME: &'static str = "suspended graphs";
+    fn cycle_ended(heap: &mut Heap) {
+        // What is destroyed but still allocated may yet come back by an undo.
+        heap.with_extension(|Self(timers), heap| {
+            timers.retain(|key, _| heap.class_even_if_garbage(key.owner).is_some());
+        });
+    }
+}
+
+impl Task for Suspended {
+    fn describe(&self) -> String {
+        format!("a delay in `{}`", self.program.name)
+    }
+
+    fn run(self: Box<Self>, heap: &mut Heap, _: ObjectId) {
+        let Self { key, program, frame } = *self;
+        heap.extension_mut::<Delays>().0.remove(&key);
+        let heap = HeapAccess::Exclusive(heap);
+        if let Err(error) = (Machine { program, frame, heap, failure: None }).run(key.resume) {
+            log::error!(target: "uobject::script", "{error}");
+        }
+    }
 
     /// A delay keeps alive what its graph holds, but not the object that runs it.
     fn add_roots(&self, collector: &mut Collector) {
-        for Suspended { key, program, frame, .. } in &self.waiting {
-            let mut add = |id, hold| {
-                if id != key.owner && hold != Hold::Weak {
-                    collector.add_id(id);
-                }
-            };
-            for word in &program.handles {
-                add(ObjectId::from_bits(frame.words[word.0 as usize]), Hold::Strong);
-            }
-            frame.cells.iter().for_each(|cell| cell.as_ref().for_each_handle(&mut add));
-        }
-    }
-
-    fn cycle_ended(heap: &mut Heap) {
-        // What is destroyed but still allocated may yet come back by an undo.
-        drop(Self::extract(heap, |graph, heap| {
-            [graph.key.owner, graph.world.into()]
-                .iter()
-                .any(|&id| heap.class_even_if_garbage(id).is_none())
-        }));
-    }
-}
-
-impl Suspended {
-    pub(super) fn is_alive(&self, heap: &Heap) -> bool {
-        let actor = heap.cast::<Actor>(self.key.owner);
-        heap.is_valid(self.key.owner)
-            && heap.is_valid(self.world)
-            && actor.is_none_or(|it| !heap[it].is_being_destroyed())
-    }
-}
-
-impl Delays {
-    /// Does nothing if this node is waiting for this object already.
-    pub(super) fn add(
-        heap: &mut Heap,
-        owner: ObjectId,
-        world: ObjectPtr<World>,
-        seconds: f64,
-        (program, resume): (&'static Program, Address),
-        frame: impl FnOnce() -> Frame,
-    ) {
-        let key = Key { owner, program: std::ptr::from_ref(program).addr(), resume };
-        let due = heap[world].time_seconds() + seconds;
-        heap.on_world_tick(Self::tick);
-        let delays = heap.extension_mut::<Self>();
-        if delays.keys.insert(key) {
-            delays.waiting.push(Suspended { key, world, due, program, frame: frame() });
-        }
-    }
-
-    /// Removes the graphs that are `wanted`.
-    pub(super) fn extract(
-        heap: &mut Heap,
-        wanted: impl Fn(&Suspended, &Heap) -> bool,
-    ) -> Vec<Suspended> {
-        heap.with_extension(|Self { waiting, keys }, heap| {
-            let taken: Vec<_> = waiting.extract_if(.., |graph| wanted(graph, heap)).collect();
-            for graph in &taken {
-                keys.remove(&graph.key);
-            }
-            taken
-        })
-    }
-
-    fn tick(heap: &mut Heap, world: ObjectPtr<World>, _: f32) {
-        let now = heap[world].time_seconds();
-        let mut due = Self::extract(heap, |graph, heap| {
-            graph.world == world && (graph.due <= now || !graph.is_alive(heap))
-        });
-        due.sort_by(|a, b| a.due.total_cmp(&b.due));
-        let resume = |heap: &mut Heap, Suspended { key, program, frame, .. }| {
-            let heap = HeapAccess::Exclusive(heap);
-            if let Err(error) = (Machine { program, frame, heap, failure: None }).run(key.resume) {
-                log::error!(target: "uobject::script", "{error}");
+        let mut add = |id, hold| {
+            if id != self.key.owner && hold != Hold::Weak {
+                collector.add_id(id);
             }
         };
-        let mut first_panic = None;
-        heap.defer_collection(|heap| {
-            for graph in due {
-                // An earlier one may have destroyed its object. One that panics does not stop the rest.
-                if graph.is_alive(heap) {
-                    let panic = catch_unwind(AssertUnwindSafe(|| resume(heap, graph))).err();
-                    first_panic = first_panic.take().or(panic);
-                }
-            }
-        });
-        if let Some(panic) = first_panic {
-            resume_unwind(panic);
+        for word in &self.program.handles {
+            add(ObjectId::from_bits(self.frame.words[word.0 as usize]), Hold::Strong);
         }
+        self.frame.cells.iter().for_each(|cell| cell.as_ref().for_each_handle(&mut add));
+    }
+
+    fn reconnect(&mut self, new_handle: &dyn Fn(ObjectId) -> ObjectId) {
+        for word in &self.program.handles {
+            let bits = &mut self.frame.words[word.0 as usize];
+            *bits = new_handle(ObjectId::from_bits(*bits)).bits();
+        }
+        for cell in &mut self.frame.cells {
+            let handle = &mut |id: &mut ObjectId, _| *id = new_handle(*id);
+            if let Err(error) = cell.as_mut().remap_references(handle, &mut |_| {}) {
+                log::error!(target: "uobject::script", "{error}");
+            }
+        }
+    }
+
+    fn save(&self, saving: &mut Saving<'_>, _: ObjectId, timer: SavedTimer) {
+        self.attach(saving, timer);
     }
 }
 
@@ -155,9 +106,14 @@ impl Machine<'_> {
             return Ok(());
         }
         let (world, program) = (self.world(context)?, self.program);
-        let seconds = seconds.max(0.0) * (1.0 - TOLERANCE);
-        let frame = || self.frame.clone();
-        Delays::add(self.heap.get_mut()?, owner, world, seconds, (program, resume), frame);
+        let (key, heap) = (Key::new(owner, program, resume), self.heap.get_mut()?);
+        let earlier = heap.extension_mut::<Delays>().0.get(&key).copied();
+        if earlier.is_none_or(|it| Scheduler::time_left(heap, it).is_none()) {
+            let task = Box::new(Suspended { key, program, frame: self.frame.clone() });
+            let timer =
+                Scheduler::schedule(heap, world, owner, seconds.clamp(0.0, f64::MAX), task)?;
+            heap.extension_mut::<Delays>().0.insert(key, timer);
+        }
         Ok(())
     }
 }

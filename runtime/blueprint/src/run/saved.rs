@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use uobject_core::call::{Function, HeapAccess};
-use uobject_core::reflect::ClassFlags;
 use uobject_core::serial::excerpt;
-use uobject_core::world::{RestoredObjects, RestoredState, SavedState, Saving, World};
-use uobject_core::{
-    Error, ErrorKind, Heap, Object, ObjectId, Result, SubclassOf, Value, WeakObjectPtr, ustruct,
+use uobject_core::world::{
+    RestoredObjects, RestoredState, SavedState, SavedTimer, Saving, Scheduler,
 };
+use uobject_core::{Error, ErrorKind, Heap, Object, ObjectId, Result, SubclassOf, Value, ustruct};
 
-use super::latent::{Delays, Suspended};
+use super::latent::{Delays, Key, Suspended};
 use super::{Address, Frame, Machine, Op, Program, Register, Word};
 
 /// The graphs that have a delay, by the address of their function.
@@ -65,12 +64,7 @@ struct Delay {
     #[uproperty]
     node: String,
     #[uproperty]
-    world: WeakObjectPtr<World>,
-    #[uproperty]
-    seconds_left: f64,
-    /// Its order among all that wait, which decides between those that are due together.
-    #[uproperty]
-    order: u64,
+    timer: SavedTimer,
 }
 
 uobject_core::saved_state!(Delay);
@@ -84,46 +78,26 @@ impl Delay {
         let program = *programs().get(&address(class.function(&self.function)?))?;
         Some((program, program.delays().find(|it| it.0 == self.node)?.1))
     }
+}
 
-    fn of(heap: &Heap, graph: &Suspended, order: u64) -> Self {
-        let Suspended { key, world, due, program, .. } = graph;
+impl Suspended {
+    pub(super) fn attach(&self, saving: &mut Saving<'_>, timer: SavedTimer) {
+        let Self { key, program, frame } = self;
         let (function, _) = program.saved.as_ref().expect("the graph has a delay");
         let node = program.delays().find(|it| it.1 == key.resume).expect("the graph waits there").0;
-        Self {
+        let delay = Delay {
             class: function.owner().map(Into::into).unwrap_or_default(),
             function: function.name().to_owned(),
             node: node.to_owned(),
-            world: (*world).into(),
-            seconds_left: due - heap[*world].time_seconds(),
-            order,
-        }
+            timer,
+        };
+        saving.attach_with(key.owner, delay, program.values_in(frame));
     }
 }
 
 impl SavedState for Delay {
-    fn save(heap: &Heap, saving: &mut Saving<'_>) -> Result<()> {
-        let all = heap.extension::<Delays>().into_iter().flat_map(|it| &it.waiting);
-        for (order, graph) in (0..).zip(all.filter(|graph| graph.is_alive(heap))) {
-            let owner = graph.key.owner;
-            let is_transient = |it| heap.class_of(it).flags().contains(ClassFlags::TRANSIENT);
-            if saving.contains(owner) {
-                saving.attach_with(
-                    owner,
-                    Self::of(heap, graph, order),
-                    graph.program.values_in(&graph.frame),
-                );
-            } else if saving.contains(graph.world)
-                && !std::iter::successors(Some(owner), |&it| heap.outer(it).map(Into::into))
-                    .any(is_transient)
-            {
-                let name = &graph.program.name;
-                let cure = "keep the object in a `save_game` property";
-                saving.skip(
-                    owner,
-                    format!("a delay in `{name}` is not saved, since its object is not; {cure}"),
-                );
-            }
-        }
+    /// The scheduler has each delay [attach](Suspended::attach) itself.
+    fn save(_: &Heap, _: &mut Saving<'_>) -> Result<()> {
         Ok(())
     }
 
@@ -136,50 +110,14 @@ impl SavedState for Delay {
             );
             return Err(Error::new(ErrorKind::NotFound, message));
         };
-        if self.seconds_left.is_nan() {
-            return Err(Error::new(
-                ErrorKind::Corrupt,
-                "a delay is not a number; correct the file",
-            ));
-        }
+        self.timer.check(heap, owner)?;
         Ok(program.values_in(&program.new_frame()))
     }
 
-    fn reconnect(heap: &mut Heap, new_handle: &dyn Fn(ObjectId) -> ObjectId) {
-        if heap.extension::<Delays>().is_none() {
-            return;
-        }
-        for Suspended { program, frame, .. } in &mut heap.extension_mut::<Delays>().waiting {
-            for word in &program.handles {
-                let bits = &mut frame.words[word.0 as usize];
-                *bits = new_handle(ObjectId::from_bits(*bits)).bits();
-            }
-            for cell in &mut frame.cells {
-                let handle = &mut |id: &mut ObjectId, _| *id = new_handle(*id);
-                if let Err(error) = cell.as_mut().remap_references(handle, &mut |_| {}) {
-                    log::error!(target: "uobject::script", "{error}");
-                }
-            }
-        }
-    }
-
-    fn restore(heap: &mut Heap, objects: &RestoredObjects, mut states: Vec<RestoredState<Self>>) {
-        if heap.extension::<Delays>().is_some() {
-            drop(Delays::extract(heap, |graph, _| objects.contains(graph.key.owner)));
-            heap.with_extension(|Delays { waiting, .. }, heap| {
-                for graph in waiting.iter_mut().filter(|it| heap.is_valid(it.world)) {
-                    let now = heap[graph.world].time_seconds();
-                    graph.due += objects.previous_time(graph.world).map_or(0.0, |then| now - then);
-                }
-            });
-        }
-        states.sort_by_key(|it| it.state.order);
+    fn restore(heap: &mut Heap, objects: &RestoredObjects, states: Vec<RestoredState<Self>>) {
+        heap.extension_mut::<Delays>().0.retain(|key, _| !objects.contains(key.owner));
         for RestoredState { owner, state, variables, .. } in states {
-            let (world, seconds_left) =
-                (state.world.get(heap).or_else(|| heap.world_of(owner)), state.seconds_left);
-            let (Some(world), Some((program, resume))) = (world, state.find(heap, owner)) else {
-                continue;
-            };
+            let Some((program, resume)) = state.find(heap, owner) else { continue };
             let (frame, shared) = (program.new_frame(), HeapAccess::Shared(heap));
             let mut machine = Machine { program, frame, heap: shared, failure: None };
             let registers = program.saved.iter().flat_map(|it| &it.1).map(|it| it.register);
@@ -187,8 +125,10 @@ impl SavedState for Delay {
                 .zip(variables)
                 .for_each(|(register, (_, value))| machine.put(register, value));
             machine.set_word(Word::THIS, owner.bits());
-            let frame = machine.frame;
-            Delays::add(heap, owner, world, seconds_left, (program, resume), || frame);
+            let key = Key::new(owner, program, resume);
+            let task = Box::new(Suspended { key, program, frame: machine.frame });
+            let timer = Scheduler::restore(heap, owner, &state.timer, task);
+            heap.extension_mut::<Delays>().0.extend(timer.map(|timer| (key, timer)));
         }
     }
 }

@@ -230,6 +230,11 @@ impl Heap {
         }
     }
 
+    #[inline]
+    pub(crate) fn is_watched_by(&self, id: ObjectId, listener: Watch) -> bool {
+        self.store.watches.armed(listener).contains(id.index()) && self.store.exists(id)
+    }
+
     /// Returns whether the object was being watched.
     pub(crate) fn unwatch(&mut self, id: ObjectId, listener: Watch) -> bool {
         self.store.exists(id) && self.store.watches.disarm(id.index(), listener)

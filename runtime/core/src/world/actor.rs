@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::members::{Joined, MemberList, position_near_end, world_listing};
-use super::{ActorComponent, Level, Stage, World, component, handle};
+use super::ticking::{self, FirstTick};
+use super::{ActorComponent, Level, Stage, World, component, handle, resume};
 use crate::heap::{FirstPanic, ObjectFlags, SubobjectKey};
 use crate::reflect::Concrete;
 use crate::reflect::path::PathStep;
@@ -44,7 +45,8 @@ pub struct Actor {
     pub(super) component_gap: u32,
     /// The key and the handle of each component that it came with, and that has been destroyed.
     pub(super) destroyed_components: BTreeMap<SubobjectKey, ObjectId>,
-    stage: Stage,
+    pub(super) stage: Stage,
+    pub(super) first_tick: FirstTick,
     pub(super) is_restored: bool,
     /// Saves searching its level's list. If it is false, the list may have it all the same.
     pub(super) is_listed: bool,
@@ -129,6 +131,20 @@ impl Actor {
     /// Runs in each tick of its world, before the `tick` of its components.
     #[ufunction(blueprint_native_event)]
     pub fn tick(&mut self, _delta_seconds: f32) {}
+
+    /// Turns its `tick` on or off. Its components and timers go on. One that is turned on during a tick
+    /// has its first next time.
+    #[ufunction(blueprint_callable, category = "Actor")]
+    pub fn set_tick_enabled(this: ObjectPtr<Self>, heap: &mut Heap, is_enabled: bool) {
+        ticking::set_enabled(heap, this.id(), is_enabled);
+    }
+
+    /// Whether its `tick` is on, as it is at first.
+    #[ufunction(blueprint_pure, category = "Actor")]
+    #[must_use]
+    pub fn is_tick_enabled(&self) -> bool {
+        self.first_tick != FirstTick::NEVER
+    }
 
     /// Runs once if it began play, while it and its components are still valid.
     #[ufunction(blueprint_native_event)]
@@ -290,10 +306,15 @@ pub(super) fn clear_doomed(heap: &mut Heap, copy: ObjectPtr<Actor>) {
     }
 }
 
+#[inline]
 pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>, panics: &mut FirstPanic) {
-    if heap.get(actor).is_none_or(|it| it.stage != Stage::Dormant || it.is_doomed_actor) {
-        return;
+    if let Some(it) = heap.get(actor).filter(|it| it.stage == Stage::Dormant && !it.is_doomed_actor)
+    {
+        resume::run(heap, it.is_restored, |heap| begin_dormant(heap, actor, panics));
     }
+}
+
+fn begin_dormant(heap: &mut Heap, actor: ObjectPtr<Actor>, panics: &mut FirstPanic) {
     let components = gather(heap, actor);
     let dormant = &mut heap[actor];
     dormant.stage = Stage::Beginning;
@@ -316,31 +337,38 @@ pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>, panics: &mut First
     }
 }
 
+/// Gives the actor and its components their part in the world's tick with this number.
 pub(super) fn advance(
     heap: &mut Heap,
     actor: ObjectPtr<Actor>,
-    seconds: f32,
+    (tick, seconds): (u64, f32),
     panics: &mut FirstPanic,
 ) {
-    let active_stage = |heap: &Heap| {
-        heap.get(actor).filter(|it| it.stage.has_begun() && !it.is_doomed_actor).map(|it| it.stage)
+    let active = |heap: &Heap| {
+        let active = heap.get(actor).filter(|it| it.stage.has_begun() && !it.is_doomed_actor);
+        active.map(|it| (it.stage, it.first_tick))
     };
-    match active_stage(heap) {
-        Some(Stage::Playing) => _ = panics.catch(|| actor.tick(heap, seconds)),
-        Some(_) => {}
-        None => return,
+    let Some((stage, first_tick)) = active(heap) else { return };
+    if stage == Stage::Playing && first_tick.is_reached_by(tick) {
+        panics.catch(|| actor.tick(heap, seconds));
     }
     for component in heap[actor].components().to_vec() {
-        let is_due = |heap: &Heap| heap.get(component).is_some_and(|it| it.stage == Stage::Playing);
+        let is_due = |heap: &Heap| {
+            let playing = heap.get(component).filter(|it| it.stage == Stage::Playing);
+            playing.is_some_and(|it| it.first_tick.is_reached_by(tick))
+        };
         let mut is_due_now = is_due(heap);
-        if !is_due_now && active_stage(heap).is_some() {
+        if !is_due_now && active(heap).is_some() {
             // A load, an undo or `Heap::create` may have brought it.
             component::begin(heap, component, panics);
             is_due_now = is_due(heap);
         }
-        if is_due_now && active_stage(heap).is_some() {
+        if is_due_now && active(heap).is_some() {
             panics.catch(|| component.tick(heap, seconds));
         }
+    }
+    if first_tick == FirstTick::NEVER {
+        ticking::try_to_sleep(heap, actor);
     }
 }
 

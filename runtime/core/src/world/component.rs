@@ -1,5 +1,6 @@
 //! The parts of an actor.
 
+use super::ticking::{self, FirstTick};
 use super::{Actor, EndPlayReason, Stage, World};
 use crate::heap::FirstPanic;
 use crate::{Heap, ObjectPtr, uclass};
@@ -9,6 +10,7 @@ use crate::{Heap, ObjectPtr, uclass};
 #[derive(Debug)]
 pub struct ActorComponent {
     pub(super) stage: Stage,
+    pub(super) first_tick: FirstTick,
 }
 
 #[uclass]
@@ -32,6 +34,20 @@ impl ActorComponent {
     /// Runs in each tick of the world, after its actor's `tick`.
     #[ufunction(blueprint_native_event)]
     pub fn tick(&mut self, _delta_seconds: f32) {}
+
+    /// Turns its `tick` on or off. Its actor and its timers go on. One that is turned on during a tick
+    /// has its first next time.
+    #[ufunction(blueprint_callable, category = "Component")]
+    pub fn set_tick_enabled(this: ObjectPtr<Self>, heap: &mut Heap, is_enabled: bool) {
+        ticking::set_enabled(heap, this.id(), is_enabled);
+    }
+
+    /// Whether its `tick` is on, as it is at first.
+    #[ufunction(blueprint_pure, category = "Component")]
+    #[must_use]
+    pub fn is_tick_enabled(&self) -> bool {
+        self.first_tick != FirstTick::NEVER
+    }
 
     /// Runs once if it began play, after its actor's `end_play`.
     #[ufunction(blueprint_native_event)]

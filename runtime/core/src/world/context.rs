@@ -126,6 +126,13 @@ pub fn get_all_actors_of_class(
     actor::of_class(heap, heap[world].actors(), class)
 }
 
+/// The context's world.
+#[ufunction(blueprint_pure, world_context, module = "Engine", category = "Game")]
+#[must_use]
+pub fn get_world_from_context(heap: &Heap, context: ObjectPtr<Object>) -> ObjectPtr<World> {
+    heap.world_from_context(context, WorldErrorMode::LogAndReturnNull).unwrap_or_default()
+}
+
 /// The game instance that the context's world belongs to.
 #[ufunction(blueprint_pure, world_context, module = "Engine", category = "Game")]
 #[must_use]

@@ -1,8 +1,8 @@
 //! What outlives any one world.
 
 use super::members::{Joined, MemberList};
-use super::{KeptState, World, handle};
-use crate::{Heap, NewObject, ObjectPtr, Result, uclass};
+use super::{KeptState, Subsystem, Subsystems, World, handle};
+use crate::{Heap, NewObject, ObjectId, ObjectPtr, Result, uclass};
 
 /// The state of a running game that is kept from one world to the next. Extend it with your own.
 ///
@@ -15,6 +15,11 @@ pub struct GameInstance {
     joined_worlds: Joined,
     #[uproperty]
     pub(super) kept_state: Vec<KeptState>,
+    #[uproperty]
+    pub(super) owned_subsystems: Vec<ObjectPtr<Subsystem>>,
+    pub(super) subsystems: Subsystems,
+    /// The worlds that have ticked since its subsystems last did.
+    pub(super) ticked_worlds: Vec<ObjectId>,
 }
 
 impl GameInstance {

@@ -4,9 +4,9 @@
 //! makes garbage of what that created, so whoever else it leaves out is put back.
 
 use super::members::world_listing;
-use super::{Actor, ActorComponent, GameInstance, Level, World, actor, identity, level};
+use super::{Actor, ActorComponent, GameInstance, Level, World, actor, identity, level, subsystem};
 use crate::heap::{ChangeCause, FirstPanic, ObjectFlags, PropertyChange};
-use crate::{Heap, ObjectHooks, ObjectPtr, uclass};
+use crate::{Heap, ObjectHooks, ObjectId, ObjectPtr, uclass};
 
 #[uclass]
 impl ObjectHooks for Actor {
@@ -79,6 +79,7 @@ impl ObjectHooks for World {
         }
         // It fails only for a level that an `end_play` has unloaded first.
         end_each(dropped, |level| _ = this.unload_level(heap, level));
+        end_dropped_subsystems(heap, this.id());
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
@@ -94,11 +95,13 @@ impl ObjectHooks for World {
 impl ObjectHooks for GameInstance {
     fn post_load(this: ObjectPtr<Self>, heap: &mut Heap) {
         end_each(GameInstance::WORLDS.repair(heap, this, &[]), |dropped| dropped.shut_down(heap));
+        end_dropped_subsystems(heap, this.id());
     }
 
     fn post_edit_change(this: ObjectPtr<Self>, heap: &mut Heap, change: &PropertyChange) {
         if is_replay(change) {
             GameInstance::WORLDS.repair(heap, this, &[]);
+            subsystem::repair(heap, this.id());
         }
     }
 }
@@ -116,6 +119,11 @@ fn is_only_actors(change: &PropertyChange, list: &str) -> bool {
 /// Ends all that a load has left out, even if one of them panics.
 fn end_each<T>(dropped: Vec<T>, mut end: impl FnMut(T)) {
     FirstPanic::scope(|panics| dropped.into_iter().for_each(|it| _ = panics.catch(|| end(it))));
+}
+
+fn end_dropped_subsystems(heap: &mut Heap, owner: ObjectId) {
+    let dropped = subsystem::repair(heap, owner);
+    FirstPanic::scope(|panics| dropped.into_iter().for_each(|it| subsystem::end(heap, it, panics)));
 }
 
 pub(super) fn join_level(heap: &mut Heap, actor: ObjectPtr<Actor>) {
@@ -171,6 +179,7 @@ fn restore_level(heap: &mut Heap, level: ObjectPtr<Level>) {
 
 pub(super) fn restore_world(heap: &mut Heap, world: ObjectPtr<World>) {
     World::LEVELS.repair(heap, world, &[]);
+    subsystem::repair(heap, world.id());
     repair_world_actors(heap, world);
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::identity::{KeyCounts, give_repeatable_key, share_template};
 use super::members::{Joined, MemberList, world_listing};
-use super::{Actor, EndPlayReason, World, actor, handle};
+use super::{Actor, EndPlayReason, World, actor, handle, subsystem};
 use crate::heap::{FirstPanic, SubobjectKey};
 use crate::reflect::Concrete;
 use crate::{Error, ErrorKind, Heap, IsA, NewObject, ObjectId, ObjectPtr, Result, UClass, uclass};
@@ -142,6 +142,7 @@ fn admit(
         return Err(error);
     }
     if enlist(heap, level, actor) {
+        subsystem::start(heap, heap.raw_outer(level.id()), panics);
         actor::begin(heap, actor, panics);
     }
     Ok(())

@@ -13,30 +13,41 @@ mod level;
 mod members;
 mod outers;
 mod play;
+mod resume;
 #[cfg(feature = "saving")]
 mod save;
+mod scheduler;
+mod subsystem;
+mod ticking;
+mod timers;
 
 pub use actor::{Actor, ActorMethods, EndPlayReason};
 pub use callbacks::{TickCallback, TickGroup};
 pub use component::{ActorComponent, ActorComponentMethods};
-pub use context::WorldErrorMode;
+pub use context::{WorldErrorMode, get_world_from_context};
 pub use context::{get_all_actors_of_class, get_game_instance, spawn_actor_from_class};
 pub use game::{GameInstance, GameInstanceMethods};
 pub use level::{Level, LevelMethods};
 pub use play::{NetMode, World, WorldMethods};
 #[cfg(feature = "saving")]
-pub use save::{RestoredObjects, RestoredState, SavedState, SavedStateEntry, Saving};
+pub use save::{RestoredObjects, RestoredState, SavedState, SavedStateEntry, SavedTimer, Saving};
+pub use scheduler::{Scheduler, Task, TimerHandle};
+pub use subsystem::{GameInstanceSubsystem, GameInstanceSubsystemMethods};
+pub use subsystem::{Subsystem, SubsystemMethods, WorldSubsystem, WorldSubsystemMethods};
+pub use subsystem::{get_subsystem, start_subsystem};
+pub use timers::TimerMode;
 
 use crate::reflect::{ObjectId, ObjectMethods, ObjectPtr, UClass};
 use crate::{Heap, Result};
 use identity::KeptState;
+use subsystem::Subsystems;
 
 /// The handle that a hand-written method of a method table was called on.
 fn handle<T>(methods: &ObjectMethods) -> ObjectPtr<T> {
     ObjectPtr::from_id(methods.0)
 }
 
-/// How far an actor or a component has got. It is not saved, so a loaded one begins play anew.
+/// How far an actor, a component or a subsystem has got. It is not saved, so a loaded one begins play anew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Stage {
     #[default]

@@ -1,8 +1,10 @@
 //! Keeping the lists of levels and actors true when an object is made in an Outer, or is moved.
 
 use super::members::world_listing;
-use super::{Actor, ActorComponent, Level, World, actor, identity, join, level};
-use crate::heap::OuterRule;
+use super::{
+    Actor, ActorComponent, GameInstance, Level, World, actor, identity, join, level, subsystem,
+};
+use crate::heap::{FirstPanic, OuterRule};
 use crate::{Error, ErrorKind, Heap, ObjectId, ObjectPtr, Result, UClass};
 
 crate::__submit!(OuterRule {
@@ -14,7 +16,16 @@ crate::__submit!(OuterRule {
 crate::__submit!(OuterRule {
     class: World::CLASS,
     check: |_, _, _| Ok(()),
-    entered: |heap, id, _| heap.cast(id).into_iter().for_each(|it| identity::note_world(heap, it)),
+    entered: |heap, id, _| {
+        heap.cast(id).into_iter().for_each(|it| identity::note_world(heap, it));
+        start_subsystems(heap, id);
+    },
+    loaded: |_, _| {},
+});
+crate::__submit!(OuterRule {
+    class: GameInstance::CLASS,
+    check: |_, _, _| Ok(()),
+    entered: |heap, id, _| start_subsystems(heap, id),
     loaded: |_, _| {},
 });
 crate::__submit!(OuterRule {
@@ -29,6 +40,13 @@ crate::__submit!(OuterRule {
     entered: component_entered,
     loaded: |_, _| {},
 });
+
+/// An owner in a named package is content. It has no subsystems until it is played.
+fn start_subsystems(heap: &mut Heap, owner: ObjectId) {
+    if heap.is_valid(owner) && heap.package_id(owner) == heap.transient {
+        FirstPanic::scope(|panics| subsystem::start(heap, owner, panics));
+    }
+}
 
 fn refuse(message: &str) -> Result<()> {
     Err(Error::new(ErrorKind::NotAllowed, message))

@@ -7,6 +7,7 @@ use super::members::{Joined, MemberList, position_near_end, remove_near_end};
 use super::{
     Actor, EndPlayReason, GameInstance, KeptState, Level, actor, handle, identity, join, level,
 };
+use super::{Subsystem, Subsystems, scheduler, subsystem, ticking};
 use crate::call::private::report;
 use crate::heap::FirstPanic;
 use crate::reflect::Concrete;
@@ -80,7 +81,17 @@ pub struct World {
     /// It falls behind `ticks_run` when a tick is rolled back, of which no hook tells.
     #[uproperty(transient)]
     ticks_kept: u64,
-    ticks_run: u64,
+    pub(super) ticks_run: u64,
+    /// The time that timers go by. Unlike `time_seconds`, no load or undo sets it.
+    pub(super) clock: f64,
+    /// No timer is due before this time on the clock.
+    pub(super) next_timer: f64,
+    #[uproperty(default = 1.0)]
+    pub(super) time_dilation: f32,
+    is_paused: bool,
+    #[uproperty]
+    pub(super) owned_subsystems: Vec<ObjectPtr<Subsystem>>,
+    pub(super) subsystems: Subsystems,
     #[uproperty(transient, blueprint_read_only)]
     net_mode: NetMode,
     pub(super) is_shutting_down: bool,
@@ -119,7 +130,7 @@ impl World {
         self.kept_state.iter().map(|kept| kept.level).filter(|name| !name.is_none())
     }
 
-    /// The sum of all its ticks.
+    /// The sum of all its ticks, as dilated, but for those while it was paused.
     #[must_use]
     pub fn time_seconds(&self) -> f64 {
         self.time_seconds
@@ -145,7 +156,39 @@ impl World {
         (!heap.is_default_object(this)).then_some(this)
     }
 
-    /// Ticks each actor and then its components, oldest first, and destroys those that asked for it.
+    /// Stops or restarts its time, from the next tick on. While it is paused, actors still begin play
+    /// and are destroyed, but nothing in it ticks and no timer fires. A save game does not hold this.
+    #[ufunction(blueprint_callable, category = "Time")]
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+    }
+
+    /// Whether its time stands still.
+    #[ufunction(blueprint_pure, category = "Time")]
+    #[must_use]
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    /// Sets how many seconds pass in it for each second that it is ticked by, from the next tick on.
+    ///
+    /// # Errors
+    ///
+    /// If `factor` is negative or not finite.
+    #[ufunction(blueprint_callable, category = "Time")]
+    pub fn set_time_dilation(&mut self, factor: f32) -> Result<()> {
+        check_dilation(factor).map(|()| self.time_dilation = factor)
+    }
+
+    /// How many seconds pass in it for each second that it is ticked by. At first that is 1.
+    #[ufunction(blueprint_pure, category = "Time")]
+    #[must_use]
+    pub fn time_dilation(&self) -> f32 {
+        self.time_dilation
+    }
+
+    /// Ticks each actor and then its components, oldest first, fires the timers that are due, ticks the
+    /// subsystems, and destroys the actors that asked for it.
     ///
     /// An actor that has not begun play, such as a loaded one, does so first. One that is spawned
     /// meanwhile has its first tick next time. If `delta_seconds` is not finite, it logs an error and
@@ -156,35 +199,52 @@ impl World {
     /// Where `heap[this]` would, and if an event does, once the whole tick has run.
     #[ufunction]
     pub fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
-        if !delta_seconds.is_finite() {
+        let World { time_dilation, is_paused, .. } = heap[this];
+        let seconds = delta_seconds * time_dilation;
+        if !seconds.is_finite() {
             let message = format!(
-                "a tick of {delta_seconds} seconds was skipped; check what `delta_seconds` is computed from"
+                "a tick of {seconds} seconds was skipped; check what `delta_seconds` is computed from"
             );
             return report(
                 &Error::new(ErrorKind::NotAllowed, message).in_object(heap.path_of(this)),
             );
         }
-        let world = &mut heap[this];
-        let was_rewound = world.ticks_kept != world.ticks_run;
-        world.time_seconds += f64::from(delta_seconds);
-        world.ticks_run += 1;
-        world.ticks_kept = world.ticks_run;
+        let (tick, was_rewound) = ticking::keeping_actors(heap, this, |heap| {
+            let world = &mut heap[this];
+            let was_rewound = world.ticks_kept != world.ticks_run;
+            if !is_paused {
+                world.time_seconds += f64::from(seconds);
+                world.clock += f64::from(seconds);
+            }
+            world.ticks_run += 1;
+            world.ticks_kept = world.ticks_run;
+            (world.ticks_run, was_rewound)
+        });
         // A level that was marked as garbage directly has told nobody.
         if heap[this].added_levels.iter().any(|&level| !heap.is_valid(level)) {
             join::restore_world(heap, this);
         }
-        let actors = heap[this].all_actors.clone();
         if was_rewound {
             // An actor that began play then plays on, but has lost the components that it gathered.
-            for actor in heap.valid_among(&actors) {
+            for actor in heap.valid_among(heap[this].actors()) {
                 join::repair_components(heap, actor);
             }
+            subsystem::repair(heap, this.id());
         }
         FirstPanic::scope(|panics| {
+            subsystem::start(heap, this.id(), panics);
+            let actors = ticking::awake_actors(heap, this);
             actors.iter().for_each(|&actor| actor::begin(heap, actor, panics));
-            callbacks::run(heap, this, TickGroup::BeforeActors, delta_seconds, panics);
-            actors.iter().for_each(|&actor| actor::advance(heap, actor, delta_seconds, panics));
-            callbacks::run(heap, this, TickGroup::AfterActors, delta_seconds, panics);
+            if !is_paused {
+                callbacks::run(heap, this, TickGroup::BeforeActors, seconds, panics);
+                actors.iter().for_each(|&it| actor::advance(heap, it, (tick, seconds), panics));
+                if heap[this].clock >= heap[this].next_timer {
+                    heap.defer_collection(|heap| scheduler::run(heap, this, panics));
+                }
+                subsystem::tick(heap, this.id(), seconds, panics);
+                callbacks::run(heap, this, TickGroup::AfterActors, seconds, panics);
+            }
+            subsystem::tick_game(heap, this, delta_seconds, panics);
             end_doomed(heap, this, panics);
         });
     }
@@ -269,7 +329,8 @@ impl World {
         Ok(())
     }
 
-    /// Ends play for every actor at once, and marks them, the levels and the world as garbage.
+    /// Ends every actor and then the subsystems at once, and marks them, the levels and the world as
+    /// garbage.
     ///
     /// # Panics
     ///
@@ -284,6 +345,7 @@ impl World {
             for &level in levels.iter().rev() {
                 level::close(heap, level, EndPlayReason::WorldShutDown, panics);
             }
+            subsystem::stop(heap, this.id(), panics);
             join::forget_dead(heap, this);
             if let Some(instance) = heap.typed_outer::<GameInstance>(this) {
                 heap[instance].forget(this);
@@ -293,6 +355,14 @@ impl World {
             heap.retire(this.id());
         });
     }
+}
+
+pub(super) fn check_dilation(factor: f32) -> Result<()> {
+    if (0.0..=f32::MAX).contains(&factor) {
+        return Ok(());
+    }
+    let message = format!("time cannot be dilated by {factor}; give a finite factor of 0 or more");
+    Err(Error::new(ErrorKind::OutOfRange, message))
 }
 
 pub(super) fn check_can_unload(
@@ -339,14 +409,17 @@ fn attach(
     identity::note_design(heap, level);
     join::enlist_level(heap, world, level);
     let actors = heap[level].actors().to_vec();
-    FirstPanic::scope(|panics| actors.into_iter().for_each(|it| actor::begin(heap, it, panics)));
+    FirstPanic::scope(|panics| {
+        subsystem::start(heap, world.id(), panics);
+        actors.into_iter().for_each(|it| actor::begin(heap, it, panics));
+    });
     Ok(level)
 }
 
 fn end_doomed(heap: &mut Heap, world: ObjectPtr<World>, panics: &mut FirstPanic) {
     let is_doomed = |heap: &Heap, actor| heap.get::<Actor>(actor).map(|it| it.is_doomed_actor);
-    let leaving = heap[world].actors().iter().filter(|&&it| is_doomed(heap, it) != Some(false));
-    let leaving: Vec<_> = leaving.copied().collect();
+    let mut leaving = ticking::awake_actors(heap, world);
+    leaving.retain(|&it| is_doomed(heap, it) != Some(false));
     if leaving.is_empty() && heap[world].doomed_actors.is_empty() {
         return;
     }

@@ -7,7 +7,7 @@ use super::origin;
 use super::state::SavedStateEntry;
 use crate::reflect::Class;
 use crate::serial::SaveOptions;
-use crate::world::actor;
+use crate::world::{actor, subsystem};
 use crate::{Heap, ObjectId};
 
 fn is_of_system(class: &Class) -> bool {
@@ -52,6 +52,9 @@ impl Linker<'_> {
             (Part::Component, Some(owner)) => {
                 let heap = &*self.changes.heap;
                 actor::gather(heap, heap.cast(owner)?).into_iter().map(Into::into).collect()
+            }
+            (Part::Subsystem, Some(owner)) => {
+                subsystem::members(self.changes.heap, owner).into_iter().map(Into::into).collect()
             }
             (Part::Other, _) if is_of_system(info.class) => self.unlisted().of_systems.clone(),
             _ => return None,

@@ -13,7 +13,7 @@ use crate::serial::unknown::{UNCLEAR, Unknown};
 use crate::serial::walk::Graph;
 use crate::serial::{NoteKind, SaveOptions};
 use crate::store::Bitmap;
-use crate::world::{Actor, GameInstance, Level, World, actor};
+use crate::world::{Actor, GameInstance, Level, World, actor, subsystem};
 use crate::{Error, ErrorKind, Heap, Object, ObjectId, ObjectPtr, Result};
 
 type SortKey = (&'static Class, Role, Option<ObjectId>);
@@ -181,6 +181,9 @@ impl<'h> Capture<'h> {
 
     fn add_members(&mut self, id: ObjectId, entry: u32, part: Part) {
         let heap = self.heap;
+        if matches!(part, Part::GameInstance | Part::World) {
+            subsystem::members(heap, id).iter().for_each(|it| self.add_child(it.id(), entry));
+        }
         match part {
             Part::GameInstance => {
                 let worlds = heap[ObjectPtr::<GameInstance>::from_id(id)].worlds();
@@ -336,7 +339,7 @@ impl<'h> Capture<'h> {
             outer = None;
         }
         let is_in_play = |id: ObjectId| match part(id) {
-            Part::GameInstance | Part::World | Part::Level => true,
+            Part::GameInstance | Part::World | Part::Level | Part::Subsystem => true,
             Part::Actor => heap.cast::<Level>(heap.raw_outer(id)).is_some(),
             Part::Component | Part::Other => false,
         };

@@ -10,7 +10,7 @@ use crate::reflect::{
 };
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::unknown::UnknownObject;
-use crate::world::{Actor, ActorComponent, GameInstance, Level, World};
+use crate::world::{Actor, ActorComponent, GameInstance, Level, Subsystem, World};
 
 /// The part that an object plays in a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,7 @@ pub(super) enum Part {
     Level,
     Actor,
     Component,
+    Subsystem,
     Other,
 }
 
@@ -56,12 +57,13 @@ pub(super) struct ClassInfo {
     pub(super) post_load: Box<[PostLoad]>,
 }
 
-const PARTS: [(&Class, Part); 5] = [
+const PARTS: [(&Class, Part); 6] = [
     (GameInstance::CLASS, Part::GameInstance),
     (World::CLASS, Part::World),
     (Level::CLASS, Part::Level),
     (Actor::CLASS, Part::Actor),
     (ActorComponent::CLASS, Part::Component),
+    (Subsystem::CLASS, Part::Subsystem),
 ];
 
 impl ClassInfo {

@@ -341,7 +341,7 @@ impl<'a> Linker<'a> {
             (Link::Object(id, class), fate);
         self.latest_class = self.latest_class.or_of(class);
         let lost = match (fate, self.latest_class.part) {
-            (Fate::Made, _) | (_, Part::Component | Part::Other) => return Ok(()),
+            (Fate::Made, _) | (_, Part::Component | Part::Subsystem | Part::Other) => return Ok(()),
             (_, Part::Actor) if heap[ObjectPtr::<Actor>::from_id(id)].has_no_components() => {
                 return Ok(());
             }

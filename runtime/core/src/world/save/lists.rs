@@ -11,6 +11,7 @@ use crate::world::members::world_listing;
 use crate::world::{
     Actor, ActorComponent, EndPlayReason, GameInstance, Level, World, actor, component, join, level,
 };
+use crate::world::{Subsystem, resume, subsystem};
 use crate::{Heap, ObjectId, ObjectPtr};
 
 /// An `end_play` may spawn actors, which must go too. After this many rounds they get no `end_play`.
@@ -31,8 +32,10 @@ fn newer_members(linker: &Linker<'_>, owner: ObjectId, found: &mut Vec<ObjectId>
         heap[level].actors().iter().for_each(|it| look(it.id()));
     } else if let Some(world) = heap.cast::<World>(owner) {
         heap[world].levels().skip(1).for_each(|it| look(it.id()));
+        subsystem::members(heap, owner).iter().for_each(|it| look(it.id()));
     } else if let Some(game) = heap.cast::<GameInstance>(owner) {
         heap[game].worlds().iter().for_each(|it| look(it.id()));
+        subsystem::members(heap, owner).iter().for_each(|it| look(it.id()));
     }
 }
 
@@ -47,6 +50,9 @@ fn end(heap: &mut Heap, id: ObjectId, panics: &mut FirstPanic) {
             actor::end(heap, ObjectPtr::from_id(id), EndPlayReason::Destroyed, panics);
         }),
         Part::Component => ObjectPtr::<ActorComponent>::from_id(id).destroy(heap),
+        Part::Subsystem => {
+            FirstPanic::scope(|panics| subsystem::end(heap, ObjectPtr::from_id(id), panics));
+        }
         Part::GameInstance | Part::Other => {}
     });
 }
@@ -105,6 +111,7 @@ pub(super) fn end_absent(linker: &mut Linker<'_>, panics: &mut FirstPanic) {
 pub(super) fn join(linker: &mut Linker<'_>, made: &[ObjectId]) {
     let heap = &mut *linker.changes.heap;
     let mut grown = Vec::new();
+    linker.owners.iter().for_each(|&owner| _ = subsystem::repair(heap, owner));
     for &id in made {
         let (Some(class), outer) = (heap.resolve(id), heap.raw_outer(id)) else { continue };
         match ClassInfo::of(class).part {
@@ -119,6 +126,12 @@ pub(super) fn join(linker: &mut Linker<'_>, made: &[ObjectId]) {
             }
             Part::Component if let Some(actor) = heap.cast(outer) => {
                 Actor::COMPONENTS.push(heap, actor, ObjectPtr::from_id(id));
+            }
+            Part::Subsystem => {
+                let made = ObjectPtr::<Subsystem>::from_id(id);
+                heap[made].is_restored = true;
+                subsystem::enlist(heap, outer, made);
+                continue;
             }
             _ => continue,
         }
@@ -173,8 +186,11 @@ fn sort<T>(heap: &Heap, list: &mut Vec<ObjectPtr<T>>, ranks: &HashMap<ObjectId, 
     list.sort_by_cached_key(|it| ranks.get(&it.id()).copied().unwrap_or(u32::MAX));
 }
 
-/// Lets the new actors and components of worlds begin play, in the order in which they tick.
-pub(super) fn begin(heap: &mut Heap, made: &[ObjectId], panics: &mut FirstPanic) {
+/// Starts the subsystems that have not begun. Then lets the new actors and components of worlds begin
+/// play, in the order in which they tick.
+pub(super) fn begin(linker: &mut Linker<'_>, made: &[ObjectId], panics: &mut FirstPanic) {
+    let heap = &mut *linker.changes.heap;
+    linker.owners.iter().chain(made).for_each(|&owner| subsystem::start(heap, owner, panics));
     let (mut actors, mut components) = (Vec::new(), Vec::new());
     for &id in made {
         if let Some(world) = heap.cast::<World>(id) {
@@ -187,7 +203,7 @@ pub(super) fn begin(heap: &mut Heap, made: &[ObjectId], panics: &mut FirstPanic)
     }
     for component in components {
         if heap.get(component.get_owner(heap)).is_some_and(Actor::is_playing) {
-            component::begin(heap, component, panics);
+            resume::run(heap, true, |heap| component::begin(heap, component, panics));
         }
     }
     let mut is_new = crate::store::Bitmap::default();
@@ -198,6 +214,7 @@ pub(super) fn begin(heap: &mut Heap, made: &[ObjectId], panics: &mut FirstPanic)
         worlds.extend(world.filter(|it| !worlds.contains(it)));
     }
     for world in worlds {
+        subsystem::start(heap, world.id(), panics);
         let listed = heap.get(world).map(World::actors).unwrap_or_default().iter().copied();
         for actor in Vec::from_iter(listed.filter(|it| is_new.contains(it.id().index()))) {
             actor::begin(heap, actor, panics);

@@ -22,9 +22,12 @@ mod restore;
 mod root;
 mod state;
 mod stream;
+mod ticks;
+mod timers;
 mod write;
 
 pub use state::{RestoredObjects, RestoredState, SavedState, SavedStateEntry, Saving};
+pub use timers::SavedTimer;
 
 use super::GameInstance;
 use crate::serial::entries::GameRule;
@@ -49,7 +52,7 @@ fn save(heap: &Heap, root: ObjectId, options: &SaveOptions) -> Option<Result<Sav
     let has_no_worlds =
         heap.cast::<GameInstance>(root).is_some_and(|it| heap[it].worlds().is_empty());
     match (info.part, options.format) {
-        (Part::Other, _) | (Part::Actor | Part::Component, Format::Text) => None,
+        (Part::Other | Part::Subsystem, _) | (Part::Actor | Part::Component, Format::Text) => None,
         (_, Format::Text) if has_no_worlds => None,
         (_, Format::Text) => {
             let message = "object text cannot hold a game in play; save it as binary or JSON";

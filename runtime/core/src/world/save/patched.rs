@@ -7,7 +7,8 @@ use super::link::Linker;
 use super::origin;
 use crate::heap::CopyMap;
 use crate::reflect::{PropertyFlags, ValueRef};
-use crate::world::{Actor, Level, actor};
+use crate::world::ticking::Ticking;
+use crate::world::{Actor, Level, Scheduler, actor};
 use crate::{Heap, ObjectId, Result};
 
 impl Linker<'_> {
@@ -43,6 +44,11 @@ fn is_as_designed(heap: &Heap, top: ObjectId) -> bool {
     while let Some(id) = pending.pop() {
         let template = heap.template_of(id).filter(|_| origin::is_inherited(heap, id));
         let Some((template, values)) = template.zip(heap.object(id)) else { return false };
+        if heap.extension::<Scheduler>().is_some_and(|it| it.serials.contains_key(&id))
+            || heap.extension::<Ticking>().is_some_and(|it| it.chosen.contains_key(&id))
+        {
+            return false;
+        }
         let mut children: Vec<_> = heap.default_subobjects(id).collect();
         children.extend(origin::inline_with_state(heap, id));
         let map = CopyMap::between(heap, template, id);

@@ -26,7 +26,7 @@ fn path_of(heap: &Heap, id: ObjectId, root: ObjectId) -> Option<String> {
     let is_in_play = match ClassInfo::of_object(heap, needed).part {
         Part::GameInstance | Part::Other => false,
         Part::World => needed != root && !heap.is_inside(needed, root),
-        Part::Level | Part::Actor | Part::Component => true,
+        Part::Level | Part::Actor | Part::Component | Part::Subsystem => true,
     };
     let is_owned = || {
         let mut below_world = heap.outers(id).take_while(|&it| heap.cast::<World>(it).is_none());

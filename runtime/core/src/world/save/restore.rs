@@ -13,7 +13,7 @@ use super::file::{Draft, Role, SaveFile, child_path, damaged};
 use super::kept::{self, Excerpt, NO_LIMITS};
 use super::link::{Fate, KeptGroup, Linker};
 use super::state::{RestoredState, SavedStateEntry};
-use super::{lists, origin};
+use super::{lists, origin, timers};
 use crate::heap::FirstPanic;
 use crate::reflect::{Class, Numbering, UClass, Value};
 use crate::serial::limits::Budget;
@@ -22,7 +22,7 @@ use crate::serial::report::{Notes, Tolerance};
 use crate::serial::stage::{Bodies, Document};
 use crate::serial::walk::Graph;
 use crate::serial::{Archive, Format, LoadOptions, Redirects, Report, SaveOptions};
-use crate::world::{Actor, KeptState};
+use crate::world::{Actor, KeptState, resume};
 use crate::{Heap, Name, Object, ObjectId, ObjectPtr, Result};
 
 /// `handles` are those that were kept with the file, if it is that of a level which is streamed in.
@@ -100,15 +100,18 @@ impl<'a> Restore<'a> {
             lists::join(&mut self.linker, &made);
             self.store_kept(kept);
             let (heap, restored) = (&mut *self.linker.changes.heap, &self.linker.restored);
+            timers::before_restore(heap, restored);
             for (system, mut states) in SavedStateEntry::all().iter().zip(states) {
                 states.retain(|it| heap.is_valid(it.owner));
                 panics.catch(|| (system.restore)(heap, restored, states));
             }
+            let was_resuming = resume::set(heap, true);
             self.run_post_load(panics);
+            resume::set(self.linker.changes.heap, was_resuming);
             if self.linker.options.existing.is_some()
                 || file.role(file.root.unwrap_or(0)) != Role::Added
             {
-                lists::begin(self.linker.changes.heap, &made, panics);
+                lists::begin(&mut self.linker, &made, panics);
             }
         });
         report.log();

@@ -25,18 +25,14 @@ type Captured = (SavedFile, Vec<ObjectId>, Vec<ObjectId>);
 impl<'h> Capture<'h> {
     /// Asks every [`SavedState`](super::SavedState) about each object, once.
     fn attach_state(&mut self) -> Result<()> {
-        let mut first = 0;
+        let (mut first, mut all_skipped) = (0, Vec::new());
         while first < self.objects.draft.len() {
             let (attached, skipped) = Default::default();
             let mut saving = Saving { objects: &self.objects, first, attached, skipped };
             SavedStateEntry::all().iter().try_for_each(|it| (it.save)(self.heap, &mut saving))?;
             let Saving { mut attached, skipped, .. } = saving;
             first = self.objects.draft.len();
-            for (owner, why) in skipped {
-                let subject = why.message().to_owned();
-                let locate = || why.in_object(self.heap.path_of(owner));
-                self.notes.add(NoteKind::NotSaved, subject, locate)?;
-            }
+            all_skipped.extend(skipped.into_iter().map(|it| (self.objects.saved_entry(it.0), it)));
             // A system may list its state in the order of a hash map.
             attached.sort_by_key(|it| it.owner);
             for Attached { owner, value, .. } in &attached {
@@ -44,6 +40,14 @@ impl<'h> Capture<'h> {
             }
             self.attached.append(&mut attached);
             self.drain()?;
+        }
+        for (entry, (owner, why)) in all_skipped {
+            // An owner that has joined the save since has been asked about again.
+            if self.objects.saved_entry(owner) == entry {
+                let subject = why.message().to_owned();
+                let locate = || why.in_object(self.heap.path_of(owner));
+                self.notes.add(NoteKind::NotSaved, subject, locate)?;
+            }
         }
         Ok(())
     }
