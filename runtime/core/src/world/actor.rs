@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::members::{Joined, MemberList, position_near_end, world_listing};
 use super::ticking::{self, FirstTick};
-use super::{ActorComponent, Level, Stage, World, component, handle, resume};
+use super::{ActorComponent, Level, Stage, World, component, handle, resume, scheduler};
 use crate::heap::{FirstPanic, ObjectFlags, SubobjectKey};
 use crate::reflect::Concrete;
 use crate::reflect::path::PathStep;
@@ -389,5 +389,6 @@ pub(super) fn end(
         let ended = &mut heap[actor];
         (ended.stage, ended.is_doomed_actor) = (Stage::Dormant, true);
     }
+    scheduler::end_timers(heap, actor.id());
     heap.retire(actor.id());
 }

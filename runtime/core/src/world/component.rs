@@ -1,7 +1,7 @@
 //! The parts of an actor.
 
 use super::ticking::{self, FirstTick};
-use super::{Actor, EndPlayReason, Stage, World};
+use super::{Actor, EndPlayReason, Stage, World, scheduler};
 use crate::heap::FirstPanic;
 use crate::{Heap, ObjectPtr, uclass};
 
@@ -106,5 +106,6 @@ pub(super) fn end(
     if heap.exists(component.id()) {
         heap[component].stage = Stage::Dormant;
     }
+    scheduler::end_timers(heap, component.id());
     heap.retire(component.id());
 }

@@ -17,6 +17,7 @@ mod resume;
 #[cfg(feature = "saving")]
 mod save;
 mod scheduler;
+mod spawn;
 mod subsystem;
 mod ticking;
 mod timers;

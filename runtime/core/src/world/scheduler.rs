@@ -6,7 +6,7 @@ use std::ops::Bound;
 
 use foldhash::HashMap;
 
-use super::{Actor, ActorComponent, World, resume, ticking};
+use super::{Actor, World, resume, ticking};
 use crate::call::private::report;
 use crate::heap::{Extension, FirstPanic};
 use crate::{Collector, Error, ErrorKind, Heap, Object, ObjectId, ObjectPtr, Result};
@@ -91,6 +91,8 @@ pub(super) struct Timer {
     pub(super) period: f64,
     /// `None` for a task.
     pub(super) function: Option<&'static str>,
+    /// It was set when an Outer of its owner had ended already, as for loot that an actor has left.
+    pub(super) outlives_outers: bool,
     /// Greater for those that were set later.
     pub(super) order: u64,
     /// The [ticks](resume::ticks) of its world when it was restored.
@@ -116,20 +118,25 @@ impl Timer {
         if self.is_paused { self.due } else { self.due - heap[self.world].clock }
     }
 
+    /// The objects that it ends with: its owner, and the Outers of that.
+    fn holders(&self, heap: &Heap, owner: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let all = std::iter::successors(Some(owner), |&id| Some(heap.raw_outer(id)));
+        all.take_while(|id| !id.is_null()).take(if self.outlives_outers { 1 } else { usize::MAX })
+    }
+
     /// Whether it may still fire.
     pub(super) fn is_alive(&self, heap: &Heap, owner: ObjectId) -> bool {
-        let is_component = heap.cast::<ActorComponent>(owner).is_some();
-        let actor = if is_component { heap.raw_outer(owner) } else { owner };
-        let is_leaving = heap.cast::<Actor>(actor).is_some_and(|it| {
-            heap[it].is_being_destroyed() || heap.is_garbage(heap.raw_outer(actor))
-        });
-        heap.is_valid(owner) && heap.is_valid(self.world) && !heap.is_garbage(actor) && !is_leaving
+        let stays = |id| {
+            let actor = heap.get(ObjectPtr::<Actor>::from_id(id));
+            heap.is_valid(id) && actor.is_none_or(|it| !it.is_being_destroyed())
+        };
+        heap.is_valid(self.world) && self.holders(heap, owner).all(stays)
     }
 }
 
 pub(super) struct Waiting {
     pub(super) task: Box<dyn Task>,
-    /// Its owner is garbage. Undo may bring that back, but the task must not keep it from going.
+    /// Its owner has ended. Undo may bring that back, but the task must not keep it from going.
     is_orphan: bool,
 }
 
@@ -192,7 +199,10 @@ impl Extension for Scheduler {
     fn cycle_starting(heap: &mut Heap, _: &mut dyn FnMut(&mut Collector), _: Option<usize>) {
         heap.with_extension(|it: &mut Self, heap| {
             it.owners_to_prune = 0;
-            it.tasks.iter_mut().for_each(|(key, it)| it.is_orphan = !heap.is_valid(key.0));
+            for (key, waiting) in &mut it.tasks {
+                waiting.is_orphan =
+                    it.timers[key].holders(heap, key.0).any(|id| !heap.is_valid(id));
+            }
         });
     }
 
@@ -269,8 +279,8 @@ impl Scheduler {
         Self::get(heap, handle).map(|it| it.seconds_left(heap).max(0.0))
     }
 
-    /// How many timers and tasks the heap holds. Those of an object that has ended count until they are
-    /// due or it is collected.
+    /// How many timers and tasks the heap holds. Those of an object that has ended may count until
+    /// they are due or it is collected.
     #[must_use]
     pub fn count(heap: &Heap) -> usize {
         heap.extension::<Self>().map_or(0, |it| it.timers.len())
@@ -337,6 +347,8 @@ pub(super) fn insert(
     task: Option<Box<dyn Task>>,
 ) {
     let World { clock, next_timer, .. } = heap[timer.world];
+    let is_in_garbage = timer.holders(heap, key.0).any(|id| heap.is_garbage(id));
+    timer.outlives_outers |= is_in_garbage;
     timer.due = if timer.is_paused { seconds_left } else { clock + seconds_left };
     let scheduler = heap.extension_mut::<Scheduler>();
     scheduler.timers.insert(key, timer);
@@ -346,6 +358,16 @@ pub(super) fn insert(
         if timer.earliest() < next_timer {
             set_next_timer(heap, timer.world, timer.earliest());
         }
+    }
+}
+
+/// Ends the timers of an object whose play has ended. If undo brings it back, it sets them anew.
+#[inline]
+pub(super) fn end_timers(heap: &mut Heap, owner: ObjectId) {
+    let Some(scheduler) = heap.extension::<Scheduler>() else { return };
+    let timers = scheduler.timers.range((owner, 0)..=(owner, u64::MAX));
+    for key in Vec::from_iter(timers.filter(|it| it.1.function.is_some()).map(|it| *it.0)) {
+        heap.extension_mut::<Scheduler>().remove(key);
     }
 }
 

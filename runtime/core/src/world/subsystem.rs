@@ -6,7 +6,8 @@ use once_cell::sync::Lazy;
 
 use super::members::{Joined, MemberList};
 use super::{
-    GameInstance, GameInstanceMethods, Stage, World, WorldMethods, handle, resume, ticking,
+    GameInstance, GameInstanceMethods, Stage, World, WorldMethods, handle, resume, scheduler,
+    ticking,
 };
 use crate::call::private::report;
 use crate::heap::{FirstPanic, OuterRule, SubobjectKey, check_is_instantiable};
@@ -254,6 +255,7 @@ pub(super) fn end(heap: &mut Heap, subsystem: ObjectPtr<Subsystem>, panics: &mut
     if heap.exists(subsystem.id()) {
         heap[subsystem].stage = Stage::Dormant;
     }
+    scheduler::end_timers(heap, subsystem.id());
     heap.retire(subsystem.id());
 }
 

@@ -28,6 +28,8 @@ pub(super) struct Ticking {
     /// The objects whose tick has been turned on or off. If a restore did that, with the
     /// [ticks](resume::ticks) of that time.
     pub(super) chosen: HashMap<ObjectId, Option<u64>>,
+    /// When there are more of those, the end of a cycle drops the dead.
+    chosen_to_prune: usize,
     /// It is there once an actor has slept.
     watch: Option<Watch>,
     /// The actors that were not asleep, of each world that has not been written since.
@@ -39,7 +41,10 @@ pub(super) struct Ticking {
 impl Extension for Ticking {
     fn cycle_ended(heap: &mut Heap) {
         heap.with_extension(|it: &mut Self, heap| {
-            it.chosen.retain(|&id, _| heap.exists(id));
+            if it.chosen.len() > it.chosen_to_prune {
+                it.chosen.retain(|&id, _| heap.exists(id));
+                it.chosen_to_prune = 2 * it.chosen.len();
+            }
             it.awake.retain(|&id, _| heap.exists(id));
         });
     }

@@ -79,6 +79,11 @@ impl SvBell {
     }
 
     #[ufunction]
+    fn count(&mut self) {
+        self.ticks += 1;
+    }
+
+    #[ufunction]
     fn crack(&mut self) {
         std::panic::resume_unwind(Box::new("a bell cracked"));
     }

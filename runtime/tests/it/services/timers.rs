@@ -124,6 +124,41 @@ fn a_timer_ends_with_its_object_and_leaves_nothing() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_timer_ends_with_the_actor_around_its_object_unless_that_went_first() {
+    let mut run = Run::new();
+    let (bell, world) = (run.spawn("a"), run.world);
+    let part = run.heap.new_object::<Object>(bell);
+    let loot = run.heap.new_object::<SvClapper>(part);
+    world.set_timer(&mut run.heap, loot, SvClapper::FN_SWING, 1.0);
+    bell.destroy(&mut run.heap);
+    assert_eq!(run.tick(1.0), "");
+    world.set_timer(&mut run.heap, loot, SvClapper::FN_SWING, 1.0);
+    assert_eq!(run.tick(1.0), "swing");
+}
+
+#[test]
+fn an_actor_that_undo_brings_back_has_its_timer_once() -> Result<()> {
+    let mut run = Run::with_tower();
+    let (world, tower) = (run.world, run.heap.typed_outer(run.bell("Placed")).unwrap());
+    run.heap.transact("Unload", |heap| world.unload_level(heap, tower))?;
+    run.heap.undo();
+    assert_eq!([run.tick(0.0), run.tick(2.0)], ["", "Placed"]);
+    Ok(())
+}
+
+#[test]
+fn a_tick_of_years_ends_and_the_next_ones_catch_up() {
+    let mut run = Run::new();
+    let bell = run.spawn("a");
+    run.world.set_looping_timer(&mut run.heap, bell, SvBell::FN_COUNT, 1.0);
+    bell.set_tick_enabled(&mut run.heap, false);
+    run.tick(1_048_580.0);
+    assert_eq!(run.heap[bell].ticks, 1_048_576);
+    run.tick(0.0);
+    assert_eq!(run.heap[bell].ticks, 1_048_580);
+}
+
 struct Holding(ObjectPtr<Object>);
 
 impl Task for Holding {
