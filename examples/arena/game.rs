@@ -6,6 +6,7 @@ use uobject::prelude::*;
 use crate::items::{self, LootRow};
 use crate::pawns::Pawn;
 use crate::progress::Progress;
+use crate::records::Records;
 use crate::swarm;
 
 const SPECTATORS: u32 = 50_000;
@@ -73,6 +74,13 @@ impl Arena {
             this.end_round(heap)?;
         }
         Ok(())
+    }
+
+    #[ufunction]
+    pub fn outcome(this: ObjectPtr<Self>, heap: &mut Heap) -> String {
+        let Self { progress, world, .. } = heap[this];
+        let records = world.subsystem::<Records>(heap);
+        format!("{}, after {}", progress.describe(heap), heap[records].describe())
     }
 
     #[ufunction]

@@ -21,6 +21,7 @@ mod game;
 mod items;
 mod pawns;
 mod progress;
+mod records;
 mod soak;
 mod swarm;
 
@@ -83,7 +84,7 @@ fn play(heap: &mut Heap) -> uobject::Result<()> {
     let slot = heap.save_with(arena, &SaveOptions::new(Format::Binary).save_game())?;
     say!("  (saved in the middle of the fight, in {} bytes)", slot.len());
     play_on(heap, arena, u32::MAX)?;
-    let outcome = heap[arena].progress.describe(heap);
+    let outcome = arena.outcome(heap);
 
     say!("\nOnce more from the save, in a new heap");
     let heap = &mut new_heap()?;
@@ -93,6 +94,6 @@ fn play(heap: &mut Heap) -> uobject::Result<()> {
     heap.load_with::<Arena>(&slot, &LoadOptions::new().existing(arena).strict())?;
     play_on(heap, arena, u32::MAX)?;
     say!("\nBoth end with {outcome}");
-    assert_eq!(heap[arena].progress.describe(heap), outcome);
+    assert_eq!(arena.outcome(heap), outcome);
     Ok(())
 }

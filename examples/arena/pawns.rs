@@ -3,6 +3,8 @@
 
 use uobject::prelude::*;
 
+use crate::records::Records;
+
 /// Hit points.
 #[uclass(extends = ActorComponent, blueprint_type)]
 pub struct Health {
@@ -44,8 +46,6 @@ pub struct Pawn {
     pub foe: WeakObjectPtr<Pawn>,
     #[uproperty(save_game)]
     pub on_fallen: MulticastDelegate<(ObjectPtr<Pawn>,)>,
-    #[uproperty(save_game)]
-    rested: f32,
 }
 
 #[uclass]
@@ -62,16 +62,15 @@ impl Pawn {
         // A closure is not saved, so a restored pawn binds it again here.
         let react = move |heap: &mut Heap, (amount, attacker)| this.react(heap, amount, attacker);
         heap.listen(health, |it| &mut it.on_damaged, this, react).expect("a pawn has its health");
+        // After a restore, this leaves the timer that was saved as it is.
+        let (world, recovery) = (heap.world_of(this).unwrap_or_default(), heap[this].recovery);
+        world.set_looping_timer(heap, this, Self::FN_SWING, recovery);
+        this.set_tick_enabled(heap, false);
     }
 
-    #[ufunction(override)]
-    fn tick(this: ObjectPtr<Self>, heap: &mut Heap, delta_seconds: f32) {
-        heap[this].rested += delta_seconds;
-        let Self { foe, rested, recovery, .. } = heap[this];
-        if let Some(foe) = foe.get(heap)
-            && rested >= recovery
-        {
-            heap[this].rested = 0.0;
+    #[ufunction]
+    fn swing(this: ObjectPtr<Self>, heap: &mut Heap) {
+        if let Some(foe) = heap[this].foe.get(heap) {
             let blow = this.blow(heap);
             say!("{} strikes {} for {blow}", heap.name_of(this), heap.name_of(foe));
             this.strike(heap, foe, blow);
@@ -81,6 +80,7 @@ impl Pawn {
     #[ufunction]
     fn strike(this: ObjectPtr<Self>, heap: &mut Heap, foe: ObjectPtr<Pawn>, amount: i32) {
         let Self { health, .. } = heap[foe];
+        Records::note_blow(heap, this, amount);
         health.damage(heap, amount, this);
     }
 
