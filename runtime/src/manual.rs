@@ -51,11 +51,17 @@ mod saving {}
 #[doc = include_str!("../../docs/specifiers.md")]
 mod specifiers {}
 
+#[doc = include_str!("../../docs/subsystems.md")]
+mod subsystems {}
+
 #[doc = include_str!("../../docs/tables.md")]
 mod tables {}
 
 #[doc = include_str!("../../docs/text.md")]
 mod text {}
+
+#[doc = include_str!("../../docs/timers.md")]
+mod timers {}
 
 #[doc = include_str!("../../docs/world.md")]
 mod world {}
