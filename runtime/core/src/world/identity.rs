@@ -127,8 +127,18 @@ pub(super) fn instance_name(
     let is_asset = package != heap.transient && world_listing(heap, design).is_none();
     let stem = if is_asset && own != file { format!("{file}_{own}") } else { own.to_string() };
     let stem = stem.replace(' ', "_");
-    let mut names = (1u64..).map(|it| if it == 1 { stem.clone() } else { format!("{stem}_{it}") });
-    names.find(|name| heap.find_child(world, name).is_none()).expect("the numbers do not end")
+    let name = |number: u64| if number == 1 { stem.clone() } else { format!("{stem}_{number}") };
+    let is_taken = |number| heap.find_child(world, name(number)).is_some();
+    // Past the first few it bisects, or loading one design many times would take quadratic time.
+    let (mut taken, mut free) = (0, 1);
+    while is_taken(free) {
+        (taken, free) = (free, if free < 32 { free + 1 } else { 2 * free });
+    }
+    while free - taken > 1 {
+        let middle = taken.midpoint(free);
+        if is_taken(middle) { taken = middle } else { free = middle }
+    }
+    name(free)
 }
 
 /// How many unnamed actors of each class a design has been given, while it is built from nothing.

@@ -89,3 +89,18 @@ fn a_restore_that_fails_renames_nothing() {
     assert!(run.heap.load_with::<World>(save.as_bytes(), &options).is_err());
     assert_eq!(run.actors(), ["Cave.A", "Cave.B"]);
 }
+
+#[test]
+fn a_spawned_actor_loses_the_name_that_it_got_since() -> Result<()> {
+    let mut run = Run::new();
+    let mob = run.world.spawn_actor::<SgSquib>(&mut run.heap)?;
+    let save = run.save(Format::Binary);
+    run.heap.rename(mob, "Late")?;
+    run.restore(&save);
+    assert_eq!((run.find::<SgSquib>("Late"), run.save(Format::Binary)), (None, save));
+    Ok(())
+}
+
+/// Unlike a mob, it never asks for its name.
+#[uclass(module = "Games", extends = Actor)]
+struct SgSquib {}

@@ -311,3 +311,40 @@ fn a_copy_of_a_playing_actor_outlasts_that_actor() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn many_copies_of_a_design_are_numbered_in_turn() {
+    let mut run = Run::with(&["Cave"]);
+    for number in 2..100 {
+        let level = run.load("Cave");
+        assert_eq!(run.heap.name_of(level).as_str(), format!("Cave_{number}"));
+    }
+}
+
+#[uclass(module = "Games", extends = Actor)]
+struct SgAnt {
+    #[uproperty(save_game)]
+    trail: Vec<u32>,
+    #[uproperty(save_game)]
+    follows: ObjectPtr<SgAnt>,
+}
+
+/// A game this large is written and read with a look ahead.
+#[test]
+fn a_crowd_keeps_its_references() -> Result<()> {
+    let (mut run, mut next, count) = (Run::new(), Run::new(), 17_000);
+    (0..count).try_for_each(|_| run.world.spawn_actor::<SgAnt>(&mut run.heap).map(drop))?;
+    let expected = |ants: &[ObjectPtr<SgAnt>], at: usize| {
+        let follows = ants.get(at * 7919 % (2 * count)).copied().unwrap_or_default();
+        (vec![at as u32; at % 4], follows)
+    };
+    let ants = run.world.actors_of::<SgAnt>(&run.heap);
+    for (at, &ant) in ants.iter().enumerate() {
+        (run.heap[ant].trail, run.heap[ant].follows) = expected(&ants, at);
+    }
+    next.restore(run.save(Format::Binary));
+    let ants = next.world.actors_of::<SgAnt>(&next.heap);
+    let found = ants.iter().map(|&it| (next.heap[it].trail.clone(), next.heap[it].follows));
+    assert!(found.eq((0..count).map(|at| expected(&ants, at))));
+    Ok(())
+}

@@ -1,5 +1,7 @@
 //! A part of a value at a fixed offset.
 
+use std::mem::MaybeUninit;
+
 use crate::reflect::{Kind, ObjectId, Type, ValueMut, ValueRef};
 
 /// A part of type `ty` that every value of type `root` has, at `offset`.
@@ -92,13 +94,22 @@ impl Places {
     /// If either is of another type than `root`.
     #[inline]
     pub(crate) fn swap(&self, a: ValueMut<'_>, b: ValueMut<'_>) {
+        /// Any eight bytes, at any address.
+        type Word = MaybeUninit<[u8; 8]>;
         assert!(a.ty() == self.root && b.ty() == self.root);
         for part in &self.bytes {
             // SAFETY: these are two unique borrows of a `root`, and `new` made each range of whole
             // parts of one. Rust values may be moved bytewise.
             unsafe {
                 let (a, b) = (a.address().add(part.start), b.address().add(part.start));
-                std::ptr::swap_nonoverlapping(a, b, part.len());
+                // A swap of any length is made for long ranges, and most parts are a few words.
+                let whole = part.len() / size_of::<Word>() * size_of::<Word>();
+                for at in (0..whole).step_by(size_of::<Word>()) {
+                    std::ptr::swap(a.add(at).cast::<Word>(), b.add(at).cast());
+                }
+                for at in whole..part.len() {
+                    std::ptr::swap(a.add(at).cast::<MaybeUninit<u8>>(), b.add(at).cast());
+                }
             }
         }
     }

@@ -73,6 +73,9 @@ pub(crate) fn write_entries<'a>(
     root: &Node<'_>,
     body: &dyn Fn(usize) -> Body<'a>,
 ) -> Result<Vec<u8>> {
+    /// Actors refer to each other at random, so the number of each target misses the cache. The misses of
+    /// this many objects overlap.
+    const BATCH: usize = 64;
     let shapes = Shapes::new(graph.filter);
     let mut writer = ValueWriter { graph, out: Output::new(), shapes, plans: HashMap::default() };
     writer.out.strings = strings;
@@ -82,21 +85,32 @@ pub(crate) fn write_entries<'a>(
 
     let root_shape = Basic::Tagged.id();
     let mut sort_shapes = vec![root_shape; table.sorts.len()];
-    let mut sort_plans = vec![None; table.sorts.len()];
+    let mut sort_plans: Vec<Option<Rc<WritePlan>>> = vec![None; table.sorts.len()];
     let mut forecast = Forecast::new(table.objects.len());
-    for (object, entry) in table.objects.iter().enumerate() {
-        forecast.at(object, &mut writer.out);
-        match (body(object), entry.sort as usize) {
-            (Body::Untyped(node), _) => node.emit(&mut writer.out),
-            (Body::Typed(values), sort) => {
-                let plan = sort_plans[sort].get_or_insert_with(|| {
-                    sort_shapes[sort] = writer.shapes.of(values.ty(), &mut writer.out.strings);
-                    writer.plan(values.ty())
-                });
-                writer.run(plan, values, 0).map_err(|error| graph.blame(object, error))?;
+    let (mut bodies, mut targets) = (Vec::with_capacity(BATCH), Vec::new());
+    for (entries, first) in table.objects.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        bodies.extend((first..first + entries.len()).map(body));
+        for (entry, body) in entries.iter().zip(&bodies) {
+            if let (Body::Typed(values), Some(plan)) = (body, &sort_plans[entry.sort as usize]) {
+                plan.add_targets(*values, &mut targets);
             }
         }
-        ends.push(writer.out.bytes.len());
+        graph.prefetch_numbers(&targets);
+        targets.clear();
+        for ((object, entry), body) in (first..).zip(entries).zip(bodies.drain(..)) {
+            forecast.at(object, &mut writer.out);
+            match (body, entry.sort as usize) {
+                (Body::Untyped(node), _) => node.emit(&mut writer.out),
+                (Body::Typed(values), sort) => {
+                    let plan = sort_plans[sort].get_or_insert_with(|| {
+                        sort_shapes[sort] = writer.shapes.of(values.ty(), &mut writer.out.strings);
+                        writer.plan(values.ty())
+                    });
+                    writer.run(plan, values, 0).map_err(|error| graph.blame(object, error))?;
+                }
+            }
+            ends.push(writer.out.bytes.len());
+        }
     }
     let ValueWriter { out, shapes, .. } = writer;
     let table = Table { strings: out.strings.strings, imports: out.imports, ..table };
@@ -126,6 +140,16 @@ pub(super) fn join(path: &str, name: impl std::fmt::Display) -> String {
 }
 
 impl WritePlan {
+    /// Appends the targets of the plain pointers in `value`.
+    #[inline]
+    fn add_targets(&self, value: ValueRef<'_>, targets: &mut Vec<ObjectId>) {
+        for step in &self.steps {
+            if let WriteStep::Part(place, ..) = step {
+                targets.extend(place.object(value).filter(|id| !id.is_null()));
+            }
+        }
+    }
+
     fn add(&mut self, root: &'static Type, place: Place, path: &str, depth: usize, filter: Filter) {
         let parts: Vec<(usize, String)> = match place.ty().kind() {
             Kind::Struct(body) => {
@@ -189,6 +213,9 @@ impl ValueWriter<'_> {
             match step {
                 WriteStep::Run(run) => run.write(value, &mut self.out.bytes),
                 WriteStep::Filler => self.out.bytes.push(0),
+                WriteStep::Part(place, ..) if place.object(value) == Some(ObjectId::NULL) => {
+                    self.out.put_link(0, 0);
+                }
                 WriteStep::Part(place, ..)
                     if let Some(number) =
                         place.object(value).and_then(|id| self.graph.number(id)) =>

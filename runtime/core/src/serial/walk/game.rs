@@ -6,6 +6,7 @@ use super::visit::{Immediate, Visitor};
 use super::{Graph, is_saved, package_of};
 use crate::error::Result;
 use crate::heap::Heap;
+use crate::reflect::trace::prefetch;
 use crate::reflect::{Hold, ObjectId, ValueRef};
 use crate::serial::SaveOptions;
 use crate::serial::layout::Filter;
@@ -40,6 +41,14 @@ impl<'h> Graph<'h> {
         let root = self.objects.first().filter(|_| self.rooted).map_or(ObjectId::NULL, |it| it.0);
         let path = is_saved(class).then(|| (paths.path_of)(heap, id, root))??;
         (!self.is_foreign(id, package_of(heap, id))).then_some(path)
+    }
+
+    /// Prefetches all that [`Self::number`] will read for these objects.
+    pub(crate) fn prefetch_numbers(&self, targets: &[ObjectId]) {
+        targets.iter().for_each(|&id| self.numbers.prefetch(id));
+        for number in targets.iter().filter_map(|&id| self.numbers.get(id)) {
+            prefetch(self.objects.as_ptr().wrapping_add(number as usize));
+        }
     }
 
     /// The entry that a reference to `id` is written as.

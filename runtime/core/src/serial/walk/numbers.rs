@@ -5,6 +5,7 @@ use std::cell::Cell;
 use foldhash::HashMap;
 
 use crate::reflect::ObjectId;
+use crate::reflect::trace::prefetch;
 use crate::store::PAGE_SLOTS;
 
 /// A block of numbers for each page that the walk has entered. It ignores serials.
@@ -38,6 +39,12 @@ impl Numbers {
     pub(super) fn get(&self, id: ObjectId) -> Option<u32> {
         let (page, slot) = page_and_slot(id);
         Some(self.blocks[self.block(page)? + slot]).filter(|&number| number != u32::MAX)
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, id: ObjectId) {
+        let (page, slot) = page_and_slot(id);
+        self.block(page).into_iter().for_each(|start| prefetch(&self.blocks[start + slot]));
     }
 
     #[inline]

@@ -30,6 +30,8 @@ pub(super) struct Capture<'h> {
     pub(super) pending: Vec<(u32, ObjectId, Hold)>,
     /// The entries that may hold weak or soft references.
     pub(super) with_non_owning: Vec<u32>,
+    /// The slots of the objects that have entries. Unlike their numbers, these stay in the cache.
+    slots: Bitmap,
     /// The slots of the placed actors of the levels so far.
     placed: Bitmap,
     pub(super) destroyed: Vec<(u32, SubobjectKey)>,
@@ -60,6 +62,7 @@ impl<'h> Capture<'h> {
             visited: 0,
             pending: Vec::new(),
             with_non_owning: Vec::new(),
+            slots: Bitmap::default(),
             placed: Bitmap::default(),
             destroyed: Vec::new(),
             attached: Vec::new(),
@@ -103,6 +106,7 @@ impl<'h> Capture<'h> {
             _ => self.sort(key),
         };
         self.objects.graph.add(id, class);
+        self.slots.insert(id.index());
         self.objects.draft.push(role, sort, outer, self.heap.raw_key(id))
     }
 
@@ -246,7 +250,8 @@ impl<'h> Capture<'h> {
         let graph = &self.objects.graph;
         let values = graph.values(entry as usize);
         // Most references are plain pointers to objects that have their entries.
-        let is_known = |target: ObjectId| target.is_null() || graph.number(target).is_some();
+        // A stale one with such a slot needs no entry either.
+        let is_known = |target: ObjectId| target.is_null() | self.slots.contains(target.index());
         if info.strong.iter().all(|place| place.object(values).is_some_and(is_known)) {
             return Ok(());
         }

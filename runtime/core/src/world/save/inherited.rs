@@ -13,7 +13,7 @@ use crate::world::{Level, World, actor};
 use crate::{Error, ObjectId, Result};
 
 impl Linker<'_> {
-    /// Notes an inherited object that may have another name than it had in the save.
+    /// Notes an inherited object, or one that was saved unnamed, if it may have another name now.
     #[inline]
     pub(super) fn check_name(&mut self, entry: u32, id: ObjectId) {
         let heap = &*self.changes.heap;
@@ -32,10 +32,12 @@ impl Linker<'_> {
     pub(super) fn rename_inherited(&mut self) -> Result<()> {
         let file = self.file;
         for (entry, id) in std::mem::take(&mut self.to_rename) {
+            let is_inherited = file.role(entry) == Role::Inherited;
             let saved = file.name(entry).filter(|_| file.has(entry, Flag::Renamed));
             let saved = saved.map(|name| checked_name(name, &mut self.loader)).transpose()?;
             let heap = &*self.changes.heap;
-            let designed = heap.template_of(id).and_then(|it| heap.raw_name(it));
+            let designed =
+                heap.template_of(id).filter(|_| is_inherited).and_then(|it| heap.raw_name(it));
             let owner = heap.raw_outer(id);
             let stays = |holder: ObjectId| {
                 let key = (file.outer(entry).unwrap_or_default(), heap.raw_key(holder));

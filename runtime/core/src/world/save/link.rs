@@ -259,6 +259,9 @@ impl<'a> Linker<'a> {
         let has_lost_outer = owner.is_none() && found.is_some_and(|id| !outer_of(id).is_null());
         // The key of an unnamed object is its own for ever. A name may pass to another.
         if let Some(id) = found.filter(|_| self.file.name(entry).is_none() || has_lost_outer) {
+            if self.file.name(entry).is_none() && self.changes.heap.has_stored_name(id) {
+                self.check_name(entry, id);
+            }
             return self.restore_into(entry, id, Fate::Found);
         }
         let template = self.template(entry)?;
