@@ -9,7 +9,7 @@ use syn::Type;
 use syn::spanned::Spanned;
 
 use super::contents::{holds_reference, is_mutable, is_plain_data, repr_holds_reference};
-use super::expand::field_type;
+use super::expand::{field_type, probe};
 use super::generics::for_instance;
 use super::model::{Body, Field, Item, Primitive, Role, SCRIPT_ACCESS};
 use crate::errors::Errors;
@@ -327,6 +327,10 @@ impl Assertions<'_> {
             return;
         };
         match field.role {
+            Role::Plain if field.is_probed() => {
+                let is_reflected = probe(field, &quote!(IS_REFLECTED));
+                refuse("Untraced", quote!(!#is_reflected && #holds));
+            }
             Role::Plain => refuse("Untraced", holds),
             Role::Skipped if is_class => {
                 refuse("Reported", quote!(#holds && !<__u::Probe<#owner>>::REPORTS));

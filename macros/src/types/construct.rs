@@ -22,7 +22,7 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
         quote!(#(#members: #values,)*)
     };
     let value = match &item.body {
-        _ if item.is_refused => quote!(__u::stand_in()),
+        _ if item.is_refused => quote!(::core::unreachable!()),
         Body::Struct(fields) => {
             let (base, fields) = (base(item), initialisers(fields));
             quote!(Self { #base #fields })
@@ -76,6 +76,9 @@ fn initial(field: &Field) -> TokenStream {
         None if let Some(adapter) = field.specifiers.tokens("with") => {
             quote!(<#adapter as __u::Adapter<#ty>>::default_value())
         }
+        None if field.is_probed() && !matches!(field.ty, Type::Array(_)) => {
+            quote!({ use __u::OpaqueDefault as _; <__u::Probe<#ty>>::initial() })
+        }
         None => unreflected_default(&field.ty),
     }
 }
@@ -99,7 +102,7 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
         return None;
     }
     let value = match &item.body {
-        _ if item.is_refused => quote!(__u::stand_in()),
+        _ if item.is_refused => quote!(::core::unreachable!()),
         _ if item.derives("Copy").is_some() && !item.is_generic() => quote!(*self),
         Body::Struct(fields) => {
             let base = item.parent.as_ref().map(|it| match item.is_dependent(it) {

@@ -60,7 +60,7 @@ fn written_discriminants(item: &Item) -> Option<TokenStream> {
 /// The same tokens can name another type here than in the item. A raw pointer is what they are
 /// compared as, since it allows neither subtyping nor `Deref`.
 pub(super) fn proof_of_field_types(item: &Item) -> Option<TokenStream> {
-    let needs_proof = |field: &&Field| field.is_property() && may_differ(&field.ty_tokens);
+    let needs_proof = |field: &&Field| field.is_listed() && may_differ(&field.ty_tokens);
     let mut proofs = TokenStream::new();
     match &item.body {
         Body::Struct(fields) => {
@@ -181,7 +181,8 @@ fn description(item: &Item) -> TokenStream {
     let meta = record(&item.specifiers, &item.attrs);
     let (kind, third, (items, members)) = match &item.body {
         Body::Struct(fields) => {
-            let (field_table, locate) = (field_table(fields, None), locate_body(item, fields));
+            let (field_table, locate) =
+                (field_table(item, fields, false), locate_body(item, fields));
             let locate = quote! {
                 unsafe fn __locate(__value: *const #ident, __addresses: *mut *const (), __others: &__u::Unreflected) { #locate }
             };
@@ -199,7 +200,7 @@ fn description(item: &Item) -> TokenStream {
         }
         Body::Enum { tag, variants } => {
             let count = variants.len();
-            let variants = variant_table(variants, None);
+            let variants = variant_table(item, variants, false);
             (
                 quote!(Enum),
                 number_kind(tag.as_ref()),
@@ -261,24 +262,30 @@ pub(super) fn own_struct(item: &Item) -> TokenStream {
     if item.target == Target::Class { quote!(__u::class_body(&__TYPE)) } else { quote!(&__TYPE) }
 }
 
-/// The runtime's `Fields`. Those of a generic `declaration` leave out what depends on its arguments.
-pub(super) fn field_table(fields: &[Field], declaration: Option<&Item>) -> TokenStream {
+/// The runtime's `Fields`. Those of a generic declaration leave out what depends on its arguments.
+pub(super) fn field_table(item: &Item, fields: &[Field], is_declaration: bool) -> TokenStream {
+    let is_value = item.target != Target::Class;
     let (meta, private) = (quote!(__M), quote!(__u));
-    let properties = || fields.iter().filter(|field| field.is_property());
+    let properties = || fields.iter().filter(|field| field.is_listed());
     let (mut words, mut more) = (Vec::new(), TokenStream::new());
     for (at, field) in properties().enumerate() {
         let (packed, entries) = field.specifiers.record_packed(&field.attrs, &meta, &private);
-        words.push(packed);
-        if !entries.is_empty() && declaration.is_none() {
+        // These take effect only where the property that holds the struct says the same.
+        words.push(if field.is_inferred && is_value {
+            "edit_anywhere\0save_game\0".to_owned()
+        } else {
+            packed
+        });
+        if !entries.is_empty() && !is_declaration {
             more.extend(quote!((#at, &[#entries]),));
         }
     }
     while words.pop_if(|packed| packed.is_empty()).is_some() {}
-    let types = properties().map(|field| match declaration {
-        Some(item) if item.has_dependent(field) => {
+    let types = properties().map(|field| match is_declaration && item.has_dependent(field) {
+        true => {
             quote!(__u::erased(__u::struct_type(&__u::DEPENDENT)))
         }
-        _ => erased_type(field),
+        false => erased_type(field),
     });
     let names = properties().map(|field| &field.name);
     quote! {
@@ -289,14 +296,18 @@ pub(super) fn field_table(fields: &[Field], declaration: Option<&Item>) -> Token
 /// The body of the runtime's `Locate`.
 pub(super) fn locate_body(item: &Item, fields: &[Field]) -> TokenStream {
     let members: Vec<_> =
-        fields.iter().filter(|field| field.is_property()).map(|field| &field.member).collect();
+        fields.iter().filter(|field| field.is_listed()).map(|field| &field.member).collect();
     let count = members.len();
     let is_unreflected = |field: &&Field| matches!(field.role, Role::Plain | Role::Skipped);
     let others = fields.iter().filter(is_unreflected).filter(|field| field.primitive.is_none());
     let mut others: TokenStream = others
-        .map(|Field { member, ty, .. }| {
+        .map(|field @ Field { member, ty, .. }| {
             let steps = std::iter::repeat_n(quote!(.next()), walk_length(ty));
-            quote!(__others.field(&raw const (*__value).#member) #(#steps)*;)
+            unless_reflected(
+                item,
+                field,
+                quote!(__others.field(&raw const (*__value).#member) #(#steps)*;),
+            )
         })
         .collect();
     if !others.is_empty() {
@@ -305,7 +316,13 @@ pub(super) fn locate_body(item: &Item, fields: &[Field]) -> TokenStream {
     // Undo never touches such a field of an object, so only a struct pays for this.
     if item.target != Target::Class {
         others.extend(fields.iter().filter(is_unreflected).map(
-            |Field { member, .. }| quote!(__others.plain(&raw const (*__value).#member).list();),
+            |field @ Field { member, .. }| {
+                unless_reflected(
+                    item,
+                    field,
+                    quote!(__others.plain(&raw const (*__value).#member).list();),
+                )
+            },
         ));
         if !others.is_empty() {
             others.extend(quote!(
@@ -321,7 +338,25 @@ pub(super) fn locate_body(item: &Item, fields: &[Field]) -> TokenStream {
     }
 }
 
+/// The compiler's `answer` about the type of `field`.
+pub(super) fn probe(field: &Field, answer: &TokenStream) -> TokenStream {
+    let ty = &field.ty_tokens;
+    quote!(({ use __u::Opaque as _; <__u::Probe<#ty>>::#answer }))
+}
+
+fn unless_reflected(item: &Item, field: &Field, statement: TokenStream) -> TokenStream {
+    if !field.is_probed() {
+        return statement;
+    }
+    // No type of the user's may be written here, inside `unsafe`.
+    let (own, name) = (own_struct(item), &field.name);
+    quote!(if __u::is_unreflected(#own, #name) { #statement })
+}
+
 fn erased_type(field: &Field) -> TokenStream {
+    if field.is_probed() {
+        return probe(field, &quote!(ERASED));
+    }
     if field.is_native() {
         let ty = &field.ty_tokens;
         return quote!(<#ty as __u::Reflect>::__ERASED);
@@ -342,7 +377,11 @@ pub(super) fn field_type(field: &Field) -> TokenStream {
     }
 }
 
-pub(super) fn variant_table(variants: &[Variant], declaration: Option<&Item>) -> TokenStream {
+pub(super) fn variant_table(
+    item: &Item,
+    variants: &[Variant],
+    is_declaration: bool,
+) -> TokenStream {
     let (mut start, mut step, mut written) = (None, 0, 0_usize);
     let rows = variants.iter().map(|variant| {
         if variant.discriminant.is_some() {
@@ -352,7 +391,7 @@ pub(super) fn variant_table(variants: &[Variant], declaration: Option<&Item>) ->
         let distance = Literal::i128_unsuffixed(step);
         step += 1;
         let (name, meta) = (&variant.name, record(&variant.specifiers, &variant.attrs));
-        let fields = field_table(&variant.fields, declaration);
+        let fields = field_table(item, &variant.fields, is_declaration);
         quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: #fields, meta: #meta })
     });
     quote!([#(#rows),*])

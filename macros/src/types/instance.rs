@@ -23,21 +23,21 @@ pub(super) fn description(item: &Item, checks: &Checks) -> TokenStream {
             let parent = item.parent.as_ref().map_or(quote!(__u::None), |parent| {
                 quote!(__u::Some((<#parent as __u::AsStruct>::STRUCT, <#parent as __u::AsStruct>::TYPE)))
             });
-            let (table, locate) = (field_table(fields, None), locate_body(item, fields));
+            let (table, locate) = (field_table(item, fields, false), locate_body(item, fields));
             let body = quote! {
                 __u::Body::of_struct::<Self>(#parent, &const { #table }, |__value, __addresses, __others| #locate)
             };
             let own = quote!(<Self as __u::UStruct>::static_struct());
-            (quote!(Struct), declared_parent, field_table(fields, Some(item)), body, own)
+            (quote!(Struct), declared_parent, field_table(item, fields, true), body, own)
         }
         Body::Enum { tag, variants } => {
-            let table = variant_table(variants, None);
+            let table = variant_table(item, variants, false);
             let body = quote!(__u::Body::of_enum(&const { #table }));
             let own = quote!(<Self as __u::UEnum>::static_enum());
             (
                 quote!(Enum),
                 number_kind(tag.as_ref()),
-                variant_table(variants, Some(item)),
+                variant_table(item, variants, true),
                 body,
                 own,
             )

@@ -56,6 +56,9 @@ pub(super) struct Field {
     pub(super) attrs: Vec<Attribute>,
     pub(super) specifiers: Specifiers,
     pub(super) role: Role,
+    /// It is an unmarked field of a tuple struct that marks none, and so is a property if its type is
+    /// reflected. While its role is `Plain`, only the compiler knows that.
+    pub(super) is_inferred: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,6 +157,16 @@ impl Field {
 
     pub(super) fn is_property(&self) -> bool {
         self.role == Role::Property
+    }
+
+    /// Whether the compiler is asked if it is a property.
+    pub(super) fn is_probed(&self) -> bool {
+        self.is_inferred && self.role == Role::Plain
+    }
+
+    /// Whether it is in the table of fields.
+    pub(super) fn is_listed(&self) -> bool {
+        self.is_property() || self.is_probed()
     }
 
     /// Whether it is a property whose own type implements `Reflect`.

@@ -11,7 +11,9 @@ use super::model::{Body, Field, Item, Primitive, Role, Variant};
 use crate::errors::Errors;
 use crate::fragments;
 use crate::specifier::{Specifiers, Target};
-use crate::tokens::{at, find, find_word, is_attribute, is_group, is_punct, replace_self, unraw};
+use crate::tokens::{
+    at, bare, find, find_word, is_attribute, is_group, is_punct, last_name, replace_self, unraw,
+};
 
 pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
     // The compiler has already reported whatever does not parse.
@@ -37,7 +39,7 @@ pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
         Data::Union(_) => return None,
     };
     let name = unraw(&ident);
-    Some(Item {
+    let mut item = Item {
         target,
         ident,
         name,
@@ -49,7 +51,28 @@ pub(super) fn item(tokens: TokenStream, errors: &mut Errors) -> Option<Item> {
         derived,
         parent,
         body,
-    })
+    };
+    infer_properties(&mut item);
+    Some(item)
+}
+
+/// A tuple struct that marks no field has as properties all those whose types are reflected.
+fn infer_properties(item: &mut Item) {
+    let Body::Struct(fields) = &item.body else { return };
+    if fields.iter().any(|it| it.is_property() || matches!(it.member, Member::Named(_))) {
+        return;
+    }
+    // In generic code the compiler says no to what it cannot prove, which would lose the value.
+    let is_sure: Vec<_> =
+        fields.iter().map(|it| it.primitive.is_some() || item.has_dependent(it)).collect();
+    let Body::Struct(fields) = &mut item.body else { return };
+    for (field, is_sure) in fields.iter_mut().zip(is_sure) {
+        field.is_inferred = field.role == Role::Plain
+            && last_name(bare(&field.ty)).as_deref() != Some("PhantomData");
+        if field.is_inferred && is_sure {
+            field.role = Role::Property;
+        }
+    }
 }
 
 /// Reads `#[HELPER_ATTRIBUTE(attribute (arguments) Derived..)]`.
@@ -85,8 +108,8 @@ fn reprs(attrs: &[Attribute]) -> Vec<Ident> {
         _ => None,
     });
     // The compiler reads `r#packed` as `packed`.
-    let bare = |it: Ident| Ident::new(&unraw(&it), it.span());
-    lists.flat_map(identifiers).map(bare).collect()
+    let plain = |it: Ident| Ident::new(&unraw(&it), it.span());
+    lists.flat_map(identifiers).map(plain).collect()
 }
 
 /// Whether `Self` could be other than the item in an expression: in a block's items, or to a macro.
@@ -229,7 +252,17 @@ impl Parser<'_> {
             _ => None,
         };
         let specifiers = specifiers.unwrap_or_default();
-        Field { member, name, ty, ty_tokens, primitive, attrs, specifiers, role }
+        Field {
+            member,
+            name,
+            ty,
+            ty_tokens,
+            primitive,
+            attrs,
+            specifiers,
+            role,
+            is_inferred: false,
+        }
     }
 
     /// Reports our attributes that are still in `attrs`, and says whether there were any.

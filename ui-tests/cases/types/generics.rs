@@ -39,8 +39,6 @@ struct Plain;
 #[ustruct]
 struct User {
     #[uproperty]
-    nest: Nest<u8>,
-    #[uproperty]
     handle: Handle<Item>,
 }
 

@@ -12,13 +12,13 @@ pub use uobject_macros::Declaration;
 
 pub use self::named::{AsClass, AsEnum, AsStruct};
 pub use self::needs::{FieldClone, FieldDefault, Verdict};
-pub use self::probe::{Opaque, Probe, ReportsReferences};
+pub use self::probe::{Opaque, OpaqueDefault, Probe, ReportsReferences};
 pub use crate::__needs_saving as needs_saving;
 pub use crate::call::private as call;
 #[cfg(feature = "saving")]
 pub use crate::reflect::SerdeAdapter;
 pub use crate::reflect::declare::{
-    DEPENDENT, Registration, VariantDecl, class_body, class_type, struct_type,
+    DEPENDENT, Registration, VariantDecl, class_body, class_type, is_unreflected, struct_type,
 };
 pub use crate::reflect::fields::{
     Fields, ListIncomparable, NextContainer, NextOpaque, Unreflected, erased,

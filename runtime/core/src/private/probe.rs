@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, HashMap, LinkedList, VecDeque};
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, OnceLock, RwLock, Weak, atomic};
 
+use super::FieldDefault;
 use crate::gc::{Rooted, StrongObjectPtr};
+use crate::reflect::fields::{Erased, UNREFLECTED};
 use crate::reflect::{Reflect, UClass};
 
 /// Stands for the type of a field, or for its owner.
@@ -38,12 +40,43 @@ impl<T: Interior + ?Sized> Probe<T> {
     pub const IS_MUTABLE: bool = T::IS_MUTABLE;
 }
 
+impl<T: Reflect> Probe<T> {
+    /// Whether `T` is reflected.
+    pub const IS_REFLECTED: bool = true;
+    /// Its type for a table of fields, or else one that the table leaves out.
+    pub const ERASED: Erased = T::__ERASED;
+
+    /// Its default value, also if it has no `Default`.
+    #[inline]
+    #[must_use]
+    pub fn initial() -> T {
+        T::__initial()
+    }
+}
+
+/// What `Probe::initial` is for a type that is not reflected.
+pub trait OpaqueDefault<T> {
+    /// Its `Default`.
+    #[inline]
+    #[must_use]
+    fn initial() -> T
+    where
+        T: FieldDefault,
+    {
+        T::field_default()
+    }
+}
+
+impl<T> OpaqueDefault<T> for Probe<T> {}
+
 /// The answers for a type that meets no bound.
 #[allow(missing_docs, reason = "`Probe` describes each")]
 pub trait Opaque {
     const IS_SEND: bool = false;
     const MAY_HIDE: bool;
     const IS_CLASS: bool = false;
+    const IS_REFLECTED: bool = false;
+    const ERASED: Erased = UNREFLECTED;
     const REPORTS: bool = false;
     const IS_MUTABLE: bool = false;
 }

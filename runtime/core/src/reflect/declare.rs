@@ -9,7 +9,7 @@ use std::panic::Location;
 use once_cell::sync::OnceCell;
 
 use super::cache::Cache;
-use super::fields::{Fields, Locate, Locator};
+use super::fields::{Fields, Locate, Locator, is_reflected};
 use super::identity::{Genericity, Identity};
 use super::ty::init_native;
 use super::{
@@ -57,6 +57,13 @@ pub const fn class_type(class: &'static Class) -> &'static Type {
 #[must_use]
 pub const fn struct_type(structure: &'static Struct) -> &'static Type {
     &structure.native_type
+}
+
+/// Whether the field `name`, which `owner` lists, has turned out not to be reflected.
+#[must_use]
+pub fn is_unreflected(owner: &Struct, name: &str) -> bool {
+    let mut fields = owner.fields.names.iter().zip(owner.fields.types);
+    fields.any(|(own, ty)| *own == name && !is_reflected(ty.0))
 }
 
 /// What `Deref` gives, for constants.
@@ -151,8 +158,9 @@ impl Struct {
     /// # Safety
     ///
     /// 1. The result initialises the static `this`.
-    /// 2. Each of `fields` is a distinct, aligned field of `T` with that type, and `locate` gives
-    ///    the addresses of just those, in order. Whatever else it lists is a field of `T` too.
+    /// 2. Each of `fields` is a distinct, aligned field of `T` with that type or `UNREFLECTED`, and
+    ///    `locate` gives the addresses of just those, in order. Whatever else it lists is
+    ///    a field of `T` too.
     /// 3. If there is a `parent`, `T` has a field of that struct at offset 0, not among `fields`.
     #[doc(hidden)]
     #[must_use]
@@ -273,4 +281,25 @@ impl Enum {
         // SAFETY: `declare::<T>` described `T`.
         unsafe { TypeOf::new(&self.ty) }
     }
+}
+
+/// States what the compiler could work out by itself. But descriptions refer to each other in cycles,
+/// and it would search all of them again for the static of each declared type.
+macro_rules! thread_safe {
+    ($($ty:ident { $($field:ident)* })*) => {$(
+        // SAFETY: each field is, or the constant below would not compile.
+        unsafe impl Send for $ty {}
+        // SAFETY: as above.
+        unsafe impl Sync for $ty {}
+
+        const _: fn(&$ty) = |$ty { $($field),* }| {
+            $(let _: &(dyn Send + Sync) = $field;)*
+        };
+    )*};
+}
+
+thread_safe! {
+    Type { kind recipe layout id made_at_run_time init clone drop }
+    Struct { native_type native_class identity parent parent_type fields locator late linked cache }
+    Enum { ty identity tag declared variants cache }
 }

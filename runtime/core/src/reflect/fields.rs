@@ -5,9 +5,18 @@ use std::ptr;
 
 pub use super::plain::ListIncomparable;
 pub use super::size::{NextContainer, NextOpaque, Unreflected};
-use super::ty::Erased;
+pub(crate) use super::ty::Erased;
 use super::value::{allocate, release};
-use super::{Meta, MetaEntry, MetaValue, Type};
+use super::{Kind, Meta, MetaEntry, MetaValue, Type};
+
+static NO_TYPE: Type = Type::native::<()>(Kind::Tuple(&[]));
+
+/// The type of a field that a tuple struct lists, and that turns out not to be reflected.
+pub(crate) const UNREFLECTED: Erased = Erased(&NO_TYPE);
+
+pub(super) fn is_reflected(ty: &Type) -> bool {
+    !ptr::eq(ty, &NO_TYPE)
+}
 
 /// The reflected fields of a struct or a variant. Columns compile faster than a row for each.
 pub struct Fields {

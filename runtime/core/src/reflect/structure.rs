@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use once_cell::sync::OnceCell;
 
 use super::cache::Cache;
-use super::fields::{Fields, Locator, Unreflected};
+use super::fields::{Fields, Locator, Unreflected, is_reflected};
 use super::identity::{Identity, identity_methods};
 use super::{Class, ClassFlags, MetaValue, Property, Reflect, Type, type_of};
 use crate::name::loose::{FEW_NAMES, NamedList};
@@ -133,7 +133,8 @@ impl Struct {
         self.identity.expect_values();
         self.linked.get_or_init(|| {
             let offsets = self.locate(&Unreflected::default());
-            let own = self.fields.rows().zip(offsets).map(|((name, ty, meta), offset)| {
+            let rows = self.fields.rows().zip(offsets).filter(|((_, ty, _), _)| is_reflected(ty));
+            let own = rows.map(|((name, ty, meta), offset)| {
                 Property::new(name, offset, ty, meta, Some(self))
             });
             Linked::new(self, own)

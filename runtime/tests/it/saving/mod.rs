@@ -8,6 +8,7 @@ pub(crate) mod golden_assets;
 mod graphs;
 mod losses;
 mod model;
+mod newtypes;
 mod options;
 mod unknown;
 mod values;

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::reflect::codec::{Leaf, Place, Run};
 use crate::reflect::{Enum, Kind, Type, Variant};
 use crate::serial::layout::{Layout, Payload};
-use crate::serial::loader::{Found, Loader};
+use crate::serial::loader::{Found, Loader, only_field};
 use crate::serial::node::excerpt;
 use crate::serial::report::{Cause, NoteKind};
 use crate::serial::strings::{StrId, Strings};
@@ -224,7 +224,8 @@ impl Planner<'_, '_> {
         Ok(())
     }
 
-    /// What each saved field stands for, unless a version differs or a field is given twice.
+    /// What each saved field stands for, unless a version differs, a field is given twice, or one
+    /// of the two structs may be a newtype of the other.
     fn fields(
         &mut self,
         saved: &StructShape,
@@ -246,7 +247,9 @@ impl Planner<'_, '_> {
             }
             fields.push((excerpt(name).into_owned(), shape, found));
         }
-        Ok(Some(fields))
+        let is_strange = fields.iter().all(|(.., found)| matches!(found, Found::Unknown));
+        let may_wrap = fields.len() == 1 || !fields.is_empty() && only_field(body).is_some();
+        Ok((!(is_strange && may_wrap)).then_some(fields))
     }
 
     fn action(&mut self, shape: ShapeId, ty: &'static Type) -> Result<ReadAction> {

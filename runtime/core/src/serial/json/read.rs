@@ -6,9 +6,9 @@ use super::envelope::Index;
 
 use super::scanner::Scanner;
 use crate::error::Result;
-use crate::reflect::{Enum, Kind, NumberKind, Struct, ValueMut, ViewMut};
+use crate::reflect::{Enum, Kind, NumberKind, Struct, Type, ValueMut, ViewMut};
 
-use crate::serial::layout::{Filter, Layout, boxed_bytes};
+use crate::serial::layout::{Filter, Layout, boxed_bytes, core_of, is_sequence};
 use crate::serial::loader::{Fitted, Loader, store};
 use crate::serial::stage::Bodies;
 
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, into: ValueMut<'_>, depth: usize, loader: &mut Loader<'_>) -> Fitted {
-        if self.scanner.opens_reserved() {
+        if self.scanner.opens_reserved() || self.may_be_wrapped_map(into.ty()) {
             return self.convert(into, depth, loader);
         }
         let depth = self.scanner.enter(depth, &loader.budget)?;
@@ -148,6 +148,27 @@ impl<'a> Reader<'a> {
                 .keyed_entry(&mut map, &key, &mut |loader, into| self.value(into, depth, loader))?;
         }
         Ok(true)
+    }
+
+    /// Whether the next record starts unlike a map of type `ty`, and like a struct around one.
+    fn may_be_wrapped_map(&self, ty: &Type) -> bool {
+        let (mut ahead, Kind::Map(map)) = (self.scanner, ty.kind()) else { return false };
+        if !ahead.eat(b'{') || ahead.peek() != b'"' || ahead.key().is_err() {
+            return false;
+        }
+        let value = core_of(map.value());
+        match (ahead.peek(), value.as_struct()) {
+            (b'[', _) => !is_sequence(value),
+            (b'{', Some(body)) => {
+                ahead.eat(b'{')
+                    && ahead.peek() == b'"'
+                    && ahead
+                        .key()
+                        .is_ok_and(|it| !it.starts_with('$') && body.property(&it).is_none())
+            }
+            (b'{', None) => !ahead.opens_reserved(),
+            _ => false,
+        }
     }
 
     /// Takes the opening of a record, if it goes on with exactly the versions of today's type.
@@ -183,7 +204,7 @@ impl<'a> Reader<'a> {
         depth: usize,
         loader: &mut Loader<'_>,
     ) -> Fitted {
-        let layout = Layout::of(body);
+        let (layout, start, outer) = (Layout::of(body), self.scanner.at, depth);
         let Some(depth) = self.enter_current(layout, depth, loader)? else {
             return self.convert(into, depth, loader);
         };
@@ -193,7 +214,14 @@ impl<'a> Reader<'a> {
             let expected = fields
                 .next()
                 .filter(|it| it.json_key.as_deref().is_some_and(|key| self.scanner.eat_token(key)));
-            let Some(field) = expected else { return self.rest(body, count, into, depth, loader) };
+            let Some(field) = expected else {
+                if count > 0 {
+                    return self.rest(body, count, into, depth, loader);
+                }
+                // It may be the record of a newtype around this struct, or of the one field of this.
+                self.scanner.at = start;
+                return self.convert(into, outer, loader);
+            };
             let place = field.place.of_mut(into.reborrow());
             loader
                 .at(|it| it.in_field(field.property.name()), |it| self.value(place, depth, it))?;

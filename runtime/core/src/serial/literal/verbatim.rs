@@ -19,10 +19,15 @@ pub(crate) fn is_padding(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
-/// Whether `text` is how an `Option` or a list of strings is written, unlike a remark in parentheses.
+/// Whether `text` is how an `Option`, a list or a newtype of strings is written, unlike a remark in
+/// parentheses.
 pub(crate) fn is_group_of_strings(text: &str) -> bool {
     let is_string = |item| syntax::unquote(item).is_some() || localized::is_macro(item);
-    syntax::group(text).is_some_and(|group| syntax::items(group).all(is_string))
+    let Some(mut items) = syntax::group(text).map(syntax::items) else { return false };
+    if text.starts_with("(0=") || text.starts_with("($version=") {
+        return items.last().and_then(|it| it.split_once('=')).is_some_and(|it| is_string(it.1));
+    }
+    items.all(is_string)
 }
 
 /// Whether `text` is the literal of a type that a string may have been, and so is not read as it is.

@@ -4,6 +4,7 @@
 
 mod collections;
 mod migrate;
+mod newtype;
 mod overrides;
 mod peek;
 mod recorder;
@@ -28,6 +29,7 @@ use crate::name::Name;
 use crate::reflect::{Class, Kind, Number, NumberKind, NumberMut, ObjectId, Struct, Text};
 use crate::reflect::{TextIdentity, Type, Value, ValueMut, ViewMut};
 pub(crate) use migrate::Older;
+pub(crate) use newtype::only_field;
 pub(crate) use records::Found;
 
 /// The heap of a load, which staging also writes to between values.
@@ -221,6 +223,10 @@ impl<'h> Loader<'h> {
     /// Stores `node` in `into`. A struct keeps the fields that `node` does not name.
     #[inline(always)]
     pub(crate) fn assign(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
+        let node = match node {
+            Node::Record(_) => self.unwrap_newtype(node, into.ty())?,
+            _ => node,
+        };
         if self.is_recording() {
             self.convert_recording(node, into)
         } else {
@@ -252,6 +258,9 @@ impl<'h> Loader<'h> {
             (Kind::Map(_), Node::List(_) | Node::Record(_)) => self.map(node, into),
             (Kind::InstancedStructContainer, Node::List(items)) => self.container(items, into),
             _ if let Some(content) = node.some_content() => self.assign(content, into),
+            (Kind::Struct(body), _) if let Some(field) = self.newtype_field(node, body)? => {
+                self.wrap_newtype(node, field, into)
+            }
             (Kind::Struct(body), Node::Record(fields)) => self.structure(body, fields, into),
             (Kind::Enum(body), _) => self.variant(body, node, into),
             (Kind::InstancedStruct(_), _) => self.instanced(node, into),

@@ -33,7 +33,13 @@ fn keys(fields: &Fields<'_>) -> String {
 impl Loader<'_> {
     pub(super) fn json(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
         let ty = into.ty();
+        let node = self.unwrap_newtype(node, ty)?;
         match (node, ty.kind()) {
+            (Node::Record(_) | Node::List(_), Kind::Struct(body))
+                if let Some(field) = self.newtype_field(node, body)? =>
+            {
+                self.wrap_newtype(&unread(node), field, into)
+            }
             (Node::Null, Kind::Option(_)) => self.assign_none(into),
             (Node::Str(text), Kind::Option(option)) if !is_string(option.inner()) => {
                 self.assign(&literal(text.trim()), into)

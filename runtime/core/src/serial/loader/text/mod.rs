@@ -2,10 +2,12 @@
 
 mod elements;
 mod json;
+mod newtype;
 mod wrapping;
 
 use std::borrow::Cow;
 
+use super::newtype::{layers, only_field};
 use super::{Fitted, Found, Loader};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Package;
@@ -41,6 +43,12 @@ impl<'h> Loader<'h> {
             }
             Unread::Literal(text) | Unread::Cell(text) => text,
         };
+        if let Some(value) = self.unwrap_literal(text, ty)? {
+            self.text.depth = self.budget.limits.deeper(depth)?;
+            let fitted = self.assign(&literal(value), into);
+            self.text.depth = depth;
+            return fitted;
+        }
         let stray = self.stray_group(text, ty, matches!(unread, Unread::Cell(_)));
         if stray.is_some() || text.ends_with(')') && !is_string(ty) {
             self.text.depth = self.budget.limits.deeper(depth)?;
@@ -217,6 +225,11 @@ impl<'h> Loader<'h> {
     ) -> Fitted {
         let Some(inner) = syntax::group(text) else { return self.bare_record(text, body, into) };
         let items = self.items(inner)?;
+        if path.is_none()
+            && let Some(field) = self.newtype_field_of_group(text, &items, body)?
+        {
+            return self.wrap_newtype(&literal(text), field, into);
+        }
         let fields = Fields::of_items(&items, body.properties(), &|name| body.property(name));
         // `((..))` was written for an `Option` of the struct, unless this is a tuple struct's first field.
         if let ([only], None) = (&items[..], path)
@@ -293,17 +306,11 @@ impl<'h> Loader<'h> {
         self.lose(NoteKind::Mismatch, owner, Error::new(ErrorKind::TypeMismatch, message))
     }
 
-    /// The structs that Unreal writes without parentheses: a GUID, and a wrapper of one word, such
+    /// The structs that Unreal writes without parentheses: a GUID, and a wrapper of one value, such
     /// as a gameplay tag or a key.
     fn bare_record(&mut self, text: &str, body: &'static Struct, into: ValueMut<'_>) -> Fitted {
-        let is_word = |ty: &Type| {
-            is_string(ty)
-                || matches!(ty.kind(), Kind::Number(_) | Kind::Soft(_) | Kind::SoftClass(_))
-        };
-        let nodes = match body.properties() {
-            [only] if is_word(only.ty()) && !text.starts_with('(') => {
-                Some(vec![(only.name().into(), literal(text))])
-            }
+        let nodes = match only_field(body).filter(|only| layers(only.ty()).is_some()) {
+            Some(only) if !text.starts_with('(') => Some(vec![(only.name().into(), literal(text))]),
             _ => native::guid_fields(text, body),
         };
         match nodes {

@@ -7,11 +7,12 @@ use crate::reflect::{Kind, Type, ValueMut, ViewMut};
 use crate::serial::layout::{core_of, is_sequence, is_string, saved_type};
 use crate::serial::literal::syntax::{self, Assignment};
 use crate::serial::literal::{localized, verbatim};
+use crate::serial::loader::newtype::{layers, only_field};
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Node, Unread, literal};
 
 /// How many containers deep [`has_shape`] looks. Each level reads the text again.
-const SHAPE_DEPTH: usize = 8;
+pub(super) const SHAPE_DEPTH: usize = 8;
 
 /// The item of a group that has just one, unless that is a field.
 fn only_item(group: &str) -> Option<&str> {
@@ -20,7 +21,7 @@ fn only_item(group: &str) -> Option<&str> {
 }
 
 /// Whether `text` has its parentheses where a written `ty` has them, down to the first struct.
-fn has_shape(text: &str, ty: &Type, depth: usize) -> bool {
+pub(super) fn has_shape(text: &str, ty: &Type, depth: usize) -> bool {
     let Some(depth) = depth.checked_sub(1) else { return true };
     let all = |text: &str, fits: &dyn Fn(usize, &str) -> bool| {
         syntax::group(text)
@@ -42,6 +43,9 @@ fn has_shape(text: &str, ty: &Type, depth: usize) -> bool {
         Kind::Struct(body) => {
             let is_tuple = body.properties().first().is_some_and(|first| first.name() == "0");
             all(text, &|_, item| is_tuple || Assignment::parse(item).is_some())
+                || only_field(body).is_some_and(|only| {
+                    layers(only.ty()).is_some() && has_shape(text, only.ty(), depth)
+                })
         }
         Kind::InstancedStructContainer | Kind::MulticastDelegate(_) => {
             all(text, &|_, item| !item.starts_with('('))
