@@ -137,14 +137,11 @@ impl Heap {
     }
 
     /// Gives a new object a key that the caller knows to be free in its Outer.
+    #[inline]
     pub(crate) fn init_key(&mut self, id: ObjectId, key: SubobjectKey) {
         self.store.set_key(id, key.0 ^ self.keys.seed ^ id.bits());
         let index = self.keys.index.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if index.pending.len() == index.pending.capacity() {
-            index.pending.retain(|&id| self.store.exists(id));
-            index.pending.reserve(index.pending.len());
-        }
-        index.pending.push(id);
+        self.store.push_pruning(&mut index.pending, id);
     }
 
     /// Gives a new object `key`, unless a sibling has it.

@@ -17,6 +17,7 @@ impl Heap {
     /// # Panics
     ///
     /// If the value's type is not a class.
+    #[inline]
     pub(crate) fn insert_value(&mut self, value: Value, outer: ObjectId) -> ObjectId {
         let class = value.ty().as_struct().and_then(Struct::as_class);
         let id = self.store.insert_value(class.expect("only a class has objects"), value);
@@ -34,6 +35,7 @@ impl Heap {
         }
     }
 
+    #[inline]
     fn link_to_outer(&mut self, id: ObjectId, outer: ObjectId) {
         self.store.set_outer(id, outer);
         if !self.flags(outer).contains(ObjectFlags::HAS_CHILDREN) {
@@ -77,6 +79,7 @@ impl Heap {
         self.store.set_name(id, name);
     }
 
+    #[inline]
     pub(crate) fn flags(&self, id: ObjectId) -> ObjectFlags {
         if self.store.exists(id) { self.store.flags(id.index()) } else { ObjectFlags::empty() }
     }

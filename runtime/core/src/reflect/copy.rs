@@ -74,9 +74,10 @@ pub(super) unsafe fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
 
 /// # Safety
 ///
-/// Both values must be `structure`s, or derive from it.
-unsafe fn run(structure: &'static Struct, to: ValueMut<'_>, from: ValueRef<'_>, mode: Copying) {
-    for op in mode.ops(structure) {
+/// Both values must be of the struct that `ops` are for, or derive from it.
+#[inline]
+unsafe fn run(ops: &[Op], to: ValueMut<'_>, from: ValueRef<'_>, mode: Copying) {
+    for op in ops {
         // SAFETY: the ops name fields that both values have, and the two borrows are disjoint.
         unsafe {
             match *op {
@@ -89,6 +90,28 @@ unsafe fn run(structure: &'static Struct, to: ValueMut<'_>, from: ValueRef<'_>, 
                 Op::Field { offset, ty } => assign(to.part(offset, ty), from.part(offset, ty)),
             }
         }
+    }
+}
+
+/// Makes [`Copying::Duplicate`] copies of one struct or class, with nothing to look up for each.
+pub(crate) struct Duplicator {
+    ty: &'static Type,
+    ops: &'static [Op],
+}
+
+impl Duplicator {
+    pub(crate) fn of(structure: &'static Struct) -> Self {
+        Self { ty: structure.ty(), ops: Copying::Duplicate.ops(structure) }
+    }
+
+    /// # Panics
+    ///
+    /// If either value is of another type.
+    #[inline]
+    pub(crate) fn copy(&self, to: ValueMut<'_>, from: ValueRef<'_>) {
+        assert!(to.ty() == self.ty && from.ty() == self.ty, "the values are not `{}`s", self.ty);
+        // SAFETY: both have just been found to be of the type that the ops were made for.
+        unsafe { run(self.ops, to, from, Copying::Duplicate) }
     }
 }
 
@@ -184,7 +207,7 @@ impl ValueMut<'_> {
         };
         to.expect_a(from)?;
         // SAFETY: both have just been found to be `from`s.
-        unsafe { run(from, self.reborrow(), source, mode) };
+        unsafe { run(mode.ops(from), self.reborrow(), source, mode) };
         Ok(())
     }
 

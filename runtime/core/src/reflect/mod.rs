@@ -73,7 +73,7 @@ pub(crate) use collection_mut::out_of_range;
 pub use collection_mut::{ListMut, MapMut, SetMut};
 pub use column::Column;
 pub(crate) use convert::{NoObjects, ObjectLookup};
-pub(crate) use copy::Copying;
+pub(crate) use copy::{Copying, Duplicator};
 pub use delegate::{Binding, Delegate, DelegateParams, MulticastDelegate, Signature};
 pub use enumeration::{Enum, UEnum, Variant};
 pub use flags::{ClassFlags, PropertyFlags};

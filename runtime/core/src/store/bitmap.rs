@@ -167,13 +167,21 @@ impl<T: Copy + Default> SideArray<T> {
         self.entry(index).copied().unwrap_or_default()
     }
 
+    #[inline]
     pub(crate) fn set(&mut self, index: u32, value: T) {
-        let page = index as usize / PAGE_SLOTS;
+        let (page, slot) = (index as usize / PAGE_SLOTS, index as usize % PAGE_SLOTS);
+        match self.pages.get_mut(page) {
+            Some(Some(page)) => page[slot] = value,
+            _ => self.add_page(page)[slot] = value,
+        }
+    }
+
+    #[cold]
+    fn add_page(&mut self, page: usize) -> &mut [T; PAGE_SLOTS] {
         if page >= self.pages.len() {
             self.pages.resize_with(page + 1, || None);
         }
-        let page = self.pages[page].get_or_insert_with(|| Box::new([T::default(); PAGE_SLOTS]));
-        page[index as usize % PAGE_SLOTS] = value;
+        self.pages[page].insert(Box::new([T::default(); PAGE_SLOTS]))
     }
 
     /// Puts back the default in the slots that `mask` selects.

@@ -174,6 +174,19 @@ impl Store {
         self.slot(id, true).is_some()
     }
 
+    /// Adds to a list of objects that drops its dead ones rather than grow, at a constant cost for each.
+    #[inline]
+    pub(crate) fn push_pruning(&self, list: &mut Vec<ObjectId>, id: ObjectId) {
+        if list.len() == list.capacity() {
+            // A sample tells whether there are enough of those to be worth a search.
+            if list.iter().step_by((list.len() / 32) | 1).any(|&id| !self.exists(id)) {
+                list.retain(|&id| self.exists(id));
+            }
+            list.reserve(list.len());
+        }
+        list.push(id);
+    }
+
     /// Whether the id may have been issued here. Only for the wording of errors.
     pub(crate) fn may_have_issued(&self, id: ObjectId) -> bool {
         let issued = self.issued.get(page_and_slot(id.index()).0);
@@ -373,16 +386,19 @@ impl Store {
         self.outers.get(index)
     }
 
+    #[inline]
     pub(crate) fn set_outer(&mut self, id: ObjectId, outer: ObjectId) {
         if self.exists(id) && self.outer(id.index()) != outer {
             self.outers.set(id.index(), outer);
         }
     }
 
+    #[inline]
     pub(crate) fn kept_template(&self, index: u32) -> ObjectId {
         self.templates.get(index)
     }
 
+    #[inline]
     pub(crate) fn set_kept_template(&mut self, id: ObjectId, template: ObjectId) {
         if self.exists(id) && self.kept_template(id.index()) != template {
             self.templates.set(id.index(), template);
@@ -404,12 +420,14 @@ impl Store {
         self.keys.get(index)
     }
 
+    #[inline]
     pub(crate) fn set_key(&mut self, id: ObjectId, key: u64) {
         if self.exists(id) && self.key(id.index()) != key {
             self.keys.set(id.index(), key);
         }
     }
 
+    #[inline]
     pub(crate) fn flags(&self, index: u32) -> ObjectFlags {
         self.flags.get(index)
     }

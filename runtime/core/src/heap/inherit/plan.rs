@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::link::NewLink;
 use crate::heap::instancing::{Copied, Instancing, Purpose};
 use crate::heap::{CopyMap, Extension, Heap, SubobjectKey};
-use crate::reflect::{Class, Copying, Hold, ObjectId, Type, TypeSet, Value};
+use crate::reflect::{Class, Copying, Duplicator, Hold, ObjectId, Type, TypeSet, Value};
 use crate::{Name, Result};
 
 #[derive(Default)]
@@ -32,6 +32,7 @@ struct Plan {
 struct Part {
     source: ObjectId,
     class: &'static Class,
+    duplicator: Duplicator,
     outer: usize,
     name: Option<Name>,
     key: SubobjectKey,
@@ -61,6 +62,8 @@ impl Drop for Unfinished<'_> {
 
 impl Heap {
     /// Copies `source` as an object of `class`, with all that it owns. No hook runs.
+    ///
+    /// The copy of `source` comes first. The others may be left out if none needs initializing.
     pub(in crate::heap) fn instantiate(
         &mut self,
         source: ObjectId,
@@ -115,6 +118,7 @@ impl Heap {
             parts.push(Part {
                 source,
                 class,
+                duplicator: Duplicator::of(class),
                 outer,
                 name,
                 key,
@@ -134,6 +138,7 @@ impl Heap {
         name: Option<Name>,
     ) -> Result<Option<Vec<Copied>>> {
         let Unfinished(heap, made) = &mut Unfinished(self, Vec::with_capacity(plan.parts.len()));
+        let mut has_names = false;
         for part in &plan.parts {
             let mut value = Value::default_of(part.class.ty());
             if part.needs_defaults
@@ -143,12 +148,16 @@ impl Heap {
                 value.as_mut().copy_fields(defaults, Copying::Properties)?;
             }
             let source = heap.object(part.source).expect("the plan is current");
-            value.as_mut().copy_fields(source, Copying::Duplicate)?;
+            part.duplicator.copy(value.as_mut(), source);
             let place = made.get(part.outer).map(|it| (it.copy, part.name));
             let (outer, name) = place.unwrap_or((outer, name));
             let copy = heap.insert_value(value, outer);
             made.push(Copied { source: part.source, copy });
-            heap.place_new(copy, outer, name);
+            // Inside an object with no stored name, only those with names of their own are placed.
+            if name.is_some() || place.is_none() || has_names {
+                heap.place_new(copy, outer, name);
+                has_names |= heap.has_stored_name(copy);
+            }
             if place.is_some() {
                 heap.init_key(copy, part.key)
             } else {
@@ -156,11 +165,15 @@ impl Heap {
             }
             heap.link_new(copy, &part.link);
         }
-        let mut others = Vec::new();
+        let (mut others, mut next) = (Vec::new(), 1);
         for (_, it) in plan.parts.iter().zip(&*made).filter(|(part, _)| part.has_references) {
-            heap.remap_object(it.copy, &mut |id, hold| match plan.positions.get(id) {
-                Some(&at) => *id = made[at].copy,
-                None => others.extend((!id.is_null()).then_some((*id, hold))),
+            heap.remap_object(it.copy, &mut |id, hold| {
+                // The parts are in the order in which references first lead to them.
+                let expected = made.get(next).filter(|it| it.source == *id).inspect(|_| next += 1);
+                match expected.or_else(|| plan.positions.get(id).map(|&at| &made[at])) {
+                    Some(it) => *id = it.copy,
+                    None => others.extend((!id.is_null()).then_some((*id, hold))),
+                }
             })?;
         }
         let is_owner = |id| id == plan.parts[0].source || heap.is_default_object(id);
@@ -168,6 +181,12 @@ impl Heap {
             heap.is_valid(id)
                 && (hold == Hold::Instanced || is_owner(id) || heap.outers(id).any(is_owner))
         };
-        Ok((!others.iter().any(is_owned)).then(|| std::mem::take(made)))
+        if others.iter().any(is_owned) {
+            return Ok(None);
+        }
+        if plan.parts.iter().all(|it| it.class.is_known_plain()) {
+            made.truncate(1);
+        }
+        Ok(Some(std::mem::take(made)))
     }
 }

@@ -79,6 +79,18 @@ impl Rewriter<'_> {
             return;
         }
         let is_rebuilt = match ty.kind {
+            // Lists of references are what most objects have, and need no search.
+            Kind::List(list)
+                if list.rebuilt.is_none()
+                    && S::has(list.element)
+                    && !matches!(list.element.kind, Kind::Box(_)) =>
+            {
+                let ViewMut::List(list) = value.view() else { unreachable!("this is a list") };
+                for value in list.elements() {
+                    self.changes += usize::from((self.change)(VisitMut { value, hold, is_in_key }));
+                }
+                return;
+            }
             Kind::Set(_) | Kind::Adapted(_) => true,
             Kind::Map(map) => map.key().can_hold::<S>(),
             _ => false,
