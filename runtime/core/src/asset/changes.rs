@@ -23,7 +23,8 @@ impl Heap {
     ///
     /// It does if it has never been loaded or saved, or if any object that its file holds has been
     /// borrowed for writing, renamed or marked as garbage since, or one that it refers to in another
-    /// package has moved or been deleted. The transient package never does.
+    /// package has moved or been deleted. Following a base counts only if it changes what a save
+    /// would write. The transient package never does.
     #[must_use]
     pub fn is_dirty(&self, object: impl Into<ObjectId>) -> bool {
         let package = self
@@ -33,6 +34,12 @@ impl Heap {
         package.is_some_and(|package| {
             self.extension::<PackageFiles>().is_none_or(|files| files.is_dirty(self, package))
         })
+    }
+
+    /// Whether reloading the package would lose something. It would follow its bases again.
+    pub(super) fn has_unsaved_changes(&self, package: ObjectPtr<Package>) -> bool {
+        self.extension::<PackageFiles>().is_none_or(|it| it.has_own_changes(self, package.id()))
+            && !self.saves_as_it_was(package)
     }
 
     /// The packages that [are dirty](Self::is_dirty), sorted by name.

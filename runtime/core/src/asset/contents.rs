@@ -14,13 +14,27 @@ pub(super) fn hash_of(heap: &Heap, id: ObjectId) -> u64 {
     if let Some(object) = heap.object(id) {
         object.content_hash(&is_saved).hash(&mut state);
         heap.attachment(id).map(|it| std::sync::Arc::as_ptr(it).addr()).hash(&mut state);
-        for mark in heap.marks_of(id) {
-            let list = mark.list.as_ref().map(|it| (&it.removed, it.order.is_some()));
-            (crate::heap::path_text(&mark.path), list).hash(&mut state);
-        }
+        hash_marks(heap, id, &mut state);
         heap.raw_template(id).hash(&mut state);
     }
     state.finish()
+}
+
+/// A hash of all that following a base can change in what is saved of an object.
+pub(super) fn structure_of(heap: &Heap, id: ObjectId) -> u64 {
+    let mut state = DefaultHasher::new();
+    if !heap.raw_template(id).is_null() {
+        hash_marks(heap, id, &mut state);
+        (heap.raw_template(id), heap.raw_key(id), heap.inline_in(id)).hash(&mut state);
+    }
+    state.finish()
+}
+
+fn hash_marks(heap: &Heap, id: ObjectId, state: &mut DefaultHasher) {
+    for mark in heap.marks_of(id) {
+        let list = mark.list.as_ref().map(|it| (&it.removed, it.order.is_some()));
+        (crate::heap::path_text(&mark.path), list).hash(state);
+    }
 }
 
 /// The objects that the file of a package names.

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::PACKAGE_EXTENSION;
+use super::bases::note_following;
 use super::contents::Contents;
 use super::file::{Observer, file_error, folder_of, read_observed};
 use super::mount::Mounts;
@@ -126,6 +127,7 @@ impl Resolver for Disk {
         if let Some(origin) = origin {
             heap.record_losses(&origin.path, package, report);
             heap.record_clean(package, origin, report.clone(), Contents::of(heap, package));
+            heap.adopt_instances(package, heap.name_of(package));
             heap.keep_package_outside_undo(package);
         }
     }
@@ -167,6 +169,7 @@ impl Heap {
         self.unmount(root.as_str());
         self.extension_mut::<Mounts>().insert(root, folder);
         self.set_resolver(Arc::new(Disk::default()));
+        self.on_following(note_following);
         // This rolls back a save that was killed. If it cannot, each load says why.
         drop(Mounts::of(self).lock_for_reading());
         Ok(())
@@ -369,7 +372,7 @@ impl Heap {
         let mut waiting = Vec::new();
         for other in self.imports_first(&packages, files) {
             let Some(options) = self.options_of_file(other.id()) else { continue };
-            let is_saved = !self.is_dirty(other) || self.saves_as_it_was(other);
+            let is_saved = !self.has_unsaved_changes(other);
             waiting
                 .push((other, (!is_saved).then(|| self.save_with(other, &options)).transpose()?));
         }
@@ -434,11 +437,9 @@ impl Heap {
         }
         let names = changed.iter().map(|&package| self.name_of(package).to_string()).collect();
         let files = self.read_ahead(names, &LoadOptions::new()).unwrap_or_default();
-        // Asked first, since the reload of a base can change what its descendants would save.
+        // Asked first, since the reload of a base can change what a borrowed descendant would save.
         let unsaved = changed.iter().copied();
-        let unsaved = HashSet::from_iter(
-            unsaved.filter(|&it| self.is_dirty(it) && !self.saves_as_it_was(it)),
-        );
+        let unsaved = HashSet::from_iter(unsaved.filter(|&it| self.has_unsaved_changes(it)));
         let reload = |heap: &mut Self, package| {
             if unsaved.contains(&package) {
                 let message = "its file has changed, but it has unsaved changes too; choose with \

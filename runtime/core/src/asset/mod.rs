@@ -1,5 +1,6 @@
 //! Files: mounts, packages on disk, background loading, data tables and config.
 
+mod bases;
 mod changes;
 mod config;
 mod contents;

@@ -5,17 +5,17 @@
 
 use std::iter::once;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::contents::{Contents, hash_of};
+use super::contents::{Contents, hash_of, structure_of};
 use super::file::Stamp;
 use super::mount::Mounts;
 use crate::Name;
 use crate::gc::Collector;
 use crate::heap::{Extension, Heap, Location, ObjectFlags, Package};
-use crate::reflect::ObjectId;
+use crate::reflect::{ObjectId, ObjectPtr};
 use crate::serial::{Format, Report};
 
 /// The file that a package was last read from or written to.
@@ -46,10 +46,14 @@ impl LoadedNames {
 
 /// What an object was like when a file that names it was loaded or saved.
 #[derive(Clone, Copy)]
-struct Before {
-    location: Option<Location>,
+pub(super) struct Before {
+    pub(super) location: Option<Location>,
     /// `None` for an import, of which the file has only the path.
-    values: Option<u64>,
+    pub(super) values: Option<u64>,
+    pub(super) structure: u64,
+    /// By [`Heap::link_clock`]: when it was first written, and when it last became a suspect.
+    pub(super) first_written: u64,
+    pub(super) last_written: u64,
     is_suspect: bool,
 }
 
@@ -72,22 +76,31 @@ pub(super) struct PackageFile {
     pub(super) origin: Origin,
     pub(super) report: Report,
     /// The objects that it holds, with whether each is inside the package and not only embedded.
-    members: HashMap<ObjectId, bool>,
+    pub(super) members: HashMap<ObjectId, bool>,
+    /// The objects that it has got from bases since.
+    pub(super) gained: HashSet<ObjectId>,
     /// Its imports and their Outers, and the garbage that it refers to.
     import_links: Vec<ObjectId>,
-    before: HashMap<ObjectId, Before>,
+    pub(super) before: HashMap<ObjectId, Before>,
     /// The members and the import links that have been written, and not found to be as before.
-    suspects: [Vec<ObjectId>; 2],
-    is_borrowed: bool,
+    pub(super) suspects: [Vec<ObjectId>; 2],
+    /// How many members have been written, other than by following their bases.
+    pub(super) borrowed: usize,
+    /// It is there if following may have changed what a save writes. The first to ask finds that out.
+    pub(super) differs_by_following: Option<OnceLock<bool>>,
     /// It had been deleted when it was last reviewed.
     is_deleted: bool,
 }
 
 /// The positions in [`PackageFile::suspects`].
-const MEMBERS: usize = 0;
+pub(super) const MEMBERS: usize = 0;
 const IMPORTS: usize = 1;
 
 impl PackageFile {
+    pub(super) fn holds(&self, id: ObjectId) -> bool {
+        self.members.contains_key(&id) || self.gained.contains(&id)
+    }
+
     /// The objects that it names, and that are not inside its package.
     fn outside_objects(&self) -> impl Iterator<Item = ObjectId> {
         let embedded = self.members.iter().filter(|(_, is_inside)| !**is_inside).map(|(id, _)| id);
@@ -99,6 +112,8 @@ impl PackageFile {
 pub(super) struct PackageFiles {
     pub(super) packages: HashMap<ObjectId, PackageFile>,
     pub(super) loaded_names: LoadedNames,
+    /// The keys of `packages`, by the names of their files. All but one of a name are unloaded.
+    pub(super) by_name: HashMap<Name, Vec<ObjectId>>,
     /// Files whose packages have been saved under other names, or deleted and collected, each with
     /// that package. The next save of all packages removes them.
     pub(super) outdated: HashMap<PathBuf, (ObjectId, Origin)>,
@@ -109,7 +124,7 @@ pub(super) struct PackageFiles {
     /// Packages that were made in this heap, and have no file.
     new: HashSet<ObjectId>,
     /// Packages with writes that have not been reviewed.
-    written: HashSet<ObjectId>,
+    pub(super) written: HashSet<ObjectId>,
     /// Packages on writable mounts that had changes when they were last reviewed.
     unsaved: HashSet<ObjectId>,
 }
@@ -174,8 +189,15 @@ impl PackageFiles {
     }
 
     pub(super) fn is_dirty(&self, heap: &Heap, package: ObjectId) -> bool {
+        let followed = self.packages.get(&package).and_then(|it| it.differs_by_following.as_ref());
+        let differs = || !heap.saves_as_it_was(ObjectPtr::from_id(package));
+        self.has_own_changes(heap, package) || followed.is_some_and(|it| *it.get_or_init(differs))
+    }
+
+    /// Whether it has been written in a way that loading its file again would not repeat.
+    pub(super) fn has_own_changes(&self, heap: &Heap, package: ObjectId) -> bool {
         self.packages.get(&package).is_none_or(|file| {
-            file.is_borrowed
+            file.borrowed > 0
                 || file.suspects[IMPORTS].iter().any(|&id| self.differs(heap, file, id))
         })
     }
@@ -255,12 +277,17 @@ impl PackageFiles {
                 self.imports.remove(&id);
             }
         }
+        let namesakes = self.by_name.get_mut(&old.origin.name).expect("each file is listed");
+        namesakes.retain(|&it| it != package);
+        if namesakes.is_empty() {
+            self.by_name.remove(&old.origin.name);
+        }
         self.loaded_names.lock().remove(&old.origin.name);
         Some(old.origin)
     }
 }
 
-fn watch(heap: &mut Heap, object: ObjectId) {
+pub(super) fn watch(heap: &mut Heap, object: ObjectId) {
     let listener = heap.listener_calling(note_write);
     heap.watch(object, listener);
 }
@@ -273,19 +300,28 @@ fn note_write(heap: &mut Heap, object: ObjectId) {
     let mut hash = None;
     for package in Vec::from_iter(users.chain([home])) {
         let file = heap.extension::<PackageFiles>().and_then(|it| it.packages.get(&package));
-        let is_member = file.is_some_and(|it| it.members.contains_key(&object));
+        let is_member = file.is_some_and(|it| it.holds(object));
         let is_first = file.is_some_and(|it| !it.before.contains_key(&object));
         let values =
             (is_first && is_member).then(|| *hash.get_or_insert_with(|| hash_of(heap, object)));
+        let (structure, now) = (values.map_or(0, |_| structure_of(heap, object)), heap.link_time());
         let files = heap.extension_mut::<PackageFiles>();
         match files.packages.get_mut(&package) {
             Some(file) if is_member || package != home || is_used_at_home => {
-                let before = Before { location, values, is_suspect: false };
+                let before = Before {
+                    location,
+                    values,
+                    structure,
+                    first_written: now,
+                    last_written: now,
+                    is_suspect: false,
+                };
                 let before = file.before.entry(object).or_insert(before);
                 if !std::mem::replace(&mut before.is_suspect, true) {
+                    before.last_written = now;
                     file.suspects[if is_member { MEMBERS } else { IMPORTS }].push(object);
                 }
-                file.is_borrowed |= is_member;
+                file.borrowed += usize::from(values.is_some());
             }
             None if files.new.contains(&package) => {}
             _ => continue,
@@ -356,7 +392,9 @@ impl Heap {
         }
         files.outdated.remove(&origin.path);
         files.loaded_names.lock().insert(origin.name);
-        let (before, suspects, is_borrowed, is_deleted) = Default::default();
+        files.by_name.entry(origin.name).or_default().push(package);
+        let (before, suspects, borrowed, is_deleted, gained, differs_by_following) =
+            Default::default();
         let file = PackageFile {
             origin,
             report,
@@ -364,7 +402,9 @@ impl Heap {
             import_links,
             before,
             suspects,
-            is_borrowed,
+            borrowed,
+            gained,
+            differs_by_following,
             is_deleted,
         };
         for id in file.outside_objects() {
@@ -376,6 +416,26 @@ impl Heap {
             }
         }
         files.packages.insert(package, file);
+    }
+
+    /// Watches the objects that the paths in the file of `package` have come to lead to.
+    pub(super) fn add_imports(&mut self, package: ObjectId, imports: &[ObjectId]) {
+        for &import in imports {
+            if !self.is_valid(import) || self.unloaded_path(import).is_some() {
+                continue;
+            }
+            for link in Vec::from_iter(once(import).chain(self.outers(import))) {
+                let known = Import::of(self, link, link == import);
+                watch(self, link);
+                let files = self.extension_mut::<PackageFiles>();
+                let Some(file) = files.packages.get_mut(&package) else { return };
+                file.import_links
+                    .extend(files.users.entry(link).or_default().insert(package).then_some(link));
+                if files.imports.get(&link).is_none_or(|it| it.path.is_none()) {
+                    files.imports.insert(link, known);
+                }
+            }
+        }
     }
 
     /// The file of a package that is valid.

@@ -201,7 +201,7 @@ impl Heap {
         Some(if is_delta { SaveOptions::new(format).delta() } else { format.into() })
     }
 
-    /// Whether a save would write what the file had. Following a base is a write, but no change.
+    /// Whether a save would write what the file had.
     pub(super) fn saves_as_it_was(&self, package: ObjectPtr<Package>) -> bool {
         let saved =
             self.options_of_file(package.id()).and_then(|it| self.save_with(package, &it).ok());

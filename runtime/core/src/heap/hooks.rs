@@ -351,4 +351,9 @@ impl Heap {
         let hooks = hooks.each(|level| level.post_edit_change);
         self.defer_collection(|heap| hooks.for_each(|hook| hook(id, heap, change)));
     }
+
+    pub(super) fn has_post_edit_change(&self, id: ObjectId) -> bool {
+        let hooks = self.class_even_if_garbage(id).map(ClassHooks::of);
+        hooks.is_some_and(|it| it.each(|level| level.post_edit_change).next().is_some())
+    }
 }

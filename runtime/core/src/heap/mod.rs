@@ -51,8 +51,9 @@ pub(crate) use generated::{ObjectName, is_generated_name};
 pub(crate) use hooks::Hook;
 pub use hooks::{HookEntry, HooksOf, ObjectHooks};
 pub(crate) use inherit::{
-    BaseChange, Inheritance, ListOverride, Override, Reach, Replacement, equal_objects, field_path,
-    inline_elements, inline_objects, is_instanced, path_text,
+    BaseChange, FieldPath, Followed, Inheritance, ListOverride, Override, Reach, Replacement,
+    copy_at, differing_fields, equal_objects, field_path, inline_elements, inline_objects,
+    is_instanced, path_text,
 };
 pub(crate) use instancing::{Purpose, is_inline};
 pub(crate) use instantiable::check_is_instantiable;

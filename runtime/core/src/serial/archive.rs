@@ -216,7 +216,9 @@ impl Document for Archive<'_> {
     }
 
     fn tree(&self, object: usize, budget: &mut Budget) -> Result<Node<'_>> {
-        self.node(Some(object), budget)
+        let mut node = self.node(Some(object), budget)?;
+        json::remove_dividers(&mut node);
+        Ok(node)
     }
 
     fn as_archive(&self) -> Option<&Archive<'_>> {

@@ -19,5 +19,9 @@ pub(crate) const ORDER: &str = "$order";
 pub(crate) const PARTIAL: &str = "$partial";
 /// All the values of an object, for the case that its template is removed.
 pub(crate) const INHERITED: &str = "$inherited";
+/// The paths that `set_overridden` has marked in an object that has no base.
+pub(crate) const OVERRIDDEN: &str = "$overridden";
+/// Starts the key of a line that only keeps overrides apart.
+pub(crate) const DIVIDER: &str = "$/";
 /// Stands for the list of those objects in an Outer that have an order.
 pub(crate) const CHILDREN: &str = "$children";

@@ -1,12 +1,15 @@
 //! Versions of structs and classes, and the hooks that bring old data up to date.
 
+use std::cell::RefCell;
 use std::fmt;
 
+use super::key;
 use super::layout::Level;
-use super::node::{Node, Saved};
+use super::node::Saved;
+use super::sample::Sample;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::lookup;
-use crate::reflect::{Reflect, Type, ValueMut, default_of};
+use crate::reflect::{PropertyFlags, Reflect, Type, ValueMut, ValueRef, default_of};
 
 /// The fields that an older version of a type saved, for its `migrate` hook.
 ///
@@ -36,11 +39,27 @@ use crate::reflect::{Reflect, Type, ValueMut, default_of};
 pub struct OldFields<'a> {
     pub(super) version: u32,
     pub(super) saved: Saved<'a>,
-    pub(super) was_read: &'a mut [bool],
-    /// The fields are only an object's overrides, or those that an earlier migration left over.
-    pub(super) is_partial: bool,
-    pub(super) assign: &'a mut dyn FnMut(&Node<'_>, ValueMut<'_>) -> Result<()>,
+    pub(super) absent: Absent,
+    /// The fields that were asked for, and that [`Absent::Sampled`] has answered for.
+    pub(super) sampled: RefCell<Vec<String>>,
+    /// Stores the field at a place in `saved`, or with no value discards it.
+    pub(super) take: &'a mut dyn FnMut(usize, Option<ValueMut<'_>>) -> Result<()>,
+    /// The value before the hook, if it has inherited fields.
+    pub(super) start: Option<ValueRef<'a>>,
 }
+
+/// What a field that a record lacks reads as.
+#[derive(Clone, Copy)]
+pub(crate) enum Absent {
+    Error,
+    /// The record has only the fields that an earlier migration left over.
+    Default,
+    /// The record has only overrides, and the old values of the base are not known.
+    Sampled(Sample),
+}
+
+/// Among the sampled fields, it says that the hook has listed them all.
+pub(super) const ALL_FIELDS: &str = "";
 
 impl OldFields<'_> {
     /// The version that saved the fields; 0 if the type had none then.
@@ -51,12 +70,24 @@ impl OldFields<'_> {
 
     /// The names of the fields, as they were saved.
     pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.sample(ALL_FIELDS);
+        self.saved_names()
+    }
+
+    fn sample(&self, name: &str) -> Option<Sample> {
+        let Absent::Sampled(sample) = self.absent else { return None };
+        self.sampled.borrow_mut().push(name.to_owned());
+        Some(sample)
+    }
+
+    fn saved_names(&self) -> impl Iterator<Item = &str> {
         self.saved.iter().map(|(name, _)| &**name).filter(|name| !name.starts_with('$'))
     }
 
     fn find(&self, name: &str) -> Option<usize> {
-        let by =
-            |test: fn(&str, &str) -> bool| self.saved.iter().position(|(old, _)| test(old, name));
+        let by = |test: fn(&str, &str) -> bool| {
+            self.saved.iter().position(|(old, _)| old != key::INHERITED && test(old, name))
+        };
         by(str::eq)
             .or_else(|| by(|old, name| lookup::loosely_equal(lookup::authored_name(old), name)))
             .or_else(|| by(lookup::differ_by_bool_prefix))
@@ -65,13 +96,13 @@ impl OldFields<'_> {
     /// Whether the field was saved. A delta or a save game leaves some out.
     #[must_use]
     pub fn contains(&self, name: &str) -> bool {
-        self.find(name).is_some()
+        self.find(name).is_some() || self.sample(name).is_some_and(|it| it.has(name))
     }
 
     /// The field's value as a `T`, by the usual conversions.
     ///
-    /// The file of an object that has a base holds only its overrides. There any other field reads as
-    /// the default of `T`, and what the hook makes of that is replaced by the base's value.
+    /// For an object that has a base, a field that it does not override is the one that the base saved.
+    /// The hook may run several times then, also with made-up values, so it should have no side effects.
     ///
     /// # Errors
     ///
@@ -81,31 +112,45 @@ impl OldFields<'_> {
         self.read(name, ValueMut::new(&mut value)).map(|()| value)
     }
 
-    fn read(&mut self, name: &str, into: ValueMut<'_>) -> Result<()> {
+    fn read(&mut self, name: &str, mut into: ValueMut<'_>) -> Result<()> {
         let Some(index) = self.find(name) else {
-            if self.is_partial {
+            if let Some(sample) = self.sample(name) {
+                // A field that the type still saves has been given its value already.
+                let start = self.start.and_then(ValueRef::as_struct).and_then(|start| {
+                    let property = start.struct_type().exact_property(name)?;
+                    start
+                        .get(property)
+                        .filter(|_| !property.flags().contains(PropertyFlags::TRANSIENT))
+                });
+                if start.is_none_or(|it| into.replace(it.to_value()).is_err()) {
+                    sample.store(name, into);
+                }
+            }
+            if !matches!(self.absent, Absent::Error) {
                 return Ok(());
             }
-            let (version, hint) = (self.version, lookup::suggest(name, self.names()));
+            let (version, hint) = (self.version, lookup::suggest(name, self.saved_names()));
             let message = format!("version {version} saved no field `{name}` here{hint}");
             return Err(Error::new(ErrorKind::NotFound, message));
         };
-        (self.assign)(&self.saved[index].1, into).map_err(|error| error.in_field(name))?;
-        self.was_read[index] = true;
-        Ok(())
+        if let (Absent::Sampled(sample), Some(_)) = (self.absent, into.ty().as_struct()) {
+            // The record may override only some fields of the struct.
+            sample.store(name, into.reborrow());
+        }
+        (self.take)(index, Some(into)).map_err(|error| error.in_field(name))
     }
 
     /// Says that the field is left behind on purpose, so that it is not a loss.
     pub fn discard(&mut self, name: &str) {
         if let Some(index) = self.find(name) {
-            self.was_read[index] = true;
+            _ = (self.take)(index, None);
         }
     }
 }
 
 impl fmt::Debug for OldFields<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.names().collect();
+        let names: Vec<_> = self.saved_names().collect();
         f.debug_struct("OldFields").field("version", &self.version).field("names", &names).finish()
     }
 }

@@ -31,6 +31,7 @@ mod options;
 mod overrides;
 mod redirects;
 pub(crate) mod report;
+mod sample;
 #[cfg(feature = "serde")]
 mod serde_bridge;
 pub(crate) mod sink;

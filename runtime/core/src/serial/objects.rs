@@ -219,7 +219,7 @@ impl Heap {
     }
 
     /// Drops the [`unknown_data`](Self::unknown_data) of `root`, so that no save writes it back, and
-    /// returns what it was. Undo does not bring it back; reloading the file does.
+    /// returns what it was. A transaction records this.
     ///
     /// # Errors
     ///

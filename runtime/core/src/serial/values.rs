@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::emit::Emitter;
 use super::loader::{Access, Loader};
+use super::node::{Node, Tree};
 use super::report::{Author, Tolerance};
 use super::stage::Document;
 
@@ -19,6 +20,14 @@ fn write_json(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<String> {
     let table = graph.whole_table();
     let text = json::write(&table, !graph.imports.is_empty(), &mut |object, out| match object {
         None => Emitter::new(graph, out).value(root, 0),
+        Some(object) if graph.link(object).is_some() => {
+            let mut node = Tree::build(|sink| Emitter::new(graph, sink).object(object))?;
+            if let Node::Record(record) = &mut node {
+                json::add_dividers(record, graph.values(object), graph.filter);
+            }
+            node.emit(out);
+            Ok(())
+        }
         Some(object) => Emitter::new(graph, out).object(object),
     })?;
     graph.check_memory()?;

@@ -7,6 +7,8 @@ use std::process::Command;
 use uobject::prelude::*;
 use uobject::serial::{Archive, Limits, NoteKind};
 
+use super::prefabs::Project;
+
 #[uclass(extends = ActorComponent, module = "Merging")]
 struct MgVitals {
     #[uproperty(default = 100)]
@@ -268,4 +270,34 @@ fn a_reload_follows_keys_when_two_actors_swap_names() {
     checkout.heap.reload_package(checkout.package()).unwrap();
     assert_eq!([checkout.actor("B"), checkout.actor("A")], old);
     assert_eq!(checkout.save(), swapped);
+}
+
+#[test]
+fn git_merges_the_first_overrides_of_different_fields_of_one_actor() {
+    const PATHS: [&str; 6] =
+        ["speed", "stats.armor", "stats.luck", "vitals.hp", "vitals.mana", "bonus.luck"];
+    let mut it = Project::new(Format::Json);
+    it.restart();
+    let folder = it.folder.path().to_owned();
+    let run =
+        |arguments: &str| assert!(git(&folder, arguments).status.success(), "git {arguments}");
+    ["init -q -b base", "add .", "commit -q -m Base"].into_iter().for_each(run);
+    for path in PATHS {
+        run(&format!("checkout -q -b {path} base"));
+        it.set("A", path, 55);
+        it.restart();
+        run("commit -q -a -m Override");
+    }
+    for (at, ours) in PATHS.into_iter().enumerate() {
+        for theirs in &PATHS[..at] {
+            run(&format!("checkout -q --detach {ours}"));
+            run(&format!("merge -q --no-edit {theirs}"));
+            it.reopen();
+            assert!(it.heap.load_package("/Game/Cave").unwrap().report.is_empty());
+            let placed = it.mob("A");
+            assert_eq!((it.get("A", ours), it.get("A", theirs)), (55, 55));
+            assert_eq!(it.heap.overrides(placed).len(), 2);
+            it.assert_saves_as_it_is("Cave");
+        }
+    }
 }

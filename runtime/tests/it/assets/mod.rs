@@ -3,8 +3,10 @@
 mod background;
 mod changing_bases;
 mod faults;
+mod following;
 mod foreign;
 mod merging;
+mod migrated_bases;
 mod names;
 mod packages;
 mod prefabs;

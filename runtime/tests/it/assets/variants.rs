@@ -74,7 +74,7 @@ fn a_descendant_is_its_link_and_its_overrides() {
     it.restart();
     let [elite, cave] = ["Elite", "Cave"].map(|name| String::from_utf8(it.file(name)).unwrap());
     assert!(elite.contains("/Game/Goblin.Goblin") && !elite.contains("\"speed\""), "{elite}");
-    assert_eq!(cave.matches("\"class\"").count(), 3, "{cave}");
+    assert_eq!(cave.matches("\"class\"").count(), 4, "{cave}");
     let (placed, elite) = (it.mob("A"), it.mob("Elite"));
     assert!(it.heap.is_template(elite) && !it.heap.is_template(placed));
     let [own, base] = [placed, elite].map(|mob| it.heap[mob].rules[1]);
@@ -353,7 +353,11 @@ fn the_golden_variant_and_level() {
         let mut it = Project::with_overrides(format);
         it.restart();
         for (name, file) in [("Goblin", "base"), ("Elite", "variant"), ("Cave", "level")] {
-            crate::saving::golden_assets::golden(&format!("{file}-v2{end}.uobj"), it.file(name));
+            let has_dividers = format == Format::Json && name != "Goblin";
+            let today = if has_dividers { "-json-dividers" } else { end };
+            crate::saving::golden_assets::golden(&format!("{file}-v2{today}.uobj"), it.file(name));
+            let first = format!("{}/tests/golden/{file}-v2{end}.uobj", env!("CARGO_MANIFEST_DIR"));
+            fs::copy(first, it.path(name)).unwrap();
         }
         change_goblin(&mut it);
         assert_follows_changed_goblin(&mut it);

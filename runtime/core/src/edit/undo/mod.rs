@@ -216,26 +216,36 @@ impl Heap {
         let only_splices =
             |it: &Change| it.patches.iter().all(|(_, patch)| patch.only_splices(&toggled));
         let inserts_members = Vec::from_iter(changes.iter().map(only_splices));
-        let of_bases =
-            history::writing(self, Writer::Step, |heap| record::revert(heap, &mut changes));
-        let changed = changes.iter().zip(inserts_members).map(|(change, inserts_members)| {
-            let property = if let [(only, _)] = change.patches[..] { Some(only) } else { None };
-            let is_only_members = is_exact && inserts_members && only_splices(change);
-            (change.object, property, is_only_members && change.transition.is_none())
+        let objects = Vec::from_iter(step.objects.keys().copied());
+        let notices = self.watching_overrides(&mut objects.into_iter(), |heap| {
+            let of_bases =
+                history::writing(heap, Writer::Step, |heap| record::revert(heap, &mut changes));
+            let changed = changes.iter().zip(inserts_members).map(|(change, inserts_members)| {
+                let property = if let [(only, _)] = change.patches[..] { Some(only) } else { None };
+                let is_only_members = is_exact && inserts_members && only_splices(change);
+                (change.object, property, is_only_members && change.transition.is_none())
+            });
+            let owners = step.owners.iter().filter(|id| !step.objects.contains_key(id));
+            let notices = changed.chain(owners.map(|&id| (id, None, false))).collect();
+            // The step goes on the other stack first, so that a hook that panics cannot lose it.
+            heap.with_extension(|history: &mut History, heap| {
+                let other = history.stacks(cause).1;
+                other.begin(step.label, step.began_at);
+                other.extend(heap, changes, step.owners);
+                history.trim();
+            });
+            let reach = |heap: &Self, id, of: &_| {
+                stack::reach(
+                    (&step.objects, step.began_at),
+                    cause == ChangeCause::Undo,
+                    heap,
+                    id,
+                    of,
+                )
+            };
+            history::writing(heap, Writer::Hook, |heap| heap.propagate(of_bases, &reach));
+            notices
         });
-        let owners = step.owners.iter().filter(|id| !step.objects.contains_key(id));
-        let notices = changed.chain(owners.map(|&id| (id, None, false))).collect();
-        // The step goes on the other stack first, so that a hook that panics cannot lose it.
-        self.with_extension(|history: &mut History, heap| {
-            let other = history.stacks(cause).1;
-            other.begin(step.label, step.began_at);
-            other.extend(heap, changes, step.owners);
-            history.trim();
-        });
-        let reach = |heap: &Self, id, of: &_| {
-            stack::reach((&step.objects, step.began_at), cause == ChangeCause::Undo, heap, id, of)
-        };
-        history::writing(self, Writer::Hook, |heap| heap.propagate(of_bases, &reach));
         notify(self, notices, cause);
         self.run_deferred_collection(|_| {});
         Ok(true)
@@ -291,6 +301,7 @@ type Notice = (ObjectId, Option<&'static Property>, bool);
 
 /// Runs `post_edit_change` after an undo, a redo or a rollback. What the hooks do is no step.
 fn notify(heap: &mut Heap, notices: Vec<Notice>, cause: ChangeCause) {
+    let objects = Vec::from_iter(notices.iter().map(|it| it.0));
     let run = |heap: &mut Heap| {
         for (id, property, is_only_members) in notices {
             let path = property.map_or("", Property::name).to_owned();
@@ -300,5 +311,9 @@ fn notify(heap: &mut Heap, notices: Vec<Notice>, cause: ChangeCause) {
             }
         }
     };
-    heap.defer_collection(|heap| history::writing(heap, Writer::Hook, run));
+    heap.defer_collection(|heap| {
+        heap.watching_overrides(&mut objects.into_iter(), |heap| {
+            history::writing(heap, Writer::Hook, run)
+        });
+    });
 }

@@ -1,18 +1,21 @@
 //! What a transaction has changed in one object.
 
+use std::sync::Arc;
+
 use super::identity::{self, Identity, Transition};
 use super::patch::Patch;
 use super::untracked::is_untracked;
 use crate::edit::route::Step;
-use crate::heap::{BaseChange, Heap, Inheritance};
-use crate::reflect::{ObjectId, Property, ValueRef};
+use crate::gc::Collector;
+use crate::heap::{Attachment, BaseChange, Heap, Inheritance};
+use crate::reflect::{Hold, ObjectId, Property, ValueRef};
 
 /// What an open transaction has saved of an object, in order to restore it.
 pub(super) struct Record {
     pub(super) object: ObjectId,
     /// It is there if the record is [whole](Self::is_whole).
     identity: Option<Identity>,
-    inheritance: Option<Inheritance>,
+    side: Option<SideData>,
     pub(super) patches: Vec<(&'static Property, Patch)>,
 }
 
@@ -26,13 +29,13 @@ impl Record {
         let fields = heap.object_even_if_garbage(object)?.as_struct()?.fields();
         let tracked = fields.filter(|(property, _)| !is_untracked(property));
         let patches = tracked.map(|(property, value)| (property, Patch::snapshot(value))).collect();
-        let (identity, inheritance) = (Identity::of(heap, object), heap.inheritance(object));
-        Some(Self { object, identity: Some(identity), inheritance: Some(inheritance), patches })
+        let (identity, side) = (Identity::of(heap, object), SideData::of(heap, object));
+        Some(Self { object, identity: Some(identity), side: Some(side), patches })
     }
 
     /// A record that has saved nothing yet.
     pub(super) fn empty(object: ObjectId) -> Self {
-        Self { object, identity: None, inheritance: None, patches: Vec::new() }
+        Self { object, identity: None, side: None, patches: Vec::new() }
     }
 
     pub(super) fn creation(heap: &Heap, object: ObjectId) -> Self {
@@ -52,7 +55,7 @@ impl Record {
     /// Adds a `later` record of the same object, which leads back from its present state.
     pub(super) fn absorb(&mut self, heap: &Heap, later: Self) {
         self.identity = self.identity.or(later.identity);
-        self.inheritance = self.inheritance.take().or(later.inheritance);
+        self.side = self.side.take().or(later.side);
         if self.patches.is_empty() {
             self.patches = later.patches;
             return;
@@ -75,7 +78,7 @@ impl Record {
         });
         let now = || Identity::of(heap, self.object);
         let transition = self.identity.and_then(|before| Transition::new(before, now()));
-        let relink = self.inheritance.and_then(|it| Relink::new(it, heap.inheritance(self.object)));
+        let relink = self.side.and_then(|it| Relink::new(it, SideData::of(heap, self.object)));
         let is_changed = transition.is_some() || relink.is_some() || !self.patches.is_empty();
         is_changed.then_some(Change {
             object: self.object,
@@ -86,16 +89,44 @@ impl Record {
     }
 }
 
-/// What a step has made of an object's template and overrides.
+/// What an object has beside its values: its template, its overrides and its unknown data.
+#[derive(Clone)]
+struct SideData {
+    inheritance: Inheritance,
+    attachment: Option<Arc<dyn Attachment>>,
+}
+
+impl SideData {
+    fn of(heap: &Heap, id: ObjectId) -> Self {
+        Self { inheritance: heap.inheritance(id), attachment: heap.attachment(id).cloned() }
+    }
+
+    fn attachment_address(&self) -> Option<usize> {
+        self.attachment.as_ref().map(|it| Arc::as_ptr(it).addr())
+    }
+
+    /// This, with what differs between `before` and `after` as it was before.
+    fn undoing(self, before: &Self, after: &Self) -> Self {
+        let is_as_after = self.attachment_address() == after.attachment_address();
+        Self {
+            inheritance: self.inheritance.undoing(&before.inheritance, &after.inheritance),
+            attachment: if is_as_after { before.attachment.clone() } else { self.attachment },
+        }
+    }
+}
+
+/// What a step has made of an object's [`SideData`].
 #[derive(Clone)]
 pub(super) struct Relink {
-    before: Inheritance,
-    after: Inheritance,
+    before: SideData,
+    after: SideData,
 }
 
 impl Relink {
-    fn new(before: Inheritance, after: Inheritance) -> Option<Box<Self>> {
-        (before != after).then(|| Box::new(Self { before, after }))
+    fn new(before: SideData, after: SideData) -> Option<Box<Self>> {
+        let differs = before.inheritance != after.inheritance
+            || before.attachment_address() != after.attachment_address();
+        differs.then(|| Box::new(Self { before, after }))
     }
 
     /// Joins this and a `later` one. Changes that were made between the two are left out.
@@ -105,15 +136,23 @@ impl Relink {
 
     /// Takes it back, and returns its inverse.
     fn revert(&self, heap: &mut Heap, id: ObjectId) -> Option<Box<Self>> {
-        let now = heap.inheritance(id);
+        let now = SideData::of(heap, id);
         let wanted = now.clone().undoing(&self.before, &self.after);
-        heap.set_inheritance(id, wanted.clone());
+        heap.set_inheritance(id, wanted.inheritance.clone());
+        heap.attach(id, wanted.attachment.clone());
         Self::new(now, wanted)
     }
 
-    /// The template that undoing it brings back.
-    pub(super) fn old_template(&self) -> ObjectId {
-        self.before.template()
+    /// Reports the objects that undoing it needs.
+    pub(super) fn add_roots(&self, collector: &mut Collector) {
+        collector.add_id(self.before.inheritance.template());
+        if let Some(attachment) = &self.before.attachment {
+            attachment.for_each_handle(&mut |id, hold| {
+                if hold != Hold::Weak {
+                    collector.add_id(id);
+                }
+            });
+        }
     }
 }
 

@@ -224,8 +224,11 @@ pub(super) fn roll_back(heap: &mut Heap) -> BTreeSet<ObjectId> {
     transaction.records.keys().for_each(|&id| _ = open_record(heap, id));
     let mut changes = changes(heap, &creation, transaction.records);
     heap.extension_mut::<OpenTransactions>().is_rolling_back = true;
-    let of_bases = revert(heap, &mut changes);
-    heap.propagate(of_bases, &|_, _, _| Reach::Settled);
+    let objects = Vec::from_iter(changes.iter().map(|it| it.object));
+    heap.watching_overrides(&mut objects.into_iter(), |heap| {
+        let of_bases = revert(heap, &mut changes);
+        heap.propagate(of_bases, &|_, _, _| Reach::Settled);
+    });
     heap.extension_mut::<OpenTransactions>().is_rolling_back = false;
     if !transactions(heap).is_empty() {
         watch_all(heap);

@@ -73,7 +73,7 @@ impl UndoStep {
     fn add_objects(&self, collector: &mut Collector) {
         for (&id, changed) in &self.objects {
             collector.add_even_if_garbage(id);
-            changed.relink.iter().for_each(|it| collector.add_id(it.old_template()));
+            changed.relink.iter().for_each(|it| it.add_roots(collector));
             if let Some(transition) = changed.transition {
                 collector.add_even_if_garbage(transition.before.outer);
             }

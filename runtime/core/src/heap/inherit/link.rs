@@ -142,6 +142,7 @@ impl Heap {
     }
 
     /// As [`Self::init_template`], with all that can be worked out ahead.
+    #[inline]
     pub(super) fn link_new(&mut self, id: ObjectId, link: &NewLink) {
         let (template, inherited) = (link.template, Some(link.snapshot.clone()));
         let new = Inheritance { template, inherited, marks: None, linked_at: self.links.clock };
@@ -149,7 +150,8 @@ impl Heap {
         if link.is_kept {
             self.store.set_kept_template(id, template);
         }
-        self.list_instance(id, template);
+        let known = self.links.templates.get_mut(&template).expect("it has instances already");
+        self.store.push_pruning(&mut known.instances, id);
     }
 
     fn list_instance(&mut self, id: ObjectId, template: ObjectId) {
@@ -159,12 +161,7 @@ impl Heap {
             *prune_at = (templates.len() * 2).max(64);
             templates.shrink_to(*prune_at);
         }
-        let known = &mut templates.entry(template).or_default().instances;
-        if known.len() == known.capacity() {
-            known.retain(|&id| store.exists(id));
-            known.reserve(known.len());
-        }
-        known.push(id);
+        store.push_pruning(&mut templates.entry(template).or_default().instances, id);
     }
 
     /// The template that the object was given, even if that is gone. It is null if there is none.
@@ -210,6 +207,12 @@ impl Heap {
     /// A time that is later than all links so far, and no later than any that follow.
     pub(crate) fn link_clock(&mut self) -> u64 {
         self.links.clock += 1;
+        self.links.clock
+    }
+
+    /// The latest [`link_clock`](Self::link_clock).
+    #[cfg_attr(not(feature = "assets"), expect(dead_code))]
+    pub(crate) fn link_time(&self) -> u64 {
         self.links.clock
     }
 

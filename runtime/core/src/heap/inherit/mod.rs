@@ -5,6 +5,7 @@
 
 mod apply;
 mod compare;
+mod following;
 mod inline;
 mod link;
 mod list;
@@ -13,14 +14,16 @@ mod path;
 mod plan;
 mod propagate;
 mod query;
+mod reparent;
 mod snapshot;
 mod table;
 
 pub(crate) use compare::equal_objects;
+pub(crate) use following::Followed;
 pub(crate) use inline::{Replacement, inline_objects};
 pub(crate) use link::Inheritance;
 pub(super) use link::Links;
 pub(crate) use list::{ListOverride, inline_elements};
 pub(crate) use overrides::Override;
-pub(crate) use path::{field_path, is_instanced, path_text};
+pub(crate) use path::{FieldPath, copy_at, differing_fields, field_path, is_instanced, path_text};
 pub(crate) use propagate::{BaseChange, Reach};

@@ -59,6 +59,32 @@ pub(super) fn read_mut<'a>(value: ValueMut<'a>, path: Path<'_>) -> Option<ValueM
     })
 }
 
+/// Gives `into` what `from` has at `path`, if both have that place.
+pub(crate) fn copy_at(into: ValueMut<'_>, from: ValueRef<'_>, path: Path<'_>) {
+    if let Some((mut place, value)) = read_mut(into, path).zip(read(from, path)) {
+        _ = place.replace(value.to_value());
+    }
+}
+
+/// The places in which the values of two objects of one class differ.
+pub(crate) fn differing_fields(a: ValueRef<'_>, b: ValueRef<'_>) -> Vec<FieldPath> {
+    let properties = a.ty().as_struct().map_or(&[][..], |body| body.properties());
+    let (mut pending, mut found) =
+        (Vec::from_iter(properties.iter().rev().map(|it| vec![it])), Vec::new());
+    while let Some(path) = pending.pop() {
+        let Some((a, b)) = read(a, &path).zip(read(b, &path)).filter(|(a, b)| a != b) else {
+            continue;
+        };
+        match shared_fields(a, b) {
+            Some(fields) => {
+                pending.extend(fields.iter().rev().map(|it| [&path[..], &[it]].concat()))
+            }
+            None => found.push(path),
+        }
+    }
+    found
+}
+
 /// The path to the fields of `value` that have the names of those in `path`.
 pub(super) fn by_names(mut value: ValueRef<'_>, path: Path<'_>) -> Option<FieldPath> {
     let same_name = |old: &&Property| {

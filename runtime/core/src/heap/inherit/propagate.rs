@@ -47,6 +47,8 @@ struct Propagation<'a> {
     pending: Vec<BaseChange>,
     /// The instances that have followed, each with where.
     changed: Vec<(ObjectId, FieldPath)>,
+    /// The same, and those that have only got a mark.
+    reached: Vec<ObjectId>,
     /// The inline objects that the bases have lost.
     dropped: Vec<ObjectId>,
 }
@@ -116,12 +118,13 @@ impl Heap {
         reach_of: ReachOf<'_>,
     ) -> Result<Vec<ObjectId>> {
         self.defer_collection(|heap| {
-            let (changed, dropped) = Default::default();
-            let mut run = Propagation { heap, reach_of, pending, changed, dropped };
+            let (since, (changed, reached, dropped)) = (heap.link_clock(), Default::default());
+            let mut run = Propagation { heap, reach_of, pending, changed, reached, dropped };
             while let Some(change) = run.pending.pop() {
                 run.pass_on(&change)?;
             }
-            let Propagation { heap, changed, dropped, .. } = run;
+            let Propagation { heap, changed, reached, dropped, .. } = run;
+            heap.note_followers(since, &reached);
             dropped.into_iter().for_each(|id| heap.release_instances(id));
             Ok(heap.notify_instances(changed))
         })
@@ -152,7 +155,10 @@ impl Heap {
                 let cause = ChangeCause::Propagation;
                 let change = PropertyChange { path, property, cause, is_only_members: false };
                 notified.push(id);
-                self.run_post_edit_change(id, &change);
+                if self.has_post_edit_change(id) {
+                    let run = |heap: &mut Self| heap.run_post_edit_change(id, &change);
+                    self.watching_overrides(&mut std::iter::once(id), run);
+                }
                 let owner = self.raw_outer(id);
                 let held = places.entry(owner).or_insert_with(|| self.inline_places(owner));
                 let Some((start, first)) = held.get(&id) else { break };
@@ -235,6 +241,7 @@ impl Propagation<'_> {
         let has_base = heap.has_base(id);
         let mut follower = Follower { id, base: change.object, has_base, has_changed: false };
         heap.without_snapshot(id, |heap| follower.follow(heap, &mut path.clone(), values))?;
+        self.reached.push(id);
         if follower.has_changed {
             self.changed.push((id, path.clone()));
             let change =

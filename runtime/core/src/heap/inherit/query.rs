@@ -6,7 +6,7 @@ use super::inline::inline_objects;
 use super::path::{FieldPath, Path, is_instanced, path_text};
 use crate::heap::Heap;
 use crate::reflect::path::PathStep;
-use crate::reflect::{Kind, Object, ObjectId, ObjectPtr, PathRef, View};
+use crate::reflect::{ClassFlags, Kind, Object, ObjectId, ObjectPtr, PathRef, View};
 use crate::{Error, ErrorKind, Result};
 
 impl Heap {
@@ -77,7 +77,7 @@ impl Heap {
     }
 
     /// The paths of all that the object and its inline objects override, such as `speed` and
-    /// `perks[1].power`. A list is among them if it has gained, lost or reordered elements.
+    /// `perks[1].power`. A struct is given field by field. A list is among them if it has gained, lost or reordered elements.
     #[must_use]
     pub fn overrides(&self, object: impl Into<ObjectId>) -> Vec<String> {
         let (mut pending, mut paths) = (vec![(object.into(), String::new())], Vec::new());
@@ -85,7 +85,17 @@ impl Heap {
         while let Some((id, prefix)) = pending.pop() {
             let own =
                 if self.has_base(id) { self.overrides_of(id) } else { self.marks_of(id).into() };
-            paths.extend(own.iter().map(|it| format!("{prefix}{}", path_text(&it.path))));
+            let mut own = Vec::from_iter(own.into_iter().rev().map(|it| it.path));
+            while let Some(path) = own.pop() {
+                // A file does not tell an override of a struct from those of all its fields.
+                let body = self.value_at(id, &path).and_then(|it| it.ty().as_struct());
+                let body = body.filter(|it| !it.flags().contains(ClassFlags::ATOMIC));
+                let fields =
+                    body.into_iter().flat_map(|it| it.properties()).filter(|it| it.is_copied());
+                let count = own.len();
+                own.extend(fields.rev().map(|it| [&path[..], &[it]].concat()));
+                paths.extend((own.len() == count).then(|| format!("{prefix}{}", path_text(&path))));
+            }
             let places = self.inline_places(id);
             for child in self.inline_in(id).into_iter().rev().filter(|&it| seen.insert(it)) {
                 pending.extend(places.get(&child).map(|it| (child, format!("{prefix}{}.", it.0))));

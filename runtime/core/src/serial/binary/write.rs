@@ -38,7 +38,10 @@ pub(crate) fn write(graph: &Graph<'_>, root: ValueRef<'_>) -> Result<Vec<u8>> {
         forecast.at(object, &mut writer.out);
         if is_delta {
             Emitter::new(graph, &mut writer.out).object(object)?;
-        } else if graph.unknown.of(object).is_some() || graph.link(object).is_some() {
+        } else if graph.unknown.of(object).is_some()
+            || graph.link(object).is_some()
+            || !graph.marks(object).is_empty()
+        {
             if entry.sort as usize == sort_plans.len() {
                 sort_shapes.push(Basic::Tagged.id());
                 sort_plans.push(Rc::default());

@@ -1,6 +1,7 @@
 //! Writes a typed value in the document model.
 
 mod literal;
+mod overrides;
 mod unknown;
 
 use std::borrow::Cow;
@@ -9,13 +10,12 @@ pub(crate) use literal::LiteralWriter;
 
 use super::layout::{Layout, Payload, Style, decimal, is_text_key};
 use super::literal::{native, verbatim};
-use super::node::{Node, escape_key, key};
+use super::node::{escape_key, key};
 use super::overrides::Baseline;
 use super::sink::{Forecast, Sink};
 use super::walk::{Graph, Target};
 use crate::error::Result;
-use crate::heap::{ListOverride, SubobjectKey};
-use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId, Property};
+use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId};
 use crate::reflect::{Text, TextIdentity, ValueRef, View};
 
 pub(crate) struct Emitter<'a> {
@@ -79,7 +79,8 @@ impl<'a> Emitter<'a> {
                 })
             }
             Some(baseline) => self.record(values, None, Some(&baseline), 0),
-            None => self.value(values, 0),
+            None if self.graph.marks(object).is_empty() => self.value(values, 0),
+            None => self.with_marks(values, self.graph.marks(object)),
         };
         written.map_err(|error| self.graph.blame(object, error))
     }
@@ -407,66 +408,6 @@ impl<'a> Emitter<'a> {
             written.map_err(|error| error.in_field(property.name()))?;
         }
         Ok(depth)
-    }
-
-    /// The value of a property that differs from `baseline`.
-    fn overridden(
-        &mut self,
-        property: &Property,
-        value: ValueRef<'_>,
-        baseline: &Baseline<'_>,
-        depth: usize,
-    ) -> Result<()> {
-        if let Some(list) = baseline.list(property) {
-            return self.list_override(list, depth);
-        }
-        match (baseline.inside(property), value.view()) {
-            (Some(inner), View::InstancedStruct(Some(payload))) => {
-                self.partial_payload(payload, &inner, depth)
-            }
-            (Some(inner), View::Struct(_)) => {
-                self.record(value.unboxed(), None, Some(&inner), depth)
-            }
-            _ => self.value(value, depth),
-        }
-    }
-
-    pub(crate) fn partial_payload(
-        &mut self,
-        payload: ValueRef<'_>,
-        baseline: &Baseline<'_>,
-        depth: usize,
-    ) -> Result<()> {
-        let path = payload.ty().as_struct().expect("a payload is a struct").path();
-        self.record(payload, Some((key::TYPE, &path)), Some(baseline), depth)
-    }
-
-    fn list_override(&mut self, list: &ListOverride, depth: usize) -> Result<()> {
-        self.graph.limits.deeper(self.graph.limits.deeper(depth)?)?;
-        self.sink.begin_record();
-        self.sink.key(key::ADDED);
-        self.sink.begin_list();
-        for &(id, _) in &list.added {
-            self.sink.item();
-            self.reference(id, false)?;
-        }
-        self.sink.end_list();
-        let mut keys = |name, keys: &mut dyn Iterator<Item = Option<SubobjectKey>>| {
-            let text = |key: SubobjectKey| Node::Str(format!("{:016x}", key.to_bits()).into());
-            self.sink.key(name);
-            Node::List(keys.map(|key| key.map_or(Node::Null, text)).collect()).emit(self.sink);
-        };
-        if list.added.iter().any(|it| it.1.is_some()) {
-            keys(key::BEFORE, &mut list.added.iter().map(|it| it.1));
-        }
-        if !list.removed.is_empty() {
-            keys(key::REMOVED, &mut list.removed.iter().copied().map(Some));
-        }
-        if let Some(order) = &list.order {
-            keys(key::ORDER, &mut order.iter().copied().map(Some));
-        }
-        self.sink.end_record();
-        Ok(())
     }
 
     fn variant(&mut self, body: EnumRef<'_>, depth: usize) -> Result<()> {

@@ -2,6 +2,7 @@
 
 // The other modules are the JSON format of saved files, which `docs/formats.md` specifies.
 
+mod dividers;
 mod envelope;
 mod labels;
 mod printer;
@@ -10,6 +11,7 @@ mod scanner;
 mod tree;
 mod write;
 
+pub(crate) use dividers::{add_dividers, remove_dividers};
 pub(crate) use envelope::{Index, open};
 pub(crate) use printer::Printer;
 pub(crate) use read::Reader;

@@ -1,16 +1,35 @@
 //! Comparing saved versions with today's, and running the hooks of those that are older.
 
+use std::collections::BTreeSet;
+
 use super::Loader;
 use crate::error::{Error, ErrorKind, Result};
-use crate::reflect::{Struct, ValueMut};
+use crate::reflect::{Struct, Type, Value, ValueMut};
 use crate::serial::layout::{Layout, Level, lineage};
-use crate::serial::migrate::OldFields;
+pub(super) use crate::serial::migrate::ALL_FIELDS;
+use crate::serial::migrate::{Absent, OldFields};
 use crate::serial::node::{Node, Saved, excerpt};
 use crate::serial::report::{NoteKind, Notes, Report, Tolerance};
+use crate::serial::sample::Sample;
 use crate::serial::{fault, key};
 
 /// A level of a hierarchy, and the older version of it that a file has.
 pub(crate) type Older = (&'static Level, u32);
+
+/// The state of the `migrate` hooks of one file.
+#[derive(Default)]
+pub(crate) struct Hooks {
+    /// How many records have been migrated.
+    pub(crate) count: usize,
+    /// Without one, the hooks do not run on a record of overrides. Their `reads` are repeated.
+    pub(super) sample: Option<Sample>,
+    /// Whether the hooks add to `reads` and `unknown_fields`.
+    pub(super) is_logging: bool,
+    /// By the owner of the hook: the name of a field, and its type unless it was discarded.
+    pub(crate) reads: Vec<(&'static Struct, String, Option<&'static Type>)>,
+    /// Those that a sample has stood in for.
+    pub(super) unknown_fields: BTreeSet<String>,
+}
 
 impl Loader<'_> {
     /// The levels of `body` that `saved` has an older version of. Fails if it has a newer one.
@@ -97,22 +116,20 @@ impl Loader<'_> {
         mut into: ValueMut<'_>,
     ) -> Result<()> {
         let mut seen = vec![false; body.properties().len()];
-        self.migrate_fields(
-            body,
-            (older, self.is_in_overrides),
-            saved,
-            &mut seen,
-            into.reborrow(),
-        )?;
+        let absent = match self.is_in_overrides {
+            true => self.hooks.sample.map(Absent::Sampled),
+            false => Some(Absent::Error),
+        };
+        self.migrate_fields(body, (older, absent), saved, &mut seen, into.reborrow())?;
         let kept_apart = saved.iter().find(|(name, _)| name == key::UNKNOWN);
         kept_apart.map_or(Ok(()), |(_, node)| self.revive(node, &mut seen, into))
     }
 
-    /// The same, without `$unknown`. `is_partial` is for [`OldFields`].
+    /// The same, without `$unknown`. Without `absent`, the hooks do not run.
     pub(crate) fn migrate_fields(
         &mut self,
         body: &'static Struct,
-        (older, is_partial): (&[Older], bool),
+        (older, absent): (&[Older], Option<Absent>),
         saved: Saved<'_>,
         seen: &mut [bool],
         mut into: ValueMut<'_>,
@@ -131,7 +148,7 @@ impl Loader<'_> {
         let (before, mut was_read) =
             (self.piece_hashes(first, into.as_ref()), vec![false; saved.len()]);
         for &(level, version) in older {
-            self.run_hook(level, (version, is_partial), saved, &mut was_read, into.reborrow())?;
+            self.run_hook(level, (version, absent), saved, &mut was_read, into.reborrow())?;
         }
         // What a hook has moved or converted cannot go back to where it was.
         let after = self.piece_hashes(first, into.as_ref());
@@ -153,7 +170,13 @@ impl Loader<'_> {
     ) -> Result<Vec<bool>> {
         let mut was_read = vec![false; saved.len()];
         for &(level, version) in older {
-            self.run_hook(level, (version, false), saved, &mut was_read, into.reborrow())?;
+            self.run_hook(
+                level,
+                (version, Some(Absent::Error)),
+                saved,
+                &mut was_read,
+                into.reborrow(),
+            )?;
         }
         Ok(was_read)
     }
@@ -161,26 +184,51 @@ impl Loader<'_> {
     fn run_hook(
         &mut self,
         level: &Level,
-        (version, is_partial): (u32, bool),
+        (version, absent): (u32, Option<Absent>),
         saved: Saved<'_>,
         was_read: &mut [bool],
         into: ValueMut<'_>,
     ) -> Result<()> {
         let Some(hook) = level.hook() else { return Ok(()) };
-        let mut held = Vec::new();
-        let assign = &mut |node: &Node<'_>, mut into: ValueMut<'_>| {
-            held.push(self.aside(&mut |this| {
-                let fitted = this.assign_field(node, into.reborrow());
-                this.expect_fit(fitted)
-            })?);
+        let (owner, now, mut held) = (level.owner, level.version, Vec::new());
+        self.hooks.count += 1;
+        let reads = if absent.is_none() { self.hooks.reads.clone() } else { Vec::new() };
+        let (is_logging, is_whole) = (self.hooks.is_logging, absent.is_some());
+        let take = &mut |index: usize, into: Option<ValueMut<'_>>| {
+            let ((name, node), ty) = (&saved[index], into.as_ref().map(ValueMut::ty));
+            if let Some(mut into) = into {
+                held.push(self.aside(&mut |this| {
+                    let is_record = is_whole && matches!(node, Node::Record(_));
+                    let whole = is_record.then(|| this.whole_field(into.ty(), saved, name));
+                    let whole = whole.transpose()?.flatten();
+                    let fitted = this.assign_field(whole.as_ref().unwrap_or(node), into.reborrow());
+                    this.expect_fit(fitted)
+                })?);
+            }
+            if is_logging && !self.hooks.reads.iter().any(|it| it.0 == owner && it.1 == *name) {
+                self.hooks.reads.push((owner, name.to_string(), ty));
+            }
+            was_read[index] = true;
             Ok(())
         };
         let value =
-            into.as_struct().and_then(|body| body.upcast(level.owner)).expect("a level is a base");
-        let (owner, now) = (level.owner, level.version);
-        hook(value, &mut OldFields { version, saved, was_read, is_partial, assign }).map_err(
-            |error| error.context(format_args!("migrating `{owner}` from version {version}")),
-        )?;
+            into.as_struct().and_then(|body| body.upcast(owner)).expect("a level is a base");
+        let result = if let Some(absent) = absent {
+            let start = matches!(absent, Absent::Sampled(_)).then(|| value.as_ref().to_value());
+            let (start, sampled) = (start.as_ref().map(Value::as_ref), Default::default());
+            let mut old = OldFields { version, saved, absent, sampled, take, start };
+            let result = hook(value, &mut old);
+            let sampled = old.sampled.into_inner();
+            self.hooks.unknown_fields.extend(sampled.into_iter().filter(|_| is_logging));
+            result
+        } else {
+            reads.into_iter().filter(|it| it.0 == owner).try_for_each(|(_, name, ty)| {
+                let Some(index) = saved.iter().position(|it| it.0 == name) else { return Ok(()) };
+                take(index, ty.map(Value::default_of).as_mut().map(Value::as_mut))
+            })
+        };
+        result
+            .map_err(|it| it.context(format_args!("migrating `{owner}` from version {version}")))?;
         held.into_iter().try_for_each(|notes| self.notes.absorb(notes))?;
         let words = format!("`{owner}` was migrated from version {version} to {now}");
         self.notes.add(NoteKind::Migrated, &words, || Error::other(&words))

@@ -3,6 +3,7 @@
 //! The fast readers handle only what fits exactly, and hand the rest over as a [`Node`].
 
 mod collections;
+mod inherited;
 mod migrate;
 mod newtype;
 mod overrides;
@@ -28,6 +29,7 @@ use crate::heap::Heap;
 use crate::name::Name;
 use crate::reflect::{Class, Kind, Number, NumberKind, NumberMut, ObjectId, Struct, Text};
 use crate::reflect::{TextIdentity, Type, Value, ValueMut, ViewMut};
+pub(crate) use inherited::{Inherited, Scope, without_kept};
 pub(crate) use migrate::Older;
 pub(crate) use newtype::only_field;
 pub(crate) use records::Found;
@@ -80,6 +82,9 @@ pub(crate) struct Loader<'h> {
     pub(crate) saved_as: Option<&'static Struct>,
     /// The record that is being read has only the fields that an object overrides.
     pub(crate) is_in_overrides: bool,
+    pub(crate) hooks: migrate::Hooks,
+    /// The paths under `$overridden` in the record that has just been read.
+    pub(crate) marks: Vec<String>,
     /// The name that the file's package was saved under, and the other that it is loaded under.
     pub(crate) renamed_package: Option<(Name, Name)>,
     /// Whether the file's root is a package.
@@ -120,6 +125,8 @@ impl<'h> Loader<'h> {
             wanted: Vec::new(),
             saved_as: None,
             is_in_overrides: false,
+            hooks: Default::default(),
+            marks: Vec::new(),
             renamed_package: None,
             is_package: false,
             partial: None,

@@ -1,14 +1,17 @@
 //! Finding which values a file overrides, in the record of an object that inherits.
 
+use std::borrow::Cow;
+
 use super::migrate::Older;
 use super::{Fitted, Found, Loader};
 use crate::error::{ErrorKind, Result};
-use crate::heap::{ListOverride, Override, SubobjectKey, inline_elements};
+use crate::heap::{FieldPath, ListOverride, Override, SubobjectKey, inline_elements};
 use crate::reflect::{
     ClassFlags, Kind, ObjectId, Property, Struct, StructRef, Value, ValueMut, ValuePart, ValueRef,
 };
 use crate::serial::fault;
-use crate::serial::node::{Node, Saved, key};
+use crate::serial::migrate::Absent;
+use crate::serial::node::{Fields, Node, Saved, key};
 
 fn key_of(node: &Node<'_>) -> Result<SubobjectKey> {
     let bits =
@@ -56,21 +59,39 @@ fn separate_fields<'a>(node: &Node<'_>, value: ValueRef<'a>) -> Option<StructRef
     body.as_struct().filter(|it| !it.struct_type().flags().contains(ClassFlags::ATOMIC))
 }
 
-/// Another value of the same kind, or for a record another value in each field.
-fn altered<'a>(node: &Node<'a>) -> Node<'a> {
-    match node {
-        Node::Bool(it) => Node::Bool(!it),
-        Node::Int(it) => Node::Int(it ^ 1),
-        Node::UInt(it) => Node::UInt(it ^ 1),
-        Node::F32(it) => Node::F32(it + 1.0),
-        Node::F64(it) => Node::F64(it + 1.0),
-        Node::Number(it) => Node::Int(i64::from(it.parse() != Ok(1.0))),
-        Node::Str(it) if it.is_empty() => Node::Str("1".into()),
-        Node::Record(fields) => Node::Record(Vec::from_iter(fields.iter().map(|(name, node)| {
-            (name.clone(), if name.starts_with('$') { node.clone() } else { altered(node) })
-        }))),
-        other => other.clone(),
-    }
+/// How to change the values of a record, in order to see what a hook makes of them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Altering {
+    /// Leave them out.
+    Away,
+    /// Change numbers and `bool`s a little.
+    Numbers,
+    /// Change strings and lists too, which may then not fit.
+    All,
+}
+
+pub(super) fn altered<'a>(saved: &[(Cow<'a, str>, Node<'a>)], how: Altering) -> Fields<'a> {
+    // This keeps an index in range, and a divisor from being zero.
+    let next = |number: i64| Node::Int(if number > 1 { number - 1 } else { number + 1 });
+    Vec::from_iter(saved.iter().filter_map(|(name, node)| {
+        let node = match node {
+            _ if name.starts_with('$') => node.clone(),
+            Node::Record(fields) if node.field(key::ADDED).is_none() => {
+                Node::Record(altered(fields, how))
+            }
+            _ if how == Altering::Away => return None,
+            Node::Bool(it) => Node::Bool(!it),
+            Node::Int(it) => next(*it),
+            Node::UInt(it) => i64::try_from(*it).map_or(Node::UInt(it.wrapping_sub(1)), next),
+            Node::F32(it) => Node::F32(it + 1.0),
+            Node::F64(it) => Node::F64(it + 1.0),
+            Node::Number(it) => Node::Int(if it.parse() == Ok(1.0) { 2 } else { 1 }),
+            Node::Str(it) if how == Altering::All => Node::Str(format!("{it}1").into()),
+            Node::List(_) if how == Altering::All => Node::List(Vec::new()),
+            other => other.clone(),
+        };
+        Some((name.clone(), node))
+    }))
 }
 
 impl Loader<'_> {
@@ -98,7 +119,8 @@ impl Loader<'_> {
         let (mut value, first) = (self.fresh(body.ty())?, self.piece_count());
         let mut seen = vec![false; body.properties().len()];
         self.is_in_overrides = true;
-        let result = self.migrate_fields(body, (older, true), saved, &mut seen, value.as_mut());
+        let older = (older, Some(Absent::Default));
+        let result = self.migrate_fields(body, older, saved, &mut seen, value.as_mut());
         self.is_in_overrides = false;
         self.retain_pieces(first, &|_| false);
         match result {
@@ -107,8 +129,8 @@ impl Loader<'_> {
         }
     }
 
-    /// Marks the properties whose migrated values depend on the overrides in `saved`. A hook also
-    /// writes fields from what the object inherits, so it is run again without the overrides. It is
+    /// Marks the properties whose migrated values depend on the removed fields in `saved`. A hook
+    /// also writes other fields, so it is run again without those. It is
     /// run with others as well, since an override may be the very zero that stands in for none.
     fn find_migrated(
         &mut self,
@@ -119,7 +141,7 @@ impl Loader<'_> {
         let older = self.older_levels(body, saved)?;
         let saved = Vec::from_iter(saved.iter().filter(|it| !it.0.starts_with('$')).cloned());
         let Some(with) = self.migrated(body, &older, &saved)? else { return Ok(()) };
-        let others = Vec::from_iter(saved.iter().map(|(name, node)| (name.clone(), altered(node))));
+        let others = altered(&saved, Altering::Numbers);
         let without =
             self.migrated(body, &older, &[])?.map_or_else(|| self.fresh(body.ty()), Ok)?;
         for other in self.migrated(body, &older, &others)?.into_iter().chain([without]) {
@@ -133,17 +155,16 @@ impl Loader<'_> {
     }
 
     /// The overrides of an object whose record has been read over the values of `defaults`, and has
-    /// given `values`.
+    /// given `values`; and the places whose values did not fit.
     pub(crate) fn overrides(
         &mut self,
         record: &Node<'_>,
         defaults: ObjectId,
         values: ValueRef<'_>,
         has_losses: bool,
-    ) -> Result<Vec<Override>> {
-        let mut found = Vec::new();
+    ) -> Result<(Vec<Override>, Vec<FieldPath>)> {
+        let mut search = Search { has_losses, ..Search::default() };
         if let (Node::Record(saved), Some(values)) = (record, values.as_struct()) {
-            let mut search = Search { path: Vec::new(), found: &mut found, has_losses };
             let start = self
                 .heap()
                 .and_then(|heap| heap.object(defaults))
@@ -154,18 +175,20 @@ impl Loader<'_> {
                 search.fields(this, saved, start.as_ref().map(Value::as_ref), values)
             })?;
         }
-        Ok(found)
+        Ok((search.found, search.lost))
     }
 }
 
-struct Search<'a> {
+#[derive(Default)]
+struct Search {
     path: Vec<&'static Property>,
-    found: &'a mut Vec<Override>,
+    found: Vec<Override>,
+    lost: Vec<FieldPath>,
     /// Some of the values may not have been stored.
     has_losses: bool,
 }
 
-impl Search<'_> {
+impl Search {
     fn fields(
         &mut self,
         loader: &mut Loader<'_>,
@@ -204,10 +227,10 @@ impl Search<'_> {
                 .map_err(|error| error.in_field(property.name()))?;
             self.path.pop();
         }
-        // What a `migrate` hook has made of an override is one too.
+        // What a `migrate` hook has made of such a field is an override too.
         if is_migrated {
             let mut depends = vec![false; seen.len()];
-            for record in records {
+            for record in &records[1..] {
                 loader.find_migrated(body, record, &mut depends)?;
             }
             for (index, property) in body.properties().iter().enumerate() {
@@ -240,6 +263,7 @@ impl Search<'_> {
         {
             let mut trial = loader.fresh(value.ty())?;
             if !loader.assign(node, trial.as_mut())? {
+                self.lost.push(self.path.clone());
                 return Ok(());
             }
         }

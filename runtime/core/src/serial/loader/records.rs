@@ -157,6 +157,12 @@ impl Loader<'_> {
                     || name.starts_with(key::VERSION))
             {
                 continue;
+            } else if let (key::OVERRIDDEN, Node::List(paths)) = (&**name, node) {
+                let text = |it: &Node<'_>| {
+                    if let Node::Str(it) = it { Some(it.to_string()) } else { None }
+                };
+                self.marks = paths.iter().filter_map(text).collect();
+                continue;
             } else if name == key::UNKNOWN {
                 kept_apart = Some(node);
                 continue;
@@ -394,6 +400,15 @@ impl Loader<'_> {
     }
 
     pub(super) fn instanced(&mut self, node: &Node<'_>, mut into: ValueMut<'_>) -> Fitted {
+        let is_inherited = self.hooks.sample.is_some() && node.field(key::PARTIAL).is_some();
+        if is_inherited
+            && let ViewMut::InstancedStruct(old) = into.reborrow().view()
+            && let Some(payload) = old.get()
+            && let Some(Node::Str(path)) = node.field(key::TYPE)
+            && self.find_type(path, false)?.is_ok_and(|it| it.ty() == payload.ty())
+        {
+            return self.assign(node, payload);
+        }
         // What was there is of some other type, and would pass for a value that is lost.
         into.reset();
         if let Node::Null = node {

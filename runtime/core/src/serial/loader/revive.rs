@@ -5,6 +5,7 @@ use super::recorder::versions_in;
 use super::records::part_at;
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Struct, Value, ValueMut};
+use crate::serial::migrate::Absent;
 use crate::serial::node::{Node, Saved, excerpt};
 use crate::serial::{NoteKind, fault};
 
@@ -44,7 +45,7 @@ impl Loader<'_> {
         let mut is_given = vec![false; seen.len()];
         let notes = self.aside(&mut |this| {
             let older = this.older_levels(body, saved)?;
-            let older = (&older[..], true);
+            let older = (&older[..], Some(Absent::Default));
             this.aside(&mut |this| {
                 this.migrate_fields(body, older, &[], &mut [], without.as_mut())
             })?;

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::link::Unlinked;
+use super::migrate::Unmigrated;
 use super::{Bodies, File};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, Override};
@@ -11,7 +12,7 @@ use crate::reflect::{
 };
 use crate::serial::layout::{Filter, Layout};
 use crate::serial::loader::{Access, Found, Link, Loader};
-use crate::serial::node::{excerpt, key};
+use crate::serial::node::{Node, excerpt, key};
 use crate::serial::table::{Omitted, package_part};
 use crate::serial::unknown::UnknownObject;
 
@@ -230,19 +231,36 @@ impl File<'_> {
         let first = || self.first_values(loader.heap_mut(), is_live.then_some(id), resets, start);
         let mut own = (start.differs || is_live).then(first).transpose()?;
         let values = own.as_mut().unwrap_or(&mut start.buffer);
-        let losses = loader.notes.losses;
+        let record =
+            is_linked.then(|| self.document.tree(object, &mut loader.budget)).transpose()?;
+        let scopes = match &record {
+            Some(Node::Record(saved)) => loader.scopes(start.class, saved)?,
+            _ => Vec::new(),
+        };
+        let (losses, migrations) = (loader.notes.losses, loader.hooks.count);
         loader.is_in_overrides = is_linked;
-        let read = bodies.read(Some(object), values.as_mut(), loader);
+        let mut read = |loader: &mut Loader<'_>| match &record {
+            Some(record) => loader.assign(record, values.as_mut()).map(drop),
+            None => bodies.read(Some(object), values.as_mut(), loader).map(drop),
+        };
+        // Where hooks must wait for the base, so do the notes.
+        let read = if scopes.is_empty() { read(loader) } else { loader.aside(&mut read).map(drop) };
         loader.is_in_overrides = false;
         read?;
+        if loader.hooks.count != migrations && loader.is_package {
+            self.keep_old_record(loader, (object, id))?;
+        }
         let has_losses = loader.notes.losses.since(losses).all > 0;
         self.keep_unplaced(loader, (object, id), values.as_ref(), is_live, resets)?;
-        if is_linked {
-            let record = self.document.tree(object, &mut loader.budget)?;
-            let overrides =
+        self.marks.extend(loader.marks.drain(..).map(|path| (id, path)));
+        if let Some(record) = record {
+            let (overrides, _) =
                 loader.overrides(&record, start.archetype, values.as_ref(), has_losses)?;
             let has_fallback = record.field(key::INHERITED).is_some();
-            self.unlinked.insert(object as u32, Unlinked { id, overrides, has_fallback });
+            let unmigrated =
+                (!scopes.is_empty()).then_some(Unmigrated { scopes, saved_as: loader.saved_as });
+            self.unlinked
+                .insert(object as u32, Unlinked { id, overrides, has_fallback, unmigrated });
             self.linked.extend(start.holds_handles.then_some((id, start.archetype)));
         } else if is_delta {
             let overridden = self.overridden(loader, object, values.as_ref(), start.archetype)?;

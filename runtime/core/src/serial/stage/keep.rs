@@ -93,7 +93,12 @@ impl Loader<'_> {
         object: usize,
     ) -> Result<Unknown> {
         let (table, sort) = (document.table(), document.table().sort_of(object));
-        let values = self.saved_values(document, object)?;
+        let mut values = self.saved_values(document, object)?;
+        // Without the class, a save could not write the dividers again.
+        if let Some(archive) = document.as_archive().filter(|_| table.detail(object).base.is_some())
+        {
+            values = archive.node(Some(object), &mut self.budget)?;
+        }
         let (class, template) = (&table.strings[sort.class], sort.template);
         self.budget.allocate(1, class.len() + size_of::<Unknown>())?;
         let detail = table.detail(object);

@@ -6,6 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::File;
+use super::migrate::Unmigrated;
 use super::rollback::Previous;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Heap, ObjectFlags, Override};
@@ -21,6 +22,7 @@ pub(super) struct Unlinked {
     pub(super) id: ObjectId,
     pub(super) overrides: Vec<Override>,
     pub(super) has_fallback: bool,
+    pub(super) unmigrated: Option<Unmigrated>,
 }
 
 /// By file and object, the classes that objects take from templates which have changed theirs.
@@ -276,8 +278,18 @@ impl Linker<'_, '_> {
         if !new_classes.is_empty() {
             return Ok(());
         }
-        for (object, member, outcome) in members {
+        for (object, mut member, outcome) in members {
             let (file, id) = (tree.file, member.id);
+            let has_values = member.unmigrated.is_some() || !member.overrides.is_empty();
+            if let Some(unmigrated) =
+                member.unmigrated.take().filter(|_| outcome != Outcome::Removed)
+            {
+                let is_missing =
+                    !matches!(outcome, Outcome::Found(it) if self.heap.missing_base(it).is_none());
+                let object = (object as usize, id);
+                member.overrides =
+                    self.files[file].migrate(self.heap, object, is_missing, unmigrated)?;
+            }
             match outcome {
                 Outcome::Found(template) if self.heap.missing_base(template).is_none() => {
                     self.inherit(file, id, member.overrides)
@@ -287,6 +299,10 @@ impl Linker<'_, '_> {
                 }
                 Outcome::Removed if member.has_fallback => {
                     self.files[file].read_fallback(self.heap, object, id)
+                }
+                Outcome::Removed if !has_values && self.heap.unknown(id).is_none() => {
+                    removed.insert(object);
+                    Ok(())
                 }
                 Outcome::Removed => {
                     removed.insert(object);
@@ -345,7 +361,7 @@ impl Linker<'_, '_> {
     /// Lets an object inherit what there is while a template above it is missing, and keeps what its
     /// file said.
     fn keep_link(&mut self, at: usize, object: u32, member: Unlinked, is_top: bool) -> Result<()> {
-        let Unlinked { id, overrides: saved, has_fallback } = member;
+        let Unlinked { id, overrides: saved, has_fallback, .. } = member;
         let template = self.heap.template_of(id);
         if has_fallback && template.is_none() {
             self.files[at].read_fallback(self.heap, object, id)?;

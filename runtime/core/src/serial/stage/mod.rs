@@ -8,6 +8,7 @@ mod fill;
 mod imports;
 mod keep;
 mod link;
+mod migrate;
 mod place;
 mod publish;
 mod relink;
@@ -199,13 +200,15 @@ struct File<'a> {
     /// whether it holds any.
     instances: Vec<(ObjectId, ObjectId, bool)>,
     overrides: Vec<(ObjectId, Vec<crate::heap::Override>)>,
+    /// The places that are marked as overridden in objects with no base.
+    marks: Vec<(ObjectId, String)>,
     /// By their numbers, the objects that are yet to get their inherited values.
     unlinked: HashMap<u32, Unlinked>,
     /// Those that have been so, and whose class default object holds references: each with that.
     linked: Vec<(ObjectId, ObjectId)>,
     /// The inherited children that the file leaves out, owners first.
     inherited: Vec<(ObjectId, &'static Class)>,
-    /// Live assets, each with the object of another class that takes its place.
+    /// Live objects, each with the object of another class that takes its place.
     replaced: Vec<(ObjectId, ObjectId)>,
     /// Objects of the file that stood for children which their base has lost.
     removed: Vec<ObjectId>,
@@ -233,6 +236,7 @@ impl<'a> File<'a> {
             updates,
             instances,
             overrides,
+            marks: Vec::new(),
             unlinked: HashMap::default(),
             linked: Vec::new(),
             inherited: Vec::new(),

@@ -351,9 +351,9 @@ impl File<'_> {
             }
             None => self.make(staging, class, outer, name)?,
         };
-        self.replaced.extend(
-            old.filter(|&old| old != id && staging.heap.is_package(outer)).map(|old| (old, id)),
-        );
+        // The instances of an inline object follow the change of its owner.
+        let is_inline = |old: &ObjectId| staging.heap.inline_in(outer).contains(old);
+        self.replaced.extend(old.filter(|old| *old != id && !is_inline(old)).map(|old| (old, id)));
         if is_key_free {
             staging.heap.take_key(id, key);
         }

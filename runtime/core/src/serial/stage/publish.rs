@@ -52,7 +52,7 @@ impl Staging<'_> {
             let loaded: HashSet<_> = files.iter().flat_map(File::objects).map(|it| it.0).collect();
             rollback.heap.propagate_values(&live, &|id| loaded.contains(&id));
         }
-        files[0].relink_instances(rollback.heap);
+        rollback.heap.move_instances(&files[0].replaced, true);
         Ok(true)
     }
 }
@@ -109,6 +109,10 @@ impl File<'_> {
             }
         }
         self.overrides.drain(..).for_each(|(id, marks)| heap.set_marks(id, marks));
+        // The value of a field that is gone has had its note.
+        self.marks
+            .drain(..)
+            .for_each(|(id, path)| _ = heap.set_overridden(id, path.as_str(), true));
     }
 
     /// The file has no keys, so a new object takes that of the one which it stands in for: in the

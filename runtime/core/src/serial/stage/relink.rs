@@ -59,43 +59,18 @@ impl File<'_> {
         }
         Ok(())
     }
-
-    /// A reload has given these assets another class, and so other handles. Their instances go over
-    /// to the new ones with their overrides.
-    pub(super) fn relink_instances(&self, heap: &mut Heap) {
-        for &(old, new) in &self.replaced {
-            for instance in heap.possible_instances(old) {
-                if heap.template_of(instance) == Some(old)
-                    && are_related(heap, instance, new)
-                    && let Err(error) = relink(heap, instance, new)
-                {
-                    log::error!(target: "uobject::serial", "{}", error.in_object(heap.path_of(instance)));
-                }
-            }
-        }
-    }
 }
 
-fn relink(heap: &mut Heap, instance: ObjectId, template: ObjectId) -> Result<()> {
-    let (mut pending, mut tree) = (vec![(instance, template)], Vec::new());
-    while let Some((id, template)) = pending.pop() {
-        let children = heap.inline_in(id).into_iter().filter(|&it| heap.is_inherited_child(it));
-        let pairs =
-            children.filter_map(|it| Some((it, heap.keyed_child(template, heap.raw_key(it))?)));
-        pending.extend(
-            pairs.filter(|&(child, template)| heap.resolve(child) == heap.resolve(template)),
-        );
-        tree.extend(
-            heap.object(id).map(|values| (id, template, heap.overrides_of(id), values.to_value())),
-        );
+impl Heap {
+    /// [`replace_templates`](Self::replace_templates), where an actor keeps its number in its level.
+    pub(crate) fn move_instances(
+        &mut self,
+        pairs: &[(ObjectId, ObjectId)],
+        moves_references: bool,
+    ) {
+        let replaced = self.replace_templates(pairs, moves_references).into_iter();
+        let orders =
+            Vec::from_iter(replaced.filter_map(|(old, new)| Some((new, self.list_order(old)?))));
+        self.set_list_orders(orders.into_iter());
     }
-    tree.iter().for_each(|&(id, template, ..)| heap.set_template(id, template));
-    for (id, _, overrides, _) in &mut tree {
-        heap.set_marks(*id, std::mem::take(overrides));
-        let made = heap.inherit(*id)?;
-        let hooks = Vec::from_iter(made.iter().rev().copied());
-        heap.post_init_keeping(&hooks, &made, &|_, _, property| property.is_copied());
-    }
-    heap.propagate_values(&Vec::from_iter(tree.iter().map(|it| (it.0, &it.3))), &|_| false);
-    Ok(())
 }

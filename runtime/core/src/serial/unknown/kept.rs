@@ -29,7 +29,7 @@ pub(crate) struct Kept {
 }
 
 /// A copy of `node`, with what `replace` gives for each reference.
-fn copy_node(
+pub(crate) fn copy_node(
     node: &Node<'_>,
     replace: &mut dyn FnMut(&Node<'_>) -> Result<Node<'static>>,
 ) -> Result<Node<'static>> {

@@ -17,7 +17,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub(crate) use align::ElementHash;
-pub(crate) use kept::{Kept, Source};
+pub(crate) use kept::{Kept, Source, copy_node};
 pub use list::UnknownData;
 pub(crate) use missing_base::MissingBase;
 pub(crate) use parts::{as_map, elements_of, field_of, hash_of, owner_of, with_content};

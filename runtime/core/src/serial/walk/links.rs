@@ -10,6 +10,7 @@ use super::{Graph, Walk};
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::{Attachment, Heap, ObjectFlags, Override, inline_objects, is_instanced};
 use crate::reflect::{Hold, ObjectId};
+use crate::serial::Format;
 use crate::serial::layout::{Layout, find_saved_handles};
 use crate::serial::strings::Interner;
 use crate::serial::table::{Base, Omitted};
@@ -45,9 +46,14 @@ pub(super) struct Links {
     searched: HashSet<ObjectId>,
     /// How many objects have been searched for weak references to inherited children.
     weakly_searched: usize,
+    is_for_merging: bool,
 }
 
 impl Links {
+    pub(super) fn new(format: Format) -> Self {
+        Self { is_for_merging: format == Format::Json, ..Self::default() }
+    }
+
     #[inline]
     pub(super) fn get(&self, id: ObjectId) -> Option<&Link> {
         if self.decided.is_empty() { None } else { self.decided.get(&id)?.as_ref() }
@@ -63,6 +69,16 @@ impl<'h> Graph<'h> {
     #[inline]
     pub(crate) fn link(&self, object: usize) -> Option<&Link> {
         self.links.get(self.objects[object].0)
+    }
+
+    /// The marks of an object that has no base. Those of any other show in what its record leaves out.
+    #[inline]
+    pub(crate) fn marks(&self, object: usize) -> &'h [Override] {
+        let (heap, id) = (self.heap(), self.objects[object].0);
+        let marks = heap.marks_of(id);
+        let is_whole =
+            || self.omitted.is_empty() && !self.filter.text && self.links.get(id).is_none();
+        if !marks.is_empty() && is_whole() && !heap.has_base(id) { marks } else { &[] }
     }
 
     pub(super) fn base(&self, link: &Link, strings: &mut Interner) -> Base {
@@ -153,6 +169,12 @@ impl<'h> Graph<'h> {
     /// Whether a load would make an inherited child just as it is.
     fn can_leave_out(&self, id: ObjectId) -> bool {
         let heap = self.heap();
+        // Two branches could not both add the entry of a default subobject. Its owner's class says
+        // that it is there, so to write it makes the file no more dependent on the base.
+        let mut inherited = super::outers(heap, id).take_while(|&it| self.links.is_inherited(it));
+        if self.links.is_for_merging && inherited.all(|it| heap.owner_of_subobject(it).is_some()) {
+            return false;
+        }
         let name = heap.existing_archetype(id).and_then(|it| heap.stored_name(it));
         self.links
             .get(id)

@@ -105,7 +105,7 @@ impl<'h> Graph<'h> {
             objects: Vec::new(),
             imports: Vec::new(),
             unknown: SavedUnknown::default(),
-            links: links::Links::default(),
+            links: links::Links::new(options.format),
             numbers: Numbers::default(),
             home: ObjectId::NULL,
             rooted: false,

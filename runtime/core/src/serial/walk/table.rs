@@ -32,7 +32,8 @@ impl Graph<'_> {
         for (object, &(id, class)) in self.objects.iter().enumerate() {
             let (heap, template) = (self.heap(), self.template_of(object));
             let link = self.links.get(id);
-            let key = Some((class, template.is_some(), link.is_some()));
+            let key =
+                Some((class, template.is_some(), link.is_some() || !self.marks(object).is_empty()));
             // Neighbours tend to share a class.
             if key != previous.0 {
                 let sort = sorts.entry(key).or_insert_with(|| {

@@ -129,7 +129,12 @@ impl Graph<'_> {
                 }
             }
             table.objects[object].sort = *sorts
-                .entry((sort, unknown.is_some() || self.link(object).is_some()))
+                .entry((
+                    sort,
+                    unknown.is_some()
+                        || self.link(object).is_some()
+                        || !self.marks(object).is_empty(),
+                ))
                 .or_insert_with(|| {
                     table.sorts.push(sort);
                     table.sorts.len() as u32 - 1
