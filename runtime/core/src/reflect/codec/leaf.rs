@@ -1,7 +1,7 @@
 //! The types that are encoded by themselves alone.
 
 use super::tail::Tail;
-use super::wire::{Cursor, WireError, zigzag};
+use super::wire::{Cursor, Extent, WireError, zigzag};
 use crate::reflect::Type;
 use crate::reflect::copy::copy_bytes;
 
@@ -75,6 +75,19 @@ leaves! { $
 }
 
 impl Leaf {
+    #[inline]
+    pub(super) fn extent(self) -> Extent {
+        match self {
+            Self::Bool | Self::U8 | Self::I8 => Extent::Fixed(1),
+            Self::F32 => Extent::Fixed(4),
+            Self::F64 => Extent::Fixed(8),
+            Self::String => Extent::Counted,
+            Self::Char | Self::U16 | Self::I16 | Self::U32 | Self::I32 | Self::U64 | Self::I64 => {
+                Extent::Uint
+            }
+        }
+    }
+
     /// Whether its encoding is its memory, and any bytes are a value.
     pub(super) fn is_raw(self) -> bool {
         matches!(self, Self::U8 | Self::I8)

@@ -156,6 +156,27 @@ impl Run {
         Ok(())
     }
 
+    /// Passes over the fields, and checks only that they are there.
+    #[inline]
+    pub(crate) fn skip(&self, cursor: &mut Cursor<'_>) -> Result<(), WireError> {
+        for &(_, code) in &self.ops {
+            let (extent, count) = match code {
+                OpCode::Raw(length) => {
+                    cursor.take(length)?;
+                    continue;
+                }
+                OpCode::One(leaf) => (leaf.extent(), 1),
+                OpCode::Array(leaf, length) => (leaf.extent(), length),
+                OpCode::Vec(leaf) => (leaf.extent(), cursor.count()?),
+                OpCode::Bytes => (Extent::Counted, 1),
+                OpCode::Tag(_) => (Extent::Uint, 1),
+                OpCode::Skip(extent) => (extent, 1),
+            };
+            (0..count).try_for_each(|_| cursor.skip(extent))?;
+        }
+        Ok(())
+    }
+
     /// Appends `count` elements to a list of the root type, each a default that is then
     /// [`read`](Self::read). An error comes with the index of its element.
     ///

@@ -3,6 +3,7 @@
 mod decode;
 mod frame;
 mod plan;
+mod prefetch;
 mod read;
 mod schema;
 mod shapes;

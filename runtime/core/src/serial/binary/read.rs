@@ -7,11 +7,12 @@ use foldhash::HashMap;
 use super::decode::Decoder;
 use super::frame::Index;
 use super::plan::{Dropped, Inner, Part, Plan, Planner, ReadAction, ReadStep};
+use super::prefetch;
 use super::schema::{Basic, ShapeId};
 use crate::error::Result;
 use crate::name::Name;
 use crate::reflect::codec::wire::WireError;
-use crate::reflect::{Kind, ListMut, Struct, Type, UClass, ValueMut, Variant, ViewMut};
+use crate::reflect::{Kind, ListMut, ObjectId, Struct, Type, UClass, ValueMut, Variant, ViewMut};
 use crate::serial::layout::Payload;
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::stage::Bodies;
@@ -26,6 +27,8 @@ pub(crate) struct Reader<'a> {
     known: HashMap<(u32, usize), usize>,
     /// The plan of the previous object, since neighbours tend to share a class.
     latest: Option<(ShapeId, &'static Type, usize)>,
+    /// The [reach](prefetch::reach) of that plan in a large save game, and zero in any other file.
+    reach: usize,
     /// The struct that each shape of a payload stands for.
     payloads: HashMap<u32, Option<&'static Struct>>,
     /// Each string that has been made a name.
@@ -40,12 +43,31 @@ impl Bodies for Reader<'_> {
         loader: &mut Loader<'_>,
     ) -> Fitted {
         let (span, shape) = self.index.locate(self.decoder.table, object);
-        self.decoder.seek(span);
         let plan = match self.latest {
             Some((known, ty, plan)) if known == shape && std::ptr::eq(ty, into.ty()) => plan,
-            _ => self.find_plan(shape, into.ty(), loader)?,
+            _ => {
+                let plan = self.find_plan(shape, into.ty(), loader)?;
+                let is_large_game =
+                    loader.absent.is_some() && loader.links.len() >= prefetch::MANY_LINKS;
+                self.reach = if is_large_game { prefetch::reach(&self.plans[plan]) } else { 0 };
+                self.latest = Some((shape, into.ty(), plan));
+                plan
+            }
         };
-        self.latest = Some((shape, into.ty(), plan));
+        let ahead = object.filter(|_| self.reach > 0).map(|it| it + prefetch::DISTANCE);
+        if let Some(ahead) = ahead.filter(|&it| it < self.decoder.table.objects.len())
+            && let (span, its_shape) = self.index.locate(self.decoder.table, Some(ahead))
+            && its_shape == shape
+            && span.len() <= prefetch::MOST_BYTES
+        {
+            self.decoder.seek(span);
+            _ = prefetch::links(
+                &self.plans[plan].steps[..self.reach],
+                self.decoder.cursor,
+                &loader.links,
+            );
+        }
+        self.decoder.seek(span);
         let fitted = self.run(&Rc::clone(&self.plans[plan]), into, 0, loader)?;
         self.decoder.finish(&loader.budget).map(|()| fitted)
     }
@@ -60,6 +82,7 @@ impl<'a> Reader<'a> {
             plans,
             known,
             latest,
+            reach: 0,
             payloads,
             names,
         }
@@ -234,6 +257,11 @@ impl<'a> Reader<'a> {
             && class != UnknownObject::CLASS
         {
             *into = id;
+            return Ok(true);
+        }
+        self.decoder.cursor = start;
+        if self.decoder.cursor.small_uint() == Ok(0) {
+            *into = ObjectId::NULL;
             return Ok(true);
         }
         self.decoder.cursor = start;
