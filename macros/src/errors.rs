@@ -3,12 +3,14 @@
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote, quote_spanned};
 
 /// Collects the mistakes found in one item.
 #[derive(Default)]
 pub(crate) struct Errors {
     found: Vec<syn::Error>,
+    /// Items that raise warnings, or that keep a mistake from causing more errors.
+    items: Vec<TokenStream>,
 }
 
 impl Errors {
@@ -24,7 +26,7 @@ impl Errors {
 
     /// A `compile_error!` for each mistake.
     pub(crate) fn into_compile_errors(self) -> impl Iterator<Item = TokenStream> {
-        self.found.into_iter().flatten().map(syn::Error::into_compile_error)
+        self.found.into_iter().flatten().map(syn::Error::into_compile_error).chain(self.items)
     }
 
     /// Underlines one token.
@@ -35,6 +37,19 @@ impl Errors {
     /// Underlines a run of tokens, from the first to the last.
     pub(crate) fn on(&mut self, tokens: impl ToTokens, message: impl Display) {
         self.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    /// Warns of what may be meant, or names the cure for an error that only the compiler can word.
+    ///
+    /// A macro has no warnings of its own, so this uses something that is deprecated.
+    pub(crate) fn warn(&mut self, span: Span, message: impl Display) {
+        let (message, name) = (message.to_string(), quote_spanned!(span=> HINT));
+        self.emit(quote!(const _: () = { #[deprecated = #message] const #name: () = (); #name };));
+    }
+
+    /// Adds an item to the output.
+    pub(crate) fn emit(&mut self, item: TokenStream) {
+        self.items.push(item);
     }
 
     pub(crate) fn push(&mut self, error: syn::Error) {

@@ -4,6 +4,7 @@
 //! three stages report to one `Errors` sink and carry on, and the item is always emitted.
 
 mod errors;
+mod foreign;
 mod fragments;
 mod function;
 #[cfg(test)]
@@ -74,10 +75,32 @@ pub fn umeta(_args: TokenStream, item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_derive(
     Declaration,
-    attributes(uobject_declaration, uproperty, umeta, ufunction, uparam, default)
+    // The second line is what people write for ours, which the derive can then report.
+    attributes(
+        uobject_declaration, uproperty, umeta, ufunction, uparam, default,
+        UPROPERTY, UMETA, export, var, init
+    )
 )]
 pub fn declaration(item: TokenStream) -> TokenStream {
     types::derive(item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(UClass, attributes(uproperty))]
+pub fn derive_class(_: TokenStream) -> TokenStream {
+    stray("`UClass` is not derived; write `#[uclass]` instead", TokenStream::new())
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(UStruct, attributes(uproperty))]
+pub fn derive_struct(_: TokenStream) -> TokenStream {
+    stray("`UStruct` is not derived; write `#[ustruct]` instead", TokenStream::new())
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(UEnum, attributes(uproperty, umeta))]
+pub fn derive_enum(_: TokenStream) -> TokenStream {
+    stray("`UEnum` is not derived; write `#[uenum]` instead", TokenStream::new())
 }
 
 /// An attribute that its item's own macro should have consumed.

@@ -145,3 +145,17 @@ pub(crate) fn argument_of<'a>(name: &str, ty: &'a Type) -> Option<&'a Type> {
     last_segment(bare(ty)).filter(|last| last.ident == name)?;
     parts(bare(ty)).first().copied()
 }
+
+/// A type or a number without the spaces that printing tokens adds.
+pub(crate) fn source_text(tokens: &TokenStream) -> String {
+    let spaced = tokens.to_string();
+    let is_word = |c: char| c == '_' || c.is_alphanumeric();
+    let mut text = String::new();
+    for part in spaced.split_whitespace() {
+        if text.ends_with([',', ';']) || text.ends_with(is_word) && part.starts_with(is_word) {
+            text.push(' ');
+        }
+        text.push_str(part);
+    }
+    text
+}

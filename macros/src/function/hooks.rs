@@ -6,23 +6,10 @@ use syn::ItemImpl;
 
 use super::expand::enclosed;
 use super::members::Block;
+use super::names::{HOOKS, WORLD_EVENTS, meant_name};
 use crate::errors::Errors;
 use crate::specifier::did_you_mean;
 use crate::tokens::unraw;
-
-const HOOKS: &[&str] = &[
-    "post_init",
-    "post_load",
-    "post_duplicate",
-    "post_edit_change",
-    "add_referenced_objects",
-    "resource_size",
-    "begin_destroy",
-    "is_ready_for_finish_destroy",
-    "finish_destroy",
-    "can_be_cluster_root",
-    "can_be_in_cluster",
-];
 
 pub(super) fn is_trait(path: &syn::Path) -> bool {
     (path.segments.last()).is_some_and(|segment| segment.ident == "ObjectHooks")
@@ -33,9 +20,7 @@ pub(super) fn expand(
     krate: &TokenStream,
     errors: &mut Errors,
 ) -> TokenStream {
-    let mut members = quote!(
-        const ADD_UCLASS_TO_THIS_IMPL: () = ();
-    );
+    let (mut members, mut names) = (TokenStream::new(), TokenStream::new());
     for other in block.others.drain(..) {
         errors.on(
             other,
@@ -47,9 +32,10 @@ pub(super) fn expand(
     for hook in &mut block.functions {
         hook.reject_helpers("the heap calls a hook", errors);
         let name = unraw(&hook.sig.ident);
-        if HOOKS.contains(&name.as_str()) {
+        if HOOKS.iter().any(|(hook, _)| *hook == name) {
             let (ident, cfgs) = (&hook.sig.ident, hook.cfgs());
             steps.extend(quote!(#cfgs let __hooks = __hooks.#ident();));
+            names.extend(quote!(#cfgs #name,));
             if name == "add_referenced_objects" {
                 reports.extend(quote!(#cfgs impl __c::ReportsReferences for #class {}));
             }
@@ -60,6 +46,8 @@ pub(super) fn expand(
     }
     let registration = quote! {
         #reports
+        #[automatically_derived]
+        impl __c::RegisteredHooks for #class { const NAMES: &'static [&'static __c::str] = &[#names]; }
         __c::submit!({
             let __hooks = __c::HooksOf::<#class>::new();
             #steps
@@ -71,10 +59,12 @@ pub(super) fn expand(
 }
 
 fn not_a_hook(name: &str) -> String {
-    if matches!(name, "get_world" | "begin_play" | "tick" | "end_play") {
+    let meant = meant_name(name);
+    if meant == "get_world" || WORLD_EVENTS.contains(&&*meant) {
         return format!(
-            "`{name}` is a function, not a hook; move it to the class's own `#[uclass] impl`, under `#[ufunction(override)]`"
+            "`{meant}` is a function, not a hook; move it to the class's own `#[uclass] impl`, under `#[ufunction(override)]`"
         );
     }
-    format!("there is no hook called `{name}`{}", did_you_mean(name, HOOKS, "the hooks are"))
+    let hint = did_you_mean(&meant, &HOOKS.map(|(hook, _)| hook), "the hooks are");
+    format!("there is no hook called `{name}`{hint}")
 }

@@ -8,10 +8,11 @@ use quote::{ToTokens, quote};
 use syn::Attribute;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
+use syn::spanned::Spanned;
 
 use super::written::Written;
 use crate::errors::Errors;
-use crate::tokens::{is_group, is_punct, is_word, regroup};
+use crate::tokens::{is_group, is_punct, is_word, regroup, stream};
 
 /// An impl or a trait.
 pub(super) struct Block<Header> {
@@ -56,6 +57,13 @@ impl<Header: Parse + ToTokens> Block<Header> {
                 continue;
             }
             let other = other_member(input)?;
+            if is_generated_body(&other, errors) {
+                continue;
+            }
+            if let Some(function) = without_default_arguments(&other, errors) {
+                self.functions.extend(super::configure::variants(function));
+                continue;
+            }
             let bare = without_helpers(other.clone());
             // Rebuilding a group may change how it is spaced.
             let text = |tokens: &TokenStream| tokens.to_string().replace(char::is_whitespace, "");
@@ -75,6 +83,39 @@ impl<Header: Parse + ToTokens> Block<Header> {
         tokens.pop();
         quote!(#(#tokens)* #braces)
     }
+}
+
+fn is_generated_body(member: &TokenStream, errors: &mut Errors) -> bool {
+    let first = member.clone().into_iter().next().filter(|it| is_word(it, "GENERATED_BODY"));
+    first.map(|it| errors.on(it, "`#[uclass]` generates everything; remove this line")).is_some()
+}
+
+/// The function that `item` is once each `= value` is taken from its parameters.
+///
+/// The compiler has refused those already, so this only adds the cure.
+pub(super) fn without_default_arguments(
+    item: &TokenStream,
+    errors: &mut Errors,
+) -> Option<Written> {
+    let mut tokens = Vec::from_iter(item.clone());
+    let keyword = tokens.iter().position(|it| is_word(it, "fn"))?;
+    let list = tokens[keyword..].iter_mut().find(|it| is_group(it, Delimiter::Parenthesis))?;
+    let TokenTree::Group(group) = list.clone() else { return None };
+    let (inside, mut values) = (Vec::from_iter(group.stream()), Vec::new());
+    let params = inside.split(|it| is_punct(it, ',')).map(|param| {
+        let Some(equals) = param.iter().position(|it| is_punct(it, '=')) else {
+            return stream(param);
+        };
+        values.push(stream(&param[equals + 1..]));
+        stream(&param[..equals])
+    });
+    *list = regroup(&group, quote!(#(#params),*));
+    let function = syn::parse2(stream(&tokens)).ok()?;
+    for value in values {
+        let cure = format!("write `#[uparam(default = {value})]` before the parameter's name");
+        errors.warn(value.span(), cure);
+    }
+    Some(function)
 }
 
 /// The tokens up to the next semicolon or closing brace that ends a member.

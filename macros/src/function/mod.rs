@@ -3,10 +3,12 @@
 mod check;
 mod configure;
 mod expand;
+mod habits;
 mod hooks;
 mod interface;
 mod members;
 mod model;
+mod names;
 mod parse;
 mod processor;
 mod written;
@@ -15,7 +17,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{ItemImpl, Type};
 
-pub(crate) use self::expand::check_reference;
+pub(crate) use self::expand::{check_plain_events, check_reference};
 pub(crate) use self::interface::expand_interface;
 use self::members::{Block, without_helpers};
 use self::model::{Function, Home};
@@ -31,7 +33,7 @@ pub(crate) const STRAY_PARAM: &str = "`#[uparam]` goes on a parameter of a `#[uf
 pub(crate) fn expand_impl(args: TokenStream, item: TokenStream) -> TokenStream {
     Errors::collect(|errors| {
         let krate = Specifiers::parse(args, Target::Impl, errors).crate_path();
-        let block = match Block::<ItemImpl>::parse(item.clone(), errors) {
+        let mut block = match Block::<ItemImpl>::parse(item.clone(), errors) {
             Ok(block) => block,
             Err(error) => {
                 errors.push(error);
@@ -43,6 +45,7 @@ pub(crate) fn expand_impl(args: TokenStream, item: TokenStream) -> TokenStream {
             errors.on(generics, "a `#[uclass] impl` cannot be generic; write one for each class");
             return without_helpers(item);
         }
+        habits::translate_block(&mut block, errors);
         match &block.header.trait_ {
             None => class_functions(&block, &krate, errors),
             Some((path, _)) if hooks::is_trait(path) => hooks::expand(block, &krate, errors),
@@ -61,11 +64,13 @@ fn class_functions(
 ) -> TokenStream {
     let class = &*block.header.self_ty;
     let scope = Scope { home: Home::Class, class: Some(class) };
-    let (mut members, mut functions) = (TokenStream::new(), Vec::new());
+    let (mut members, mut functions, mut plain) = (TokenStream::new(), Vec::new(), Vec::new());
     for mut written in block.functions.iter().cloned() {
         if !written.is_marked() {
             written.reject_uparams(STRAY_PARAM, errors);
             written.to_tokens(&mut members);
+            members.extend(habits::seen_marker(&written));
+            plain.extend(written.has_receiver().then_some(written));
             continue;
         }
         let function = read(written, scope);
@@ -73,13 +78,14 @@ fn class_functions(
             continue;
         }
         members.extend(expand::body(&function, krate));
+        members.extend(habits::seen_marker(&function.written));
         functions.push(function);
     }
     let item = block.with(&members);
     let generated = named_class(class, errors).map(|path| {
         let class = expand::Class::new(class, path);
         let (table, methods) = (class.table(&functions), class.methods(&functions));
-        let (inherent, checks) = (class.inherent(&functions), class.checks(&functions));
+        let (inherent, checks) = (class.inherent(&functions), class.checks(&functions, &plain));
         expand::enclosed(krate, &quote!(#table #methods #inherent #checks))
     });
     quote!(#item #generated)
@@ -99,7 +105,12 @@ fn named_class<'a>(class: &'a Type, errors: &mut Errors) -> Option<&'a syn::Path
 fn read(mut written: Written, scope: Scope<'_>) -> Function {
     let (cfgs, mut errors) = (written.cfgs(), Errors::default());
     let specs = Specifiers::take(&mut written.attrs, Target::Function, &mut errors);
-    let mut function = parse::function(written, specs.unwrap_or_default(), scope, &mut errors);
+    let specs = specs.unwrap_or_default();
+    habits::translate_types(&mut written, &mut errors);
+    if specs.has("override") {
+        habits::refuse_super(&mut written, &mut errors);
+    }
+    let mut function = parse::function(written, specs, scope, &mut errors);
     check::function(&function, &mut errors);
     function.mistakes = errors.into_compile_errors().map(|error| quote!(#cfgs #error)).collect();
     function
@@ -125,7 +136,9 @@ fn is_repeat(function: &Function, earlier: &[Function], errors: &mut Errors) -> 
 /// `#[ufunction]` anywhere that no `#[uclass] impl` has taken it away.
 pub(crate) fn expand_free(args: TokenStream, item: TokenStream) -> TokenStream {
     Errors::collect(|errors| {
-        let Ok(written) = syn::parse2::<Written>(item.clone()) else {
+        let written = syn::parse2::<Written>(item.clone()).ok();
+        let Some(written) = written.or_else(|| members::without_default_arguments(&item, errors))
+        else {
             errors.at(
                 Span::call_site(),
                 "`#[ufunction]` goes on a function; a type takes `#[uclass]`, `#[ustruct]` or `#[uenum]`",
@@ -139,7 +152,8 @@ pub(crate) fn expand_free(args: TokenStream, item: TokenStream) -> TokenStream {
                 Span::call_site(),
                 "this `#[ufunction]` is in an impl that lacks `#[uclass]`; add `#[uclass]` above the `impl` (only classes have functions)",
             );
-            return without_helpers(item);
+            let (item, marker) = (without_helpers(item), habits::seen_marker(&written));
+            return quote!(#item #marker);
         }
         let scope = Scope { home: Home::Free, class: None };
         let mut output = TokenStream::new();

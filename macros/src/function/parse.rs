@@ -8,6 +8,7 @@ use syn::{FnArg, Pat, PatType, ReceiverKind, ReturnType, Safety, Type};
 use super::model::{Function, Home, Input, Param, Passing, Receiver};
 use super::written::Written;
 use crate::errors::Errors;
+use crate::foreign;
 use crate::specifier::{Specifiers, Target};
 use crate::tokens::{
     argument_of, at, bare, find, find_word, is_punct, last_name, replace_self, unraw,
@@ -215,7 +216,10 @@ impl Reader<'_> {
             _ if type_name.as_deref() == Some("str") => (quote!(__c::String), true),
             _ => (inner.to_token_stream(), false),
         };
-        self.plain(inner, "only a whole parameter can be borrowed");
+        match foreign::trait_object(&typed.ty) {
+            Some((ty, message)) => self.reject(ty, message),
+            None => self.plain(inner, "only a whole parameter can be borrowed"),
+        }
 
         let index = self.function.params.len();
         let name = (name_of(&typed.pat).map(unraw))
@@ -251,10 +255,18 @@ impl Reader<'_> {
             return;
         }
         // The `E` of a `Result<T, E>` is not reflected, and so may be a `&'static str`.
-        self.plain(
-            argument_of("Result", &ty).unwrap_or(&ty),
-            "a reflected function cannot return a borrow",
-        );
+        let value = argument_of("Result", &ty).unwrap_or(&ty);
+        if let Some((ty, message)) = foreign::trait_object(value) {
+            self.reject(ty, message);
+        } else if self.scope.home == Home::Class && last_name(value).is_some_and(|it| it == "Self")
+        {
+            self.reject(
+                value,
+                "scripts get objects from the heap, so a constructor cannot be reflected; remove `#[ufunction]`, and give a field its first value with `#[uproperty(default = ..)]`",
+            );
+        } else {
+            self.plain(value, "a reflected function cannot return a borrow");
+        }
         self.function.returns = Some(self.spelt_out(ty.to_token_stream()));
     }
 

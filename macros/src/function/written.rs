@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, FnArg, Signature, Token, Visibility};
 
 use crate::errors::Errors;
-use crate::tokens::{flatten, is_attribute};
+use crate::tokens::{argument_of, flatten, is_attribute};
 
 #[derive(Clone)]
 pub(super) struct Written {
@@ -20,6 +20,14 @@ pub(super) struct Written {
 impl Written {
     pub(super) fn is_marked(&self) -> bool {
         (self.attrs.iter()).any(|attr| is_attribute(attr, "ufunction"))
+    }
+
+    /// Whether it is called on an object.
+    pub(super) fn has_receiver(&self) -> bool {
+        self.sig.inputs.first().is_some_and(|first| match first {
+            FnArg::Receiver(_) => true,
+            FnArg::Typed(typed) => argument_of("ObjectPtr", &typed.ty).is_some(),
+        })
     }
 
     /// The attributes of each parameter.

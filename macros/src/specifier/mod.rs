@@ -16,7 +16,7 @@ pub(crate) use uobject_specifiers::{Form, Spec, Target};
 use uobject_specifiers::{Placement, table};
 
 pub(crate) use self::condition::Condition;
-pub(crate) use self::suggest::{did_you_mean, nearest};
+pub(crate) use self::suggest::{did_you_mean, nearest, snake_case};
 pub(crate) use self::value::{Number, Value, Word};
 use crate::errors::Errors;
 use crate::tokens::is_attribute;

@@ -2,12 +2,12 @@
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
-use super::suggest::{Guess, fold, guess, nearest, snake_case};
+use super::suggest::{Guess, fold, guess, nearest, snake_case, translation};
 use super::value::{self, Raw};
 use super::{Custom, Entry, Form, Placement, Spec, Specifiers, Target, Value, Word, table};
 use crate::errors::Errors;
-use crate::fragments;
 use crate::tokens::{flatten, is_group, is_punct, split, stream, unraw};
+use crate::{foreign, fragments};
 
 pub(super) fn list(
     tokens: TokenStream,
@@ -173,9 +173,12 @@ impl Parser<'_> {
             self.errors.at(key.span(), message);
             return self.recover(spec, key, raw);
         }
-        if let Some(value) = value::read(spec.form, raw) {
+        if let Some(mut value) = value::read(spec.form, raw) {
             if matches!(value, Value::Expr(_) | Value::Assignments(_)) {
                 fragments::refuse_split(&stream(raw.tokens()), self.errors);
+            }
+            if !self.translate(name, &mut value) {
+                return self.into.unreadable.push(name);
             }
             return self.add(Entry { spec, span: key.span(), value });
         }
@@ -193,10 +196,49 @@ impl Parser<'_> {
         self.recover(spec, key, raw);
     }
 
+    /// Reports what is written as in another engine, and puts it right. Gives whether a value is left.
+    fn translate(&mut self, name: &str, value: &mut Value) -> bool {
+        let mut respell = |ty: &mut TokenStream| {
+            if let Some(meant) = foreign::respelt_type(ty, self.errors) {
+                *ty = meant;
+            }
+        };
+        let is_rust = |value: &TokenStream, errors: &mut Errors| {
+            let cure = foreign::value_cure(&Vec::from_iter(value.clone()));
+            cure.map(|cure| errors.on(value, cure)).is_none()
+        };
+        match value {
+            Value::Type(ty)
+                if name == "extends"
+                    && self.target != Target::Interface
+                    && let Some(cure) = foreign::needless_parent(ty) =>
+            {
+                self.errors.on(ty, cure);
+                return false;
+            }
+            Value::Type(ty) => respell(ty),
+            Value::Types(types) => types.iter_mut().for_each(respell),
+            Value::Expr(value) if name == "default" => return is_rust(value, self.errors),
+            Value::Assignments(all) => all.retain(|(_, value)| is_rust(value, self.errors)),
+            _ => {}
+        }
+        true
+    }
+
     fn unknown(&mut self, name: &str, key: &Ident, raw: Raw<'_>, place: Placement) {
         let noun = self.target.noun();
         let kind = if place == Placement::Meta { "meta key" } else { "specifier" };
         let message = match guess(name, self.target) {
+            _ if let Some((spec, cure)) = translation(name, self.target) => {
+                if !cure.is_empty() {
+                    return self.errors.at(key.span(), format!("there is no `{name}`; {cure}"));
+                }
+                self.recover(spec, key, raw);
+                format!(
+                    "there is no `{name}`; write {}",
+                    placed(spec, suggestion(spec, raw), place)
+                )
+            }
             Guess::Respelt(spec) => {
                 self.recover(spec, key, raw);
                 let whose = if name.contains(char::is_uppercase) {

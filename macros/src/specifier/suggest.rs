@@ -61,6 +61,29 @@ pub(super) fn guess(name: &str, target: Target) -> Guess {
         .map_or(Guess::Unknown, Guess::Misspelt)
 }
 
+/// What to write for a word that serde, Bevy, Godot or C++ has for one of our specifiers.
+pub(super) fn translation(name: &str, target: Target) -> Option<(&'static Spec, &'static str)> {
+    let (ours, cure) = match name {
+        "base" | "parent" | "inherits" | "super" => ("extends", ""),
+        "alias" => ("renamed_from", ""),
+        "rename" => (
+            "renamed_from",
+            "files use the Rust name, so rename the item itself and list its old name in `renamed_from = \"old\"`; editors show `display_name = \"text\"`",
+        ),
+        "ignore" => ("skip", ""),
+        "skip_serializing" | "skip_deserializing" => ("transient", ""),
+        "val" | "init" | "value" if target != Target::Class => ("default", ""),
+        "min" => ("clamp_min", ""),
+        "max" => ("clamp_max", ""),
+        "range" => ("clamp_min", "write `meta(clamp_min = .., clamp_max = ..)`"),
+        "get" | "getter" => ("blueprint_getter", ""),
+        "set" | "setter" => ("blueprint_setter", ""),
+        "read_only" | "readonly" => ("visible_anywhere", ""),
+        _ => return None,
+    };
+    Some((table::find(ours, target)?, cure))
+}
+
 /// `MaxStack` as `max_stack`, and `UIMin` as `ui_min`.
 pub(crate) fn snake_case(name: &str) -> String {
     let chars: Vec<char> = name.chars().collect();

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::Lit;
 
 use super::Form;
-use crate::tokens::{flatten, is_punct, split, unraw};
+use crate::tokens::{flatten, is_punct, source_text, split, unraw};
 
 /// A string or a name, with the token that it came from.
 #[derive(Clone)]
@@ -41,6 +41,17 @@ pub(crate) struct Number {
     pub(crate) integer: Option<i128>,
     pub(crate) float: f64,
     pub(crate) tokens: TokenStream,
+}
+
+impl Number {
+    /// The number that `tokens` are, if they are a literal.
+    pub(crate) fn of(tokens: &TokenStream) -> Option<Self> {
+        number(&Vec::from_iter(tokens.clone()))
+    }
+
+    pub(crate) fn is_above(&self, other: &Self) -> bool {
+        self.integer.zip(other.integer).map_or(self.float > other.float, |(a, b)| a > b)
+    }
 }
 
 impl std::fmt::Display for Number {
@@ -90,20 +101,6 @@ impl Value {
             }
         }
     }
-}
-
-/// A type or a number without the spaces that printing tokens adds.
-pub(crate) fn source_text(tokens: &TokenStream) -> String {
-    let spaced = tokens.to_string();
-    let is_word = |c: char| c == '_' || c.is_alphanumeric();
-    let mut text = String::new();
-    for part in spaced.split_whitespace() {
-        if text.ends_with([',', ';']) || text.ends_with(is_word) && part.starts_with(is_word) {
-            text.push(' ');
-        }
-        text.push_str(part);
-    }
-    text
 }
 
 /// What followed a key.

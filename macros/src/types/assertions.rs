@@ -331,6 +331,11 @@ impl Assertions<'_> {
                 let is_reflected = probe(field, &quote!(IS_REFLECTED));
                 refuse("Untraced", quote!(!#is_reflected && #holds));
             }
+            Role::Plain if is_class && field.name == "base" => {
+                let is_parent = quote!(<__u::Probe<#ty>>::IS_CLASS);
+                refuse("Untraced", quote!(#holds && !#is_parent));
+                refuse("NoParent", is_parent);
+            }
             Role::Plain => refuse("Untraced", holds),
             Role::Skipped if is_class => {
                 refuse("Reported", quote!(#holds && !<__u::Probe<#owner>>::REPORTS));

@@ -35,17 +35,22 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
             },
         ),
     };
-    Some(item.implement_for(
-        Bounds::Default,
-        &quote!(__u::Default),
-        &quote!(fn default() -> Self { #value }),
-    ))
+    let (body, krate, ident) =
+        (quote!(fn default() -> Self { #value }), item.specifiers.crate_path(), &item.ident);
+    Some(if item.is_generic() {
+        item.implement_for(Bounds::Default, &quote!(__u::Default), &body)
+    } else {
+        quote!(#krate::__add_custom_default_to_write_your_own!(#ident { #body });)
+    })
 }
 
 fn base(item: &Item) -> Option<TokenStream> {
     let parent = item.parent.as_ref()?;
     let value = match item.target {
-        Target::Class => quote!(<#parent as __u::AsClass>::initial()),
+        Target::Class => {
+            let initial = super::expand::of_parent(item, "initial");
+            quote!(#initial())
+        }
         _ => quote!(<#parent as __u::AsStruct>::initial()),
     };
     let Some(Value::Assignments(changes)) = item.specifiers.get("defaults").map(|it| &it.value)
@@ -127,11 +132,13 @@ pub(super) fn clone_impl(item: &Item) -> Option<TokenStream> {
             quote!(match *self { #(#arms,)* })
         }
     };
-    Some(item.implement_for(
-        Bounds::Clone,
-        &quote!(__u::Clone),
-        &quote!(#[inline] fn clone(&self) -> Self { #value }),
-    ))
+    let body = quote!(#[inline] fn clone(&self) -> Self { #value });
+    let (krate, ident) = (item.specifiers.crate_path(), &item.ident);
+    Some(if item.is_generic() {
+        item.implement_for(Bounds::Clone, &quote!(__u::Clone), &body)
+    } else {
+        quote!(#krate::__move_your_derive_below_the_attribute!(#ident { #body });)
+    })
 }
 
 fn copied(item: &Item, field: &Field, place: &TokenStream) -> TokenStream {

@@ -140,35 +140,15 @@ impl Item {
     }
 }
 
-/// Writes the uses of a class's parent so that each covers exactly the parent's tokens.
+/// `<Parent as AsClass>::name`, which covers exactly the parent's tokens.
 ///
-/// All then raise the very same error for a parent that is no class, and it is shown once.
-struct Parent {
-    ty: TokenStream,
-    private: TokenStream,
-    first: Span,
-    last: Span,
-}
-
-impl Parent {
-    fn of(item: &Item, private: TokenStream) -> Self {
-        let ty = item.parent.clone().unwrap_or_else(|| quote!(#private::Object));
-        let mut spans = ty.clone().into_iter().map(|token| token.span());
-        let first = spans.next().unwrap_or_else(Span::call_site);
-        Self { last: spans.last().unwrap_or(first), first, ty, private }
-    }
-
-    /// `<Parent as AsClass>::name`.
-    fn member(&self, name: &str) -> TokenStream {
-        let (Self { ty, private, .. }, name) = (self, Ident::new(name, self.last));
-        quote_spanned!(self.first=> <#ty as #private::AsClass>::#name)
-    }
-
-    /// `type name = <Parent as AsClass>::member;`.
-    fn alias(&self, name: &str, member: &str) -> TokenStream {
-        let (name, member) = (Ident::new(name, self.last), self.member(member));
-        quote_spanned!(self.first=> type #name = #member;)
-    }
+/// Each use then raises the very same error for a parent that is no class, and it is shown once.
+pub(super) fn of_parent(item: &Item, name: &str) -> TokenStream {
+    let (private, ty) = (quote!(__u), item.parent.clone().unwrap_or_else(|| quote!(__u::Object)));
+    let mut spans = ty.clone().into_iter().map(|token| token.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    let name = Ident::new(name, spans.last().unwrap_or(first));
+    quote_spanned!(first=> <#ty as #private::AsClass>::#name)
 }
 
 pub(super) fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
@@ -189,7 +169,7 @@ fn description(item: &Item) -> TokenStream {
             let table = (locate, quote!(&#field_table, __locate));
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
-                    let parent = Parent::of(item, quote!(__u)).member("CLASS");
+                    let parent = of_parent(item, "CLASS");
                     (quote!(Class), quote!(__u::Some(#parent)), table)
                 }
                 (_, Some(parent)) => {
@@ -401,12 +381,19 @@ pub(super) fn variant_table(
 pub(super) fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
     let unsafe_impl = |bound, body| item.implement_unsafe(&bound, &body);
     if item.target == Target::Class {
-        let parent = Parent::of(item, quote!(__u)).alias("Parent", "Class");
+        // A parent that is no class counts as `Object` here, so that only the description reports it.
+        let parent = item.parent.as_ref().map_or_else(
+            || quote!(__u::Object),
+            |parent| {
+                let is_class = quote!({ use __u::Opaque as _; <__u::Probe<#parent>>::IS_CLASS });
+                quote!(<__u::Verdict<#is_class> as __u::needs::OrObject<#parent>>::Class)
+            },
+        );
         let methods = item.methods_ident();
         let mut impls = unsafe_impl(
             quote!(__u::UClass),
             quote! {
-                #parent
+                type Parent = #parent;
                 type Methods = #methods;
                 const CLASS: &'static __u::Class = #this;
             },
@@ -478,7 +465,7 @@ fn inheritance(item: &Item) -> TokenStream {
             let deref_mut = item.implement_for(Bounds::Written, &quote!(__u::DerefMut), &deref_mut);
             quote! {
                 #[automatically_derived]
-                impl<#parameters __Base> __u::Lineage<__Base> for #ty where #predicates #parent: __u::Lineage<__Base> {}
+                impl<#parameters __Base> __u::Lineage<__Base, <#parent as __u::needs::Resolves>::Unit> for #ty where #predicates #parent: __u::Lineage<__Base> {}
                 #deref
                 #deref_mut
             }
@@ -497,27 +484,26 @@ fn methods(item: &Item, krate: &TokenStream) -> Option<TokenStream> {
     }
     let (vis, methods) = (&item.vis, item.methods_ident());
     let private = quote!(#krate::__private);
-    let parent = Parent::of(item, private.clone());
-    let (target, inherited, cast) =
-        (parent.alias("Target", "Methods"), parent.member("Methods"), parent.member("methods"));
+    let class = &item.ident;
+    let parent = match item.parent {
+        Some(_) if !item.is_refused => quote!(<#class as #private::UClass>::Parent),
+        _ => quote!(#private::Object),
+    };
     let doc = format!(
         "The functions that can be called on an `ObjectPtr<{0}>`, a handle to a [`{0}`].\n\n\
          It derefs to those of the parent class.",
         item.name
     );
 
-    let this = Ident::new("self", parent.first);
-    let arguments = quote_spanned!(parent.last=> (&#this.0));
-    let deref = quote_spanned!(parent.first=> fn deref(&#this) -> &#inherited { #cast #arguments });
     Some(quote! {
         #[doc = #doc]
         #[repr(transparent)]
         #vis struct #methods(#private::ObjectMethods);
         #[automatically_derived]
         impl #private::Deref for #methods {
-            #target
+            type Target = <#parent as #private::UClass>::Methods;
             #[inline]
-            #deref
+            fn deref(&self) -> &Self::Target { <#parent as #private::AsClass>::methods(&self.0) }
         }
     })
 }

@@ -217,7 +217,17 @@ impl Parser<'_> {
     }
 
     fn field(&mut self, index: usize, field: syn::Field, unmarked: Role) -> Field {
-        let syn::Field { mut attrs, ident, mut ty, .. } = field;
+        let syn::Field { mut attrs, ident, mut ty, default, .. } = field;
+        if let Some((equals, value)) = default {
+            // A stable compiler refuses this by itself. On any other, it is the default.
+            let is_marked = attrs.iter().any(|attr| is_attribute(attr, "uproperty"));
+            let skip = (!is_marked && unmarked == Role::Plain).then(|| quote::quote!(skip,));
+            attrs.push(syn::parse_quote!(#[uproperty(#skip default = #value)]));
+            let (skip, value) =
+                (if skip.is_some() { "skip, " } else { "" }, value.to_token_stream());
+            let cure = format!("give the value as `#[uproperty({skip}default = {value})]`");
+            self.errors.warn(equals.span, cure);
+        }
         for attr in &mut attrs {
             if let Meta::List(list) = &mut attr.meta {
                 list.tokens =

@@ -39,8 +39,7 @@ pub(crate) fn rewrite(written: Target, args: TokenStream, item: TokenStream) -> 
             added.extend(quote!(#[repr(C)]));
         }
 
-        let derived = arguments_of("derive", &attributes)
-            .filter(|it| it == "Default" || it == "Clone" || it == "Copy");
+        let derived = arguments_of("derive", &attributes);
         let (krate, helper) = (specifiers.crate_path(), format_ident!("{HELPER_ATTRIBUTE}"));
         let kind = format_ident!("{}", target.attribute());
         let attributes = &tokens[..attributes_end];

@@ -60,7 +60,6 @@ impl AsStruct for Pretender {
 }
 
 impl AsClass for Pretender {
-    type Class = Object;
     type Methods = __private::ObjectMethods;
     const CLASS: &'static Class = <Object as AsClass>::CLASS;
 

@@ -5,13 +5,11 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::{Class, enclosed, local, table};
+use super::lookup::{Lookup, accessor_ident};
+use super::{Class, local, table};
 use crate::function::model::{EVENTS, Function, REMOTE, is_return_value};
+use crate::function::written::Written;
 use crate::tokens::{at, unraw};
-
-fn accessor_ident(function: &Ident) -> Ident {
-    format_ident!("__uobject_fn_{}", unraw(function), span = at(function.span()))
-}
 
 /// A hidden method whose return type describes `function`.
 ///
@@ -41,74 +39,37 @@ pub(super) fn accessor(function: &Function) -> TokenStream {
     quote!(#cfgs #[doc(hidden)] pub fn #ident(&self) -> #ty { __c::Default::default() })
 }
 
-/// Runs `statements` on a local `this`, which is `methods`, in a function that is never called.
-///
-/// Each of `names` gets an accessor at the end of the `Deref` chain, so that one which no class
-/// declares is an error in the runtime's words and not a missing method.
-fn with_lookup(methods: &TokenStream, names: &[&Ident], statements: &TokenStream) -> TokenStream {
-    let mut accessors: Vec<_> = names.iter().map(|name| accessor_ident(name)).collect();
-    accessors.sort();
-    accessors.dedup();
-    let this = local("this");
-    quote! {
-        #[allow(dead_code, non_snake_case)]
-        trait __Undeclared { #(fn #accessors(&self) -> __c::Missing { __c::Missing })* }
-        impl __Undeclared for __c::ObjectMethods {}
-        #[allow(dead_code)]
-        fn __check() { let #this = #methods; #statements }
-    }
-}
-
 impl Class<'_> {
-    pub(in crate::function) fn checks(&self, functions: &[Function]) -> TokenStream {
+    /// `plain` are the impl's methods that have no `#[ufunction]`.
+    pub(in crate::function) fn checks(
+        &self,
+        functions: &[Function],
+        plain: &[Written],
+    ) -> TokenStream {
         let callable = || functions.iter().filter(|function| function.is_callable);
         let of_types = callable().map(|function| type_checks(function, Some(self.ty)));
         let against_parent = (!self.is_root).then(|| {
             let ty = self.ty;
-            let names: Vec<_> = callable().map(Function::ident).collect();
             // Where the impl names the methods anyway, a type that is no class gets no more errors.
             let (methods, is_named) =
                 (&self.methods, functions.iter().any(Function::adds_to_handles));
-            let methods = if is_named {
+            let mut lookup = Lookup::new(if is_named {
                 quote!(&**__c::stand_in::<&#methods>())
             } else {
                 quote!(<#ty as __c::Receiver>::inherited())
-            };
-            with_lookup(&methods, &names, &callable().map(inheritance).collect())
+            });
+            // A helper may be named after a function that the same impl has.
+            let is_new = |meant: &Ident| functions.iter().all(|it| it.name() != unraw(meant));
+            for function in callable() {
+                lookup.inheritance(function, &is_new);
+            }
+            for method in plain {
+                lookup.plain_method(method, ty, &is_new);
+            }
+            lookup.into_items()
         });
         quote!(#(#of_types)* #against_parent)
     }
-}
-
-/// An override must fit what it overrides, and any other function must hide nothing.
-fn inheritance(function: &Function) -> TokenStream {
-    let (cfgs, this) = (function.written.cfgs(), local("this"));
-    let (span, accessor) = (at(function.ident().span()), accessor_ident(function.ident()));
-    let rule = if function.is_override() {
-        quote_spanned!(span=> overridden)
-    } else {
-        quote_spanned!(span=> redeclared)
-    };
-    // The compiler underlines the type argument, so that must begin and end on the function's name.
-    let signature = function.signature();
-    let argument = quote_spanned!(span=> (#signature,));
-    quote!(#cfgs #this.#accessor().#rule::<#argument>();)
-}
-
-/// An item that compiles only if `class` has or inherits a `function` that passes the runtime's `rule`.
-pub(crate) fn check_reference(
-    krate: &TokenStream,
-    class: &Ident,
-    function: &Ident,
-    rule: &str,
-    field: &TokenStream,
-) -> TokenStream {
-    let span = at(function.span());
-    let (rule, this, accessor) = (Ident::new(rule, span), local("this"), accessor_ident(function));
-    let argument = quote_spanned!(span=> (#field,));
-    let statement = quote!(#this.#accessor().#rule::<#argument>(););
-    let methods = quote!(__c::stand_in::<&<#class as __c::UClass>::Methods>());
-    enclosed(krate, &with_lookup(&methods, &[function], &statement))
 }
 
 /// Assertions on the reflected types of a function. Only a `static` may look inside those.

@@ -38,7 +38,27 @@ impl Class<'_> {
             if function.is_override() { self.parent_call(function) } else { constant(function) }
         });
         let ty = self.ty;
-        quote!(#[allow(dead_code)] impl #ty { #(#members)* })
+        let signposts = self.signposts(functions);
+        quote!(#[allow(dead_code)] impl #ty { #(#members)* } #signposts)
+    }
+
+    /// A method for each overridable function, under its own name, whose bound never holds. A direct
+    /// call then fails with the cure, and method look-up still finds a trait's method of that name.
+    fn signposts(&self, functions: &[Function]) -> Option<TokenStream> {
+        let methods: TokenStream = (functions.iter().filter(|it| it.is_overridable()))
+            .map(|function| {
+                let (cfgs, mut ident) = (function.written.cfgs(), function.ident().clone());
+                ident.set_span(at(ident.span()));
+                quote!(#cfgs #[doc(hidden)] pub fn #ident(&self) {})
+            })
+            .collect();
+        let ty = self.ty;
+        (!methods.is_empty()).then(|| {
+            quote! {
+                #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery)]
+                impl<'__any> #ty where Self: __c::CallOnAHandleOrAddImplToTheName<'__any> { #methods }
+            }
+        })
     }
 
     fn parent_call(&self, function: &Function) -> TokenStream {

@@ -5,16 +5,19 @@
 //! and the compiler shows it once.
 
 mod checks;
+mod events;
 mod handle;
+mod lookup;
 mod table;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Type};
 
-pub(crate) use self::checks::check_reference;
 pub(super) use self::checks::type_checks;
+pub(crate) use self::events::check_plain_events;
 pub(super) use self::handle::handle_method;
+pub(crate) use self::lookup::check_reference;
 pub(super) use self::table::{entry, table};
 use super::model::{Function, Home, Param, Passing};
 use crate::specifier::Specifiers;

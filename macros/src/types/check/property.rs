@@ -66,6 +66,7 @@ pub(super) fn check(item: &Item, siblings: &[Field], field: &Field, errors: &mut
     spawn_argument_is_visible(specifiers, errors);
     bounds_are_ordered(specifiers, "clamp_min", "clamp_max", errors);
     bounds_are_ordered(specifiers, "ui_min", "ui_max", errors);
+    super::range::check(field, errors);
     steps_are_positive(specifiers, errors);
     units_are_known(specifiers, errors);
     if let Some(list) = specifiers.word("array_clamp")
@@ -121,7 +122,7 @@ fn spawn_argument_is_visible(specifiers: &Specifiers, errors: &mut Errors) {
 
 fn bounds_are_ordered(specifiers: &Specifiers, min: &str, max: &str, errors: &mut Errors) {
     let (Some(low), Some(high)) = (specifiers.number(min), specifiers.number(max)) else { return };
-    if low.integer.zip(high.integer).map_or(low.float > high.float, |(low, high)| low > high) {
+    if low.is_above(high) {
         errors.on(
             &low.tokens,
             format!("`{min}` ({low}) is above `{max}` ({high}), so no value fits; swap them"),

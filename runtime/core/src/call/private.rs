@@ -23,6 +23,7 @@ pub use super::{Direction, HeapAccess, Method, Out};
 pub use crate::__private::{AsEnum, AsStruct, ReportsReferences, struct_type};
 pub use crate::__private::{is_const_class, is_script_type, stand_in};
 pub use crate::heap::HooksOf;
+pub use crate::heap::hooks::RegisteredHooks;
 pub use crate::reflect::interface::Conformance;
 pub use crate::reflect::{Interface, Meta, MetaEntry, MetaValue, UClass, UInterface};
 pub use crate::reflect::{InterfacePtr, Object, ObjectId, ObjectMethods, ObjectPtr};

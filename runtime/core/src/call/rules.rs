@@ -7,6 +7,7 @@
 
 use std::marker::PhantomData;
 
+use crate::heap::hooks::RegisteredHooks;
 use crate::reflect::{Kind, Text, Type};
 use crate::{Name, Result};
 
@@ -41,8 +42,8 @@ macro_rules! refusals {
 }
 
 refusals! {
-    OverridesSomething "this function says `override`, but no parent class has a `#[ufunction]` of its name"
-        "check the spelling and the class's `extends`; for a new function that subclasses may override, write `virtual`";
+    IsMarkedOverride "this method has the name of an inherited virtual function, but would never run in its place"
+        "write `#[ufunction(override)]` above it, or rename it";
     OverridesVirtual "this function overrides one that is not `virtual`"
         "mark the parent's function `virtual` or `blueprint_native_event`, or rename this one";
     OverridesUnsealed "a parent class has made this function `final`"
@@ -51,8 +52,6 @@ refusals! {
         "write `#[ufunction(override)]` to replace that one, or rename this one";
     HidesNothing "this function has the name of an inherited function that cannot be overridden"
         "rename it, or make the parent's `virtual` and this one `override`";
-    NamesFunction "the class has no `#[ufunction]` of this name"
-        "check the spelling, and that the function is marked `#[ufunction]` in a `#[uclass] impl`";
 }
 
 #[diagnostic::on_unimplemented(
@@ -117,16 +116,19 @@ shapes!(Options: (Static, (), Vec<String>), (Static, (), Vec<Name>), (Static, ()
 impl<F, S> Declared<Open, F, S> {
     pub fn overridden<T: SameSignature<F>>(self) {}
     pub fn redeclared<T: SaysOverride>(self) {}
+    pub fn unmarked<T: IsMarkedOverride>(self) {}
 }
 
 impl<F, S> Declared<Closed, F, S> {
     pub fn overridden<T: OverridesVirtual>(self) {}
     pub fn redeclared<T: HidesNothing>(self) {}
+    pub fn unmarked<T>(self) {}
 }
 
 impl<F, S> Declared<Sealed, F, S> {
     pub fn overridden<T: OverridesUnsealed>(self) {}
     pub fn redeclared<T: HidesNothing>(self) {}
+    pub fn unmarked<T>(self) {}
 }
 
 impl<O, F, S> Declared<O, F, S> {
@@ -136,22 +138,109 @@ impl<O, F, S> Declared<O, F, S> {
     pub fn offers<T: Options<S>>(self) {}
 }
 
-impl Missing {
-    pub fn overridden<T: OverridesSomething>(self) {}
-    pub fn redeclared<T>(self) {}
-    pub fn gets<T: NamesFunction>(self) {}
-    pub fn sets<T: NamesFunction>(self) {}
-    pub fn is_notified_of<T: NamesFunction>(self) {}
-    pub fn offers<T: NamesFunction>(self) {}
+/// A name that is missing is reported where it is required, and not by these.
+macro_rules! pass_every_rule {
+    ($($ty:ty),*) => {$(
+        impl $ty {
+            pub fn overridden<T>(self) {}
+            pub fn redeclared<T>(self) {}
+            pub fn unmarked<T>(self) {}
+            pub fn gets<T>(self) {}
+            pub fn sets<T>(self) {}
+            pub fn is_notified_of<T>(self) {}
+            pub fn offers<T>(self) {}
+        }
+    )*};
 }
 
-impl Excused {
-    pub fn overridden<T>(self) {}
-    pub fn redeclared<T>(self) {}
-    pub fn gets<T>(self) {}
-    pub fn sets<T>(self) {}
-    pub fn is_notified_of<T>(self) {}
-    pub fn offers<T>(self) {}
+pass_every_rule!(Missing, Excused);
+
+/// What a look-up of a name gives.
+///
+/// Only the compiler knows every function of a class, so it is left to suggest the nearest name: an
+/// expansion calls the name on what these methods return. That is a type which has it, unless the name
+/// is [`Missing`]. Then it is the class's functions, and the warning adds the other cures.
+pub trait Declaration: Sized {
+    const EXISTS: bool = true;
+    const IS_OPEN: bool = false;
+
+    fn in_parent<Found, Functions>(self, found: Found, _: Functions) -> Found {
+        found
+    }
+
+    fn in_class<Found, Functions>(self, found: Found, _: Functions) -> Found {
+        found
+    }
+}
+
+impl<F, S> Declaration for Declared<Open, F, S> {
+    const IS_OPEN: bool = true;
+}
+
+impl<F, S> Declaration for Declared<Closed, F, S> {}
+impl<F, S> Declaration for Declared<Sealed, F, S> {}
+impl Declaration for Excused {}
+
+impl Declaration for Missing {
+    const EXISTS: bool = false;
+}
+
+impl Missing {
+    #[deprecated = "this says `override`, but no parent class has a `#[ufunction]` of its name; check the spelling and `extends`, or write `virtual` for a new function"]
+    pub fn in_parent<Found, Functions>(self, _: Found, functions: Functions) -> Functions {
+        functions
+    }
+
+    #[deprecated = "the class has no `#[ufunction]` of this name; check the spelling, and that it is marked `#[ufunction]` in a `#[uclass] impl`"]
+    pub fn in_class<Found, Functions>(self, _: Found, functions: Functions) -> Functions {
+        functions
+    }
+}
+
+/// What only a name that was found returns.
+pub struct IsUfunction;
+
+/// The look-ups are closures, which are never called, since a constant cannot follow `Deref`.
+pub const fn exists<D: Declaration>(_: &impl FnOnce() -> D) -> bool {
+    D::EXISTS
+}
+
+pub const fn is_open<D: Declaration>(_: &impl FnOnce() -> D) -> bool {
+    D::IS_OPEN
+}
+
+#[track_caller]
+pub const fn refuse_if(is_wrong: bool, message: &str) {
+    assert!(!is_wrong, "{}", message);
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this function is virtual, so it is called on a handle",
+    label = "not a method of the object itself",
+    note = "to run the parent's body from an override, add `_impl` to the name, as in `self.base.tick_impl(..)`",
+    note = "to run the body that the object's class has, call `handle.name(heap, ..)`"
+)]
+pub trait CallOnAHandleOrAddImplToTheName<'any> {}
+
+/// The hooks that a class has: those of [`NoHooks`], unless the inherent constant applies.
+pub struct HookNames<T>(PhantomData<T>);
+
+impl<T: RegisteredHooks> HookNames<T> {
+    pub const NAMES: &'static [&'static str] = T::NAMES;
+}
+
+pub trait NoHooks {
+    const NAMES: &'static [&'static str] = &[];
+}
+
+impl<T> NoHooks for HookNames<T> {}
+
+#[must_use]
+pub const fn contains(names: &[&str], name: &str) -> bool {
+    match names {
+        [] => false,
+        [first, rest @ ..] => first.eq_ignore_ascii_case(name) || contains(rest, name),
+    }
 }
 
 #[diagnostic::on_unimplemented(

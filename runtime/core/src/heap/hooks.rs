@@ -40,11 +40,7 @@ use crate::store::{ClassTraits, ObjectMut, ObjectRef, PAGE_SLOTS};
 /// assert!(heap[socket].open);
 /// ```
 #[allow(unused_variables)]
-pub trait ObjectHooks: UClass {
-    /// `#[uclass]` supplies this. Without the attribute the hooks would never be called.
-    #[doc(hidden)]
-    const ADD_UCLASS_TO_THIS_IMPL: ();
-
+pub trait ObjectHooks: UClass + RegisteredHooks {
     /// The object has come to be, and has its values and its subobjects.
     ///
     /// This also runs on duplicates, instances of templates and loaded objects, since they too need
@@ -108,6 +104,18 @@ pub trait ObjectHooks: UClass {
 }
 
 /// The hooks that take just the object and the heap.
+/// What `#[uclass]` adds to an impl of [`ObjectHooks`].
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "this impl of `ObjectHooks` lacks `#[uclass]`",
+    label = "the heap would never call the hooks of `{Self}`",
+    note = "add `#[uclass]` above the `impl`"
+)]
+pub trait RegisteredHooks {
+    /// The hooks that are written.
+    const NAMES: &'static [&'static str];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(clippy::enum_variant_names, reason = "they are the names of the hooks")]
 pub(crate) enum Hook {

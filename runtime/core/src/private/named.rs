@@ -13,8 +13,6 @@ use crate::reflect::{Class, Enum, ObjectMethods, Struct, Type, UClass, UEnum, US
     note = "put `#[uclass]` on `{Self}`, or name a type that has it"
 )]
 pub trait AsClass {
-    /// The class itself.
-    type Class: UClass;
     /// Its method table.
     type Methods;
     /// Its description.
@@ -31,7 +29,6 @@ pub trait AsClass {
 
 #[diagnostic::do_not_recommend]
 impl<T: UClass> AsClass for T {
-    type Class = T;
     type Methods = T::Methods;
     const CLASS: &'static Class = T::CLASS;
     const SEAL: Seal = Seal;

@@ -3,6 +3,8 @@
 //! [`Need`](crate::reflect::rules::Need) decides. Each trait here is implemented only for a verdict
 //! of `true`, so a `false` makes the compiler print the trait's message.
 
+use crate::reflect::{Object, UClass};
+
 /// Whether a type meets a need.
 pub struct Verdict<const FITS: bool>;
 
@@ -31,6 +33,9 @@ needs! {
     Untraced: "this field holds a strong object reference, but the collector cannot see it",
         "`{T}` needs `#[uproperty]`",
         "add `#[uproperty]`, or `#[uproperty(transient)]` to leave it unsaved (a struct of your own needs `#[ustruct]`); if `add_referenced_objects` reports it, write `#[uproperty(skip)]`; if it need not keep its target alive, use `WeakObjectPtr` or write `#[uproperty(untraced)]`";
+    NoParent: "a field named `base` does not make `{T}` the parent class",
+        "only a field",
+        "remove it and write `extends` in `#[uclass(..)]`, which adds `base` by itself";
     Reported: "this `skip` field holds a strong object reference, but its class has no `add_referenced_objects`",
         "nothing reports the references in `{T}`",
         "report them from `add_referenced_objects` in a `#[uclass] impl ObjectHooks`, or write `transient` for `skip`; if they need not keep their targets alive, use `WeakObjectPtr` or write `untraced`";
@@ -124,4 +129,50 @@ impl<T: Clone> FieldClone for T {
     fn field_clone(&self) -> Self {
         self.clone()
     }
+}
+
+/// `T` for a verdict of `true`, which says that it is a class, and otherwise `Object`.
+pub trait OrObject<T> {
+    /// That class.
+    type Class: UClass;
+}
+
+impl<T: UClass> OrObject<T> for Verdict<true> {
+    type Class = T;
+}
+
+impl<T> OrObject<T> for Verdict<false> {
+    type Class = Object;
+}
+
+/// Puts a type into the header of an impl, to no effect. If its name does not resolve, the compiler
+/// then passes over the impl, and does not find it in conflict with others.
+pub trait Resolves {
+    /// It is `()`.
+    type Unit;
+}
+
+impl<T: ?Sized> Resolves for T {
+    type Unit = ();
+}
+
+/// Writes a type's `Default`. If the type has another, this name is all that the compiler's error
+/// lets a library add.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __add_custom_default_to_write_your_own {
+    ($ty:ident $body:tt) => {
+        #[automatically_derived]
+        impl ::core::default::Default for $ty $body
+    };
+}
+
+/// Writes a type's `Clone`, and is named for the same reason.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __move_your_derive_below_the_attribute {
+    ($ty:ident $body:tt) => {
+        #[automatically_derived]
+        impl ::core::clone::Clone for $ty $body
+    };
 }

@@ -41,7 +41,8 @@ pub unsafe trait UClass: Default + Send + Sync + 'static {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have instances, because it is abstract or is not a class",
     label = "not a concrete class",
-    note = "create one of its subclasses, or remove `abstract` from its `#[uclass(..)]`"
+    note = "for an abstract class, create one of its subclasses, or remove `abstract` from its `#[uclass(..)]`",
+    note = "a `#[ustruct]` is a value: hold it in a property of a class, or make it a `#[uclass]`"
 )]
 pub trait Concrete: UClass {}
 
@@ -56,7 +57,7 @@ pub trait IsA<Base> {}
 /// What the macros implement. [`IsA`] is one step away so that its errors name the type that was
 /// asked about and not an ancestor, by an attribute that a module with no prelude could not write.
 #[doc(hidden)]
-pub trait Lineage<Base> {}
+pub trait Lineage<Base, Unit = ()> {}
 
 impl<T> Lineage<T> for T {}
 

@@ -78,7 +78,8 @@ macro_rules! handle {
     ($(#[$doc:meta])* pub struct $name:ident $(: ?$sized:ident)?; $strength:ty) => {
         $(#[$doc])*
         #[repr(transparent)]
-        pub struct $name<T $(: ?$sized)?> {
+        // Any `T` is taken here, so that the macros alone report an `ObjectPtr<dyn Trait>`.
+        pub struct $name<T: ?Sized> {
             id: ObjectId,
             target: std::marker::PhantomData<(fn() -> *const T, $strength)>,
         }

@@ -110,9 +110,12 @@ pub(crate) use standard::STANDARD_TYPES;
 pub use struct_or_tuple::StructOrTuple;
 pub use structure::{Struct, UStruct};
 pub use subclass::SubclassOf;
+// Derives that only say which attribute to write.
 pub use text::{Text, TextIdentity};
 pub use ty::{Kind, Reflect, Type, TypeOf, type_of};
 pub(crate) use typed::{typed_struct, wrapper_type};
+#[doc(hidden)]
+pub use uobject_macros::{UClass, UEnum, UStruct};
 pub use value::Value;
 pub use view::{EnumRef, StructRef, TupleRef, ValueRef, View};
 pub use view_mut::{

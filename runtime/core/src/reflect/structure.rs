@@ -195,7 +195,16 @@ impl Struct {
         if self.is_a(base) {
             return Ok(());
         }
-        let message = format!("`{self}` is not a `{base}`; use `{base}` or a type that extends it");
+        let (ancestors, path) = (self.linked().ancestors.iter(), base.path());
+        let message = if ancestors.clone().any(|it| it.path() == path) {
+            format!(
+                "`{path}` was loaded again, and this `{self}` is of another version of it; save and load older objects to move them over, and look the type up anew"
+            )
+        } else if ancestors.clone().any(|it| it.name() == base.name()) {
+            format!("`{}` is not a `{path}`; use that or a type that extends it", self.path())
+        } else {
+            format!("`{self}` is not a `{base}`; use `{base}` or a type that extends it")
+        };
         Err(Error::new(ErrorKind::TypeMismatch, message))
     }
 

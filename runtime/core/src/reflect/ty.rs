@@ -280,7 +280,10 @@ impl Type {
     /// The error for a value of this type where one of `expected` is needed.
     #[cold]
     pub(crate) fn mismatch(&self, expected: &Self) -> Error {
-        let message = format!("expected a value of type `{expected}`, but got `{self}`");
+        let mut message = format!("expected a value of type `{expected}`, but got `{self}`");
+        if self.to_string() == expected.to_string() {
+            message += ", which is another type of that name: one was loaded again, or is of another package";
+        }
         Error::new(ErrorKind::TypeMismatch, message)
     }
 

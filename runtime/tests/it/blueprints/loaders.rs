@@ -48,3 +48,20 @@ fn a_circle_through_a_loader_is_an_error() {
     let error = heap.load_blueprint("/Layers/Round").unwrap_err().to_string();
     assert!(error.contains("/Layers/Circle.Middle"), "{error}");
 }
+
+#[test]
+fn a_class_of_the_same_name_is_told_apart_in_errors() -> Result<()> {
+    let goblin = |package: &str| {
+        let class = TypeDef::class("Goblin", "LayeredMob");
+        TypeBuilder::new(package).with(class).register()?.subclass::<LayeredMob>("Goblin")
+    };
+    let mut heap = Heap::new();
+    let old = heap.create(NewObject::of(goblin("/Layers/Twice")?))?;
+    let mut error_for = |package| -> Result<String> {
+        Ok(heap.create(NewObject::of(goblin(package)?).template(old)).unwrap_err().to_string())
+    };
+    let (again, other) = (error_for("/Layers/Twice")?, error_for("/Layers/Other")?);
+    assert!(again.contains("`/Layers/Twice.Goblin` was loaded again"), "{again}");
+    assert!(other.contains("`/Layers/Twice.Goblin` is not a `/Layers/Other.Goblin`"), "{other}");
+    Ok(())
+}

@@ -10,6 +10,7 @@ struct Incomparable(i32);
 
 #[ustruct(module = "Edit")]
 struct EdTallyBase {
+    #[uproperty(skip)]
     reads: u32,
 }
 
