@@ -276,7 +276,7 @@ impl Reader<'_> {
         let is_borrow = |token: &TokenTree| is_punct(token, '&') || is_punct(token, '\'');
         if find_word(&tokens, "impl").is_some() {
             self.reject(ty, "a reflected function cannot use `impl Trait`; name a concrete type");
-        } else if find(&tokens, &is_borrow).is_some() {
+        } else if find(&tokens, &is_borrow).is_some() && !has_only_static_lifetimes(&tokens) {
             if self.function.written.sig.generics.params.is_empty() {
                 self.reject(
                     ty,
@@ -324,4 +324,13 @@ fn name_of(pattern: &Pat) -> Option<&Ident> {
         Pat::Ident(pattern) => Some(&pattern.ident),
         _ => None,
     }
+}
+
+/// Whether a type, such as `Cow<'static, str>`, has no `&` and no lifetime that ends.
+fn has_only_static_lifetimes(ty: &TokenStream) -> bool {
+    let text = ty.to_string();
+    let is_static = |after: &str| {
+        after.split(|it: char| !it.is_alphanumeric() && it != '_').next() == Some("static")
+    };
+    !text.contains('&') && text.split('\'').skip(1).all(is_static)
 }

@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::contents::{holds_reference, is_mutable, is_plain_data, repr_holds_reference};
+use super::contents::{holds_reference, is_mutable, is_plain_data};
 use super::expand::{field_type, probe};
 use super::generics::for_instance;
 use super::model::{Body, Field, Item, Primitive, Role, SCRIPT_ACCESS};
@@ -341,9 +341,20 @@ impl Assertions<'_> {
                 refuse("Reported", quote!(#holds && !<__u::Probe<#owner>>::REPORTS));
             }
             Role::Skipped => refuse("SkippedInStruct", holds),
+            // A generic constant may not read the descriptions of structs.
+            _ if field.specifiers.has("with") && item.has_dependent(field) => {
+                let shown = field_type(field);
+                let verdict = quote!({ use __u::Opaque as _; !#holds || #shown.can_hold::<__u::StrongHandles>() });
+                self.require_at_start_up(
+                    "ShownByAdapter",
+                    field,
+                    &verdict,
+                    &written(ty).to_token_stream(),
+                );
+            }
             _ => {
-                let shown =
-                    field.specifiers.tokens("with").map(|it| repr_holds_reference(item, ty, it));
+                let shown = field.specifiers.tokens("with").map(|_| field_type(field));
+                let shown = shown.map(|shown| quote!(__u::rules::shows_reference(#shown)));
                 let exemptions = shown.iter().chain(&is_mutable);
                 refuse("ShownByAdapter", quote!(#holds #(&& !#exemptions)*));
             }

@@ -7,6 +7,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
+use super::expand::described;
 use super::generics::Bounds;
 use super::model::{Body, Field, Item, Primitive, Role};
 use crate::specifier::{Target, Value};
@@ -79,7 +80,8 @@ fn initial(field: &Field) -> TokenStream {
         },
         None if field.is_native() => quote!(<#ty as __u::Reflect>::__initial()),
         None if let Some(adapter) = field.specifiers.tokens("with") => {
-            quote!(<#adapter as __u::Adapter<#ty>>::default_value())
+            let described = described(ty, adapter);
+            quote!(#described.default_value())
         }
         None if field.is_probed() && !matches!(field.ty, Type::Array(_)) => {
             quote!({ use __u::OpaqueDefault as _; <__u::Probe<#ty>>::initial() })

@@ -71,12 +71,6 @@ pub(super) fn holds_reference(item: &Item, ty: &Type) -> Option<TokenStream> {
     Some(compare(item, &is_send, &quote!(#(<__u::Probe<#types>>::IS_SEND),*), type_parts.len()))
 }
 
-/// Whether the stand-in that `adapter` gives for `ty` holds a strong reference.
-pub(super) fn repr_holds_reference(item: &Item, ty: &Type, adapter: &TokenStream) -> TokenStream {
-    let is_send = quote!(<__u::Probe<<#adapter as __u::Adapter<#ty>>::Repr>>::IS_SEND);
-    compare(item, &quote!(true), &is_send, 1)
-}
-
 /// The runtime's `rules::strong` explains this.
 fn compare(item: &Item, is_send: &TokenStream, assumed: &TokenStream, count: usize) -> TokenStream {
     let (mut parameters, mut predicates, mut arguments) = Default::default();

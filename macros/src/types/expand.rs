@@ -345,10 +345,19 @@ fn erased_type(field: &Field) -> TokenStream {
     quote!(__u::erased(#ty))
 }
 
+/// The `TypeOf` that `adapter` gives `ty`, as a whole or inside its containers.
+pub(super) fn described(ty: &TokenStream, adapter: &TokenStream) -> TokenStream {
+    let route = quote!({ use __u::AnyRoute as _; <__u::With<#adapter, #ty>>::ROUTE });
+    quote!(__u::described::<#ty, #adapter, _>(#route))
+}
+
 pub(super) fn field_type(field: &Field) -> TokenStream {
     let ty = &field.ty_tokens;
     match field.specifiers.tokens("with") {
-        Some(adapter) => quote!(__u::adapted_type::<#ty, #adapter>()),
+        Some(adapter) => {
+            let described = described(ty, adapter);
+            quote!(#described.get())
+        }
         None if field.specifiers.has("serde") => {
             quote!(__u::needs_saving!("serde", __u::adapted_type::<#ty, __u::SerdeAdapter>()))
         }

@@ -189,8 +189,9 @@ impl Item {
     /// What it takes, beyond reflected arguments, to make and describe `field`.
     fn needs_of(&self, field: &Field) -> TokenStream {
         let ty = &field.ty_tokens;
-        if let Some(adapter) = field.specifiers.tokens("with") {
-            return quote!(#adapter: __u::Adapter<#ty>,);
+        // No one bound says that an adapter fits the whole type or its elements.
+        if field.specifiers.has("with") {
+            return TokenStream::new();
         }
         if !field.is_native() {
             let is_made = !field.specifiers.has("default")

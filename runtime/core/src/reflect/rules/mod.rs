@@ -6,6 +6,7 @@
 mod condition;
 mod need;
 mod relation;
+mod shown;
 mod strong;
 mod text;
 
@@ -16,6 +17,7 @@ pub use self::relation::{
     base_struct_fits, has_config_file, hides_nothing, is_const_class, is_open_to_scripts,
     may_extend_parent, names_a_list, subobject_fits, title_exists, within_is_no_looser,
 };
+pub use self::shown::shows_reference;
 pub(crate) use self::strong::Untraced;
 pub use self::strong::{Assume, Strong, holds_reference};
 pub use self::text::expect;

@@ -21,7 +21,7 @@ use super::layout::boxed_bytes;
 use super::limits::Budget;
 use super::literal::native;
 use super::literal::scope::Context;
-use super::node::{Node, key};
+use super::node::{Node, Unread, key};
 use super::report::{NoteKind, Notes, Report, Tolerance};
 use super::{LoadOptions, Redirects, float};
 use crate::error::{Error, ErrorKind, Result};
@@ -244,6 +244,20 @@ impl<'h> Loader<'h> {
     fn convert(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
         let into = into.unboxed();
         match (into.ty().kind(), node) {
+            (Kind::List(list), _) if list.rebuilt_from().is_some() => {
+                self.rebuilt(into, &mut |this, vec| this.convert(node, vec))
+            }
+            (Kind::Adapted(adapted), _)
+                if adapted.number().is_some()
+                    && let Some(digits) = digits(node, into.ty()).transpose() =>
+            {
+                match digits {
+                    Ok(digits) => self.adapted(into, &mut |this, repr| {
+                        this.assign(&Node::Unread(Unread::Cell(&digits)), repr)
+                    }),
+                    Err(reason) => self.lose(NoteKind::Mismatch, into.ty(), reason),
+                }
+            }
             (kind, Node::Unread(text)) if !matches!(kind, Kind::Adapted(_)) => {
                 self.unread(*text, into)
             }
@@ -388,6 +402,18 @@ pub(crate) fn parse_number(text: &str, kind: NumberKind) -> Result<Number> {
     number.ok_or_else(|| {
         let (text, name) = (super::node::excerpt(text), kind.name());
         Error::new(ErrorKind::OutOfRange, format!("{text} does not fit `{name}`; widen the type"))
+    })
+}
+
+/// The text of a number, or of a cell that may hold one, for an adapted `ty` that takes numbers.
+fn digits(node: &Node<'_>, ty: &Type) -> Result<Option<String>> {
+    Ok(match node {
+        Node::Unread(Unread::Json(node)) => return digits(node, ty),
+        Node::Unread(Unread::Csv(cell)) => Some(cell.file.normalize(cell.text, ty)?.into_owned()),
+        Node::Number(digits) => Some(digits.to_string()),
+        Node::F32(number) => Some(format!("{number:?}")),
+        Node::F64(number) => Some(format!("{number:?}")),
+        _ => node.integer().map(|number| number.to_string()),
     })
 }
 
