@@ -18,3 +18,4 @@ mod saving;
 mod services;
 mod tables;
 mod text;
+mod types;
