@@ -26,6 +26,9 @@ mod declarations {}
 #[doc = include_str!("../../docs/extending.md")]
 mod extending {}
 
+#[doc = include_str!("../../docs/generics.md")]
+mod generics {}
+
 #[doc = include_str!("../../docs/getting-started.md")]
 mod getting_started {}
 

@@ -10,7 +10,7 @@ use once_cell::sync::{Lazy, OnceCell};
 
 use self::index::{NameIndex, RunTimeTypes};
 use super::declare::Registration;
-use super::generic::{instances, name};
+use super::generic::name;
 use super::identity::Identity;
 use super::{Class, Enum, Kind, Struct, Type};
 use crate::name::lookup::{self, Named};
@@ -170,7 +170,7 @@ impl Registry {
     fn entries_with(&self, pending: &RunTimeTypes) -> Vec<Entry> {
         let listed = self.run_time.read().unwrap_or_else(PoisonError::into_inner);
         let listed = listed.iter().filter(|&entry| !pending.has_path_of(entry));
-        sorted(self.native().chain(instances().map(Entry::new)).chain(listed).chain(pending.iter()))
+        sorted(self.native().chain(self.instances()).chain(listed).chain(pending.iter()))
     }
 
     /// The types declared in Rust that `name` could name.

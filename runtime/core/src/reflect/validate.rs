@@ -48,6 +48,17 @@ fn paths_are_unique(registry: &Registry, faults: &mut Vec<Error>) {
     }
 }
 
+crate::__submit!(Rule(instances_keep_their_rules));
+
+fn instances_keep_their_rules(registry: &Registry, faults: &mut Vec<Error>) {
+    for entry in registry.instances() {
+        for fault in entry.identity.instance().expect("it is an instance").faults() {
+            let message = format!("in {}, {fault}", entry.describe());
+            faults.push(Error::new(ErrorKind::InvalidDeclaration, message));
+        }
+    }
+}
+
 crate::__submit!(Rule(warn_of_empty_pickers));
 
 /// A warning and not a fault: such a program works, and Rust code can still fill the property.

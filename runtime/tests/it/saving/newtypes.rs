@@ -179,6 +179,7 @@ fn records_and_their_newtypes_convert() {
     converts_both_ways(Contour::Ring(2));
     converts_both_ways(BTreeMap::from([(String::from("a"), 1_u8)]));
     converts_both_ways(BTreeMap::from([(String::from("a"), Stake { x: 1, y: 2 })]));
+    converts_both_ways(BTreeMap::from([(0_u8, 1_u8)]));
     converts(&Enclosed { inner: Stake { x: 1, y: 2 } }, &Stake { x: 1, y: 2 });
 }
 

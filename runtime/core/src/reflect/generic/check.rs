@@ -4,11 +4,8 @@
 
 use std::panic::catch_unwind;
 
-use super::instances;
-use crate::reflect::registry::Entry;
-use crate::reflect::validate::Rule;
-use crate::reflect::{Reflect, Registry, StrongHandles, type_of};
-use crate::{Error, ErrorKind};
+use super::Instance;
+use crate::reflect::{Reflect, StrongHandles, type_of};
 
 /// What is wrong with one instance.
 #[derive(Default)]
@@ -37,26 +34,19 @@ impl Faults {
     }
 }
 
-crate::__submit!(Rule(instances_keep_their_rules));
-
-fn instances_keep_their_rules(registry: &Registry, faults: &mut Vec<Error>) {
-    if !registry.has_generics() {
-        return;
-    }
-    for entry in instances().map(Entry::new) {
-        let check = entry.identity.instance().expect("it is an instance").source.check;
+impl Instance {
+    /// Each rule that it breaks.
+    pub(in crate::reflect) fn faults(&self) -> Vec<String> {
+        let check = self.source.check;
         // The rules that the compiler evaluates for plain types fail by a panic.
         let found = catch_unwind(|| {
             let mut found = Faults::default();
             check(&mut found);
             found.0
         });
-        let found = found.unwrap_or_else(|panic| match panic.downcast() {
+        found.unwrap_or_else(|panic| match panic.downcast() {
             Ok(message) => vec![*message],
             Err(panic) => std::panic::resume_unwind(panic),
-        });
-        faults.extend(found.into_iter().map(|fault| {
-            Error::new(ErrorKind::InvalidDeclaration, format!("in {}, {fault}", entry.describe()))
-        }));
+        })
     }
 }

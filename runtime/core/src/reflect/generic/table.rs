@@ -7,7 +7,7 @@ use std::sync::Once;
 use once_cell::race::OnceBox;
 
 use super::{Recipe, linker};
-use crate::reflect::{Kind, Type, registry};
+use crate::reflect::{Kind, Type};
 
 /// Lists that only grow, so reading takes no lock.
 static BUCKETS: [OnceBox<Link>; 256] = [const { OnceBox::new() }; 256];
@@ -35,11 +35,14 @@ pub(super) fn resolve(constant: &Type, recipe: &'static Recipe) -> &'static Type
     }
 }
 
-/// Every instance that the program is known to have, in no order.
-pub(in crate::reflect) fn instances() -> impl Iterator<Item = &'static Type> {
+/// Every instance that the program is known to have, in no order. Where the linker cannot list
+/// them, the `declared` types are searched.
+pub(in crate::reflect) fn instances(
+    declared: &dyn Fn() -> Vec<&'static Type>,
+) -> impl Iterator<Item = &'static Type> + use<> {
     static SEARCH: Once = Once::new();
     if !linker::LISTS_INSTANCES {
-        SEARCH.call_once(|| resolve_within(registry().native().map(|it| it.ty).collect()));
+        SEARCH.call_once(|| resolve_within(declared()));
     }
     linker::resolve_listed();
     let links =

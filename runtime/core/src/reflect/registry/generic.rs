@@ -10,9 +10,9 @@ use crate::{Error, ErrorKind};
 const SHOWN: usize = 8;
 
 impl Registry {
-    /// Whether the program declares any generic type.
-    pub(in crate::reflect) fn has_generics(&self) -> bool {
-        self.native.iter().any(|entry| entry.identity.is_generic())
+    /// The instances of all generic types, in no order.
+    pub(in crate::reflect) fn instances(&self) -> impl Iterator<Item = Entry> {
+        instances(&|| self.native().map(|entry| entry.ty).collect()).map(Entry::new)
     }
 
     /// The generic types that `text` names, with or without arguments.
@@ -39,7 +39,7 @@ impl Registry {
         let is_wanted = |entry: &Entry| {
             declarations.iter().any(|it| std::ptr::eq(it.identity, entry.identity.declaration()))
         };
-        sorted(instances().map(Entry::new).filter(is_wanted))
+        sorted(self.instances().filter(is_wanted))
     }
 
     /// The instances that `text` names. Each type among its arguments is named as any other is.

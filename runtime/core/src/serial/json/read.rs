@@ -204,6 +204,13 @@ impl<'a> Reader<'a> {
         depth: usize,
         loader: &mut Loader<'_>,
     ) -> Fitted {
+        // The record may be that of the map itself, with the key 0.
+        if let [first, ..] = body.properties()
+            && let Kind::Map(_) = first.ty().kind()
+            && first.name() == "0"
+        {
+            return self.convert(into, depth, loader);
+        }
         let (layout, start, outer) = (Layout::of(body), self.scanner.at, depth);
         let Some(depth) = self.enter_current(layout, depth, loader)? else {
             return self.convert(into, depth, loader);
