@@ -2,8 +2,7 @@
 
 use std::panic::Location;
 
-use super::Meta;
-use super::generic::Instance;
+use super::{Instance, Meta};
 
 pub(crate) struct Identity {
     pub(super) name: &'static str,

@@ -86,6 +86,7 @@ pub use foreign::FlagsName;
 #[doc(hidden)]
 pub use foreign::SerdeAdapter;
 pub(crate) use forward::forward;
+use generic::{Instance, Recipe};
 pub use handle::{ObjectId, ObjectPtr, WeakObjectPtr};
 pub use huge_pages::reserve_huge;
 pub(crate) use identity::{BUILT_IN, crate_of};

@@ -5,10 +5,9 @@ use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::generic::Recipe;
 use super::{
     AdaptedType, ArrayType, Class, Enum, Interface, ListType, MapType, NumberKind, OptionType,
-    SetType, Signature, Struct, TupleField,
+    Recipe, SetType, Signature, Struct, TupleField,
 };
 use crate::{Error, ErrorKind, Result};
 
