@@ -319,7 +319,7 @@ fn get(heap: &mut Heap, owner: ObjectId, class: &'static Class) -> Result<Object
 impl WorldMethods {
     /// Its subsystem of the class `T` or a subclass.
     ///
-    /// It is null if the class [declines](Subsystem::should_create) this world or is abstract with no
+    /// It is null if the class [declines](SubsystemMethods::should_create) this world or is abstract with no
     /// subclass, or the world has been shut down.
     ///
     /// # Panics
