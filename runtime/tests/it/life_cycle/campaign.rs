@@ -8,6 +8,7 @@ use uobject::Result;
 use uobject::prelude::*;
 
 use super::project::{Project, ensure};
+use super::timers::{self, Alarm, LifeWar, LifeWatch, LifeWorld, War, Watch};
 
 #[uclass(extends = ActorComponent)]
 pub struct LifeArmour {
@@ -29,8 +30,19 @@ pub struct LifeSoldier {
     target: ObjectPtr<LifeSoldier>,
     #[uproperty(save_game)]
     watched: WeakObjectPtr<LifeSoldier>,
+    #[uproperty(default_subobject = LifeWatch)]
+    watch: ObjectPtr<LifeWatch>,
     #[uproperty(save_game)]
     on_signal: MulticastDelegate,
+}
+
+#[uclass]
+impl LifeSoldier {
+    #[ufunction(override)]
+    fn begin_play(this: ObjectPtr<Self>, heap: &mut Heap) {
+        LifeWatch::wind(heap[this].watch, heap);
+        this.set_tick_enabled(heap, false);
+    }
 }
 
 /// The levels that have designs. The persistent level comes after them.
@@ -72,6 +84,13 @@ pub enum Step {
         soldier: usize,
         adds: bool,
     },
+    Alarm {
+        soldier: usize,
+        alarm: Alarm,
+    },
+    Wait {
+        quarters: u32,
+    },
     Save(Format),
     Restore,
     /// Puts a soldier into a design or takes it out, renames the others and changes their speed. The
@@ -87,7 +106,7 @@ impl Step {
     pub fn random(rng: &mut Rng) -> Self {
         let (map, soldier) = (rng.usize(..MAPS), rng.usize(..24));
         let format = if rng.bool() { Format::Binary } else { Format::Json };
-        match rng.u8(..100) {
+        match rng.u8(..125) {
             0..10 => Self::Load { map },
             10..12 => Self::Unload { map },
             12..20 => Self::StreamOut { map },
@@ -100,6 +119,8 @@ impl Step {
             66..74 => Self::Rearm { soldier, adds: rng.bool() },
             74..86 => Self::Save(format),
             86..94 => Self::Restore,
+            100..115 => Self::Alarm { soldier, alarm: Alarm::random(rng) },
+            115.. => Self::Wait { quarters: rng.u32(..10) },
             _ => Self::Patch { map, soldier: rng.i32(0..4), format },
         }
     }
@@ -110,13 +131,14 @@ struct Soldier {
     health: i32,
     target: Option<i32>,
     armour: Vec<i32>,
+    watch: Watch,
     /// The name that it was given in play.
     nickname: Option<String>,
 }
 
 impl Default for Soldier {
     fn default() -> Self {
-        Self { health: 0, target: None, armour: vec![0], nickname: None }
+        Self { health: 0, target: None, armour: vec![0], watch: Watch::default(), nickname: None }
     }
 }
 
@@ -135,7 +157,8 @@ pub struct Campaign {
     /// The speed of each placed soldier, by map.
     designs: Vec<BTreeMap<i32, i32>>,
     levels: BTreeMap<usize, LevelState>,
-    saved: Option<BTreeMap<usize, LevelState>>,
+    war: War,
+    saved: Option<(BTreeMap<usize, LevelState>, War)>,
     /// All that have ever been given.
     nicknames: Vec<String>,
 }
@@ -163,6 +186,15 @@ impl Campaign {
             for number in self.designs[map].keys().filter(|it| !level.destroyed.contains(it)) {
                 level.soldiers.entry(*number).or_default();
             }
+        }
+    }
+
+    fn wait(&mut self, heap: &mut Heap, quarters: u32) {
+        self.world.tick(heap, timers::seconds(quarters));
+        self.war.quarters += quarters;
+        for (map, number) in self.playing() {
+            let soldier = self.levels.get_mut(&map).unwrap().soldiers.get_mut(&number).unwrap();
+            soldier.watch.wait(quarters, &mut self.war);
         }
     }
 
@@ -227,7 +259,8 @@ impl Project {
             (0..2).try_for_each(|soldier| self.patch(map, soldier, Format::Binary))?;
         }
         self.heap.mount("/Maps", self.folder.path().join("maps"))?;
-        self.campaign.world = self.heap.add(World::default());
+        self.campaign.world = self.heap.add(LifeWorld::default()).upcast();
+        self.campaign.war = War::default();
         self.heap.add_to_root(self.campaign.world);
         self.campaign.levels = BTreeMap::from([(MAPS, LevelState::default())]);
         Ok(())
@@ -263,7 +296,7 @@ impl Project {
         let Some(saved) = self.campaign.saved.clone() else { return Ok(()) };
         let options = LoadOptions::new().existing(self.campaign.world);
         let report = self.heap.load_file_with::<World>(self.game_slot(), &options)?.report;
-        self.campaign.levels = saved;
+        (self.campaign.levels, self.campaign.war) = saved;
         self.campaign.add_what_is_new_in_designs();
         let is_right = report.has_losses() == self.campaign.has_unknown();
         ensure(is_right, || format!("the restore reported {report:?}"))
@@ -308,13 +341,13 @@ impl Project {
                 if let Some((map, number, actor)) = self.soldier(soldier) =>
             {
                 actor.destroy(&mut self.heap);
-                if ticks {
-                    world.tick(&mut self.heap, 0.1);
-                }
                 let level = self.campaign.levels.get_mut(&map).unwrap();
                 level.soldiers.remove(&number);
                 level.destroyed.insert(number);
                 self.campaign.forget_targets(|it| it == number);
+                if ticks {
+                    self.campaign.wait(&mut self.heap, 1);
+                }
             }
             Step::Hurt { soldier } => self.with_soldier(soldier, |heap, actor, soldier| {
                 (heap[actor].health, soldier.health) = (number, number);
@@ -350,10 +383,15 @@ impl Project {
                     Ok(())
                 })?
             }
+            Step::Alarm { soldier, alarm } => self
+                .with_soldier(soldier, |heap, actor, soldier| {
+                    soldier.watch.change(heap, heap[actor].watch, alarm)
+                })?,
+            Step::Wait { quarters } => self.campaign.wait(&mut self.heap, quarters),
             Step::Save(format) => {
                 let options = SaveOptions::new(format).save_game().overwrite();
                 self.heap.save_file(world, self.game_slot(), options)?;
-                self.campaign.saved = Some(self.campaign.levels.clone());
+                self.campaign.saved = Some((self.campaign.levels.clone(), self.campaign.war));
             }
             Step::Restore => self.restore_campaign()?,
             Step::Patch { map, soldier, format } => {
@@ -373,6 +411,7 @@ impl Project {
         if !heap.is_valid(campaign.world) {
             return Ok(());
         }
+        LifeWar::expect(heap, campaign.world, campaign.war)?;
         let number = |it: ObjectPtr<LifeSoldier>| {
             heap.get(it).filter(|it| !it.is_being_destroyed()).map(|it| it.number)
         };
@@ -381,6 +420,7 @@ impl Project {
             let points = |&part: &ObjectPtr<_>| heap[heap.cast::<LifeArmour>(part).unwrap()].points;
             let armour = it.components().iter().map(points).collect();
             let is_sound = it.is_playing()
+                && !it.is_tick_enabled()
                 && it.watched.get(heap).and_then(number) == number(it.target)
                 && heap
                     .get(it.target)
@@ -388,9 +428,9 @@ impl Project {
             // Asking for the name of one that has none would generate one.
             let named = |name: &&String| heap.find_child(heap.outer(actor).unwrap(), name);
             let nickname = campaign.nicknames.iter().find(|it| named(it) == Some(actor.upcast()));
-            let nickname = nickname.cloned();
+            let (nickname, watch) = (nickname.cloned(), Watch::of(heap, it.watch));
             let soldier =
-                Soldier { health: it.health, target: number(it.target), armour, nickname };
+                Soldier { health: it.health, target: number(it.target), armour, watch, nickname };
             (it.number, is_sound.then_some((it.speed, soldier)))
         };
         let mut found = Vec::from_iter(campaign.world.actors_of(heap).into_iter().map(observe));

@@ -13,6 +13,7 @@ mod mods;
 mod operation;
 mod play;
 mod project;
+mod timers;
 mod types;
 mod variants;
 
