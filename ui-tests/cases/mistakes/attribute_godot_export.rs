@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[export]
+    pub next: ObjectPtr<Door>,
+}
+
+fn main() {}

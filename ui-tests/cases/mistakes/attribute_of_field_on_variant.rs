@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[uenum]
+pub enum Mode {
+    #[uproperty(display_name = "Off")]
+    Idle,
+    Firing,
+}
+
+fn main() {}

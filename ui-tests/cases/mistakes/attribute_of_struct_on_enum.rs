@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[ustruct]
+pub enum Mode {
+    Idle,
+    Firing,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[uenum]
+pub enum Mode {
+    #[UMETA(hidden)]
+    Idle,
+    Firing,
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(edit_anywhere)]
+    pub next: ObjectPtr<Door>,
+}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[ustruct]
+pub struct Stats {
+    #[uproperty(transient)]
+    pub cached: i32,
+}

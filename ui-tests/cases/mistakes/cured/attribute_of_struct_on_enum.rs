@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uenum]
+pub enum Mode {
+    Idle,
+    Firing,
+}

@@ -1,0 +1,8 @@
+use uobject::prelude::*;
+
+#[uenum]
+pub enum Mode {
+    #[umeta(hidden)]
+    Idle,
+    Firing,
+}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(meta(clamp_max = 255))]
+    pub health: u8,
+}

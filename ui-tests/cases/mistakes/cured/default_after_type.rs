@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(default = 100)]
+    pub health: i32,
+}

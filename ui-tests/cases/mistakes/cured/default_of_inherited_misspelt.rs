@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Creature {
+    #[uproperty]
+    pub health: i32,
+}
+
+#[uclass(extends = Creature, defaults(health = 5))]
+pub struct Rat;

@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[uclass(extends = Actor)]
+pub struct Door;
+
+#[uclass]
+impl Door {
+    #[ufunction(override)]
+    pub fn begin_play(&mut self) {}
+}

@@ -1,0 +1,6 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Timer {
+    pub started: Option<std::time::Instant>,
+}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(blueprint_assignable)]
+    pub opened: MulticastDelegate<(i32,)>,
+}

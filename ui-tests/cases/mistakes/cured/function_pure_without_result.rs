@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door;
+
+#[uclass]
+impl Door {
+    #[ufunction(blueprint_callable)]
+    pub fn knock(&self) {}
+}

@@ -1,0 +1,12 @@
+use uobject::prelude::*;
+
+#[uinterface]
+pub trait Usable {
+    fn is_on(&self) -> bool;
+}
+
+#[uclass]
+pub struct Lever {
+    #[uproperty]
+    pub targets: Vec<InterfacePtr<dyn Usable>>,
+}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(meta(clamp_min = 0))]
+    pub health: i32,
+}

@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[uinterface]
+pub trait Usable {
+    fn is_on(&self) -> bool;
+}
+
+#[ufunction]
+pub fn press(_target: InterfacePtr<dyn Usable>) {}

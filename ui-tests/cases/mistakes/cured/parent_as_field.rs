@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Fixture;
+
+#[uclass(extends = Fixture)]
+pub struct Door {}

@@ -1,0 +1,12 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Maths;
+
+#[uclass]
+impl Maths {
+    #[ufunction(blueprint_pure)]
+    pub fn double(value: i32) -> i32 {
+        value * 2
+    }
+}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[ustruct]
+pub struct Loot {
+    #[uproperty]
+    pub weight: f32,
+}

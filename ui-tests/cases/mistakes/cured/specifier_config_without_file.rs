@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass(config = Game)]
+pub struct Settings {
+    #[uproperty(config)]
+    pub volume: i32,
+}

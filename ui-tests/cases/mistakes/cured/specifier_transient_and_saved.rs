@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(save_game)]
+    pub health: i32,
+}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Lever {
+    #[uproperty]
+    pub on_pull: Delegate<(i32,)>,
+}

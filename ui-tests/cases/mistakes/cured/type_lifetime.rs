@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[ustruct]
+pub struct Sign {
+    #[uproperty]
+    pub label: String,
+}

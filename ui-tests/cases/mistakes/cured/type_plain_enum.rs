@@ -1,0 +1,13 @@
+use uobject::prelude::*;
+
+#[uenum]
+pub enum Mode {
+    Idle,
+    Firing,
+}
+
+#[uclass]
+pub struct Turret {
+    #[uproperty]
+    pub mode: Mode,
+}

@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Turret {
+    #[uproperty]
+    pub target: ObjectPtr<Actor>,
+}

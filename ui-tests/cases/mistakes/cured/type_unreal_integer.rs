@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[ustruct]
+pub struct Stack {
+    #[uproperty]
+    pub count: i32,
+}

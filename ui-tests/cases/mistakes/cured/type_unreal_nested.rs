@@ -1,0 +1,7 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Team {
+    #[uproperty]
+    pub members: std::collections::HashMap<Name, ObjectPtr<Actor>>,
+}

@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(default = 100)]
+    pub speed: f32,
+}
+
+fn main() {}

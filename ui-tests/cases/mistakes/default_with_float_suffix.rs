@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty(default = 1.5f)]
+    pub speed: f32,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[derive(UClass)]
+pub struct Door {
+    #[uproperty]
+    pub width: i32,
+}
+
+fn main() {}

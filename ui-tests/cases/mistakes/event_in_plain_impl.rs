@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[uclass(extends = Actor)]
+pub struct Door;
+
+impl Door {
+    pub fn begin_play(&mut self) {}
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Turret {
+    pub target: ObjectPtr<Actor>,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Timer {
+    pub started: std::time::Instant,
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door;
+
+#[uclass]
+impl Door {
+    #[ufunction(blueprint_pure)]
+    pub fn label(&self) -> &str {
+        "door".into()
+    }
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door;
+
+#[uclass]
+impl Door {
+    #[ufunction]
+    pub async fn open(&self) {}
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door;
+
+impl ObjectHooks for Door {
+    fn begin_destroy(&mut self) {}
+}
+
+fn main() {}

@@ -1,0 +1,17 @@
+use uobject::prelude::*;
+
+#[uinterface]
+pub trait Usable {
+    fn is_on(&self) -> bool;
+}
+
+#[uclass]
+pub struct Door;
+
+impl Usable for Door {
+    fn is_on(&self) -> bool {
+        true
+    }
+}
+
+fn main() {}

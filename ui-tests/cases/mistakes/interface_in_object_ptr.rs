@@ -1,0 +1,14 @@
+use uobject::prelude::*;
+
+#[uinterface]
+pub trait Usable {
+    fn is_on(&self) -> bool;
+}
+
+#[uclass]
+pub struct Lever {
+    #[uproperty]
+    pub target: ObjectPtr<dyn Usable>,
+}
+
+fn main() {}

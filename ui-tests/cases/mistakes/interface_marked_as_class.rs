@@ -1,0 +1,8 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub trait Usable {
+    fn is_on(&self) -> bool;
+}
+
+fn main() {}

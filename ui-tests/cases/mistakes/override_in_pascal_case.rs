@@ -1,0 +1,12 @@
+use uobject::prelude::*;
+
+#[uclass(extends = Actor)]
+pub struct Door;
+
+#[uclass]
+impl Door {
+    #[ufunction(override)]
+    fn BeginPlay(&mut self) {}
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door;
+
+#[uclass]
+impl Door {
+    #[ufunction]
+    pub fn say(&self, _text: FString) {}
+}
+
+fn main() {}

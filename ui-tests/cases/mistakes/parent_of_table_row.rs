@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[ustruct(extends = TableRowBase)]
+pub struct Loot {
+    #[uproperty]
+    pub weight: f32,
+}
+
+fn main() {}

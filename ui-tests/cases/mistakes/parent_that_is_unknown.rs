@@ -1,0 +1,12 @@
+use uobject::prelude::*;
+
+#[uclass(extends = Actr)]
+pub struct Door;
+
+#[uclass]
+impl Door {
+    #[ufunction(override)]
+    fn begin_play(&mut self) {}
+}
+
+fn main() {}

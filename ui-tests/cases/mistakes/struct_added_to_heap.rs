@@ -1,0 +1,10 @@
+use uobject::prelude::*;
+
+#[ustruct]
+pub struct Door;
+
+pub fn make(heap: &mut Heap) {
+    heap.add(Door);
+}
+
+fn main() {}

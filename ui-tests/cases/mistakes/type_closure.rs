@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Lever {
+    #[uproperty]
+    pub on_pull: Box<dyn Fn(i32)>,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Lever {
+    pub on_pull: Option<Box<dyn Fn(i32)>>,
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use uobject::prelude::*;
+
+#[ustruct]
+pub struct Ammo;
+
+#[uclass]
+pub struct Turret {
+    #[uproperty]
+    pub ammo: ObjectPtr<Ammo>,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use uobject::prelude::*;
+
+#[uclass]
+pub struct Door {
+    #[uproperty]
+    pub label: &'static str,
+}
+
+fn main() {}
