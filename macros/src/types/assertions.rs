@@ -9,9 +9,9 @@ use syn::Type;
 use syn::spanned::Spanned;
 
 use super::contents::{holds_reference, is_mutable, is_plain_data};
-use super::expand::{field_type, probe};
 use super::generics::for_instance;
 use super::model::{Body, Field, Item, Primitive, Role, SCRIPT_ACCESS};
+use super::table::{field_type, probe};
 use crate::errors::Errors;
 use crate::function::check_reference;
 use crate::specifier::{Condition, Node, Target, Value};
@@ -55,7 +55,7 @@ pub(super) fn all(item: &Item, errors: &mut Errors) -> Checks {
     for (index, fields) in item.field_lists().into_iter().enumerate() {
         let scope = match item.body {
             Body::Struct(_) => {
-                let own = super::expand::own_struct(item);
+                let own = super::table::own_struct(item);
                 quote!(__u::rules::Scope::of(#own))
             }
             Body::Enum { .. } => quote!(__u::rules::Scope::of_variant(&__TYPE, #index)),
@@ -140,7 +140,7 @@ impl Assertions<'_> {
 
     fn inheritance(&mut self) {
         let item = self.item;
-        let own = super::expand::own_struct(item);
+        let own = super::table::own_struct(item);
         let first_of = |names| {
             item.fields()
                 .filter(|it| it.is_property())

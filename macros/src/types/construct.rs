@@ -7,9 +7,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
-use super::expand::described;
 use super::generics::Bounds;
 use super::model::{Body, Field, Item, Primitive, Role};
+use super::table::described;
 use crate::specifier::{Target, Value};
 use crate::tokens::converted;
 

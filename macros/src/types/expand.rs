@@ -5,16 +5,15 @@
 //! starts with `__`. It can shadow one of the user's, so field types that could mean something else
 //! there are checked against the item, and discriminants are evaluated outside.
 
-use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
-use syn::Attribute;
 
 use super::assertions::Checks;
 use super::construct;
-use super::contents::walk_length;
 use super::generics::Bounds;
 use super::model::{Body, Field, Item, Role, Variant};
-use crate::specifier::{Specifiers, Target};
+use super::table::{field_table, locate_body, record, variant_table};
+use crate::specifier::Target;
 use crate::tokens::{at, find, is_group, unraw};
 
 pub(super) fn item(item: &Item, checks: &Checks) -> TokenStream {
@@ -24,7 +23,12 @@ pub(super) fn item(item: &Item, checks: &Checks) -> TokenStream {
         true => super::instance::description(item, checks),
         false => description(item),
     };
-    let (default, clone) = (construct::default_impl(item), construct::clone_impl(item));
+    // The compiler would add an overflow of its own for any function that makes such a value.
+    let is_endless = item.is_refused && item.growing_recursion().is_some();
+    let (default, clone) = match is_endless {
+        true => (None, None),
+        false => (construct::default_impl(item), construct::clone_impl(item)),
+    };
     let (discriminants, assertions) = (written_discriminants(item), &checks.items);
     let (methods, inheritance) = (methods(item, &krate), inheritance(item));
     let mut body = quote! {
@@ -151,10 +155,6 @@ pub(super) fn of_parent(item: &Item, name: &str) -> TokenStream {
     quote_spanned!(first=> <#ty as #private::AsClass>::#name)
 }
 
-pub(super) fn record(specifiers: &Specifiers, attrs: &[Attribute]) -> TokenStream {
-    specifiers.record(attrs, &quote!(__M), &quote!(__u))
-}
-
 fn description(item: &Item) -> TokenStream {
     let Item { ident, name, .. } = item;
     let krate = item.specifiers.crate_path();
@@ -237,155 +237,6 @@ pub(super) fn own_type(item: &Item) -> TokenStream {
     }
 }
 
-/// The class or struct as a `&'static Struct`.
-pub(super) fn own_struct(item: &Item) -> TokenStream {
-    if item.target == Target::Class { quote!(__u::class_body(&__TYPE)) } else { quote!(&__TYPE) }
-}
-
-/// The runtime's `Fields`. Those of a generic declaration leave out what depends on its arguments.
-pub(super) fn field_table(item: &Item, fields: &[Field], is_declaration: bool) -> TokenStream {
-    let is_value = item.target != Target::Class;
-    let (meta, private) = (quote!(__M), quote!(__u));
-    let properties = || fields.iter().filter(|field| field.is_listed());
-    let (mut words, mut more) = (Vec::new(), TokenStream::new());
-    for (at, field) in properties().enumerate() {
-        let (packed, entries) = field.specifiers.record_packed(&field.attrs, &meta, &private);
-        // These take effect only where the property that holds the struct says the same.
-        words.push(if field.is_inferred && is_value {
-            "edit_anywhere\0save_game\0".to_owned()
-        } else {
-            packed
-        });
-        if !entries.is_empty() && !is_declaration {
-            more.extend(quote!((#at, &[#entries]),));
-        }
-    }
-    while words.pop_if(|packed| packed.is_empty()).is_some() {}
-    let types = properties().map(|field| match is_declaration && item.has_dependent(field) {
-        true => {
-            quote!(__u::erased(__u::struct_type(&__u::DEPENDENT)))
-        }
-        false => erased_type(field),
-    });
-    let names = properties().map(|field| &field.name);
-    quote! {
-        __u::Fields { names: &[#(#names),*], types: &[#(#types),*], words: &[#(#words),*], more: &[#more] }
-    }
-}
-
-/// The body of the runtime's `Locate`.
-pub(super) fn locate_body(item: &Item, fields: &[Field]) -> TokenStream {
-    let members: Vec<_> =
-        fields.iter().filter(|field| field.is_listed()).map(|field| &field.member).collect();
-    let count = members.len();
-    let is_unreflected = |field: &&Field| matches!(field.role, Role::Plain | Role::Skipped);
-    let others = fields.iter().filter(is_unreflected).filter(|field| field.primitive.is_none());
-    let mut others: TokenStream = others
-        .map(|field @ Field { member, ty, .. }| {
-            let steps = std::iter::repeat_n(quote!(.next()), walk_length(ty));
-            unless_reflected(
-                item,
-                field,
-                quote!(__others.field(&raw const (*__value).#member) #(#steps)*;),
-            )
-        })
-        .collect();
-    if !others.is_empty() {
-        others = quote!(use __u::{NextContainer as _, NextOpaque as _}; #others);
-    }
-    // Undo never touches such a field of an object, so only a struct pays for this.
-    if item.target != Target::Class {
-        others.extend(fields.iter().filter(is_unreflected).map(
-            |field @ Field { member, .. }| {
-                unless_reflected(
-                    item,
-                    field,
-                    quote!(__others.plain(&raw const (*__value).#member).list();),
-                )
-            },
-        ));
-        if !others.is_empty() {
-            others.extend(quote!(
-                use __u::ListIncomparable as _;
-            ));
-        }
-    }
-    quote! {
-        unsafe {
-            #others
-            *(__addresses as *mut [*const (); #count]) = [#(&raw const (*__value).#members as *const ()),*]
-        }
-    }
-}
-
-/// The compiler's `answer` about the type of `field`.
-pub(super) fn probe(field: &Field, answer: &TokenStream) -> TokenStream {
-    let ty = &field.ty_tokens;
-    quote!(({ use __u::Opaque as _; <__u::Probe<#ty>>::#answer }))
-}
-
-fn unless_reflected(item: &Item, field: &Field, statement: TokenStream) -> TokenStream {
-    if !field.is_probed() {
-        return statement;
-    }
-    // No type of the user's may be written here, inside `unsafe`.
-    let (own, name) = (own_struct(item), &field.name);
-    quote!(if __u::is_unreflected(#own, #name) { #statement })
-}
-
-fn erased_type(field: &Field) -> TokenStream {
-    if field.is_probed() {
-        return probe(field, &quote!(ERASED));
-    }
-    if field.is_native() {
-        let ty = &field.ty_tokens;
-        return quote!(<#ty as __u::Reflect>::__ERASED);
-    }
-    let ty = field_type(field);
-    quote!(__u::erased(#ty))
-}
-
-/// The `TypeOf` that `adapter` gives `ty`, as a whole or inside its containers.
-pub(super) fn described(ty: &TokenStream, adapter: &TokenStream) -> TokenStream {
-    let route = quote!({ use __u::AnyRoute as _; <__u::With<#adapter, #ty>>::ROUTE });
-    quote!(__u::described::<#ty, #adapter, _>(#route))
-}
-
-pub(super) fn field_type(field: &Field) -> TokenStream {
-    let ty = &field.ty_tokens;
-    match field.specifiers.tokens("with") {
-        Some(adapter) => {
-            let described = described(ty, adapter);
-            quote!(#described.get())
-        }
-        None if field.specifiers.has("serde") => {
-            quote!(__u::needs_saving!("serde", __u::adapted_type::<#ty, __u::SerdeAdapter>()))
-        }
-        None if field.specifiers.has("with") => quote!(__u::stand_in()),
-        None => quote!(<#ty as __u::Reflect>::__ERASED.0),
-    }
-}
-
-pub(super) fn variant_table(
-    item: &Item,
-    variants: &[Variant],
-    is_declaration: bool,
-) -> TokenStream {
-    let (mut start, mut step, mut written) = (None, 0, 0_usize);
-    let rows = variants.iter().map(|variant| {
-        if variant.discriminant.is_some() {
-            start = Some(quote!(__DISCRIMINANTS[#written] as ::core::primitive::i128 +));
-            (step, written) = (0, written + 1);
-        }
-        let distance = Literal::i128_unsuffixed(step);
-        step += 1;
-        let (name, meta) = (&variant.name, record(&variant.specifiers, &variant.attrs));
-        let fields = field_table(item, &variant.fields, is_declaration);
-        quote!(__u::VariantDecl { name: #name, discriminant: #start #distance, fields: #fields, meta: #meta })
-    });
-    quote!([#(#rows),*])
-}
-
 /// The traits that say what the item is. `this` is its description, and `type_of` its `TypeOf`.
 pub(super) fn impls(item: &Item, this: &TokenStream, type_of: &TokenStream) -> TokenStream {
     let unsafe_impl = |bound, body| item.implement_unsafe(&bound, &body);
@@ -444,7 +295,7 @@ fn stand_ins(item: &Item) -> TokenStream {
         Target::Class => (quote!(<__u::Object as __u::UClass>::CLASS), quote!()),
         _ => (quote!(__u::stand_in()), quote!(__u::TypeOf::new(<() as __u::Reflect>::TYPE.get()))),
     };
-    let impls = impls(item, &this, &ty);
+    let impls = item.growing_recursion().is_none().then(|| impls(item, &this, &ty));
     // The compiler's search for these never ends if the item holds ever larger instances of itself.
     // The build has failed, so they are harmless.
     let (parameters, ty) = (item.declared_parameters(), item.ty());

@@ -225,7 +225,7 @@ impl Item {
     }
 
     /// A use of the item in its own fields with an argument that is larger than a parameter.
-    fn growing_recursion(&self) -> Option<&Type> {
+    pub(super) fn growing_recursion(&self) -> Option<&Type> {
         let grows = |argument: &GenericArgument| match argument {
             GenericArgument::Type(ty) if self.parameter_names().any(|it| is_named(ty, it)) => false,
             _ => self.is_dependent(&argument.to_token_stream()),

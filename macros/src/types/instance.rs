@@ -6,10 +6,10 @@ use quote::quote;
 
 use super::assertions::Checks;
 use super::construct::use_of_every_variant;
-use super::expand::{field_table, impls, locate_body, number_kind, own_type, proof_of_field_types};
-use super::expand::{record, variant_table};
+use super::expand::{impls, number_kind, own_type, proof_of_field_types};
 use super::generics::Sort;
 use super::model::{Body, Item};
+use super::table::{field_table, locate_body, record, variant_table};
 
 pub(super) fn description(item: &Item, checks: &Checks) -> TokenStream {
     let (krate, name) = (item.specifiers.crate_path(), &item.name);

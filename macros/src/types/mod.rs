@@ -13,6 +13,7 @@ mod instance;
 mod model;
 mod parse;
 mod rewrite;
+mod table;
 
 use proc_macro2::TokenStream;
 

@@ -65,7 +65,8 @@ holders! {
 fn items(heap: &Heap, bag: ObjectPtr<TypesBag>) -> Vec<Item> {
     let item = |(number, path): (usize, &&str)| {
         let value = heap.property_ref(bag, path).unwrap();
-        let item: Item = heap.convert(value, uobject::reflect::type_of::<Item>()).unwrap().take().unwrap();
+        let item: Item =
+            heap.convert(value, uobject::reflect::type_of::<Item>()).unwrap().take().unwrap();
         assert_eq!(heap.get(item).map(|item| item.number), Some(number), "{path}");
         item
     };

@@ -95,7 +95,12 @@ struct TypesSpell {
 #[uclass]
 impl TypesSpell {
     #[ufunction(exec)]
-    fn tune(&mut self, cooldown: Duration, charges: NonZero<u32>, note: Box<str>) -> Box<[Box<str>]> {
+    fn tune(
+        &mut self,
+        cooldown: Duration,
+        charges: NonZero<u32>,
+        note: Box<str>,
+    ) -> Box<[Box<str>]> {
         (self.cooldown, self.charges) = (cooldown, charges);
         [note].into()
     }
@@ -105,7 +110,8 @@ impl TypesSpell {
 fn clamps_and_conditions_see_the_number() {
     let mut heap = Heap::new();
     let spell = heap.add(TypesSpell::default());
-    for (given, millis) in [(Value::from("250ms"), 500), ((-4).into(), 500), ("1m".into(), 10_000)] {
+    for (given, millis) in [(Value::from("250ms"), 500), ((-4).into(), 500), ("1m".into(), 10_000)]
+    {
         assert_eq!(heap.edit_property(spell, "charges", 2).ok(), None);
         heap.edit_property(spell, "cooldown", given).unwrap();
         assert_eq!(heap[spell].cooldown, Duration::from_millis(millis));
@@ -132,14 +138,18 @@ fn calls_convert_their_arguments_or_do_not_run() {
 fn times_and_durations_keep_every_digit() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
-        let duration = Duration::new(random.u64(..) >> random.u32(..64), random.u32(..1_000_000_000));
+        let duration =
+            Duration::new(random.u64(..) >> random.u32(..64), random.u32(..1_000_000_000));
         assert_eq!(uobject::from_json(&uobject::to_json(&duration).unwrap()).ok(), Some(duration));
         let epoch = SystemTime::UNIX_EPOCH;
-        for time in [epoch.checked_add(duration), epoch.checked_sub(duration)].into_iter().flatten() {
+        for time in [epoch.checked_add(duration), epoch.checked_sub(duration)].into_iter().flatten()
+        {
             assert_eq!(uobject::from_text(&uobject::to_text(&time).unwrap()).ok(), Some(time));
         }
     }
-    for (text, nanos) in [("1.5f", 1_500_000_000), ("2 min 1e3us", 120_001_000_000), ("6e-10", 1), ("-0", 0)] {
+    for (text, nanos) in
+        [("1.5f", 1_500_000_000), ("2 min 1e3us", 120_001_000_000), ("6e-10", 1), ("-0", 0)]
+    {
         assert_eq!(uobject::from_text::<Duration>(text).unwrap().as_nanos(), nanos);
     }
 }

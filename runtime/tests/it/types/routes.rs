@@ -173,8 +173,8 @@ fn each_is_inherited_and_overridden_across_a_restart() {
             (asset, package)
         };
         let base = asset(&mut heap, "Base", NewObject::new());
-        let [follower, own] =
-            ["Follower", "Own"].map(|name| asset(&mut heap, name, NewObject::from_template(base.0)));
+        let [follower, own] = ["Follower", "Own"]
+            .map(|name| asset(&mut heap, name, NewObject::from_template(base.0)));
         heap[own.0].fill(samples());
         for (_, package) in [base, follower, own] {
             heap.save_package_with(package, &format.into()).unwrap();
