@@ -77,6 +77,26 @@ bitflags::bitflags! {
 #[cfg(feature = "bitflags")]
 uobject::reflect_bitflags!(Movement);
 
+#[ustruct(module = "Types", blueprint_type)]
+#[derive(Debug, PartialEq)]
+pub struct TypesTree<T, const N: usize> {
+    #[uproperty(edit_anywhere, save_game)]
+    values: [T; N],
+    #[uproperty(edit_anywhere, save_game)]
+    rest: Vec<Self>,
+}
+
+#[uenum(module = "Types", blueprint_type)]
+#[derive(Debug, PartialEq)]
+pub enum TypesRoll<T> {
+    Never,
+    Fixed(T),
+}
+
+#[ustruct(module = "Types", blueprint_type)]
+#[derive(Debug, PartialEq)]
+pub struct TypesCoins(u32);
+
 pub const fn non_zero(number: u32) -> NonZero<u32> {
     NonZero::new(number).unwrap()
 }
@@ -118,6 +138,10 @@ table! {
     counter_by_name(with = Plain): BTreeMap<Name, Box<[Wrapping<u8>; 1]>> =
         [("a".into(), Box::new([Wrapping(2)]))].into(), "((a,(2)))", r#"{"a":[2]}"#;
     counter_keys(with = Plain): HashSet<Wrapping<u8>> = [Wrapping(3)].into(), "(3)", "[3]";
+    tree: TypesTree<u8, 1> = TypesTree { values: [1], rest: vec![TypesTree { values: [2], rest: vec![] }] },
+        "(values=(1),rest=((values=(2))))", r#"{"values":[1],"rest":[{"values":[2],"rest":[]}]}"#;
+    roll: TypesRoll<Duration> = TypesRoll::Fixed(ms(500)), "Fixed(500ms)", r#"{"Fixed":0.5}"#;
+    coins: TypesCoins = TypesCoins(5), "5", r#"{"0":5}"#;
     host: IpAddr = Ipv6Addr::LOCALHOST.into(), "::1", r#""::1""#;
     host4: Ipv4Addr = Ipv4Addr::LOCALHOST, "127.0.0.1", r#""127.0.0.1""#;
     host6: Ipv6Addr = Ipv6Addr::LOCALHOST, "0:0:0:0:0:0:0:1", r#""::1""#;
