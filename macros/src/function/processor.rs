@@ -11,13 +11,22 @@ use crate::errors::Errors;
 use crate::specifier::did_you_mean;
 use crate::tokens::{argument_of, bare, find_word, is_punct, regroup, unraw};
 
-const TYPES: [&str; 4] = ["Query", "Trigger", "Thread", "Lookup"];
+const TYPES: [&str; 6] = ["Query", "Trigger", "Thread", "Lookup", "Output", "Input"];
+
+fn has_function(block: &Block<ItemImpl>, name: &str) -> bool {
+    block.functions.iter().any(|function| function.sig.ident == name)
+}
+
+fn works_once_a_tick(block: &Block<ItemImpl>) -> bool {
+    has_function(block, "before_chunks") || has_function(block, "after_chunks")
+}
 
 /// An interface may be called `Processor` too, but has no types and is given no `Chunk`.
 pub(super) fn is_impl(path: &syn::Path, block: &Block<ItemImpl>) -> bool {
     let mut signatures = block.functions.iter().map(|function| function.sig.to_token_stream());
     path.segments.last().is_some_and(|segment| segment.ident == "Processor")
         && (block.others.iter().any(|other| syn::parse2::<ImplItemType>(other.clone()).is_ok())
+            || works_once_a_tick(block)
             || signatures.any(|signature| find_word(&signature, "Chunk").is_some()))
 }
 
@@ -47,7 +56,33 @@ pub(super) fn expand(
         ("Trigger", quote!(type Trigger = #krate::mass::EachFrame;)),
         ("Thread", quote!(type Thread = #krate::mass::AnyThread;)),
         ("Lookup", quote!(type Lookup = #krate::mass::WithAny<()>;)),
+        (
+            "Output",
+            quote!(
+                type Output = ();
+            ),
+        ),
+        (
+            "Input",
+            quote!(
+                type Input = ();
+            ),
+        ),
     ];
+    if works_once_a_tick(&block) {
+        members.extend(quote!(
+            const WORKS_ONCE_A_TICK: bool = true;
+        ));
+        // With a trigger, it would never run for want of entities that match.
+        let needs_chunks = written.iter().any(|it| it == "Query" || it == "Trigger");
+        if !needs_chunks && !has_function(&block, "execute") {
+            members.extend(quote! {
+                type Query = #krate::mass::WithAny<()>;
+
+                fn execute(&self, _: #krate::mass::Chunk<'_, Self>) {}
+            });
+        }
+    }
     for (name, default) in defaults {
         if !written.iter().any(|written| written == name) {
             members.extend(default);

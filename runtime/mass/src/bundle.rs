@@ -242,10 +242,6 @@ impl BundleBatch {
         batch
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.len
-    }
-
     /// Adds a bundle of the type that this batch was made for.
     #[inline]
     pub(crate) fn push(&mut self, bundle: impl Bundle) {

@@ -2,15 +2,17 @@
 
 use std::any::TypeId;
 use std::fmt;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use uobject_core::Collector;
+use uobject_core::reflect::{Struct, UStruct};
 
 use crate::bundle::{BundleBatch, keys_of};
-use crate::store::{FragmentBatch, Key, Signature, report};
+use crate::entity::{Reservations, Reserver};
+use crate::query::{Matcher, matcher};
+use crate::store::{Delay, FragmentBatch, Key, report};
 use crate::{Bundle, Entity, Query};
-
-pub(crate) type Matcher = fn(&Signature) -> bool;
 
 pub(crate) enum Action {
     Spawn(BundleBatch),
@@ -64,24 +66,33 @@ impl QueueEntry {
 /// comes after all that were given before it and before all the rest. Within those rules, commands
 /// of one kind and one bundle type form a batch, in the place of the first. A command for a dead
 /// entity is skipped, and counted in
-/// [`skipped_commands`](crate::EntityManager::skipped_commands).
+/// [`skipped_commands`](crate::EntityManager::skipped_commands). Signals are sent last.
 ///
 /// Queued fragments keep the objects that they refer to alive.
 #[derive(Default)]
 pub struct Commands {
     pub(crate) entries: Vec<QueueEntry>,
+    pub(crate) signals: Vec<(&'static Struct, Entity, Delay)>,
+    pub(crate) reserver: Option<Reserver>,
 }
 
 impl Commands {
-    /// Makes an entity. It has no handle until then; an [`OnAdd`](crate::OnAdd) observer sees that.
+    /// Makes an entity, and gives its handle at once.
+    ///
+    /// Store the handle, or name it in later commands. It resolves once the queue has been applied,
+    /// and never if that is dropped. A queue that no manager has lent gives null.
     #[track_caller]
-    pub fn spawn<B: Bundle>(&mut self, bundle: B) {
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        let entity = self.reserver.as_mut().map_or(Entity::null(), Reserver::reserve);
+        // No earlier command can name the entity, so none keeps this one from joining a batch.
         let entry = self.entry(CommandKind::Spawn(TypeId::of::<B>()), &[], || {
             Action::Spawn(BundleBatch::new::<B>())
         });
         if let Action::Spawn(batch) = &mut entry.action {
             batch.push(bundle);
         }
+        entry.entities.push(entity);
+        entity
     }
 
     /// Gives an entity fragments, in place of any that it has of the same types.
@@ -119,7 +130,7 @@ impl Commands {
     pub fn add_all<Q: Query>(&mut self, bundle: impl Bundle) {
         self.entries.push(QueueEntry::new(
             CommandKind::WholeQuery,
-            Action::AddAll(Q::matches, FragmentBatch::prototype(bundle)),
+            Action::AddAll(matcher::<Q>(), FragmentBatch::prototype(bundle)),
         ));
     }
 
@@ -127,29 +138,52 @@ impl Commands {
     pub fn remove_all<Q: Query, B: Bundle>(&mut self) {
         self.entries.push(QueueEntry::new(
             CommandKind::WholeQuery,
-            Action::RemoveAll(Q::matches, keys_of::<B>()),
+            Action::RemoveAll(matcher::<Q>(), keys_of::<B>()),
         ));
     }
 
     /// Destroys each entity that matches `Q` when the command applies.
     pub fn destroy_all<Q: Query>(&mut self) {
-        self.entries.push(QueueEntry::new(CommandKind::WholeQuery, Action::DestroyAll(Q::matches)));
+        self.entries
+            .push(QueueEntry::new(CommandKind::WholeQuery, Action::DestroyAll(matcher::<Q>())));
+    }
+
+    /// Wakes an entity for the processors whose trigger is [`OnSignal<S>`](crate::OnSignal).
+    pub fn signal<S: UStruct>(&mut self, entity: Entity) {
+        self.signal_after::<S>(entity, 0.0);
+    }
+
+    /// As [`signal`](Self::signal), once the manager's ticks have added up to `seconds`.
+    ///
+    /// # Panics
+    ///
+    /// If `seconds` is negative or not finite.
+    #[track_caller]
+    pub fn signal_after<S: UStruct>(&mut self, entity: Entity, seconds: f32) {
+        match Delay::new(seconds) {
+            Ok(delay) => self.signals.push((S::static_struct(), entity, delay)),
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// Has its spawns take their handles from `source`, one after another.
+    pub(crate) fn reserving(&mut self, source: &Arc<Reservations>) -> &mut Self {
+        if !self.reserver.as_ref().is_some_and(|it| it.is_of(source)) {
+            self.reserver = Some(Reserver::new(source, None));
+        }
+        self
     }
 
     /// The number of commands that wait.
     #[must_use]
     pub fn len(&self) -> usize {
-        let count = |entry: &QueueEntry| match &entry.action {
-            Action::Spawn(batch) => batch.len(),
-            _ => entry.entities.len().max(1),
-        };
-        self.entries.iter().map(count).sum()
+        self.signals.len() + self.entries.iter().map(|it| it.entities.len().max(1)).sum::<usize>()
     }
 
     /// Whether no command waits.
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.entries.is_empty() && self.signals.is_empty()
     }
 
     /// The entry that commands of this kind for `entities` belong in, with the entities added.
@@ -182,12 +216,14 @@ impl Commands {
     }
 
     pub(crate) fn append(&mut self, later: Self) {
-        if self.is_empty() {
-            *self = later;
+        self.signals.extend(later.signals);
+        if self.entries.is_empty() {
+            self.entries = later.entries;
             return;
         }
         for entry in later.entries {
-            let Some(at) = self.joinable(entry.kind, &entry.entities) else {
+            let named = if let Action::Spawn(_) = entry.action { &[][..] } else { &entry.entities };
+            let Some(at) = self.joinable(entry.kind, named) else {
                 self.entries.push(entry);
                 continue;
             };

@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use foldhash::HashMap;
 use uobject_core::reflect::{Adapter, Numbering, reserve_huge};
 use uobject_core::{Error, ErrorKind, Result, ustruct};
 
@@ -27,6 +29,8 @@ pub struct Entity {
     serial: Serial,
 }
 
+uobject_core::handle_struct!(Entity);
+
 /// A slot that reaches this number is never used again. It is also the mask of a serial's number.
 const RETIRED: u32 = (1 << 20) - 1;
 
@@ -36,6 +40,12 @@ const SAVED_MARKS: u32 = 64;
 
 /// How many managers a process makes before their marks repeat.
 const MARKS: u32 = u32::MAX / (RETIRED + 1) - SAVED_MARKS;
+
+/// The indices from this one up are those of queued spawns. They have no slots: see [`Reserver`].
+const FIRST_QUEUED: u32 = 1 << 31;
+
+/// How many handles a manager has for queued spawns.
+const QUEUED_HANDLES: u64 = FIRST_QUEUED as u64 * (RETIRED as u64 - 1);
 
 /// The low bits number the entities of one slot. The rest are the manager's mark, or zero.
 #[derive(Clone, Copy, Default)]
@@ -158,6 +168,12 @@ impl Entity {
         self.serial.number() == RETIRED
     }
 
+    /// The index of its slot, unless it is from a queued spawn.
+    #[inline]
+    pub(crate) fn slot(self) -> Option<usize> {
+        (self.index < FIRST_QUEUED).then_some(self.index as usize)
+    }
+
     /// Whether it has come from a file, and has not been replaced yet.
     pub(crate) const fn is_loaded(self) -> bool {
         self.serial.mark() <= SAVED_MARKS
@@ -183,6 +199,54 @@ impl fmt::Debug for Entity {
     }
 }
 
+/// Counts the handles that a manager has given to queued spawns.
+pub(crate) struct Reservations {
+    first_serial: Serial,
+    next: AtomicU64,
+}
+
+impl Reservations {
+    /// The number after all those that have been given.
+    pub(crate) fn next(&self) -> u64 {
+        self.next.load(Relaxed)
+    }
+}
+
+/// Gives a queue the handles for its spawns.
+///
+/// Chunks that run at once must get the same handles on any number of threads, and must not wait
+/// for each other. So of `n` chunks each takes every `n`th number. That leaves gaps, which is why
+/// these entities are found by hashing and not in slots. No number is given twice, so a queue that
+/// is dropped has nothing to give back.
+pub(crate) struct Reserver {
+    source: Arc<Reservations>,
+    /// The next number and the step, while other queues take numbers too.
+    stride: Option<(u64, u64)>,
+}
+
+impl Reserver {
+    pub(crate) fn new(source: &Arc<Reservations>, stride: Option<(u64, u64)>) -> Self {
+        Self { source: Arc::clone(source), stride }
+    }
+
+    pub(crate) fn is_of(&self, source: &Arc<Reservations>) -> bool {
+        Arc::ptr_eq(&self.source, source) && self.stride.is_none()
+    }
+
+    pub(crate) fn reserve(&mut self) -> Entity {
+        let number = match &mut self.stride {
+            Some((next, step)) => {
+                self.source.next.fetch_max(*next + 1, Relaxed);
+                std::mem::replace(next, *next + *step)
+            }
+            None => self.source.next.fetch_add(1, Relaxed),
+        };
+        assert!(number < QUEUED_HANDLES, "this manager has used all its handles for queued spawns");
+        let (serial, index) = (number / u64::from(FIRST_QUEUED), number as u32 | FIRST_QUEUED);
+        Entity { index, serial: Serial(self.source.first_serial.0 + serial as u32) }
+    }
+}
+
 /// Where the fragments of an entity are.
 #[derive(Clone, Copy)]
 pub(crate) struct Location {
@@ -205,15 +269,23 @@ pub(crate) struct Slots {
     vacant: Vec<u32>,
     live: usize,
     first_serial: Serial,
+    queued: HashMap<Entity, Location>,
+    pub(crate) reservations: Arc<Reservations>,
 }
 
 impl Default for Slots {
     fn default() -> Self {
-        Self { all: Vec::new(), vacant: Vec::new(), live: 0, first_serial: Serial::first() }
+        Self::new(0)
     }
 }
 
 impl Slots {
+    fn new(next_queued: u64) -> Self {
+        let ((all, vacant, queued), first_serial) = (Default::default(), Serial::first());
+        let reservations = Arc::new(Reservations { first_serial, next: next_queued.into() });
+        Self { all, vacant, live: 0, first_serial, queued, reservations }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.live
     }
@@ -223,36 +295,58 @@ impl Slots {
         self.all.iter().map(|slot| slot.serial.number()).collect()
     }
 
-    /// Empty slots with these [`serials`](Self::serials) and a new mark, from which `groups` get their
-    /// own numbers again if they are allocated in turn. `None` if they contradict each other.
-    pub(crate) fn awaiting(serials: &[u32], groups: &[&[Entity]]) -> Option<Self> {
-        let first_serial = Serial::first();
+    /// Empty slots with these [`serials`](Self::serials) and a new mark, which `entities` are to
+    /// [occupy](Self::occupy). `None` if they contradict each other.
+    pub(crate) fn awaiting(
+        serials: &[u32],
+        next_queued: u64,
+        entities: impl Iterator<Item = Entity>,
+    ) -> Option<Self> {
+        let mut slots = (next_queued < QUEUED_HANDLES).then(|| Self::new(next_queued))?;
         let slot = |&number: &u32| {
-            let serial = Serial(first_serial.0 - 1 + number.min(RETIRED));
+            let serial = Serial(slots.first_serial.0 - 1 + number.min(RETIRED));
             (1..=RETIRED).contains(&number).then_some(Slot { serial, location: Location::VACANT })
         };
-        let all = serials.iter().map(slot).collect::<Option<_>>()?;
+        slots.all = serials.iter().map(slot).collect::<Option<_>>()?;
         let mut is_free: Vec<_> = serials.iter().map(|&number| number != RETIRED).collect();
-        let mut awaited = Vec::new();
-        for entity in groups.iter().rev().copied().flatten() {
-            let was_free = std::mem::take(is_free.get_mut(entity.index as usize)?);
-            (was_free && serials[entity.index as usize] == entity.serial.number()).then_some(())?;
-            awaited.push(entity.index);
+        for entity in entities {
+            let serial = entity.serial.number();
+            let fits = match entity.slot() {
+                Some(at) => std::mem::take(is_free.get_mut(at)?) && serials[at] == serial,
+                None => {
+                    let first = u64::from(serial.checked_sub(1)?) * u64::from(FIRST_QUEUED);
+                    first + u64::from(entity.index - FIRST_QUEUED) < next_queued
+                }
+            };
+            fits.then_some(())?;
         }
-        let vacant = (0..).zip(is_free).filter(|it| it.1).map(|it| it.0).chain(awaited).collect();
-        Some(Self { all, vacant, live: 0, first_serial })
+        slots.vacant = (0..).zip(is_free).filter(|it| it.1).map(|it| it.0).collect();
+        Some(slots)
     }
 
     /// The handle with the numbers of `entity` and this manager's mark.
     pub(crate) fn marked(&self, entity: Entity) -> Entity {
-        Entity { serial: Serial(self.first_serial.0 - 1 + entity.serial.number()), ..entity }
+        self.marker()(entity)
+    }
+
+    /// [`Self::marked`], for use while the slots are borrowed.
+    pub(crate) fn marker(&self) -> impl Fn(Entity) -> Entity + use<> {
+        let mark = self.first_serial.0 - 1;
+        move |entity| Entity { serial: Serial(mark + entity.serial.number()), ..entity }
     }
 
     #[inline]
     pub(crate) fn location(&self, entity: Entity) -> Option<Location> {
-        let slot = self.all.get(entity.index as usize)?;
+        let Some(slot) = self.all.get(entity.index as usize) else {
+            return self.queued_location(entity);
+        };
         let is_its = entity.serial.0 == slot.serial.0 || entity.serial.0 == slot.serial.number();
         (is_its && slot.location.archetype != Location::VACANT.archetype).then_some(slot.location)
+    }
+
+    #[inline(never)]
+    fn queued_location(&self, entity: Entity) -> Option<Location> {
+        self.queued.get(&entity).copied().filter(|_| !self.is_foreign(entity))
     }
 
     /// Whether the handle has a mark that is not this manager's.
@@ -262,14 +356,33 @@ impl Slots {
 
     #[inline]
     pub(crate) fn set_location(&mut self, entity: Entity, location: Location) {
-        self.all[entity.index as usize].location = location;
+        match self.all.get_mut(entity.index as usize) {
+            Some(slot) => slot.location = location,
+            None => self.set_queued_location(entity, location),
+        }
+    }
+
+    #[inline(never)]
+    fn set_queued_location(&mut self, entity: Entity, location: Location) {
+        self.queued.insert(entity, location);
+    }
+
+    /// As [`Self::allocate`], for handles that were reserved or [awaited](Self::awaiting).
+    pub(crate) fn occupy(&mut self, entities: &[Entity], archetype: u32, rows: &mut Vec<Entity>) {
+        reserve_huge(rows, entities.len());
+        for &entity in entities {
+            self.set_location(entity, Location { archetype, row: rows.len() as u32 });
+            rows.push(self.marked(entity));
+        }
+        self.live += entities.len();
     }
 
     /// Makes `count` entities at the end of `rows`, which lists those of `archetype`.
     pub(crate) fn allocate(&mut self, count: usize, archetype: u32, rows: &mut Vec<Entity>) {
         let reused = count.min(self.vacant.len());
         let (first, fresh) = (self.all.len(), count - reused);
-        let end = u32::try_from(first + fresh).expect("a manager holds at most 2^32 entities");
+        let end = u32::try_from(first + fresh).ok().filter(|&end| end <= FIRST_QUEUED);
+        let end = end.expect("a manager has at most 2^31 slots for entities");
         reserve_huge(rows, count);
         reserve_huge(&mut self.all, fresh);
         for index in self.vacant.drain(self.vacant.len() - reused..) {
@@ -286,12 +399,15 @@ impl Slots {
     }
 
     pub(crate) fn free(&mut self, entity: Entity) {
-        let slot = &mut self.all[entity.index as usize];
+        self.live -= 1;
+        let Some(slot) = self.all.get_mut(entity.index as usize) else {
+            self.queued.remove(&entity);
+            return;
+        };
         *slot = Slot { serial: Serial(slot.serial.0 + 1), location: Location::VACANT };
         if slot.serial.number() != RETIRED {
             self.vacant.push(entity.index);
         }
-        self.live -= 1;
     }
 }
 

@@ -8,7 +8,9 @@ extern crate uobject_core as uobject;
 
 mod bundle;
 mod commands;
+mod entities;
 mod entity;
+mod entry;
 mod manager;
 mod processor;
 mod query;
@@ -17,17 +19,21 @@ mod schedule;
 mod settings;
 mod store;
 mod template;
+mod threads;
+mod unknown;
 
 pub use bundle::{Bundle, Shared};
 pub use commands::Commands;
+pub use entities::Entities;
 pub use entity::Entity;
-pub use manager::{EntityManager, EntityManagerMethods};
 #[doc(hidden)]
-pub use processor::ProcessorEntry as __ProcessorEntry;
+pub use entry::ProcessorEntry as __ProcessorEntry;
+pub use manager::{EntityManager, EntityManagerMethods};
 pub use processor::{
-    AnyThread, Chunk, EachFrame, GameThread, OnAdd, OnRemove, Processor, Thread, Trigger,
+    AnyThread, Chunk, EachFrame, GameThread, OnAdd, OnRemove, OnSignal, Processor, ProcessorInput,
+    Thread, Tick, Trigger,
 };
-pub use query::{Fragments, Lookup, Query, ReadOnlyQuery, With, WithAny, Without};
+pub use query::{Added, Changed, Fragments, Lookup, Query, ReadOnlyQuery, With, WithAny, Without};
 pub use save::{EntityMap, EntitySnapshot};
 pub use schedule::{Reason, Schedule, ScheduledProcessor};
 pub use settings::{ExecutionFlags, MassProcessor, Phase, names};

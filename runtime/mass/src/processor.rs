@@ -1,22 +1,22 @@
-//! The trait of processors, and the table that erases their types.
+//! The trait of processors, and what they are given.
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Range;
 
 use uobject_core::Heap;
-use uobject_core::reflect::{Class, IsA, ObjectPtr, UClass, ValueRef};
+use uobject_core::reflect::{Class, IsA, Reflect, UClass, ValueRef};
 
-use crate::bundle::keys_of;
-use crate::commands::Matcher;
-use crate::query::{Access, LookupColumns, Table};
+use crate::bundle::{for_tuples, keys_of};
 use crate::store::Key;
-use crate::{Bundle, Commands, Entity, Fragments, Lookup, MassProcessor, Query, ReadOnlyQuery};
+use crate::{
+    Bundle, Commands, Entities, Entity, Fragments, Lookup, MassProcessor, Query, ReadOnlyQuery,
+};
 
 /// The work of a class that extends [`MassProcessor`]. Put `#[uclass]` on the `impl`.
 ///
 /// Only `Query` and `execute` must be written. The attribute supplies the other types, and the
-/// lifetimes of the references in a query.
+/// lifetimes of the references in a query. A processor that works only once a tick, in
+/// [`before_chunks`](Self::before_chunks) or [`after_chunks`](Self::after_chunks), needs neither.
 ///
 /// ```
 /// use uobject::mass::*;
@@ -62,10 +62,14 @@ pub trait Processor: UClass + IsA<MassProcessor> {
     #[doc(hidden)]
     const ADD_UCLASS_TO_THIS_IMPL: ();
 
+    /// `#[uclass]` sets this if the `impl` has `before_chunks` or `after_chunks`.
+    #[doc(hidden)]
+    const WORKS_ONCE_A_TICK: bool = false;
+
     /// The entities that it works on, and the fragments that it may touch.
     type Query: Query;
 
-    /// When it runs: [`EachFrame`] (the default), [`OnAdd`] or [`OnRemove`].
+    /// When it runs: [`EachFrame`] (the default), [`OnSignal`], [`OnAdd`] or [`OnRemove`].
     type Trigger: Trigger;
 
     /// Where it runs: [`AnyThread`] (the default) or [`GameThread`].
@@ -74,9 +78,105 @@ pub trait Processor: UClass + IsA<MassProcessor> {
     /// What it may read of any entity, through [`Chunk::lookup`]. By default, nothing.
     type Lookup: ReadOnlyQuery;
 
+    /// What it works out in each tick, for its chunks and for later processors. By default, `()`.
+    ///
+    /// It starts each run as its default value. It is never saved, and keeps the objects that its
+    /// properties refer to alive.
+    type Output: Reflect + Default;
+
+    /// The processor whose `Output` it reads, or a tuple of them. It runs after those.
+    type Input: ProcessorInput;
+
+    /// Runs once before the chunks, with all the entities of the manager.
+    ///
+    /// A processor that has this or [`after_chunks`](Self::after_chunks) has its turn to itself.
+    /// With [`EachFrame`] both run even if no entity matches; with another trigger they do not.
+    fn before_chunks(&self, _tick: Tick<'_, Self>) {}
+
     /// Processes some of the entities that match. `self` holds the class defaults.
     fn execute(&self, chunk: Chunk<'_, Self>);
+
+    /// As [`before_chunks`](Self::before_chunks), after them.
+    fn after_chunks(&self, _tick: Tick<'_, Self>) {}
 }
+
+/// What a [`Processor`] works with in the parts that run once a tick.
+///
+/// These are fields so that all of them can be used at once.
+#[non_exhaustive]
+pub struct Tick<'a, P: Processor> {
+    /// Every entity of the manager, for any number of queries.
+    pub entities: Entities<'a>,
+    /// The processor's own result.
+    pub output: &'a mut P::Output,
+    /// The results of the processors in `type Input`.
+    pub input: <P::Input as ProcessorInput>::Outputs<'a>,
+    /// As [`Chunk::dt`].
+    pub dt: f32,
+    /// As [`Chunk::commands`].
+    pub commands: &'a mut Commands,
+    /// As [`Chunk::heap`].
+    pub heap: <P::Thread as Thread>::Heap<'a>,
+}
+
+impl<P: Processor> fmt::Debug for Tick<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tick").field("dt", &self.dt).finish_non_exhaustive()
+    }
+}
+
+/// The outputs that a processor reads, in the order of its `Input`. No other crate can name this.
+pub struct Inputs<'a>(pub(crate) &'a [ValueRef<'a>]);
+
+/// Whose outputs a processor reads: a [`Processor`], or a tuple of them. There can be no others.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a processor, or a tuple of processors",
+    label = "not a processor",
+    note = "name the processor whose `type Output` is wanted, and not that type"
+)]
+pub trait ProcessorInput: 'static {
+    /// A reference to each output, in the same shape.
+    type Outputs<'a>;
+
+    #[doc(hidden)]
+    fn classes(all: &mut Vec<&'static Class>);
+
+    #[doc(hidden)]
+    fn take<'a>(inputs: &mut Inputs<'a>) -> Self::Outputs<'a>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: Processor> ProcessorInput for P {
+    type Outputs<'a> = &'a P::Output;
+
+    fn classes(all: &mut Vec<&'static Class>) {
+        all.push(P::class());
+    }
+
+    fn take<'a>(inputs: &mut Inputs<'a>) -> Self::Outputs<'a> {
+        let output = inputs.0.split_off_first().and_then(|it| it.downcast_ref());
+        output.expect("the plan has found each input")
+    }
+}
+
+macro_rules! input_tuple {
+    ($($name:ident $at:tt)*) => {
+        #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple")]
+        impl<$($name: ProcessorInput),*> ProcessorInput for ($($name,)*) {
+            type Outputs<'a> = ($($name::Outputs<'a>,)*);
+
+            fn classes(all: &mut Vec<&'static Class>) {
+                $($name::classes(all);)*
+            }
+
+            #[inline]
+            fn take<'a>(inputs: &mut Inputs<'a>) -> Self::Outputs<'a> {
+                ($($name::take(inputs),)*)
+            }
+        }
+    };
+}
+for_tuples!(input_tuple);
 
 /// Some entities of one archetype, and all else that a [`Processor`] works with.
 ///
@@ -95,6 +195,10 @@ pub struct Chunk<'a, P: Processor> {
     pub heap: <P::Thread as Thread>::Heap<'a>,
     /// Fragments of any entity, as `type Lookup` declares.
     pub lookup: Lookup<'a, P::Lookup>,
+    /// The processor's own result, as [`before_chunks`](Processor::before_chunks) has left it.
+    pub output: &'a P::Output,
+    /// The results of the processors in `type Input`.
+    pub input: <P::Input as ProcessorInput>::Outputs<'a>,
 }
 
 impl<P: Processor> fmt::Debug for Chunk<'_, P> {
@@ -108,6 +212,7 @@ impl<P: Processor> fmt::Debug for Chunk<'_, P> {
 #[derive(PartialEq, Eq)]
 pub enum Event {
     Frame,
+    Signal(Vec<Key>),
     Add(Vec<Key>),
     Remove(Vec<Key>),
 }
@@ -122,11 +227,12 @@ impl Event {
     }
 }
 
-/// When a [`Processor`] runs: [`EachFrame`], [`OnAdd`] or [`OnRemove`]. There can be no others.
+/// When a [`Processor`] runs: [`EachFrame`], [`OnSignal`], [`OnAdd`] or [`OnRemove`]. There can be no
+/// others.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a trigger",
     label = "not a trigger",
-    note = "write `OnAdd<{Self}>` or `OnRemove<{Self}>`, or leave `type Trigger` out to run each frame"
+    note = "write `OnSignal<{Self}>`, `OnAdd<{Self}>` or `OnRemove<{Self}>`, or leave `type Trigger` out to run each frame"
 )]
 pub trait Trigger: 'static {
     #[doc(hidden)]
@@ -136,6 +242,14 @@ pub trait Trigger: 'static {
 /// Runs a processor in its phase.
 #[derive(Debug)]
 pub enum EachFrame {}
+
+/// Runs a processor in its phase, on the entities that have got the signal `S` since it last ran.
+///
+/// A signal is an empty `#[ustruct]`; with a tuple of them, any one counts. An entity comes once
+/// however often it was signalled, and only if it matches the query. See
+/// [`Commands::signal`] and [`EntityManagerMethods::signal`](crate::EntityManagerMethods::signal).
+#[derive(Debug)]
+pub struct OnSignal<S>(PhantomData<S>);
 
 /// Makes a processor an observer of the entities that gain any fragment of the [`Bundle`] `B`.
 ///
@@ -153,6 +267,12 @@ pub struct OnRemove<B>(PhantomData<B>);
 impl Trigger for EachFrame {
     fn event() -> Event {
         Event::Frame
+    }
+}
+
+impl<S: Bundle> Trigger for OnSignal<S> {
+    fn event() -> Event {
+        Event::Signal(keys_of::<S>())
     }
 }
 
@@ -221,96 +341,6 @@ impl Thread for GameThread {
         match borrow {
             HeapBorrow::Unique(heap) => heap,
             HeapBorrow::Shared(_) => unreachable!("a processor on the game thread runs alone"),
-        }
-    }
-}
-
-/// All that a chunk needs besides its entities.
-pub(crate) struct Context<'a> {
-    pub(crate) processor: ValueRef<'a>,
-    pub(crate) heap: HeapBorrow<'a>,
-    pub(crate) commands: &'a mut Commands,
-    pub(crate) index: &'a LookupColumns<'a>,
-    pub(crate) dt: f32,
-}
-
-/// One call of `execute`.
-pub(crate) type Job<'a> = Box<dyn FnOnce(Context<'_>) + Send + 'a>;
-
-/// Gives the default object of a processor's class, even if it is marked as garbage.
-pub(crate) type ReadDefaults = Box<dyn Fn(&Heap) -> ValueRef<'_> + Send + Sync>;
-
-type Split = for<'a> fn(&mut Table<'a>, &[Range<usize>], usize, &mut Vec<Job<'a>>);
-
-/// One of the two queries of a processor.
-pub(crate) struct ErasedQuery {
-    pub(crate) access: fn() -> Access,
-    pub(crate) matches: Matcher,
-}
-
-impl ErasedQuery {
-    const fn of<Q: Query>() -> Self {
-        Self { access: Access::of::<Q>, matches: Q::matches }
-    }
-}
-
-/// What `#[uclass] impl Processor` submits to `inventory`.
-#[doc(hidden)]
-pub struct ProcessorEntry {
-    pub(crate) class: fn() -> &'static Class,
-    pub(crate) default_object: fn(&mut Heap) -> (ObjectPtr<MassProcessor>, ReadDefaults),
-    pub(crate) event: fn() -> Event,
-    pub(crate) is_game_thread: bool,
-    pub(crate) query: ErasedQuery,
-    pub(crate) lookup: ErasedQuery,
-    /// Makes jobs of at most so many rows, from ascending ranges of a table that matches.
-    pub(crate) split: Split,
-}
-
-inventory::collect!(ProcessorEntry);
-
-impl ProcessorEntry {
-    /// The entry of `P`.
-    #[must_use]
-    pub const fn of<P: Processor>() -> Self {
-        Self {
-            class: P::class,
-            default_object: |heap| {
-                let object = heap.default_object::<P>();
-                (object.upcast(), Box::new(move |heap| ValueRef::of_object(&heap[object])))
-            },
-            event: P::Trigger::event,
-            is_game_thread: P::Thread::IS_GAME_THREAD,
-            query: ErasedQuery::of::<P::Query>(),
-            lookup: ErasedQuery::of::<P::Lookup>(),
-            split: split::<P>,
-        }
-    }
-}
-
-fn split<'a, P: Processor>(
-    table: &mut Table<'a>,
-    ranges: &[Range<usize>],
-    size: usize,
-    jobs: &mut Vec<Job<'a>>,
-) {
-    let (mut rest, mut taken) = (P::Query::fetch(table), 0);
-    for rows in ranges {
-        P::Query::take(&mut rest, rows.start - std::mem::replace(&mut taken, rows.end));
-        for entities in table.entities[rows.clone()].chunks(size) {
-            let slices: <P::Query as Query>::Slices<'a> = P::Query::take(&mut rest, entities.len());
-            jobs.push(Box::new(move |context| {
-                let processor: &P =
-                    context.processor.downcast_ref().expect("it is this class's default");
-                processor.execute(Chunk {
-                    fragments: Fragments::new(slices, entities.len()),
-                    entities,
-                    dt: context.dt,
-                    commands: context.commands,
-                    heap: P::Thread::heap(context.heap),
-                    lookup: Lookup::new(context.index),
-                });
-            }));
         }
     }
 }

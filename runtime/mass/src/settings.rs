@@ -93,28 +93,41 @@ impl BitOrAssign for ExecutionFlags {
 ///
 /// A processor has no instances: its class default object is its settings. Give them with
 /// `defaults(..)`, and change them by config or by writing to that object. They are read again at
-/// the start of each phase. See [`Processor`](crate::Processor).
+/// the start of each phase. See [`Processor`](crate::Processor). A subclass of a processor does the
+/// same work with its own settings, unless it has an `impl Processor` of its own.
 #[uclass(abstract, module = "Mass", config = "Mass")]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MassProcessor {
+    // The old names are the keys of Unreal's INI files.
     /// When in the frame it runs. An observer has no phase.
-    #[uproperty(edit_defaults_only, config)]
+    #[uproperty(edit_defaults_only, config, renamed_from = "ProcessingPhase")]
     pub phase: Phase,
     /// The group that it is in. Dots nest groups: `"Ai.Steering"` is also in `"Ai"`.
-    #[uproperty(edit_defaults_only, config)]
+    #[uproperty(edit_defaults_only, config, renamed_from = "ExecutionOrder_ExecuteInGroup")]
     pub group: Name,
     /// The processors and groups that must wait for it. See [`names`].
-    #[uproperty(edit_defaults_only, config)]
+    #[uproperty(edit_defaults_only, config, renamed_from = "ExecutionOrder_ExecuteBefore")]
     pub before: Vec<Name>,
     /// The processors and groups that it waits for. See [`names`].
-    #[uproperty(edit_defaults_only, config)]
+    #[uproperty(edit_defaults_only, config, renamed_from = "ExecutionOrder_ExecuteAfter")]
     pub after: Vec<Name>,
+    /// Where `before` and `after` leave the order open, a higher number runs first.
+    #[uproperty(edit_defaults_only, config)]
+    pub execution_priority: i16,
+    /// Whether it runs alone and on the caller's thread, even if its type allows any thread.
+    #[uproperty(edit_defaults_only, config)]
+    pub requires_game_thread_execution: bool,
     /// The net modes in which it runs: by default, standalone and server.
     #[uproperty(edit_defaults_only, config)]
     pub execution_flags: ExecutionFlags,
     /// Whether every entity manager runs it without being told to.
-    #[uproperty(edit_defaults_only, config, default = true)]
+    #[uproperty(
+        edit_defaults_only,
+        config,
+        default = true,
+        renamed_from("AutoRegisterWithProcessingPhases", "AutoRegisterWithObserverRegistry")
+    )]
     pub auto_register: bool,
     /// The most entities in a chunk, which is the least work that a thread takes. Lower it for a
     /// processor that does much for each of a few entities.

@@ -39,6 +39,7 @@ pub(crate) mod stage;
 mod strings;
 pub(crate) mod table;
 pub(crate) mod text;
+mod tolerance;
 mod type_loader;
 pub(crate) mod unknown;
 pub(crate) mod values;
@@ -61,5 +62,7 @@ pub(crate) use stage::Resolver;
 
 pub use type_loader::TypeLoader;
 
-pub use unknown::UnknownData;
+#[doc(hidden)]
+pub use unknown::HandleStruct;
+pub use unknown::{AnyOrUnknown, PartlyUnknown, UnknownData, UnknownStruct};
 pub use values::{load_value, save_value};

@@ -4,6 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 
+pub(crate) use super::tolerance::{Author, Tolerance};
 use crate::error::{Error, ErrorKind, Position, Result};
 use crate::reflect::ObjectPtr;
 
@@ -245,30 +246,6 @@ impl fmt::Display for Report {
     }
 }
 
-/// Which losses a load goes on after.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Tolerance {
-    #[default]
-    Losses,
-    /// Only those of properties and types that the program no longer has. This is for callers that
-    /// get no report, to whom a default in place of a misfit would pass for the saved value.
-    Removals,
-    /// Those, and removed variants.
-    RemovalsAndVariants,
-    /// As `Removals`, but not an unknown class, or a name that may be a typo. This is for the readers
-    /// of plain values that return no report.
-    RemovalsButTypos(Author),
-    Nothing,
-}
-
-/// Who wrote the data of a load, as far as its format tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Author {
-    Person,
-    Program,
-    Either,
-}
-
 /// One reason for notes, such as one removed field.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cause(usize);
@@ -306,6 +283,13 @@ impl Losses {
     pub(crate) fn can_be_kept(self) -> bool {
         self.all > 0 && self.misfits == 0
     }
+}
+
+/// The losses up to some point of a load.
+#[derive(Clone, Copy)]
+pub(crate) struct LossMark {
+    pub(crate) losses: Losses,
+    unsettled: usize,
 }
 
 /// How many causes are told apart, so that a report's size has a bound.
@@ -431,6 +415,19 @@ impl Notes {
     ) -> Result<()> {
         let cause = self.cause(kind, &subject);
         self.repeat(cause, detail)
+    }
+
+    #[inline]
+    pub(crate) fn loss_mark(&self) -> LossMark {
+        LossMark { losses: self.losses, unsettled: self.unsettled.len() }
+    }
+
+    /// The losses since `mark` have been kept by the value itself, so its owner has none to keep.
+    pub(crate) fn settle_as_kept(&mut self, mark: LossMark) {
+        self.losses = mark.losses;
+        self.unsettled
+            .drain(mark.unsettled..)
+            .for_each(|it| self.tallies[it.0].is_unsettled = false);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,12 +1,14 @@
 //! The methods of a manager's handle: all that may run processors or observers.
 
-use uobject_core::reflect::{InstancedStruct, ObjectPtr, Struct, reserve_huge};
+use uobject_core::reflect::{InstancedStruct, ObjectPtr, Struct, UStruct, reserve_huge};
 use uobject_core::{Error, ErrorKind, Heap, Result};
 
 use super::direct::Direct;
 use super::{EntityManagerMethods, Session, Settings};
 use crate::bundle::{BundleBatch, Row, keys_of};
-use crate::store::{BundleType, FragmentBatch, Key};
+use crate::query::matcher;
+use crate::store::{BundleType, Delay, FragmentBatch, Key};
+use crate::unknown;
 use crate::{Bundle, Commands, Entity, EntityManager, EntityTemplate, Phase, Query, Schedule};
 
 /// Changes of structure, and the running of processors.
@@ -88,7 +90,7 @@ impl EntityManagerMethods {
         (batches, batch_of): (Vec<FragmentBatch>, Vec<u32>),
     ) -> Result<Vec<Entity>> {
         self.change(heap, &[], |session| {
-            let spawned = session.spawn(batches);
+            let spawned = session.spawn(batches, &[]);
             let mut batches: Vec<_> =
                 spawned.iter().map(|(span, _)| session.store.entities(span)).collect();
             let mut entities = Vec::new();
@@ -136,7 +138,7 @@ impl EntityManagerMethods {
     #[track_caller]
     pub fn add_all<Q: Query>(&self, heap: &mut Heap, bundle: impl Bundle) -> Result<usize> {
         let prototype = FragmentBatch::prototype(bundle);
-        self.change(heap, &[], |session| session.add_all(Q::matches, &prototype))
+        self.change(heap, &[], |session| session.add_all(matcher::<Q>(), &prototype))
     }
 
     /// As [`add`](Self::add), for a type that is known only at run time.
@@ -168,7 +170,7 @@ impl EntityManagerMethods {
 
     /// Takes the fragments of `B` from each entity that matches `Q`, and says how many did.
     pub fn remove_all<Q: Query, B: Bundle>(&self, heap: &mut Heap) -> Result<usize> {
-        self.change(heap, &[], |session| session.remove_all(Q::matches, &keys_of::<B>()))
+        self.change(heap, &[], |session| session.remove_all(matcher::<Q>(), &keys_of::<B>()))
     }
 
     /// As [`remove`](Self::remove), for a type that is known only at run time.
@@ -198,7 +200,47 @@ impl EntityManagerMethods {
 
     /// Destroys each entity that matches `Q`, and says how many did.
     pub fn destroy_all<Q: Query>(&self, heap: &mut Heap) -> Result<usize> {
-        self.change(heap, &[], |session| session.destroy_all(Q::matches))
+        self.change(heap, &[], |session| session.destroy_all(matcher::<Q>()))
+    }
+
+    /// Drops the [unknown fragments](EntityManager::unknown_fragments) of every entity, and the
+    /// unknown data inside its others, so that no later save has them. It says how many entities had any.
+    pub fn drop_unknown_data(&self, heap: &mut Heap) -> Result<usize> {
+        let keys = unknown::keys();
+        self.change(heap, &[], |session| session.remove_all(unknown::has_any, &keys))
+    }
+
+    /// Wakes an entity for the processors whose trigger is [`OnSignal<S>`](crate::OnSignal). Each
+    /// gets it the next time that its phase runs.
+    pub fn signal<S: UStruct>(&self, heap: &mut Heap, entity: Entity) -> Result<()> {
+        self.signal_batch::<S>(heap, &[entity], 0.0)
+    }
+
+    /// As [`signal`](Self::signal), once the manager's ticks have added up to `seconds`.
+    ///
+    /// # Errors
+    ///
+    /// Also if `seconds` is negative or not finite.
+    pub fn signal_after<S: UStruct>(
+        &self,
+        heap: &mut Heap,
+        entity: Entity,
+        seconds: f32,
+    ) -> Result<()> {
+        self.signal_batch::<S>(heap, &[entity], seconds)
+    }
+
+    /// As [`signal_after`](Self::signal_after), for several entities.
+    pub fn signal_batch<S: UStruct>(
+        &self,
+        heap: &mut Heap,
+        entities: &[Entity],
+        seconds: f32,
+    ) -> Result<()> {
+        let (ty, delay) = (S::static_struct(), Delay::new(seconds)?);
+        self.change(heap, entities, |session| {
+            entities.iter().for_each(|&entity| session.store.signals.send(ty, entity, delay));
+        })
     }
 
     /// Applies the commands that were queued with [`EntityManager::defer`].
@@ -207,6 +249,8 @@ impl EntityManagerMethods {
     }
 
     /// Runs every phase in order, with a time step in seconds.
+    ///
+    /// A manager in a world needs no such call: see [`run_phase`](Self::run_phase).
     ///
     /// # Panics
     ///
@@ -217,11 +261,22 @@ impl EntityManagerMethods {
 
     /// Runs the processors of one phase, and then applies the commands that wait.
     ///
+    /// The first call takes the manager over from its world, and turns
+    /// [`ticks_with_world`](EntityManager::ticks_with_world) off. The phases that the world has run in
+    /// its latest tick are then not run a second time.
+    ///
     /// # Panics
     ///
     /// If a processor does. What was written to fragments stays, the commands of the phase are
     /// dropped, and the manager remains usable.
     pub fn run_phase(&self, heap: &mut Heap, phase: Phase, dt: f32) -> Result<()> {
+        if heap.get_mut(self.manager()).is_some_and(|manager| manager.take_over(phase)) {
+            return self.flush(heap);
+        }
+        self.run_processors(heap, phase, dt)
+    }
+
+    pub(super) fn run_processors(&self, heap: &mut Heap, phase: Phase, dt: f32) -> Result<()> {
         self.session(heap, Settings::Reread, |session| {
             session.run_phase(phase, dt);
             Ok(())
@@ -255,7 +310,7 @@ fn not_alive(entity: Entity, is_foreign: bool) -> Error {
         "belongs to another manager; use the one that made it"
     } else {
         "is not alive in this manager; test it with `contains`, or use `defer()`, whose commands \
-         skip the dead"
+         skip the dead and wait for a queued spawn"
     };
     Error::new(ErrorKind::InvalidHandle, format!("{entity:?} {cause}"))
 }

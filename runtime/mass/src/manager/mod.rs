@@ -3,18 +3,22 @@
 mod change;
 mod direct;
 mod session;
+mod world;
 
 use std::fmt;
+use std::sync::Arc;
 
 use uobject_core::Collector;
-use uobject_core::reflect::{Class, Struct, UStruct, ValueMut, ValueRef};
-use uobject_core::{Error, ErrorKind, ObjectHooks, Result, uclass};
+use uobject_core::reflect::{Class, IsA, ObjectPtr, Struct, UClass, UStruct, ValueMut, ValueRef};
+use uobject_core::{Error, ErrorKind, Heap, ObjectHooks, Result, SubclassOf, uclass};
 
 pub(super) use self::session::{Session, Settings};
-use crate::query::{Access, Table};
-use crate::schedule::{Plan, Threads};
+use crate::entity::Reservations;
+use crate::schedule::{Outputs, Plan};
 use crate::store::Store;
-use crate::{Bundle, Commands, Entity, Fragments, Processor, Query, ReadOnlyQuery, With};
+use crate::threads::Threads;
+use crate::unknown::UnknownColumns;
+use crate::{Bundle, Commands, Entity, MassProcessor, Processor, Query, ReadOnlyQuery};
 
 const BUSY: &str = "the entity manager is running a processor, which has its entities; use the \
                     chunk's `fragments`, `lookup` and `commands`, or the manager's `defer()`";
@@ -29,21 +33,24 @@ struct State {
     store: Store,
     plan: Option<Box<Plan>>,
     threads: Threads,
+    outputs: Outputs,
 }
 
-/// Empty while a session has the state.
-struct StateSlot(Option<Box<State>>);
+/// The state, unless a session has it; and the part of it that the manager's queue needs even then.
+struct StateSlot(Option<Box<State>>, Arc<Reservations>);
 
 impl Default for StateSlot {
     fn default() -> Self {
-        Self(Some(Box::default()))
+        let state = Box::<State>::default();
+        let reservations = Arc::clone(&state.store.slots.reservations);
+        Self(Some(state), reservations)
     }
 }
 
 /// A store of entities, and the processors that run on them.
 ///
-/// It is an object: add it to the heap, with a world as its Outer if it is to follow that world's
-/// net mode, and keep it alive like any other. Whatever may run processors or observers is a method
+/// It is an object: add it to the heap, and keep it alive like any other. If it is in a world, that
+/// ticks it and gives it its net mode. Whatever may run processors or observers is a method
 /// of [its handle](EntityManagerMethods) and takes `&mut Heap`:
 /// `spawn`, `add`, `remove`, `destroy`, `tick`, `save` and `load`. Fragments are read and written
 /// through the object itself.
@@ -87,6 +94,10 @@ pub struct EntityManager {
     /// given to [`add_processor`](Self::add_processor).
     #[uproperty(edit_anywhere, default = true)]
     pub auto_register: bool,
+    /// Whether the world that it is in runs its phases. A call of `tick` or `run_phase` turns this
+    /// off, since the program then does that itself.
+    #[uproperty(edit_anywhere, save_game, default = true)]
+    pub ticks_with_world: bool,
     /// How many times in a row observers may answer each other's commands before it is an error.
     #[uproperty(edit_anywhere, default = 1000)]
     pub max_chain_rounds: usize,
@@ -99,13 +110,21 @@ pub struct EntityManager {
     pub(crate) queue: Commands,
     chosen: Vec<(&'static Class, bool)>,
     skipped: u64,
+    world_ticks: world::WorldTicks,
 }
 
 #[uclass]
 impl ObjectHooks for EntityManager {
+    fn post_init(_: ObjectPtr<Self>, heap: &mut Heap) {
+        world::tick_managers(heap);
+    }
+
     // No collection happens while a session has the state.
     fn add_referenced_objects(&self, collector: &mut Collector) {
-        self.state.0.iter().for_each(|state| state.store.report(collector));
+        if let Some(state) = &self.state.0 {
+            state.store.report(collector);
+            state.outputs.report(collector);
+        }
         self.queue.report(collector);
     }
 
@@ -161,9 +180,7 @@ impl EntityManager {
     #[must_use]
     #[track_caller]
     pub fn has<B: Bundle>(&self, entity: Entity) -> bool {
-        self.store()
-            .locate(entity)
-            .is_some_and(|(archetype, _)| With::<B>::matches(&archetype.signature))
+        self.store().has::<B>(entity)
     }
 
     /// A fragment of `entity`, if it is alive and has one of this type.
@@ -171,8 +188,7 @@ impl EntityManager {
     #[inline]
     #[track_caller]
     pub fn get<T: UStruct>(&self, entity: Entity) -> Option<&T> {
-        let (column, row) = self.store().cell(entity, T::static_struct())?;
-        column.as_slice()?.get(row)
+        self.store().get(entity)
     }
 
     /// As [`get`](Self::get), for writing.
@@ -180,15 +196,14 @@ impl EntityManager {
     #[inline]
     #[track_caller]
     pub fn get_mut<T: UStruct>(&mut self, entity: Entity) -> Option<&mut T> {
-        let (column, row) = self.store_mut().cell_mut(entity, T::static_struct())?;
-        column.as_mut_slice()?.get_mut(row)
+        self.store_mut().get_mut(entity)
     }
 
     /// The value of `Shared<T>` for `entity`, if it is alive and has one.
     #[must_use]
     #[track_caller]
     pub fn get_shared<T: UStruct>(&self, entity: Entity) -> Option<&T> {
-        self.store().locate(entity)?.0.signature.shared_value(T::static_struct())?.downcast_ref()
+        self.store().get_shared(entity)
     }
 
     /// As [`get`](Self::get), for a type that is known only at run time.
@@ -214,6 +229,7 @@ impl EntityManager {
         let Some((archetype, row)) = self.store().locate(entity) else { return Vec::new() };
         let mut values: Vec<_> =
             archetype.columns.iter().filter_map(|column| column.get(row)).collect();
+        values.retain(|value| value.downcast_ref::<UnknownColumns>().is_none());
         values.sort_by_key(|value| crate::store::name_of(value.ty()));
         values
     }
@@ -221,8 +237,7 @@ impl EntityManager {
     /// What `Q` gives for each entity that matches. Changes of structure reorder the entities.
     #[track_caller]
     pub fn query<Q: ReadOnlyQuery>(&self) -> impl Iterator<Item = Q::Item<'_>> {
-        let matching = self.store().archetypes.iter().filter(|it| Q::matches(&it.signature));
-        matching.flat_map(|archetype| Fragments::<Q>::of(Table::read_only(archetype)))
+        self.store().query::<Q>()
     }
 
     /// As [`query`](Self::query), for a query that may write.
@@ -232,25 +247,38 @@ impl EntityManager {
     /// If `Q` writes a fragment that it also borrows elsewhere.
     #[track_caller]
     pub fn query_mut<Q: Query>(&mut self) -> impl Iterator<Item = Q::Item<'_>> {
-        if let Some(overlap) = Access::of::<Q>().overlap() {
-            panic!("{overlap}");
-        }
-        let matching =
-            self.store_mut().archetypes.iter_mut().filter(|it| Q::matches(&it.signature));
-        matching.flat_map(|archetype| Fragments::<Q>::of(Table::new(archetype)))
+        self.store_mut().chunks_mut::<Q>().flatten()
     }
 
     /// The number of entities that match `Q`, without visiting them.
     #[must_use]
     #[track_caller]
     pub fn count<Q: Query>(&self) -> usize {
-        self.store().matching(Q::matches).map(|span| span.rows.len()).sum()
+        self.store().count::<Q>()
+    }
+
+    /// What `P`, or else a subclass that has its work, has worked out in its latest run.
+    ///
+    /// It is `None` before the first, also after a save game has been restored.
+    #[must_use]
+    #[track_caller]
+    pub fn output<P: Processor>(&self) -> Option<&P::Output> {
+        self.state.0.as_ref().expect(BUSY).outputs.latest(P::class())?.downcast_ref()
+    }
+
+    /// The paths of the types of those fragments of `entity` that the program does not have, such as
+    /// a mod's. They were loaded with it, and are saved with it again.
+    #[must_use]
+    #[track_caller]
+    pub fn unknown_fragments(&self, entity: Entity) -> Vec<&str> {
+        let located = self.store().locate(entity);
+        located.map(|(archetype, _)| crate::unknown::paths(archetype)).unwrap_or_default()
     }
 
     /// Queues changes for the next `flush` or the end of the next phase. Unlike the handle's own
     /// methods, this also works while a processor or an observer runs.
     pub fn defer(&mut self) -> &mut Commands {
-        &mut self.queue
+        self.queue.reserving(&self.state.1)
     }
 
     /// How many commands have ever been skipped because their entity was dead.
@@ -260,13 +288,24 @@ impl EntityManager {
     }
 
     /// Runs `P` from now on, even if it does not register itself.
-    pub fn add_processor<P: Processor>(&mut self) -> &mut Self {
+    pub fn add_processor<P: UClass + IsA<MassProcessor>>(&mut self) -> &mut Self {
         self.choose(P::class(), true)
     }
 
     /// Stops running `P`, even if it registers itself.
-    pub fn remove_processor<P: Processor>(&mut self) -> &mut Self {
+    pub fn remove_processor<P: UClass + IsA<MassProcessor>>(&mut self) -> &mut Self {
         self.choose(P::class(), false)
+    }
+
+    /// As [`add_processor`](Self::add_processor), for a class that is chosen at run time. One that is
+    /// also made then, as by a Blueprint, never registers itself. A null class changes nothing.
+    pub fn add_processor_of(&mut self, class: SubclassOf<MassProcessor>) -> &mut Self {
+        class.get().into_iter().fold(self, |this, class| this.choose(class, true))
+    }
+
+    /// As [`remove_processor`](Self::remove_processor), for a class that is chosen at run time.
+    pub fn remove_processor_of(&mut self, class: SubclassOf<MassProcessor>) -> &mut Self {
+        class.get().into_iter().fold(self, |this, class| this.choose(class, false))
     }
 
     fn choose(&mut self, class: &'static Class, is_wanted: bool) -> &mut Self {

@@ -7,9 +7,12 @@ use uobject_core::{Error, ErrorKind, Heap, Result};
 
 use super::{EntityManager, EntityManagerMethods, State};
 use crate::bundle::BundleBatch;
-use crate::commands::{Action, Matcher};
-use crate::schedule::{Plan, Runner, Selection, Threads};
+use crate::commands::Action;
+use crate::entity::{Reserver, Slots};
+use crate::query::Matcher;
+use crate::schedule::{Outputs, Plan, Runner, Selection};
 use crate::store::{FragmentBatch, Gathered, Key, Span, Store};
+use crate::threads::Threads;
 use crate::{Commands, Entity, Phase, Schedule};
 
 /// Entities, and the fragments that they have just gained or are about to lose.
@@ -38,6 +41,7 @@ pub(crate) struct Session<'a> {
     manager: ObjectPtr<EntityManager>,
     plan: &'a mut Plan,
     threads: &'a Threads,
+    outputs: &'a mut Outputs,
     mode: NetMode,
     dt: f32,
     /// What observers have asked for, and which of them asked.
@@ -88,7 +92,7 @@ fn run_session(
     let (heap, Some(state)) = (&mut *guard.heap, guard.state.as_deref_mut()) else {
         unreachable!()
     };
-    let State { store, plan, threads } = state;
+    let State { store, plan, threads, outputs } = state;
     let object = &heap[manager];
     threads.resize(object.threads)?;
     let kept = plan.take().filter(|plan| {
@@ -104,8 +108,18 @@ fn run_session(
         }
     });
     let (pending, pending_from) = Default::default();
-    let mut session =
-        Session { store, heap, manager, plan, threads, mode, dt: 0.0, pending, pending_from };
+    let mut session = Session {
+        store,
+        heap,
+        manager,
+        plan,
+        threads,
+        outputs,
+        mode,
+        dt: 0.0,
+        pending,
+        pending_from,
+    };
     work(&mut session)?;
     session.apply_observer_commands()
 }
@@ -117,12 +131,25 @@ impl Session<'_> {
 
     pub(super) fn run_phase(&mut self, phase: Phase, dt: f32) {
         self.dt = dt;
-        let (runner, mut commands) =
-            (Runner { threads: self.threads, mode: self.mode, dt }, Commands::default());
+        self.store.signals.start_phase(phase, dt, &|signal| self.plan.woken_by(signal));
+        let mut commands = Commands::default();
         for wave in self.plan.waves[phase as usize].clone() {
-            commands.append(runner.run(self.plan, &wave, None, self.store, self.heap));
+            commands.append(self.run(&wave, None));
         }
         self.flush(commands);
+    }
+
+    fn run(&mut self, wave: &[usize], spans: Option<&[Span]>) -> Commands {
+        let Self { store, heap, plan, threads, outputs, mode, dt, .. } = self;
+        Runner { nodes: &mut plan.nodes, store, outputs, heap, threads, mode: *mode, dt: *dt }
+            .run(wave, spans)
+    }
+
+    /// Starts the manager afresh with these slots. No observer sees its entities go.
+    pub(crate) fn reset(&mut self, slots: Slots) {
+        self.heap[self.manager].state.1 = slots.reservations.clone();
+        (*self.store, *self.outputs) = Default::default();
+        self.store.slots = slots;
     }
 
     /// Applies the manager's own queue, and then `later`.
@@ -174,7 +201,7 @@ impl Session<'_> {
         for entry in commands.entries {
             let mut skipped = 0;
             match entry.action {
-                Action::Spawn(batch) => drop(self.spawn(batch.split_by_shared_values().0)),
+                Action::Spawn(batch) => self.spawn_reserved(&entry.entities, batch),
                 Action::Add(batch) => skipped = self.add(&entry.entities, batch),
                 Action::Remove(keys) => skipped = self.remove(&entry.entities, &keys),
                 Action::Destroy => skipped = self.destroy(&entry.entities),
@@ -186,11 +213,16 @@ impl Session<'_> {
                 self.heap[self.manager].skipped += skipped as u64;
             }
         }
+        for (ty, entity, delay) in commands.signals {
+            match self.store.locate(entity) {
+                Some(_) => self.store.signals.send(ty, entity, delay),
+                None => self.heap[self.manager].skipped += 1,
+            }
+        }
     }
 
     /// Runs each observer on the entities whose change it watches.
     pub(crate) fn observe(&mut self, changes: &[Change], are_added: bool) {
-        let runner = Runner { threads: self.threads, mode: self.mode, dt: self.dt };
         for turn in 0..self.plan.observers.len() {
             let node = self.plan.observers[turn];
             let watched = self.plan.nodes[node].event.watched(are_added);
@@ -201,7 +233,7 @@ impl Session<'_> {
                 continue;
             }
             spans.sort_unstable_by_key(|span| (span.archetype, span.rows.start));
-            let commands = runner.run(self.plan, &[node], Some(&spans), self.store, self.heap);
+            let commands = self.run(&[node], Some(&spans));
             if !commands.is_empty() {
                 self.pending_from.push(node);
                 self.pending.append(commands);
@@ -209,15 +241,41 @@ impl Session<'_> {
         }
     }
 
-    /// The spans stay valid until the next change.
-    pub(crate) fn spawn(&mut self, batches: Vec<FragmentBatch>) -> Vec<Change> {
-        let spawn = |batch: FragmentBatch| {
-            let keys = batch.keys().collect();
-            (self.store.spawn(batch), keys)
-        };
-        let changes: Vec<_> = batches.into_iter().map(spawn).collect();
+    /// `reserved` has the handles for each batch, or is empty. The spans stay valid until the next change.
+    pub(crate) fn spawn(
+        &mut self,
+        batches: Vec<FragmentBatch>,
+        reserved: &[Vec<Entity>],
+    ) -> Vec<Change> {
+        let changes = self.spawn_unobserved(batches, reserved);
         self.observe(&changes, true);
         changes
+    }
+
+    pub(crate) fn spawn_unobserved(
+        &mut self,
+        batches: Vec<FragmentBatch>,
+        reserved: &[Vec<Entity>],
+    ) -> Vec<Change> {
+        let spawn = |(at, batch): (usize, FragmentBatch)| {
+            let keys = batch.keys().collect();
+            (self.store.spawn(batch, reserved.get(at).map_or(&[], |it| it)), keys)
+        };
+        batches.into_iter().enumerate().map(spawn).collect()
+    }
+
+    fn spawn_reserved(&mut self, entities: &[Entity], batch: BundleBatch) {
+        let (batches, batch_of) = batch.split_by_shared_values();
+        let mut reserved = vec![Vec::new(); batches.len()];
+        let slots = &self.store.slots;
+        for (row, &entity) in entities.iter().enumerate() {
+            // The queue may have been filled for another manager, or for none.
+            let is_own = !entity.is_null() && !slots.is_foreign(entity);
+            let entity =
+                if is_own { entity } else { Reserver::new(&slots.reservations, None).reserve() };
+            reserved[batch_of.get(row).map_or(0, |&at| at as usize)].push(entity);
+        }
+        self.spawn(batches, &reserved);
     }
 
     /// Gives the number of entities that were dead, as `add_fragments`, `remove` and `destroy` do.

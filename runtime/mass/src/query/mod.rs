@@ -1,6 +1,7 @@
 //! Queries: types that say which entities are wanted, and which of their fragments.
 
 mod access;
+mod changes;
 mod rows;
 mod table;
 
@@ -10,7 +11,8 @@ use std::mem::take;
 use uobject_core::reflect::UStruct;
 
 pub(super) use self::access::Access;
-pub(super) use self::rows::LookupColumns;
+pub use self::changes::{Added, Changed};
+pub(super) use self::rows::{Copies, LookupColumns};
 pub use self::rows::{Fragments, Lookup};
 pub(super) use self::table::Table;
 use super::bundle::{for_each_key, for_tuples};
@@ -29,6 +31,7 @@ use super::{Bundle, Entity, Shared};
 /// | [`With<B>`] | all of the bundle `B` | `()` | `()` |
 /// | [`WithAny<B>`] | at least one of `B` | `()` | `()` |
 /// | [`Without<B>`] | none of `B` | `()` | `()` |
+/// | [`Added<T>`], [`Changed<T>`] | a `T` that is new, or has changed, for this processor | `()` | `()` |
 /// | A tuple | what each part asks for | a tuple | a tuple |
 ///
 /// This trait cannot be implemented by hand.
@@ -44,6 +47,10 @@ pub trait Query: 'static {
 
     /// What it gives for a chunk of entities.
     type Slices<'a>: Send;
+
+    /// Whether it has an `Added` or a `Changed` in it.
+    #[doc(hidden)]
+    const FILTERS_CHANGES: bool = false;
 
     #[doc(hidden)]
     fn describe(access: &mut Access);
@@ -76,6 +83,21 @@ pub trait ReadOnlyQuery: Query {
     const SEAL: Seal;
 }
 
+/// Tests whether the entities of an archetype match a query.
+pub(crate) type Matcher = fn(&Signature) -> bool;
+
+/// The test of a query that has no earlier run to compare with.
+pub(crate) const fn matcher<Q: Query>() -> Matcher {
+    const {
+        assert!(
+            !Q::FILTERS_CHANGES,
+            "`Added` and `Changed` compare with a processor's last run; use them only in its \
+             `type Query`, and outside any `Option`"
+        );
+    }
+    Q::matches
+}
+
 /// No other crate can name this.
 pub struct Seal;
 
@@ -91,7 +113,9 @@ impl<T: UStruct> Query for &'static T {
     type Slices<'a> = &'a [T];
 
     fn describe(access: &mut Access) {
-        access.reads.push(T::static_struct());
+        access.reads.push((T::static_struct(), |column| {
+            column.as_slice::<T>().expect("the column is of this type").to_vec().into()
+        }));
         access.required.push(Key::of::<T>(false));
     }
 
@@ -232,7 +256,7 @@ impl<Q: Query> Query for Option<Q> {
 
     #[inline]
     fn fetch<'a>(table: &mut Table<'a>) -> Self::Slices<'a> {
-        Q::matches(table.signature).then(|| Q::fetch(table))
+        matcher::<Q>()(table.signature).then(|| Q::fetch(table))
     }
 
     #[inline]
@@ -310,6 +334,8 @@ macro_rules! query_tuple {
         impl<$($name: Query),*> Query for ($($name,)*) {
             type Item<'a> = ($($name::Item<'a>,)*);
             type Slices<'a> = ($($name::Slices<'a>,)*);
+
+            const FILTERS_CHANGES: bool = false $(|| $name::FILTERS_CHANGES)*;
 
             fn describe(access: &mut Access) {
                 $($name::describe(access);)*

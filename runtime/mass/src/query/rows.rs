@@ -4,6 +4,9 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
+use foldhash::HashMap;
+use uobject_core::reflect::Column;
+
 use super::table::ReadColumns;
 use super::{Access, Query, ReadOnlyQuery, Table};
 use crate::Entity;
@@ -76,6 +79,9 @@ impl<Q: Query> fmt::Debug for Fragments<'_, Q> {
     }
 }
 
+/// Columns as they were before a processor wrote to them, by their archetypes and their places there.
+pub(crate) type Copies = HashMap<(usize, usize), Column>;
+
 /// The columns that one [`Lookup`] reads, by archetype.
 pub(crate) struct LookupColumns<'a> {
     slots: &'a Slots,
@@ -88,14 +94,20 @@ impl<'a> LookupColumns<'a> {
         tables: &mut [Table<'a>],
         matches: fn(&Signature) -> bool,
         access: &Access,
+        copies: &'a Copies,
     ) -> Self {
-        let read =
-            |table: &mut Table<'a>| matches(table.signature).then(|| table.read_columns(access));
-        Self { slots, archetypes: tables.iter_mut().map(read).collect() }
+        let read = |(id, table): (usize, &mut Table<'a>)| {
+            matches(table.signature)
+                .then(|| table.read_columns(access, &|at| copies.get(&(id, at))))
+        };
+        Self { slots, archetypes: tables.iter_mut().enumerate().map(read).collect() }
     }
 }
 
 /// Reads fragments of any entity, for a processor that declares `type Lookup = Q`.
+///
+/// A fragment that the processor also writes reads as it was before the first chunk, so the result
+/// does not depend on the order of the chunks.
 pub struct Lookup<'a, Q> {
     index: &'a LookupColumns<'a>,
     query: PhantomData<fn() -> Q>,

@@ -38,6 +38,7 @@ pub struct Table<'a> {
     pub(crate) signature: &'a Signature,
     pub(crate) entities: &'a [Entity],
     columns: Columns<'a>,
+    writes: &'a mut [u64],
 }
 
 /// Some of the columns of a [`Table`], for reading.
@@ -51,19 +52,19 @@ impl ReadColumns<'_> {
     #[inline]
     pub(crate) fn table(&self) -> Table<'_> {
         let Self { signature, entities, columns } = self;
-        Table { signature, entities, columns: Columns::Chosen(columns) }
+        Table { signature, entities, columns: Columns::Chosen(columns), writes: &mut [] }
     }
 }
 
 impl<'a> Table<'a> {
     pub(crate) fn new(archetype: &'a mut Archetype) -> Self {
-        let Archetype { signature, entities, columns, .. } = archetype;
-        Self { signature, entities, columns: Columns::Whole(columns) }
+        let Archetype { signature, entities, columns, writes, .. } = archetype;
+        Self { signature, entities, columns: Columns::Whole(columns), writes }
     }
 
     pub(crate) fn read_only(archetype: &'a Archetype) -> Self {
         let Archetype { signature, entities, columns, .. } = archetype;
-        Self { signature, entities, columns: Columns::ReadOnly(columns) }
+        Self { signature, entities, columns: Columns::ReadOnly(columns), writes: &mut [] }
     }
 
     fn borrows(&mut self) -> &mut [Borrow<'a>] {
@@ -96,17 +97,23 @@ impl<'a> Table<'a> {
 
     pub(super) fn write<T: UStruct>(&mut self) -> &'a mut [T] {
         let at = self.position::<T>();
+        self.writes[at] += 1;
         match std::mem::replace(&mut self.borrows()[at], Borrow::Written) {
             Borrow::Free(column) => column.as_mut_slice().expect("the column is of this type"),
             _ => unreachable!("{CHECKED}"),
         }
     }
 
-    /// Borrows the columns that `access` reads.
-    pub(crate) fn read_columns(&mut self, access: &super::access::Access) -> ReadColumns<'a> {
+    /// Borrows the columns that `access` reads, but for those that `copy_of` has a copy of.
+    pub(crate) fn read_columns(
+        &mut self,
+        access: &super::access::Access,
+        copy_of: &dyn Fn(usize) -> Option<&'a Column>,
+    ) -> ReadColumns<'a> {
         let (signature, entities) = (self.signature, self.entities);
-        let own = signature.own().iter().enumerate();
-        let columns = own.map(|(at, own)| access.reads.contains(own).then(|| self.read_column(at)));
+        let columns = signature.own().iter().enumerate().map(|(at, own)| {
+            access.reads(own).then(|| copy_of(at).unwrap_or_else(|| self.read_column(at)))
+        });
         ReadColumns { signature, entities, columns: columns.collect() }
     }
 }

@@ -7,6 +7,7 @@ use uobject_core::reflect::{Class, ObjectId, UClass, Value};
 use uobject_core::world::{RestoredObjects, RestoredState, SavedState, Saving};
 use uobject_core::{Heap, ObjectPtr, Result, ustruct};
 
+use super::pending::{SavedSignals, Unseen};
 use super::remap::replace_entities;
 use super::{EntitySnapshot, corrupt, remap_objects};
 use crate::entity::Slots;
@@ -21,6 +22,11 @@ struct ManagerState {
     /// See [`Slots::serials`].
     #[uproperty]
     serials: Vec<u32>,
+    /// The number of the next handle for a queued spawn.
+    #[uproperty]
+    next_queued: u64,
+    #[uproperty]
+    unseen: Vec<Unseen>,
 }
 
 uobject_core::saved_state!(ManagerState);
@@ -28,20 +34,21 @@ uobject_core::saved_state!(ManagerState);
 type Groups = Vec<(Vec<Entity>, FragmentBatch)>;
 
 impl ManagerState {
-    fn unpack(self) -> Result<(Slots, Groups)> {
-        let groups = self.snapshot.unpack()?;
-        let entities: Vec<_> = groups.iter().map(|group| &*group.0).collect();
-        let slots = Slots::awaiting(&self.serials, &entities);
-        Ok((slots.ok_or_else(|| corrupt("the entities do not fit their slots"))?, groups))
+    fn unpack(self) -> Result<(Slots, Groups, SavedSignals)> {
+        let (groups, signals) = self.snapshot.unpack()?;
+        let entities = groups.iter().flat_map(|group| group.0.iter().copied());
+        let slots = Slots::awaiting(&self.serials, self.next_queued, entities);
+        Ok((slots.ok_or_else(|| corrupt("the entities do not fit their slots"))?, groups, signals))
     }
 
     fn replace(
-        self,
+        mut self,
         heap: &mut Heap,
         manager: ObjectPtr<EntityManager>,
         objects: &RestoredObjects,
     ) -> Result<()> {
-        let (slots, mut groups) = self.unpack()?;
+        let unseen = std::mem::take(&mut self.unseen);
+        let (slots, mut groups, signals) = self.unpack()?;
         *heap[manager].defer() = Commands::default();
         manager.destroy_all::<()>(heap)?;
         // A file marks the handles of each of its managers, and the first entity shows this one's mark.
@@ -57,10 +64,13 @@ impl ManagerState {
         remap_objects(heap, objects.iter().collect(), &new_of)?;
         manager.session(heap, Settings::AsLastRead, |session| {
             // An observer may have answered the destruction with new entities.
-            let left: Vec<_> = session.store.matching(|_| true).collect();
-            left.iter().for_each(|tail| session.store.destroy(tail));
-            session.store.slots = slots;
-            session.spawn(groups.into_iter().map(|group| group.1).collect());
+            session.reset(slots);
+            let (entities, batches): (Vec<_>, _) = groups.into_iter().unzip();
+            let changes = session.spawn_unobserved(batches, &entities);
+            let marked = session.store.slots.marker();
+            signals.restore(session.store, &|old| Some(marked(old)));
+            unseen.into_iter().for_each(|it| it.restore(session.store));
+            session.observe(&changes, true);
             Ok(())
         })
     }
@@ -74,8 +84,13 @@ impl SavedState for ManagerState {
             if saving.contains(manager) {
                 let locate = |error: uobject_core::Error| error.in_object(heap.path_of(manager));
                 let snapshot = heap[manager].snapshot().map_err(locate)?;
-                let serials = heap[manager].try_store()?.slots.serials();
-                saving.attach(manager, Self { snapshot, serials });
+                let store = heap[manager].try_store()?;
+                let (serials, next_queued) =
+                    (store.slots.serials(), store.slots.reservations.next());
+                saving.attach(
+                    manager,
+                    Self { snapshot, serials, next_queued, unseen: Unseen::all_of(store) },
+                );
             }
         }
         Ok(())

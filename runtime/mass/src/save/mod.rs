@@ -1,21 +1,27 @@
 //! Saving and loading entities, as an ordinary reflected value.
 
 mod game;
+mod group;
+mod pending;
 mod remap;
 
 use foldhash::HashSet;
-use uobject_core::reflect::{Column, InstancedStruct, ObjectId, Type, Value, ValueMut, ValueRef};
-use uobject_core::serial::{Format, Imported};
+use uobject_core::reflect::{InstancedStruct, ObjectId, ValueMut, ValueRef};
+use uobject_core::serial::{AnyOrUnknown, Format, Imported};
 use uobject_core::{Error, ErrorKind, Heap, Package, Result, uclass, ustruct};
 
+use self::group::EntityGroup;
+use self::pending::SavedSignals;
 pub use self::remap::EntityMap;
 use self::remap::{can_hold_entities, replace_entities};
-use crate::entity::Slots;
 use crate::manager::{Session, Settings};
-use crate::store::{Archetype, EqFn, FragmentBatch, SharedValue, name_of};
+use crate::store::{FragmentBatch, SharedValue};
 use crate::{Entity, EntityManager, EntityManagerMethods};
 
-/// A copy of all the entities of a manager, from [`EntityManager::snapshot`].
+/// A fragment as a file has it. One of an unknown type is kept.
+type SavedFragment = InstancedStruct<AnyOrUnknown>;
+
+/// A copy of all the entities of a manager and of their signals, from [`EntityManager::snapshot`].
 ///
 /// It is a reflected value. Make it a property of a saved game, and the entities go into one file
 /// with the objects that they refer to. [`restore`](EntityManagerMethods::restore) brings them back.
@@ -24,23 +30,8 @@ use crate::{Entity, EntityManager, EntityManagerMethods};
 pub struct EntitySnapshot {
     #[uproperty(save_game)]
     groups: Vec<EntityGroup>,
-}
-
-/// The entities of one archetype. The lists of fragments are sorted by the names of their types.
-#[ustruct(module = "Mass")]
-#[derive(Debug)]
-struct EntityGroup {
     #[uproperty(save_game)]
-    entities: Vec<Entity>,
-    #[uproperty(save_game)]
-    tags: Vec<InstancedStruct>,
-    #[uproperty(save_game)]
-    shared: Vec<InstancedStruct>,
-    /// For each type of fragment, a value for each entity.
-    #[uproperty(save_game)]
-    columns: Vec<Vec<InstancedStruct>>,
-    /// The `PartialEq` of the shared types. A file has none, nor any field that only they see.
-    comparisons: Vec<(&'static Type, EqFn)>,
+    signals: SavedSignals,
 }
 
 /// The root object of a file of entities.
@@ -50,92 +41,13 @@ struct SavedEntities {
     snapshot: EntitySnapshot,
 }
 
-/// A copy of a fragment, without the handles of other managers: no restore of this snapshot could
-/// replace them.
-fn instanced(fragment: ValueRef<'_>, slots: &Slots) -> Result<InstancedStruct> {
-    let mut copy = fragment.to_value();
-    // Keys that are dead already are numbered anew, lest they meet those that die here.
-    let kept = |it: Entity| (!slots.is_foreign(it) && !it.never_resolves()).then_some(it);
-    replace_entities(copy.as_mut(), &kept)?;
-    Ok(InstancedStruct::from_value(copy).expect("a fragment is a struct"))
-}
-
 fn corrupt(cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Corrupt, format!("{cause}; correct the file, or save the entities again"))
 }
 
-impl EntityGroup {
-    fn of(archetype: &Archetype, slots: &Slots) -> Result<Self> {
-        let instanced = |fragment: ValueRef<'_>| instanced(fragment, slots);
-        let mut columns: Vec<_> = archetype.columns.iter().collect();
-        columns.sort_by_key(|column| name_of(column.ty()));
-        let (tags, columns): (Vec<_>, Vec<_>) =
-            columns.into_iter().partition(|it| it.ty().layout().size() == 0);
-        let mut shared: Vec<_> =
-            archetype.signature.shared().iter().map(SharedValue::value).collect();
-        shared.sort_by_key(|value| name_of(value.ty()));
-        Ok(Self {
-            entities: archetype.entities.clone(),
-            tags: tags
-                .iter()
-                .filter_map(|column| column.get(0))
-                .map(instanced)
-                .collect::<Result<_>>()?,
-            shared: shared.iter().map(|value| instanced(value.as_ref())).collect::<Result<_>>()?,
-            columns: columns
-                .iter()
-                .map(|it| it.as_list().iter().map(instanced).collect())
-                .collect::<Result<_>>()?,
-            comparisons: (archetype.signature.shared().iter())
-                .filter_map(|it| Some((it.value().ty(), it.same?)))
-                .collect(),
-        })
-    }
-
-    /// Checks the group. An empty fragment is of a type that is gone, which the load has reported.
-    fn unpack(self) -> Result<(Vec<Entity>, FragmentBatch)> {
-        let present =
-            |list: Vec<InstancedStruct>| list.into_iter().filter_map(InstancedStruct::into_value);
-        let share = |value: Value| {
-            let same = self.comparisons.iter().find(|it| it.0 == value.ty()).map(|it| it.1);
-            SharedValue::new(value, same)
-        };
-        let shared = present(self.shared).map(share).collect();
-        let mut batch = FragmentBatch { len: self.entities.len(), columns: Vec::new(), shared };
-        batch.columns.extend(present(self.tags).map(|tag| Column::repeat(tag.as_ref(), batch.len)));
-        for (at, values) in self.columns.into_iter().enumerate() {
-            let column = column_of(present(values), batch.len);
-            batch.columns.extend(column.map_err(|error| error.in_element(at).in_field("columns"))?);
-        }
-        let mut seen = HashSet::default();
-        if let Some(key) = batch.keys().find(|&key| !seen.insert(key)) {
-            return Err(corrupt(format_args!("these entities have `{key}` twice")));
-        }
-        Ok((self.entities, batch))
-    }
-}
-
-fn column_of(mut values: impl Iterator<Item = Value>, len: usize) -> Result<Option<Column>> {
-    let Some(first) = values.next() else { return Ok(None) };
-    let mut column = Column::new(first.ty());
-    for value in [first].into_iter().chain(values) {
-        let (at, ty) = (column.len(), value.ty());
-        let mixed =
-            |_| corrupt(format_args!("this `{ty}` is not of its column's type")).in_element(at);
-        column.push_value(value).map_err(mixed)?;
-    }
-    if column.len() != len {
-        return Err(corrupt(format_args!(
-            "{} values of `{}` are for {len} entities",
-            column.len(),
-            column.ty()
-        )));
-    }
-    Ok(Some(column))
-}
-
 impl EntitySnapshot {
-    fn unpack(self) -> Result<Vec<(Vec<Entity>, FragmentBatch)>> {
+    fn unpack(self) -> Result<(Vec<(Vec<Entity>, FragmentBatch)>, SavedSignals)> {
+        self.signals.check().map_err(|error| error.in_field("signals"))?;
         let mut seen = HashSet::default();
         let mut unpack = |group: EntityGroup| match group
             .entities
@@ -146,11 +58,10 @@ impl EntitySnapshot {
             None => group.unpack(),
         };
         let groups = self.groups.into_iter().enumerate();
-        groups
-            .map(|(at, group)| {
-                unpack(group).map_err(|error| error.in_element(at).in_field("groups"))
-            })
-            .collect()
+        let groups = groups.map(|(at, group)| {
+            unpack(group).map_err(|error| error.in_element(at).in_field("groups"))
+        });
+        Ok((groups.collect::<Result<_>>()?, self.signals))
     }
 }
 
@@ -173,6 +84,7 @@ impl EntityManager {
             groups: archetypes
                 .map(|it| EntityGroup::of(it, &store.slots))
                 .collect::<Result<_>>()?,
+            signals: SavedSignals::of(store),
         })
     }
 }
@@ -239,11 +151,11 @@ fn restore(
 ) -> Result<EntityMap> {
     let is_whole_file = embedded.is_some();
     let objects = embedded.unwrap_or_else(|| reachable(session.heap, ValueRef::new(&snapshot)));
-    let (mut groups, store, mut map) =
+    let ((mut groups, signals), store, mut map) =
         (snapshot.unpack()?, &mut *session.store, EntityMap::default());
     // Every handle must be known before any value is stored, since shared values decide the archetype.
     for (old, _) in &groups {
-        let span = store.spawn(FragmentBatch::empty(old.len()));
+        let span = store.spawn(FragmentBatch::empty(old.len()), &[]);
         old.iter().zip(store.entities(&span)).for_each(|(&old, &new)| map.insert(old, new));
     }
     let new_of = |old: Entity| {
@@ -270,6 +182,7 @@ fn restore(
             changes.push((store.relocate(&tail, target, batch.columns), keys));
         }
     }
+    signals.restore(store, &|old| map.get(old));
     session.observe(&changes, true);
     Ok(map)
 }

@@ -1,6 +1,7 @@
 //! From `before`, `after` and the queries to an order.
 
 use uobject_core::lookup;
+use uobject_core::reflect::Class;
 use uobject_core::{Error, ErrorKind, Name, Result};
 
 use super::{Node, Reason};
@@ -12,6 +13,15 @@ fn answers_to(node: &Node, name: Name) -> bool {
     is(node.name())
         || (name.as_str().starts_with('/') && is(&node.class.path()))
         || groups(node).any(is)
+}
+
+/// The nodes that run in place of `base`, since they inherit its work and it does not run itself.
+fn substitutes(nodes: &[Node], base: usize) -> impl Iterator<Item = usize> + use<'_> {
+    let Node { is_wanted, entry, class, .. } = nodes[base];
+    (0..nodes.len()).filter(move |&at| {
+        let node = &nodes[at];
+        !is_wanted && node.is_wanted && std::ptr::eq(node.entry, entry) && node.class.is_a(class)
+    })
 }
 
 fn groups(node: &Node) -> impl Iterator<Item = &'static str> + Clone + use<> {
@@ -28,12 +38,6 @@ fn check_access(node: &Node) -> Result<()> {
     let invalid = |message| Err(fault(ErrorKind::InvalidDeclaration, node, message));
     if let Some(overlap) = node.query.overlap() {
         return invalid(format!("cannot run: {overlap}"));
-    }
-    if let Some(ty) = node.query.conflict(&node.lookup) {
-        return invalid(format!(
-            "writes `{ty}` and also looks it up, so its chunks would race; keep the two apart with \
-             `With` and `Without`, or have an earlier processor copy `{ty}` to another fragment"
-        ));
     }
     if node.settings.chunk_size == 0 {
         return invalid("has a `chunk_size` of 0; make it at least 1".to_owned());
@@ -61,7 +65,12 @@ fn link(nodes: &mut [Node], at: usize, name: Name, is_before: bool) -> Result<()
         );
         return Err(fault(ErrorKind::InvalidDeclaration, &nodes[at], message));
     }
-    for other in named {
+    // Subclasses that name their own base would else wait for each other.
+    let bases = named.iter().filter(|&&base| {
+        !nodes[at].class.is_a(nodes[base].class) && !groups(&nodes[base]).any(|it| name == it)
+    });
+    let substitutes: Vec<_> = bases.flat_map(|&base| substitutes(nodes, base)).collect();
+    for other in named.into_iter().chain(substitutes) {
         if other == at || !nodes[other].is_wanted {
             continue;
         }
@@ -86,17 +95,50 @@ fn link(nodes: &mut [Node], at: usize, name: Name, is_before: bool) -> Result<()
     Ok(())
 }
 
+/// Finds the node that gives the output of `class` to the one at `at`, which then waits for it.
+fn link_input(nodes: &mut [Node], at: usize, class: &'static Class) -> Result<()> {
+    let named = nodes.iter().position(|node| node.class == class).expect("it is a processor");
+    let own = Some(named).filter(|&it| nodes[it].is_wanted);
+    let found: Vec<_> = own.into_iter().chain(substitutes(nodes, named)).collect();
+    let cause = match found[..] {
+        [] => "which this manager does not run; give it to `add_processor`".to_owned(),
+        [other] if other == at => "which is its own; use the `output` field".to_owned(),
+        [other] => match (nodes[other].phase(), nodes[at].phase()) {
+            (None, Some(_)) => "which is an observer; keep its result in a fragment".to_owned(),
+            (Some(its), Some(own)) if its > own => {
+                format!("which runs later, in {its:?}; change a phase")
+            }
+            (its, own) => {
+                if its == own && !waits_for(&nodes[at], other) {
+                    nodes[at].waits.push((other, Reason::Output));
+                }
+                nodes[at].inputs.push(other);
+                return Ok(());
+            }
+        },
+        [a, b, ..] => {
+            let (a, b) = (nodes[a].name(), nodes[b].name());
+            format!("for which both `{a}` and `{b}` run; remove one of them")
+        }
+    };
+    let message = format_args!("reads the output of `{}`, {cause}", class.name());
+    Err(fault(ErrorKind::InvalidDeclaration, &nodes[at], message))
+}
+
 fn waits_for(node: &Node, other: usize) -> bool {
     node.waits.iter().any(|&(known, _)| known == other)
 }
 
-/// The wanted nodes, each after those that it must follow, and otherwise by name.
+/// The wanted nodes, each after those that it must follow, and otherwise by priority and name.
 pub(super) fn sort(nodes: &mut [Node]) -> Result<Vec<usize>> {
     let mut left: Vec<_> = (0..nodes.len()).filter(|&at| nodes[at].is_wanted).collect();
+    left.sort_by_key(|&at| std::cmp::Reverse(nodes[at].settings.execution_priority));
     let mut faults = Vec::new();
     for &at in &left {
         faults.extend(check_access(&nodes[at]).err());
-        let settings = nodes[at].settings.clone();
+        let (settings, mut inputs) = (nodes[at].settings.clone(), Vec::new());
+        (nodes[at].entry.inputs)(&mut inputs);
+        faults.extend(inputs.into_iter().filter_map(|class| link_input(nodes, at, class).err()));
         for (names, is_before) in [(settings.before, true), (settings.after, false)] {
             faults.extend(
                 names.into_iter().filter_map(|name| link(nodes, at, name, is_before).err()),
@@ -148,7 +190,9 @@ fn cycle(nodes: &[Node], start: usize, is_placed: &[bool]) -> Error {
 fn conflict(a: &Node, b: &Node) -> Option<Reason> {
     let pairs = [(&a.query, &b.query), (&a.query, &b.lookup), (&a.lookup, &b.query)];
     let fragment = pairs.into_iter().find_map(|(a, b)| a.conflict(b)).map(Reason::Fragment);
-    fragment.or((a.entry.is_game_thread || b.entry.is_game_thread).then_some(Reason::GameThread))
+    fragment
+        .or((a.is_on_game_thread() || b.is_on_game_thread()).then_some(Reason::GameThread))
+        .or(a.entry.once.or(b.entry.once).map(|_| Reason::OnceATick))
 }
 
 /// Puts each node of `phase` in the first wave after all that it follows or conflicts with.

@@ -23,6 +23,10 @@ pub enum Reason {
     Fragment(&'static Struct),
     /// One of them has the game thread and the heap to itself.
     GameThread,
+    /// It reads the other's output.
+    Output,
+    /// One of them has `before_chunks` or `after_chunks`, which may touch any entity.
+    OnceATick,
 }
 
 impl fmt::Display for Reason {
@@ -32,6 +36,8 @@ impl fmt::Display for Reason {
             Self::Before(name) => write!(f, "which is declared before `{name}`"),
             Self::Fragment(ty) => write!(f, "both use `{ty}`, and one writes it"),
             Self::GameThread => f.write_str("one has the game thread to itself"),
+            Self::Output => f.write_str("reads its output"),
+            Self::OnceATick => f.write_str("one works on all entities once a tick"),
         }
     }
 }
@@ -96,11 +102,12 @@ impl Plan {
         let notes = [
             match &node.event {
                 Event::Frame => None,
+                Event::Signal(keys) => Some(format!("on the signal {}", list(keys))),
                 Event::Add(keys) => Some(format!("on adding {}", list(keys))),
                 Event::Remove(keys) => Some(format!("on removing {}", list(keys))),
             },
             (!node.settings.group.is_none()).then(|| format!("in {}", node.settings.group)),
-            node.entry.is_game_thread.then(|| "on the game thread".to_owned()),
+            node.is_on_game_thread().then(|| "on the game thread".to_owned()),
             (!runs).then(|| format!("skipped in {mode:?} mode")),
         ];
         ScheduledProcessor {

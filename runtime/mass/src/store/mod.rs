@@ -5,6 +5,8 @@
 //! No user code runs inside a step: values that a step displaces wait in `discarded`.
 
 mod batch;
+mod changes;
+mod signals;
 mod signature;
 mod single;
 
@@ -12,10 +14,12 @@ use std::any::TypeId;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use uobject_core::reflect::{Column, Handles, ObjectId, Struct, ValueMut};
+use uobject_core::reflect::{Column, Handles, ObjectId, Struct, Value, ValueMut};
 use uobject_core::{Collector, Result};
 
 pub(super) use self::batch::{FragmentBatch, report};
+pub(super) use self::changes::{Filter, Watch};
+pub(super) use self::signals::{Delay, Signals};
 pub(super) use self::signature::{EqFn, Key, SharedValue, Signature, name_of, struct_of};
 pub(super) use self::single::{BundleType, Transition};
 use crate::entity::{Entity, Location, Slots};
@@ -25,14 +29,19 @@ pub(super) struct Archetype {
     pub(super) signature: Signature,
     pub(super) entities: Vec<Entity>,
     pub(super) columns: Vec<Column>,
+    /// How often each column has been lent for writing, and how often entities have come or have had
+    /// values replaced. A [`Watch`] skips the archetype while these stay the same.
+    pub(super) writes: Vec<u64>,
+    arrivals: u64,
     /// While entities are being gathered: this archetype's number among the tails.
     tail: Option<u32>,
 }
 
 impl Archetype {
-    fn new(signature: Signature) -> Self {
+    fn new(signature: Signature, arrivals: u64) -> Self {
         let columns = signature.own().iter().map(|own| Column::new(own.ty())).collect();
-        Self { signature, columns, ..Self::default() }
+        let writes = vec![0; signature.own().len()];
+        Self { signature, columns, writes, arrivals, ..Self::default() }
     }
 
     /// Whether it has shared values, and no entity to share them.
@@ -82,6 +91,10 @@ pub(super) struct Store {
     emptied: Vec<usize>,
     vacant: Vec<usize>,
     discarded: Vec<Column>,
+    pub(super) watches: Vec<Watch>,
+    /// What a save game has said of the watches of unknown types, for the next one.
+    pub(super) dormant_watches: Vec<Value>,
+    pub(super) signals: Signals,
 }
 
 impl Store {
@@ -106,7 +119,9 @@ impl Store {
     ) -> Option<(&mut Column, usize)> {
         let location = self.slots.location(entity)?;
         let archetype = &mut self.archetypes[location.archetype as usize];
-        Some((&mut archetype.columns[archetype.signature.column(ty)?], location.row as usize))
+        let at = archetype.signature.column(ty)?;
+        archetype.writes[at] += 1;
+        Some((&mut archetype.columns[at], location.row as usize))
     }
 
     pub(super) fn signature(&self, span: &Span) -> &Signature {
@@ -126,7 +141,7 @@ impl Store {
             self.archetypes.push(Archetype::default());
             self.archetypes.len() - 1
         });
-        self.archetypes[id] = Archetype::new(signature.clone());
+        self.archetypes[id] = Archetype::new(signature.clone(), self.archetypes[id].arrivals);
         self.by_signature.insert(signature, id);
         id
     }
@@ -186,12 +201,16 @@ impl Store {
         gathered
     }
 
-    /// Makes an entity for each row of `batch`.
-    pub(super) fn spawn(&mut self, batch: FragmentBatch) -> Span {
+    /// Makes an entity for each row of `batch`, with the `reserved` handles if there are any.
+    pub(super) fn spawn(&mut self, batch: FragmentBatch, reserved: &[Entity]) -> Span {
         let id = self.archetype_of(batch.added_to(Signature::default()));
         let archetype = &mut self.archetypes[id];
         let start = archetype.entities.len();
-        self.slots.allocate(batch.len, id as u32, &mut archetype.entities);
+        match reserved {
+            [] => self.slots.allocate(batch.len, id as u32, &mut archetype.entities),
+            _ => self.slots.occupy(reserved, id as u32, &mut archetype.entities),
+        }
+        archetype.arrivals += 1;
         append(archetype, batch.columns);
         self.note_if_empty(id);
         Span { archetype: id, rows: start..start + batch.len }
@@ -210,8 +229,14 @@ impl Store {
     pub(super) fn move_tail(&mut self, tail: &Span, target: usize, replaced: &dyn Fn(Key) -> bool) {
         let (start, count) = (tail.rows.start, tail.rows.len());
         let is_replaced = |column: &Column| replaced(Key::own(column.ty()));
+        self.archetypes[target].arrivals += 1;
         match self.archetypes.get_disjoint_mut([tail.archetype, target]) {
             Ok([from, to]) => {
+                for watch in &mut self.watches {
+                    if to.signature.column(watch.filter.ty).is_none() {
+                        watch.forget(from, start);
+                    }
+                }
                 for column in &mut from.columns {
                     match to.signature.column(struct_of(column.ty())) {
                         Some(at) if !is_replaced(column) => {
@@ -243,6 +268,7 @@ impl Store {
 
     pub(super) fn destroy(&mut self, tail: &Span) {
         let archetype = &mut self.archetypes[tail.archetype];
+        self.watches.iter_mut().for_each(|watch| watch.forget(archetype, tail.rows.start));
         for column in &mut archetype.columns {
             discard(column, tail.rows.start, &mut self.discarded);
         }
@@ -259,10 +285,12 @@ impl Store {
     /// Drops the values that were displaced, and the shared values that no entity has any more.
     pub(super) fn drop_discarded(&mut self) {
         self.discarded.clear();
+        self.watches.iter_mut().for_each(Watch::drop_forgotten);
         while let Some(id) = self.emptied.pop() {
             let archetype = &mut self.archetypes[id];
             if archetype.holds_unused_values() {
-                let archetype = std::mem::take(archetype);
+                let vacant = Archetype::new(Signature::default(), archetype.arrivals);
+                let archetype = std::mem::replace(archetype, vacant);
                 self.by_signature.remove(&archetype.signature);
                 self.vacant.push(id);
                 self.destinations = HashMap::default();
@@ -278,11 +306,14 @@ impl Store {
         let replace = |value: ValueMut<'_>| {
             value.remap_references(&mut |id, _| *id = new_handle(*id), &mut |_| {})
         };
+        let replace_all = |column: &mut Column| {
+            let rows = if column.ty().can_hold::<Handles>() { column.len() } else { 0 };
+            (0..rows).try_for_each(|row| column.get_mut(row).map_or(Ok(()), replace))
+        };
+        // A handle that follows its object is no change.
+        self.watches.iter_mut().try_for_each(|watch| replace_all(&mut watch.copies))?;
         for (id, Archetype { signature, columns, .. }) in self.archetypes.iter_mut().enumerate() {
-            for column in columns.iter_mut().filter(|it| it.ty().can_hold::<Handles>()) {
-                (0..column.len())
-                    .try_for_each(|row| column.get_mut(row).map_or(Ok(()), replace))?;
-            }
+            columns.iter_mut().try_for_each(replace_all)?;
             let mut changed = signature.clone();
             for shared in signature.shared() {
                 let mut is_stale = false;
@@ -319,7 +350,8 @@ impl Store {
         };
         // An entity's slot is about as large as its handle and its location.
         let slots = self.slots.len() * size_of::<(Entity, Location)>();
-        slots + self.archetypes.iter().map(bytes_of).sum::<usize>()
+        let copies = self.watches.iter().map(|it| it.copies.estimated_bytes()).sum::<usize>();
+        slots + copies + self.archetypes.iter().map(bytes_of).sum::<usize>()
     }
 }
 
@@ -344,14 +376,13 @@ fn discard(column: &mut Column, start: usize, discarded: &mut Vec<Column>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use uobject_core::reflect::Value;
 
     #[test]
     fn archetypes_of_shared_values_that_no_entity_has_are_reused() {
         let mut store = Store::default();
         for index in 0..100 {
             let shared = vec![SharedValue::new(Value::new(Entity::dead(index)), None)];
-            let span = store.spawn(FragmentBatch { len: 3, columns: Vec::new(), shared });
+            let span = store.spawn(FragmentBatch { len: 3, columns: Vec::new(), shared }, &[]);
             store.destroy(&span);
             store.drop_discarded();
         }

@@ -60,6 +60,7 @@ impl Store {
 
     /// Makes an entity, whose row the caller must add to each column.
     pub(crate) fn spawn_one(&mut self, archetype: usize) -> Entity {
+        self.archetypes[archetype].arrivals += 1;
         let entities = &mut self.archetypes[archetype].entities;
         self.slots.allocate(1, archetype as u32, entities);
         entities[entities.len() - 1]

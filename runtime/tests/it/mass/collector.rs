@@ -57,7 +57,7 @@ fn a_reference_stored_at_any_step_of_a_cycle_survives_it() {
             match route {
                 0 => *heap[mass].get_mut(entity).unwrap() = held,
                 1 => mass.add(&mut heap, entity, Shared(held)).unwrap(),
-                2 => heap[mass].defer().spawn(held),
+                2 => _ = heap[mass].defer().spawn(held),
                 _ => heap[mass].query_mut::<&mut Holding>().for_each(|it| it.toy = toy),
             }
             heap[last].toy = ObjectPtr::null();

@@ -1,16 +1,22 @@
 //! Entities and processors.
 #![cfg(feature = "mass")]
 
+mod changes;
 mod collector;
 mod commands;
 mod entities;
 mod hidden_state;
 mod model;
 mod observers;
+mod once_a_tick;
 mod processors;
+mod queued_spawns;
 mod restoring;
 mod saving;
 mod scheduling;
+mod signals;
+mod unknown;
+mod worlds;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -53,9 +59,9 @@ struct Doomed;
 
 #[uclass(module = "MassTests")]
 struct MassToy {
-    #[uproperty]
+    #[uproperty(save_game)]
     size: i32,
-    #[uproperty]
+    #[uproperty(save_game)]
     owner: Entity,
 }
 
@@ -91,6 +97,36 @@ fn setup() -> (Heap, ObjectPtr<EntityManager>) {
     let mass = heap.add(EntityManager::default());
     heap.add_to_root(mass);
     (heap, mass)
+}
+
+#[uclass(module = "MassTests", extends = Actor)]
+struct Shepherd {
+    #[uproperty(save_game)]
+    mass: ObjectPtr<EntityManager>,
+}
+
+/// A world whose save game has the manager.
+fn playing() -> (Heap, ObjectPtr<World>, ObjectPtr<EntityManager>) {
+    let mut heap = Heap::new();
+    let world = heap.add(World::default());
+    heap.add_to_root(world);
+    let shepherd = world.spawn_actor::<Shepherd>(&mut heap).unwrap();
+    let mass = heap.add_in(shepherd, EntityManager::default());
+    heap[shepherd].mass = mass;
+    (heap, world, mass)
+}
+
+fn save_game(heap: &Heap, world: ObjectPtr<World>, format: Format) -> Vec<u8> {
+    heap.save_with(world, &SaveOptions::new(format).save_game()).unwrap()
+}
+
+/// The same in a new heap, from a save game.
+fn resumed(game: &[u8]) -> (Heap, ObjectPtr<World>, ObjectPtr<EntityManager>) {
+    let mut heap = Heap::new();
+    let world = heap.load::<World>(game).unwrap().root;
+    heap.add_to_root(world);
+    let mass = heap[heap.objects::<Shepherd>().next().unwrap()].mass;
+    (heap, world, mass)
 }
 
 fn spots(range: std::ops::Range<i32>) -> impl Iterator<Item = Spot> {

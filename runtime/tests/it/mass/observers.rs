@@ -156,7 +156,7 @@ impl Processor for Hydra {
     type Query = ();
 
     fn execute(&self, chunk: Chunk<'_, Self>) {
-        (0..2 * chunk.entities.len()).for_each(|_| chunk.commands.spawn(Doomed));
+        (0..2 * chunk.entities.len()).for_each(|_| _ = chunk.commands.spawn(Doomed));
     }
 }
 

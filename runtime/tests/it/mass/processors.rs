@@ -139,25 +139,12 @@ impl Processor for Aliasing {
     fn execute(&self, _: Chunk<'_, Self>) {}
 }
 
-#[uclass(module = "MassTests", extends = OptIn)]
-struct Racing;
-
-#[uclass]
-impl Processor for Racing {
-    type Query = &mut Spot;
-    type Lookup = &Spot;
-
-    fn execute(&self, _: Chunk<'_, Self>) {}
-}
-
 #[test]
-fn queries_that_would_race_with_themselves_are_refused() {
+fn a_query_that_would_race_with_itself_is_refused() {
     let (mut heap, mass) = setup();
-    heap[mass].add_processor::<Aliasing>().add_processor::<Racing>();
+    heap[mass].add_processor::<Aliasing>();
     let error = mass.tick(&mut heap, 1.0).unwrap_err();
-    let [aliasing, racing] = error.faults() else { panic!("{error}") };
-    assert!(aliasing.message().contains("`Aliasing` cannot run: the query borrows `Spot` twice"));
-    assert!(racing.message().contains("`Racing` writes `Spot` and also looks it up"));
+    assert!(error.message().contains("`Aliasing` cannot run: the query borrows `Spot` twice"));
 }
 
 #[uclass(module = "MassTests", extends = OptIn, defaults(chunk_size = 1))]
@@ -253,7 +240,7 @@ impl Processor for Churn {
         for (entity, &Spot { x }) in chunk.fragments {
             match x % 11 {
                 0 => chunk.commands.destroy(entity),
-                1 => chunk.commands.spawn((Spot { x: x * 7 % 1000 }, Pace { x: 1 })),
+                1 => _ = chunk.commands.spawn((Spot { x: x * 7 % 1000 }, Pace { x: 1 })),
                 2 | 3 => chunk.commands.add(entity, squad(x % 4)),
                 4 => chunk.commands.remove::<Shared<Squad>>(entity),
                 _ => chunk.commands.add(entity, Pace { x: x % 5 }),
@@ -325,4 +312,33 @@ fn config_changes_a_processors_settings_and_its_schedule() {
     let defaults = heap.default_object::<BurnCandles>();
     assert_eq!(heap[defaults].execution_flags, ExecutionFlags::STANDALONE);
     assert_eq!(heap[defaults].after, names(["Stride"]));
+}
+
+#[test]
+fn unreals_keys_are_read_and_a_saved_change_overrules_them() {
+    let ini = "[/Script/MassTests.BurnCandles]\nbAutoRegisterWithProcessingPhases=False\n\
+               ProcessingPhase=PostPhysics\nExecutionFlags=13\nbRequiresGameThreadExecution=True\n\
+               ExecutionPriority=4\n\
+               ExecutionOrder=(ExecuteInGroup=\"Fire\",ExecuteBefore=,ExecuteAfter=(\"Stride\",\"Chase\")) ;why\n\
+               [/Script/MassTests.Stride]\nExecutionOrder=(ExecuteInGroup=\"\",ExecuteBefore=(Chase))\n";
+    let load = |ini: &str| {
+        let (mut heap, mut config) = (Heap::new(), Config::new());
+        config.add(ConfigLayer::Default, "Mass", ini).unwrap();
+        let report = heap.load_config(config).unwrap();
+        assert!(report.is_empty(), "{report}");
+        (heap.default_object::<BurnCandles>(), heap)
+    };
+    let (candles, mut heap) = load(ini);
+    let (stride, settings) = (heap.default_object::<Stride>(), &heap[candles]);
+    assert!(!settings.auto_register && settings.requires_game_thread_execution);
+    assert_eq!((settings.phase, settings.execution_priority), (Phase::PostPhysics, 4));
+    assert_eq!(settings.execution_flags, ExecutionFlags::STANDALONE | ExecutionFlags::CLIENT);
+    assert_eq!((settings.group, &settings.after), ("Fire".into(), &names(["Stride", "Chase"])));
+    assert!(settings.before.is_empty() && heap[stride].group.is_none());
+    assert_eq!(heap[stride].before, names(["Chase"]));
+
+    heap[candles].after.clear();
+    heap.save_config_to(candles, ConfigLayer::Default).unwrap();
+    let (candles, heap) = load(&heap.config().unwrap().text(ConfigLayer::Default, "Mass").unwrap());
+    assert!(heap[candles].after.is_empty() && heap[candles].group == "Fire");
 }

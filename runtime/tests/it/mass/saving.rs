@@ -80,8 +80,12 @@ fn saved_village(format: Format) -> Vec<u8> {
 fn version_2_is_written_and_every_version_is_read() {
     for (format, extension) in [(Format::Binary, "bin"), (Format::Json, "json")] {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden");
-        check_village(&std::fs::read(format!("{folder}/entities-v1.{extension}")).unwrap());
-        check_village(&golden(&format!("entities-v2.{extension}"), saved_village(format)));
+        for version in ["v1", "v2"] {
+            check_village(
+                &std::fs::read(format!("{folder}/entities-{version}.{extension}")).unwrap(),
+            );
+        }
+        check_village(&golden(&format!("entities-signals-v2.{extension}"), saved_village(format)));
     }
 }
 

@@ -79,6 +79,16 @@ fn phases_run_in_order_or_one_at_a_time() {
 }
 
 #[test]
+fn priority_decides_what_before_and_after_leave_open() {
+    let (mut heap, mass) = three();
+    settings::<TurnC>(&mut heap).execution_priority = 2;
+    settings::<TurnA>(&mut heap).execution_priority = -1;
+    assert_eq!(turns(&mut heap, mass), "CBA");
+    settings::<TurnC>(&mut heap).after = names(["TurnA"]);
+    assert_eq!(turns(&mut heap, mass), "BAC");
+}
+
+#[test]
 fn groups_nest_with_dots() {
     let (mut heap, mass) = three();
     settings::<TurnB>(&mut heap).group = "Mind.Steering".into();

@@ -38,6 +38,16 @@ fn is_whole(ty: &Type, text: &str) -> bool {
     text.is_empty() || syntax::group(text).is_some_and(is_list)
 }
 
+/// The literal that a number stands for, if `ty` is a struct of `bool`s. Unreal writes flags so.
+fn flags_of(ty: &Type, text: &str) -> Option<String> {
+    let (bits, fields) = (text.parse::<u64>().ok()?, ty.as_struct()?.properties());
+    let is_flags = (2..=64).contains(&fields.len())
+        && fields.iter().all(|it| matches!(it.ty().kind(), Kind::Bool));
+    let flag =
+        |(at, field): (usize, &Property)| format!("{}={}", field.name(), bits >> at & 1 == 1);
+    is_flags.then(|| format!("({})", Vec::from_iter(fields.iter().enumerate().map(flag)).join(",")))
+}
+
 fn drain(collection: ValueMut<'_>) -> Vec<Element> {
     match collection.view() {
         ViewMut::Map(mut map) | ViewMut::Set(SetMut(mut map)) => map.drain(),
@@ -154,6 +164,9 @@ impl<'a> Applier<'a> {
                     replaces: false,
                 };
                 self.loader.assign(&Node::Unread(element), value).map(drop)
+            }
+            (Operator::Set, None) if let Some(flags) = flags_of(ty, text) => {
+                self.read(&flags, value)
             }
             (Operator::Set, None) if !is_collection(ty) => self.read(text, value),
             (Operator::Clear, None) if !is_collection(ty) => {

@@ -82,6 +82,8 @@ pub(super) struct Located {
     pub(super) file: usize,
     label: PathBuf,
     pub(super) line: usize,
+    /// Whether the setting is one field of the line's literal.
+    pub(super) is_field: bool,
 }
 
 impl Located {
@@ -89,7 +91,7 @@ impl Located {
     pub(super) fn new(config: &Config, file: usize, line: &Line) -> Option<Self> {
         let Content::Setting(setting) = &line.content else { return None };
         let label = config.files[file].label();
-        Some(Self { setting: setting.clone(), file, label, line: line.number })
+        Some(Self { setting: setting.clone(), file, label, line: line.number, is_field: false })
     }
 
     pub(super) fn locate(&self, error: Error) -> Error {

@@ -106,8 +106,9 @@ impl Saver<'_> {
         }
         // A value that the layers below give is left to them, so that it follows their changes.
         let mut new = Vec::new();
-        if !is_given_by(file)? {
-            let old = own_lines.iter().find(|line| line.file == file);
+        // A line that also sets other properties stays, and must be overruled.
+        if !is_given_by(file)? || own_lines.iter().any(|line| line.file == file && line.is_field) {
+            let old = own_lines.iter().find(|line| line.file == file && !line.is_field);
             let key = old.map_or(property.name(), |line| &line.setting.key);
             new = lines_for(&applier.graph, key, value.as_ref(), &present_versions(class))
                 .map_err(|error| error.in_field(property.name()))?;

@@ -4,10 +4,12 @@ use foldhash::HashMap;
 
 use super::files::{Config, File, Located};
 use super::lines::{Content, Setting};
+use super::operators::Operator;
 use crate::reflect::{Class, ClassFlags, MetaValue, Property, PropertyFlags};
 use crate::serial::NoteKind;
+use crate::serial::literal::syntax;
 use crate::serial::loader::Loader;
-use crate::serial::node::excerpt;
+use crate::serial::node::{Operation, excerpt};
 use crate::serial::text::line_start;
 use crate::{Error, ErrorKind, Result};
 
@@ -72,12 +74,8 @@ impl Sections {
                         owner = None;
                         Self::section(loader, file, title).map(|found| owner = found)
                     }
-                    (Content::Setting(setting), Some(owner)) => Self::key(loader, owner, setting)
-                        .map(|property| {
-                            let entry = sections.0.entry((owner.clone(), property.name()));
-                            let (_, lines) = entry.or_insert((property, Vec::new()));
-                            lines.extend(Located::new(config, index, line));
-                        }),
+                    (Content::Setting(_), Some(owner)) => Located::new(config, index, line)
+                        .map_or(Ok(()), |line| sections.add(loader, owner, line)),
                     (Content::Setting(_), None) if title.is_empty() => malformed(
                         "this setting is in no section, and was skipped; put `[Section]` above it",
                     ),
@@ -97,6 +95,20 @@ impl Sections {
             }
         }
         Ok(sections)
+    }
+
+    /// Gives a line to its property. `Key=(A=1,B=2)` also sets the properties `key_a` and `key_b`, if
+    /// there is no `key`.
+    fn add(&mut self, loader: &Loader<'_>, owner: &Owner, line: Located) -> Result<()> {
+        let is_known = |line: &Located| property_for(loader, owner.0, &line.setting.key).is_some();
+        let fields = if is_known(&line) { None } else { fields_of(&line) };
+        let lines = fields.filter(|all| all.iter().any(is_known)).unwrap_or_else(|| vec![line]);
+        let properties = lines.iter().map(|line| Self::key(loader, owner, &line.setting));
+        for (property, line) in properties.collect::<Result<Vec<_>>>()?.into_iter().zip(lines) {
+            let entry = self.0.entry((owner.clone(), property.name()));
+            entry.or_insert((property, Vec::new())).1.push(line);
+        }
+        Ok(())
     }
 
     /// The owner of a section, or `None` for one that is not meant for a class.
@@ -158,6 +170,27 @@ impl Sections {
         all.sort_by_key(|(property, lines)| (lines[0].file, lines[0].line, property.name()));
         all
     }
+}
+
+/// A line for each field, if `line` sets a key to the literal of a struct.
+fn fields_of(line: &Located) -> Option<Vec<Located>> {
+    let Setting { operator: Operator::Set, index: None, key, value, .. } = &line.setting else {
+        return None;
+    };
+    let (fields, rest) = syntax::split_group(value)?;
+    (rest.is_empty() || rest.trim_start().starts_with(';')).then_some(())?;
+    // Copied once without its value, which may be long.
+    let mut blank = line.clone();
+    (blank.setting.value, blank.setting.comment, blank.is_field) =
+        (String::new(), String::new(), true);
+    let field = |item| {
+        let field = syntax::Assignment::parse(item).filter(|it| it.operation == Operation::Set)?;
+        let mut line = blank.clone();
+        (line.setting.key, line.setting.value) =
+            (format!("{}.{}", excerpt(key), field.name), field.value.into());
+        Some(line)
+    };
+    syntax::items(fields).map(field).collect()
 }
 
 /// The property that a key names. Unreal's console-style keys have dots, as in `r.MobileHDR`.

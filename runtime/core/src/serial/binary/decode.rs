@@ -13,6 +13,9 @@ use crate::serial::node::{Fields, Node, escape_key, is_number, key};
 use crate::serial::strings::StrId;
 use crate::serial::table::Table;
 
+/// In place of the shape of a payload: a tagged value follows, as its writer did not know its type.
+const UNSHAPED_PAYLOAD: u64 = Basic::Instanced as u64;
+
 /// A place in the values of a binary file.
 pub(crate) struct Decoder<'a> {
     file: &'a [u8],
@@ -111,7 +114,7 @@ impl<'a> Decoder<'a> {
     ) -> Result<Option<(ShapeId, &'a StructShape)>, WireError> {
         let schema = self.schema;
         match self.cursor.uint()? {
-            0 => Ok(None),
+            0 | UNSHAPED_PAYLOAD => Ok(None),
             code => match (schema.id(code)?, &schema[schema.id(code)?]) {
                 (id, Shape::Struct(shape)) => Ok(Some((id, shape))),
                 _ => Err(WireError::Invalid),
@@ -297,8 +300,10 @@ impl<'a> Decoder<'a> {
     }
 
     fn instanced(&mut self, depth: usize, budget: &mut Budget) -> Result<Node<'a>> {
+        let mut start = self.cursor;
         let Some((_, shape)) = self.get(budget, Self::payload_shape)? else {
-            return Ok(Node::Null);
+            let is_unshaped = start.uint().is_ok_and(|code| code == UNSHAPED_PAYLOAD);
+            return if is_unshaped { self.tagged(depth, budget) } else { Ok(Node::Null) };
         };
         let tag = vec![(key::TYPE.into(), Node::Str(self.key(shape.name, budget)?))];
         self.record(shape, tag, depth, budget)

@@ -422,12 +422,19 @@ impl<'a> Reader<'a> {
             self.decoder.cursor = start;
             return self.convert(shape, into, depth, loader);
         };
-        let ViewMut::InstancedStruct(into) = into.view() else {
+        let (mark, mut into) = (loader.notes.loss_mark(), into);
+        let ViewMut::InstancedStruct(place) = into.reborrow().view() else {
             unreachable!("the plan found one")
         };
         let (plan, payload) =
-            (self.find_plan(saved, body.ty(), loader)?, into.insert(loader.fresh(body.ty())?)?);
-        self.run(&Rc::clone(&self.plans[plan]), payload, depth, loader)
+            (self.find_plan(saved, body.ty(), loader)?, place.insert(loader.fresh(body.ty())?)?);
+        let fitted = self.run(&Rc::clone(&self.plans[plan]), payload, depth, loader)?;
+        if loader.notes.losses.all > mark.losses.all && Loader::takes_stand_ins(into.ty()) {
+            self.decoder.cursor = start;
+            let node = self.decoder.node(shape, depth, &mut loader.budget)?;
+            loader.keep_losses(mark, &node, into)?;
+        }
+        Ok(fitted)
     }
 }
 

@@ -354,6 +354,10 @@ impl ValueWriter<'_> {
     }
 
     fn payload(&mut self, payload: Option<ValueRef<'_>>, depth: usize) -> Result<()> {
+        if let Some(stand_in) = payload.filter(|&it| crate::serial::unknown::is_stand_in(it)) {
+            put_uint(&mut self.out.bytes, Basic::Instanced as u64);
+            return Emitter::new(self.graph, &mut self.out).stand_in(stand_in, depth);
+        }
         let shape =
             payload.map_or(0, |payload| self.shapes.of(payload.ty(), &mut self.out.strings).0);
         put_uint(&mut self.out.bytes, shape.into());

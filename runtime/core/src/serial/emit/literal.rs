@@ -8,6 +8,7 @@ use crate::reflect::{TextIdentity, ValueRef, View};
 use crate::serial::layout::{Layout, Payload, Style, decimal};
 use crate::serial::literal::{localized, native, number, syntax, verbatim};
 use crate::serial::overrides::Baseline;
+use crate::serial::unknown::refuse_stand_in;
 use crate::serial::walk::{Graph, Target};
 
 pub(crate) struct LiteralWriter<'a> {
@@ -249,6 +250,7 @@ impl<'a> LiteralWriter<'a> {
     }
 
     fn payload(&mut self, payload: ValueRef<'_>, depth: usize) -> Result<()> {
+        refuse_stand_in(payload)?;
         match payload.ty().as_struct().expect("a payload is a struct").path() {
             // The arguments of a generic struct may have commas and parentheses.
             path if path.contains('<') => syntax::quote(&path, &mut self.out),

@@ -317,6 +317,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn payload(&mut self, payload: ValueRef<'_>, depth: usize) -> Result<()> {
+        if super::unknown::is_stand_in(payload) {
+            return self.stand_in(payload, depth);
+        }
         let path = payload.ty().as_struct().expect("a payload is a struct").path();
         self.record(payload, Some((key::TYPE, &path)), None, depth)
     }

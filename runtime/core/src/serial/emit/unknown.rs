@@ -13,8 +13,8 @@ use crate::serial::layout::{Layout, Payload};
 use crate::serial::node::{self, Node, Tree, escape_key, key, unescape_key};
 use crate::serial::overrides::Baseline;
 use crate::serial::unknown::{
-    Entries, Fields, LeftOut, Unknown, Unplaced, Versions, as_map, elements_of, field_of, hash_of,
-    with_content,
+    Entries, Fields, LeftOut, PartlyUnknown, Unknown, UnknownStruct, Unplaced, Versions, as_map,
+    elements_of, field_of, hash_of, with_content,
 };
 use crate::serial::walk::Graph;
 
@@ -33,6 +33,33 @@ impl Unknown {
         let checked =
             node.and_then(|node| graph.limits.deeper(node.depth().saturating_sub(1)).map(|_| node));
         checked.map_err(|error| graph.blame(object, error))
+    }
+}
+
+impl Emitter<'_> {
+    /// A payload that [is a stand-in](crate::serial::unknown::is_stand_in), as what it stands for.
+    #[cold]
+    pub(crate) fn stand_in(&mut self, payload: ValueRef<'_>, depth: usize) -> Result<()> {
+        let graph = self.graph;
+        let write = &|handle: ValueRef<'_>| {
+            Tree::build(|sink| Emitter::new(graph, sink).value(handle, depth))
+        };
+        let partly = payload.downcast_ref::<PartlyUnknown>().and_then(|it| Some((it, it.value()?)));
+        let node = match (payload.downcast_ref::<UnknownStruct>(), partly) {
+            (Some(whole), _) => graph.kept_node(&whole.to_kept(write)?)?,
+            (_, Some((partly, value))) => {
+                let mut node = Tree::build(|sink| Emitter::new(graph, sink).payload(value, depth))?;
+                partly
+                    .unplaced(write)?
+                    .iter()
+                    .try_for_each(|it| insert(it, value, &mut node, graph))?;
+                node
+            }
+            _ => Node::Null,
+        };
+        graph.limits.deeper(depth + node.depth().saturating_sub(1))?;
+        node.emit(self.sink);
+        Ok(())
     }
 }
 

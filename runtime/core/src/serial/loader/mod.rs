@@ -13,6 +13,7 @@ mod records;
 mod references;
 mod revive;
 mod text;
+mod unknown_struct;
 mod unloaded;
 
 use foldhash::{HashMap, HashSet};
@@ -284,6 +285,9 @@ impl<'h> Loader<'h> {
             }
             (Kind::Struct(body), Node::Record(fields)) => self.structure(body, fields, into),
             (Kind::Enum(body), _) => self.variant(body, node, into),
+            (Kind::InstancedStruct(_), _) if Self::takes_stand_ins(into.ty()) => {
+                self.instanced_or_unknown(node, into)
+            }
             (Kind::InstancedStruct(_), _) => self.instanced(node, into),
             _ => self.leaf(node, into),
         }

@@ -23,11 +23,11 @@ pub(crate) struct Keeping {
     pub(crate) source: Source,
     /// The place of each stand-in in [`Loader::skipped`].
     pub(crate) stand_ins: HashMap<ObjectId, usize>,
-    recorder: Option<Box<Recorder>>,
+    pub(super) recorder: Option<Box<Recorder>>,
 }
 
 #[derive(Default)]
-struct Recorder {
+pub(super) struct Recorder {
     /// The value that is being read.
     frame: Frame,
     /// The values around it, outermost first.

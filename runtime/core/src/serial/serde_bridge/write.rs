@@ -108,6 +108,7 @@ struct Tagged<'a>(ValueRef<'a>);
 
 impl Serialize for Tagged<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        crate::serial::unknown::refuse_stand_in(self.0).map_err(S::Error::custom)?;
         out.collect_map(self.0.ty().as_struct().map(|body| (body.path(), self.0)))
     }
 }

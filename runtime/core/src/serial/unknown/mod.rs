@@ -11,6 +11,7 @@ mod missing_base;
 mod parts;
 mod review;
 mod select;
+mod unknown_struct;
 mod unplaced;
 
 use std::any::Any;
@@ -22,6 +23,8 @@ pub use list::UnknownData;
 pub(crate) use missing_base::MissingBase;
 pub(crate) use parts::{as_map, elements_of, field_of, hash_of, owner_of, with_content};
 pub(crate) use review::Review;
+pub use unknown_struct::{AnyOrUnknown, HandleStruct, PartlyUnknown, UnknownStruct};
+pub(crate) use unknown_struct::{is_stand_in, refuse_stand_in};
 pub(crate) use unplaced::{
     Elements, Entries, Entry, Fields, LeftOut, RemovedField, Unplaced, Versions,
 };
