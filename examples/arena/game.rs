@@ -64,12 +64,11 @@ impl Arena {
 
     #[ufunction]
     pub fn play_frame(this: ObjectPtr<Self>, heap: &mut Heap, seconds: f32) -> uobject::Result<()> {
-        let Self { world, crowd, .. } = heap[this];
+        let world = heap[this].world;
         if heap[this].round.is_over() {
             this.start_round(heap)?;
         }
         world.tick(heap, seconds);
-        crowd.tick(heap, seconds)?;
         if heap[this].round.is_over() {
             this.end_round(heap)?;
         }
