@@ -5,6 +5,7 @@ use super::*;
 #[ustruct(module = "MassTests")]
 #[derive(Debug, PartialEq)]
 struct MassDye {
+    #[uproperty(skip)]
     shade: u32,
 }
 

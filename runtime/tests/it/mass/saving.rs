@@ -187,6 +187,7 @@ fn a_fragment_defined_at_run_time_is_spawned_from_an_asset_traced_and_saved() ->
 #[ustruct(module = "MassTests")]
 #[derive(Debug, PartialEq)]
 struct Livery {
+    #[uproperty(skip)]
     texture: u32,
 }
 
