@@ -60,7 +60,8 @@ fn item(function: &Function, krate: &TokenStream) -> TokenStream {
     }
     let result = match &written.sig.output {
         syn::ReturnType::Type(_, ty) if function.is_callable => {
-            quote!(<#ty as #krate::__private::call::Return>::nothing())
+            let as_return = as_return(&ty.to_token_stream(), &quote!(#krate::__private::call));
+            quote!(#as_return::nothing())
         }
         _ if function.returns.is_some() => quote!(loop {}),
         _ => TokenStream::new(),
@@ -142,10 +143,8 @@ impl Function {
         self.returns.clone().unwrap_or_else(|| quote!(()))
     }
 
-    /// `<Type as Return>`
     fn as_return(&self) -> TokenStream {
-        let ty = self.return_type();
-        quote!(<#ty as __c::Return>)
+        as_return(&self.return_type(), &quote!(__c))
     }
 
     fn heap_type(&self) -> TokenStream {
@@ -183,4 +182,13 @@ impl Function {
         });
         quote!((#(#types,)*))
     }
+}
+
+/// `<Type as Return>`, with the trait in the module `call`.
+fn as_return(ty: &TokenStream, call: &TokenStream) -> TokenStream {
+    // Only the compiler can tell that an alias is a `Result`, but the commonest types are spared that.
+    if matches!(&*ty.to_string(), "()" | "bool" | "i32" | "u32" | "i64" | "f32" | "f64") {
+        return quote!(<#ty as #call::Return>);
+    }
+    quote!(<#ty as #call::Return<{ use #call::NoResult as _; <#call::Returned<#ty>>::IS_RESULT }>>)
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::thunk::Return;
+use super::thunk::Gives;
 use super::{Function, FunctionFlags};
 use crate::reflect::{Binding, Delegate, DelegateParams, IsA, Kind, MulticastDelegate, ObjectId};
 use crate::reflect::{ObjectPtr, Reflect, Signature, Type, UClass, ValueMut, ViewMut};
@@ -55,7 +55,7 @@ impl<Params, R> Delegate<Params, R> {
     pub fn bind<T: IsA<C>, C>(
         &mut self,
         target: ObjectPtr<T>,
-        method: Method<C, Params, impl Return<Output = R>>,
+        method: Method<C, Params, impl Gives<R>>,
     ) {
         self.binding = method.on(target);
     }
@@ -66,7 +66,7 @@ impl<Params> MulticastDelegate<Params> {
     pub fn add<T: IsA<C>, C>(
         &mut self,
         target: ObjectPtr<T>,
-        method: Method<C, Params, impl Return<Output = ()>>,
+        method: Method<C, Params, impl Gives<()>>,
     ) {
         self.listeners.add(method.on(target));
     }

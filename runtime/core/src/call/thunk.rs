@@ -105,9 +105,8 @@ impl<T: Reflect> Parameter for T {
     note = "mark your own type with `#[ustruct]` or `#[uenum]`, and return an object as `ObjectPtr<Class>`",
     note = "a `Result` may be returned if its value is reflected and its error implements `Display`"
 )]
-pub trait Return: Sized {
+pub trait Return<const IS_RESULT: bool = false>: Sized {
     /// What a call by name gives: the type itself, or the `Ok` of a `Result`.
-    type Output;
     const TYPE: &'static Type;
 
     fn into_value(result: Self) -> Result<Value>;
@@ -120,7 +119,6 @@ pub trait Return: Sized {
 
 #[diagnostic::do_not_recommend]
 impl<T: Reflect> Return for T {
-    type Output = T;
     const TYPE: &'static Type = type_of::<T>();
 
     #[inline]
@@ -148,8 +146,7 @@ impl<T: Reflect> Return for T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Reflect, E: Display + 'static> Return for Result<T, E> {
-    type Output = T;
+impl<T: Reflect, E: Display + 'static> Return<true> for Result<T, E> {
     const TYPE: &'static Type = type_of::<T>();
 
     #[inline]
@@ -163,7 +160,7 @@ impl<T: Reflect, E: Display + 'static> Return for Result<T, E> {
     fn from_script(result: Result<Value>) -> Self {
         match result.as_ref().err().and_then(error_as) {
             Some(error) => Err(error),
-            None => Ok(T::from_script(result)),
+            None => Ok(<T as Return>::from_script(result)),
         }
     }
 
@@ -175,6 +172,33 @@ impl<T: Reflect, E: Display + 'static> Return for Result<T, E> {
         result.iter().for_each(|value| collector.add_value(value));
     }
 }
+
+/// Chooses the parameter of [`Return`]. A `Result` may be a reflected value itself, but one that is
+/// returned always says whether the call failed. The inherent constant comes before the trait's.
+pub struct Returned<T>(std::marker::PhantomData<T>);
+
+impl<T, E> Returned<Result<T, E>> {
+    pub const IS_RESULT: bool = true;
+}
+
+pub trait NoResult {
+    const IS_RESULT: bool = false;
+}
+
+impl<T> NoResult for Returned<T> {}
+
+/// A return type for which a call by name gives an `Output`.
+#[diagnostic::on_unimplemented(
+    message = "this delegate takes a method that returns `{Output}`, not `{Self}`",
+    label = "the method returns `{Self}`",
+    note = "bind a method that returns `{Output}`, or a `Result` of that"
+)]
+pub trait Gives<Output> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Reflect> Gives<T> for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Reflect, E: Display> Gives<T> for Result<T, E> {}
 
 /// `error` as an `E`, if that is a type that can hold any error.
 fn error_as<E: 'static>(error: &Error) -> Option<E> {

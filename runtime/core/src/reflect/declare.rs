@@ -231,7 +231,7 @@ impl Enum {
     ) -> Self {
         let variants = const { OnceCell::new() };
         let cache = const { Cache::new() };
-        Self { ty, identity, tag, declared, variants, cache }
+        Self { ty, identity, tag, untagged: None, declared, variants, cache }
     }
 
     /// The declaration of a generic enum, to initialise the static `this`.
@@ -301,5 +301,5 @@ macro_rules! thread_safe {
 thread_safe! {
     Type { kind recipe layout id made_at_run_time init clone drop }
     Struct { native_type native_class identity parent parent_type fields locator late linked cache }
-    Enum { ty identity tag declared variants cache }
+    Enum { ty identity tag untagged declared variants cache }
 }

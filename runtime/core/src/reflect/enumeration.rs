@@ -50,9 +50,21 @@ pub struct Enum {
     pub(super) identity: Identity,
     /// The enum's primitive `repr`, which fixes where its tag and fields are.
     pub(super) tag: NumberKind,
+    /// What is used in place of `tag` for an enum that has no such `repr`.
+    pub(super) untagged: Option<&'static Untagged>,
     pub(super) declared: &'static [VariantDecl],
     pub(super) variants: OnceCell<Box<[Variant]>>,
     pub(super) cache: Cache,
+}
+
+/// How to reach into an enum whose layout the compiler chooses, and whose variants have one field each.
+pub(super) struct Untagged {
+    /// The index of the variant that a value is.
+    pub(super) index: unsafe fn(*const u8) -> usize,
+    /// Where the field of the variant with this index lies.
+    pub(super) offset: fn(usize) -> usize,
+    /// Writes the variant with this index, with the default in its field, to uninitialised memory.
+    pub(super) write: unsafe fn(usize, *mut u8),
 }
 
 /// One variant of an [`Enum`].
@@ -100,6 +112,7 @@ impl Enum {
         let fields = variant.fields.rows().map(|(name, ty, meta)| {
             let offset;
             (layout, offset) = layout.extend(ty.layout()).expect("the enum exists, so it fits");
+            let offset = self.untagged.map_or(offset, |untagged| (untagged.offset)(index));
             Property::new(name, offset, ty, meta, None)
         });
         // A `u128` beyond every `i128` is declared with its bits.
@@ -154,6 +167,10 @@ impl Enum {
     /// `at` must hold a value of this enum.
     #[inline]
     pub(super) unsafe fn variant_at(&'static self, at: *const u8) -> &'static Variant {
+        if let Some(untagged) = self.untagged {
+            // SAFETY: the caller vouches for the value.
+            return &self.variants()[unsafe { (untagged.index)(at) }];
+        }
         // SAFETY: a primitive `repr` puts the tag first.
         let tag = unsafe { self.tag.read(at) };
         let variants = self.variants();
@@ -225,6 +242,10 @@ impl Variant {
     /// that is the enum's own `Default`.
     #[must_use]
     pub fn to_value(&self) -> Value {
+        if let Some(untagged) = self.owner.untagged {
+            // SAFETY: it writes a value of the owner.
+            return unsafe { Value::build(self.owner.ty(), |at| (untagged.write)(self.index, at)) };
+        }
         if !self.fields.is_empty()
             && let Some(value) = self.as_default()
         {

@@ -43,6 +43,8 @@ holders! {
     item;
     boxed: Box<[Item]> = [Item::null(), item].into(), "boxed[1]";
     long: Box<[(u8, Item)]> = (0..3000).map(|at| (0, if at == 2999 { item } else { Item::null() })).collect(), "long[2999].1";
+    found: Result<Item, String> = Ok(item), "found.Ok.0";
+    blamed: Result<u8, Vec<Item>> = Err(vec![item]), "blamed.Err.0[0]";
     span: Range<Item> = Item::null()..item, "span.end";
     ends: RangeInclusive<Item> = item..=Item::null(), "ends.start";
     list(with = AtMost): Bounded<Item> = Bounded(vec![item]), "list[0]";

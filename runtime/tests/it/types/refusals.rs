@@ -1,5 +1,6 @@
 //! A value that its type cannot hold is an error that names its place, and changes nothing.
 
+use std::borrow::Cow;
 use std::net::{Ipv6Addr, SocketAddrV6};
 use std::num::NonZero;
 use std::time::{Duration, SystemTime};
@@ -92,6 +93,8 @@ struct TypesSpell {
     charges: NonZero<u32>,
 }
 
+type Verdict = Result<u8, String>;
+
 #[uclass]
 impl TypesSpell {
     #[ufunction(exec)]
@@ -103,6 +106,11 @@ impl TypesSpell {
     ) -> Box<[Box<str>]> {
         (self.cooldown, self.charges) = (cooldown, charges);
         [note].into()
+    }
+
+    #[ufunction]
+    fn judge(&self, outcome: Result<u8, String>, remark: Cow<'static, str>) -> Verdict {
+        outcome.map(|score| score + self.charges.get() as u8).map_err(|cause| cause + &remark)
     }
 }
 
@@ -152,4 +160,13 @@ fn times_and_durations_keep_every_digit() {
     {
         assert_eq!(uobject::from_text::<Duration>(text).unwrap().as_nanos(), nanos);
     }
+}
+
+#[test]
+fn a_result_is_a_value_as_an_argument_and_a_failure_when_it_is_returned() {
+    let mut heap = Heap::new();
+    let spell = heap.add(TypesSpell::default());
+    assert_eq!(heap.call::<u8>(spell, "judge", (Verdict::Ok(2), "")).unwrap(), 3);
+    let error = heap.call::<u8>(spell, "judge", (Verdict::Err("no".into()), " way")).unwrap_err();
+    assert!(error.to_string().contains("no way"), "{error}");
 }

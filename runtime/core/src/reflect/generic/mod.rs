@@ -19,6 +19,7 @@ use std::fmt::{self, Write};
 pub use self::check::Faults;
 pub(super) use self::table::instances;
 use super::declare::VariantDecl;
+use super::enumeration::Untagged;
 use super::fields::{Fields, Locate, Locator};
 use super::identity::{Genericity, Identity};
 use super::structure::Late;
@@ -80,7 +81,7 @@ pub struct Body(Members);
 
 enum Members {
     Struct { parent: Option<Parent>, fields: &'static Fields, locator: Locator },
-    Enum(&'static [VariantDecl]),
+    Enum(&'static [VariantDecl], Option<&'static Untagged>),
 }
 
 /// A struct that another extends: what constants see of it, and its type.
@@ -100,7 +101,15 @@ impl Body {
     /// That of an enum.
     #[must_use]
     pub fn of_enum(variants: &'static [VariantDecl]) -> Self {
-        Self(Members::Enum(variants))
+        Self(Members::Enum(variants, None))
+    }
+
+    /// That of an enum that has no primitive `repr`.
+    pub(super) fn of_untagged_enum(
+        variants: &'static [VariantDecl],
+        layout: &'static Untagged,
+    ) -> Self {
+        Self(Members::Enum(variants, Some(layout)))
     }
 }
 
@@ -212,14 +221,10 @@ impl Recipe {
                     .get_or_init(|| Box::new(Late { ty: with(Kind::Struct(body)), class: None }))
                     .ty
             }
-            (Kind::Enum(declared), Members::Enum(variants)) => {
+            (Kind::Enum(declared), Members::Enum(variants, untagged)) => {
                 let identity = source.identity(&declared.identity);
-                let body = Box::leak(Box::new(Enum::assemble(
-                    unresolved,
-                    identity,
-                    declared.tag,
-                    variants,
-                )));
+                let body = Enum::assemble(unresolved, identity, declared.tag, variants);
+                let body = Box::leak(Box::new(Enum { untagged, ..body }));
                 Box::leak(Box::new(with(Kind::Enum(body))))
             }
             _ => unreachable!("a body is of its declaration's sort"),

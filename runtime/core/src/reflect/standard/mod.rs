@@ -2,6 +2,7 @@
 
 mod duration;
 mod ranges;
+mod result;
 mod system_time;
 
 use std::borrow::Cow;
