@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use egui::{Checkbox, Event, Id, Label, Response, Ui};
 use uobject::edit::Field;
 use uobject::prelude::*;
-use uobject::reflect::{Kind, Type, View, type_of};
+use uobject::reflect::{Kind, Type, type_of};
 
 pub(crate) use self::choice::{Choice, choose};
 use crate::icons::Icon;
@@ -87,7 +87,7 @@ pub(crate) fn components(heap: &Heap, shown: &Shown) -> Option<Vec<Shown>> {
             .collect(),
         _ => return None,
     };
-    let is_number = |part: &Shown| matches!(part.first.ty().kind(), Kind::Number(_));
+    let is_number = |part: &Shown| matches!(part.first.ty().stand_in().kind(), Kind::Number(_));
     ((2..=4).contains(&parts.len()) && parts.iter().all(is_number)).then_some(parts)
 }
 
@@ -130,11 +130,16 @@ impl<'a> Controls<'a> {
         }
         let edit = match field.ty().kind() {
             Kind::Bool => self.flag(ui, shown),
-            Kind::Number(_) if !field.bits().is_empty() => return self.bits(ui, shown),
+            Kind::Number(_) | Kind::Adapted(_) if !field.bits().is_empty() => {
+                return self.bits(ui, shown);
+            }
             Kind::Number(_) => return self.number(ui, shown, None),
             Kind::Char | Kind::String | Kind::Name | Kind::Text => return self.text(ui, shown),
             Kind::Enum(body) => self.variant(ui, shown, body),
             Kind::Option(_) => self.option(ui, shown),
+            Kind::Adapted(_) if matches!(field.ty().stand_in().kind(), Kind::Number(_)) => {
+                return self.number(ui, shown, None);
+            }
             Kind::Adapted(_) => {
                 self.show(ui, &shown.content(self.heap)?);
                 None
@@ -214,10 +219,6 @@ impl<'a> Controls<'a> {
     }
 
     fn current_number(&self, field: &Field) -> Option<uobject::reflect::Number> {
-        if let View::Number(number) = field.value(self.heap)?.get().view() {
-            Some(number)
-        } else {
-            None
-        }
+        field.value(self.heap)?.get().to_number()
     }
 }

@@ -1,12 +1,13 @@
 //! Numbers and bit masks.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use egui::{Checkbox, DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui, vec2};
 use uobject::Error;
 use uobject::edit::Field;
 use uobject::prelude::*;
-use uobject::reflect::{Number, NumberKind};
+use uobject::reflect::{Kind, Number, NumberKind};
 
 use super::{Controls, MIXED, choice, leave_early};
 use crate::requests::Action;
@@ -41,7 +42,10 @@ impl Controls<'_> {
     pub(super) fn number(&self, ui: &mut Ui, shown: &Shown, width: Option<f32>) -> Option<Action> {
         let (field, is_mixed) = (&shown.first, shown.is_mixed(self.heap));
         let (current, meta) = (self.current_number(field)?, field.meta());
-        let (kind, units) = (current.kind(), meta.text("units").unwrap_or(""));
+        let (kind, is_duration) = (current.kind(), field.ty().is::<Duration>());
+        let units = if is_duration { "s" } else { meta.text("units").unwrap_or("") };
+        // Such a value has more digits than a float, and reads units of its own.
+        let is_decimal = matches!(field.ty().kind(), Kind::Adapted(it) if it.number().is_some());
         let bound = |key| meta.number(key).map(Number::to_f64);
         let (low, high) =
             (bound("ui_min").or(bound("clamp_min")), bound("ui_max").or(bound("clamp_max")));
@@ -64,6 +68,7 @@ impl Controls<'_> {
             dragged.get().unwrap_or(start)
         };
         let text = match (is_mixed, width) {
+            (false, _) if is_decimal => field.summary(self.heap),
             (false, _) => current.to_string(),
             (true, None) => MIXED.to_owned(),
             (true, Some(_)) => "…".to_owned(),
@@ -104,6 +109,9 @@ impl Controls<'_> {
         }
 
         let new = if let Some(typed) = typed.take() {
+            if is_decimal {
+                return Some(Action::Edit(Edit::Set(typed.into())));
+            }
             let Some(new) = parse(&typed, units, kind) else {
                 let message = format!("cannot read `{typed}` as a number, such as 1500 or 1.5");
                 return Some(Action::Fail(Error::other(message)));
@@ -111,6 +119,7 @@ impl Controls<'_> {
             new
         } else {
             let (least, most) = kind.range();
+            let least = if is_duration { Number::F64(0.0) } else { least };
             let value = dragged
                 .get()?
                 .max(low.unwrap_or(least.to_f64()))

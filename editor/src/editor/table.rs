@@ -5,7 +5,7 @@ use egui::{
 };
 use uobject::edit::Field;
 use uobject::prelude::*;
-use uobject::reflect::{Kind, Order};
+use uobject::reflect::Kind;
 
 use super::Command;
 use crate::DetailsPanel;
@@ -23,7 +23,7 @@ const NAME_WIDTH: f32 = 130.0;
 /// The properties of an object that are data tables.
 pub(super) fn tables_of(heap: &Heap, object: ObjectPtr<Object>) -> Vec<Field> {
     let mut fields = heap.field(object, "").map(|it| it.children(heap)).unwrap_or_default();
-    fields.retain(|it| matches!(it.ty().kind(), Kind::Map(map) if map.order() == Order::Inserted));
+    fields.retain(|it| matches!(it.ty().kind(), Kind::Map(map) if map.name() == "DataTable"));
     fields
 }
 

@@ -6,4 +6,5 @@ mod files;
 #[path = "../../examples/editor/game.rs"]
 mod game;
 mod panel;
+mod types;
 mod window;
