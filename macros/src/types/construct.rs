@@ -4,7 +4,7 @@
 //! and not one for each trait that it lacks.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::Type;
 
 use super::generics::Bounds;
@@ -45,11 +45,22 @@ pub(super) fn default_impl(item: &Item) -> Option<TokenStream> {
     })
 }
 
+/// `<Parent as AsClass>::name`, which covers exactly the parent's tokens.
+///
+/// Each use then raises the very same error for a parent that is no class, and it is shown once.
+pub(super) fn of_parent(item: &Item, name: &str) -> TokenStream {
+    let (private, ty) = (quote!(__u), item.parent.clone().unwrap_or_else(|| quote!(__u::Object)));
+    let mut spans = ty.clone().into_iter().map(|token| token.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    let name = Ident::new(name, spans.last().unwrap_or(first));
+    quote_spanned!(first=> <#ty as #private::AsClass>::#name)
+}
+
 fn base(item: &Item) -> Option<TokenStream> {
     let parent = item.parent.as_ref()?;
     let value = match item.target {
         Target::Class => {
-            let initial = super::expand::of_parent(item, "initial");
+            let initial = of_parent(item, "initial");
             quote!(#initial())
         }
         _ => quote!(<#parent as __u::AsStruct>::initial()),

@@ -5,8 +5,8 @@
 //! starts with `__`. It can shadow one of the user's, so field types that could mean something else
 //! there are checked against the item, and discriminants are evaluated outside.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::{format_ident, quote};
 
 use super::assertions::Checks;
 use super::construct;
@@ -144,17 +144,6 @@ impl Item {
     }
 }
 
-/// `<Parent as AsClass>::name`, which covers exactly the parent's tokens.
-///
-/// Each use then raises the very same error for a parent that is no class, and it is shown once.
-pub(super) fn of_parent(item: &Item, name: &str) -> TokenStream {
-    let (private, ty) = (quote!(__u), item.parent.clone().unwrap_or_else(|| quote!(__u::Object)));
-    let mut spans = ty.clone().into_iter().map(|token| token.span());
-    let first = spans.next().unwrap_or_else(Span::call_site);
-    let name = Ident::new(name, spans.last().unwrap_or(first));
-    quote_spanned!(first=> <#ty as #private::AsClass>::#name)
-}
-
 fn description(item: &Item) -> TokenStream {
     let Item { ident, name, .. } = item;
     let krate = item.specifiers.crate_path();
@@ -169,7 +158,7 @@ fn description(item: &Item) -> TokenStream {
             let table = (locate, quote!(&#field_table, __locate));
             match (item.target, &item.parent) {
                 (Target::Class, _) => {
-                    let parent = of_parent(item, "CLASS");
+                    let parent = construct::of_parent(item, "CLASS");
                     (quote!(Class), quote!(__u::Some(#parent)), table)
                 }
                 (_, Some(parent)) => {
