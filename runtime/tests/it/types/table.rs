@@ -125,6 +125,10 @@ table! {
     levels: Range<i32> = -1..5, "(start=-1,end=5)", r#"{"start":-1,"end":5}"#;
     wait: RangeInclusive<Duration> = ms(500)..=ms(2000), "(start=500ms,end=2)", r#"{"start":0.5,"end":2.0}"#;
     letters: Vec<RangeInclusive<char>> = vec!['a'..='z'], "((start=a,end=z))", r#"[{"start":"a","end":"z"}]"#;
+    outcome: Result<u8, String> = Err("no".into()), "Err(no)", r#"{"Err":"no"}"#;
+    packed: Result<NonZero<u32>, ()> = Ok(non_zero(5)), "Ok(5)", r#"{"Ok":5}"#;
+    attempts: Vec<Result<bool, Result<u8, Box<str>>>> = vec![Err(Ok(3)), Ok(true)],
+        "(Err(Ok(3)),Ok(True))", r#"[{"Err":{"Ok":3}},{"Ok":true}]"#;
     stack: NonZero<u32> = non_zero(20), "20", "20";
     step: NonZero<i128> = NonZero::<i128>::MIN, "-170141183460469231731687303715884105728",
         "-170141183460469231731687303715884105728";
