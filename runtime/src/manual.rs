@@ -29,6 +29,9 @@ mod extending {}
 #[doc = include_str!("../../docs/generics.md")]
 mod generics {}
 
+#[doc = include_str!("../../docs/gameplay-tags.md")]
+mod gameplay_tags {}
+
 #[doc = include_str!("../../docs/getting-started.md")]
 mod getting_started {}
 

@@ -1,8 +1,9 @@
-//! Strings, names, texts and characters.
+//! Strings, names, texts, characters and gameplay tags.
 
 use egui::{Key, TextEdit, Ui};
 use uobject::prelude::*;
 use uobject::reflect::{Number, View};
+use uobject::{GameplayTag, GameplayTagList};
 
 use super::{Choice, Controls, MIXED, choose, leave_early};
 use crate::requests::Action;
@@ -21,6 +22,10 @@ impl Controls<'_> {
             View::Text(text) => (text.to_string(), ""),
             View::Name(name) if name.is_none() => (String::new(), "None"),
             View::Name(name) => (name.to_string(), ""),
+            View::Adapted(_) => match value.get().downcast_ref::<GameplayTag>()? {
+                tag if tag.is_none() => (String::new(), "None"),
+                tag => (tag.to_string(), ""),
+            },
             View::Char(c) => {
                 limit = 1;
                 (Some(c).filter(|c| !c.is_control()).into_iter().collect(), "")
@@ -56,6 +61,10 @@ impl Controls<'_> {
 
     pub(super) fn options(&mut self, ui: &mut Ui, shown: &Shown) -> Option<Action> {
         let (field, mut failure) = (&shown.first, None);
+        // Until a project declares its tags, they are typed.
+        if field.ty().is::<GameplayTag>() && GameplayTagList::of(self.heap).is_empty() {
+            return self.text(ui, shown);
+        }
         let current =
             if shown.is_mixed(self.heap) { MIXED.to_owned() } else { field.summary(self.heap) };
         let chosen = choose(ui, &self.name(field), &current, || {

@@ -283,6 +283,23 @@ impl Oddments {
     }
 }
 
+#[uclass]
+struct Brand {
+    #[uproperty(edit_anywhere)]
+    kind: uobject::GameplayTag,
+}
+
+#[test]
+fn a_gameplay_tag_is_typed_until_tags_are_declared() {
+    let (mut ui, it) = showing(Brand::default());
+    ui.enter("kind", "Damage.Ice");
+    assert_eq!(ui.state().heap[it].kind, "Damage.Ice");
+    uobject::GameplayTagList::of_mut(&mut ui.state_mut().heap).declare("Damage.Fire".into(), "");
+    ui.settle();
+    ui.pick("kind", "Damage.Fire");
+    assert_eq!(ui.state().heap[it].kind, "Damage.Fire");
+}
+
 #[test]
 fn the_rarer_kinds_have_controls_too() {
     let (mut ui, it) = showing(Oddments::default());

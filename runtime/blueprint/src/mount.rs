@@ -119,7 +119,7 @@ impl Load<'_> {
             );
             return Err(Error::new(ErrorKind::LimitExceeded, message).in_file(file));
         }
-        let blueprint = Blueprint::from_file(&file)?;
+        let blueprint = Blueprint::read(&file, self.heap.redirects())?;
         if name != blueprint.package() {
             let message =
                 format!("this is the file of `{package}`; move it, or correct its `package`");

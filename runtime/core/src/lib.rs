@@ -31,7 +31,7 @@ pub mod world;
 
 pub use error::{Error, ErrorKind, Position, Result};
 pub use gc::{ClassCount, ClusterStats, DeltaTime, Holder, Reference, ReferenceChain, Root, Via};
-pub use heap::{DataAssetMethods, PackageMethods};
+pub use heap::{DataAssetMethods, GameplayTagList, PackageMethods};
 pub use heap::{DisjointHandles, Extension, HeapEvent, Listener, Objects, SubobjectKey};
 #[doc(hidden)]
 pub use heap::{HookEntry, HooksOf};
@@ -39,6 +39,10 @@ pub use heap::{HookEntry, HooksOf};
 pub use inventory::submit as __submit;
 pub use name::{Name, lookup};
 pub use prelude::*;
+#[doc(hidden)]
+pub use reflect::tags::NativeGameplayTag;
+// Not in the prelude, where they would clash with types of these names that a program imports by a glob.
+pub use reflect::tags::{GameplayTag, GameplayTagContainer, GameplayTagQuery};
 #[cfg(feature = "saving")]
 pub use serial::text::{from_text, to_text};
 #[cfg(feature = "saving")]

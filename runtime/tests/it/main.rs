@@ -6,6 +6,7 @@ mod calls;
 mod collector;
 mod declarations;
 mod edit;
+mod gameplay_tags;
 mod generics;
 mod imports;
 mod life_cycle;

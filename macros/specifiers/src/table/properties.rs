@@ -68,6 +68,7 @@ rows! {
     Meta "base_struct" [Property] Type "Edits must pick a payload that extends this struct.";
     Meta "exclude_base_struct" [Property] Switch "Edits may not pick the base struct itself.";
     Meta "row_type" [Property] Type "Edits must pick a table with these rows.";
+    Meta "categories" [Property] + [Property] Labels "Edits must pick a gameplay tag under one of these.";
     Meta "bitmask" [Property Param] Switch "Editors show the integer as a set of bits.";
     Meta "bitmask_enum" [Property Param] Type "The enum whose variants label those bits.";
     Meta "data_table_import_optional" [Property] Switch "An import does not report its column as missing.";

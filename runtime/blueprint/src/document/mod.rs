@@ -7,6 +7,7 @@ mod read;
 mod write;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use graph::Graph;
 pub(crate) use graph::{ENTRY, SELF};
@@ -14,7 +15,7 @@ pub use node::Node;
 pub(crate) use node::{Input, NodeKind, THEN};
 use uobject_core::Result;
 use uobject_core::script::{self, Token, TypeBuilder};
-use uobject_core::serial::Limits;
+use uobject_core::serial::{Limits, Redirects};
 
 /// The version of the JSON format that is written, and the latest that is read.
 const VERSION: u64 = 1;
@@ -83,7 +84,7 @@ impl Blueprint {
     /// If it is not JSON, or comes from a newer version. Otherwise [`Error::faults`](uobject_core::Error::faults) lists each
     /// place that does not follow the format.
     pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self> {
-        read::blueprint(json.as_ref())
+        read::blueprint(json.as_ref(), Arc::default())
     }
 
     /// Reads a JSON file. Errors name the file, here and in [`register`](Self::register).
@@ -92,8 +93,13 @@ impl Blueprint {
     ///
     /// If the file cannot be read, and as for [`from_json`](Self::from_json).
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let read = uobject_core::asset::read_file(path, Limits::new()).and_then(Self::from_json);
+        Self::read(path.as_ref(), Arc::default())
+    }
+
+    /// Reads a file whose gameplay tags `redirects` may have renamed.
+    pub(crate) fn read(path: &Path, redirects: Arc<Redirects>) -> Result<Self> {
+        let bytes = uobject_core::asset::read_file(path, Limits::new());
+        let read = bytes.and_then(|bytes| read::blueprint(&bytes, redirects));
         Ok(Self { file: Some(path.to_owned()), ..read.map_err(|error| error.in_file(path))? })
     }
 

@@ -1,19 +1,21 @@
 //! Reads the JSON format. It goes on after a fault, so that one attempt shows them all.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use uobject_core::script::{Component, TypeBuilder, Variable};
 use uobject_core::script::{Constant, Faults, Offset, Settings, Site, Subject, Token};
 use uobject_core::serial::json::{Json, Key, Shape};
-use uobject_core::serial::{Limits, decode_text, newer_version};
+use uobject_core::serial::{Limits, Redirects, decode_text, newer_version};
 use uobject_core::{Error, ErrorKind, Position, Result, lookup};
 
 use super::{Blueprint, FROM, Graph, Input, MARK, Node, NodeKind, THEN, TypeDef, VERSION};
 
-pub(super) fn blueprint(bytes: &[u8]) -> Result<Blueprint> {
+pub(super) fn blueprint(bytes: &[u8], redirects: Arc<Redirects>) -> Result<Blueprint> {
     let text = decode_text(bytes, Limits::new())?.into_owned();
     let root = Json::parse(&text).map_err(|error| with_cure(error, &text))?;
     check_version(&root, &text)?;
-    let mut reader = Reader { faults: Faults::new(&text, None), site: Site::default() };
+    let mut reader = Reader { faults: Faults::new(&text, None), site: Site::default(), redirects };
     let (mut package, mut imports, mut types) = (None, Vec::new(), Vec::new());
     for (key, value) in reader.record(&root) {
         match &*key.text {
@@ -75,6 +77,7 @@ fn check_version(root: &Json, text: &str) -> Result<()> {
 struct Reader<'a> {
     faults: Faults<'a>,
     site: Site<'a>,
+    redirects: Arc<Redirects>,
 }
 
 impl<'a> Reader<'a> {
@@ -114,6 +117,10 @@ impl<'a> Reader<'a> {
             return Token::default();
         };
         Token { text: text.to_owned(), at: Offset(Some(json.at)) }
+    }
+
+    fn constant(&self, json: &Json) -> Constant {
+        Constant::parsed(json).redirected(&self.redirects)
     }
 
     /// A list of strings, or one alone.
@@ -186,7 +193,7 @@ impl<'a> Reader<'a> {
     fn defaults(&mut self, prefix: &str, json: &'a Json, into: &mut Settings) {
         for (key, value) in self.record(json) {
             let path = Token { text: format!("{prefix}{}", key.text), ..token_of(key) };
-            into.push((path, Constant::parsed(value)));
+            into.push((path, self.constant(value)));
         }
     }
 
@@ -233,7 +240,7 @@ impl<'a> Reader<'a> {
                     for (key, value) in self.record(json) {
                         match &*key.text {
                             "type" => variable.ty = self.token(value),
-                            "default" => variable.default = Some(Constant::parsed(value)),
+                            "default" => variable.default = Some(self.constant(value)),
                             _ => self.specifier(subject, key, value, &mut variable.specifiers),
                         }
                     }
@@ -326,7 +333,7 @@ impl<'a> Reader<'a> {
     }
 
     fn input(&mut self, json: &'a Json) -> Input {
-        let Some(from) = json.get(FROM) else { return Input::Constant(Constant::parsed(json)) };
+        let Some(from) = json.get(FROM) else { return Input::Constant(self.constant(json)) };
         if let Some((key, _)) = self.record(json).into_iter().find(|(key, _)| key.text != FROM) {
             let message =
                 format!("a link has no key `{}`; write `{{\"{FROM}\": \"node.pin\"}}`", key.text);

@@ -1,5 +1,7 @@
 //! Console commands: `exec` functions, run from a line of text.
 
+mod gc;
+
 use super::{ArgumentSource, CallArgs, Function, FunctionFlags, Param};
 use crate::name::lookup;
 use crate::reflect::{Kind, ObjectId, Type, Value, registry};
@@ -17,6 +19,10 @@ impl Heap {
     /// Arguments are parted by spaces, and may be named as `count=3`. Quote one that holds spaces,
     /// unless it is a `String` at the end, which takes the rest of the line. A struct or a list is
     /// written as in the text format: `(x=1, y=2)`.
+    ///
+    /// The collector's lines give a `String` to show: `gc` lists its variables, `gc.Name` reads one and
+    /// `gc.Name value` sets it. Its commands are `gc.CollectGarbage` (or `obj gc`), `gc.ListClusters`,
+    /// `obj list [class=Name]` and `obj refs name=Path`.
     ///
     /// ```
     /// use uobject::prelude::*;
@@ -45,13 +51,20 @@ impl Heap {
     /// a class, `true` or `false`, according to its parameter.
     #[must_use]
     pub fn complete_exec(&self, context: impl Into<ObjectId>, line: &str) -> Vec<String> {
-        self.complete_line(context.into(), line)
+        let mut lines = self.complete_line(context.into(), line);
+        lines.extend(gc::complete(line));
+        lines.sort_unstable();
+        lines.dedup();
+        lines
     }
 
     fn run_line(&mut self, context: ObjectId, line: &str) -> Result<Value> {
         let words = split(line)?;
         let name = words.first().map_or("", |word| word.text);
-        let (function, target) = self.command(context, name)?;
+        let (function, target) = match self.command(context, name) {
+            Err(_) if gc::takes(name) => return gc::run(self, line).map(Value::new),
+            found => found?,
+        };
         let mut unfilled = self.typed_params(function, target);
         let mut args = CallArgs::new();
         for (index, word) in words.iter().enumerate().skip(1) {
@@ -164,10 +177,7 @@ impl Heap {
         let (head, typed) = (&line[..line.len() - typed.len()], typed.to_lowercase());
         let fitting =
             choices.into_iter().filter(|choice| choice.to_lowercase().starts_with(&typed));
-        let mut lines: Vec<_> = fitting.map(|choice| format!("{head}{choice}")).collect();
-        lines.sort_unstable();
-        lines.dedup();
-        lines
+        fitting.map(|choice| format!("{head}{choice}")).collect()
     }
 }
 

@@ -128,16 +128,27 @@ impl Field {
     pub fn has_options(&self) -> bool {
         let is_text = matches!(self.ty().kind(), Kind::String | Kind::Name | Kind::Text);
         is_text && (self.meta().has("get_options") || self.is_row_name())
+            || self.ty().is_gameplay_tag()
     }
 
     /// The texts to offer: what the function that `get_options` names returns, or, in a row handle,
-    /// the rows of its table. Any other field has none.
+    /// the rows of its table. A gameplay tag has `None` and the declared tags within its `categories`.
+    /// Any other field has none.
     ///
     /// # Errors
     ///
     /// If that function fails.
     pub fn options(&self, heap: &mut Heap) -> Result<Vec<String>> {
         let Some(function) = self.meta().text("get_options") else {
+            if self.ty().is_gameplay_tag() {
+                let tags =
+                    crate::GameplayTagList::of(heap).iter().filter(|&it| self.rules.allows_tag(it));
+                return Ok([crate::GameplayTag::NONE]
+                    .into_iter()
+                    .chain(tags)
+                    .map(|it| it.to_string())
+                    .collect());
+            }
             return Ok(self.row_names(heap).unwrap_or_default());
         };
         let options: Value = heap.call(ObjectPtr::<Object>::from(self.object()), function, ())?;

@@ -117,6 +117,7 @@ impl Heap {
         if outer.is_null() || outer == self.transient {
             return None;
         }
+        let key = self.current_key(outer, key);
         let entry_of = |id| self.is_valid(id).then(|| (self.raw_outer(id), self.raw_key(id)));
         let index = &mut *self.keys.index.lock().unwrap_or_else(PoisonError::into_inner);
         for id in index.pending.drain(..) {
@@ -148,7 +149,7 @@ impl Heap {
     pub(crate) fn init_key_if_free(&mut self, id: ObjectId, key: SubobjectKey) {
         let outer = self.raw_outer(id);
         if !outer.is_null() && self.keyed_child(outer, key).is_none() {
-            self.init_key(id, key);
+            self.init_key(id, self.current_key(outer, key));
         }
     }
 
@@ -173,6 +174,7 @@ impl Heap {
 
     /// Gives the object `key`. A sibling that has it gets a random one. Undo records both.
     pub(crate) fn take_key(&mut self, id: ObjectId, key: SubobjectKey) {
+        let key = self.current_key(self.raw_outer(id), key);
         if self.raw_key(id) == key {
             return;
         }

@@ -34,6 +34,7 @@ mod side_table;
 mod slots;
 mod soft;
 mod subobject;
+mod tag_list;
 #[cfg(test)]
 mod tests;
 mod unkeyed;
@@ -66,6 +67,7 @@ pub use package::{DataAsset, DataAssetMethods, Package, PackageMethods};
 pub(crate) use panics::FirstPanic;
 pub(crate) use recording::Recorder;
 pub(crate) use side_table::SideTable;
+pub use tag_list::GameplayTagList;
 
 use crate::gc::Gc;
 use crate::reflect::ObjectId;
@@ -109,7 +111,7 @@ pub(crate) use crate::store::{ObjectFlags, Watch};
 /// | Use properties by path | [`property`](Self::property), [`set_property`](Self::set_property), [`object`](Self::object), [`object_mut`](Self::object_mut) |
 /// | Keep them alive, or end them | [`add_to_root`](Self::add_to_root), [`pin`](Self::pin), [`root`](Self::root), [`add_gc_object`](Self::add_gc_object), [`mark_as_garbage`](Self::mark_as_garbage) |
 /// | Collect | [`tick_gc`](Self::tick_gc), [`collect`](Self::collect), [`collect_step`](Self::collect_step), [`gc_settings_mut`](Self::gc_settings_mut), [`create_cluster`](Self::create_cluster), [`make_permanent`](Self::make_permanent) |
-/// | Find a leak | [`why_alive`](Self::why_alive), [`referencers`](Self::referencers), [`class_counts`](Self::class_counts), [`to_graphviz`](Self::to_graphviz) |
+/// | Find a leak | [`why_alive`](Self::why_alive), [`referencers`](Self::referencers), [`class_counts`](Self::class_counts), [`cluster_stats`](Self::cluster_stats), [`to_graphviz`](Self::to_graphviz) |
 /// | Call functions | [`call`](Self::call), [`exec`](Self::exec), [`bind`](Self::bind), [`broadcast`](Self::broadcast), [`world_of`](Self::world_of) |
 /// | Save and load | [`save`](Self::save), [`load`](Self::load), [`save_file`](Self::save_file), [`load_file`](Self::load_file), [`redirects_mut`](Self::redirects_mut) |
 /// | Work with packages | [`mount`](Self::mount), [`new_package`](Self::new_package), [`add_asset`](Self::add_asset), [`load_object`](Self::load_object), [`load_async`](Self::load_async), [`save_dirty_packages`](Self::save_dirty_packages), [`reload_changed_packages`](Self::reload_changed_packages) |

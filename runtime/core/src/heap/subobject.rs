@@ -12,6 +12,8 @@ use crate::{Error, ErrorKind, Result};
 /// What a class needs beyond a slot.
 pub(super) struct Recipe {
     subobjects: Box<[Subobject]>,
+    /// The key of each name that a subobject was `renamed_from`, with its present key.
+    former_keys: Box<[(SubobjectKey, SubobjectKey)]>,
     pub(super) outer_rule: Option<&'static OuterRule>,
     /// It can have instances, and has no `within`.
     pub(super) fits_any_outer: bool,
@@ -59,6 +61,12 @@ impl Recipe {
             })
         });
         let subobjects: Box<[_]> = subobjects.collect();
+        let former_keys = subobjects.iter().flat_map(|it: &Subobject| {
+            let names = it.property.meta().texts("renamed_from");
+            names.map(|name| (SubobjectKey::from_name(name), it.key))
+        });
+        let former_keys =
+            former_keys.filter(|old| subobjects.iter().all(|it| it.key != old.0)).collect();
         let outer_rule = inventory::iter::<OuterRule>().find(|rule| class.is_a(rule.class));
         let fits_any_outer = class.within().is_none() && check_is_instantiable(class).is_ok();
         let is_plain = subobjects.is_empty()
@@ -69,7 +77,7 @@ impl Recipe {
         if is_plain {
             class.mark_plain();
         }
-        Self { subobjects, outer_rule, fits_any_outer }
+        Self { subobjects, former_keys, outer_rule, fits_any_outer }
     }
 
     pub(super) fn subobjects(&self) -> &[Subobject] {
@@ -102,6 +110,14 @@ impl Heap {
     pub(crate) fn default_subobjects(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
         let all = Recipe::of(self.class_of(id)).subobjects().iter();
         all.filter_map(move |subobject| subobject.load(self, id))
+    }
+
+    /// The key that a child of `outer` has today, if `key` is from before its `default_subobject`
+    /// property was renamed. Otherwise `key`.
+    pub(super) fn current_key(&self, outer: ObjectId, key: SubobjectKey) -> SubobjectKey {
+        let class = self.resolve(outer).filter(|class| !class.is_known_plain());
+        let former = class.map_or(&[][..], |class| &Recipe::of(class).former_keys);
+        former.iter().find(|it| it.0 == key).map_or(key, |it| it.1)
     }
 
     /// The Outer, if the object has the key of one of its `default_subobject` properties.

@@ -54,6 +54,7 @@ mod standard;
 mod struct_or_tuple;
 mod structure;
 mod subclass;
+pub(crate) mod tags;
 mod text;
 pub(crate) mod trace;
 mod ty;

@@ -384,6 +384,9 @@ impl fmt::Display for Type {
                 write!(f, "({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
             }
             Kind::List(list) => (list.name)(list.element(), f),
+            Kind::Set(_) if self.is::<super::tags::GameplayTagContainer>() => {
+                f.write_str("GameplayTagContainer")
+            }
             Kind::Set(set) => write!(f, "{}<{}>", set.0.name, of(set.element())),
             Kind::Map(map) => write!(f, "{}<{}, {}>", map.name, of(map.key()), of(map.value())),
             Kind::Struct(structure) if by_path => f.write_str(&structure.path()),

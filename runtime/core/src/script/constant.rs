@@ -1,8 +1,10 @@
 //! The names and the constants in definitions, each with its place in a script's text.
 
+use std::sync::Arc;
+
 use crate::reflect::{Kind, Type};
-use crate::serial::LoadOptions;
 use crate::serial::json::Json;
+use crate::serial::{LoadOptions, Redirects};
 use crate::{Error, ErrorKind, Name, Position, Result, Value, ValueMut, registry};
 
 /// The byte at which something starts in the text that it was read from, if it was read.
@@ -52,6 +54,7 @@ impl From<&str> for Token {
 #[derive(Clone, Debug)]
 pub struct Constant {
     json: Result<Json>,
+    redirects: Option<Arc<Redirects>>,
     /// Where it was written.
     pub at: Offset,
 }
@@ -66,12 +69,18 @@ impl Constant {
     /// A constant that was parsed from a script's text.
     #[must_use]
     pub fn parsed(json: &Json) -> Self {
-        Self { json: Ok(json.clone()), at: Offset(Some(json.at)) }
+        Self { json: Ok(json.clone()), redirects: None, at: Offset(Some(json.at)) }
+    }
+
+    /// The same, with its gameplay tags renamed by [a heap's redirects](crate::Heap::redirects).
+    #[must_use]
+    pub fn redirected(self, redirects: &Arc<Redirects>) -> Self {
+        Self { redirects: Some(Arc::clone(redirects)), ..self }
     }
 
     /// The constant for a value.
     pub fn of(value: impl Into<Value>) -> Self {
-        Self { json: Json::of(value.into().as_ref()), at: Offset(None) }
+        Self { json: Json::of(value.into().as_ref()), redirects: None, at: Offset(None) }
     }
 
     /// Its JSON, or an error if it was made of a value that has none, such as a handle.
@@ -95,7 +104,9 @@ impl Constant {
         {
             return into.set(registry().find_class(name)?);
         }
-        let Err(error) = json.store(into, &LoadOptions::new().strict()) else { return Ok(()) };
+        let Err(error) = json.store(into.reborrow(), &LoadOptions::new().strict()) else {
+            return self.redirects.as_ref().map_or(Ok(()), |it| it.apply_to_tags(into));
+        };
         // The loader's positions count from the start of the constant, and its cures are for saves.
         let path = error.property_path().map(|path| format!("in `{path}`: ")).unwrap_or_default();
         let message = match error.message().split_once("; correct the file") {

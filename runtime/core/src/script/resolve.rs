@@ -5,6 +5,7 @@ use once_cell::sync::Lazy;
 
 use super::access::check_script_arguments;
 use super::type_expr::TypeExpr;
+use crate::reflect::tags::{GameplayTag, GameplayTagContainer};
 use crate::reflect::{
     InstancedStruct, Interface, Kind, STANDARD_TYPES, Struct, Text, Type, type_of,
 };
@@ -19,9 +20,14 @@ const SIMPLE: &[&Type] = types! {
     char, String, Name, Text, InstancedStruct
 };
 
+/// A program's own struct or enum of the same name hides one of these, but not its path.
+const TAGS: &[&Type] = types! { GameplayTag, GameplayTagContainer };
+const BUILT_IN: &str = "/Script/uobject.";
+
 /// Rust code can read a variable of one of these as such, whether or not the program has another.
 const COMMON: &[&Type] = types! {
     Vec<bool>, Vec<u8>, Vec<i32>, Vec<i64>, Vec<f32>, Vec<f64>, Vec<String>, Vec<Name>,
+    Vec<GameplayTag>, Option<GameplayTag>,
     Option<bool>, Option<i32>, Option<i64>, Option<f32>, Option<f64>, Option<String>, Option<Name>
 };
 
@@ -117,7 +123,7 @@ fn refuse(message: String) -> Error {
 }
 
 fn nearest_types(name: &str) -> String {
-    let simple: Vec<_> = SIMPLE.iter().map(ToString::to_string).collect();
+    let simple: Vec<_> = SIMPLE.iter().chain(TAGS).map(ToString::to_string).collect();
     let declared = registry().structs().map(|it| it.name());
     let declared = declared.chain(registry().enums().map(|it| it.name()));
     let known = simple.iter().map(String::as_str).chain(GENERIC.iter().map(|it| it.0));
@@ -182,6 +188,11 @@ impl Resolver<'_> {
                 if let Some(is_enum) = registry().generic_is_enum(name) =>
             {
                 Err(if is_enum { as_enum } else { as_struct })
+            }
+            _ if let Some(ty) =
+                TAGS.iter().find(|ty| ty.to_string() == name.trim_start_matches(BUILT_IN)) =>
+            {
+                Ok(ty)
             }
             _ => find_compiled_in(name, &[]).ok_or_else(|| self.unknown(name)),
         }

@@ -213,15 +213,20 @@ pub(crate) fn decimal<'a>(value: ValueRef<'_>, repr: &'a Value) -> Option<&'a st
     repr.as_ref().view().as_str().filter(|digits| is_decimal && super::node::is_number(digits))
 }
 
+/// As [`saved_type`], but a gameplay tag stays one, since its literal is not that of a name.
+fn written_type(ty: &Type) -> &Type {
+    if unboxed(ty).is_gameplay_tag() { unboxed(ty) } else { saved_type(ty) }
+}
+
 /// `ty` without the options, boxes and adapters around it.
 pub(crate) fn core_of(ty: &Type) -> &Type {
-    let ty = saved_type(ty);
+    let ty = written_type(ty);
     if let Kind::Option(option) = ty.kind() { core_of(option.inner()) } else { ty }
 }
 
 /// Whether values of `ty` are written as characters, which may be anything.
 pub(crate) fn is_string(ty: &Type) -> bool {
-    matches!(saved_type(ty).kind(), Kind::Char | Kind::String | Kind::Name | Kind::Text)
+    matches!(written_type(ty).kind(), Kind::Char | Kind::String | Kind::Name | Kind::Text)
 }
 
 /// Whether the literal of a `ty` is a list of items in parentheses.

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use super::layout::lineage;
 use crate::name::lookup;
 use crate::reflect::generic::name;
-use crate::reflect::{Enum, Struct, Type};
+use crate::reflect::tags::{GameplayTag, NativeGameplayTag};
+use crate::reflect::{Enum, OfType, Struct, Type, ValueMut};
 
 /// What a redirect renames.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +20,7 @@ pub(crate) enum Subject {
     Property,
     Variant,
     Function,
+    Tag,
 }
 
 /// A table of old names and their new ones, applied on load.
@@ -41,7 +43,7 @@ pub(crate) enum Subject {
 #[derive(Clone, Default)]
 pub struct Redirects {
     /// For each [`Subject`] and folded old name, the redirect of each owner, the latest last.
-    renames: [HashMap<String, Vec<Rename>>; 5],
+    renames: [HashMap<String, Vec<Rename>>; 6],
     /// The length of the longest old path.
     longest: usize,
     /// How many redirects have been added.
@@ -69,7 +71,7 @@ impl Subject {
             Self::Type if name.contains('<') => {
                 name::tokens(name).collect::<String>().to_lowercase()
             }
-            Self::Type => name.to_lowercase(),
+            Self::Type | Self::Tag => name.to_lowercase(),
             Self::Path => name.to_ascii_lowercase(),
             _ => name.replace('_', "").to_lowercase(),
         }
@@ -144,6 +146,11 @@ impl Redirects {
     /// Renames a function of the class `owner`, in saved delegates.
     pub fn add_function(&mut self, owner: &str, old: &str, new: &str) -> &mut Self {
         self.add(Subject::Function, owner, old, new)
+    }
+
+    /// Renames exactly this gameplay tag, and not those under it. An empty `new` removes it.
+    pub fn add_tag(&mut self, old: &str, new: &str) -> &mut Self {
+        self.add(Subject::Tag, "", old, new)
     }
 
     /// Moves a package with all that is in it, or a whole folder if both names end in `/`.
@@ -234,6 +241,29 @@ impl Redirects {
         }
         // A generic type and each of its arguments have redirects of their own.
         name::map_words(&whole, &|word| self.type_path(word).into_owned()).into()
+    }
+
+    /// What a gameplay tag is called now, by this table and by the tags that are declared in code.
+    pub(crate) fn tag<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        follow(name, &|name| {
+            let table = Some(self).filter(|it| !it.renames[Subject::Tag as usize].is_empty());
+            if let Some(it) = table.and_then(|table| table.of(Subject::Tag, name).last()) {
+                return Some((it.new.clone(), it.number));
+            }
+            let new = NativeGameplayTag::renamed(name)?;
+            Some((new.to_string(), self.added + new.key() as usize))
+        })
+    }
+
+    /// Renames the gameplay tags in a value that was not read with this table.
+    pub(crate) fn apply_to_tags(&self, value: ValueMut<'_>) -> crate::Result<()> {
+        let mut outcome = Ok(());
+        value.rewrite::<OfType<GameplayTag>>(&mut |found| {
+            let Some(tag) = found.value.downcast_mut::<GameplayTag>() else { return false };
+            let Cow::Owned(name) = self.tag(tag.as_str()) else { return false };
+            name.parse().map(|new| *tag = new).map_err(|error| outcome = Err(error)).is_ok()
+        })?;
+        outcome
     }
 
     /// What a member is called now, in `owner` or one of its bases. `exists` says whether a name

@@ -28,6 +28,12 @@ thread_local! {
 }
 
 impl Heap {
+    /// The redirects that every load into this heap applies. [`redirects_mut`](Self::redirects_mut) adds to them.
+    #[must_use]
+    pub fn redirects(&self) -> std::sync::Arc<super::Redirects> {
+        self.redirects_for(&super::LoadOptions::new())
+    }
+
     /// Asks the [loaders](crate::type_loader) for the class or struct at `path`, unless it is
     /// registered. Returns whether it is now. This is for a language whose files name other types.
     ///

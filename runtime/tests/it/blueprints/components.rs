@@ -35,7 +35,7 @@ impl Wick {
 pub struct LongWick;
 
 #[uclass(extends = ActorComponent, abstract, module = "Scripted")]
-pub struct Fitting;
+pub struct WickHolder;
 
 #[uclass(extends = Actor, module = "Scripted")]
 pub struct Sconce {
@@ -130,7 +130,7 @@ fn a_wrong_component_is_a_fault() {
     let cases = [
         (sconce().component(("lamp", "Wik")), "did you mean `Wick`?"),
         (sconce().component(("lamp", "Rune")), "`Rune` is no component"),
-        (sconce().component(("lamp", "Fitting")), "abstract"),
+        (sconce().component(("lamp", "WickHolder")), "abstract"),
         (sconce().component(("own", "Wick")), "mark it `override`"),
         (sconce().component(Component::overriding("own", "ActorComponent")), "needs a `Wick` here"),
         (sconce().component(Component::overriding("owm", "Wick")), "did you mean `own`?"),
@@ -203,10 +203,11 @@ fn asset<T: UClass>(
 
 #[test]
 fn prefabs_levels_and_save_games_keep_components_through_a_restart_and_a_patch() {
-    // The patch changes defaults and adds a component. It may also change the class of one.
+    // The patch changes defaults and adds a component. It may also rename one, or change its class.
     let patches = [
         (Format::Binary, "lamp", r#""class": "Wick""#, "Wick"),
         (Format::Json, "lamp", r#""class": "ROOT/Glow.Glow""#, "Glow"),
+        (Format::Json, "light", r#""class": "Wick", "renamed_from": "lamp""#, "Wick"),
     ];
     for (format, lamp, patch, lamp_class) in patches {
         let (content, root) = (tempfile::tempdir().unwrap(), &package().replace("/Game", ""));

@@ -83,7 +83,10 @@ fn faults_of_wiring() {
             go().node("first", Node::call("list.push").value("list", vec![1]).value("item", 1)),
             "nothing would see the change",
         ),
-        (go().node("first", Node::call("add")), "did you mean `math.add`?"),
+        (
+            go().node("first", Node::call("add")),
+            "did you mean `math.add` or `tags.add` or `vector.add`?",
+        ),
         (go().node("first", Node::call("math.ad")), "did you mean `add`"),
     ] {
         assert_faults(golem().function(graph), &[words]);

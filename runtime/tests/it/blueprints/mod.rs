@@ -13,6 +13,7 @@ mod nodes;
 mod objects;
 mod scale;
 mod specifiers;
+mod vectors_and_tags;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 

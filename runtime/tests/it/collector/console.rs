@@ -88,3 +88,77 @@ fn each_of_unreals_variables_works_or_says_why_it_does_not_apply() {
         );
     }
 }
+
+fn exec(heap: &mut Heap, line: &str) -> String {
+    match heap.exec(ObjectId::NULL, line) {
+        Ok(text) => text.take().unwrap(),
+        Err(error) => format!("error: {error}"),
+    }
+}
+
+#[test]
+fn the_console_reads_and_sets_variables() {
+    let mut heap = Heap::new();
+    let cases = [
+        ("gc.MinGCClusterSize", "5"),
+        ("  GC.mingcclustersize 7 ", "7"),
+        ("gc.MinGCClusterSize = 9", "9"),
+        ("gc.VerifyAssumptions", "0"),
+        ("gc.IncrementalGCTimePerFrame=0.004", "0.004"),
+        ("gc.MinGCClusterSize many", "error: `gc.MinGCClusterSize` takes a whole number"),
+        ("gc.MinGCClusterSize=", "error: `gc.MinGCClusterSize` takes a whole number"),
+        (
+            "gc.CollectGarbag",
+            "error: there is no command or variable `gc.CollectGarbag`; did you mean `gc.CollectGarbage`",
+        ),
+        ("gc.MaxObjectsInEditor 5", "error: `gc.MaxObjectsInEditor` does not apply here"),
+        ("gc.CollectGarbage now", "error: `gc.CollectGarbage` takes no argument"),
+        ("obj", "error: `obj` is followed by"),
+    ];
+    for (line, start) in cases {
+        let text = exec(&mut heap, line);
+        assert!(text.starts_with(start), "{line}: {text}");
+    }
+    assert_eq!((heap.gc_settings().min_cluster_size, heap.gc_settings().verify), (9, false));
+    assert!(exec(&mut heap, "gc").lines().any(|line| line == "gc.MinGCClusterSize = 9"));
+    let complete = |line| heap.complete_exec(ObjectId::NULL, line);
+    assert_eq!(complete("gc.dump"), ["gc.DumpAnalyticsToLog"]);
+    assert_eq!(complete("obj r"), ["obj refs"]);
+    assert_eq!(complete("obj list class=gcrepor"), ["obj list class=GcReporter"]);
+}
+
+#[test]
+fn the_console_lists_explains_and_collects() {
+    let mut heap = Heap::new();
+    let nodes = chain(&mut heap, 5);
+    heap.rename(nodes[1], "Second").unwrap();
+    heap.create_cluster(nodes[0]).unwrap();
+    heap.add_to_root(nodes[2]);
+    let stray = heap.create(NewObject::<GcReporter>::new().name("Stray")).unwrap();
+
+    let has_row = |text: &str, count: &str, end: &str| {
+        text.lines().any(|line| line.trim().starts_with(count) && line.ends_with(end))
+    };
+    assert!(has_row(&exec(&mut heap, "obj list"), "5 ", " GcNode"));
+    let listed = exec(&mut heap, "obj list class=GcNode");
+    assert!(
+        has_row(&listed, "1 ", "GcReporter /Engine/Transient.Stray")
+            && has_row(&listed, "6 ", "in all"),
+        "{listed}"
+    );
+    assert!(exec(&mut heap, "obj list GcNod").contains("did you mean `GcNode`"));
+
+    let chain = heap.why_alive(nodes[1]).unwrap().to_string();
+    assert_eq!(exec(&mut heap, "obj refs name=/Engine/Transient.Second"), chain);
+    assert_eq!(exec(&mut heap, "obj refs second"), chain);
+    assert!(exec(&mut heap, "obj refs Stray").starts_with("no root reaches"));
+    assert!(exec(&mut heap, "obj refs Nobody").starts_with("error: there is no object `Nobody`"));
+    let clusters = exec(&mut heap, "gc.ListClusters");
+    assert!(
+        clusters.contains("keeps 2 that no root needs") && clusters.contains("Second"),
+        "{clusters}"
+    );
+
+    assert!(exec(&mut heap, "obj gc").contains(" 1 freed") && !heap.is_valid(stray));
+    assert!(exec(&mut heap, "gc.CollectGarbage").contains(" 0 freed"));
+}

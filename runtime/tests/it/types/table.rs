@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use uobject::prelude::*;
+use uobject::{GameplayTag, GameplayTagContainer, GameplayTagQuery};
 
 use super::foreign::{AsPairs, AtMost, Bounded, Pairs, Plain};
 
@@ -129,6 +130,13 @@ table! {
     packed: Result<NonZero<u32>, ()> = Ok(non_zero(5)), "Ok(5)", r#"{"Ok":5}"#;
     attempts: Vec<Result<bool, Result<u8, Box<str>>>> = vec![Err(Ok(3)), Ok(true)],
         "(Err(Ok(3)),Ok(True))", r#"[{"Err":{"Ok":3}},{"Ok":true}]"#;
+    tag: GameplayTag = "State.Wet".into(), r#"(TagName="State.Wet")"#, r#""State.Wet""#;
+    no_tag(default = "State"): GameplayTag = GameplayTag::NONE, "None", r#""None""#;
+    maybe_tag: Option<GameplayTag> = Some("A.B".into()), "A.B", r#""A.B""#;
+    tag_list: Vec<GameplayTag> = vec!["B".into()], r#"((TagName="B"))"#, r#"["B"]"#;
+    by_tag: BTreeMap<GameplayTag, u8> = [("A.B".into(), 1)].into(), "((A.B,1))", r#"{"A.B":1}"#;
+    tags: GameplayTagContainer = ["B", "A.C"].into(), "(GameplayTags=(B,A.C))", r#"["A.C","B"]"#;
+    tag_query: GameplayTagQuery = GameplayTagQuery::NoTags(["A"].into()), "NoTags((A))", r#"{"NoTags":["A"]}"#;
     stack: NonZero<u32> = non_zero(20), "20", "20";
     step: NonZero<i128> = NonZero::<i128>::MIN, "-170141183460469231731687303715884105728",
         "-170141183460469231731687303715884105728";

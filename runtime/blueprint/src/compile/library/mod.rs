@@ -4,6 +4,8 @@ mod collections;
 mod math;
 mod misc;
 mod strings;
+mod tags;
+mod vectors;
 
 use uobject_core::call::Pin as FunctionPin;
 use uobject_core::lookup;
@@ -36,6 +38,10 @@ enum PinType {
     Number,
     /// Any type that all such inputs convert to.
     Any,
+    /// The vector that is linked to the first such input that has a link.
+    Vector,
+    /// The same, with three components.
+    Vector3,
     /// A list or an array, a map, a set, or an option. It comes first, and gives `Key` and `Item`.
     List,
     Map,
@@ -96,7 +102,9 @@ macro_rules! rows {
 use rows;
 
 fn all_rows() -> impl Iterator<Item = &'static Builtin> + Clone {
-    [math::ROWS, strings::ROWS, collections::ROWS, misc::ROWS].into_iter().flatten()
+    [math::ROWS, strings::ROWS, collections::ROWS, misc::ROWS, tags::ROWS, vectors::ROWS]
+        .into_iter()
+        .flatten()
 }
 
 /// The inputs of a function as it runs, which have the types of its row.
@@ -228,6 +236,7 @@ fn common_type(check: &Check<'_, '_, '_>, pins: &[&str]) -> Option<(&'static Typ
 #[derive(Default)]
 struct Generics {
     common: Option<(&'static Type, &'static Type)>,
+    vector: Option<&'static Type>,
     container: Option<&'static Type>,
     key: Option<&'static Type>,
     item: Option<&'static Type>,
@@ -246,7 +255,10 @@ impl Generics {
             common =
                 Some((wide, common.map(|it| it.1).filter(|ty| ty.is::<f32>()).unwrap_or(wide)));
         }
-        Self { common, ..Self::default() }
+        let mut vectors =
+            row.inputs.iter().filter(|it| matches!(it.1, PinType::Vector | PinType::Vector3));
+        let vector = vectors.find_map(|(name, _)| check.linked_type(name));
+        Self { common, vector, ..Self::default() }
     }
 
     fn type_of(&self, pin_type: PinType) -> Option<&'static Type> {
@@ -254,6 +266,7 @@ impl Generics {
             PinType::Is(ty) => Some(ty),
             PinType::Number | PinType::Any => self.common.map(|(ty, _)| ty),
             PinType::List | PinType::Map | PinType::Set | PinType::Option => self.container,
+            PinType::Vector | PinType::Vector3 => self.vector,
             PinType::Key => self.key,
             PinType::Item => self.item,
             PinType::Keys => self.key.map(Type::list_of),
@@ -272,6 +285,23 @@ impl Generics {
             PinType::Map => "a map",
             PinType::Set => "a set",
             PinType::Option => "an option",
+            PinType::Vector | PinType::Vector3 => {
+                let given = check
+                    .given(name, self.vector.filter(|ty| vectors::dimensions(ty).is_some()))?;
+                let (ty, needs_three) =
+                    (self.vector.unwrap_or(given.ty), matches!(pin_type, PinType::Vector3));
+                if vectors::dimensions(ty).is_some_and(|count| count == 3 || !needs_three) {
+                    return Some(check.fit(name, Some(&given), ty));
+                }
+                let noun = if needs_three { "a vector of three numbers" } else { "a vector" };
+                let cure = "link a struct such as `Vec3`, whose fields are the `blueprint_read_write` numbers `x`, `y` and `z`";
+                // The fault lies with the input that gave the type.
+                return if given.ty == ty {
+                    check.wrong_type(name, noun, &given, cure)
+                } else {
+                    Some(given)
+                };
+            }
             _ => {
                 let constant_type = if matches!(pin_type, PinType::Number | PinType::Any) {
                     self.common.map(|it| it.1)

@@ -7,7 +7,7 @@ use super::value::{element_of, is_collection};
 use crate::reflect::{Kind, Property, SetMut, Type, Value, ValueMut, ValueRef, ViewMut};
 use crate::serial::emit::LiteralWriter;
 use crate::serial::layout::is_string;
-use crate::serial::literal::syntax;
+use crate::serial::literal::{syntax, tags};
 use crate::serial::loader::{Access, Loader};
 use crate::serial::node::{Node, Operation, Unread, excerpt};
 use crate::serial::report::Tolerance;
@@ -35,7 +35,8 @@ fn is_whole(ty: &Type, text: &str) -> bool {
         );
     let is_list =
         |inner| !has_parentheses || syntax::items(inner).all(|item| item.starts_with('('));
-    text.is_empty() || syntax::group(text).is_some_and(is_list)
+    let is_one_tag = element.is_gameplay_tag() && tags::tag_name(Unread::Literal(text)).is_some();
+    text.is_empty() || !is_one_tag && syntax::group(text).is_some_and(is_list)
 }
 
 /// The literal that a number stands for, if `ty` is a struct of `bool`s. Unreal writes flags so.

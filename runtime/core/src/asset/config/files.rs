@@ -177,8 +177,8 @@ impl Config {
     }
 
     /// Adds each `Base*.ini`, `Default*.ini` and `User*.ini` of `folder`, and each file such as
-    /// `Windows/WindowsGame.ini` of `platform`. A save makes the files that it lacks in the folder
-    /// that was added last.
+    /// `Windows/WindowsGame.ini` of `platform`, and the lists of gameplay tags in `Tags`. A save makes
+    /// the files that it lacks in the folder that was added last.
     ///
     /// # Errors
     ///
@@ -194,21 +194,33 @@ impl Config {
                 // Its case may differ, and a save must not make a second folder.
                 found.platform = path.file_name().unwrap_or_default().to_string_lossy().into();
                 for path in file::list_folder(&path)? {
-                    found.add_if_named(ConfigLayer::Platform, platform, &path)?;
+                    found.add_if_named(ConfigLayer::Platform, platform, "", &path)?;
+                }
+            }
+            if strip_prefix(&path, "Tags") == Some("") && path.is_dir() {
+                for path in file::list_folder(&path)? {
+                    found.add_if_named(ConfigLayer::Default, "", "Tags/", &path)?;
                 }
             }
             for layer in [ConfigLayer::Base, ConfigLayer::Default, ConfigLayer::User] {
-                found.add_if_named(layer, layer.prefix(), &path)?;
+                found.add_if_named(layer, layer.prefix(), "", &path)?;
             }
         }
         *self = Self { folder: Some(folder.into()), ..found };
         Ok(self)
     }
 
-    fn add_if_named(&mut self, layer: ConfigLayer, prefix: &str, path: &Path) -> Result<()> {
+    /// The file's name in the config is `group` and what follows `prefix`.
+    fn add_if_named(
+        &mut self,
+        layer: ConfigLayer,
+        prefix: &str,
+        group: &str,
+        path: &Path,
+    ) -> Result<()> {
         match strip_prefix(path, prefix).and_then(|rest| rest.rsplit_once('.')) {
             Some((name, extension)) if extension.eq_ignore_ascii_case("ini") => {
-                self.add_file(layer, name, path).map(drop)
+                self.add_file(layer, &format!("{group}{name}"), path).map(drop)
             }
             _ => Ok(()),
         }

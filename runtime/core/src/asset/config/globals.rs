@@ -13,7 +13,7 @@ use crate::serial::{NoteKind, Redirects};
 use crate::{Error, ErrorKind, GcSettings, Name, Result};
 
 /// The settings in the sections with these titles, in any file.
-fn settings(config: &Config, titles: &[&str]) -> Vec<Located> {
+pub(super) fn settings(config: &Config, titles: &[&str]) -> Vec<Located> {
     let mut found = Vec::new();
     for (index, file) in config.files.iter().enumerate() {
         for (title, line) in file.ini.in_sections() {
@@ -27,7 +27,12 @@ fn settings(config: &Config, titles: &[&str]) -> Vec<Located> {
 
 impl Applier<'_> {
     /// Makes `error` a note if it is of the kind that is `skipped`, and a fault otherwise.
-    fn report(&mut self, error: Error, skipped: ErrorKind, line: &Located) -> Result<()> {
+    pub(super) fn report(
+        &mut self,
+        error: Error,
+        skipped: ErrorKind,
+        line: &Located,
+    ) -> Result<()> {
         let error = line.locate(error);
         if error.kind() == skipped {
             return self.loader.notes.add(NoteKind::UnknownProperty, &line.setting.key, || error);

@@ -9,6 +9,7 @@ mod operators;
 mod save;
 mod sections;
 mod state;
+mod tags;
 mod value;
 mod versions;
 
@@ -19,7 +20,7 @@ use state::{ConfigState, is_default};
 
 use crate::reflect::{Class, ClassFlags, ObjectId, Value};
 use crate::serial::{Redirects, Report};
-use crate::{Error, ErrorKind, Heap, Result};
+use crate::{Error, ErrorKind, GameplayTagList, Heap, Result};
 
 /// Gives an object the values of the present config: `all`, or those that lines set for it.
 fn refresh(heap: &mut Heap, id: ObjectId, all: bool) -> Result<()> {
@@ -44,8 +45,8 @@ impl Heap {
     /// Objects that [`new_object`](Self::new_object) and [`create`](Self::create) make from now on
     /// start with its values. Of those that exist, only ones with a section of their own change.
     /// `[CoreRedirects]` is added to the heap's redirects, and the `gc.` keys of
-    /// `[ConsoleVariables]` change the collector's settings. The report lists each section, key and
-    /// line that nothing took.
+    /// `[ConsoleVariables]` change the collector's settings. The sections of gameplay tags add to the
+    /// [`GameplayTagList`] and the redirects. The report lists each section, key and line that nothing took.
     ///
     /// ```
     /// use uobject::prelude::*;
@@ -77,6 +78,7 @@ impl Heap {
             let mut applier = Applier::new(heap, config.limits, &before);
             applier.add_redirects(&config, &mut redirects)?;
             applier.set_gc_variables(&config, &mut settings)?;
+            let tags = applier.read_tags(&config, &mut redirects)?;
             applier.loader.redirects = &redirects;
             config.files.iter_mut().try_for_each(|file| applier.migrate(file))?;
 
@@ -93,6 +95,7 @@ impl Heap {
             state.store(heap, values);
             *heap.redirects_mut() = redirects;
             *heap.gc_settings_mut() = settings;
+            GameplayTagList::of_mut(heap).configured = tags;
             (state.config, state.sections) = (config, sections);
             Result::<_>::Ok(report)
         })?;

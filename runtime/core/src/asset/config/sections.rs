@@ -17,6 +17,13 @@ use crate::{Error, ErrorKind, Result};
 pub(super) const VARIABLE_SECTIONS: [&str; 3] =
     ["ConsoleVariables", "SystemSettings", "/Script/Engine.GarbageCollectionSettings"];
 
+/// The sections that declare gameplay tags.
+pub(super) const TAG_SECTIONS: [&str; 3] = [
+    "/Script/GameplayTags.GameplayTagsSettings",
+    "/Script/GameplayTags.GameplayTagsList",
+    "/Script/GameplayTags.RestrictedGameplayTagsList",
+];
+
 /// Whose section it is: a class's, or that of its objects with one lower-case name.
 pub(super) type Owner = (&'static Class, Option<String>);
 
@@ -116,6 +123,9 @@ impl Sections {
         let is_path = title.starts_with('/');
         let (class, object) = match owner_of(loader, title) {
             _ if VARIABLE_SECTIONS.iter().any(|it| it.eq_ignore_ascii_case(title)) => {
+                return Ok(None);
+            }
+            Err(_) if TAG_SECTIONS.iter().any(|it| it.eq_ignore_ascii_case(title)) => {
                 return Ok(None);
             }
             Err(error) if is_path || title.contains(' ') => {

@@ -1,5 +1,6 @@
 //! Making a new value obey the specifiers of its property, at every depth.
 
+use super::tags::TagCheck;
 use super::{Access, Role, Rules, has_rule, is_null, keys_of, len_of};
 use crate::heap::Heap;
 use crate::reflect::{
@@ -34,6 +35,7 @@ impl TypeSet for Ruled {
     fn has(ty: &Type) -> bool {
         match ty.kind() {
             Kind::Soft(_) | Kind::SoftClass(_) | Kind::Class(_) => true,
+            _ if ty.is_gameplay_tag() => true,
             Kind::Struct(body) => body.properties().iter().any(has_rule),
             Kind::Enum(body) => body.variants().iter().flat_map(|it| it.fields()).any(has_rule),
             _ => false,
@@ -61,7 +63,7 @@ impl Rules {
         new: ValueMut<'_>,
         old: Option<ValueRef<'_>>,
     ) -> Result<()> {
-        Conformer { heap: Some(heap), origin }.conform(self, new, old)
+        Conformer { heap: Some(heap), origin, tags: TagCheck::new(old) }.conform(self, new, old)
     }
 }
 
@@ -77,12 +79,17 @@ pub(crate) fn check_imported(
     let [value, old] = [new, old].map(|it| it.part_at(ValuePart::Field(property)));
     let Some(value) = value.filter(|_| is_stated || value != old) else { return Ok(()) };
     let rules = Rules::of_object(Role::Asset).of_field(property, new);
-    Conformer { heap, origin: Origin::Imported }.part(rules, value.to_value().as_mut(), old)
+    Conformer { heap, origin: Origin::Imported, tags: TagCheck::new(old) }.part(
+        rules,
+        value.to_value().as_mut(),
+        old,
+    )
 }
 
 struct Conformer<'h> {
     heap: Option<&'h Heap>,
     origin: Origin,
+    tags: TagCheck<'h>,
 }
 
 impl Conformer<'_> {
@@ -91,6 +98,7 @@ impl Conformer<'_> {
         if self.origin != Origin::Default {
             self.check_not_cleared(rules, new.as_ref())?;
             rules.check_whole(self.heap, new.as_ref(), old)?;
+            self.tags.check(rules, self.heap, new.as_ref())?;
         }
         if let Kind::Number(kind) = new.ty().stand_in().kind()
             && let Some(number) = new.as_ref().to_number()
@@ -167,6 +175,7 @@ impl Conformer<'_> {
             let locate = |error: Error| error.in_element(excerpt(&format!("{key:?}")));
             if self.origin != Origin::Default {
                 rules.check_target(self.heap, key.unboxed()).map_err(locate)?;
+                self.tags.check(rules, self.heap, key.unboxed()).map_err(locate)?;
             }
             let old = old.and_then(|old| old.part_at(ValuePart::Entry(key)));
             map.reborrow().get(key).map_or(Ok(()), |new| self.part(rules, new, old).map_err(locate))

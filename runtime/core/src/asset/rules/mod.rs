@@ -6,6 +6,7 @@ mod choices;
 mod conform;
 mod numbers;
 mod paste;
+mod tags;
 
 pub use access::Access;
 pub(crate) use access::Role;

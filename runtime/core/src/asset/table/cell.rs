@@ -67,7 +67,7 @@ pub(super) fn can_be_empty(property: &Property) -> bool {
     use Kind::{Adapted, Array, Bool, Char, Enum, Number, Struct, Tuple};
     let ty = property.ty();
     let kind = unboxed(ty).kind();
-    if let (Adapted(_), Kind::String) = (kind, ty.stand_in().kind()) {
+    if let (Adapted(_), Kind::String | Kind::Name) = (kind, ty.stand_in().kind()) {
         return Value::from("").convert(ty, &NoObjects).is_ok();
     }
     !matches!(

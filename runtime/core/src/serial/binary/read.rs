@@ -194,6 +194,10 @@ impl<'a> Reader<'a> {
             ReadAction::Reference => self.reference(into, loader),
             ReadAction::Instanced => self.instanced(part.shape, into, depth, loader),
             ReadAction::Boxed(inner) => self.boxed(inner, into, depth, loader),
+            // The loader applies its redirects.
+            ReadAction::Adapted(_) if into.ty().is_gameplay_tag() => {
+                self.convert(part.shape, into, depth, loader)
+            }
             ReadAction::Adapted(inner) => {
                 loader.adapted(into, &mut |loader, repr| self.inner(inner, repr, depth, loader))
             }

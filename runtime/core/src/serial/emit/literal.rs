@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::reflect::{Binding, EnumRef, Kind, MapRef, Number, ObjectId, Property};
 use crate::reflect::{TextIdentity, ValueRef, View};
 use crate::serial::layout::{Layout, Payload, Style, decimal};
-use crate::serial::literal::{localized, native, number, syntax, verbatim};
+use crate::serial::literal::{localized, native, number, syntax, tags, verbatim};
 use crate::serial::overrides::Baseline;
 use crate::serial::unknown::refuse_stand_in;
 use crate::serial::walk::{Graph, Target};
@@ -98,6 +98,9 @@ impl<'a> LiteralWriter<'a> {
                 let quoted = Self::new(self.graph).capture(|writer| writer.value(value, 0))?;
                 self.out.push_str(&syntax::string(&quoted));
             }
+            _ if self.style == Style::Unreal && value.unboxed().ty().is_gameplay_tag() => {
+                self.value(value, 0)?;
+            }
             View::Adapted(repr) => {
                 value.check_repr(&repr).and_then(|()| self.cell(repr.as_ref()))?
             }
@@ -114,6 +117,9 @@ impl<'a> LiteralWriter<'a> {
         }
         let view = value.view();
         self.graph.count_parts(value.ty(), &view);
+        if let Some(levels) = tags::write(value, self.style == Style::Unreal, &mut self.out) {
+            return self.graph.limits.deeper(depth + levels - 1).map(drop);
+        }
         match view {
             View::Option(inner) => self.list(&mut inner.into_iter(), depth),
             View::List(list) => self.list(&mut list.iter(), depth),

@@ -39,6 +39,7 @@ fn key_text(key: ValueRef<'_>) -> Cow<'_, str> {
 fn is_never_null(value: ValueRef<'_>) -> bool {
     match value.ty().stand_in().kind() {
         _ if native::is_uuid(value.unboxed().ty()) => false,
+        Kind::Name if value.unboxed().downcast_ref() == Some(&crate::GameplayTag::NONE) => false,
         Kind::Bool | Kind::Char | Kind::Number(_) | Kind::String | Kind::Name | Kind::Text => true,
         Kind::Array(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Set(_) | Kind::Struct(_) => true,
         Kind::Enum(body) => body.variant("None").is_none() && body.variant("Null").is_none(),
@@ -105,6 +106,9 @@ impl<'a> Emitter<'a> {
             // Unreal reads these only from their literals.
             View::InstancedStruct(_) if is_for_unreal => self.cell(value)?,
             _ if is_for_unreal && native::is_uuid(value.unboxed().ty()) => self.cell(value)?,
+            View::Set(set) if is_for_unreal && set.0.map_type().key().is_gameplay_tag() => {
+                self.cell(value)?
+            }
             // JSON keeps a string's spaces, so fewer need quotes than in a cell.
             view @ (View::String(_) | View::Name(_))
                 if view.as_str().is_some_and(verbatim::is_misread) =>

@@ -7,4 +7,5 @@ pub(crate) mod native;
 pub(crate) mod number;
 pub(crate) mod scope;
 pub(crate) mod syntax;
+pub(crate) mod tags;
 pub(crate) mod verbatim;

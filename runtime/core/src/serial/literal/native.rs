@@ -8,7 +8,7 @@ use crate::reflect::{Kind, NumberKind, Struct, Type, ValueRef};
 use crate::serial::node::{CsvCell, Fields, Node, Operation, Unread};
 
 /// The value of each of `names`, if `text` is a record that has some of them and nothing else.
-fn fields<'a, const N: usize>(
+pub(super) fn fields<'a, const N: usize>(
     text: Unread<'a>,
     names: [&str; N],
 ) -> Option<[Option<Unread<'a>>; N]> {
@@ -34,7 +34,7 @@ fn fields<'a, const N: usize>(
 }
 
 /// The characters of a field that is a string or a number. One that is left out has none.
-fn word(field: Option<Unread<'_>>) -> Option<Cow<'_, str>> {
+pub(super) fn word(field: Option<Unread<'_>>) -> Option<Cow<'_, str>> {
     match field {
         None => Some("".into()),
         Some(Unread::Literal(text)) if !text.starts_with('(') => Some(syntax::string(text)),

@@ -186,7 +186,11 @@ impl<'h> Loader<'h> {
         if self.is_recording() {
             self.record_key(key_fits.then_some(&key), is_kept);
         }
-        if key_fits && map.contains(key.as_ref()) {
+        let is_known = key_fits && map.contains(key.as_ref());
+        if ty.value().is::<()>() && self.is_spare_tag(ty.key(), is_known) {
+            return Ok(());
+        }
+        if is_known {
             let message =
                 "an earlier key is equal to this one, which was left out; remove one of them";
             self.lose(NoteKind::Mismatch, ty.key(), Error::new(ErrorKind::DataLoss, message))?;

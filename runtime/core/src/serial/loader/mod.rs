@@ -12,6 +12,7 @@ mod recorder;
 mod records;
 mod references;
 mod revive;
+mod tags;
 mod text;
 mod unknown_struct;
 mod unloaded;
@@ -95,6 +96,8 @@ pub(crate) struct Loader<'h> {
     pub(crate) pasted: HashSet<ObjectId>,
     /// The tuple or enum that was just read with a default in place of one of its unnamed fields.
     pub(crate) partial: Option<&'static Type>,
+    /// Whether a redirect has made none of the gameplay tag that was just read.
+    is_tag_removed: bool,
     /// Whether the caller gets no report. Unlike the tolerance of `notes`, it holds in a migration.
     is_unreported: bool,
     /// Look-ups that are slow, by the text in the file.
@@ -131,6 +134,7 @@ impl<'h> Loader<'h> {
             renamed_package: None,
             is_package: false,
             partial: None,
+            is_tag_removed: false,
             text: Default::default(),
             pasted: HashSet::default(),
             is_unreported: matches!(options.tolerance, Tolerance::RemovalsButTypos(_)),
@@ -243,7 +247,10 @@ impl<'h> Loader<'h> {
     }
 
     fn convert(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
-        let into = into.unboxed();
+        let mut into = into.unboxed();
+        if let Some(fitted) = self.gameplay_tags(node, into.reborrow()) {
+            return fitted;
+        }
         match (into.ty().kind(), node) {
             (Kind::List(list), _) if list.rebuilt_from().is_some() => {
                 self.rebuilt(into, &mut |this, vec| this.convert(node, vec))

@@ -8,7 +8,8 @@ use super::{Fitted, Loader};
 use crate::error::Result;
 use crate::reflect::{Kind, Property, Struct, Type, ValueMut};
 use crate::serial::layout::{Layout, core_of, is_sequence};
-use crate::serial::node::{Node, Saved, key};
+use crate::serial::literal::tags;
+use crate::serial::node::{Node, Saved, Unread, key};
 
 /// How many types deep a node is compared, which also ends the search in a type that holds itself.
 const DEPTH: usize = 8;
@@ -64,6 +65,7 @@ impl Loader<'_> {
         let (Some(depth), core) = (depth.checked_sub(1), core_of(ty)) else { return Ok(true) };
         Ok(match (node.some_content().unwrap_or(node), core.kind()) {
             (Node::Unread(_), _) => true,
+            (record @ Node::Record(_), _) if tags::is_struct_of(Unread::Json(record), core) => true,
             (Node::Null, _) => super::collections::can_be_null(ty),
             (Node::Record(saved), Kind::Struct(body)) => self.has_any_field(body, saved)?,
             (Node::Record(saved), Kind::Map(map)) => match fields(saved).next() {

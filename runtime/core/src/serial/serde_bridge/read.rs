@@ -116,7 +116,11 @@ impl<'de> DeserializeSeed<'de> for InPlace<'_> {
                 }
             },
         };
-        place.set(read).map_err(Error::custom)
+        place.set(read).map_err(Error::custom)?;
+        if ty.is_gameplay_tag() {
+            crate::serial::Redirects::new().apply_to_tags(place).map_err(Error::custom)?;
+        }
+        Ok(())
     }
 }
 

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
+use uobject::GameplayTagList;
 use uobject::prelude::*;
 use uobject::serial::NoteKind;
 
 use super::super::config::fresh;
-use super::rows::GameplayTag;
 use super::sample;
 
 macro_rules! settings {
@@ -25,7 +25,6 @@ structs! {
     AxisConfigEntry { axis_key_name: Name, axis_properties: AxisProperties }
     InputKey { key_name: Name }
     ActionMapping { action_name: Name, shift: bool, ctrl: bool, alt: bool, cmd: bool, key: InputKey }
-    GameplayTagRow { tag: Name, dev_comment: String }
 }
 
 settings! {
@@ -36,10 +35,6 @@ settings! {
     "WindowsTargetPlatform" WindowsTargetSettings { d3d11_targeted_shader_formats: Vec<Name> }
     "Engine" InputSettings {
         axis_config: Vec<AxisConfigEntry>, action_mappings: Vec<ActionMapping>, console_keys: Vec<InputKey>,
-    }
-    "GameplayTags" GameplayTagsSettings {
-        invalid_tag_characters: String, commonly_replicated_tags: Vec<GameplayTag>,
-        gameplay_tag_list: Vec<GameplayTagRow>,
     }
     "MassCommunitySample" MSMoverMassTrait { starting_force: f32 }
     "DlgSystem" DlgDialogue { version: i32 }
@@ -54,7 +49,10 @@ fn load(name: &str, check: impl Fn(&mut Heap)) {
         assert!(bytes.ends_with(text.as_bytes()) && text.len() + 3 >= bytes.len());
         let report = heap.load_config(config).unwrap();
         let is_expected = |note: &uobject::serial::Note| {
-            note.kind() == NoteKind::UnknownType || note.message().contains("has no property")
+            note.kind() == NoteKind::UnknownType
+                || ["has no property", "has no effect here"]
+                    .iter()
+                    .any(|it| note.message().contains(it))
         };
         assert!(report.losses().all(is_expected), "{report}");
         check(&mut heap);
@@ -109,10 +107,10 @@ fn input_and_gameplay_tags() {
         assert_eq!(input.console_keys, [InputKey { key_name: "Tilde".into() }]);
     });
     load("ini/gasdoc_DefaultGameplayTags.ini", |heap| {
-        let tags = fresh::<GameplayTagsSettings>(heap);
-        assert_eq!(tags.invalid_tag_characters, "\"',");
-        assert_eq!(tags.commonly_replicated_tags[2].tag_name, "State.Sprinting");
-        assert_eq!(tags.gameplay_tag_list[1].tag, "Ability.Jump");
+        let list = GameplayTagList::of(heap);
+        assert!(
+            ["Ability.Jump", "State.Sprinting", "Effect"].iter().all(|it| list.request(it).is_ok())
+        );
     });
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use uobject::prelude::*;
+use uobject::{GameplayTag, GameplayTagContainer};
 
 enums! {
     RogueyStatType {
@@ -132,8 +133,6 @@ structs! {
     }
     SettingsCheckbox {}
     SettingsSlider {}
-    GameplayTag { tag_name: Name }
-    GameplayTagContainer { gameplay_tags: Vec<GameplayTag>, parent_tags: Vec<GameplayTag> }
     Margin { left: f32, top: f32, right: f32, bottom: f32 }
     LinearColor { r: f32, g: f32, b: f32, a: f32 }
     FpsWeaponRow {

@@ -5,10 +5,10 @@ use crate::error::Result;
 use crate::reflect::{Kind, Property, Struct, Type};
 use crate::serial::layout::{core_of, is_string};
 use crate::serial::literal::syntax::{self, Assignment};
-use crate::serial::literal::verbatim;
+use crate::serial::literal::{tags, verbatim};
 use crate::serial::loader::Loader;
 use crate::serial::loader::newtype::{has_hook, is_annotation, layers, only_field};
-use crate::serial::node::Operation;
+use crate::serial::node::{Operation, Unread};
 
 /// The `Name=value` items of a group, without its versions.
 fn assignments(text: &str) -> impl Iterator<Item = Option<Assignment<'_>>> {
@@ -47,6 +47,7 @@ impl Loader<'_> {
             return Ok(None);
         };
         let is_wrapped = match core.kind() {
+            _ if tags::is_struct_of(Unread::Literal(text), core) => false,
             Kind::Struct(body) => {
                 !has_hook(body) && !self.has_field(body, name)? && self.sets_field(value, body)?
             }

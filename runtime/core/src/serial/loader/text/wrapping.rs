@@ -6,7 +6,7 @@
 use crate::reflect::{Kind, Type, ValueMut, ViewMut};
 use crate::serial::layout::{core_of, is_sequence, is_string, saved_type};
 use crate::serial::literal::syntax::{self, Assignment};
-use crate::serial::literal::{localized, verbatim};
+use crate::serial::literal::{localized, tags, verbatim};
 use crate::serial::loader::newtype::{layers, only_field};
 use crate::serial::loader::{Fitted, Loader};
 use crate::serial::node::{Node, Unread, literal};
@@ -29,6 +29,15 @@ pub(super) fn has_shape(text: &str, ty: &Type, depth: usize) -> bool {
     };
     let each = |ty: &Type| all(text, &|_, item| has_shape(item, ty, depth));
     match saved_type(ty).kind() {
+        Kind::Name if core_of(ty).is_gameplay_tag() && text.starts_with('(') => {
+            tags::tag_name(Unread::Literal(text)).is_some()
+        }
+        Kind::Set(set)
+            if set.element().is_gameplay_tag()
+                && tags::tag_list(Unread::Literal(text)).is_some() =>
+        {
+            true
+        }
         Kind::Option(it) => all(text, &|at, item| at == 0 && has_shape(item, it.inner(), depth)),
         Kind::Array(array) => each(array.element()),
         Kind::List(list) => each(list.element()),
