@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::delegate::widens;
 use crate::heap::{Extension, FirstPanic, ObjectFlags};
 use crate::reflect::{DelegateParams, Kind, MulticastDelegate, ObjectId, ObjectPtr, Type, UClass};
@@ -38,6 +40,9 @@ struct Closure {
 struct Closures {
     bound: BTreeMap<DelegateHandle, Closure>,
     next_number: u64,
+    /// The object whose [`Heap::rebinding_closures`] is running, and what that has bound for each.
+    binder: ObjectId,
+    by_binder: HashMap<ObjectId, Vec<DelegateHandle>>,
 }
 
 impl Extension for Closures {
@@ -50,7 +55,10 @@ impl Extension for Closures {
             !heap.exists(handle.target) || !heap.exists(closure.owner)
         };
         let ended: Vec<_> = bound.extract_if(.., is_over).collect();
-        heap.extension_mut::<Self>().bound = bound;
+        let mut by_binder = std::mem::take(&mut heap.extension_mut::<Self>().by_binder);
+        by_binder.retain(|&binder, _| heap.exists(binder));
+        let this = heap.extension_mut::<Self>();
+        (this.bound, this.by_binder) = (bound, by_binder);
         FirstPanic::scope(|panics| ended.into_iter().for_each(|it| _ = panics.catch(|| drop(it))));
     }
 }
@@ -130,6 +138,23 @@ impl Heap {
         self.extension_mut::<Closures>().bound.remove(&handle).is_some()
     }
 
+    /// Runs an event of `binder` that may run again, as `begin_play` does after an undo. What it bound
+    /// the last time is unbound first. `event` must not panic.
+    pub(crate) fn rebinding_closures(
+        &mut self,
+        binder: ObjectId,
+        panics: &mut FirstPanic,
+        event: impl FnOnce(&mut Self, &mut FirstPanic),
+    ) {
+        let closures = self.extension_mut::<Closures>();
+        let outer = std::mem::replace(&mut closures.binder, binder);
+        for handle in closures.by_binder.remove(&binder).into_iter().flatten() {
+            panics.catch(|| self.unlisten(handle));
+        }
+        event(self, panics);
+        self.extension_mut::<Closures>().binder = outer;
+    }
+
     fn add_closure(
         &mut self,
         target: ObjectId,
@@ -148,10 +173,13 @@ impl Heap {
             return Err(Error::new(ErrorKind::Unsupported, message).in_object(self.path_of(target)));
         }
         self.set_flags(target, ObjectFlags::HAS_CLOSURES, true);
-        let Closures { bound, next_number } = self.extension_mut();
+        let Closures { bound, next_number, binder, by_binder } = self.extension_mut();
         let handle = DelegateHandle { target, offset, number: *next_number };
         *next_number += 1;
         bound.insert(handle, closure);
+        if !binder.is_null() {
+            by_binder.entry(*binder).or_default().push(handle);
+        }
         Ok(handle)
     }
 

@@ -310,7 +310,8 @@ pub(super) fn clear_doomed(heap: &mut Heap, copy: ObjectPtr<Actor>) {
 pub(super) fn begin(heap: &mut Heap, actor: ObjectPtr<Actor>, panics: &mut FirstPanic) {
     if let Some(it) = heap.get(actor).filter(|it| it.stage == Stage::Dormant && !it.is_doomed_actor)
     {
-        resume::run(heap, it.is_restored, |heap| begin_dormant(heap, actor, panics));
+        let beginning = (actor.id(), it.is_restored);
+        resume::run(heap, beginning, panics, |heap, panics| begin_dormant(heap, actor, panics));
     }
 }
 

@@ -1,7 +1,7 @@
 //! The parts of an actor.
 
 use super::ticking::{self, FirstTick};
-use super::{Actor, EndPlayReason, Stage, World, scheduler};
+use super::{Actor, EndPlayReason, Stage, World, resume, scheduler};
 use crate::heap::FirstPanic;
 use crate::{Heap, ObjectPtr, uclass};
 
@@ -84,12 +84,14 @@ pub(super) fn begin(
 ) {
     if let Some(dormant) = heap.get_mut(component).filter(|it| it.stage == Stage::Dormant) {
         dormant.stage = Stage::Playing;
-        if panics.catch(|| component.begin_play(heap)).is_none()
-            && heap.exists(component.id())
-            && heap[component].stage == Stage::Playing
-        {
-            heap[component].stage = Stage::Failed;
-        }
+        resume::run(heap, (component.id(), false), panics, |heap, panics| {
+            if panics.catch(|| component.begin_play(heap)).is_none()
+                && heap.exists(component.id())
+                && heap[component].stage == Stage::Playing
+            {
+                heap[component].stage = Stage::Failed;
+            }
+        });
     }
 }
 

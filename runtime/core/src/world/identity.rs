@@ -46,6 +46,8 @@ fn give_first_free_name(heap: &mut Heap, id: ObjectId) {
 
 /// Names a new world, so that a path into it which another run has saved leads into it too.
 pub(super) fn note_world(heap: &mut Heap, world: ObjectPtr<World>) {
+    #[cfg(feature = "saving")]
+    heap.extension_mut::<super::ended::Ended>();
     give_first_free_name(heap, world.id());
     if let Some(game) = heap.cast::<GameInstance>(heap.raw_outer(world.id())) {
         give_first_free_name(heap, game.id());

@@ -6,8 +6,11 @@ mod actor;
 mod callbacks;
 mod component;
 mod context;
+#[cfg(feature = "saving")]
+mod ended;
 mod game;
 mod identity;
+mod initial;
 mod join;
 mod level;
 mod members;
@@ -81,6 +84,8 @@ impl Heap {
 
     /// Ends an object whatever holds it.
     fn retire(&mut self, object: ObjectId) {
+        #[cfg(feature = "saving")]
+        ended::note(self, object);
         self.remove_from_root(object);
         self.mark_as_garbage(object);
     }

@@ -6,6 +6,7 @@ use std::ops::Bound;
 
 use foldhash::HashMap;
 
+use super::initial::InitialTimers;
 use super::{Actor, World, resume, ticking};
 use crate::call::private::report;
 use crate::heap::{Extension, FirstPanic};
@@ -27,7 +28,7 @@ const MOST_FIRINGS: u32 = 1 << 20;
 pub struct TimerHandle {
     #[uproperty(save_game)]
     owner: WeakObjectPtr<Object>,
-    /// Each object counts its own timers from 1, so that a number means the same in every run.
+    /// No two timers that a heap sets have the same, so the handle in a copy of the owner names none.
     #[uproperty(save_game)]
     serial: u64,
 }
@@ -43,7 +44,7 @@ impl TimerHandle {
         Self { owner: ObjectPtr::<Object>::from_id(owner).into(), serial }
     }
 
-    fn key(self) -> Key {
+    pub(super) fn key(self) -> Key {
         (self.owner.into(), self.serial)
     }
 }
@@ -181,6 +182,9 @@ pub struct Scheduler {
     queues: HashMap<ObjectPtr<World>, BTreeSet<Place>>,
     /// The last serial number of each object that has had a timer.
     pub(super) serials: HashMap<ObjectId, u64>,
+    /// The greatest of those that there has been.
+    pub(super) last_serial: u64,
+    pub(super) initial: InitialTimers,
     pub(super) next_order: u64,
     /// The least order that the latest restore gives.
     pub(super) first_restored: u64,
@@ -219,6 +223,7 @@ impl Extension for Scheduler {
             }
             it.queues.retain(|_, queue| !queue.is_empty());
             it.serials.retain(|&owner, _| heap.exists(owner));
+            it.initial.retain(|key, _| heap.exists(key.0));
             it.owners_to_prune = 2 * it.serials.len();
             it.serials.shrink_to(it.owners_to_prune);
             it.tasks.shrink_to(2 * it.tasks.len());
@@ -251,9 +256,14 @@ impl Scheduler {
 
     /// Ends a timer or a task, and returns whether it was waiting.
     pub fn cancel(heap: &mut Heap, handle: TimerHandle) -> bool {
-        let was_waiting = Self::get(heap, handle).is_some();
-        heap.extension_mut::<Self>().remove(handle.key());
-        was_waiting
+        let (waiting, key) = (Self::get(heap, handle), handle.key());
+        let this = heap.extension_mut::<Self>();
+        this.remove(key);
+        let function = waiting.and_then(|it| it.function);
+        if let Some(initial) = function.and_then(|it| this.initial.get_mut(&(key.0, it))) {
+            (initial.is_cleared, initial.restored) = (true, None);
+        }
+        waiting.is_some()
     }
 
     /// Stops or restarts the count of a timer or a task, and returns whether it is waiting.
@@ -330,9 +340,9 @@ pub(super) fn start(
     timer: Timer,
     task: Option<Box<dyn Task>>,
 ) -> TimerHandle {
-    let Scheduler { serials, next_order, .. } = heap.extension_mut();
-    let serial = serials.entry(owner).or_default();
+    let Scheduler { serials, last_serial: serial, next_order, .. } = heap.extension_mut();
     (*serial, *next_order) = (*serial + 1, *next_order + 1);
+    serials.insert(owner, *serial);
     let (key, timer) = ((owner, *serial), Timer { order: *next_order, ..timer });
     insert(heap, key, timer, timer.span, task);
     TimerHandle::of(key)
@@ -366,9 +376,12 @@ pub(super) fn insert(
 pub(super) fn end_timers(heap: &mut Heap, owner: ObjectId) {
     let Some(scheduler) = heap.extension::<Scheduler>() else { return };
     let timers = scheduler.timers.range((owner, 0)..=(owner, u64::MAX));
-    for key in Vec::from_iter(timers.filter(|it| it.1.function.is_some()).map(|it| *it.0)) {
-        heap.extension_mut::<Scheduler>().remove(key);
+    let timers = Vec::from_iter(timers.filter(|it| it.1.function.is_some()).map(|it| *it.0));
+    let initial = scheduler.initial.range((owner, "")..).map(|it| *it.0);
+    for key in Vec::from_iter(initial.take_while(|it| it.0 == owner)) {
+        heap.extension_mut::<Scheduler>().initial.remove(&key);
     }
+    timers.into_iter().for_each(|key| drop(heap.extension_mut::<Scheduler>().remove(key)));
 }
 
 fn set_next_timer(heap: &mut Heap, world: ObjectPtr<World>, time: f64) {

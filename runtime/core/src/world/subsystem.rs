@@ -236,7 +236,7 @@ fn begin(heap: &mut Heap, subsystem: ObjectPtr<Subsystem>, panics: &mut FirstPan
     }
     heap[subsystem].stage = Stage::Beginning;
     let mut stage = Stage::Failed;
-    resume::run(heap, heap[subsystem].is_restored, |heap| {
+    resume::run(heap, (subsystem.id(), heap[subsystem].is_restored), panics, |heap, panics| {
         stage = panics.catch(|| subsystem.initialize(heap)).map_or(stage, |()| Stage::Playing);
     });
     let others = members(heap, heap.raw_outer(subsystem.id())).into_iter().map(|it| &heap[it]);

@@ -23,11 +23,18 @@ impl FirstTick {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub(super) struct Choice {
+    /// If a restore has made it, the [ticks](resume::ticks) of that time.
+    pub(super) restored: Option<u64>,
+    /// What the object chose as it began play. That holds where a save game has no choice.
+    pub(super) initial: Option<bool>,
+}
+
 #[derive(Default)]
 pub(super) struct Ticking {
-    /// The objects whose tick has been turned on or off. If a restore did that, with the
-    /// [ticks](resume::ticks) of that time.
-    pub(super) chosen: HashMap<ObjectId, Option<u64>>,
+    /// The objects whose tick has been turned on or off.
+    pub(super) chosen: HashMap<ObjectId, Choice>,
     /// When there are more of those, the end of a cycle drops the dead.
     chosen_to_prune: usize,
     /// It is there once an actor has slept.
@@ -62,8 +69,10 @@ pub(super) fn set_enabled(heap: &mut Heap, id: ObjectId, is_on: bool) {
         return;
     }
     let since = resume::winning_since(heap, heap.typed_outer(id).unwrap_or_default());
-    let restored = heap.extension_mut::<Ticking>().chosen.entry(id).or_default();
-    if restored.zip(since).is_none_or(|(restored, since)| restored < since) {
+    let initial = resume::is_beginning(heap, id).then_some(is_on);
+    let choice = heap.extension_mut::<Ticking>().chosen.entry(id).or_default();
+    choice.initial = initial.or(choice.initial);
+    if choice.restored.zip(since).is_none_or(|(restored, since)| restored < since) {
         store(heap, id, is_on);
     }
 }

@@ -1,5 +1,6 @@
 //! Calling a method later, once or again and again.
 
+use super::initial::Setting;
 use super::scheduler::{self, Scheduler, Timer, TimerHandle};
 use super::{World, WorldMethods, handle, resume};
 use crate::call::private::report;
@@ -178,11 +179,29 @@ fn set(
     let checked = if is_looping { check_period(seconds) } else { Ok(()) };
     let function = checked.and_then(|()| find_function(heap, owner, function));
     let function = function.map_err(|error| error.in_object(heap.path_of(owner)))?;
-    Ok(restored_timer(heap, world, owner, function).unwrap_or_else(|| {
-        let (period, function) = (if is_looping { seconds } else { 0.0 }, Some(function));
+    let (period, method) = (if is_looping { seconds } else { 0.0 }, (owner, function));
+    let (since, is_initial) =
+        (resume::winning_since(heap, world), resume::is_beginning(heap, owner));
+    let initial = heap.extension_mut::<Scheduler>().initial.get(&method);
+    let stays_cleared =
+        since.is_some() && initial.is_some_and(|it| it.is_cleared && it.restored >= since);
+    let handle = restored_timer(heap, world, owner, function).unwrap_or_else(|| {
+        let function = Some(function);
         let timer = Timer { world, span: seconds, period, function, ..Timer::default() };
         scheduler::start(heap, owner, timer, None)
-    }))
+    });
+    let (scheduler, serial) = (heap.extension_mut::<Scheduler>(), handle.key().1);
+    if stays_cleared {
+        scheduler.remove(handle.key());
+    } else if let Some(initial) = scheduler.initial.get_mut(&method) {
+        initial.is_cleared = false;
+    }
+    if is_initial {
+        let settings = &mut scheduler.initial.entry(method).or_default().settings;
+        settings.reserve_exact(usize::from(settings.is_empty()));
+        settings.push(Setting { serial, world, seconds, period });
+    }
+    Ok(handle)
 }
 
 fn or_null(timer: Result<TimerHandle>) -> TimerHandle {

@@ -5,6 +5,7 @@ mod patches;
 mod plain_roots;
 mod references;
 mod refusals;
+mod remade;
 mod renames;
 mod restoring;
 mod state;

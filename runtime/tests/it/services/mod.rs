@@ -1,5 +1,6 @@
 //! Timers, the control of ticks and time, and subsystems.
 
+mod beginning;
 #[cfg(feature = "blueprint")]
 mod graphs;
 mod saving;

@@ -31,7 +31,7 @@ pub(super) struct Capture<'h> {
     /// The entries that may hold weak or soft references.
     pub(super) with_non_owning: Vec<u32>,
     /// The slots of the objects that have entries. Unlike their numbers, these stay in the cache.
-    slots: Bitmap,
+    pub(super) slots: Bitmap,
     /// The slots of the placed actors of the levels so far.
     placed: Bitmap,
     pub(super) destroyed: Vec<(u32, SubobjectKey)>,

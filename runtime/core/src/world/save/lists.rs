@@ -203,7 +203,9 @@ pub(super) fn begin(linker: &mut Linker<'_>, made: &[ObjectId], panics: &mut Fir
     }
     for component in components {
         if heap.get(component.get_owner(heap)).is_some_and(Actor::is_playing) {
-            resume::run(heap, true, |heap| component::begin(heap, component, panics));
+            let was_resuming = resume::set(heap, true);
+            component::begin(heap, component, panics);
+            resume::set(heap, was_resuming);
         }
     }
     let mut is_new = crate::store::Bitmap::default();

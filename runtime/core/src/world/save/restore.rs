@@ -22,7 +22,8 @@ use crate::serial::report::{Notes, Tolerance};
 use crate::serial::stage::{Bodies, Document};
 use crate::serial::walk::Graph;
 use crate::serial::{Archive, Format, LoadOptions, Redirects, Report, SaveOptions};
-use crate::world::{Actor, KeptState, resume};
+use crate::store::Bitmap;
+use crate::world::{Actor, KeptState, ended, resume};
 use crate::{Heap, Name, Object, ObjectId, ObjectPtr, Result};
 
 /// `handles` are those that were kept with the file, if it is that of a level which is streamed in.
@@ -96,7 +97,7 @@ impl<'a> Restore<'a> {
             if let Err(error) = self.read_objects(Pass::Apply, panics) {
                 log::error!(target: "uobject::serial", "{error}");
             }
-            self.reconnect(panics);
+            self.reconnect(&made, panics);
             lists::join(&mut self.linker, &made);
             self.store_kept(kept);
             let (heap, restored) = (&mut *self.linker.changes.heap, &self.linker.restored);
@@ -105,6 +106,7 @@ impl<'a> Restore<'a> {
                 states.retain(|it| heap.is_valid(it.owner));
                 panics.catch(|| (system.restore)(heap, restored, states));
             }
+            timers::after_restore(heap, restored);
             let was_resuming = resume::set(heap, true);
             self.run_post_load(panics);
             resume::set(self.linker.changes.heap, was_resuming);
@@ -274,7 +276,7 @@ impl<'a> Restore<'a> {
     }
 
     /// Repairs the references that the rest of the game holds to objects which have come back.
-    fn reconnect(&mut self, panics: &mut FirstPanic) {
+    fn reconnect(&mut self, made: &[ObjectId], panics: &mut FirstPanic) {
         let (file, linker) = (self.linker.file, &mut self.linker);
         let (mut handles, mut paths) =
             (std::mem::take(&mut linker.changes.returned), HashMap::default());
@@ -296,6 +298,20 @@ impl<'a> Restore<'a> {
                 old_paths.insert(entry, old);
             }
         }
+        if linker.handles.is_none() && !made.is_empty() {
+            let mut new = Bitmap::default();
+            made.iter().for_each(|it| _ = new.insert(it.index()));
+            // What lies in a new object has been made with it.
+            let is_new = |&id: &ObjectId| {
+                let outer = if heap.is_valid(id) { heap.raw_outer(id) } else { ObjectId::NULL };
+                if !outer.is_null() && new.contains(outer.index()) {
+                    new.insert(id.index());
+                }
+                new.contains(id.index())
+            };
+            ended::take_over(heap, &mut linker.restored.iter().filter(is_new), &mut handles);
+        }
+        ended::note_saved(heap, &linker.restored.slots);
         let skipped = |id| linker.handles.is_some() && linker.restored.has_slot_of(id);
         kept::reconnect(linker.changes.heap, self.root, &handles, &paths, &skipped, panics);
     }

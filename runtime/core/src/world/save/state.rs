@@ -244,7 +244,7 @@ impl fmt::Debug for Saving<'_> {
 #[derive(Default)]
 pub struct RestoredObjects {
     ids: Vec<ObjectId>,
-    slots: Bitmap,
+    pub(super) slots: Bitmap,
     pub(super) previous_times: Vec<(ObjectPtr<World>, f64)>,
     /// Built on demand, since a handle with one of `slots` may be a stale one.
     exact: std::sync::OnceLock<foldhash::HashSet<ObjectId>>,

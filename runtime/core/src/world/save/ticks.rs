@@ -3,7 +3,7 @@
 
 use super::state::{RestoredObjects, RestoredState, SavedState, Saving};
 use crate::reflect::Value;
-use crate::world::ticking::{self, Ticking};
+use crate::world::ticking::{self, Choice, Ticking};
 use crate::world::{World, play, resume};
 use crate::{Heap, ObjectId, Result, ustruct};
 
@@ -31,12 +31,14 @@ impl SavedState for TickEnabled {
         let chosen = heap.extension::<Ticking>().into_iter().flat_map(|it| it.chosen.keys());
         let restored = chosen.copied().filter(|&it| objects.has_slot_of(it) && heap.exists(it));
         for owner in Vec::from_iter(restored) {
-            heap.extension_mut::<Ticking>().chosen.remove(&owner);
-            ticking::store(heap, owner, true);
+            let chosen = &mut heap.extension_mut::<Ticking>().chosen;
+            let initial = chosen.remove(&owner).and_then(|it| it.initial);
+            chosen.extend(initial.map(|_| (owner, Choice { restored: None, initial })));
+            ticking::store(heap, owner, initial.unwrap_or(true));
         }
         for RestoredState { owner, state, .. } in states {
             let ticks = resume::ticks(heap, heap.typed_outer(owner).unwrap_or_default());
-            heap.extension_mut::<Ticking>().chosen.insert(owner, Some(ticks));
+            heap.extension_mut::<Ticking>().chosen.entry(owner).or_default().restored = Some(ticks);
             ticking::store(heap, owner, state.is_enabled);
         }
     }

@@ -1,8 +1,11 @@
 //! Timers and scheduled tasks in save games.
 
+use foldhash::HashSet;
+
 use super::state::{RestoredObjects, RestoredState, SavedState, Saving};
 use crate::reflect::{ClassFlags, Value};
 use crate::serial::excerpt;
+use crate::world::initial::Setting;
 use crate::world::scheduler::{self, Key, Scheduler, Task, Timer, TimerHandle};
 use crate::world::{World, resume, timers};
 use crate::{Error, ErrorKind, Heap, ObjectId, ObjectPtr, Result, WeakObjectPtr, ustruct};
@@ -89,6 +92,7 @@ impl Scheduler {
     fn count_up_to(&mut self, owner: ObjectId, serial: u64) {
         let last = self.serials.entry(owner).or_default();
         *last = serial.max(*last);
+        self.last_serial = serial.max(self.last_serial);
     }
 }
 
@@ -99,9 +103,43 @@ pub(super) fn before_restore(heap: &mut Heap, objects: &RestoredObjects) {
         for key in Vec::from_iter(scheduler.timers.keys().filter(is_restored).copied()) {
             scheduler.remove(key);
         }
+        scheduler.initial.retain(|key, initial| {
+            let is_restored = objects.has_slot_of(key.0) && heap.exists(key.0);
+            if is_restored {
+                (initial.is_cleared, initial.restored) = (false, None);
+            }
+            !is_restored || !initial.settings.is_empty()
+        });
         scheduler.first_restored = scheduler.next_order + 1;
         scheduler.next_order += 1 << u32::BITS;
     });
+}
+
+/// Starts anew each timer that a restored object set as it began play, if the save knows nothing of it.
+/// An object that the restore had made would set it too.
+pub(super) fn after_restore(heap: &mut Heap, objects: &RestoredObjects) {
+    let Some(scheduler) = heap.extension::<Scheduler>() else { return };
+    let mut unknown = Vec::new();
+    for (&(owner, function), initial) in &scheduler.initial {
+        if initial.restored.is_none() && objects.has_slot_of(owner) && heap.is_valid(owner) {
+            let settings = initial.settings.iter().filter(|it| heap.is_valid(it.world));
+            unknown.extend(settings.map(|&it| (owner, function, it)));
+        }
+    }
+    unknown.sort_unstable_by_key(|it| it.2.serial);
+    for (owner, function, Setting { serial, world, seconds, period }) in unknown {
+        let function = Some(function);
+        let mut timer = Timer { world, span: seconds, period, function, ..Timer::default() };
+        let scheduler = heap.extension_mut::<Scheduler>();
+        // It keeps its handle, unless the save has given that to another.
+        if scheduler.timers.contains_key(&(owner, serial)) {
+            scheduler::start(heap, owner, timer, None);
+        } else {
+            scheduler.next_order += 1;
+            timer.order = scheduler.next_order;
+            scheduler::insert(heap, (owner, serial), timer, seconds, None);
+        }
+    }
 }
 
 /// A timer that calls a method.
@@ -111,6 +149,9 @@ struct TimerCall {
     function: String,
     #[uproperty]
     period: f64,
+    /// Its object set one for this method as it began play.
+    #[uproperty]
+    is_initial: bool,
     #[uproperty]
     timer: SavedTimer,
 }
@@ -139,7 +180,13 @@ impl SavedState for TimerCall {
                 let timer = SavedTimer { world, serial, seconds_left, span, is_paused, order };
                 match task {
                     Some(task) => task.save(saving, owner, timer),
-                    None => saving.attach(owner, Self { function: function.into(), period, timer }),
+                    None => {
+                        let is_initial = scheduler.initial.contains_key(&(owner, function));
+                        saving.attach(
+                            owner,
+                            Self { function: function.into(), period, is_initial, timer },
+                        );
+                    }
                 }
             } else if is_missed(heap, saving, owner, timer) {
                 let what =
@@ -162,10 +209,16 @@ impl SavedState for TimerCall {
     }
 
     fn restore(heap: &mut Heap, _: &RestoredObjects, states: Vec<RestoredState<Self>>) {
-        for RestoredState { owner, state: Self { function, period, timer }, .. } in states {
+        for RestoredState { owner, state: Self { function, period, is_initial, timer }, .. } in
+            states
+        {
             if let Ok(function) = timers::find_function(heap, owner, &function) {
                 let call = Timer { function: Some(function), period, ..Timer::default() };
                 timer.restore(heap, owner, call, None);
+                let initial = &mut heap.extension_mut::<Scheduler>().initial;
+                if is_initial || initial.contains_key(&(owner, function)) {
+                    initial.entry((owner, function)).or_default().restored = Some(0);
+                }
             }
         }
     }
@@ -176,7 +229,57 @@ impl SavedState for TimerCall {
     }
 }
 
-/// How many timers an object has had, if the last has ended. A saved handle may still have its number.
+/// A method for which its object set a timer as it began play, and that has none now.
+#[ustruct(module = "Engine")]
+struct EndedTimer {
+    #[uproperty]
+    function: String,
+    #[uproperty]
+    is_cleared: bool,
+}
+
+crate::saved_state!(EndedTimer);
+
+impl SavedState for EndedTimer {
+    fn save(heap: &Heap, saving: &mut Saving<'_>) -> Result<()> {
+        let Some(Scheduler { initial, timers, .. }) = heap.extension() else { return Ok(()) };
+        let (mut latest, mut waiting) = (ObjectId::NULL, HashSet::default());
+        for (&(owner, function), initial) in initial {
+            if !saving.contains(owner) {
+                continue;
+            }
+            if std::mem::replace(&mut latest, owner) != owner {
+                waiting.clear();
+                waiting.extend(
+                    timers.range((owner, 0)..=(owner, u64::MAX)).filter_map(|it| it.1.function),
+                );
+            }
+            if !waiting.contains(function) {
+                saving.attach(
+                    owner,
+                    Self { function: function.into(), is_cleared: initial.is_cleared },
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn restore(heap: &mut Heap, _: &RestoredObjects, states: Vec<RestoredState<Self>>) {
+        for RestoredState { owner, state, .. } in states {
+            let Ok(function) = timers::find_function(heap, owner, &state.function) else {
+                continue;
+            };
+            let ticks = resume::ticks(heap, heap.typed_outer(owner).unwrap_or_default());
+            let scheduler = heap.extension_mut::<Scheduler>();
+            // By this, the end of a cycle knows that there is an owner to look at.
+            scheduler.count_up_to(owner, 0);
+            let initial = scheduler.initial.entry((owner, function)).or_default();
+            (initial.is_cleared, initial.restored) = (state.is_cleared, Some(ticks));
+        }
+    }
+}
+
+/// The number of an object's last timer, if that has ended. A saved handle may still have it.
 #[ustruct(module = "Engine")]
 struct TimerCount {
     #[uproperty]

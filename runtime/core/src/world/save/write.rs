@@ -15,7 +15,7 @@ use crate::serial::limits::Budget;
 use crate::serial::walk::Graph;
 use crate::serial::{NoteKind, SavedFile};
 use crate::store::Bitmap;
-use crate::world::KeptState;
+use crate::world::{KeptState, ended};
 use crate::{Heap, Object, ObjectId, Result};
 
 /// A finished save game. If it is of a level that is streamed out, also the handle of each entry, and
@@ -139,6 +139,9 @@ impl<'h> Capture<'h> {
     }
 
     pub(super) fn finish(self) -> Result<Captured> {
+        if !self.is_streaming {
+            ended::note_saved(self.heap, &self.slots);
+        }
         let kept = self.kept_state();
         let archives = kept.iter().map(|it| it.0.archive()).collect::<Result<Vec<_>>>()?;
         let open = |archive| SaveFile::open(archive, &mut Budget::new(NO_LIMITS));
