@@ -77,8 +77,9 @@ pub(super) fn description(item: &Item, checks: &Checks) -> TokenStream {
     let (meta, ty) = (record(&item.specifiers, &item.attrs), own_type(item));
     let impls = impls(item, &quote!(&__TYPE), &quote!(__u::generic_type::<Self>()));
     quote! {
-        static __TYPE: __u::#kind =
-            __u::#kind::declare_generic(&__TYPE, #name, __u::module_path!(), #third, #meta, &#members);
+        static __TYPE: __u::#kind = unsafe {
+            __u::#kind::declare_generic(&__TYPE, #name, __u::module_path!(), #third, #meta, &#members)
+        };
         #krate::__submit!(__u::Registration::new(#ty));
         #generic
         #impls

@@ -106,6 +106,9 @@ pub trait Adapter<T>: 'static {
     }
 
     /// The name and the bits of each flag, if that number is a set of flags. Editors offer these.
+    ///
+    /// The stand-in is then names between `|`. If `from_repr` refuses one as
+    /// [`NotFound`](crate::ErrorKind::NotFound), a load takes the others.
     #[must_use]
     fn flags() -> Vec<(&'static str, Number)> {
         Vec::new()
@@ -174,7 +177,10 @@ impl Type {
             (Kind::Option(a), Kind::Option(b)) => a.inner() == b.inner(),
             (Kind::Box(a), Kind::Box(b)) => a == b,
             (Kind::Array(a), Kind::Array(b)) => a.element() == b.element(),
-            (Kind::List(a), Kind::List(b)) => a.element() == b.element(),
+            (Kind::List(a), Kind::List(b)) => {
+                a.rebuilt.map(|it| it.adapter) == b.rebuilt.map(|it| it.adapter)
+                    && a.element() == b.element()
+            }
             (Kind::Map(a), Kind::Map(b)) | (Kind::Set(SetType(a)), Kind::Set(SetType(b))) => {
                 (a.key(), a.value()) == (b.key(), b.value())
             }

@@ -78,24 +78,22 @@ const fn identity(name: &'static str, home: &'static str, meta: &'static [MetaEn
     Identity { name, home, meta: Meta(meta), location, genericity: Genericity::None }
 }
 
-/// The type of a generic declaration. It has the layout of `()`, and is never given a value.
+/// The type of a generic declaration. Its layout is not that of its kind, so it can have no value.
 const fn valueless(kind: Kind) -> Type {
     enum Declaration {}
-    Type { id: TypeId::of::<Declaration>(), ..Type::native::<()>(kind) }
+    fn init(ty: &'static Type, _: *mut u8) {
+        panic!("`{ty}` is generic, so only its instances have values")
+    }
+    Type { id: TypeId::of::<Declaration>(), init, ..Type::native::<()>(kind) }
 }
 
 /// In a generic declaration, stands for the type of a field or a parent that depends on the arguments.
 /// The rules give it the benefit of the doubt.
 pub static DEPENDENT: Struct = {
     let fields = &Fields { names: &[""], types: &[], words: &["save_game\0"], more: &[] };
-    Struct::declare_generic(
-        &DEPENDENT,
-        "",
-        "",
-        None,
-        &[("blueprint_type", MetaValue::Flag)],
-        fields,
-    )
+    let meta = &[("blueprint_type", MetaValue::Flag)];
+    // SAFETY: it initialises this static.
+    unsafe { Struct::declare_generic(&DEPENDENT, "", "", None, meta, fields) }
 };
 
 impl Struct {
@@ -138,11 +136,15 @@ impl Struct {
         self
     }
 
-    /// The declaration of a generic struct, to initialise the static `this`.
+    /// The declaration of a generic struct.
+    ///
+    /// # Safety
+    ///
+    /// The result initialises the static `this`.
     #[doc(hidden)]
     #[must_use]
     #[track_caller]
-    pub const fn declare_generic(
+    pub const unsafe fn declare_generic(
         this: &'static Self,
         name: &'static str,
         module_path: &'static str,
@@ -234,11 +236,15 @@ impl Enum {
         Self { ty, identity, tag, untagged: None, declared, variants, cache }
     }
 
-    /// The declaration of a generic enum, to initialise the static `this`.
+    /// The declaration of a generic enum.
+    ///
+    /// # Safety
+    ///
+    /// The result initialises the static `this`.
     #[doc(hidden)]
     #[must_use]
     #[track_caller]
-    pub const fn declare_generic(
+    pub const unsafe fn declare_generic(
         this: &'static Self,
         name: &'static str,
         module_path: &'static str,

@@ -1,5 +1,6 @@
 //! Descriptions of lists and arrays.
 
+use std::any::TypeId;
 use std::collections::VecDeque;
 use std::fmt;
 
@@ -39,6 +40,7 @@ pub(super) struct Ring {
 
 /// What a list has in place of `reserve` and `set_len` if it is made anew to change its length.
 pub(super) struct Rebuilt {
+    pub(super) adapter: TypeId,
     /// A `Vec` of the same elements.
     pub(super) vec: &'static Type,
     pub(super) head_mut: unsafe fn(*mut u8) -> RawSlice,

@@ -1,5 +1,7 @@
 //! Lists that are read as slices, and whose length changes by way of a `Vec`.
 
+use std::any::TypeId;
+
 use super::describes::{Describes, Itself, Native};
 use super::list::{RawSlice, Rebuilt, run_of};
 use super::ty::clone_native;
@@ -130,6 +132,7 @@ where
         let list = &const {
             let rebuilt = &const {
                 Rebuilt {
+                    adapter: TypeId::of::<A>(),
                     vec: super::list::vec_type::<A::Element, D, Route>().get(),
                     head_mut: head_mut::<L, A>,
                     write_vec: write_vec::<L, A>,

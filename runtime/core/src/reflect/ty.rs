@@ -20,7 +20,8 @@ use crate::{Error, ErrorKind, Result};
     message = "`{Self}` is not a reflected type",
     label = "not reflected",
     note = "mark your own type with `#[ustruct]` or `#[uenum]`, and hold a class as `ObjectPtr<{Self}>`",
-    note = "for a type from another crate, write `#[uproperty(with = Adapter)]` or `#[uproperty(serde)]`"
+    note = "for a type from another crate, write `#[uproperty(with = Adapter)]` or `#[uproperty(serde)]`",
+    note = "a `bitflags!` type needs `uobject::reflect_bitflags!(Type);`, and it, `SmallVec` and `IndexMap` need the feature of their crate's name"
 )]
 pub trait Reflect: Clone + Send + Sync + 'static {
     #[doc(hidden)]

@@ -172,3 +172,10 @@ fn instances_are_parents_children_and_bases_of_instanced_structs() {
     let other = uobject::to_json(&InstancedStruct::untyped(chance(1_i8))).unwrap();
     assert!(uobject::from_json::<InstancedStruct<Chance<u8>>>(&other).is_err());
 }
+
+/// It has no room for the tag that a view would read.
+#[test]
+#[should_panic = "only its instances have values"]
+fn a_declaration_has_no_value() {
+    drop(Value::default_of(<super::OneOf<u8, u8> as uobject::reflect::UEnum>::ENUM.ty()));
+}

@@ -91,3 +91,49 @@ fn a_bit_mask_becomes_flags() {
         assert_eq!(super::read::<Movement>(&bytes), Movement::SWIM | Movement::FLY);
     }
 }
+
+#[ustruct(module = "Types")]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct TypesId(i32);
+
+#[test]
+fn the_keys_of_a_map_become_newtypes_and_back() {
+    let plain = BTreeMap::from([(-1, 2_u8), (0, 3)]);
+    let wrapped = BTreeMap::from([(TypesId(-1), 2_u8), (TypesId(0), 3)]);
+    for format in FORMATS.map(SaveOptions::from) {
+        let [old, new] = [save_value(&plain, &format), save_value(&wrapped, &format)];
+        assert_eq!(super::read::<BTreeMap<TypesId, u8>>(&old.unwrap()), wrapped);
+        assert_eq!(super::read::<BTreeMap<i32, u8>>(&new.unwrap()), plain);
+    }
+}
+
+#[cfg(feature = "bitflags")]
+#[test]
+fn a_removed_flag_is_unknown_data_and_the_others_load() {
+    use super::table::{Movement, TypesHolder, TypesRow};
+    let known = Movement::WALK | Movement::FLY;
+    let mut file = br#"{"$uobject": 2, "root": {"$ref": "A"}, "objects": {
+        "A": {"class": "TypesHolder", "values": {"movement": "WALK | DIG | FLY"}}}}"#
+        .to_vec();
+    for format in [Format::Binary, Format::Json] {
+        let mut heap = Heap::new();
+        let loaded = heap.load::<TypesHolder>(&file).unwrap();
+        assert_eq!(heap[loaded.root].movement, known);
+        assert!(loaded.report.losses().map(|loss| loss.is_kept()).eq([true]), "{}", loaded.report);
+        file = heap.save(loaded.root, format).unwrap();
+    }
+    assert!(String::from_utf8(file).unwrap().contains("WALK | DIG | FLY"));
+
+    let configured = |line: &str| {
+        let (mut heap, mut config) = (Heap::new(), Config::new());
+        config.add(ConfigLayer::User, "Types", &format!("[/Script/Types.TypesHolder]\n{line}"))?;
+        heap.load_config(config)?;
+        let holder = heap.default_object::<TypesHolder>();
+        uobject::Result::<_>::Ok(heap[holder].movement)
+    };
+    assert_eq!(configured("movement=WALK | DIG | FLY // $version=0").unwrap(), known);
+    // What a person has typed is a mistake, unless only its case differs.
+    assert_eq!(configured("movement=walk|Fly").unwrap(), known);
+    assert!(configured("movement=WALK | DIG").is_err());
+    assert!(DataTable::<TypesRow>::from_csv(b"Name,movement\nA,WALK|DIG\n").is_err());
+}

@@ -292,3 +292,76 @@ fn a_wrong_adapter_shows_only_values_that_exist() {
     }
     assert!(seen > 0);
 }
+
+/// A rule for a type that is also reflected without it.
+struct OneOrTwo;
+
+impl ListAdapter<Vec<u8>> for OneOrTwo {
+    type Element = u8;
+    const NAME: &'static str = "OneOrTwo";
+
+    fn default_value() -> Vec<u8> {
+        vec![0]
+    }
+
+    fn as_slice(list: &Vec<u8>) -> &[u8] {
+        list
+    }
+
+    fn as_mut_slice(list: &mut Vec<u8>) -> &mut [u8] {
+        list
+    }
+
+    fn from_vec(elements: Vec<u8>) -> Result<Vec<u8>> {
+        (1..=2).contains(&elements.len()).then_some(elements).ok_or(Error::other("one or two"))
+    }
+}
+
+#[uclass(module = "Types", config = Hands)]
+struct TypesHands {
+    #[uproperty]
+    spare: Vec<u8>,
+    #[uproperty(config, with = OneOrTwo)]
+    held: Vec<u8>,
+}
+
+#[test]
+fn a_list_adapter_of_a_vec_is_asked_by_every_format() {
+    let mut heap = Heap::new();
+    let hands = heap.add(TypesHands { spare: vec![1; 3], held: vec![1; 3] });
+    for format in super::FORMATS {
+        let bytes = heap.save(hands, format).unwrap();
+        let loaded = heap.load::<TypesHands>(&bytes).unwrap();
+        assert_eq!((heap[loaded.root].spare.len(), &*heap[loaded.root].held), (3, &[0][..]));
+        assert!(loaded.report.to_string().contains("one or two"), "{format:?}");
+    }
+}
+
+#[test]
+fn config_gives_a_foreign_list_only_the_result_of_all_its_lines() {
+    let configured = |text: &str| {
+        let (mut heap, mut config) = (Heap::new(), Config::new());
+        config.add(ConfigLayer::User, "Hands", text)?;
+        heap.load_config(config)?;
+        let hands = heap.new_object::<TypesHands>(heap.transient());
+        Result::<_>::Ok((heap, hands))
+    };
+    let held = |lines: &str| {
+        let (heap, hands) = configured(&format!("[/Script/Types.TypesHands]\n{lines}"))?;
+        Result::<_>::Ok(heap[hands].held.clone())
+    };
+    for lines in
+        ["held=4\nheld=5", "!held=ClearArray\n+held=4\n+held=5", "+held=4\n+held=5\n-held=0"]
+    {
+        assert_eq!(held(lines).unwrap(), [4, 5], "{lines}");
+    }
+    let error = held("+held=4\n+held=5").unwrap_err().to_string();
+    assert!(error.contains("line 3") && error.contains("`held`: one or two"), "{error}");
+
+    let (mut heap, hands) = configured("").unwrap();
+    heap[hands].held = vec![7, 8];
+    heap.save_config(hands).unwrap();
+    let saved = heap.config().unwrap().text(ConfigLayer::User, "Hands").unwrap();
+    let (heap, hands) = configured(&saved).unwrap();
+    assert_eq!(heap[hands].held, [7, 8]);
+}

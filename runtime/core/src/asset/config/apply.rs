@@ -53,13 +53,8 @@ fn drain(collection: ValueMut<'_>) -> Vec<Element> {
     match collection.view() {
         ViewMut::Map(mut map) | ViewMut::Set(SetMut(mut map)) => map.drain(),
         ViewMut::List(mut list) => {
-            let mut all = Vec::new();
-            // A foreign list that refuses to be empty is replaced by `put_back` all the same.
-            _ = list.batch(|mut list| {
-                let last_first = (0..list.len()).rev().filter_map(|index| list.remove(index).ok());
-                all.extend(last_first.map(|element| (element, Value::new(()))));
-                Ok(())
-            });
+            let last_first = (0..list.len()).rev().filter_map(|index| list.remove(index).ok());
+            let mut all = Vec::from_iter(last_first.map(|element| (element, Value::new(()))));
             all.reverse();
             all
         }
@@ -81,15 +76,12 @@ struct PendingCollection<'a> {
 impl PendingCollection<'_> {
     fn put_back(&mut self, collection: ValueMut<'_>) -> Result<()> {
         let Some(elements) = self.elements.take() else { return Ok(()) };
-        let mut elements = elements.finish().into_iter();
+        let mut elements = elements.finish();
         match collection.view() {
             ViewMut::Map(mut map) | ViewMut::Set(SetMut(mut map)) => {
                 elements.try_for_each(|(key, value)| map.insert(key, value).map(drop))
             }
-            ViewMut::List(mut list) => list.batch(|mut list| {
-                list.clear()?;
-                elements.try_for_each(|(element, _)| list.push(element))
-            }),
+            ViewMut::List(mut list) => elements.try_for_each(|(element, _)| list.push(element)),
             _ => Ok(()),
         }
     }
@@ -120,12 +112,33 @@ impl<'a> Applier<'a> {
         sections: &[&[Located]],
         mut value: Value,
     ) -> Result<Value> {
+        let Some(last) = sections.iter().rev().find_map(|lines| lines.last()) else {
+            return Ok(value);
+        };
+        // A foreign list judges what all the lines make of it, and not each step on the way.
+        let faults = self.faults.len();
+        let apply = |vec: ValueMut<'_>| {
+            self.apply_lines(property, sections, vec).map(|()| self.faults.len() == faults)
+        };
+        match value.as_mut().unboxed().with_vec(apply, |is_read| matches!(is_read, Ok(true))) {
+            Ok(applied) => _ = applied?,
+            Err(refusal) => self.faults.push(last.locate(refusal.in_field(property.name()))),
+        }
+        Ok(value)
+    }
+
+    fn apply_lines(
+        &mut self,
+        property: &Property,
+        sections: &[&[Located]],
+        mut value: ValueMut<'_>,
+    ) -> Result<()> {
         let mut pending = PendingCollection::default();
         for in_one_file in sections.iter().flat_map(|all| all.chunk_by(|a, b| a.file == b.file)) {
             pending.plain_lines_add = false;
             for line in in_one_file {
                 let mark = self.loader.notes.mark();
-                let done = self.apply_line(&line.setting, &mut pending, value.as_mut().unboxed());
+                let done = self.apply_line(&line.setting, &mut pending, value.reborrow());
                 let locate = |error: Error| line.locate(error.in_field(property.name()));
                 match self.loader.notes.locate(mark, done, locate) {
                     Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error),
@@ -134,7 +147,7 @@ impl<'a> Applier<'a> {
             }
         }
         self.loader.notes.tolerance = Tolerance::Removals;
-        pending.put_back(value.as_mut()).map(|()| value)
+        pending.put_back(value)
     }
 
     fn read(&mut self, text: &str, into: ValueMut<'_>) -> Result<()> {

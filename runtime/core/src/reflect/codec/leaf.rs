@@ -2,8 +2,8 @@
 
 use super::tail::Tail;
 use super::wire::{Cursor, Extent, WireError, zigzag};
-use crate::reflect::Type;
 use crate::reflect::copy::copy_bytes;
+use crate::reflect::{Kind, Type};
 
 /// Accounts for memory that is about to be allocated.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -28,7 +28,7 @@ macro_rules! leaves {
         impl Leaf {
             pub(crate) fn of(ty: &Type) -> Option<Self> {
                 // An adapter may give one of these types another form.
-                let is_adapted = matches!(ty.kind, crate::reflect::Kind::Adapted(_));
+                let is_adapted = !matches!(ty.kind, Kind::Bool | Kind::Char | Kind::Number(_) | Kind::String);
                 [$((ty.is::<$ty>(), Self::$leaf),)*].into_iter().find(|it| it.0 && !is_adapted).map(|it| it.1)
             }
         }

@@ -38,7 +38,7 @@ fn code_of(ty: &'static Type) -> Option<OpCode> {
         Kind::Array(array) if array.length() > 0 => {
             Leaf::of(array.element()).map(|leaf| or_raw(leaf, OpCode::Array(leaf, array.length())))
         }
-        Kind::List(list) => {
+        Kind::List(list) if list.rebuilt.is_none() => {
             let leaf =
                 Leaf::of(list.element).filter(|leaf| with_type!(leaf, T => ty.is::<Vec<T>>()))?;
             Some(if leaf == Leaf::U8 { OpCode::Bytes } else { OpCode::Vec(leaf) })

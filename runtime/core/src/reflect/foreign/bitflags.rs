@@ -6,6 +6,7 @@ use std::str::FromStr;
 use bitflags::Flags;
 use bitflags::parser::{self, ParseHex, WriteHex};
 
+use crate::name::lookup::loosely_equal;
 use crate::reflect::{Adapter, Kind, Number, NumberKind, Reflect, type_of};
 use crate::{Error, ErrorKind, Result};
 
@@ -45,11 +46,21 @@ where
         if let Ok(bits) = text.trim().parse() {
             return Ok(T::from_bits_retain(bits));
         }
-        parser::from_str(&text).map_err(|error| {
-            let names = Vec::from_iter(<Self as Adapter<T>>::flags().into_iter().map(|it| it.0));
-            let message = format!("{error}; join some of `{}` with `|`", names.join("`, `"));
-            Error::new(ErrorKind::Syntax, message)
-        })
+        let flag = |name: &str| {
+            let mut named = T::FLAGS.iter().filter(|flag| flag.is_named());
+            parser::from_str(name).or_else(|error| {
+                if let Some(flag) = named.find(|flag| loosely_equal(flag.name(), name)) {
+                    return Ok(T::from_bits_retain(flag.value().bits()));
+                }
+                let is_name = name.starts_with(char::is_alphabetic)
+                    && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+                let kind = if is_name { ErrorKind::NotFound } else { ErrorKind::Syntax };
+                let names = <Self as Adapter<T>>::flags().into_iter().map(|it| it.0);
+                let names = Vec::from_iter(names).join("`, `");
+                Err(Error::new(kind, format!("{error}; join some of `{names}` with `|`")))
+            })
+        };
+        text.split('|').try_fold(T::empty(), |all, name| Ok(all.union(flag(name.trim())?)))
     }
 
     fn default_value() -> T {

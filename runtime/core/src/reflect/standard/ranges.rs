@@ -20,7 +20,8 @@ static DECLARED: Fields = Fields {
 
 macro_rules! ranges {
     ($($range:ident: $dots:tt, |$value:ident| $bounds:expr;)*) => {$(const _: () = {
-        static DECLARATION: Struct = {
+        // SAFETY: it initialises this static.
+        static DECLARATION: Struct = unsafe {
             Struct::declare_generic(&DECLARATION, stringify!($range), module_path!(), None, TYPE_META, &DECLARED)
         };
 

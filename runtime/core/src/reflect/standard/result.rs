@@ -18,14 +18,17 @@ const fn variants(ok: &'static [Erased], error: &'static [Erased]) -> [VariantDe
 
 static PAYLOAD: [Erased; 1] = [erased(struct_type(&DEPENDENT))];
 static DECLARED: [VariantDecl; 2] = variants(&PAYLOAD, &PAYLOAD);
-static DECLARATION: Enum = Enum::declare_generic(
-    &DECLARATION,
-    "Result",
-    module_path!(),
-    NumberKind::U8,
-    TYPE_META,
-    &DECLARED,
-);
+// SAFETY: it initialises this static.
+static DECLARATION: Enum = unsafe {
+    Enum::declare_generic(
+        &DECLARATION,
+        "Result",
+        module_path!(),
+        NumberKind::U8,
+        TYPE_META,
+        &DECLARED,
+    )
+};
 
 crate::__submit!(Registration::new(&DECLARATION.ty));
 

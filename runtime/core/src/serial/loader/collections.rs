@@ -1,5 +1,6 @@
 //! Loading lists, sets and maps.
 
+use super::newtype::{layers, only_field};
 use super::{Fitted, Loader, Read, boxed_bytes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::reflect::{Kind, ListMut, MapMut, Type, ValueMut, ViewMut};
@@ -170,8 +171,13 @@ impl<'h> Loader<'h> {
         read: Read<'_, 'h>,
     ) -> Result<()> {
         let key = unescape_key(key);
-        let is_number =
-            matches!(core_of(map.map_type().key()).kind(), Kind::Number(_)) && is_number(key);
+        let in_newtype = |ty: &'static Type| {
+            let inner = only_field(core_of(ty).as_struct()?).and_then(|it| layers(it.ty())?.pop());
+            inner.map(core_of)
+        };
+        let ty = map.map_type().key();
+        let is_number = is_number(key)
+            && matches!(in_newtype(ty).unwrap_or(core_of(ty)).kind(), Kind::Number(_));
         let key = if is_number { Node::Number(key.into()) } else { Node::Str(key.into()) };
         self.entry(map, &key, 0, read)
     }

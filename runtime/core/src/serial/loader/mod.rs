@@ -329,7 +329,19 @@ impl<'h> Loader<'h> {
         if !read(self, repr.as_mut())? {
             return Ok(false);
         }
-        self.fit(ty, adapted.set_repr(repr))
+        let may_be_flags = |_: &_| matches!(ty.kind(), Kind::Adapted(it) if it.number().is_some() && !it.is_decimal());
+        let names = repr.downcast_ref::<String>().filter(may_be_flags).cloned();
+        match (adapted.set_repr(repr), names) {
+            // A flag that has been removed is like such a variant, and does not take the others along.
+            (Err(unknown), Some(names)) if unknown.kind() == ErrorKind::NotFound => {
+                self.lose(NoteKind::UnknownVariant, ty, unknown)?;
+                let mut set = |names: &str| adapted.set_repr(Value::new(names.to_owned())).is_ok();
+                let known = Vec::from_iter(names.split('|').filter(|name| set(name)));
+                set(&known.join("|"));
+                Ok(false)
+            }
+            (stored, _) => self.fit(ty, stored),
+        }
     }
 
     fn leaf(&mut self, node: &Node<'_>, into: ValueMut<'_>) -> Fitted {
