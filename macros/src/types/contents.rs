@@ -78,7 +78,10 @@ fn compare(item: &Item, is_send: &TokenStream, assumed: &TokenStream, count: usi
         (parameters, predicates) = (item.declared_parameters(), item.predicates(Bounds::Reflect));
         arguments = Vec::from_iter(item.parameters().map(|(name, _)| name));
     }
+    // The user's bounds stay where they were written, and ours are in the `where` clause.
+    let lint = item.is_generic().then(|| quote!(#[allow(clippy::multiple_bound_locations)]));
     quote!(({
+        #lint
         const fn __assumed<#parameters __T>() -> [::core::primitive::bool; #count]
         where #predicates __u::rules::Strong: __u::rules::Assume<Unknown = __T> { [#assumed] }
         __u::rules::holds_reference([#is_send], __assumed::<#(#arguments,)* ()>())
