@@ -207,7 +207,11 @@ impl EntityManagerMethods {
     /// unknown data inside its others, so that no later save has them. It says how many entities had any.
     pub fn drop_unknown_data(&self, heap: &mut Heap) -> Result<usize> {
         let keys = unknown::keys();
-        self.change(heap, &[], |session| session.remove_all(unknown::has_any, &keys))
+        self.change(heap, &[], |session| {
+            session.store.signals.dormant.clear();
+            session.store.dormant_watches.clear();
+            session.remove_all(unknown::has_any, &keys)
+        })
     }
 
     /// Wakes an entity for the processors whose trigger is [`OnSignal<S>`](crate::OnSignal). Each

@@ -60,6 +60,11 @@ fn run(heap: &mut Heap, world: ObjectPtr<World>, phases: &[Phase], seconds: f32)
     managers.sort_by_cached_key(|&it| heap.path_of(it));
     for &phase in phases {
         managers.retain(|&manager| {
+            // One whose actor or level has ended is valid until it is collected, and must not run on.
+            let mut outers = std::iter::successors(heap.outer(manager), |&it| heap.outer(it));
+            if outers.any(|it| !heap.is_valid(it)) {
+                return false;
+            }
             let Some(object) = heap.get_mut(manager) else { return false };
             if phase == Phase::PrePhysics {
                 object.world_ticks = WorldTicks::default();

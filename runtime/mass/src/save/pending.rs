@@ -109,6 +109,9 @@ pub(crate) struct Unseen {
     fragment: String,
     #[uproperty]
     is_changed: bool,
+    /// The processor was missing, so `entities` are those that it has seen, and all others are new.
+    #[uproperty]
+    lists_seen: bool,
     #[uproperty]
     entities: Vec<Entity>,
 }
@@ -120,6 +123,7 @@ impl Unseen {
                 processor: watch.processor.path(),
                 fragment: watch.filter.ty.path(),
                 is_changed: watch.filter.compare.is_some(),
+                lists_seen: false,
                 entities: watch.unseen(store),
             })
             .collect();
@@ -142,15 +146,23 @@ impl Unseen {
             self.entities.iter_mut().for_each(|it| *it = store.slots.marked(*it));
             return store.dormant_watches.push(self.into());
         };
-        let Some(class) = registry().class(&self.processor) else { return };
+        let (listed, lists_seen) = (HashSet::from_iter(self.entities.drain(..)), self.lists_seen);
+        let is_seen = |entity: &Entity| listed.contains(entity) == lists_seen;
+        let Some(class) = registry().class(&self.processor) else {
+            // Nothing tells what changes while it is away, so a `Changed` passes all when it is back.
+            if !self.is_changed {
+                let all = store.archetypes.iter().filter(|it| it.signature.column(ty).is_some());
+                let entities = all.flat_map(|it| &it.entities).copied().filter(is_seen).collect();
+                store.dormant_watches.push(Self { lists_seen: true, entities, ..self }.into());
+            }
+            return;
+        };
         let filters = work_of(class).map(|work| (work.query.access)().filters);
         let is_it = |it: &Filter| it.ty == ty && it.compare.is_some() == self.is_changed;
         let Some(filter) = filters.into_iter().flatten().find(is_it) else { return };
-        let (at, unseen) = (store.watch(class, filter), HashSet::from_iter(self.entities));
+        let at = store.watch(class, filter);
         for archetype in store.archetypes.iter().filter(|it| it.signature.column(ty).is_some()) {
-            for (row, _) in
-                archetype.entities.iter().enumerate().filter(|it| !unseen.contains(it.1))
-            {
+            for (row, _) in archetype.entities.iter().enumerate().filter(|it| is_seen(it.1)) {
                 store.watches[at].see(archetype, row..row + 1, |_| {});
             }
         }

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
-use uobject_core::reflect::{Struct, Value};
+use uobject_core::reflect::{Struct, Value, type_of};
+use uobject_core::serial::UnknownStruct;
 use uobject_core::{Error, ErrorKind, Name, Result};
 
 use super::signature::Key;
@@ -40,6 +41,8 @@ pub(crate) struct Signals {
     kinds: Vec<Value>,
     /// The time, whose bits are in the same order as it is never negative; the kind; the entity.
     waiting: BinaryHeap<Reverse<(u64, u32, Entity)>>,
+    /// The signals of unknown types, each with its kind and its seconds left. Their time stands still.
+    pub(crate) dormant: Vec<(usize, Entity, f64)>,
     /// By the path of the processor.
     pub(crate) woken: HashMap<Name, Vec<Entity>>,
 }
@@ -59,6 +62,9 @@ impl Signals {
     }
 
     pub(crate) fn send_kind(&mut self, kind: usize, entity: Entity, Delay(seconds): Delay) {
+        if self.kinds[kind].ty() == type_of::<UnknownStruct>() {
+            return self.dormant.push((kind, entity, seconds));
+        }
         self.waiting.push(Reverse(((self.now + seconds).to_bits(), kind as u32, entity)));
     }
 
@@ -70,6 +76,7 @@ impl Signals {
         {
             by_kind[kind as usize].push((entity, (f64::from_bits(time) - self.now).max(0.0)));
         }
+        self.dormant.iter().for_each(|&(kind, entity, left)| by_kind[kind].push((entity, left)));
         self.kinds.iter().zip(by_kind)
     }
 

@@ -180,3 +180,24 @@ fn a_save_game_goes_on_with_what_was_unseen_and_a_load_adds_entities() {
         assert_eq!(tick(&mut heap, mass).len(), 10);
     }
 }
+
+#[test]
+fn added_passes_no_entity_twice_for_a_processor_whose_mod_was_off() {
+    let json =
+        |heap: &Heap, world| String::from_utf8(save_game(heap, world, Format::Json)).unwrap();
+    let (mut heap, world, mass) = playing();
+    heap[mass].add_processor::<SeeAdded>();
+    let old = mass.spawn_batch(&mut heap, spots(0..3)).unwrap();
+    tick(&mut heap, mass);
+    mass.destroy(&mut heap, old[0]).unwrap();
+    mass.spawn(&mut heap, Spot { x: 10 }).unwrap();
+    let mut game = json(&heap, world).replace(".SeeAdded", ".ModAdded");
+    for x in [20, 30] {
+        let (mut heap, world, mass) = resumed(game.as_bytes());
+        mass.spawn(&mut heap, Spot { x }).unwrap();
+        game = json(&heap, world);
+    }
+    let (mut heap, _, mass) = resumed(game.replace(".ModAdded", ".SeeAdded").as_bytes());
+    heap[mass].add_processor::<SeeAdded>();
+    assert_eq!(tick(&mut heap, mass), ["added 10", "added 20", "added 30"]);
+}

@@ -150,6 +150,7 @@ fn signals_of_unknown_types_are_kept_and_a_bad_time_is_refused() {
     let (mut heap, mass) = setup();
     let off = json.replace(".Whistle", ".ModWhistle").replace(".WakeLate", ".ModLate");
     mass.load(&mut heap, off.as_bytes()).unwrap();
+    ticks(&mut heap, mass, 9);
     let again = String::from_utf8(mass.save(&mut heap, Format::Json).unwrap()).unwrap();
 
     let (mut heap, mass) = setup();

@@ -115,3 +115,13 @@ fn undo_brings_back_a_manager_that_goes_on_ticking() {
     assert_eq!(frame(&mut heap, world), "Pre During Actor End");
     assert!(heap[mass].contains(entity));
 }
+
+#[test]
+fn a_manager_stops_with_its_outers_before_it_is_collected() {
+    let (mut heap, world, mass, _) = started();
+    let shepherd = heap.typed_outer::<Actor>(mass).unwrap();
+    shepherd.destroy(&mut heap);
+    frame(&mut heap, world);
+    assert_eq!(frame(&mut heap, world), "Actor");
+    assert!(heap.is_valid(mass));
+}

@@ -355,12 +355,7 @@ impl<'a> Linker<'a> {
                 let saved = gone.filter(|it| origin::is_saved_in_design(heap, level, it.0));
                 saved.copied().collect()
             }
-            (_, Part::World) => {
-                let world = ObjectPtr::<World>::from_id(id);
-                self.restored.previous_times.push((world, heap[world].time_seconds()));
-                Vec::new()
-            }
-            (_, Part::GameInstance) => Vec::new(),
+            (_, Part::World | Part::GameInstance) => Vec::new(),
         };
         self.owners.push(id);
         let stays_away = |it: &(SubobjectKey, _)| self.destroyed.contains(&(entry, it.0));

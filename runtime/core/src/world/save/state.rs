@@ -6,8 +6,7 @@ use std::sync::LazyLock;
 use super::file::Objects;
 use crate::reflect::{Class, Type, UStruct, Value, type_of};
 use crate::store::Bitmap;
-use crate::world::World;
-use crate::{Error, ErrorKind, Heap, ObjectId, ObjectPtr, Result};
+use crate::{Error, ErrorKind, Heap, ObjectId, Result};
 
 /// State that a system keeps for objects outside their properties, such as timers, as a struct that
 /// save games hold. Register it with [`saved_state!`](crate::saved_state).
@@ -245,7 +244,6 @@ impl fmt::Debug for Saving<'_> {
 pub struct RestoredObjects {
     ids: Vec<ObjectId>,
     pub(super) slots: Bitmap,
-    pub(super) previous_times: Vec<(ObjectPtr<World>, f64)>,
     /// Built on demand, since a handle with one of `slots` may be a stale one.
     exact: std::sync::OnceLock<foldhash::HashSet<ObjectId>>,
 }
@@ -269,13 +267,6 @@ impl RestoredObjects {
     pub fn contains(&self, object: impl Into<ObjectId>) -> bool {
         let id = object.into();
         self.has_slot_of(id) && self.exact.get_or_init(|| self.iter().collect()).contains(&id)
-    }
-
-    /// The [time](World::time_seconds) that a world had before the restore, if it is among them and is
-    /// not new. What waits in it for an object that is left alone must move by the difference.
-    #[must_use]
-    pub fn previous_time(&self, world: ObjectPtr<World>) -> Option<f64> {
-        self.previous_times.iter().find(|it| it.0 == world).map(|it| it.1)
     }
 
     /// All of them, each after its Outer.
