@@ -96,6 +96,7 @@ pub trait MapAdapter<M>: 'static {
     const IS_SET: bool = false;
 
     /// An empty map.
+    #[expect(clippy::new_ret_no_self, reason = "each method is named as that of a map")]
     fn new() -> M;
 
     /// The number of entries.
@@ -141,7 +142,7 @@ fn copies<M, A: MapAdapter<M> + ?Sized>(map: &M) -> Vec<(A::Key, A::Value)> {
 
 /// A map with its adapter, and with what describes its keys and its values by which routes.
 #[repr(transparent)]
-struct AdaptedMap<M, A, K, KR, V, VR>(M, PhantomData<fn(A, K, KR, V, VR)>);
+struct AdaptedMap<M, A, K, KR, V, VR>(M, PhantomData<fn(A, K, KR)>, PhantomData<fn(V, VR)>);
 
 fn borrow<T>(value: &T, ty: TypeOf<T>) -> ValueRef<'_> {
     // SAFETY: the type describes `T`, and the result keeps the borrow.

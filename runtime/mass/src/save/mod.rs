@@ -45,8 +45,10 @@ fn corrupt(cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Corrupt, format!("{cause}; correct the file, or save the entities again"))
 }
 
+type UnpackedGroup = (Vec<Entity>, FragmentBatch);
+
 impl EntitySnapshot {
-    fn unpack(self) -> Result<(Vec<(Vec<Entity>, FragmentBatch)>, SavedSignals)> {
+    fn unpack(self) -> Result<(Vec<UnpackedGroup>, SavedSignals)> {
         self.signals.check().map_err(|error| error.in_field("signals"))?;
         let mut seen = HashSet::default();
         let mut unpack = |group: EntityGroup| match group
