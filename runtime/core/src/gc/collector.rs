@@ -55,6 +55,11 @@ impl Collector {
         Self { strong: Vec::new(), kept: Vec::new(), sources: None, filter: None }
     }
 
+    /// What has been reported through the public methods.
+    pub(crate) fn into_ids(self) -> Vec<ObjectId> {
+        self.strong
+    }
+
     pub(super) const fn explaining() -> Self {
         Self { strong: Vec::new(), kept: Vec::new(), sources: Some(Vec::new()), filter: None }
     }

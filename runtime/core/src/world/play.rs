@@ -8,7 +8,7 @@ use super::{Actor, EndPlayReason, GameInstance, KeptState, Level, actor, identit
 use super::{Subsystem, Subsystems, scheduler, subsystem, ticking};
 use crate::call::private::report;
 use crate::heap::FirstPanic;
-use crate::{Error, ErrorKind, Heap, Name, NewObject, ObjectPtr, Result, uclass, uenum};
+use crate::{Error, ErrorKind, Heap, Name, NewObject, Object, ObjectPtr, Result, uclass, uenum};
 
 /// The part that a world plays in a networked game. This crate sends nothing itself.
 #[uenum(blueprint_type, module = "Engine")]
@@ -80,6 +80,9 @@ pub struct World {
     pub(super) clock: f64,
     /// No timer is due before this time on the clock.
     pub(super) next_timer: f64,
+    /// During a whole collection, what its waiting tasks hold. As roots, those would keep it alive.
+    #[uproperty(transient, duplicate_transient, non_transactional)]
+    pub(super) task_references: Vec<ObjectPtr<Object>>,
     #[uproperty(default = 1.0)]
     pub(super) time_dilation: f32,
     is_paused: bool,

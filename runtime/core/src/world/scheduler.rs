@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Bound;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::initial::InitialTimers;
-use super::{Actor, World, resume, ticking};
+use super::{Actor, ActorComponent, World, resume, ticking};
 use crate::call::private::report;
 use crate::heap::{Extension, FirstPanic};
 use crate::{Collector, Error, ErrorKind, Heap, Object, ObjectId, ObjectPtr, Result};
@@ -139,6 +139,8 @@ pub(super) struct Waiting {
     pub(super) task: Box<dyn Task>,
     /// Its owner has ended. Undo may bring that back, but the task must not keep it from going.
     is_orphan: bool,
+    /// Its world holds its references until the present collection ends.
+    is_in_world: bool,
 }
 
 /// The one queue of each world for [timers](super::WorldMethods::set_timer), Blueprint delays and
@@ -185,6 +187,11 @@ pub struct Scheduler {
     /// The greatest of those that there has been.
     pub(super) last_serial: u64,
     pub(super) initial: InitialTimers,
+    /// The owners that are no actor or component of their timer's world. Only these can be missing
+    /// from a save that has their Outer or that world.
+    pub(super) other_owners: HashSet<ObjectId>,
+    /// The worlds that have `task_references`.
+    holding: Vec<ObjectPtr<World>>,
     pub(super) next_order: u64,
     /// The least order that the latest restore gives.
     pub(super) first_restored: u64,
@@ -197,21 +204,37 @@ impl Extension for Scheduler {
     const NAME: &'static str = "scheduled tasks";
 
     fn add_roots(&self, collector: &mut Collector) {
-        self.tasks.values().filter(|it| !it.is_orphan).for_each(|it| it.task.add_roots(collector));
+        let rooted = self.tasks.values().filter(|it| !it.is_orphan && !it.is_in_world);
+        rooted.for_each(|it| it.task.add_roots(collector));
     }
 
     fn cycle_starting(heap: &mut Heap, _: &mut dyn FnMut(&mut Collector), _: Option<usize>) {
         heap.with_extension(|it: &mut Self, heap| {
             it.owners_to_prune = 0;
+            it.take_back_references(heap);
+            let mut by_world = HashMap::default();
             for (key, waiting) in &mut it.tasks {
-                waiting.is_orphan =
-                    it.timers[key].holders(heap, key.0).any(|id| !heap.is_valid(id));
+                let timer = &it.timers[key];
+                waiting.is_orphan = timer.holders(heap, key.0).any(|id| !heap.is_valid(id));
+                if !waiting.is_orphan && heap.is_valid(timer.world) {
+                    waiting
+                        .task
+                        .add_roots(by_world.entry(timer.world).or_insert_with(Collector::new));
+                }
+            }
+            for (world, collector) in by_world {
+                set_task_references(heap, world, collector.into_ids());
+                it.holding.push(world);
+            }
+            for (key, waiting) in &mut it.tasks {
+                waiting.is_in_world = !waiting.is_orphan && heap.is_valid(it.timers[key].world);
             }
         });
     }
 
     fn cycle_ended(heap: &mut Heap) {
         heap.with_extension(|it: &mut Self, heap| {
+            it.take_back_references(heap);
             if it.serials.len() <= it.owners_to_prune {
                 return;
             }
@@ -223,6 +246,7 @@ impl Extension for Scheduler {
             }
             it.queues.retain(|_, queue| !queue.is_empty());
             it.serials.retain(|&owner, _| heap.exists(owner));
+            it.other_owners.retain(|&owner| heap.exists(owner));
             it.initial.retain(|key, _| heap.exists(key.0));
             it.owners_to_prune = 2 * it.serials.len();
             it.serials.shrink_to(it.owners_to_prune);
@@ -310,6 +334,18 @@ impl Scheduler {
         timer.function.is_none().then(|| self.tasks.remove(&key))?.map(|it| it.task)
     }
 
+    /// Makes the references of tasks roots again.
+    fn take_back_references(&mut self, heap: &mut Heap) {
+        if !self.holding.is_empty() {
+            self.tasks.values_mut().for_each(|it| it.is_in_world = false);
+        }
+        for world in self.holding.drain(..) {
+            if heap.exists(world.id()) {
+                set_task_references(heap, world, Vec::new());
+            }
+        }
+    }
+
     /// The first of the world's timers that comes after `last`.
     fn next(&self, world: ObjectPtr<World>, last: Option<Place>) -> Option<(Place, Timer)> {
         let after = last.map_or(Bound::Unbounded, Bound::Excluded);
@@ -360,9 +396,16 @@ pub(super) fn insert(
     let is_in_garbage = timer.holders(heap, key.0).any(|id| heap.is_garbage(id));
     timer.outlives_outers |= is_in_garbage;
     timer.due = if timer.is_paused { seconds_left } else { clock + seconds_left };
+    let actor =
+        if heap.cast::<ActorComponent>(key.0).is_some() { heap.raw_outer(key.0) } else { key.0 };
+    let is_member =
+        heap.cast::<Actor>(actor).is_some_and(|it| heap.typed_outer(it) == Some(timer.world));
     let scheduler = heap.extension_mut::<Scheduler>();
+    scheduler.other_owners.extend((!is_member).then_some(key.0));
     scheduler.timers.insert(key, timer);
-    scheduler.tasks.extend(task.map(|task| (key, Waiting { task, is_orphan: false })));
+    scheduler
+        .tasks
+        .extend(task.map(|task| (key, Waiting { task, is_orphan: false, is_in_world: false })));
     if !timer.is_paused {
         scheduler.queues.entry(timer.world).or_default().insert(timer.place(key));
         if timer.earliest() < next_timer {
@@ -382,6 +425,16 @@ pub(super) fn end_timers(heap: &mut Heap, owner: ObjectId) {
         heap.extension_mut::<Scheduler>().initial.remove(&key);
     }
     timers.into_iter().for_each(|key| drop(heap.extension_mut::<Scheduler>().remove(key)));
+}
+
+fn set_task_references(heap: &mut Heap, world: ObjectPtr<World>, ids: Vec<ObjectId>) {
+    let objects =
+        Vec::from_iter(ids.into_iter().filter(|&id| heap.is_valid(id)).map(ObjectPtr::from_id));
+    if heap[world].task_references != objects {
+        let write =
+            |heap: &mut Heap| heap.write_unrecorded(world, |it| it.task_references = objects);
+        ticking::keeping_actors(heap, world, write);
+    }
 }
 
 fn set_next_timer(heap: &mut Heap, world: ObjectPtr<World>, time: f64) {

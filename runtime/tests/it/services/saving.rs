@@ -143,3 +143,20 @@ fn a_restore_does_not_move_a_timer_that_it_leaves_alone() {
     run.restore(save);
     assert_eq!((run.heap[run.world].time_seconds(), run.left(timer)), (0.0, Some(10.0)));
 }
+
+#[test]
+fn a_small_save_of_a_large_game_has_its_own_timers_and_reports_those_it_lacks() -> Result<()> {
+    let mut run = Run::with_tower();
+    (0..50).for_each(|number| _ = run.ringing(&format!("b{number}"), 99.0, Once));
+    let placed = run.bell("Placed");
+    let (tower, rope) =
+        (run.heap.typed_outer::<Level>(placed).unwrap(), run.heap.new_object::<SvRope>(placed));
+    run.world.set_timer(&mut run.heap, rope, SvRope::FN_AUTOSAVE, 99.0);
+    let report = run.heap.save_with_report(tower, &SaveOptions::new(Format::Json).save_game())?.1;
+    assert!(report.to_string().contains("`autosave` is not saved"), "{report}");
+    run.tick(1.5);
+    run.world.stream_out(&mut run.heap, tower)?;
+    run.world.stream_in(&mut run.heap, "Tower")?;
+    assert_eq!(run.tick(0.5), "Placed");
+    Ok(())
+}

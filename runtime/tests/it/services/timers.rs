@@ -216,3 +216,49 @@ fn pause_and_dilation_apply_to_actors_and_timers() -> Result<()> {
     assert_eq!(run.tick(12.0), "a");
     Ok(())
 }
+
+struct Grip([ObjectId; 2]);
+
+impl Task for Grip {
+    fn describe(&self) -> String {
+        "a grip".into()
+    }
+
+    fn run(self: Box<Self>, _: &mut Heap, _: ObjectId) {}
+
+    fn add_roots(&self, collector: &mut Collector) {
+        self.0.into_iter().for_each(|id| collector.add_id(id));
+    }
+}
+
+#[test]
+fn a_task_keeps_its_objects_alive_but_not_its_abandoned_world() -> Result<()> {
+    let mut run = Run::new();
+    let (owner, other, loose) = (run.spawn("a"), run.spawn("b"), run.heap.add(Object::default()));
+    let Run { mut heap, world } = run;
+    Scheduler::schedule(
+        &mut heap,
+        world,
+        owner.into(),
+        1.0,
+        Box::new(Grip([other.into(), loose.into()])),
+    )?;
+    heap.collect();
+    let file = heap.save(world, Format::Binary)?;
+    // So many that marking takes several steps.
+    (0..20_000).for_each(|_| {
+        let it = heap.add(Object::default());
+        heap.add_to_root(it);
+    });
+    assert!(heap.collect_step(std::time::Duration::ZERO).is_none());
+    heap.load_with::<World>(&file, &LoadOptions::new().existing(world))?;
+    assert_eq!(heap.property::<Vec<ObjectPtr<Object>>>(world, "task_references")?.len(), 2);
+    while heap.collect_step(std::time::Duration::ZERO).is_none() {
+        world.tick(&mut heap, 0.0);
+    }
+    assert!(heap.is_valid(loose));
+    heap.remove_from_root(world);
+    heap.collect();
+    assert!(!heap.is_valid(world) && !heap.is_valid(loose) && Scheduler::count(&heap) == 0);
+    Ok(())
+}

@@ -191,6 +191,20 @@ impl Saving<'_> {
         self.objects.saved_entry(object).filter(|&entry| entry >= self.first)
     }
 
+    /// The objects that may have state in a table of all `owners`, each once. For a small save of a large
+    /// game, such as that of a level, they are its own, so that it need not read the table.
+    pub(super) fn among(
+        &self,
+        owners: &mut dyn ExactSizeIterator<Item = ObjectId>,
+    ) -> Vec<ObjectId> {
+        let saved = &self.objects.graph.objects;
+        if saved.len() < owners.len() {
+            saved.iter().map(|it| it.0).collect()
+        } else {
+            owners.collect()
+        }
+    }
+
     /// Whether the state of this object is wanted now.
     #[must_use]
     pub fn contains(&self, object: impl Into<ObjectId>) -> bool {

@@ -17,8 +17,10 @@ crate::saved_state!(TickEnabled);
 
 impl SavedState for TickEnabled {
     fn save(heap: &Heap, saving: &mut Saving<'_>) -> Result<()> {
-        for &owner in heap.extension::<Ticking>().into_iter().flat_map(|it| it.chosen.keys()) {
-            if let Some(is_enabled) = ticking::is_enabled(heap, owner)
+        let Some(Ticking { chosen, .. }) = heap.extension() else { return Ok(()) };
+        for owner in saving.among(&mut chosen.keys().copied()) {
+            if chosen.contains_key(&owner)
+                && let Some(is_enabled) = ticking::is_enabled(heap, owner)
                 && saving.contains(owner)
             {
                 saving.attach(owner, Self { is_enabled });

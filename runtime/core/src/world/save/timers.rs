@@ -1,7 +1,5 @@
 //! Timers and scheduled tasks in save games.
 
-use foldhash::HashSet;
-
 use super::state::{RestoredObjects, RestoredState, SavedState, Saving};
 use crate::reflect::{ClassFlags, Value};
 use crate::serial::excerpt;
@@ -168,7 +166,13 @@ fn is_missed(heap: &Heap, saving: &Saving<'_>, owner: ObjectId, timer: &Timer) -
 impl SavedState for TimerCall {
     fn save(heap: &Heap, saving: &mut Saving<'_>) -> Result<()> {
         let Some(scheduler) = heap.extension::<Scheduler>() else { return Ok(()) };
-        let alive = scheduler.timers.iter().filter(|(key, timer)| timer.is_alive(heap, key.0));
+        let mut owners = saving.among(&mut scheduler.serials.keys().copied());
+        owners.retain(|it| !scheduler.other_owners.contains(it));
+        let all = owners
+            .iter()
+            .chain(&scheduler.other_owners)
+            .flat_map(|&it| scheduler.timers.range((it, 0)..=(it, u64::MAX)));
+        let alive = all.filter(|(key, timer)| timer.is_alive(heap, key.0));
         let mut alive = Vec::from_iter(alive);
         alive.sort_unstable_by_key(|it| (it.1.order, it.0));
         for (order, (key, timer)) in (0..).zip(alive) {
@@ -242,23 +246,19 @@ crate::saved_state!(EndedTimer);
 
 impl SavedState for EndedTimer {
     fn save(heap: &Heap, saving: &mut Saving<'_>) -> Result<()> {
-        let Some(Scheduler { initial, timers, .. }) = heap.extension() else { return Ok(()) };
-        let (mut latest, mut waiting) = (ObjectId::NULL, HashSet::default());
-        for (&(owner, function), initial) in initial {
-            if !saving.contains(owner) {
-                continue;
-            }
-            if std::mem::replace(&mut latest, owner) != owner {
-                waiting.clear();
-                waiting.extend(
-                    timers.range((owner, 0)..=(owner, u64::MAX)).filter_map(|it| it.1.function),
-                );
-            }
-            if !waiting.contains(function) {
-                saving.attach(
-                    owner,
-                    Self { function: function.into(), is_cleared: initial.is_cleared },
-                );
+        let Some(Scheduler { initial, timers, serials, .. }) = heap.extension() else {
+            return Ok(());
+        };
+        for owner in saving.among(&mut serials.keys().copied()) {
+            let own = initial.range((owner, "")..).take_while(|it| it.0.0 == owner);
+            for (&(_, function), initial) in own {
+                let mut waiting = timers.range((owner, 0)..=(owner, u64::MAX));
+                if saving.contains(owner) && !waiting.any(|it| it.1.function == Some(function)) {
+                    saving.attach(
+                        owner,
+                        Self { function: function.into(), is_cleared: initial.is_cleared },
+                    );
+                }
             }
         }
         Ok(())
@@ -291,7 +291,8 @@ crate::saved_state!(TimerCount);
 impl SavedState for TimerCount {
     fn save(heap: &Heap, saving: &mut Saving<'_>) -> Result<()> {
         let Some(Scheduler { serials, timers, .. }) = heap.extension() else { return Ok(()) };
-        for (&owner, &last_serial) in serials {
+        for owner in saving.among(&mut serials.keys().copied()) {
+            let Some(&last_serial) = serials.get(&owner) else { continue };
             // A task may be left out of the save.
             let last = timers.get(&(owner, last_serial)).filter(|it| it.function.is_some());
             if saving.contains(owner) && last.is_none_or(|it| !it.is_alive(heap, owner)) {
