@@ -193,16 +193,16 @@ impl Heap {
     /// use uobject::prelude::*;
     ///
     /// #[uclass]
-    /// pub struct Lamp {}
+    /// pub struct Sconce {}
     ///
     /// let file = br#"{"$uobject": 1, "root": {"$ref": "A"},
-    ///     "objects": {"A": {"class": "Lamp", "values": {"color": "red"}}}}"#;
+    ///     "objects": {"A": {"class": "Sconce", "values": {"color": "red"}}}}"#;
     /// let mut heap = Heap::new();
-    /// let lamp = heap.load::<Lamp>(file)?.root;
-    /// assert_eq!(heap.unknown_data(lamp)?[0].property_path, "color");
+    /// let sconce = heap.load::<Sconce>(file)?.root;
+    /// assert_eq!(heap.unknown_data(sconce)?[0].property_path, "color");
     ///
-    /// assert_eq!(heap.drop_unknown_data(lamp)?.len(), 1);
-    /// assert!(heap.unknown_data(lamp)?.is_empty());
+    /// assert_eq!(heap.drop_unknown_data(sconce)?.len(), 1);
+    /// assert!(heap.unknown_data(sconce)?.is_empty());
     /// # uobject::Result::<()>::Ok(())
     /// ```
     ///
