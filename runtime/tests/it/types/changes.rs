@@ -126,7 +126,7 @@ fn a_removed_flag_is_unknown_data_and_the_others_load() {
 
     let configured = |line: &str| {
         let (mut heap, mut config) = (Heap::new(), Config::new());
-        config.add(ConfigLayer::User, "Types", &format!("[/Script/Types.TypesHolder]\n{line}"))?;
+        config.add(ConfigLayer::User, "Types", format!("[/Script/Types.TypesHolder]\n{line}"))?;
         heap.load_config(config)?;
         let holder = heap.default_object::<TypesHolder>();
         uobject::Result::<_>::Ok(heap[holder].movement)
