@@ -25,6 +25,20 @@ pub(super) fn settings(config: &Config, titles: &[&str]) -> Vec<Located> {
     found
 }
 
+/// What the lines of one key leave in its list. A line that lacks its `+` is one more element, as in
+/// the files of the folder `Tags`, which have no signs.
+pub(super) fn listed(of_one_key: &[Located]) -> impl Iterator<Item = &Located> {
+    let mut list = OperatorList::new();
+    for line in of_one_key {
+        let operator = match line.setting.operator {
+            Operator::Set => Operator::AddUnique,
+            operator => operator,
+        };
+        list.apply(operator, line.setting.value.clone(), line);
+    }
+    list.finish()
+}
+
 impl Applier<'_> {
     /// Makes `error` a note if it is of the kind that is `skipped`, and a fault otherwise.
     pub(super) fn report(
@@ -47,16 +61,7 @@ impl Applier<'_> {
         lines.sort_by_cached_key(|line| line.setting.key.to_ascii_lowercase());
         for of_one_key in lines.chunk_by(|a, b| a.setting.key.eq_ignore_ascii_case(&b.setting.key))
         {
-            let mut list = OperatorList::new();
-            for line in of_one_key {
-                let operator = match line.setting.operator {
-                    // A line that lacks its `+` is still meant as one more redirect.
-                    Operator::Set => Operator::AddUnique,
-                    operator => operator,
-                };
-                list.apply(operator, line.setting.value.clone(), line);
-            }
-            for line in list.finish() {
+            for line in listed(of_one_key) {
                 let value = line.setting.literal(type_of::<(Name, Name)>());
                 add_redirect(table, &line.setting.key, &value)
                     .or_else(|error| self.report(error, ErrorKind::Unsupported, line))?;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::apply::Applier;
 use super::files::{Config, Located};
-use super::globals::settings;
-use super::operators::{Operator, OperatorList};
+use super::globals::{listed, settings};
 use super::sections::{TAG_SECTIONS, owner_of};
 use crate::reflect::tags::GameplayTag;
 use crate::reflect::type_of;
@@ -30,16 +29,7 @@ impl Applier<'_> {
             let mut lines = settings(config, &[title]);
             lines.sort_by_cached_key(list_of);
             for of_one_key in lines.chunk_by(|a, b| list_of(a) == list_of(b)) {
-                let mut list = OperatorList::new();
-                for line in of_one_key {
-                    let operator = match line.setting.operator {
-                        // The files in `Tags` have no signs.
-                        Operator::Set => Operator::AddUnique,
-                        operator => operator,
-                    };
-                    list.apply(operator, line.setting.value.clone(), line);
-                }
-                for line in list.finish() {
+                for line in listed(of_one_key) {
                     let value = line.setting.literal(type_of::<(Name, Name)>());
                     match read_line(&line.setting.key, &value, &mut declared, table) {
                         Err(error) if is_ours => {
