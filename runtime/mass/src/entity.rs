@@ -344,6 +344,7 @@ impl Slots {
         (is_its && slot.location.archetype != Location::VACANT.archetype).then_some(slot.location)
     }
 
+    #[cold]
     #[inline(never)]
     fn queued_location(&self, entity: Entity) -> Option<Location> {
         self.queued.get(&entity).copied().filter(|_| !self.is_foreign(entity))
@@ -362,6 +363,7 @@ impl Slots {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn set_queued_location(&mut self, entity: Entity, location: Location) {
         self.queued.insert(entity, location);
