@@ -83,7 +83,9 @@ fn firing() {
         let (world, mut rng) = (heap.add(World::default()), fastrand::Rng::with_seed(1));
         let alarms = Vec::from_iter((0..COUNT).map(|_| heap.add(Alarm::default())));
         let (ns, ()) = time(COUNT, || {
-            alarms.iter().for_each(|&it| _ = world.set_timer(&mut heap, it, Alarm::FN_RING, rng.f32()));
+            alarms
+                .iter()
+                .for_each(|&it| _ = world.set_timer(&mut heap, it, Alarm::FN_RING, rng.f32()));
             (0..64).for_each(|_| world.tick(&mut heap, FRAME));
         });
         assert!(alarms.iter().all(|&it| heap[it].rings == 1));

@@ -109,11 +109,11 @@ impl Enum {
     /// With a primitive `repr`, a variant is laid out as a `repr(C)` struct that starts with the tag.
     fn link(&'static self, index: usize, variant: &VariantDecl) -> Variant {
         let mut layout: Layout = self.tag.ty().layout();
-        let fields = variant.fields.rows().map(|(name, ty, meta)| {
+        let fields = variant.fields.rows().map(|(at, name, ty)| {
             let offset;
             (layout, offset) = layout.extend(ty.layout()).expect("the enum exists, so it fits");
             let offset = self.untagged.map_or(offset, |untagged| (untagged.offset)(index));
-            Property::new(name, offset, ty, meta, None)
+            Property::new(name, offset, ty, variant.fields.meta(at), None)
         });
         // A `u128` beyond every `i128` is declared with its bits.
         let tag = match self.tag {

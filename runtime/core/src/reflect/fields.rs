@@ -36,13 +36,13 @@ pub struct Fields {
 impl Fields {
     pub(super) const NONE: &'static Self = &Self { names: &[], types: &[], words: &[], more: &[] };
 
-    /// Each field's name, type and specifiers. Called once, when their owner is first used.
-    pub(super) fn rows(&self) -> impl Iterator<Item = (&'static str, &'static Type, Meta)> {
-        let columns = self.names.iter().zip(self.types).enumerate();
-        columns.map(|(at, (&name, ty))| (name, ty.0, self.meta(at)))
+    /// Each field's position, name and type.
+    pub(super) fn rows(&self) -> impl Iterator<Item = (usize, &'static str, &'static Type)> {
+        self.names.iter().zip(self.types).enumerate().map(|(at, (&name, ty))| (at, name, ty.0))
     }
 
-    fn meta(&self, at: usize) -> Meta {
+    /// A field's specifiers, which are never freed. Called once, when its property is made.
+    pub(super) fn meta(&self, at: usize) -> Meta {
         let words = self.words.get(at).unwrap_or(&"").split_terminator('\0');
         let words = words.map(|word| match word.split_once('=') {
             Some((key, text)) => (key, MetaValue::Text(text)),

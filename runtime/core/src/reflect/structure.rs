@@ -133,9 +133,9 @@ impl Struct {
         self.identity.expect_values();
         self.linked.get_or_init(|| {
             let offsets = self.locate(&Unreflected::default());
-            let rows = self.fields.rows().zip(offsets).filter(|((_, ty, _), _)| is_reflected(ty));
-            let own = rows.map(|((name, ty, meta), offset)| {
-                Property::new(name, offset, ty, meta, Some(self))
+            let rows = self.fields.rows().zip(offsets).filter(|((_, _, ty), _)| is_reflected(ty));
+            let own = rows.map(|((at, name, ty), offset)| {
+                Property::new(name, offset, ty, self.fields.meta(at), Some(self))
             });
             Linked::new(self, own)
         })
