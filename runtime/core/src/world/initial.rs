@@ -14,6 +14,9 @@ use crate::{ObjectId, ObjectPtr};
 #[cfg_attr(not(feature = "saving"), allow(dead_code))]
 pub(super) struct Setting {
     pub(super) serial: u64,
+    /// The serial of the timer that the last restore put in its place. A field that is not saved may
+    /// still have the old handle.
+    pub(super) restored_as: Option<u64>,
     pub(super) world: ObjectPtr<World>,
     pub(super) seconds: f64,
     pub(super) period: f64,
@@ -32,3 +35,9 @@ pub(super) struct InitialTimer {
 
 /// By owner and method.
 pub(super) type InitialTimers = BTreeMap<(ObjectId, &'static str), InitialTimer>;
+
+/// The serial of the timer that a restore has put in the place of this one.
+pub(super) fn restored_as(all: &InitialTimers, (owner, serial): (ObjectId, u64)) -> Option<u64> {
+    let own = all.range((owner, "")..).take_while(|it| it.0.0 == owner);
+    own.flat_map(|it| &it.1.settings).find(|it| it.serial == serial)?.restored_as
+}

@@ -6,7 +6,7 @@ use std::ops::Bound;
 
 use foldhash::{HashMap, HashSet};
 
-use super::initial::InitialTimers;
+use super::initial::{self, InitialTimers};
 use super::{Actor, ActorComponent, World, resume, ticking};
 use crate::call::private::report;
 use crate::heap::{Extension, FirstPanic};
@@ -280,7 +280,7 @@ impl Scheduler {
 
     /// Ends a timer or a task, and returns whether it was waiting.
     pub fn cancel(heap: &mut Heap, handle: TimerHandle) -> bool {
-        let (waiting, key) = (Self::get(heap, handle), handle.key());
+        let (waiting, key) = (Self::get(heap, handle), Self::key_of(heap, handle));
         let this = heap.extension_mut::<Self>();
         this.remove(key);
         let function = waiting.and_then(|it| it.function);
@@ -295,8 +295,9 @@ impl Scheduler {
         let Some(timer) = Self::get(heap, handle) else { return false };
         if timer.is_paused != is_paused {
             let left = timer.seconds_left(heap);
-            let task = heap.extension_mut::<Self>().remove(handle.key());
-            insert(heap, handle.key(), Timer { is_paused, ..timer }, left, task);
+            let key = Self::key_of(heap, handle);
+            let task = heap.extension_mut::<Self>().remove(key);
+            insert(heap, key, Timer { is_paused, ..timer }, left, task);
         }
         true
     }
@@ -320,8 +321,14 @@ impl Scheduler {
         heap.extension::<Self>().map_or(0, |it| it.timers.len())
     }
 
+    fn key_of(heap: &Heap, handle: TimerHandle) -> Key {
+        let key = handle.key();
+        let ended = heap.extension::<Self>().filter(|it| !it.timers.contains_key(&key));
+        (key.0, ended.and_then(|it| initial::restored_as(&it.initial, key)).unwrap_or(key.1))
+    }
+
     pub(super) fn get(heap: &Heap, handle: TimerHandle) -> Option<Timer> {
-        let timer = heap.extension::<Self>()?.timers.get(&handle.key())?;
+        let timer = heap.extension::<Self>()?.timers.get(&Self::key_of(heap, handle))?;
         timer.is_alive(heap, handle.key().0).then_some(*timer)
     }
 

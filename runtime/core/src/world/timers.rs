@@ -199,7 +199,7 @@ fn set(
     if is_initial {
         let settings = &mut scheduler.initial.entry(method).or_default().settings;
         settings.reserve_exact(usize::from(settings.is_empty()));
-        settings.push(Setting { serial, world, seconds, period });
+        settings.push(Setting { serial, restored_as: None, world, seconds, period });
     }
     Ok(handle)
 }

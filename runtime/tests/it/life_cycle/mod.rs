@@ -74,6 +74,14 @@ fn search(next: fn(Operation, &mut fastrand::Rng) -> Operation) {
 }
 
 #[test]
+fn an_unsaved_handle_names_the_timer_that_was_restored_in_its_place() {
+    use campaign::Step::{Load, Restore, Save, StreamOut};
+    let (load, save) = (Load { map: 1 }, Save(uobject::Format::Binary));
+    let steps = [load, save, StreamOut { map: 1 }, load, Restore];
+    assert_eq!(failure(&steps.map(Operation::Campaign)), None);
+}
+
+#[test]
 fn the_heap_agrees_with_the_model() {
     search(Operation::next);
 }

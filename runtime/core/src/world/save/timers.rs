@@ -113,9 +113,28 @@ pub(super) fn before_restore(heap: &mut Heap, objects: &RestoredObjects) {
     });
 }
 
+/// Lets the handles that objects got as they began play name the restored timers of the same methods.
+fn pair_with_restored(scheduler: &mut Scheduler, objects: &RestoredObjects) {
+    let Scheduler { initial, timers, .. } = scheduler;
+    for (&(owner, function), initial) in initial.iter_mut().filter(|it| objects.has_slot_of(it.0.0))
+    {
+        let own = timers.range((owner, 0)..=(owner, u64::MAX));
+        let serials = own.filter(|it| it.1.function == Some(function)).map(|it| it.0.1);
+        let known = Vec::from_iter(initial.settings.iter().map(|it| it.serial));
+        let mut others = serials.filter(|it| !known.contains(it));
+        for setting in &mut initial.settings {
+            let is_back = timers.contains_key(&(owner, setting.serial));
+            setting.restored_as = if is_back { None } else { others.next() };
+        }
+    }
+}
+
 /// Starts anew each timer that a restored object set as it began play, if the save knows nothing of it.
 /// An object that the restore had made would set it too.
 pub(super) fn after_restore(heap: &mut Heap, objects: &RestoredObjects) {
+    if heap.extension::<Scheduler>().is_some() {
+        pair_with_restored(heap.extension_mut(), objects);
+    }
     let Some(scheduler) = heap.extension::<Scheduler>() else { return };
     let mut unknown = Vec::new();
     for (&(owner, function), initial) in &scheduler.initial {
@@ -125,7 +144,7 @@ pub(super) fn after_restore(heap: &mut Heap, objects: &RestoredObjects) {
         }
     }
     unknown.sort_unstable_by_key(|it| it.2.serial);
-    for (owner, function, Setting { serial, world, seconds, period }) in unknown {
+    for (owner, function, Setting { serial, world, seconds, period, .. }) in unknown {
         let function = Some(function);
         let mut timer = Timer { world, span: seconds, period, function, ..Timer::default() };
         let scheduler = heap.extension_mut::<Scheduler>();
